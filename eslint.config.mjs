@@ -1,0 +1,56 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import ts from 'typescript-eslint';
+
+const base = ['model', 'platform'];
+
+/** Which other folders of `src` each folder may import. docs/architecture.md explains why. */
+const layers = {
+  model: [],
+  platform: ['model'],
+  contract: base,
+  routing: ['model'],
+  store: base,
+  changes: base,
+  agents: base,
+  keeper: [...base, 'agents', 'changes', 'contract'],
+  work: [...base, 'agents', 'changes', 'contract', 'keeper', 'routing', 'store'],
+  channels: [...base, 'contract'],
+  editor: [...base, 'contract'],
+};
+const pure = ['model', 'routing'];
+
+function importRules(folder) {
+  const barred = [...Object.keys(layers), 'main'].filter(
+    (other) => other !== folder && !layers[folder].includes(other),
+  );
+  const patterns = [
+    { regex: `^(\\.\\./)+(${barred.join('|')})/`, message: `src/${folder} may not import that folder.` },
+    folder !== 'editor' && { regex: '^vscode$', message: 'Only src/editor imports vscode.' },
+    pure.includes(folder) && { regex: '^node:', message: `src/${folder} is pure.` },
+  ].filter(Boolean);
+  return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+export default defineConfig(
+  globalIgnores(['dist', '.cache', 'test-results', 'test/fixtures']),
+  js.configs.recommended,
+  { files: ['test/**', '*.mts', '*.mjs'], extends: [ts.configs.recommended] },
+  { files: ['**/*.mjs'], rules: { 'no-undef': 'off' } },
+  {
+    files: ['src/**', 'scripts/**', 'webview/**/*.{ts,tsx}'],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  // Terminals and their tests deal in control characters.
+  { rules: { 'no-control-regex': 'off' } },
+  Object.keys(layers).map(importRules),
+);

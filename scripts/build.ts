@@ -1,0 +1,42 @@
+import { build } from 'esbuild';
+import fs from 'node:fs';
+import path from 'node:path';
+
+const root = path.join(__dirname, '..');
+const dist = path.join(root, 'dist');
+const modules = path.join(root, 'node_modules');
+
+/** Every file directly in `src/main` is an entry point, and becomes one file in `dist`. */
+async function bundle(): Promise<void> {
+  await build({
+    absWorkingDir: root,
+    entryPoints: ['src/main/*.ts'],
+    outdir: dist,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    minifySyntax: true,
+    minifyWhitespace: true,
+    external: ['vscode', 'bufferutil', 'utf-8-validate'],
+    logLevel: 'warning',
+  });
+}
+
+/** node-pty finds its binaries by relative path, so it ships unbundled, with every platform's build. */
+function copyNodePty(): void {
+  for (const part of ['package.json', 'LICENSE', 'lib', 'prebuilds']) {
+    fs.cpSync(path.join(modules, 'node-pty', part), path.join(dist, 'node-pty', part), {
+      recursive: true,
+      filter: (file) => !/\.(pdb|map|test\.js)$/.test(file),
+    });
+  }
+}
+
+async function main(): Promise<void> {
+  fs.rmSync(dist, { recursive: true, force: true });
+  await bundle();
+  copyNodePty();
+  fs.copyFileSync(path.join(modules, 'sql.js/dist/sql-wasm.wasm'), path.join(dist, 'sql-wasm.wasm'));
+}
+
+void main();

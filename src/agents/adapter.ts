@@ -1,0 +1,97 @@
+import type { Environment } from '../model/agent';
+import type { Answer } from '../model/approval';
+import type { KeeperEvent } from '../model/keeper-event';
+import type { Ending } from '../model/session';
+import type { Outcome } from '../model/turn';
+import type { Log } from '../platform/log';
+
+/** Prepares one agent process. It runs inside the keeper, before the pty exists, and may start helpers of its own. */
+export type Adapter = (start: AgentStart, host: AgentHost) => Promise<AgentLink>;
+
+export interface AgentStart {
+  /** The resolved program, with the person's own arguments. */
+  command: Command;
+  directory: string;
+  environment: Environment;
+  /** The conversation to resume. Absent for a new one. */
+  resume?: string;
+  /** The agent must be kept from writing, by its own means. */
+  readOnly: boolean;
+  /** Servers to give the agent beside the person's own. Their tools need no approval. */
+  mcpServers: Record<string, Command & { environment: Environment }>;
+  /** A private folder that is removed with the keeper. */
+  scratch: string;
+}
+
+export interface Command {
+  file: string;
+  args: string[];
+}
+
+/** A running agent, as the keeper steers it. */
+export interface AgentLink {
+  /** What to run in the pty, and what to add to its environment. */
+  command: Command & { environment?: Environment };
+  started(pid: number): void;
+  /**
+   * Why a message cannot be delivered safely just now, as a sentence: a draft in the composer, an open menu. The keeper
+   * asks only while the agent is idle (or gives no signals), and asks again when the screen or the activity changes.
+   */
+  obstacle(): string | undefined;
+  /** Delivers `text` as a prompt and as nothing else. One at a time, and never repeated. */
+  deliver(text: string): Promise<Delivery>;
+  interrupt(): Promise<void>;
+  /** Sends an answer. Only the `settled` signal says that the agent took it. Throws if it no longer asks. */
+  answer(approvalId: string, answer: Answer): Promise<void>;
+  /** Reads an exit that nobody asked for. `screen` is the terminal's last text. */
+  ending(exitCode: number, screen: string): Ending;
+  /** Releases what the adapter opened. The keeper ends the processes. */
+  close(): Promise<void>;
+}
+
+export type Delivery = { state: 'delivered' } | { state: 'unconfirmed'; because: string };
+
+/** The events that an adapter reports as they are. */
+export type AgentSignal = Extract<
+  KeeperEvent,
+  { type: 'conversation' | 'activity' | 'missing' | 'title' | 'asked' | 'settled' }
+>;
+
+/** The keeper, as an adapter sees it. Calls take effect in the order they were made. */
+export interface AgentHost {
+  signal(signal: AgentSignal): void;
+  /**
+   * Opens a turn unless one is open. Resolves once its first checkpoint is taken, has failed or has had its time:
+   * hold the agent until then where the agent allows it.
+   */
+  beginTurn(): Promise<void>;
+  /** Closes the open turn, if any, and resolves like `beginTurn`. */
+  endTurn(outcome: Outcome): Promise<void>;
+  /** Records a prompt that the person typed in the TUI. Call it after `beginTurn`. */
+  typed(text: string): void;
+  /** What others did to the task since the agent was last told. Each piece of news is handed out once. */
+  takeNews(): string | undefined;
+  /** Names a process of the adapter's own, so that it and its children end with the session. */
+  adopt(pid: number): void;
+  terminal: AgentTerminal;
+  log: Log;
+}
+
+export interface AgentTerminal {
+  write(data: string): void;
+  /** Keeps the person's keystrokes back until `action` is done, so that they cannot mix with ours. */
+  alone<T>(action: () => Promise<T>): Promise<T>;
+  /** The visible screen now. Only for judging whether typing is safe: state comes from the agent's signals. */
+  view(): ScreenView;
+  onOutput(listener: () => void): void;
+  /** What the person types or pastes in an attached terminal. */
+  onInput(listener: (data: string) => void): void;
+}
+
+export interface ScreenView {
+  lines: string[];
+  /** The same lines with dim cells blanked, which tells a placeholder from a draft. */
+  solidLines: string[];
+  cursor: { row: number; column: number };
+  bracketedPaste: boolean;
+}

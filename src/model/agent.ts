@@ -1,0 +1,51 @@
+import * as z from 'zod';
+
+const Arguments = z.array(z.string());
+const BuiltIn = z
+  .object({ executable: z.string().optional(), arguments: Arguments.default([]) })
+  .prefault({});
+
+/** An agent described in settings. In its templates `{prompt}` and `{id}` stand for the text and session id. */
+export const CustomAgent = z.object({
+  id: z.string().regex(/^[a-z][a-z0-9-]{0,31}$/, 'use lower-case letters, digits and dashes'),
+  name: z.string().min(1).optional(),
+  command: z.string().min(1),
+  arguments: Arguments.default([]),
+  /** Added to name a new conversation: `["--session-id", "{id}"]`. */
+  session: Arguments.optional(),
+  /** Added to pass a new conversation's first prompt. Without it, the prompt is pasted. */
+  prompt: Arguments.optional(),
+  /** Added to resume a conversation: `["--resume", "{id}"]`. Without it, Continue starts from the brief. */
+  resume: Arguments.optional(),
+  /** Added to keep it from writing. Without it, the agent is not offered for reviews. */
+  readOnly: Arguments.optional(),
+});
+export type CustomAgent = z.infer<typeof CustomAgent>;
+
+/** The part of a launch profile that is kept on disk. The environment never is. */
+export const AgentSettings = z.object({
+  defaultAgent: z.string().default('claude'),
+  claude: BuiltIn,
+  codex: BuiltIn,
+  shell: BuiltIn,
+  customAgents: z.array(CustomAgent).default([]),
+  /** Run in a new worktree before its agent starts. */
+  worktreeSetup: z.string().optional(),
+});
+export type AgentSettings = z.infer<typeof AgentSettings>;
+
+export const Environment = z.record(z.string(), z.string());
+export type Environment = z.infer<typeof Environment>;
+
+/** What Devam may count on from an agent. */
+export const AgentTraits = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** It takes up a conversation again by its id. */
+  resumes: z.boolean(),
+  /** It can be kept from writing by its own means. */
+  reviews: z.boolean(),
+  /** `signals`: it says when it is safe to send. `blind`: messages are pasted on trust. `notes`: never typed. */
+  takesMessages: z.enum(['signals', 'blind', 'notes']),
+});
+export type AgentTraits = z.infer<typeof AgentTraits>;

@@ -1,0 +1,55 @@
+import * as z from 'zod';
+
+/** What a caller can act on. Scripts see these codes, so one is never renamed. */
+export const ErrorCode = z.enum([
+  'bad-input',
+  'too-large',
+  'not-found',
+  'conflict',
+  'untrusted',
+  'refused',
+  'no-owner',
+  'unreachable',
+  'version',
+  'agent-missing',
+  'directory-missing',
+  'git',
+  'launch-failed',
+  'store-damaged',
+  'store-missing',
+  'store-write',
+  'internal',
+]);
+export type ErrorCode = z.infer<typeof ErrorCode>;
+
+/** A failure that a person can read: what happened, to what, and what to do next. */
+export class DevamError extends Error {
+  override readonly name = 'DevamError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Whether `error` carries one of these codes, ours or the operating system's (`ENOENT`). */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+/** Parses at a boundary. `what` names the value in the error: "The launch profile". */
+export function parse<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues.slice(0, 3).map(({ path, message }) => {
+    return path.length > 0 ? `${path.join('.')}: ${message}` : message;
+  });
+  throw new DevamError('bad-input', `${what} is not valid. ${faults.join('; ')}`);
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod';
+import { Id } from './values';
+
+/** Where a repository stood. Both are absent in a plain folder; `branch` is absent when detached. */
+export const GitPosition = z.object({ branch: z.string().optional(), head: z.string().optional() });
+export type GitPosition = z.infer<typeof GitPosition>;
+
+export const ContentHash = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+/** A file at one moment. A symbolic link's content is its target. */
+export const FileVersion = z.object({
+  mode: z.enum(['file', 'executable', 'symlink']),
+  size: z.number().int().nonnegative(),
+  /** Names its bytes in the project's contents. Absent when they were skipped. */
+  hash: ContentHash.optional(),
+  skipped: z.enum(['too-large', 'unreadable']).optional(),
+});
+export type FileVersion = z.infer<typeof FileVersion>;
+
+/** Why a change may not be the agent's alone. */
+export const Mark = z.enum([
+  /** A pull, a merge or a branch switch touched the file too. */
+  'git',
+  /** The person saved the file during the turn. */
+  'person',
+  /** Another run was working in the same directory. */
+  'overlap',
+  /** The file was changed between two of the turns. */
+  'between-turns',
+  /** The turn's end was not seen, so later edits may be included. */
+  'unattended',
+]);
+export type Mark = z.infer<typeof Mark>;
+
+/** What happened to one file. No `before` is an addition, no `after` a deletion. */
+export const FileChange = z.object({
+  /** Relative to the run's directory, with forward slashes. */
+  path: z.string(),
+  renamedFrom: z.string().optional(),
+  before: FileVersion.optional(),
+  after: FileVersion.optional(),
+  binary: z.boolean(),
+  added: z.number().int().nonnegative(),
+  removed: z.number().int().nonnegative(),
+  marks: z.array(Mark),
+});
+export type FileChange = z.infer<typeof FileChange>;
+
+/** A file change as the record holds it: under the turn that made it. */
+export const TurnFile = FileChange.extend({ id: Id, taskId: Id, runId: Id, turnId: Id });
+export type TurnFile = z.infer<typeof TurnFile>;
+
+/** What a turn's two checkpoints showed, or why there is nothing to show. */
+export const TurnChanges = z.union([
+  z.object({ files: z.array(FileChange) }),
+  z.object({ missing: z.string() }),
+]);
+export type TurnChanges = z.infer<typeof TurnChanges>;

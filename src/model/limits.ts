@@ -1,0 +1,19 @@
+/** The sizes past which Devam refuses or cuts. docs/reliability.md lists them for people. */
+export const limits = {
+  /** Bytes of UTF-8 in one message. A longer one is refused. */
+  messageBytes: 1024 * 1024,
+  /** Characters kept of one answer. The agent's own transcript has the rest. */
+  answerLength: 1024 * 1024,
+  titleLength: 120,
+  notesLength: 20_000,
+  /** Characters in a brief, apart from the diff that a review is given. */
+  briefLength: 16_000,
+  /** Characters of diff that a review is given. It reads the files for the rest. */
+  reviewDiffLength: 80_000,
+  /** Messages waiting for one run. */
+  queueLength: 50,
+  /** Bytes of one file whose contents a checkpoint keeps. A larger one is listed without them. */
+  fileBytes: 8 * 1024 * 1024,
+  /** Files in a directory that checkpoints will track. */
+  fileCount: 200_000,
+} as const;

@@ -1,0 +1,29 @@
+import * as z from 'zod';
+import { Channel, Id, Time } from './values';
+
+/** `unconfirmed` may or may not have arrived, and is never resent by itself. `noted` is never typed. */
+export const MessageState = z.enum(['queued', 'delivered', 'unconfirmed', 'cancelled', 'noted']);
+export type MessageState = z.infer<typeof MessageState>;
+
+/** Something the person sent. */
+export const Message = z.object({
+  /** The caller's own id, so that a repeated request sends once. */
+  id: Id,
+  taskId: Id,
+  runId: Id,
+  channel: Channel,
+  /** The person's words, unchanged. */
+  text: z.string(),
+  /** What Devam sends before them: a brief, a diff, findings. */
+  preamble: z.string().optional(),
+  /** Why it went to this run. */
+  route: z.string().optional(),
+  state: MessageState,
+  /** With `unconfirmed` or `cancelled`: why. */
+  because: z.string().optional(),
+  sentAt: Time,
+  /** When a keeper began to deliver it. From then on it cannot go back to the queue. */
+  offeredAt: Time.optional(),
+  turnId: Id.optional(),
+});
+export type Message = z.infer<typeof Message>;

@@ -1,0 +1,29 @@
+import * as z from 'zod';
+import { Id, Ordinal, Time } from './values';
+
+export const Role = z.enum(['work', 'review']);
+export type Role = z.infer<typeof Role>;
+
+/** What a run is to the earlier run that it follows. A `rival` tries the same goal beside it. */
+export const Relation = z.enum(['review', 'handoff', 'retry', 'rival']);
+export type Relation = z.infer<typeof Relation>;
+
+/** A worktree that Devam made for a run, and can make again. */
+export const Worktree = z.object({ branch: z.string(), base: z.string() });
+export type Worktree = z.infer<typeof Worktree>;
+
+/** One attempt to move a task on. */
+export const Run = z.object({
+  id: Id,
+  taskId: Id,
+  number: Ordinal,
+  agent: z.string(),
+  role: Role,
+  directory: z.string(),
+  worktree: Worktree.optional(),
+  follows: z.object({ relation: Relation, runId: Id }).optional(),
+  createdAt: Time,
+  /** Its agent has been told what others did to the task up to this time. */
+  toldUntil: Time,
+});
+export type Run = z.infer<typeof Run>;

@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { Id, Time } from './values';
+
+/** Why the process that held a session is gone. */
+export const Ending = z.object({
+  reason: z.enum([
+    /** The person asked Devam to stop it. */
+    'stopped',
+    /** The agent ended by itself, in good order. */
+    'quit',
+    /** It was idle with no terminal attached for a long time. */
+    'idle',
+    /** The agent moved on to another conversation, as after `/clear`. */
+    'cleared',
+    /** It could not start, or crashed. */
+    'failed',
+    /** The provider no longer has the conversation that was to be resumed. */
+    'forgotten',
+    /** Its keeper died without a word: a kill, a reboot. */
+    'lost',
+  ]),
+  /** For a person: the cause, the agent's last words, and the next step. */
+  detail: z.string().optional(),
+});
+export type Ending = z.infer<typeof Ending>;
+
+/** One agent conversation under a run. Resuming keeps the session; `/clear` opens another. */
+export const Session = z.object({
+  id: Id,
+  runId: Id,
+  providerId: z.string().optional(),
+  /** The agent's config folder, which holds the conversation. */
+  configDirectory: z.string().optional(),
+  state: z.enum(['starting', 'live', 'stopped', 'lost']),
+  createdAt: Time,
+  /** When a process last took it up. A run's current session is the one with the latest. */
+  openedAt: Time,
+  endedAt: Time.optional(),
+  ending: Ending.optional(),
+});
+export type Session = z.infer<typeof Session>;
+
+/** What a live agent is doing. `waiting` is for the person; `unknown` is an agent that gives no signals. */
+export const Activity = z.enum(['starting', 'idle', 'working', 'waiting', 'unknown']);
+export type Activity = z.infer<typeof Activity>;
+
+/** One keeper's hold on a run. It exists until the keeper's last event is recorded. */
+export const Launch = z.object({
+  id: Id,
+  taskId: Id,
+  runId: Id,
+  sessionId: Id,
+  /** The number of the keeper's last recorded event, so that none is recorded twice. */
+  recorded: z.number().int().nonnegative(),
+  activity: Activity,
+  since: Time,
+  /** With `waiting`: what for, as a sentence. */
+  waitingFor: z.string().optional(),
+  /** The signals that this agent does not give, each as a sentence. */
+  missing: z.array(z.string()),
+});
+export type Launch = z.infer<typeof Launch>;

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { GitPosition } from './file-change';
+import { Id, Ordinal, Time } from './values';
+
+export const Failure = z.object({ kind: z.enum(['usage-limit', 'log-in', 'other']), message: z.string() });
+export type Failure = z.infer<typeof Failure>;
+
+/** Tokens, with `cached` a part of `input`. A cost is kept only where the agent reports one. */
+export const Usage = z.object({
+  input: z.number(),
+  cached: z.number(),
+  output: z.number(),
+  costUsd: z.number().optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+/** How a turn ended, in the agent's own account. */
+export const Outcome = z.object({
+  state: z.enum(['completed', 'interrupted', 'failed']),
+  answer: z.string().optional(),
+  failure: Failure.optional(),
+  usage: Usage.optional(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+/** One stretch of agent work, on one or more messages. */
+export const Turn = Outcome.extend({
+  id: Id,
+  taskId: Id,
+  runId: Id,
+  sessionId: Id,
+  number: Ordinal,
+  state: z.enum(['running', ...Outcome.shape.state.options]),
+  startedAt: Time,
+  endedAt: Time.optional(),
+  before: GitPosition.optional(),
+  after: GitPosition.optional(),
+  /** Why its changes are not known, when they are not. */
+  changesMissing: z.string().optional(),
+  /** It has ended, and the person has not looked at the result. */
+  unseen: z.boolean(),
+});
+export type Turn = z.infer<typeof Turn>;

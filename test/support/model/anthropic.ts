@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { unescape } from './script';
+
+const blocksOf = ({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
+const textsOf = (message) =>
+  blocksOf(message).flatMap((block) => (block.type === 'text' ? [block.text] : []));
+const isReminder = (text) => text.trimStart().startsWith('<system-reminder>');
+
+/** The Anthropic Messages API, as far as Claude Code needs it. */
+export const anthropic = {
+  agent: 'claude',
+  handles: (path) => path.endsWith('/messages'),
+
+  read(body) {
+    const spoken = (message) => textsOf(message).filter((text) => !isReminder(text));
+    const at = body.messages.findLastIndex(
+      (message) => message.role === 'user' && spoken(message).length > 0,
+    );
+    const results = body.messages
+      .slice(at + 1)
+      .flatMap(blocksOf)
+      .filter((block) => block.type === 'tool_result');
+    return {
+      aside: !body.tools?.length,
+      prompt: at < 0 ? '' : spoken(body.messages[at]).at(-1),
+      results: results.map((result) => JSON.stringify(result.content)),
+      tools: (body.tools ?? []).map((tool) => tool.name),
+    };
+  },
+
+  reply(directive, body) {
+    const block = blockFor(directive);
+    const message = {
+      id: `msg_${randomUUID()}`,
+      type: 'message',
+      role: 'assistant',
+      model: body.model,
+      usage: { input_tokens: 90, cache_read_input_tokens: 10, output_tokens: 20 },
+    };
+    const stop = { stop_reason: block.type === 'text' ? 'end_turn' : 'tool_use' };
+    if (!body.stream) return { json: { ...message, ...stop, content: [block] } };
+    const [empty, delta] =
+      block.type === 'text'
+        ? [{ text: '' }, { type: 'text_delta', text: block.text }]
+        : [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }];
+    return {
+      events: [
+        { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
+        { type: 'content_block_start', index: 0, content_block: { ...block, ...empty } },
+        { type: 'content_block_delta', index: 0, delta },
+        { type: 'content_block_stop', index: 0 },
+        { type: 'message_delta', delta: stop, usage: { output_tokens: 20 } },
+        { type: 'message_stop' },
+      ],
+    };
+  },
+};
+
+function blockFor({ verb, text, name, rest }) {
+  const use = (tool, input) => ({ type: 'tool_use', id: `toolu_${randomUUID()}`, name: tool, input });
+  if (verb === 'RUN' || verb === 'ASK') return use('Bash', { command: text });
+  if (verb === 'WRITE') return use('Write', { file_path: name, content: `${unescape(rest)}\n` });
+  if (verb === 'TOOL') return use(name, JSON.parse(rest));
+  return { type: 'text', text: unescape(text) };
+}

@@ -1,0 +1,30 @@
+/**
+ * What the scripted model does with a prompt. Directives are lines of the prompt's last paragraph, taken one for each
+ * reply, so that a brief which quotes earlier prompts does not run them again:
+ *
+ *     @SAY text         answers (`\n` is a line break)
+ *     @RUN command      runs a shell command
+ *     @ASK command      the same, asking to leave the sandbox where the agent has one
+ *     @WRITE path text  creates a file
+ *     @TOOL name json   calls any tool
+ *     @HOLD name        waits for `model.release(name)`, then takes the next directive
+ *     @FAIL status      fails with that HTTP status
+ *
+ * When they run out it answers "Done."
+ */
+export function directivesOf(prompt) {
+  const paragraph = prompt
+    .replace(/<system-reminder>[\s\S]*?<\/system-reminder>/g, '')
+    .trim()
+    .split(/\n\s*\n/)
+    .at(-1);
+  return [...paragraph.matchAll(/@(SAY|RUN|ASK|WRITE|TOOL|HOLD|FAIL) ([^\n]*?)(?= @[A-Z]+ |$)/gm)].map(
+    ([, verb, rest]) => {
+      const text = rest.trim();
+      const [name] = text.split(' ', 1);
+      return { verb, text, name, rest: text.slice(name.length + 1) };
+    },
+  );
+}
+
+export const unescape = (text) => text.replaceAll('\\n', '\n');

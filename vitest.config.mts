@@ -1,0 +1,23 @@
+import { defineConfig } from 'vitest/config';
+
+/** Timeouts only catch hangs: tests wait for conditions, and a busy machine must not fail them. */
+const patience = (seconds: number) => ({ testTimeout: seconds * 1000, hookTimeout: seconds * 1000 });
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/build.ts',
+    maxWorkers: 2,
+    projects: [
+      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], ...patience(60) } },
+      { test: { name: 'integration', include: ['test/integration/**/*.test.ts'], ...patience(180) } },
+      {
+        test: {
+          name: 'editor',
+          include: ['test/editor/**/*.test.ts'],
+          sequence: { groupOrder: 1 },
+          ...patience(300),
+        },
+      },
+    ],
+  },
+});
