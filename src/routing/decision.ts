@@ -1,0 +1,28 @@
+/** What Devam makes of something a person typed. */
+export type Decision = Reading & {
+  language: LanguageCode;
+  /** A short phrase for people. */
+  why: string;
+  /** The tasks that the words could mean, best first. */
+  candidates: number[];
+};
+
+export type LanguageCode = 'en' | 'tr';
+
+export type Reading =
+  | (Intent & { task: number })
+  /** `from` and `to` are local dates, YYYY-MM-DD, both included. */
+  | { action: 'recall'; task?: number; from?: string; to?: string }
+  | { action: 'new'; agent?: string; instruction: string }
+  | { action: 'ask'; because: 'several-tasks' | 'no-such-task' | 'no-task' | 'empty'; intended?: Intent };
+
+/** A reading without its task: `{ ...intent, task }` completes it. Instructions are in the person's own characters. */
+export type Intent =
+  /** `agent` and `reviewer` address one of the task's runs; without them the latest work run is meant. */
+  | { action: 'continue'; instruction?: string; agent?: string; reviewer?: true }
+  /** `author` is the agent whose changes are to be reviewed. */
+  | { action: 'review'; agent?: string; author?: string; instruction?: string }
+  | { action: 'handoff'; agent: string; instruction?: string }
+  | { action: 'retry'; directory: 'same' | 'fresh'; agent?: string; instruction?: string }
+  | { action: 'recall'; from?: string; to?: string }
+  | { action: 'diff' | 'stop' | 'done' };
