@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import { Ordinal } from '../model/values';
+
+const Day = z.iso.date();
+const task = Ordinal;
+const agent = z.string().optional();
+const instruction = z.string().optional();
+
+export const Language = z.enum(['en', 'tr']);
+export type Language = z.infer<typeof Language>;
+
+/** Something that words can ask for, complete enough to be done. */
+export const Intent = z.discriminatedUnion('action', [
+  z.object({ action: z.literal('continue'), task, run: Ordinal.optional(), instruction }),
+  z.object({ action: z.literal('review'), task, run: Ordinal.optional(), agent, instruction }),
+  z.object({ action: z.literal('handoff'), task, agent, instruction }),
+  z.object({ action: z.literal('retry'), task, directory: z.enum(['same', 'fresh']), agent, instruction }),
+  z.object({
+    action: z.literal('recall'),
+    task: task.optional(),
+    from: Day.optional(),
+    to: Day.optional(),
+    language: Language.default('en'),
+  }),
+  z.object({ action: z.literal('new'), agent, instruction: z.string() }),
+  z.object({ action: z.literal('diff'), task }),
+  z.object({ action: z.literal('stop'), task }),
+  z.object({ action: z.literal('done'), task }),
+  /** "Fix those" after a review: the open findings are offered, to be ticked and sent. */
+  z.object({ action: z.literal('findings'), task, instruction }),
+]);
+export type Intent = z.infer<typeof Intent>;
+
+/** One way to take some words: "Review #41 Login redirect with Claude Code", "second run, read-only". */
+export const Choice = z.object({ intent: Intent, label: z.string(), detail: z.string() });
+export type Choice = z.infer<typeof Choice>;
+
+/** How Devam reads some words, best reading first. With a `question`, none is to be acted on unasked. */
+export const Readings = z.object({
+  choices: z.array(Choice),
+  question: z.string().optional(),
+  why: z.string(),
+  /** The tasks that the words may name, best first. */
+  candidates: z.array(Ordinal),
+});
+export type Readings = z.infer<typeof Readings>;

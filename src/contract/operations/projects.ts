@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { AgentSettings, Environment } from '../../model/agent';
+import { Id, Time } from '../../model/values';
+import { AgentSummary, Overview, ProjectSummary } from '../summaries';
+import { Nothing, operation } from './operation';
+
+const aProject = { project: Id };
+
+export const projectOperations = {
+  overview: operation({}, Overview),
+  /**
+   * Registers and trusts the project that holds `folder`, with its launch profile. A new project's store is made under
+   * `storage`. Call it again after every reconnection and change of settings: the environment is kept in memory only.
+   */
+  'project.open': operation(
+    {
+      folder: z.string(),
+      storage: z.string().optional(),
+      settings: AgentSettings.optional(),
+      environment: Environment,
+    },
+    z.object({
+      project: ProjectSummary,
+      /** While it has no tasks: projects whose folder is gone, of which it may be one that moved. */
+      maybeMovedFrom: z.array(ProjectSummary),
+    }),
+  ),
+  /** The registered project that holds `folder`. */
+  'project.find': operation({ folder: z.string() }, ProjectSummary.optional()),
+  'project.relink': operation({ ...aProject, folder: z.string() }, ProjectSummary),
+  /** Takes a project off the list. Its store and backups stay where they are. */
+  'project.forget': operation(aProject, Nothing),
+  'project.notes': operation({ ...aProject, notes: z.string() }, Nothing),
+  /** What `project.recover` would bring back of a missing or damaged store. Nothing, when there is no backup. */
+  'project.recovery': operation(
+    aProject,
+    z.object({ tasks: z.number(), savedAt: Time, lacks: z.string() }).optional(),
+  ),
+  'project.recover': operation(aProject, z.object({ setAside: z.string().optional() })),
+  /** The agents of the project that holds `directory`, its default first. */
+  'agent.list': operation({ directory: z.string() }, z.array(AgentSummary)),
+  /** What is installed, what is stored, and what is wrong. */
+  doctor: operation(
+    { directory: z.string().optional() },
+    z.array(z.object({ name: z.string(), state: z.enum(['ok', 'absent', 'wrong']), detail: z.string() })),
+  ),
+};

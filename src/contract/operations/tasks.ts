@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { TaskStatus } from '../../model/task';
+import { Id } from '../../model/values';
+import { Sent } from '../result';
+import { TaskSummary } from '../summaries';
+import { TaskRecord } from '../task-record';
+import { aRun, aTask, Nothing, operation } from './operation';
+
+/** Wherever an input has an `id`, it is the caller's own: a request repeated with the same one is done once. */
+export const taskOperations = {
+  /** Newest first; `recent` is open tasks by their last activity. */
+  'task.list': operation(
+    {
+      project: Id.optional(),
+      part: z.enum(['current', 'history', 'open', 'recent', 'all']),
+      offset: z.number().int().nonnegative().default(0),
+      limit: z.number().int().positive().max(1000).default(50),
+    },
+    z.array(TaskSummary),
+  ),
+  /** Tasks that `words` may name, best first. */
+  'task.find': operation({ words: z.string(), directory: z.string().optional() }, z.array(TaskSummary)),
+  'task.summary': operation(aTask, TaskSummary),
+  'task.show': operation(aTask, TaskRecord),
+  /** If the agent cannot start, this fails, and the task and its prompt are kept. */
+  'task.create': operation(
+    {
+      id: Id,
+      directory: z.string(),
+      prompt: z.string(),
+      agent: z.string().optional(),
+      worktree: z.boolean().default(false),
+      start: z.boolean().default(true),
+    },
+    Sent,
+  ),
+  /** The task that is writing in `directory` now, so that a second writer can be offered a worktree. */
+  'task.writing': operation({ directory: z.string() }, TaskSummary.optional()),
+  'task.rename': operation({ ...aTask, title: z.string() }, Nothing),
+  'task.notes': operation({ ...aTask, notes: z.string() }, Nothing),
+  /** Done and archived also end its sessions. */
+  'task.status': operation({ ...aTask, status: TaskStatus }, Nothing),
+  /** Removes its record and stored contents. The files it changed stay, and so do its worktrees. */
+  'task.delete': operation(aTask, Nothing),
+  /** The person has looked at this run, or at every run when it is left out. */
+  'task.seen': operation(aRun, Nothing),
+  'task.brief': operation(aTask, z.string()),
+  /** Answers once nothing of the task is starting, working or about to be delivered. */
+  'task.wait': operation(aTask, TaskSummary),
+};

@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { MessageState } from '../model/message';
+import { Id, Ordinal } from '../model/values';
+import { Choice } from './intent';
+
+/** What came of sending words to a run, or of starting or continuing one. */
+export const Sent = z.object({
+  task: Ordinal,
+  /** Absent for a task that was only written down. */
+  run: Ordinal.optional(),
+  agent: z.string().optional(),
+  /** The way into the conversation: a new one, or the rung that Continue took. */
+  way: z.enum(['new', 'attach', 'resume', 'brief']).optional(),
+  message: z.object({ id: Id, state: MessageState }).optional(),
+  /** One line that says which task and run took it, and how. */
+  summary: z.string(),
+  warnings: z.array(z.string()),
+});
+export type Sent = z.infer<typeof Sent>;
+
+/** An answer from the record, in the language of the question. Every string in it is plain text. */
+export const Recall = z.object({
+  heading: z.string(),
+  sections: z.array(
+    z.object({
+      heading: z.string(),
+      items: z.array(
+        z.object({ text: z.string(), task: Ordinal.optional(), hasChanges: z.boolean().optional() }),
+      ),
+    }),
+  ),
+  /** The same, ready to copy. */
+  text: z.string(),
+});
+export type Recall = z.infer<typeof Recall>;
+
+const summary = z.string();
+
+/** What came of an intent, or of words. `diff` and `findings` leave the showing to the surface. */
+export const Result = z.discriminatedUnion('action', [
+  Sent.extend({ action: z.enum(['new', 'continue', 'review', 'handoff', 'retry']) }),
+  z.object({
+    action: z.literal('recall'),
+    task: Ordinal.optional(),
+    from: z.string().optional(),
+    to: z.string().optional(),
+    recall: Recall,
+    summary,
+  }),
+  z.object({ action: z.enum(['diff', 'stop', 'done', 'findings']), task: Ordinal, summary }),
+  z.object({ action: z.literal('ask'), choices: z.array(Choice), candidates: z.array(Ordinal), summary }),
+]);
+export type Result = z.infer<typeof Result>;

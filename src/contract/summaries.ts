@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import { AgentTraits } from '../model/agent';
+import { Approval } from '../model/approval';
+import { ErrorCode } from '../model/errors';
+import { Relation, Role, Worktree } from '../model/run';
+import { Standing } from '../model/standing';
+import { TaskStatus } from '../model/task';
+import { Id, Ordinal, Time } from '../model/values';
+
+const Count = z.number().int().nonnegative();
+
+export const ProjectSummary = z.object({
+  id: Id,
+  name: z.string(),
+  root: z.string(),
+  branch: z.string().optional(),
+  /** How many tasks are at hand, and how many are done, archived or quiet for a week. */
+  current: Count,
+  history: Count,
+  /** Why its tasks cannot be listed or run: `directory-missing`, `store-missing`, `store-damaged`, `version`. */
+  problem: z.object({ code: ErrorCode, message: z.string() }).optional(),
+});
+export type ProjectSummary = z.infer<typeof ProjectSummary>;
+
+export const AgentSummary = AgentTraits.extend({
+  /** Why it cannot be started. Absent when it was found. */
+  problem: z.string().optional(),
+});
+export type AgentSummary = z.infer<typeof AgentSummary>;
+
+export const RunSummary = z.object({
+  number: Ordinal,
+  agent: z.string(),
+  agentName: z.string(),
+  role: Role,
+  directory: z.string(),
+  worktree: Worktree.optional(),
+  follows: z.object({ relation: Relation, run: Ordinal }).optional(),
+  createdAt: Time,
+  standing: Standing,
+  since: Time,
+  /** What it waits for, or why it failed. */
+  detail: z.string().optional(),
+  /** Names its keeper while it has one. A new value means a new terminal. */
+  launch: Id.optional(),
+  turnCount: Count,
+  /** Files that its turns touched, and the lines of its diff. */
+  fileCount: Count,
+  added: Count,
+  removed: Count,
+  queued: Count,
+  /** Messages since the last delivered one that may not have arrived. */
+  unconfirmed: Count,
+  /** Open findings that it made. */
+  findings: Count,
+  /** The signals that its agent does not give, each as a sentence. */
+  missing: z.array(z.string()),
+});
+export type RunSummary = z.infer<typeof RunSummary>;
+
+/** The most pressing thing that a task needs from the person. Kinds are listed in that order. */
+export const Need = z.object({
+  kind: z.enum(['approval', 'waiting', 'failed', 'findings', 'unread']),
+  run: Ordinal,
+  /** One line. */
+  text: z.string(),
+  since: Time,
+  approval: Id.optional(),
+});
+export type Need = z.infer<typeof Need>;
+
+export const TaskSummary = z.object({
+  number: Ordinal,
+  title: z.string(),
+  status: TaskStatus,
+  project: z.object({ id: Id, name: z.string() }),
+  createdAt: Time,
+  touchedAt: Time,
+  need: Need.optional(),
+  /** The run that a bare follow-up goes to. */
+  currentRun: Ordinal.optional(),
+  runs: z.array(RunSummary),
+});
+export type TaskSummary = z.infer<typeof TaskSummary>;
+
+export const ApprovalSummary = Approval.pick({
+  id: true,
+  ask: true,
+  state: true,
+  askedAt: true,
+  answered: true,
+}).extend({
+  task: Ordinal,
+  title: z.string(),
+  project: z.string(),
+  run: Ordinal,
+  agentName: z.string(),
+  /** The whole of what is asked as plain text, with hidden characters made visible. */
+  command: z.string(),
+  directory: z.string(),
+});
+export type ApprovalSummary = z.infer<typeof ApprovalSummary>;
+
+/** What every surface shows first. */
+export const Overview = z.object({
+  projects: z.array(ProjectSummary),
+  /** Most pressing first. */
+  needsYou: z.array(TaskSummary),
+  /** Tasks with a live run. */
+  live: z.array(TaskSummary),
+  focus: z.object({ task: TaskSummary, run: Ordinal.optional(), at: Time }).optional(),
+});
+export type Overview = z.infer<typeof Overview>;

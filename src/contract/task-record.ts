@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { FileChange } from '../model/file-change';
+import { Finding } from '../model/finding';
+import { Message } from '../model/message';
+import { Session } from '../model/session';
+import { Turn, Usage } from '../model/turn';
+import { Id, Ordinal, Time } from '../model/values';
+import { ApprovalSummary, RunSummary, TaskSummary } from './summaries';
+
+export const MessageRecord = Message.pick({
+  id: true,
+  channel: true,
+  text: true,
+  route: true,
+  state: true,
+  because: true,
+  sentAt: true,
+}).extend({
+  /** Devam sent a brief, a diff or findings before the person's words. */
+  briefed: z.boolean(),
+});
+export type MessageRecord = z.infer<typeof MessageRecord>;
+
+export const TurnRecord = Turn.omit({ id: true, taskId: true, runId: true, sessionId: true }).extend({
+  messages: z.array(MessageRecord),
+  files: z.array(FileChange),
+});
+export type TurnRecord = z.infer<typeof TurnRecord>;
+
+export const RunRecord = RunSummary.extend({
+  sessions: z.array(Session.omit({ id: true, runId: true })),
+  turns: z.array(TurnRecord),
+  /** Messages that belong to no turn: queued, cancelled, noted, and some unconfirmed. */
+  messages: z.array(MessageRecord),
+  usage: Usage.optional(),
+});
+export type RunRecord = z.infer<typeof RunRecord>;
+
+export const FindingRecord = Finding.omit({ taskId: true, runId: true, reviewerId: true }).extend({
+  run: Ordinal,
+  /** The run that made it. Absent when the person did. */
+  reviewer: Ordinal.optional(),
+});
+export type FindingRecord = z.infer<typeof FindingRecord>;
+
+/** All that Devam remembers of one task. */
+export const TaskRecord = TaskSummary.extend({
+  goal: z.string(),
+  notes: z.string(),
+  projectNotes: z.string(),
+  formerTitles: z.array(z.string()),
+  runs: z.array(RunRecord),
+  approvals: z.array(ApprovalSummary),
+  findings: z.array(FindingRecord),
+  reverts: z.array(
+    z.object({
+      id: Id,
+      run: Ordinal,
+      paths: z.array(z.string()),
+      createdAt: Time,
+      undoneAt: Time.optional(),
+    }),
+  ),
+  usage: Usage.optional(),
+});
+export type TaskRecord = z.infer<typeof TaskRecord>;

@@ -1,0 +1,14 @@
+/** Who wants to hear of something. */
+export class Listeners<T> {
+  private readonly all = new Set<(value: T) => void>();
+
+  /** Returns the way to stop listening. */
+  readonly add = (listener: (value: T) => void): (() => void) => {
+    this.all.add(listener);
+    return () => void this.all.delete(listener);
+  };
+
+  emit(value: T): void {
+    for (const listener of [...this.all]) listener(value);
+  }
+}
