@@ -24,10 +24,12 @@ export function agentEnvironment({ home, modelUrl, directories }) {
     'DISABLE_TELEMETRY',
     'DISABLE_ERROR_REPORTING',
     'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC',
+    'CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL',
   ];
   const quietly = Object.fromEntries(quiet.map((name) => [name, '1']));
   writeJson(at('.claude/.claude.json'), {
     hasCompletedOnboarding: true,
+    hasSeenAutoDefaultNudge: true,
     customApiKeyResponses: { approved: [madeUpKey.slice(-20)] },
     projects: Object.fromEntries(directories.map((folder) => [folder, { hasTrustDialogAccepted: true }])),
   });
@@ -45,6 +47,9 @@ export function agentEnvironment({ home, modelUrl, directories }) {
     ANTHROPIC_BASE_URL: modelUrl,
     CODEX_HOME: at('.codex'),
     SCRIPTED_MODEL_KEY: madeUpKey,
+    // Whatever still tries to leave the machine meets the scripted model, which refuses it.
+    HTTPS_PROXY: modelUrl,
+    NO_PROXY: '127.0.0.1,localhost',
     ...quietly,
   };
 }

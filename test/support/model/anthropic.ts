@@ -29,7 +29,10 @@ export const anthropic = {
   },
 
   reply(directive, body) {
-    const block = blockFor(directive);
+    const blocks =
+      directive.verb === 'TOOL' && directive.rest.startsWith('[')
+        ? JSON.parse(directive.rest).map((input) => use(directive.name, input))
+        : [blockFor(directive)];
     const message = {
       id: `msg_${randomUUID()}`,
       type: 'message',
@@ -37,18 +40,12 @@ export const anthropic = {
       model: body.model,
       usage: { input_tokens: 90, cache_read_input_tokens: 10, output_tokens: 20 },
     };
-    const stop = { stop_reason: block.type === 'text' ? 'end_turn' : 'tool_use' };
-    if (!body.stream) return { json: { ...message, ...stop, content: [block] } };
-    const [empty, delta] =
-      block.type === 'text'
-        ? [{ text: '' }, { type: 'text_delta', text: block.text }]
-        : [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }];
+    const stop = { stop_reason: blocks[0].type === 'text' ? 'end_turn' : 'tool_use' };
+    if (!body.stream) return { json: { ...message, ...stop, content: blocks } };
     return {
       events: [
         { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
-        { type: 'content_block_start', index: 0, content_block: { ...block, ...empty } },
-        { type: 'content_block_delta', index: 0, delta },
-        { type: 'content_block_stop', index: 0 },
+        ...blocks.flatMap(streamed),
         { type: 'message_delta', delta: stop, usage: { output_tokens: 20 } },
         { type: 'message_stop' },
       ],
@@ -56,8 +53,21 @@ export const anthropic = {
   },
 };
 
+function streamed(block, index) {
+  const [empty, delta] =
+    block.type === 'text'
+      ? [{ text: '' }, { type: 'text_delta', text: block.text }]
+      : [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }];
+  return [
+    { type: 'content_block_start', index, content_block: { ...block, ...empty } },
+    { type: 'content_block_delta', index, delta },
+    { type: 'content_block_stop', index },
+  ];
+}
+
+const use = (name, input) => ({ type: 'tool_use', id: `toolu_${randomUUID()}`, name, input });
+
 function blockFor({ verb, text, name, rest }) {
-  const use = (tool, input) => ({ type: 'tool_use', id: `toolu_${randomUUID()}`, name: tool, input });
   if (verb === 'RUN' || verb === 'ASK') return use('Bash', { command: text });
   if (verb === 'WRITE') return use('Write', { file_path: name, content: `${unescape(rest)}\n` });
   if (verb === 'TOOL') return use(name, JSON.parse(rest));

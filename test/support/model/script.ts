@@ -6,7 +6,7 @@
  *     @RUN command      runs a shell command
  *     @ASK command      the same, asking to leave the sandbox where the agent has one
  *     @WRITE path text  creates a file
- *     @TOOL name json   calls any tool
+ *     @TOOL name json   calls any tool (Claude Code: a list of inputs calls it for each, all at once)
  *     @HOLD name        waits for `model.release(name)`, then takes the next directive
  *     @FAIL status      fails with that HTTP status
  *

@@ -11,6 +11,7 @@ const done = { verb: 'SAY', text: 'Done.' };
 /** A model on loopback that does what prompts tell it to (see `script.ts`), for the real agent CLIs to talk to. */
 export async function startModel({ title = 'Scripted title' } = {}) {
   const requests = [];
+  const strays = [];
   const scripts = [];
   const released = new Set();
   const releases = new EventEmitter().setMaxListeners(0);
@@ -51,12 +52,18 @@ export async function startModel({ title = 'Scripted title' } = {}) {
   const server = http.createServer((request, response) => {
     answer(request, response).catch((error) => response.destroy(error));
   });
+  server.on('connect', (request, socket) => {
+    strays.push(request.url);
+    socket.on('error', () => socket.destroy()).end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     /** What the agents asked, title requests aside: `{agent, prompt, results, tools, body, whole}`. */
     requests,
+    /** The hosts that an agent tried to reach through this server as its proxy. Each was refused. */
+    strays,
     /** Each prompt once, in order of arrival. */
     prompts: () => requests.filter(({ results }) => results.length === 0).map(({ prompt }) => prompt),
     /** Follows `script` for prompts that contain `words`, so that a prompt can be plain language. The latest wins. */
