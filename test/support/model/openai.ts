@@ -13,7 +13,9 @@ export const openai = {
       aside: Boolean(body.text?.format),
       prompt: body.input[at]?.content.at(-1)?.text ?? '',
       results: results.map((result) => JSON.stringify(result.output)),
-      tools: (body.tools ?? []).map((tool) => tool.name),
+      tools: (body.tools ?? []).flatMap(
+        ({ name, tools }) => tools?.map((tool) => `${name}__${tool.name}`) ?? name ?? [],
+      ),
     };
   },
 
@@ -53,6 +55,10 @@ function itemFor({ verb, text, name, rest }) {
     const patch = `*** Begin Patch\n*** Add File: ${name}\n${lines}\n*** End Patch`;
     return call('exec_command', { cmd: `apply_patch <<'PATCH'\n${patch}\nPATCH` });
   }
-  if (verb === 'TOOL') return call(name, JSON.parse(rest));
+  if (verb === 'TOOL') {
+    // A tool in a namespace, as an MCP server's are, is written `mcp__server__tool`.
+    const [, namespace, tool = name] = /^(.+)__(.+)$/.exec(name) ?? [];
+    return { ...call(tool, JSON.parse(rest)), namespace };
+  }
   return { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: unescape(text) }] };
 }
