@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { AgentSettings } from '../model/agent';
+import { parse } from '../model/errors';
+import { Id } from '../model/values';
+import type { Home } from '../platform/home';
+import { JsonFile } from './json-file';
+
+const CatalogEntry = z.object({
+  id: Id,
+  name: z.string(),
+  root: z.string(),
+  repository: z.string().optional(),
+  storeDirectory: z.string(),
+  trusted: z.boolean(),
+  settings: AgentSettings,
+});
+export type CatalogEntry = z.infer<typeof CatalogEntry>;
+
+const Contents = z.object({
+  lastTaskNumber: z.number().int().nonnegative(),
+  projects: z.array(CatalogEntry),
+});
+type Contents = z.infer<typeof Contents>;
+
+/** Where each project and its store are, and the task numbers that all of them share. */
+export class Catalog {
+  static open(home: Home): Catalog {
+    const initial = () => ({ lastTaskNumber: 0, projects: [] });
+    return new Catalog(JsonFile.open<Contents>(home.catalog, { version: 1, schema: Contents, initial }));
+  }
+
+  private constructor(private readonly file: JsonFile<Contents>) {}
+
+  /** In the order they were first saved. */
+  projects(): CatalogEntry[] {
+    return this.file.get().projects;
+  }
+
+  save(entry: CatalogEntry): void {
+    const projects = this.projects();
+    const index = projects.findIndex(({ id }) => id === entry.id);
+    this.update({ projects: index < 0 ? [...projects, entry] : projects.with(index, entry) });
+  }
+
+  forget(id: string): void {
+    this.update({ projects: this.projects().filter((entry) => entry.id !== id) });
+  }
+
+  /** Spent on the disk before it is returned, so it is never given twice. */
+  nextTaskNumber(): number {
+    return this.reserveTaskNumbers(1);
+  }
+
+  /** Spends `count` numbers in a row, and returns the first. */
+  reserveTaskNumbers(count: number): number {
+    const last = this.file.get().lastTaskNumber;
+    this.raiseTaskNumber(last + parse(z.number().int().nonnegative(), count, 'The count of task numbers'));
+    return last + 1;
+  }
+
+  /** Marks every number up to and including `atLeast` as spent. */
+  raiseTaskNumber(atLeast: number): void {
+    if (atLeast > this.file.get().lastTaskNumber) this.update({ lastTaskNumber: atLeast });
+  }
+
+  private update(fields: Partial<Contents>): void {
+    this.file.set({ ...this.file.get(), ...fields });
+  }
+}

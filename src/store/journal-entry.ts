@@ -1,0 +1,85 @@
+import { crc32 } from 'node:zlib';
+import * as z from 'zod';
+import type { Change } from './change';
+
+/** One commit, as one line: its checksum and its length in hexadecimal, then this as JSON. */
+export interface Entry {
+  format: number;
+  sequence: number;
+  at: number;
+  changes: readonly Change[];
+}
+
+/** The records are not checked again: they were when committed, perhaps against an older format's schemas. */
+const StoredEntry = z.object({
+  format: z.number(),
+  sequence: z.number(),
+  at: z.number(),
+  changes: z.custom<Change[]>(Array.isArray),
+});
+
+const headerLength = 18;
+const newline = 0x0a;
+const sectorBytes = 512;
+
+export function encodeEntry(entry: Entry): Buffer {
+  const line = Buffer.from(`${' '.repeat(headerLength)}${JSON.stringify(entry)}\n`);
+  line.write(header(line), 'latin1');
+  return line;
+}
+
+export interface Decoded {
+  /** Those before the first fault. */
+  entries: Entry[];
+  /** The bytes that they take up. */
+  length: number;
+  /** What follows them. `torn` is what a crash leaves of a write that was never acknowledged. */
+  rest: 'nothing' | 'torn' | 'damaged';
+}
+
+export function decodeEntries(bytes: Buffer): Decoded {
+  const entries = [];
+  let length = 0;
+  while (length < bytes.length) {
+    const end = bytes.indexOf(newline, length) + 1;
+    const entry = end > 0 ? decodeLine(bytes.subarray(length, end)) : undefined;
+    if (!entry) return { entries, length, rest: isTorn(bytes, length) ? 'torn' : 'damaged' };
+    entries.push(entry);
+    length = end;
+  }
+  return { entries, length, rest: 'nothing' };
+}
+
+function decodeLine(line: Buffer): Entry | undefined {
+  if (line.toString('latin1', 0, headerLength) !== header(line)) return undefined;
+  try {
+    return StoredEntry.parse(JSON.parse(line.toString('utf8', headerLength)));
+  } catch {
+    // A right checksum over something that is no entry is damage like any other.
+    return undefined;
+  }
+}
+
+function header(line: Buffer): string {
+  const hex = (value: number) => value.toString(16).padStart(8, '0');
+  return `${hex(crc32(line.subarray(headerLength)))} ${hex(line.length)} `;
+}
+
+/** An interrupted append leaves one line at most: cut short, or with sectors that never reached the disk. */
+function isTorn(bytes: Buffer, start: number): boolean {
+  const tail = bytes.subarray(start);
+  if (tail.subarray(0, -1).includes(newline)) return false;
+  const stated = /^[0-9a-f]{8} ([0-9a-f]{8}) /.exec(tail.toString('latin1', 0, headerLength))?.[1];
+  const length = stated === undefined ? undefined : parseInt(stated, 16);
+  if (length !== undefined && tail.length > length) return false;
+  if (hasBlankSector(bytes, start)) return true;
+  return tail.at(-1) !== newline && tail.length < (length ?? headerLength);
+}
+
+function hasBlankSector(bytes: Buffer, start: number): boolean {
+  for (let sector = start - (start % sectorBytes); sector < bytes.length; sector += sectorBytes) {
+    if (bytes.subarray(Math.max(sector, start), sector + sectorBytes).every((byte) => byte === 0))
+      return true;
+  }
+  return false;
+}

@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import * as z from 'zod';
+import { DevamError, hasCode, messageOf, parse } from '../model/errors';
+import { writeDurably } from './durable-file';
+import { tooNew } from './place';
+import { keepUnknownFields } from './unknown-fields';
+
+export interface JsonFormat<T> {
+  /** Raised only for a change that older versions would misread. They keep added fields without knowing them. */
+  version: number;
+  /** Reads this version and every earlier one. `version` is not a field that it may use. */
+  schema: z.ZodType<T>;
+  /** The value when there is no file yet. */
+  initial(): T;
+}
+
+type Reading<T> =
+  { state: 'read'; value: T; raw: unknown } | { state: 'absent' } | { state: 'damaged'; fault: string };
+
+const Versioned = z.object({ version: z.number().int().positive() });
+
+/** A small, private, versioned JSON file with a backup copy. Anyone may open one; only the owner sets it. */
+export class JsonFile<T extends object> {
+  /** Writes nothing. Throws `version` for a newer file, and `store-damaged` when neither copy can be read. */
+  static open<T extends object>(file: string, format: JsonFormat<T>): JsonFile<T> {
+    const main = read(file, format);
+    const best = main.state === 'read' ? main : read(backupOf(file), format);
+    if (best.state === 'read') return new JsonFile(file, format, best, main.state === 'damaged');
+    const failure = [main, best].find((reading) => reading.state === 'damaged');
+    if (!failure) return new JsonFile(file, format, { value: format.initial() }, false);
+    const message = `Neither ${file} nor its backup can be read: ${failure.fault}. Nothing was changed. Mend one of them, or move both away to start afresh.`;
+    throw new DevamError('store-damaged', message);
+  }
+
+  private constructor(
+    private readonly file: string,
+    private readonly format: JsonFormat<T>,
+    private current: { value: T; raw?: unknown },
+    private damaged: boolean,
+  ) {}
+
+  /** Whether the value is on the disk, and not just the initial one. */
+  get saved(): boolean {
+    return this.current.raw !== undefined;
+  }
+
+  get(): T {
+    return structuredClone(this.current.value);
+  }
+
+  /** Durable when it returns. Both copies are written, so falling back never goes back in time. */
+  set(next: T): void {
+    const { version, schema } = this.format;
+    const value = parse(schema, next, `What was to be saved in ${this.file}`);
+    const raw = { ...(keepUnknownFields(value, this.current.value, this.current.raw) as object), version };
+    const text = `${JSON.stringify(raw, undefined, 2)}\n`;
+    writeDurably(backupOf(this.file), text);
+    if (this.damaged) fs.renameSync(this.file, `${this.file}.damaged-${Date.now()}`);
+    this.damaged = false;
+    writeDurably(this.file, text);
+    this.current = { value, raw };
+  }
+}
+
+const backupOf = (file: string) => `${file}.backup`;
+
+function read<T>(file: string, { version, schema }: JsonFormat<T>): Reading<T> {
+  try {
+    const raw: unknown = JSON.parse(fs.readFileSync(file, 'utf8'));
+    if (parse(Versioned, raw, 'it').version > version) throw tooNew(file);
+    const fields = Object.entries(raw as object).filter(([name]) => name !== 'version');
+    return { state: 'read', value: parse(schema, Object.fromEntries(fields), 'it'), raw };
+  } catch (error) {
+    if (hasCode(error, 'version')) throw error;
+    if (hasCode(error, 'ENOENT')) return { state: 'absent' };
+    // A syntax error quotes the text, which may hold a key.
+    return { state: 'damaged', fault: error instanceof SyntaxError ? 'it is not JSON' : messageOf(error) };
+  }
+}

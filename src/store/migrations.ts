@@ -1,0 +1,23 @@
+import { completeSchema } from './schema';
+import type { Image } from './snapshot';
+import type { Tables } from './tables';
+
+/**
+ * Takes the tables from one format to the next. New tables, columns and indexes are added after the last
+ * migration, so a format that only adds optional fields needs an empty one.
+ */
+export type Migration = (tables: Tables) => void;
+
+/** The first takes format 1 to format 2. A released one is never changed. */
+export const migrations: readonly Migration[] = [];
+
+export function formatAfter(steps: readonly Migration[]): number {
+  return steps.length + 1;
+}
+
+/** Changes memory only. */
+export function migrate(image: Image, steps: readonly Migration[]): void {
+  for (const step of steps.slice(image.format - 1)) step(image.tables);
+  completeSchema(image.tables);
+  image.format = formatAfter(steps);
+}

@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import { records, type Kind, type RecordOf } from '../model/records';
+import { Id } from '../model/values';
+import type { Column, ColumnType } from './cells';
+import type { Tables } from './tables';
+
+type Field<K extends Kind> = keyof RecordOf<K> & string;
+
+/** Each costs every write of its kind a little. `id` is always indexed. */
+const indexes: { [K in Kind]?: (Field<K> | Field<K>[])[] } = {
+  task: ['number', ['status', 'touchedAt'], 'touchedAt'],
+  run: ['taskId'],
+  session: ['runId', 'providerId'],
+  message: ['runId', 'taskId', 'state'],
+  turn: ['runId', 'taskId', 'state', 'unseen', 'startedAt', 'endedAt'],
+  file: ['turnId', 'runId', 'taskId', 'path'],
+  approval: ['state', 'taskId'],
+  finding: ['taskId', 'state'],
+  revert: ['taskId'],
+};
+
+export const kinds = Object.keys(records) as Kind[];
+
+/** Adds whichever tables, columns and indexes the records need and `tables` lacks. */
+export function completeSchema(tables: Tables): void {
+  for (const kind of kinds) {
+    tables.run(
+      `CREATE TABLE IF NOT EXISTS "${kind}" (inserted INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE)`,
+    );
+    for (const { name, type } of missingColumns(tables, kind)) {
+      tables.run(`ALTER TABLE "${kind}" ADD COLUMN "${name}" ${type}`);
+    }
+    for (const fields of indexesOf(kind)) {
+      const name = [kind, ...fields].join('_');
+      tables.run(`CREATE INDEX IF NOT EXISTS "${name}" ON "${kind}" ("${fields.join('", "')}")`);
+    }
+  }
+}
+
+export function missingColumns(tables: Tables, kind: Kind): Column[] {
+  const present = new Set(tables.columns(kind).map(({ name }) => name));
+  return columnsOf(kind).filter(({ name }) => !present.has(name));
+}
+
+export function indexesOf(kind: Kind): string[][] {
+  return (indexes[kind] ?? []).map((index) => [index].flat());
+}
+
+/** One column for each field. Short ones come first, as SQLite reaches a cell by walking past those before it. */
+function columnsOf(kind: Kind): Column[] {
+  return Object.entries<z.core.$ZodType>(records[kind].shape)
+    .map(([name, field]) => {
+      const schema = bare(field);
+      const type = columnType(schema);
+      const long = type === 'JSON TEXT' || (schema instanceof z.ZodString && schema !== Id);
+      return { name, type, long };
+    })
+    .sort((a, b) => Number(a.long) - Number(b.long));
+}
+
+function bare(schema: z.core.$ZodType): z.core.$ZodType {
+  return schema instanceof z.ZodOptional || schema instanceof z.ZodDefault ? bare(schema.unwrap()) : schema;
+}
+
+function columnType(schema: z.core.$ZodType): ColumnType {
+  const { type } = schema._zod.def;
+  if (type === 'string' || type === 'enum') return 'TEXT';
+  if (type === 'number') return 'NUMERIC';
+  return type === 'boolean' ? 'BOOLEAN' : 'JSON TEXT';
+}

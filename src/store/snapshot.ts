@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import { crc32 } from 'node:zlib';
+import { messageOf } from '../model/errors';
+import { damaged, tooNew, type Position } from './place';
+import { completeSchema } from './schema';
+import { loadEngine, Tables } from './tables';
+
+/** A store in memory, at one position. `savedAt` is the time of its last commit. */
+export interface Image extends Position {
+  tables: Tables;
+  format: number;
+  savedAt: number;
+}
+
+/** Two fields of SQLite's header are the application's own: `user_version` and `application_id`. */
+const formatOffset = 60;
+const checksumOffset = 68;
+const headerBytes = 100;
+
+export async function emptyImage(dist: string, format: number): Promise<Image> {
+  const tables = new Tables(new (await loadEngine(dist)).Database());
+  completeSchema(tables);
+  return { tables, format, generation: 0, sequence: 0, savedAt: Date.now() };
+}
+
+/** Loads a snapshot or a backup that is whole and in no later format than `newest`. */
+export async function readSnapshot(dist: string, file: string, newest: number): Promise<Image> {
+  const reading = fs.promises.readFile(file).catch((error: unknown) => {
+    throw damaged(file, `cannot be read (${messageOf(error)})`, error);
+  });
+  const [bytes, { Database }] = await Promise.all([reading, (async () => loadEngine(dist))()]);
+  const format = formatOf(bytes);
+  if (format === undefined) throw damaged(file, 'is not a database');
+  if (format > newest) throw tooNew(file);
+  if (bytes.readUInt32BE(checksumOffset) !== checksum(bytes)) throw damaged(file, 'is cut short or altered');
+
+  const tables = new Tables(new Database(bytes));
+  const read = (field: string) => tables.number(`SELECT ${field} FROM position`);
+  return {
+    tables,
+    format,
+    generation: read('generation'),
+    sequence: read('sequence'),
+    savedAt: read('savedAt'),
+  };
+}
+
+/** The contents of a snapshot of `image`, which cannot be used afterwards. */
+export function snapshotBytes({ tables, format, generation, sequence, savedAt }: Image): Buffer {
+  tables.run(`PRAGMA user_version = ${format};
+    CREATE TABLE IF NOT EXISTS position (generation INTEGER, sequence INTEGER, savedAt INTEGER);
+    DELETE FROM position;
+    INSERT INTO position VALUES (${generation}, ${sequence}, ${savedAt})`);
+  const { buffer, byteOffset, length } = tables.export();
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  bytes.writeUInt32BE(checksum(bytes), checksumOffset);
+  return bytes;
+}
+
+export function formatOf(bytes: Buffer): number | undefined {
+  const isDatabase = bytes.length >= headerBytes && bytes.toString('latin1', 0, 16) === 'SQLite format 3\0';
+  return isDatabase ? bytes.readUInt32BE(formatOffset) : undefined;
+}
+
+function checksum(bytes: Buffer): number {
+  return crc32(bytes.subarray(checksumOffset + 4), crc32(bytes.subarray(0, checksumOffset)));
+}

@@ -1,0 +1,125 @@
+import { DevamError, messageOf, parse } from '../model/errors';
+import { records, type Kind, type RecordOf } from '../model/records';
+import { Id } from '../model/values';
+import { scalarCell } from './cells';
+import { put, remove, type Change } from './change';
+import { startGeneration } from './generation';
+import { Journal } from './journal';
+import { load, type Loaded } from './load';
+import { formatAfter, migrations as released } from './migrations';
+import { holdsStore, type Place } from './place';
+import { filter, selection, type Options, type Where } from './query';
+import { emptyImage } from './snapshot';
+import type { Tables } from './tables';
+import { Upkeep } from './upkeep';
+
+/** One project's records: in sql.js for reading, and in a journal for keeping. Only the owner opens one. */
+export class Store {
+  static async create(place: Place): Promise<Store> {
+    const image = await emptyImage(place.dist, formatAfter(released));
+    try {
+      if (holdsStore(place.directory)) {
+        throw new DevamError(
+          'conflict',
+          `There is already a task store in ${place.directory}. Open it instead.`,
+        );
+      }
+      startGeneration(place, image);
+    } finally {
+      image.tables.close();
+    }
+    return Store.open(place);
+  }
+
+  /** Throws `store-missing`, `store-damaged` or `version`, and then has replaced nothing. */
+  static async open(place: Place, migrations = released): Promise<Store> {
+    return new Store(place, await load(place, migrations));
+  }
+
+  private readonly memory: Tables;
+  private readonly journal: Journal;
+  private readonly upkeep: Upkeep;
+  private closing: Promise<void> | undefined;
+  private unusable: DevamError | undefined;
+
+  private constructor(
+    private readonly place: Place,
+    loaded: Loaded,
+  ) {
+    const { tables, format, sequence } = loaded.image;
+    this.memory = tables;
+    this.journal = new Journal(place.directory, format, sequence, loaded.end);
+    this.upkeep = new Upkeep(place, this.journal, loaded);
+  }
+
+  /** All of the changes are on the disk when this returns, and none when it throws `bad-input` or `store-write`. */
+  commit(changes: readonly Change[]): void {
+    const { tables } = this;
+    if (changes.length === 0) return;
+    const checked = changes.map(check);
+    this.journal.append(checked);
+    try {
+      tables.apply(checked);
+    } catch (cause) {
+      // Only a lack of memory gets here. Answers from half a commit would be wrong, so there are none.
+      const message = `A change was saved in ${this.place.directory} but could not be loaded (${messageOf(cause)}). Restart Devam.`;
+      throw (this.unusable = new DevamError('internal', message, { cause }));
+    }
+    this.upkeep.changed();
+  }
+
+  get<K extends Kind>(kind: K, id: string): RecordOf<K> | undefined {
+    return this.tables.select(kind, 'WHERE id = ?', [scalarCell(id)])[0] as RecordOf<K> | undefined;
+  }
+
+  find<K extends Kind>(kind: K, where: Where<K> = {}, options: Options<K> = {}): RecordOf<K>[] {
+    const { text, values } = selection(kind, where, options);
+    return this.tables.select(kind, text, values) as RecordOf<K>[];
+  }
+
+  first<K extends Kind>(kind: K, where: Where<K> = {}, options: Options<K> = {}): RecordOf<K> | undefined {
+    return this.find(kind, where, { ...options, limit: 1 })[0];
+  }
+
+  /** Like `find`, but loads only `fields`. */
+  pick<K extends Kind, Field extends keyof RecordOf<K> & string>(
+    kind: K,
+    fields: readonly Field[],
+    where: Where<K> = {},
+    options: Options<K> = {},
+  ): Pick<RecordOf<K>, Field>[] {
+    const { text, values } = selection(kind, where, options);
+    return this.tables.select(kind, text, values, fields) as Pick<RecordOf<K>, Field>[];
+  }
+
+  count<K extends Kind>(kind: K, where: Where<K> = {}): number {
+    const { text, values } = filter(kind, where);
+    return this.tables.number(`SELECT count(*) FROM "${kind}" ${text}`, values);
+  }
+
+  /** Brings the `.sqlite` file up to date now, on another thread. A failure is logged, and loses nothing. */
+  snapshot(): Promise<void> {
+    return this.closing ?? this.upkeep.snapshot();
+  }
+
+  close(): Promise<void> {
+    this.unusable = new DevamError('internal', `The task store in ${this.place.directory} is closed.`);
+    return (this.closing ??= this.upkeep.close().finally(() => {
+      this.journal.close();
+      this.memory.close();
+    }));
+  }
+
+  private get tables(): Tables {
+    if (this.unusable) throw this.unusable;
+    return this.memory;
+  }
+}
+
+function check(change: Change): Change {
+  const { kind } = change;
+  if (!Object.hasOwn(records, kind)) throw new DevamError('bad-input', `A store holds no "${kind}" records.`);
+  return change.type === 'put'
+    ? put(kind, parse<RecordOf<Kind>>(records[kind], change.record, `The ${kind}`))
+    : remove(kind, parse(Id, change.id, `The id of the ${kind} to remove`));
+}

@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import initSqlJs, { type Database, type SqlJsStatic, type SqlValue, type Statement } from 'sql.js';
+import { fromCell, toCell, type Column, type ColumnType } from './cells';
+import type { Change } from './change';
+
+/**
+ * The journal is what makes a change safe, so SQLite keeps none of its own, and stays in one transaction:
+ * ending one for each change would cost more than the change.
+ */
+const setUp = `PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
+  PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000; BEGIN`;
+
+/** A sql.js database of records. It goes by the columns that it finds, and so serves every format. */
+export class Tables {
+  private readonly statements = new Map<string, Statement>();
+  private readonly shapes = new Map<string, { columns: Column[]; upsert: string }>();
+
+  constructor(private readonly database: Database) {
+    database.run(setUp);
+  }
+
+  apply(changes: readonly Change[]): void {
+    for (const change of changes) {
+      if (change.type === 'remove') {
+        this.statement(`DELETE FROM "${change.kind}" WHERE id = ?`).run([change.id]);
+      } else {
+        const { columns, upsert } = this.shape(change.kind);
+        const record: Record<string, unknown> = change.record;
+        this.statement(upsert).run(columns.map(({ name, type }) => toCell(type, record[name])));
+      }
+    }
+  }
+
+  /** The records that `clauses` (`WHERE ...`) select, with only `fields` when those are given. */
+  select(kind: string, clauses: string, values: SqlValue[], fields?: readonly string[]): unknown[] {
+    const columns = this.columns(kind).filter(({ name }) => fields?.includes(name) ?? true);
+    const list = columns.map(({ name }) => `"${name}"`).join(', ') || 'NULL';
+    return this.rows(`SELECT ${list} FROM "${kind}" ${clauses}`, values).map((cells) => {
+      const record: Record<string, unknown> = {};
+      columns.forEach(({ name, type }, index) => {
+        const cell = cells[index] ?? null;
+        if (cell !== null) record[name] = fromCell(type, cell);
+      });
+      return record;
+    });
+  }
+
+  rows(sql: string, values: SqlValue[] = []): SqlValue[][] {
+    const statement = this.statement(sql);
+    try {
+      statement.bind(values);
+      const rows = [];
+      while (statement.step()) rows.push(statement.get());
+      return rows;
+    } finally {
+      statement.reset();
+    }
+  }
+
+  number(sql: string, values: SqlValue[] = []): number {
+    return Number(this.rows(sql, values)[0]?.[0]);
+  }
+
+  /** Runs statements that may change the tables' shapes. */
+  run(sql: string): void {
+    this.shapes.clear();
+    this.database.run(sql);
+  }
+
+  columns(kind: string): Column[] {
+    return this.shape(kind).columns;
+  }
+
+  /** The database as a file. The tables cannot be used afterwards. */
+  export(): Uint8Array {
+    this.database.run('COMMIT');
+    const mostlyEmpty = this.number('PRAGMA freelist_count') > this.number('PRAGMA page_count') / 4;
+    if (mostlyEmpty) this.database.run('VACUUM');
+    return this.database.export();
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
+  private shape(kind: string) {
+    let shape = this.shapes.get(kind);
+    if (!shape) {
+      const columns = this.rows('SELECT name, type FROM pragma_table_info(?) WHERE NOT pk', [kind]).map(
+        ([name, type]) => ({ name: name as string, type: type as ColumnType }),
+      );
+      shape = { columns, upsert: upsert(kind, columns) };
+      this.shapes.set(kind, shape);
+    }
+    return shape;
+  }
+
+  /** Values are always bound, so there are only as many statements as the code has kinds of question. */
+  private statement(sql: string): Statement {
+    let statement = this.statements.get(sql);
+    if (!statement) this.statements.set(sql, (statement = this.database.prepare(sql)));
+    return statement;
+  }
+}
+
+let engine: Promise<SqlJsStatic> | undefined;
+
+export function loadEngine(dist: string): Promise<SqlJsStatic> {
+  engine ??= initSqlJs({
+    wasmBinary: new Uint8Array(fs.readFileSync(path.join(dist, 'sql-wasm.wasm'))).buffer,
+  });
+  return engine;
+}
+
+/** Updates in place, so that a record keeps its `inserted` number. */
+function upsert(kind: string, columns: Column[]): string {
+  const names = columns.map(({ name }) => `"${name}"`);
+  const updates = names.filter((name) => name !== '"id"').map((name) => `${name} = excluded.${name}`);
+  return `INSERT INTO "${kind}" (${names.join(', ')}) VALUES (${names.map(() => '?').join(', ')})
+    ON CONFLICT (id) DO UPDATE SET ${updates.join(', ')}`;
+}
