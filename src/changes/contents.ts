@@ -1,0 +1,134 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { DevamError, hasCode } from '../model/errors';
+import { ContentHash, type FileVersion } from '../model/file-change';
+import { makePrivateDirectory } from '../platform/home';
+import { newId } from '../platform/ids';
+import { heldHashes } from './hold';
+
+/** A file that is still being written is never this old. */
+const abandonedMs = 60 * 60 * 1000;
+
+/** A project's file contents, by hash. Any number of processes may use one directory at once. */
+export class Contents {
+  constructor(readonly directory: string) {}
+
+  async read(hash: string): Promise<Buffer> {
+    const file = this.fileOf(hash);
+    // A sweep sets a file aside for a moment, and may put it back.
+    const bytes =
+      (await readIfThere(file)) ?? (await readIfThere(`${file}.swept`)) ?? (await readIfThere(file));
+    if (bytes && hashOf(bytes) === hash) return bytes;
+    throw new DevamError(
+      'not-found',
+      `The saved copy of this file is ${bytes ? 'damaged' : 'gone'} (${file}), so it cannot be shown or restored.`,
+    );
+  }
+
+  /** Resolves to the hash once the bytes are on the disk. */
+  async write(bytes: Buffer): Promise<string> {
+    const hash = hashOf(bytes);
+    this.put(hash, bytes);
+    const handle = await fs.promises.open(this.fileOf(hash), 'r+');
+    await handle.sync().finally(() => handle.close());
+    return hash;
+  }
+
+  /** For thousands of files in a row: atomic, but the system flushes them in its own time. */
+  put(hash: string, bytes: Buffer): void {
+    const file = this.fileOf(hash);
+    if (fs.statSync(file, { throwIfNoEntry: false })?.size === bytes.length) return;
+    const draft = `${file}.${newId()}`;
+    if (!fs.existsSync(path.dirname(file))) makePrivateDirectory(path.dirname(file));
+    try {
+      fs.writeFileSync(draft, bytes, { mode: 0o600 });
+      fs.renameSync(draft, file);
+    } catch (error) {
+      fs.rmSync(draft, { force: true });
+      throw error;
+    }
+  }
+
+  has(hash: string): boolean {
+    return fs.existsSync(this.fileOf(hash));
+  }
+
+  /** Bytes stored, with the checkpoint caches. */
+  async size(): Promise<number> {
+    let total = 0;
+    for await (const file of this.files(/^/)) total += statOf(file)?.size ?? 0;
+    return total;
+  }
+
+  /** Frees all that is neither in `keep` nor held by a keeper or a cache. Resolves to the bytes freed. */
+  async sweep(keep: ReadonlySet<string>): Promise<number> {
+    let held = await heldHashes(this.directory);
+    const needed = (file: string) => keep.has(path.basename(file)) || held.has(path.basename(file));
+    const aside = new Set<string>();
+    let freed = 0;
+
+    for await (const found of this.files(/^[0-9a-f]{2}$/)) {
+      const suffix = path.extname(found);
+      if (suffix === '.swept') aside.add(found.slice(0, -suffix.length));
+      else if (suffix)
+        freed += Date.now() - (statOf(found)?.mtimeMs ?? 0) > abandonedMs ? await remove(found) : 0;
+      else if (!needed(found)) aside.add(await move(found, `${found}.swept`));
+    }
+    // A keeper holds a hash before it looks for the file. So it either finds none and writes it, or is seen here.
+    held = await heldHashes(this.directory);
+    for (const file of aside) {
+      if (needed(file)) await move(`${file}.swept`, file);
+      else freed += await remove(`${file}.swept`);
+    }
+    return freed;
+  }
+
+  private fileOf(hash: string): string {
+    if (!ContentHash.safeParse(hash).success)
+      throw new DevamError('bad-input', 'That is not a content hash.');
+    return path.join(this.directory, hash.slice(0, 2), hash);
+  }
+
+  private async *files(folders: RegExp): AsyncGenerator<string> {
+    if (!fs.existsSync(this.directory)) return;
+    for (const folder of await fs.promises.readdir(this.directory, { withFileTypes: true })) {
+      if (!folder.isDirectory() || !folders.test(folder.name)) continue;
+      const parent = path.join(this.directory, folder.name);
+      for (const file of await fs.promises.readdir(parent, { withFileTypes: true })) {
+        if (file.isFile()) yield path.join(parent, file.name);
+      }
+    }
+  }
+}
+
+/** The id that git gives these bytes, so that a file can be compared with a commit without reading either. */
+export function hashOf(bytes: Buffer): string {
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+}
+
+/** One side of a change. A side that is absent or was skipped is empty. */
+export async function bytesOf(version: FileVersion | undefined, contents: Contents): Promise<Buffer> {
+  return version?.hash ? contents.read(version.hash) : Buffer.alloc(0);
+}
+
+const statOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false });
+
+function unlessMissing(error: unknown): undefined {
+  if (!hasCode(error, 'ENOENT')) throw error;
+}
+
+function readIfThere(file: string): Promise<Buffer | undefined> {
+  return fs.promises.readFile(file).catch(unlessMissing);
+}
+
+async function move(from: string, to: string): Promise<string> {
+  await fs.promises.rename(from, to).catch(unlessMissing);
+  return from;
+}
+
+async function remove(file: string): Promise<number> {
+  const size = statOf(file)?.size ?? 0;
+  await fs.promises.rm(file, { force: true });
+  return size;
+}

@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import { hasCode } from '../model/errors';
+import type { FileVersion } from '../model/file-change';
+import { limits } from '../model/limits';
+import { onDisk, parentOf } from './names';
+
+/** One look at a directory's files, which never follows a symbolic link. It remembers the folders it has seen. */
+export class Disk {
+  private readonly folders = new Map([['', true]]);
+
+  constructor(readonly directory: string) {}
+
+  /** What is at `name` itself, if anything. `forbidden` means that a folder above it cannot be entered. */
+  stat(name: string): fs.Stats | 'forbidden' | undefined {
+    if (!this.isFolder(parentOf(name))) return undefined;
+    try {
+      return fs.lstatSync(onDisk(this.directory, name), noThrow);
+    } catch (error) {
+      if (hasCode(error, 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG')) return undefined;
+      if (hasCode(error, 'EACCES', 'EPERM')) return 'forbidden';
+      throw error;
+    }
+  }
+
+  /** A file's bytes or a link's target, or why they are skipped. Nothing, when it has gone since `stat`. */
+  read(name: string, stat: fs.Stats): Buffer | FileVersion['skipped'] {
+    if (stat.size > limits.fileBytes) return 'too-large';
+    const file = onDisk(this.directory, name);
+    let descriptor;
+    try {
+      if (stat.isSymbolicLink()) return fs.readlinkSync(file, 'buffer');
+      // It may have become a pipe or a link since it was looked at.
+      descriptor = fs.openSync(
+        file,
+        fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW,
+      );
+      const now = fs.fstatSync(descriptor);
+      if (!now.isFile()) return undefined;
+      return now.size > limits.fileBytes ? 'too-large' : fs.readFileSync(descriptor);
+    } catch (error) {
+      return hasCode(error, 'ENOENT', 'ENOTDIR') ? undefined : 'unreadable';
+    } finally {
+      if (descriptor !== undefined) fs.closeSync(descriptor);
+    }
+  }
+
+  private isFolder(name: string): boolean {
+    let known = this.folders.get(name);
+    if (known === undefined) {
+      const stat = this.stat(name);
+      known = stat === 'forbidden' || !!stat?.isDirectory();
+      this.folders.set(name, known);
+    }
+    return known;
+  }
+}
+
+const noThrow = { throwIfNoEntry: false } as const;
+
+/** Folders, pipes, sockets and devices have no mode: a diff does not hold them. */
+export function modeOf(stat: fs.Stats): FileVersion['mode'] | undefined {
+  if (stat.isFile()) return stat.mode & 0o100 ? 'executable' : 'file';
+  return stat.isSymbolicLink() ? 'symlink' : undefined;
+}

@@ -1,0 +1,99 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import { DevamError, hasCode, messageOf } from '../model/errors';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Where git runs, and with whose settings. */
+export interface Place {
+  directory: string;
+  environment: Environment;
+}
+
+interface Options {
+  input?: Buffer | string;
+  /** Variables of our own, which are set after the inherited ones are scrubbed. */
+  variables?: Environment;
+  signal?: AbortSignal;
+}
+
+/** The one gate for git. Resolves to its output, or rejects with a `GitError`. */
+export function git(place: Place, args: string[], options: Options = {}): Promise<Buffer> {
+  const { directory } = place;
+  return new Promise((resolve, reject) => {
+    const child = spawn('git', [...leaveNoTrace, ...args], {
+      cwd: directory,
+      env: { ...scrubbed(place.environment), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...options.variables },
+      signal: options.signal,
+      windowsHide: true,
+    });
+    const [output, errors]: [Buffer[], Buffer[]] = [[], []];
+    child.stdout.on('data', (chunk: Buffer) => output.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => errors.push(chunk));
+    // Git may exit without reading its input. Its exit status then says why.
+    child.stdin.on('error', () => undefined).end(options.input);
+    child.on('error', (error) => reject(failureToStart(error, directory)));
+    child.on('close', (status, signal) => {
+      if (status === 0) return resolve(Buffer.concat(output));
+      const stderr = Buffer.concat(errors).toString().trim();
+      const ending = signal ? `was ended by ${signal}` : `exited with status ${String(status)}`;
+      reject(new GitError(`git ${args[0] ?? ''} ${ending} in ${directory}: ${stderr}`, status ?? -1, stderr));
+    });
+  });
+}
+
+/** Git's output as text, without its last line break. */
+export async function gitText(place: Place, args: string[], options?: Options): Promise<string> {
+  return (await git(place, args, options)).toString().replace(/\n$/, '');
+}
+
+/** Asks a question that git answers with exit status 1 for "no" or "none". */
+export async function askGit(place: Place, args: string[], options?: Options): Promise<string | undefined> {
+  try {
+    return await gitText(place, args, options);
+  } catch (error) {
+    if (error instanceof GitError && error.status === 1) return undefined;
+    throw error;
+  }
+}
+
+export class GitError extends DevamError {
+  constructor(
+    message: string,
+    readonly status: number | 'not-installed',
+    readonly stderr = '',
+  ) {
+    super('git', message);
+  }
+}
+
+export function directoryMissing(directory: string): DevamError {
+  return new DevamError(
+    'directory-missing',
+    `The folder ${directory} does not exist. Put it back, or choose another.`,
+  );
+}
+
+const leaveNoTrace = [
+  '--no-optional-locks',
+  '-c',
+  'core.fsmonitor=false',
+  '-c',
+  `core.hooksPath=${os.devNull}`,
+];
+
+/** What a hook or an alias that started the editor may have left, and which would redirect git. */
+const redirecting =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|CONFIG|GRAFT_FILE|SHALLOW_FILE|QUARANTINE_PATH|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/i;
+
+function scrubbed(environment: Environment): Environment {
+  return Object.fromEntries(Object.entries(environment).filter(([name]) => !redirecting.test(name)));
+}
+
+function failureToStart(error: Error, directory: string): Error {
+  if (!fs.existsSync(directory)) return directoryMissing(directory);
+  return hasCode(error, 'ENOENT')
+    ? new GitError('Git was not found on the PATH. Install git, then try again.', 'not-installed')
+    : new GitError(`Git could not run in ${directory}: ${messageOf(error)}`, -1);
+}

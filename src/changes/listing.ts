@@ -1,0 +1,103 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { DevamError, hasCode } from '../model/errors';
+import { limits } from '../model/limits';
+import { makePrivateDirectory } from '../platform/home';
+import { git, GitError, gitText, type Place } from './git';
+import { decodeName, onDisk, splitRecords } from './names';
+
+/** Git lists half a million files in a few seconds. A folder that takes this long is far past the limit. */
+const listingMs = 30_000;
+
+/** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */
+export async function listRepository(place: Place, scratch: string): Promise<string[]> {
+  const theirs = path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', 'objects']));
+  // Reading a sparse index can write trees, which must not land in the person's repository.
+  const variables = {
+    GIT_OBJECT_DIRECTORY: makePrivateDirectory(path.join(scratch, 'objects')),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${theirs.replace(/["\\]/g, '\\$&')}"`,
+  };
+  try {
+    return await listFiles(place, ['--cached', '--sparse'], variables);
+  } catch (error) {
+    const predatesSparse = error instanceof GitError && error.status === 129;
+    if (predatesSparse) return listFiles(place, ['--cached'], variables);
+    throw error;
+  }
+}
+
+/** The files of a folder that is in no repository. Its `.gitignore` files count, where git is installed. */
+export async function listPlainFolder(place: Place, scratch: string): Promise<string[]> {
+  const { directory } = place;
+  // Git says nothing until it has seen everything, while a walk of our own can stop at the limit.
+  const walked = fs.existsSync(path.join(directory, '.gitignore')) ? undefined : await walk(directory);
+  if (walked?.every((name) => !name.endsWith('/.gitignore'))) return walked;
+
+  for (const part of ['objects', 'refs']) makePrivateDirectory(path.join(scratch, part));
+  const head = path.join(scratch, 'HEAD');
+  if (!fs.existsSync(head)) fs.writeFileSync(head, 'ref: refs/heads/main\n', { mode: 0o600 });
+  try {
+    return await listFiles(place, ['--exclude=node_modules/'], {
+      GIT_DIR: scratch,
+      GIT_WORK_TREE: directory,
+    });
+  } catch (error) {
+    if (error instanceof GitError && error.status === 'not-installed') return walked ?? walk(directory);
+    throw error;
+  }
+}
+
+export function tooLarge(
+  directory: string,
+  because = `it holds more than ${limits.fileCount.toLocaleString('en')} files`,
+): DevamError {
+  return new DevamError(
+    'too-large',
+    `Changes in ${directory} are not tracked, because ${because}. Work in a smaller folder, or list what is generated in .gitignore.`,
+  );
+}
+
+export function isHomeOrRoot({ directory, environment }: Place): boolean {
+  const homes = [environment.HOME, environment.USERPROFILE, os.homedir()];
+  return (
+    path.dirname(directory) === directory || homes.some((home) => home && path.resolve(home) === directory)
+  );
+}
+
+async function listFiles(place: Place, more: string[], variables: Record<string, string>): Promise<string[]> {
+  const signal = AbortSignal.timeout(listingMs);
+  try {
+    const args = ['ls-files', '-z', '--others', '--exclude-standard', ...more];
+    return splitRecords(await git(place, args, { variables, signal }));
+  } catch (error) {
+    throw signal.aborted ? tooLarge(place.directory, 'listing its files takes too long') : error;
+  }
+}
+
+async function walk(directory: string): Promise<string[]> {
+  const names: string[] = [];
+  const folders = [''];
+  for (let folder; (folder = folders.pop()) !== undefined;) {
+    const children = await childrenOf(onDisk(directory, folder));
+    const isRepository = folder !== '' && children.some(({ name }) => name === '.git');
+    if (isRepository) names.push(folder);
+    for (const { name, isFolder } of isRepository ? [] : children) {
+      if (name === '.git' || (isFolder && name === 'node_modules')) continue;
+      if (isFolder) folders.push(`${folder}${name}/`);
+      else names.push(folder + name);
+    }
+    if (names.length + folders.length > limits.fileCount) throw tooLarge(directory);
+  }
+  return names;
+}
+
+async function childrenOf(folder: string | Buffer) {
+  try {
+    const children = await fs.promises.readdir(folder, { withFileTypes: true, encoding: 'buffer' });
+    return children.map((child) => ({ name: decodeName(child.name), isFolder: child.isDirectory() }));
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ENAMETOOLONG')) return [];
+    throw error;
+  }
+}

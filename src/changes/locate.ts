@@ -1,0 +1,80 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { hasCode } from '../model/errors';
+import type { GitPosition } from '../model/file-change';
+import { askGit, directoryMissing, GitError, gitText, type Environment, type Place } from './git';
+
+export interface Location {
+  /** The main checkout, which stands for the project. */
+  root: string;
+  /** The top of the work tree that holds the folder, or the folder itself when it is plain. */
+  checkout: string;
+  /** The git directory that all the project's worktrees share. */
+  repository?: string;
+}
+
+/** Which project a folder belongs to, in real paths. */
+export async function locate(folder: string, environment: Environment): Promise<Location> {
+  const place = { directory: await realDirectory(folder), environment };
+  const checkout = await checkoutOf(place);
+  if (!checkout) return { root: place.directory, checkout: place.directory };
+
+  const [own, repository] = await Promise.all([
+    gitDirectory(place, '--git-dir'),
+    gitDirectory(place, '--git-common-dir'),
+  ]);
+  const root = own === repository ? checkout : await mainCheckout(repository, environment);
+  return { root: root ?? checkout, checkout, repository };
+}
+
+export async function positionOf(directory: string, environment: Environment): Promise<GitPosition> {
+  const place = { directory, environment };
+  return (await checkoutOf(place)) ? positionInRepository(place) : {};
+}
+
+export async function positionInRepository(place: Place): Promise<GitPosition> {
+  const [ref, head] = await Promise.all([
+    askGit(place, ['symbolic-ref', '--quiet', 'HEAD']),
+    commitOf(place, 'HEAD'),
+  ]);
+  return { ...(ref && { branch: ref.replace(/^refs\/heads\//, '') }), ...(head && { head }) };
+}
+
+export function commitOf(place: Place, revision: string): Promise<string | undefined> {
+  return askGit(place, ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]);
+}
+
+/** The top of the work tree around a folder. There is none where git is missing, or ignores the whole folder. */
+export async function checkoutOf(place: Place): Promise<string | undefined> {
+  try {
+    const top = await fs.realpath(await gitText(place, ['rev-parse', '--show-toplevel']));
+    if (top === (await fs.realpath(place.directory))) return top;
+    return (await askGit(place, ['check-ignore', '--quiet', '.'])) === undefined ? top : undefined;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    if (error.status === 'not-installed' || /not a git repository|in a work tree/.test(error.stderr))
+      return undefined;
+    throw error;
+  }
+}
+
+export async function realDirectory(folder: string): Promise<string> {
+  try {
+    if ((await fs.stat(folder)).isDirectory()) return await fs.realpath(folder);
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP')) throw error;
+  }
+  throw directoryMissing(folder);
+}
+
+async function gitDirectory(place: Place, which: string): Promise<string> {
+  return fs.realpath(path.resolve(place.directory, await gitText(place, ['rev-parse', which])));
+}
+
+/** A bare repository has no main checkout. A submodule's is named in its configuration. */
+async function mainCheckout(repository: string, environment: Environment): Promise<string | undefined> {
+  const config = ['config', '--file', path.join(repository, 'config'), 'core.worktree'];
+  const named = await askGit({ directory: repository, environment }, config);
+  if (named) return path.resolve(repository, named);
+  return path.basename(repository) === '.git' ? path.dirname(repository) : undefined;
+}

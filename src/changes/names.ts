@@ -1,0 +1,52 @@
+import { isUtf8 } from 'node:buffer';
+
+/**
+ * File names are bytes on Linux. A byte that is not part of valid UTF-8 becomes a lone surrogate
+ * (U+DC80 to U+DCFF), which no real name holds and which survives JSON.
+ */
+export function decodeName(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  let name = '';
+  for (let at = 0; at < bytes.length;) {
+    const length = [1, 2, 3, 4].find((count) => isUtf8(bytes.subarray(at, at + count)));
+    name += length
+      ? bytes.toString('utf8', at, at + length)
+      : String.fromCharCode(0xdc00 + bytes.readUInt8(at));
+    at += length ?? 1;
+  }
+  return name;
+}
+
+const rawByte = /([\udc80-\udcff])/u;
+
+export function encodeName(name: string): Buffer {
+  const parts = name.split(rawByte);
+  return Buffer.concat(
+    parts.map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - 0xdc00) : Buffer.from(part))),
+  );
+}
+
+/** What to hand `fs` for `name` under `directory`. */
+export function onDisk(directory: string, name: string): string | Buffer {
+  const file = `${directory}/${name}`;
+  return rawByte.test(name) ? encodeName(file) : file;
+}
+
+/** The records of git's `-z` output. Each is decoded alone, so that none keeps the whole output in memory. */
+export function splitRecords(output: Buffer): string[] {
+  const valid = isUtf8(output);
+  const records = [];
+  for (let at = 0, end; (end = output.indexOf(0, at)) >= 0; at = end + 1) {
+    records.push(valid ? output.toString('utf8', at, end) : decodeName(output.subarray(at, end)));
+  }
+  return records;
+}
+
+/** The folder that holds `name`: empty at the top. */
+export function parentOf(name: string): string {
+  return name.slice(0, Math.max(0, name.lastIndexOf('/')));
+}
+
+export function byPath(a: { path: string }, b: { path: string }): number {
+  return a.path < b.path ? -1 : Number(a.path > b.path);
+}

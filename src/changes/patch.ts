@@ -1,0 +1,116 @@
+import type { FileChange, FileVersion } from '../model/file-change';
+import { binaryHunk } from './binary-hunk';
+import { bytesOf, type Contents } from './contents';
+import { byEachPath, isSkipped, type Difference } from './describe';
+import { isBinary } from './line-diff';
+import { encodeName } from './names';
+import { textHunks } from './text-hunks';
+
+/** A patch that `git apply` takes, exact to the byte. Skipped files are named above it, where git reads nothing. */
+export async function patchOf(files: FileChange[], contents: Contents): Promise<Buffer> {
+  const parts: Buffer[] = files.filter(isSkipped).map((file) => Buffer.from(skippedNote(file)));
+  for (const file of files) if (!isSkipped(file)) parts.push(await filePatch(file, contents, 'exact'));
+  return Buffer.concat(parts);
+}
+
+/** A patch to read, of at most `maxLength` characters: whole files only, then a list of those left out. */
+export async function readablePatch(
+  files: FileChange[],
+  contents: Contents,
+  maxLength: number,
+): Promise<string> {
+  const shown: { file: FileChange; text: string }[] = [];
+  const leftOut: FileChange[] = [];
+  let room = maxLength;
+  for (const file of files) {
+    // Each changed line takes two characters at least, so a file that cannot fit is not even read.
+    const text = 2 * (file.added + file.removed) < room ? await readable(file, contents) : undefined;
+    if (text === undefined || text.length > room) {
+      leftOut.push(file);
+    } else {
+      shown.push({ file, text });
+      room -= text.length;
+    }
+  }
+  // The list of what is missing may claim up to a quarter of the space.
+  while (leftOut.length > 0 && room < Math.min(maxLength / 4, leftOutNote(leftOut, maxLength).length)) {
+    const last = shown.pop();
+    if (!last) break;
+    leftOut.push(last.file);
+    room += last.text.length;
+  }
+  return shown.map(({ text }) => text).join('') + (leftOut.length > 0 ? leftOutNote(leftOut, room) : '');
+}
+
+export const gitModes = { file: '100644', executable: '100755', symlink: '120000' } as const;
+
+async function readable(file: FileChange, contents: Contents): Promise<string> {
+  return isSkipped(file) ? skippedNote(file) : (await filePatch(file, contents, 'readable')).toString();
+}
+
+async function filePatch(file: Difference, contents: Contents, style: 'exact' | 'readable'): Promise<Buffer> {
+  const { path, renamedFrom, before, after, marks } = file;
+  if (before && after && (before.mode === 'symlink') !== (after.mode === 'symlink')) {
+    // Git writes a change of kind as a deletion and an addition.
+    const halves = byEachPath([{ path, renamedFrom: renamedFrom ?? path, before, after, marks }]);
+    return Buffer.concat(await Promise.all(halves.map((half) => filePatch(half, contents, style))));
+  }
+
+  const [a, b] = [quoted(`a/${renamedFrom ?? path}`), quoted(`b/${path}`)];
+  const header = [`diff --git ${a} ${b}`, ...modeLines(before, after)];
+  if (renamedFrom !== undefined)
+    header.push(`rename from ${quoted(renamedFrom)}`, `rename to ${quoted(path)}`);
+
+  let body = '';
+  if (before?.hash !== after?.hash) {
+    const [old, fresh] = await Promise.all([bytesOf(before, contents), bytesOf(after, contents)]);
+    const [from, to] = [before ? a : '/dev/null', after ? b : '/dev/null'];
+    const mode = before && before.mode === after?.mode ? ` ${gitModes[before.mode]}` : '';
+    if (style === 'exact') header.push(`index ${before?.hash ?? noHash}..${after?.hash ?? noHash}${mode}`);
+    if (isBinary(old) || isBinary(fresh)) {
+      if (style === 'exact') body = `GIT binary patch\n${binaryHunk(fresh)}${binaryHunk(old)}`;
+      else header.push(`Binary files ${from} and ${to} differ`);
+    } else {
+      body = textHunks(old, fresh);
+      if (body) header.push(`--- ${from}`, `+++ ${to}`);
+    }
+  }
+  return Buffer.concat([Buffer.from(`${header.join('\n')}\n`), Buffer.from(body, 'latin1')]);
+}
+
+const noHash = '0'.repeat(40);
+
+function modeLines(before: FileVersion | undefined, after: FileVersion | undefined): string[] {
+  if (!before) return after ? [`new file mode ${gitModes[after.mode]}`] : [];
+  if (!after) return [`deleted file mode ${gitModes[before.mode]}`];
+  return before.mode === after.mode
+    ? []
+    : [`old mode ${gitModes[before.mode]}`, `new mode ${gitModes[after.mode]}`];
+}
+
+/** A name as git quotes it, when it holds anything that a patch or a terminal could misread. */
+function quoted(name: string): string {
+  const escaped = name.replace(/["\\\p{Cc}\p{Cs}]/gu, (character) =>
+    '"\\'.includes(character)
+      ? `\\${character}`
+      : [...encodeName(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join(''),
+  );
+  return escaped !== name || name.includes(' ') ? `"${escaped}"` : name;
+}
+
+function skippedNote({ path, before, after }: FileChange): string {
+  const because = (after?.skipped ?? before?.skipped) === 'too-large' ? 'too large' : 'unreadable';
+  return `# Changed, but not in this patch (${because}): ${quoted(path)}\n`;
+}
+
+function leftOutNote(files: FileChange[], room: number): string {
+  let note = `# Left out for length (${files.length}):\n`;
+  const more = '# ...\n';
+  for (const [at, { path, added, removed }] of files.entries()) {
+    const line = `# ${quoted(path)} (+${added} -${removed})\n`;
+    const reserved = at < files.length - 1 ? more.length : 0;
+    if (note.length + line.length + reserved > room) return (note + more).slice(0, Math.max(0, room));
+    note += line;
+  }
+  return note;
+}
