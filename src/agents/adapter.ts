@@ -15,6 +15,8 @@ export interface AgentStart {
   environment: Environment;
   /** The conversation to resume. Absent for a new one. */
   resume?: string;
+  /** A new conversation's first message. It is delivered like any other, unless the link says `tookFirst`. */
+  first?: string;
   /** The agent must be kept from writing, by its own means. */
   readOnly: boolean;
   /** Servers to give the agent beside the person's own. Their tools need no approval. */
@@ -32,7 +34,11 @@ export interface Command {
 export interface AgentLink {
   /** What to run in the pty, and what to add to its environment. */
   command: Command & { environment?: Environment };
+  /** `command` carries the first message, so starting it delivers that message. */
+  tookFirst?: boolean;
   started(pid: number): void;
+  /** For an agent that gives no signals: it seems to be at work, so messages wait, and the person need do nothing. */
+  busy?(): boolean;
   /**
    * Why a message cannot be delivered safely just now, as a sentence: a draft in the composer, an open menu. The keeper
    * asks only while the agent is idle (or gives no signals), and asks again when the screen or the activity changes.

@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import type { CustomAgent } from '../../model/agent';
+import { DevamError } from '../../model/errors';
+import type { Adapter } from '../adapter';
+import { Composer } from './composer';
+import { argumentsFor } from './templates';
+
+/** An agent that fails this soon after being asked to resume has most likely not found the conversation. */
+const resumeFailsWithinMs = 30_000;
+
+/** An agent known only by its templates. It gives no signals, so its screen is all there is to go by. */
+export function customAdapter(agent: CustomAgent): Adapter {
+  const name = agent.name ?? agent.id;
+  return (start, host) => {
+    const providerId = start.resume ?? randomUUID();
+    const { args, tookFirst } = argumentsFor(agent, start, providerId);
+    const composer = new Composer(name, host.terminal);
+    const startedAt = Date.now();
+
+    return Promise.resolve({
+      command: { file: start.command.file, args: [...start.command.args, ...args] },
+      tookFirst,
+      started() {
+        if (start.resume || agent.session) host.signal({ type: 'conversation', providerId });
+        host.signal({
+          type: 'missing',
+          signals: [`${name} does not report its state, answers or approvals. Follow it in its terminal.`],
+        });
+        host.signal({ type: 'activity', activity: 'unknown' });
+      },
+      busy: () => composer.busy(),
+      obstacle: () => composer.obstacle(),
+      deliver: (text) => composer.submit([host.takeNews(), text].filter(Boolean).join('\n\n')),
+      interrupt() {
+        composer.interrupt();
+        return Promise.resolve();
+      },
+      answer: () => Promise.reject(new DevamError('not-found', `Answer ${name} in its terminal.`)),
+      ending(exitCode, screen) {
+        if (exitCode === 0) return { reason: 'quit' };
+        const lastWords = screen.split('\n').slice(-10).join('\n');
+        const forgotten =
+          start.resume !== undefined &&
+          Date.now() - startedAt < resumeFailsWithinMs &&
+          /(session|conversation)/i.test(lastWords) &&
+          /\b(no|not found|invalid|unknown)\b/i.test(lastWords);
+        return {
+          reason: forgotten ? 'forgotten' : 'failed',
+          detail: `${name} exited with code ${exitCode}. Try "${agent.command}" in a terminal, then continue.\n${lastWords}`,
+        };
+      },
+      close: () => Promise.resolve(),
+    });
+  };
+}

@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentTerminal, Delivery } from '../adapter';
+import { asPlainText, bracketed, screenShows } from '../paste';
+import { draftAfter } from './draft';
+
+/** Longer than any spinner's frame, so a screen that stays the same for this long is waiting. */
+const quietMs = 700;
+/** A large paste into a slow TUI takes seconds to show. */
+const echoMs = 5000;
+/** Gemini CLI takes an Enter that comes sooner as a part of the paste. */
+const beforeEnterMs = 300;
+
+const question = /[[(]y(es)?\/no?[\])/]|\ballow (once|always|execution)\b|\bdo you trust\b|password.*:\s*$/im;
+
+/** The input box of an agent that gives no signals, as far as keystrokes and the screen reveal it. */
+export class Composer {
+  private draft = 0;
+  private seen = { text: '', since: Date.now() };
+
+  constructor(
+    private readonly name: string,
+    private readonly terminal: AgentTerminal,
+  ) {
+    terminal.onInput((data) => (this.draft = draftAfter(this.draft, data)));
+  }
+
+  busy(): boolean {
+    const text = this.terminal.view().lines.join('\n').trim();
+    if (text !== this.seen.text) this.seen = { text, since: Date.now() };
+    return text === '' || Date.now() - this.seen.since < quietMs;
+  }
+
+  obstacle(): string | undefined {
+    if (this.draft > 0)
+      return `You have unsent text in ${this.name}'s terminal. Send it, or clear it with Ctrl-U.`;
+    const { lines, cursor, bracketedPaste } = this.terminal.view();
+    // A line-by-line program leaves its answered questions on the screen; a TUI removes them.
+    const live = bracketedPaste ? lines.join('\n').trimEnd().split('\n').slice(-12) : [lines[cursor.row]];
+    return question.test(live.join('\n')) ? `${this.name} is asking something in its terminal.` : undefined;
+  }
+
+  /** Enter is pressed only once the text shows: a dialog swallows a paste, and would take the Enter as a yes. */
+  submit(text: string): Promise<Delivery> {
+    return this.terminal.alone(async () => {
+      const { lines: before, bracketedPaste } = this.terminal.view();
+      const plain = asPlainText(text);
+      // Without bracketed paste each line would be a prompt of its own, and a tab would complete.
+      this.terminal.write(bracketedPaste ? bracketed(plain) : asPlainText(plain.replace(/[\n\t]/g, ' ')));
+
+      const signs = [lettersOf(plain).slice(-12), 'pasted'].filter(Boolean);
+      const count = (lines: string[], sign: string) => lettersOf(lines.join('')).split(sign).length;
+      const echoed = (lines: string[]) => signs.some((sign) => count(lines, sign) > count(before, sign));
+      if (!(await screenShows(this.terminal, echoed, echoMs))) {
+        this.draft = plain.length;
+        const because = `The pasted text did not show in ${this.name}, so Enter was not pressed. Look at its terminal.`;
+        return { state: 'unconfirmed', because };
+      }
+      await sleep(beforeEnterMs);
+      this.terminal.write('\r');
+      this.seen = { text: '', since: Date.now() };
+      return {
+        state: 'unconfirmed',
+        because: `It was typed in, but ${this.name} does not confirm messages.`,
+      };
+    });
+  }
+
+  /** TUIs stop on Escape, and some quit on Ctrl-C. A plain program knows only Ctrl-C. */
+  interrupt(): void {
+    this.terminal.write(this.terminal.view().bracketedPaste ? '\x1b' : '\x03');
+  }
+}
+
+/** Text without what wrapping and the borders of a box add. */
+function lettersOf(text: string): string {
+  return text.replace(/[\s|\u2500-\u259f]/g, '').toLowerCase();
+}

@@ -1,0 +1,91 @@
+import type { Answer } from '../../model/approval';
+import { DevamError } from '../../model/errors';
+import type { Home } from '../../platform/home';
+import type { Log } from '../../platform/log';
+import type { Input, Output } from '../../platform/rpc';
+import type { Address } from '../../platform/sockets';
+import { within } from '../../platform/within';
+import type { KeeperOperations, News } from '../operations';
+import type { Outgoing } from '../spec';
+import { Follower, type Reader } from './follower';
+
+/**
+ * A keeper, as its owner steers it. A call fails with `conflict` once the session has ended, and with `unreachable`
+ * when the keeper does not answer in time, in which case it may still take effect.
+ */
+export interface Keeper {
+  /** Resolves when the message is queued. A second call with the same id does nothing. */
+  send(message: Outgoing): Promise<void>;
+  /** False once the message has been offered to the agent. */
+  cancel(messageId: string): Promise<boolean>;
+  /** Replaces the news that goes with the agent's next prompt. */
+  tell(news: News): Promise<void>;
+  interrupt(): Promise<void>;
+  answer(approvalId: string, answer: Answer): Promise<void>;
+  /** If a turn is open, resolves once `onEvents` has had its `turn-progress`. */
+  checkpoint(): Promise<void>;
+  /** Ends the whole process tree, and resolves once `onEvents` has had `ended`. */
+  stop(): Promise<void>;
+  terminal(): Promise<Address>;
+  /** Stops following. The keeper lives on. */
+  release(): void;
+}
+
+/** A keeper answers in milliseconds, so one that takes this long is frozen. */
+const answerMs = 20_000;
+/** Allows for the keeper's own limits on taking and comparing checkpoints. */
+const checkpointMs = 60_000;
+/** Killing a keeper that is merely slow loses nothing, so a stop is less patient. */
+const acceptStopMs = 4000;
+
+/** Hands `onEvents` every event above `after`, in order, whether the keeper is alive, comes back or is dead. */
+export function followKeeper(context: { home: Home; log: Log }, id: string, reader: Reader): Keeper {
+  const follower = new Follower(context, id, reader);
+
+  async function inTime<T>(work: Promise<T>, ms = answerMs): Promise<T> {
+    const done = await within(ms, Promise.all([work]));
+    if (done) return done[0];
+    throw new DevamError(
+      'unreachable',
+      'The session does not answer. Wait for it, or stop the run and continue.',
+    );
+  }
+
+  function ask<Name extends keyof KeeperOperations>(
+    name: Name,
+    input: Input<KeeperOperations, Name>,
+    ms?: number,
+  ): Promise<Output<KeeperOperations, Name>> {
+    return inTime(follower.call(name, input), ms);
+  }
+
+  return {
+    send: (message) => ask('send', message),
+    cancel: (messageId) => ask('cancel', { messageId }),
+    tell: (news) => ask('tell', news),
+    // These must not wait for a connection without limit: acting late would surprise the person.
+    interrupt: async () => inTime((await inTime(follower.connection())).peer.call('interrupt', {})),
+    answer: async (approvalId, answer) =>
+      inTime((await inTime(follower.connection())).peer.call('answer', { approvalId, answer })),
+    async checkpoint() {
+      try {
+        await inTime(follower.reached(await ask('checkpoint', {}, checkpointMs)));
+      } catch (error) {
+        // A session that has ended has no open turn.
+        if (!follower.isOver) throw error;
+      }
+    },
+    async stop() {
+      try {
+        await ask('stop', {}, acceptStopMs);
+        await inTime(follower.reached(Infinity), checkpointMs);
+      } catch {
+        // It is frozen, or has ended already.
+        follower.kill();
+        await inTime(follower.reached(Infinity), checkpointMs);
+      }
+    },
+    terminal: async () => (await inTime(follower.connection())).address,
+    release: () => follower.release(),
+  };
+}

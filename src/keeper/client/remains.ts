@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import { Checkpoints } from '../../changes/checkpoints';
+import { Contents } from '../../changes/contents';
+import { Environment } from '../../model/agent';
+import { messageOf } from '../../model/errors';
+import type { TurnChanges } from '../../model/file-change';
+import type { KeeperEvent } from '../../model/keeper-event';
+import type { Ending } from '../../model/session';
+import type { Home } from '../../platform/home';
+import type { Log } from '../../platform/log';
+import { endProcessTree } from '../../platform/process-tree';
+import { removeSocket } from '../../platform/sockets';
+import type { KeeperFolder, KeeperRecord } from '../folder';
+import { abandon, looseEnds } from '../loose-ends';
+import type { SpoolEntry } from '../operations';
+import { appendToSpool, knownEvents, readSpool } from '../spool-file';
+
+/** What a keeper that is gone has left on disk. */
+export interface Remains {
+  home: Home;
+  folder: KeeperFolder;
+  record: KeeperRecord | undefined;
+  log: Log;
+}
+
+/** The rest of its events, through to `ended`. What it could not do or say itself is done and said for it. */
+export async function lastEvents(remains: Remains, after: number, ending: Ending): Promise<SpoolEntry[]> {
+  const { folder, record, log } = remains;
+  const spooled = readSpool(folder.spool);
+  const known = knownEvents(spooled);
+  if (known.at(-1)?.event.type === 'ended') return spooled;
+
+  if (record?.tree) await endProcessTree(record.tree);
+  const loose = looseEnds(known);
+  const events = abandon(loose);
+  for (const { event } of loose) {
+    if (event.type === 'turn-started') events.push(await interruptedTurn(remains, event.turnId));
+  }
+  events.push({ type: 'ended', ending });
+
+  const last = Math.max(after, spooled.at(-1)?.number ?? 0);
+  const added = events.map((event, index) => ({ number: last + 1 + index, at: Date.now(), event }));
+  try {
+    // Spooled, so that an owner that dies half-way through them leaves the next one the same events.
+    if (record) appendToSpool(folder.spool, added);
+  } catch (error) {
+    log.warn(`A lost keeper's spool could not be completed: ${messageOf(error)}`);
+  }
+  return [...spooled, ...added];
+}
+
+/** Removes the folder and the socket. The keeper's log goes to the owner's first. */
+export function removeRemains({ folder, record, log }: Remains): void {
+  const lines = fs.existsSync(folder.log) ? fs.readFileSync(folder.log, 'utf8').split('\n') : [];
+  for (const line of lines.filter(Boolean).slice(-50)) log.info(`Keeper: ${line}`);
+  if (record?.address) removeSocket(record.address.socket);
+  fs.rmSync(folder.root, { recursive: true, force: true, maxRetries: 5 });
+}
+
+async function interruptedTurn({ home, folder, record }: Remains, turnId: string): Promise<KeeperEvent> {
+  const ended = { type: 'turn-ended', turnId, outcome: { state: 'interrupted' } } as const;
+  const missing = (cause: string): TurnChanges => ({
+    missing: `The session was lost during the turn. ${cause}`,
+  });
+  if (!record || !fs.existsSync(folder.opening(turnId))) {
+    return { ...ended, changes: missing('No checkpoint of its start was left.') };
+  }
+  const checkpoints = new Checkpoints({
+    directory: record.directory,
+    contents: new Contents(home.contents(record.projectId)),
+    environment: Environment.parse({ ...process.env }),
+  });
+  try {
+    const before = await checkpoints.load(folder.opening(turnId));
+    const now = await checkpoints.take();
+    const files = await checkpoints.between(before, now);
+    for (const file of files) file.marks = [...file.marks, 'unattended'];
+    return { ...ended, position: now.position, changes: { files } };
+  } catch (error) {
+    return { ...ended, changes: missing(messageOf(error)) };
+  } finally {
+    checkpoints.close();
+  }
+}

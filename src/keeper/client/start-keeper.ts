@@ -1,0 +1,110 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import readline from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
+import { DevamError, messageOf, parse } from '../../model/errors';
+import { makePrivateDirectory, type Home } from '../../platform/home';
+import type { Log } from '../../platform/log';
+import { identify } from '../../platform/process-identity';
+import { endProcessTree, treeVariable } from '../../platform/process-tree';
+import { within } from '../../platform/within';
+import { keeperFolder, readRecord, writeRecord, type KeeperFolder } from '../folder';
+import type { runKeeper } from '../run-keeper';
+import { KeeperReply, KeeperSpec, type KeeperOrder } from '../spec';
+import { prepareRuntime, pruneRuntimes } from './runtime';
+
+/** A keeper listens within a second. This allows for a machine that is swapping. */
+const listensWithinMs = 60_000;
+
+/** V8 would let the young generation grow to 48 MB under heavy output, and keep it. */
+const nodeOptions = ['--max-semi-space-size=1'];
+
+/** Starts a keeper that outlives this process, and resolves once it listens. Follow it only after that. */
+export async function startKeeper(
+  { home, dist, log }: { home: Home; dist: string; log: Log },
+  given: KeeperSpec,
+): Promise<void> {
+  const spec = parse(KeeperSpec, given, 'The launch');
+  const folder = keeperFolder(home, spec.id);
+  if (!fs.statSync(spec.directory, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new DevamError('directory-missing', `${spec.directory} is not there. Restore it, then try again.`);
+  }
+  let made = false;
+  try {
+    const order = { home: home.root, runtime: await prepareRuntime(home, dist), spec };
+    makePrivateDirectory(home.keepers);
+    fs.mkdirSync(folder.root, { mode: 0o700 });
+    made = true;
+    const reply = await startDetached(order, folder).catch((error: unknown) => log.warn(messageOf(error)));
+    if (reply?.failure) throw new DevamError('launch-failed', reply.failure);
+    if (!reply) await startInProcess(order, folder, log);
+  } catch (error) {
+    if (made) fs.rmSync(folder.root, { recursive: true, force: true });
+    const message =
+      error instanceof DevamError ? error.message : `The agent was not started. ${messageOf(error)}`;
+    throw new DevamError('launch-failed', message, { cause: error });
+  }
+  await pruneRuntimes(home).catch((error: unknown) => log.warn(`Old runtimes stay: ${messageOf(error)}`));
+}
+
+async function startDetached(order: KeeperOrder, folder: KeeperFolder): Promise<KeeperReply> {
+  const { runtime, spec } = order;
+  const logFile = fs.openSync(folder.log, 'a', 0o600);
+  const child = spawn(process.execPath, [...nodeOptions, path.join(runtime, 'keeper.js')], {
+    cwd: path.parse(runtime).root,
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined, [treeVariable]: undefined },
+    stdio: ['pipe', 'pipe', logFile],
+    detached: true,
+    windowsHide: true,
+  });
+  fs.closeSync(logFile);
+  const [stdin, stdout] = [child.stdin as Writable, child.stdout as Readable];
+  const line = new Promise<string>((resolve, reject) => {
+    readline.createInterface(stdout).once('line', resolve);
+    child
+      .on('error', reject)
+      .on('close', (code) => reject(new Error(`A keeper exited with ${String(code)}.`)));
+    stdin.on('error', reject);
+  });
+
+  try {
+    // Recorded before it has its order, so that no agent can exist without a record.
+    const identity = child.pid === undefined ? undefined : identify(child.pid);
+    const { projectId, directory } = spec;
+    if (identity)
+      writeRecord(folder, { projectId, directory, runtime, process: identity, hosting: 'detached' });
+    stdin.end(JSON.stringify(order));
+    const reply = await within(listensWithinMs, line);
+    return reply ? KeeperReply.parse(JSON.parse(reply)) : timedOut();
+  } catch (error) {
+    line.catch(() => undefined);
+    child.kill('SIGKILL');
+    throw error;
+  } finally {
+    stdout.destroy();
+    child.unref();
+  }
+
+  function timedOut(): KeeperReply {
+    child.kill('SIGKILL');
+    return { failure: 'The agent was not started: its keeper gave no answer for a minute. Try again.' };
+  }
+}
+
+async function startInProcess(order: KeeperOrder, folder: KeeperFolder, log: Log): Promise<void> {
+  // One that got as far as this may have given its agent the first message, which must not be given twice.
+  const tree = readRecord(folder)?.tree;
+  if (tree) {
+    await endProcessTree(tree);
+    throw new Error('Its keeper crashed while starting.');
+  }
+  log.warn(
+    'A keeper could not be detached. It runs in this process, so its agent ends when this process does.',
+  );
+  const program = path.join(order.runtime, 'keeper.js');
+  const loaded = createRequire(program)(program) as { runKeeper: typeof runKeeper };
+  const { closed } = await loaded.runKeeper(order, 'in-process', log);
+  closed.catch((error: unknown) => log.warn(messageOf(error)));
+}

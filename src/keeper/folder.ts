@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { hasCode } from '../model/errors';
+import { Id } from '../model/values';
+import type { Home } from '../platform/home';
+import { ProcessIdentity } from '../platform/process-identity';
+import { ProcessTree } from '../platform/process-tree';
+import { Address } from '../platform/sockets';
+
+/** One keeper's private files. */
+export function keeperFolder(home: Home, id: string) {
+  const root = path.join(home.keepers, Id.parse(id));
+  return {
+    root,
+    record: path.join(root, 'keeper.json'),
+    spool: path.join(root, 'spool-1.jsonl'),
+    log: path.join(root, 'keeper.log'),
+    scratch: path.join(root, 'scratch'),
+    /** The checkpoint that an open turn began with. */
+    opening: (turnId: string) => path.join(root, `opening-${turnId}`),
+  };
+}
+export type KeeperFolder = ReturnType<typeof keeperFolder>;
+
+/** How to reach a keeper, and how to clear up after it. Later versions may add fields, but change none. */
+const KeeperRecord = z.object({
+  projectId: Id,
+  directory: z.string(),
+  runtime: z.string(),
+  process: ProcessIdentity,
+  /** `in-process`: the process is an owner's, and must never be killed. */
+  hosting: z.enum(['detached', 'in-process']),
+  /** Absent until it listens. */
+  address: Address.optional(),
+  tree: ProcessTree.optional(),
+});
+export type KeeperRecord = z.infer<typeof KeeperRecord>;
+
+/** The record, or `undefined` when it is missing or damaged, as after a power cut. */
+export function readRecord(folder: KeeperFolder): KeeperRecord | undefined {
+  try {
+    return KeeperRecord.safeParse(JSON.parse(fs.readFileSync(folder.record, 'utf8'))).data;
+  } catch (error) {
+    if (error instanceof SyntaxError || hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+export function writeRecord(folder: KeeperFolder, record: KeeperRecord): void {
+  replaceFile(folder.record, JSON.stringify(record));
+}
+
+/** A reader sees the old text or the new, never a part. */
+export function replaceFile(file: string, text: string): void {
+  fs.writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
+  fs.renameSync(`${file}.new`, file);
+}

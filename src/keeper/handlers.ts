@@ -1,0 +1,43 @@
+import type { AgentTraits } from '../model/agent';
+import { DevamError } from '../model/errors';
+import type { Handlers } from '../platform/rpc';
+import type { HostedSession } from './hosted-session';
+import type { KeeperOperations } from './operations';
+import type { Spool } from './spool';
+import type { Turns } from './turns';
+
+/** What a keeper does when its owner asks. */
+export function keeperHandlers(parts: {
+  session: HostedSession;
+  spool: Spool;
+  turns: Turns;
+  traits: AgentTraits;
+}): Handlers<KeeperOperations> {
+  const { session, spool, turns, traits } = parts;
+  return {
+    events: ({ after }) => spool.next(after),
+    send(message) {
+      if (traits.takesMessages === 'notes') {
+        throw new DevamError('refused', `Devam never types into ${traits.name}. Use its terminal.`);
+      }
+      session.queue.add(message);
+      session.changed();
+    },
+    cancel({ messageId }) {
+      session.changed();
+      return session.queue.cancel(messageId);
+    },
+    tell(news) {
+      session.news = news;
+    },
+    interrupt: () => session.agent.interrupt(),
+    answer({ approvalId, answer }) {
+      if (!session.status.asks(approvalId)) {
+        throw new DevamError('conflict', `${traits.name} is no longer asking that.`);
+      }
+      return session.agent.answer(approvalId, answer);
+    },
+    checkpoint: () => turns.progress(),
+    stop: () => session.end({ reason: 'stopped' }),
+  };
+}

@@ -1,0 +1,169 @@
+import type { Adapter, AgentHost, AgentLink, AgentStart } from '../agents/adapter';
+import { DevamError, messageOf } from '../model/errors';
+import { limits } from '../model/limits';
+import type { Activity, Ending } from '../model/session';
+import type { Outcome } from '../model/turn';
+import { newId } from '../platform/ids';
+import type { Log } from '../platform/log';
+import { within } from '../platform/within';
+import { Countdown } from './countdown';
+import { abandon } from './loose-ends';
+import { MessageQueue } from './message-queue';
+import type { News } from './operations';
+import type { Outgoing } from './spec';
+import type { Spool } from './spool';
+import { Status } from './status';
+import type { SessionTerminal } from './terminal/session-terminal';
+import type { Turns } from './turns';
+
+/** An agent's report of a turn's end can trail its `idle`, but not by this much. */
+const unreportedEndMs = 30_000;
+/** An adapter or a pty that will not close must not keep the session from ending. */
+const closeMs = 3000;
+
+interface Parts {
+  spool: Spool;
+  turns: Turns;
+  terminal: SessionTerminal;
+  processes: { adopt(pid: number): void; end(): Promise<void> };
+  idleMs: number;
+  log: Log;
+}
+
+/** One agent, from its start to its `ended` event. */
+export class HostedSession {
+  readonly queue: MessageQueue;
+  readonly status: Status;
+  /** Resolves once `ended` is spooled. */
+  readonly ended: Promise<void>;
+  /** What the agent is to be told with its next prompt. */
+  news: News | undefined;
+  private link: AgentLink | undefined;
+  private exited: Promise<unknown> = Promise.resolve();
+  private ending = false;
+  private finish: (ending: Ending) => void = () => undefined;
+  private readonly idle: Countdown;
+  private readonly unreportedEnd: Countdown;
+
+  constructor(private readonly parts: Parts) {
+    this.status = new Status(parts.spool, parts.turns);
+    this.queue = new MessageQueue({ ...parts, status: this.status, changed: () => this.changed() });
+    this.ended = new Promise<Ending>((resolve) => (this.finish = resolve)).then((why) => this.windUp(why));
+    this.idle = new Countdown(parts.idleMs, () => this.end({ reason: 'idle' }));
+    this.unreportedEnd = new Countdown(unreportedEndMs, () => void this.endTurn({ state: 'interrupted' }));
+  }
+
+  /** The running agent. */
+  get agent(): AgentLink {
+    if (this.link && !this.ending) return this.link;
+    throw new DevamError('conflict', `The agent is ${this.ending ? 'ending' : 'still starting'}.`);
+  }
+
+  /** Never rejects: a failure to start is the session's ending. */
+  async start(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
+    try {
+      if (first) this.queue.add(first);
+      const link = await adapter({ ...start, first: first?.text }, this.host());
+      if (this.ending) {
+        await link.close();
+        return;
+      }
+      this.link = link;
+      if (first && link.tookFirst) await this.queue.deliverAtStart(first, () => this.spawn(link, start));
+      else this.spawn(link, start);
+      this.queue.connect(link);
+      this.changed();
+    } catch (error) {
+      this.end({ reason: 'failed', detail: messageOf(error) });
+    }
+  }
+
+  /** The first reason given is the one recorded. */
+  end(ending: Ending): void {
+    this.ending = true;
+    this.queue.connect(undefined);
+    this.changed();
+    this.finish(ending);
+  }
+
+  /** Looks at everything afresh, once the caller has finished what it is doing. */
+  changed(): void {
+    queueMicrotask(() => {
+      const { turns, terminal } = this.parts;
+      this.queue.advance();
+      if (!this.ending) this.status.publish();
+      const resting = !this.ending && this.status.activity === 'idle' && !this.status.delivering;
+      this.unreportedEnd.runWhile(resting && this.status.receptive && turns.isOpen);
+      this.idle.runWhile(
+        resting && this.status.receptive && !turns.isOpen && this.queue.isEmpty && !terminal.isAttached,
+      );
+    });
+  }
+
+  private spawn(link: AgentLink, { directory, environment }: AgentStart): void {
+    if (this.ending) throw new DevamError('conflict', 'The session was stopped while it started.');
+    const { terminal, processes } = this.parts;
+    const { pid, exited } = terminal.spawn(link.command, directory, {
+      ...environment,
+      ...link.command.environment,
+    });
+    processes.adopt(pid);
+    this.exited = exited
+      .then((code) => this.end(link.ending(code, terminal.view().lines.join('\n').trim())))
+      .catch((error: unknown) => this.end({ reason: 'failed', detail: messageOf(error) }));
+    link.started(pid);
+  }
+
+  private host(): AgentHost {
+    const { spool, turns, terminal, processes, log } = this.parts;
+    return {
+      signal: (signal) => {
+        if (signal.type === 'activity' && signal.activity === 'working') this.queue.noteAgentBegan();
+        this.status.hear(signal);
+        if (!this.ending) this.status.publish();
+        this.changed();
+      },
+      beginTurn: async () => {
+        if (this.ending) return;
+        this.queue.noteAgentBegan();
+        this.changed();
+        await turns.begin();
+      },
+      endTurn: (outcome) => this.endTurn(outcome),
+      typed: (text) => {
+        void spool.add({ type: 'typed', messageId: newId(), text: text.slice(0, limits.messageBytes) });
+      },
+      takeNews: () => {
+        const { news } = this;
+        this.news = undefined;
+        if (news) void spool.add({ type: 'told', until: news.until });
+        return news?.text;
+      },
+      adopt: (pid) => processes.adopt(pid),
+      terminal,
+      log,
+    };
+  }
+
+  private endTurn(outcome: Outcome): Promise<void> {
+    this.changed();
+    return this.parts.turns.end(outcome);
+  }
+
+  private async windUp(ending: Ending): Promise<void> {
+    const { spool, turns, processes, log } = this.parts;
+    const warn = (error: unknown) => log.warn(`While ending: ${messageOf(error)}`);
+    await processes.end().catch(warn);
+    await within(closeMs, Promise.all([this.exited, this.link?.close()])).catch(warn);
+    for (const event of abandon(await spool.looseEnds())) void spool.add(event);
+    void turns.end(outcomeAtExit(ending, this.status.activity));
+    await spool.add({ type: 'ended', ending });
+  }
+}
+
+function outcomeAtExit({ reason, detail }: Ending, activity: Activity): Outcome {
+  if (reason === 'failed')
+    return { state: 'failed', failure: { kind: 'other', message: detail ?? 'It crashed.' } };
+  // With no signals a turn lasts until the exit, so the exit does not cut it short.
+  return { state: activity === 'unknown' && reason !== 'lost' ? 'completed' : 'interrupted' };
+}

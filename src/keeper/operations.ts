@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { Answer } from '../model/approval';
+import { Id, Ordinal, Time } from '../model/values';
+import { Outgoing } from './spec';
+
+export const keeperRoute = 'keeper/1';
+
+/** A numbered event whose content is not read yet, as it may come from a newer keeper. */
+export const SpoolEntry = z.object({ number: Ordinal, at: Time, event: z.unknown() });
+export type SpoolEntry = z.infer<typeof SpoolEntry>;
+
+export const News = z.object({ text: z.string(), until: Time });
+export type News = z.infer<typeof News>;
+
+const nothing = z.object({});
+const Count = z.number().int().nonnegative();
+
+/** What a keeper can be asked. */
+export const keeperOperations = {
+  /** Waits for events above `after`. Asking also says that all up to `after` are committed. */
+  events: { input: z.object({ after: Count }), output: z.array(SpoolEntry) },
+  send: { input: Outgoing, output: z.void() },
+  cancel: { input: z.object({ messageId: Id }), output: z.boolean() },
+  tell: { input: News, output: z.void() },
+  interrupt: { input: nothing, output: z.void() },
+  answer: { input: z.object({ approvalId: Id, answer: Answer }), output: z.void() },
+  /** Answers with the number of the event to wait for. */
+  checkpoint: { input: nothing, output: Count },
+  /** Answers at once. The `ended` event says when it is done. */
+  stop: { input: nothing, output: z.void() },
+};
+export type KeeperOperations = typeof keeperOperations;

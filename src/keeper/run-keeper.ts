@@ -1,0 +1,110 @@
+import fs from 'node:fs';
+import { adapterFor } from '../agents/adapters';
+import { traitsOf } from '../agents/traits';
+import { Checkpoints } from '../changes/checkpoints';
+import { Contents } from '../changes/contents';
+import { terminalRoute } from '../contract/terminal';
+import type { Ending } from '../model/session';
+import { homeAt, makePrivateDirectory } from '../platform/home';
+import { newId } from '../platform/ids';
+import type { Log } from '../platform/log';
+import { identify, ownIdentity } from '../platform/process-identity';
+import { endProcessTree, type ProcessTree } from '../platform/process-tree';
+import { talk } from '../platform/rpc';
+import { openDoor } from '../platform/sockets';
+import { within } from '../platform/within';
+import { agentEnvironment } from './agent-environment';
+import { keeperFolder, writeRecord, type KeeperRecord } from './folder';
+import { keeperHandlers } from './handlers';
+import { HostedSession } from './hosted-session';
+import { keeperOperations, keeperRoute } from './operations';
+import type { KeeperOrder } from './spec';
+import { Spool } from './spool';
+import { loadNodePty } from './terminal/node-pty';
+import { SessionTerminal } from './terminal/session-terminal';
+import { Turns } from './turns';
+
+/** Long enough for a lunch break. Continue resumes the conversation afterwards. */
+const defaultIdleMinutes = 30;
+/** One `stat` at this pace costs nothing measurable, and needs none of the system's few file watchers. */
+const folderCheckMs = 2000;
+/** Time for terminals and the owner to take the last of it. The spool serves an owner that is slower. */
+const farewellMs = 1000;
+
+export interface RunningKeeper {
+  end(ending: Ending): void;
+  closed: Promise<void>;
+}
+
+/** Hosts one session. Resolves once it listens; whatever goes wrong after that is told through its events. */
+export async function runKeeper(
+  order: KeeperOrder,
+  hosting: KeeperRecord['hosting'],
+  log: Log,
+): Promise<RunningKeeper> {
+  const { spec, runtime } = order;
+  const { projectId, directory } = spec;
+  const home = homeAt(order.home);
+  const folder = keeperFolder(home, spec.id);
+  const traits = traitsOf(spec.agent, spec.settings);
+  const adapter = adapterFor(spec.agent, spec.settings);
+  const terminal = new SessionTerminal(loadNodePty(runtime));
+  const spool = new Spool(folder.spool, log);
+  const contents = new Contents(home.contents(projectId));
+  const checkpoints = new Checkpoints({ directory, contents, environment: spec.environment });
+  const turns = new Turns({ checkpoints, spool, folder, log });
+
+  const tree: ProcessTree = { roots: [], mark: newId() };
+  const processes = {
+    adopt(pid: number) {
+      const identity = identify(pid);
+      if (identity) tree.roots.push(identity);
+      record();
+    },
+    end: () => endProcessTree(tree),
+  };
+  const idleMs = (spec.idleMinutes ?? defaultIdleMinutes) * 60_000;
+  const session = new HostedSession({ spool, turns, terminal, processes, idleMs, log });
+
+  const handlers = keeperHandlers({ session, spool, turns, traits });
+  const door = await openDoor({
+    [keeperRoute]: (socket) => talk(socket, { ours: keeperOperations, handlers, theirs: {} }),
+    [terminalRoute](socket) {
+      terminal.attach(socket);
+      socket.once('close', () => session.changed());
+      session.changed();
+    },
+  });
+  const { address } = door;
+  const record = () =>
+    writeRecord(folder, { projectId, directory, runtime, process: ownIdentity(), hosting, address, tree });
+  try {
+    record();
+    makePrivateDirectory(folder.scratch);
+  } catch (error) {
+    door.close();
+    throw error;
+  }
+
+  const folderCheck = setInterval(() => {
+    if (!fs.existsSync(folder.record)) session.end({ reason: 'lost', detail: `${folder.root} was removed.` });
+  }, folderCheckMs);
+
+  turns.warm();
+  const { command, resume, readOnly, mcpServers } = spec;
+  const environment = agentEnvironment(spec.environment, spec.id, tree.mark);
+  const start = { command, directory, environment, resume, readOnly, mcpServers, scratch: folder.scratch };
+  void session.start(adapter, start, traits.takesMessages === 'notes' ? undefined : spec.first);
+
+  return {
+    end: (ending) => session.end(ending),
+    closed: session.ended.then(async () => {
+      clearInterval(folderCheck);
+      await within(farewellMs, Promise.all([terminal.endViewers(), spool.allCommitted()]));
+      door.close();
+      checkpoints.close();
+      // An adapter that was still starting may have begun a process since the others were ended.
+      await processes.end();
+    }),
+  };
+}

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { AgentSettings, Environment } from '../model/agent';
+import { Id } from '../model/values';
+
+const Command = z.object({ file: z.string(), args: z.array(z.string()) });
+
+export const Outgoing = z.object({ id: Id, text: z.string() });
+export type Outgoing = z.infer<typeof Outgoing>;
+
+/** Everything a keeper needs to start. It holds the environment, so it travels by pipe and is never written down. */
+export const KeeperSpec = z.object({
+  id: Id,
+  projectId: Id,
+  agent: z.string(),
+  settings: AgentSettings,
+  command: Command,
+  directory: z.string(),
+  environment: Environment,
+  resume: z.string().optional(),
+  readOnly: z.boolean(),
+  mcpServers: z.record(z.string(), Command.extend({ environment: Environment })),
+  /** Queued from the start, and passed as an argument to an agent that takes one. */
+  first: Outgoing.optional(),
+  /** How long it stays when idle and unattached. */
+  idleMinutes: z.number().positive().optional(),
+});
+export type KeeperSpec = z.infer<typeof KeeperSpec>;
+
+/** What a starter writes to a keeper's standard input. */
+export const KeeperOrder = z.object({ home: z.string(), runtime: z.string(), spec: KeeperSpec });
+export type KeeperOrder = z.infer<typeof KeeperOrder>;
+
+/** The one line that a keeper prints: it listens, or it says why not. */
+export const KeeperReply = z.object({ failure: z.string().optional() });
+export type KeeperReply = z.infer<typeof KeeperReply>;

@@ -1,0 +1,79 @@
+import { EventEmitter, once } from 'node:events';
+import { messageOf } from '../model/errors';
+import type { KeeperEvent, NumberedEvent } from '../model/keeper-event';
+import type { Log } from '../platform/log';
+import { looseEnds } from './loose-ends';
+import { appendToSpool, rewriteSpool } from './spool-file';
+
+/** Even with the longest answers, this many events fit in one frame. */
+const batchLength = 32;
+/** Rewriting the file costs a sync, so committed events are dropped in bulk. */
+const dropAfter = 32;
+
+/** Numbers a session's events, and keeps them on disk until the owner has committed them. */
+export class Spool {
+  private events: NumberedEvent[] = [];
+  private last: NumberedEvent | undefined;
+  private committed = 0;
+  private dropped = 0;
+  private line = Promise.resolve(0);
+  private readonly changes = new EventEmitter().setMaxListeners(0);
+
+  constructor(
+    private readonly file: string,
+    private readonly log: Log,
+  ) {}
+
+  /**
+   * Events are spooled in the order of these calls, so one that waits for a checkpoint holds back those after it.
+   * Resolves with the event's number once it is on disk. Nothing follows `ended`.
+   */
+  add(event: KeeperEvent | Promise<KeeperEvent>): Promise<number> {
+    return (this.line = this.line.then(async () => this.append(await event)));
+  }
+
+  async looseEnds(): Promise<NumberedEvent[]> {
+    await this.line;
+    return looseEnds(this.events);
+  }
+
+  /** Takes everything up to `after` as committed, and waits for what comes next. */
+  async next(after: number): Promise<NumberedEvent[]> {
+    this.commit(after);
+    while ((this.last?.number ?? 0) <= after) await once(this.changes, 'added');
+    return this.events.filter(({ number }) => number > after).slice(0, batchLength);
+  }
+
+  async allCommitted(): Promise<void> {
+    while (this.committed < (this.last?.number ?? 0)) await once(this.changes, 'committed');
+  }
+
+  private append(event: KeeperEvent): number {
+    if (this.last?.event.type === 'ended') return this.last.number;
+    const numbered = { number: (this.last?.number ?? 0) + 1, at: Date.now(), event };
+    this.events.push((this.last = numbered));
+    this.write(() => appendToSpool(this.file, [numbered]));
+    this.changes.emit('added');
+    return numbered.number;
+  }
+
+  private commit(upTo: number): void {
+    this.committed = Math.max(this.committed, upTo);
+    this.changes.emit('committed');
+    if (this.committed - this.dropped < dropAfter || this.last?.event.type === 'ended') return;
+    this.dropped = this.committed;
+    // Loose ends stay, so that whoever finds this keeper dead can tie them up.
+    const loose = new Set(looseEnds(this.events));
+    this.events = this.events.filter((event) => event.number >= this.committed || loose.has(event));
+    this.write(() => rewriteSpool(this.file, this.events));
+  }
+
+  /** A full disk must not stop the agent: the owner can still be served from memory. */
+  private write(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.log.warn(`The spool could not be written: ${messageOf(error)}`);
+    }
+  }
+}

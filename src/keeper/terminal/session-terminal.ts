@@ -1,0 +1,123 @@
+import fs from 'node:fs';
+import type { IPty } from 'node-pty';
+import type { WebSocket } from 'ws';
+import type { AgentTerminal, Command } from '../../agents/adapter';
+import type { TerminalSize } from '../../contract/terminal';
+import type { Environment } from '../../model/agent';
+import type { NodePty } from './node-pty';
+import { Screen } from './screen';
+import { Viewer } from './viewer';
+
+/** The agent's pty, its screen, and the terminals attached to it. */
+export class SessionTerminal implements AgentTerminal {
+  /** Until a terminal attaches. Wide enough that an agent's dialogs do not wrap. */
+  private size: TerminalSize = { columns: 120, rows: 36 };
+  private pty: IPty | undefined;
+  private readonly viewers = new Set<Viewer>();
+  private readonly outputListeners: (() => void)[] = [];
+  private readonly inputListeners: ((data: string) => void)[] = [];
+  private holds = 0;
+  private heldInput = '';
+  private readonly screen = new Screen(this.size, (answer) => {
+    if (![...this.viewers].some((viewer) => viewer.isLive)) this.write(answer);
+  });
+
+  constructor(private readonly nodePty: NodePty) {}
+
+  get isAttached(): boolean {
+    return this.viewers.size > 0;
+  }
+
+  /** `exited` gives the exit code, after the last output. A death by signal is 128 plus its number, as in a shell. */
+  spawn({ file, args }: Command, cwd: string, env: Environment): { pid: number; exited: Promise<number> } {
+    const { columns: cols, rows } = this.size;
+    const pty = (this.pty = this.nodePty.spawn(file, args, { cwd, env, cols, rows }));
+    const release = holdOpen(pty);
+    pty.onData((data) => this.show(data));
+    const exited = new Promise<number>((resolve) => {
+      pty.onExit(({ exitCode, signal }) => {
+        this.pty = undefined;
+        release();
+        resolve(signal ? 128 + signal : exitCode);
+      });
+    });
+    this.input('');
+    return { pid: pty.pid, exited };
+  }
+
+  attach(socket: WebSocket): void {
+    const viewer = new Viewer(socket, {
+      replay: () => this.screen.replay(),
+      resize: (size) => this.resize(size),
+      input: (data) => this.input(data),
+    });
+    this.viewers.add(viewer);
+    socket.once('close', () => this.viewers.delete(viewer));
+  }
+
+  async endViewers(): Promise<void> {
+    await Promise.all([...this.viewers].map((viewer) => viewer.end()));
+  }
+
+  write(data: string): void {
+    this.pty?.write(data);
+  }
+
+  async alone<T>(action: () => Promise<T>): Promise<T> {
+    this.holds++;
+    try {
+      return await action();
+    } finally {
+      this.holds--;
+      this.input('');
+    }
+  }
+
+  view() {
+    return this.screen.view();
+  }
+
+  onOutput(listener: () => void): void {
+    this.outputListeners.push(listener);
+  }
+
+  onInput(listener: (data: string) => void): void {
+    this.inputListeners.push(listener);
+  }
+
+  private show(data: string): void {
+    if (this.isAttached) {
+      const bytes = Buffer.from(data);
+      for (const viewer of this.viewers) viewer.show(bytes);
+    }
+    this.screen.write(data);
+    for (const listener of this.outputListeners) listener();
+  }
+
+  private input(data: string): void {
+    this.heldInput += data;
+    if (this.holds > 0 || !this.pty || !this.heldInput) return;
+    const keys = this.heldInput;
+    this.heldInput = '';
+    this.pty.write(keys);
+    for (const listener of this.inputListeners) listener(keys);
+  }
+
+  private resize(size: TerminalSize): void {
+    if (size.columns === this.size.columns && size.rows === this.size.rows) return;
+    this.size = size;
+    this.screen.resize(size);
+    try {
+      this.pty?.resize(size.columns, size.rows);
+    } catch {
+      // The pty has just closed, and its exit is about to be reported.
+    }
+  }
+}
+
+/** Unless someone else has the agent's end of the pty open, what it printed last is lost when it exits. */
+function holdOpen(pty: IPty): () => void {
+  if (!('ptsName' in pty) || typeof pty.ptsName !== 'string') return () => undefined;
+  const descriptor = fs.openSync(pty.ptsName, fs.constants.O_RDWR | fs.constants.O_NOCTTY);
+  return () => fs.closeSync(descriptor);
+}

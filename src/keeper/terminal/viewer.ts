@@ -1,0 +1,80 @@
+import type { WebSocket } from 'ws';
+import { sessionEndedCode, TerminalSize } from '../../contract/terminal';
+
+/** Past this much unsent output a terminal is skipped, and later given the screen afresh. The agent is never paused. */
+const backlogBytes = 1024 * 1024;
+/** Each frame costs memory of its own, however little it carries. */
+const backlogFrames = 2000;
+
+/** WebSocket's close code for a frame that makes no sense. */
+const badFrameCode = 1007;
+
+interface Seat {
+  replay(): string;
+  resize(size: TerminalSize): void;
+  input(data: string): void;
+}
+
+/** One attached terminal. */
+export class Viewer {
+  private state: 'new' | 'live' | 'stalled' = 'new';
+  private unsent = 0;
+
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly seat: Seat,
+  ) {
+    const decoder = new TextDecoder();
+    let size: TerminalSize | undefined;
+    socket.on('message', (data: Buffer, isBinary) => {
+      if (!isBinary) size = sizeIn(data);
+      if (!size) {
+        socket.close(badFrameCode, 'Send a size first: {"columns": 80, "rows": 24}.');
+        return;
+      }
+      // Among several terminals, the one in use decides the size.
+      seat.resize(size);
+      if (isBinary) seat.input(decoder.decode(data, { stream: true }));
+      else if (this.state === 'new') this.catchUp();
+    });
+  }
+
+  /** It sees the output, and so answers the agent's queries itself. */
+  get isLive(): boolean {
+    return this.state === 'live';
+  }
+
+  show(output: Buffer): void {
+    if (this.state !== 'live') return;
+    if (this.socket.bufferedAmount > backlogBytes || this.unsent > backlogFrames) this.state = 'stalled';
+    else this.send(output);
+  }
+
+  /** Resolves once the terminal has all the output. */
+  end(): Promise<void> {
+    if (this.state !== 'live') this.catchUp();
+    this.socket.close(sessionEndedCode);
+    return new Promise((resolve) => this.socket.once('close', () => resolve()));
+  }
+
+  private catchUp(): void {
+    this.state = 'live';
+    this.send(Buffer.from(this.seat.replay()));
+  }
+
+  private send(output: Buffer): void {
+    this.unsent++;
+    this.socket.send(output, (error) => {
+      if (--this.unsent === 0 && this.state === 'stalled' && !error) this.catchUp();
+    });
+  }
+}
+
+function sizeIn(frame: Buffer): TerminalSize | undefined {
+  try {
+    return TerminalSize.parse(JSON.parse(frame.toString()));
+  } catch {
+    // The caller closes the connection and says what it expected.
+    return undefined;
+  }
+}
