@@ -1,0 +1,115 @@
+import type { Answer, Ask } from '../../model/approval';
+import { DevamError } from '../../model/errors';
+import { newId } from '../../platform/ids';
+import type { AgentHost } from '../adapter';
+import { readDialog, type Dialog } from './dialog';
+import type { Line } from './line';
+import type { FileEdit, Notice, Params, RequestId } from './protocol';
+import { tell } from './tell';
+
+interface Pending {
+  /** Ours, because a restarted server counts its requests from zero again. */
+  approvalId: string;
+  line: Line;
+  requestId: RequestId;
+  threadId: unknown;
+  dialog: Dialog;
+  /** Every answer goes down one line, so the first that Devam sees is the one that Codex takes. */
+  first?: { by: 'devam' | 'terminal' | 'nobody'; answer?: Answer };
+}
+
+const waitingFor: Record<Ask['kind'], string> = {
+  command: 'Codex asks to run a command.',
+  files: 'Codex asks to change files.',
+  plan: 'Codex asks whether to carry out its plan.',
+  questions: 'Codex asks a question.',
+  tool: 'Codex asks to use a tool.',
+  terminal: 'Codex asks something: answer it in the terminal.',
+};
+
+/** What Codex is asking the person now, for the conversation or any of its sub-agents. */
+export class Approvals {
+  private pending: Pending[] = [];
+  /** A request to change files names only its item, which came before it. */
+  private readonly edits = new Map<unknown, FileEdit[]>();
+
+  constructor(private readonly host: Pick<AgentHost, 'signal'>) {}
+
+  waitingFor(): string | undefined {
+    const [oldest] = this.pending;
+    return oldest && waitingFor[oldest.dialog.ask.kind];
+  }
+
+  asked(line: Line, requestId: RequestId, method: string, params: Params): void {
+    // The server repeats its open requests whenever the TUI comes back to a thread.
+    if (this.pending.some((pending) => pending.requestId === requestId)) return;
+    const dialog = readDialog(method, params, this.edits.get(params.itemId));
+    if (!dialog) return;
+    const approvalId = newId();
+    this.pending.push({ approvalId, line, requestId, threadId: params.threadId, dialog });
+    this.host.signal({ type: 'asked', approvalId, ask: dialog.ask });
+  }
+
+  answer(approvalId: string, answer: Answer): void {
+    const pending = this.pending.find((candidate) => candidate.approvalId === approvalId);
+    if (!pending || (pending.first && pending.first.by !== 'devam')) {
+      throw new DevamError('conflict', 'Codex is no longer asking that. Nothing was answered.');
+    }
+    const { line, requestId, threadId, dialog, first } = pending;
+    const response = dialog.response(answer);
+    if (dialog.ask.kind === 'terminal') throw new DevamError('refused', "Answer this in Codex's terminal.");
+    if (!response) throw new DevamError('bad-input', 'That answer does not fit what Codex asks.');
+    if (first && JSON.stringify(first.answer) !== JSON.stringify(answer)) {
+      throw new DevamError('conflict', 'Another answer is already on its way to Codex.');
+    }
+    pending.first = { by: 'devam', answer };
+    if (!first && answer.decision === 'deny' && answer.reason) {
+      // A refusal has no field for a reason. It stands even if its reason does not arrive.
+      void tell(line, threadId, `I declined that: ${answer.reason}`).then(() =>
+        line.respond(requestId, response),
+      );
+    } else {
+      line.respond(requestId, response);
+    }
+  }
+
+  answeredInTerminal(requestId: RequestId, response: unknown): void {
+    const pending = this.pending.find((candidate) => candidate.requestId === requestId);
+    if (pending) pending.first ??= { by: 'terminal', answer: pending.dialog.meaning(response) };
+  }
+
+  /** An interrupt resolves a thread's requests as an answer does, so an answer sent after it must not count. */
+  interrupting(threadId: unknown): void {
+    for (const pending of this.pending) if (pending.threadId === threadId) pending.first ??= { by: 'nobody' };
+  }
+
+  notice({ method, params }: Notice): void {
+    if (method === 'item/fileChange/patchUpdated') this.edits.set(params.itemId, params.changes);
+    if (method === 'item/started' && params.item.type === 'fileChange') {
+      this.edits.set(params.item.id, params.item.changes);
+    }
+    if (method === 'item/completed' && params.item.type === 'fileChange') this.edits.delete(params.item.id);
+    if (method === 'serverRequest/resolved') {
+      for (const { approvalId, first } of this.remove(({ requestId }) => requestId === params.requestId)) {
+        this.host.signal({ type: 'settled', approvalId, by: 'nobody', ...first });
+      }
+    }
+    if (method === 'turn/completed')
+      this.expire(({ threadId, first }) => threadId === params.threadId && !first);
+  }
+
+  lineClosed(closed: Line): void {
+    this.expire(({ line }) => line === closed);
+  }
+
+  private expire(isOver: (pending: Pending) => boolean): void {
+    for (const { approvalId } of this.remove(isOver))
+      this.host.signal({ type: 'settled', approvalId, by: 'nobody' });
+  }
+
+  private remove(isOver: (pending: Pending) => boolean): Pending[] {
+    const over = this.pending.filter(isOver);
+    this.pending = this.pending.filter((pending) => !over.includes(pending));
+    return over;
+  }
+}

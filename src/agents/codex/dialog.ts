@@ -1,0 +1,158 @@
+import * as z from 'zod';
+import type { Answer, Ask } from '../../model/approval';
+import { maybe, type FileEdit, type Params } from './protocol';
+
+/** One of Codex's requests to the person, in Devam's words, with the way back to Codex's. */
+export interface Dialog {
+  ask: Ask;
+  /** The response that means `answer`, or `undefined` when the answer does not fit the question. */
+  response(answer: Answer): Params | undefined;
+  /** What the TUI's response meant, where that can be told. */
+  meaning(response: unknown): Answer | undefined;
+}
+
+/** `undefined` for what the TUI answers without the person. A request that cannot be read is left to the terminal. */
+export function readDialog(method: string, params: Params, edits?: FileEdit[]): Dialog | undefined {
+  switch (method) {
+    case 'item/commandExecution/requestApproval':
+      return command(params) ?? inTerminal('Codex asks to run a command.');
+    case 'item/fileChange/requestApproval':
+      return files(params, edits) ?? inTerminal('Codex asks to change files.');
+    case 'item/tool/requestUserInput':
+      return questions(params) ?? inTerminal('Codex asks a question.');
+    case 'item/permissions/requestApproval':
+      return permissions(params) ?? inTerminal('Codex asks for more permissions.');
+    case 'mcpServer/elicitation/request':
+      return elicitation(params);
+    default:
+      return /approval|elicit|input/i.test(method) ? inTerminal('Codex asks for something.') : undefined;
+  }
+}
+
+const Command = z.object({
+  kind: z.literal(['command', 'humanCommand']).optional(),
+  command: z.string(),
+  cwd: z.string(),
+  reason: maybe(z.string()),
+});
+
+function command(params: Params): Dialog | undefined {
+  const request = Command.safeParse(params).data;
+  if (!request) return undefined;
+  const grants = [params.networkApprovalContext, params.additionalPermissions].filter(Boolean);
+  const reasons = [request.reason, ...grants.map((grant) => `It also asks for ${JSON.stringify(grant)}`)];
+  const reason = reasons.filter(Boolean).join('\n') || undefined;
+  return yesOrNo({ kind: 'command', command: request.command, directory: request.cwd, reason });
+}
+
+function files({ grantRoot }: Params, edits: FileEdit[] = []): Dialog | undefined {
+  // With `grantRoot`, a yes would allow more than the preview shows.
+  if (edits.length === 0 || grantRoot) return undefined;
+  const paths = edits.flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]));
+  return yesOrNo({ kind: 'files', paths, preview: edits.map(preview).join('\n') });
+}
+
+/** Codex gives a hunk for an edit, and the bare contents for a file that is added or deleted. */
+function preview({ path, kind, diff }: FileEdit): string {
+  const text = diff.replace(/\n$/, '');
+  if (kind.type === 'add') return `--- /dev/null\n+++ ${path}\n${text.replace(/^/gm, '+')}`;
+  if (kind.type === 'delete') return `--- ${path}\n+++ /dev/null\n${text.replace(/^/gm, '-')}`;
+  return `--- ${path}\n+++ ${kind.move_path ?? path}\n${text}`;
+}
+
+const Decision = z.object({ decision: z.union([z.string(), z.record(z.string(), z.unknown())]) });
+
+function yesOrNo(ask: Ask): Dialog {
+  return {
+    ask,
+    response: either({ decision: 'accept' }, { decision: 'decline' }),
+    meaning(response) {
+      const decision = Decision.safeParse(response).data?.decision;
+      return verdict(typeof decision === 'object' ? Object.keys(decision)[0] : decision);
+    },
+  };
+}
+
+const Questions = z.object({
+  questions: z.array(
+    z.object({
+      id: z.string(),
+      question: z.string(),
+      // A secret must not reach the record or a chat.
+      isSecret: z.literal(false).optional(),
+      options: z.array(z.object({ label: z.string(), description: maybe(z.string()) })).min(1),
+    }),
+  ),
+});
+const Choices = z.object({ answers: z.record(z.string(), z.object({ answers: z.array(z.string()) })) });
+
+function questions(params: Params): Dialog | undefined {
+  const asked = Questions.safeParse(params).data?.questions;
+  if (!asked?.length) return undefined;
+  return {
+    ask: {
+      kind: 'questions',
+      questions: asked.map(({ question, options }) => ({ text: question, options, multiple: false })),
+    },
+    response(answer) {
+      if (answer.decision === 'deny') return { answers: {} };
+      if (answer.decision === 'allow' || answer.choices.length !== asked.length) return undefined;
+      return {
+        answers: Object.fromEntries(asked.map(({ id }, at) => [id, { answers: answer.choices[at] }])),
+      };
+    },
+    meaning(response) {
+      const answers = Choices.safeParse(response).data?.answers;
+      return answers && { decision: 'choose', choices: asked.map(({ id }) => answers[id]?.answers ?? []) };
+    },
+  };
+}
+
+const Permissions = z.object({ permissions: z.record(z.string(), z.unknown()), reason: maybe(z.string()) });
+
+function permissions(params: Params): Dialog | undefined {
+  const request = Permissions.safeParse(params).data;
+  if (!request) return undefined;
+  return {
+    ask: { kind: 'tool', tool: 'request_permissions', input: JSON.stringify(request) },
+    response: either({ permissions: request.permissions, scope: 'turn' }, { permissions: {}, scope: 'turn' }),
+    meaning: () => undefined,
+  };
+}
+
+const McpCall = z.object({
+  serverName: z.string(),
+  _meta: z.object({
+    codex_approval_kind: z.literal('mcp_tool_call'),
+    tool_name: z.string(),
+    tool_params: z.unknown().optional(),
+  }),
+});
+const Action = z.object({ action: z.string() });
+
+/** Either Codex's own question about an MCP tool, or a server's form, which only the TUI can show. */
+function elicitation(params: Params): Dialog {
+  const call = McpCall.safeParse(params).data;
+  if (!call) {
+    const message = typeof params.message === 'string' ? `: ${params.message}` : ' for something.';
+    return inTerminal(`An MCP server asks${message}`);
+  }
+  const { tool_name, tool_params = {} } = call._meta;
+  return {
+    ask: { kind: 'tool', tool: `${call.serverName}.${tool_name}`, input: JSON.stringify(tool_params) },
+    response: either({ action: 'accept', content: null }, { action: 'decline', content: null }),
+    meaning: (response) => verdict(Action.safeParse(response).data?.action),
+  };
+}
+
+function inTerminal(description: string): Dialog {
+  return { ask: { kind: 'terminal', description }, response: () => undefined, meaning: () => undefined };
+}
+
+const either = (allow: Params, deny: Params) => (answer: Answer) =>
+  ({ allow, deny, choose: undefined })[answer.decision];
+
+function verdict(word = ''): Answer | undefined {
+  if (word.startsWith('accept')) return { decision: 'allow' };
+  return word === 'decline' || word === 'cancel' ? { decision: 'deny' } : undefined;
+}

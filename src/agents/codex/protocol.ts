@@ -1,0 +1,93 @@
+import * as z from 'zod';
+
+// Codex's app-server protocol, as far as Devam reads it. It changes weekly, so each shape asks for the least it needs.
+
+const RequestId = z.union([z.string(), z.number()]);
+export type RequestId = z.infer<typeof RequestId>;
+
+export type Params = Record<string, unknown>;
+
+/** A request has an id and a method, a notification only a method, a response only an id. */
+const Frame = z.looseObject({
+  id: RequestId.optional(),
+  method: z.string().optional(),
+  params: z.record(z.string(), z.unknown()).nullish(),
+  result: z.unknown().optional(),
+  error: z.looseObject({ message: z.string().catch('Codex gave no reason.') }).nullish(),
+});
+export type Frame = z.infer<typeof Frame>;
+
+export function readFrame(text: string): Frame | undefined {
+  return Frame.safeParse(readJson(text)).data;
+}
+
+export function readJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // Every caller goes on to a schema, which refuses `undefined`.
+    return undefined;
+  }
+}
+
+/** A field that may be absent, null or of a shape that this version of Devam does not know. */
+export const maybe = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
+
+export const Initialized = z.object({ codexHome: z.string() });
+
+export const Opened = z.object({
+  thread: z.object({
+    id: z.string().min(1),
+    name: maybe(z.string()),
+    ephemeral: maybe(z.boolean()),
+    parentThreadId: maybe(z.string()),
+    status: maybe(z.object({ type: z.string() })),
+  }),
+});
+export type Thread = z.infer<typeof Opened>['thread'];
+
+const Input = z.array(z.object({ type: z.string(), text: maybe(z.string()) }));
+
+export const Prompt = z.object({ input: Input });
+
+export const textOf = (input: z.infer<typeof Input>) =>
+  input.map(({ type, text }) => text ?? `[${type}]`).join('\n');
+
+const FileEdit = z.object({
+  path: z.string(),
+  kind: z.object({ type: z.string(), move_path: maybe(z.string()) }),
+  diff: z.string(),
+});
+export type FileEdit = z.infer<typeof FileEdit>;
+
+const Item = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('userMessage'), clientId: maybe(z.string()), content: Input }),
+  z.object({ type: z.literal(['agentMessage', 'plan']), text: z.string() }),
+  z.object({ type: z.literal('exitedReviewMode'), review: z.string() }),
+  z.object({ type: z.literal('fileChange'), id: z.string(), changes: z.array(FileEdit) }),
+]);
+export type Item = z.infer<typeof Item>;
+
+const Tokens = z.object({ inputTokens: z.number(), cachedInputTokens: z.number(), outputTokens: z.number() });
+
+const EndedTurn = z.object({
+  status: z.string(),
+  error: maybe(z.object({ message: z.string(), codexErrorInfo: z.unknown().optional() })),
+});
+export type EndedTurn = z.infer<typeof EndedTurn>;
+
+const notice = <const Method extends string, Shape extends z.ZodRawShape>(method: Method, shape: Shape) =>
+  z.object({ method: z.literal(method), params: z.object({ threadId: z.string(), ...shape }) });
+
+/** The notifications that matter. Any other fails to parse and is only passed on. */
+export const Notice = z.discriminatedUnion('method', [
+  notice('turn/started', { turn: z.object({ id: z.string() }) }),
+  notice('turn/completed', { turn: EndedTurn.catch({ status: 'completed' }) }),
+  notice('item/started', { item: Item }),
+  notice('item/completed', { item: Item }),
+  notice('item/fileChange/patchUpdated', { itemId: z.string(), changes: z.array(FileEdit) }),
+  notice('thread/tokenUsage/updated', { tokenUsage: z.object({ total: Tokens, last: Tokens }) }),
+  notice('thread/name/updated', { threadName: z.string() }),
+  notice('serverRequest/resolved', { requestId: RequestId }),
+]);
+export type Notice = z.infer<typeof Notice>;
