@@ -1,0 +1,90 @@
+import * as z from 'zod';
+import type { Answer, Ask } from '../../model/approval';
+import { DevamError } from '../../model/errors';
+import { optional, type ToolCall } from './hook';
+
+const Option = z.object({ label: z.string(), description: optional(z.string()) });
+const Question = z.object({
+  question: z.string(),
+  options: z.array(Option),
+  multiSelect: z.boolean().catch(false),
+});
+const call = <const Name extends string, Shape extends z.ZodRawShape>(names: Name[], input: Shape) =>
+  z.object({ tool_name: z.enum(names), tool_input: z.object(input) });
+
+const KnownCall = z.discriminatedUnion('tool_name', [
+  call(['Bash', 'PowerShell'], {
+    command: z.string(),
+    description: optional(z.string()),
+    dangerouslyDisableSandbox: optional(z.boolean()),
+  }),
+  call(['Write'], { file_path: z.string(), content: z.string() }),
+  call(['Edit'], {
+    file_path: z.string(),
+    old_string: z.string(),
+    new_string: z.string(),
+    replace_all: optional(z.boolean()),
+  }),
+  call(['ExitPlanMode'], { plan: z.string() }),
+  call(['AskUserQuestion'], { questions: z.array(Question) }),
+]);
+
+/** What a permission request asks. A tool or a shape that is not known is shown whole, as JSON. */
+export function askOf({ tool_name, tool_input }: ToolCall, directory: string): Ask {
+  const known = KnownCall.safeParse({ tool_name, tool_input }).data;
+  switch (known?.tool_name) {
+    case 'Bash':
+    case 'PowerShell': {
+      const { command, description, dangerouslyDisableSandbox } = known.tool_input;
+      const reason = dangerouslyDisableSandbox
+        ? `Outside the sandbox. ${description ?? ''}`.trim()
+        : description;
+      return { kind: 'command', command, directory, reason };
+    }
+    case 'Write':
+      return {
+        kind: 'files',
+        paths: [known.tool_input.file_path],
+        preview: marked('+', known.tool_input.content),
+      };
+    case 'Edit': {
+      const { file_path, old_string, new_string, replace_all } = known.tool_input;
+      const parts = [
+        replace_all && '@@ every occurrence @@',
+        marked('-', old_string),
+        marked('+', new_string),
+      ];
+      return { kind: 'files', paths: [file_path], preview: parts.filter(Boolean).join('\n') };
+    }
+    case 'ExitPlanMode':
+      return { kind: 'plan', plan: known.tool_input.plan };
+    case 'AskUserQuestion': {
+      const questions = known.tool_input.questions.map(({ question, options, multiSelect }) => {
+        return { text: question, options, multiple: multiSelect };
+      });
+      return { kind: 'questions', questions };
+    }
+    case undefined:
+      return { kind: 'tool', tool: tool_name, input: JSON.stringify(tool_input, null, 2) };
+  }
+}
+
+const marked = (mark: string, text: string) =>
+  text && mark + text.replace(/\n$/, '').replaceAll('\n', `\n${mark}`);
+
+/** The hook's decision for an answer. It grants this one call, and never a rule or a mode. */
+export function decisionOf(answer: Answer, ask: Ask, { tool_input }: ToolCall): Record<string, unknown> {
+  if (answer.decision === 'deny') return { behavior: 'deny', message: answer.reason ?? 'The user said no.' };
+  if (ask.kind !== 'questions') {
+    if (answer.decision === 'choose')
+      throw new DevamError('bad-input', 'This has no choices. Allow or deny it.');
+    // A tool that talks to the person keeps its dialog open unless the hook hands back its input.
+    return ask.kind === 'plan' ? { behavior: 'allow', updatedInput: tool_input } : { behavior: 'allow' };
+  }
+  const choices = answer.decision === 'choose' ? answer.choices : [];
+  if (choices.length !== ask.questions.length || choices.some((labels) => labels.length === 0)) {
+    throw new DevamError('bad-input', 'Choose an answer to each of the questions, or deny them.');
+  }
+  const answers = Object.fromEntries(ask.questions.map(({ text }, at) => [text, choices[at]?.join(', ')]));
+  return { behavior: 'allow', updatedInput: { ...tool_input, answers } };
+}

@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { DevamError, messageOf } from '../../model/errors';
+import type { AgentStart, Command } from '../adapter';
+import { hookEvents } from './hook';
+import type { HookEndpoint } from './hook-server';
+
+/** All that a reviewer may use. Plan mode would not do: it only asks the model not to write. */
+export const readingTools = ['Read', 'Grep', 'Glob'];
+
+/** An approval may wait over a long weekend. Its dialog stays usable after that. */
+const hookTimeoutSeconds = 7 * 24 * 60 * 60;
+
+const conversationFlags = ['--continue', '-c', '--resume', '-r', '--session-id', '--fork-session'];
+const Settings = z.looseObject({ hooks: z.record(z.string(), z.array(z.unknown())).default({}) });
+
+/** The person's command with Devam's additions. Secrets go in private files, since arguments are public. */
+export function claudeCommand(start: AgentStart, id: string, endpoint: HookEndpoint): Command {
+  const clash = start.command.args.find((arg) => conversationFlags.includes(flagOf(arg)));
+  if (clash) {
+    throw new DevamError(
+      'bad-input',
+      `Devam chooses the conversation, so remove ${flagOf(clash)} from Claude Code's arguments in the settings.`,
+    );
+  }
+  const save = (name: string, value: unknown) => {
+    const file = path.join(start.scratch, name);
+    fs.writeFileSync(file, JSON.stringify(value), { mode: 0o600 });
+    return file;
+  };
+
+  // Claude Code reads only the last `--settings`, so the person's own is folded into ours.
+  const { rest, values } = takeOption(start.command.args, '--settings', 'one');
+  const args = start.readOnly ? readOnly(rest) : rest;
+  const settings = withHooks(ownSettings(values.at(-1), start.directory), endpoint);
+  args.push('--settings', save('claude-settings.json', settings));
+
+  const servers = Object.entries(start.mcpServers);
+  if (servers.length > 0) {
+    const mcpServers = Object.fromEntries(
+      servers.map(([name, { file, args, environment }]) => [name, { command: file, args, env: environment }]),
+    );
+    args.push('--mcp-config', save('claude-mcp.json', { mcpServers }));
+    args.push('--allowedTools', servers.map(([name]) => `mcp__${name}`).join(','));
+  }
+  args.push(start.resume ? '--resume' : '--session-id', id);
+  return { file: start.command.file, args };
+}
+
+/** Nothing tells which of the person's MCP tools write, so a reviewer gets none of them. */
+function readOnly(args: string[]): string[] {
+  const { rest } = takeOption(takeOption(args, '--tools', 'many').rest, '--mcp-config', 'many');
+  return [...rest, '--tools', readingTools.join(','), '--strict-mcp-config'];
+}
+
+function withHooks(settings: z.infer<typeof Settings>, { url, token }: HookEndpoint) {
+  const headers = { Authorization: `Bearer ${token}` };
+  const ours = { hooks: [{ type: 'http', url, headers, timeout: hookTimeoutSeconds }] };
+  const hooks = hookEvents.map((event) => [event, [...(settings.hooks[event] ?? []), ours]] as const);
+  return { ...settings, hooks: { ...settings.hooks, ...Object.fromEntries(hooks) } };
+}
+
+function ownSettings(value: string | undefined, directory: string): z.infer<typeof Settings> {
+  if (value === undefined) return { hooks: {} };
+  const inline = value.trimStart().startsWith('{');
+  try {
+    const text = inline ? value : fs.readFileSync(path.resolve(directory, value), 'utf8');
+    return Settings.parse(JSON.parse(text.trim()));
+  } catch (error) {
+    // A parser's message quotes the text, which may hold keys.
+    const unparsed = error instanceof SyntaxError || error instanceof z.ZodError;
+    throw new DevamError(
+      'bad-input',
+      `The --settings ${inline ? 'text' : `file ${value}`} in Claude Code's arguments cannot be read ` +
+        `(${unparsed ? 'it is not a JSON object of settings' : messageOf(error)}). Correct or remove it.`,
+    );
+  }
+}
+
+const flagOf = (arg: string) => arg.replace(/=.*/s, '');
+
+/** Takes every use of an option out of `args`. One that takes `many` values has all up to the next option. */
+function takeOption(args: string[], flag: string, takes: 'one' | 'many') {
+  const [rest, values]: [string[], string[]] = [[], []];
+  let taking = false;
+  for (const arg of args) {
+    if (flagOf(arg) === flag) {
+      taking = arg === flag;
+      if (!taking) values.push(arg.slice(flag.length + 1));
+    } else if (taking && !arg.startsWith('-')) {
+      values.push(arg);
+      taking = takes === 'many';
+    } else {
+      rest.push(arg);
+      taking = false;
+    }
+  }
+  return { rest, values };
+}

@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { messageOf } from '../../model/errors';
+import { newToken, sameToken } from '../../platform/ids';
+import type { Log } from '../../platform/log';
+import { Hook, type HookReply } from './hook';
+
+/** Room for the largest message, and for a tool's input and result with images in it. */
+const bodyBytes = 32 * 1024 * 1024;
+
+export interface HookEndpoint {
+  url: string;
+  token: string;
+}
+
+/** Claude Code waits for the reply. `abandoned` fires when it stops waiting. */
+type Handler = (hook: Hook, abandoned: AbortSignal) => Promise<HookReply>;
+
+/** Receives one agent's hooks on loopback. Whatever goes wrong in here, the agent is let go on. */
+export async function startHookServer(
+  handle: Handler,
+  log: Log,
+): Promise<HookEndpoint & { close(): Promise<void> }> {
+  const token = newToken();
+
+  async function serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    const refuse = (status: number, why: string) =>
+      void response.writeHead(status, { connection: 'close' }).end(why);
+    if (!sameToken(request.headers.authorization, `Bearer ${token}`)) return refuse(401, 'Unknown caller.');
+    if (Number(request.headers['content-length']) > bodyBytes) return refuse(413, 'Too large for Devam.');
+
+    const abandoned = new AbortController();
+    response.once('close', () => {
+      if (!response.writableEnded) abandoned.abort();
+    });
+    const hook = Hook.parse(JSON.parse(await readBody(request)));
+    const reply = await handle(hook, abandoned.signal);
+    const hookSpecificOutput = reply && { hookEventName: hook.hook_event_name, ...reply };
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ hookSpecificOutput }));
+  }
+
+  const server = http.createServer((request, response) => {
+    serve(request, response).catch((error: unknown) => {
+      // JSON.parse quotes its input, which may be a prompt.
+      log.warn(`A hook was passed over: ${error instanceof SyntaxError ? 'not JSON' : messageOf(error)}`);
+      response.end('{}');
+    });
+  });
+  // Closing an idle connection could race with the agent's next hook, which would then be lost.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/devam`,
+    token,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+async function readBody(request: AsyncIterable<Buffer>): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request) {
+    size += chunk.length;
+    if (size > bodyBytes) throw new Error('too large');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}

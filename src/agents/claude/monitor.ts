@@ -1,0 +1,155 @@
+import path from 'node:path';
+import { messageOf } from '../../model/errors';
+import type { Activity } from '../../model/session';
+import type { AgentHost, AgentSignal } from '../adapter';
+import type { Approvals } from './approvals';
+import type { Hook } from './hook';
+import { openingQuestion } from './screen';
+import { isSteady, StatusReader, type Status } from './status';
+import { Transcript } from './transcript';
+import type { TranscriptEntry } from './transcript-entry';
+import type { Turns } from './turns';
+
+/** Files are polled, as watchers miss changes on network homes. A change comes with output, which quickens the pace. */
+const pace = { activeMs: 60, restingMs: 1000, activeForMs: 3000 };
+/** A start-up screen is a question once it has stood this long. Before that it may be a banner. */
+const questionMs = 1500;
+
+const noHooks =
+  "Claude Code is not calling Devam's hooks (is disableAllHooks set?). Answer its approvals in the terminal. " +
+  'It is not told what other runs did, and a diff may miss the first edits after a prompt typed there.';
+const noStatusFile =
+  'This Claude Code keeps no status file that Devam can read, so interrupts and dialogs are judged from its screen.';
+
+interface Conversation {
+  id: string;
+  configDirectory: string;
+}
+
+/** Watches the status file and the transcript, and reports what they and the hooks add up to. */
+export class Monitor {
+  activity: Activity = 'starting';
+  hasBeenReady = false;
+  /** No turn and no dialog at the last look. Unlike `activity`, it does not wait for a change to prove steady. */
+  resting = false;
+  private readonly reader: StatusReader;
+  private transcript: Transcript;
+  private hooks: 'untried' | 'heard' | 'silent' = 'untried';
+  private namedByPerson = false;
+  private readonly reported = new Map([['missing', JSON.stringify({ type: 'missing', signals: [] })]]);
+  private timer: NodeJS.Timeout | undefined;
+  private outputAt = Date.now();
+  private lookedAt = 0;
+
+  constructor(
+    private conversation: Conversation,
+    private readonly parts: { host: AgentHost; turns: Turns; approvals: Approvals },
+  ) {
+    this.reader = new StatusReader(parts.host.terminal);
+    this.transcript = new Transcript(conversation.configDirectory, conversation.id);
+    parts.host.terminal.onOutput(() => (this.outputAt = Date.now()));
+  }
+
+  start(): void {
+    this.timer = setInterval(() => {
+      const active = Date.now() - this.outputAt < pace.activeForMs;
+      if (active || Date.now() - this.lookedAt > pace.restingMs) this.look();
+    }, pace.activeMs);
+    this.look();
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.timer = undefined;
+  }
+
+  /** A hook names the conversation where the status file does not, and its folder where a wrapper moved that. */
+  heard({ session_id, transcript_path }: Hook): void {
+    this.hooks = 'heard';
+    if (this.reader.conversation === undefined && session_id && transcript_path) {
+      this.follow({ id: session_id, configDirectory: path.resolve(transcript_path, '../../..') });
+    }
+    this.look();
+  }
+
+  /** Brings everything up to date, now. */
+  look(): void {
+    if (!this.timer) return;
+    const { host, turns, approvals } = this.parts;
+    this.lookedAt = Date.now();
+    const status = this.reader.read(this.conversation.configDirectory, this.conversation.id);
+    try {
+      for (const entry of this.transcript.read()) this.take(entry);
+      this.follow({ ...this.conversation, id: this.reader.conversation ?? this.conversation.id });
+    } catch (error) {
+      host.log.warn(`Claude Code's transcript cannot be read: ${messageOf(error)}`);
+    }
+    if (status.state === 'idle' && isSteady(status)) {
+      this.hasBeenReady = true;
+      turns.rested(status);
+    }
+    approvals.observe(status, turns.open);
+
+    const { id: providerId, configDirectory } = this.conversation;
+    this.report({ type: 'conversation', providerId, configDirectory });
+    const fileless = this.hasBeenReady && status.source === 'screen';
+    const signals = [...(this.hooks === 'silent' ? [noHooks] : []), ...(fileless ? [noStatusFile] : [])];
+    this.report({ type: 'missing', signals });
+    // The screen cannot tell the echo of a paste from work.
+    const free = status.state === 'idle' || (status.state === 'busy' && status.source === 'screen');
+    this.resting = free && !turns.open && !approvals.answerable;
+    const doing = this.doing(status);
+    if (!doing) return;
+    this.activity = doing.activity;
+    this.report({ type: 'activity', ...doing });
+  }
+
+  /** `undefined` while the status is too fresh to act on. */
+  private doing(status: Status): { activity: Activity; waitingFor?: string } | undefined {
+    const { host, turns, approvals } = this.parts;
+    const waiting = (waitingFor: string) => ({ activity: 'waiting' as const, waitingFor });
+    if (approvals.answerable) return waiting('Claude Code is waiting for your answer.');
+    if (status.state === 'waiting' && status.source === 'screen' && !this.hasBeenReady) {
+      const stood = Date.now() - status.seenAt > questionMs;
+      return stood ? waiting(openingQuestion(host.terminal.view())) : undefined;
+    }
+    if (status.state === 'waiting') {
+      return isSteady(status)
+        ? waiting('Claude Code has a dialog open: answer it in the terminal.')
+        : undefined;
+    }
+    if (turns.open || (status.state === 'busy' && this.hasBeenReady)) return { activity: 'working' };
+    return status.state === 'idle' && isSteady(status) ? { activity: 'idle' } : undefined;
+  }
+
+  private take(entry: TranscriptEntry): void {
+    const { turns, approvals } = this.parts;
+    // A prompt's hook comes before its line in the transcript, if it comes at all.
+    if (entry.kind === 'prompt' && this.hooks !== 'heard') {
+      this.hooks = 'silent';
+      void turns.prompted(entry.text);
+    }
+    if (entry.kind === 'title' && (entry.by === 'person' || !this.namedByPerson)) {
+      this.namedByPerson = entry.by === 'person';
+      this.report({ type: 'title', title: entry.title });
+    }
+    turns.read(entry);
+    approvals.read(entry);
+  }
+
+  private follow(next: Conversation): void {
+    if (next.id === this.conversation.id && next.configDirectory === this.conversation.configDirectory)
+      return;
+    if (next.id !== this.conversation.id) this.parts.turns.leave();
+    this.conversation = next;
+    this.transcript = new Transcript(next.configDirectory, next.id);
+    this.namedByPerson = false;
+  }
+
+  private report(signal: AgentSignal): void {
+    const content = JSON.stringify(signal);
+    if (this.reported.get(signal.type) === content) return;
+    this.reported.set(signal.type, content);
+    this.parts.host.signal(signal);
+  }
+}
