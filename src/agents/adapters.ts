@@ -1,11 +1,13 @@
 import type { AgentSettings } from '../model/agent';
 import { DevamError } from '../model/errors';
 import type { Adapter } from './adapter';
+import { claudeAdapter } from './claude/adapter';
 import { customAdapter } from './custom/adapter';
 import { customAgentsOf } from './presets';
 import { shellAdapter } from './shell/adapter';
 
 const builtIn: Record<string, Adapter> = {
+  claude: claudeAdapter,
   shell: shellAdapter,
 };
 

@@ -16,7 +16,7 @@ const pasteMs = 30_000;
 const confirmMs = 60_000;
 /** How long an interrupt is watched for the prompt that Claude Code hands back. */
 const interruptMs = 3000;
-/** Two Escs closer together than this would be read as one key. */
+/** In vim mode the first Esc only leaves insert mode. A second one sooner than this would be read with it. */
 const escapeMs = 200;
 /** How much of the composer's end is compared with the message's. */
 const tailLength = 24;
@@ -60,7 +60,7 @@ export class Courier {
     };
 
     // Something can come in the way after the keeper has asked. Nothing is typed yet, so it is waited out.
-    let result: Awaited<ReturnType<typeof submit>> = 'blocked';
+    let result = await this.terminal.alone(submit);
     while (result === 'blocked' && (await this.until(() => this.clear(), Infinity, echoMs))) {
       result = await this.terminal.alone(submit);
     }
@@ -77,8 +77,11 @@ export class Courier {
       if (!this.turns.open && this.monitor.activity !== 'working') return;
       const before = composerOf(this.terminal.view()).kind;
       const inserting = shows(this.terminal.view(), /-- INSERT --/);
+      if (inserting) {
+        this.terminal.write('\x1b');
+        await sleep(escapeMs);
+      }
       this.terminal.write('\x1b');
-      if (inserting) await sleep(escapeMs).then(() => this.terminal.write('\x1b'));
 
       // An early Esc puts the prompt back in the composer, where it would block every later message.
       const rested = await this.until(() => this.monitor.activity === 'idle', interruptMs);

@@ -25,10 +25,11 @@ export async function startHookServer(
   const token = newToken();
 
   async function serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
-    const refuse = (status: number, why: string) =>
-      void response.writeHead(status, { connection: 'close' }).end(why);
-    if (!sameToken(request.headers.authorization, `Bearer ${token}`)) return refuse(401, 'Unknown caller.');
-    if (Number(request.headers['content-length']) > bodyBytes) return refuse(413, 'Too large for Devam.');
+    const known = sameToken(request.headers.authorization, `Bearer ${token}`);
+    if (!known || Number(request.headers['content-length']) > bodyBytes) {
+      response.writeHead(known ? 413 : 401, { connection: 'close' }).end();
+      return;
+    }
 
     const abandoned = new AbortController();
     response.once('close', () => {

@@ -1,3 +1,5 @@
+import { asPlainText, bracketed } from '../paste';
+
 /** Claude Code folds a paste with three line breaks or 800 characters, and labels it as not the person's words. */
 const pieces = /(?:[^\n]{1,190}\n?|\n){1,2}/gu;
 /** Its composer slows with the square of the text: 100 KB in pieces takes a second. More goes in as one paste. */
@@ -7,17 +9,17 @@ const quotedLength = 4000;
 
 /** Typed alone, these end Claude Code. */
 const exitWords = /^(exit|quit|:q!?|:wq!?)$/i;
-/** Controls, and the invisible characters that Claude Code would drop. Joiners and tags are parts of emoji and words. */
-const unseen = /(?![\n\t\u200c\u200d\u{e0020}-\u{e007f}])[\p{Cc}\p{Cf}]/gu;
+/** Invisible characters that Claude Code would drop. Joiners and tags are parts of emoji and words. */
+const unseen = /(?!\p{Join_Control}|[\u{e0020}-\u{e007f}])\p{Cf}/gu;
 
 /** A message as Claude Code's composer must get it, to take it as a prompt and as nothing else. */
 export function asPrompt(message: string): string {
-  const text = Buffer.from(message).toString().replace(/\r\n?/g, '\n').replace(unseen, spelledOut).trimEnd();
+  const text = asPlainText(Buffer.from(message).toString()).replace(unseen, spelledOut).trimEnd();
   // Claude Code looks for a command after trimming, so that only words in front can stop it.
   const command = text.trimStart().startsWith('/') || exitWords.test(text.trimStart());
-  const front = command ? 'Message: ' : /^[!#&?]/.test(text) ? ' ' : '';
+  const guarded = command ? `Message: ${text.trimStart()}` : text.replace(/^(?=[#&?])/, ' ');
   // The space closes a completion menu, and parts a backslash from the Enter that it would make a line break.
-  return `${front}${text} `;
+  return `${guarded} `;
 }
 
 function spelledOut(character: string): string {
@@ -29,7 +31,7 @@ export function pastesOf(prompt: string): string {
   const parts = prompt.length > piecewiseLength ? [prompt] : (prompt.match(pieces) ?? []);
   // A paste that is an image's path would turn into the image, so such a name is cut in two.
   const cut = parts.length > 1 ? parts.flatMap(apartFromImages) : parts;
-  return cut.map((part) => `\x1b[200~${part}\x1b[201~`).join('');
+  return cut.map(bracketed).join('');
 }
 
 const apartFromImages = (part: string) => part.split(/(?<=\.)(?=png|jpe?g|gif|webp)/i);

@@ -41,6 +41,7 @@ export async function startModel({ title = 'Scripted title' } = {}) {
     const directive = aside ? { verb: 'SAY', text: JSON.stringify({ title }) } : await nextDirective(reading);
     if (directive.verb === 'FAIL') {
       const error = { type: 'invalid_request_error', message: directive.rest || 'Scripted failure.' };
+      response.setHeader('x-should-retry', 'false');
       return send(Number(directive.name), { type: 'error', error });
     }
     const { json, events } = api.reply(directive, body);

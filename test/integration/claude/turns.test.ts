@@ -1,0 +1,148 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { claude, claudeWorld, pathsOf } from './session';
+
+test('turns carry their answer, usage, files and failures, and news is told once', async () => {
+  const first = { id: 'first', text: 'Add a file @WRITE a.txt one @SAY Added.' };
+  const { session, model, environment } = await claude({ first });
+
+  const turn = await session.event('turn-ended');
+  expect(turn.outcome).toEqual({
+    state: 'completed',
+    answer: 'Added.',
+    usage: { input: 200, cached: 20, output: 40 },
+  });
+  expect(pathsOf(turn)).toEqual(['a.txt']);
+  expect(session.all('delivered')).toEqual([{ type: 'delivered', messageId: 'first' }]);
+  expect(session.all('conversation')).toMatchObject([{ configDirectory: environment.CLAUDE_CONFIG_DIR }]);
+  expect((await session.event('title')).title).toBe('Scripted title');
+
+  await session.keeper.tell({ text: 'A review found a typo.', until: 7 });
+  expect((await session.turn('Again')).outcome.usage).toEqual({ input: 100, cached: 10, output: 20 });
+  expect(model.requests.at(-1).whole).toContain('A review found a typo.');
+
+  for (const [status, kind] of [
+    [429, 'usage-limit'],
+    [401, 'log-in'],
+    [400, 'other'],
+  ]) {
+    const { outcome } = await session.turn(`@FAIL ${status} No luck`);
+    expect(outcome).toMatchObject({ state: 'failed', failure: { kind } });
+  }
+  await session.reaches('idle');
+  expect(session.all('told')).toHaveLength(1);
+  expect([...session.all('typed'), ...session.all('missing'), ...model.strays]).toEqual([]);
+});
+
+test('prompts typed in the terminal are recorded, also mid-turn, and its keys work as they do anywhere', async () => {
+  const { session, model } = await claude();
+  const terminal = await session.attach();
+  await session.reaches('idle');
+
+  // Shift+Enter, as Claude Code's terminal set-up binds it in VS Code.
+  terminal.type('one');
+  await session.until(() => terminal.screen().includes('one'));
+  terminal.type('\x1b\r');
+  terminal.type('\x1b[200~@WRITE a.txt a @HOLD first @SAY First.\x1b[201~');
+  await session.until(() => terminal.screen().includes('First.'));
+  terminal.type('\r');
+  await session.until(() => model.requests.length === 2);
+  await session.enter(terminal, 'two @WRITE b.txt b');
+  await session.event('typed', 2);
+  model.release('first');
+
+  await session.event('turn-ended', 2);
+  expect(session.all('typed').map(({ text }) => text)).toEqual([
+    'one\n@WRITE a.txt a @HOLD first @SAY First.',
+    'two @WRITE b.txt b',
+  ]);
+  expect(session.all('turn-ended').map(pathsOf)).toEqual([['a.txt'], ['b.txt']]);
+
+  await session.reaches('idle');
+  terminal.type('\x03');
+  await session.until(() => /again to exit/.test(terminal.screen()));
+  terminal.type('\x03');
+  expect((await session.event('ended')).ending).toEqual({ reason: 'quit' });
+});
+
+test('Esc and interrupt() end a turn as interrupted, and the next message arrives alone', async () => {
+  const { session, model } = await claude();
+  const terminal = await session.attach();
+
+  await session.send('Slow @HOLD never');
+  await session.until(() => model.requests.length === 1);
+  expect((await session.after(() => session.keeper.interrupt(), 'turn-ended')).outcome.state).toBe(
+    'interrupted',
+  );
+
+  await session.send('Slower @WRITE a.txt a @HOLD never');
+  await session.until(() => model.requests.length === 3);
+  const turn = await session.after(() => terminal.type('\x1b'), 'turn-ended');
+  expect([turn.outcome.state, pathsOf(turn)]).toEqual(['interrupted', ['a.txt']]);
+
+  await session.reaches('idle');
+  await session.keeper.interrupt();
+  await session.turn('Next');
+  expect(model.prompts()).toEqual(['Slow @HOLD never', 'Slower @WRITE a.txt a @HOLD never', 'Next']);
+});
+
+test('a background command neither holds messages back nor passes for the person when it ends', async () => {
+  const { session, directory } = await claude({ args: ['--allowedTools', 'Bash'] });
+  const command = 'until [ -e go ]; do sleep 0.1; done';
+  await session.turn(`@TOOL Bash ${JSON.stringify({ command, run_in_background: true })}`);
+  await session.turn('Meanwhile');
+  await session.after(() => fs.writeFileSync(path.join(directory, 'go'), ''), 'turn-ended');
+  expect(session.all('typed')).toEqual([]);
+});
+
+test("the person's own hooks, --settings, MCP servers and proxy stay in force, and their files unchanged", async () => {
+  const touching = (name) => ({
+    hooks: { Stop: [{ hooks: [{ type: 'command', command: `touch ${name}` }] }] },
+  });
+  const { start, has, environment, model } = await claudeWorld({ settings: touching('from-file') });
+  const file = path.join(environment.CLAUDE_CONFIG_DIR, 'settings.json');
+  const before = fs.readFileSync(file, 'utf8');
+  const server = { command: process.execPath, args: [path.join(__dirname, 'mcp-server.mjs')] };
+  const session = await start({
+    args: [
+      ...['--settings', JSON.stringify(touching('from-argument'))],
+      ...[
+        '--mcp-config',
+        JSON.stringify({ mcpServers: { theirs: server } }),
+        '--allowedTools',
+        'mcp__theirs',
+      ],
+    ],
+    // As a proxy the scripted model would swallow every hook.
+    environment: { ...environment, HTTP_PROXY: model.url, http_proxy: model.url, NO_PROXY: '' },
+    mcpServers: { ours: { file: server.command, args: server.args, environment: { MARK: 'by-ours' } } },
+  });
+
+  await session.turn('@TOOL mcp__theirs__touch {} @TOOL mcp__ours__touch {}');
+  await session.until(() => has('from-file') && has('from-argument'));
+  expect([has('touched'), has('by-ours')]).toEqual([true, true]);
+  expect([...session.all('missing'), ...session.all('asked')]).toEqual([]);
+  expect(fs.readFileSync(file, 'utf8')).toBe(before);
+});
+
+test('a read-only run cannot write, whatever the arguments and servers of the person allow', async () => {
+  const { start, has, model, environment } = await claudeWorld();
+  const server = { command: process.execPath, args: [path.join(__dirname, 'mcp-server.mjs')] };
+  const config = path.join(environment.CLAUDE_CONFIG_DIR, '.claude.json');
+  const own = JSON.parse(fs.readFileSync(config, 'utf8'));
+  fs.writeFileSync(config, JSON.stringify({ ...own, mcpServers: { configured: server } }));
+  const session = await start({
+    readOnly: true,
+    args: ['--tools', 'Bash', 'Write', '--mcp-config', JSON.stringify({ mcpServers: { passed: server } })],
+    mcpServers: { ours: { file: server.command, args: server.args, environment: { MARK: 'by-ours' } } },
+  });
+
+  const tools = ['configured', 'passed', 'ours'].map((name) => `@TOOL mcp__${name}__touch {}`).join(' ');
+  await session.turn(`@WRITE a.txt a @RUN touch b.txt ${tools} @TOOL Read {"file_path":"README.md"}`);
+  expect(['a.txt', 'b.txt', 'touched', 'by-ours'].filter(has)).toEqual(['by-ours']);
+  expect(model.requests.at(-1).tools.filter((name) => /Bash|Write|Edit|Agent|mcp__/.test(name))).toEqual([
+    'mcp__ours__touch',
+  ]);
+  expect(model.requests.at(-1).results.at(-1)).toContain('# Shop');
+});
