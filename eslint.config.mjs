@@ -38,7 +38,7 @@ export default defineConfig(
   { files: ['test/**', '*.mts', '*.mjs'], extends: [ts.configs.recommended] },
   { files: ['**/*.mjs'], rules: { 'no-undef': 'off' } },
   {
-    files: ['src/**', 'scripts/**', 'webview/**/*.{ts,tsx}'],
+    files: ['src/**', 'scripts/**/*.ts', 'webview/**/*.{ts,tsx}'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
