@@ -33,8 +33,7 @@ export function tryLock(home: Home, door: Pick<Holder, 'kind' | 'address'>): { r
     // While this process slept, its number may have been used and cleared away by later owners.
     if (generations(home).some((other) => other > ours)) continue;
 
-    for (const other of generations(home))
-      if (other < ours) fs.rmSync(claimFile(home, other), { force: true });
+    clearBelow(home, ours);
     if (claimant && claimant.address.socket !== door.address.socket) removeSocket(claimant.address.socket);
     return { release: () => release(claimFile(home, ours)) };
   }
@@ -75,10 +74,18 @@ function claim(home: Home, generation: number, holder: Holder): boolean {
     fs.linkSync(draft, claimFile(home, generation));
     return true;
   } catch (error) {
-    if (hasCode(error, 'EEXIST')) return false;
+    // Another contender has the number, or has won and cleared the draft away.
+    if (hasCode(error, 'EEXIST', 'ENOENT')) return false;
     throw error;
   } finally {
     fs.rmSync(draft, { force: true });
+  }
+}
+
+function clearBelow(home: Home, generation: number): void {
+  for (const name of fs.readdirSync(home.lock)) {
+    if (Number(name) < generation || name.endsWith('.draft'))
+      fs.rmSync(path.join(home.lock, name), { force: true });
   }
 }
 

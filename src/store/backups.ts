@@ -38,8 +38,8 @@ export function checkAgainstBackups({ directory, backups }: Folders, now: Positi
   }
 }
 
-export function hasBackup(backups: string, generation: number): boolean {
-  return filesIn(backups, 'backup', generation).length > 0;
+export function hasBackup(backups: string, position: Position): boolean {
+  return fs.existsSync(fileAt(backups, 'backup', position));
 }
 
 function sizeOf(file: string): number {

@@ -50,6 +50,16 @@ export function decodeEntries(bytes: Buffer): Decoded {
   return { entries, length, rest: 'nothing' };
 }
 
+/** Every line that is sound, whatever lies between them. */
+export function soundEntries(bytes: Buffer): Entry[] {
+  const entries = [];
+  for (let start = 0, end; (end = bytes.indexOf(newline, start) + 1) > 0; start = end) {
+    const entry = decodeLine(bytes.subarray(start, end));
+    if (entry) entries.push(entry);
+  }
+  return entries;
+}
+
 function decodeLine(line: Buffer): Entry | undefined {
   if (line.toString('latin1', 0, headerLength) !== header(line)) return undefined;
   try {

@@ -28,7 +28,7 @@ export async function readSnapshot(dist: string, file: string, newest: number): 
   const reading = fs.promises.readFile(file).catch((error: unknown) => {
     throw damaged(file, `cannot be read (${messageOf(error)})`, error);
   });
-  const [bytes, { Database }] = await Promise.all([reading, (async () => loadEngine(dist))()]);
+  const [bytes, { Database }] = await Promise.all([reading, loadEngine(dist)]);
   const format = formatOf(bytes);
   if (format === undefined) throw damaged(file, 'is not a database');
   if (format > newest) throw tooNew(file);

@@ -106,7 +106,7 @@ export class Tables {
 
 let engine: Promise<SqlJsStatic> | undefined;
 
-export function loadEngine(dist: string): Promise<SqlJsStatic> {
+export async function loadEngine(dist: string): Promise<SqlJsStatic> {
   engine ??= initSqlJs({
     wasmBinary: new Uint8Array(fs.readFileSync(path.join(dist, 'sql-wasm.wasm'))).buffer,
   });

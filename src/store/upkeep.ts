@@ -30,11 +30,12 @@ export class Upkeep {
     private readonly loaded: Loaded,
   ) {
     const { image, snapshot } = loaded;
-    if (image.sequence > snapshot.sequence || !hasBackup(place.backups, image.generation)) this.schedule();
+    if (!hasBackup(place.backups, { ...image, sequence: snapshot.sequence })) this.schedule(backupDelayMs);
+    else if (image.sequence > snapshot.sequence) this.schedule(snapshotDelayMs);
   }
 
   changed(): void {
-    this.schedule();
+    this.schedule(snapshotDelayMs);
     if (this.journal.end.length >= journalBytes && !this.writing) void this.snapshot();
   }
 
@@ -50,15 +51,15 @@ export class Upkeep {
   }
 
   async close(): Promise<void> {
-    while (this.writing) await this.writing;
-    if (this.backupTimer) this.backUp();
-    if (this.snapshotTimer && this.loaded.snapshot.size <= snapshotAtCloseBytes) await this.snapshot();
     clearTimeout(this.snapshotTimer);
+    if (this.backupTimer) this.backUp();
+    while (this.writing) await this.writing;
+    if (this.snapshotTimer && this.loaded.snapshot.size <= snapshotAtCloseBytes) await this.snapshot();
   }
 
-  private schedule(): void {
+  private schedule(snapshotInMs: number): void {
     this.backupTimer ??= setTimeout(() => this.backUp(), backupDelayMs).unref();
-    this.snapshotTimer ??= setTimeout(() => void this.snapshot(), snapshotDelayMs).unref();
+    this.snapshotTimer ??= setTimeout(() => void this.snapshot(), snapshotInMs).unref();
   }
 
   private async runWorker(): Promise<void> {

@@ -1,0 +1,149 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { hasCode } from '../model/errors';
+import { cannotWrite } from './durable-file';
+import { startGeneration } from './generation';
+import { decodeEntries, soundEntries, type Entry } from './journal-entry';
+import { formatAfter, migrations } from './migrations';
+import { filesIn, holdsStore, snapshotFile, tooNew, type Place, type Position } from './place';
+import { advance } from './replay';
+import { salvage } from './salvage';
+import { emptyImage, readSnapshot, type Image } from './snapshot';
+
+export interface Recovery {
+  tasks: number;
+  /** The time of the last change that it holds. */
+  savedAt: number;
+  /** A sentence for the person. */
+  lacks: string;
+}
+
+interface Rebuilt {
+  image: Image;
+  lacks: string;
+}
+
+const format = formatAfter(migrations);
+
+/** What `recover` would bring back, or `undefined` when there is nothing. It writes nothing. */
+export async function bestRecovery(place: Place): Promise<Recovery | undefined> {
+  const rebuilt = await rebuild(place);
+  if (!rebuilt) return undefined;
+  const { tables, savedAt } = rebuilt.image;
+  const tasks = tables.number('SELECT count(*) FROM task');
+  tables.close();
+  return { tasks, savedAt, lacks: rebuilt.lacks };
+}
+
+/**
+ * Replaces a store that is not open with its best recovery, or with an empty one. The files that were there are
+ * kept in the folder `setAside`. A store from a newer version is refused.
+ */
+export async function recover(place: Place): Promise<{ setAside?: string }> {
+  const image = (await rebuild(place))?.image ?? (await emptyImage(place.dist, format));
+  try {
+    const setAside = holdsStore(place.directory) ? keepAside(place.directory) : undefined;
+    startGeneration(place, image);
+    place.log.info(`Recovered the store in ${place.directory}.`);
+    return setAside ? { setAside } : {};
+  } finally {
+    image.tables.close();
+  }
+}
+
+/** The snapshot that leads furthest, from beside the store or from its backups. */
+async function rebuild(place: Place): Promise<Rebuilt | undefined> {
+  let best = await rebuildFrom(place, snapshotFile(place.directory));
+  for (const backup of filesIn(place.backups, 'backup').reverse()) {
+    if (best && !isAfter(backup, best.image)) break;
+    const better = await rebuildFrom(place, backup.file);
+    if (!better) continue;
+    best?.image.tables.close();
+    best = better;
+  }
+  if (best) return best;
+
+  const newest = [...filesIn(place.backups, 'journal'), ...filesIn(place.directory, 'journal')].at(-1);
+  const image = await salvage(
+    place,
+    format,
+    newest ? [...entriesOf(place, newest.generation, format).values()] : [],
+  );
+  const lacks =
+    'No whole copy is left, so it holds only the records that could still be read. Tasks may be missing, or lack some of their history.';
+  return image && { image, lacks };
+}
+
+/** Stops at the first commit that no journal has, since later ones may refer to what it made. */
+async function rebuildFrom(place: Place, file: string): Promise<Rebuilt | undefined> {
+  let image: Image;
+  try {
+    image = await readSnapshot(place.dist, file, format);
+  } catch (error) {
+    if (hasCode(error, 'store-damaged')) return undefined;
+    throw error;
+  }
+  const entries = entriesOf(place, image.generation, image.format);
+  for (let entry; (entry = entries.get(image.sequence + 1));) advance(image, entry);
+
+  const lost = ([...entries.keys()].at(-1) ?? 0) - image.sequence;
+  const when = new Date(image.savedAt).toLocaleString();
+  if (lost > 0) return { image, lacks: `It lacks at least ${lost} changes made after ${when}.` };
+  if (reachesTheEnd(place, image)) return { image, lacks: 'It lacks nothing.' };
+  return { image, lacks: `It lacks anything that was changed after ${when}.` };
+}
+
+/** A generation's commits by sequence, in order, from whichever copy of a journal has them sound. */
+function entriesOf({ directory, backups }: Place, generation: number, newest: number): Map<number, Entry> {
+  const entries = [backups, directory]
+    .flatMap((folder) => filesIn(folder, 'journal', generation))
+    .flatMap(({ file }) => {
+      const sound = soundEntries(readable(file) ?? Buffer.alloc(0));
+      if (sound.some((entry) => entry.format > newest)) throw tooNew(file);
+      return sound;
+    })
+    .sort((a, b) => a.sequence - b.sequence);
+  return new Map(entries.map((entry) => [entry.sequence, entry]));
+}
+
+/** Whether the store's own last journal is sound, and ends where `image` does. */
+function reachesTheEnd({ directory }: Place, image: Image): boolean {
+  const last = filesIn(directory, 'journal').at(-1);
+  const bytes = last?.generation === image.generation && readable(last.file);
+  if (!bytes) return false;
+  const { entries, rest } = decodeEntries(bytes);
+  return rest !== 'damaged' && last.sequence + entries.length === image.sequence;
+}
+
+/** Links where it can, so that the files stay in place until they are replaced, and need not be readable. */
+function keepAside(directory: string): string {
+  const prefix = path.join(directory, `damaged-${new Date().toISOString().slice(0, 10)}-`);
+  try {
+    const aside = fs.mkdtempSync(prefix);
+    const files = [snapshotFile(directory), ...filesIn(directory, 'journal').map(({ file }) => file)];
+    for (const file of files.filter((candidate) => fs.existsSync(candidate))) {
+      const kept = path.join(aside, path.basename(file));
+      try {
+        fs.linkSync(file, kept);
+      } catch {
+        fs.copyFileSync(file, kept);
+      }
+    }
+    return aside;
+  } catch (error) {
+    throw cannotWrite(directory, error);
+  }
+}
+
+function readable(file: string): Buffer | undefined {
+  try {
+    return fs.readFileSync(file);
+  } catch {
+    // Recovery makes do with the other files.
+    return undefined;
+  }
+}
+
+function isAfter(a: Position, b: Position): boolean {
+  return (a.generation - b.generation || a.sequence - b.sequence) > 0;
+}
