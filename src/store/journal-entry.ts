@@ -28,7 +28,7 @@ export function encodeEntry(entry: Entry): Buffer {
   return line;
 }
 
-export interface Decoded {
+interface Decoded {
   /** Those before the first fault. */
   entries: Entry[];
   /** The bytes that they take up. */

@@ -4,17 +4,18 @@ import { cannotWrite, writeDurably } from './durable-file';
 import { encodeEntry } from './journal-entry';
 import { fileAt, type Position } from './place';
 
-/** The file that commits are appended to: the position it starts from, and how many of its bytes count. */
+/** The file that commits are appended to. */
 export interface JournalEnd {
   start: Position;
+  /** The bytes that count. */
   length: number;
+  /** Whether a write that was never acknowledged follows them. */
+  torn: boolean;
 }
 
 /** Appends commits. It touches nothing until the first one, so a store in a read-only folder can be read. */
 export class Journal {
   private descriptor: number | undefined;
-  /** Whether bytes that were never acknowledged may follow `end.length`. */
-  private ragged = true;
 
   constructor(
     private readonly directory: string,
@@ -42,7 +43,7 @@ export class Journal {
     this.ready();
     writeDurably(fileAt(this.directory, 'journal', start), '');
     this.close();
-    this.end = { start, length: 0 };
+    this.end = { start, length: 0, torn: false };
     return start;
   }
 
@@ -64,7 +65,7 @@ export class Journal {
 
   private ready(): number {
     this.descriptor ??= fs.openSync(this.file, 'r+');
-    if (this.ragged) this.trim(this.descriptor);
+    if (this.end.torn) this.trim(this.descriptor);
     const { nlink, size } = fs.fstatSync(this.descriptor);
     if (nlink === 0 || size !== this.end.length) {
       throw new Error('Another program has removed or changed it. Restart Devam to recover the store.');
@@ -79,7 +80,7 @@ export class Journal {
       }
       fs.fdatasyncSync(descriptor);
     } catch (error) {
-      this.ragged = true;
+      this.end.torn = true;
       this.trim(descriptor);
       throw error;
     }
@@ -90,6 +91,6 @@ export class Journal {
       fs.ftruncateSync(descriptor, this.end.length);
       fs.fdatasyncSync(descriptor);
     }
-    this.ragged = false;
+    this.end.torn = false;
   }
 }

@@ -5,7 +5,7 @@ import { writeDurably } from './durable-file';
 import { tooNew } from './place';
 import { keepUnknownFields } from './unknown-fields';
 
-export interface JsonFormat<T> {
+interface JsonFormat<T> {
   /** Raised only for a change that older versions would misread. They keep added fields without knowing them. */
   version: number;
   /** Reads this version and every earlier one. `version` is not a field that it may use. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DevamError, hasCode } from '../model/errors';
+import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { Log } from '../platform/log';
 
 /** Where one project's store lives. */
@@ -52,12 +52,12 @@ export function filesIn(folder: string, sort: Sort, generation?: number): Positi
     .sort((a, b) => a.generation - b.generation || a.sequence - b.sequence);
 }
 
-export function namesIn(folder: string): string[] {
+function namesIn(folder: string): string[] {
   try {
     return fs.readdirSync(folder);
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
-    throw error;
+    throw damaged(folder, `cannot be read (${messageOf(error)})`, error);
   }
 }
 

@@ -14,12 +14,12 @@ export function replay(image: Image, directory: string, until = Infinity): Journ
   const stray = all.find(({ generation, size }) => generation > image.generation && size > 0);
   if (stray) throw damaged(stray.file, 'belongs to a later snapshot than the one beside it');
 
-  // An empty journal with commits past its position is what a failed seal leaves.
   const journals = all.filter(({ generation, sequence }) => {
     return generation === image.generation && sequence >= image.sequence && sequence < until;
   });
   let end: JournalEnd | undefined;
   for (const { file, size, ...start } of journals) {
+    // An empty journal that later commits have passed by is what a failed seal leaves.
     if (size === 0 && start.sequence < image.sequence) continue;
     if (start.sequence !== image.sequence) {
       throw damaged(file, `does not follow on from change ${image.sequence}`);
@@ -31,7 +31,7 @@ export function replay(image: Image, directory: string, until = Infinity): Journ
       advance(image, entry);
     }
     if (rest === 'damaged') throw damaged(file, `is unreadable from byte ${length}`);
-    end = { start, length };
+    end = { start, length, torn: rest === 'torn' };
   }
   if (!end) throw damaged(fileAt(directory, 'journal', image), 'is missing');
   return end;

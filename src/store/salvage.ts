@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { records, type Kind, type RecordOf } from '../model/records';
+import { records, type Kind } from '../model/records';
 import { put } from './change';
 import type { Entry } from './journal-entry';
 import { snapshotFile, type Place } from './place';
@@ -16,7 +16,7 @@ export async function salvage(place: Place, format: number, entries: Entry[]): P
     image.savedAt = Math.round(fs.statSync(snapshotFile(place.directory)).mtimeMs);
     for (const kind of kinds) {
       for (const row of readableRows(wreck, kind)) {
-        const record = records[kind].safeParse(row).data as RecordOf<Kind> | undefined;
+        const record = records[kind].safeParse(row).data;
         if (record) image.tables.apply([put(kind, record)]);
       }
     }

@@ -1,0 +1,106 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { put, remove } from '../../../src/store/change';
+import { bestRecovery, recover } from '../../../src/store/recovery';
+import { Store } from '../../../src/store/store';
+import { needs } from '../../support/parts';
+import { filesUnder, task } from '../../support/store/samples';
+import { addTasks, afterKill, newStore, numbersIn, reopen, upTo } from '../../support/store/stores';
+import { until } from '../../support/until';
+
+test('a full journal is folded into the snapshot unasked, while commits go on', async () => {
+  const { place, store } = await newStore();
+  store.commit([put('task', task(1, { goal: 'x'.repeat(1_100_000) }))]);
+  addTasks(store, 2, 5);
+  await until(() => !fs.existsSync(path.join(place.directory, 'journal-1-0.log')));
+  expect(fs.statSync(path.join(place.directory, 'store.sqlite')).size).toBeGreaterThan(1_100_000);
+  await store.snapshot();
+  expect(numbersIn(await reopen(afterKill(place)))).toEqual(upTo(5));
+});
+
+test('a snapshot that fails is logged, and the next one catches up', async () => {
+  const { place, store } = await newStore(2);
+  const obstacle = path.join(place.directory, 'store.sqlite.draft');
+  fs.mkdirSync(obstacle);
+  await store.snapshot();
+  expect(place.warnings).toEqual([expect.stringContaining('A snapshot of the store')]);
+  addTasks(store, 3, 4);
+  expect(numbersIn(await reopen(afterKill(place)))).toEqual(upTo(4));
+
+  fs.rmdirSync(obstacle);
+  await store.close();
+  expect(fs.readdirSync(place.directory)).toEqual(['journal-1-4.log', 'store.sqlite']);
+  expect(numbersIn(await reopen(place))).toEqual(upTo(4));
+});
+
+test('what was removed leaves no trace in the next snapshot', async () => {
+  const { place, store } = await newStore(3);
+  store.commit([put('task', task(4, { goal: 'a private matter' }))]);
+  await store.snapshot();
+  store.commit([remove('task', 't4')]);
+  await store.close();
+  expect(Object.values(filesUnder(place.directory)).some((text) => text.includes('private'))).toBe(false);
+});
+
+test('backups rotate, and all the files are private', async () => {
+  const { place, store } = await newStore();
+  for (const number of upTo(4)) {
+    addTasks(store, number, number);
+    await store.snapshot();
+  }
+  const kept = [
+    'backup-1-2.sqlite',
+    'backup-1-3.sqlite',
+    'backup-1-4.sqlite',
+    'journal-1-2.log',
+    'journal-1-3.log',
+  ];
+  expect(fs.readdirSync(place.backups)).toEqual(kept);
+  const root = path.dirname(place.directory);
+  for (const name of fs.readdirSync(root, { recursive: true })) {
+    expect(fs.statSync(path.join(root, name)).mode & 0o077, name).toBe(0);
+  }
+});
+
+test('a change reaches the backups shortly, with no snapshot and no close', async () => {
+  const { place } = await newStore(3);
+  await until(() => fs.existsSync(path.join(place.backups, 'journal-1-0.log')));
+  const wiped = afterKill(place);
+  fs.rmSync(wiped.directory, { recursive: true });
+  expect(await bestRecovery(wiped)).toMatchObject({ tasks: 3 });
+});
+
+describe('stock sqlite3', () => {
+  needs('sqlite3');
+  const sqlite3 = (place, sql) =>
+    execFileSync(
+      'sqlite3',
+      ['-init', '/dev/null', '-batch', path.join(place.directory, 'store.sqlite'), sql],
+      { encoding: 'utf8' },
+    );
+
+  test('reads the snapshot as sound, in plain columns', async () => {
+    const { place, store } = await newStore();
+    store.commit([put('task', task(7, { title: 'Düğme', formerTitles: ['Button'] }))]);
+    await store.close();
+    const sql =
+      'PRAGMA integrity_check; PRAGMA user_version; SELECT number, title, formerTitles ->> 0 FROM task';
+    expect(sqlite3(place, sql)).toBe('ok\n1\n7|Düğme|Button\n');
+  });
+
+  test('can make a store newer, which is then neither opened nor recovered over', async () => {
+    const { place, store } = await newStore(1);
+    await store.close();
+    sqlite3(place, 'PRAGMA user_version = 99');
+    const before = filesUnder(path.dirname(place.directory));
+    for (const attempt of [Store.open, bestRecovery, recover]) {
+      await expect(attempt(place)).rejects.toMatchObject({
+        code: 'version',
+        message: expect.stringContaining('Update Devam'),
+      });
+    }
+    expect(filesUnder(path.dirname(place.directory))).toEqual(before);
+  });
+});
