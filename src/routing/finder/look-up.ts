@@ -1,0 +1,66 @@
+import type { Language } from '../languages/language';
+import { languages } from '../languages/languages';
+import type { TaskIndex } from '../task-index';
+import { isSlipOf } from '../words/is-slip-of';
+import { titleStrength } from './terms';
+
+export interface Hit {
+  /** From 0 to 1: how like the word the task's term is, times that term's strength. */
+  strength: number;
+  inTitle: boolean;
+}
+
+/** The tasks that hold a word: as typed, inflected, shortened or mistyped. */
+export function lookUp(word: string, tasks: TaskIndex, language: Language): Map<number, Hit> {
+  const hits = new Map<number, Hit>();
+  for (const [term, likeness] of termsLike(word, tasks, language))
+    for (const [number, held] of tasks.terms.get(term) ?? []) {
+      const strength = likeness * held;
+      if (strength > (hits.get(number)?.strength ?? 0))
+        hits.set(number, { strength, inTitle: held >= titleStrength });
+    }
+  return hits;
+}
+
+const likenessOf = { same: 1, inflected: 0.95, mistyped: 0.8, shortened: 0.7, distant: 0.55 };
+
+function termsLike(word: string, { terms }: TaskIndex, language: Language): Map<string, number> {
+  const like = new Map<string, number>();
+  const note = (term: string, likeness: number) => like.set(term, Math.max(likeness, like.get(term) ?? 0));
+  if (terms.get(word)) note(word, likenessOf.same);
+  for (const other of counterparts(word, language)) if (terms.get(other)) note(other, likenessOf.inflected);
+  if (word.length < 3 || /^\d/.test(word)) return like;
+
+  // People mix in English whatever they speak, so its stems always count.
+  const stemsOf = (text: string) =>
+    [...new Set([language, languages[0]])].flatMap((each) => each.stems(text));
+  const stems = stemsOf(word);
+  const stem = stems.reduce((a, b) => (b.length < a.length ? b : a));
+  const root = languages[0].stems(word)[0] ?? word;
+  for (const term of terms.atPrefix(word.slice(0, Math.min(4, Math.max(3, stem.length - 1)))).keys()) {
+    const theirs = stemsOf(term);
+    const shared = theirs.filter((each) => stems.includes(each));
+    if (shared.some((each) => each.length > 3 || each === word || each === term || each === root))
+      note(term, likenessOf.inflected);
+    else if (term.startsWith(word) || (root.length >= 3 && term.startsWith(root)))
+      note(term, root.length > 3 ? likenessOf.shortened : likenessOf.distant);
+    else if (theirs.some((each) => each.length >= 4 && word.startsWith(each))) note(term, likenessOf.distant);
+  }
+
+  // A word that some task holds is taken to be spelt as meant.
+  if ([...like.values()].some((likeness) => likeness > likenessOf.mistyped)) return like;
+  for (const spelling of new Set([word, ...stems].filter((each) => each.length >= 4)))
+    for (const [term, [, distance]] of terms.fuzzyGet(spelling, 2)) {
+      const isNear = term[0] === spelling[0] && spelling.length >= (distance === 1 ? 6 : 9);
+      if (isNear || isSlipOf(spelling, term)) note(term, likenessOf.mistyped);
+    }
+  return like;
+}
+
+/** "3" for "three", and the other way round. */
+function counterparts(word: string, { numbers }: Language): string[] {
+  const names = numbers.split(' ').map((spellings) => spellings.split('|')[0] ?? '');
+  return names.includes(word)
+    ? [String(names.indexOf(word) + 1)]
+    : names.slice(Number(word) - 1, Number(word) || 0);
+}

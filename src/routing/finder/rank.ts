@@ -1,0 +1,95 @@
+import type { Context } from '../context';
+import type { Language } from '../languages/language';
+import type { TaskCard } from '../task-index';
+import { lookUp, type Hit } from './look-up';
+import { isStopWord, piecesOf, wordsOf } from './terms';
+
+export interface Match {
+  card: TaskCard;
+  score: number;
+  /** The share of the words that the task holds anywhere, rare words counting for more. */
+  covered: number;
+  /** How many words were looked for, how many it holds, and how many of those in a title. */
+  sought: number;
+  held: number;
+  inTitle: number;
+}
+
+/** The tasks that hold any of the words, best first. */
+export function rank(text: string, context: Context, language: Language): Match[] {
+  const words = weigh(text, context, language);
+  const total = words.reduce((sum, word) => sum + word.weight, 0);
+  const matches = new Map<number, Match>();
+  for (const { weight, hits } of words)
+    for (const [number, hit] of hits) {
+      const card = context.tasks.cards.get(number);
+      if (!card) continue;
+      const match = matches.get(number) ?? {
+        card,
+        score: 0,
+        covered: 0,
+        sought: words.length,
+        held: 0,
+        inTitle: 0,
+      };
+      matches.set(number, match);
+      match.score += weight * hit.strength;
+      match.covered += weight / total;
+      match.held++;
+      if (hit.inTitle) match.inTitle++;
+    }
+  for (const match of matches.values()) match.score *= (1 + match.covered) * prior(match.card, context);
+
+  const ranked = [...matches.values()].sort(byScore);
+  const leaders = ranked.splice(0, 20);
+  for (const match of leaders) match.score *= 1 + 0.25 * shareOfTitle(match) ** 2;
+  return [...leaders.sort(byScore), ...ranked];
+}
+
+/** How much of the task's title the words account for. */
+export function shareOfTitle({ card, inTitle }: Match): number {
+  return Math.min(1, inTitle / Math.max(1, wordsOf(card.title.slice(0, 300)).length));
+}
+
+/** When a task was last worked on; 0 if never. */
+export function lastActive(card: TaskCard): number {
+  let last = 0;
+  for (const run of card.runs) for (const time of run.times) last = Math.max(last, time);
+  return last;
+}
+
+const byScore = (a: Match, b: Match) => b.score - a.score || b.card.number - a.card.number;
+
+const mostWords = 24;
+
+function weigh(
+  text: string,
+  { tasks }: Context,
+  language: Language,
+): { weight: number; hits: Map<number, Hit> }[] {
+  const pieces = piecesOf(text).slice(0, mostWords);
+  const hits = pieces.map((word) => (isStopWord(word) ? undefined : lookUp(word, tasks, language)));
+  // "Round trip" may be written "roundtrip", and a file's name says more than its parts do.
+  for (let length = 2; length <= 3; length++)
+    for (let at = 0; at + length <= pieces.length; at++)
+      for (const [number, held] of tasks.terms.get(pieces.slice(at, at + length).join('')) ?? [])
+        for (const each of hits.slice(at, at + length)) {
+          const alone = each?.get(number);
+          const strength = Math.max(alone?.strength ?? 0, Math.min(1.1, held + 0.3));
+          each?.set(number, { strength, inTitle: alone?.inTitle ?? held === 1 });
+        }
+  return hits
+    .filter((each) => each !== undefined)
+    .map((each) => ({ weight: Math.log(1 + tasks.cards.size / (each.size + 0.75)), hits: each }));
+}
+
+/** Work left for a month is half as likely to be meant. */
+const halfLife = 30 * 86_400_000;
+const byStatus = { open: 1, done: 0.85, archived: 0.7 };
+
+/** Small on purpose: recency and project order equal matches, and settle them only when far apart. */
+function prior(card: TaskCard, { now, projectId, focus, tasks }: Context): number {
+  const recency = 0.5 ** (Math.max(0, now - lastActive(card)) / halfLife);
+  const here = card.projectId === (projectId ?? tasks.cards.get(focus ?? NaN)?.projectId);
+  return byStatus[card.status] * (1 + 0.15 * recency) * (here ? 1.04 : 1);
+}

@@ -1,0 +1,96 @@
+/** What a word or phrase can mean to Devam. Anything without a tag is content. */
+export type Tag = Verb | Question | Thing | Grammar | Time | Computed;
+
+type Verb =
+  | 'resume' // continue, go back to
+  | 'goTo' // switch to, open: as often about code as about tasks
+  | 'work' // finish, handle
+  | 'review'
+  | 'inspect' // check, look at: a review only when another agent is to do it
+  | 'give' // hand over, pass
+  | 'takeOver'
+  | 'use'
+  | 'retry'
+  | 'try'
+  | 'rerun' // restart: usually said of tests and servers
+  | 'run'
+  | 'stop'
+  | 'close'
+  | 'mark'
+  | 'show'
+  | 'create'
+  | 'have' // have, let (an agent do something)
+  | 'tell' // ask, tell (an agent to do something)
+  | 'fix';
+
+type Question =
+  | 'status' // a whole question about the record: where were we
+  | 'summary'
+  | 'standup'
+  | 'which' // which task
+  | 'asks' // opens a question about the past or the present
+  | 'activity' // worked on, going
+  | 'changed' // wrote, touched
+  | 'finished';
+
+type Thing =
+  | 'task'
+  | 'thing' // one, bug, work: may stand for a task
+  | 'newTask'
+  | 'pointer' // it, this
+  | 'latest'
+  | 'previous'
+  | 'failed'
+  | 'diff'
+  | 'changes'
+  | 'findings'
+  | 'agent'
+  | 'theAgent'
+  | 'otherAgent'
+  | 'reviewer'
+  | 'fresh' // a new directory
+  | 'same' // the same directory
+  | 'scratch' // from scratch
+  | 'widget' // button, form: makes "new task" the name of something in the person's own product
+  | 'generic' // tests, code: in every task, so no name for one
+  | 'content'; // looks like Devam's words and is not: background task
+
+type Grammar =
+  | 'filler'
+  | 'remark' // that failed, looks good: ends a clause and asks for nothing
+  | 'article'
+  | 'you'
+  | 'to'
+  | 'with'
+  | 'from'
+  | 'in'
+  | 'for'
+  | 'about' // leads from "task" to its description
+  | 'and'
+  | 'because'
+  | 'not'
+  | 'again'
+  | 'instead'
+  | 'condition' // if, when, each
+  | 'statement' // a verb that states and does not order: is, should
+  | 'wish' // any verb in the third person's imperative: yazsın
+  | 'nominal'; // a verb that is also a noun, so that a sentence may go on after it
+
+type Time =
+  | 'today'
+  | 'yesterday'
+  | 'twoDaysAgo'
+  | 'dayUnit'
+  | 'weekUnit'
+  | 'monthUnit'
+  | 'weekend'
+  | 'partOfDay'
+  | 'this'
+  | 'last' // last week: the one before this
+  | 'past' // the past week: up to today
+  | 'ago'
+  | 'since'
+  | 'range';
+
+/** Given by the router, and not listed among a language's phrases. */
+type Computed = 'break' | 'literal' | 'number' | 'taskNumber' | 'weekday' | 'month' | 'period';

@@ -1,0 +1,126 @@
+import type { Intent } from '../decision';
+import type { Tag } from '../languages/tag';
+
+/** One way of asking Devam for something, in any language. */
+export interface Pattern {
+  action: Intent['action'];
+  /** A word for each of these. The first is the verb. */
+  needs: Tag[];
+  /** Words that may come with them. Any other word must be part of a task's name. */
+  allows?: Tag[];
+  /**
+   * What must be said besides. `object`: at least "it". `task`: a task's name, number or the word "task".
+   * `record`: that, a period or an agent's work. `agent`: who is to do it. `detail`: a task, an agent or a directory.
+   */
+  requires?: 'object' | 'task' | 'record' | 'period' | 'agent' | 'detail';
+  /** Its verb is as often about code ("stop the spinner"), so that a bare name must be much like a title. */
+  strict?: true;
+  /** The task may stand on either side of the verb. */
+  anyOrder?: true;
+  /** Once an agent is asked, an object that names no task is what to do in the current one. */
+  takesWork?: true;
+}
+
+const asking: Tag[] = [
+  'run',
+  'work',
+  'give',
+  'use',
+  'goTo',
+  'inspect',
+  'again',
+  'instead',
+  'changes',
+  'diff',
+];
+const handing: Tag[] = ['use', 'give', 'takeOver', 'resume', 'work', 'instead', 'same', 'try'];
+const retrying: Tag[] = [
+  'retry',
+  'try',
+  'run',
+  'rerun',
+  'again',
+  'give',
+  'use',
+  'instead',
+  'same',
+  'fresh',
+  'scratch',
+];
+const recalling: Tag[] = [
+  'show',
+  'asks',
+  'activity',
+  'status',
+  'summary',
+  'standup',
+  'about',
+  'again',
+  'work',
+];
+
+/** In the order in which they are tried. */
+export const patterns: readonly Pattern[] = [
+  { action: 'review', needs: ['review'], allows: [...asking, 'review'], strict: true, takesWork: true },
+  { action: 'review', needs: ['inspect'], allows: asking, requires: 'agent', strict: true, takesWork: true },
+
+  { action: 'retry', needs: ['retry'], allows: retrying, strict: true },
+  { action: 'retry', needs: ['try', 'again'], allows: retrying, strict: true },
+  { action: 'retry', needs: ['try', 'fresh'], allows: retrying, strict: true },
+  { action: 'retry', needs: ['run', 'scratch'], allows: retrying, strict: true },
+  { action: 'retry', needs: ['run', 'again'], allows: retrying, requires: 'detail', strict: true },
+  { action: 'retry', needs: ['rerun'], allows: retrying, requires: 'detail', strict: true },
+
+  { action: 'handoff', needs: ['takeOver'], allows: handing, requires: 'agent', takesWork: true },
+  { action: 'handoff', needs: ['resume'], allows: handing, requires: 'agent' },
+  { action: 'handoff', needs: ['give'], allows: handing, requires: 'agent', strict: true },
+  { action: 'handoff', needs: ['work'], allows: handing, requires: 'agent', strict: true, takesWork: true },
+  { action: 'handoff', needs: ['goTo'], allows: [...handing, 'goTo'], requires: 'agent', strict: true },
+  { action: 'handoff', needs: ['use'], allows: handing, requires: 'agent', strict: true },
+  { action: 'handoff', needs: ['try'], allows: handing, requires: 'agent', strict: true },
+
+  { action: 'continue', needs: ['resume'], allows: ['resume', 'again', 'instead', 'same'] },
+  { action: 'continue', needs: ['goTo'], allows: ['again', 'instead'], requires: 'task', strict: true },
+  { action: 'continue', needs: ['work'], allows: ['again', 'instead'], requires: 'task', strict: true },
+
+  { action: 'recall', needs: ['status'], allows: recalling, anyOrder: true },
+  { action: 'recall', needs: ['standup'], allows: recalling, anyOrder: true },
+  {
+    action: 'recall',
+    needs: ['which'],
+    allows: [...recalling, 'changed'],
+    requires: 'record',
+    anyOrder: true,
+  },
+  {
+    action: 'recall',
+    needs: ['summary'],
+    allows: recalling,
+    requires: 'record',
+    strict: true,
+    anyOrder: true,
+  },
+  { action: 'recall', needs: ['asks', 'activity'], allows: recalling, requires: 'record', anyOrder: true },
+  { action: 'recall', needs: ['asks', 'finished'], allows: recalling, requires: 'record', anyOrder: true },
+  { action: 'recall', needs: ['asks', 'changed'], allows: recalling, requires: 'period', anyOrder: true },
+
+  { action: 'diff', needs: ['diff'], allows: ['show', 'asks', 'changes', 'again'], anyOrder: true },
+  { action: 'diff', needs: ['changes'], allows: ['show', 'asks', 'again'], strict: true, anyOrder: true },
+  { action: 'diff', needs: ['asks', 'changed'], allows: ['show', 'asks'], strict: true, anyOrder: true },
+  { action: 'diff', needs: ['show', 'changed'], allows: ['asks'], strict: true, anyOrder: true },
+
+  { action: 'stop', needs: ['stop'], allows: ['stop'], strict: true },
+
+  { action: 'done', needs: ['mark', 'finished'], allows: ['close'], strict: true },
+  { action: 'done', needs: ['close'], allows: ['finished', 'close'], strict: true },
+  {
+    action: 'done',
+    needs: ['finished'],
+    allows: ['statement'],
+    requires: 'task',
+    strict: true,
+    anyOrder: true,
+  },
+
+  { action: 'recall', needs: ['show'], allows: recalling, requires: 'record', strict: true },
+];

@@ -1,0 +1,81 @@
+import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
+import type { Sentence } from '../words/mark-up';
+import { addresseeOf } from './addressee';
+import type { Outcome } from './outcome';
+import { restOf } from './rest-of';
+
+/** "New task: …", "… için yeni görev aç". Only these words start a task while there is a current one. */
+export function readNewTask(sentence: Sentence): Outcome | undefined {
+  const { marks, text, language } = sentence;
+  const at = marks.findIndex((mark) => is(mark, 'newTask'));
+  const phrase = marks[at];
+  if (!phrase || !['plain', 'object', 'in', 'able'].includes(phrase.form)) return undefined;
+
+  const isPart = (mark: Mark) => isGlue(mark) || is(mark, 'create', 'agent', 'pointer', 'use');
+  const from = marks.slice(0, at).findLastIndex((mark) => !isPart(mark)) + 1;
+  const [before, lead] = [marks.slice(0, from), marks.slice(from, at)];
+  const tail = tailOf(marks.slice(at + 1), sentence);
+  const after = marks.slice(at + 1 + tail.length);
+  const saysWhatFor = is(phrase, 'for') || (language.head === 'last' && has(lead, 'for'));
+  if (before.length > 0 && !lead.some(endsClause) && !saysWhatFor) return undefined;
+  if (before.length > 0 && !saysWhatFor && is(lead[0], 'and')) return undefined;
+  if (has(before, 'condition') || tail.some((mark) => mark.form === 'third') || isAboutTheProduct(after))
+    return undefined;
+
+  const goal = after.slice(is(after[0], 'for', 'about') ? 1 : 0);
+  const named = [...lead, ...tail].find((mark) => mark.agent)?.agent;
+  const earlier = before.length > 0 ? text.slice(0, before.at(-1)?.end).trim() : undefined;
+  const later = restOf(goal, text);
+  const instruction = earlier && later ? text : (later ?? earlier ?? '');
+  const agent = named ?? agentAskedFor(goal.slice(is(goal[0], 'break') ? 1 : 0), sentence);
+  return { reading: { action: 'new', agent, instruction }, candidates: [], why: 'asks for a new task' };
+}
+
+/** With no current task, whatever is not a request is the goal of a new one. */
+export function readAsGoal(sentence: Sentence): Outcome {
+  const { marks, text, language } = sentence;
+  const message = addresseeOf(marks, language)?.message;
+  const agent = agentAskedFor(marks, sentence);
+  const instruction = (agent && message && restOf(message, text)) ?? text;
+  return { reading: { action: 'new', agent, instruction }, candidates: [], why: 'there is no current task' };
+}
+
+function agentAskedFor(marks: Mark[], { language }: Sentence): string | undefined {
+  const isAside = (mark: Mark, at: number) => {
+    const next = marks[at + 1];
+    if (language.head === 'last')
+      return mark.form === 'with' || is(next, 'wish') || next?.form === 'third' || is(next, 'use');
+    const isDoer = mark.form === 'with' || (is(marks[at - 1], 'use', 'have') && endsClause(marks[at - 2]));
+    return isDoer && (!next || isGlue(next) || is(next, 'work'));
+  };
+  return (
+    addresseeOf(marks, language)?.mark.agent ??
+    marks.find((mark, at) => mark.agent && isAside(mark, at))?.agent
+  );
+}
+
+/** The words after "new task" that still belong to the request: its verb, its agent, a "please". */
+function tailOf(marks: Mark[], { language }: Sentence): Mark[] {
+  const end = marks.findIndex((mark, at) => {
+    if (language.head === 'last') return !is(mark, 'create', 'filler');
+    const isAgent = (each?: Mark) =>
+      is(each, 'agent') && (each?.form !== 'plain' || is(marks[at - 1], 'for', 'in'));
+    return !(
+      isAgent(mark) ||
+      (is(mark, 'for', 'in') && is(marks[at + 1], 'agent')) ||
+      (is(mark, 'filler') && endsClause(marks[at + 1]))
+    );
+  });
+  return end < 0 ? marks : marks.slice(0, end);
+}
+
+/** "The new task button", "a new task for each batch", "add a new task to tasks.json". */
+function isAboutTheProduct(after: Mark[]): boolean {
+  const [first, second] = after;
+  if (!first || is(first, 'break')) return false;
+  if (is(first, 'to', 'in'))
+    return (
+      is(second, 'literal', 'article', 'pointer', 'condition') || (is(first, 'in') && !is(first, 'about'))
+    );
+  return is(first, 'widget', 'literal', 'not') || has(after.slice(0, 2), 'statement', 'condition');
+}

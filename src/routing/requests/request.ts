@@ -1,0 +1,108 @@
+import type { Context } from '../context';
+import { resolve, type Target, type Trust } from '../finder/resolve';
+import { has, is, type Mark } from '../words/mark';
+import type { Sentence } from '../words/mark-up';
+import { patterns, type Pattern } from './patterns';
+import { slotsOf, type Slots } from './slots';
+
+/** Some words of a sentence, read as asking Devam for something. */
+export interface Request extends Slots {
+  pattern: Pattern;
+  marks: Mark[];
+  target: Target;
+  /** Its object is work for the agent that it names, and no task. */
+  carriesWork: boolean;
+}
+
+/** Reads all of `marks` as one request. It is one only if its object is a task, an agent or nothing. */
+export function requestIn(marks: Mark[], sentence: Sentence, context: Context): Request | undefined {
+  for (const pattern of patterns) {
+    const slots = slotsOf(marks, pattern, sentence);
+    if (!slots || !saysEnough(slots, pattern, marks)) continue;
+    const { mention, doer, name } = slots;
+    const target = resolve(mention, trustIn(slots, pattern, marks, context), context, sentence.language);
+    if (target && !isAboutCurrentWork(slots, pattern, target, context))
+      return { ...slots, pattern, marks, target, carriesWork: false };
+
+    const asksAgent = doer && (doer.isSubject || pattern.needs.includes('review'));
+    const { focus } = context;
+    const isConditional = has(name, 'condition') && pattern.action !== 'review';
+    if (pattern.takesWork && asksAgent && focus !== undefined && !slots.spansClauses && !isConditional)
+      return { ...slots, pattern, marks, target: { task: focus, candidates: [focus] }, carriesWork: true };
+  }
+  return undefined;
+}
+
+/** It names a task or an agent, and so could hardly be meant for the agent. */
+export function isExplicit({ mention, doer, marks, pattern }: Request): boolean {
+  const namesDirectory = pattern.action === 'retry' && has(marks, 'fresh', 'same');
+  const namesRun = has(marks, 'theAgent') || mention.author !== undefined;
+  return (
+    !!doer ||
+    namesTask({ mention }) ||
+    !!mention.period ||
+    namesRun ||
+    namesDirectory ||
+    pattern.needs.includes('mark')
+  );
+}
+
+export function namesTask({ mention }: Pick<Slots, 'mention'>): boolean {
+  return mention.name !== undefined || mention.number !== undefined || mention.noun === 'task';
+}
+
+function saysEnough(slots: Slots, { requires, action }: Pattern, marks: Mark[]): boolean {
+  const { verb, doer, mention } = slots;
+  const isOnRecord = namesTask(slots) || !!mention.period || !!mention.author;
+  // "Let it retry" and "did you finish?" are the agent's, unless they say of whom or of what.
+  if (verb.form === 'third' && !doer && mention.noun !== 'task' && !mention.author) return false;
+  if (marks.some((mark) => mark.form === 'second') && mention.noun !== 'task' && !mention.period)
+    return false;
+  // "The fix" and "the bug" are things in the code until something says which.
+  if (mention.noun === 'thing' && !isOnRecord && !mention.pick && !doer && action !== 'review') return false;
+  if (action === 'continue' && doer) return false;
+  switch (requires) {
+    case undefined:
+      return true;
+    case 'object':
+      return isOnRecord || !!mention.pick;
+    case 'task':
+      return namesTask(slots) || (!!mention.noun && isOnRecord);
+    case 'record':
+      return isOnRecord || (!!mention.noun && !!mention.pick);
+    case 'period':
+      return !!mention.period;
+    case 'agent':
+      return !!doer;
+    case 'detail':
+      return mention.noun === 'task' || mention.number !== undefined || !!doer || has(marks, 'fresh', 'same');
+  }
+}
+
+function trustIn(slots: Slots, pattern: Pattern, marks: Mark[], { focus }: Context): Trust {
+  const { name, mention, doer, spansClauses, verb } = slots;
+  if (focus === undefined && pattern.needs.includes('resume')) return 'certain';
+  const isProse = spansClauses || has(name, 'condition', 'content', 'you', 'newTask');
+  if (mention.noun === 'task') return isProse ? 'likely' : 'certain';
+  if (pattern.needs.includes('which') || (pattern.needs.includes('status') && focus === undefined))
+    return 'certain';
+  if (mention.noun) return 'likely';
+  // "Continue with the tests" says what to do next.
+  const isNextStep = !doer && is(marks[marks.indexOf(verb) + 1], 'with');
+  if (isNextStep || name.every((mark) => is(mark, 'generic', 'widget'))) return 'doubtful';
+  return pattern.strict && !(doer && pattern.action === 'review') ? 'doubtful' : 'likely';
+}
+
+/** "Stop the spinner", in the task about the spinner, is for its agent. */
+function isAboutCurrentWork(
+  { mention, doer }: Slots,
+  pattern: Pattern,
+  target: Target,
+  { focus }: Context,
+): boolean {
+  if (mention.name === undefined || mention.noun === 'task') return false;
+  // "Fix the login bug" is an instruction, whichever task it resembles.
+  if (pattern.action === 'continue' && pattern.needs.includes('work')) return focus !== undefined;
+  if (mention.noun || target.task !== focus || focus === undefined) return false;
+  return doer ? pattern.takesWork === true : pattern.action !== 'diff';
+}

@@ -1,0 +1,49 @@
+import type { Form } from '../languages/language';
+import type { Tag } from '../languages/tag';
+import type { Entry } from './lexicon';
+
+/** A word or phrase of the text, with what it may mean. */
+export interface Mark extends Entry {
+  /** Folded. */
+  text: string;
+  form: Form;
+  period?: Period;
+  start: number;
+  end: number;
+}
+
+/** Local dates, both included. */
+export interface Period {
+  from: string;
+  to: string;
+}
+
+export function is(mark: Mark | undefined, ...tags: readonly Tag[]): boolean {
+  return mark !== undefined && tags.some((tag) => mark.tags.has(tag));
+}
+
+export function has(marks: readonly Mark[], ...tags: readonly Tag[]): boolean {
+  return marks.some((mark) => is(mark, ...tags));
+}
+
+/** Words that hold a request together and add nothing to it. */
+export function isGlue(mark: Mark | undefined): boolean {
+  return (
+    !is(mark, 'use') &&
+    is(mark, 'filler', 'remark', 'article', 'to', 'with', 'from', 'in', 'for', 'and', 'break', 'have', 'tell')
+  );
+}
+
+export function endsClause(mark: Mark | undefined): boolean {
+  return is(mark, 'break', 'and', 'because', 'remark');
+}
+
+/** One mark in place of neighbouring ones. */
+export function joined(first: Mark, last: Mark, meaning: Partial<Mark>): Mark {
+  return {
+    ...first,
+    text: first === last ? first.text : `${first.text} ${last.text}`,
+    end: last.end,
+    ...meaning,
+  };
+}
