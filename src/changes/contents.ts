@@ -112,6 +112,14 @@ export async function bytesOf(version: FileVersion | undefined, contents: Conten
   return version?.hash ? contents.read(version.hash) : Buffer.alloc(0);
 }
 
+export async function saveVersion(
+  mode: FileVersion['mode'],
+  bytes: Buffer,
+  contents: Contents,
+): Promise<FileVersion> {
+  return { mode, size: bytes.length, hash: await contents.write(bytes) };
+}
+
 const statOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false });
 
 function unlessMissing(error: unknown): undefined {

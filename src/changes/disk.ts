@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { hasCode } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
-import { onDisk, parentOf } from './names';
+import { saveVersion, type Contents } from './contents';
+import { foldersAbove, onDisk, parentOf } from './names';
 
 /** One look at a directory's files, which never follows a symbolic link. It remembers the folders it has seen. */
 export class Disk {
@@ -42,6 +43,25 @@ export class Disk {
     } finally {
       if (descriptor !== undefined) fs.closeSync(descriptor);
     }
+  }
+
+  /** The file as it is now, with its bytes saved. */
+  async save(name: string, contents: Contents): Promise<FileVersion | undefined> {
+    const stat = this.stat(name);
+    if (stat === 'forbidden') return { mode: 'file', size: 0, skipped: 'unreadable' };
+    const mode = stat && modeOf(stat);
+    const bytes = mode && this.read(name, stat);
+    if (!bytes) return undefined;
+    return typeof bytes === 'string'
+      ? { mode, size: stat.size, skipped: bytes }
+      : saveVersion(mode, bytes, contents);
+  }
+
+  /** Whether a file can be made at `name` without replacing anything, or passing through a link. */
+  isFree(name: string): boolean {
+    return (
+      !this.stat(name) && foldersAbove(name).every((folder) => this.isFolder(folder) || !this.stat(folder))
+    );
   }
 
   private isFolder(name: string): boolean {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import { DevamError, hasCode, messageOf } from '../model/errors';
+import { splitRecords } from './names';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -35,10 +36,11 @@ export function git(place: Place, args: string[], options: Options = {}): Promis
     child.stdin.on('error', () => undefined).end(options.input);
     child.on('error', (error) => reject(failureToStart(error, directory)));
     child.on('close', (status, signal) => {
-      if (status === 0) return resolve(Buffer.concat(output));
       const stderr = Buffer.concat(errors).toString().trim();
       const ending = signal ? `was ended by ${signal}` : `exited with status ${String(status)}`;
-      reject(new GitError(`git ${args[0] ?? ''} ${ending} in ${directory}: ${stderr}`, status ?? -1, stderr));
+      const message = `git ${args[0] ?? ''} ${ending} in ${directory}: ${stderr}`;
+      if (status === 0) resolve(Buffer.concat(output));
+      else reject(new GitError(message, status ?? -1, stderr));
     });
   });
 }
@@ -56,6 +58,11 @@ export async function askGit(place: Place, args: string[], options?: Options): P
     if (error instanceof GitError && error.status === 1) return undefined;
     throw error;
   }
+}
+
+/** Reads a list that git writes with `-z`. */
+export async function gitList(place: Place, args: string[], options?: Options): Promise<string[]> {
+  return splitRecords(await git(place, args, options));
 }
 
 export class GitError extends DevamError {

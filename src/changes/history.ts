@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { GitPosition } from '../model/file-change';
-import { askGit, GitError, git, gitText, type Place } from './git';
+import { askGit, GitError, gitText, type Place } from './git';
+import { rawDiff } from './git-entry';
 import { commitOf, positionInRepository } from './locate';
-import { splitRecords } from './names';
 
 /** Where a repository stood, and how it got there. */
 export const History = GitPosition.extend({
@@ -67,7 +67,7 @@ export async function broughtByGit(
       const earlier = brought.get(path)?.exact;
       const pure = span.by === 'git' && (!touched.has(path) || earlier);
       if (span.by !== 'agent' || brought.has(path)) {
-        brought.set(path, pure ? { exact: { from: earlier ? earlier.from : from, to } } : {});
+        brought.set(path, pure ? { exact: { from: earlier ? earlier.from : from?.blob, to: to?.blob } } : {});
       }
       touched.add(path);
     }
@@ -115,17 +115,7 @@ function moverOf(action: string): Span['by'] {
 
 async function treeDiff(place: Place, span: Span) {
   const start = span.from ?? (await gitText(place, ['hash-object', '-t', 'tree', '--stdin']));
-  const records = splitRecords(
-    await git(place, ['diff-tree', '-r', '-z', '--no-renames', '--relative', start, span.to]),
-  );
-  return records.flatMap((record, at) => {
-    if (at % 2) return [];
-    const [from, to] = record
-      .split(' ')
-      .slice(2, 4)
-      .map((blob) => (/^0+$/.test(blob) ? undefined : blob));
-    return [{ name: records[at + 1] ?? '', from, to }];
-  });
+  return rawDiff(place, ['diff-tree', '-r', start, span.to]);
 }
 
 /** A branch with no commit has no reflog, and a pruned commit no tree. Neither may cost a turn its diff. */

@@ -4,8 +4,8 @@ import path from 'node:path';
 import { DevamError, hasCode } from '../model/errors';
 import { limits } from '../model/limits';
 import { makePrivateDirectory } from '../platform/home';
-import { git, GitError, gitText, type Place } from './git';
-import { decodeName, onDisk, splitRecords } from './names';
+import { GitError, gitList, gitText, type Place } from './git';
+import { decodeName, onDisk } from './names';
 
 /** Git lists half a million files in a few seconds. A folder that takes this long is far past the limit. */
 const listingMs = 30_000;
@@ -69,7 +69,7 @@ async function listFiles(place: Place, more: string[], variables: Record<string,
   const signal = AbortSignal.timeout(listingMs);
   try {
     const args = ['ls-files', '-z', '--others', '--exclude-standard', ...more];
-    return splitRecords(await git(place, args, { variables, signal }));
+    return await gitList(place, args, { variables, signal });
   } catch (error) {
     throw signal.aborted ? tooLarge(place.directory, 'listing its files takes too long') : error;
   }

@@ -42,6 +42,22 @@ export function splitRecords(output: Buffer): string[] {
   return records;
 }
 
+export function joinRecords(records: string[]): Buffer {
+  return encodeName(records.map((record) => `${record}\0`).join(''));
+}
+
+/** Whether a name stays in its directory, and out of git's own folder. */
+export function staysInside(name: string): boolean {
+  if (name.includes('\0') || (process.platform === 'win32' && /[\\:]|(^|\/)git~\d/i.test(name))) return false;
+  return name.split('/').every((part) => !/^(\.{0,2}|\.git[. ]*)$/i.test(part));
+}
+
+/** The folders above `name`, nearest first. */
+export function foldersAbove(name: string): string[] {
+  const parent = parentOf(name);
+  return parent ? [parent, ...foldersAbove(parent)] : [];
+}
+
 /** The folder that holds `name`: empty at the top. */
 export function parentOf(name: string): string {
   return name.slice(0, Math.max(0, name.lastIndexOf('/')));

@@ -2,6 +2,7 @@ import type { FileChange, FileVersion } from '../model/file-change';
 import { binaryHunk } from './binary-hunk';
 import { bytesOf, type Contents } from './contents';
 import { byEachPath, isSkipped, type Difference } from './describe';
+import { gitModes } from './git-entry';
 import { isBinary } from './line-diff';
 import { encodeName } from './names';
 import { textHunks } from './text-hunks';
@@ -41,8 +42,6 @@ export async function readablePatch(
   }
   return shown.map(({ text }) => text).join('') + (leftOut.length > 0 ? leftOutNote(leftOut, room) : '');
 }
-
-export const gitModes = { file: '100644', executable: '100755', symlink: '120000' } as const;
 
 async function readable(file: FileChange, contents: Contents): Promise<string> {
   return isSkipped(file) ? skippedNote(file) : (await filePatch(file, contents, 'readable')).toString();

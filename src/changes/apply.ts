@@ -1,0 +1,123 @@
+import { DevamError } from '../model/errors';
+import type { FileChange, FileVersion } from '../model/file-change';
+import { limits } from '../model/limits';
+import { saveVersion, type Contents } from './contents';
+import { describeAll, isSkipped, sameVersion, type Difference } from './describe';
+import { Disk } from './disk';
+import { git, gitList, gitText, type Place } from './git';
+import { rawDiff, type GitEntry } from './git-entry';
+import { GitIndex, type IndexUpdate } from './git-index';
+import { checkoutOf, commitOf, realDirectory } from './locate';
+import { replay, type Clash, type Conflict } from './replay';
+import { inverseOf, obstacles, rewrite } from './rewrite';
+
+/**
+ * Brings changes into a checkout, three-way. Conflicts get markers and unmerged index entries, as from a merge;
+ * nothing else is staged. Reverting `done` puts the files back.
+ */
+export async function applyChanges(
+  request: Place & { files: FileChange[]; contents: Contents },
+): Promise<{ done: FileChange[]; conflicted: string[] }> {
+  const { files, contents, environment } = request;
+  const directory = await realDirectory(request.directory);
+  const disk = new Disk(directory);
+  const read = (name: string) => disk.save(name, contents);
+  const { differences, clashes } = await replay(files, { read, contents, neighbours: 'conflict' });
+
+  const place = { directory, environment };
+  const index = (await checkoutOf(place)) ? await GitIndex.read(place) : undefined;
+  const unresolved = [...differences, ...clashes].filter(({ path }) => index?.unmerged.has(path));
+  refuseOver([
+    ...clashes.filter(({ sides }) => !sides),
+    ...obstacles(directory, differences),
+    ...[...new Set(unresolved.map(({ path }) => path))].map((path) => ({
+      path,
+      because: 'has an unresolved conflict',
+    })),
+  ]);
+
+  const done = await describeAll(differences, contents);
+  const updates = index ? await unmergedEntries(index, clashes, contents) : [];
+  await rewrite(directory, differences, contents);
+  try {
+    await index?.update(updates);
+  } catch (error) {
+    await rewrite(directory, differences.map(inverseOf), contents);
+    throw error;
+  }
+  return { done, conflicted: clashes.map(({ path }) => path).sort() };
+}
+
+/** Everything in a worktree that differs from its base: committed or not, the agent's or the person's. */
+export async function worktreeChanges(
+  request: Place & { base: string; contents: Contents },
+): Promise<FileChange[]> {
+  const { contents, environment } = request;
+  const place = { directory: await realDirectory(request.directory), environment };
+  const base = await commitOf(place, request.base);
+  if (!base)
+    throw new DevamError(
+      'not-found',
+      `The commit ${request.base}, where this worktree began, is no longer in the repository.`,
+    );
+
+  const tracked = new Map((await rawDiff(place, ['diff-index', base])).map((file) => [file.name, file]));
+  const untracked = await gitList(place, ['ls-files', '-z', '--others', '--exclude-standard']);
+  const disk = new Disk(place.directory);
+  const differences: Difference[] = [];
+  for (const path of new Set([...tracked.keys(), ...untracked])) {
+    const { from, to } = tracked.get(path) ?? {};
+    const found = await disk.save(path, contents);
+    // Where the file system has no executable bit or no links, git knows the mode better.
+    const after = found && { ...found, mode: to?.mode ?? found.mode };
+    if (from && from.mode === after?.mode && from.blob === after.hash) continue;
+    const file = { path, before: from && (await checkedOut(place, path, from, contents)), after, marks: [] };
+    const blobNow = () => gitText(place, ['hash-object', '--', path]);
+    const same = sameVersion(file.before, after) && (!isSkipped(file) || (await blobNow()) === from?.blob);
+    if (!same) differences.push(file);
+  }
+  return describeAll(differences, contents);
+}
+
+/** A committed file as a checkout would write it. */
+async function checkedOut(
+  place: Place,
+  path: string,
+  { mode, blob }: GitEntry,
+  contents: Contents,
+): Promise<FileVersion> {
+  const bytes = await git(place, [
+    'cat-file',
+    ...(mode === 'symlink' ? ['blob'] : ['--filters', `--path=${path}`]),
+    blob,
+  ]);
+  return bytes.length > limits.fileBytes
+    ? { mode, size: bytes.length, skipped: 'too-large' }
+    : saveVersion(mode, bytes, contents);
+}
+
+async function unmergedEntries(
+  index: GitIndex,
+  clashes: Clash[],
+  contents: Contents,
+): Promise<IndexUpdate[]> {
+  const updates: IndexUpdate[] = [];
+  for (const { path, sides } of clashes) {
+    if (!sides || index.nestedAround(path)) continue;
+    const entries = [sides.base, sides.ours, sides.theirs].map(
+      async (side) => side && index.clean(path, side, contents),
+    );
+    updates.push({ path, stages: [undefined, ...(await Promise.all(entries))] });
+  }
+  return updates;
+}
+
+function refuseOver(conflicts: Conflict[]): void {
+  if (conflicts.length === 0) return;
+  const reasons = conflicts.slice(0, 5).map(({ path, because }) => `${path} ${because}`);
+  if (conflicts.length > reasons.length) reasons.push(`and ${conflicts.length - reasons.length} more`);
+  throw new DevamError(
+    'conflict',
+    `Nothing was applied: ${reasons.join('; ')}. Settle that in the checkout by hand, then apply again.`,
+  );
+}

@@ -1,0 +1,105 @@
+import type { FileVersion } from '../model/file-change';
+import { bytesOf, saveVersion, type Contents } from './contents';
+import { sameVersion, type Difference } from './describe';
+import { isBinary } from './line-diff';
+import { mergeText, type Neighbours } from './merge-text';
+import { staysInside } from './names';
+
+type Side = FileVersion | undefined;
+
+/** Why a file cannot be changed as asked. `because` completes a sentence that begins with the path. */
+export interface Conflict {
+  path: string;
+  line?: number;
+  because: string;
+}
+
+/** A conflict with its three sides, when it is one that a person could resolve in a merge editor. */
+export interface Clash extends Conflict {
+  sides?: { base: Side; ours: Side; theirs: Side };
+}
+
+/** Files that changes are replayed onto: a directory, or the index. */
+interface Target {
+  read(name: string): Promise<Side>;
+  contents: Contents;
+  neighbours: Neighbours;
+}
+
+/**
+ * Works out, three-way and in order, what making `changes` would do to the target. It writes nothing there.
+ * A file that clashes appears in `differences` as git would leave it: with markers, or as the side that survives.
+ */
+export async function replay(
+  changes: Difference[],
+  target: Target,
+): Promise<{ differences: Difference[]; clashes: Clash[] }> {
+  const files = new Map<string, Difference>();
+  const clashes = new Map<string, Clash>();
+  const open = async (path: string) => {
+    const known = files.get(path);
+    if (known) return known;
+    const now = await target.read(path);
+    const file: Difference = { path, before: now, after: now, marks: [] };
+    files.set(path, file);
+    return file;
+  };
+
+  for (const { path, renamedFrom = path, before, after } of changes) {
+    if (!staysInside(path) || !staysInside(renamedFrom)) {
+      clashes.set(path, { path, because: 'is outside the working directory' });
+      continue;
+    }
+    const [from, to] = [await open(renamedFrom), await open(path)];
+    if (from !== to && from.after && to.after) {
+      clashes.set(path, { path, because: `already exists, so ${renamedFrom} cannot take its name` });
+      continue;
+    }
+    const { version, clash } = await mergeFile(
+      { base: before, ours: from.after ?? to.after, theirs: after },
+      target,
+    );
+    from.after = undefined;
+    to.after = version;
+    if (clash && !clashes.has(path)) clashes.set(path, { path, ...clash });
+  }
+  const differences = [...files.values()].filter(({ before, after }) => !sameVersion(before, after));
+  return { differences, clashes: [...clashes.values()] };
+}
+
+async function mergeFile(
+  sides: NonNullable<Clash['sides']>,
+  { contents, neighbours }: Target,
+): Promise<{ version: Side; clash?: Omit<Clash, 'path'> }> {
+  const { base, ours, theirs } = sides;
+  const all = [base, ours, theirs];
+  const clash = (because: string) => ({ version: ours ?? theirs, clash: { because, sides } });
+
+  if (sameVersion(ours, theirs) && !sameVersion(base, theirs)) return { version: ours };
+  const skipped = all.find((side) => side?.skipped)?.skipped;
+  if (skipped) {
+    const because =
+      skipped === 'too-large' ? 'is too large for Devam to keep a copy of' : 'could not be read';
+    return { version: ours, clash: { because } };
+  }
+  if (sameVersion(ours, base)) return { version: theirs };
+  if (!ours) return clash('has been deleted or moved since');
+  if (!theirs) return clash('has been edited since, and would be deleted');
+  if (all.some((side) => side?.mode === 'symlink'))
+    return clash('is or was a link, and has been changed since');
+
+  const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
+  if (ours.hash === base?.hash) return { version: { ...theirs, mode } };
+  if (theirs.hash === base?.hash || theirs.hash === ours.hash) return { version: { ...ours, mode } };
+
+  const bytes = {
+    base: await bytesOf(base, contents),
+    ours: await bytesOf(ours, contents),
+    theirs: await bytesOf(theirs, contents),
+  };
+  if (Object.values(bytes).some(isBinary)) return clash('is binary, and has been changed since');
+  const merged = mergeText(bytes, neighbours);
+  const version = await saveVersion(mode, merged.bytes, contents);
+  if (merged.line === undefined) return { version };
+  return { version, clash: { line: merged.line, because: 'has other edits to the same lines', sides } };
+}

@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { DevamError } from '../model/errors';
+import { newId } from '../platform/ids';
+import { git, GitError, gitList, gitText, type Environment, type Place } from './git';
+import { commitOf, positionInRepository } from './locate';
+
+/** Makes `ref` reach all that would go with the worktree: staged, dirty and untracked files, and a detached HEAD. */
+export async function saveWorktree(place: Place, ref: string): Promise<void> {
+  const { branch, head } = await positionInRepository(place);
+  const start = await commitOf(place, ref);
+  const trees = await treesOf(place);
+  const committed = head && (await gitText(place, ['rev-parse', `${head}^{tree}`]));
+  const unsaved = trees.filter((tree, at) => tree !== (trees[at - 1] ?? committed));
+  if (unsaved.length === 0 && branch) return;
+
+  const variables = await identity(place);
+  let tips = [start, head].filter((commit) => commit !== undefined);
+  if (tips.length > 1) tips = (await gitText(place, ['merge-base', '--independent', ...tips])).split('\n');
+  for (const tree of unsaved.length === 0 && tips.length > 1 ? trees.slice(-1) : unsaved) {
+    const args = ['commit-tree', '--no-gpg-sign', ...tips.flatMap((tip) => ['-p', tip]), tree];
+    tips = [
+      await gitText(place, args, { variables, input: 'Save the uncommitted work of a removed worktree\n' }),
+    ];
+  }
+  if (tips[0] && tips[0] !== start)
+    await git(place, ['update-ref', ref, tips[0], start ?? ''], { variables });
+}
+
+/** The index's tree, unless it is in conflict, and then the working files'. A copy of the index does the work. */
+async function treesOf(place: Place): Promise<string[]> {
+  const index = path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', 'index']));
+  const variables = { GIT_INDEX_FILE: `${index}.${newId()}` };
+  try {
+    if (fs.existsSync(index)) fs.cpSync(index, variables.GIT_INDEX_FILE, { preserveTimestamps: true });
+    const inConflict = await gitText(place, ['ls-files', '--unmerged']);
+    const staged = inConflict ? [] : [await gitText(place, ['write-tree'], { variables })];
+    await git(place, ['add', '--all'], { variables });
+    await refuseNestedWork(place, variables);
+    return [...staged, await gitText(place, ['write-tree'], { variables })];
+  } finally {
+    fs.rmSync(variables.GIT_INDEX_FILE, { force: true });
+  }
+}
+
+/** A commit only points at a nested repository, so work that exists nowhere but in one cannot be saved. */
+async function refuseNestedWork(place: Place, variables: Environment): Promise<void> {
+  for (const record of await gitList(place, ['ls-files', '-z', '--stage'], { variables })) {
+    if (!record.startsWith('160000')) continue;
+    const nested = {
+      ...place,
+      directory: path.join(place.directory, record.slice(record.indexOf('\t') + 1)),
+    };
+    if (!fs.existsSync(path.join(nested.directory, '.git'))) continue;
+    const dirty = await gitText(nested, ['status', '--porcelain', '--untracked-files=normal']);
+    if (dirty || (await gitText(nested, ['rev-list', '-1', 'HEAD', '--branches', '--not', '--remotes']))) {
+      throw new DevamError(
+        'refused',
+        `The worktree was kept: the repository in ${nested.directory} holds work that is not pushed. Push or move it, then try again.`,
+      );
+    }
+  }
+}
+
+/** The person's own name where git knows it. Saving must not fail for want of one. */
+async function identity(place: Place): Promise<Environment> {
+  try {
+    await Promise.all([git(place, ['var', 'GIT_AUTHOR_IDENT']), git(place, ['var', 'GIT_COMMITTER_IDENT'])]);
+    return {};
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    const [name, email] = ['Devam', 'devam@localhost'];
+    return {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
+  }
+}

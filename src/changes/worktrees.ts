@@ -1,0 +1,146 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { DevamError } from '../model/errors';
+import { makePrivateDirectory } from '../platform/home';
+import { askGit, git, gitText, type Environment, type Place } from './git';
+import { commitOf, locate } from './locate';
+import { saveWorktree } from './save-worktree';
+
+export { copyIncluded } from './worktree-include';
+
+interface Request {
+  root: string;
+  directory: string;
+  branch: string;
+  environment: Environment;
+}
+
+/** Makes a worktree on a new branch from `base`, or again from its branch. One that is there already is kept. */
+export async function addWorktree(request: Request & { base: string }): Promise<void> {
+  const { branch, base } = request;
+  const { place, directory, listed } = await survey(request);
+  if (await isWorktree(directory, place)) return;
+  if (
+    fs.existsSync(directory) &&
+    !(fs.statSync(directory).isDirectory() && fs.readdirSync(directory).length === 0)
+  ) {
+    throw new DevamError(
+      'conflict',
+      `${directory} is in use, and is not a worktree of ${request.root}. Move it away, then try again.`,
+    );
+  }
+  refuseIfHeld(listed, directory, branch);
+
+  const exists = await commitOf(place, `refs/heads/${branch}`);
+  const start = exists ?? (await commitOf(place, base));
+  if (!start) {
+    throw new DevamError(
+      'not-found',
+      `No worktree can be made: ${request.root} has neither the branch ${branch} nor the commit ${base}. Start a new run from a commit that exists.`,
+    );
+  }
+  if (listed.has(directory)) await forget(place, directory);
+  makePrivateDirectory(path.dirname(directory));
+  await git(place, [
+    'worktree',
+    'add',
+    '--quiet',
+    ...(exists ? [directory, branch] : ['-b', branch, directory, start]),
+  ]);
+}
+
+/**
+ * Removes a worktree, after committing what is uncommitted to its branch. Ignored files go with it.
+ * `savedAs` names the branch when it holds anything that the checkout has not merged.
+ */
+export async function removeWorktree(request: Request): Promise<{ savedAs?: string }> {
+  const { branch, environment } = request;
+  const { place, directory, listed } = await survey(request);
+  const ref = `refs/heads/${branch}`;
+  if (await isWorktree(directory, place)) {
+    refuseIfHeld(listed, directory, branch);
+    await saveWorktree({ directory, environment }, ref);
+    await git(place, ['worktree', 'remove', '--force', directory]);
+  } else if (fs.existsSync(directory)) {
+    throw new DevamError(
+      'refused',
+      `${directory} is not a worktree of ${request.root}, so it was left as it is.`,
+    );
+  } else if (listed.has(directory)) {
+    await forget(place, directory);
+  }
+
+  if (!(await commitOf(place, ref))) return {};
+  const head = await commitOf(place, 'HEAD');
+  if (!head || (await askGit(place, ['merge-base', '--is-ancestor', ref, head])) === undefined)
+    return { savedAs: branch };
+  // A branch that has had commits stays even when merged: the worktree can only be made again from it.
+  const neverMoved = (await gitText(place, ['rev-list', '--walk-reflogs', '--count', ref, '--'])) === '1';
+  if (neverMoved && !holderOf(listed, directory, branch)) await git(place, ['update-ref', '-d', ref]);
+  return {};
+}
+
+/** Checks a request, and lists the repository's worktrees with the branch of each. */
+async function survey({ root, directory, branch, environment }: Request) {
+  const place = { directory: root, environment };
+  if (!(await locate(root, environment)).repository) {
+    throw new DevamError(
+      'git',
+      `A worktree needs git and a repository, and ${root} is a plain folder. Work in the folder itself.`,
+    );
+  }
+  if (
+    branch.startsWith('-') ||
+    (await askGit(place, ['check-ref-format', `refs/heads/${branch}`])) === undefined
+  ) {
+    throw new DevamError('bad-input', `Git does not allow "${branch}" as the name of a branch.`);
+  }
+  const listing = await gitText(place, ['worktree', 'list', '--porcelain']);
+  const listed = new Map<string, string | undefined>();
+  for (const block of listing.split('\n\n')) {
+    listed.set(
+      realPath(/^worktree (.*)/.exec(block)?.[1] ?? ''),
+      /^branch refs\/heads\/(.*)/m.exec(block)?.[1],
+    );
+  }
+  return { place, directory: realPath(directory), listed };
+}
+
+/** Whether `directory` is the top of a linked worktree of the same repository. The checkout itself is not. */
+async function isWorktree(directory: string, { directory: root, environment }: Place): Promise<boolean> {
+  if (!fs.existsSync(path.join(directory, '.git'))) return false;
+  const [found, project] = await Promise.all([locate(directory, environment), locate(root, environment)]);
+  return (
+    found.repository === project.repository && directory !== project.root && directory !== project.checkout
+  );
+}
+
+function holderOf(
+  listed: Map<string, string | undefined>,
+  directory: string,
+  branch: string,
+): string | undefined {
+  return [...listed].find(([folder, on]) => on === branch && folder !== directory)?.[0];
+}
+
+function refuseIfHeld(listed: Map<string, string | undefined>, directory: string, branch: string): void {
+  const holder = holderOf(listed, directory, branch);
+  if (holder)
+    throw new DevamError(
+      'conflict',
+      `The branch ${branch} is checked out in ${holder}. Switch to another branch there, then try again.`,
+    );
+}
+
+/** Drops git's record of this one vanished worktree. Pruning would also drop others, on a disk that is unplugged. */
+async function forget(place: Place, directory: string): Promise<void> {
+  if (fs.existsSync(directory)) fs.rmdirSync(directory);
+  await git(place, ['worktree', 'remove', '--force', directory]);
+}
+
+/** The real path of something that may not exist yet. */
+function realPath(file: string): string {
+  const parent = path.dirname(path.resolve(file));
+  if (fs.existsSync(file)) return fs.realpathSync.native(file);
+  return parent === path.resolve(file) ? parent : path.join(realPath(parent), path.basename(file));
+}
