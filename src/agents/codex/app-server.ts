@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { WebSocket } from 'ws';
 import { DevamError, messageOf } from '../../model/errors';
-import { newSocketPath, removeSocket } from '../../platform/sockets';
+
 import type { AgentHost, AgentStart } from '../adapter';
+import type { Endpoint } from './endpoint';
 
 /** It listens within a second as a rule, but a new version first migrates its databases. */
 const startMs = 30_000;
@@ -15,9 +17,8 @@ const retryMs = 20;
 const mostStarts = 4;
 const lastWordsLength = 600;
 
-/** One terminal's own `codex app-server`, on a private socket. */
+/** One terminal's own `codex app-server`. */
 export class AppServer {
-  private readonly socket = newSocketPath();
   private child: ChildProcess | undefined;
   private startsLeft = mostStarts;
   private lastWords = '';
@@ -25,43 +26,61 @@ export class AppServer {
   constructor(
     private readonly start: AgentStart,
     private readonly options: string[],
+    private readonly endpoint: Endpoint,
     private readonly host: AgentHost,
   ) {}
 
-  /** Starts the server if it is not running, and connects to it. */
-  async connect(): Promise<net.Socket> {
-    const child = this.child ?? this.spawn();
+  /** Starts the server if it is not running, and connects to it. The socket comes back paused. */
+  async connect(): Promise<WebSocket> {
+    const running = this.child;
+    const child = running ?? this.spawn();
     for (const end = Date.now() + startMs; this.child === child && Date.now() < end; await sleep(retryMs)) {
-      const stream = net.connect(this.socket);
+      const socket = this.knock();
       try {
-        await once(stream, 'connect');
-        return stream;
+        await once(socket, 'open');
+        socket.pause();
+        return socket;
       } catch {
         // Not listening yet.
       }
     }
+    // The TUI can notice that the server has died before Devam does.
+    if (running && this.child !== running) return this.connect();
     throw new DevamError('launch-failed', `Codex's app-server did not start. ${this.lastWords}`.trim());
   }
 
   close(): void {
     this.startsLeft = 0;
     this.child?.kill();
-    removeSocket(this.socket);
+    this.endpoint.clear();
+  }
+
+  private knock(): WebSocket {
+    const { address, token } = this.endpoint;
+    const socket = new WebSocket('ws://localhost/rpc', {
+      createConnection: () => net.connect(address),
+      headers: token ? { authorization: `Bearer ${token}` } : {},
+      handshakeTimeout: startMs,
+      // A conversation's history can come as one frame.
+      maxPayload: 0,
+      perMessageDeflate: false,
+    });
+    return socket.on('error', () => socket.terminate());
   }
 
   private spawn(): ChildProcess {
     if (this.startsLeft-- <= 0) {
       throw new DevamError('launch-failed', `Codex's app-server keeps stopping. ${this.lastWords}`.trim());
     }
-    removeSocket(this.socket);
+    this.endpoint.clear();
     this.lastWords = '';
     const { command, directory, environment } = this.start;
-    const args = [...this.options, '--listen', `unix://${this.socket}`];
+    const args = [...this.options, ...this.endpoint.serverArguments];
     const child = spawn(command.file, args, {
       cwd: directory,
       env: environment,
       stdio: ['ignore', 'ignore', 'pipe'],
-      detached: true,
+      windowsHide: true,
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.lastWords =

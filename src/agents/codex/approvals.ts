@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Answer, Ask } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import { newId } from '../../platform/ids';
@@ -18,15 +19,6 @@ interface Pending {
   first?: { by: 'devam' | 'terminal' | 'nobody'; answer?: Answer };
 }
 
-const waitingFor: Record<Ask['kind'], string> = {
-  command: 'Codex asks to run a command.',
-  files: 'Codex asks to change files.',
-  plan: 'Codex asks whether to carry out its plan.',
-  questions: 'Codex asks a question.',
-  tool: 'Codex asks to use a tool.',
-  terminal: 'Codex asks something: answer it in the terminal.',
-};
-
 /** What Codex is asking the person now, for the conversation or any of its sub-agents. */
 export class Approvals {
   private pending: Pending[] = [];
@@ -35,9 +27,8 @@ export class Approvals {
 
   constructor(private readonly host: Pick<AgentHost, 'signal'>) {}
 
-  waitingFor(): string | undefined {
-    const [oldest] = this.pending;
-    return oldest && waitingFor[oldest.dialog.ask.kind];
+  get oldest(): Ask | undefined {
+    return this.pending[0]?.dialog.ask;
   }
 
   asked(line: Line, requestId: RequestId, method: string, params: Params): void {
@@ -50,27 +41,16 @@ export class Approvals {
     this.host.signal({ type: 'asked', approvalId, ask: dialog.ask });
   }
 
-  answer(approvalId: string, answer: Answer): void {
-    const pending = this.pending.find((candidate) => candidate.approvalId === approvalId);
-    if (!pending || (pending.first && pending.first.by !== 'devam')) {
-      throw new DevamError('conflict', 'Codex is no longer asking that. Nothing was answered.');
-    }
-    const { line, requestId, threadId, dialog, first } = pending;
-    const response = dialog.response(answer);
+  async answer(approvalId: string, answer: Answer): Promise<void> {
+    const { line, requestId, threadId, dialog, first } = this.stillOpen(approvalId, answer);
     if (dialog.ask.kind === 'terminal') throw new DevamError('refused', "Answer this in Codex's terminal.");
+    const response = dialog.response(answer);
     if (!response) throw new DevamError('bad-input', 'That answer does not fit what Codex asks.');
-    if (first && JSON.stringify(first.answer) !== JSON.stringify(answer)) {
-      throw new DevamError('conflict', 'Another answer is already on its way to Codex.');
-    }
-    pending.first = { by: 'devam', answer };
-    if (!first && answer.decision === 'deny' && answer.reason) {
-      // A refusal has no field for a reason. It stands even if its reason does not arrive.
-      void tell(line, threadId, `I declined that: ${answer.reason}`).then(() =>
-        line.respond(requestId, response),
-      );
-    } else {
-      line.respond(requestId, response);
-    }
+    // A refusal has no field for a reason. It stands even if its reason does not arrive.
+    if (!first && answer.decision === 'deny' && answer.reason)
+      await tell(line, threadId, `I declined that: ${answer.reason}`);
+    this.stillOpen(approvalId, answer).first = { by: 'devam', answer };
+    line.respond(requestId, response);
   }
 
   answeredInTerminal(requestId: RequestId, response: unknown): void {
@@ -100,6 +80,14 @@ export class Approvals {
 
   lineClosed(closed: Line): void {
     this.expire(({ line }) => line === closed);
+  }
+
+  /** The same answer may be sent again: Codex takes it once. */
+  private stillOpen(approvalId: string, answer: Answer): Pending {
+    const pending = this.pending.find((candidate) => candidate.approvalId === approvalId);
+    if (pending && (!pending.first || isDeepStrictEqual(pending.first, { by: 'devam', answer })))
+      return pending;
+    throw new DevamError('conflict', 'Codex is no longer asking that. This answer was not sent.');
   }
 
   private expire(isOver: (pending: Pending) => boolean): void {

@@ -3,14 +3,14 @@ import { DevamError } from '../../model/errors';
 import type { AgentStart } from '../adapter';
 import { configDirectory } from './config-directory';
 import { named, readOptions, spell, type Option } from './options';
-import { permissionsOf, readOnlyOptions, setsPermissions } from './permissions';
+import { permissionsOf, readOnlyOptions, readOnlySettings, setsPermissions } from './permissions';
 import { profileOptions } from './profile';
 import type { Params } from './protocol';
 
 /** The person's arguments, each given to the part of Codex that acts on it. */
 export interface Shares {
   server: string[];
-  tui: (address: string) => string[];
+  tui: (remote: Option[]) => string[];
   /** What the TUI refuses beside `--remote`, as fields of the request that opens a conversation. */
   onOpening: Params;
   onResuming: Params;
@@ -31,7 +31,7 @@ export function shareArguments(start: AgentStart): Shares {
   if (!ofProfile) {
     throw new DevamError('refused', `Codex's app-server cannot be given the profile "${profile ?? ''}".`);
   }
-  const all = [...ofProfile, ...options];
+  const all = [...ofProfile, ...options, ...(start.readOnly ? readOnlySettings : [])];
   const forTui = start.resume
     ? all.filter((option) => !setsPermissions(option) && option.name !== '--profile')
     : options.filter((option) => !named('--add-dir')(option));
@@ -41,12 +41,9 @@ export function shareArguments(start: AgentStart): Shares {
 
   return {
     server: [...launcher, 'app-server', ...spell(all.filter(forServer))],
-    tui: (address) => [
+    tui: (remote) => [
       ...launcher,
-      ...tuiArguments(start, [
-        { name: '--remote', value: address },
-        ...forTui.filter(({ name }) => name !== '--no-daemon'),
-      ]),
+      ...tuiArguments(start, [...remote, ...forTui.filter(({ name }) => name !== '--no-daemon')]),
     ],
     onOpening: added.length > 0 ? { runtimeWorkspaceRoots: [start.directory, ...added] } : {},
     onResuming: permissionsOf(all),

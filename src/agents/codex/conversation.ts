@@ -2,14 +2,28 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../model/errors';
 import type { Outcome, Usage } from '../../model/turn';
 import type { AgentHost, Delivery } from '../adapter';
+import { addUsage } from './add-usage';
 import { failureOf } from './failure';
 import type { Line } from './line';
-import { Prompt, textOf, type EndedTurn, type Item, type Notice, type Params } from './protocol';
+import {
+  Prompt,
+  textOf,
+  type EndedTurn,
+  type Item,
+  type Notice,
+  type Params,
+  type TokenUsage,
+} from './protocol';
 import { tell } from './tell';
+
+/** A turn's result follows the thread's `idle` at once. If none has come by now, it came in a form that is not known. */
+const resultMs = 5000;
 
 interface OpenTurn {
   /** Absent until Codex has started it. */
   id?: string;
+  /** It is to be interrupted as soon as it has an id. */
+  unwanted?: boolean;
   answer?: string;
   plan?: string;
   usage?: Usage;
@@ -17,9 +31,12 @@ interface OpenTurn {
 
 /** The thread that the TUI shows: its prompts and its turns. */
 export class Conversation {
+  /** The plan that the last turn ended with, until the next begins. */
+  plan: string | undefined;
   private turn: OpenTurn | undefined;
   private awaited: { clientId: string; text: string; settle(delivery: Delivery): void } | undefined;
   private tokensSoFar = '';
+  private resultDue: NodeJS.Timeout | undefined;
 
   constructor(
     readonly threadId: string,
@@ -35,10 +52,8 @@ export class Conversation {
   /** A prompt goes to the server, never through the composer: it cannot meet a dialog, a draft, `!` or `/`. */
   async deliver(text: string): Promise<Delivery> {
     const clientId = randomUUID();
-    await this.begin();
     const input = [...(await this.passNews()), textInput(text)];
-    // The turn that was open may have ended meanwhile.
-    await this.begin();
+    await this.checkpointed();
     return new Promise((settle) => {
       this.awaited = { clientId, text, settle };
       this.line
@@ -50,13 +65,16 @@ export class Conversation {
     });
   }
 
+  /** A typed prompt, once the model has been told the news. */
+  async withNews(params: Params): Promise<Params> {
+    if (!Array.isArray(params.input)) return params;
+    return { ...params, input: [...(await this.passNews()), ...(params.input as unknown[])] };
+  }
+
   /** Holds a request of the TUI's that sets Codex to work until the turn's first checkpoint is taken. */
   async hold(params: Params): Promise<Params> {
-    await this.begin();
-    const input = Prompt.safeParse(params).data?.input;
-    if (!input) return params;
-    const news = await this.passNews();
-    return { ...params, input: [...news, ...(params.input as unknown[])] };
+    await this.checkpointed();
+    return this.withNews(params);
   }
 
   /** Recorded only once the server has accepted it: the TUI sends a prompt again if its turn has just ended. */
@@ -71,39 +89,28 @@ export class Conversation {
   }
 
   async interrupt(): Promise<void> {
-    // Codex reads an empty id as the turn that is still starting.
-    if (this.turn)
-      await this.line.call('turn/interrupt', { threadId: this.threadId, turnId: this.turn.id ?? '' });
+    if (!this.turn) return;
+    this.turn.unwanted = true;
+    if (this.turn.id)
+      await this.line.call('turn/interrupt', { threadId: this.threadId, turnId: this.turn.id });
   }
 
   notice({ method, params }: Notice): void {
     if (params.threadId !== this.threadId) return;
-    if (method === 'turn/started') {
-      void this.begin();
-      if (this.turn) this.turn.id = params.turn.id;
-    }
+    if (method === 'turn/started') this.started(params.turn.id);
+    if (method === 'thread/status/changed') this.expectResult(params.status.type !== 'active');
     if (method === 'item/completed') this.completed(params.item);
     if (method === 'turn/completed') this.end(outcomeOf(params.turn));
     if (method === 'thread/name/updated') this.host.signal({ type: 'title', title: params.threadName });
-    if (method === 'thread/tokenUsage/updated') {
-      // The same figures come again with a resume or a change of rate limits.
-      const { total, last } = params.tokenUsage;
-      const repeated = this.tokensSoFar === JSON.stringify(total);
-      this.tokensSoFar = JSON.stringify(total);
-      if (repeated || !this.turn?.id) return;
-      const { input = 0, cached = 0, output = 0 } = this.turn.usage ?? {};
-      this.turn.usage = {
-        input: input + last.inputTokens,
-        cached: cached + last.cachedInputTokens,
-        output: output + last.outputTokens,
-      };
-    }
+    if (method === 'thread/tokenUsage/updated') this.count(params.tokenUsage);
   }
 
   end(outcome: Outcome): void {
     if (!this.turn) return;
     const { answer, plan, usage } = this.turn;
+    clearTimeout(this.resultDue);
     this.turn = undefined;
+    this.plan = plan;
     this.awaited?.settle({
       state: 'unconfirmed',
       because: 'The turn ended before Codex showed the message.',
@@ -116,8 +123,40 @@ export class Conversation {
   private begin(): Promise<void> {
     const checkpoint = this.host.beginTurn();
     this.turn ??= {};
+    this.plan = undefined;
     this.changed();
     return checkpoint;
+  }
+
+  /** The turn that was open may end during the wait. */
+  private async checkpointed(): Promise<void> {
+    do await this.begin();
+    while (!this.working);
+  }
+
+  private started(id: string): void {
+    void this.begin();
+    if (!this.turn) return;
+    this.turn.id = id;
+    if (this.turn.unwanted) this.interrupt().catch(() => this.host.log.warn('Codex refused an interrupt.'));
+  }
+
+  private expectResult(isOver: boolean): void {
+    clearTimeout(this.resultDue);
+    if (!isOver || !this.turn?.id) return;
+    this.resultDue = setTimeout(() => {
+      this.host.signal({ type: 'missing', signals: ['This Codex does not say whether a turn succeeded.'] });
+      this.end({ state: 'completed' });
+    }, resultMs).unref();
+  }
+
+  /** The same figures come again with a resume or a change of rate limits. */
+  private count({ total, last }: TokenUsage): void {
+    const repeated = this.tokensSoFar === JSON.stringify(total);
+    this.tokensSoFar = JSON.stringify(total);
+    if (repeated || !this.turn?.id) return;
+    const { inputTokens: input, cachedInputTokens: cached, outputTokens: output } = last;
+    this.turn.usage = addUsage(this.turn.usage, { input, cached, output });
   }
 
   private completed(item: Item): void {

@@ -28,7 +28,10 @@ export function endingOf(exitCode: number, screen: string, resume: string | unde
 /** Why the conversation that was to be resumed could not be opened, from the server's refusal. */
 export function refusedResume(message: string): Ending {
   if (/no rollout found/i.test(message)) {
-    return { reason: 'forgotten', detail: `Codex no longer has the conversation: ${message}` };
+    return {
+      reason: 'forgotten',
+      detail: `Codex no longer has the conversation: ${message}. Continue the task to start from its brief.`,
+    };
   }
   const next = /active writer/i.test(message)
     ? 'Another Codex has it open. Close that one, then continue the task.'

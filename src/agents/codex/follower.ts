@@ -1,4 +1,4 @@
-import type { Answer } from '../../model/approval';
+import type { Answer, Ask } from '../../model/approval';
 import type { Ending } from '../../model/session';
 import type { AgentHost, AgentSignal, AgentStart, Delivery } from '../adapter';
 import { amendRequest, opensThread } from './amend-request';
@@ -6,10 +6,13 @@ import { Approvals } from './approvals';
 import type { Shares } from './command-lines';
 import { configDirectory } from './config-directory';
 import { Conversation } from './conversation';
+import { dialogOn } from './dialog-on';
 import { refusedResume } from './ending';
 import type { Line, LineListener } from './line';
+import { PlanDialog } from './plan-dialog';
 import { Notice, Opened, type Frame, type Params, type RequestId, type Thread } from './protocol';
-import { startScreen } from './start-screen';
+
+import { tell } from './tell';
 
 /** Codex opens a conversation within two seconds. After this long, a screen that Devam does not know is in the way. */
 const patienceMs = 15_000;
@@ -17,12 +20,29 @@ const patienceMs = 15_000;
 const startsWork = (method: string) => /^(turn\/start|review\/start|thread\/shellCommand)$/.test(method);
 const carriesPrompt = (method: string) => /^turn\/(start|steer)$/.test(method);
 
+const asking: Record<Ask['kind'], string> = {
+  command: 'Codex asks to run a command.',
+  files: 'Codex asks to change files.',
+  plan: 'Codex asks whether to carry out its plan.',
+  questions: 'Codex asks a question.',
+  tool: 'Codex asks to use a tool.',
+  terminal: 'Codex asks something: answer it in the terminal.',
+};
+
+interface Trouble {
+  /** The session cannot go on. */
+  giveUp(ending: Ending): void;
+  /** The two speak a version that cannot be followed. The follower reports no activity from then on. */
+  unreadable(): void;
+}
+
 /** Follows what the TUI and its server say to each other, and tells the keeper. */
 export class Follower implements LineListener {
   private conversation: Conversation | undefined;
   /** Whether the TUI shows `conversation` now. It does not at the start, or while it reconnects. */
-  private phase: 'opening' | 'overdue' | 'open' = 'opening';
+  private phase: 'opening' | 'overdue' | 'open' | 'unreadable' = 'opening';
   private readonly approvals: Approvals;
+  private readonly planDialog: PlanDialog;
   private readonly timer: NodeJS.Timeout;
   private reported = '';
 
@@ -30,15 +50,16 @@ export class Follower implements LineListener {
     private readonly start: AgentStart,
     private readonly shares: Shares,
     private readonly host: AgentHost,
-    private readonly giveUp: (ending: Ending) => void,
+    private readonly trouble: Trouble,
   ) {
     this.approvals = new Approvals(host);
+    this.planDialog = new PlanDialog(host);
     this.timer = setTimeout(() => {
       if (this.phase === 'opening') this.phase = 'overdue';
       this.report();
     }, patienceMs).unref();
     host.terminal.onOutput(() => {
-      if (this.phase !== 'open') this.report();
+      if (this.phase !== 'open' || this.conversation?.plan) this.report();
     });
   }
 
@@ -56,8 +77,12 @@ export class Follower implements LineListener {
     await this.conversation?.interrupt();
   }
 
-  answer(approvalId: string, answer: Answer): void {
-    this.approvals.answer(approvalId, answer);
+  async answer(approvalId: string, answer: Answer): Promise<void> {
+    if (approvalId !== this.planDialog.approvalId) return this.approvals.answer(approvalId, answer);
+    this.planDialog.answer(answer);
+    if (this.conversation && answer.decision === 'deny' && answer.reason) {
+      await tell(this.conversation.line, this.conversation.threadId, `I declined the plan: ${answer.reason}`);
+    }
   }
 
   async tuiAsks(_line: Line, method: string, params: Params): Promise<Params | undefined> {
@@ -65,7 +90,7 @@ export class Follower implements LineListener {
     const amended = amendRequest(this.start, this.shares, method, params);
     const conversation = this.conversationOf(params);
     if (conversation && startsWork(method)) return conversation.hold(amended ?? params);
-    return conversation?.working && method === 'turn/steer' ? conversation.hold(params) : amended;
+    return conversation && method === 'turn/steer' ? conversation.withNews(params) : amended;
   }
 
   tuiAnswers(_line: Line, id: RequestId, result: unknown): void {
@@ -73,7 +98,7 @@ export class Follower implements LineListener {
   }
 
   serverAsks(line: Line, id: RequestId, method: string, params: Params): void {
-    this.approvals.asked(line, id, method, params);
+    if (this.phase !== 'unreadable') this.approvals.asked(line, id, method, params);
     this.report();
   }
 
@@ -87,11 +112,18 @@ export class Follower implements LineListener {
       // The TUI would stay, showing a conversation that takes no prompts.
       const ours = this.conversation?.threadId ?? this.start.resume;
       if (method === 'thread/resume' && this.phase !== 'open' && params.threadId === ours) {
-        this.giveUp(refusedResume(error.message));
+        const ending = refusedResume(error.message);
+        // A conversation with no prompt yet is not on disk, and goes with its server.
+        this.trouble.giveUp(this.conversation ? { ...ending, reason: 'failed' } : ending);
       }
     } else if (opensThread(method)) {
       const thread = Opened.safeParse(result).data?.thread;
+      if (this.phase === 'unreadable') return;
       if (thread && !thread.ephemeral && !thread.parentThreadId) this.opened(line, thread);
+      if (!thread && !this.conversation) {
+        this.phase = 'unreadable';
+        this.trouble.unreadable();
+      }
     } else if (carriesPrompt(method)) {
       this.conversationOf(params)?.accepted(params);
     }
@@ -139,6 +171,8 @@ export class Follower implements LineListener {
   }
 
   private report(): void {
+    if (this.phase === 'unreadable') return;
+    this.planDialog.look(this.conversation?.plan);
     const signal = this.activity();
     if (this.reported === JSON.stringify(signal)) return;
     this.reported = JSON.stringify(signal);
@@ -146,7 +180,8 @@ export class Follower implements LineListener {
   }
 
   private activity(): AgentSignal {
-    const waitingFor = this.phase === 'open' ? this.approvals.waitingFor() : this.inTheWay();
+    const ask = this.planDialog.approvalId ? 'plan' : this.approvals.oldest?.kind;
+    const waitingFor = this.phase === 'open' ? ask && asking[ask] : this.inTheWay();
     if (waitingFor) return { type: 'activity', activity: 'waiting', waitingFor };
     if (this.phase !== 'open') return { type: 'activity', activity: 'starting' };
     return { type: 'activity', activity: this.conversation?.working ? 'working' : 'idle' };
@@ -154,6 +189,7 @@ export class Follower implements LineListener {
 
   private inTheWay(): string | undefined {
     const overdue = 'Codex has not opened a conversation. If it asks something, answer it in the terminal.';
-    return startScreen(this.host.terminal.view().lines) ?? (this.phase === 'overdue' ? overdue : undefined);
+    const screen = this.conversation ? undefined : dialogOn(this.host.terminal.view().lines);
+    return screen ?? (this.phase === 'overdue' ? overdue : undefined);
   }
 }

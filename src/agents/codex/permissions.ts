@@ -6,6 +6,12 @@ export const readOnlyOptions: Option[] = [
   { name: '--ask-for-approval', value: 'never' },
 ];
 
+/** The same for the server, which takes only settings. */
+export const readOnlySettings: Option[] = [
+  { name: '--config', value: 'sandbox_mode="read-only"' },
+  { name: '--config', value: 'approval_policy="never"' },
+];
+
 const bypass = '--dangerously-bypass-approvals-and-sandbox';
 const flags = named(
   '--sandbox',

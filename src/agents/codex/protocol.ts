@@ -33,8 +33,6 @@ export function readJson(text: string): unknown {
 /** A field that may be absent, null or of a shape that this version of Devam does not know. */
 export const maybe = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
 
-export const Initialized = z.object({ codexHome: z.string() });
-
 export const Opened = z.object({
   thread: z.object({
     id: z.string().min(1),
@@ -70,6 +68,9 @@ export type Item = z.infer<typeof Item>;
 
 const Tokens = z.object({ inputTokens: z.number(), cachedInputTokens: z.number(), outputTokens: z.number() });
 
+const TokenUsage = z.object({ total: Tokens, last: Tokens });
+export type TokenUsage = z.infer<typeof TokenUsage>;
+
 const EndedTurn = z.object({
   status: z.string(),
   error: maybe(z.object({ message: z.string(), codexErrorInfo: z.unknown().optional() })),
@@ -86,7 +87,8 @@ export const Notice = z.discriminatedUnion('method', [
   notice('item/started', { item: Item }),
   notice('item/completed', { item: Item }),
   notice('item/fileChange/patchUpdated', { itemId: z.string(), changes: z.array(FileEdit) }),
-  notice('thread/tokenUsage/updated', { tokenUsage: z.object({ total: Tokens, last: Tokens }) }),
+  notice('thread/tokenUsage/updated', { tokenUsage: TokenUsage }),
+  notice('thread/status/changed', { status: z.object({ type: z.string() }) }),
   notice('thread/name/updated', { threadName: z.string() }),
   notice('serverRequest/resolved', { requestId: RequestId }),
 ]);

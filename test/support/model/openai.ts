@@ -31,12 +31,21 @@ export const openai = {
     return {
       events: [
         { type: 'response.created', response: { id } },
-        { type: 'response.output_item.done', item: { id: `item_${randomUUID()}`, ...itemFor(directive) } },
+        ...together(directive).map((each) => ({
+          type: 'response.output_item.done',
+          item: { id: `item_${randomUUID()}`, ...itemFor(each) },
+        })),
         { type: 'response.completed', response: { id, usage } },
       ],
     };
   },
 };
+
+/** `@ASK one ||| two` asks for both commands in one reply. */
+function together(directive) {
+  if (directive.verb !== 'ASK') return [directive];
+  return directive.text.split(' ||| ').map((text) => ({ ...directive, text }));
+}
 
 function itemFor({ verb, text, name, rest }) {
   const call = (tool, input) => ({

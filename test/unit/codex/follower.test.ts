@@ -1,0 +1,193 @@
+import fc from 'fast-check';
+import { EventEmitter } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as settle } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Follower } from '../../../src/agents/codex/follower';
+import { Line } from '../../../src/agents/codex/line';
+import { Transcript } from '../../../src/agents/codex/transcript';
+import { KeeperEvent } from '../../../src/model/keeper-event';
+import { Outcome } from '../../../src/model/turn';
+import { scratch } from '../../support/scratch';
+
+// What the real Codex cannot be made to do: speak nonsense, lose a reply, or wait on a checkpoint of our choosing.
+
+const allow = { decision: 'allow' };
+const approval = 'item/commandExecution/requestApproval';
+
+function follow({ beginTurn = async () => undefined } = {}) {
+  const [signals, outcomes, warnings] = [[], [], []];
+  const socket = () => {
+    const end = Object.assign(new EventEmitter(), { got: [], send: (text) => end.got.push(text) });
+    const says = (frame) =>
+      end.emit('message', Buffer.from(typeof frame === 'string' ? frame : JSON.stringify(frame)));
+    return Object.assign(end, { says });
+  };
+  const [tui, server] = [socket(), socket()];
+  const host = {
+    signal: (signal) => signals.push(signal),
+    beginTurn,
+    endTurn: async (outcome) => outcomes.push(outcome),
+    typed: (text) => signals.push({ type: 'typed', messageId: 'typed', text }),
+    takeNews: () => undefined,
+    terminal: { onOutput: () => undefined, view: () => ({ lines: [] }) },
+    log: { warn: (line) => warnings.push(line) },
+  };
+  const start = { directory: '/shop', environment: { HOME: '/home' }, mcpServers: {}, readOnly: false };
+  const trouble = { giveUp: vi.fn(), unreadable: vi.fn() };
+  const follower = new Follower(start, { onOpening: {}, onResuming: {} }, host, trouble);
+  new Line(tui, server, follower, host.log);
+
+  async function open(result = { thread: { id: 't' } }) {
+    tui.says({ id: 'open', method: 'thread/start', params: {} });
+    await settle();
+    server.says({ id: 'open', result });
+    tui.got.length = server.got.length = 0;
+  }
+  const tells = (method, params) => server.says({ method, params: { threadId: 't', ...params } });
+  const all = (type) => signals.filter((signal) => signal.type === type);
+  return { follower, tui, server, open, tells, all, signals, outcomes, warnings, trouble };
+}
+
+test('a typed prompt, and all that follows it, is held until the checkpoint is taken', async () => {
+  let taken;
+  const checkpoint = new Promise((resolve) => (taken = resolve));
+  const { tui, server, open } = follow({ beginTurn: () => checkpoint });
+  await open();
+  tui.says({ id: 1, method: 'turn/start', params: { threadId: 't', input: [] } });
+  tui.says({ id: 2, method: 'turn/interrupt', params: { threadId: 't' } });
+  await settle();
+  expect(server.got).toEqual([]);
+  taken();
+  await settle();
+  expect(server.got.map((text) => JSON.parse(text).id)).toEqual([1, 2]);
+});
+
+test('a reply that is lost leaves the request open, and only the same answer may follow it', async () => {
+  const { follower, server, open, tells, all } = follow();
+  await open();
+  const request = { id: 0, method: approval, params: { threadId: 't', command: 'ls', cwd: '/shop' } };
+  server.says(request);
+  server.says(request);
+  const [{ approvalId }, ...repeats] = all('asked');
+  await follower.answer(approvalId, allow);
+  expect([repeats, all('settled')]).toEqual([[], []]);
+
+  await expect(follower.answer(approvalId, { decision: 'deny' })).rejects.toThrow(/no longer/);
+  await follower.answer(approvalId, allow);
+  tells('serverRequest/resolved', { requestId: 0 });
+  tells('serverRequest/resolved', { requestId: 0 });
+  expect(server.got).toEqual(Array(2).fill('{"id":0,"result":{"decision":"accept"}}'));
+  expect(all('settled')).toEqual([{ type: 'settled', approvalId, by: 'devam', answer: allow }]);
+});
+
+test.each([
+  ['a command that cannot be read', approval, { command: ['ls'] }],
+  ['a change with no preview', 'item/fileChange/requestApproval', { itemId: 'unseen' }],
+  ['a secret', 'item/tool/requestUserInput', { questions: [{ id: 'k', question: 'Key?', isSecret: true }] }],
+  ["an MCP server's form", 'mcpServer/elicitation/request', { serverName: 's', message: 'Your name?' }],
+  ['a new kind of request', 'item/teleport/requestApproval', {}],
+])('%s is left to the terminal', async (_name, method, params) => {
+  const { follower, server, open, all } = follow();
+  await open();
+  server.says({ id: 0, method, params });
+  const [{ approvalId, ask }] = all('asked');
+  expect(ask.kind).toBe('terminal');
+  expect(all('activity').at(-1).waitingFor).toContain('answer it in the terminal');
+  await expect(follower.answer(approvalId, allow)).rejects.toThrow(/terminal/);
+  expect(server.got).toEqual([]);
+});
+
+test('an interrupt that comes before Codex has started the turn is sent once it has', async () => {
+  const { follower, server, open, tells } = follow();
+  await open();
+  void follower.deliver('words');
+  await settle();
+  await follower.interrupt();
+  tells('turn/started', { turn: { id: 'turn' } });
+  expect(JSON.parse(server.got.at(-1))).toMatchObject({
+    method: 'turn/interrupt',
+    params: { turnId: 'turn' },
+  });
+});
+
+test('a turn whose end cannot be read still ends, and says what is missing', async () => {
+  const { open, tells, all, outcomes } = follow();
+  await open();
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  tells('turn/started', { turn: { id: 'turn' } });
+  tells('thread/status/changed', { status: { type: 'idle' } });
+  vi.runOnlyPendingTimers();
+  expect(outcomes).toMatchObject([{ state: 'completed' }]);
+  expect([all('missing').length, all('activity').at(-1).activity]).toEqual([1, 'idle']);
+});
+
+test('a conversation that cannot be read is handed over to pasting', async () => {
+  const { open, trouble, all } = follow();
+  await open({ conversation: 7 });
+  expect(trouble.unreadable).toHaveBeenCalledOnce();
+  expect(all('conversation')).toEqual([]);
+});
+
+const words = (text) => fc.constantFrom(...text.split(/\s+/));
+const keys =
+  words(`turn thread item id type text status error message input content command cwd questions options label
+  permissions changes path kind diff requestId threadName tokenUsage decision answers _meta payload usage response_id`);
+const { value } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    words('t failed idle userMessage agentMessage plan fileChange task_complete item_completed user_message'),
+    fc.jsonValue({ maxDepth: 1 }),
+    fc.array(tie('value'), { maxLength: 2 }),
+    fc.dictionary(keys, tie('value'), { maxKeys: 8 }),
+  ),
+}));
+const method =
+  words(`turn/start turn/steer turn/started turn/completed turn/interrupt item/started item/completed
+  thread/resume thread/name/updated thread/tokenUsage/updated serverRequest/resolved ${approval}
+  item/fileChange/requestApproval item/tool/requestUserInput item/permissions/requestApproval
+  mcpServer/elicitation/request`);
+const params = fc.dictionary(keys, value, { maxKeys: 12 }).map((fields) => ({ ...fields, threadId: 't' }));
+const frame = fc.oneof(
+  fc.string(),
+  value,
+  fc.record({ id: fc.nat(2), method, params }, { requiredKeys: ['method', 'params'] }),
+  fc.record({ id: fc.nat(2), result: value, error: value }, { requiredKeys: ['id'] }),
+);
+
+test('whatever is said, every frame arrives as it was and every signal is well formed', async () => {
+  const said = fc.array(fc.tuple(fc.constantFrom('tui', 'server'), frame), { maxLength: 25, size: 'max' });
+  const holds = async (frames) => {
+    const line = follow();
+    await line.open();
+    for (const [side, sent] of frames) {
+      line[side].says(sent);
+      await settle();
+      const text = typeof sent === 'string' ? sent : JSON.stringify(sent);
+      expect(line[side === 'tui' ? 'server' : 'tui'].got.splice(0)).toEqual([text]);
+    }
+    expect(line.warnings).toEqual([]);
+    for (const signal of line.signals) KeeperEvent.parse(signal);
+    for (const outcome of line.outcomes) Outcome.parse(outcome);
+  };
+  await fc.assert(fc.asyncProperty(said, holds), { seed: 1, numRuns: 100 });
+});
+
+test('a prompt is found in a transcript among any lines, wherever the writes are cut', () => {
+  const file = path.join(scratch(), 'rollout.jsonl');
+  const prompt = { payload: { type: 'user_message', message: 'Çok güzel 🎉' } };
+  const holds = (noise, back) => {
+    const lines = [...noise.map((payload) => ({ payload })), prompt].map(
+      (line) => `${JSON.stringify(line)}\n`,
+    );
+    const bytes = Buffer.from(`not json\n${lines.join('')}`);
+    const transcript = new Transcript(file, 0);
+    fs.writeFileSync(file, bytes.subarray(0, -back));
+    transcript.read();
+    fs.writeFileSync(file, bytes);
+    expect(transcript.read()).toEqual([{ kind: 'prompt', text: prompt.payload.message }]);
+  };
+  fc.assert(fc.property(fc.array(value), fc.integer({ min: 1, max: 40 }), holds), { seed: 1, numRuns: 60 });
+});
