@@ -16,6 +16,10 @@ export function customAdapter(agent: CustomAgent): Adapter {
     const { args, tookFirst } = argumentsFor(agent, start, providerId);
     const composer = new Composer(name, host.terminal);
     const startedAt = Date.now();
+    // Work that the person starts in the terminal needs a turn too, or its changes would go unrecorded.
+    host.terminal.onInput((keys) => {
+      if (keys.includes('\r')) void host.beginTurn();
+    });
 
     return Promise.resolve({
       command: { file: start.command.file, args: [...start.command.args, ...args] },

@@ -82,9 +82,11 @@ export class Follower {
     }
   }
 
-  /** Resolves once the event with this number is committed, or there will be no more. */
+  /** Resolves once the event with this number is committed, or `ended` is. */
   async reached(number: number): Promise<void> {
     while (!this.isOver && this.cursor < number) await once(this.changes, 'change');
+    if (this.state === 'released')
+      throw new DevamError('unreachable', 'Another window has taken over. Try again.');
   }
 
   /** Gives up on the keeper and ends its session from outside. */

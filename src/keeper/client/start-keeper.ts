@@ -37,7 +37,10 @@ export async function startKeeper(
     makePrivateDirectory(home.keepers);
     fs.mkdirSync(folder.root, { mode: 0o700 });
     made = true;
-    const reply = await startDetached(order, folder).catch((error: unknown) => log.warn(messageOf(error)));
+    const reply = await startDetached(order, folder).catch((error: unknown) => {
+      log.warn(messageOf(error));
+      return undefined;
+    });
     if (reply?.failure) throw new DevamError('launch-failed', reply.failure);
     if (!reply) await startInProcess(order, folder, log);
   } catch (error) {

@@ -5,8 +5,11 @@ const privateModes = [25, 1005, 1006, 1007, 1015, 1016, 2031];
 /** The depth at which kitty itself begins to forget. */
 const deepestStack = 8;
 
-/** Follows the modes that the serialize addon leaves out. The result gives the output that sets them again. */
-export function trackModes(terminal: Terminal): () => string {
+/**
+ * Follows the modes that the serialize addon leaves out. The result gives the output that sets them again,
+ * to go before and after the screen's contents.
+ */
+export function trackModes(terminal: Terminal): () => { before: string; after: string } {
   const settings = new Map<string | number, string>();
   /** Kitty keyboard flags, which tell Shift+Enter from Enter. Each screen has a stack of its own. */
   let stacks = { normal: [0], alternate: [0] };
@@ -43,9 +46,13 @@ export function trackModes(terminal: Terminal): () => string {
     return false;
   });
 
-  return () => {
-    const [base, ...pushed] = stack();
-    const keyboard = [base ? `\x1b[=${base}u` : '', ...pushed.map((flags) => `\x1b[>${flags}u`)];
-    return [...settings.values(), ...keyboard].join('');
-  };
+  const keyboard = ([base, ...pushed]: number[]) =>
+    (base ? `\x1b[=${base}u` : '') + pushed.map((flags) => `\x1b[>${flags}u`).join('');
+  return () => ({
+    before: keyboard(stacks.normal),
+    // A reset does not bring back xterm's cursor, which a terminal that fell behind may have seen hidden.
+    after:
+      ['\x1b[?25h', ...settings.values()].join('') +
+      (stack() === stacks.alternate ? keyboard(stacks.alternate) : ''),
+  });
 }

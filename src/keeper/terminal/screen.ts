@@ -23,7 +23,7 @@ export class Screen {
   private readonly terminal: Terminal;
   private readonly core: Core;
   private readonly serializer = new SerializeAddon();
-  private readonly modes: () => string;
+  private readonly modes: ReturnType<typeof trackModes>;
   private tail = '';
 
   /** `onAnswer` gets what a terminal says to queries, such as where its cursor is. */
@@ -54,7 +54,8 @@ export class Screen {
   /** Output that brings any terminal to this state, starting with a reset. */
   replay(): string {
     const cutShort = unfinished.exec(this.tail)?.[0] ?? '';
-    return `\x1bc${this.serializer.serialize()}${this.scrollRegion()}${this.modes()}${cutShort}`;
+    const { before, after } = this.modes();
+    return `\x1bc${before}${this.serializer.serialize()}${this.scrollRegion()}${after}${cutShort}`;
   }
 
   view(): ScreenView {

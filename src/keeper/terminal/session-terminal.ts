@@ -13,13 +13,14 @@ export class SessionTerminal implements AgentTerminal {
   /** Until a terminal attaches. Wide enough that an agent's dialogs do not wrap. */
   private size: TerminalSize = { columns: 120, rows: 36 };
   private pty: IPty | undefined;
+  /** The one last used comes last, and decides the size. */
   private readonly viewers = new Set<Viewer>();
   private readonly outputListeners: (() => void)[] = [];
   private readonly inputListeners: ((data: string) => void)[] = [];
   private holds = 0;
   private heldInput = '';
   private readonly screen = new Screen(this.size, (answer) => {
-    if (![...this.viewers].some((viewer) => viewer.isLive)) this.write(answer);
+    if (!this.speaker) this.write(answer);
   });
 
   constructor(private readonly nodePty: NodePty) {}
@@ -46,10 +47,18 @@ export class SessionTerminal implements AgentTerminal {
   }
 
   attach(socket: WebSocket): void {
-    const viewer = new Viewer(socket, {
+    const viewer: Viewer = new Viewer(socket, {
       replay: () => this.screen.replay(),
-      resize: (size) => this.resize(size),
-      input: (data) => this.input(data),
+      use: (size) => {
+        this.viewers.delete(viewer);
+        this.viewers.add(viewer);
+        this.resize(size);
+      },
+      type: (keys) => this.input(keys),
+      // Never held back, as the agent may be waiting for it.
+      report: (data) => {
+        if (viewer === this.speaker) this.write(data);
+      },
     });
     this.viewers.add(viewer);
     socket.once('close', () => this.viewers.delete(viewer));
@@ -83,6 +92,11 @@ export class SessionTerminal implements AgentTerminal {
 
   onInput(listener: (data: string) => void): void {
     this.inputListeners.push(listener);
+  }
+
+  /** A query must get one answer: from the real terminal last used, and with none, from the screen. */
+  private get speaker(): Viewer | undefined {
+    return [...this.viewers].findLast((viewer) => viewer.isLive);
   }
 
   private show(data: string): void {

@@ -9,33 +9,42 @@ const backlogFrames = 2000;
 /** WebSocket's close code for a frame that makes no sense. */
 const badFrameCode = 1007;
 
+/** What a terminal says by itself: answers to queries, and that it has lost the focus. */
+const reports = /^(?:\x1b\[(?:[?>]?[\d;]*(?:[Rcnt]|\$y)|\?\d*u|O)|\x1b[\]P][^\x07\x1b]*(?:\x07|\x1b\\))+$/;
+
 interface Seat {
   replay(): string;
-  resize(size: TerminalSize): void;
-  input(data: string): void;
+  /** The person is at this terminal. */
+  use(size: TerminalSize): void;
+  type(keys: string): void;
+  report(data: string): void;
 }
 
 /** One attached terminal. */
 export class Viewer {
   private state: 'new' | 'live' | 'stalled' = 'new';
   private unsent = 0;
+  private size: TerminalSize | undefined;
 
   constructor(
     private readonly socket: WebSocket,
     private readonly seat: Seat,
   ) {
     const decoder = new TextDecoder();
-    let size: TerminalSize | undefined;
     socket.on('message', (data: Buffer, isBinary) => {
-      if (!isBinary) size = sizeIn(data);
+      const size = (this.size = isBinary ? this.size : sizeIn(data));
       if (!size) {
         socket.close(badFrameCode, 'Send a size first: {"columns": 80, "rows": 24}.');
         return;
       }
-      // Among several terminals, the one in use decides the size.
-      seat.resize(size);
-      if (isBinary) seat.input(decoder.decode(data, { stream: true }));
-      else if (this.state === 'new') this.catchUp();
+      const input = isBinary ? decoder.decode(data, { stream: true }) : '';
+      if (reports.test(input)) {
+        seat.report(input);
+        return;
+      }
+      seat.use(size);
+      if (this.state === 'new') this.catchUp();
+      seat.type(input);
     });
   }
 

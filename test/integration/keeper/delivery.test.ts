@@ -1,0 +1,193 @@
+import path from 'node:path';
+import * as nodePty from 'node-pty';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Checkpoints } from '../../../src/changes/checkpoints';
+import { Contents } from '../../../src/changes/contents';
+import { keeperFolder } from '../../../src/keeper/folder';
+import { keeperHandlers } from '../../../src/keeper/handlers';
+import { HostedSession } from '../../../src/keeper/hosted-session';
+import { Spool } from '../../../src/keeper/spool';
+import { readSpool } from '../../../src/keeper/spool-file';
+import { SessionTerminal } from '../../../src/keeper/terminal/session-terminal';
+import { Turns } from '../../../src/keeper/turns';
+import { limits } from '../../../src/model/limits';
+import { homeAt, makePrivateDirectory } from '../../../src/platform/home';
+import { identify } from '../../../src/platform/process-identity';
+import { endProcessTree } from '../../../src/platform/process-tree';
+import { plainEnvironment } from '../../support/keeper';
+import { repository, scratch } from '../../support/scratch';
+import { until } from '../../support/until';
+
+/** A keeper's real parts round an adapter that the test plays, to reach orders of events that agents seldom produce. */
+async function hosted({ idleMs = 600_000, ...overrides } = {}) {
+  const [directory, environment, log] = [repository(), plainEnvironment(), console];
+  const folder = keeperFolder(homeAt(scratch()), 'keeper');
+  makePrivateDirectory(folder.root);
+  const spool = new Spool(folder.spool, log);
+  const checkpoints = new Checkpoints({
+    directory,
+    environment,
+    contents: new Contents(path.join(scratch(), 'c')),
+  });
+  const turns = new Turns({ checkpoints, spool, folder, log });
+  const tree = { roots: [], mark: 'no process has this mark' };
+  const processes = { adopt: (pid) => tree.roots.push(identify(pid)), end: () => endProcessTree(tree) };
+  const session = new HostedSession({
+    spool,
+    turns,
+    terminal: new SessionTerminal(nodePty),
+    processes,
+    idleMs,
+    log,
+  });
+  onTestFinished(() => {
+    session.end({ reason: 'stopped' });
+    return session.ended;
+  });
+
+  const events = () => readSpool(folder.spool).map(({ event }) => event);
+  const agent = {
+    ...keeperHandlers({ session, spool, turns, traits: { name: 'Agent', takesMessages: 'signals' } }),
+    session,
+    checkpoints,
+    host: undefined,
+    received: [],
+    events,
+    story: () => events().map((event) => event.activity ?? event.type),
+    become: (activity) => agent.host.signal({ type: 'activity', activity }),
+    /** Resolves once all that has happened so far is spooled. */
+    settle: () => until(() => true).then(() => spool.looseEnds()),
+  };
+  const link = {
+    command: { file: '/bin/cat', args: [] },
+    started: () => agent.become('idle'),
+    obstacle: () => undefined,
+    async deliver(text) {
+      agent.received.push({ text, after: agent.story().filter((word) => word === 'offered').length });
+      return { state: 'delivered' };
+    },
+    ending: () => ({ reason: 'quit' }),
+    close: async () => {},
+    ...overrides,
+  };
+  await session.start(async (_, host) => ((agent.host = host), link), { directory, environment }, undefined);
+  return agent;
+}
+
+const ask = { type: 'asked', approvalId: 'a', ask: { kind: 'plan', plan: 'Do it' } };
+
+test('messages go one turn at a time, each once, and the agent is never shown idle in between', async () => {
+  const agent = await hosted();
+  for (const id of ['one', 'one', 'never', 'two']) agent.send({ id, text: id });
+  await until(() => agent.story().includes('delivered'));
+  expect([agent.cancel({ messageId: 'one' }), agent.cancel({ messageId: 'never' })]).toEqual([false, true]);
+
+  agent.become('working');
+  agent.become('idle');
+  await agent.settle();
+  expect(agent.received).toHaveLength(1);
+  await agent.host.endTurn({ state: 'completed', answer: 'x'.repeat(limits.answerLength + 1) });
+  await until(() => agent.story().lastIndexOf('delivered') > 5);
+  void agent.host.endTurn({ state: 'completed' });
+  await until(() => agent.story().at(-1) === 'idle');
+
+  const turn = ['offered', 'turn-started', 'delivered', 'turn-ended'];
+  expect(agent.story()).toEqual(['idle', 'working', ...turn, ...turn, 'idle']);
+  expect(agent.received).toEqual([
+    { text: 'one', after: 1 },
+    { text: 'two', after: 2 },
+  ]);
+  expect(agent.events()[5].outcome.answer).toHaveLength(limits.answerLength);
+});
+
+test('a delivery that fails is unconfirmed, is not repeated, and leaves no turn open', async () => {
+  const deliver = vi.fn(() => Promise.reject(new Error('The pipe broke.')));
+  const agent = await hosted({ deliver });
+  agent.send({ id: 'one', text: 'one' });
+  await until(() => agent.story().lastIndexOf('idle') > 0);
+  expect(agent.story()).toEqual([
+    'idle',
+    'working',
+    'offered',
+    'turn-started',
+    'unconfirmed',
+    'turn-ended',
+    'idle',
+  ]);
+  expect(deliver).toHaveBeenCalledOnce();
+});
+
+test('an obstacle that lasts is shown, and the message goes when it clears', async () => {
+  let obstacle = 'You have a draft.';
+  const agent = await hosted({ obstacle: () => obstacle });
+  agent.send({ id: 'one', text: 'one' });
+  await until(() => agent.story().includes('waiting'));
+  expect(agent.events().at(-1).waitingFor).toBe(obstacle);
+  expect(agent.received).toEqual([]);
+  obstacle = undefined;
+  await until(() => agent.received.length === 1);
+});
+
+test('a dialog that opens during the checkpoint holds the message back until it is settled', async () => {
+  const agent = await hosted();
+  const take = agent.checkpoints.take.bind(agent.checkpoints);
+  vi.spyOn(agent.checkpoints, 'take').mockImplementationOnce(() => (agent.host.signal(ask), take()));
+  agent.send({ id: 'one', text: 'one' });
+  await until(() => agent.story().includes('turn-ended'));
+  expect(agent.received).toEqual([]);
+
+  agent.host.signal({ type: 'settled', approvalId: 'a', by: 'terminal' });
+  await until(() => agent.story().includes('delivered'));
+  expect(agent.received).toEqual([{ text: 'one', after: 1 }]);
+  expect(() => agent.answer({ approvalId: 'a', answer: { decision: 'allow' } })).toThrow('no longer asking');
+});
+
+test('events keep their order behind a slow checkpoint, and a failed one is shown as missing', async () => {
+  const agent = await hosted();
+  let fail;
+  vi.spyOn(agent.checkpoints, 'take').mockReturnValueOnce(new Promise((_, reject) => (fail = reject)));
+  const begun = agent.host.beginTurn();
+  agent.host.typed('by hand');
+  void agent.host.endTurn({ state: 'completed' });
+  agent.host.signal({ type: 'title', title: 'After' });
+  fail(new Error('The disk is full.'));
+  await begun;
+  await agent.settle();
+  expect(agent.story()).toEqual(['idle', 'turn-started', 'typed', 'turn-ended', 'title']);
+  expect(agent.events()[3].changes).toEqual({ missing: 'The disk is full.' });
+});
+
+test('an exit settles approvals, gives up on the delivery and closes the turn, before it ends', async () => {
+  const deliver = vi.fn(() => new Promise(() => {}));
+  const agent = await hosted({ deliver, ending: (code) => ({ reason: 'failed', detail: `Code ${code}` }) });
+  agent.send({ id: 'one', text: 'one' });
+  await until(() => deliver.mock.calls.length > 0);
+  agent.host.signal(ask);
+  agent.host.terminal.write('\x03');
+  await agent.session.ended;
+  expect(agent.events().slice(-4)).toMatchObject([
+    { type: 'unconfirmed', messageId: 'one' },
+    { type: 'settled', by: 'nobody' },
+    { type: 'turn-ended', outcome: { state: 'failed' } },
+    { type: 'ended', ending: { reason: 'failed', detail: 'Code 130' } },
+  ]);
+});
+
+test('only the latest news is handed out, once', async () => {
+  const agent = await hosted();
+  agent.tell({ text: 'old', until: 1 });
+  agent.tell({ text: 'new', until: 2 });
+  expect([agent.host.takeNews(), agent.host.takeNews()]).toEqual(['new', undefined]);
+  await agent.settle();
+  expect(agent.events().slice(1)).toEqual([{ type: 'told', until: 2 }]);
+});
+
+test('an idle agent is ended after a while, and a working or unknown one is not', async () => {
+  const signalling = (activity) =>
+    hosted({ idleMs: 1, started() {} }).then((agent) => (agent.become(activity), agent));
+  const others = [await signalling('working'), await signalling('unknown')];
+  const idle = await signalling('idle');
+  await idle.session.ended;
+  expect(idle.events().at(-1).ending).toEqual({ reason: 'idle' });
+  expect(others.map((agent) => agent.story())).toEqual([['working'], ['unknown']]);
+});

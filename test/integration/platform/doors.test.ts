@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import * as z from 'zod';
+import { talk } from '../../../src/platform/rpc';
+import { knock, openDoor } from '../../../src/platform/sockets';
+import { until } from '../../support/until';
+
+const operations = {
+  double: { input: z.object({ n: z.number() }), output: z.number() },
+  hang: { input: z.object({}), output: z.void() },
+};
+const handlers = { double: ({ n }) => n * 2, hang: () => new Promise(() => {}) };
+
+async function doubler() {
+  const door = await openDoor({ math: (socket) => talk(socket, { ours: operations, handlers, theirs: {} }) });
+  onTestFinished(() => door.close());
+  const connect = async () =>
+    talk(await knock(door.address, 'math'), { ours: {}, handlers: {}, theirs: operations });
+  return { ...door, connect, works: async () => (await (await connect()).call('double', { n: 2 })) === 4 };
+}
+
+/** A connection past the handshake, on which the test writes a WebSocket's bytes itself. */
+async function upgraded({ socket, token }) {
+  const stream = net.connect(socket);
+  const headers = ['GET /math HTTP/1.1', 'Host: devam', 'Connection: Upgrade', 'Upgrade: websocket'];
+  headers.push('Sec-WebSocket-Version: 13', `Sec-WebSocket-Key: ${'A'.repeat(22)}==`);
+  stream.write([...headers, `Authorization: Bearer ${token}`, '', ''].join('\r\n'));
+  expect(String((await once(stream, 'data'))[0])).toContain('101');
+  return stream.on('error', () => stream.destroy());
+}
+
+test('a door opens only to its token and its routes, and leaves no socket', async () => {
+  const door = await doubler();
+  const { address } = door;
+  for (const token of ['', 'wrong', `${address.token}x`]) {
+    await expect(knock({ ...address, token }, 'math')).rejects.toThrow('401');
+  }
+  await expect(knock(address, 'math/2')).rejects.toMatchObject({ code: 'version' });
+  door.close();
+  await expect(knock(address, 'math')).rejects.toMatchObject({ code: 'unreachable' });
+  expect(fs.existsSync(address.socket)).toBe(false);
+});
+
+test('a bad request gets an error that names the cause, and a dropped connection fails what waits', async () => {
+  const door = await doubler();
+  const peer = await door.connect();
+  await expect(peer.call('double', { n: 'two' })).rejects.toMatchObject({ code: 'bad-input' });
+  await expect(peer.call('constructor', {})).rejects.toMatchObject({ code: 'version' });
+  const waiting = peer.call('hang', {});
+  door.close();
+  await expect(waiting).rejects.toMatchObject({ code: 'unreachable' });
+});
+
+test('malformed messages get an error or are ignored, and the connection still answers', async () => {
+  const socket = await knock((await doubler()).address, 'math');
+  const answers = [];
+  socket.on('message', (data) => answers.push(JSON.parse(data))).resume();
+  const method = fc.oneof(
+    fc.constantFrom('double', '$/cancelRequest', '$/progress', '$/logTrace'),
+    fc.jsonValue(),
+  );
+  const [id, params, result, error] = Array(4).fill(fc.jsonValue({ maxDepth: 1 }));
+  const shape = { jsonrpc: fc.constant('2.0'), method, id, params, result, error };
+  const nearMisses = fc.sample(fc.record(shape, { requiredKeys: ['jsonrpc'] }), { seed: 4, numRuns: 500 });
+
+  for (const frame of ['', '{"jsonrpc":', 'null', ...nearMisses.map((each) => JSON.stringify(each))])
+    socket.send(frame);
+  socket.send(JSON.stringify({ jsonrpc: '2.0', id: 'last', method: 'double', params: { n: 4 } }));
+  expect((await until(() => answers.find((answer) => answer.id === 'last'))).result).toBe(8);
+  expect(answers.slice(0, 3).map((answer) => answer.error.code)).toEqual([-32700, -32700, -32700]);
+});
+
+test.each([
+  ['an oversized frame', (stream) => stream.write(Buffer.from([0x81, 0xff, 0, 0, 0, 1, 0, 0, 0, 0]))],
+  ['a truncated frame', (stream) => stream.end(Buffer.from([0x81, 0x85, 0, 0, 0, 0, 0x7b]))],
+  ['bytes that are no frame', (stream) => stream.write('\xff not a frame')],
+])('%s ends its own connection and no other', async (_, write) => {
+  const door = await doubler();
+  const stream = await upgraded(door.address);
+  write(stream);
+  await once(stream.resume(), 'close');
+  expect(await door.works()).toBe(true);
+});

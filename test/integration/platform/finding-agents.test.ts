@@ -1,0 +1,87 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { findCommand } from '../../../src/agents/find-command';
+import { AgentSettings } from '../../../src/model/agent';
+import { findExecutable } from '../../../src/platform/find-executable';
+import { withLoginPath } from '../../../src/platform/login-path';
+import { identify } from '../../../src/platform/process-identity';
+import { scratch, writeFiles } from '../../support/scratch';
+
+function homeWith(files) {
+  const home = scratch();
+  writeFiles(home, files);
+  for (const name of Object.keys(files)) fs.chmodSync(path.join(home, name), 0o755);
+  return { home, environment: { HOME: home, SHELL: '/bin/bash', PATH: `${home}/own` } };
+}
+
+const defaults = AgentSettings.parse({});
+
+test("an agent that only the log-in shell's PATH has is found, past a banner, and the shell is asked once", async () => {
+  const { home, environment } = homeWith({
+    '.bash_profile': 'printf "Welcome"; echo asked >> ~/count; export PATH="$HOME/my tools:.:/usr/bin"',
+    'my tools/claude': '',
+  });
+  const merged = await withLoginPath(environment);
+  expect(merged).toEqual({ ...environment, PATH: `${home}/own:${home}/my tools:/usr/bin` });
+  expect(await findCommand('claude', defaults, merged)).toEqual({
+    file: `${home}/my tools/claude`,
+    args: [],
+  });
+  await withLoginPath(environment);
+  expect(fs.readFileSync(`${home}/count`, 'utf8')).toBe('asked\n');
+});
+
+test('a log-in shell that hangs or is missing changes nothing, and is not left running', async () => {
+  const { home, environment } = homeWith({ '.bash_profile': '/bin/sleep 600 & echo $! > ~/pid; wait' });
+  expect(await withLoginPath(environment)).toEqual(environment);
+  expect(identify(Number(fs.readFileSync(`${home}/pid`, 'utf8')))).toBeUndefined();
+  const missing = { ...environment, SHELL: `${home}/none` };
+  expect(await withLoginPath(missing)).toEqual(missing);
+});
+
+test('a setting may name the program from the home folder, and adds arguments', async () => {
+  const { home, environment } = homeWith({ 'bin/mine': '' });
+  const settings = AgentSettings.parse({ codex: { executable: '~/bin/mine', arguments: ['-v'] } });
+  expect(await findCommand('codex', settings, environment)).toEqual({
+    file: `${home}/bin/mine`,
+    args: ['-v'],
+  });
+});
+
+test.each([
+  ['claude', {}, /not on your PATH.*npm install -g @anthropic-ai\/claude-code.*devam\.claude\.executable/],
+  ['codex', { codex: { executable: './codex' } }, /not the full path.*devam\.codex\.executable/],
+  ['shell', { shell: { executable: '~' } }, /devam\.shell\.executable/],
+  ['gemini', {}, /Gemini CLI.*@google\/gemini-cli.*devam\.customAgents/],
+  ['nobody', {}, /no agent "nobody".*claude, codex/],
+])('a missing %s is reported with the cause and the next step', async (agent, settings, message) => {
+  await expect(
+    findCommand(agent, AgentSettings.parse(settings), homeWith({}).environment),
+  ).rejects.toMatchObject({
+    code: 'agent-missing',
+    message: expect.stringMatching(message),
+  });
+});
+
+test("by Windows's rules a shim's target is started, never the shim", async () => {
+  const shim = (line) => `@ECHO off\r\nIF EXIST "%dp0%\\node.exe" (\r\n)\r\n${line}   %*\r\n`;
+  const { home } = homeWith({
+    'npm/claude': '',
+    'npm/claude.ps1': '',
+    'npm/claude.cmd': shim('"%dp0%\\node_modules\\claude\\claude.exe"'),
+    'npm/codex.cmd': shim('endLocal & "%_prog%"  "%dp0%\\node_modules\\codex\\codex.js"'),
+    'npm/both.cmd': '',
+    'npm/both.exe': '',
+    'npm/batch.cmd': 'echo %1',
+    'node/node.exe': '',
+  });
+  const find = (name) => findExecutable(name, { Path: `${home}/npm:${home}/node` }, 'win32');
+  expect(await find('claude')).toEqual({ file: `${home}/npm/node_modules/claude/claude.exe`, args: [] });
+  expect(await find('codex')).toEqual({
+    file: `${home}/node/node.exe`,
+    args: [`${home}/npm/node_modules/codex/codex.js`],
+  });
+  expect(await find('both')).toEqual({ file: `${home}/npm/both.exe`, args: [] });
+  await expect(find('batch')).rejects.toThrow('cmd.exe');
+});
