@@ -16,8 +16,10 @@ const environment = { PATH: '/usr/bin:/bin' };
 const command = { file: '/bin/sh', args: ['-c', 'stty raw -echo; printf ready; exec cat'] };
 const keystrokes = 2000;
 /** V8 tidies its heap some seconds after a process goes quiet. */
-const settleMs = 12_000;
-const idleMs = 10_000;
+const settleMs = 10_000;
+const idleMs = 4000;
+
+const median = (values) => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
 
 export default async function keeperBench() {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-'));
@@ -54,7 +56,7 @@ async function measureEcho(address) {
     }
   }
   bare.kill();
-  const [ours, baseline] = [...times.values()].map((taken) => taken.sort((a, b) => a - b)[keystrokes / 2]);
+  const [ours, baseline] = [...times.values()].map(median);
   return { ours, baseline, unit: 'ms', target: 3 };
 }
 
@@ -66,11 +68,15 @@ async function measureIdle(pid) {
       .readdirSync(`/proc/${pid}/task`)
       .reduce((sum, id) => sum + parseInt(read(`task/${id}/schedstat`)) / 1e6, 0);
   await sleep(settleMs);
-  const before = cpuMs();
-  await sleep(idleMs);
+  const percents = [];
+  while (percents.length < 3) {
+    const before = cpuMs();
+    await sleep(idleMs);
+    percents.push(((cpuMs() - before) / idleMs) * 100);
+  }
   const megabytes = (name) => Number(new RegExp(`${name}:\\s*(\\d+)`).exec(read('status'))[1]) / 1024;
   return {
-    keeperIdleCpu: { ours: ((cpuMs() - before) / idleMs) * 100, unit: '%' },
+    keeperIdleCpu: { ours: median(percents), unit: '%' },
     keeperIdleMemory: { ours: megabytes('VmRSS'), unit: 'MB' },
     // The rest is Node's own program, which every keeper and the editor share.
     keeperIdlePrivateMemory: { ours: megabytes('RssAnon'), unit: 'MB' },

@@ -16,7 +16,7 @@ import type { SpoolEntry } from '../operations';
 import { appendToSpool, knownEvents, readSpool } from '../spool-file';
 
 /** What a keeper that is gone has left on disk. */
-export interface Remains {
+interface Remains {
   home: Home;
   folder: KeeperFolder;
   record: KeeperRecord | undefined;

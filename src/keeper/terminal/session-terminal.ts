@@ -5,6 +5,7 @@ import type { AgentTerminal, Command } from '../../agents/adapter';
 import type { TerminalSize } from '../../contract/terminal';
 import type { Environment } from '../../model/agent';
 import type { NodePty } from './node-pty';
+import { PtyWriter } from './pty-writer';
 import { Screen } from './screen';
 import { Viewer } from './viewer';
 
@@ -12,7 +13,7 @@ import { Viewer } from './viewer';
 export class SessionTerminal implements AgentTerminal {
   /** Until a terminal attaches. Wide enough that an agent's dialogs do not wrap. */
   private size: TerminalSize = { columns: 120, rows: 36 };
-  private pty: IPty | undefined;
+  private running: { pty: IPty; writer: PtyWriter } | undefined;
   /** The one last used comes last, and decides the size. */
   private readonly viewers = new Set<Viewer>();
   private readonly outputListeners: (() => void)[] = [];
@@ -32,12 +33,15 @@ export class SessionTerminal implements AgentTerminal {
   /** `exited` gives the exit code, after the last output. A death by signal is 128 plus its number, as in a shell. */
   spawn({ file, args }: Command, cwd: string, env: Environment): { pid: number; exited: Promise<number> } {
     const { columns: cols, rows } = this.size;
-    const pty = (this.pty = this.nodePty.spawn(file, args, { cwd, env, cols, rows }));
+    const pty = this.nodePty.spawn(file, args, { cwd, env, cols, rows });
+    const writer = new PtyWriter(pty);
+    this.running = { pty, writer };
     const release = holdOpen(pty);
     pty.onData((data) => this.show(data));
     const exited = new Promise<number>((resolve) => {
       pty.onExit(({ exitCode, signal }) => {
-        this.pty = undefined;
+        this.running = undefined;
+        writer.close();
         release();
         resolve(signal ? 128 + signal : exitCode);
       });
@@ -69,7 +73,7 @@ export class SessionTerminal implements AgentTerminal {
   }
 
   write(data: string): void {
-    this.pty?.write(data);
+    this.running?.writer.write(data);
   }
 
   async alone<T>(action: () => Promise<T>): Promise<T> {
@@ -110,10 +114,10 @@ export class SessionTerminal implements AgentTerminal {
 
   private input(data: string): void {
     this.heldInput += data;
-    if (this.holds > 0 || !this.pty || !this.heldInput) return;
+    if (this.holds > 0 || !this.running || !this.heldInput) return;
     const keys = this.heldInput;
     this.heldInput = '';
-    this.pty.write(keys);
+    this.write(keys);
     for (const listener of this.inputListeners) listener(keys);
   }
 
@@ -122,7 +126,7 @@ export class SessionTerminal implements AgentTerminal {
     this.size = size;
     this.screen.resize(size);
     try {
-      this.pty?.resize(size.columns, size.rows);
+      this.running?.pty.resize(size.columns, size.rows);
     } catch {
       // The pty has just closed, and its exit is about to be reported.
     }

@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import type { WebSocket } from 'ws';
 import { sessionEndedCode, TerminalSize } from '../../contract/terminal';
 
@@ -30,14 +31,14 @@ export class Viewer {
     private readonly socket: WebSocket,
     private readonly seat: Seat,
   ) {
-    const decoder = new TextDecoder();
+    const decoder = new StringDecoder();
     socket.on('message', (data: Buffer, isBinary) => {
       const size = (this.size = isBinary ? this.size : sizeIn(data));
       if (!size) {
         socket.close(badFrameCode, 'Send a size first: {"columns": 80, "rows": 24}.');
         return;
       }
-      const input = isBinary ? decoder.decode(data, { stream: true }) : '';
+      const input = isBinary ? decoder.write(data) : '';
       if (reports.test(input)) {
         seat.report(input);
         return;
