@@ -16,7 +16,7 @@ const Entry = FileVersion.extend({
   /** It was too new for its times to show a further change, so it is read again next time. */
   fresh: z.boolean(),
   /** Git has stopped listing it. It is still followed, or it would look deleted. */
-  ignored: z.boolean().optional(),
+  ignored: z.boolean(),
 });
 export type Entry = z.infer<typeof Entry>;
 

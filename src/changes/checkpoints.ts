@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { hasCode } from '../model/errors';
 import type { FileChange, FileVersion } from '../model/file-change';
-import { readCheckpoint, writeCheckpoint, type Checkpoint, type Entry } from './checkpoint';
+import { readCheckpoint, writeCheckpoint, type Checkpoint } from './checkpoint';
 import { hashOf, type Contents } from './contents';
-import { describeAll, sameVersion, type Difference } from './describe';
+import { describeAll, type Difference } from './describe';
+import { differencesBetween } from './differences';
 import type { Place } from './git';
 import { broughtByGit, type Brought } from './history';
 import { Hold } from './hold';
@@ -37,22 +38,14 @@ export class Checkpoints {
   /** What changed, apart from what git alone brought in. Both sides of each change are in `contents`. */
   async between(before: Checkpoint, after: Checkpoint): Promise<FileChange[]> {
     const differences = differencesBetween(before, after);
-    if (differences.length === 0) return [];
-    const brought = await this.brought(before, after);
+    const brought = await this.brought(before, after, differences);
     const own = differences.flatMap((difference): Difference[] => {
       const byGit = brought.get(difference.path);
       if (!byGit) return [difference];
       return isOnly(byGit, difference) ? [] : [{ ...difference, marks: ['git'] }];
     });
-    const files = await describeAll(
-      own.map((difference) => this.stored(difference)),
-      this.place.contents,
-    );
-
-    // A file that an edit to .gitignore uncovers was there all along.
-    if (!differences.some((file) => path.posix.basename(file.path) === '.gitignore' && file.before))
-      return files;
-    return files.filter((file) => file.before ?? !wasThere(after.files.get(file.path), before));
+    const stored = own.map((difference) => this.stored(difference));
+    return describeAll(stored, this.place.contents);
   }
 
   /** What the checkpoint needs is kept from sweeps until the folder that holds `file` is removed. */
@@ -63,7 +56,7 @@ export class Checkpoints {
 
   async load(file: string): Promise<Checkpoint> {
     const checkpoint = await readCheckpoint(file);
-    this.hold.add([...checkpoint.files.values()].flatMap(({ hash }) => hash ?? []));
+    this.hold.add(hashesIn(checkpoint.files));
     this.latest ??= checkpoint;
     return checkpoint;
   }
@@ -80,7 +73,7 @@ export class Checkpoints {
     const previous = this.latest?.files ?? (await this.cached(cache));
     const { checkpoint, read } = await scan({ ...this.place, directory, hold: this.hold }, previous);
     this.latest = checkpoint;
-    this.readSinceCached += read + Math.abs(previous.size - checkpoint.files.size);
+    this.readSinceCached += read;
     if (this.readSinceCached > checkpoint.files.size * staleShare) {
       await writeCheckpoint(checkpoint, cache);
       this.readSinceCached = 0;
@@ -91,23 +84,32 @@ export class Checkpoints {
   /** What an earlier keeper knew of this directory, as far as its contents are still there. */
   private async cached(cache: string): Promise<Checkpoint['files']> {
     try {
-      const entries = [...(await readCheckpoint(cache)).files];
-      this.hold.add(entries.flatMap(([, { hash }]) => hash ?? []));
-      return new Map(
-        entries.filter(([, { hash, ignored }]) => !ignored && hash && this.place.contents.has(hash)),
-      );
+      const files = new Map((await readCheckpoint(cache)).files);
+      this.hold.add(hashesIn(files));
+      const stored = await this.place.contents.hashes();
+      for (const [name, { hash, ignored }] of files)
+        if (ignored || !hash || !stored.has(hash)) files.delete(name);
+      return files;
     } catch (error) {
       if (hasCode(error, 'not-found')) return new Map();
       throw error;
     }
   }
 
-  private async brought(before: Checkpoint, after: Checkpoint): Promise<Map<string, Brought>> {
+  private async brought(
+    before: Checkpoint,
+    after: Checkpoint,
+    differences: Difference[],
+  ): Promise<Map<string, Brought>> {
     const brought = new Map<string, Brought>();
     for (const history of after.histories) {
+      const inside = differences.filter((file) => file.path.startsWith(history.prefix));
+      if (inside.length === 0) continue;
       const place = { ...this.place, directory: path.resolve(this.place.directory, history.prefix) };
       const earlier = before.histories.find(({ prefix }) => prefix === history.prefix);
-      for (const [name, how] of await broughtByGit(place, earlier, history)) brought.set(name, how);
+      const known = await broughtByGit(place, earlier, history);
+      for (const [name, how] of known ?? inside.map((file) => [file.path, {}] as const))
+        brought.set(name, how);
     }
     return brought;
   }
@@ -123,29 +125,10 @@ export class Checkpoints {
   }
 }
 
-function differencesBetween(before: Checkpoint, after: Checkpoint): Difference[] {
-  const differences: Difference[] = [];
-  const compare = (path: string, old: Entry | undefined, fresh: Entry | undefined) => {
-    if (old === fresh || (old ?? fresh)?.ignored) return;
-    if (sameVersion(old, fresh) && (old?.hash !== undefined || old?.modified === fresh?.modified)) return;
-    differences.push({ path, before: old && versionOf(old), after: fresh && versionOf(fresh), marks: [] });
-  };
-  for (const [path, old] of before.files) compare(path, old, after.files.get(path));
-  for (const [path, fresh] of after.files) if (!before.files.has(path)) compare(path, undefined, fresh);
-  return differences;
-}
-
-function versionOf({ mode, size, hash, skipped }: Entry): FileVersion {
-  return hash ? { mode, size, hash } : { mode, size, skipped };
+function hashesIn(files: Checkpoint['files']): string[] {
+  return [...files.values()].flatMap(({ hash }) => hash ?? []);
 }
 
 function isOnly({ exact }: Brought, { before, after }: Difference): boolean {
   return !!exact && exact.from === before?.hash && exact.to === after?.hash;
-}
-
-/** A file's clock may lag the process's by one tick of the kernel's, which is 10 ms at most. */
-const lagMs = 10;
-
-function wasThere(entry: Entry | undefined, at: Checkpoint): boolean {
-  return !!entry && entry.changed < at.takenAt - lagMs;
 }

@@ -10,6 +10,9 @@ import { heldHashes } from './hold';
 /** A file that is still being written is never this old. */
 const abandonedMs = 60 * 60 * 1000;
 
+/** Contents are spread over folders named by the first two digits of their hashes. */
+const shard = /^[0-9a-f]{2}$/;
+
 /** A project's file contents, by hash. Any number of processes may use one directory at once. */
 export class Contents {
   constructor(readonly directory: string) {}
@@ -54,6 +57,13 @@ export class Contents {
     return fs.existsSync(this.fileOf(hash));
   }
 
+  /** Everything stored: far quicker than asking `has` for each of a large project's files. */
+  async hashes(): Promise<Set<string>> {
+    const hashes = new Set<string>();
+    for await (const { names } of this.folders(shard)) for (const name of names) hashes.add(name);
+    return hashes;
+  }
+
   /** Bytes stored, with the checkpoint caches. */
   async size(): Promise<number> {
     let total = 0;
@@ -68,7 +78,7 @@ export class Contents {
     const aside = new Set<string>();
     let freed = 0;
 
-    for await (const found of this.files(/^[0-9a-f]{2}$/)) {
+    for await (const found of this.files(shard)) {
       const suffix = path.extname(found);
       if (suffix === '.swept') aside.add(found.slice(0, -suffix.length));
       else if (suffix)
@@ -90,14 +100,18 @@ export class Contents {
     return path.join(this.directory, hash.slice(0, 2), hash);
   }
 
-  private async *files(folders: RegExp): AsyncGenerator<string> {
+  private async *files(pattern: RegExp): AsyncGenerator<string> {
+    for await (const { folder, names } of this.folders(pattern))
+      yield* names.map((name) => path.join(folder, name));
+  }
+
+  private async *folders(pattern: RegExp): AsyncGenerator<{ folder: string; names: string[] }> {
     if (!fs.existsSync(this.directory)) return;
-    for (const folder of await fs.promises.readdir(this.directory, { withFileTypes: true })) {
-      if (!folder.isDirectory() || !folders.test(folder.name)) continue;
-      const parent = path.join(this.directory, folder.name);
-      for (const file of await fs.promises.readdir(parent, { withFileTypes: true })) {
-        if (file.isFile()) yield path.join(parent, file.name);
-      }
+    for (const child of await fs.promises.readdir(this.directory, { withFileTypes: true })) {
+      if (!child.isDirectory() || !pattern.test(child.name)) continue;
+      const folder = path.join(this.directory, child.name);
+      const found = await fs.promises.readdir(folder, { withFileTypes: true });
+      yield { folder, names: found.filter((file) => file.isFile()).map(({ name }) => name) };
     }
   }
 }

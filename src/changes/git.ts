@@ -65,6 +65,11 @@ export async function gitList(place: Place, args: string[], options?: Options): 
   return splitRecords(await git(place, args, options));
 }
 
+/** "git version 2.39.5", or a `GitError` that says git is missing. */
+export function gitVersion(environment: Environment): Promise<string> {
+  return gitText({ directory: os.tmpdir(), environment }, ['--version']);
+}
+
 export class GitError extends DevamError {
   constructor(
     message: string,

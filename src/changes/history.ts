@@ -46,12 +46,15 @@ export interface Brought {
   exact?: { from: string | undefined; to: string | undefined };
 }
 
-/** The files that a pull, a merge, a rebase, a reset or a switch of branch touched between two moments. */
+/**
+ * The files that a pull, a merge, a rebase, a reset or a switch of branch touched between two moments.
+ * Nothing, when the commits have been pruned and it cannot be known.
+ */
 export async function broughtByGit(
   place: Place,
   before: History | undefined,
   after: History,
-): Promise<Map<string, Brought>> {
+): Promise<Map<string, Brought> | undefined> {
   const spans = spansBetween(before, after);
   if (after.merging && after.head && after.merging !== before?.merging) {
     const from = await askGit(place, ['merge-base', after.head, after.merging]).catch(unlessGitFails);
@@ -62,7 +65,9 @@ export async function broughtByGit(
 
   const touched = new Set<string>();
   for (const span of spans) {
-    for (const { name, from, to } of (await treeDiff(place, span).catch(unlessGitFails)) ?? []) {
+    const files = await treeDiff(place, span).catch(unlessGitFails);
+    if (!files) return undefined;
+    for (const { name, from, to } of files) {
       const path = after.prefix + name;
       const earlier = brought.get(path)?.exact;
       const pure = span.by === 'git' && (!touched.has(path) || earlier);
@@ -84,10 +89,8 @@ interface Span {
 
 function spansBetween(before: History | undefined, after: History): Span[] {
   const earlier = before?.moves ?? [];
-  const count =
-    earlier.length === 0
-      ? after.moves.length
-      : after.moves.findIndex((_, at) => after.moves.slice(at).every((move, n) => move === earlier[n]));
+  const isEarlier = (at: number) => after.moves.slice(at).every((move, n) => move === earlier[n]);
+  const count = earlier.length === 0 ? after.moves.length : after.moves.findIndex((_, at) => isEarlier(at));
   if (count <= 0)
     return after.head && after.head !== before?.head
       ? [{ by: 'both', from: before?.head, to: after.head }]

@@ -4,14 +4,54 @@ import path from 'node:path';
 import { DevamError, hasCode } from '../model/errors';
 import { limits } from '../model/limits';
 import { makePrivateDirectory } from '../platform/home';
+import { Disk } from './disk';
 import { GitError, gitList, gitText, type Place } from './git';
+import { historyOf, type History } from './history';
+import { checkoutOf } from './locate';
 import { decodeName, onDisk } from './names';
 
 /** Git lists half a million files in a few seconds. A folder that takes this long is far past the limit. */
 const listingMs = 30_000;
 
+/**
+ * The names of a directory's files, through nested repositories, and where each repository stands.
+ * `own` is Devam's folder, which is never listed. A name in `knownFiles` is not examined for being a repository.
+ */
+export async function listDirectory(
+  { directory, environment }: Place,
+  own: string,
+  knownFiles: ReadonlyMap<string, unknown>,
+): Promise<{ names: Set<string>; histories: History[] }> {
+  const scratch = path.join(own, 'git');
+  const ownPrefix = `${path.relative(directory, own).replaceAll(path.sep, '/')}/`;
+  const disk = new Disk(directory);
+  const [names, prefixes] = [new Set<string>(), new Set([''])];
+  const histories: History[] = [];
+
+  for (const prefix of prefixes) {
+    const place = { directory: path.resolve(directory, prefix), environment };
+    // A nested repository that git will not open is only a folder.
+    const inRepository = await (prefix ? checkoutOf(place).catch(() => undefined) : checkoutOf(place));
+    if (!inRepository && isHomeOrRoot(place))
+      throw tooLarge(directory, 'it is a home folder or a whole disk');
+    const [found, history] = inRepository
+      ? await Promise.all([listRepository(place, scratch), historyOf(place, prefix)])
+      : [await listPlainFolder(place, scratch)];
+    if (history) histories.push(history);
+    if (names.size + found.length > limits.fileCount) throw tooLarge(directory);
+
+    for (const listed of found) {
+      const name = prefix + (listed.endsWith('/') ? listed.slice(0, -1) : listed);
+      if (name.startsWith(ownPrefix)) continue;
+      if (!knownFiles.has(prefix + listed) && disk.stat(`${name}/.git`)) prefixes.add(`${name}/`);
+      else names.add(name);
+    }
+  }
+  return { names, histories };
+}
+
 /** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */
-export async function listRepository(place: Place, scratch: string): Promise<string[]> {
+async function listRepository(place: Place, scratch: string): Promise<string[]> {
   const theirs = path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', 'objects']));
   // Reading a sparse index can write trees, which must not land in the person's repository.
   const variables = {
@@ -28,7 +68,7 @@ export async function listRepository(place: Place, scratch: string): Promise<str
 }
 
 /** The files of a folder that is in no repository. Its `.gitignore` files count, where git is installed. */
-export async function listPlainFolder(place: Place, scratch: string): Promise<string[]> {
+async function listPlainFolder(place: Place, scratch: string): Promise<string[]> {
   const { directory } = place;
   // Git says nothing until it has seen everything, while a walk of our own can stop at the limit.
   const walked = fs.existsSync(path.join(directory, '.gitignore')) ? undefined : await walk(directory);
@@ -58,7 +98,7 @@ export function tooLarge(
   );
 }
 
-export function isHomeOrRoot({ directory, environment }: Place): boolean {
+function isHomeOrRoot({ directory, environment }: Place): boolean {
   const homes = [environment.HOME, environment.USERPROFILE, os.homedir()];
   return (
     path.dirname(directory) === directory || homes.some((home) => home && path.resolve(home) === directory)

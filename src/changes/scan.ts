@@ -1,75 +1,85 @@
-import fs from 'node:fs';
-import path from 'node:path';
+import type fs from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
+import type { FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
 import type { Checkpoint, Entry } from './checkpoint';
 import { hashOf, type Contents } from './contents';
 import { Disk, modeOf } from './disk';
 import type { Place } from './git';
-import { historyOf, type History } from './history';
 import type { Hold } from './hold';
-import { isHomeOrRoot, listPlainFolder, listRepository, tooLarge } from './listing';
-import { checkoutOf } from './locate';
+import { listDirectory, tooLarge } from './listing';
 
 /** The coarsest clock of a file system in use. Within one tick, a second write leaves the same times. */
 const tickMs = 2000;
 
 /** Files are handled synchronously, which is several times faster, in slices too short to delay a keystroke. */
-const sliceMs = 8;
+const sliceMs = 4;
+
+/** What one checkpoint will copy. Source code never comes near it; a folder of photographs does. */
+const mostGibibytes = 2;
 
 interface Scanning extends Place {
   contents: Contents;
   hold: Hold;
 }
 
-/** Takes a checkpoint, reading only the files that differ from `previous`. `read` says how many did. */
+/** Takes a checkpoint, reading only the files that may differ from `previous`. `read` says how many did. */
 export async function scan(
   scanning: Scanning,
   previous: Checkpoint['files'],
 ): Promise<{ checkpoint: Checkpoint; read: number }> {
-  const { directory, contents, hold } = scanning;
+  const { directory, contents } = scanning;
   const takenAt = Date.now();
   const disk = new Disk(directory);
-  const { names, histories } = await list(scanning, disk, previous);
-  const files = new Map<string, Entry>();
-  let read = 0;
+  const [{ names, histories }, unsure] = await Promise.all([
+    listDirectory(scanning, contents.directory, previous),
+    changedSince(previous, disk),
+  ]);
 
-  const look = (name: string, ignored: boolean) => {
-    const [stat, known] = [disk.stat(name), previous.get(name)];
-    if (stat === 'forbidden') return known;
-    const mode = stat && modeOf(stat);
-    if (!mode) return undefined;
-    if (known && !known.fresh && matches(known, stat))
-      return !known.ignored === !ignored ? known : { ...known, ignored };
+  const files = new Map(previous);
+  for (const name of names) if (!previous.has(name)) unsure.push(name);
+  previous.forEach((entry, name) => {
+    if (entry.ignored === names.has(name)) files.set(name, { ...entry, ignored: !entry.ignored });
+  });
 
-    const bytes = disk.read(name, stat);
-    if (!bytes) return undefined;
-    const seen = {
-      modified: stat.mtimeMs,
-      changed: stat.ctimeMs,
-      inode: stat.ino,
-      fresh: stat.ctimeMs > takenAt - tickMs,
-      ignored,
-    };
-    if (typeof bytes === 'string') return { mode, size: stat.size, skipped: bytes, ...seen, fresh: true };
-    const hash = hashOf(bytes);
-    if (hash !== known?.hash) {
-      hold.add([hash]);
-      contents.put(hash, bytes);
+  await refuseIfHeavy(unsure, disk);
+  await inSlices(unsure, (name) => {
+    const stat = disk.stat(name);
+    if (stat === 'forbidden') return;
+    const version = stat && versionOf(name, stat, disk, scanning, previous.get(name));
+    if (!version) {
+      files.delete(name);
+      return;
     }
-    read++;
-    return { mode, size: bytes.length, hash, ...seen };
-  };
+    const fresh = !version.hash || stat.ctimeMs > takenAt - tickMs;
+    const { mode, size, hash, skipped } = version;
+    const [modified, changed, inode] = [stat.mtimeMs, stat.ctimeMs, stat.ino];
+    files.set(name, {
+      mode,
+      size,
+      hash,
+      skipped,
+      modified,
+      changed,
+      inode,
+      fresh,
+      ignored: !names.has(name),
+    });
+  });
 
-  let due = performance.now() + sliceMs;
-  for (const name of new Set([...names, ...previous.keys()])) {
-    const entry = look(name, !names.has(name));
-    if (entry) files.set(name, entry);
-    if (performance.now() > due) due = await breathe().then(() => performance.now() + sliceMs);
-  }
   const { branch, head } = histories.find(({ prefix }) => prefix === '') ?? {};
   const position = { ...(branch && { branch }), ...(head && { head }) };
+  const read = unsure.filter((name) => files.has(name) || previous.has(name)).length;
   return { checkpoint: { folder: directory, takenAt, position, histories, files }, read };
+}
+
+async function changedSince(previous: Checkpoint['files'], disk: Disk): Promise<string[]> {
+  const changed: string[] = [];
+  await inSlices(previous, ([name, entry]) => {
+    const stat = entry.fresh ? undefined : disk.stat(name);
+    if (typeof stat !== 'object' || !matches(entry, stat)) changed.push(name);
+  });
+  return changed;
 }
 
 function matches(entry: Entry, stat: fs.Stats): boolean {
@@ -81,27 +91,41 @@ function matches(entry: Entry, stat: fs.Stats): boolean {
   );
 }
 
-async function list(
-  { directory, environment, contents }: Scanning,
+async function refuseIfHeavy(names: string[], disk: Disk): Promise<void> {
+  let bytes = 0;
+  await inSlices(names, (name) => {
+    const stat = disk.stat(name);
+    if (typeof stat === 'object' && stat.size <= limits.fileBytes) bytes += stat.size;
+    if (bytes > mostGibibytes * 2 ** 30)
+      throw tooLarge(disk.directory, `its files take more than ${mostGibibytes} GiB`);
+  });
+}
+
+function versionOf(
+  name: string,
+  stat: fs.Stats,
   disk: Disk,
-  previous: Checkpoint['files'],
-) {
-  const scratch = path.join(contents.directory, 'git');
-  const names = new Set<string>();
-  const histories: History[] = [];
-  const prefixes = new Set(['']);
-  for (const prefix of prefixes) {
-    const place = { directory: path.resolve(directory, prefix), environment };
-    const inRepository = await checkoutOf(place);
-    if (!inRepository && isHomeOrRoot(place))
-      throw tooLarge(directory, 'it is a home folder or a whole disk');
-    if (inRepository) histories.push(await historyOf(place, prefix));
-    for (const listed of await (inRepository ? listRepository : listPlainFolder)(place, scratch)) {
-      const name = prefix + listed.replace(/\/$/, '');
-      if (!previous.has(name) && disk.stat(`${name}/.git`)) prefixes.add(`${name}/`);
-      else names.add(name);
-    }
-    if (names.size > limits.fileCount) throw tooLarge(directory);
+  { contents, hold }: Scanning,
+  known: Entry | undefined,
+): FileVersion | undefined {
+  const mode = modeOf(stat);
+  const bytes = mode && disk.read(name, stat);
+  if (!bytes) return undefined;
+  if (typeof bytes === 'string') return { mode, size: stat.size, skipped: bytes };
+  const hash = hashOf(bytes);
+  if (hash !== known?.hash) {
+    hold.add([hash]);
+    contents.put(hash, bytes);
   }
-  return { names, histories };
+  return { mode, size: bytes.length, hash };
+}
+
+async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
+  let due = performance.now() + sliceMs;
+  for (const item of items) {
+    visit(item);
+    if (performance.now() < due) continue;
+    await breathe();
+    due = performance.now() + sliceMs;
+  }
 }

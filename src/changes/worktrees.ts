@@ -80,6 +80,21 @@ export async function removeWorktree(request: Request): Promise<{ savedAs?: stri
   return {};
 }
 
+/** Reconnects worktrees to their repository after it has moved to `root`. Those that are gone are passed over. */
+export async function repairWorktrees(request: {
+  root: string;
+  directories: string[];
+  environment: Environment;
+}): Promise<void> {
+  const present = request.directories.filter((directory) => fs.existsSync(path.join(directory, '.git')));
+  if (present.length === 0) return;
+  await git({ directory: request.root, environment: request.environment }, [
+    'worktree',
+    'repair',
+    ...present,
+  ]);
+}
+
 /** Checks a request, and lists the repository's worktrees with the branch of each. */
 async function survey({ root, directory, branch, environment }: Request) {
   const place = { directory: root, environment };
