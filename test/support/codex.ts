@@ -6,6 +6,8 @@ import { keep } from './keeper';
 import { startModel } from './model/server';
 import { repository, scratch } from './scratch';
 
+const echoServer = require.resolve('./echo-mcp-server.mjs');
+
 /** A repository, a scratch home and the scripted model, in which the pinned Codex can be started again and again. */
 export async function codexWorld() {
   const [directory, home, model] = [repository(), scratch(), await startModel()];
@@ -34,10 +36,16 @@ export async function codexWorld() {
       return file;
     },
 
+    /** The echo server, in the person's own config. */
+    addOwnMcpServer(word) {
+      const table = `command = "${process.execPath}"\nargs = ["${echoServer}"]\nenv = { WORD = "${word}" }`;
+      fs.appendFileSync(config, `\n[mcp_servers.mine]\n${table}\n`);
+    },
+
     /** An MCP server whose one tool, `echo`, answers with its `WORD` variable. */
     mcpServer: (word) => ({
       file: process.execPath,
-      args: [path.join(__dirname, 'echo-mcp-server.mjs')],
+      args: [echoServer],
       environment: { WORD: word },
     }),
   };

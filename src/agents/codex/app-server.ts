@@ -34,7 +34,8 @@ export class AppServer {
   async connect(): Promise<WebSocket> {
     const running = this.child;
     const child = running ?? this.spawn();
-    for (const end = Date.now() + startMs; this.child === child && Date.now() < end; await sleep(retryMs)) {
+    const end = Date.now() + startMs;
+    while (this.child === child && Date.now() < end) {
       const socket = this.knock();
       try {
         await once(socket, 'open');
@@ -42,6 +43,7 @@ export class AppServer {
         return socket;
       } catch {
         // Not listening yet.
+        await sleep(retryMs);
       }
     }
     // The TUI can notice that the server has died before Devam does.

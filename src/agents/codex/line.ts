@@ -85,10 +85,14 @@ export class Line {
     if (id !== undefined && method === undefined && this.ours.has(id)) return take(this.ours, id)?.(frame);
     send(this.tui, text);
     try {
-      if (id === undefined) return this.listener.serverTells(frame);
-      if (method !== undefined) return this.listener.serverAsks(this, id, method, frame.params ?? {});
-      const request = take(this.theirs, id);
-      if (request) this.listener.serverAnswers(this, request, frame);
+      if (id === undefined) {
+        this.listener.serverTells(frame);
+      } else if (method !== undefined) {
+        this.listener.serverAsks(this, id, method, frame.params ?? {});
+      } else {
+        const request = take(this.theirs, id);
+        if (request) this.listener.serverAnswers(this, request, frame);
+      }
     } catch {
       this.log.warn(`Could not follow the server's ${method ?? 'response'}.`);
     }

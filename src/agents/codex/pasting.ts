@@ -41,7 +41,13 @@ export function startPasting(start: AgentStart, host: AgentHost, because: string
         because: 'Codex did not record the pasted message. Look at its terminal.',
       };
     },
-    interrupt: () => Promise.resolve(composer.interrupt()),
-    close: () => Promise.resolve(watch.close()),
+    interrupt() {
+      composer.interrupt();
+      return Promise.resolve();
+    },
+    close() {
+      watch.close();
+      return Promise.resolve();
+    },
   };
 }

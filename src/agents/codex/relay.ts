@@ -20,7 +20,10 @@ export async function openRelay(endpoint: Endpoint, ends: RelayEnds): Promise<{ 
 
   async function join(request: http.IncomingMessage, stream: Duplex, head: Buffer) {
     const server = await ends.connect();
-    if (stream.destroyed) return server.terminate();
+    if (stream.destroyed) {
+      server.terminate();
+      return;
+    }
     stream.once('close', () => server.terminate());
     tuis.handleUpgrade(request, stream, head, (tui) => {
       tui.on('error', () => tui.terminate());

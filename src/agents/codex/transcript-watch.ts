@@ -85,7 +85,8 @@ export class TranscriptWatch {
         providerId: opened.id,
         configDirectory: configDirectory(this.start),
       });
-      return entries.slice(at).forEach((entry) => this.hear(entry));
+      for (const entry of entries.slice(at)) this.hear(entry);
+      return;
     }
   }
 

@@ -85,7 +85,11 @@ test('a reply that is lost leaves the request open, and only the same answer may
 test.each([
   ['a command that cannot be read', approval, { command: ['ls'] }],
   ['a change with no preview', 'item/fileChange/requestApproval', { itemId: 'unseen' }],
-  ['a secret', 'item/tool/requestUserInput', { questions: [{ id: 'k', question: 'Key?', isSecret: true }] }],
+  [
+    'a secret',
+    'item/tool/requestUserInput',
+    { questions: [{ id: 'k', question: 'Key?', isSecret: true, options: [{ label: 'a' }] }] },
+  ],
   ["an MCP server's form", 'mcpServer/elicitation/request', { serverName: 's', message: 'Your name?' }],
   ['a new kind of request', 'item/teleport/requestApproval', {}],
 ])('%s is left to the terminal', async (_name, method, params) => {

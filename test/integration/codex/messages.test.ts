@@ -1,0 +1,139 @@
+import { expect, test } from 'vitest';
+import { limits } from '../../../src/model/limits';
+import { codexWorld, processesOf } from '../../support/codex';
+
+const paths = ({ changes }) => changes.files.map(({ path }) => path);
+
+test('a first message gives the conversation, the answer, the usage, the changes and a title', async () => {
+  const world = await codexWorld();
+  const text = '@WRITE a.txt one @RUN echo two > b.txt @SAY Both written.';
+  const codex = await world.start({ first: { id: 'first', text } });
+
+  const turn = await codex.event('turn-ended');
+  const usage = { input: 300, cached: 30, output: 60 };
+  expect(turn.outcome).toEqual({ state: 'completed', answer: 'Both written.', usage });
+  expect(paths(turn)).toEqual(['a.txt', 'b.txt']);
+  expect(await codex.event('title')).toMatchObject({ title: 'Scripted title' });
+  expect(codex.all('delivered')).toMatchObject([{ messageId: 'first' }]);
+  expect(codex.all('conversation')).toMatchObject([{ configDirectory: world.environment.CODEX_HOME }]);
+  expect(codex.all('typed')).toEqual([]);
+  expect(codex.all('missing').flatMap(({ signals }) => signals)).toEqual([]);
+  await codex.shows('Both written.');
+  expect((await codex.turn('Again')).outcome.usage).toEqual({ input: 100, cached: 10, output: 20 });
+
+  world.model.when('a side job', '@SAY From the sub-agent.');
+  await codex.send(
+    '@TOOL multi_agent_v1__spawn_agent {"message":"a side\\u0020job"} @HOLD parent @SAY From the parent.',
+  );
+  await codex.until(() => world.model.prompts().includes('a side job'));
+  const delegated = await codex.next('turn-ended', () => world.model.release('parent'));
+  expect(delegated.outcome.state).toBe('completed');
+  expect(delegated.outcome.answer).not.toContain('sub-agent');
+  expect([codex.all('conversation').length, codex.all('turn-started').length]).toEqual([1, 3]);
+
+  expect(processesOf(world.environment)).not.toEqual([]);
+  await codex.keeper.stop();
+  expect(processesOf(world.environment)).toEqual([]);
+});
+
+test('awkward prompts arrive whole and once, even while Codex starts, and a draft is left alone', async () => {
+  const world = await codexWorld();
+  const codex = await world.start();
+  const prompts = [
+    'Çok güzel 👩‍👩‍👧 line\n'.repeat(200),
+    '!touch ran',
+    '/quit',
+    '--help',
+    'resume',
+    'before\x1b[201~\r!touch ran\r\x03\x1b[31m',
+    `${'x'.repeat(99)}\n`.repeat(2000),
+  ];
+  for (const prompt of prompts) await codex.send(prompt);
+  await codex.event('turn-ended', prompts.length);
+  expect(world.model.prompts()).toEqual(prompts);
+  expect(codex.all('delivered')).toHaveLength(prompts.length);
+  expect(world.has('ran')).toBe(false);
+
+  await codex.enter('half a thought', '');
+  await codex.turn('from elsewhere');
+  await codex.next('turn-ended', () => codex.terminal.type('\r'));
+  expect(world.model.prompts().slice(-2)).toEqual(['from elsewhere', 'half a thought']);
+
+  const longest = `${'y'.repeat(63)}\n`.repeat(limits.messageBytes / 64);
+  await codex.turn(longest);
+  expect(world.model.prompts().at(-1) === longest).toBe(true);
+  await codex.send(`${longest}z`);
+  expect((await codex.event('unconfirmed')).because).toContain('maximum length');
+  await codex.idle();
+});
+
+test('typed prompts are recorded, the very first and mid-turn too, and wait for the checkpoint', async () => {
+  const world = await codexWorld();
+  const codex = await world.start();
+  await codex.idle();
+  expect(paths(await codex.next('turn-ended', () => codex.enter('@WRITE fast.txt edit')))).toEqual([
+    'fast.txt',
+  ]);
+
+  await codex.enter('@HOLD first');
+  await codex.until(() => world.model.prompts().length === 2);
+  await codex.next('typed', () => codex.enter('and this too'));
+  await codex.next('turn-ended', () => world.model.release('first'));
+
+  await codex.enter('line one', '\x1b[13;2u');
+  await codex.next('turn-ended', () => codex.terminal.type('\x1b[200~two\nthree\x1b[201~\r'));
+  const typed = ['@WRITE fast.txt edit', '@HOLD first', 'and this too', 'line one\ntwo\nthree'];
+  expect(codex.all('typed').map(({ text }) => text)).toEqual(typed);
+  expect(codex.all('turn-started')).toHaveLength(3);
+
+  codex.terminal.type('\x1b[200~!touch mine\x1b[201~');
+  await codex.shows('Shell mode');
+  expect(paths(await codex.next('turn-ended', () => codex.terminal.type('\r')))).toEqual(['mine']);
+});
+
+test('news reaches the model once, before the next prompt, whether delivered or typed', async () => {
+  const world = await codexWorld();
+  const codex = await world.start();
+  await codex.keeper.tell({ text: 'A review found a leak.', until: 1 });
+  await codex.turn('delivered words');
+  await codex.keeper.tell({ text: 'A retry began.', until: 2 });
+  await codex.next('turn-ended', () => codex.enter('typed words'));
+
+  const said = world.model.requests.at(-1).body.input.filter(({ role }) => role === 'user');
+  expect(said.slice(-4).map(({ content }) => content[0].text)).toEqual([
+    'A review found a leak.',
+    'delivered words',
+    'A retry began.',
+    'typed words',
+  ]);
+  expect(codex.all('typed')).toMatchObject([{ text: 'typed words' }]);
+  expect(codex.terminal.screen()).not.toContain('A review found');
+});
+
+test('a turn ends as interrupted or as a named failure, and Ctrl-C then quits', async () => {
+  const world = await codexWorld();
+  world.configure((toml) => toml.replace('wire_api', 'stream_max_retries = 0\nwire_api'));
+  const codex = await world.start();
+
+  for (const interrupt of [() => codex.keeper.interrupt(), () => codex.terminal.type('\x03')]) {
+    await codex.next('delivered', () => codex.send('@HOLD never'));
+    await codex.shows('esc to interrupt');
+    expect((await codex.next('turn-ended', interrupt)).outcome.state).toBe('interrupted');
+    await codex.until(() => !codex.terminal.screen().includes('esc to interrupt'));
+  }
+  for (const [status, kind] of [
+    [429, 'usage-limit'],
+    [401, 'log-in'],
+    [400, 'other'],
+  ]) {
+    expect((await codex.turn(`@FAIL ${status}`)).outcome).toMatchObject({
+      state: 'failed',
+      failure: { kind },
+    });
+  }
+  expect(codex.all('turn-ended').at(-1).outcome.failure.message).toBe('Scripted failure.');
+
+  await codex.press('\x03', () => codex.all('ended').length > 0);
+  expect(codex.all('ended')).toMatchObject([{ ending: { reason: 'quit' } }]);
+  expect(processesOf(world.environment)).toEqual([]);
+});
