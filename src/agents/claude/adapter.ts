@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { DevamError } from '../../model/errors';
 import type { Adapter } from '../adapter';
+import { answerHook } from './answer-hook';
 import { Approvals } from './approvals';
 import { claudeCommand } from './command';
+import { Composer } from './composer';
 import { Courier } from './courier';
 import { endingOf } from './ending';
 import { startHookServer } from './hook-server';
-import { answerHook } from './hooks';
 import { Monitor } from './monitor';
 import { configDirectoryOf, holderOf } from './status-file';
 import { Turns } from './turns';
@@ -26,7 +27,8 @@ export const claudeAdapter: Adapter = async (start, host) => {
   const turns = new Turns(host);
   const approvals = new Approvals(host);
   const monitor = new Monitor({ id, configDirectory }, { host, turns, approvals });
-  const courier = new Courier(host.terminal, monitor, turns);
+  const composer = new Composer(host.terminal, monitor, turns);
+  const courier = new Courier({ terminal: host.terminal, composer, monitor, turns });
   const server = await startHookServer(
     (hook, abandoned) => answerHook(hook, abandoned, { start, host, monitor, turns, approvals }),
     host.log,
@@ -36,7 +38,7 @@ export const claudeAdapter: Adapter = async (start, host) => {
     return {
       command: claudeCommand(start, id, server),
       started: () => monitor.start(),
-      obstacle: () => courier.obstacle(),
+      obstacle: () => composer.obstacle(),
       deliver: (text) => courier.deliver(text),
       interrupt: () => courier.interrupt(),
       answer(approvalId, answer) {

@@ -5,11 +5,10 @@ import { newId } from '../../platform/ids';
 import type { AgentHost } from '../adapter';
 import { askOf, decisionOf } from './ask';
 import type { HookReply, ToolCall } from './hook';
+import { keysIn } from './keys';
 import { isSteady, type Status } from './status';
 import type { TranscriptEntry } from './transcript-entry';
 
-/** What a terminal sends by itself: focus changes, mouse movement and replies to queries. */
-const notKeys = /\x1b\[(?:[IO]|<(?:3[2-5]|6[45]);\d+;\d+[Mm]|[?>]?[\d;]*(?:[cnR]|\$y))/g;
 /** How long an answer that was sent is waited on before the status is asked about it, as that lags. */
 const takingMs = 300;
 
@@ -40,7 +39,7 @@ export class Approvals {
 
   constructor(private readonly host: AgentHost) {
     host.terminal.onInput((data) => {
-      if (data.replace(notKeys, '')) for (const request of this.requests) request.contested = true;
+      if (keysIn(data)) for (const request of this.requests) request.contested = true;
     });
   }
 
@@ -59,10 +58,8 @@ export class Approvals {
       this.requests.add(request);
       this.host.signal({ type: 'asked', approvalId: id, ask });
       // No and Esc hang up. So does an agent that is interrupted or ends.
-      abandoned.addEventListener('abort', () => {
-        if (request.contested) this.settle(request, 'terminal');
-        else this.settle(request, 'nobody');
-      });
+      const hungUp = () => this.settle(request, request.contested ? 'terminal' : 'nobody');
+      abandoned.addEventListener('abort', hungUp);
     });
   }
 

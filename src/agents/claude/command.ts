@@ -34,7 +34,8 @@ export function claudeCommand(start: AgentStart, id: string, endpoint: HookEndpo
   const { rest, values } = takeOption(start.command.args, '--settings', 'one');
   const args = start.readOnly ? readOnly(rest) : rest;
   const settings = withHooks(ownSettings(values.at(-1), start.directory), endpoint);
-  args.push('--settings', save('claude-settings.json', settings));
+  // The agent view moves the conversation to another process, and can show any other session in this terminal.
+  args.push('--settings', save('claude-settings.json', { ...settings, disableAgentView: true }));
 
   const servers = Object.entries(start.mcpServers);
   if (servers.length > 0) {

@@ -1,68 +1,53 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentTerminal, Delivery } from '../adapter';
+import type { Composer } from './composer';
 import type { Monitor } from './monitor';
-import { asPrompt, essence, noteOnTabs, pastesOf } from './prompt-text';
-import { composerOf, composerText, shows } from './screen';
+import { asPrompt, noteOnTabs, pastesOf } from './prompt-text';
+import { shows } from './screen';
 import type { Turns } from './turns';
 
 const pollMs = 20;
 /** A key that the person has just pressed may not be on the screen yet. */
 const echoMs = 300;
-/** The screen is judged only once it has stopped changing for a few frames. */
+/** Enter waits until the screen has stopped changing for a few frames. */
 const stillMs = 60;
 /** The largest paste takes seconds on a busy machine. The person's keys wait meanwhile. */
 const pasteMs = 30_000;
 /** The person's own start-up hooks and MCP servers come between Enter and the prompt's hook. */
 const confirmMs = 60_000;
-/** How long an interrupt is watched for the prompt that Claude Code hands back. */
-const interruptMs = 3000;
+/** How long Claude Code is watched for its reaction to one key. */
+const reactionMs = 3000;
 /** In vim mode the first Esc only leaves insert mode. A second one sooner than this would be read with it. */
 const escapeMs = 200;
-/** How much of the composer's end is compared with the message's. */
-const tailLength = 24;
 
 const unconfirmed = (because: string): Delivery => ({ state: 'unconfirmed', because });
 
 /** All that Devam types into Claude Code. Enter is pressed only on a composer that is seen to hold our text. */
 export class Courier {
-  private inputAt = 0;
   private outputAt = 0;
   private closed = false;
 
   constructor(
-    private readonly terminal: AgentTerminal,
-    private readonly monitor: Monitor,
-    private readonly turns: Turns,
+    private readonly parts: { terminal: AgentTerminal; composer: Composer; monitor: Monitor; turns: Turns },
   ) {
-    terminal.onInput(() => (this.inputAt = Date.now()));
-    terminal.onOutput(() => (this.outputAt = Date.now()));
-  }
-
-  obstacle(): string | undefined {
-    switch (composerOf(this.terminal.view()).kind) {
-      case 'draft':
-        return "There is unsent text in Claude Code's terminal. Send or clear it.";
-      case 'absent':
-        return 'Claude Code is not at its prompt. Close what is open in its terminal.';
-      case 'empty':
-        return undefined;
-    }
+    parts.terminal.onOutput(() => (this.outputAt = Date.now()));
   }
 
   async deliver(text: string): Promise<Delivery> {
-    let arrived = false;
+    const { terminal, composer, turns } = this.parts;
     const prompt = asPrompt(text);
-    const submit = async () => {
-      await this.until(() => Date.now() - this.inputAt > echoMs, echoMs);
+    let arrived = false;
+    const attempt = async () => {
+      await this.until(() => Date.now() - composer.keyAt > echoMs, echoMs);
       if (!this.clear()) return 'blocked';
-      this.turns.expect({ prompt, note: noteOnTabs(text), arrived: () => (arrived = true) });
-      return this.submit(prompt);
+      turns.expect({ prompt, note: noteOnTabs(text), arrived: () => (arrived = true) });
+      return this.submit(prompt, () => arrived);
     };
 
     // Something can come in the way after the keeper has asked. Nothing is typed yet, so it is waited out.
-    let result = await this.terminal.alone(submit);
+    let result = await terminal.alone(attempt);
     while (result === 'blocked' && (await this.until(() => this.clear(), Infinity, echoMs))) {
-      result = await this.terminal.alone(submit);
+      result = await terminal.alone(attempt);
     }
     if (result === 'blocked') return unconfirmed('Claude Code ended before the message could be typed.');
     if (result === 'pasted') return unconfirmed('It was typed but not sent. Look in the terminal.');
@@ -72,22 +57,21 @@ export class Courier {
 
   /** At rest Esc would open the rewind menu or clear a draft, so it is pressed only on work in progress. */
   async interrupt(): Promise<void> {
-    await this.terminal.alone(async () => {
-      this.monitor.look();
-      if (!this.turns.open && this.monitor.activity !== 'working') return;
-      const before = composerOf(this.terminal.view()).kind;
-      const inserting = shows(this.terminal.view(), /-- INSERT --/);
-      if (inserting) {
-        this.terminal.write('\x1b');
+    const { terminal, composer, monitor, turns } = this.parts;
+    await terminal.alone(async () => {
+      monitor.look();
+      if (!turns.open && monitor.activity !== 'working') return;
+      const wasEmpty = composer.obstacle() === undefined;
+      if (shows(terminal.view(), /-- INSERT --/)) {
+        terminal.write('\x1b');
         await sleep(escapeMs);
       }
-      this.terminal.write('\x1b');
+      terminal.write('\x1b');
+      composer.noteFilled();
 
       // An early Esc puts the prompt back in the composer, where it would block every later message.
-      const rested = await this.until(() => this.monitor.activity === 'idle', interruptMs);
-      if (rested && before === 'empty' && composerOf(this.terminal.view()).kind === 'draft') {
-        this.terminal.write('\x03');
-      }
+      const rested = await this.until(() => monitor.activity === 'idle', reactionMs);
+      if (rested && wasEmpty && composer.hasDraft) terminal.write('\x03');
     });
   }
 
@@ -95,34 +79,31 @@ export class Courier {
     this.closed = true;
   }
 
-  private async submit(prompt: string): Promise<'pasted' | 'sent'> {
-    const tail = essence(prompt.slice(-1000)).slice(-tailLength);
-    const ready = () => this.holds(tail) && Date.now() - this.outputAt > stillMs && this.resting();
-    this.terminal.write(pastesOf(prompt));
-    await this.until(() => ready() || this.monitor.activity === 'waiting', pasteMs);
-    if (!this.holds(tail) || !this.resting()) return 'pasted';
-    this.terminal.write('\r');
+  private async submit(prompt: string, arrived: () => boolean): Promise<'pasted' | 'sent'> {
+    const { terminal, composer, monitor } = this.parts;
+    const ready = () => this.resting() && composer.holds(prompt);
+    const still = () => Date.now() - this.outputAt > stillMs;
+    terminal.write(pastesOf(prompt));
+    composer.noteFilled();
+    await this.until(() => composer.holds(prompt) || monitor.activity === 'waiting', pasteMs);
+    await this.until(still, reactionMs);
+    if (!ready()) return 'pasted';
+    terminal.write('\r');
 
-    // Claude Code answers the first Enter by taking invisible characters out, says so, and waits for another.
-    const review = () => shows(this.terminal.view(), /invisible character.*enter to send/i);
-    await this.until(() => !this.holds(tail) || (review() && ready()), pasteMs);
-    if (review() && ready()) this.terminal.write('\r');
+    // Claude Code meets the first Enter by taking out invisible characters, says so, and waits for another.
+    const wantsAnother = () => shows(terminal.view(), /invisible character.*enter/i) && still() && ready();
+    await this.until(() => arrived() || wantsAnother(), reactionMs);
+    if (!arrived() && wantsAnother()) terminal.write('\r');
     return 'sent';
   }
 
-  private holds(tail: string): boolean {
-    const view = this.terminal.view();
-    const shown = essence(composerText(view));
-    return composerOf(view).kind === 'draft' && (shown.endsWith(tail) || /\[Pastedtext[^\]]*\]/.test(shown));
-  }
-
   private clear(): boolean {
-    return this.resting() && this.obstacle() === undefined;
+    return this.resting() && this.parts.composer.obstacle() === undefined;
   }
 
   private resting(): boolean {
-    this.monitor.look();
-    return !this.closed && this.monitor.resting;
+    this.parts.monitor.look();
+    return !this.closed && this.parts.monitor.resting;
   }
 
   private async until(condition: () => boolean, limitMs: number, everyMs = pollMs): Promise<boolean> {

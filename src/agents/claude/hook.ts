@@ -13,6 +13,7 @@ const hook = <const Name extends string, Shape extends z.ZodRawShape>(name: Name
     ...shape,
   });
 const call = { tool_name: z.string(), tool_input: z.record(z.string(), z.unknown()), tool_use_id: text };
+const BackgroundTask = z.object({ type: text, status: text });
 
 /** What Claude Code posts to a hook. */
 export const Hook = z.discriminatedUnion('hook_event_name', [
@@ -21,7 +22,7 @@ export const Hook = z.discriminatedUnion('hook_event_name', [
   hook('PermissionRequest', call),
   hook('PostToolUse', { tool_use_id: text }),
   hook('PostToolUseFailure', { tool_use_id: text }),
-  hook('Stop', { last_assistant_message: text }),
+  hook('Stop', { last_assistant_message: text, background_tasks: optional(z.array(BackgroundTask)) }),
   hook('StopFailure', { last_assistant_message: text, error: text }),
 ]);
 export type Hook = z.infer<typeof Hook>;

@@ -15,9 +15,11 @@ const unseen = /(?!\p{Join_Control}|[\u{e0020}-\u{e007f}])\p{Cf}/gu;
 /** A message as Claude Code's composer must get it, to take it as a prompt and as nothing else. */
 export function asPrompt(message: string): string {
   const text = asPlainText(Buffer.from(message).toString()).replace(unseen, spelledOut).trimEnd();
-  // Claude Code looks for a command after trimming, so that only words in front can stop it.
-  const command = text.trimStart().startsWith('/') || exitWords.test(text.trimStart());
-  const guarded = command ? `Message: ${text.trimStart()}` : text.replace(/^(?=[#&?])/, ' ');
+  // Claude Code looks for a command after dropping spaces and invisible characters, so only words in front stop it.
+  const bare = essence(text);
+  const command = /^[/!#&]/.test(bare) || exitWords.test(bare);
+  const spaceWillDo = /^ ?[!#&]/.test(text);
+  const guarded = command ? `${spaceWillDo ? ' ' : 'Message: '}${text.trimStart()}` : text;
   // The space closes a completion menu, and parts a backslash from the Enter that it would make a line break.
   return `${guarded} `;
 }
@@ -51,5 +53,5 @@ export function unwrapped(prompt: string): string {
 
 /** What survives the composer and the screen: no spacing, marks or invisible characters. */
 export function essence(text: string): string {
-  return text.normalize('NFD').replace(/[\s\p{M}\p{C}\p{Default_Ignorable_Code_Point}]/gu, '');
+  return text.normalize('NFD').replace(/[\s\p{M}\p{C}\p{Default_Ignorable_Code_Point}\u2800]/gu, '');
 }

@@ -1,45 +1,48 @@
 import type { ScreenView } from '../adapter';
 
 /** What Claude Code has at the bottom of its screen, where keys would go. */
-export type Composer =
-  | { kind: 'empty' }
-  | { kind: 'draft' }
-  /** A dialog, a menu, shell mode, or anything else that is not known to take a prompt. */
-  | { kind: 'absent' };
+type ComposerView =
+  | 'empty'
+  | 'draft'
+  /** Plain text with the cursor in front of it: a draft, or a hint where colours are off. */
+  | 'unclear'
+  /** A dialog, a menu, shell mode, a subagent's view, or a layout that Devam does not know. */
+  | 'absent';
 
-const isRule = (line: string) => /^─.*─\s*$/.test(line);
+const isRule = (line: string) => line.startsWith('──');
 const promptMark = /^[❯>](\s|$)/;
 const markWidth = 2;
 
-/** The composer is the text between two rules, starting with the prompt mark, that has the cursor in it. */
-export function composerOf(view: ScreenView): Composer {
-  const rows = rowsAroundCursor(view);
-  const first = rows?.top === undefined ? undefined : rows.top + 1;
-  if (!rows || !view.bracketedPaste) return { kind: 'absent' };
-  if (first === undefined) return { kind: 'draft' };
-  const line = view.lines[first] ?? '';
-  if (!promptMark.test(line)) return { kind: 'absent' };
-  if (rows.bottom > first + 1 || view.cursor.column > markWidth) return { kind: 'draft' };
+/** The composer is the text between two rules that starts with the prompt mark and has the cursor in it. */
+export function composerOf(view: ScreenView): ComposerView {
+  const { lines, solidLines, cursor } = view;
+  const { top, bottom } = rulesRoundCursor(view);
+  if (bottom < 0 || !view.bracketedPaste) return 'absent';
+  // A tall draft scrolls, off the screen or under a rule that counts the hidden lines.
+  if (top < 0 || lines[top]?.includes('↑')) return 'draft';
+  const line = lines[top + 1] ?? '';
+  if (!promptMark.test(line)) return 'absent';
+  if (cursor.row > top + 1 || cursor.column > markWidth) return 'draft';
 
-  // A placeholder is dim, all but its first letter where the cursor is drawn over that.
-  const solid = (view.solidLines[first] ?? '').slice(markWidth).trimEnd();
-  const placeholder = solid.length === 1 && line.slice(markWidth).trimEnd().length > 1;
-  return { kind: solid === '' || placeholder ? 'empty' : 'draft' };
+  const text = line.slice(markWidth).trimEnd();
+  if (text.startsWith('Message @')) return 'absent';
+  // A hint is dim, but for a first letter that the cursor is drawn over.
+  const solid = (solidLines[top + 1] ?? '').slice(markWidth).trimEnd();
+  const hint = solid === '' || (solid.length === 1 && text.length > 1);
+  if (!hint) return 'unclear';
+  return bottom > top + 2 && text === '' ? 'draft' : 'empty';
 }
 
-/** The composer's visible text, which is only the end of a long draft. */
-export function composerText(view: ScreenView): string {
-  const rows = rowsAroundCursor(view);
-  const lines = rows ? view.lines.slice((rows.top ?? -1) + 1, rows.bottom) : [];
-  return lines.map((line) => line.slice(markWidth)).join('\n');
+/** The screen's text down to the cursor, and no higher than a rule. After a paste it ends as the paste does. */
+export function textAtCursor(view: ScreenView): string {
+  return view.lines.slice(rulesRoundCursor(view).top + 1, view.cursor.row + 1).join('\n');
 }
 
-/** `top` is absent where a draft is taller than the screen. */
-function rowsAroundCursor({ lines, cursor }: ScreenView): { top?: number; bottom: number } | undefined {
-  const bottom = lines.findIndex((line, row) => row > cursor.row && isRule(line));
-  const top = lines.findLastIndex((line, row) => row < cursor.row && isRule(line));
-  if (bottom < 0) return undefined;
-  return top < 0 ? { bottom } : { top, bottom };
+function rulesRoundCursor({ lines, cursor }: ScreenView): { top: number; bottom: number } {
+  return {
+    top: lines.findLastIndex((line, row) => row < cursor.row && isRule(line)),
+    bottom: lines.findIndex((line, row) => row > cursor.row && isRule(line)),
+  };
 }
 
 export function shows(view: ScreenView, words: RegExp): boolean {
@@ -48,9 +51,9 @@ export function shows(view: ScreenView, words: RegExp): boolean {
 
 /** What a screen that comes before the composer wants. No signal is given meanwhile. */
 export function openingQuestion(view: ScreenView): string {
-  const wants = shows(view, /trust/i)
+  const wants = shows(view, /\btrust\b/i)
     ? 'asks whether you trust this folder'
-    : shows(view, /log ?in|sign in|API key/i)
+    : shows(view, /\b(log ?in|sign in|API key)\b/i)
       ? 'asks how you want to log in'
       : 'has a question before it starts';
   return `Claude Code ${wants}: answer it in the terminal.`;

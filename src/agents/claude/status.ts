@@ -64,7 +64,7 @@ export class StatusReader {
   private fromScreen(): Reading | undefined {
     const view = this.terminal.view();
     if (!shows(view, /\S/)) return undefined;
-    const composing = composerOf(view).kind !== 'absent';
+    const composing = composerOf(view) !== 'absent';
     if (composing) this.trustedUntil ??= Date.now() + graceMs;
     if (Date.now() < (this.trustedUntil ?? 0)) return undefined;
     if (!composing) return { state: 'waiting', source: 'screen' };

@@ -11,7 +11,7 @@ const statusLagMs = 5000;
 const ownPrompt = /^<(task-notification|teammate-message|cross-session-message|channel|tick)[\s>]/;
 
 /** A message of Devam's that has been put in the composer. */
-export interface Expected {
+interface Expected {
   prompt: string;
   /** For the model, beside the prompt. */
   note: string | undefined;
@@ -20,6 +20,8 @@ export interface Expected {
 
 /** Opens and closes turns, and tells Devam's prompts from the person's. */
 export class Turns {
+  /** When the composer was last emptied by a prompt. */
+  promptedAt = 0;
   private openedAt: number | undefined;
   /** How many hooks are holding the agent. */
   private holds = 0;
@@ -46,13 +48,18 @@ export class Turns {
 
   async prompted(submitted: string): Promise<{ note?: string }> {
     const text = unwrapped(submitted);
-    const ours = this.expected && essence(text) === essence(unwrapped(this.expected.prompt)) && this.expected;
-    this.expected = undefined;
+    const automatic = ownPrompt.test(text);
+    const ours = this.expected && essence(text) === essence(unwrapped(this.expected.prompt));
+    const expected = ours ? this.expected : undefined;
+    if (ours || !automatic) {
+      this.expected = undefined;
+      this.promptedAt = Date.now();
+    }
     const begun = this.begin();
-    if (ours) ours.arrived();
-    else if (text && !ownPrompt.test(text)) this.host.typed(text);
+    if (expected) expected.arrived();
+    else if (text && !automatic) this.host.typed(text);
     await begun;
-    return ours ? { note: ours.note } : {};
+    return { note: expected?.note };
   }
 
   async begin(): Promise<void> {

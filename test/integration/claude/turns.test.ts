@@ -60,10 +60,26 @@ test('prompts typed in the terminal are recorded, also mid-turn, and its keys wo
   expect(session.all('turn-ended').map(pathsOf)).toEqual([['a.txt'], ['b.txt']]);
 
   await session.reaches('idle');
+  expect(terminal.screen()).not.toContain('← for agents');
   terminal.type('\x03');
   await session.until(() => /again to exit/.test(terminal.screen()));
   terminal.type('\x03');
   expect((await session.event('ended')).ending).toEqual({ reason: 'quit' });
+});
+
+test('a typed prompt is held until the checkpoint is taken, however slow that is', async () => {
+  const { start, home } = await claudeWorld();
+  const slowGit =
+    '#!/bin/sh\n[ -n "$DEVAM_RUN" ] || { rm ~/slow 2>/dev/null && sleep 1.5; }\nPATH=/usr/bin:/bin git "$@"\n';
+  fs.writeFileSync(path.join(home, 'bin/git'), slowGit, { mode: 0o755 });
+  const session = await start();
+  const terminal = await session.attach();
+  await session.turn('Warm up');
+  await session.reaches('idle');
+
+  fs.writeFileSync(path.join(home, 'slow'), '');
+  const turn = await session.after(() => session.enter(terminal, '@WRITE a.txt a'), 'turn-ended');
+  expect([pathsOf(turn), fs.existsSync(path.join(home, 'slow'))]).toEqual([['a.txt'], false]);
 });
 
 test('Esc and interrupt() end a turn as interrupted, and the next message arrives alone', async () => {
@@ -94,6 +110,22 @@ test('a background command neither holds messages back nor passes for the person
   await session.turn('Meanwhile');
   await session.after(() => fs.writeFileSync(path.join(directory, 'go'), ''), 'turn-ended');
   expect(session.all('typed')).toEqual([]);
+});
+
+test("a background subagent's approvals and files belong to the turn that started it", async () => {
+  const { session, model } = await claude();
+  const terminal = await session.attach();
+  model.when('the subtask', '@HOLD sub @ASK node -e 0 > a.txt');
+  model.when('Delegate', '@TOOL Agent {"description":"Sub","prompt":"Do the subtask"} @SAY Started.');
+  await session.send('Delegate');
+  await session.until(() => terminal.screen().includes('1 background agent'));
+
+  const { approvalId } = await session.after(() => model.release('sub'), 'asked');
+  await session.keeper.answer(approvalId, { decision: 'allow' });
+  const turn = await session.event('turn-ended');
+  await session.reaches('idle');
+  expect([session.all('turn-started').length, pathsOf(turn)]).toEqual([1, ['a.txt']]);
+  expect([session.all('settled')[0].by, session.all('typed')]).toEqual(['devam', []]);
 });
 
 test("the person's own hooks, --settings, MCP servers and proxy stay in force, and their files unchanged", async () => {

@@ -52,6 +52,10 @@ async function act(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<Ho
       approvals.ran(hook.tool_use_id);
       return undefined;
     case 'Stop':
+      // A subagent is still changing files. Its report will wake the agent, whose next Stop is the turn's end.
+      if (hook.background_tasks?.some(({ type, status }) => type === 'subagent' && status === 'running')) {
+        return undefined;
+      }
       await turns.finish({ state: 'completed', answer: hook.last_assistant_message }, async () => {
         for (const end = Date.now() + transcriptLagMs; !turns.concluded && Date.now() < end;) {
           await sleep(transcriptPollMs);

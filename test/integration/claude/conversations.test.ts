@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { claude, claudeWorld, pathsOf } from './session';
+
+const idOf = (session) => session.all('conversation').at(-1).providerId;
+const endingOf = async (session) => (await (await session).event('ended')).ending;
+
+test('the conversation is followed through /compact, /clear and /resume, and resumed by its id', async () => {
+  const { session, start, model } = await claude();
+  const terminal = await session.attach();
+  const command = async (text) => {
+    await session.reaches('idle');
+    await session.enter(terminal, text);
+  };
+  await session.turn('Remember the heron');
+  const first = idOf(session);
+
+  await session.after(() => command('/clear'), 'conversation');
+  await session.turn('Remember the otter');
+  const second = idOf(session);
+  await command('/compact');
+  await session.until(() => terminal.screen().includes('Compacted'));
+  await session.after(() => command(`/resume ${first}`), 'conversation');
+  expect((await session.turn('Which?')).outcome.usage.output).toBe(20);
+  expect(session.all('conversation').map(({ providerId }) => providerId)).toEqual([first, second, first]);
+  expect(session.all('typed')).toEqual([]);
+
+  expect(await endingOf(start({ resume: first }))).toEqual({
+    reason: 'failed',
+    detail: expect.stringContaining('open in another Claude Code'),
+  });
+
+  // A killed Claude Code leaves its status file behind.
+  process.kill(session.record().tree.roots[0].pid, 'SIGKILL');
+  expect((await endingOf(session)).detail).toMatch(/ended unexpectedly[^]*Continue/);
+  const resumed = await start({ resume: first });
+  expect((await resumed.turn('And now?')).outcome.usage.output).toBe(20);
+  expect(model.requests.at(-1).whole).toContain('Remember the heron');
+  expect(model.requests.at(-1).whole).not.toContain('otter');
+  expect([idOf(resumed), resumed.all('missing')]).toEqual([first, []]);
+});
+
+test('a start that cannot work says why and what to do, and delivers nothing', async () => {
+  const { start, model } = await claudeWorld();
+  const first = { id: 'first', text: 'Hello' };
+  const forgotten = await start({ resume: randomUUID(), first });
+  expect((await endingOf(forgotten)).reason).toBe('forgotten');
+  expect([forgotten.all('offered'), model.requests]).toEqual([[], []]);
+
+  for (const [args, detail] of [
+    [['--no-such-flag'], /exited as it started[^]*--no-such-flag[^]*in the settings/],
+    [['--continue'], /remove --continue/],
+    [['--settings', 'absent.json'], /absent.json.*Correct or remove it/],
+  ]) {
+    expect(await endingOf(start({ args }))).toEqual({
+      reason: 'failed',
+      detail: expect.stringMatching(detail),
+    });
+  }
+});
+
+test('the trust question waits for the person, and the first message for their answer', async () => {
+  const { start, model } = await claudeWorld({ trusted: false });
+  const session = await start({ first: { id: 'first', text: 'Hello' } });
+  await session.reaches('waiting');
+  expect(session.all('activity').at(-1).waitingFor).toMatch(/trust this folder: answer it in the terminal/);
+  expect(session.all('offered')).toEqual([]);
+
+  const terminal = await session.attach();
+  terminal.type('\x1b[B');
+  await session.until(() => /❯ Yes/.test(terminal.screen()));
+  await session.after(() => terminal.type('\r'), 'turn-ended');
+  expect([model.prompts(), session.all('missing')]).toEqual([['Hello'], []]);
+});
+
+test('a question about the key shows as waiting, and no log-in at all as a failure that says so', async () => {
+  const { start, environment } = await claudeWorld();
+  const asking = await start({
+    environment: { ...environment, ANTHROPIC_API_KEY: 'sk-ant-another-made-up-key' },
+  });
+  await asking.reaches('waiting');
+  expect(asking.all('activity').at(-1).waitingFor).toMatch(/answer it in the terminal/);
+  await asking.keeper.stop();
+
+  const keyless = await start({ environment: { ...environment, ANTHROPIC_API_KEY: '' } });
+  const { failure } = (await keyless.turn('Hello')).outcome;
+  expect(failure).toEqual({ kind: 'log-in', message: expect.stringContaining('/login') });
+});
+
+test('with hooks off, turns come from the transcript and approvals are left to the terminal', async () => {
+  const { session, has } = await claude({ settings: { disableAllHooks: true } });
+  const terminal = await session.attach();
+  const turn = await session.turn('@WRITE a.txt a @SAY Wrote it.');
+  expect(turn.outcome).toMatchObject({ state: 'completed', answer: 'Wrote it.', usage: { output: 40 } });
+  expect([pathsOf(turn), session.all('delivered').length]).toEqual([['a.txt'], 1]);
+  expect(session.all('missing').at(-1).signals).toEqual([expect.stringContaining('disableAllHooks')]);
+
+  await session.reaches('idle');
+  const asked = await session.after(() => session.enter(terminal, '@ASK node -e 0 > b.txt'), 'asked');
+  expect(asked.ask.kind).toBe('terminal');
+  expect(session.all('typed')).toMatchObject([{ text: '@ASK node -e 0 > b.txt' }]);
+  await expect(session.keeper.answer(asked.approvalId, { decision: 'allow' })).rejects.toThrow(/terminal/);
+  await session.send('@FAIL 429 Enough');
+  await session.until(() => terminal.screen().includes('Do you want to'));
+  terminal.type('\x1b');
+
+  await session.event('turn-ended', 3);
+  expect(
+    session
+      .all('turn-ended')
+      .slice(1)
+      .map(({ outcome }) => outcome.failure?.kind ?? outcome.state),
+  ).toEqual(['interrupted', 'usage-limit']);
+  expect([session.all('settled')[0].by, has('b.txt')]).toEqual(['terminal', false]);
+});
+
+test('with no status file, the hooks and the screen still carry a run', async () => {
+  const { start, environment, model } = await claudeWorld();
+  fs.writeFileSync(path.join(environment.CLAUDE_CONFIG_DIR, 'sessions'), 'in the way');
+  const session = await start();
+  const asked = await session.after(() => session.send('@ASK node -e 0 @SAY Ran it.'), 'asked');
+  await session.keeper.answer(asked.approvalId, { decision: 'allow' });
+  expect((await session.event('turn-ended')).outcome.answer).toBe('Ran it.');
+  expect(session.all('settled')).toMatchObject([{ by: 'devam' }]);
+  expect(session.all('missing').at(-1).signals).toEqual([expect.stringContaining('no status file')]);
+
+  await session.send('@HOLD never');
+  await session.until(() => model.prompts().length === 2);
+  expect((await session.after(() => session.keeper.interrupt(), 'turn-ended')).outcome.state).toBe(
+    'interrupted',
+  );
+});
