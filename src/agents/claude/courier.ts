@@ -11,6 +11,8 @@ const pollMs = 20;
 const echoMs = 300;
 /** Enter waits until the screen has stopped changing for a few frames. */
 const stillMs = 60;
+/** Emoji and right-to-left text are not drawn as they are written. Such a paste is whole once the screen rests. */
+const restMs = 500;
 /** The largest paste takes seconds on a busy machine. The person's keys wait meanwhile. */
 const pasteMs = 30_000;
 /** The person's own start-up hooks and MCP servers come between Enter and the prompt's hook. */
@@ -22,7 +24,7 @@ const escapeMs = 200;
 
 const unconfirmed = (because: string): Delivery => ({ state: 'unconfirmed', because });
 
-/** All that Devam types into Claude Code. Enter is pressed only on a composer that is seen to hold our text. */
+/** All that Devam types into Claude Code. Enter is pressed once, on a composer that is seen to hold our text. */
 export class Courier {
   private outputAt = 0;
   private closed = false;
@@ -81,19 +83,18 @@ export class Courier {
 
   private async submit(prompt: string, arrived: () => boolean): Promise<'pasted' | 'sent'> {
     const { terminal, composer, monitor } = this.parts;
-    const ready = () => this.resting() && composer.holds(prompt);
-    const still = () => Date.now() - this.outputAt > stillMs;
+    const stillFor = (ms: number) => Date.now() - this.outputAt > ms;
     terminal.write(pastesOf(prompt));
     composer.noteFilled();
-    await this.until(() => composer.holds(prompt) || monitor.activity === 'waiting', pasteMs);
-    await this.until(still, reactionMs);
-    if (!ready()) return 'pasted';
-    terminal.write('\r');
 
-    // Claude Code meets the first Enter by taking out invisible characters, says so, and waits for another.
-    const wantsAnother = () => shows(terminal.view(), /invisible character.*enter/i) && still() && ready();
-    await this.until(() => arrived() || wantsAnother(), reactionMs);
-    if (!arrived() && wantsAnother()) terminal.write('\r');
+    // The composer was empty and the keys are held, so a draft is ours even where its end cannot be made out.
+    const pasted = () => composer.holds(prompt) || (composer.hasDraft && stillFor(restMs));
+    await this.until(() => pasted() || monitor.activity === 'waiting', pasteMs);
+    await this.until(() => stillFor(stillMs), reactionMs);
+    if (!this.resting() || !(composer.hasDraft || composer.holds(prompt))) return 'pasted';
+    terminal.write('\r');
+    // Keys that came right behind the Enter could be read as part of the prompt.
+    await this.until(arrived, reactionMs);
     return 'sent';
   }
 

@@ -9,8 +9,8 @@ const quotedLength = 4000;
 
 /** Typed alone, these end Claude Code. */
 const exitWords = /^(exit|quit|:q!?|:wq!?)$/i;
-/** Invisible characters that Claude Code would drop. Joiners and tags are parts of emoji and words. */
-const unseen = /(?!\p{Join_Control}|[\u{e0020}-\u{e007f}])\p{Cf}/gu;
+/** Invisible characters, for which Claude Code would swallow the Enter. Joiners and a flag's tags are left in. */
+const unseen = /(?!\p{Join_Control}|(?<=🏴[\u{e0020}-\u{e007e}]{0,6})[\u{e0020}-\u{e007f}])\p{Cf}/gu;
 
 /** A message as Claude Code's composer must get it, to take it as a prompt and as nothing else. */
 export function asPrompt(message: string): string {

@@ -26,8 +26,8 @@ test('awkward messages arrive once, as the words of the person, and run nothing'
     [`one\ntwo\n${image}\n\nfive`],
     ['a\n\n\n\n!touch ran\r\n/clear', 'a\n\n\n\n!touch ran\n/clear'],
     ['\x1b[201~\r!touch ran\x03 \u202eolleh', '␛[201~\n!touch ran␃ \\u{202e}olleh'],
-    ['👨‍👩‍👧 🇹🇷 ❤️ 日本語 می‌خواهم'],
-    ['stray\u200d joiner', 'stray joiner'],
+    ['👨‍👩‍👧 🇹🇷 🏴󠁧󠁢󠁳󠁣󠁴󠁿 ❤️ 日本語 می‌خواهم'],
+    ['stray\u200d hidden\u{e0041}', 'stray hidden\\u{e0041}'],
     ['same '.repeat(4000).trim()],
     ['all:\n\tmake', 'all:\n    make'],
   ];

@@ -128,15 +128,18 @@ test("a background subagent's approvals and files belong to the turn that starte
   expect([session.all('settled')[0].by, session.all('typed')]).toEqual(['devam', []]);
 });
 
-test("the person's own hooks, --settings, MCP servers and proxy stay in force, and their files unchanged", async () => {
+test("the person's own wrapper, hooks, --settings, MCP servers and proxy stay in force, and their files unchanged", async () => {
   const touching = (name) => ({
     hooks: { Stop: [{ hooks: [{ type: 'command', command: `touch ${name}` }] }] },
   });
-  const { start, has, environment, model } = await claudeWorld({ settings: touching('from-file') });
+  const { start, has, home, environment, model } = await claudeWorld({ settings: touching('from-file') });
+  const executable = path.join(home, 'wrapper');
+  fs.writeFileSync(executable, '#!/bin/sh\nclaude "$@"\nexit\n', { mode: 0o755 });
   const file = path.join(environment.CLAUDE_CONFIG_DIR, 'settings.json');
   const before = fs.readFileSync(file, 'utf8');
   const server = { command: process.execPath, args: [path.join(__dirname, 'mcp-server.mjs')] };
   const session = await start({
+    executable,
     args: [
       ...['--settings', JSON.stringify(touching('from-argument'))],
       ...[
