@@ -11,6 +11,8 @@ import type { TranscriptEntry } from './transcript-entry';
 
 /** How long an answer that was sent is waited on before the status is asked about it, as that lags. */
 const takingMs = 300;
+/** A key that answered a dialog would have closed it by now. */
+const keyMs = 1500;
 
 interface Request {
   id: string;
@@ -36,10 +38,13 @@ export class Approvals {
   /** The approval that stands for a dialog with no request behind it. */
   private terminalOnly: string | undefined;
   private settledAt = 0;
+  private keyAt = 0;
 
   constructor(private readonly host: AgentHost) {
     host.terminal.onInput((data) => {
-      if (keysIn(data)) for (const request of this.requests) request.contested = true;
+      if (!keysIn(data)) return;
+      this.keyAt = Date.now();
+      for (const request of this.requests) request.contested = true;
     });
   }
 
@@ -73,6 +78,8 @@ export class Approvals {
     }
     request.reply({ decision: decisionOf(answer, request.ask, request.call) });
     request.sent = { answer, at: Date.now() };
+    const stillOpen = this.requests.size === 1 && request.dialog === 'shown';
+    if (stillOpen && Date.now() - this.keyAt > keyMs) request.contested = false;
   }
 
   /** A tool has run, so it was allowed. */
@@ -103,8 +110,16 @@ export class Approvals {
       else if (request.dialog === 'shown') request.dialog = 'gone';
       if (!waiting && isSteady(status)) this.dialogClosed(request, status);
     }
-    if (!inTurn && status.state === 'idle') this.calls.clear();
+    if (!inTurn && status.state === 'idle' && isSteady(status)) {
+      // A request that outlived its turn would hold every later message back.
+      for (const request of this.requests) if (!request.sent) this.settle(request, 'nobody');
+      this.calls.clear();
+    }
+    this.observeTerminalOnly(status, inTurn);
+  }
 
+  private observeTerminalOnly(status: Status, inTurn: boolean): void {
+    const waiting = status.state === 'waiting';
     // A menu that the person opened at rest, such as /config, asks nothing of them.
     const unexplained =
       waiting && inTurn && this.requests.size === 0 && Date.now() - this.settledAt > takingMs;

@@ -108,8 +108,10 @@ export class Courier {
   }
 
   private async until(condition: () => boolean, limitMs: number, everyMs = pollMs): Promise<boolean> {
-    for (const end = Date.now() + limitMs; !condition(); await sleep(everyMs)) {
+    const end = Date.now() + limitMs;
+    while (!condition()) {
       if (this.closed || Date.now() > end) return false;
+      await sleep(everyMs);
     }
     return true;
   }

@@ -122,3 +122,25 @@ test('an answer in the terminal wins, a late one changes nothing, and an interru
   expect((await settlement(session, dropped)).by).toBe('nobody');
   expect(['two', 'three'].filter(has)).toEqual([]);
 });
+
+test('when both sides answer at once, the one on record is the one that took effect', async () => {
+  const { session, has } = await claude(manual);
+  const terminal = await session.attach();
+  const deny = { decision: 'deny' };
+
+  for (const [name, key] of [
+    ['browsed', '\x1b[A'],
+    ['raced', '\r'],
+  ]) {
+    const asked = await ask(session, `@ASK touch ${name}`);
+    await session.until(() => terminal.screen().includes('Do you want to'));
+    terminal.type('\x1b[B');
+    await session.until(() => terminal.screen().includes('❯ 2.'));
+    await session.after(async () => {
+      terminal.type(key);
+      await Promise.allSettled([session.keeper.answer(asked.approvalId, deny)]);
+    }, 'turn-ended');
+    expect((await settlement(session, asked)).by).toBe(has(name) ? 'terminal' : 'devam');
+  }
+  expect(has('browsed')).toBe(false);
+});

@@ -64,7 +64,9 @@ test('a permission request of any shape can be shown', () => {
 
 test('an edit shows both sides, and a command says when it leaves the sandbox', () => {
   const edit = { file_path: 'a', old_string: 'b\nc', new_string: '', replace_all: true };
-  expect(askOf({ tool_name: 'Edit', tool_input: edit }, '/shop').preview).toBe('@@ every occurrence @@\n-b\n-c');
+  expect(askOf({ tool_name: 'Edit', tool_input: edit }, '/shop').preview).toBe(
+    '@@ every occurrence @@\n-b\n-c',
+  );
   const command = { command: 'ls', dangerouslyDisableSandbox: true };
   expect(askOf({ tool_name: 'Bash', tool_input: command }, '/shop').reason).toBe('Outside the sandbox.');
 });

@@ -2,7 +2,21 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { asPrompt, pastesOf } from '../../../src/agents/claude/prompt-text';
 
-const awkward = ['/', '!', ' ', '\n', '\r', '\u200d', '\u2800', '\ufe0f', '\x1b[201~', 'exit', '\\', '😀', '.png'];
+const awkward = [
+  '/',
+  '!',
+  ' ',
+  '\n',
+  '\r',
+  '\u200d',
+  '\u2800',
+  '\ufe0f',
+  '\x1b[201~',
+  'exit',
+  '\\',
+  '😀',
+  '.png',
+];
 const message = fc.string({ unit: fc.constantFrom(...awkward, '\ud83d', 'x'.repeat(300)), maxLength: 12 });
 
 test('no message becomes a command, ends its paste, or loses a piece', () => {
