@@ -29,22 +29,24 @@ export function route(text: string, context: Context): Decision {
   return decide({ reading, candidates: [focus], why: 'a follow-up for the agent' }, likeliest);
 }
 
-const readers: ((sentence: Sentence, context: Context) => Outcome | undefined)[] = [
-  readNewTask,
-  readRequest,
-  readPeriod,
-  readTopic,
-  readAddressed,
-  readTitle,
-];
-
 function read(sentences: Sentence[], context: Context): { outcome: Outcome; sentence: Sentence } | undefined {
-  for (const sentence of sentences)
-    for (const reader of readers) {
-      const outcome = reader(sentence, context);
-      if (outcome) return { outcome, sentence };
-    }
+  for (const sentence of sentences) {
+    const asked = readNewTask(sentence) ?? readRequest(sentence, context);
+    const outcome = findsNoTask(asked)
+      ? // The name may have been cut in the wrong place.
+        (readTopic(sentence, context) ?? asked)
+      : (asked ??
+        readPeriod(sentence) ??
+        readTopic(sentence, context) ??
+        readAddressed(sentence, context) ??
+        readTitle(sentence, context));
+    if (outcome) return { outcome, sentence };
+  }
   return undefined;
+}
+
+function findsNoTask(outcome: Outcome | undefined): boolean {
+  return outcome?.reading.action === 'ask' && outcome.reading.because === 'no-such-task';
 }
 
 /** In "go back to the routing task and have codex review it", the first request only says where the second applies. */

@@ -40,7 +40,12 @@ function termsLike(word: string, { terms }: TaskIndex, language: Language): Map<
   for (const term of terms.atPrefix(word.slice(0, Math.min(4, Math.max(3, stem.length - 1)))).keys()) {
     const theirs = stemsOf(term);
     const shared = theirs.filter((each) => stems.includes(each));
-    if (shared.some((each) => each.length > 3 || each === word || each === term || each === root))
+    const isShortWord = Math.abs(word.length - term.length) <= 2 || term.startsWith(word);
+    if (
+      shared.some(
+        (each) => each.length > 3 || each === root || (isShortWord && (each === word || each === term)),
+      )
+    )
       note(term, likenessOf.inflected);
     else if (term.startsWith(word) || (root.length >= 3 && term.startsWith(root)))
       note(term, root.length > 3 ? likenessOf.shortened : likenessOf.distant);

@@ -42,7 +42,14 @@ export function rank(text: string, context: Context, language: Language): Match[
 
   const ranked = [...matches.values()].sort(byScore);
   const leaders = ranked.splice(0, 20);
-  for (const match of leaders) match.score *= 1 + 0.25 * shareOfTitle(match) ** 2;
+  const pairs = pairsOf(text);
+  for (const match of leaders) {
+    const inOrder = pairsOf(match.card.title.slice(0, 300)).filter((pair) => pairs.includes(pair)).length;
+    match.score *=
+      1 +
+      0.25 * shareOfTitle(match) ** 2 +
+      (0.12 * Math.min(inOrder, pairs.length)) / Math.max(1, pairs.length);
+  }
   return [...leaders.sort(byScore), ...ranked];
 }
 
@@ -56,6 +63,12 @@ export function lastActive(card: TaskCard): number {
   let last = 0;
   for (const run of card.runs) for (const time of run.times) last = Math.max(last, time);
   return last;
+}
+
+/** Neighbouring words, each cut to roughly its stem. */
+function pairsOf(text: string): string[] {
+  const starts = wordsOf(text).map((word) => word.slice(0, 4));
+  return starts.slice(1).map((start, at) => `${starts[at] ?? ''} ${start}`);
 }
 
 const byScore = (a: Match, b: Match) => b.score - a.score || b.card.number - a.card.number;

@@ -18,7 +18,7 @@ export function termsOfCard(card: TaskCard): Map<string, number> {
   add([card.title], 300, 1);
   add(card.formerTitles.slice(-5), 300, titleStrength);
   add([card.goal], 200, 0.6);
-  add([card.goal], 2000, 0.5);
+  add([card.goal], 2000, 0.42);
   add([...prompts.slice(0, 4), ...prompts.slice(4).slice(-12)], 300, 0.5);
   add(files.slice(-60), 200, 0.5);
   add([card.projectName, ...card.runs.slice(-20).map((run) => run.agent)], 100, 0.5);

@@ -28,7 +28,9 @@ type Question =
   | 'summary'
   | 'standup'
   | 'which' // which task
+  | 'whichFiles'
   | 'asks' // opens a question about the past or the present
+  | 'why'
   | 'activity' // worked on, going
   | 'changed' // wrote, touched
   | 'finished';
@@ -70,9 +72,11 @@ type Grammar =
   | 'because'
   | 'not'
   | 'again'
+  | 'over' // start it over
   | 'instead'
   | 'condition' // if, when, each
   | 'statement' // a verb that states and does not order: is, should
+  | 'should' // a modal that can carry a request: claude should take over
   | 'wish' // any verb in the third person's imperative: yazsın
   | 'nominal'; // a verb that is also a noun, so that a sentence may go on after it
 

@@ -23,6 +23,8 @@ export function agentsIn(marks: Mark[], clause: Clause): Agents & { roles: Mark[
   const isSubject = (mark: Mark) =>
     mark.form === 'plain' &&
     (head === 'first' ? mark.start < verb.start : verb.form === 'third' || verb.form === 'able');
+  const describes = (mark?: Mark) =>
+    !!mark && is(mark, 'changed', 'activity') && !is(mark, 'work', 'run') && !needed.includes(mark);
   const startsWork = action === 'review' || action === 'handoff' || action === 'retry';
 
   for (const [at, mark] of marks.entries()) {
@@ -36,13 +38,17 @@ export function agentsIn(marks: Mark[], clause: Clause): Agents & { roles: Mark[
     const ownsNext =
       is(next, 'changed', 'activity', 'changes', 'task', 'thing') && !needed.some((each) => each === next);
     const isAuthor = {
-      of: !is(next, 'inspect', 'review'),
+      of: !is(
+        marks.slice(at + 1).find((each) => !is(each, 'filler') || each === verb),
+        'inspect',
+        'review',
+      ),
       from:
         action !== 'review' ||
         (is(before, 'changes', 'thing') && verb === marks[0]) ||
         marks.some((each) => each.agent && each !== mark),
       object: action === 'review' && !has(marks, 'use'),
-      with: is(before, 'changed'),
+      with: describes(head === 'first' ? before : next),
       plain: ownsNext && !(isSubject(mark) && !is(before, 'asks')),
     }[mark.form as string];
     if (isAuthor || !startsWork) found.author = mark.agent;

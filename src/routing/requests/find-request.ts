@@ -3,6 +3,8 @@ import { lastWorkRun } from '../finder/recent-tasks';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { isExplicit, namesTask, requestIn, type Request } from './request';
+import { isUnmistakable, withoutStrayWords } from './stray-words';
+import { antecedentIn } from './topic';
 
 /** A request with the marks on either side of it. */
 export interface Placed {
@@ -17,13 +19,38 @@ const longest = 30;
 
 /** The first request in a sentence, if what surrounds it leaves it addressed to Devam. */
 export function findRequest(sentence: Sentence, context: Context): Placed | undefined {
+  const exact = firstRequest(sentence, context);
+  if (exact) return exact;
+  const looser = withoutStrayWords(sentence, context);
+  const gist = looser && firstRequest(looser, context);
+  return gist && isUnmistakable(gist.request) ? gist : undefined;
+}
+
+function firstRequest(sentence: Sentence, context: Context): Placed | undefined {
   const { marks } = sentence;
   for (let start = 0; start < Math.min(marks.length, latestStart); start++) {
-    if (!mayStartAt(sentence, start)) continue;
-    const placed = requestFrom(start, sentence, context);
-    if (placed && mayFollow(placed, context) && mayPrecede(placed)) return placed;
+    const placed = mayStartAt(sentence, start) ? requestFrom(start, sentence, context) : undefined;
+    if (!placed || has(placed.before, 'condition')) continue;
+    const referring = withAntecedent(placed, sentence, context);
+    if (referring) return referring;
+    if (mayFollow(placed, context) && mayPrecede(placed)) return placed;
   }
   return undefined;
+}
+
+/** "The build task failed, retry it" is about the build task, whichever is current. */
+function withAntecedent(placed: Placed, sentence: Sentence, context: Context): Placed | undefined {
+  const { before, request, after } = placed;
+  const { name, number, author, period } = request.mention;
+  if (
+    (name ?? number ?? author ?? period) !== undefined ||
+    before.every(isGlue) ||
+    !endsClause(before.at(-1))
+  )
+    return undefined;
+  const target = antecedentIn(before, sentence, context);
+  if (!target || target.task === context.focus) return undefined;
+  return { before: [], request: { ...request, target }, after };
 }
 
 /** The shortest request that starts here, lengthened for as long as the further words belong to it. */
@@ -44,8 +71,20 @@ function requestFrom(start: number, sentence: Sentence, context: Context): Place
 function mayStartAt({ marks, language }: Sentence, at: number): boolean {
   if (at === 0 || (endsClause(marks[at - 1]) && !is(marks[at - 1], 'because'))) return true;
   // People leave commas out: "codex gave up let claude take over".
-  if (language.head === 'first') return is(marks[at], 'have') && is(marks[at + 1], 'agent');
-  return is(marks[at - 1], 'statement', 'finished') && is(marks[at], 'agent');
+  if (language.head === 'last')
+    return (
+      is(marks[at - 1], 'statement', 'finished') &&
+      is(marks[at], 'agent', 'otherAgent', 'pointer', 'fresh', 'same')
+    );
+  const lead = marks.slice(marks.slice(0, at).findLastIndex(endsClause) + 1, at);
+  if (is(marks[at], 'have') && is(marks[at + 1], 'agent')) return !has(lead.slice(-2), 'not');
+  // Nobody can list every way to lead up to a request: "might be worth getting gemini to …".
+  const isLeadUp =
+    lead.filter((mark) => !isGlue(mark)).length <= 3 &&
+    !has(lead, 'not', 'article', 'fix', 'asks', 'why', 'you', 'literal');
+  return (
+    isLeadUp && is(marks[at], 'tell') && has(marks.slice(at + 1, at + 3), 'agent', 'otherAgent', 'review')
+  );
 }
 
 /** Where an instruction may follow with no comma. */
@@ -101,11 +140,12 @@ function mayFollow({ before, request }: Placed, { tasks, focus }: Context): bool
   const last = content.at(-1);
   if (!last) return true;
   const link = [...before.slice(before.indexOf(last)), ...request.marks.slice(0, 1)];
-  const isSequel = has(link, 'and') && !has(before, 'statement', 'failed');
-  if (isSequel || has(before, 'condition') || before.some(opensQuotation)) return false;
   const { action, needs } = request.pattern;
+  const startsAfresh = action === 'retry' && has(request.marks, 'fresh', 'scratch');
+  const isSequel = has(link, 'and') && !has(before, 'statement', 'failed') && !startsAfresh;
+  if (isSequel || before.some(opensQuotation)) return false;
+  if (!request.doer && (has(before, 'literal') || content.length > 8)) return false;
   if (isExplicit(request)) return action !== 'continue' || !!request.mention.noun || needs.includes('resume');
-  if (has(before, 'literal') || content.length > 8) return false;
   // "I set the variable, try again" is for the agent, unless its run has failed.
   const hasFailed = lastWorkRun(tasks.cards.get(focus ?? NaN))?.failed === true;
   if (action === 'retry') return hasFailed || needs.includes('retry');
@@ -119,9 +159,9 @@ function mayPrecede({ request, after }: Placed): boolean {
   const { action } = request.pattern;
   const link = after.slice(0, first);
   if (has(link, 'and') && is(after[first], 'condition')) return false;
-  if (isExplicit(request)) return true;
+  if (isExplicit(request) || (action === 'continue' && request.target.task === undefined)) return true;
   if (link.some(opensQuotation) || is(after[first], 'literal', 'number')) return false;
   return action === 'retry' || (action !== 'recall' && action !== 'diff' && !has(link, 'and'));
 }
 
-const opensQuotation = (mark: Mark) => is(mark, 'break') && /[:\n]/.test(mark.text);
+const opensQuotation = (mark: Mark) => is(mark, 'break') && /[:(\n]/.test(mark.text);

@@ -9,10 +9,11 @@ export interface Pattern {
   /** Words that may come with them. Any other word must be part of a task's name. */
   allows?: Tag[];
   /**
-   * What must be said besides. `object`: at least "it". `task`: a task's name, number or the word "task".
-   * `record`: that, a period or an agent's work. `agent`: who is to do it. `detail`: a task, an agent or a directory.
+   * What must be said besides. `name`: a task's name. `task`: that, its number or the word "task".
+   * `record`: that, a period or an agent's work. `agent`: who is to do it. `setting`: that or a directory.
+   * `detail`: either, or a task.
    */
-  requires?: 'object' | 'task' | 'record' | 'period' | 'agent' | 'detail';
+  requires?: 'name' | 'task' | 'record' | 'period' | 'agent' | 'setting' | 'detail';
   /** Its verb is as often about code ("stop the spinner"), so that a bare name must be much like a title. */
   strict?: true;
   /** The task may stand on either side of the verb. */
@@ -22,6 +23,7 @@ export interface Pattern {
 }
 
 const asking: Tag[] = [
+  'should',
   'run',
   'work',
   'give',
@@ -33,8 +35,10 @@ const asking: Tag[] = [
   'changes',
   'diff',
 ];
-const handing: Tag[] = ['use', 'give', 'takeOver', 'resume', 'work', 'instead', 'same', 'try'];
+const handing: Tag[] = ['stop', 'use', 'give', 'takeOver', 'resume', 'work', 'instead', 'same', 'try'];
 const retrying: Tag[] = [
+  'create',
+  'stop',
   'retry',
   'try',
   'run',
@@ -62,6 +66,10 @@ const recalling: Tag[] = [
 /** In the order in which they are tried. */
 export const patterns: readonly Pattern[] = [
   { action: 'review', needs: ['review'], allows: [...asking, 'review'], strict: true, takesWork: true },
+  { action: 'review', needs: ['give', 'review'], allows: asking, requires: 'agent' },
+  { action: 'review', needs: ['have', 'review'], allows: asking, strict: true },
+  { action: 'review', needs: ['tell', 'review'], allows: asking, strict: true },
+  { action: 'review', needs: ['show', 'pointer'], requires: 'agent', strict: true },
   { action: 'review', needs: ['inspect'], allows: asking, requires: 'agent', strict: true, takesWork: true },
 
   { action: 'retry', needs: ['retry'], allows: retrying, strict: true },
@@ -69,20 +77,36 @@ export const patterns: readonly Pattern[] = [
   { action: 'retry', needs: ['try', 'fresh'], allows: retrying, strict: true },
   { action: 'retry', needs: ['run', 'scratch'], allows: retrying, strict: true },
   { action: 'retry', needs: ['run', 'again'], allows: retrying, requires: 'detail', strict: true },
+  { action: 'retry', needs: ['run', 'over'], allows: retrying, requires: 'detail', strict: true },
   { action: 'retry', needs: ['rerun'], allows: retrying, requires: 'detail', strict: true },
 
-  { action: 'handoff', needs: ['takeOver'], allows: handing, requires: 'agent', takesWork: true },
-  { action: 'handoff', needs: ['resume'], allows: handing, requires: 'agent' },
+  {
+    action: 'handoff',
+    needs: ['takeOver'],
+    allows: [...handing, 'should'],
+    requires: 'agent',
+    takesWork: true,
+  },
+  { action: 'handoff', needs: ['resume'], allows: [...handing, 'should'], requires: 'agent' },
   { action: 'handoff', needs: ['give'], allows: handing, requires: 'agent', strict: true },
-  { action: 'handoff', needs: ['work'], allows: handing, requires: 'agent', strict: true, takesWork: true },
+  {
+    action: 'handoff',
+    needs: ['work'],
+    allows: [...handing, 'should'],
+    requires: 'agent',
+    strict: true,
+    takesWork: true,
+  },
   { action: 'handoff', needs: ['goTo'], allows: [...handing, 'goTo'], requires: 'agent', strict: true },
   { action: 'handoff', needs: ['use'], allows: handing, requires: 'agent', strict: true },
   { action: 'handoff', needs: ['try'], allows: handing, requires: 'agent', strict: true },
+  { action: 'handoff', needs: ['changed', 'theAgent'], requires: 'agent', strict: true },
+  { action: 'handoff', needs: ['instead'], requires: 'agent', strict: true },
+  { action: 'retry', needs: ['again'], allows: ['same', 'fresh'], requires: 'setting', strict: true },
 
   { action: 'continue', needs: ['resume'], allows: ['resume', 'again', 'instead', 'same'] },
-  { action: 'continue', needs: ['goTo'], allows: ['again', 'instead'], requires: 'task', strict: true },
-  { action: 'continue', needs: ['work'], allows: ['again', 'instead'], requires: 'task', strict: true },
 
+  { action: 'diff', needs: ['whichFiles', 'changed'], allows: ['asks'], anyOrder: true },
   { action: 'recall', needs: ['status'], allows: recalling, anyOrder: true },
   { action: 'recall', needs: ['standup'], allows: recalling, anyOrder: true },
   {
@@ -101,15 +125,20 @@ export const patterns: readonly Pattern[] = [
     anyOrder: true,
   },
   { action: 'recall', needs: ['asks', 'activity'], allows: recalling, requires: 'record', anyOrder: true },
+  { action: 'recall', needs: ['show', 'activity'], allows: recalling, requires: 'period', anyOrder: true },
   { action: 'recall', needs: ['asks', 'finished'], allows: recalling, requires: 'record', anyOrder: true },
   { action: 'recall', needs: ['asks', 'changed'], allows: recalling, requires: 'period', anyOrder: true },
 
   { action: 'diff', needs: ['diff'], allows: ['show', 'asks', 'changes', 'again'], anyOrder: true },
   { action: 'diff', needs: ['changes'], allows: ['show', 'asks', 'again'], strict: true, anyOrder: true },
   { action: 'diff', needs: ['asks', 'changed'], allows: ['show', 'asks'], strict: true, anyOrder: true },
-  { action: 'diff', needs: ['show', 'changed'], allows: ['asks'], strict: true, anyOrder: true },
+  { action: 'diff', needs: ['show', 'changed'], allows: ['asks', 'you'], strict: true, anyOrder: true },
+
+  { action: 'continue', needs: ['goTo'], allows: ['again', 'instead'], requires: 'task', strict: true },
+  { action: 'continue', needs: ['work'], allows: ['again', 'instead'], requires: 'name', strict: true },
 
   { action: 'stop', needs: ['stop'], allows: ['stop'], strict: true },
+  { action: 'stop', needs: ['tell', 'stop'], requires: 'task', strict: true },
 
   { action: 'done', needs: ['mark', 'finished'], allows: ['close'], strict: true },
   { action: 'done', needs: ['close'], allows: ['finished', 'close'], strict: true },
@@ -122,5 +151,5 @@ export const patterns: readonly Pattern[] = [
     anyOrder: true,
   },
 
-  { action: 'recall', needs: ['show'], allows: recalling, requires: 'record', strict: true },
+  { action: 'recall', needs: ['show'], allows: recalling, requires: 'task', strict: true },
 ];

@@ -2,12 +2,12 @@ import type { Context } from '../context';
 import { rank, shareOfTitle } from '../finder/rank';
 import { workedOnBy } from '../finder/recent-tasks';
 import { resolve } from '../finder/resolve';
-import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
+import { has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { addresseeOf } from './addressee';
 import { outcomeOf, type Outcome } from './outcome';
 import { restOf } from './rest-of';
-import { mentionOf } from './slots';
+import { topicIn } from './topic';
 
 /** "Tell codex to …", "ask the reviewer …": a message for one run of the current task. */
 export function readAddressed(
@@ -30,44 +30,47 @@ export function readAddressed(
   return outcomeOf({ action: 'handoff', agent, instruction }, here, 'gives the work to another agent');
 }
 
-/** "In the routing task: …", "rota görevinde …", "#12": a message that says which task it is for. */
+/** "In the routing task: …", "rota görevinde …", "why did the build task fail?": words about a task that they name. */
 export function readTopic(sentence: Sentence, context: Context): Outcome | undefined {
   const { marks, text, language } = sentence;
-  const at = marks.findIndex((mark) => is(mark, 'task', 'taskNumber'));
-  const noun = marks[at];
-  if (!noun) return undefined;
-  const from =
-    marks
-      .slice(0, at)
-      .findLastIndex((mark) => endsClause(mark) || is(mark, 'article', 'in', 'for', 'to', 'pointer')) + 1;
-  const isNumbered = from === at && is(marks[at + 1], 'number', 'taskNumber');
-  const end = at + (isNumbered ? 2 : 1);
-  const [lead, own, after] = [marks.slice(0, from), marks.slice(from, end), marks.slice(end)];
-  const opens = lead.every((mark) => isGlue(mark) || is(mark, 'pointer'));
-  const isSetOff = !after[0] || is(after[0], 'break', 'for') || noun.form === 'in' || has(lead, 'in', 'for');
-  // Beside a current task, a task that is only mentioned is not the one spoken to; and "#2 is wrong" is a list item.
-  if (context.focus !== undefined && !(opens && isSetOff)) return undefined;
+  const topic = topicIn(marks, sentence, context);
+  if (!topic) return undefined;
+  const { before, noun, after, target } = topic;
+  const hasFocus = context.focus !== undefined;
+  const opens = before.every((mark) => isGlue(mark) || is(mark, 'pointer'));
+  // "#2 is wrong" and "task 3 needs tests" are about the agent's own list.
   if (
-    is(noun, 'taskNumber') &&
-    (!opens || (context.focus !== undefined && after[0] && !after[0].text.startsWith(':')))
+    hasFocus &&
+    !target.match &&
+    after[0] &&
+    !(opens && (after[0].text.startsWith(':') || noun.form === 'in'))
   )
     return undefined;
+  if (!opens && is(noun, 'taskNumber')) return undefined;
 
-  const name = own.filter((mark) => !is(mark, 'task', 'taskNumber', 'period') && !isGlue(mark));
-  const mention = mentionOf({ name, noun, outside: own.filter((mark) => !name.includes(mark)) }, text);
-  if (mention.name === undefined && mention.number === undefined && !mention.period) return undefined;
-  const target = resolve(mention, 'likely', context, language);
-  if (!target || (target.match && target.match.covered < 0.99)) return undefined;
-  if (
-    target.task === undefined &&
-    target.because === 'no-such-task' &&
-    after.length > 0 &&
-    context.focus !== undefined
-  )
-    return undefined;
-  const rest = opens && isSetOff ? restOf(after.slice(is(after[0], 'for') ? 1 : 0), text) : undefined;
-  const instruction = opens && isSetOff ? rest : text;
-  return { ...outcomeOf({ action: 'continue', instruction }, target, 'names a task'), rest };
+  const isQuestion =
+    language.head === 'first'
+      ? is(
+          marks.find((mark) => !isGlue(mark) && !is(mark, 'show')),
+          'asks',
+          'why',
+        )
+      : opens && has(after, 'asks', 'why') && has(after, 'statement', 'activity', 'changed', 'finished');
+  if (isQuestion && target.match && target.task !== context.focus && !has(marks, 'pointer'))
+    return outcomeOf({ action: 'recall' }, target, 'asks about a task');
+
+  const postposed = language.head === 'last' && is(after[0], 'for');
+  const isSetOff =
+    opens &&
+    (!after[0] || is(after[0], 'break') || postposed || noun.form === 'in' || has(before, 'in', 'for'));
+  const isSubject = opens && is(after[0], 'should');
+  // Beside a current task, a task that is only mentioned is not the one spoken to.
+  if (hasFocus && !isSetOff && !isSubject) return undefined;
+  const rest = isSetOff ? restOf(after.slice(postposed ? 1 : 0), text) : undefined;
+  return {
+    ...outcomeOf({ action: 'continue', instruction: isSetOff ? rest : text }, target, 'names a task'),
+    rest,
+  };
 }
 
 /** With no current task, typing most of a title goes to that task. */

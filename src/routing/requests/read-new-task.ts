@@ -9,7 +9,7 @@ export function readNewTask(sentence: Sentence): Outcome | undefined {
   const { marks, text, language } = sentence;
   const at = marks.findIndex((mark) => is(mark, 'newTask'));
   const phrase = marks[at];
-  if (!phrase || !['plain', 'object', 'in', 'able'].includes(phrase.form)) return undefined;
+  if (!phrase || !['plain', 'object', 'in', 'to', 'able'].includes(phrase.form)) return undefined;
 
   const isPart = (mark: Mark) => isGlue(mark) || is(mark, 'create', 'agent', 'pointer', 'use');
   const from = marks.slice(0, at).findLastIndex((mark) => !isPart(mark)) + 1;
@@ -21,6 +21,8 @@ export function readNewTask(sentence: Sentence): Outcome | undefined {
   if (before.length > 0 && !saysWhatFor && is(lead[0], 'and')) return undefined;
   if (has(before, 'condition') || tail.some((mark) => mark.form === 'third') || isAboutTheProduct(after))
     return undefined;
+
+  if ((before.length > 0 || phrase.form === 'to') && after[0] && !isGlue(after[0])) return undefined;
 
   const goal = after.slice(is(after[0], 'for', 'about') ? 1 : 0);
   const named = [...lead, ...tail].find((mark) => mark.agent)?.agent;
@@ -45,7 +47,10 @@ function agentAskedFor(marks: Mark[], { language }: Sentence): string | undefine
     const next = marks[at + 1];
     if (language.head === 'last')
       return mark.form === 'with' || is(next, 'wish') || next?.form === 'third' || is(next, 'use');
-    const isDoer = mark.form === 'with' || (is(marks[at - 1], 'use', 'have') && endsClause(marks[at - 2]));
+    const isDoer =
+      mark.form === 'with' ||
+      (is(marks[at - 1], 'use', 'have') && endsClause(marks[at - 2])) ||
+      (mark.form === 'to' && is(marks[at - 2], 'give') && is(marks[at - 1], 'pointer'));
     return isDoer && (!next || isGlue(next) || is(next, 'work'));
   };
   return (

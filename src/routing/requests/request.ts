@@ -26,8 +26,9 @@ export function requestIn(marks: Mark[], sentence: Sentence, context: Context): 
 
     const asksAgent = doer && (doer.isSubject || pattern.needs.includes('review'));
     const { focus } = context;
-    const isConditional = has(name, 'condition') && pattern.action !== 'review';
-    if (pattern.takesWork && asksAgent && focus !== undefined && !slots.spansClauses && !isConditional)
+    const isRemark =
+      is(name[0], 'statement') || slots.isInverted || (has(name, 'condition') && pattern.action !== 'review');
+    if (pattern.takesWork && asksAgent && focus !== undefined && !slots.spansClauses && !isRemark)
       return { ...slots, pattern, marks, target: { task: focus, candidates: [focus] }, carriesWork: true };
   }
   return undefined;
@@ -60,12 +61,13 @@ function saysEnough(slots: Slots, { requires, action }: Pattern, marks: Mark[]):
     return false;
   // "The fix" and "the bug" are things in the code until something says which.
   if (mention.noun === 'thing' && !isOnRecord && !mention.pick && !doer && action !== 'review') return false;
-  if (action === 'continue' && doer) return false;
+
+  if (mention.number !== undefined && mention.name !== undefined) return false;
   switch (requires) {
     case undefined:
       return true;
-    case 'object':
-      return isOnRecord || !!mention.pick;
+    case 'name':
+      return mention.name !== undefined;
     case 'task':
       return namesTask(slots) || (!!mention.noun && isOnRecord);
     case 'record':
@@ -74,16 +76,22 @@ function saysEnough(slots: Slots, { requires, action }: Pattern, marks: Mark[]):
       return !!mention.period;
     case 'agent':
       return !!doer;
+    case 'setting':
+      return !!doer || has(marks, 'fresh', 'same');
     case 'detail':
       return mention.noun === 'task' || mention.number !== undefined || !!doer || has(marks, 'fresh', 'same');
   }
 }
 
 function trustIn(slots: Slots, pattern: Pattern, marks: Mark[], { focus }: Context): Trust {
-  const { name, mention, doer, spansClauses, verb } = slots;
+  const { name, mention, doer, spansClauses, isInverted, verb } = slots;
   if (focus === undefined && pattern.needs.includes('resume')) return 'certain';
   const isProse = spansClauses || has(name, 'condition', 'content', 'you', 'newTask');
-  if (mention.noun === 'task') return isProse ? 'likely' : 'certain';
+  if (mention.noun === 'task')
+    return isProse || pattern.needs.includes('work') || (isInverted && pattern.anyOrder)
+      ? 'likely'
+      : 'certain';
+  if (isInverted && !pattern.anyOrder) return 'doubtful';
   if (pattern.needs.includes('which') || (pattern.needs.includes('status') && focus === undefined))
     return 'certain';
   if (mention.noun) return 'likely';

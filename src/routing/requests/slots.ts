@@ -3,6 +3,7 @@ import type { Tag } from '../languages/tag';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { agentsIn, type Agents } from './agents-in';
+import { mentionOf } from './mention-of';
 import type { Pattern } from './patterns';
 
 /** What some words say, once read by a pattern. */
@@ -11,8 +12,10 @@ export interface Slots extends Agents {
   mention: Mention;
   /** The marks of the task's name. */
   name: Mark[];
-  /** The name runs over a comma or an "and". */
+  /** A comma or an "and" lies within the name, or between it and the verb. */
   spansClauses: boolean;
+  /** The name is on the unusual side of the verb: "routing task status", "devam et rota görevine". */
+  isInverted: boolean;
 }
 
 const pointing: Tag[] = [
@@ -29,86 +32,52 @@ const pointing: Tag[] = [
 const describing: Tag[] = ['asks', 'activity', 'changed', 'about', 'changes'];
 
 /** Accounts for every mark as the verb, a slot, glue or part of one name; or fails. */
-export function slotsOf(marks: Mark[], pattern: Pattern, sentence: Sentence): Slots | undefined {
-  const { head } = sentence.language;
+export function slotsOf(
+  marks: Mark[],
+  pattern: Pattern,
+  { language: { head }, text }: Sentence,
+): Slots | undefined {
   const needed = neededMarks(marks, pattern, head);
   const verb = needed?.[0];
-  if (!verb) return undefined;
+  if (!verb || (head === 'first' && !opensAsNeeded(marks, verb, pattern))) return undefined;
 
   const isAllowed = (mark: Mark) => needed.includes(mark) || is(mark, ...(pattern.allows ?? []));
   const isWordy = (mark?: Mark) => !!mark && !isAllowed(mark) && isContent(mark);
   const { roles, ...agents } = agentsIn(marks, { verb, needed, action: pattern.action, head, isWordy });
-  const nouns = marks.filter((mark, at) => {
-    const introducesName = is(mark, 'task') && marks[at - 1] === verb;
-    return (
+  // In "the task list bug", "task" is a word like any other.
+  const nouns = marks.filter(
+    (mark, at) =>
       is(mark, 'task', 'thing') &&
       !needed.includes(mark) &&
-      (introducesName || !isWordy(marks[at + 1]) || (head === 'last' && mark.form !== 'plain'))
-    );
-  });
-  const isDated = has(marks, 'period') || has(nouns, 'task');
-  const isAnchored = isDated || nouns.length > 0 || agents.author !== undefined || has(marks, 'latest');
-  const isSpoken = (mark: Mark) =>
+      (!isWordy(marks[at + 1]) || mark.form !== 'plain' || (is(mark, 'task') && marks[at - 1] === verb)),
+  );
+  const isDefinite = has(marks, 'period') || has(nouns, 'task');
+  const isAnchored =
+    isDefinite || nouns.length > 0 || agents.author !== undefined || has(marks, 'latest', 'literal');
+  const isAccountedFor = (mark: Mark) =>
     isAllowed(mark) ||
     isGlue(mark) ||
     roles.includes(mark) ||
     nouns.includes(mark) ||
     is(mark, ...pointing) ||
     (isAnchored && is(mark, ...describing)) ||
-    (isDated && is(mark, 'you'));
+    (isDefinite && is(mark, 'you'));
 
-  const name = nameIn(marks, isSpoken, (mark) => needed.includes(mark), nouns);
-  const [first, last] = [name[0], name.at(-1)];
+  const name = nameIn(marks, isAccountedFor, [...needed, ...nouns]);
   if (name.some((mark) => needed.includes(mark))) return undefined;
-  const noun =
-    nouns.findLast((mark) => is(mark, 'task') && !name.includes(mark)) ??
-    nouns.findLast((mark) => !name.includes(mark));
-  if (first && !pattern.anyOrder && first.start > verb.start !== (head === 'first')) {
-    // A case ending frees the order: "devam et rota görevine".
-    if (!is(noun, 'task') || noun?.form === 'plain') return undefined;
-  }
-  const between = marks.filter(
-    (mark) =>
-      first &&
-      last &&
-      mark.start > Math.min(first.start, verb.start) &&
-      mark.start < Math.max(last.start, verb.start),
-  );
-  const outside = marks.filter((mark) => !name.includes(mark));
-  return {
-    ...agents,
-    verb,
-    name,
-    spansClauses: between.some(endsClause),
-    mention: mentionOf({ name, noun, outside, author: agents.author }, sentence.text),
-  };
-}
+  const [first = verb, last = verb] = [name[0], name.at(-1)];
+  const isInverted = head === 'first' ? first.start < verb.start : first.start > verb.start;
+  if (
+    isInverted &&
+    !pattern.anyOrder &&
+    (head === 'first' || is(verb, 'nominal') || is(last, 'wish', 'create', 'work'))
+  )
+    return undefined;
 
-export function mentionOf(
-  { name, noun, outside, author }: { name: Mark[]; noun?: Mark; outside: Mark[]; author?: string },
-  text: string,
-): Mention {
-  const isNumber = name.length === 1 && /^\d/.test(name[0]?.text ?? '') && is(noun, 'task');
-  const number = isNumber ? name[0]?.value : outside.find((mark) => is(mark, 'taskNumber'))?.value;
-  const closedByChanges =
-    name.length > 0 &&
-    outside.some((mark) => is(mark, 'changes', 'diff') && mark.start > (name[0]?.start ?? 0));
-  return {
-    name:
-      name[0] && !(isNumber && number !== undefined)
-        ? text.slice(name[0].start, name.at(-1)?.end).slice(0, 600)
-        : undefined,
-    noun: is(noun, 'task') ? 'task' : noun || closedByChanges ? 'thing' : undefined,
-    number,
-    author,
-    period: outside.find((mark) => mark.period)?.period,
-    pick: (['failed', 'previous', 'latest', 'pointer'] as const).find((tag) => has(outside, tag)),
-  };
-}
-
-/** A word that could only be part of a name, or meant for the agent. */
-function isContent(mark: Mark): boolean {
-  return !isGlue(mark) && !is(mark, ...pointing, ...describing, 'agent', 'number', 'you', 'thing');
+  const [from, to] = [Math.min(first.start, verb.start), Math.max(last.start, verb.start)];
+  const spansClauses = marks.some((mark) => endsClause(mark) && mark.start > from && mark.start < to);
+  const mention = { ...mentionOf(marks, name, nouns, text), author: agents.author };
+  return { ...agents, verb, name, mention, spansClauses, isInverted };
 }
 
 function neededMarks(marks: Mark[], { needs }: Pattern, head: 'first' | 'last'): Mark[] | undefined {
@@ -122,30 +91,29 @@ function neededMarks(marks: Mark[], { needs }: Pattern, head: 'first' | 'last'):
   return needed;
 }
 
-/** From the first word left over to the last, widened to the article and the noun: "the [back button] task". */
-function nameIn(
-  marks: Mark[],
-  isSpoken: (mark: Mark) => boolean,
-  isNeeded: (mark: Mark) => boolean,
-  nouns: Mark[],
-): Mark[] {
-  let from = marks.findIndex((mark) => !isSpoken(mark));
-  let to = marks.findLastIndex((mark) => !isSpoken(mark));
-  if (from < 0) return [];
-  const mayBelong = (mark?: Mark) =>
-    !!mark &&
-    !isNeeded(mark) &&
-    !endsClause(mark) &&
-    !nouns.includes(mark) &&
-    !is(mark, 'period', 'agent', 'latest', 'previous');
-  if (is(marks[from - 2], 'article') && mayBelong(marks[from - 1])) from--;
-  if (
-    nouns.some((noun) => noun === marks[to + 2]) &&
-    mayBelong(marks[to + 1]) &&
-    !isGlue(marks[to + 1]) &&
-    marks[to + 1]?.form === 'plain' &&
-    !is(marks[to + 1], 'changed')
-  )
-    to++;
-  return marks.slice(from, to + 1);
+/** A question word asks only at the start ("is it done", not "it is done"), and then nothing is being ordered. */
+function opensAsNeeded(marks: Mark[], verb: Mark, { action, needs, anyOrder }: Pattern): boolean {
+  const opener = marks.find((mark) => mark === verb || (!isGlue(mark) && !is(mark, 'show', 'period')));
+  if (needs[0] === 'asks') return is(opener, 'asks');
+  if (is(opener, 'task') && !is(opener, 'pointer') && !anyOrder) return false;
+  return opener === verb || !is(opener, 'asks') || action === 'recall' || action === 'diff';
+}
+
+/** A word that could only be part of a name, or meant for the agent. */
+function isContent(mark: Mark): boolean {
+  return !isGlue(mark) && !is(mark, ...pointing, ...describing, 'agent', 'number', 'you', 'thing');
+}
+
+/** From the first word left over to the last, and back to an article just before: "the [back button] task". */
+function nameIn(marks: Mark[], isAccountedFor: (mark: Mark) => boolean, reserved: Mark[]): Mark[] {
+  const from = marks.findIndex((mark) => !isAccountedFor(mark));
+  const to = marks.findLastIndex((mark) => !isAccountedFor(mark));
+  const before = marks[from - 1];
+  const belongs =
+    before &&
+    is(marks[from - 2], 'article') &&
+    !reserved.includes(before) &&
+    !endsClause(before) &&
+    !is(before, 'period', 'agent', 'latest', 'previous');
+  return from < 0 ? [] : marks.slice(belongs ? from - 1 : from, to + 1);
 }

@@ -17,7 +17,7 @@ export interface Sentence {
   marks: Mark[];
 }
 
-/** The text as each language reads it, the likeliest first. */
+/** The text as each language that it could be in reads it, the likeliest first. */
 export function markUp(
   text: string,
   context: Pick<Context, 'agents' | 'now' | 'timeZone'>,
@@ -32,6 +32,7 @@ export function markUp(
       return { sentence, likelihood: likelihood(text, marks, language) };
     })
     .sort((a, b) => b.likelihood - a.likelihood)
+    .filter((each, _, [best = each]) => each.likelihood >= best.likelihood * 0.6)
     .map(({ sentence }) => sentence) as [Sentence, ...Sentence[]];
 }
 
@@ -58,7 +59,7 @@ function tag(tokens: Token[], lexicon: Lexicon): Mark[] {
 
 function byShape({ kind, folded }: Token, language: Language): { tags: Set<Tag>; value?: number } {
   if (kind !== 'word') return { tags: new Set([kind]) };
-  const [, hash, digits] = /^(#?)(\d{1,9})(?:st|nd|rd|th|'\p{L}+)?$/u.exec(folded) ?? [];
+  const [, hash, digits] = /^(#?)(\d{1,9})(?:\.|st|nd|rd|th|'\p{L}+)?$/u.exec(folded) ?? [];
   if (digits) return { tags: new Set([hash ? 'taskNumber' : 'number']), value: Number(digits) };
   const byEnding = language.tagByEnding?.(folded);
   return { tags: new Set(byEnding ? [byEnding] : []) };

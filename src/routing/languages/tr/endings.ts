@@ -29,7 +29,11 @@ const endings = (
       'plain',
       'y?[ae]l[iu]m|y?[ae]y[iu]m|y?[iu]n(?:[iu]z)?|s[ae]n[ae]|[aeiu]?r|y?[ae]bilir(?:sin|iz)|y?[iu]ver',
     ],
-    [orders, 'plain', '(?:[aeiu]?r|y?[ae]bilir)m[iu](?:s[iu]n|y[iu][mz])|m[ae]k|[iu]?yoru[mz]|s[ae]k'],
+    [
+      orders,
+      'plain',
+      '(?:[aeiu]?r|y?[ae]bilir)m[iu](?:s[iu]n|y[iu][mz])|m[ae]k|[iu]?yoru[mz]|s[ae]k|y?[iu]p',
+    ],
     [orders, 'able', 'y?[ae]bilir'],
     [orders, 'third', 's[iu]n'],
     [reports, 'plain', `${past}(?:[km]|[iu][mz])?`],

@@ -1,0 +1,33 @@
+import type { Mention } from '../finder/mention';
+import { has, is, type Mark } from '../words/mark';
+
+/** How `marks` point at a task, given which of them are its name and which could stand for "task". */
+export function mentionOf(marks: Mark[], name: Mark[], nouns: Mark[], text: string): Mention {
+  const outside = marks.filter((mark) => !name.includes(mark));
+  const free = nouns.filter((noun) => outside.includes(noun) && governs(noun, name, marks));
+  const [first, last] = [name[0], name.at(-1)];
+  const isCalledTask = has(free, 'task');
+  const isNumber = first !== undefined && first === last && free.some((noun) => isNumberedBy(noun, first));
+  const isCalledChanges = last && is(marks[marks.indexOf(last) + 1], 'changes', 'diff');
+  return {
+    name: first && !isNumber ? text.slice(first.start, last?.end).slice(0, 600) : undefined,
+    noun: isCalledTask ? 'task' : free.length > 0 || isCalledChanges ? 'thing' : undefined,
+    number: (isNumber ? first : outside.find((mark) => is(mark, 'taskNumber')))?.value,
+    period: outside.find((mark) => mark.period)?.period,
+    pick: (['failed', 'previous', 'latest', 'pointer'] as const).find((tag) => has(outside, tag)),
+  };
+}
+
+/** "Task 12", "12. görev" and "12 numaralı görev", but not "the 404 task". */
+function isNumberedBy(noun: Mark, word: Mark): boolean {
+  if (!is(noun, 'task') || !is(word, 'number') || !/^\d/.test(word.text)) return false;
+  return noun.start < word.start || word.text.endsWith('.') || noun.text.includes(' ');
+}
+
+/** "The X task", "the task about X" and "task 12" name a task. "Task selection in the board" does not. */
+function governs(noun: Mark, name: Mark[], marks: Mark[]): boolean {
+  const [first] = name;
+  if (!first || noun.start > first.start) return true;
+  const next = marks[marks.indexOf(noun) + 1];
+  return is(next, 'about', 'filler', 'changed') || (name.length === 1 && is(first, 'number', 'literal'));
+}
