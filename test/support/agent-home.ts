@@ -43,6 +43,7 @@ export function agentEnvironment({ home, modelUrl, directories }) {
     LANG: 'C.UTF-8',
     DEVAM_HOME: at('.devam'),
     CLAUDE_CONFIG_DIR: at('.claude'),
+    CLAUDE_CODE_TMPDIR: home,
     ANTHROPIC_API_KEY: madeUpKey,
     ANTHROPIC_BASE_URL: modelUrl,
     CODEX_HOME: at('.codex'),

@@ -181,3 +181,13 @@ test('a read-only run cannot write, whatever the arguments and servers of the pe
   ]);
   expect(model.requests.at(-1).results.at(-1)).toContain('# Shop');
 });
+
+test('in vim mode a turn can be interrupted, and a message is not taken for commands', async () => {
+  const { session, model } = await claude({ settings: { editorMode: 'vim' } });
+  const terminal = await session.attach();
+  await session.send('@HOLD never');
+  await session.until(() => model.requests.length === 1 && terminal.screen().includes('-- INSERT --'));
+  const turn = await session.after(() => session.keeper.interrupt(), 'turn-ended');
+  await session.turn('dd and more');
+  expect([turn.outcome.state, model.prompts().at(-1)]).toEqual(['interrupted', 'dd and more']);
+});
