@@ -79,7 +79,9 @@ export function talk<Ours extends Operations, Theirs extends Operations>(
   };
 }
 
-const Frame = z.looseObject({ jsonrpc: z.literal('2.0'), method: z.string().optional() });
+/** vscode-jsonrpc acts on `$/` methods itself, and throws when their parameters are malformed. */
+const Method = z.string().refine((name) => !name.startsWith('$/'));
+const Frame = z.looseObject({ jsonrpc: z.literal('2.0'), method: Method.optional() });
 
 class FrameReader extends AbstractMessageReader {
   constructor(private readonly socket: WebSocket) {

@@ -58,7 +58,10 @@ test('malformed messages get an error or are ignored, and the connection still a
   const socket = await knock((await doubler()).address, 'math');
   const answers = [];
   socket.on('message', (data) => answers.push(JSON.parse(data))).resume();
-  const method = fc.oneof(fc.constantFrom('double'), fc.jsonValue());
+  const method = fc.oneof(
+    fc.constantFrom('double', '$/cancelRequest', '$/progress', '$/logTrace'),
+    fc.jsonValue(),
+  );
   const [id, params, result, error] = Array(4).fill(fc.jsonValue({ maxDepth: 1 }));
   const shape = { jsonrpc: fc.constant('2.0'), method, id, params, result, error };
   const nearMisses = fc.sample(fc.record(shape, { requiredKeys: ['jsonrpc'] }), { seed: 4, numRuns: 500 });
