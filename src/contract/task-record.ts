@@ -56,6 +56,8 @@ export const TaskRecord = TaskSummary.extend({
     z.object({
       id: Id,
       run: Ordinal,
+      /** Present when the run's worktree was applied to this checkout, and nothing was taken back. */
+      appliedTo: z.string().optional(),
       paths: z.array(z.string()),
       createdAt: Time,
       undoneAt: Time.optional(),

@@ -56,3 +56,8 @@ export const TurnChanges = z.union([
   z.object({ missing: z.string() }),
 ]);
 export type TurnChanges = z.infer<typeof TurnChanges>;
+
+export function totalsOf(files: FileChange[]): { files: number; added: number; removed: number } {
+  const sum = (side: 'added' | 'removed') => files.reduce((total, file) => total + file[side], 0);
+  return { files: files.length, added: sum('added'), removed: sum('removed') };
+}

@@ -23,7 +23,11 @@ export const Run = z.object({
   worktree: Worktree.optional(),
   follows: z.object({ relation: Relation, runId: Id }).optional(),
   createdAt: Time,
+  /** When the person chose it over its rivals. */
+  keptAt: Time.optional(),
   /** Its agent has been told what others did to the task up to this time. */
   toldUntil: Time,
+  /** The size of its diff, kept so that a list of runs reads no file contents. */
+  totals: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
 });
 export type Run = z.infer<typeof Run>;

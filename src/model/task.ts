@@ -18,6 +18,8 @@ export const Task = z.object({
   status: TaskStatus,
   /** Where it was asked for: the project's checkout or one of its worktrees. */
   directory: z.string(),
+  /** The agent that was named for it, which a task that was only written down starts with. */
+  agent: z.string().optional(),
   createdAt: Time,
   /** The last message, turn or change of status. */
   touchedAt: Time,

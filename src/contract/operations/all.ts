@@ -1,6 +1,7 @@
 import { callerOperations } from './callers';
 import { changeOperations } from './changes';
 import { projectOperations } from './projects';
+import { reviewOperations } from './review';
 import { runOperations } from './runs';
 import { taskOperations } from './tasks';
 import { wordOperations } from './words';
@@ -13,6 +14,7 @@ export const operations = {
   ...runOperations,
   ...wordOperations,
   ...changeOperations,
+  ...reviewOperations,
 };
 export type Contract = typeof operations;
 

@@ -4,8 +4,13 @@ import { Intent, Readings } from '../intent';
 import { Result } from '../result';
 import { operation } from './operation';
 
-/** `directory` is where the person is: it weights the finder and holds a new task. `task` stands in for the focus. */
-const words = { text: z.string(), directory: z.string().optional(), task: Ordinal.optional() };
+const words = {
+  text: z.string(),
+  /** Where the person is. It weights the finder, and holds a new task. */
+  directory: z.string().optional(),
+  /** Stands in for the focus. `null` is no focus at all. */
+  task: Ordinal.nullable().optional(),
+};
 
 export const wordOperations = {
   /** Changes nothing, and is quick enough for every keystroke. */

@@ -1,0 +1,47 @@
+import { DevamError, hasCode } from '../model/errors';
+import type { Home } from '../platform/home';
+import { Listeners } from '../platform/listeners';
+import { currentHolder } from '../platform/lock';
+import { talk } from '../platform/rpc';
+import { knock } from '../platform/sockets';
+import type { Devam, InputOf, OutputOf } from './devam';
+import { clientOperations, OwnerEvent } from './events';
+import { contractRoute, operations } from './operations/all';
+
+/** One connection to one owner. It ends when that owner does. */
+export interface Connection extends Devam {
+  owner: OutputOf<'caller.hello'>;
+  closed: Promise<void>;
+  close(): void;
+}
+
+export async function connect(home: Home, caller: InputOf<'caller.hello'>): Promise<Connection> {
+  const holder = currentHolder(home);
+  if (!holder) {
+    throw new DevamError(
+      'no-owner',
+      'Devam is not running. Open a trusted folder in VS Code, or run `devam serve`.',
+    );
+  }
+  const socket = await knock(holder.address, contractRoute).catch((cause: unknown) => {
+    const owner = `${holder.kind === 'serve' ? '`devam serve`' : 'A VS Code window'} (process ${holder.process.pid})`;
+    throw hasCode(cause, 'version')
+      ? new DevamError('version', `${owner} runs another version of Devam. Restart it, and this one.`, {
+          cause,
+        })
+      : new DevamError(
+          'unreachable',
+          `${owner} holds Devam's stores and does not answer. Wake it or end it.`,
+          { cause },
+        );
+  });
+
+  const listeners = new Listeners<OwnerEvent>();
+  const event = (sent: unknown) => {
+    const known = OwnerEvent.safeParse(sent);
+    if (known.success) listeners.emit(known.data);
+  };
+  const peer = talk(socket, { ours: clientOperations, handlers: { event }, theirs: operations });
+  const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return { ...peer, owner: await peer.call('caller.hello', { timeZone, ...caller }), onEvent: listeners.add };
+}

@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { version } from '../../../package.json';
+import { connect } from '../../contract/connect';
+import { contractRoute } from '../../contract/operations/all';
+import { makePrivateDirectory, type Home } from '../../platform/home';
+import { currentHolder, tryLock } from '../../platform/lock';
+import { openDoor } from '../../platform/sockets';
+import { receive } from '../../work/callers/visit';
+import { Work, type Setting } from '../../work/work';
+
+export interface Owner {
+  /** Lets go of the stores and the lock. Agents run on, and the next owner records what they did. */
+  close(): Promise<void>;
+  /** Resolves once it owns no more, having been closed or having yielded to a window. */
+  closed: Promise<void>;
+}
+
+type Claim = Pick<Setting, 'home' | 'dist' | 'kind' | 'log'>;
+
+/** Closing a store writes its snapshot, which takes a moment when it is large. */
+const handOverMs = 10_000;
+
+/** Becomes the owner, unless another process is. A window takes over from `devam serve`. */
+export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
+  const { home, kind, log } = claim;
+  if (kind === 'window' && currentHolder(home)?.kind === 'serve') await askToYield(home);
+  if (currentHolder(home)) return undefined;
+
+  makePrivateDirectory(home.root);
+  // The lock names the door, so the door comes first. Nobody knows of it until `work` is there too.
+  const door = await openDoor({ [contractRoute]: (socket) => receive(work, socket) });
+  const lock = tryLock(home, { kind, address: door.address });
+  if (!lock) {
+    door.close();
+    return undefined;
+  }
+
+  let markClosed!: () => void;
+  const closed = new Promise<void>((resolve) => (markClosed = resolve));
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= shutDown().finally(markClosed));
+  const shutDown = async () => {
+    door.close();
+    await work.close().finally(() => lock.release());
+    log.info('No longer the owner.');
+  };
+
+  let work: Work;
+  try {
+    const onYield = kind === 'serve' ? () => void close() : undefined;
+    work = new Work({ ...claim, version, now: Date.now, onYield });
+  } catch (error) {
+    door.close();
+    lock.release();
+    throw error;
+  }
+  log.info(`Owning the stores (process ${process.pid}).`);
+  void work.keepers.wake();
+  return { close, closed };
+}
+
+async function askToYield(home: Home): Promise<void> {
+  const serve = await connect(home, { channel: 'editor' });
+  const agreed = await serve.call('owner.yield', {}).catch(() => true);
+  serve.close();
+  const deadline = Date.now() + handOverMs;
+  while (agreed && currentHolder(home)?.process.pid === serve.owner.pid && Date.now() < deadline)
+    await sleep(20);
+}

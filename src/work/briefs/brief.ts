@@ -1,0 +1,90 @@
+import { limits } from '../../model/limits';
+import type { Run } from '../../model/run';
+import { oneLine, plural } from '../../model/text';
+import { labelOf } from '../../model/title';
+import type { Held } from '../projects/open-project';
+import { runsOf } from '../reading/runs-of';
+import { freshTask } from '../tasks/with-task';
+import type { Operation } from '../work';
+import { fileList, latestThatFit, nameOfRun, paragraphs, quote } from './prose';
+
+/** Each part's share of `limits.briefLength`. The history gets what the others leave. */
+const share = { goal: 4000, notes: 2000, message: 700, answer: 1500, files: 25, headings: 100 };
+
+export const showBrief: Operation<'task.brief'> = async (work, { task }) =>
+  briefOf(await work.projects.task(task));
+
+/** A task as a newcomer needs it, from Devam's record alone, within `limits.briefLength`. */
+export function briefOf(held: Held): string {
+  const { store } = held.project;
+  const task = freshTask(held);
+  const runs = runsOf(held);
+  const files = store.pick('file', ['path'], { taskId: task.id });
+  const opening = paragraphs(
+    `# Task ${labelOf(task)}`,
+    '## Goal',
+    quote(task.goal, share.goal),
+    notesFor(held, share.notes),
+  );
+  const closing = paragraphs(
+    files.length > 0 && `## Files changed so far\n\n${fileList(files, share.files)}`,
+    mishaps(held, runs),
+  );
+
+  const turns = store.pick('turn', ['id'], { taskId: task.id }, { order: 'startedAt' });
+  const room = limits.briefLength - opening.length - closing.length - share.headings;
+  const told = latestThatFit(turns, room, ({ id }) => tellTurn(held, runs, id));
+  const left = turns.length - told.length;
+  const history = paragraphs(
+    '## What has happened',
+    left > 0 && `(${plural(left, 'earlier turn')} left out.)`,
+    ...told,
+  );
+  return paragraphs(opening, turns.length > 0 && history, closing);
+}
+
+/** The person's notes on the project and the task, if there are any. */
+export function notesFor(held: Held, length = Infinity): string | undefined {
+  const ofProject = held.project.store.get('project', held.project.id)?.notes.trim();
+  const ofTask = freshTask(held).notes.trim();
+  const notes = paragraphs(
+    ofProject && `## My notes on this project\n\n${quote(ofProject, length)}`,
+    ofTask && `## My notes on this task\n\n${quote(ofTask, length)}`,
+  );
+  return notes || undefined;
+}
+
+function tellTurn({ project, task }: Held, runs: Run[], turnId: string): string {
+  const turn = project.store.get('turn', turnId);
+  const run = runs.find(({ id }) => id === turn?.runId);
+  if (!turn || !run) return '';
+  const asked = project.store
+    .pick('message', ['text'], { runId: run.id, turnId }, { order: '-inserted', limit: 3 })
+    .filter(({ text }) => text && text !== task.goal)
+    .reverse();
+  const files = project.store.pick('file', ['path'], { turnId });
+  return paragraphs(
+    `### ${nameOfRun(project, run)}, turn ${turn.number}: ${turn.state}`,
+    ...asked.map(({ text }) => `I said:\n${quote(text, share.message)}`),
+    turn.answer && `It answered:\n${quote(turn.answer, share.answer)}`,
+    turn.failure && `It failed with:\n${quote(turn.failure.message, share.message)}`,
+    files.length > 0 && `It changed ${fileList(files, 10)}.`,
+  );
+}
+
+/** What no turn tells: starts that failed, notes to a shell run, and words that may never have arrived. */
+function mishaps({ project: { store }, task }: Held, runs: Run[]): string | undefined {
+  const failures = store
+    .find('session', { runId: runs.map(({ id }) => id) })
+    .flatMap(({ ending }) => (ending?.reason === 'failed' && ending.detail) || [])
+    .map((detail) => `- An agent ended: ${oneLine(detail, 300)}`);
+  const unheard = store
+    .find('message', { taskId: task.id, state: ['noted', 'unconfirmed'] }, { order: '-inserted', limit: 3 })
+    .filter(({ text, turnId }) => text && text !== task.goal && turnId === undefined)
+    .map(
+      ({ state, text }) =>
+        `- ${state === 'noted' ? 'I noted' : 'I sent, and it may not have arrived'}: ${oneLine(text, 400)}`,
+    );
+  const lines = [...failures.slice(-2), ...unheard.reverse()];
+  return lines.length > 0 ? `## Also\n\n${lines.join('\n')}` : undefined;
+}

@@ -1,0 +1,67 @@
+import type { Notice, OwnerEvent } from '../../contract/events';
+import type { Caller } from '../../contract/operations/callers';
+
+/** One connected caller. */
+export interface Visitor {
+  caller: Caller;
+  /** Resolves when the caller has taken the event, or is gone. */
+  send(event: OwnerEvent): Promise<void>;
+  window?: { focused: boolean; focusedAt: number; watching?: { task: number; run: number } };
+}
+
+/** Changes that one visitor has yet to hear of. */
+interface Backlog {
+  tasks: Set<number> | 'all';
+  sending: boolean;
+}
+
+/** Past this many tasks it is cheaper for a surface to read everything again. */
+const mostNamed = 100;
+
+/** Everyone who is connected, and what each must be told. */
+export class Audience {
+  private readonly visitors = new Map<Visitor, Backlog>();
+
+  join(visitor: Visitor): () => void {
+    this.visitors.set(visitor, { tasks: new Set(), sending: false });
+    return () => void this.visitors.delete(visitor);
+  }
+
+  changed(task: number | undefined): void {
+    for (const [visitor, backlog] of this.visitors) {
+      if (!visitor.caller.listens) continue;
+      const named = backlog.tasks !== 'all' && backlog.tasks.size < mostNamed && task !== undefined;
+      backlog.tasks = named ? new Set([...(backlog.tasks as Set<number>), task]) : 'all';
+      if (!backlog.sending) void this.drain(visitor, backlog);
+    }
+  }
+
+  /** Whether the person has this run's terminal in front of them. */
+  isWatched(task: number, run: number): boolean {
+    return [...this.visitors.keys()].some(
+      ({ window }) => window?.focused && window.watching?.task === task && window.watching.run === run,
+    );
+  }
+
+  /** Tells the window that the person used last. */
+  notify(notice: Notice): void {
+    const windows = [...this.visitors.keys()].filter(
+      ({ caller }) => caller.channel === 'editor' && caller.listens,
+    );
+    const [last] = windows.sort((a, b) => (b.window?.focusedAt ?? 0) - (a.window?.focusedAt ?? 0));
+    void last?.send({ type: 'notice', notice });
+  }
+
+  /** One event is in flight at a time, so a stalled visitor costs a set of numbers and no more. */
+  private async drain(visitor: Visitor, backlog: Backlog): Promise<void> {
+    backlog.sending = true;
+    // Lets the operation that made the change finish its other commits first.
+    await Promise.resolve();
+    while (backlog.tasks === 'all' || backlog.tasks.size > 0) {
+      const tasks = backlog.tasks === 'all' ? undefined : [...backlog.tasks];
+      backlog.tasks = new Set();
+      await visitor.send({ type: 'changed', tasks });
+    }
+    backlog.sending = false;
+  }
+}

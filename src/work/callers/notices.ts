@@ -1,0 +1,68 @@
+import type { Notice } from '../../contract/events';
+import type { Need } from '../../contract/summaries';
+import { messageOf } from '../../model/errors';
+import type { Run } from '../../model/run';
+import { recordedAgent } from '../projects/agents';
+import type { Held } from '../projects/open-project';
+import { readRun } from '../reading/run-state';
+import { needOf } from '../reading/need';
+import type { Work } from '../work';
+
+/** An agent's signals come in bursts (waiting, then what for). One notice is made of where the burst ends. */
+const settleMs = 400;
+
+const kinds: Record<Need['kind'], Notice['kind']> = {
+  approval: 'blocked',
+  waiting: 'blocked',
+  failed: 'failed',
+  findings: 'finished',
+  unread: 'finished',
+};
+
+/** Decides when a run is worth interrupting the person for: once for each new thing that it needs. */
+export class Notices {
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly told = new Map<string, string>();
+
+  constructor(private readonly work: Work) {}
+
+  consider(held: Held, run: Run): void {
+    clearTimeout(this.timers.get(run.id));
+    const timer = setTimeout(() => {
+      try {
+        const need = this.takeNewNeed(held, run);
+        if (need && !this.work.audience.isWatched(held.task.number, run.number)) {
+          this.send(held, run, { kind: kinds[need.kind], text: need.text, approval: need.approval });
+        }
+      } catch (error) {
+        this.work.setting.log.warn(`No notice for task ${held.task.number}: ${messageOf(error)}`);
+      }
+    }, settleMs);
+    this.timers.set(run.id, timer.unref());
+  }
+
+  /** The person hears of the run's present need another way, as from the error of their own request. */
+  skip(held: Held, run: Run): void {
+    this.takeNewNeed(held, run);
+  }
+
+  send({ project, task }: Held, run: Run, what: Pick<Notice, 'kind' | 'text' | 'approval'>): void {
+    const { title } = project.store.get('task', task.id) ?? task;
+    const agentName = recordedAgent(project.entry(), run.agent).name;
+    this.work.audience.notify({ ...what, task: task.number, title, run: run.number, agentName });
+  }
+
+  close(): void {
+    for (const timer of this.timers.values()) clearTimeout(timer);
+  }
+
+  private takeNewNeed({ project }: Held, run: Run): Need | undefined {
+    clearTimeout(this.timers.get(run.id));
+    this.timers.delete(run.id);
+    const need = needOf(project.store, readRun(project.store, run));
+    const key = need && `${need.kind} ${need.approval ?? need.since}`;
+    if (!key || this.told.get(run.id) === key) return undefined;
+    this.told.set(run.id, key);
+    return need;
+  }
+}

@@ -1,0 +1,63 @@
+import { compare } from '../../changes/compare';
+import type { Diff, Scope } from '../../contract/diff';
+import { DevamError } from '../../model/errors';
+import type { Run } from '../../model/run';
+import { plural } from '../../model/text';
+import { labelOf } from '../../model/title';
+import { nameOfRun } from '../briefs/prose';
+import type { Held } from '../projects/open-project';
+import { authorOf, runNamed } from '../reading/runs-of';
+import { combined, directorySteps, turnSteps, type Step } from './steps';
+
+/** A reviewer changes nothing, so its diff is the one that it was given. */
+export async function diffOf(held: Held, scope: Scope): Promise<Diff> {
+  const run = authorOf(held, runNamed(held, 'run' in scope ? scope.run : undefined));
+  const { steps, against, name } = select(held, run, scope);
+  const own = await combined(held, steps);
+  return {
+    task: held.task.number,
+    run: run.number,
+    title: `${labelOf(held.task)} · ${name}`,
+    directory: run.directory,
+    files: against ? await compare(await combined(held, against), own, held.project.contents) : own,
+    notes: steps.flatMap(({ turn = 0, missing }) =>
+      missing ? [`The changes of turn ${turn} are missing. ${missing}`] : [],
+    ),
+  };
+}
+
+function select(held: Held, run: Run, scope: Scope): { steps: Step[]; against?: Step[]; name: string } {
+  const name = nameOfRun(held.project, run);
+  switch (scope.of) {
+    case 'run':
+      return { steps: turnSteps(held, [run]), name };
+    case 'turn': {
+      const all = turnSteps(held, [run]);
+      const steps = all.filter(({ turn }) => turn === scope.turn);
+      if (steps.length > 0) return { steps, name: `${name}, turn ${scope.turn}` };
+      const has = plural(all.length, 'turn');
+      throw new DevamError(
+        'not-found',
+        `Run ${run.number} of #${held.task.number} has no turn ${scope.turn}. It has ${has}.`,
+      );
+    }
+    case 'task':
+      return { steps: directorySteps(held, run), name: 'all changes' };
+    case 'unseen': {
+      const since = held.task.lookedAt ?? 0;
+      const steps = directorySteps(held, run).filter(({ endedAt = Infinity }) => endedAt > since);
+      return { steps, name: 'since you last looked' };
+    }
+    case 'attempts': {
+      const other = runNamed(held, scope.against);
+      const both = `${nameOfRun(held.project, other)} ↔ ${name}`;
+      return { steps: attempt(held, run), against: attempt(held, other), name: both };
+    }
+  }
+}
+
+/** The directory as `run` left it: its own steps, and those that it built on. */
+function attempt(held: Held, run: Run): Step[] {
+  const steps = directorySteps(held, run);
+  return steps.slice(0, steps.findLastIndex(({ runId }) => runId === run.id) + 1);
+}

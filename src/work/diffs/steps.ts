@@ -1,0 +1,57 @@
+import { runDiff } from '../../changes/combine';
+import type { FileChange } from '../../model/file-change';
+import { groupBy } from '../../model/group-by';
+import type { Run } from '../../model/run';
+import type { Held } from '../projects/open-project';
+import { runsOf } from '../reading/runs-of';
+
+/** One recorded change to a directory: a turn, or a revert. A diff is some steps, combined. */
+export interface Step {
+  runId: string;
+  /** Absent for a revert. */
+  turn?: number;
+  startedAt: number;
+  /** Absent while the turn runs. */
+  endedAt?: number;
+  files: FileChange[];
+  missing?: string;
+}
+
+export function turnSteps({ project: { store } }: Held, runs: Run[]): Step[] {
+  const runId = runs.map(({ id }) => id);
+  const filesOf = groupBy(store.find('file', { runId }), ({ turnId }) => turnId);
+  return store
+    .pick('turn', ['id', 'runId', 'number', 'startedAt', 'endedAt', 'changesMissing'], { runId })
+    .map(({ id, number, changesMissing, ...turn }) => {
+      return { ...turn, turn: number, files: filesOf.get(id) ?? [], missing: changesMissing };
+    })
+    .sort((a, b) => a.startedAt - b.startedAt);
+}
+
+/** What the person took back of these runs, and has not put back. */
+function revertSteps({ project, task }: Held, runs: Run[]): Step[] {
+  return project.store
+    .find('revert', { taskId: task.id, runId: runs.map(({ id }) => id) })
+    .filter(({ appliedTo, undoneAt }) => appliedTo === undefined && undoneAt === undefined)
+    .map(({ runId, files, createdAt }) => ({ runId, files, startedAt: createdAt, endedAt: createdAt }));
+}
+
+/** What still stands of these runs' work: their turns and the reverts of them, in order. */
+export function standingSteps(held: Held, runs: Run[]): Step[] {
+  return [...turnSteps(held, runs), ...revertSteps(held, runs)].sort((a, b) => a.startedAt - b.startedAt);
+}
+
+/** All that the task did to `run`'s directory, whichever run did it. */
+export function directorySteps(held: Held, run: Run): Step[] {
+  return standingSteps(
+    held,
+    runsOf(held).filter(({ directory }) => directory === run.directory),
+  );
+}
+
+export function combined({ project }: Held, steps: Step[]): Promise<FileChange[]> {
+  return runDiff(
+    steps.map(({ files }) => files),
+    project.contents,
+  );
+}

@@ -1,0 +1,67 @@
+import type { OutputOf } from '../../contract/devam';
+import { messageOf } from '../../model/errors';
+import { plural } from '../../model/text';
+import { findCommand } from '../../agents/find-command';
+import { gitText } from '../../changes/git';
+import { listKeepers } from '../../keeper/client/list-keepers';
+import type { CatalogEntry } from '../../store/catalog';
+import { summariseProject } from '../reading/project-summary';
+import type { Operation, Work } from '../work';
+import { surveyAgents } from './agents';
+import { ownEnvironment } from './environments';
+import { findProjectAt } from './project-at';
+
+type Check = OutputOf<'doctor'>[number];
+
+export const doctor: Operation<'doctor'> = async (work, { directory }) => {
+  const { version, kind, home } = work.setting;
+  const owner = `${version}, owned by ${kind === 'serve' ? 'devam serve' : 'a window'} (process ${process.pid})`;
+  const here = directory === undefined ? undefined : await findProjectAt(work, directory);
+  const unregistered =
+    'This folder is in no project, so its agents were not looked for. Run `devam project add`.';
+  return [
+    { name: 'Devam', state: 'ok', detail: owner },
+    {
+      name: 'Home',
+      state: 'ok',
+      detail: `${home.root}, ${plural(listKeepers(home).length, 'live session')}`,
+    },
+    await attempt('git', 'wrong', () =>
+      gitText({ directory: home.root, environment: ownEnvironment() }, ['--version']),
+    ),
+    ...(here
+      ? await checkAgents(work, here.entry)
+      : [{ name: 'Agents', state: 'absent', detail: unregistered } as const]),
+    ...(await Promise.all(work.projects.catalog.projects().map((entry) => checkProject(work, entry)))),
+  ];
+};
+
+async function checkAgents(work: Work, entry: CatalogEntry): Promise<Check[]> {
+  try {
+    const environment = await work.projects.environments.of(entry);
+    const where = async (id: string) => (await findCommand(id, entry.settings, environment)).file;
+    const agents = await surveyAgents(work, entry);
+    return await Promise.all(agents.map(({ id, name }) => attempt(name, 'absent', () => where(id))));
+  } catch (error) {
+    return [{ name: 'Agents', state: 'wrong', detail: messageOf(error) }];
+  }
+}
+
+async function checkProject(work: Work, entry: CatalogEntry): Promise<Check> {
+  const name = `Project ${entry.name}`;
+  const { problem, current, history } = await summariseProject(work, entry);
+  if (problem) return { name, state: 'wrong', detail: problem.message };
+  return attempt(name, 'wrong', async () => {
+    const megabytes = (await (await work.projects.open(entry.id)).contents.size()) / 1e6;
+    const held = `${plural(current + history, 'task')}, ${megabytes.toFixed(1)} MB of file contents`;
+    return `${entry.root}: ${held}, store in ${entry.storeDirectory}`;
+  });
+}
+
+async function attempt(name: string, otherwise: Check['state'], look: () => Promise<string>): Promise<Check> {
+  try {
+    return { name, state: 'ok', detail: await look() };
+  } catch (error) {
+    return { name, state: otherwise, detail: messageOf(error) };
+  }
+}

@@ -1,0 +1,52 @@
+import path from 'node:path';
+import { locate } from '../../changes/locate';
+import { askGit } from '../../changes/git';
+import { DevamError } from '../../model/errors';
+import { isInside } from '../../platform/inside';
+import { put } from '../../store/change';
+import { summariseProject } from '../reading/project-summary';
+import type { Operation } from '../work';
+import { ownEnvironment } from './environments';
+
+/** Points a project, and every task and run that was in it, at the folder that it moved to. */
+export const relinkProject: Operation<'project.relink'> = (work, input) =>
+  work.queue.run('catalog', async () => {
+    const { root, repository } = await locate(input.folder, ownEnvironment());
+    const project = await work.projects.open(input.project);
+    const old = project.entry();
+    const twin = work.projects.catalog.projects().find((each) => each.root === root && each.id !== old.id);
+    if (twin && (await work.projects.open(twin.id)).store.count('task') > 0) {
+      throw new DevamError(
+        'conflict',
+        `${root} is already the project ${twin.name}, which has tasks of its own.`,
+      );
+    }
+
+    const moved = <T extends { directory: string }>(records: T[]) =>
+      records
+        .filter(
+          ({ directory }) => isInside(old.root, directory) && !isInside(work.setting.home.root, directory),
+        )
+        .map((record) => ({
+          ...record,
+          directory: path.join(root, path.relative(old.root, record.directory)),
+        }));
+    const runs = project.store.find('run');
+    project.commit(undefined, [
+      ...moved(project.store.find('task')).map((task) => put('task', task)),
+      ...moved(runs).map((run) => put('run', run)),
+    ]);
+
+    // Trust belongs to a folder, so it comes from whoever opened the new one.
+    const { trusted = old.root === root && old.trusted, settings = old.settings } = twin ?? {};
+    work.projects.save({ ...old, name: path.basename(root), root, repository, trusted, settings });
+    if (twin) {
+      work.projects.environments.hand(twin.id, old.id);
+      await work.projects.forget(twin.id);
+    }
+    // A worktree points at its repository by path.
+    if (runs.some(({ worktree }) => worktree)) {
+      await askGit({ directory: root, environment: ownEnvironment() }, ['worktree', 'repair']);
+    }
+    return summariseProject(work, project.entry());
+  });

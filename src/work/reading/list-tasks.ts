@@ -1,0 +1,43 @@
+import type { InputOf } from '../../contract/devam';
+import type { OpenProject } from '../projects/open-project';
+import type { Operation, Work } from '../work';
+import { summariseTask } from './task-summary';
+
+/** A task that has been quiet this long folds into History. */
+const quietMs = 7 * 24 * 60 * 60 * 1000;
+
+export function atHand(work: Work) {
+  return { status: 'open' as const, touchedAt: { from: work.setting.now() - quietMs } };
+}
+
+export const listTasks: Operation<'task.list'> = async (work, { project: id, part, offset, limit }) => {
+  const projects = id === undefined ? await work.projects.all() : [await work.projects.open(id)];
+  const order = part === 'recent' ? 'touchedAt' : 'number';
+  const keys = (project: OpenProject) =>
+    conditions(work, part)
+      .flatMap((where) =>
+        project.store.pick('task', ['id', 'number', 'touchedAt'], where, {
+          order: `-${order}`,
+          limit: offset + limit,
+        }),
+      )
+      .map((key) => ({ project, ...key }));
+  return projects
+    .flatMap(keys)
+    .sort((a, b) => b[order] - a[order] || b.number - a.number)
+    .slice(offset, offset + limit)
+    .flatMap(({ project, id }) => {
+      const task = project.store.get('task', id);
+      return task ? [summariseTask({ project, task })] : [];
+    });
+};
+
+/** A task is in `part` when it meets one of these. */
+function conditions(work: Work, part: InputOf<'task.list'>['part']) {
+  const current = atHand(work);
+  if (part === 'current') return [current];
+  if (part === 'all') return [{}];
+  if (part !== 'history') return [{ status: 'open' as const }];
+  const quiet = { status: 'open' as const, touchedAt: { before: current.touchedAt.from } };
+  return [quiet, { status: ['done' as const, 'archived' as const] }];
+}

@@ -1,0 +1,43 @@
+import { Need } from '../../contract/summaries';
+import { oneLine, plural } from '../../model/text';
+import type { Store } from '../../store/store';
+import { headlineOf } from '../approvals/describe-ask';
+import { detailOf, type RunState } from './run-state';
+
+/** What a run needs from the person, if anything. */
+export function needOf(store: Store, state: RunState): Need | undefined {
+  const { run, launch, lastTurn, standing, queued, since } = state;
+  const need = (kind: Need['kind'], text: string) => ({
+    kind,
+    run: run.number,
+    text: oneLine(text, 300),
+    since,
+  });
+
+  const approval = launch && store.first('approval', { state: ['pending', 'answer-sent'], runId: run.id });
+  if (approval)
+    return { ...need('approval', headlineOf(approval.ask)), since: approval.askedAt, approval: approval.id };
+  if (standing === 'waiting') return need('waiting', detailOf(state) ?? 'It waits for you in its terminal.');
+
+  const stalled = !launch && queued > 0;
+  if (stalled || (lastTurn?.unseen && (standing === 'failed' || standing === 'interrupted'))) {
+    return need('failed', detailOf(state) ?? `${plural(queued, 'message')} not delivered. Continue to send.`);
+  }
+  if (standing === 'starting' || standing === 'working') return undefined;
+
+  const findings = run.role === 'review' ? openFindings(store, state) : 0;
+  if (findings > 0)
+    return { ...need('findings', plural(findings, 'finding')), since: lastTurn?.endedAt ?? since };
+  if (!lastTurn?.unseen) return undefined;
+  return need('unread', store.get('turn', lastTurn.id)?.answer ?? 'Finished.');
+}
+
+export function openFindings(store: Store, { run }: RunState): number {
+  return store.count('finding', { taskId: run.taskId, reviewerId: run.id, state: 'open' });
+}
+
+/** Sorts the more pressing first, and among equals what has waited longest. */
+export function byUrgency(a: Need, b: Need): number {
+  const rank = ({ kind }: Need) => Need.shape.kind.options.indexOf(kind);
+  return rank(a) - rank(b) || a.since - b.since;
+}

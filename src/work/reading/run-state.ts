@@ -1,0 +1,45 @@
+import type { Run } from '../../model/run';
+import type { Launch, Session } from '../../model/session';
+import { standingOf, type Standing } from '../../model/standing';
+import type { Turn } from '../../model/turn';
+import type { Store } from '../../store/store';
+
+const turnFields = ['id', 'number', 'state', 'unseen', 'failure', 'startedAt', 'endedAt', 'after'] as const;
+
+/** What the record says of a run just now. */
+export interface RunState {
+  run: Run;
+  launch: Launch | undefined;
+  session: Session | undefined;
+  lastTurn: Pick<Turn, (typeof turnFields)[number]> | undefined;
+  queued: number;
+  standing: Standing;
+  since: number;
+}
+
+export function readRun(store: Store, run: Run): RunState {
+  const runId = run.id;
+  const launch = store.first('launch', { runId });
+  const session = launch ? store.get('session', launch.sessionId) : currentSession(store, run);
+  const [lastTurn] = store.pick('turn', [...turnFields], { runId }, { order: '-number', limit: 1 });
+  const facts = { launch, session, lastTurn, queued: store.count('message', { runId, state: 'queued' }) };
+  const standing = standingOf(facts);
+  const atRest = standing === 'unread' || standing === 'idle' ? lastTurn?.endedAt : undefined;
+  const since = atRest ?? launch?.since ?? session?.endedAt ?? run.createdAt;
+  return { run, ...facts, standing, since };
+}
+
+function currentSession(store: Store, run: Run): Session | undefined {
+  return store
+    .find('session', { runId: run.id })
+    .sort((a, b) => a.openedAt - b.openedAt)
+    .at(-1);
+}
+
+/** What a run waits for, or why it is not running. */
+export function detailOf({ standing, launch, session, lastTurn }: RunState): string | undefined {
+  if (standing === 'waiting') return launch?.waitingFor;
+  if (standing === 'interrupted') return 'Its process was ended from outside. Continue takes it up again.';
+  if (standing !== 'failed') return undefined;
+  return session?.ending?.reason === 'failed' ? session.ending.detail : lastTurn?.failure?.message;
+}

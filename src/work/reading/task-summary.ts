@@ -1,0 +1,65 @@
+import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import type { Run } from '../../model/run';
+import { recordedAgent } from '../projects/agents';
+import type { Held, OpenProject } from '../projects/open-project';
+import type { Operation } from '../work';
+import { byUrgency, needOf, openFindings } from './need';
+import { detailOf, readRun, type RunState } from './run-state';
+import { currentRun, runsOf } from './runs-of';
+
+export const readSummary: Operation<'task.summary'> = async (work, { task }) =>
+  summariseTask(await work.projects.task(task));
+
+export function summariseTask(held: Held): TaskSummary {
+  const { project, task } = held;
+  const { number, title, status, createdAt, touchedAt } = task;
+  const runs = runsOf(held);
+  const states = runs.map((run) => readRun(project.store, run));
+  const needs = status === 'open' ? states.flatMap((state) => needOf(project.store, state) ?? []) : [];
+  return {
+    number,
+    title,
+    status,
+    project: { id: project.id, name: project.entry().name },
+    createdAt,
+    touchedAt,
+    need: needs.sort(byUrgency)[0],
+    currentRun: currentRun(held, runs)?.number,
+    runs: states.map((state) => summariseRun(project, state, runs)),
+  };
+}
+
+function summariseRun(project: OpenProject, state: RunState, siblings: Run[]): RunSummary {
+  const { run, launch, lastTurn, standing, since, queued } = state;
+  const { number, agent, role, directory, worktree, createdAt, follows, totals } = run;
+  const followed = siblings.find(({ id }) => id === follows?.runId);
+  return {
+    number,
+    agent,
+    agentName: recordedAgent(project.entry(), agent).name,
+    role,
+    directory,
+    worktree,
+    follows: follows && followed && { relation: follows.relation, run: followed.number },
+    createdAt,
+    standing,
+    since,
+    detail: detailOf(state),
+    launch: launch?.id,
+    turnCount: lastTurn?.number ?? 0,
+    fileCount: totals?.files ?? 0,
+    added: totals?.added ?? 0,
+    removed: totals?.removed ?? 0,
+    queued,
+    unconfirmed: launch ? recentlyUnconfirmed(project, run) : 0,
+    findings: role === 'review' ? openFindings(project.store, state) : 0,
+    missing: launch?.missing ?? [],
+  };
+}
+
+function recentlyUnconfirmed({ store }: OpenProject, run: Run): number {
+  const where = { runId: run.id, state: ['delivered' as const, 'unconfirmed' as const] };
+  const latest = store.pick('message', ['state'], where, { order: '-inserted', limit: 20 });
+  const delivered = latest.findIndex(({ state }) => state === 'delivered');
+  return delivered < 0 ? latest.length : delivered;
+}

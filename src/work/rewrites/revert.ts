@@ -1,0 +1,97 @@
+import { revert as revertFiles } from '../../changes/revert';
+import { DevamError } from '../../model/errors';
+import type { FileChange } from '../../model/file-change';
+import type { Revert } from '../../model/revert';
+import type { Run } from '../../model/run';
+import { oneLine, plural } from '../../model/text';
+import { put } from '../../store/change';
+import { readNow } from '../diffs/read-now';
+import { standingSteps } from '../diffs/steps';
+import { ownEnvironment } from '../projects/environments';
+import type { Held } from '../projects/open-project';
+import { authorOf, runNamed } from '../reading/runs-of';
+import { spreadNews } from '../sessions/catch-up';
+import { withTask } from '../tasks/with-task';
+import type { Operation } from '../work';
+import { requireQuiet } from './require-quiet';
+
+export const revert: Operation<'revert'> = (work, { id, task, run: number, turn, path }) =>
+  withTask(work, task, async (held) => {
+    const { project } = held;
+    const repeated = project.store.get('revert', id);
+    if (repeated) return rewritten(repeated, 'Reverted');
+
+    const run = authorOf(held, runNamed(held, number));
+    await readNow(work, held, [run]);
+    const files = await takeBack(held, run.directory, changesToRevert(held, run, { turn, path }));
+    if (files.length === 0) return { paths: [], summary: 'Nothing was left to revert.' };
+    const record = { id, taskId: held.task.id, runId: run.id, files, createdAt: work.setting.now() };
+    project.commit(held.task, [put('revert', record)]);
+    await spreadNews(work, project, held.task.id);
+    return rewritten(record, 'Reverted');
+  });
+
+export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id }) =>
+  withTask(work, task, async (held) => {
+    const { project } = held;
+    const all = project.store.find('revert', { taskId: held.task.id });
+    const record = all.findLast((each) => (id === undefined ? each.undoneAt === undefined : each.id === id));
+    const run = record && project.store.get('run', record.runId);
+    if (!run) throw new DevamError('not-found', `Task #${task} has no revert to undo.`);
+    if (record.undoneAt === undefined) {
+      await takeBack(held, record.appliedTo ?? run.directory, record.files);
+      project.commit(held.task, [put('revert', { ...record, undoneAt: work.setting.now() })]);
+      await spreadNews(work, project, held.task.id);
+    }
+    return rewritten(record, 'Put back');
+  });
+
+export function rewritten({ id, files }: Revert, did: string) {
+  return {
+    revert: id,
+    paths: files.map(({ path }) => path),
+    summary: `${did} ${plural(files.length, 'file')}.`,
+  };
+}
+
+/** Each turn's files on their own, oldest first, so that what others did between the turns is spared. */
+function changesToRevert(
+  held: Held,
+  run: Run,
+  { turn, path }: { turn?: number; path?: string },
+): FileChange[] {
+  const steps = standingSteps(held, [run]).filter((step) => turn === undefined || step.turn === turn);
+  const what = `${turn === undefined ? '' : `turn ${turn} of `}run ${run.number} of #${held.task.number}`;
+  if (turn !== undefined && steps.length === 0) throw new DevamError('not-found', `There is no ${what}.`);
+  const files = steps.flatMap((step) => step.files);
+  if (path === undefined) return files;
+
+  const names = new Set([path]);
+  const ofFile = files
+    .toReversed()
+    .filter((file) => names.has(file.path) && names.add(file.renamedFrom ?? file.path));
+  if (ofFile.length === 0)
+    throw new DevamError('not-found', `${oneLine(path)} is not among the changes of ${what}.`);
+  return ofFile.reverse();
+}
+
+async function takeBack({ project }: Held, directory: string, files: FileChange[]): Promise<FileChange[]> {
+  requireQuiet(project, directory);
+  const outcome = await revertFiles({
+    directory,
+    files,
+    contents: project.contents,
+    environment: ownEnvironment(),
+  });
+  if ('done' in outcome) return outcome.done;
+  const places = outcome.conflicts.map(
+    ({ path, line, because }) => `${oneLine(path)}${line ? `:${line}` : ''} ${because}`,
+  );
+  const shown = [...places.slice(0, 5), ...(places.length > 5 ? [`and ${places.length - 5} more`] : [])].join(
+    '; ',
+  );
+  throw new DevamError(
+    'conflict',
+    `Nothing was changed: ${shown}. Revert the other files one by one, or edit these by hand.`,
+  );
+}

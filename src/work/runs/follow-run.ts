@@ -1,0 +1,49 @@
+import type { Relation, Run } from '../../model/run';
+import { followPreamble } from '../briefs/preambles';
+import { requireReachable } from '../callers/remote';
+import { readNow } from '../diffs/read-now';
+import type { Held } from '../projects/open-project';
+import { authorOf, runNamed, runsOf } from '../reading/runs-of';
+import { checkMessage } from '../tasks/check-text';
+import { seenChanges } from '../tasks/mark-seen';
+import type { Operation } from '../work';
+import { followingAgent } from './choose-agent';
+import { reportSent } from './report-sent';
+import { startRun } from './start-run';
+import { stopRuns } from './stop-runs';
+
+/** A review, a hand-off, a retry or a rival: a new run and conversation under the same task. */
+export const followRun: Operation<'run.follow'> = async (work, input, visitor) => {
+  const { id, text = '' } = input;
+  if (text) checkMessage(text);
+  const held = await work.projects.task(input.task);
+
+  return reportSent(work, held, async () => {
+    const { relation, earlier } = whatToFollow(held, input);
+    const agent = await followingAgent(work, held.project.entry(), { relation, earlier, named: input.agent });
+    requireReachable(agent, visitor.caller);
+    const fresh = relation === 'rival' || (relation === 'retry' && input.directory === 'fresh');
+    const place = fresh ? 'fresh' : (earlier ?? held.task);
+    if (!earlier) {
+      const words = { id, text: [held.task.goal, text].filter(Boolean).join('\n\n') };
+      return startRun(work, held, { agent, place, words }, visitor);
+    }
+
+    // The run that is replaced stops first, so that two agents never write to one directory.
+    const replaces = (relation === 'handoff' || relation === 'retry') && !held.project.store.get('run', id);
+    await (replaces ? stopRuns(work, held, [earlier]) : readNow(work, held, [earlier]));
+    const preamble = await followPreamble(held, { relation, earlier, fresh, hasWords: text !== '' });
+    const words = { id, text, preamble, along: replaces ? seenChanges(held, [earlier]) : [] };
+    return startRun(work, held, { agent, place, follows: { relation, runId: earlier.id }, words }, visitor);
+  });
+};
+
+/** Whatever follows a reviewer is another review of the same work. A task with no run has nothing to follow. */
+function whatToFollow(
+  held: Held,
+  asked: { relation: Relation; run?: number },
+): { relation: Relation; earlier?: Run } {
+  if (runsOf(held).length === 0 && asked.relation !== 'review') return { relation: asked.relation };
+  const named = runNamed(held, asked.run);
+  return { relation: named.role === 'review' ? 'review' : asked.relation, earlier: authorOf(held, named) };
+}

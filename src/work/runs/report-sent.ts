@@ -1,0 +1,92 @@
+import type { Sent } from '../../contract/result';
+import { DevamError, hasCode } from '../../model/errors';
+import type { Message } from '../../model/message';
+import type { Run } from '../../model/run';
+import { labelOf } from '../../model/title';
+import type { WayBack } from '../../model/way-back';
+import { recordedAgent } from '../projects/agents';
+import type { Held } from '../projects/open-project';
+import { readRun } from '../reading/run-state';
+import { freshTask, whenTask } from '../tasks/with-task';
+import type { Work } from '../work';
+
+/** A run whose keeper has been started or reached. */
+export interface Begun {
+  run: Run;
+  way: NonNullable<Sent['way']>;
+  because?: Extract<WayBack, { kind: 'brief' }>['because'];
+  messageId?: string;
+  warnings: string[];
+}
+
+/** An agent that exits at once, or has forgotten a conversation, shows it within this. A slower start goes on unwatched. */
+const startMs = 15_000;
+
+/** Runs `begin` with the task's queue held, sees the agent through its start, and says what came of it. */
+export async function reportSent(work: Work, held: Held, begin: () => Promise<Begun>): Promise<Sent> {
+  const { project, task } = held;
+  const begun = await work.queue.run(task.number, begin).catch((error: unknown) => {
+    throw withWhatIsKept(held, error);
+  });
+  const { run, messageId, warnings } = begun;
+  const state = () => readRun(project.store, run);
+  const isForgotten = (id = '') => project.store.get('session', id)?.ending?.reason === 'forgotten';
+  const firstTried = state().session?.id;
+  const started = () => state().standing !== 'starting' && !isForgotten(state().session?.id);
+  await whenTask(work, task.number, started, AbortSignal.timeout(startMs));
+
+  const ending = state().session?.ending;
+  if (ending?.reason === 'failed') {
+    work.notices.skip(held, run);
+    throw withWhatIsKept(held, new DevamError('launch-failed', ending.detail ?? 'The agent ended at once.'));
+  }
+  const taken: Begun = isForgotten(firstTried)
+    ? { ...begun, way: 'brief', because: 'provider-forgot' }
+    : begun;
+  const message = messageId === undefined ? undefined : project.store.get('message', messageId);
+  return {
+    task: task.number,
+    run: run.number,
+    agent: run.agent,
+    way: taken.way,
+    message: message && { id: message.id, state: message.state },
+    summary: summaryOf(held, taken, message),
+    warnings,
+  };
+}
+
+function withWhatIsKept({ project: { store }, task }: Held, error: unknown): unknown {
+  const taskId = task.id;
+  const waits =
+    store.count('run', { taskId }) === 0 || store.count('message', { taskId, state: 'queued' }) > 0;
+  const mendable = hasCode(error, 'agent-missing', 'launch-failed', 'directory-missing', 'untrusted', 'git');
+  if (!(error instanceof DevamError) || !waits || !mendable) return error;
+  const kept = `Task #${task.number} and your text are kept: continue it once that is mended.`;
+  return new DevamError(error.code, `${error.message} ${kept}`, { cause: error });
+}
+
+const starts = {
+  review: 'Started a read-only review of',
+  handoff: 'Handed over',
+  retry: 'Started a new attempt at',
+  rival: 'Started another attempt at',
+};
+
+const briefs = {
+  'never-started': 'the last one had not begun',
+  'provider-forgot': 'the old one is gone',
+  'agent-cannot-resume': 'the old one cannot be resumed',
+};
+
+function summaryOf(held: Held, { run, way, because }: Begun, message: Message | undefined): string {
+  const { name } = recordedAgent(held.project.entry(), run.agent);
+  const target = `${labelOf(freshTask(held))} · ${name} (run ${run.number})`;
+  if (message?.state === 'noted' && message.id !== run.id) return `Noted under ${target}.`;
+  if (way === 'new') return `${run.follows ? starts[run.follows.relation] : 'Started'} ${target}.`;
+  const how = {
+    attach: 'same session',
+    resume: 'conversation resumed',
+    brief: `new conversation from the brief, as ${briefs[because ?? 'never-started']}`,
+  };
+  return `${message ? 'Sent to' : 'Continuing'} ${target}: ${how[way]}.`;
+}

@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import { positionOf } from '../../changes/locate';
+import type { Message } from '../../model/message';
+import type { Run } from '../../model/run';
+import { wayBack } from '../../model/way-back';
+import { newId } from '../../platform/ids';
+import { put } from '../../store/change';
+import { restartPreamble } from '../briefs/preambles';
+import { recordedAgent } from '../projects/agents';
+import { ownEnvironment } from '../projects/environments';
+import type { Held } from '../projects/open-project';
+import { readRun, type RunState } from '../reading/run-state';
+import { catchUp, queueOf } from '../sessions/catch-up';
+import { launch } from '../sessions/launch';
+import { whenTask } from '../tasks/with-task';
+import type { Work } from '../work';
+import { rebuildWorktree } from '../worktrees/make-worktree';
+import type { Begun } from './report-sent';
+
+/** How long a keeper that has stopped answering gets to be recorded as ended. */
+const endingMs = 5000;
+
+/** Continue's ladder: attach, else resume by exact id, else start anew from the brief. Hold the task's queue. */
+export async function takeUp(work: Work, held: Held, run: Run): Promise<Begun> {
+  const { project } = held;
+  const attached = await attach(work, held, run);
+  const state = readRun(project.store, run);
+  const warnings = [
+    ...(!attached && !fs.existsSync(run.directory) ? await rebuildWorktree(held, run) : []),
+    ...(await branchWarning(state)),
+  ];
+  if (attached) return { run, way: 'attach', warnings };
+
+  const agent = recordedAgent(project.entry(), run.agent);
+  const { session } = state;
+  const spoke =
+    session !== undefined && project.store.count('turn', { runId: run.id, sessionId: session.id }) > 0;
+  const way = wayBack(session, spoke, agent);
+  const now = work.setting.now();
+  const openedAt = Math.max(now, (session?.openedAt ?? 0) + 1);
+  if (way.kind === 'resume') {
+    await launch(work, held, run, { ...way.session, openedAt });
+    return { run, way: 'resume', warnings };
+  }
+
+  // A run that never got going needs no brief: its first message still waits, whole.
+  const untried = !state.lastTurn && queueOf(project, run.id)[0]?.id === run.id;
+  const briefed = agent.takesMessages !== 'notes' && !untried;
+  if (briefed) await putBriefFirst(work, held, run);
+  const id = session && !spoke ? session.id : newId();
+  await launch(work, held, run, { id, runId: run.id, state: 'starting', createdAt: now, openedAt });
+  return briefed ? { run, way: 'brief', because: way.because, warnings } : { run, way: 'new', warnings };
+}
+
+/** The person asked for the run back, and the provider no longer has it: the third rung, without being asked twice. */
+export function fallBackOnBrief(work: Work, held: Held, run: Run): Promise<void> {
+  return work.queue.run(held.task.number, async () => {
+    const fresh = held.project.store.get('run', run.id);
+    if (!fresh || (await takeUp(work, held, fresh)).way !== 'brief') return;
+    const { name } = recordedAgent(held.project.entry(), run.agent);
+    const text = `${name} no longer has this conversation, so a new one was started from the brief.`;
+    work.notices.send(held, run, { kind: 'told', text });
+  });
+}
+
+/** Whether the run has a keeper that answers. One that turns out to be dead is let finish being recorded. */
+async function attach(work: Work, { project, task }: Held, run: Run): Promise<boolean> {
+  const launchOf = () => project.store.first('launch', { runId: run.id });
+  const live = launchOf();
+  if (!live) return false;
+  try {
+    await (await work.keepers.of(live.id)).terminal();
+    await catchUp(work, project, run.id);
+  } catch (error) {
+    await whenTask(work, task.number, () => !launchOf(), AbortSignal.timeout(endingMs));
+    if (launchOf()) throw error;
+  }
+  return launchOf() !== undefined;
+}
+
+/** With nothing in the queue, the brief goes as a message of its own. */
+async function putBriefFirst(work: Work, held: Held, run: Run): Promise<void> {
+  const { project, task } = held;
+  const sentAt = work.setting.now();
+  const first: Message = queueOf(project, run.id)[0] ?? {
+    id: newId(),
+    taskId: task.id,
+    runId: run.id,
+    channel: 'editor',
+    text: '',
+    route: 'the brief',
+    state: 'queued',
+    sentAt,
+  };
+  const preamble = await restartPreamble(held, run, first);
+  project.commit(task, [put('message', { ...first, preamble }), put('run', { ...run, toldUntil: sentAt })]);
+}
+
+async function branchWarning({ run, lastTurn }: RunState): Promise<string[]> {
+  const was = lastTurn?.after?.branch;
+  if (was === undefined) return [];
+  const position = await positionOf(run.directory, ownEnvironment()).catch(() => undefined);
+  if (!position?.head || position.branch === was) return [];
+  return [
+    `This run last worked on ${was}, and its directory is now on ${position.branch ?? 'a detached HEAD'}.`,
+  ];
+}

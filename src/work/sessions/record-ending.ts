@@ -1,0 +1,36 @@
+import { put, type Change } from '../../store/change';
+import { fallBackOnBrief } from '../runs/take-up';
+import { underWay } from './record-messages';
+import type { Recorder, Recording } from './recording';
+
+/** Leaves nothing open that the keeper can no longer close. Messages that it never touched stay queued. */
+export const recordEnded: Recorder<'ended'> = (recording, { ending }) => {
+  const { work, project, run, launch, at } = recording;
+  const { store } = project;
+  const session = store.get('session', launch.sessionId);
+  const state = ending.reason === 'lost' ? 'lost' : 'stopped';
+  const because = 'The session ended while it was being delivered.';
+  const asking = store.find('approval', { launchId: launch.id, state: ['pending', 'answer-sent'] });
+  const unasked = ending.reason === 'lost' || ending.reason === 'failed';
+  return {
+    changes: [
+      ...(session ? [put('session', { ...session, state, endedAt: at, ending })] : []),
+      ...underWay(recording).map((message) => put('message', { ...message, state: 'unconfirmed', because })),
+      ...asking.map((approval) => put('approval', { ...approval, state: 'expired', answered: undefined })),
+      ...closeLastTurn(recording, unasked),
+    ],
+    launch: 'over',
+    afterwards: () => ending.reason === 'forgotten' && fallBackOnBrief(work, recording, run),
+  };
+};
+
+/** Work that was cut off without the person's asking is something that they have not seen. */
+function closeLastTurn({ project, run, launch, at }: Recording, unasked: boolean): Change[] {
+  const turn = project.store.first('turn', { runId: run.id }, { order: '-number' });
+  const busy = launch.activity === 'working' || launch.activity === 'waiting';
+  if (turn?.state === 'running') {
+    const changesMissing = "The turn's end was not seen.";
+    return [put('turn', { ...turn, state: 'interrupted', endedAt: at, changesMissing, unseen: unasked })];
+  }
+  return turn?.state === 'interrupted' && busy && unasked ? [put('turn', { ...turn, unseen: true })] : [];
+}

@@ -1,0 +1,64 @@
+import type { Message } from '../../model/message';
+import { put } from '../../store/change';
+import { moveFocus } from '../tasks/focus';
+import { seenChanges } from '../tasks/mark-seen';
+import type { Effect, Recorder, Recording } from './recording';
+
+export const recordTyped: Recorder<'typed'> = (recording, { messageId, text }) => {
+  const { work, task, run, at } = recording;
+  const message: Message = {
+    id: messageId,
+    taskId: task.id,
+    runId: run.id,
+    channel: 'terminal',
+    text,
+    state: 'delivered',
+    sentAt: at,
+    turnId: runningTurnId(recording),
+  };
+  return {
+    changes: [
+      put('message', message),
+      put('task', { ...task, touchedAt: at }),
+      ...seenChanges(recording, [run]),
+    ],
+    afterwards: () => moveFocus(work, task, run, at),
+  };
+};
+
+export const recordOffered: Recorder<'offered'> = (recording, { messageId }) =>
+  amend(recording, messageId, () => ({ offeredAt: recording.at }));
+
+export const recordDelivered: Recorder<'delivered'> = (recording, { messageId }) =>
+  amend(recording, messageId, ({ turnId }) => ({
+    state: 'delivered',
+    turnId: runningTurnId(recording) ?? turnId,
+  }));
+
+export const recordUnconfirmed: Recorder<'unconfirmed'> = (recording, { messageId, because }) => {
+  const { work, run, launch } = recording;
+  const effect = amend(recording, messageId, () => ({ state: 'unconfirmed', because }));
+  // An agent without signals never confirms, and its run already says so.
+  if (launch.activity === 'unknown') return effect;
+  const text = `Your message may not have arrived, and will not be sent again. ${because}`;
+  return { ...effect, afterwards: () => work.notices.send(recording, run, { kind: 'told', text }) };
+};
+
+export const recordTold: Recorder<'told'> = ({ run }, { until }) => ({
+  changes: [put('run', { ...run, toldUntil: Math.max(run.toldUntil, until) })],
+});
+
+/** The messages that a keeper has begun to deliver, and has said no more about. */
+export function underWay({ project, run }: Recording): Message[] {
+  const queued = project.store.find('message', { runId: run.id, state: 'queued' });
+  return queued.filter(({ offeredAt }) => offeredAt !== undefined);
+}
+
+function amend({ project }: Recording, id: string, change: (message: Message) => Partial<Message>): Effect {
+  const message = project.store.get('message', id);
+  return message ? { changes: [put('message', { ...message, ...change(message) })] } : {};
+}
+
+function runningTurnId({ project, run }: Recording): string | undefined {
+  return project.store.pick('turn', ['id'], { runId: run.id, state: 'running' })[0]?.id;
+}

@@ -1,0 +1,45 @@
+import type { Sent } from '../../contract/result';
+import type { Task } from '../../model/task';
+import { labelOf, titleFrom } from '../../model/title';
+import { put } from '../../store/change';
+import { requireReachable } from '../callers/remote';
+import { namedAgent } from '../projects/agents';
+import { projectAt } from '../projects/project-at';
+import { firstAgent } from '../runs/choose-agent';
+import { reportSent } from '../runs/report-sent';
+import { startRun } from '../runs/start-run';
+import type { Operation } from '../work';
+import { checkMessage } from './check-text';
+import { moveFocus } from './focus';
+
+export const createTask: Operation<'task.create'> = async (work, input, visitor): Promise<Sent> => {
+  checkMessage(input.prompt);
+  const { entry, checkout } = await projectAt(work, input.directory);
+  const project = await work.projects.open(entry.id);
+  const agent = input.agent === undefined ? await firstAgent(work, entry) : namedAgent(entry, input.agent);
+  if (input.start) requireReachable(agent, visitor.caller);
+
+  const now = work.setting.now();
+  const task: Task = project.store.get('task', input.id) ?? {
+    id: input.id,
+    number: work.projects.catalog.nextTaskNumber(),
+    title: titleFrom(input.prompt),
+    titledBy: 'prompt',
+    formerTitles: [],
+    goal: input.prompt,
+    notes: '',
+    status: 'open',
+    directory: checkout,
+    agent: input.agent,
+    createdAt: now,
+    touchedAt: now,
+  };
+  project.commit(task, [put('task', task)]);
+  moveFocus(work, task, undefined, now);
+  if (!input.start) return { task: task.number, summary: `Wrote down ${labelOf(task)}.`, warnings: [] };
+
+  const held = { project, task };
+  const words = { id: input.id, text: input.prompt, route: 'a new task' };
+  const plan = { agent, place: input.worktree ? ('fresh' as const) : task, words };
+  return reportSent(work, held, () => startRun(work, held, plan, visitor));
+};

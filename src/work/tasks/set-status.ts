@@ -1,0 +1,22 @@
+import { put } from '../../store/change';
+import { runsOf } from '../reading/runs-of';
+import { stopRuns } from '../runs/stop-runs';
+import type { Operation } from '../work';
+import { dropFocus } from './focus';
+import { seenChanges } from './mark-seen';
+import { freshTask, withTask } from './with-task';
+
+export const setStatus: Operation<'task.status'> = (work, { task: number, status }) =>
+  withTask(work, number, async (held) => {
+    if (held.task.status === status) return;
+    const closing = status !== 'open';
+    if (closing) await stopRuns(work, held, runsOf(held));
+    const now = work.setting.now();
+    const task = freshTask(held);
+    const closedAt = closing ? (task.closedAt ?? now) : undefined;
+    held.project.commit(task, [
+      put('task', { ...task, status, closedAt, touchedAt: now }),
+      ...(closing ? seenChanges(held, runsOf(held)) : []),
+    ]);
+    if (status === 'archived') dropFocus(work, task);
+  });

@@ -1,0 +1,52 @@
+import { agentsOf } from '../../agents/traits';
+import type { Caller } from '../../contract/operations/callers';
+import { AgentSettings } from '../../model/agent';
+import type { Context } from '../../routing/context';
+import type { Decision } from '../../routing/decision';
+import { findTasks } from '../../routing/find-tasks';
+import { route } from '../../routing/route';
+import { projectAround } from '../projects/project-at';
+import { summariseTask } from '../reading/task-summary';
+import type { Operation, Work } from '../work';
+
+/** Some words, and where they were said. `task` stands in for the person's focus; `null` is no focus at all. */
+export interface Utterance {
+  text: string;
+  directory?: string;
+  task?: number | null;
+}
+
+/** The one way from words to a decision, for every channel. */
+export async function decide(work: Work, utterance: Utterance, caller: Caller): Promise<Decision> {
+  return route(utterance.text, await contextOf(work, utterance, caller));
+}
+
+/** As many as a picker shows without scrolling far. */
+const mostFound = 20;
+
+export const findByWords: Operation<'task.find'> = async (work, { words, directory }, { caller }) => {
+  const numbers = findTasks(words, await contextOf(work, { directory }, caller), mostFound);
+  const found = await Promise.all(numbers.map((number) => work.projects.findTask(number)));
+  return found.flatMap((held) => (held ? [summariseTask(held)] : []));
+};
+
+export function timeZoneOf({ timeZone }: Caller): string {
+  return timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+async function contextOf(
+  work: Work,
+  { directory, task }: Omit<Utterance, 'text'>,
+  caller: Caller,
+): Promise<Context> {
+  const focus = task === undefined ? work.person.get().focus?.task : (task ?? undefined);
+  const customAgents = work.projects.catalog.projects().flatMap(({ settings }) => settings.customAgents);
+  return {
+    tasks: await work.cards.current(),
+    focus: focus !== undefined && (await work.projects.findTask(focus)) ? focus : undefined,
+    projectId: directory === undefined ? undefined : projectAround(work, directory)?.id,
+    now: work.setting.now(),
+    timeZone: timeZoneOf(caller),
+    agents: agentsOf({ ...AgentSettings.parse({}), customAgents }),
+  };
+}

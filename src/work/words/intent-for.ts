@@ -1,0 +1,54 @@
+import type { Intent, Language } from '../../contract/intent';
+import type { Intent as Routed } from '../../routing/decision';
+import { asksToFixFindings } from '../../routing/fix-findings';
+import type { Held } from '../projects/open-project';
+import { currentRun, runsOf } from '../reading/runs-of';
+
+/** Completes what the router read with what only the record knows: which run is meant, and whether findings wait. */
+export function intentFor(held: Held, routed: Routed, language: Language): Intent {
+  const task = held.task.number;
+  const runs = runsOf(held);
+  const lastBy = (agent: string | undefined, role?: string) =>
+    runs.findLast(
+      (run) => (agent === undefined || run.agent === agent) && (role === undefined || run.role === role),
+    );
+
+  switch (routed.action) {
+    case 'continue': {
+      const { instruction, agent, reviewer } = routed;
+      if (reviewer) return { action: 'continue', task, run: lastBy(agent, 'review')?.number, instruction };
+      const hasFindings = held.project.store.count('finding', { taskId: held.task.id, state: 'open' }) > 0;
+      if (hasFindings && instruction && asksToFixFindings(instruction)) return { action: 'findings', task };
+      if (agent === undefined || agent === currentRun(held, runs)?.agent)
+        return { action: 'continue', task, instruction };
+      const run = lastBy(agent)?.number;
+      return run
+        ? { action: 'continue', task, run, instruction }
+        : { action: 'handoff', task, agent, instruction };
+    }
+    case 'review': {
+      const { agent, author, instruction } = routed;
+      return {
+        action: 'review',
+        task,
+        agent,
+        instruction,
+        run: author ? lastBy(author, 'work')?.number : undefined,
+      };
+    }
+    case 'recall':
+      return { action: 'recall', task, from: routed.from, to: routed.to, language };
+    case 'handoff':
+      return { action: 'handoff', task, agent: routed.agent, instruction: routed.instruction };
+    case 'retry':
+      return {
+        action: 'retry',
+        task,
+        agent: routed.agent,
+        directory: routed.directory,
+        instruction: routed.instruction,
+      };
+    default:
+      return { action: routed.action, task };
+  }
+}

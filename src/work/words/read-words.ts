@@ -1,0 +1,67 @@
+import type { Intent, Readings } from '../../contract/intent';
+import type { Caller } from '../../contract/operations/callers';
+import type { Decision } from '../../routing/decision';
+import type { Operation, Work } from '../work';
+import { decide, type Utterance } from './decide';
+import { describeIntent } from './describe-intent';
+import { intentFor } from './intent-for';
+
+/** More than this is no longer a choice that can be taken in at a glance. */
+const mostCandidates = 5;
+
+const questions = {
+  'several-tasks': 'Which task do you mean?',
+  'no-such-task': 'No task matches that.',
+  'no-task': 'There is no current task. Which one do you mean?',
+  empty: 'Nothing was said. Type what you want done.',
+};
+
+export const readWords: Operation<'words.read'> = (work, utterance, { caller }) =>
+  readingsOf(work, utterance, caller);
+
+export async function readingsOf(work: Work, utterance: Utterance, caller: Caller): Promise<Readings> {
+  // A task that is named outright must exist: nothing may fall through to another.
+  if (typeof utterance.task === 'number') await work.projects.task(utterance.task);
+  const decision = await decide(work, utterance, caller);
+  const intents = [...(await meant(work, decision)), ...(await otherwise(work, utterance, decision))];
+  const choices = await Promise.all(
+    intents.map(async (intent) => ({ intent, ...(await describeIntent(work, intent, utterance.directory)) })),
+  );
+  return {
+    choices: choices.filter(({ label }, at) => choices.findIndex((other) => other.label === label) === at),
+    question: decision.action === 'ask' ? questions[decision.because] : undefined,
+    why: decision.why,
+    candidates: decision.candidates,
+  };
+}
+
+/** The router's reading, or for a question one reading for each task that it may be about. */
+async function meant(work: Work, decision: Decision): Promise<Intent[]> {
+  const { language } = decision;
+  if (decision.action === 'new')
+    return [{ action: 'new', agent: decision.agent, instruction: decision.instruction }];
+  if (decision.action !== 'ask') {
+    if (decision.task !== undefined)
+      return [intentFor(await work.projects.task(decision.task), decision, language)];
+    return decision.action === 'recall'
+      ? [{ action: 'recall', from: decision.from, to: decision.to, language }]
+      : [];
+  }
+  const tasks = await Promise.all(
+    decision.candidates.slice(0, mostCandidates).map((task) => work.projects.task(task)),
+  );
+  return tasks.map((held) => intentFor(held, decision.intended ?? { action: 'continue' }, language));
+}
+
+/** The readings that any words have: as they stand to the focus, the name of a task, or the goal of a new one. */
+async function otherwise(work: Work, { text, task }: Utterance, decision: Decision): Promise<Intent[]> {
+  if (!text.trim()) return [];
+  const focus = await work.projects.findTask(task ?? work.person.get().focus?.task ?? 0);
+  const named =
+    decision.action === 'ask' ? [] : decision.candidates.filter((number) => number !== focus?.task.number);
+  return [
+    ...(focus ? [{ action: 'continue' as const, task: focus.task.number, instruction: text }] : []),
+    { action: 'new', instruction: text },
+    ...named.slice(0, 3).map((number) => ({ action: 'continue' as const, task: number })),
+  ];
+}

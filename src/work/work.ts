@@ -1,0 +1,61 @@
+import type { OperationName, OutputOf } from '../contract/devam';
+import type { Contract } from '../contract/operations/all';
+import type { Home } from '../platform/home';
+import type { Log } from '../platform/log';
+import type { Parsed } from '../platform/rpc';
+import { Catalog } from '../store/catalog';
+import { PersonFile } from '../store/person-file';
+import { Audience, type Visitor } from './callers/audience';
+import { Notices } from './callers/notices';
+import { Projects } from './projects/projects';
+import { Keepers } from './sessions/keepers';
+import { Saves } from './sessions/saves';
+import { TaskQueue } from './tasks/task-queue';
+import { Cards } from './words/cards';
+
+export interface Setting {
+  home: Home;
+  /** The folder of the built program. */
+  dist: string;
+  version: string;
+  kind: 'window' | 'serve';
+  log: Log;
+  now(): number;
+  /** Called when a window wants to own, and this owner agrees. */
+  onYield?: () => void;
+}
+
+/** One thing that can be done. The contract has already checked `input`. */
+export type Operation<Name extends OperationName> = (
+  work: Work,
+  input: Parsed<Contract, Name>,
+  visitor: Visitor,
+) => OutputOf<Name> | Promise<OutputOf<Name>>;
+
+/** What the owner holds while it owns. It does nothing itself: each operation is a function over it. */
+export class Work {
+  readonly person: PersonFile;
+  readonly projects: Projects;
+  readonly audience = new Audience();
+  readonly saves = new Saves();
+  readonly queue: TaskQueue;
+  readonly keepers: Keepers;
+  readonly notices: Notices;
+  readonly cards: Cards;
+
+  constructor(readonly setting: Setting) {
+    this.person = PersonFile.open(setting.home);
+    this.projects = new Projects(setting, Catalog.open(setting.home));
+    this.queue = new TaskQueue(this.projects.changes);
+    this.keepers = new Keepers(this);
+    this.notices = new Notices(this);
+    this.cards = new Cards(this.projects);
+    this.projects.changes.add((task) => this.audience.changed(task));
+  }
+
+  async close(): Promise<void> {
+    await this.keepers.release();
+    this.notices.close();
+    await this.projects.close();
+  }
+}

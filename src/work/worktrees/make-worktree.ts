@@ -1,0 +1,65 @@
+import path from 'node:path';
+import { positionOf } from '../../changes/locate';
+import { copyIncluded } from '../../changes/worktree-include';
+import { addWorktree } from '../../changes/worktrees';
+import { DevamError, messageOf } from '../../model/errors';
+import type { Run, Worktree } from '../../model/run';
+import type { Held } from '../projects/open-project';
+import type { Work } from '../work';
+import { runSetup } from './run-setup';
+
+type Progress = (text: string) => void;
+
+/** A new worktree for a task's run, at the commit that the task started from, ready to work in. */
+export async function makeWorktree(work: Work, held: Held, run: number, progress: Progress) {
+  const { project, task } = held;
+  const { name } = project.entry();
+  const [first] = project.store.pick(
+    'turn',
+    ['before'],
+    { taskId: task.id },
+    { order: 'startedAt', limit: 1 },
+  );
+  const base = first?.before?.head ?? (await positionOf(task.directory, await project.environment())).head;
+  if (!base) {
+    const next = 'Make a first commit, or work in the folder itself.';
+    throw new DevamError(
+      'git',
+      `A worktree needs a git repository with a commit, and ${name} is not one. ${next}`,
+    );
+  }
+
+  // The task's id keeps the names apart from those of another installation's task with the same number.
+  const slug = `${task.number}-${run}-${task.id.slice(0, 4).toLowerCase()}`;
+  const directory = path.join(work.setting.home.worktrees, `${name}-${slug}`);
+  const worktree = { branch: `devam/${slug}`, base };
+  return { directory, worktree, warnings: await build(held, directory, worktree, progress) };
+}
+
+/** A run never falls back on the main checkout: its worktree is made again, or it does not start. */
+export async function rebuildWorktree(held: Held, { directory, worktree }: Run): Promise<string[]> {
+  if (!worktree) return [];
+  const warnings = await build(held, directory, worktree, () => undefined);
+  return [`Its worktree was gone, and has been made again from ${worktree.branch}.`, ...warnings];
+}
+
+/** Answers with warnings: a set-up that fails leaves a worktree that the agent can still mend. */
+async function build(
+  { project }: Held,
+  directory: string,
+  worktree: Worktree,
+  progress: Progress,
+): Promise<string[]> {
+  const { root, settings } = project.entry();
+  const environment = await project.environment();
+  progress('Making a worktree');
+  await addWorktree({ root, directory, ...worktree, environment });
+  try {
+    await copyIncluded(root, directory, environment);
+    if (settings.worktreeSetup)
+      await runSetup({ command: settings.worktreeSetup, directory, environment, progress });
+    return [];
+  } catch (error) {
+    return [messageOf(error)];
+  }
+}

@@ -1,0 +1,57 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Environment } from '../../model/agent';
+import { DevamError } from '../../model/errors';
+import { oneLine } from '../../model/text';
+import { within } from '../../platform/within';
+
+interface Setup {
+  command: string;
+  directory: string;
+  environment: Environment;
+  progress: (text: string) => void;
+}
+
+/** Long enough for a cold install of a large project. A set-up that waits for input would otherwise never end. */
+const patienceMs = 15 * 60_000;
+/** Installers print far faster than anyone reads. */
+const reportEveryMs = 200;
+/** Its last output follows its exit at once, unless it left a server running that holds the pipes for good. */
+const lastOutputMs = 500;
+
+/** Runs the project's own set-up command in a new worktree, reporting its latest line. */
+export async function runSetup({ command, directory, environment, progress }: Setup): Promise<void> {
+  progress(`Running ${oneLine(command)}`);
+  const child = spawn(command, {
+    shell: true,
+    cwd: directory,
+    env: environment,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: patienceMs,
+    windowsHide: true,
+  });
+  let lastLine = '';
+  let reportedAt = 0;
+  const read = (chunk: Buffer) => {
+    lastLine =
+      oneLine(
+        chunk
+          .toString()
+          .trimEnd()
+          .split(/[\r\n]/)
+          .at(-1) ?? '',
+      ) || lastLine;
+    if (Date.now() - reportedAt < reportEveryMs) return;
+    reportedAt = Date.now();
+    progress(lastLine);
+  };
+  child.stdout.on('data', read);
+  child.stderr.on('data', read);
+
+  const drained = new Promise((resolve) => child.once('close', resolve));
+  const [status] = (await once(child, 'exit')) as [number | null];
+  if (status === 0) return;
+  await within(lastOutputMs, drained);
+  const how = status === null ? 'was ended before it finished' : `failed with status ${status}`;
+  throw new DevamError('launch-failed', `The worktree's set-up command ${how}. ${lastLine}`.trim());
+}
