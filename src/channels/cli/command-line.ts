@@ -1,0 +1,57 @@
+import { Command, CommanderError } from 'commander';
+import { DevamError, messageOf } from '../../model/errors';
+import { visible } from '../../model/text';
+import { addApprovalCommands } from './commands/approvals';
+import { addChangeCommands } from './commands/changes';
+import { addProjectCommands } from './commands/projects';
+import { addReviewCommands } from './commands/review';
+import { addServeCommand } from './commands/serve';
+import { addSessionCommands } from './commands/sessions';
+import { addTaskCommands } from './commands/tasks';
+import { addWordCommands } from './commands/words';
+import { exitCodes } from './exit-codes';
+import { Shell, type Installation } from './shell';
+
+const groups = [
+  addServeCommand,
+  addProjectCommands,
+  addWordCommands,
+  addTaskCommands,
+  addSessionCommands,
+  addChangeCommands,
+  addReviewCommands,
+  addApprovalCommands,
+];
+
+export async function runCommandLine(argv: string[], installation: Installation): Promise<void> {
+  const program = new Command('devam')
+    .description('Remembers the work, not the chat: tasks, runs and diffs for Claude Code and Codex.')
+    .version(installation.version)
+    .option('--json', 'print JSON')
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('(`devam --help` lists what there is. Put `--` before words that start with a dash.)')
+    .exitOverride();
+  const shell = new Shell(installation, () => program.opts().json === true);
+  for (const add of groups) add(program, shell);
+
+  // A reader that has had enough, such as `head`, is no error.
+  process.stdout.on('error', () => process.exit());
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    process.exitCode =
+      error instanceof CommanderError ? error.exitCode && exitCodes.usage : report(error, shell);
+  } finally {
+    await shell.close();
+  }
+}
+
+function report(error: unknown, shell: Shell): number {
+  const code = error instanceof DevamError ? error.code : 'internal';
+  const message = messageOf(error);
+  process.stderr.write(
+    shell.json ? `${JSON.stringify({ error: { code, message } })}\n` : `devam: ${visible(message)}\n`,
+  );
+  if (code === 'no-owner') return exitCodes.noOwner;
+  return code === 'bad-input' || code === 'too-large' ? exitCodes.usage : exitCodes.failed;
+}

@@ -1,0 +1,119 @@
+import type { Command } from 'commander';
+import path from 'node:path';
+import type { OutputOf } from '../../../contract/devam';
+import type { ProjectSummary } from '../../../contract/summaries';
+import { Environment } from '../../../model/agent';
+import { DevamError, hasCode, messageOf } from '../../../model/errors';
+import { plural, visible } from '../../../model/text';
+import { exitCodes } from '../exit-codes';
+import { readSettingsFile } from '../settings-file';
+import { paint, type Shell } from '../shell';
+
+export function addProjectCommands(program: Command, shell: Shell): void {
+  const project = program.command('project').description('add, list, relink, recover or forget projects');
+  const named = async (name: string) => {
+    const { projects } = await shell.call('overview', {});
+    const [match, twin] = projects.filter(
+      (each) => [each.id, each.name].includes(name) || each.root === path.resolve(name),
+    );
+    if (match && !twin) return match;
+    const cause = twin
+      ? `Several projects are called ${name}. Give its folder.`
+      : `There is no project ${name}.`;
+    throw new DevamError('not-found', `${cause} \`devam project list\` shows them.`);
+  };
+
+  project
+    .command('add')
+    .description('register a folder, and trust it to start agents')
+    .argument('[directory]', 'the folder', '.')
+    .option('--settings <file>', 'take the devam.* settings from this VS Code settings file')
+    .action(async (directory: string, options: { settings?: string }) => {
+      const { project: added, maybeMovedFrom } = await shell.call('project.open', {
+        folder: path.resolve(directory),
+        settings: options.settings === undefined ? undefined : readSettingsFile(options.settings),
+        environment: Environment.parse({ ...process.env }),
+      });
+      for (const { root } of maybeMovedFrom) {
+        shell.warn(
+          `${root} is gone. If it moved here, \`devam project relink ${root} ${added.root}\` keeps its tasks.`,
+        );
+      }
+      shell.print(added, () => projectLine(added));
+    });
+
+  project
+    .command('list')
+    .description('list the projects')
+    .action(async () => {
+      const { projects } = await shell.call('overview', {});
+      shell.print(projects, () => projects.map(projectLine));
+    });
+
+  project
+    .command('relink')
+    .description('point a project at the folder that it moved to')
+    .argument('<project>', 'its name or its old folder')
+    .argument('[directory]', 'its new folder', '.')
+    .action(async (name: string, directory: string) => {
+      const moved = await shell.call('project.relink', {
+        project: (await named(name)).id,
+        folder: path.resolve(directory),
+      });
+      shell.print(moved, () => projectLine(moved));
+    });
+
+  project
+    .command('recover')
+    .description('bring back a missing or damaged store from its backup')
+    .argument('[project]', 'its name or folder', '.')
+    .option('--dry-run', 'only say what the backup holds')
+    .action(async (name: string, options: { dryRun?: boolean }) => {
+      const { id, problem } = await named(name);
+      if (!problem?.code.startsWith('store-'))
+        throw new DevamError('conflict', problem?.message ?? 'Its store is in good order.');
+      const backup = await shell.call('project.recovery', { project: id });
+      const { setAside } = options.dryRun ? {} : await shell.call('project.recover', { project: id });
+      shell.print({ backup, setAside }, () => [
+        backup
+          ? `${plural(backup.tasks, 'task')} ${options.dryRun ? 'can be' : 'were'} recovered. ${backup.lacks}`
+          : 'There is no backup.',
+        ...(setAside ? [visible(`The damaged files are in ${setAside}.`)] : []),
+      ]);
+    });
+
+  project
+    .command('forget')
+    .description('take a project off the list; its store stays on the disk')
+    .argument('<project>', 'its name or folder')
+    .action(async (name: string) => {
+      const forgotten = await named(name);
+      await shell.call('project.forget', { project: forgotten.id });
+      shell.print(forgotten, () => visible(`Forgot ${forgotten.name}.`));
+    });
+
+  program
+    .command('doctor')
+    .description('say what is installed and what is wrong')
+    .action(async () => {
+      const checks = await shell
+        .call('doctor', { directory: process.cwd() })
+        .catch((error: unknown): OutputOf<'doctor'> => {
+          if (!hasCode(error, 'no-owner', 'unreachable', 'version')) throw error;
+          return [{ name: 'Devam', state: 'wrong', detail: messageOf(error) }];
+        });
+      const marks = { ok: paint('green', '✓'), absent: paint('dim', '–'), wrong: paint('red', '✗') };
+      shell.print(checks, () =>
+        checks.map(({ name, state, detail }) => `${marks[state]} ${visible(`${name}: ${detail}`)}`),
+      );
+      const wrong = checks.filter(({ state }) => state === 'wrong');
+      if (wrong.length === 0) return;
+      shell.warn(`devam: ${plural(wrong.length, 'problem')} found. ${wrong[0]?.detail ?? ''}`);
+      process.exitCode = exitCodes.failed;
+    });
+}
+
+function projectLine({ name, root, current, history, problem }: ProjectSummary): string {
+  const state = problem ? paint('red', problem.message) : paint('dim', plural(current + history, 'task'));
+  return `${paint('bold', name)}  ${visible(root)}  ${state}`;
+}

@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import { plural, visible } from '../../../model/text';
+import { newId } from '../../../platform/ids';
+import { taskArgument } from '../arguments';
+import { findingLine, printSent } from '../format';
+import type { Shell } from '../shell';
+
+export function addReviewCommands(program: Command, shell: Shell): void {
+  program
+    .command('findings')
+    .description("list a task's findings, send some to the author, or dismiss some")
+    .addArgument(taskArgument())
+    .option('--send [id...]', 'send these as one message; with no id, all that are open')
+    .option('--dismiss <id...>', 'dismiss these')
+    .action(async (task: number, { send, dismiss }: { send?: true | string[]; dismiss?: string[] }) => {
+      if (dismiss) await shell.call('findings.mark', { task, findings: dismiss, state: 'dismissed' });
+      const findings = await shell.call('findings.list', { task });
+      if (send) {
+        const chosen = send === true ? findings.map(({ id }) => id) : send;
+        return printSent(shell, await shell.call('findings.send', { id: newId(), task, findings: chosen }));
+      }
+      shell.print(findings, () =>
+        findings.length > 0 ? findings.map(findingLine) : `#${task} has no findings.`,
+      );
+    });
+
+  program
+    .command('finish')
+    .description("stage exactly the task's changes and print a commit message; you commit")
+    .addArgument(taskArgument())
+    .action(async (task: number) => {
+      const outcome = await shell.call('task.finish', { task });
+      for (const { path, because } of outcome.left) shell.warn(`Not staged: ${path} ${because}.`);
+      if (!shell.json) shell.warn(`Staged ${plural(outcome.staged.length, 'file')} in ${outcome.directory}.`);
+      shell.print({ task, ...outcome }, () => visible(outcome.commitMessage));
+    });
+
+  program
+    .command('describe')
+    .description('print a pull-request description built from the record')
+    .addArgument(taskArgument())
+    .action(async (task: number) => {
+      const { title, body } = await shell.call('task.describe', { task });
+      shell.print({ task, title, body }, () => visible(`# ${title}\n\n${body}`));
+    });
+}

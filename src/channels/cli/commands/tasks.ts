@@ -1,0 +1,102 @@
+import type { Command } from 'commander';
+import type { TaskSummary } from '../../../contract/summaries';
+import { DevamError } from '../../../model/errors';
+import type { TaskStatus } from '../../../model/task';
+import { visible } from '../../../model/text';
+import { taskArgument, textOf } from '../arguments';
+import { recordLines, taskLine } from '../format';
+import { paint, type Shell } from '../shell';
+
+const pageSize = 500;
+
+const statusCommands: [name: string, status: TaskStatus, description: string][] = [
+  ['done', 'done', 'mark a task done, and end its sessions'],
+  ['archive', 'archived', 'put a task away, and end its sessions'],
+  ['reopen', 'open', 'open a task again'],
+];
+
+export function addTaskCommands(program: Command, shell: Shell): void {
+  const printTask = async (task: number) => {
+    const summary = await shell.call('task.summary', { task });
+    shell.print(summary, () => taskLine(summary));
+  };
+
+  program
+    .command('list')
+    .description("list this project's open tasks (outside a project, every project's)")
+    .option('--all', 'every task of every project, done and archived ones too')
+    .action(async ({ all }: { all?: boolean }) => {
+      const here = all ? undefined : await shell.call('project.find', { folder: process.cwd() });
+      const tasks: TaskSummary[] = [];
+      for (let offset = 0; offset === tasks.length; offset += pageSize) {
+        tasks.push(
+          ...(await shell.call('task.list', {
+            project: here?.id,
+            part: all ? 'all' : 'open',
+            offset,
+            limit: pageSize,
+          })),
+        );
+      }
+      const line = (task: TaskSummary) =>
+        here ? taskLine(task) : `${taskLine(task)}  ${paint('dim', task.project.name)}`;
+      shell.print(tasks, () =>
+        tasks.length > 0 ? tasks.map(line) : 'No tasks. `devam new PROMPT` starts one.',
+      );
+      for (const { problem } of here ? [] : (await shell.call('overview', {})).projects) {
+        if (problem) shell.warn(problem.message);
+      }
+    });
+
+  program
+    .command('show')
+    .description("print a task's record")
+    .addArgument(taskArgument())
+    .action(async (task: number) => {
+      const record = await shell.call('task.show', { task });
+      shell.print(record, () => recordLines(record));
+    });
+
+  program
+    .command('brief')
+    .description('print the brief that a new conversation would start from')
+    .addArgument(taskArgument())
+    .action(async (task: number) => {
+      const brief = await shell.call('task.brief', { task });
+      shell.print({ task, brief }, () => visible(brief));
+    });
+
+  program
+    .command('rename')
+    .description('give a task another title')
+    .addArgument(taskArgument())
+    .argument('<title...>')
+    .action(async (task: number, words: string[]) => {
+      await shell.call('task.rename', { task, title: await textOf(words) });
+      await printTask(task);
+    });
+
+  for (const [name, status, description] of statusCommands) {
+    program
+      .command(name)
+      .description(description)
+      .addArgument(taskArgument())
+      .action(async (task: number) => {
+        await shell.call('task.status', { task, status });
+        await printTask(task);
+      });
+  }
+
+  program
+    .command('delete')
+    .description("delete a task's record for good; the files that it changed stay")
+    .addArgument(taskArgument())
+    .option('--yes', 'confirm it')
+    .action(async (task: number, { yes }: { yes?: boolean }) => {
+      const { title } = await shell.call('task.summary', { task });
+      if (!yes)
+        throw new DevamError('bad-input', `Deleting #${task} ${title} cannot be undone. Add --yes to do it.`);
+      await shell.call('task.delete', { task });
+      shell.print({ task }, () => visible(`Deleted #${task} ${title}.`));
+    });
+}

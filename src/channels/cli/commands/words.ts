@@ -1,0 +1,105 @@
+import type { Command } from 'commander';
+import type { Choice } from '../../../contract/intent';
+import type { Result } from '../../../contract/result';
+import { visible } from '../../../model/text';
+import { newId } from '../../../platform/ids';
+import { ordinal, textOf } from '../arguments';
+import { fileLine, printSent } from '../format';
+import { paint, type Shell } from '../shell';
+
+export function addWordCommands(program: Command, shell: Shell): void {
+  program
+    .command('new')
+    .description('start a task in the project that holds this directory')
+    .argument('<prompt...>', 'what to do, or - to read it from standard input')
+    .option('--agent <id>', 'claude, codex, shell, or the id of a custom agent')
+    .option('--worktree', 'work in a new git worktree')
+    .option('--no-run', 'only write the task down')
+    .action(async (words: string[], options: { agent?: string; worktree?: boolean; run: boolean }) => {
+      const { agent, worktree, run: start } = options;
+      const directory = process.cwd();
+      const writer = start && !worktree ? await shell.call('task.writing', { directory }) : undefined;
+      const sent = await shell.call('task.create', {
+        id: newId(),
+        directory,
+        prompt: await textOf(words),
+        agent,
+        worktree,
+        start,
+      });
+      const shared = writer
+        ? [`#${writer.number} is working in the same directory. --worktree keeps two tasks apart.`]
+        : [];
+      printSent(shell, { ...sent, warnings: [...sent.warnings, ...shared] });
+    });
+
+  program
+    .command('say')
+    .description(
+      'say it in plain English or Turkish: a follow-up, "review it with codex", "what happened yesterday?"',
+    )
+    .argument('<words...>', 'the words, or - to read them from standard input')
+    .option('--task <number>', 'take this task for the current one', ordinal)
+    .option('--dry-run', 'only say what would be done')
+    .action(async (words: string[], options: { task?: number; dryRun?: boolean }) => {
+      const utterance = { text: await textOf(words), task: options.task, directory: process.cwd() };
+      if (!options.dryRun)
+        return printResult(shell, await shell.call('words.say', { id: newId(), ...utterance }));
+
+      const { choices, question, why, candidates } = await shell.call('words.read', utterance);
+      const best = question === undefined ? choices[0] : undefined;
+      const summary = best ? `${best.label} (${best.detail})` : (question ?? why);
+      const reading = {
+        task: null,
+        ...(best?.intent ?? { action: 'ask' }),
+        summary,
+        why,
+        candidates,
+        choices,
+      };
+      shell.print(reading, () => [
+        visible(summary),
+        ...(best ? [paint('dim', `Because: ${why}`)] : choiceLines(choices)),
+      ]);
+    });
+}
+
+async function printResult(shell: Shell, result: Result): Promise<void> {
+  const json = { task: null, ...result };
+  switch (result.action) {
+    case 'ask':
+      return shell.print(json, () => [visible(result.summary), ...choiceLines(result.choices)]);
+    case 'recall':
+      return shell.print({ ...json, answer: result.recall.text }, () => visible(result.recall.text));
+    case 'diff': {
+      const { title, files, notes } = await shell.call('changes.list', { task: result.task, look: true });
+      const next =
+        files.length > 0 ? `\`devam diff ${result.task}\` prints the patch.` : 'No files have changed.';
+      return shell.print({ ...json, files }, () => [
+        paint('bold', title),
+        ...files.map(fileLine),
+        ...notes.map(visible),
+        next,
+      ]);
+    }
+    case 'findings':
+      return shell.print(json, () => [
+        visible(result.summary),
+        `\`devam findings ${result.task}\` lists them.`,
+      ]);
+    case 'stop':
+    case 'done':
+      return shell.print(json, () => visible(result.summary));
+    default:
+      return printSent(shell, result);
+  }
+}
+
+function choiceLines(choices: Choice[]): string[] {
+  if (choices.length === 0) return [];
+  const lines = choices.map(({ label, detail }) => `  ${visible(label)}  ${paint('dim', detail)}`);
+  return [
+    ...lines,
+    'Nothing was done. Name the task by its number, as in "continue #41", or use `devam new`.',
+  ];
+}

@@ -1,0 +1,81 @@
+import { styleText } from 'node:util';
+import { connect, type Connection } from '../../contract/connect';
+import type { InputOf, OperationName, OutputOf } from '../../contract/devam';
+import { hasCode } from '../../model/errors';
+import { visible } from '../../model/text';
+import type { Home } from '../../platform/home';
+import type { Log } from '../../platform/log';
+import { Client } from '../../contract/client';
+
+export interface Installation {
+  home: Home;
+  version: string;
+  serve(options: { log: Log; onReady: () => void; signal: AbortSignal }): Promise<void>;
+}
+
+/** What every command needs: the way to the owner, and the way to print. */
+export class Shell {
+  private connection: Promise<Connection> | undefined;
+  private client: Client | undefined;
+
+  constructor(
+    readonly installation: Installation,
+    private readonly wantsJson: () => boolean,
+  ) {}
+
+  get json(): boolean {
+    return this.wantsJson();
+  }
+
+  /** With no owner it fails at once. An owner that goes during the call is followed to the next. */
+  async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+    const { home } = this.installation;
+    const caller = { channel: 'cli', insideRun: Boolean(process.env.DEVAM_RUN) } as const;
+    if (!this.client) {
+      const connection = await (this.connection ??= connect(home, caller).then((opened) =>
+        this.listen(opened),
+      ));
+      try {
+        return await connection.call(name, input);
+      } catch (error) {
+        if (!hasCode(error, 'unreachable')) throw error;
+      }
+    }
+    this.client ??= new Client({ home, caller: () => caller });
+    return this.client.call(name, input);
+  }
+
+  /** Prints `value` with `--json`, and otherwise the lines. They may hold colour, so agents' text must be `visible`. */
+  print(value: unknown, lines: () => string | string[]): void {
+    const text = this.json ? asJson(value) : [lines()].flat().join('\n');
+    if (text) process.stdout.write(`${text}\n`);
+  }
+
+  warn(text: string): void {
+    process.stderr.write(`${visible(text)}\n`);
+  }
+
+  async close(): Promise<void> {
+    this.client?.close();
+    (await this.connection?.catch(() => undefined))?.close();
+  }
+
+  private listen(connection: Connection): Connection {
+    connection.onEvent((event) => {
+      if (event.type === 'progress' && !this.json) this.warn(event.text);
+    });
+    return connection;
+  }
+}
+
+/** Colour for a terminal that wants it. `text` is made harmless either way. */
+export function paint(style: Parameters<typeof styleText>[0], text: string): string {
+  const wanted = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return wanted ? styleText(style, visible(text)) : visible(text);
+}
+
+/** JSON leaves some controls raw, and a terminal would act on them. */
+function asJson(value: unknown): string {
+  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, undefined, 2).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escape);
+}
