@@ -1,0 +1,51 @@
+import { l10n, workspace, type Disposable } from 'vscode';
+import type { Notice } from '../../contract/events';
+import { oneLine } from '../../model/text';
+import { action, toast } from '../commands/action';
+import type { Services } from '../services';
+import { taskName } from '../text/wording';
+import { announceApproval } from './approvals';
+
+export function showNotices(services: Services): Disposable[] {
+  return [
+    services.devam.onEvent((event) => {
+      if (event.type !== 'notice') return;
+      const wanted = workspace.getConfiguration('devam').get('notifications', true);
+      if (wanted || event.notice.kind === 'told') services.errors.quietly(show(services, event.notice));
+    }),
+  ];
+}
+
+async function show({ devam }: Services, notice: Notice): Promise<void> {
+  const { task, run, agentName } = notice;
+  const name = taskName({ number: task, title: notice.title }, 50);
+  const text = oneLine(notice.text, 300);
+  const open = action(l10n.t('Open'), 'devam.showRun', { task, run });
+
+  if (notice.approval) {
+    const approval = (await devam.call('approval.list', {})).find(({ id }) => id === notice.approval);
+    if (approval) announceApproval(approval);
+    return;
+  }
+  switch (notice.kind) {
+    case 'blocked':
+      return toast('warning', l10n.t('{0}: {1} waits for you. {2}', name, agentName, text), open);
+    case 'failed':
+      return toast(
+        'error',
+        l10n.t('{0}: {1} failed. {2}', name, agentName, text),
+        open,
+        action(l10n.t('Hand Off'), 'devam.handOff', { task, run }),
+        action(l10n.t('Retry'), 'devam.retry', { task, run }),
+      );
+    case 'finished':
+      return toast(
+        'info',
+        l10n.t('{0}: {1} finished. {2}', name, agentName, oneLine(text, 160)),
+        open,
+        action(l10n.t('Show Changes'), 'devam.showChanges', { task, run }),
+      );
+    case 'told':
+      return toast('info', `${name}: ${text}`, open);
+  }
+}

@@ -1,0 +1,14 @@
+import { l10n } from 'vscode';
+import { flash } from '../commands/action';
+import { showRun } from '../runs/steer';
+import type { Services } from '../services';
+
+/** Goes to the most pressing thing. Pressed again while that still waits, it goes on to the next. */
+export async function showNext(services: Services): Promise<void> {
+  const { needsYou } = await services.devam.call('overview', {});
+  const at = needsYou.findIndex(({ number }) => number === services.terminals.watched?.task);
+  const task = needsYou[(at + 1) % needsYou.length];
+  if (!task) return flash(l10n.t('Nothing needs you.'));
+  await showRun(services, { task: task.number, run: task.need?.run });
+  services.tree.select(task.number);
+}

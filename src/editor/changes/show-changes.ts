@@ -1,0 +1,52 @@
+import { commands, l10n, window, type Uri } from 'vscode';
+import type { Diff } from '../../contract/diff';
+import type { FileChange } from '../../model/file-change';
+import { toast } from '../commands/action';
+import { targetOf, workRun, type Subject } from '../commands/subject';
+import type { Services } from '../services';
+import { inertLine } from '../text/inert';
+import { changeUri } from './change-uri';
+import { remarksOn, standIn } from './remarks';
+
+type Entry = [label: Uri | undefined, before: Uri | undefined, after: Uri | undefined];
+
+export async function showChanges(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  if (!target) return;
+  const scope = { of: 'run', run: workRun(target)?.number } as const;
+  await openDiff(await services.devam.call('changes.list', { task: target.task.number, scope, look: true }));
+}
+
+async function openDiff(diff: Diff): Promise<void> {
+  const title = inertLine(diff.title, 200);
+  if (diff.files.length === 0) {
+    return toast('info', [l10n.t('{0} changed no files.', title), ...diff.notes].join(' '));
+  }
+  // The editor would open a second tab beside the first. It adds the number of files to the title.
+  const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
+  const earlier = tabs.filter(({ label }) => label.replace(/ \([^()]*\)$/, '') === title);
+  await window.tabGroups.close(earlier);
+  const entries = [...remarksEntry(diff), ...diff.files.map((file) => entryOf(diff, file))];
+  await commands.executeCommand('vscode.changes', title, entries);
+}
+
+function entryOf({ task, run }: Diff, file: FileChange): Entry {
+  const uriOf = (side: 'before' | 'after', path: string) => {
+    const version = file[side];
+    if (!version) return undefined;
+    const content = version.hash && !file.binary ? { hash: version.hash } : { words: standIn(version) };
+    return changeUri({ task, run, path, side, content });
+  };
+  const [before, after] = [uriOf('before', file.renamedFrom ?? file.path), uriOf('after', file.path)];
+  return [after ?? before, before, after];
+}
+
+/** The tab has no place for a note, so notes come first as a file of their own. */
+function remarksEntry(diff: Diff): Entry[] {
+  const remarks = remarksOn(diff);
+  if (remarks.length === 0) return [];
+  const { task, run } = diff;
+  const path = l10n.t('Notes from Devam');
+  const uri = changeUri({ task, run, path, side: 'after', content: { words: remarks.join('\n') } });
+  return [[uri, undefined, uri]];
+}

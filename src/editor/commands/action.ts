@@ -1,0 +1,35 @@
+import { commands, window, type Command } from 'vscode';
+import { inert } from '../text/inert';
+import type { CommandId } from './command-table';
+import type { Subject } from './subject';
+
+/** One of Devam's commands, as a button, a lens or a row's click. */
+export function action(title: string, command: CommandId, subject: Subject = {}): Command {
+  return { title, command, arguments: [subject] };
+}
+
+export function perform({ command, arguments: given = [] }: Command): Thenable<unknown> {
+  return commands.executeCommand(command, ...(given as unknown[]));
+}
+
+/** Shows a notification and does not wait for it: it may never be closed. */
+export function toast(level: 'info' | 'warning' | 'error', text: string, ...actions: Command[]): void {
+  const show = {
+    info: 'showInformationMessage',
+    warning: 'showWarningMessage',
+    error: 'showErrorMessage',
+  } as const;
+  void window[show[level]](inert(text), ...actions).then((chosen) => chosen && perform(chosen));
+}
+
+/** Long enough to read a line after looking back from the terminal. */
+const flashMs = 8000;
+
+/** Says in the status bar what came of a command, where a notification would be too much. */
+export function flash(text: string): void {
+  window.setStatusBarMessage(inert(text), flashMs);
+}
+
+export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
+  return (await window.showWarningMessage(question, { modal: true, detail }, yes)) === yes;
+}

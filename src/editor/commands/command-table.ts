@@ -1,0 +1,70 @@
+import { commands, type Disposable } from 'vscode';
+import { answer, deny } from '../attention/approvals';
+import { showNext } from '../attention/show-next';
+import { showChanges } from '../changes/show-changes';
+import { installCommandLine } from '../command-line';
+import { copyPage, showBrief, showRecord } from '../pages/pages';
+import { forgetProject, recoverStore } from '../projects/recover';
+import { relinkProject } from '../projects/relink';
+import { handOff, retry, review } from '../runs/follow';
+import { cancelMessage, interrupt, resume, showRun, stop, stopAll } from '../runs/steer';
+import type { Services } from '../services';
+import { continueTask, writeTo } from '../tasks/continue-task';
+import { archiveTask, deleteTask, markDone, renameTask, reopenTask } from '../tasks/edit-task';
+import { newTask } from '../tasks/new-task';
+import { Subject } from './subject';
+
+type Command = (services: Services, subject: Subject) => Promise<void> | void;
+
+/** Every command. A test holds package.json against it. */
+export const commandTable = {
+  'devam.newTask': newTask,
+  'devam.continueTask': continueTask,
+  'devam.writeTo': writeTo,
+  'devam.renameTask': renameTask,
+  'devam.markDone': markDone,
+  'devam.reopenTask': reopenTask,
+  'devam.archiveTask': archiveTask,
+  'devam.deleteTask': deleteTask,
+
+  'devam.showRun': showRun,
+  'devam.resume': resume,
+  'devam.review': review,
+  'devam.handOff': handOff,
+  'devam.retry': retry,
+  'devam.interrupt': interrupt,
+  'devam.stop': stop,
+  'devam.stopAll': stopAll,
+  'devam.cancelMessage': cancelMessage,
+
+  'devam.showNext': showNext,
+  'devam.answer': answer,
+  'devam.deny': deny,
+
+  'devam.showChanges': showChanges,
+  'devam.showBrief': showBrief,
+  'devam.showRecord': showRecord,
+  'devam.copyPage': copyPage,
+
+  'devam.recoverStore': recoverStore,
+  'devam.relinkProject': relinkProject,
+  'devam.forgetProject': forgetProject,
+
+  'devam.installCommandLine': installCommandLine,
+  'devam.showMore': ({ tree }, { list }): void => tree.showMore(list),
+  'devam.showLog': ({ log }): void => log.show(),
+} satisfies Record<string, Command>;
+
+export type CommandId = keyof typeof commandTable;
+
+export function registerCommands(services: Services): Disposable[] {
+  return Object.entries<Command>(commandTable).map(([id, command]) =>
+    commands.registerCommand(id, async (argument: unknown) => {
+      try {
+        await command(services, Subject.safeParse(argument).data ?? {});
+      } catch (error) {
+        services.errors.show(error);
+      }
+    }),
+  );
+}

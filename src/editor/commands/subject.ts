@@ -1,0 +1,57 @@
+import * as z from 'zod';
+import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import { Id, Ordinal } from '../../model/values';
+import type { Services } from '../services';
+import { pickTask } from '../tasks/pick-task';
+
+/** What a command is about. Tree rows have this shape, and so do the arguments of buttons and key bindings. */
+export const Subject = z.object({
+  project: Id.optional(),
+  task: Ordinal.optional(),
+  run: Ordinal.optional(),
+  approval: Id.optional(),
+  /** An answer that a button has already chosen. */
+  decision: z.enum(['allow', 'deny']).optional(),
+  /** A paged list in the tree. */
+  list: z.string().optional(),
+});
+export type Subject = z.infer<typeof Subject>;
+
+export interface Target {
+  task: TaskSummary;
+  /** Only when one run was meant. */
+  run: RunSummary | undefined;
+}
+
+/**
+ * The task that a command was given; else the selected one, else the focused one, else the person's pick. A task
+ * that the command does not `fit` is passed over. Nothing, when they cancel.
+ */
+export async function targetOf(
+  { devam, tree }: Services,
+  subject: Subject,
+  fits: (task: TaskSummary) => boolean = () => true,
+): Promise<Target | undefined> {
+  const read = async (number: number, run: number | undefined) => {
+    const task = await devam.call('task.summary', { task: number });
+    return { task, run: task.runs.find((each) => each.number === run) };
+  };
+  if (subject.task) return read(subject.task, subject.run);
+
+  const selected = tree.selected?.task ? await read(tree.selected.task, tree.selected.run) : undefined;
+  if (selected && fits(selected.task)) return selected;
+
+  const { focus } = await devam.call('overview', {});
+  const task = focus && !selected && fits(focus.task) ? focus.task : await pickTask(devam, fits);
+  return task && { task, run: undefined };
+}
+
+export function currentRun(task: TaskSummary): RunSummary | undefined {
+  return task.runs.find(({ number }) => number === task.currentRun);
+}
+
+/** The run whose work is meant. A review has none of its own, so it stands for the run that it reviews. */
+export function workRun({ task, run }: Target): RunSummary | undefined {
+  const meant = run?.role === 'review' ? task.runs.find(({ number }) => number === run.follows?.run) : run;
+  return meant ?? currentRun(task);
+}

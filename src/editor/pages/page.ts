@@ -1,0 +1,63 @@
+import { l10n, type Command } from 'vscode';
+import * as z from 'zod';
+import { Intent } from '../../contract/intent';
+import type { Recall } from '../../contract/result';
+import { Id, Ordinal } from '../../model/values';
+import { newId } from '../../platform/ids';
+import { action } from '../commands/action';
+import type { Link } from '../connection/link';
+import { recordPage } from './record-page';
+
+/** All that is needed to make a page again after a reload. */
+export const PageAddress = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('brief'), task: Ordinal }),
+  z.object({ kind: z.literal('record'), task: Ordinal, run: Ordinal.optional() }),
+  // Opening a URI must never do more than read.
+  z.object({ kind: z.literal('recall'), intent: Intent.refine(({ action }) => action === 'recall') }),
+  z.object({ kind: z.literal('approval'), task: Ordinal, approval: Id }),
+]);
+export type PageAddress = z.infer<typeof PageAddress>;
+
+export interface Page {
+  /** Each starts on a new line, with its actions above it. */
+  parts: { text: string; actions?: Command[] }[];
+  /** What Copy takes, when that is not the page as it stands. */
+  copy?: string;
+}
+
+export async function readPage(devam: Link, address: PageAddress): Promise<Page> {
+  switch (address.kind) {
+    case 'brief':
+      return { parts: [{ text: await devam.call('task.brief', { task: address.task }), actions: [copy()] }] };
+    case 'record':
+      return recordPage(await devam.call('task.show', { task: address.task }), address.run);
+    case 'recall': {
+      const result = await devam.call('words.act', { id: newId(), intent: address.intent });
+      return result.action === 'recall' ? recallPage(result.recall) : { parts: [{ text: result.summary }] };
+    }
+    case 'approval': {
+      const asked = (await devam.call('approval.list', {})).find(({ id }) => id === address.approval);
+      const text = asked
+        ? `${asked.directory}\n\n${asked.command}`
+        : l10n.t('This no longer waits for an answer.');
+      return { parts: [{ text }] };
+    }
+  }
+}
+
+function recallPage({ heading, sections, text }: Recall): Page {
+  const parts: Page['parts'] = [{ text: heading, actions: [copy()] }];
+  for (const section of sections) {
+    parts.push({ text: `\n${section.heading}` });
+    for (const { text, task, hasChanges } of section.items) {
+      const actions = task ? [action(l10n.t('Continue #{0}', task), 'devam.writeTo', { task })] : [];
+      if (task && hasChanges) actions.push(action(l10n.t('Show Changes'), 'devam.showChanges', { task }));
+      parts.push({ text: `  ${text.replaceAll('\n', '\n  ')}`, actions });
+    }
+  }
+  return { parts, copy: text };
+}
+
+function copy(): Command {
+  return action(l10n.t('Copy'), 'devam.copyPage');
+}

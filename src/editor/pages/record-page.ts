@@ -1,0 +1,81 @@
+import { env, l10n } from 'vscode';
+import type { MessageRecord, RunRecord, TaskRecord, TurnRecord } from '../../contract/task-record';
+import { action } from '../commands/action';
+import { dotted, lineCounts, runName, runState } from '../text/wording';
+import type { Page } from './page';
+
+/** A task's record as plain text: every run, or only one. */
+export function recordPage(task: TaskRecord, only: number | undefined): Page {
+  const runs = task.runs.filter(({ number }) => number === (only ?? number));
+  const findings = task.findings
+    .filter(({ state }) => state === 'open')
+    .map(({ severity, path, line, text }) =>
+      dotted(severity, path && [path, line].filter(Boolean).join(':'), text),
+    );
+  const head = [
+    `#${task.number} ${task.title}`,
+    dotted(task.project.name, timeOf(task.createdAt)),
+    '',
+    ...block(l10n.t('Goal'), task.goal),
+    ...block(l10n.t('Notes'), task.notes),
+    ...block(l10n.t('Open findings'), findings.join('\n')),
+  ];
+  const subject = { task: task.number };
+  const actions = [
+    action(l10n.t('Continue'), 'devam.writeTo', subject),
+    action(l10n.t('Show Brief'), 'devam.showBrief', subject),
+  ];
+  return { parts: [{ text: head.join('\n'), actions }, ...runs.map((run) => runPart(task.number, run))] };
+}
+
+function runPart(task: number, run: RunRecord): Page['parts'][number] {
+  const subject = { task, run: run.number };
+  const actions = [action(run.launch ? l10n.t('Open Terminal') : l10n.t('Resume'), 'devam.resume', subject)];
+  if (run.fileCount > 0) actions.push(action(l10n.t('Show Changes'), 'devam.showChanges', subject));
+  const lines = [
+    dotted(l10n.t('Run {0}', run.number), runName(run), runState(run)),
+    run.directory,
+    ...(run.detail ? [run.detail] : []),
+    ...run.missing,
+    '',
+    ...run.turns.flatMap((turn) => turnLines(turn, run.agentName)),
+    ...run.messages.flatMap(messageLines),
+  ];
+  return { text: lines.join('\n'), actions };
+}
+
+function turnLines(turn: TurnRecord, agent: string): string[] {
+  const states = {
+    running: l10n.t('working'),
+    interrupted: l10n.t('interrupted'),
+    failed: l10n.t('failed'),
+    completed: undefined,
+  };
+  const said = [turn.answer, turn.failure?.message].filter(Boolean).join('\n');
+  const files = turn.files.map((file) => `${file.path}  ${lineCounts(file)}`).join('\n');
+  return [
+    ...turn.messages.flatMap(messageLines),
+    ...block(dotted(agent, timeOf(turn.endedAt ?? turn.startedAt), states[turn.state]), said || '…'),
+    ...block(l10n.t('Changed'), turn.changesMissing ?? files),
+  ];
+}
+
+function messageLines({ text, state, because, sentAt }: MessageRecord): string[] {
+  const states = {
+    queued: l10n.t('queued'),
+    unconfirmed: l10n.t('may not have arrived'),
+    cancelled: l10n.t('cancelled'),
+    noted: l10n.t('a note'),
+    delivered: undefined,
+  };
+  return block(dotted(l10n.t('You'), timeOf(sentAt), states[state], because), text);
+}
+
+/** Indented, so that nothing in `text` can pass for a heading. */
+function block(heading: string, text: string): string[] {
+  return text ? [heading, `    ${text.replace(/\r?\n/g, '\n    ')}`, ''] : [];
+}
+
+function timeOf(time: number): string {
+  return new Date(time).toLocaleString(env.language, { dateStyle: 'medium', timeStyle: 'short' });
+}

@@ -1,0 +1,180 @@
+import { EventEmitter, l10n, ThemeIcon, window, type Terminal, type TerminalDimensions } from 'vscode';
+import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import { attachTerminal, type Attachment, type TerminalSize } from '../../contract/terminal';
+import { hasCode, messageOf } from '../../model/errors';
+import { action, perform } from '../commands/action';
+import type { ErrorReporter } from '../commands/error-reporter';
+import { coalesced } from '../connection/coalesced';
+import type { Link } from '../connection/link';
+import { inertLine } from '../text/inert';
+import { dotted, taskName } from '../text/wording';
+import { aside, closeKeys, focusIn, focusOut, isSentLine, reset } from './sequences';
+
+export interface RunAddress {
+  task: number;
+  run: number;
+}
+
+interface Surroundings {
+  devam: Link;
+  errors: ErrorReporter;
+  onAttention: () => void;
+  /** There is nothing more to show. */
+  onDone: () => void;
+}
+
+type State =
+  | { kind: 'unopened' | 'loose' | 'closed' }
+  | { kind: 'attached'; launch: string; attachment: Attachment }
+  /** The agent has ended, and the owner has yet to say why. */
+  | { kind: 'ending'; launch: string }
+  | { kind: 'ended' };
+
+/** One run's terminal. It follows the run from keeper to keeper, and closing it only detaches. */
+export class RunTerminal {
+  readonly terminal: Terminal;
+  /** False for the shell, where the person's tools may type as they do in any terminal. */
+  readonly hostsAgent: boolean;
+  /** The editor does not say whether a terminal is in sight, so this follows the person's keys and clicks. */
+  attended = false;
+
+  private readonly output = new EventEmitter<string>();
+  private readonly renames = new EventEmitter<string>();
+  private state: State = { kind: 'unopened' };
+  private size: TerminalSize = { columns: 80, rows: 24 };
+  private name: string;
+
+  constructor(
+    readonly address: RunAddress,
+    task: TaskSummary,
+    private readonly around: Surroundings,
+  ) {
+    this.name = this.nameIn(task);
+    this.hostsAgent = this.runIn(task)?.agent !== 'shell';
+    const pty = {
+      onDidWrite: this.output.event,
+      onDidChangeName: this.renames.event,
+      open: (dimensions: TerminalDimensions | undefined) => {
+        this.state = { kind: 'loose' };
+        if (dimensions) this.resize(dimensions);
+        this.catchUp();
+      },
+      close: () => this.become({ kind: 'closed' }),
+      setDimensions: (dimensions: TerminalDimensions) => this.resize(dimensions),
+      handleInput: (data: string) => this.typed(data),
+    };
+    // Extensions that activate an environment in each new terminal pass over one so marked. It is shown all the same.
+    const options = {
+      name: this.name,
+      pty,
+      iconPath: new ThemeIcon('sparkle'),
+      isTransient: true,
+      hideFromUser: true,
+    };
+    this.terminal = window.createTerminal(options);
+  }
+
+  catchUp(): void {
+    this.around.errors.quietly(this.follow());
+  }
+
+  attend(attended: boolean): void {
+    if (attended === this.attended) return;
+    this.attended = attended;
+    this.around.onAttention();
+  }
+
+  sendSize(): void {
+    if (this.state.kind === 'attached') this.state.attachment.resize(this.size);
+  }
+
+  private readonly follow = coalesced(async () => {
+    if (this.state.kind === 'unopened' || this.state.kind === 'closed') return;
+    try {
+      const task = await this.around.devam.call('task.summary', { task: this.address.task });
+      const run = this.runIn(task);
+      if (this.name !== this.nameIn(task)) this.renames.fire((this.name = this.nameIn(task)));
+      if (run?.launch) await this.attach(run.launch);
+      else if (task.status === 'open') this.end(run?.detail);
+      else this.around.onDone();
+    } catch (error) {
+      if (hasCode(error, 'not-found')) this.around.onDone();
+      else if (this.state.kind === 'loose') this.end(messageOf(error));
+      else throw error;
+    }
+  });
+
+  private async attach(launch: string): Promise<void> {
+    if ('launch' in this.state && this.state.launch === launch) return;
+    const door = await this.around.devam.call('run.terminal', this.address);
+    if (!door) return;
+    this.become({ kind: 'loose' });
+    // Cleared only once there is something to show instead, since the keeper may be gone by now.
+    let clear = reset;
+    const attachment = await attachTerminal(door.address, this.size, (data) => {
+      this.output.fire(clear + data);
+      clear = '';
+    }).catch((error: unknown) => {
+      // A keeper that does not answer is ending, and the owner will say why.
+      if (hasCode(error, 'unreachable')) return undefined;
+      throw error;
+    });
+    if (!attachment) return;
+    if (this.state.kind === 'closed') return attachment.detach();
+
+    const attached: State = { kind: 'attached', launch: door.launch, attachment };
+    this.become(attached);
+    this.sendSize();
+    void attachment.closed.then((how) => {
+      if (this.state !== attached) return;
+      this.become(how === 'ended' ? { kind: 'ending', launch: door.launch } : { kind: 'loose' });
+      this.catchUp();
+    });
+  }
+
+  /** The agent's last words stay on the screen. While still attached, more of them may be on their way. */
+  private end(detail: string | undefined): void {
+    if (this.state.kind !== 'loose' && this.state.kind !== 'ending') return;
+    this.become({ kind: 'ended' });
+    this.output.fire(
+      aside(detail ?? l10n.t('The agent has ended.'), l10n.t('Enter continues. Escape closes.')),
+    );
+  }
+
+  private become(state: State): void {
+    if (this.state.kind === 'attached') this.state.attachment.detach();
+    if (this.state.kind !== 'closed') this.state = state;
+  }
+
+  private resize({ columns, rows }: TerminalDimensions): void {
+    this.size = { columns, rows };
+    this.sendSize();
+  }
+
+  private typed(data: string): void {
+    if (this.hostsAgent && isSentLine(data)) return this.around.errors.quietly(this.askToSend(data));
+    // Any other escape sequence may be the terminal's own answer to a query.
+    if (data === focusOut) this.attend(false);
+    else if (data === focusIn || !data.startsWith('\x1b')) this.attend(true);
+
+    if (this.state.kind === 'attached') this.state.attachment.write(data);
+    else if (this.state.kind !== 'ended') return;
+    else if (data === '\r') void perform(action('', 'devam.resume', this.address));
+    else if (closeKeys.includes(data)) this.around.onDone();
+  }
+
+  /** Its Enter could send a prompt or approve a command, so the person decides. */
+  private async askToSend(line: string): Promise<void> {
+    const question = l10n.t('Something tried to type “{0}” and Enter into {1}.', inertLine(line), this.name);
+    const send = await window.showWarningMessage(question, l10n.t('Type It'));
+    if (send && this.state.kind === 'attached') this.state.attachment.write(line);
+  }
+
+  private runIn(task: TaskSummary): RunSummary | undefined {
+    return task.runs.find(({ number }) => number === this.address.run);
+  }
+
+  private nameIn(task: TaskSummary): string {
+    return dotted(taskName(task, 30), inertLine(this.runIn(task)?.agentName ?? ''));
+  }
+}

@@ -1,0 +1,119 @@
+import { commands, Disposable, EventEmitter, TerminalExitReason, window, workspace } from 'vscode';
+import type { ErrorReporter } from '../commands/error-reporter';
+import type { Link } from '../connection/link';
+import type { Memory } from '../memory';
+import { RunTerminal, type RunAddress } from './run-terminal';
+
+/** The runs that have a terminal in this window. */
+export class Terminals {
+  private readonly open = new Set<RunTerminal>();
+  private readonly attention = new EventEmitter<void>();
+  private readonly listening: Disposable;
+
+  /** Fires when `watched` may have changed. */
+  readonly onAttention = this.attention.event;
+
+  constructor(
+    private readonly devam: Link,
+    private readonly memory: Memory,
+    private readonly errors: ErrorReporter,
+  ) {
+    this.listening = Disposable.from(
+      devam.onEvent((event) => {
+        if (event.type !== 'changed') return;
+        for (const each of this.open) if (event.tasks?.includes(each.address.task) ?? true) each.catchUp();
+      }),
+      window.onDidChangeActiveTerminal(() => this.frontChanged()),
+      window.onDidChangeTextEditorSelection(({ kind }) => {
+        // Only the person's own moves have a kind.
+        if (kind) this.active?.attend(false);
+      }),
+      window.onDidChangeWindowState(({ focused }) => {
+        // Another window may have sized the agent's screen for itself meanwhile.
+        if (focused) this.active?.sendSize();
+      }),
+      window.onDidCloseTerminal((terminal) => {
+        for (const each of this.open) if (each.terminal === terminal) this.open.delete(each);
+        if (terminal.exitStatus?.reason === TerminalExitReason.User) this.remember();
+      }),
+    );
+  }
+
+  /** The run whose terminal the person has in front of them. */
+  get watched(): RunAddress | undefined {
+    return this.active?.attended ? this.active.address : undefined;
+  }
+
+  async show(address: RunAddress): Promise<void> {
+    const shown = await this.terminalOf(address);
+    shown.terminal.show();
+    shown.attend(true);
+    this.remember(shown);
+  }
+
+  /** Closes the terminals of a task, or of one run. */
+  close({ task, run }: { task: number; run?: number }): void {
+    for (const each of this.open) {
+      if (each.address.task === task && (run ?? each.address.run) === each.address.run) this.dismiss(each);
+    }
+  }
+
+  /** Brings back the terminals that were open before a reload, for the runs that are still live. */
+  async restore(): Promise<void> {
+    const kept = this.memory.get('terminals');
+    if (kept.length === 0 || !workspace.isTrusted) return;
+    const { live } = await this.devam.call('overview', {});
+    let last: RunTerminal | undefined;
+    for (const address of kept) {
+      const runs = live.find(({ number }) => number === address.task)?.runs;
+      if (runs?.some(({ number, launch }) => number === address.run && launch))
+        last = await this.terminalOf(address);
+    }
+    last?.terminal.show(true);
+    this.remember(last);
+  }
+
+  dispose(): void {
+    this.listening.dispose();
+  }
+
+  private get active(): RunTerminal | undefined {
+    return [...this.open].find(({ terminal }) => terminal === window.activeTerminal);
+  }
+
+  private async terminalOf(address: RunAddress): Promise<RunTerminal> {
+    const task = await this.devam.call('task.summary', { task: address.task });
+    const existing = [...this.open].find(
+      (each) => each.address.task === address.task && each.address.run === address.run,
+    );
+    if (existing) return existing;
+    const created: RunTerminal = new RunTerminal(address, task, {
+      devam: this.devam,
+      errors: this.errors,
+      onAttention: () => this.attention.fire(),
+      onDone: () => this.dismiss(created),
+    });
+    this.open.add(created);
+    return created;
+  }
+
+  private dismiss(each: RunTerminal): void {
+    this.open.delete(each);
+    each.terminal.dispose();
+    this.remember();
+  }
+
+  private frontChanged(): void {
+    // The key binding for Shift+Enter depends on this.
+    void commands.executeCommand('setContext', 'devam.agentTerminal', this.active?.hostsAgent ?? false);
+    this.attention.fire();
+  }
+
+  private remember(front = this.active): void {
+    const inOrder = [...this.open].toSorted((a, b) => Number(a === front) - Number(b === front));
+    this.memory.set(
+      'terminals',
+      inOrder.map(({ address }) => address),
+    );
+  }
+}

@@ -1,0 +1,37 @@
+import { ThemeColor, ThemeIcon } from 'vscode';
+import type { Need, TaskSummary } from '../../contract/summaries';
+import { isBusy, type Standing } from '../../model/standing';
+import { currentRun } from '../commands/subject';
+
+/** No two standings differ by colour alone. */
+const looks: Record<Standing, [icon: string, colour?: string]> = {
+  starting: ['loading~spin'],
+  working: ['sync~spin', 'charts.blue'],
+  waiting: ['warning', 'list.warningForeground'],
+  running: ['terminal'],
+  unread: ['circle-filled', 'charts.blue'],
+  idle: ['circle-outline', 'charts.green'],
+  failed: ['error', 'list.errorForeground'],
+  interrupted: ['debug-disconnect', 'list.warningForeground'],
+  stopped: ['debug-pause', 'descriptionForeground'],
+};
+
+const needs: Record<Need['kind'], Standing> = {
+  approval: 'waiting',
+  waiting: 'waiting',
+  failed: 'failed',
+  findings: 'unread',
+  unread: 'unread',
+};
+
+export function standingIcon(standing: Standing): ThemeIcon {
+  const [icon, colour] = looks[standing];
+  return new ThemeIcon(icon, colour ? new ThemeColor(colour) : undefined);
+}
+
+export function taskIcon(task: TaskSummary): ThemeIcon {
+  if (task.status !== 'open') return new ThemeIcon(task.status === 'done' ? 'pass' : 'archive');
+  if (task.need) return standingIcon(needs[task.need.kind]);
+  const run = task.runs.find(({ standing }) => isBusy(standing)) ?? currentRun(task);
+  return run ? standingIcon(run.standing) : new ThemeIcon('note');
+}

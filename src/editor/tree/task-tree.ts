@@ -1,0 +1,160 @@
+import { commands, Disposable, EventEmitter, l10n, window, workspace, type TreeView } from 'vscode';
+import type { TaskSummary } from '../../contract/summaries';
+import type { ErrorReporter } from '../commands/error-reporter';
+import type { Subject } from '../commands/subject';
+import type { Link } from '../connection/link';
+import type { LiveOverview } from '../connection/live-overview';
+import { needNodes, projectNode, runNodes, taskNode, type Node } from './node';
+import { treeItem } from './tree-item';
+
+const pageSize = 50;
+
+/** Ages are shown in minutes. */
+const tickMs = 60_000;
+
+/** The Tasks view: what needs the person, then Project > Task > Run. */
+export class TaskTree {
+  private readonly changes = new EventEmitter<undefined>();
+  private readonly view: TreeView<Node>;
+  private readonly listening: Disposable;
+  /** How many pages of each list have been asked for, by the id of its parent row. */
+  private readonly pages = new Map<string, number>();
+  private selection: Subject | undefined;
+  private toReveal: number | undefined;
+
+  constructor(
+    private readonly devam: Link,
+    private readonly overview: LiveOverview,
+    private readonly errors: ErrorReporter,
+  ) {
+    this.view = window.createTreeView('devam.tasks', {
+      treeDataProvider: {
+        onDidChangeTreeData: this.changes.event,
+        getChildren: (node) => (node ? this.childrenOf(node) : this.roots()),
+        getParent: (node) => node.parent,
+        getTreeItem: treeItem,
+      },
+    });
+    const tick = setInterval(() => this.view.visible && this.changes.fire(undefined), tickMs);
+    this.listening = Disposable.from(
+      this.view,
+      new Disposable(() => clearInterval(tick)),
+      overview.onChange(() => this.refresh()),
+      this.view.onDidChangeSelection(({ selection: [node] }) => {
+        this.selection = node && 'task' in node ? node : undefined;
+      }),
+    );
+  }
+
+  /** What commands from the palette are about. A selection that is out of sight does not count. */
+  get selected(): Subject | undefined {
+    return this.view.visible ? this.selection : undefined;
+  }
+
+  set selected(subject: Subject | undefined) {
+    this.selection = subject;
+  }
+
+  /** Moves the selection to a task, without opening the view or taking the keyboard. */
+  select(task: number): void {
+    this.selection = { task };
+    this.toReveal = this.view.visible ? task : undefined;
+    this.changes.fire(undefined);
+  }
+
+  showMore(list: string | undefined): void {
+    if (list) this.pages.set(list, (this.pages.get(list) ?? 1) + 1);
+    this.changes.fire(undefined);
+  }
+
+  dispose(): void {
+    this.listening.dispose();
+  }
+
+  private refresh(): void {
+    const { state } = this.devam;
+    const count = this.overview.current?.needsYou.length ?? 0;
+    const trouble = !workspace.isTrusted
+      ? l10n.t('This workspace is not trusted, so tasks can only be read here.')
+      : state.kind === 'waiting' && state.error.message;
+    // With no rows a welcome view says it, and a message would hide that.
+    this.view.message = (this.projects().length > 0 && trouble) || undefined;
+    this.view.badge =
+      count > 0 ? { value: count, tooltip: l10n.t('Tasks that need you: {0}', count) } : undefined;
+    const known = state.kind === 'waiting' ? 'waiting' : this.overview.current ? 'ready' : undefined;
+    void commands.executeCommand('setContext', 'devam.link', known);
+    this.changes.fire(undefined);
+  }
+
+  private roots(): Node[] {
+    this.devam.wake();
+    const tasks = this.overview.current?.needsYou ?? [];
+    return [
+      ...(tasks.length > 0 ? [{ kind: 'needs', id: 'needs', tasks } as const] : []),
+      ...this.projects(),
+    ];
+  }
+
+  /** This window's first. Nothing while no project has a task, which leaves room for the welcome view. */
+  private projects(): Node[] {
+    const here = new Set(this.devam.projects.values());
+    const all = this.overview.current?.projects ?? [];
+    const used = all.filter(({ current, history, problem }) => current + history > 0 || problem);
+    if (used.length === 0) return [];
+    return [
+      ...all.filter(({ id }) => here.has(id)).map((project) => projectNode(project, true)),
+      ...used.filter(({ id }) => !here.has(id)).map((project) => projectNode(project, false)),
+    ];
+  }
+
+  private async childrenOf(node: Node): Promise<Node[]> {
+    switch (node.kind) {
+      case 'needs':
+        return needNodes(node.tasks, node);
+      case 'project': {
+        const { id: project, problem, current, history } = node.summary;
+        const rows: Node[] = await this.tasks(node, project, 'current', current);
+        if (problem)
+          rows.unshift({ kind: 'problem', id: `${node.id}/problem`, parent: node, project, problem });
+        if (history > 0)
+          rows.push({ kind: 'history', id: `${node.id}/history`, parent: node, project, count: history });
+        return rows;
+      }
+      case 'history':
+        return this.tasks(node, node.project, 'history', node.count);
+      case 'task':
+        return runNodes(node.summary, node);
+      default:
+        return [];
+    }
+  }
+
+  private async tasks(
+    parent: Node,
+    project: string,
+    part: 'current' | 'history',
+    count: number,
+  ): Promise<Node[]> {
+    const wanted = Math.min(count, (this.pages.get(parent.id) ?? 1) * pageSize);
+    // By number, since a task that is added between two pages would push another into both.
+    const tasks = new Map<number, TaskSummary>();
+    for (let offset = 0; offset < wanted; offset += pageSize) {
+      const reading = this.devam.call('task.list', { project, part, offset, limit: pageSize });
+      this.errors.quietly(reading);
+      for (const task of await reading.catch(() => [])) tasks.set(task.number, task);
+    }
+    const rows = [...tasks.values()].map((task) => taskNode(task, parent));
+    this.revealAmong(rows);
+    return wanted < count
+      ? [...rows, { kind: 'more', id: `${parent.id}/more`, parent, list: parent.id }]
+      : rows;
+  }
+
+  private revealAmong(rows: Node[]): void {
+    const row = rows.find((each) => each.kind === 'task' && each.task === this.toReveal);
+    if (!row) return;
+    this.toReveal = undefined;
+    // The editor knows the row only after this answer has reached it.
+    setImmediate(() => this.errors.quietly(this.view.reveal(row, { expand: true })));
+  }
+}

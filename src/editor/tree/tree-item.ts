@@ -1,0 +1,129 @@
+import { l10n, ThemeIcon, TreeItemCollapsibleState, type TreeItem } from 'vscode';
+import type { Need, ProjectSummary, RunSummary, TaskSummary } from '../../contract/summaries';
+import { action } from '../commands/action';
+import { currentRun } from '../commands/subject';
+import { inert, inertLine } from '../text/inert';
+import { age, dotted, lineCounts, runName, runState, standingName, taskName } from '../text/wording';
+import { standingIcon, taskIcon } from './icons';
+import type { Node } from './node';
+
+type Row = Omit<TreeItem, 'label' | 'description'> & { label: string; description?: string; spoken?: string };
+
+/** Tooltips are plain strings, never Markdown. `contextValue` is a list of words that package.json's menus match. */
+export function treeItem(node: Node): TreeItem {
+  const { spoken, ...row } = rowOf(node);
+  const label = [row.label, spoken, row.description].filter(Boolean).join(', ');
+  return { id: node.id, accessibilityInformation: { label }, ...row };
+}
+
+function rowOf(node: Node): Row {
+  const { Collapsed, Expanded } = TreeItemCollapsibleState;
+  switch (node.kind) {
+    case 'needs':
+      return {
+        label: l10n.t('Needs you'),
+        description: String(node.tasks.length),
+        collapsibleState: Expanded,
+      };
+    case 'need':
+      return needRow(node.summary, node.need);
+    case 'project':
+      return { ...projectRow(node.summary), collapsibleState: node.here ? Expanded : Collapsed };
+    case 'problem':
+      return problemRow(node.project, node.problem);
+    case 'history':
+      return {
+        label: l10n.t('History'),
+        description: String(node.count),
+        iconPath: new ThemeIcon('history'),
+        collapsibleState: Collapsed,
+      };
+    case 'task':
+      return taskRow(node.summary);
+    case 'run':
+      return runRow(node.task, node.summary, node.need);
+    case 'more':
+      return { label: l10n.t('Show more…'), command: action('', 'devam.showMore', { list: node.list }) };
+  }
+}
+
+function needRow(task: TaskSummary, need: Need): Row {
+  const run = task.runs.find(({ number }) => number === need.run);
+  return {
+    label: taskName(task, 40),
+    description: dotted(inertLine(need.text), age(need.since)),
+    tooltip: lines(taskName(task), task.project.name, need.text),
+    iconPath: taskIcon(task),
+    contextValue: words('run', need.kind, ...runWords(run)),
+    command: action('', 'devam.showRun', { task: task.number, run: need.run }),
+  };
+}
+
+function projectRow({ name, root, branch, problem }: ProjectSummary): Row {
+  return {
+    label: inertLine(name),
+    description: branch && inertLine(branch),
+    tooltip: lines(root, problem?.message),
+    iconPath: problem ? standingIcon('failed') : new ThemeIcon(branch ? 'repo' : 'folder'),
+    contextValue: words('project', problem?.code),
+  };
+}
+
+function problemRow(project: string, { code, message }: NonNullable<ProjectSummary['problem']>): Row {
+  const mend = code === 'directory-missing' ? 'devam.relinkProject' : 'devam.recoverStore';
+  return {
+    label: inertLine(message, 300),
+    tooltip: lines(message),
+    iconPath: standingIcon('waiting'),
+    contextValue: words('problem', code),
+    command: code === 'version' ? undefined : action('', mend, { project }),
+  };
+}
+
+function taskRow(task: TaskSummary): Row {
+  const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
+  const run = currentRun(task);
+  const working = task.runs.find(({ standing }) => standing === 'working');
+  const status = { open: undefined, done: l10n.t('done'), archived: l10n.t('archived') }[task.status];
+  const unconfirmed = task.runs.some((each) => each.unconfirmed > 0) && l10n.t('message unconfirmed');
+  const live = task.runs.some(({ launch }) => launch);
+  return {
+    label: taskName(task),
+    description: dotted(status, unconfirmed, working && runState(working), run && lineCounts(run)),
+    spoken: !status && !working && run ? standingName(run.standing) : undefined,
+    tooltip: lines(taskName(task, 200), ...task.runs.map((each) => dotted(runName(each), runState(each)))),
+    iconPath: taskIcon(task),
+    collapsibleState: task.runs.length === 0 ? None : live ? Expanded : Collapsed,
+    contextValue: words('task', task.status, task.need?.kind, ...task.runs.flatMap(runWords)),
+    command: task.runs.length === 0 ? action('', 'devam.showRecord', { task: task.number }) : undefined,
+  };
+}
+
+function runRow(task: number, run: RunSummary, need: Need | undefined): Row {
+  return {
+    label: runName(run),
+    description: dotted(runState(run), run.worktree && inertLine(run.worktree.branch)),
+    tooltip: lines(
+      dotted(l10n.t('Run {0}', run.number), runName(run), runState(run)),
+      run.directory,
+      run.detail,
+      ...run.missing,
+    ),
+    iconPath: standingIcon(run.standing),
+    contextValue: words('run', need?.kind, ...runWords(run)),
+    command: action('', 'devam.showRun', { task, run: run.number }),
+  };
+}
+
+function runWords(run: RunSummary | undefined): (string | false)[] {
+  if (!run) return [];
+  return [
+    'started',
+    run.launch !== undefined && 'live',
+    run.standing === 'working' && 'working',
+    run.queued > 0 && 'queued',
+  ];
+}
+
+const words = (...parts: (string | false | undefined)[]) => [...new Set(parts)].filter(Boolean).join(' ');
+const lines = (...parts: (string | undefined)[]) => inert(parts.filter(Boolean).join('\n'));

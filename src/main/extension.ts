@@ -1,0 +1,31 @@
+import { createRequire } from 'node:module';
+import { window, type ExtensionContext } from 'vscode';
+import { startEditor } from '../editor/start-editor';
+import { findHome } from '../platform/home';
+import { currentHolder } from '../platform/lock';
+import type * as OwnerModule from './owner';
+
+let ownership: ReturnType<typeof OwnerModule.claimOwnership> | undefined;
+let stopEditor: (() => void) | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const home = findHome();
+  const log = window.createOutputChannel('Devam', { log: true });
+
+  async function claim(): Promise<void> {
+    if (ownership || currentHolder(home)?.kind === 'window') return;
+    // The owner is a bundle of its own, so that a window which is only a client never loads it.
+    const { claimOwnership } = createRequire(__filename)('./owner.js') as typeof OwnerModule;
+    const attempt = claimOwnership({ home, dist: __dirname, kind: 'window', log });
+    ownership = attempt.catch(() => undefined);
+    if (!(await ownership)) ownership = undefined;
+    await attempt;
+  }
+
+  stopEditor = startEditor({ context, home, log, claim });
+}
+
+export async function deactivate(): Promise<void> {
+  stopEditor?.();
+  await (await ownership)?.close();
+}
