@@ -14,6 +14,7 @@ export default defineConfig({
         test: {
           name: 'editor',
           include: ['test/editor/**/*.test.ts'],
+          globalSetup: 'test/support/editor/package.ts',
           sequence: { groupOrder: 1 },
           ...patience(300),
         },

@@ -3,7 +3,7 @@ import type { Home } from '../platform/home';
 import { showNotices } from './attention/notices';
 import { reportPresence } from './attention/presence';
 import { showStatus } from './attention/status-bar';
-import { serveChanges } from './changes/change-file-system';
+import { serveChanges } from './diffs/change-file-system';
 import { refreshLauncher } from './command-line';
 import { registerCommands } from './commands/command-table';
 import { errorReporter } from './commands/error-reporter';

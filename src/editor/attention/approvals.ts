@@ -45,8 +45,8 @@ export async function answer(services: Services, subject: Subject): Promise<void
   const { allow, deny, terminal } = buttonsOf(approval);
 
   if (subject.decision) return send(services, approval, { decision: subject.decision });
-  if (ask.kind === 'terminal') return announceApproval(approval);
-  if (ask.kind === 'questions') {
+  if (ask.kind === 'terminal') announceApproval(approval);
+  else if (ask.kind === 'questions') {
     const choices = await askQuestions(headOf(approval), ask.questions);
     if (choices) await send(services, approval, { decision: 'choose', choices });
   } else if (fitsDialog(approval)) {

@@ -10,7 +10,7 @@ export function showNotices(services: Services): Disposable[] {
   return [
     services.devam.onEvent((event) => {
       if (event.type !== 'notice') return;
-      const wanted = workspace.getConfiguration('devam').get('notifications', true);
+      const wanted = workspace.getConfiguration('devam').get<boolean>('notifications');
       if (wanted || event.notice.kind === 'told') services.errors.quietly(show(services, event.notice));
     }),
   ];
@@ -29,23 +29,27 @@ async function show({ devam }: Services, notice: Notice): Promise<void> {
   }
   switch (notice.kind) {
     case 'blocked':
-      return toast('warning', l10n.t('{0}: {1} waits for you. {2}', name, agentName, text), open);
+      toast('warning', l10n.t('{0}: {1} waits for you. {2}', name, agentName, text), open);
+      break;
     case 'failed':
-      return toast(
+      toast(
         'error',
         l10n.t('{0}: {1} failed. {2}', name, agentName, text),
         open,
         action(l10n.t('Hand Off'), 'devam.handOff', { task, run }),
         action(l10n.t('Retry'), 'devam.retry', { task, run }),
       );
+      break;
     case 'finished':
-      return toast(
+      toast(
         'info',
         l10n.t('{0}: {1} finished. {2}', name, agentName, oneLine(text, 160)),
         open,
         action(l10n.t('Show Changes'), 'devam.showChanges', { task, run }),
       );
+      break;
     case 'told':
-      return toast('info', `${name}: ${text}`, open);
+      toast('info', `${name}: ${text}`, open);
+      break;
   }
 }

@@ -1,4 +1,4 @@
-import { l10n, StatusBarAlignment, ThemeColor, window, workspace, type Disposable } from 'vscode';
+import { l10n, StatusBarAlignment, ThemeColor, window, workspace, Disposable } from 'vscode';
 import type { Overview } from '../../contract/summaries';
 import { isBusy } from '../../model/standing';
 import { action } from '../commands/action';
@@ -31,7 +31,7 @@ export function showStatus({ devam, overview }: Services): Disposable[] {
     item.backgroundColor = status.blocked ? new ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();
   };
-  return [item, overview.onChange(update)];
+  return [Disposable.from(item), overview.onChange(update)];
 }
 
 function waiting(words: string): Status {

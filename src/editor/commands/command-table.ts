@@ -1,7 +1,7 @@
 import { commands, type Disposable } from 'vscode';
 import { answer, deny } from '../attention/approvals';
 import { showNext } from '../attention/show-next';
-import { showChanges } from '../changes/show-changes';
+import { showChanges } from '../diffs/show-changes';
 import { installCommandLine } from '../command-line';
 import { copyPage, showBrief, showRecord } from '../pages/pages';
 import { forgetProject, recoverStore } from '../projects/recover';

@@ -1,7 +1,8 @@
 import { l10n, window, workspace } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
+import { DevamError } from '../../model/errors';
 import { isBusy } from '../../model/standing';
-import { confirm, flash, toast } from '../commands/action';
+import { confirm, flash } from '../commands/action';
 import { currentRun, targetOf, type Subject } from '../commands/subject';
 import { request } from '../connection/request';
 import { showRecord } from '../pages/pages';
@@ -73,7 +74,7 @@ export async function cancelMessage(services: Services, subject: Subject): Promi
       .filter(({ state }) => state === 'queued')
       .map(({ id, text }) => ({ id, label: inertLine(text), description: runName(run) })),
   );
-  if (rows.length === 0) return toast('info', l10n.t('#{0} has no queued message.', task));
+  if (rows.length === 0) throw new DevamError('not-found', l10n.t('#{0} has no queued message.', task));
   const row = await window.showQuickPick(rows, { placeHolder: l10n.t('Which message should not be sent?') });
   if (row) await services.devam.call('message.cancel', { task, message: row.id });
 }

@@ -1,5 +1,5 @@
 import type { Intent } from '../../contract/intent';
-import { showChanges } from '../changes/show-changes';
+import { showChanges } from '../diffs/show-changes';
 import { flash, toast } from '../commands/action';
 import { requireTrust } from '../connection/link';
 import { request } from '../connection/request';

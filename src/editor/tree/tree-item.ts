@@ -1,4 +1,4 @@
-import { l10n, ThemeIcon, TreeItemCollapsibleState, type TreeItem } from 'vscode';
+import { l10n, ThemeIcon, TreeItemCollapsibleState, TreeItem } from 'vscode';
 import type { Need, ProjectSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import { action } from '../commands/action';
 import { currentRun } from '../commands/subject';
@@ -13,7 +13,7 @@ type Row = Omit<TreeItem, 'label' | 'description'> & { label: string; descriptio
 export function treeItem(node: Node): TreeItem {
   const { spoken, ...row } = rowOf(node);
   const label = [row.label, spoken, row.description].filter(Boolean).join(', ');
-  return { id: node.id, accessibilityInformation: { label }, ...row };
+  return Object.assign(new TreeItem(row.label), row, { id: node.id, accessibilityInformation: { label } });
 }
 
 function rowOf(node: Node): Row {

@@ -1,0 +1,77 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { codeServer } from '../../../scripts/parts';
+import { writeFiles } from '../scratch';
+import { until } from '../until';
+import { vsix } from './package';
+
+const quietSettings = {
+  'telemetry.telemetryLevel': 'off',
+  'update.mode': 'none',
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
+  'extensions.ignoreRecommendations': true,
+  'workbench.enableExperiments': false,
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'chat.disableAIFeatures': true,
+  'remote.autoForwardPorts': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  // The comments panel would push the multi-file diff, which draws only what is in sight, off the screen.
+  'comments.openView': 'never',
+  // Puts a terminal's text in the page.
+  'terminal.integrated.gpuAcceleration': 'off',
+};
+
+/** A real VS Code server on loopback, with its profile in `directory` and the packaged extension installed. */
+export async function installCodeServer({ directory, environment, settings, asksTrust }) {
+  const env = { ...environment, EXTENSIONS_GALLERY: '{}' };
+  const extensions = path.join(directory, 'extensions');
+  const base = [
+    codeServer.entry,
+    `--user-data-dir=${path.join(directory, 'data')}`,
+    `--extensions-dir=${extensions}`,
+  ];
+  const flags = [
+    '--auth=none',
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--disable-proxy',
+    '--disable-getting-started-override',
+    '--ignore-last-opened',
+    ...(asksTrust ? [] : ['--disable-workspace-trust']),
+  ];
+  writeFiles(directory, { 'data/User/settings.json': JSON.stringify({ ...quietSettings, ...settings }) });
+  await promisify(execFile)(codeServer.node, [...base, '--install-extension', vsix], { env });
+
+  let server;
+  // A restart takes the same port, since workspace storage is keyed by it.
+  let port = '0';
+  return {
+    extensions,
+    url: () => `http://127.0.0.1:${port}`,
+
+    async start() {
+      server = spawn(codeServer.node, [...base, ...flags, `--bind-addr=127.0.0.1:${port}`], {
+        env,
+        detached: true,
+      });
+      let output = '';
+      for (const stream of [server.stdout, server.stderr]) stream.on('data', (data) => (output += data));
+      port = await until(() => /listening on http:\/\/127\.0\.0\.1:(\d+)/.exec(output)?.[1], {
+        describe: () => output,
+      });
+    },
+
+    /** Kills the server and its extension hosts. Keepers are not in its process group. */
+    async stop() {
+      if (!server || server.exitCode !== null || server.signalCode !== null) return;
+      process.kill(-server.pid, 'SIGKILL');
+      await once(server, 'exit');
+    },
+  };
+}

@@ -1,0 +1,138 @@
+import type { Page } from 'playwright-core';
+import { until } from '../until';
+
+const plain = (text) => text.replaceAll('\u00a0', ' ');
+const holds = (text, wanted) => (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text));
+
+/** One window, as a person uses it. The getters give locators; every method waits for what it needs. */
+export class EditorWindow {
+  constructor(
+    readonly page: Page,
+    /** Saves a numbered screenshot of this step. */
+    readonly shot: (step: string) => Promise<unknown>,
+  ) {}
+
+  get box() {
+    return this.page.locator('.quick-input-widget');
+  }
+
+  get input() {
+    return this.box.locator('.quick-input-box input');
+  }
+
+  get choices() {
+    return this.box.locator('.monaco-list-row');
+  }
+
+  get sideBar() {
+    return this.page.locator('.part.sidebar');
+  }
+
+  get status() {
+    return this.page.locator('.part.statusbar');
+  }
+
+  get terminal() {
+    return this.page.locator('.terminal-wrapper.active .xterm-rows');
+  }
+
+  get editor() {
+    return this.page.locator('.part.editor .editor-instance');
+  }
+
+  get toasts() {
+    return this.page.locator('.notifications-toasts .notification-list-item');
+  }
+
+  get dialog() {
+    return this.page.locator('.monaco-dialog-box');
+  }
+
+  async ready() {
+    await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').waitFor();
+  }
+
+  /** Waits until `part` shows each of `wanted`, a string or a pattern, and returns its text. */
+  async sees(part, ...wanted) {
+    const read = async () => plain((await part.allInnerTexts()).join('\n'));
+    let text = '';
+    await until(async () => ((text = await read()), wanted.every((each) => holds(text, each))), {
+      describe: () => `Wanted ${wanted.join(' and ')} in:\n${text}`,
+    });
+    return text;
+  }
+
+  /** Runs a command from the palette. It tries again, since a view that is still opening can close the palette. */
+  async command(title) {
+    await until(async () => {
+      await this.page.keyboard.press('F1');
+      await this.input.fill(`>${title}`, { timeout: 3000 });
+      const row = this.choices.filter({ has: this.page.getByText(title, { exact: true }) });
+      await row.first().click({ timeout: 5000 });
+      return true;
+    });
+  }
+
+  async openView() {
+    if (await this.sideBar.getByRole('heading', { name: /^Devam/ }).isVisible()) return;
+    await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').click();
+  }
+
+  /** A row of the tree, by its accessible name. */
+  row(name) {
+    return this.sideBar.getByRole('treeitem', { name }).first();
+  }
+
+  async menu(rowName, item) {
+    await this.row(rowName).click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name: item }).hover();
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Opens one of Devam's boxes and types into it. */
+  async write(command, title, text) {
+    await this.command(`Devam: ${command}`);
+    await this.sees(this.box.locator('.quick-input-title'), title);
+    await this.input.fill(text);
+  }
+
+  async newTask(prompt, agent) {
+    await this.write('New Task', 'New Task in', prompt);
+    await this.choose(agent);
+  }
+
+  /** Says words in Continue Task. With `reading`, waits until the first row says that before Enter. */
+  async say(words, reading = undefined) {
+    await this.write('Continue Task', 'Continue Task', words);
+    if (reading) await this.sees(this.choices.first(), reading);
+    await this.page.keyboard.press('Enter');
+  }
+
+  async choose(label) {
+    await this.choices.filter({ hasText: label }).first().click();
+  }
+
+  /** Presses a button of the notification that says `text`. */
+  async answer(text, button) {
+    await this.toasts.filter({ hasText: text }).getByRole('button', { name: button, exact: true }).click();
+  }
+
+  async paste(text) {
+    await this.page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);
+    await this.page.keyboard.press('Control+V');
+  }
+
+  async reload() {
+    const loaded = this.page.waitForEvent('load');
+    await this.command('Developer: Reload Window');
+    await loaded;
+    await this.ready();
+  }
+
+  /** The file names in the multi-file diff that are in sight. */
+  async changedFiles() {
+    return (
+      await this.page.locator('.multiDiffEntry:visible .title.modified .label-name').allInnerTexts()
+    ).sort();
+  }
+}

@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test, vi } from 'vitest';
+import manifest from '../../../package.json';
+import strings from '../../../package.nls.json';
+import { commandTable } from '../../../src/editor/commands/command-table';
+import { agentSettings } from '../../../src/editor/connection/agent-settings';
+import { AgentSettings, CustomAgent } from '../../../src/model/agent';
+import { root } from '../../support/scratch';
+
+const { get } = vi.hoisted(() => ({ get: vi.fn() }));
+vi.mock('vscode', () => ({ l10n: { t: String }, workspace: { getConfiguration: () => ({ get }) } }));
+
+const { contributes, capabilities } = manifest;
+const settings = contributes.configuration.properties;
+const commands = Object.keys(commandTable);
+const found = (value, pattern) => [
+  ...new Set([...JSON.stringify(value).matchAll(pattern)].map(([, part]) => part)),
+];
+
+test('the commands in package.json are those in the code', () => {
+  expect(contributes.commands.map(({ command }) => command).sort()).toEqual(commands.toSorted());
+});
+
+test('menus, keys and welcome views name only commands that exist', () => {
+  const named = found(
+    [contributes.menus, contributes.keybindings, strings],
+    /(?:command":"|command:)(devam\.\w+)/g,
+  );
+  expect(commands).toEqual(expect.arrayContaining(named));
+});
+
+test('every string is used, and none is missing', () => {
+  expect(found(manifest, /"%([\w.]+)%"/g).sort()).toEqual(Object.keys(strings).sort());
+});
+
+test('every setting that shapes a launch is declared, restricted, and has the model’s default', () => {
+  get.mockImplementation((key) => settings[`devam.${key}`].default);
+  expect(agentSettings({ name: 'shop' })).toEqual(AgentSettings.parse({}));
+  const read = get.mock.calls.map(([key]) => `devam.${key}`).sort();
+  expect(capabilities.untrustedWorkspaces.restrictedConfigurations.toSorted()).toEqual(read);
+});
+
+test('the Settings editor knows every field of a custom agent', () => {
+  expect(Object.keys(settings['devam.customAgents'].items.properties)).toEqual(
+    Object.keys(CustomAgent.shape),
+  );
+});
+
+test('the icons exist', () => {
+  const missing = found(manifest, /"(media\/[^"]+)"/g).filter(
+    (file) => !fs.existsSync(path.join(root, file)),
+  );
+  expect(missing).toEqual([]);
+});

@@ -1,0 +1,48 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { coalesced } from '../../../src/editor/connection/coalesced';
+import { flatten, insertion, withLinesOf } from '../../../src/editor/tasks/pasted-lines';
+import { isSentLine } from '../../../src/editor/terminals/sequences';
+import { inert } from '../../../src/editor/text/inert';
+
+const madeOf = (...units) => fc.string({ unit: fc.constantFrom(...units) });
+const seeded = { seed: 7 };
+
+test('no text makes an icon, a link or an escape sequence, however often it passes', () => {
+  const property = fc.property(madeOf('$', '(', ']', '\u200b', '\x1b', 'a'), (text) => {
+    expect(inert(text)).not.toMatch(/[$\]]\(|\x1b/);
+    expect(inert(inert(text))).toBe(inert(text));
+  });
+  fc.assert(property, seeded);
+});
+
+test('a paste gets its line breaks back, and keeps them through later edits', () => {
+  const pasted = withLinesOf('one\r\n  two\n', 'see: one   two');
+  expect(insertion(pasted, 'see: one   two, three').text).toBe('see: one\n  two, three');
+  expect(withLinesOf('something\nelse', 'see: one two')).toBe('see: one two');
+});
+
+test('what is sent is always what the box shows, apart from line breaks', () => {
+  const property = fc.property(madeOf('a', ' ', '\n'), madeOf('a', 'b', ' '), (text, value) => {
+    expect(flatten(insertion(text, value).text)).toBe(value);
+  });
+  fc.assert(property, seeded);
+});
+
+test('a line that another extension sends is told from keys and pastes', () => {
+  expect(isSentLine('source .venv/bin/activate\r')).toBe(true);
+  expect(['\r', 'a', '\x1b\r', '\x1b[200~a\rb\r\x1b[201~'].filter(isSentLine)).toEqual([]);
+});
+
+test('calls that come during a run share one more, even after a failure', async () => {
+  let runs = 0;
+  const later = [];
+  const run = coalesced(async () => {
+    if (++runs > 1) return;
+    later.push(run(), run());
+    throw new Error('First');
+  });
+  await expect(run()).rejects.toThrow('First');
+  await Promise.all(later);
+  expect(runs).toBe(2);
+});
