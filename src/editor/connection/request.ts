@@ -1,20 +1,38 @@
-import { ProgressLocation, window } from 'vscode';
+import { ProgressLocation, window, type Disposable } from 'vscode';
 import { newId } from '../../platform/ids';
+import type { Services } from '../services';
 import { inert } from '../text/inert';
-import { requireTrust, type Link } from './link';
+import { requireTrust } from './link';
 
-/** Makes a request that may start an agent under a new id, and shows what the owner says of its progress. */
-export async function request<T>(devam: Link, send: (id: string) => Promise<T>): Promise<T> {
+/**
+ * Makes a request that may start an agent, under a new id. The owner answers only once the agent is up, so its
+ * progress and its terminal are shown meanwhile: it may be asking there to be trusted or logged in.
+ */
+export async function request<T>(services: Services, send: (id: string) => Promise<T>): Promise<T> {
   requireTrust();
   const id = newId();
   return window.withProgress({ location: ProgressLocation.Window, title: 'Devam' }, async (progress) => {
-    const listening = devam.onEvent((event) => {
+    const reporting = services.devam.onEvent((event) => {
       if (event.type === 'progress' && event.id === id) progress.report({ message: inert(event.text) });
     });
+    const watching = showWhenStarting(services);
     try {
       return await send(id);
     } finally {
-      listening.dispose();
+      reporting.dispose();
+      watching.dispose();
     }
   });
+}
+
+function showWhenStarting({ overview, terminals, errors }: Services): Disposable {
+  const since = Date.now();
+  const watching = overview.onChange(() => {
+    const focus = overview.current?.focus;
+    const run = focus?.task.runs.findLast(({ standing }) => standing === 'starting');
+    if (!focus || focus.at < since || !run) return;
+    watching.dispose();
+    errors.quietly(terminals.show({ task: focus.task.number, run: run.number }));
+  });
+  return watching;
 }

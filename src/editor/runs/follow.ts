@@ -107,5 +107,5 @@ function askForAgent(services: Services, agents: AgentSummary[], title: string, 
 
 async function start(services: Services, follow: Follow): Promise<void> {
   const { devam } = services;
-  await showSent(services, await request(devam, (id) => devam.call('run.follow', { id, ...follow })));
+  await showSent(services, await request(services, (id) => devam.call('run.follow', { id, ...follow })));
 }

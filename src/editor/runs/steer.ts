@@ -30,7 +30,7 @@ export async function resume(services: Services, subject: Subject): Promise<void
   const target = await targetOf(services, subject);
   if (!target) return;
   const run = { task: target.task.number, run: target.run?.number };
-  await showSent(services, await request(devam, (id) => devam.call('run.continue', { id, ...run })));
+  await showSent(services, await request(services, (id) => devam.call('run.continue', { id, ...run })));
 }
 
 export async function interrupt(services: Services, subject: Subject): Promise<void> {

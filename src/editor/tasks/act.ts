@@ -22,7 +22,7 @@ export async function act(services: Services, intent: Intent | undefined): Promi
     return true;
   }
 
-  const result = await request(devam, (id) => devam.call('words.act', { id, intent, directory }));
+  const result = await request(services, (id) => devam.call('words.act', { id, intent, directory }));
   switch (result.action) {
     case 'ask':
     case 'recall':

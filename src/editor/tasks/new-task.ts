@@ -40,7 +40,7 @@ export async function startTask(
   if (worktree === undefined) return false;
   await showSent(
     services,
-    await request(devam, (id) => devam.call('task.create', { id, ...task, worktree })),
+    await request(services, (id) => devam.call('task.create', { id, ...task, worktree })),
   );
   services.memory.markUsed(task.directory);
   return true;
