@@ -26,7 +26,10 @@ export async function installCommandLine({ context }: Services): Promise<void> {
   await fs.mkdir(path.dirname(file), { recursive: true });
   await fs.writeFile(file, launcher(context), { mode: 0o755 });
 
-  if (onPath(file)) return toast('info', l10n.t('Installed {0}. Try “devam --help” in a terminal.', file));
+  if (onPath(file)) {
+    toast('info', l10n.t('Installed {0}. Try “devam --help” in a terminal.', file));
+    return;
+  }
   const folder = path.dirname(file);
   context.environmentVariableCollection.append('PATH', path.delimiter + folder);
   toast(

@@ -8,7 +8,10 @@ export async function showNext(services: Services): Promise<void> {
   const { needsYou } = await services.devam.call('overview', {});
   const at = needsYou.findIndex(({ number }) => number === services.terminals.watched?.task);
   const task = needsYou[(at + 1) % needsYou.length];
-  if (!task) return flash(l10n.t('Nothing needs you.'));
+  if (!task) {
+    flash(l10n.t('Nothing needs you.'));
+    return;
+  }
   await showRun(services, { task: task.number, run: task.need?.run });
   services.tree.select(task.number);
 }

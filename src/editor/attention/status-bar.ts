@@ -23,7 +23,10 @@ export function showStatus({ devam, overview }: Services): Disposable[] {
       state.kind === 'waiting' && workspace.isTrusted
         ? waiting(state.error.message)
         : overview.current && statusOf(overview.current);
-    if (!status) return item.hide();
+    if (!status) {
+      item.hide();
+      return;
+    }
     item.text = status.text;
     item.tooltip = status.words;
     item.accessibilityInformation = { label: `Devam: ${status.words}`, role: 'button' };

@@ -40,7 +40,7 @@ export async function showRecord(services: Services, subject: Subject): Promise<
   if (!target) return;
   const run = { task: target.task.number, run: target.run?.number };
   await openPage({ kind: 'record', ...run });
-  if (workspace.isTrusted) await services.devam.call('task.seen', run);
+  await services.devam.call('task.seen', run);
 }
 
 export async function copyPage(): Promise<void> {

@@ -27,7 +27,10 @@ function askForWords(services: Services, target: Target | undefined): void {
   const refresh = coalesced(async () => {
     if (shown?.text === box.text) return;
     const reading = await readingOf(services, box.text, target);
-    if (reading.text !== box.text) return refreshSoon();
+    if (reading.text !== box.text) {
+      refreshSoon();
+      return;
+    }
     shown = reading;
     box.head(reading.question ?? title);
     box.list(reading.rows.map((row) => (row.task && !target ? { ...row, buttons: [write] } : row)));

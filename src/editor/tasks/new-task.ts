@@ -63,7 +63,10 @@ function askForPrompt(services: Services, directory: string): void {
     askForPrompt(services, folder?.uri.fsPath ?? directory);
   });
   box.onAccept(async () => {
-    if (!box.text.trim()) return box.head(l10n.t('{0}: type what is to be done first', title));
+    if (!box.text.trim()) {
+      box.head(l10n.t('{0}: type what is to be done first', title));
+      return;
+    }
     const chosen = box.pick.selectedItems[0];
     box.pick.hide();
     // Enter may come before the rows do. The failure to list them has been shown already.

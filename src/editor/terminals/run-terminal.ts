@@ -120,7 +120,10 @@ export class RunTerminal {
       throw error;
     });
     if (!attachment) return;
-    if (this.state.kind === 'closed') return attachment.detach();
+    if (this.state.kind === 'closed') {
+      attachment.detach();
+      return;
+    }
 
     const attached: State = { kind: 'attached', launch: door.launch, attachment };
     this.become(attached);
