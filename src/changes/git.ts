@@ -62,7 +62,7 @@ export async function askGit(place: Place, args: string[], options?: Options): P
 
 /** Reads a list that git writes with `-z`. */
 export async function gitList(place: Place, args: string[], options?: Options): Promise<string[]> {
-  return splitRecords(await git(place, args, options));
+  return [...splitRecords(await git(place, args, options))];
 }
 
 /** "git version 2.39.5", or a `GitError` that says git is missing. */

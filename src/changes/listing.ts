@@ -4,29 +4,34 @@ import path from 'node:path';
 import { DevamError, hasCode } from '../model/errors';
 import { limits } from '../model/limits';
 import { makePrivateDirectory } from '../platform/home';
+import type { Checkpoint, Entry } from './checkpoint';
 import { Disk } from './disk';
-import { GitError, gitList, gitText, type Place } from './git';
+import { git, GitError, gitText, type Place } from './git';
 import { historyOf, type History } from './history';
 import { checkoutOf } from './locate';
-import { decodeName, onDisk } from './names';
+import { decodeName, onDisk, splitRecords } from './names';
 
 /** Git lists half a million files in a few seconds. A folder that takes this long is far past the limit. */
 const listingMs = 30_000;
 
-/**
- * The names of a directory's files, through nested repositories, and where each repository stands.
- * `own` is Devam's folder, which is never listed. A name in `knownFiles` is not examined for being a repository.
- */
+/** A directory's files, set against those known before, so that 50,000 names are not held twice. */
+export interface Listing {
+  known: Set<Entry>;
+  added: Set<string>;
+  histories: History[];
+}
+
+/** Lists a directory, through its nested repositories. `own` is Devam's folder, which is never listed. */
 export async function listDirectory(
   { directory, environment }: Place,
   own: string,
-  knownFiles: ReadonlyMap<string, unknown>,
-): Promise<{ names: Set<string>; histories: History[] }> {
+  previous: Checkpoint['files'],
+): Promise<Listing> {
   const scratch = path.join(own, 'git');
   const ownPrefix = `${path.relative(directory, own).replaceAll(path.sep, '/')}/`;
   const disk = new Disk(directory);
-  const [names, prefixes] = [new Set<string>(), new Set([''])];
-  const histories: History[] = [];
+  const listing: Listing = { known: new Set(), added: new Set(), histories: [] };
+  const prefixes = new Set(['']);
 
   for (const prefix of prefixes) {
     const place = { directory: path.resolve(directory, prefix), environment };
@@ -37,21 +42,25 @@ export async function listDirectory(
     const [found, history] = inRepository
       ? await Promise.all([listRepository(place, scratch), historyOf(place, prefix)])
       : [await listPlainFolder(place, scratch)];
-    if (history) histories.push(history);
-    if (names.size + found.length > limits.fileCount) throw tooLarge(directory);
+    if (history) listing.histories.push(history);
 
     for (const listed of found) {
-      const name = prefix + (listed.endsWith('/') ? listed.slice(0, -1) : listed);
-      if (name.startsWith(ownPrefix)) continue;
-      if (!knownFiles.has(prefix + listed) && disk.stat(`${name}/.git`)) prefixes.add(`${name}/`);
-      else names.add(name);
+      const entry = previous.get(prefix + listed);
+      if (entry) {
+        listing.known.add(entry);
+      } else {
+        const name = prefix + listed.replace(/\/$/, '');
+        if (disk.stat(`${name}/.git`)) prefixes.add(`${name}/`);
+        else if (!name.startsWith(ownPrefix)) listing.added.add(name);
+      }
+      if (listing.known.size + listing.added.size > limits.fileCount) throw tooLarge(directory);
     }
   }
-  return { names, histories };
+  return listing;
 }
 
 /** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */
-async function listRepository(place: Place, scratch: string): Promise<string[]> {
+async function listRepository(place: Place, scratch: string): Promise<Iterable<string>> {
   const theirs = path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', 'objects']));
   // Reading a sparse index can write trees, which must not land in the person's repository.
   const variables = {
@@ -68,7 +77,7 @@ async function listRepository(place: Place, scratch: string): Promise<string[]> 
 }
 
 /** The files of a folder that is in no repository. Its `.gitignore` files count, where git is installed. */
-async function listPlainFolder(place: Place, scratch: string): Promise<string[]> {
+async function listPlainFolder(place: Place, scratch: string): Promise<Iterable<string>> {
   const { directory } = place;
   // Git says nothing until it has seen everything, while a walk of our own can stop at the limit.
   const walked = fs.existsSync(path.join(directory, '.gitignore')) ? undefined : await walk(directory);
@@ -105,11 +114,15 @@ function isHomeOrRoot({ directory, environment }: Place): boolean {
   );
 }
 
-async function listFiles(place: Place, more: string[], variables: Record<string, string>): Promise<string[]> {
+async function listFiles(
+  place: Place,
+  more: string[],
+  variables: Record<string, string>,
+): Promise<Iterable<string>> {
   const signal = AbortSignal.timeout(listingMs);
   try {
     const args = ['ls-files', '-z', '--others', '--exclude-standard', ...more];
-    return await gitList(place, args, { variables, signal });
+    return splitRecords(await git(place, args, { variables, signal }));
   } catch (error) {
     throw signal.aborted ? tooLarge(place.directory, 'listing its files takes too long') : error;
   }

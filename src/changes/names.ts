@@ -33,13 +33,11 @@ export function onDisk(directory: string, name: string): string | Buffer {
 }
 
 /** The records of git's `-z` output. Each is decoded alone, so that none keeps the whole output in memory. */
-export function splitRecords(output: Buffer): string[] {
+export function* splitRecords(output: Buffer): Generator<string> {
   const valid = isUtf8(output);
-  const records = [];
   for (let at = 0, end; (end = output.indexOf(0, at)) >= 0; at = end + 1) {
-    records.push(valid ? output.toString('utf8', at, end) : decodeName(output.subarray(at, end)));
+    yield valid ? output.toString('utf8', at, end) : decodeName(output.subarray(at, end));
   }
-  return records;
 }
 
 export function joinRecords(records: string[]): Buffer {

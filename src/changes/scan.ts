@@ -31,15 +31,15 @@ export async function scan(
   const { directory, contents } = scanning;
   const takenAt = Date.now();
   const disk = new Disk(directory);
-  const [{ names, histories }, unsure] = await Promise.all([
+  const [{ known, added, histories }, unsure] = await Promise.all([
     listDirectory(scanning, contents.directory, previous),
     changedSince(previous, disk),
   ]);
 
   const files = new Map(previous);
-  for (const name of names) if (!previous.has(name)) unsure.push(name);
+  for (const name of added) unsure.push(name);
   previous.forEach((entry, name) => {
-    if (entry.ignored === names.has(name)) files.set(name, { ...entry, ignored: !entry.ignored });
+    if (entry.ignored === known.has(entry)) files.set(name, { ...entry, ignored: !entry.ignored });
   });
 
   await refuseIfHeavy(unsure, disk);
@@ -53,6 +53,7 @@ export async function scan(
     }
     const fresh = !version.hash || stat.ctimeMs > takenAt - tickMs;
     const { mode, size, hash, skipped } = version;
+    const ignored = files.get(name)?.ignored ?? false;
     const [modified, changed, inode] = [stat.mtimeMs, stat.ctimeMs, stat.ino];
     files.set(name, {
       mode,
@@ -63,7 +64,7 @@ export async function scan(
       changed,
       inode,
       fresh,
-      ignored: !names.has(name),
+      ignored,
     });
   });
 
