@@ -9,6 +9,7 @@ import type { Place } from './git';
 import { broughtByGit, type Brought } from './history';
 import { Hold } from './hold';
 import { realDirectory } from './locate';
+import { Lookout } from './lookout';
 import { scan } from './scan';
 
 export type { Checkpoint };
@@ -19,12 +20,14 @@ const staleShare = 1 / 100;
 /** Sees what changes in one directory. It only reads there: git lists the names, and the bytes go to `contents`. */
 export class Checkpoints {
   private readonly hold: Hold;
+  private readonly lookout: Lookout;
   private latest: Checkpoint | undefined;
   private readSinceCached = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly place: Place & { contents: Contents }) {
     this.hold = new Hold(place.contents.directory);
+    this.lookout = new Lookout(place);
   }
 
   /** Calls that overlap are served in order. */
@@ -64,6 +67,7 @@ export class Checkpoints {
   /** Lets sweeps free what only these checkpoints needed. The end of the process does the same. */
   close(): void {
     this.hold.release();
+    this.lookout.close();
     this.latest = undefined;
   }
 
@@ -71,7 +75,10 @@ export class Checkpoints {
     const directory = await realDirectory(this.place.directory);
     const cache = path.join(this.place.contents.directory, 'caches', hashOf(Buffer.from(directory)));
     const previous = this.latest?.files ?? (await this.cached(cache));
-    const { checkpoint, read } = await scan({ ...this.place, directory, hold: this.hold }, previous);
+    const { checkpoint, read } = await scan(
+      { ...this.place, directory, hold: this.hold, lookout: this.lookout },
+      previous,
+    );
     this.latest = checkpoint;
     this.readSinceCached += read;
     if (this.readSinceCached > checkpoint.files.size * staleShare) {

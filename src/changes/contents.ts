@@ -15,7 +15,15 @@ const shard = /^[0-9a-f]{2}$/;
 
 /** A project's file contents, by hash. Any number of processes may use one directory at once. */
 export class Contents {
-  constructor(readonly directory: string) {}
+  /** Stands in for a git directory, where git must not write to the person's. */
+  readonly scratch: string;
+  /** Copies of git's index. They only make checkpoints quicker, so any sweep removes them. */
+  readonly indexes: string;
+
+  constructor(readonly directory: string) {
+    this.scratch = path.join(directory, 'git');
+    this.indexes = path.join(directory, 'indexes');
+  }
 
   async read(hash: string): Promise<Buffer> {
     const file = this.fileOf(hash);
@@ -77,6 +85,7 @@ export class Contents {
     const needed = (file: string) => keep.has(path.basename(file)) || held.has(path.basename(file));
     const aside = new Set<string>();
     let freed = 0;
+    for await (const copy of this.files(/^indexes$/)) freed += await remove(copy);
 
     for await (const found of this.files(shard)) {
       const suffix = path.extname(found);

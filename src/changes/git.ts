@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
+import path from 'node:path';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import { splitRecords } from './names';
 
@@ -63,6 +64,11 @@ export async function askGit(place: Place, args: string[], options?: Options): P
 /** Reads a list that git writes with `-z`. */
 export async function gitList(place: Place, args: string[], options?: Options): Promise<string[]> {
   return [...splitRecords(await git(place, args, options))];
+}
+
+/** Where the repository keeps `name`, which differs in a linked worktree. */
+export async function gitPath(place: Place, name: 'index' | 'objects'): Promise<string> {
+  return path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', name]));
 }
 
 /** "git version 2.39.5", or a `GitError` that says git is missing. */

@@ -5,8 +5,9 @@ import { DevamError, hasCode } from '../model/errors';
 import { limits } from '../model/limits';
 import { makePrivateDirectory } from '../platform/home';
 import type { Checkpoint, Entry } from './checkpoint';
+import type { Contents } from './contents';
 import { Disk } from './disk';
-import { git, GitError, gitText, type Place } from './git';
+import { git, GitError, gitPath, type Place } from './git';
 import { historyOf, type History } from './history';
 import { checkoutOf } from './locate';
 import { decodeName, onDisk, splitRecords } from './names';
@@ -21,13 +22,12 @@ export interface Listing {
   histories: History[];
 }
 
-/** Lists a directory, through its nested repositories. `own` is Devam's folder, which is never listed. */
+/** Lists a directory, through its nested repositories. Devam's own contents are never listed. */
 export async function listDirectory(
   { directory, environment }: Place,
-  own: string,
+  { directory: own, scratch }: Contents,
   previous: Checkpoint['files'],
 ): Promise<Listing> {
-  const scratch = path.join(own, 'git');
   const ownPrefix = `${path.relative(directory, own).replaceAll(path.sep, '/')}/`;
   const disk = new Disk(directory);
   const listing: Listing = { known: new Set(), added: new Set(), histories: [] };
@@ -61,12 +61,7 @@ export async function listDirectory(
 
 /** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */
 async function listRepository(place: Place, scratch: string): Promise<Iterable<string>> {
-  const theirs = path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', 'objects']));
-  // Reading a sparse index can write trees, which must not land in the person's repository.
-  const variables = {
-    GIT_OBJECT_DIRECTORY: makePrivateDirectory(path.join(scratch, 'objects')),
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${theirs.replace(/["\\]/g, '\\$&')}"`,
-  };
+  const variables = await sparedObjects(place, scratch);
   try {
     return await listFiles(place, ['--cached', '--sparse'], variables);
   } catch (error) {
@@ -95,6 +90,15 @@ async function listPlainFolder(place: Place, scratch: string): Promise<Iterable<
     if (error instanceof GitError && error.status === 'not-installed') return walked ?? walk(directory);
     throw error;
   }
+}
+
+/** Reading a sparse index can write trees. With these variables they do not land in the person's repository. */
+export async function sparedObjects(place: Place, scratch: string): Promise<Record<string, string>> {
+  const theirs = await gitPath(place, 'objects');
+  return {
+    GIT_OBJECT_DIRECTORY: makePrivateDirectory(path.join(scratch, 'objects')),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${theirs.replace(/["\\]/g, '\\$&')}"`,
+  };
 }
 
 export function tooLarge(

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DevamError } from '../model/errors';
 import { newId } from '../platform/ids';
-import { git, GitError, gitList, gitText, type Environment, type Place } from './git';
+import { git, GitError, gitList, gitPath, gitText, type Environment, type Place } from './git';
 import { commitOf, positionInRepository } from './locate';
 
 /** Makes `ref` reach all that would go with the worktree: staged, dirty and untracked files, and a detached HEAD. */
@@ -29,7 +29,7 @@ export async function saveWorktree(place: Place, ref: string): Promise<void> {
 
 /** The index's tree, unless it is in conflict, and then the working files'. A copy of the index does the work. */
 async function treesOf(place: Place): Promise<string[]> {
-  const index = path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', 'index']));
+  const index = await gitPath(place, 'index');
   const variables = { GIT_INDEX_FILE: `${index}.${newId()}` };
   try {
     if (fs.existsSync(index)) fs.cpSync(index, variables.GIT_INDEX_FILE, { preserveTimestamps: true });

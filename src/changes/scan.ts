@@ -1,5 +1,4 @@
 import type fs from 'node:fs';
-import { setImmediate as breathe } from 'node:timers/promises';
 import type { FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
 import type { Checkpoint, Entry } from './checkpoint';
@@ -7,13 +6,12 @@ import { hashOf, type Contents } from './contents';
 import { Disk, modeOf } from './disk';
 import type { Place } from './git';
 import type { Hold } from './hold';
+import { inSlices } from './in-slices';
 import { listDirectory, tooLarge } from './listing';
+import type { Lookout } from './lookout';
 
 /** The coarsest clock of a file system in use. Within one tick, a second write leaves the same times. */
 const tickMs = 2000;
-
-/** Files are handled synchronously, which is several times faster, in slices too short to delay a keystroke. */
-const sliceMs = 4;
 
 /** What one checkpoint will copy. Source code never comes near it; a folder of photographs does. */
 const mostGibibytes = 2;
@@ -21,6 +19,7 @@ const mostGibibytes = 2;
 interface Scanning extends Place {
   contents: Contents;
   hold: Hold;
+  lookout: Lookout;
 }
 
 /** Takes a checkpoint, reading only the files that may differ from `previous`. `read` says how many did. */
@@ -28,12 +27,12 @@ export async function scan(
   scanning: Scanning,
   previous: Checkpoint['files'],
 ): Promise<{ checkpoint: Checkpoint; read: number }> {
-  const { directory, contents } = scanning;
+  const { directory, contents, lookout } = scanning;
   const takenAt = Date.now();
   const disk = new Disk(directory);
   const [{ known, added, histories }, unsure] = await Promise.all([
-    listDirectory(scanning, contents.directory, previous),
-    changedSince(previous, disk),
+    listDirectory(scanning, contents, previous),
+    lookout.changedSince(previous),
   ]);
 
   const files = new Map(previous);
@@ -74,24 +73,6 @@ export async function scan(
   return { checkpoint: { folder: directory, takenAt, position, histories, files }, read };
 }
 
-async function changedSince(previous: Checkpoint['files'], disk: Disk): Promise<string[]> {
-  const changed: string[] = [];
-  await inSlices(previous, ([name, entry]) => {
-    const stat = entry.fresh ? undefined : disk.stat(name);
-    if (typeof stat !== 'object' || !matches(entry, stat)) changed.push(name);
-  });
-  return changed;
-}
-
-function matches(entry: Entry, stat: fs.Stats): boolean {
-  return (
-    entry.changed === stat.ctimeMs &&
-    entry.modified === stat.mtimeMs &&
-    entry.size === stat.size &&
-    entry.inode === stat.ino
-  );
-}
-
 async function refuseIfHeavy(names: string[], disk: Disk): Promise<void> {
   let bytes = 0;
   await inSlices(names, (name) => {
@@ -119,14 +100,4 @@ function versionOf(
     contents.put(hash, bytes);
   }
   return { mode, size: bytes.length, hash };
-}
-
-async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
-  let due = performance.now() + sliceMs;
-  for (const item of items) {
-    visit(item);
-    if (performance.now() < due) continue;
-    await breathe();
-    due = performance.now() + sliceMs;
-  }
 }

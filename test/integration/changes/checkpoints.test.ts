@@ -10,6 +10,7 @@ import { git } from '../../../src/changes/git';
 import { locate, positionOf } from '../../../src/changes/locate';
 import { patchOf, readablePatch } from '../../../src/changes/patch';
 import { limits } from '../../../src/model/limits';
+import { until } from '../../support/until';
 import { environment, start, summary, tree, workdir } from './workdir';
 
 const huge = `truncate -s ${limits.fileBytes + 1}`;
@@ -170,6 +171,28 @@ test('files that are too old to be read again are still seen to change, also by 
       'd/f gone +0 -1',
     ]);
   }
+});
+
+test('in a repository large enough for git to watch, no change is missed and nothing is written', async () => {
+  const lax =
+    'git config core.trustctime false; git update-index --assume-unchanged 1; git update-index --skip-worktree 2';
+  const { turn, sh, directory } = workdir(`${start}; mkdir d; touch {1..2000} d/f; commit; ${lax}`);
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
+  onTestFinished(() => clock.mockRestore());
+  // Git's times are whole seconds, and the clock above hides that these files are new.
+  const made = fs.statSync(`${directory}/b`).ctimeMs;
+  await until(() => Number(sh('touch ../now; stat -c %Z ../now')) * 1000 > made);
+  const repository = tree(`${directory}/.git`);
+  await turn('true');
+  expect(sh('ls ../contents/indexes')).not.toBe('');
+
+  const files = await turn(
+    'cp -p b ../b; echo c > b; touch -r ../b b; echo x | tee 1 2; mv d ../d; ln -s ../d d',
+  );
+  expect(summary(files)).toEqual(['1 +1 -0', '2 +1 -0', 'b +1 -1', 'd new +1 -0', 'd/f gone +0 -0']);
+  expect(tree(`${directory}/.git`)).toEqual(repository);
+  expect(summary(await turn('echo x > 3; git commit -qm Work 3'))).toEqual(['3 +1 -0']);
+  expect(summary(await turn('rm ../contents/indexes/*; echo x > 4'))).toEqual(['4 +1 -0']);
 });
 
 test('with no git installed, changes are still seen, and what needs git says so', async () => {
