@@ -56,4 +56,15 @@ export default defineConfig(
   // Terminals and their tests deal in control characters.
   { rules: { 'no-control-regex': 'off' } },
   Object.keys(layers).map(importRules),
+  {
+    files: ['webview/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [{ regex: '/src/(?!contract/|model/)|^node:', message: 'Pages know only the contract.' }],
+        },
+      ],
+    },
+  },
 );

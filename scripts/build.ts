@@ -22,6 +22,20 @@ async function bundle(): Promise<void> {
   });
 }
 
+/** Every script directly in `webview` is a page, and becomes a script and a style sheet in `dist/webview`. */
+async function bundlePages(): Promise<void> {
+  await build({
+    absWorkingDir: root,
+    entryPoints: ['webview/*.tsx'],
+    outdir: path.join(dist, 'webview'),
+    bundle: true,
+    minify: true,
+    target: 'es2022',
+    loader: { '.ttf': 'file', '.svg': 'file' },
+    logLevel: 'warning',
+  });
+}
+
 /** node-pty finds its binaries by relative path, so it ships unbundled, with every platform's build. */
 function copyNodePty(): void {
   for (const part of ['package.json', 'LICENSE', 'lib', 'prebuilds']) {
@@ -34,7 +48,7 @@ function copyNodePty(): void {
 
 async function main(): Promise<void> {
   fs.rmSync(dist, { recursive: true, force: true });
-  await bundle();
+  await Promise.all([bundle(), bundlePages()]);
   copyNodePty();
   fs.copyFileSync(path.join(modules, 'sql.js/dist/sql-wasm.wasm'), path.join(dist, 'sql-wasm.wasm'));
 }

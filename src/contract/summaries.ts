@@ -36,6 +36,8 @@ export const RunSummary = z.object({
   directory: z.string(),
   worktree: Worktree.optional(),
   follows: z.object({ relation: Relation, run: Ordinal }).optional(),
+  /** It began outside Devam: it was `imported`, or is running there now and can only be `watched`. */
+  outside: z.enum(['imported', 'watched']).optional(),
   createdAt: Time,
   standing: Standing,
   since: Time,

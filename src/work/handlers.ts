@@ -3,14 +3,17 @@ import type { Contract } from '../contract/operations/all';
 import type { Handlers } from '../platform/rpc';
 import { answerApproval } from './approvals/answer-approval';
 import { listApprovals } from './approvals/list-approvals';
+import { askingHandlers } from './asking/handlers';
 import { showBrief } from './briefs/brief';
 import type { Visitor } from './callers/audience';
 import { checkAllowed } from './callers/permissions';
 import { hello, noteSave, noteWindow, yieldOwnership } from './callers/presence';
+import { chatHandlers } from './chat/handlers';
 import { listChanges, makePatch, readContents } from './diffs/show-changes';
 import { addFinding, listFindings, markFindings } from './findings/edit-findings';
 import { reviewAgain } from './findings/review-again';
 import { sendFindings } from './findings/send-findings';
+import { historyHandlers } from './history/handlers';
 import { listAgents } from './projects/agents';
 import { doctor } from './projects/doctor';
 import { forgetProject } from './projects/forget-project';
@@ -28,6 +31,7 @@ import { continueRun } from './runs/continue-run';
 import { findTerminal } from './runs/find-terminal';
 import { followRun } from './runs/follow-run';
 import { interrupt, stop } from './runs/stop-runs';
+import { searchHandlers } from './search/handlers';
 import { createTask } from './tasks/create-task';
 import { deleteTask } from './tasks/delete-task';
 import { renameTask, writeProjectNotes, writeTaskNotes } from './tasks/edit-task';
@@ -35,14 +39,17 @@ import { describeTask, finishTask } from './tasks/finish-task';
 import { markSeen } from './tasks/mark-seen';
 import { setStatus } from './tasks/set-status';
 import { waitForTask } from './tasks/wait-for-task';
+import { tidyHandlers } from './tidy/handlers';
+import { transferHandlers } from './transfer/handlers';
+import { webHandlers } from './web/handlers';
 import { actOnChoice, say } from './words/act';
 import { findByWords } from './words/decide';
 import { readWords } from './words/read-words';
-import type { Operation, Work } from './work';
+import type { Table, Work } from './work';
 import { applyWorktree, keepRun, removeWorktree } from './worktrees/use-worktree';
 
 /** The function behind each operation of the contract. */
-const table: { [Name in OperationName]: Operation<Name> } = {
+const table: Table<Contract> = {
   'caller.hello': hello,
   'caller.state': noteWindow,
   'caller.saved': noteSave,
@@ -102,6 +109,14 @@ const table: { [Name in OperationName]: Operation<Name> } = {
   'revert.undo': undoRevert,
   'worktree.apply': applyWorktree,
   'worktree.remove': removeWorktree,
+
+  ...webHandlers,
+  ...chatHandlers,
+  ...historyHandlers,
+  ...searchHandlers,
+  ...tidyHandlers,
+  ...transferHandlers,
+  ...askingHandlers,
 };
 
 /** The contract, as one visitor may use it. */

@@ -32,6 +32,9 @@ export type Operation<Name extends OperationName> = (
   visitor: Visitor,
 ) => OutputOf<Name> | Promise<OutputOf<Name>>;
 
+/** The function behind each of some operations. */
+export type Table<Some> = { [Name in keyof Some]: Operation<Name & OperationName> };
+
 /** What the owner holds while it owns. It does nothing itself: each operation is a function over it. */
 export class Work {
   readonly person: PersonFile;

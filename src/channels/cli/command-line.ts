@@ -3,11 +3,18 @@ import { DevamError, messageOf } from '../../model/errors';
 import { visible } from '../../model/text';
 import { addApprovalCommands } from './commands/approvals';
 import { addChangeCommands } from './commands/changes';
+import { addChatCommands } from './commands/chat';
+import { addHistoryCommands } from './commands/history';
+import { addMcpCommands } from './commands/mcp';
 import { addProjectCommands } from './commands/projects';
 import { addReviewCommands } from './commands/review';
+import { addSearchCommands } from './commands/search';
 import { addServeCommand } from './commands/serve';
 import { addSessionCommands } from './commands/sessions';
 import { addTaskCommands } from './commands/tasks';
+import { addTidyCommands } from './commands/tidy';
+import { addTransferCommands } from './commands/transfer';
+import { addWebCommands } from './commands/web';
 import { addWordCommands } from './commands/words';
 import { exitCodes } from './exit-codes';
 import { Shell, type Installation } from './shell';
@@ -21,6 +28,13 @@ const groups = [
   addChangeCommands,
   addReviewCommands,
   addApprovalCommands,
+  addSearchCommands,
+  addHistoryCommands,
+  addTidyCommands,
+  addTransferCommands,
+  addWebCommands,
+  addChatCommands,
+  addMcpCommands,
 ];
 
 export async function runCommandLine(argv: string[], installation: Installation): Promise<void> {

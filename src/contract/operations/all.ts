@@ -1,9 +1,16 @@
+import { askingOperations } from './asking';
 import { callerOperations } from './callers';
 import { changeOperations } from './changes';
+import { chatOperations } from './chat';
+import { historyOperations } from './history';
 import { projectOperations } from './projects';
 import { reviewOperations } from './review';
 import { runOperations } from './runs';
+import { searchOperations } from './search';
 import { taskOperations } from './tasks';
+import { tidyOperations } from './tidy';
+import { transferOperations } from './transfer';
+import { webOperations } from './web';
 import { wordOperations } from './words';
 
 /** Everything that a surface can ask of the owner. */
@@ -15,6 +22,13 @@ export const operations = {
   ...wordOperations,
   ...changeOperations,
   ...reviewOperations,
+  ...webOperations,
+  ...chatOperations,
+  ...historyOperations,
+  ...searchOperations,
+  ...tidyOperations,
+  ...transferOperations,
+  ...askingOperations,
 };
 export type Contract = typeof operations;
 

@@ -7,6 +7,9 @@ import { currentHolder, tryLock } from '../../platform/lock';
 import { openDoor } from '../../platform/sockets';
 import { receive } from '../../work/callers/visit';
 import { Work, type Setting } from '../../work/work';
+import { startChat } from './start-chat';
+import { startWatching } from './start-watching';
+import { startWeb } from './start-web';
 
 export interface Owner {
   /** Lets go of the stores and the lock. Agents run on, and the next owner records what they did. */
@@ -41,6 +44,7 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   const close = () => (closing ??= shutDown().finally(markClosed));
   const shutDown = async () => {
     door.close();
+    await Promise.allSettled(stops.map((stop) => stop()));
     await work.close().finally(() => lock.release());
     log.info('No longer the owner.');
   };
@@ -56,6 +60,8 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   }
   log.info(`Owning the stores (process ${process.pid}).`);
   void work.keepers.wake();
+  // Each is idle until the person turns it on.
+  const stops = [startWeb, startChat, startWatching].map((start) => start(work));
   return { close, closed };
 }
 

@@ -1,6 +1,7 @@
 import type { Intent, Readings } from '../../contract/intent';
 import type { Caller } from '../../contract/operations/callers';
 import type { Decision } from '../../routing/decision';
+import { isRemote } from '../callers/remote';
 import type { Operation, Work } from '../work';
 import { decide, type Utterance } from './decide';
 import { describeIntent } from './describe-intent';
@@ -8,6 +9,9 @@ import { intentFor } from './intent-for';
 
 /** More than this is no longer a choice that can be taken in at a glance. */
 const mostCandidates = 5;
+
+/** After this long, someone away from the desk may no longer have in mind the task that Devam has. */
+const quietFocusMs = 3 * 60 * 60 * 1000;
 
 const questions = {
   'several-tasks': 'Which task do you mean?',
@@ -29,10 +33,26 @@ export async function readingsOf(work: Work, utterance: Utterance, caller: Calle
   );
   return {
     choices: choices.filter(({ label }, at) => choices.findIndex((other) => other.label === label) === at),
-    question: decision.action === 'ask' ? questions[decision.because] : undefined,
+    question:
+      decision.action === 'ask'
+        ? questions[decision.because]
+        : stillThere(work, { utterance, decision, caller }),
     why: decision.why,
     candidates: decision.candidates,
   };
+}
+
+/** The question to put before a bare instruction from afar goes to a focus that has long been quiet. */
+function stillThere(
+  work: Work,
+  said: { utterance: Utterance; decision: Decision; caller: Caller },
+): string | undefined {
+  const { utterance, decision, caller } = said;
+  const { focus } = work.person.get();
+  if (!focus || !isRemote(caller) || utterance.task !== undefined || decision.action !== 'continue')
+    return undefined;
+  const bare = decision.task === focus.task && decision.instruction?.trim() === utterance.text.trim();
+  return bare && work.setting.now() - focus.at > quietFocusMs ? `Still #${focus.task}?` : undefined;
 }
 
 /** The router's reading, or for a question one reading for each task that it may be about. */

@@ -1,0 +1,3 @@
+import type { Work } from '../../work/work';
+
+export const startWatching: (work: Work) => () => Promise<void> = () => () => Promise.resolve();
