@@ -8,6 +8,8 @@ export interface Hit {
   /** From 0 to 1: how like the word the task's term is, times that term's strength. */
   strength: number;
   inTitle: boolean;
+  /** The term only resembles the word. */
+  isFaint: boolean;
 }
 
 /** The tasks that hold a word: as typed, inflected, shortened or mistyped. */
@@ -17,7 +19,11 @@ export function lookUp(word: string, tasks: TaskIndex, language: Language): Map<
     for (const [number, held] of tasks.terms.get(term) ?? []) {
       const strength = likeness * held;
       if (strength > (hits.get(number)?.strength ?? 0))
-        hits.set(number, { strength, inTitle: held >= titleStrength });
+        hits.set(number, {
+          strength,
+          inTitle: held >= titleStrength,
+          isFaint: likeness === likenessOf.distant,
+        });
     }
   return hits;
 }

@@ -34,7 +34,7 @@ export function rank(text: string, context: Context, language: Language): Match[
       };
       matches.set(number, match);
       match.score += weight * hit.strength;
-      match.covered += weight / total;
+      match.covered += ((hit.isFaint ? 0.75 : 1) * weight) / total;
       match.held++;
       if (hit.inTitle) match.inTitle++;
     }
@@ -89,7 +89,7 @@ function weigh(
         for (const each of hits.slice(at, at + length)) {
           const alone = each?.get(number);
           const strength = Math.max(alone?.strength ?? 0, Math.min(1.1, held + 0.3));
-          each?.set(number, { strength, inTitle: alone?.inTitle ?? held === 1 });
+          each?.set(number, { strength, inTitle: alone?.inTitle ?? held === 1, isFaint: false });
         }
   return hits
     .filter((each) => each !== undefined)
@@ -104,5 +104,5 @@ const byStatus = { open: 1, done: 0.85, archived: 0.7 };
 function prior(card: TaskCard, { now, projectId, focus, tasks }: Context): number {
   const recency = 0.5 ** (Math.max(0, now - lastActive(card)) / halfLife);
   const here = card.projectId === (projectId ?? tasks.cards.get(focus ?? NaN)?.projectId);
-  return byStatus[card.status] * (1 + 0.15 * recency) * (here ? 1.04 : 1);
+  return byStatus[card.status] * (1 + 0.2 * recency) * (here ? 1.04 : 1);
 }

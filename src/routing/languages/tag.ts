@@ -21,6 +21,7 @@ type Verb =
   | 'create'
   | 'have' // have, let (an agent do something)
   | 'tell' // ask, tell (an agent to do something)
+  | 'ask' // ask (an agent whether …)
   | 'fix';
 
 type Question =

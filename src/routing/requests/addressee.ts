@@ -3,8 +3,8 @@ import { endsClause, is, isGlue, type Mark } from '../words/mark';
 
 export interface Addressee {
   mark: Mark;
-  /** `order`: "have codex …", "tell codex to …". `mention`: "codex, …", "ask codex why …". */
-  manner: 'order' | 'mention';
+  /** `order`: "have codex …", "tell codex to …". `question`: "ask codex why …". `mention`: "codex, …". */
+  manner: 'order' | 'question' | 'mention';
   /** The marks of what is said to it, when they stand apart from the address. */
   message?: Mark[];
 }
@@ -21,13 +21,19 @@ export function addresseeOf(marks: Mark[], { head }: Language): Addressee | unde
     const verb = lead.findLast((each) => !is(each, 'article'));
     if (mark.agent && is(lead.at(-1), 'article')) return undefined;
     if (is(verb, 'have')) return { mark, manner: 'order', message: rest };
-    if (is(verb, 'tell')) return { mark, manner: is(next, 'to') ? 'order' : 'mention', message: rest };
+    if (is(verb, 'tell'))
+      return {
+        mark,
+        manner: is(next, 'to') ? 'order' : is(verb, 'ask') ? 'question' : 'mention',
+        message: rest,
+      };
     return is(verb, 'use') || mark.form === 'with' ? { mark, manner: 'mention' } : undefined;
   }
+  const mannerOf = (telling?: Mark) => (is(telling, 'ask') ? 'question' : 'order');
   const end = rest.findIndex(endsClause);
   const verb = (end < 0 ? rest : rest.slice(0, end)).findLast((each) => !isGlue(each) || is(each, 'tell'));
-  if (mark.form === 'to' && is(next, 'tell')) return { mark, manner: 'order', message: rest.slice(1) };
-  if (mark.form === 'to' && is(verb, 'tell')) return { mark, manner: 'order' };
+  if (mark.form === 'to' && is(next, 'tell')) return { mark, manner: mannerOf(next), message: rest.slice(1) };
+  if (mark.form === 'to' && is(verb, 'tell')) return { mark, manner: mannerOf(verb) };
   const isSubject = mark.form === 'plain' && (is(verb, 'wish') || verb?.form === 'third');
   return isSubject || mark.form === 'with' || mark.form === 'to' ? { mark, manner: 'mention' } : undefined;
 }

@@ -33,6 +33,7 @@ export function agentsIn(marks: Mark[], clause: Clause): Agents & { roles: Mark[
     const [before, next] = [marks[at - 1], marks[at + 1]];
     const hasEnding = mark.form === 'of' || (head === 'last' && mark.form !== 'plain');
     if (isWordy(next) && !is(next, 'task') && !hasEnding && !isSubject(mark) && !is(before, 'asks')) continue;
+    if (mark.form === 'to' && !startsWork && action !== 'continue') continue;
     found.roles.push(mark);
 
     const ownsNext =

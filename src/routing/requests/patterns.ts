@@ -69,10 +69,13 @@ export const patterns: readonly Pattern[] = [
   { action: 'review', needs: ['give', 'review'], allows: asking, requires: 'agent' },
   { action: 'review', needs: ['have', 'review'], allows: asking, strict: true },
   { action: 'review', needs: ['tell', 'review'], allows: asking, strict: true },
+  { action: 'review', needs: ['have', 'inspect'], allows: asking, requires: 'agent', strict: true },
+  { action: 'review', needs: ['reviewer'], allows: [...asking, 'create'], requires: 'agent', strict: true },
   { action: 'review', needs: ['show', 'pointer'], requires: 'agent', strict: true },
   { action: 'review', needs: ['inspect'], allows: asking, requires: 'agent', strict: true, takesWork: true },
 
   { action: 'retry', needs: ['retry'], allows: retrying, strict: true },
+  { action: 'retry', needs: ['give', 'retry'], allows: retrying, strict: true },
   { action: 'retry', needs: ['try', 'again'], allows: retrying, strict: true },
   { action: 'retry', needs: ['try', 'fresh'], allows: retrying, strict: true },
   { action: 'retry', needs: ['run', 'scratch'], allows: retrying, strict: true },
@@ -101,6 +104,7 @@ export const patterns: readonly Pattern[] = [
   { action: 'handoff', needs: ['use'], allows: handing, requires: 'agent', strict: true },
   { action: 'handoff', needs: ['try'], allows: handing, requires: 'agent', strict: true },
   { action: 'handoff', needs: ['changed', 'theAgent'], requires: 'agent', strict: true },
+  { action: 'handoff', needs: ['tell', 'in'], requires: 'agent', strict: true },
   { action: 'handoff', needs: ['instead'], requires: 'agent', strict: true },
   { action: 'retry', needs: ['again'], allows: ['same', 'fresh'], requires: 'setting', strict: true },
 

@@ -20,13 +20,15 @@ export function readAddressed(
   const instruction = (addressee.message && restOf(addressee.message, text)) ?? text;
   const card = tasks.cards.get(focus);
   const here = { task: focus, candidates: [focus] };
-  const isSpokenTo = addressee.manner === 'order' || addressee.message !== undefined;
+  const isSpokenTo = addressee.manner !== 'mention' || addressee.message !== undefined;
   if (!isSpokenTo) return undefined;
   if (!agent)
     return outcomeOf({ action: 'continue', reviewer: true, instruction }, here, 'speaks to the reviewer');
   if (workedOnBy(card, agent))
     return outcomeOf({ action: 'continue', agent, instruction }, here, 'speaks to one of the task’s agents');
-  if (addressee.manner !== 'order') return undefined;
+  if (addressee.manner === 'mention') return undefined;
+  if (addressee.manner === 'question')
+    return outcomeOf({ action: 'review', agent, instruction }, here, 'asks another agent’s opinion');
   return outcomeOf({ action: 'handoff', agent, instruction }, here, 'gives the work to another agent');
 }
 

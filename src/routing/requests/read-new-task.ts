@@ -11,7 +11,9 @@ export function readNewTask(sentence: Sentence): Outcome | undefined {
   const phrase = marks[at];
   if (!phrase || !['plain', 'object', 'in', 'to', 'able'].includes(phrase.form)) return undefined;
 
-  const isPart = (mark: Mark) => isGlue(mark) || is(mark, 'create', 'agent', 'pointer', 'use');
+  const isLabel = is(marks[at + 1], 'break') && marks.slice(0, at).some((mark) => is(mark, 'pointer'));
+  const isPart = (mark: Mark) =>
+    isGlue(mark) || (isLabel && is(mark, 'statement')) || is(mark, 'create', 'agent', 'pointer', 'use');
   const from = marks.slice(0, at).findLastIndex((mark) => !isPart(mark)) + 1;
   const [before, lead] = [marks.slice(0, from), marks.slice(from, at)];
   const tail = tailOf(marks.slice(at + 1), sentence);

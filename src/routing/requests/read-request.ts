@@ -4,9 +4,10 @@ import type { Intent } from '../decision';
 import { lastWorkRun } from '../finder/recent-tasks';
 import { has, is, isGlue, type Mark, type Period } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
-import { findRequest, type Placed } from './find-request';
+import { findRequest } from './find-request';
 import { outcomeOf, type Outcome } from './outcome';
 import { namesTask, type Request } from './request';
+import type { Placed } from './request-from';
 import { restOf } from './rest-of';
 
 /** Continue, review, hand off, retry, recall, diff, stop or done: whatever is asked about existing work. */

@@ -1,9 +1,10 @@
 import type { Context } from '../context';
-import { resolve, type Target, type Trust } from '../finder/resolve';
+import { resolve, type Target } from '../finder/resolve';
 import { has, is, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { patterns, type Pattern } from './patterns';
 import { slotsOf, type Slots } from './slots';
+import { isAboutCurrentWork, trustIn } from './trust';
 
 /** Some words of a sentence, read as asking Devam for something. */
 export interface Request extends Slots {
@@ -62,6 +63,7 @@ function saysEnough(slots: Slots, { requires, action }: Pattern, marks: Mark[]):
   // "The fix" and "the bug" are things in the code until something says which.
   if (mention.noun === 'thing' && !isOnRecord && !mention.pick && !doer && action !== 'review') return false;
 
+  // A number among other words is an issue's, or an item's in a list.
   if (mention.number !== undefined && mention.name !== undefined) return false;
   switch (requires) {
     case undefined:
@@ -81,36 +83,4 @@ function saysEnough(slots: Slots, { requires, action }: Pattern, marks: Mark[]):
     case 'detail':
       return mention.noun === 'task' || mention.number !== undefined || !!doer || has(marks, 'fresh', 'same');
   }
-}
-
-function trustIn(slots: Slots, pattern: Pattern, marks: Mark[], { focus }: Context): Trust {
-  const { name, mention, doer, spansClauses, isInverted, verb } = slots;
-  if (focus === undefined && pattern.needs.includes('resume')) return 'certain';
-  const isProse = spansClauses || has(name, 'condition', 'content', 'you', 'newTask');
-  if (mention.noun === 'task')
-    return isProse || pattern.needs.includes('work') || (isInverted && pattern.anyOrder)
-      ? 'likely'
-      : 'certain';
-  if (isInverted && !pattern.anyOrder) return 'doubtful';
-  if (pattern.needs.includes('which') || (pattern.needs.includes('status') && focus === undefined))
-    return 'certain';
-  if (mention.noun) return 'likely';
-  // "Continue with the tests" says what to do next.
-  const isNextStep = !doer && is(marks[marks.indexOf(verb) + 1], 'with');
-  if (isNextStep || name.every((mark) => is(mark, 'generic', 'widget'))) return 'doubtful';
-  return pattern.strict && !(doer && pattern.action === 'review') ? 'doubtful' : 'likely';
-}
-
-/** "Stop the spinner", in the task about the spinner, is for its agent. */
-function isAboutCurrentWork(
-  { mention, doer }: Slots,
-  pattern: Pattern,
-  target: Target,
-  { focus }: Context,
-): boolean {
-  if (mention.name === undefined || mention.noun === 'task') return false;
-  // "Fix the login bug" is an instruction, whichever task it resembles.
-  if (pattern.action === 'continue' && pattern.needs.includes('work')) return focus !== undefined;
-  if (mention.noun || target.task !== focus || focus === undefined) return false;
-  return doer ? pattern.takesWork === true : pattern.action !== 'diff';
 }

@@ -53,7 +53,10 @@ export function slotsOf(
   );
   const isDefinite = has(marks, 'period') || has(nouns, 'task');
   const isAnchored =
-    isDefinite || nouns.length > 0 || agents.author !== undefined || has(marks, 'latest', 'literal');
+    isDefinite ||
+    nouns.length > 0 ||
+    agents.author !== undefined ||
+    has(marks, 'latest', 'literal', 'changes', 'theAgent');
   const isAccountedFor = (mark: Mark) =>
     isAllowed(mark) ||
     isGlue(mark) ||
@@ -64,7 +67,9 @@ export function slotsOf(
     (isDefinite && is(mark, 'you'));
 
   const name = nameIn(marks, isAccountedFor, [...needed, ...nouns]);
-  if (name.some((mark) => needed.includes(mark))) return undefined;
+  // Words on both sides of the verb, or of the agent who is asked, are not one name.
+  if (name.some((mark) => needed.includes(mark) || (agents.doer && roles.includes(mark) && head === 'first')))
+    return undefined;
   const [first = verb, last = verb] = [name[0], name.at(-1)];
   const isInverted = head === 'first' ? first.start < verb.start : first.start > verb.start;
   if (

@@ -33,7 +33,10 @@ export function topicIn(marks: Mark[], { text, language }: Sentence, context: Co
 /** What "it" stands for after "the build task failed, …" or "the replay viewer, …". */
 export function antecedentIn(marks: Mark[], sentence: Sentence, context: Context): Target | undefined {
   const topic = topicIn(marks, sentence, context);
-  if (topic) return is(topic.noun, 'task') && topic.before.every(isGlue) ? topic.target : undefined;
+  if (topic)
+    return is(topic.noun, 'task') && topic.before.every((mark) => isGlue(mark) || is(mark, 'pointer'))
+      ? topic.target
+      : undefined;
   const end = marks.findLastIndex((mark) => !isGlue(mark)) + 1;
   const clause = marks.slice(marks.slice(0, end).findLastIndex(endsClause) + 1, end);
   const name = clause.filter((mark) => !isGlue(mark) && !is(mark, 'thing', 'statement', 'finished'));

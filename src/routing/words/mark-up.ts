@@ -70,7 +70,8 @@ function likelihood(text: string, marks: Mark[], language: Language): number {
   const weights = marks.map((mark) => {
     if (is(mark, 'break', 'literal', 'number', 'taskNumber')) return 0;
     const known = mark.tags.size > 0 || language.stopWords.has(mark.text);
-    if (known && !is(mark, 'statement', 'condition', 'wish')) return mark.text.length;
+    const isGuessed = mark.tags.size === 1 && is(mark, language.tagByEnding?.(mark.text) ?? 'literal');
+    if (known && !isGuessed) return mark.text.length;
     return known || language.spelling?.test(text.slice(mark.start, mark.end)) ? 3 : 0;
   });
   return weights.reduce((sum, weight) => sum + weight, 0);

@@ -38,6 +38,10 @@ export function endsClause(mark: Mark | undefined): boolean {
   return is(mark, 'break', 'and', 'because', 'remark');
 }
 
+export function opensQuotation(mark: Mark | undefined): boolean {
+  return is(mark, 'break') && /[:(\n]/.test(mark?.text ?? '');
+}
+
 /** One mark in place of neighbouring ones. */
 export function joined(first: Mark, last: Mark, meaning: Partial<Mark>): Mark {
   return {

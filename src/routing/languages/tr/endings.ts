@@ -9,7 +9,7 @@ const nouns =
   generic content summary standup which today yesterday weekday month dayUnit weekUnit monthUnit weekend partOfDay`);
 const orders =
   tags(`resume goTo work review inspect give takeOver use retry try rerun run stop close mark show create
-  tell fix newTask summary status`);
+  tell ask fix newTask summary status`);
 const reports = tags('activity changed finished');
 
 const owned = '(?:s?[iu]n?|[iu]?m[iu]z)?';

@@ -1,0 +1,29 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { route } from '../../../src/routing/route';
+import { casesFolder, loadWorld } from './world';
+
+const files = fs.readdirSync(casesFolder).filter((name) => name.endsWith('.jsonl'));
+
+/** Cases that the router is known to get wrong. Fixing one means taking it off this list. */
+const knownMisses = ['fresh-4-64', 'fresh-4-100'];
+
+test.each(files)('the router decides as %s expects', (file) => {
+  const lines = fs.readFileSync(path.join(casesFolder, file), 'utf8').trim().split('\n');
+  const cases = lines.map((line) => JSON.parse(line));
+  const worlds = new Map(
+    [...new Set(cases.map((each) => each.world))].map((name) => [name, loadWorld(name)]),
+  );
+
+  const misses = cases.filter(({ world, current, text, expect: expected }) => {
+    const { context, numbers } = worlds.get(world);
+    const decision = route(text, { ...context, focus: numbers[current] });
+    return Object.entries(expected).some(
+      ([field, value]) => decision[field] !== (field === 'task' ? numbers[value] : value),
+    );
+  });
+
+  const texts = (list) => list.map((each) => each.text);
+  expect(texts(misses)).toEqual(texts(cases.filter((each) => knownMisses.includes(each.id))));
+});
