@@ -17,6 +17,8 @@ async function bundle(): Promise<void> {
     target: 'node20',
     minifySyntax: true,
     minifyWhitespace: true,
+    // zod looks for it, and the extension host logs an error whenever an extension does.
+    define: { navigator: 'undefined' },
     external: ['vscode', 'bufferutil', 'utf-8-validate'],
     logLevel: 'warning',
   });

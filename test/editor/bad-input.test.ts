@@ -71,7 +71,7 @@ test('odd titles stay text and odd files open, from a task’s start to its dele
   await window.sees(window.sideBar, asText);
   await window.sees(window.status, asText);
   await window.command('Devam: Show Changes');
-  await window.sees(window.toasts, asText, 'changed no files');
+  await window.sees(window.toasts, asText, 'No files were changed');
   expect(await window.page.locator('.codicon-bug, .notifications-toasts a[href^="command:"]').count()).toBe(
     0,
   );

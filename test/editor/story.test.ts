@@ -82,7 +82,7 @@ test.each([
   expect(keepers()).toEqual([]);
   await window.openView();
   await window.say('round its corners');
-  await window.sees(window.toasts, /resumed/i);
+  await window.sees(window.status, 'conversation resumed');
   await window.sees(window.terminal, 'They are round.');
   expect(model.requests.at(-1).prompt).toBe('round its corners');
   expect(model.requests.at(-1).whole).toContain('It is green now.');

@@ -1,4 +1,4 @@
-import { commands, window, type Command } from 'vscode';
+import { commands, l10n, window, type Command } from 'vscode';
 import { inert } from '../text/inert';
 import type { CommandId } from './command-table';
 import type { Subject } from './subject';
@@ -12,6 +12,8 @@ export function perform({ command, arguments: given = [] }: Command): Thenable<u
   return commands.executeCommand(command, ...(given as unknown[]));
 }
 
+const toastLine = 50;
+
 /** Shows a notification and does not wait for it: it may never be closed. */
 export function toast(level: 'info' | 'warning' | 'error', text: string, ...actions: Command[]): void {
   const show = {
@@ -19,7 +21,10 @@ export function toast(level: 'info' | 'warning' | 'error', text: string, ...acti
     warning: 'showWarningMessage',
     error: 'showErrorMessage',
   } as const;
-  void window[show[level]](inert(text), ...actions).then((chosen) => chosen && perform(chosen));
+  // Without a button the editor shows only as much as fits on one line.
+  const buttons =
+    actions.length === 0 && text.length > toastLine ? [{ title: l10n.t('OK'), command: '' }] : actions;
+  void window[show[level]](inert(text), ...buttons).then((chosen) => chosen?.command && perform(chosen));
 }
 
 /** Long enough to read a line after looking back from the terminal. */

@@ -20,7 +20,7 @@ export async function showChanges(services: Services, subject: Subject): Promise
 async function openDiff(diff: Diff): Promise<void> {
   const title = inertLine(diff.title, 200);
   if (diff.files.length === 0) {
-    toast('info', [l10n.t('{0} changed no files.', title), ...diff.notes].join(' '));
+    toast('info', [l10n.t('No files were changed by {0}.', title), ...diff.notes].join(' '));
     return;
   }
   // The editor would open a second tab beside the first. It adds the number of files to the title.

@@ -3,11 +3,10 @@ import type { Sent } from '../../contract/result';
 import { action, flash, toast } from '../commands/action';
 import type { Services } from '../services';
 
-/** Shows the run that took some words, and says by which rung. The lower rungs are worth a notification. */
+/** Shows the run that took some words, and says by which rung. Losing the conversation is worth a notification. */
 export async function showSent({ terminals, tree }: Services, sent: Sent): Promise<void> {
   const { task, run, way, summary } = sent;
   if (way === 'brief') toast('info', summary, action(l10n.t('Show Brief'), 'devam.showBrief', { task }));
-  else if (way === 'resume') toast('info', summary);
   else flash(summary);
   for (const warning of sent.warnings) toast('warning', warning);
 

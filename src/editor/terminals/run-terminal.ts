@@ -138,9 +138,11 @@ export class RunTerminal {
   /** The agent's last words stay on the screen. While still attached, more of them may be on their way. */
   private end(detail: string | undefined): void {
     if (this.state.kind !== 'loose' && this.state.kind !== 'ending') return;
+    // After its first line, `detail` quotes the screen.
+    const said = this.state.kind === 'ending' ? detail?.split('\n')[0] : detail;
     this.become({ kind: 'ended' });
     this.output.fire(
-      aside(detail ?? l10n.t('The agent has ended.'), l10n.t('Enter continues. Escape closes.')),
+      aside(said ?? l10n.t('The agent has ended.'), l10n.t('Enter continues. Escape closes.')),
     );
   }
 

@@ -1,6 +1,9 @@
 import type { Page } from 'playwright-core';
 import { until } from '../until';
 
+/** Seconds before a wait fails. Lower it while writing a test, to see a failure sooner. */
+export const patience = Number(process.env.DEVAM_TEST_PATIENCE ?? 60);
+
 const plain = (text) => text.replaceAll('\u00a0', ' ');
 const holds = (text, wanted) => (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text));
 
@@ -49,7 +52,7 @@ export class EditorWindow {
   }
 
   async ready() {
-    await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').waitFor();
+    await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').waitFor({ timeout: 120_000 });
   }
 
   /** Waits until `part` shows each of `wanted`, a string or a pattern, and returns its text. */
@@ -57,6 +60,7 @@ export class EditorWindow {
     const read = async () => plain((await part.allInnerTexts()).join('\n'));
     let text = '';
     await until(async () => ((text = await read()), wanted.every((each) => holds(text, each))), {
+      seconds: patience,
       describe: () => `Wanted ${wanted.join(' and ')} in:\n${text}`,
     });
     return text;

@@ -8,9 +8,9 @@ import { homeAt } from '../../../src/platform/home';
 import { endProcessTree, signalProcess } from '../../../src/platform/process-tree';
 import { agentEnvironment } from '../agent-home';
 import { startModel } from '../model/server';
-import { repository, root, scratch } from '../scratch';
+import { repository, root, scratch, writeFiles } from '../scratch';
 import { installCodeServer } from './code-server';
-import { EditorWindow } from './editor-window';
+import { EditorWindow, patience } from './editor-window';
 
 /**
  * The packaged extension in a real VS Code, with the pinned agents on the scripted model, and a repository of `files`
@@ -28,6 +28,8 @@ export async function startEditor(
     // Sockets that killed processes leave go with the scratch folder.
     TMPDIR: directory,
   };
+  // The editor asks a log-in shell for its environment, and the system's profile would put this machine's PATH there.
+  writeFiles(environment.HOME, { '.bash_profile': `export PATH='${environment.PATH}'\n` });
   const home = homeAt(environment.DEVAM_HOME);
   const shots = path.join(root, 'test-results', name);
   fs.rmSync(shots, { recursive: true, force: true });
@@ -42,7 +44,7 @@ export async function startEditor(
     permissions: ['clipboard-read', 'clipboard-write'],
     reducedMotion: 'reduce',
   });
-  profile.setDefaultTimeout(60_000);
+  profile.setDefaultTimeout(patience * 1000);
 
   let shotCount = 0;
   const shoot = (page, step) =>
