@@ -1,0 +1,107 @@
+import { createHash, randomInt } from 'node:crypto';
+import path from 'node:path';
+import * as z from 'zod';
+import { Device } from '../../contract/operations/web';
+import { DevamError, messageOf } from '../../model/errors';
+import { oneLine } from '../../model/text';
+import { newId, newToken, sameToken } from '../../platform/ids';
+import { Listeners } from '../../platform/listeners';
+import { JsonFile } from '../../store/json-file';
+import { perWork } from '../per-work';
+import type { Setting } from '../work';
+
+const Paired = z.object({ devices: z.array(Device.extend({ tokenHash: z.string() })) });
+type Paired = z.infer<typeof Paired>;
+
+/** Time to find the phone, and too little for a code in a screenshot to be of use. */
+const codeLifeMs = 5 * 60_000;
+/** "Last seen" is for telling devices apart, which is not worth a write for every request. */
+const seenGrainMs = 10 * 60_000;
+/** No I, L, O or U, which are misread. Twelve of these are 60 bits. */
+const codeLetters = '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
+const nameLength = 60;
+
+export const devicesOf = perWork((work) => new Devices(work.setting));
+
+/** The browsers that the person has paired. Only a hash of each token is kept, and a code only in memory. */
+export class Devices {
+  private readonly file: JsonFile<Paired>;
+  private readonly revoked = new Listeners<string>();
+  private offer: { code: string; expiresAt: number } | undefined;
+
+  /** Hears the id of each device that is revoked. */
+  readonly onRevoked = this.revoked.add;
+
+  constructor(private readonly setting: Pick<Setting, 'home' | 'log' | 'now'>) {
+    this.file = JsonFile.open(path.join(setting.home.root, 'devices.json'), {
+      version: 1,
+      schema: Paired,
+      initial: () => ({ devices: [] }),
+    });
+  }
+
+  list(): Device[] {
+    return this.file.get().devices.map((device) => Device.parse(device));
+  }
+
+  /** A code that pairs one device. Any earlier code stops working. */
+  invite(): { code: string; expiresAt: number } {
+    const group = () => Array.from({ length: 4 }, () => codeLetters[randomInt(codeLetters.length)]).join('');
+    this.offer = { code: [group(), group(), group()].join('-'), expiresAt: this.setting.now() + codeLifeMs };
+    return this.offer;
+  }
+
+  /** Trades the code for a new device's token. Nothing, when the code is wrong, used or too old. */
+  pair(code: string, name: string): { device: Device; token: string } | undefined {
+    const now = this.setting.now();
+    const { offer } = this;
+    if (!offer || now >= offer.expiresAt || !sameToken(bare(code), bare(offer.code))) return undefined;
+    const token = newToken();
+    const device = { id: newId(), name: this.unusedName(name), pairedAt: now, seenAt: now };
+    this.file.set({ devices: [...this.file.get().devices, { ...device, tokenHash: hashOf(token) }] });
+    this.offer = undefined;
+    this.setting.log.info(`Paired device ${device.id}.`);
+    return { device, token };
+  }
+
+  recognise(token: string): Device | undefined {
+    const { devices } = this.file.get();
+    const hash = hashOf(token);
+    const device = devices.find(({ tokenHash }) => sameToken(hash, tokenHash));
+    if (!device) return undefined;
+    if (this.setting.now() - device.seenAt > seenGrainMs) {
+      device.seenAt = this.setting.now();
+      try {
+        this.file.set({ devices });
+      } catch (error) {
+        this.setting.log.warn(`Could not note that device ${device.id} was seen: ${messageOf(error)}`);
+      }
+    }
+    return Device.parse(device);
+  }
+
+  revoke(id: string): Device {
+    const { devices } = this.file.get();
+    const device = devices.find((each) => each.id === id);
+    if (!device)
+      throw new DevamError('not-found', `There is no device ${id}. \`devam devices\` lists the paired ones.`);
+    this.file.set({ devices: devices.filter((each) => each !== device) });
+    this.revoked.emit(id);
+    this.setting.log.info(`Revoked device ${id}.`);
+    return Device.parse(device);
+  }
+
+  /** The record says who approved a command by this name, so no two devices share one. */
+  private unusedName(wanted: string): string {
+    const name = oneLine(wanted, nameLength) || 'A browser';
+    const taken = new Set(this.list().map((device) => device.name));
+    let unused = name;
+    for (let count = 2; taken.has(unused); count++) unused = `${name} (${count})`;
+    return unused;
+  }
+}
+
+const hashOf = (token: string) => createHash('sha256').update(token).digest('hex');
+
+/** A code as it may be typed: in any case, with or without its dashes. */
+const bare = (code: string) => code.toUpperCase().replace(/[\s-]/g, '');
