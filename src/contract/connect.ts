@@ -1,7 +1,7 @@
 import { DevamError, hasCode } from '../model/errors';
 import type { Home } from '../platform/home';
 import { Listeners } from '../platform/listeners';
-import { currentHolder } from '../platform/lock';
+import { currentHolder, isElsewhere } from '../platform/lock';
 import { talk } from '../platform/rpc';
 import { knock } from '../platform/sockets';
 import type { Devam, InputOf, OutputOf } from './devam';
@@ -20,7 +20,14 @@ export async function connect(home: Home, caller: InputOf<'caller.hello'>): Prom
   if (!holder) {
     throw new DevamError(
       'no-owner',
-      'Devam is not running. Open a trusted folder in VS Code, or run `devam serve`.',
+      'Devam is not running. Open the Devam view in a trusted VS Code window, or run `devam serve`.',
+    );
+  }
+  if (isElsewhere(holder)) {
+    const next = `If Devam no longer runs there, remove ${home.lock}.`;
+    throw new DevamError(
+      'unreachable',
+      `Another machine or container, ${holder.host}, holds Devam's stores. ${next}`,
     );
   }
   const socket = await knock(holder.address, contractRoute).catch((cause: unknown) => {

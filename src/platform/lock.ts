@@ -24,7 +24,7 @@ export type Holder = z.infer<typeof Holder>;
  * which only one contender can do. The highest claim is never deleted, so no number can win twice.
  */
 export function tryLock(home: Home, door: Pick<Holder, 'kind' | 'address'>): { release(): void } | undefined {
-  const holder: Holder = { process: ownIdentity(), host: os.hostname(), ...door };
+  const holder: Holder = { process: ownIdentity(), host: thisHost(), ...door };
   for (;;) {
     const { generation, claimant } = latestClaim(home);
     if (claimant && isAlive(claimant)) return undefined;
@@ -47,7 +47,16 @@ export function currentHolder(home: Home): Holder | undefined {
 
 /** A pid means nothing on another host, so its holder counts as alive until it releases. */
 function isAlive(holder: Holder): boolean {
-  return holder.host !== os.hostname() || isRunning(holder.process);
+  return isElsewhere(holder) || isRunning(holder.process);
+}
+
+export function isElsewhere(holder: Holder): boolean {
+  return holder.host !== thisHost();
+}
+
+/** A Mac takes a new host name from each network that it joins, so there the name says nothing. */
+function thisHost(): string {
+  return process.platform === 'darwin' ? 'mac' : os.hostname();
 }
 
 function latestClaim(home: Home): { generation: number; claimant?: Holder } {

@@ -58,7 +58,9 @@ export async function openDoor(routes: Record<string, (socket: WebSocket) => voi
  * missed: add listeners, then call `resume()`.
  */
 export function knock(address: Address, route: string): Promise<WebSocket> {
-  const socket = new WebSocket(`ws://devam/${route}`, {
+  // VS Code sends every request to the user's proxy unless it names a socket file, so the URL names a made-up one.
+  // The real one goes by `createConnection`, since a URL cannot hold every path.
+  const socket = new WebSocket(`ws+unix:/devam:/${route}`, {
     createConnection: () => net.connect(address.socket),
     headers: { authorization: `Bearer ${address.token}` },
     maxPayload: largestFrame,
