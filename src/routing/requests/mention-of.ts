@@ -8,7 +8,8 @@ export function mentionOf(marks: Mark[], name: Mark[], nouns: Mark[], text: stri
   const [first, last] = [name[0], name.at(-1)];
   const isCalledTask = has(free, 'task');
   const isNumber = first !== undefined && first === last && free.some((noun) => isNumberedBy(noun, first));
-  const isCalledChanges = last && is(marks[marks.indexOf(last) + 1], 'changes', 'diff');
+  const next = last && marks[marks.indexOf(last) + 1];
+  const isCalledChanges = is(next, 'changes', 'diff') && !is(next, 'generic');
   return {
     name: first && !isNumber ? text.slice(first.start, last?.end).slice(0, 600) : undefined,
     noun: isCalledTask ? 'task' : free.length > 0 || isCalledChanges ? 'thing' : undefined,

@@ -39,7 +39,7 @@ export function readTopic(sentence: Sentence, context: Context): Outcome | undef
   if (!topic) return undefined;
   const { before, noun, after, target } = topic;
   const hasFocus = context.focus !== undefined;
-  const opens = before.every((mark) => isGlue(mark) || is(mark, 'pointer'));
+  const opens = before.every((mark) => isGlue(mark) || is(mark, 'pointer', 'about'));
   // "#2 is wrong" and "task 3 needs tests" are about the agent's own list.
   if (
     hasFocus &&

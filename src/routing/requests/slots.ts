@@ -37,11 +37,13 @@ export function slotsOf(
   pattern: Pattern,
   { language: { head }, text }: Sentence,
 ): Slots | undefined {
-  const needed = neededMarks(marks, pattern, head);
+  const free = marks.filter((_, at) => !modifiesTask(marks, at));
+  const needed = neededMarks(free, pattern, head);
   const verb = needed?.[0];
   if (!verb || (head === 'first' && !opensAsNeeded(marks, verb, pattern))) return undefined;
 
-  const isAllowed = (mark: Mark) => needed.includes(mark) || is(mark, ...(pattern.allows ?? []));
+  const isAllowed = (mark: Mark) =>
+    needed.includes(mark) || (free.includes(mark) && is(mark, ...(pattern.allows ?? [])));
   const isWordy = (mark?: Mark) => !!mark && !isAllowed(mark) && isContent(mark);
   const { roles, ...agents } = agentsIn(marks, { verb, needed, action: pattern.action, head, isWordy });
   // In "the task list bug", "task" is a word like any other.
@@ -83,6 +85,17 @@ export function slotsOf(
   const spansClauses = marks.some((mark) => endsClause(mark) && mark.start > from && mark.start < to);
   const mention = { ...mentionOf(marks, name, nouns, text), author: agents.author };
   return { ...agents, verb, name, mention, spansClauses, isInverted };
+}
+
+/** In "the report task" and "the code review task", what could be a request is a name. */
+function modifiesTask(marks: Mark[], at: number): boolean {
+  const [before, next] = [marks[at - 1], marks[at + 1]];
+  return (
+    is(next, 'task') &&
+    !is(next, 'pointer') &&
+    (is(before, 'article', 'generic') || before?.tags.size === 0) &&
+    !is(marks[at], 'which')
+  );
 }
 
 function neededMarks(marks: Mark[], { needs }: Pattern, head: 'first' | 'last'): Mark[] | undefined {

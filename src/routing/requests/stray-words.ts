@@ -1,4 +1,5 @@
 import type { Context } from '../context';
+import { rank } from '../finder/rank';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import type { Request } from './request';
@@ -29,6 +30,14 @@ export function withoutStrayWords(sentence: Sentence, context: Context): Sentenc
       !is(marks[at - 1], 'article', 'agent'),
   );
   if (strays.length === 0 || strays.length > mostStrays) return undefined;
+  // A word of some task's title may be the very thing that the request is about.
+  const words = strays.map((mark) => mark.text).join(' ');
+  if (
+    rank(words, context, language).some(
+      ({ card, inTitle }) => inTitle > 0 && card.number !== context.focus && !topic,
+    )
+  )
+    return undefined;
   return {
     ...sentence,
     marks: marks.map((mark) => (strays.includes(mark) ? { ...mark, tags: new Set(['filler']) } : mark)),

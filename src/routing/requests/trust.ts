@@ -20,7 +20,8 @@ export function trustIn(slots: Slots, pattern: Pattern, marks: Mark[], { focus }
   // "Continue with the tests" says what to do next.
   const isNextStep = !doer && is(marks[marks.indexOf(verb) + 1], 'with');
   if (isNextStep || name.every((mark) => is(mark, 'generic', 'widget'))) return 'doubtful';
-  return pattern.strict && !(doer && pattern.action === 'review') ? 'doubtful' : 'likely';
+  const isAssigned = doer && !is(verb, 'use', 'try');
+  return pattern.strict && !isAssigned ? 'doubtful' : 'likely';
 }
 
 /** "Stop the spinner", in the task about the spinner, is for its agent. */
