@@ -20,7 +20,7 @@ test.each([
     'Add a checkout button',
     `@HOLD first @WRITE button.css ${style('grey')} @SAY The button is in place.`,
   );
-  model.when('make the button green', `@RUN sed -i s/grey/green/ button.css @SAY It is green now.`);
+  model.when('make the button green', `@WRITE button.css ${style('green')} @SAY It is green now.`);
   model.when('second line', '@SAY Both lines came.');
   model.when('round its corners', '@SAY They are round.');
   const keepers = () => keeperRecords(editor.home).map(({ process }) => process.pid);

@@ -67,7 +67,7 @@ export class RunTerminal {
     const options = {
       name: this.name,
       pty,
-      iconPath: new ThemeIcon('sparkle'),
+      iconPath: new ThemeIcon(this.hostsAgent ? 'sparkle' : 'terminal'),
       isTransient: true,
       hideFromUser: true,
     };

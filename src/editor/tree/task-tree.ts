@@ -19,6 +19,7 @@ export class TaskTree {
   private readonly listening: Disposable;
   /** How many pages of each list have been asked for, by the id of its parent row. */
   private readonly pages = new Map<string, number>();
+  private readonly revealing = new Set<string>();
   private selection: Subject | undefined;
   private toReveal: number | undefined;
 
@@ -41,6 +42,8 @@ export class TaskTree {
       new Disposable(() => clearInterval(tick)),
       overview.onChange(() => this.refresh()),
       this.view.onDidChangeSelection(({ selection: [node] }) => {
+        // The editor reports a reveal late, perhaps after `select` has moved on to another task.
+        if (node && this.revealing.has(node.id)) return;
         this.selection = node && 'task' in node ? node : undefined;
       }),
     );
@@ -155,6 +158,10 @@ export class TaskTree {
     if (!row) return;
     this.toReveal = undefined;
     // The editor knows the row only after this answer has reached it.
-    setImmediate(() => this.errors.quietly(this.view.reveal(row, { expand: true })));
+    setImmediate(() => {
+      this.revealing.add(row.id);
+      const reveal = Promise.resolve(this.view.reveal(row, { expand: true }));
+      this.errors.quietly(reveal.finally(() => this.revealing.delete(row.id)));
+    });
   }
 }
