@@ -1,0 +1,117 @@
+import { inSlices } from '../../changes/in-slices';
+import type { Task } from '../../model/task';
+import type { Store } from '../../store/store';
+import { WordIndex } from '../../store/word-index';
+import { passagesOf, type Passage } from './passages';
+import { eachWord } from './words';
+
+/** What one mention counts for. People remember their own words better than an agent's. */
+const weightIn: Record<Passage['in'], number> = {
+  title: 24,
+  goal: 2,
+  notes: 4,
+  prompt: 3,
+  finding: 2,
+  path: 2,
+  answer: 1,
+};
+
+/** Past this, most of the index is earlier states of tasks, and making it anew gives the memory back. */
+const mostWaste = 1;
+
+const pageSize = 200;
+
+/** The words of one project's tasks. It only notes what changes, and catches up when it is next asked. */
+export class ProjectIndex {
+  private words = new WordIndex<number>();
+  /** Enough of each indexed task to tell whether a change that named no task touched it. */
+  private readonly stamps = new Map<number, string>();
+  private readonly stale = new Set<number>();
+  private unsure = true;
+  private lastAsked: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly store: Store) {}
+
+  changed(task: number | undefined): void {
+    if (task === undefined) this.unsure = true;
+    else this.stale.add(task);
+  }
+
+  /** Task numbers, best first. */
+  find(terms: string[], limit: number): Promise<{ key: number; score: number }[]> {
+    const found = this.lastAsked.then(async () => {
+      await inSlices(this.catchUp(), () => undefined);
+      return this.words.find(terms, limit);
+    });
+    this.lastAsked = found.catch(() => this.forget());
+    return found;
+  }
+
+  private forget(): void {
+    this.words = new WordIndex();
+    this.stamps.clear();
+    this.unsure = true;
+  }
+
+  /** Yields wherever it may pause. What changes meanwhile is left for the next time. */
+  private *catchUp(): Generator<void> {
+    if (this.words.waste > mostWaste) this.forget();
+    const due = new Set(this.stale);
+    this.stale.clear();
+    if (this.unsure) {
+      this.unsure = false;
+      const gone = new Set(this.stamps.keys());
+      for (const task of this.allTasks()) {
+        gone.delete(task.number);
+        if (due.delete(task.number) || this.stamps.get(task.number) !== this.stampOf(task))
+          yield* this.add(task);
+        yield;
+      }
+      for (const number of gone) due.add(number);
+    }
+    for (const number of due) {
+      const task = this.store.first('task', { number });
+      if (task) yield* this.add(task);
+      else if (this.stamps.delete(number)) this.words.remove(number);
+    }
+  }
+
+  private *add(task: Task): Generator<void> {
+    this.stamps.set(task.number, this.stampOf(task));
+    const weights = new Map<string, number>();
+    for (const passage of passagesOf(this.store, task)) {
+      const weight = weightIn[passage.in];
+      eachWord(passage.text, (word) => weights.set(word, (weights.get(word) ?? 0) + weight));
+      yield;
+    }
+    const post = this.words.begin(task.number);
+    let posted = 0;
+    for (const [word, weight] of weights) {
+      post(word, weight);
+      if (++posted % 1000 === 0) yield;
+    }
+  }
+
+  private *allTasks(): Generator<Task> {
+    for (let from = 1; ;) {
+      const page = this.store.pick(
+        'task',
+        ['number'],
+        { number: { from } },
+        { order: 'number', limit: pageSize },
+      );
+      for (const { number } of page) {
+        yield* this.store.find('task', { number });
+        from = number + 1;
+      }
+      if (page.length < pageSize) return;
+    }
+  }
+
+  private stampOf({ id, touchedAt, title, notes }: Task): string {
+    const counts = (['message', 'turn', 'finding'] as const).map((kind) =>
+      this.store.count(kind, { taskId: id }),
+    );
+    return [touchedAt, title, notes.length, ...counts].join();
+  }
+}

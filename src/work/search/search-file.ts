@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { inSlices } from '../../changes/in-slices';
+import type { FileHit } from '../../contract/operations/search';
+import { DevamError } from '../../model/errors';
+import { totalsOf, type TurnFile } from '../../model/file-change';
+import { groupBy } from '../../model/group-by';
+import type { Store } from '../../store/store';
+import { recordedAgent } from '../projects/agents';
+import type { OpenProject } from '../projects/open-project';
+import { findProjectAt } from '../projects/project-at';
+import type { Operation } from '../work';
+
+export const searchFile: Operation<'search.file'> = async (work, { file }) => {
+  if (!path.isAbsolute(file)) throw new DevamError('bad-input', `${file} is not an absolute path.`);
+  const { folder, real } = located(file);
+  const place = await findProjectAt(work, folder);
+  if (!place) return [];
+  const project = await work.projects.open(place.entry.id);
+  const name = path.relative(place.checkout, real).split(path.sep).join('/');
+  const hits: FileHit[] = [];
+  const byTask = groupBy(changesTo(project.store, name), ({ taskId }) => taskId);
+  await inSlices(byTask.values(), (files) => hits.push(...hitFor(project, files)));
+  return hits.sort((a, b) => b.at - a.at);
+};
+
+/** The nearest folder that exists, as the file may be a deleted one, and the file's path with no links above it. */
+function located(file: string): { folder: string; real: string } {
+  let folder = path.dirname(file);
+  while (!fs.existsSync(folder) && folder !== path.dirname(folder)) folder = path.dirname(folder);
+  return { folder, real: path.join(fs.realpathSync.native(folder), path.relative(folder, file)) };
+}
+
+/** The changes under this name, the renames away from it, and the changes under each earlier name while it had that. */
+function changesTo(store: Store, name: string): TurnFile[] {
+  const found = new Map(store.find('file', { renamedFrom: name }).map((file) => [file.id, file]));
+  const timeOf = ({ turnId }: TurnFile) =>
+    store.pick('turn', ['startedAt'], { id: turnId })[0]?.startedAt ?? 0;
+  const followed = new Set<string>();
+  const names = [{ name, until: Infinity }];
+  for (const { name: each, until } of names) {
+    for (const file of store.find('file', { path: each })) {
+      if (followed.has(file.id) || (until < Infinity && timeOf(file) > until)) continue;
+      followed.add(file.id);
+      found.set(file.id, file);
+      if (file.renamedFrom) names.push({ name: file.renamedFrom, until: timeOf(file) });
+    }
+  }
+  return [...found.values()];
+}
+
+function hitFor(project: OpenProject, files: TurnFile[]): FileHit[] {
+  const { store } = project;
+  const fields = ['id', 'taskId', 'runId', 'number', 'startedAt'] as const;
+  const turns = store.pick(
+    'turn',
+    fields,
+    { id: files.map(({ turnId }) => turnId) },
+    { order: '-startedAt' },
+  );
+  const [last] = turns;
+  const file = files.find(({ turnId }) => turnId === last?.id);
+  const [task, run] = last ? [store.get('task', last.taskId), store.get('run', last.runId)] : [];
+  if (!last || !file || !task || !run) return [];
+  const { added, removed } = totalsOf(files);
+  const entry = project.entry();
+  return [
+    {
+      task: task.number,
+      title: task.title,
+      status: task.status,
+      project: { id: project.id, name: entry.name },
+      at: last.startedAt,
+      run: run.number,
+      turn: last.number,
+      agentName: recordedAgent(entry, run.agent).name,
+      path: file.path,
+      turns: turns.length,
+      added,
+      removed,
+    },
+  ];
+}
