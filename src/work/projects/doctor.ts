@@ -2,7 +2,7 @@ import type { OutputOf } from '../../contract/devam';
 import { messageOf } from '../../model/errors';
 import { plural } from '../../model/text';
 import { findCommand } from '../../agents/find-command';
-import { gitText } from '../../changes/git';
+import { gitVersion } from '../../changes/git';
 import { listKeepers } from '../../keeper/client/list-keepers';
 import type { CatalogEntry } from '../../store/catalog';
 import { summariseProject } from '../reading/project-summary';
@@ -26,9 +26,7 @@ export const doctor: Operation<'doctor'> = async (work, { directory }) => {
       state: 'ok',
       detail: `${home.root}, ${plural(listKeepers(home).length, 'live session')}`,
     },
-    await attempt('git', 'wrong', () =>
-      gitText({ directory: home.root, environment: ownEnvironment() }, ['--version']),
-    ),
+    await attempt('git', 'wrong', () => gitVersion(ownEnvironment())),
     ...(here
       ? await checkAgents(work, here.entry)
       : [{ name: 'Agents', state: 'absent', detail: unregistered } as const]),

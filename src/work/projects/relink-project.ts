@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { locate } from '../../changes/locate';
-import { askGit } from '../../changes/git';
+import { repairWorktrees } from '../../changes/worktrees';
 import { DevamError } from '../../model/errors';
 import { isInside } from '../../platform/inside';
 import { put } from '../../store/change';
@@ -44,9 +44,7 @@ export const relinkProject: Operation<'project.relink'> = (work, input) =>
       work.projects.environments.hand(twin.id, old.id);
       await work.projects.forget(twin.id);
     }
-    // A worktree points at its repository by path.
-    if (runs.some(({ worktree }) => worktree)) {
-      await askGit({ directory: root, environment: ownEnvironment() }, ['worktree', 'repair']);
-    }
+    const directories = runs.flatMap((run) => (run.worktree ? [run.directory] : []));
+    if (repository) await repairWorktrees({ root, directories, environment: ownEnvironment() });
     return summariseProject(work, project.entry());
   });

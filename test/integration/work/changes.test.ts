@@ -1,0 +1,146 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { openDesk } from '../../support/desk';
+import { git, writeFiles } from '../../support/scratch';
+
+const lines = (changes = {}) =>
+  Array.from({ length: 12 }, (_, at) => `${changes[at + 1] ?? `line ${at + 1}`}\n`).join('');
+const read = (directory, name) => fs.readFileSync(path.join(directory, name), 'utf8');
+
+/** A shell run's turn lasts while its session does, so the test can play the agent's part by writing files. */
+async function turn(desk, start, files) {
+  const { task, run } = await desk.devam(...start);
+  const { directory } = (await desk.devam('show', task)).runs[run - 1];
+  writeFiles(directory, files);
+  await desk.devam('stop', task);
+  return { task, directory };
+}
+const newTask = (goal, ...flags) => ['new', '--agent', 'shell', ...flags, goal];
+
+test("a run's diff is its own, frozen, and a patch that git applies", async () => {
+  const desk = await openDesk({ files: { 'a.txt': lines(), 'dirty.txt': 'clean\n' } });
+  const { devam, run, repo, root } = desk;
+  const clone = path.join(root, 'clone');
+  git(root, 'clone', '--quiet', repo, clone);
+  writeFiles(repo, { 'dirty.txt': 'not the run\n' });
+  const binary = Buffer.from([0, 255, 1, 254, 10]);
+  const { task } = await turn(desk, newTask('two turns'), {
+    'a.txt': lines({ 1: 'first' }),
+    'logo ü.bin': binary,
+  });
+  await turn(desk, ['say', `continue #${task}`], { 'a.txt': lines({ 1: 'second' }) });
+  writeFiles(repo, { 'a.txt': 'later\n' });
+  git(repo, 'commit', '--quiet', '--all', '--message=Later');
+
+  execFileSync('git', ['apply'], {
+    cwd: clone,
+    input: (await run(['diff', task], { encoding: 'buffer' })).stdout,
+  });
+  expect([read(clone, 'a.txt'), read(clone, 'dirty.txt')]).toEqual([lines({ 1: 'second' }), 'clean\n']);
+  expect(fs.readFileSync(path.join(clone, 'logo ü.bin'))).toEqual(binary);
+  expect((await devam('diff', task, '--turn', 1)).patch).toContain('-line 1\n+first\n');
+  expect((await desk.settled(task)).runs).toMatchObject([{ fileCount: 2, added: 1, removed: 1 }]);
+  expect((await run(['diff', task, '--turn', 3])).stderr).toContain('has no turn 3');
+});
+
+test("the person's saves and an overlapping run are marked, not credited in silence", async () => {
+  const desk = await openDesk();
+  const { devam, repo } = desk;
+  const window = await desk.connect();
+  const customAgents = [{ id: 'cat', command: '/bin/sh', prompt: ['-c', 'cat', '{prompt}'] }];
+  await window.call('project.open', {
+    folder: repo,
+    settings: { customAgents },
+    environment: desk.environment,
+  });
+  const first = await devam('new', '--agent', 'cat', 'the first job');
+  writeFiles(repo, { 'mine.txt': 'saved by hand\n', 'theirs.txt': 'by the agent\n' });
+  await window.call('caller.saved', { file: path.join(repo, 'mine.txt') });
+  const marks = async (task) =>
+    (await devam('diff', task)).files.map((file) => [file.path, ...file.marks].join());
+  expect(await marks(first.task)).toEqual(['mine.txt,person', 'theirs.txt']);
+
+  const second = await turn(desk, newTask('the second job'), { 'both.txt': 'by either\n' });
+  await devam('stop', first.task);
+  expect(await marks(second.task)).toEqual(['both.txt,overlap']);
+  expect(await marks(first.task)).toContain('both.txt,overlap');
+});
+
+test("a revert spares others' edits, can be undone, and on a conflict changes nothing", async () => {
+  const desk = await openDesk({ files: { 'a.txt': lines(), 'b.txt': 'b\n' } });
+  const { devam, run, repo } = desk;
+  const { task } = await turn(desk, newTask('run A'), { 'a.txt': lines({ 1: 'by A' }), 'new.txt': 'new\n' });
+  await turn(desk, newTask('run B'), { 'a.txt': lines({ 1: 'by A', 12: 'by B' }), 'b.txt': 'by B\n' });
+
+  expect(await devam('revert', task, '--file', 'new.txt')).toMatchObject({ paths: ['new.txt'] });
+  expect((await devam('diff', task, '--whole')).files).toMatchObject([{ path: 'a.txt' }]);
+  expect(await devam('revert', task)).toMatchObject({ paths: ['a.txt'] });
+  expect([read(repo, 'a.txt'), read(repo, 'b.txt')]).toEqual([lines({ 12: 'by B' }), 'by B\n']);
+  expect(await devam('revert', task)).toMatchObject({ paths: [] });
+
+  await devam('revert', task, '--undo');
+  await devam('revert', task, '--undo');
+  expect([read(repo, 'a.txt'), read(repo, 'new.txt')]).toEqual([lines({ 1: 'by A', 12: 'by B' }), 'new\n']);
+
+  writeFiles(repo, { 'a.txt': lines({ 1: 'by hand' }) });
+  expect(await run(['revert', task])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('a.txt:1'),
+  });
+  expect([read(repo, 'a.txt'), read(repo, 'new.txt')]).toEqual([lines({ 1: 'by hand' }), 'new\n']);
+});
+
+test('a fresh attempt gets a worktree that is set up, rebuilt when gone, compared, applied and finished', async () => {
+  const files = {
+    'a.txt': lines(),
+    '.gitignore': '.env\nready\n',
+    '.worktreeinclude': '\ufeff# Secrets\r\n.env\r\n',
+  };
+  const desk = await openDesk({ files });
+  const { devam, repo } = desk;
+  const window = await desk.connect();
+  const settings = { worktreeSetup: 'echo installing; cp .env ready' };
+  await window.call('project.open', { folder: repo, settings, environment: desk.environment });
+  writeFiles(repo, { '.env': 'KEY=1\n' });
+  const { task } = await turn(desk, newTask('Speed up the list'), { 'a.txt': lines({ 1: 'slow way' }) });
+  await devam('revert', task);
+  writeFiles(repo, { 'unrelated.txt': 'mine\n' });
+
+  const fresh = await turn(desk, ['say', 'retry in a fresh worktree'], { 'a.txt': lines({ 1: 'fast way' }) });
+  expect(fresh.directory).not.toBe(repo);
+  expect(read(fresh.directory, 'ready')).toBe('KEY=1\n');
+  const { patch } = await window.call('changes.patch', {
+    task,
+    scope: { of: 'attempts', run: 2, against: 1 },
+  });
+  expect(Buffer.from(patch, 'base64').toString()).toContain('+fast way');
+
+  const { savedAs } = await devam('worktree', 'remove', task);
+  expect(git(repo, 'show', `${savedAs}:a.txt`)).toContain('fast way');
+  const again = await devam('say', `continue #${task}`);
+  expect(again.warnings).toEqual([expect.stringContaining('made again')]);
+  expect(read(fresh.directory, 'a.txt')).toContain('fast way');
+
+  expect(await devam('worktree', 'apply', task)).toMatchObject({ paths: ['a.txt'], conflicted: [] });
+  expect(await devam('finish', task)).toMatchObject({
+    directory: repo,
+    staged: ['a.txt'],
+    commitMessage: 'Speed up the list',
+  });
+  expect(git(repo, 'status', '--short')).toBe('M  a.txt\n?? unrelated.txt');
+  expect(git(repo, 'show', ':a.txt')).toContain('fast way');
+  expect((await devam('describe', task)).body).toContain('`a.txt` +1 −1');
+});
+
+test('a plain folder is a project too, with diffs and without worktrees', async () => {
+  const desk = await openDesk();
+  fs.rmSync(path.join(desk.repo, '.git'), { recursive: true });
+  await desk.devam('project', 'add');
+  const { task } = await turn(desk, newTask('no git here'), { 'note.txt': 'hello\n' });
+  expect((await desk.devam('diff', task)).files).toMatchObject([{ path: 'note.txt', added: 1 }]);
+  expect((await desk.run(newTask('apart', '--worktree'))).stderr).toMatch(
+    /needs a git repository.*Task #2 and your text are kept/,
+  );
+});

@@ -1,0 +1,130 @@
+import { Terminal } from '@xterm/headless';
+import fs from 'node:fs';
+import pty from 'node-pty';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { openDesk } from '../../support/desk';
+import { dist, writeFiles } from '../../support/scratch';
+import { until } from '../../support/until';
+
+const failsWith = (status, words) => ({ status, stdout: '', stderr: expect.stringContaining(words) });
+
+test('with no owner, a command says how to start one', async () => {
+  const { run } = await openDesk({ serving: false });
+  expect(await run(['list'])).toMatchObject(failsWith(3, 'devam serve'));
+  expect(JSON.parse((await run(['list', '--json'])).stderr)).toMatchObject({ error: { code: 'no-owner' } });
+  expect(await run(['--help'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('say [options] <words...>'),
+  });
+  expect(await run(['show', 'seven'])).toMatchObject(failsWith(2, 'must be a number'));
+});
+
+test('bad input is refused with its cause, and nothing is made of it', async () => {
+  const { run, devam, root } = await openDesk();
+  expect(await run(['new', '  '])).toMatchObject(failsWith(2, 'empty'));
+  expect(await run(['new', '-'], { input: 'x'.repeat(1024 * 1024 + 1) })).toMatchObject(
+    failsWith(2, 'limit is 1024 KB'),
+  );
+  expect(await run(['new', '--agent', 'hal', 'open the doors'])).toMatchObject(
+    failsWith(2, 'no agent "hal"'),
+  );
+  expect(await run(['new', 'somewhere else'], { cwd: root })).toMatchObject(
+    failsWith(1, 'devam project add'),
+  );
+  expect(await run(['project', 'add', 'nowhere'])).toMatchObject(failsWith(1, 'nowhere'));
+  expect(await run(['show', 7])).toMatchObject(failsWith(1, 'no task #7'));
+  expect(await run(['say', '--task', 7, 'hello'])).toMatchObject(failsWith(1, 'no task #7'));
+  expect(await devam('say', 'continue #7')).toMatchObject({ action: 'ask', task: null });
+  expect(await devam('say', '--dry-run', 'add a footer')).toMatchObject({ action: 'new', task: null });
+  expect(await devam('list', '--all')).toEqual([]);
+});
+
+test('an agent that is missing or exits at once keeps the task and its text, for when it is mended', async () => {
+  const { run, devam, settled, root, repo } = await openDesk();
+  const script = path.join(root, 'agent.sh');
+  const configure = (settings) => {
+    writeFiles(root, { 'settings.json': `\ufeff// Mine\r\n${JSON.stringify(settings)}` });
+    return devam('project', 'add', '--settings', path.join(root, 'settings.json'));
+  };
+  await configure({
+    'devam.claude.executable': script,
+    'devam.customAgents': [{ id: 'mine', command: script, prompt: ['--', '{prompt}'] }],
+  });
+  const prompt = 'Mend $(this) "now"\n-- second line';
+  const missing = await run(['new', '--agent', 'mine', '--', prompt]);
+  expect(missing).toMatchObject(failsWith(1, 'Task #1 and your text are kept'));
+  expect(missing.stderr).toContain(script);
+  expect(await settled(1)).toMatchObject({
+    need: { kind: 'failed' },
+    runs: [{ messages: [{ text: prompt, state: 'queued' }] }],
+  });
+
+  fs.writeFileSync(script, '#!/bin/sh\necho "Please log in first."; exit 1\n', { mode: 0o755 });
+  const exited = await run(['new', '--agent', 'claude', 'another try']);
+  expect(exited).toMatchObject(failsWith(1, 'Please log in first.'));
+  expect(await settled(2)).toMatchObject({ goal: 'another try', runs: [{ standing: 'failed', queued: 1 }] });
+  expect(await run(['say', 'review it with gemini'])).toMatchObject(failsWith(1, 'Gemini CLI'));
+
+  fs.writeFileSync(script, '#!/bin/sh\nprintf %s "$2" > got.tmp; mv got.tmp got.txt; read line\n');
+  expect(await devam('say', 'continue #1')).toMatchObject({ task: 1, run: 1, way: 'new' });
+  expect(await until(() => fs.readFileSync(path.join(repo, 'got.txt'), 'utf8'))).toBe(prompt);
+});
+
+test('a task is renamed, closed, reopened and deleted, and its title stays text', async () => {
+  const { run, devam } = await openDesk();
+  const hostile = 'Pay \u001b]0;owned\u0007 \u001b[31m$(rocket) \u202egnp.exe';
+  const { task } = await devam('new', '--no-run', hostile);
+  for (const command of [['list'], ['show', task], ['brief', task], ['say', 'what happened with that?']]) {
+    const { stdout } = await run(command);
+    expect(stdout).toContain('$(rocket)');
+    expect(stdout).not.toMatch(/[\u001b\u0007\u202e]/);
+  }
+  expect((await devam('show', task)).goal).toBe(hostile);
+
+  await devam('rename', task, 'Invoices');
+  expect(await devam('say', '--dry-run', 'continue the pay task')).toMatchObject({
+    action: 'continue',
+    task,
+  });
+  expect(await devam('say', 'mark it done')).toMatchObject({ action: 'done', task });
+  expect(await devam('list')).toEqual([]);
+  expect((await devam('say', 'what did we do today?')).answer).toContain(`Done\n- #${task} Invoices (shop)`);
+  expect(await devam('reopen', task)).toMatchObject({ title: 'Invoices', status: 'open' });
+  expect(await run(['delete', task])).toMatchObject(failsWith(2, '--yes'));
+  await devam('delete', task, '--yes');
+  expect(await devam('new', '--no-run', 'the next one')).toMatchObject({ task: task + 1 });
+});
+
+test('`devam attach` lends a terminal to a live run, and Ctrl-] leaves it running', async () => {
+  const { devam, run, environment, repo } = await openDesk();
+  const { task } = await devam('new', '--agent', 'shell', 'by hand');
+  expect(await run(['attach', task])).toMatchObject(failsWith(2, 'needs a terminal'));
+
+  const screen = new Terminal({ cols: 100, rows: 30, allowProposedApi: true });
+  const shows = (text) =>
+    Array.from({ length: 30 }, (_, row) => screen.buffer.active.getLine(row).translateToString())
+      .join('')
+      .includes(text);
+  const child = pty.spawn(process.execPath, [path.join(dist, 'cli.js'), 'attach', String(task)], {
+    cols: 100,
+    rows: 30,
+    env: environment,
+  });
+  let exit;
+  child.onData((data) => screen.write(data));
+  child.onExit((event) => (exit = event));
+  onTestFinished(() => void (exit ?? child.kill('SIGKILL')));
+  await until(() => shows('shop'));
+  child.write('stty size > size.txt; echo $((6 * 7))\r');
+  await until(() => shows('42 '));
+  child.write('\u001d');
+
+  expect(await until(() => exit)).toMatchObject({ exitCode: 0 });
+  expect(fs.readFileSync(path.join(repo, 'size.txt'), 'utf8')).toBe('30 100\n');
+  expect(await devam('say', 'touch never-typed')).toMatchObject({
+    way: 'attach',
+    message: { state: 'noted' },
+  });
+  expect((await devam('diff', task)).files).toMatchObject([{ path: 'size.txt' }]);
+});
