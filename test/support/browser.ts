@@ -1,0 +1,46 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { onTestFinished } from 'vitest';
+import { findChromium } from '../../scripts/parts';
+import { root } from './scratch';
+
+/** Real Chromium, which can reach nothing but loopback. Whoever launches it closes it. */
+export function launchBrowser() {
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+}
+
+/**
+ * A page in a profile of its own, closed when the test ends. `options` are Playwright's for a context.
+ * `complaints` collects uncaught errors and what the console calls an error, a breach of the CSP included.
+ */
+export async function openPage(browser, options = {}) {
+  const profile = await browser.newContext({ reducedMotion: 'reduce', ...options });
+  onTestFinished(() => profile.close());
+  profile.setDefaultTimeout(60_000);
+  const page = await profile.newPage();
+  const complaints = [];
+  page.on('pageerror', (error) => complaints.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
+  return { page, complaints };
+}
+
+/** What axe finds wrong with a page or a frame as it stands, one line for each element. Expect `[]`. */
+export async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"], preload: false })');
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary.replace(/\s+/g, ' ')}`),
+  );
+}
+
+/** Saves `test-results/<name>.png`, for a person to look at. */
+export async function screenshot(page, name, options = {}) {
+  const file = path.join(root, 'test-results', `${name}.png`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  await page.screenshot({ path: file, ...options });
+}

@@ -1,0 +1,29 @@
+import type { ComponentChildren } from 'preact';
+import { Icon, type IconName } from './icon';
+
+interface Props {
+  onClick: () => void;
+  look?: 'primary' | 'plain' | 'quiet';
+  icon?: IconName;
+  /** The name of a button that shows only an icon. */
+  label?: string;
+  disabled?: boolean;
+  children?: ComponentChildren;
+}
+
+/** Disabled, it keeps the keyboard's focus, which a truly disabled button would drop. */
+export function Button({ onClick, look = 'plain', icon, label, disabled = false, children }: Props) {
+  return (
+    <button
+      type="button"
+      class={`button ${look}`}
+      aria-label={label}
+      title={label}
+      aria-disabled={disabled}
+      onClick={disabled ? undefined : onClick}
+    >
+      {icon && <Icon name={icon} />}
+      {children}
+    </button>
+  );
+}

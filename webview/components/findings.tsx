@@ -1,0 +1,124 @@
+import { useRef } from 'preact/hooks';
+import type { InputOf } from '../../src/contract/devam';
+import type { FindingRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { groupBy } from '../../src/model/group-by';
+import { Button } from './button';
+import { FindingRow } from './finding-row';
+import './findings.css';
+import { requestId } from './request-id';
+import { useSurface } from './surface';
+import { useRequest } from './use-request';
+
+interface Props {
+  task: TaskRecord;
+  /** Shows an anchored finding at its line. */
+  onOpen?: (finding: FindingRecord) => void;
+}
+
+/** The review loop: tick or dismiss, send to the author, then have the reviewer look again. */
+export function Findings({ task, onOpen }: Props) {
+  const { devam, words } = useSurface();
+  const marking = useRequest();
+  const sending = useRequest();
+  const top = useRef<HTMLDivElement>(null);
+  const said = words.findings;
+
+  const inState = (...states: FindingRecord['state'][]) =>
+    task.findings.filter(({ state }) => states.includes(state)).sort(bySeverity);
+  const [open, sent, closed] = [inState('open'), inState('sent'), inState('resolved', 'dismissed')];
+  const ticked = open.filter((finding) => finding.ticked);
+  const waitingReviewer = sent.findLast(({ reviewer }) => reviewer !== undefined)?.reviewer;
+  const reviewing = task.runs.some(
+    ({ number, standing }) => number === waitingReviewer && ['starting', 'working'].includes(standing),
+  );
+
+  // What was pressed is about to leave the page, and the keyboard must not be sent back to its top.
+  const holdFocus = () => top.current?.focus({ preventScroll: true });
+  const mark = (findings: FindingRecord[], change: Pick<InputOf<'findings.mark'>, 'state' | 'ticked'>) => {
+    if (change.state) holdFocus();
+    marking.request(() =>
+      devam.call('findings.mark', { task: task.number, findings: idsOf(findings), ...change }),
+    );
+  };
+  const send = (findings: FindingRecord[]) => {
+    holdFocus();
+    sending.request(() =>
+      devam.call('findings.send', { id: requestId(), task: task.number, findings: idsOf(findings) }),
+    );
+  };
+  const reviewAgain = () =>
+    sending.request(() =>
+      devam.call('findings.recheck', { id: requestId(), task: task.number, run: waitingReviewer }),
+    );
+
+  const list = (findings: FindingRecord[]) => (
+    <ul class="plain-list finding-list">
+      {findings.map((finding) => (
+        <FindingRow
+          key={finding.id}
+          finding={finding}
+          by={task.runs.find(({ number }) => number === finding.reviewer)?.agentName ?? words.you}
+          onOpen={onOpen}
+          onMark={(change) => mark([finding], change)}
+        />
+      ))}
+    </ul>
+  );
+
+  return (
+    <div class="findings stack" ref={top} tabIndex={-1}>
+      {open.length + sent.length > 0 && list([...open, ...sent])}
+      {(open.length > 0 || waitingReviewer !== undefined) && (
+        <div class="row">
+          {[...groupBy(ticked, (finding) => authorOf(finding, task.runs))].map(([author, findings]) => (
+            <Button
+              key={author?.number}
+              look="primary"
+              disabled={sending.busy}
+              onClick={() => send(findings)}
+            >
+              {said.send(findings.length, author?.agentName ?? '')}
+            </Button>
+          ))}
+          {waitingReviewer !== undefined && (
+            <Button
+              look={ticked.length > 0 ? 'plain' : 'primary'}
+              icon="eye"
+              disabled={sending.busy || reviewing}
+              onClick={reviewAgain}
+            >
+              {said.reviewAgain}
+            </Button>
+          )}
+          {open.length > 1 && (
+            <Button disabled={ticked.length === open.length} onClick={() => mark(open, { ticked: true })}>
+              {said.tickAll}
+            </Button>
+          )}
+          {open.length > 0 && ticked.length === 0 && <span class="muted">{said.tickToSend}</span>}
+        </div>
+      )}
+      {marking.problem}
+      {sending.problem}
+      {closed.length > 0 && (
+        <details>
+          <summary class="muted">{said.closed(closed.length)}</summary>
+          {list(closed)}
+        </details>
+      )}
+    </div>
+  );
+}
+
+const idsOf = (findings: FindingRecord[]) => findings.map(({ id }) => id);
+
+function bySeverity(a: FindingRecord, b: FindingRecord): number {
+  const rank = ({ severity }: FindingRecord) => ['high', 'medium', 'low', undefined].indexOf(severity);
+  return rank(a) - rank(b);
+}
+
+/** The run that `findings.send` will reach: the last to work in the directory that the finding is about. */
+function authorOf({ run }: FindingRecord, runs: RunRecord[]): RunRecord | undefined {
+  const about = runs.find(({ number }) => number === run);
+  return runs.findLast(({ role, directory }) => role === 'work' && directory === about?.directory);
+}

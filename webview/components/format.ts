@@ -1,0 +1,42 @@
+import type { RunSummary } from '../../src/contract/summaries';
+import type { Usage } from '../../src/model/turn';
+import type { Words } from './words';
+
+export function dotted(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}
+
+/** "Codex · review", with its number where the task has another run of that name. */
+export function runName(words: Words, run: RunSummary, runs: RunSummary[]): string {
+  const nameOf = ({ agentName, follows, role }: RunSummary) =>
+    dotted(agentName, words.part[follows?.relation ?? role]);
+  const shared = runs.filter((other) => nameOf(other) === nameOf(run)).length > 1;
+  return dotted(nameOf(run), shared && words.run(run.number));
+}
+
+/** The time of day, with as much of the date as differs from today's. */
+export function moment({ locale }: Words, time: number): string {
+  const [then, now] = [new Date(time), new Date()];
+  return then.toLocaleString(locale, {
+    hour: 'numeric',
+    minute: '2-digit',
+    ...(then.toDateString() !== now.toDateString() && { month: 'short', day: 'numeric' }),
+    ...(then.getFullYear() !== now.getFullYear() && { year: 'numeric' }),
+  });
+}
+
+export function dollars({ locale }: Words, amount: number): string {
+  return amount.toLocaleString(locale, {
+    style: 'currency',
+    currency: 'USD',
+    maximumFractionDigits: amount < 0.01 ? 4 : 2,
+  });
+}
+
+export function usageLine(words: Words, { input, output, costUsd }: Usage): string {
+  const short = (amount: number) => amount.toLocaleString(words.locale, { notation: 'compact' });
+  return dotted(
+    words.usage.short(short(input), short(output)),
+    costUsd !== undefined && dollars(words, costUsd),
+  );
+}

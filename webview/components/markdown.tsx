@@ -1,0 +1,53 @@
+import DOMPurify from 'dompurify';
+import MarkdownIt from 'markdown-it';
+import { useMemo } from 'preact/hooks';
+import './markdown.css';
+import { useSurface } from './surface';
+import type { Words } from './words';
+
+/** An agent's Markdown. HTML in it stays text, images are named and never fetched, and only web links are links. */
+export function Markdown({ text }: { text: string }) {
+  const { words, openLink } = useSurface();
+  const html = useMemo(() => render(text, words), [text, words]);
+  const onClick = (event: MouseEvent) => {
+    const link = event.target instanceof Element && event.target.closest('a');
+    if (!link || !openLink) return;
+    event.preventDefault();
+    // VS Code's own listener would open it a second time.
+    event.stopPropagation();
+    openLink(link.href);
+  };
+  return <div class="markdown" onClick={onClick} dangerouslySetInnerHTML={{ __html: html }} />;
+}
+
+const webLink = /^https?:\/\//i;
+
+function render(text: string, words: Words): string {
+  return DOMPurify.sanitize(parser.render(text, { words }), {
+    ALLOWED_TAGS: 'p br hr a em strong s code pre blockquote ul ol li table thead tbody tr th td'.split(' '),
+    ALLOWED_ATTR: ['href', 'title', 'target', 'rel', 'start'],
+    ADD_URI_SAFE_ATTR: ['target', 'rel', 'start'],
+    ALLOWED_URI_REGEXP: webLink,
+    ALLOW_DATA_ATTR: false,
+  });
+}
+
+const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
+const { rules } = parser.renderer;
+const { escapeHtml } = parser.utils;
+
+// File names such as `README.md` and `main.rs` look like hosts.
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+
+// Agents link to files all the time. Such a link keeps its words, and goes nowhere.
+rules.link_open = (tokens, at) => {
+  const href = String(tokens[at]?.attrGet('href'));
+  if (!webLink.test(href)) return '<a>';
+  return `<a href="${escapeHtml(href)}" title="${escapeHtml(href)}" target="_blank" rel="noopener noreferrer">`;
+};
+rules.image = (tokens, at, _options, env) =>
+  escapeHtml((env as { words: Words }).words.image(tokens[at]?.content ?? ''));
+
+// An answer's headings are no part of the page's outline.
+rules.heading_open = () => '<p><strong>';
+rules.heading_close = () => '</strong></p>';

@@ -1,0 +1,115 @@
+import { useEffect, useId, useState } from 'preact/hooks';
+import type { TaskRecord } from '../../src/contract/task-record';
+import { Button } from './button';
+import './notes.css';
+import { useSurface } from './surface';
+import { useDraft } from './use-draft';
+import { useRequest } from './use-request';
+
+/** A pause in typing, so that a sentence is one write to the journal and not forty. */
+const saveAfterMs = 600;
+
+/** The task's notes and its project's. Key it by the task's number. */
+export function Notes({ task }: { task: TaskRecord }) {
+  const { devam, words } = useSurface();
+  const { number, project } = task;
+  return (
+    <div class="notes">
+      <NoteBox
+        name={`task-notes:${number}`}
+        label={words.notes.task}
+        hint={words.notes.taskHint}
+        saved={task.notes}
+        onSave={(notes) => devam.call('task.notes', { task: number, notes })}
+      />
+      <NoteBox
+        name={`project-notes:${project.id}`}
+        label={words.notes.project(project.name)}
+        hint={words.notes.projectHint}
+        saved={task.projectNotes}
+        onSave={(notes) => devam.call('project.notes', { project: project.id, notes })}
+      />
+    </div>
+  );
+}
+
+interface Draft {
+  text: string;
+  /** What the record may say without anyone else having written: what the typing began from, and its own saves. */
+  known: string[];
+}
+
+interface NoteProps {
+  name: string;
+  label: string;
+  hint: string;
+  saved: string;
+  onSave: (text: string) => Promise<unknown>;
+}
+
+/** Typing is shown until the record says the same. If someone else wrote meanwhile, the person chooses. */
+function NoteBox({ name, label, hint, saved, onSave }: NoteProps) {
+  const said = useSurface().words.notes;
+  const { request, problem } = useRequest();
+  const [draft, setDraft] = useDraft<Draft>(name);
+  const [written, setWritten] = useState<string>();
+  const id = useId();
+
+  const conflict = draft !== undefined && draft.text !== saved && !draft.known.includes(saved);
+  const settled = draft?.text === saved && written === saved;
+  const save = () => {
+    if (!draft) return;
+    const { text, known } = draft;
+    setDraft({ text, known: [saved, ...known.slice(-3), text] });
+    request(() => onSave(text).then(() => setWritten(text)));
+  };
+
+  useEffect(() => {
+    if (settled) setDraft(undefined);
+  }, [settled]);
+  useEffect(() => {
+    if (!draft || conflict) return undefined;
+    const timer = setTimeout(save, saveAfterMs);
+    return () => clearTimeout(timer);
+  }, [draft?.text, conflict]);
+
+  return (
+    <div class="stack">
+      <div class="row">
+        <label for={id}>{label}</label>
+        <span id={`${id}-hint`} class="grow muted">
+          {hint}
+        </span>
+        <span class="muted" role="status">
+          {!problem && !conflict && (draft ? said.saving : written === saved && said.saved)}
+        </span>
+      </div>
+      <textarea
+        id={id}
+        class="field"
+        aria-describedby={`${id}-hint`}
+        value={draft?.text ?? saved}
+        onInput={({ currentTarget }) =>
+          setDraft({ text: currentTarget.value, known: draft?.known ?? [saved] })
+        }
+        onBlur={conflict ? undefined : save}
+      />
+      {problem && !conflict && (
+        <div class="row">
+          {problem}
+          <Button onClick={save}>{said.retry}</Button>
+        </div>
+      )}
+      {conflict && (
+        <div class="card warning stack" role="alert">
+          <p>{said.conflict}</p>
+          <pre class="verbatim">{saved}</pre>
+          <div class="row">
+            <Button onClick={save}>{said.keepMine}</Button>
+            <Button onClick={() => setDraft(undefined)}>{said.takeTheirs}</Button>
+          </div>
+        </div>
+      )}
+    </div>
+  );
+}

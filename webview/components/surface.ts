@@ -1,0 +1,24 @@
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { Devam } from '../../src/contract/devam';
+import './controls.css';
+import './theme.css';
+import type { Words } from './words';
+
+/** All that the components need of the page that shows them. */
+export interface Surface {
+  devam: Devam;
+  words: Words;
+  /** Keeps unsent typing across reloads. */
+  drafts: Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>;
+  /** Opens an http(s) link. Without it, the browser opens a new tab. */
+  openLink?: (url: string) => void;
+}
+
+export const SurfaceContext = createContext<Surface | undefined>(undefined);
+
+export function useSurface(): Surface {
+  const surface = useContext(SurfaceContext);
+  if (!surface) throw new Error('This component needs a SurfaceContext around it.');
+  return surface;
+}

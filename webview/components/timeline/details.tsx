@@ -1,0 +1,136 @@
+import type { ApprovalSummary } from '../../../src/contract/summaries';
+import type { MessageRecord, RunRecord, TurnRecord } from '../../../src/contract/task-record';
+import { visible } from '../../../src/model/text';
+import { Button } from '../button';
+import { Excerpt } from '../excerpt';
+import { FileList } from '../file-list';
+import { dotted, moment, usageLine } from '../format';
+import { Markdown } from '../markdown';
+import { useSurface } from '../surface';
+import type { Place, TimelineActions } from './actions';
+
+interface TurnProps {
+  run: RunRecord;
+  turn: TurnRecord;
+  approvals: ApprovalSummary[];
+  actions: TimelineActions;
+}
+
+export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
+  const { words } = useSurface();
+  const { onDiff, onRevert } = actions;
+  const { files, startedAt, endedAt, usage } = turn;
+  const place = { run: run.number, turn: turn.number };
+  const ended = turn.state !== 'running';
+  return (
+    <>
+      {turn.messages.map((message) => (
+        <Message key={message.id} message={message} />
+      ))}
+      {approvals.map((approval) => (
+        <Answered key={approval.id} approval={approval} />
+      ))}
+      {turn.answer && <Excerpt text={turn.answer}>{(shown) => <Markdown text={shown} />}</Excerpt>}
+      {turn.failure && <p class="problem">{turn.failure.message}</p>}
+      {turn.changesMissing && <p class="muted">{words.timeline.noDiff(turn.changesMissing)}</p>}
+      {files.length > 0 && (
+        <FileList
+          files={files}
+          onOpen={onDiff && (({ path }) => onDiff({ ...place, path }))}
+          onRevert={ended ? onRevert && (({ path }) => onRevert({ ...place, path })) : undefined}
+        />
+      )}
+      <div class="row">
+        {files.length > 0 && (
+          <ChangeButtons place={place} onDiff={onDiff} onRevert={ended ? onRevert : undefined} />
+        )}
+        <span class="muted">
+          {dotted(
+            endedAt !== undefined && words.timeline.took(Math.round((endedAt - startedAt) / 1000)),
+            turn.after?.branch,
+            usage && usageLine(words, usage),
+          )}
+        </span>
+      </div>
+    </>
+  );
+}
+
+export function RunDetail({ run, actions }: { run: RunRecord; actions: TimelineActions }) {
+  const { words } = useSurface();
+  return (
+    <>
+      <p class="mono">{visible(run.directory)}</p>
+      {run.detail && <p class="as-typed">{run.detail}</p>}
+      <div class="row">
+        {run.fileCount > 0 && <ChangeButtons place={{ run: run.number }} {...actions} />}
+        <span class="muted">
+          {dotted(words.files.count(run.fileCount), run.usage && usageLine(words, run.usage))}
+        </span>
+      </div>
+    </>
+  );
+}
+
+export function Message({ message }: { message: MessageRecord }) {
+  const { words } = useSurface();
+  const { text, channel, state, because, briefed, route } = message;
+  return (
+    <div class="message">
+      <div class="muted">
+        {dotted(
+          words.you,
+          words.channel[channel],
+          words.message.state[state],
+          because,
+          route,
+          briefed && words.message.briefed,
+        )}
+      </div>
+      <Excerpt text={text}>{(shown) => <div class="as-typed">{shown}</div>}</Excerpt>
+    </div>
+  );
+}
+
+/** Who answered an approval, where and when. */
+function Answered({ approval: { answered, state, command } }: { approval: ApprovalSummary }) {
+  const { words } = useSurface();
+  const answer = answered?.answer;
+  const outcome = words.approval.outcome[state === 'expired' ? 'expired' : (answer?.decision ?? 'choose')];
+  const given =
+    answer?.decision === 'choose'
+      ? answer.choices.flat().join(', ')
+      : answer?.decision === 'deny' && answer.reason;
+  return (
+    <div class="message">
+      <div class="muted">
+        {dotted(
+          outcome,
+          given,
+          answered && words.channel[answered.channel],
+          answered?.by,
+          answered && moment(words, answered.at),
+        )}
+      </div>
+      <Excerpt text={command}>{(shown) => <div class="mono as-typed">{shown}</div>}</Excerpt>
+    </div>
+  );
+}
+
+function ChangeButtons({ place, onDiff, onRevert }: { place: Place } & TimelineActions) {
+  const said = useSurface().words.timeline;
+  return (
+    <>
+      {onDiff && (
+        <Button icon="diffMultiple" onClick={() => onDiff(place)}>
+          {said.openDiff}
+        </Button>
+      )}
+      {onRevert && (
+        <Button icon="discard" onClick={() => onRevert(place)}>
+          {place.turn === undefined ? said.revertRun : said.revertTurn}
+        </Button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { TaskRecord } from '../../../src/contract/task-record';
+import { Button } from '../button';
+import { useSurface } from '../surface';
+import type { TimelineActions } from './actions';
+import { EntryRow } from './entry-row';
+import { Graph } from './graph';
+import { keyOf, layOut } from './layout';
+import './timeline.css';
+
+/** How many rows are drawn, however long the task. */
+const windowSize = 50;
+
+interface Props extends TimelineActions {
+  task: TaskRecord;
+  /** Opens this row and brings it into view, each time that it is a new object. */
+  reveal?: { run: number; turn?: number };
+}
+
+/** A task's runs and turns as a graph, newest first. */
+export function Timeline({ task, reveal, ...actions }: Props) {
+  const said = useSurface().words.timeline;
+  const layout = useMemo(() => layOut(task), [task]);
+  const { entries } = layout;
+  const list = useRef<HTMLOListElement>(null);
+  const [opened, setOpened] = useState<string[]>([]);
+  /** With no `top`, the window follows the newest row. */
+  const [view, setView] = useState<{ top?: string; focus?: string }>({});
+
+  const rowOf = (key: string | undefined) => entries.findIndex((entry) => entry.key === key);
+  const end = rowOf(view.top) + 1 || entries.length;
+  const start = Math.max(0, end - windowSize);
+  const move = (top: number, focus: number) =>
+    setView({ top: top < entries.length - 1 ? entries[top]?.key : undefined, focus: entries[focus]?.key });
+
+  useLayoutEffect(() => {
+    const row = reveal ? rowOf(keyOf(reveal)) : -1;
+    if (!reveal || row === -1) return;
+    setOpened([...opened, keyOf(reveal)]);
+    move(row >= entries.length - windowSize ? entries.length : row + windowSize / 2, row);
+  }, [reveal]);
+
+  useLayoutEffect(() => {
+    const row = view.focus && list.current?.querySelector<HTMLElement>(`[data-key="${view.focus}"]`);
+    if (!row) return;
+    (row.querySelector<HTMLElement>('.entry-summary') ?? row).focus({ preventScroll: true });
+    row.scrollIntoView({ block: 'start' });
+  }, [view]);
+
+  if (entries.length === 0) return <p class="muted">{said.empty}</p>;
+  const toggle = (key: string) =>
+    setOpened(opened.includes(key) ? opened.filter((other) => other !== key) : [...opened, key]);
+  const rows = entries.slice(start, end).map((entry, at) => (
+    <li key={entry.key} data-key={entry.key} tabIndex={-1}>
+      <div class="graph-cell">
+        <Graph layout={layout} row={start + at} entry={entry} />
+      </div>
+      <EntryRow
+        entry={entry}
+        runs={task.runs}
+        open={opened.includes(entry.key)}
+        onToggle={() => toggle(entry.key)}
+        actions={actions}
+      />
+    </li>
+  ));
+
+  return (
+    <div class="timeline">
+      {end < entries.length && (
+        <Button onClick={() => move(end - 1 + windowSize, end)}>{said.later(entries.length - end)}</Button>
+      )}
+      <ol class="plain-list" ref={list} aria-label={said.heading}>
+        {rows.reverse()}
+      </ol>
+      {start > 0 && <Button onClick={() => move(start - 1, start - 1)}>{said.earlier(start)}</Button>}
+    </div>
+  );
+}
