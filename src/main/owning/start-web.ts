@@ -1,3 +1,32 @@
+import path from 'node:path';
+import { servePage } from '../../channels/web/serve-page';
+import { messageOf } from '../../model/errors';
+import { visit } from '../../work/callers/visit';
+import { devicesOf } from '../../work/web/devices';
+import { siteOf } from '../../work/web/site';
 import type { Work } from '../../work/work';
 
-export const startWeb: (work: Work) => () => Promise<void> = () => () => Promise.resolve();
+/** Serves the web page whenever it is on. Returns the way to stop. */
+export function startWeb(work: Work): () => Promise<void> {
+  const { dist, log } = work.setting;
+  try {
+    const site = siteOf(work);
+    return site.serveWith(async (at) =>
+      servePage(
+        {
+          assets: path.join(dist, 'webview'),
+          log,
+          now: () => work.setting.now(),
+          addresses: () => site.addresses(),
+          visit: (caller) => visit(work, caller),
+          devices: devicesOf(work),
+        },
+        at,
+      ),
+    );
+  } catch (error) {
+    // Settings that cannot be read cost the page alone. `devam web status` reports the same error.
+    log.warn(`The web page is not served. ${messageOf(error)}`);
+    return () => Promise.resolve();
+  }
+}

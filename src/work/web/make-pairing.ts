@@ -11,11 +11,10 @@ const onlyHere =
 export const makePairing: Operation<'web.pair'> = async (work, { publicAddress }) => {
   const site = siteOf(work);
   const given = publicAddress === undefined ? [] : [asPageAddress(publicAddress)];
-  // Forwarded addresses come and go, so the oldest make way. One on loopback needs no remembering.
-  const known = (await site.status()).publicAddresses;
-  const kept = new Set([...given.filter((address) => !isLoopback(address)), ...known]);
-  const publicAddresses = [...kept].slice(0, mostPublicAddresses);
-  const { warnings, address: local = '' } = await site.configure({ on: true, publicAddresses });
+  const { publicAddresses: known, address: local = '' } = await site.configure({ on: true });
+  // Forwarded addresses come and go, so the oldest make way. An editor that forwards nothing gives the local one.
+  const kept = new Set([...given.filter((address) => address !== local), ...known]);
+  const { warnings } = await site.configure({ publicAddresses: [...kept].slice(0, mostPublicAddresses) });
 
   const address = site.addresses().find((each) => !isLoopback(each)) ?? given[0] ?? local;
   const { code, expiresAt } = devicesOf(work).invite();

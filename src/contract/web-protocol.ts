@@ -1,0 +1,43 @@
+import type { OperationName } from './devam';
+
+/**
+ * What the web page and its server agree on. Every path is relative to the page.
+ *
+ *     POST api/pair        {code, name}  ->  {token}
+ *     POST api/call/NAME   the operation's input  ->  {answer}
+ *     GET  api/events      server-sent events, each an `OwnerEvent`
+ *     POST api/unpair
+ *
+ * A refusal is `{error: {code, message}}`, with status 401 when the device is not paired.
+ */
+
+/** Not `Authorization`, which a tunnel's own log-in may use, and not a cookie, which every port of a host is sent. */
+export const tokenHeader = 'x-devam-token';
+export const timeZoneHeader = 'x-devam-time-zone';
+
+/** Proxies drop a stream that is silent for a minute, and a page takes two missed beats to mean a dead line. */
+export const heartbeatMs = 10_000;
+
+/** All that a paired device may ask for. docs/security.md says the same in words. */
+export const pageOperations = [
+  'overview',
+  'agent.list',
+  'task.list',
+  'task.show',
+  'task.seen',
+  'task.create',
+  'task.status',
+  'run.continue',
+  'run.follow',
+  'run.interrupt',
+  'message.cancel',
+  'approval.list',
+  'approval.answer',
+  'words.say',
+  'words.act',
+  'changes.list',
+  'changes.read',
+  'findings.mark',
+  'findings.send',
+] as const satisfies OperationName[];
+export type PageOperation = (typeof pageOperations)[number];
