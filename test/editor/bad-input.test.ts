@@ -28,7 +28,6 @@ test('an untrusted workspace, a missing agent and a broken node-pty each say why
     .first()
     .click();
   await window.sees(window.sideBar, 'Say what you want done');
-  await window.page.keyboard.press('Escape');
 
   await window.command('Devam: New Task');
   await window.sees(window.choices, '/nowhere/claude');

@@ -1,13 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { commands, Disposable, EventEmitter, l10n, window, workspace, type TreeView } from 'vscode';
-import type { TaskSummary } from '../../contract/summaries';
 import type { ErrorReporter } from '../commands/error-reporter';
 import type { Subject } from '../commands/subject';
+import { coalesced } from '../connection/coalesced';
 import type { Link } from '../connection/link';
 import type { LiveOverview } from '../connection/live-overview';
 import { needNodes, projectNode, runNodes, taskNode, type Node } from './node';
+import { TaskList } from './task-list';
 import { treeItem } from './tree-item';
 
-const pageSize = 50;
+/** The editor starts a redraw over when it is asked for another, so a stream of changes would never be drawn. */
+const redrawMs = 400;
 
 /** Ages are shown in minutes. */
 const tickMs = 60_000;
@@ -17,8 +20,9 @@ export class TaskTree {
   private readonly changes = new EventEmitter<undefined>();
   private readonly view: TreeView<Node>;
   private readonly listening: Disposable;
-  /** How many pages of each list have been asked for, by the id of its parent row. */
-  private readonly pages = new Map<string, number>();
+  /** The lists that have been opened, by the id of their parent row. */
+  private readonly lists = new Map<string, TaskList>();
+  private drawn = '';
   private readonly revealing = new Set<string>();
   private selection: Subject | undefined;
   private toReveal: number | undefined;
@@ -62,12 +66,12 @@ export class TaskTree {
   select(task: number): void {
     this.selection = { task };
     this.toReveal = this.view.visible ? task : undefined;
-    this.changes.fire(undefined);
+    this.errors.quietly(this.redraw());
   }
 
   showMore(list: string | undefined): void {
-    if (list) this.pages.set(list, (this.pages.get(list) ?? 1) + 1);
-    this.changes.fire(undefined);
+    if (list) this.lists.get(list)?.extend();
+    this.errors.quietly(this.redraw());
   }
 
   dispose(): void {
@@ -86,8 +90,24 @@ export class TaskTree {
       count > 0 ? { value: count, tooltip: l10n.t('Tasks that need you: {0}', count) } : undefined;
     const known = state.kind === 'waiting' ? 'waiting' : this.overview.current ? 'ready' : undefined;
     void commands.executeCommand('setContext', 'devam.link', known);
-    this.changes.fire(undefined);
+    if (state.kind === 'connected') this.errors.quietly(this.redraw());
   }
+
+  /** Reads before it asks the editor to draw, and asks only when something is new. */
+  private readonly redraw = coalesced(async () => {
+    const projects = this.projects();
+    for (const [id, list] of this.lists) {
+      if (!projects.some((node) => 'project' in node && node.project === list.project)) this.lists.delete(id);
+    }
+    // A list that cannot be read keeps its rows, and its project's row says why.
+    await Promise.allSettled([...this.lists.values()].map((list) => list.read()));
+    const lists = [...this.lists.values()].map(({ tasks }) => tasks);
+    const drawing = JSON.stringify([projects, this.overview.current?.needsYou, lists, this.toReveal]);
+    if (drawing === this.drawn) return;
+    this.drawn = drawing;
+    this.changes.fire(undefined);
+    await sleep(redrawMs);
+  });
 
   private roots(): Node[] {
     this.devam.wake();
@@ -138,19 +158,16 @@ export class TaskTree {
     part: 'current' | 'history',
     count: number,
   ): Promise<Node[]> {
-    const wanted = Math.min(count, (this.pages.get(parent.id) ?? 1) * pageSize);
-    // By number, since a task that is added between two pages would push another into both.
-    const tasks = new Map<number, TaskSummary>();
-    for (let offset = 0; offset < wanted; offset += pageSize) {
-      const reading = this.devam.call('task.list', { project, part, offset, limit: pageSize });
-      this.errors.quietly(reading);
-      for (const task of await reading.catch(() => [])) tasks.set(task.number, task);
+    let list = this.lists.get(parent.id);
+    if (!list) {
+      list = new TaskList(this.devam, project, part);
+      this.lists.set(parent.id, list);
+      await Promise.allSettled([list.read()]);
     }
-    const rows = [...tasks.values()].map((task) => taskNode(task, parent));
+    const rows = list.tasks.map((task) => taskNode(task, parent));
     this.revealAmong(rows);
-    return wanted < count
-      ? [...rows, { kind: 'more', id: `${parent.id}/more`, parent, list: parent.id }]
-      : rows;
+    const more: Node = { kind: 'more', id: `${parent.id}/more`, parent, list: parent.id };
+    return list.isCut && rows.length < count ? [...rows, more] : rows;
   }
 
   private revealAmong(rows: Node[]): void {

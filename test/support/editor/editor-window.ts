@@ -53,6 +53,8 @@ export class EditorWindow {
 
   async ready() {
     await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').waitFor({ timeout: 120_000 });
+    // With no graphics card, one spinning icon keeps a whole core busy.
+    await this.page.addStyleTag({ content: '*, *::before { animation: none !important; }' });
   }
 
   /** Waits until `part` shows each of `wanted`, a string or a pattern, and returns its text. */
