@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { PageAction } from './page-action';
+
+/** The operations that a page may call, each for its own task only. */
+export const PageOperation = z.enum([
+  'task.show',
+  'task.brief',
+  'task.notes',
+  'project.notes',
+  'run.continue',
+  'message.cancel',
+  'approval.answer',
+  'findings.mark',
+  'findings.send',
+  'findings.recheck',
+  'revert.undo',
+]);
+export type PageOperation = z.infer<typeof PageOperation>;
+
+/** What a page says. One with an `id` gets a `reply` or a `failure`. */
+export const FromPage = z.discriminatedUnion('type', [
+  /** Its first word, each time that it loads. Nothing is posted to it before. */
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('call'), id: z.number(), name: PageOperation, input: z.looseObject({}) }),
+  z.object({ type: z.literal('act'), id: z.number(), action: PageAction }),
+  /** Unsent typing. Without `value`, it was sent or dropped. */
+  z.object({ type: z.literal('draft'), key: z.string(), value: z.string().optional() }),
+]);
+export type FromPage = z.infer<typeof FromPage>;
+
+/** Where on its page a task is opened. A `turn` with no `run` is the current run's. */
+export interface Spot {
+  run?: number;
+  turn?: number;
+  section?: 'findings';
+}
+
+export type Drafts = Record<string, string>;
+
+export type ToPage =
+  | { type: 'start'; task: number; drafts: Drafts }
+  | { type: 'reveal'; spot: Spot }
+  | { type: 'changed' }
+  | { type: 'reply'; id: number; output: unknown }
+  | { type: 'failure'; id: number; message: string };

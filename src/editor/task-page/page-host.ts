@@ -1,0 +1,124 @@
+import * as z from 'zod';
+import type { Devam } from '../../contract/devam';
+import type { OwnerEvent } from '../../contract/events';
+import { operations } from '../../contract/operations/all';
+import type { TaskRecord } from '../../contract/task-record';
+import { DevamError, messageOf, parse } from '../../model/errors';
+import { FromPage, type Drafts, type PageOperation, type Spot, type ToPage } from './messages';
+import type { PageAction } from './page-action';
+
+interface Options {
+  task: number;
+  devam: Pick<Devam, 'call'>;
+  drafts: { read(): Drafts; write(drafts: Drafts): void };
+  post(message: ToPage): void;
+  act(action: PageAction): unknown;
+  onRecord(record: TaskRecord): void;
+}
+
+/** `shown` is on a screen that the person may have left. Only `watched` counts as seeing. */
+export type Presence = 'hidden' | 'shown' | 'watched';
+
+const Request = z.object({ id: z.number() });
+
+/** The editor's end of one task's page: what the page may do, and what it is told. It knows nothing of VS Code. */
+export class PageHost {
+  private presence: Presence = 'hidden';
+  private ready = false;
+  private stale = false;
+  private spot: Spot | undefined;
+  private record: TaskRecord | undefined;
+
+  constructor(private readonly options: Options) {}
+
+  async receive(sent: unknown): Promise<void> {
+    const id = Request.safeParse(sent).data?.id;
+    try {
+      const output = await this.serve(parse(FromPage, sent, "The task page's request"));
+      if (id !== undefined) this.options.post({ type: 'reply', id, output });
+    } catch (error) {
+      if (id === undefined) throw error;
+      this.options.post({ type: 'failure', id, message: messageOf(error) });
+    }
+  }
+
+  reveal(spot: Spot): void {
+    this.spot = spot;
+    this.catchUp();
+  }
+
+  hear(event: OwnerEvent): void {
+    if (event.type !== 'changed' || !(event.tasks?.includes(this.options.task) ?? true)) return;
+    this.stale = true;
+    this.catchUp();
+  }
+
+  setPresence(presence: Presence): void {
+    this.presence = presence;
+    // What a stale page is about to read is marked once it has.
+    if (!this.stale) this.markSeen();
+    this.catchUp();
+  }
+
+  private async serve(message: FromPage): Promise<unknown> {
+    const { task, drafts } = this.options;
+    switch (message.type) {
+      case 'call':
+        return this.call(message.name, message.input);
+      case 'act':
+        await this.options.act(message.action);
+        break;
+      case 'ready':
+        this.ready = true;
+        this.options.post({ type: 'start', task, drafts: drafts.read() });
+        this.catchUp();
+        break;
+      case 'draft': {
+        const others = Object.entries(drafts.read()).filter(([key]) => key !== message.key);
+        const own = message.value === undefined ? {} : { [message.key]: message.value };
+        drafts.write({ ...Object.fromEntries(others), ...own });
+      }
+    }
+    return undefined;
+  }
+
+  private async call(name: PageOperation, sent: unknown): Promise<unknown> {
+    const { task, devam } = this.options;
+    const input = parse<z.infer<(typeof operations)[PageOperation]['input']>>(
+      operations[name].input,
+      sent,
+      `The input of ${name}`,
+    );
+    const own =
+      'task' in input
+        ? input.task === task
+        : 'project' in input
+          ? input.project === this.record?.project.id
+          : this.record?.approvals.some(({ id }) => id === input.approval);
+    if (!own) throw new DevamError('refused', `The page of #${task} can act only on its own task.`);
+    if (name !== 'task.show') return devam.call(name, input);
+
+    const record = await devam.call(name, { task });
+    this.record = record;
+    this.options.onRecord(record);
+    this.markSeen();
+    return record;
+  }
+
+  /** A hidden page reads nothing, however much happens, until it is shown again. */
+  private catchUp(): void {
+    if (!this.ready || this.presence === 'hidden') return;
+    if (this.stale) this.options.post({ type: 'changed' });
+    if (this.spot) this.options.post({ type: 'reveal', spot: this.spot });
+    this.stale = false;
+    this.spot = undefined;
+  }
+
+  private markSeen(): void {
+    const { task, devam } = this.options;
+    const unseen = this.record?.runs.some(({ turns }) => turns.some((turn) => turn.unseen));
+    if (this.presence !== 'watched' || !unseen) return;
+    // If it fails the task stays unread, and the next read tries again.
+    devam.call('task.seen', { task }).catch(() => undefined);
+  }
+}

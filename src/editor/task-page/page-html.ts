@@ -1,0 +1,27 @@
+import { newToken } from '../../platform/ids';
+
+interface Sources {
+  script: string;
+  style: string;
+  /** Where style sheets may come from. */
+  origin: string;
+}
+
+/** The page's shell. It holds nothing of the task, and may load its own script and styles and nothing else. */
+export function pageHtml({ script, style, origin }: Sources): string {
+  const nonce = newToken();
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${origin} 'nonce-${nonce}'; base-uri 'none'; form-action 'none'`;
+  return `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Devam</title>
+    <link rel="stylesheet" href="${style}">
+  </head>
+  <body>
+    <script nonce="${nonce}" src="${script}"></script>
+  </body>
+</html>`;
+}
