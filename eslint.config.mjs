@@ -62,7 +62,12 @@ export default defineConfig(
       'no-restricted-imports': [
         'error',
         {
-          patterns: [{ regex: '/src/(?!contract/|model/)|^node:', message: 'Pages know only the contract.' }],
+          patterns: [
+            {
+              regex: '^(\\.\\./)+src/(?!contract/|model/|editor/task-page/(messages|page-action)$)|^node:',
+              message: 'Pages know only the contract.',
+            },
+          ],
         },
       ],
     },

@@ -1,6 +1,6 @@
 import { Terminal } from '@xterm/headless';
 import fs from 'node:fs';
-import pty from 'node-pty';
+import * as pty from 'node-pty';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openDesk } from '../../support/desk';

@@ -1,0 +1,87 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import * as pty from 'node-pty';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from '../../src/contract/connect';
+import { claimOwnership } from '../../src/main/owner';
+import { homeAt } from '../../src/platform/home';
+import { newId } from '../../src/platform/ids';
+import { agentEnvironment } from '../support/agent-home';
+import { startModel } from '../support/model/server';
+import { median } from './measure';
+
+const rounds = 9;
+const answer = 'Marker of the first answer.';
+
+/** Continue on a stopped run until Devam has Claude Code ready, against `claude --resume` drawing its prompt in a bare pty. */
+export default async function measureResume() {
+  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-')));
+  const directory = path.join(root, 'shop');
+  fs.mkdirSync(directory);
+  const model = await startModel();
+  const environment = agentEnvironment({
+    home: path.join(root, 'home'),
+    modelUrl: model.url,
+    directories: [directory],
+  });
+  const home = homeAt(environment.DEVAM_HOME);
+  const log = { info: () => undefined, warn: console.error };
+  const owner = await claimOwnership({ home, dist: path.join(__dirname, '../../dist'), kind: 'window', log });
+  const devam = await connect(home, { channel: 'cli' });
+  try {
+    await devam.call('project.open', { folder: directory, environment });
+    const { task } = await devam.call('task.create', {
+      id: newId(),
+      directory,
+      prompt: `@SAY ${answer}`,
+      agent: 'claude',
+    });
+    await devam.call('task.wait', { task });
+    await devam.call('run.stop', { task });
+    const [{ providerId }] = (await devam.call('task.show', { task })).runs[0].sessions;
+
+    const times = { ours: [], bare: [] };
+    for (let round = 0; round < rounds; round++) {
+      const start = performance.now();
+      const { way } = await devam.call('run.continue', { id: newId(), task });
+      times.ours.push(performance.now() - start);
+      const { standing } = (await devam.call('task.summary', { task })).runs[0];
+      if (way !== 'resume' || !['idle', 'unread'].includes(standing))
+        throw new Error(`Continue gave ${way}, ${standing}.`);
+      await devam.call('run.stop', { task });
+      times.bare.push(await bareResume(providerId, directory, environment));
+    }
+    return { resume: { ours: median(times.ours), baseline: median(times.bare), unit: 'ms', target: 1.5 } };
+  } finally {
+    await devam.call('run.stop', { task: 1 });
+    await owner.close();
+    model.close();
+    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+async function bareResume(id, cwd, env) {
+  const start = performance.now();
+  const claude = pty.spawn(path.join(env.HOME, 'bin/claude'), ['--resume', id], {
+    cwd,
+    env,
+    cols: 120,
+    rows: 36,
+  });
+  const events = new EventTarget();
+  let screen = '';
+  claude.onExit(() => events.dispatchEvent(new Event('exit')));
+  claude.onData((data) => {
+    screen += data;
+    if (/Marker[^]*❯/.test(screen)) events.dispatchEvent(new Event('ready'));
+  });
+  await once(events, 'ready', { signal: AbortSignal.timeout(60_000) });
+  const ms = performance.now() - start;
+  // Lets it finish starting, so that it leaves its files in order.
+  await sleep(500);
+  claude.kill('SIGTERM');
+  await once(events, 'exit');
+  return ms;
+}
