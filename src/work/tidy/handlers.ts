@@ -1,13 +1,14 @@
 import type { tidyOperations } from '../../contract/operations/tidy';
-import { DevamError } from '../../model/errors';
 import type { Table } from '../work';
-
-const notYet = () => Promise.reject(new DevamError('refused', 'This build cannot tidy tasks.'));
+import { mergeTasks } from './merge-tasks';
+import { moveRun } from './move-run';
+import { splitTask } from './split-task';
+import { listTidyings, undoTidying } from './undo-tidying';
 
 export const tidyHandlers: Table<typeof tidyOperations> = {
-  'tidy.move': notYet,
-  'tidy.split': notYet,
-  'tidy.merge': notYet,
-  'tidy.list': () => [],
-  'tidy.undo': notYet,
+  'tidy.move': moveRun,
+  'tidy.split': splitTask,
+  'tidy.merge': mergeTasks,
+  'tidy.list': listTidyings,
+  'tidy.undo': undoTidying,
 };

@@ -1,0 +1,96 @@
+import { DevamError } from '../../model/errors';
+import type { Run } from '../../model/run';
+import { labelOf } from '../../model/title';
+import type { Held } from '../projects/open-project';
+import { readRun } from '../reading/run-state';
+import { runsOf } from '../reading/runs-of';
+import { stopRuns } from '../runs/stop-runs';
+import { freshTask } from '../tasks/with-task';
+import type { Operation, Work } from '../work';
+import { joinRuns } from './cut-run';
+import type { Draft } from './draft';
+import { handOver } from './hand-over';
+import { notesFrom, unmerge } from './merge-tasks';
+import { anyLive, unmove } from './move-run';
+import { repeated, settle, tidy, withBoth } from './tidy';
+import { tidyLog, type Entry, type EntryOf } from './tidy-log';
+
+export const listTidyings: Operation<'tidy.list'> = async (work, { task }) =>
+  (await undoable(work)).filter((entry) => task === undefined || involves(entry, task)).reverse();
+
+/** It works on the record as it is now, and puts back no old copy of it, so nothing that happened since is lost. */
+export const undoTidying: Operation<'tidy.undo'> = async (work, { id }) => {
+  const known = await repeated(work, id);
+  if (!known) throw new DevamError('not-found', 'Devam has no record of that move, split or merge.');
+  if (known.undoneAt !== undefined) return known;
+
+  const undone = await withBoth(work, [known.task, known.from], async (there, back) => {
+    const entry = (await repeated(work, id)) ?? known;
+    if (entry.undoneAt !== undefined) return entry;
+    checkLatest(entry, await undoable(work));
+    if (entry.kind === 'split') await endEarlierSide(work, back, entry);
+
+    const [home, away] = [back, there].map((held) => ({ ...held, task: freshTask(held) })) as [Held, Held];
+    return tidy(work, away, (draft) => {
+      const runs = entry.kind === 'split' ? unsplit(draft, entry, home, away) : unmove(draft, entry, home, away);
+      if (entry.kind === 'merge') unmerge(draft, entry, home, away);
+      else if (runs.length === 0) throw movedOn(entry);
+      if (anyLive(draft, runs)) draft.amend('task', home.task, { status: 'open', closedAt: undefined });
+      const label = labelOf(entry.kind === 'merge' ? { ...home.task, ...entry.giver } : home.task);
+      const summary = `Undid the ${entry.kind}. The work is back in ${label}.`;
+      return { ...entry, summary, undoneAt: work.setting.now() };
+    });
+  }).catch(async (error: unknown) => {
+    // The same request, sent twice at once: the first has removed the task that the split made.
+    const entry = await repeated(work, id);
+    if (entry?.undoneAt === undefined) throw error;
+    return entry;
+  });
+  return settle(work, undone);
+};
+
+/** Everything in the new task goes back, its notes too, and the task itself is removed. */
+function unsplit(draft: Draft, entry: EntryOf<'split'>, home: Held, away: Held): Run[] {
+  const runs = runsOf(away);
+  const later = runs.find(({ id }) => id === entry.laterId);
+  const earlier = runsOf(home).find(({ id }) => id === entry.earlierId);
+  if (!later || (entry.earlierId && !earlier)) throw movedOn(entry);
+  handOver(draft, runs, home.task, entry.numbers);
+  if (earlier) joinRuns(draft, earlier, later, entry);
+  draft.amend('task', home.task, {
+    notes: home.task.notes + notesFrom(away.task, home.task, { withGoal: false }),
+    touchedAt: Math.max(home.task.touchedAt, away.task.touchedAt === entry.at ? 0 : away.task.touchedAt),
+  });
+  draft.remove('task', away.task.id);
+  return runs;
+}
+
+/** A run has one process, so the earlier side's must end before the two are joined. */
+async function endEarlierSide(work: Work, home: Held, { earlierId }: EntryOf<'split'>): Promise<void> {
+  const earlier = runsOf(home).find(({ id }) => id === earlierId);
+  if (!earlier) return;
+  const { launch, standing } = readRun(home.project.store, earlier);
+  if (!launch) return;
+  if (['starting', 'working', 'waiting', 'running'].includes(standing)) {
+    const cause = `Run ${earlier.number} of #${home.task.number} is at work, and undoing the split would end it.`;
+    throw new DevamError('conflict', `${cause} Wait for it or stop it, then undo.`);
+  }
+  await stopRuns(work, home, [earlier]);
+}
+
+async function undoable(work: Work): Promise<Entry[]> {
+  const standing = (await tidyLog(work).entries()).filter(({ undoneAt }) => undoneAt === undefined);
+  const projects = await work.projects.all();
+  return standing.filter(({ from, task }) => projects.some(({ store }) => store.count('task', { number: [from, task] }) === 2));
+}
+
+function checkLatest(entry: Entry, entries: Entry[]): void {
+  const last = entries.findLast((each) => involves(each, entry.from) || involves(each, entry.task));
+  if (last && last.id !== entry.id)
+    throw new DevamError('conflict', `Undo the later ${last.kind} first: ${last.summary}`);
+}
+
+const involves = ({ from, task }: Entry, number: number) => from === number || task === number;
+
+const movedOn = ({ kind, task }: Entry) =>
+  new DevamError('conflict', `That ${kind} cannot be undone: what went to #${task} is no longer there.`);
