@@ -1,13 +1,8 @@
-import type { RunSummary } from '../../../src/contract/summaries';
+import { colourOf } from '../run-badge';
 import type { Entry, Layout, Track } from './layout';
 
 /** Pixels. A row's node is level with its first line, and a fork has joined its lane by `forkEnd`. */
 const [margin, widestStep, widestGraph, nodeAt, forkEnd] = [9, 18, 108, 16, 44];
-
-/** The class that gives a run its colour, wherever it is drawn. */
-export function colourOf({ number }: RunSummary): string {
-  return `lane-${(number - 1) % 5}`;
-}
 
 /** One row's slice of the graph, as tall as the row. Time runs upwards. The row's words say all that it shows. */
 export function Graph({ layout, row, entry }: { layout: Layout; row: number; entry: Entry }) {

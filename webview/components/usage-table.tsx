@@ -1,0 +1,68 @@
+import type { TaskRecord } from '../../src/contract/task-record';
+import type { Usage } from '../../src/model/turn';
+import { dollars } from './format';
+import { RunBadge } from './run-badge';
+import { useSurface } from './surface';
+import './usage-table.css';
+
+/** Tokens for each run and the task, and a cost only where an agent reported one. */
+export function UsageTable({ task }: { task: TaskRecord }) {
+  const { words } = useSurface();
+  const said = words.usage;
+  if (!task.usage) return <p class="muted">{said.none}</p>;
+
+  const priced = task.usage.costUsd !== undefined;
+  const headings = [
+    said.run,
+    said.turns,
+    said.input,
+    said.cached,
+    said.output,
+    ...(priced ? [said.cost] : []),
+  ];
+  const cells = (turns: number, usage: Usage | undefined) => (
+    <>
+      {[turns, usage?.input, usage?.cached, usage?.output].map((amount, at) => (
+        <td key={at}>{amount?.toLocaleString(words.locale) ?? '–'}</td>
+      ))}
+      {priced && <td>{usage?.costUsd === undefined ? '–' : dollars(words, usage.costUsd)}</td>}
+    </>
+  );
+  const gaps = task.runs.some(({ usage }) => !usage || (priced && usage.costUsd === undefined));
+
+  return (
+    <div class="stack">
+      <table class="usage">
+        <thead>
+          <tr>
+            {headings.map((heading) => (
+              <th key={heading} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {task.runs.map((run) => (
+            <tr key={run.number}>
+              <th scope="row">
+                <RunBadge run={run} runs={task.runs} />
+              </th>
+              {cells(run.turnCount, run.usage)}
+            </tr>
+          ))}
+        </tbody>
+        <tfoot>
+          <tr>
+            <th scope="row">{said.total}</th>
+            {cells(
+              task.runs.reduce((total, run) => total + run.turnCount, 0),
+              task.usage,
+            )}
+          </tr>
+        </tfoot>
+      </table>
+      {gaps && <p class="muted">{said.unreported}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { Button } from '../components/button';
+import { LineCounts } from '../components/file-list';
+import { dotted, runName } from '../components/format';
+import { RunBadge } from '../components/run-badge';
+import { useSurface } from '../components/surface';
+import type { Act } from './editor';
+import { Section } from './section';
+
+/** Where the work is, once any of it is in a worktree: the last run to work in each directory. */
+export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
+  const { words } = useSurface();
+  const said = words.page;
+  const workers = task.runs.filter(({ role }) => role === 'work');
+  const attempts = [...new Map(workers.map((run) => [run.directory, run])).values()];
+  if (!attempts.some(({ worktree }) => worktree)) return null;
+  const current = workers.find(({ number }) => number === task.currentRun);
+
+  const rowOf = (attempt: RunRecord) => {
+    const { number: run, worktree, standing, fileCount } = attempt;
+    const isCurrent = attempt.directory === current?.directory;
+    return (
+      <li key={run} class="row">
+        <div class="grow">
+          <div class="row">
+            <RunBadge run={attempt} runs={task.runs} />
+            {isCurrent && attempts.length > 1 && <span class="chip">{said.current}</span>}
+            <LineCounts of={[attempt]} />
+          </div>
+          <div class="muted as-typed">
+            {dotted(
+              worktree?.branch ?? said.checkout,
+              words.standing[standing],
+              words.files.count(fileCount),
+            )}
+          </div>
+        </div>
+        <div class="row" role="group" aria-label={runName(words, attempt, task.runs)}>
+          {current && !isCurrent && (
+            <Button onClick={() => act({ kind: 'compare', run, against: current.number })}>
+              {said.compare}
+            </Button>
+          )}
+          {attempts.length > 1 && <Button onClick={() => act({ kind: 'keep', run })}>{said.keep}</Button>}
+          {worktree && <Button onClick={() => act({ kind: 'apply', run })}>{said.apply}</Button>}
+        </div>
+      </li>
+    );
+  };
+  return (
+    <Section heading={said.attempts}>
+      <ul class="plain-list attempts">{attempts.map(rowOf)}</ul>
+    </Section>
+  );
+}

@@ -1,0 +1,84 @@
+import type { Devam } from '../../src/contract/devam';
+import type { OwnerEvent } from '../../src/contract/events';
+import type { PageAction } from '../../src/editor/task-page/page-action';
+import type { Spot, ToPage } from '../../src/editor/task-page/messages';
+import type { Surface } from '../components/surface';
+
+declare function acquireVsCodeApi(): { postMessage(message: unknown): void; setState(state: unknown): void };
+
+/** Hands something to the editor. Its failure is shown under the page's title. */
+export type Act = (action: PageAction) => void;
+
+/** The editor around the page. */
+export interface Editor extends Pick<Surface, 'devam' | 'drafts'> {
+  task: number;
+  act(action: PageAction): Promise<unknown>;
+  /** Sets the one listener, which hears at once of a spot that was asked for before. */
+  onReveal(listener: (spot: Spot) => void): void;
+}
+
+/** Says that the page is ready, and resolves once the editor has said which task it shows. */
+export function connectToEditor(): Promise<Editor> {
+  const vscode = acquireVsCodeApi();
+  const waiting = new Map<number, { resolve(output: unknown): void; reject(error: Error): void }>();
+  const listeners = new Set<(event: OwnerEvent) => void>();
+  let early: Spot | undefined;
+  let reveal = (spot: Spot): void => void (early = spot);
+  // A reply to the page as it was before a reload must not pass for one to this.
+  let lastId = Date.now();
+
+  const ask = <Output>(message: object) =>
+    new Promise<Output>((resolve, reject) => {
+      waiting.set(++lastId, { resolve, reject });
+      vscode.postMessage({ ...message, id: lastId });
+    });
+  const devam: Devam = {
+    call: (name, input) => ask({ type: 'call', name, input }),
+    onEvent(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+  };
+
+  const editorOf = (task: number, drafts: Map<string, string>): Editor => ({
+    task,
+    devam,
+    act: (action) => ask({ type: 'act', action }),
+    drafts: {
+      getItem: (key) => drafts.get(key) ?? null,
+      setItem(key, value) {
+        drafts.set(key, value);
+        vscode.postMessage({ type: 'draft', key, value });
+      },
+      removeItem(key) {
+        drafts.delete(key);
+        vscode.postMessage({ type: 'draft', key });
+      },
+    },
+    onReveal(listener) {
+      reveal = listener;
+      if (early) listener(early);
+    },
+  });
+
+  return new Promise((resolve) => {
+    addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
+      switch (data.type) {
+        case 'start':
+          vscode.setState({ task: data.task });
+          return resolve(editorOf(data.task, new Map(Object.entries(data.drafts))));
+        case 'reveal':
+          return reveal(data.spot);
+        case 'changed':
+          return listeners.forEach((listener) => listener(data));
+        case 'reply':
+          waiting.get(data.id)?.resolve(data.output);
+          return void waiting.delete(data.id);
+        case 'failure':
+          waiting.get(data.id)?.reject(new Error(data.message));
+          return void waiting.delete(data.id);
+      }
+    });
+    vscode.postMessage({ type: 'ready' });
+  });
+}

@@ -1,0 +1,82 @@
+import type { ComponentChildren } from 'preact';
+import type { TaskRecord } from '../../src/contract/task-record';
+import { LineCounts } from '../components/file-list';
+import { Icon } from '../components/icon';
+import { RunBadge } from '../components/run-badge';
+import { useSurface } from '../components/surface';
+import type { Act } from './editor';
+import { ToolbarButton } from './toolkit';
+
+export function Header({ task, act, children }: { task: TaskRecord; act: Act; children: ComponentChildren }) {
+  const { words } = useSurface();
+  const said = words.page;
+  const current = task.runs.find(({ number }) => number === task.currentRun);
+  const branch = current?.turns.findLast(({ after }) => after)?.after?.branch ?? current?.worktree?.branch;
+  const unchanged = task.runs.every(({ fileCount }) => fileCount === 0);
+  const shown = task.runs.filter(
+    (run) => run === current || ['starting', 'working', 'waiting'].includes(run.standing),
+  );
+
+  return (
+    <header class="stack">
+      <div class="masthead">
+        <div class="grow">
+          <h1>
+            <span class="muted">#{task.number}</span> {task.title}
+          </h1>
+          <div class="row facts muted">
+            {task.status !== 'open' && <span class="chip">{said.status[task.status]}</span>}
+            <span>{task.project.name}</span>
+            {branch && (
+              <span>
+                <Icon name="gitBranch" /> {branch}
+              </span>
+            )}
+            <span class="row facts" role="status">
+              {shown.map((run) => (
+                <span key={run.number}>
+                  <RunBadge run={run} runs={task.runs} /> · {words.standing[run.standing]}
+                </span>
+              ))}
+            </span>
+            {current && <LineCounts of={[current]} />}
+          </div>
+        </div>
+        <div class="row">
+          <ToolbarButton
+            appearance="primary"
+            icon="play"
+            label={said.continue}
+            onClick={() => act({ kind: 'continue' })}
+          />
+          <ToolbarButton
+            icon="eye"
+            label={said.review}
+            disabled={!current}
+            onClick={() => act({ kind: 'review' })}
+          />
+          <ToolbarButton
+            icon="diffMultiple"
+            label={said.changes}
+            disabled={!current}
+            onClick={() => act({ kind: 'changes', scope: { of: 'task' } })}
+          />
+          <ToolbarButton
+            icon="check"
+            label={said.finish}
+            disabled={!current}
+            onClick={() => act({ kind: 'finish' })}
+          />
+          <ToolbarButton
+            appearance="icon"
+            icon="copy"
+            label={said.copyDescription}
+            disabled={unchanged}
+            onClick={() => act({ kind: 'copy-description' })}
+          />
+        </div>
+      </div>
+      {children}
+    </header>
+  );
+}

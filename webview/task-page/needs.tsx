@@ -1,0 +1,94 @@
+import type { ComponentChildren } from 'preact';
+import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { ApprovalCard } from '../components/approval-card';
+import { Button } from '../components/button';
+import { Icon, type IconName } from '../components/icon';
+import { useSurface } from '../components/surface';
+import type { Act } from './editor';
+
+/** What waits for the person, most pressing first. It is always on the page, so that an arrival is announced. */
+export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
+  const { words } = useSurface();
+  const said = words.page;
+  const approvals = task.approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent');
+  const waiting = task.runs.filter(
+    ({ number, standing }) => standing === 'waiting' && !approvals.some(({ run }) => run === number),
+  );
+  const stuck = task.runs.filter((run) => task.status === 'open' && isStuck(run) && !isReplaced(run, task));
+
+  return (
+    <section class="needs stack" aria-label={said.needsYou} aria-live="polite">
+      {approvals.map((approval) => (
+        <ApprovalCard
+          key={approval.id}
+          approval={approval}
+          onShowTerminal={() => act({ kind: 'terminal', run: approval.run })}
+        />
+      ))}
+      {waiting.map(({ number: run, agentName, detail }) => (
+        <Card
+          key={run}
+          tone="warning"
+          icon="warning"
+          title={words.approval.asks.terminal(agentName)}
+          text={detail}
+        >
+          <Button icon="terminal" onClick={() => act({ kind: 'terminal', run })}>
+            {words.approval.showTerminal}
+          </Button>
+        </Card>
+      ))}
+      {stuck.map(({ number: run, agentName, detail, standing, role }) => (
+        <Card
+          key={run}
+          tone="bad"
+          icon="error"
+          title={(standing === 'failed' ? said.failed : said.stalled)(agentName)}
+          text={detail}
+        >
+          <Button onClick={() => act({ kind: 'continue', run })}>{said.continue}</Button>
+          {role === 'work' && <Button onClick={() => act({ kind: 'retry', run })}>{said.retry}</Button>}
+          {role === 'work' && <Button onClick={() => act({ kind: 'handoff', run })}>{said.handOff}</Button>}
+        </Card>
+      ))}
+      {task.runs
+        .filter(({ missing }) => missing.length > 0)
+        .map(({ number, agentName, missing }) => (
+          <Card key={number} icon="info" title={said.missing(agentName)} text={missing.join('\n')} />
+        ))}
+    </section>
+  );
+}
+
+function isStuck({ standing, queued }: RunRecord): boolean {
+  return standing === 'failed' || standing === 'interrupted' || (standing === 'stopped' && queued > 0);
+}
+
+/** A failure is history once the person has moved on: to another attempt, or to another review. */
+function isReplaced(run: RunRecord, { runs, currentRun }: TaskRecord): boolean {
+  if (run.number === currentRun) return false;
+  return runs.some(
+    ({ number, role, follows }) => number > run.number && role === run.role && follows?.relation !== 'rival',
+  );
+}
+
+interface CardProps {
+  tone?: 'warning' | 'bad';
+  icon: IconName;
+  title: string;
+  text: string | undefined;
+  children?: ComponentChildren;
+}
+
+function Card({ tone, icon, title, text, children }: CardProps) {
+  return (
+    <div class={`card stack ${tone ?? ''}`} role="group" aria-label={title}>
+      <div class="row">
+        <Icon name={icon} />
+        <strong class="grow">{title}</strong>
+      </div>
+      {text && <p class="as-typed">{text}</p>}
+      {children && <div class="row">{children}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,127 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { TaskRecord } from '../../src/contract/task-record';
+import type { Spot } from '../../src/editor/task-page/messages';
+import { Button } from '../components/button';
+import { Composer } from '../components/composer';
+import { Findings } from '../components/findings';
+import { useSurface } from '../components/surface';
+import type { Place } from '../components/timeline/actions';
+import { Timeline } from '../components/timeline/timeline';
+import { useLive } from '../components/use-live';
+import { useRequest } from '../components/use-request';
+import { Notes } from '../components/notes';
+import { UsageTable } from '../components/usage-table';
+import { Attempts } from './attempts';
+import { Brief } from './brief';
+import type { Act, Editor } from './editor';
+import { Header } from './header';
+import { Needs } from './needs';
+import { Goal, Latest } from './story';
+import './page.css';
+import { Section } from './section';
+import { Tabs } from './tabs';
+import { ProgressRing } from './toolkit';
+
+export function Page({ editor }: { editor: Editor }) {
+  const said = useSurface().words.page;
+  const { value: task, failure, readAgain } = useLive('task.show', editor.task);
+  const trouble = failure !== undefined && (
+    <div class="card bad row" role="alert">
+      <span class="grow as-typed">{failure}</span>
+      <Button onClick={readAgain}>{said.tryAgain}</Button>
+    </div>
+  );
+  if (task) return <TaskPage editor={editor} task={task} trouble={trouble} />;
+  return (
+    <main class="waiting">
+      <h1>#{editor.task}</h1>
+      {trouble || <ProgressRing label={said.loading} />}
+    </main>
+  );
+}
+
+function TaskPage({
+  editor,
+  task,
+  trouble,
+}: {
+  editor: Editor;
+  task: TaskRecord;
+  trouble: ComponentChildren;
+}) {
+  const { devam, words } = useSurface();
+  const { request, problem } = useRequest();
+  const [spot, setSpot] = useState<Spot>({});
+  const [tab, setTab] = useState(0);
+  const findings = useRef<HTMLElement>(null);
+
+  useEffect(() => {
+    editor.onReveal((asked) => {
+      if ((asked.run ?? asked.turn) !== undefined) setTab(0);
+      setSpot(asked);
+    });
+  }, [editor]);
+  useLayoutEffect(() => {
+    if (spot.section !== 'findings') return;
+    findings.current?.focus({ preventScroll: true });
+    findings.current?.scrollIntoView({ block: 'start' });
+  }, [spot]);
+  const reveal = useMemo(() => {
+    const run = spot.run ?? (spot.turn && task.currentRun);
+    return run && !spot.section ? { run, turn: spot.turn } : undefined;
+  }, [spot]);
+
+  const act: Act = (action) => request(() => editor.act(action));
+  const onDiff = ({ run, turn, path }: Place) => {
+    const scope = turn === undefined ? ({ of: 'run', run } as const) : ({ of: 'turn', run, turn } as const);
+    act(path === undefined ? { kind: 'changes', scope } : { kind: 'file', scope, path });
+  };
+  const timeline = (
+    <Timeline
+      task={task}
+      reveal={reveal}
+      onDiff={onDiff}
+      onRevert={(place) => act({ kind: 'revert', ...place })}
+      onUndo={(revert) => request(() => devam.call('revert.undo', { task: task.number, revert }))}
+    />
+  );
+
+  return (
+    <>
+      <Header task={task} act={act}>
+        {trouble}
+        {problem}
+      </Header>
+      <main>
+        <div class="columns">
+          <div class="column">
+            <Needs task={task} act={act} />
+            <Goal task={task} />
+            <Latest task={task} onDiff={onDiff} />
+            {task.findings.length > 0 && (
+              <Section heading={words.findings.heading} element={findings}>
+                <Findings task={task} onOpen={({ id }) => act({ kind: 'finding', id })} />
+              </Section>
+            )}
+            <Attempts task={task} act={act} />
+          </div>
+          <Tabs
+            label={words.page.record}
+            selected={tab}
+            onSelect={setTab}
+            tabs={[
+              { name: words.timeline.heading, panel: timeline },
+              { name: words.notes.heading, panel: <Notes task={task} /> },
+              { name: words.page.brief, panel: tab === 2 && <Brief task={task.number} /> },
+              { name: words.usage.heading, panel: <UsageTable task={task} /> },
+            ]}
+          />
+        </div>
+      </main>
+      <footer>
+        <Composer task={task} />
+      </footer>
+    </>
+  );
+}
