@@ -1,0 +1,108 @@
+import type { Devam } from '../../contract/devam';
+import { DevamError, hasCode, messageOf } from '../../model/errors';
+import { visible } from '../../model/text';
+import type { Log } from '../../platform/log';
+import { keepTrying } from './keep-trying';
+import { trimmed, type About, type Card, type Link, type MemoryFile, type Remembered } from './memory';
+import type { Button, ChatService, Post, Tap } from './service';
+import { split } from './split';
+
+/** A post, with what must be remembered of it: where a reply to it goes, and what its buttons mean. */
+export interface Outgoing extends Post {
+  about?: About;
+  card?: Card;
+}
+
+export interface Surroundings {
+  service: ChatService;
+  file: MemoryFile;
+  log: Log;
+  now: () => number;
+  signal: AbortSignal;
+}
+
+/** The data of a button that only says how its message was settled. */
+export const settledData = 'settled';
+
+/** The person's own chat. Once it is unlinked or `signal` aborts, nothing more is sent to it or remembered of it. */
+export class LinkedChat {
+  readonly now: () => number;
+
+  constructor(
+    /** Devam, called as the person in this chat. */
+    readonly devam: Devam,
+    private current: Link,
+    private readonly around: Surroundings,
+  ) {
+    this.now = around.now;
+  }
+
+  get link(): Readonly<Link> {
+    return this.current;
+  }
+
+  remember(change: Partial<Link>): void {
+    const { file, signal } = this.around;
+    signal.throwIfAborted();
+    const link = trimmed({ ...this.current, ...change });
+    file.set({ ...file.get(), link });
+    this.current = link;
+  }
+
+  recall(message: string): Remembered | undefined {
+    return this.current.messages.find(({ id }) => id === message);
+  }
+
+  /** Keeps what is known of a message, in place of what was. */
+  note(message: Remembered): void {
+    this.remember({ messages: [...this.current.messages.filter(({ id }) => id !== message.id), message] });
+  }
+
+  /** The buttons come with the last part of a long post, and never if a part before it was not taken. */
+  async post({ spans, buttons, about, card }: Outgoing): Promise<void> {
+    const { service, signal } = this.around;
+    const parts = split(spans, service.messageLength);
+    for (const part of parts) {
+      const last = part === parts.at(-1);
+      const post = { spans: part, buttons: last ? buttons : undefined };
+      const id = await this.request(() => service.send(this.current.chat, post, signal));
+      if (id === undefined) return;
+      if (about ?? card) this.note({ id, at: this.now(), about, card: last ? card : undefined });
+    }
+  }
+
+  async setButtons(message: string, buttons: Button[][]): Promise<void> {
+    const { service, signal } = this.around;
+    await this.request(() => service.setButtons(this.current.chat, message, buttons, signal));
+  }
+
+  /** Puts `outcome` in place of a message's buttons. A reply to the message still goes where it did. */
+  async settle(message: string, outcome: string): Promise<void> {
+    await this.setButtons(message, [[{ label: outcome, data: settledData }]]);
+    const known = this.recall(message);
+    if (known) this.note({ ...known, card: undefined });
+  }
+
+  async acknowledge(tap: Tap): Promise<boolean> {
+    const { service, signal } = this.around;
+    return (await this.request(() => service.acknowledge(tap, signal))) ?? false;
+  }
+
+  private async request<T>(request: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await keepTrying(request, this.around.signal);
+    } catch (error) {
+      if (!hasCode(error, 'bad-input')) throw error;
+      this.around.log.warn(messageOf(error));
+      return undefined;
+    }
+  }
+}
+
+export function plain(text: string, about?: About): Outgoing {
+  return { spans: [{ text: visible(text) }], about };
+}
+
+export function failurePost(error: unknown): Outgoing {
+  return plain(error instanceof DevamError ? error.message : `That failed: ${messageOf(error)}`);
+}

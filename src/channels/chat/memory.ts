@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { Choice } from '../../contract/intent';
+import { Id, Ordinal, Time } from '../../model/values';
+
+const About = z.object({ task: Ordinal, run: Ordinal.optional() });
+export type About = z.infer<typeof About>;
+
+/** What a message of ours still waits for. It gives the message's buttons their meaning. */
+const Card = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('choices'), request: Id, choices: z.array(Choice) }),
+  /** `picked` holds, for each question, the places of the options that are ticked. */
+  z.object({ kind: z.literal('approval'), task: Ordinal, approval: Id, picked: z.array(z.array(z.number())) }),
+  z.object({ kind: z.literal('findings'), task: Ordinal, findings: z.array(Id) }),
+  z.object({ kind: z.literal('waiting'), key: z.string() }),
+]);
+export type Card = z.infer<typeof Card>;
+export type CardOf<Kind extends Card['kind']> = Extract<Card, { kind: Kind }>;
+
+const Remembered = z.object({ id: z.string(), at: Time, about: About.optional(), card: Card.optional() });
+export type Remembered = z.infer<typeof Remembered>;
+
+const Link = z.object({
+  bot: z.string(),
+  chat: z.string(),
+  name: z.string(),
+  at: Time,
+  /** The latest updates that were acted on. */
+  handled: z.array(z.string()),
+  messages: z.array(Remembered),
+  /** What was sent from this chat, and has no result yet. */
+  awaited: z.array(z.object({ task: Ordinal, run: Ordinal, message: Id })),
+  /** The latest needs and results that were forwarded. */
+  told: z.array(z.string()),
+});
+export type Link = z.infer<typeof Link>;
+
+/** What a chat channel keeps across restarts and takeovers. The token is not part of it. */
+export const Memory = z.object({
+  code: z.object({ hash: z.string(), expiresAt: Time }).optional(),
+  link: Link.optional(),
+});
+export type Memory = z.infer<typeof Memory>;
+
+export interface MemoryFile {
+  get(): Memory;
+  /** Durable when it returns. */
+  set(memory: Memory): void;
+}
+
+/** Several times what a service delivers at once, and weeks of replies, in a file that stays quick to write. */
+const mostKept = 400;
+
+export function trimmed(link: Link): Link {
+  const firstKept = link.messages.length - mostKept;
+  return {
+    ...link,
+    handled: link.handled.slice(-mostKept),
+    told: link.told.slice(-mostKept),
+    messages: link.messages.filter(({ card }, at) => card !== undefined || at >= firstKept),
+  };
+}

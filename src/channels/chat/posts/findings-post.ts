@@ -1,0 +1,46 @@
+import type { FindingRecord, TaskRecord } from '../../../contract/task-record';
+import { oneLine, plural } from '../../../model/text';
+import { labelOf } from '../../../model/title';
+import { plain, type Outgoing } from '../linked-chat';
+import type { Button } from '../service';
+
+/** What a phone shows of a keyboard. The rest are offered once these are dealt with. */
+const mostShown = 20;
+const inARow = 5;
+
+export function findingsPost(record: TaskRecord): Outgoing {
+  const task = record.number;
+  const open = record.findings.filter(({ state }) => state === 'open');
+  if (open.length === 0) return plain(`${labelOf(record)} has no open findings.`, { task });
+  const shown = open.slice(0, mostShown);
+  const lines = shown.map(({ severity, path, line, text }, at) => {
+    const place = path && `${path}${line ? `:${line}` : ''}`;
+    return `\n${at + 1}. ${oneLine([severity && `[${severity}]`, place, text].filter(Boolean).join(' '), 400)}`;
+  });
+  const findings = shown.map(({ id }) => id);
+  return {
+    spans: [
+      { text: `${oneLine(labelOf(record), 200)}: ${plural(open.length, 'open finding')}`, style: 'bold' },
+      { text: lines.join('') },
+    ],
+    buttons: findingButtons(findings, open),
+    about: { task },
+    card: { kind: 'findings', task, findings },
+  };
+}
+
+/** A tick is the record's own, so the desk sees it too. */
+export function findingButtons(shown: string[], findings: FindingRecord[]): Button[][] {
+  const open = findings.filter(({ id, state }) => state === 'open' && shown.includes(id));
+  if (open.length === 0) return [];
+  const ticks = open.map(({ id, ticked }) => {
+    const at = shown.indexOf(id);
+    return { label: `${ticked ? '☑' : '☐'} ${at + 1}`, data: String(at) };
+  });
+  const rows = Array.from({ length: Math.ceil(ticks.length / inARow) }, (_row, at) =>
+    ticks.slice(at * inARow, (at + 1) * inARow),
+  );
+  const ticked = open.filter((finding) => finding.ticked).length;
+  const some = ticked > 0 ? [{ label: `Send ${ticked} ticked`, data: 'ticked' }] : [];
+  return [...rows, [...some, { label: 'Send all', data: 'all' }]];
+}

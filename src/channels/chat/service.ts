@@ -1,0 +1,62 @@
+/**
+ * All that Devam needs of a chat service, for one bot. Every method rejects with a `DevamError` that holds no secret:
+ * `refused` when the token is no good, `bad-input` when this one request will never be taken, and any other code when
+ * trying again may help. Being told to slow down is not a failure: the service waits.
+ */
+export interface ChatService {
+  /** The most characters in one message. */
+  readonly messageLength: number;
+  /** The bot's name. */
+  identify(signal: AbortSignal): Promise<string>;
+  /** The address that opens the bot's chat and sends it `code`. */
+  linkUrl(bot: string, code: string): string;
+  /** Waits a while for what is said in private chats. It is delivered again until the next call confirms it. */
+  receive(signal: AbortSignal): Promise<Incoming[]>;
+  /** Resolves to the new message's id. */
+  send(chat: string, post: Post, signal: AbortSignal): Promise<string>;
+  setButtons(chat: string, message: string, buttons: Button[][], signal: AbortSignal): Promise<void>;
+  /** Tells the app that a tap arrived. False when the app has stopped waiting to hear. */
+  acknowledge(tap: Tap, signal: AbortSignal): Promise<boolean>;
+}
+
+export interface Post {
+  /** Joined as they are. Nothing in their text is markup. */
+  spans: Span[];
+  buttons?: Button[][];
+}
+
+export interface Span {
+  text: string;
+  style?: 'bold' | 'code';
+}
+
+export interface Button {
+  label: string;
+  /** A few ASCII characters. What they refer to is kept in the chat's memory, under the message. */
+  data: string;
+}
+
+export type Incoming = Said | Tap;
+
+interface Update {
+  /** The same at every delivery, and fit to be a request's id. */
+  id: string;
+  chat: string;
+  message: string;
+}
+
+export interface Said extends Update {
+  kind: 'said';
+  sender: string;
+  sentAt: number;
+  /** Absent for a photo, a voice message and the like. */
+  text?: string;
+  replyTo?: string;
+}
+
+export interface Tap extends Update {
+  kind: 'tap';
+  data: string;
+  /** What `acknowledge` needs. */
+  receipt: string;
+}

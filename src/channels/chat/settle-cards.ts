@@ -1,0 +1,49 @@
+import type { Devam } from '../../contract/devam';
+import type { TaskRecord } from '../../contract/task-record';
+import { hasCode } from '../../model/errors';
+import type { LinkedChat } from './linked-chat';
+import type { CardOf } from './memory';
+import { needKey, type Needs } from './needs';
+import { outcomeOf } from './posts/approval-post';
+
+/** A question about some words means little the day after, and its card holds those words. */
+const choicesLastMs = 24 * 60 * 60 * 1000;
+
+/** Takes the buttons off whatever has been answered since, wherever that was. */
+export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Needs): Promise<void> {
+  for (const { id, at, card } of chat.link.messages) {
+    switch (card?.kind) {
+      case 'approval':
+        if (!approvals.some((approval) => approval.id === card.approval)) await settleApproval(chat, id, card);
+        break;
+      case 'waiting':
+        if (!needsYou.some((task) => needKey(task) === card.key)) await chat.settle(id, 'No longer waiting');
+        break;
+      case 'findings': {
+        const findings = await chat.devam.call('findings.list', { task: card.task }).catch(unlessDeleted);
+        const open = findings?.some((finding) => finding.state === 'open' && card.findings.includes(finding.id));
+        if (!open) await chat.settle(id, 'None of these is open');
+        break;
+      }
+      case 'choices':
+        if (chat.now() - at > choicesLastMs) await chat.settle(id, 'Nothing was done');
+        break;
+      case undefined:
+    }
+  }
+}
+
+export async function settleApproval(chat: LinkedChat, message: string, card: CardOf<'approval'>): Promise<string> {
+  const record = await recordOf(chat.devam, card.task);
+  const outcome = outcomeOf(record?.approvals.find(({ id }) => id === card.approval));
+  await chat.settle(message, outcome);
+  return outcome;
+}
+
+export function recordOf(devam: Devam, task: number): Promise<TaskRecord | undefined> {
+  return devam.call('task.show', { task }).catch(unlessDeleted);
+}
+
+function unlessDeleted(error: unknown): undefined {
+  if (!hasCode(error, 'not-found')) throw error;
+}

@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+// The build for Node finds its abort signals by class name, which bundling changes. This one uses Node's own `fetch`.
+import { Api, GrammyError } from 'grammy/web';
+import { DevamError } from '../../model/errors';
+import type { Button, ChatService, Incoming, Post, Tap } from '../chat/service';
+import { failureOf } from './failure';
+import { incomingOf } from './incoming';
+import { keyboardOf, textMessageOf } from './outgoing';
+
+/** Short enough for proxies that drop quiet connections. */
+const pollSeconds = 25;
+/** A connection that died while the laptop slept gives no sign but silence. */
+const requestSeconds = pollSeconds + 15;
+
+type Signal = Parameters<Api['getMe']>[0];
+
+/** The Bot API, by long polling. */
+export class Telegram implements ChatService {
+  readonly messageLength = 4096;
+
+  private readonly api: Api;
+  private readonly botId: string;
+  private offset: number | undefined;
+  private polling = false;
+
+  /** `apiRoot` is for a Bot API server of one's own. */
+  constructor(
+    private readonly token: string,
+    apiRoot: string | undefined,
+  ) {
+    const botId = /^(\d{1,20}):[\w-]+$/.exec(token)?.[1];
+    if (!botId)
+      throw new DevamError('bad-input', 'That is not a Telegram bot token. @BotFather gives one like 123456:ABC-DEF1234.');
+    if (apiRoot !== undefined && !(/^https?:\/\//.test(apiRoot) && URL.canParse(apiRoot)))
+      throw new DevamError('bad-input', 'DEVAM_TELEGRAM_API is not an http or https address. Mend it or unset it.');
+    this.botId = botId;
+    this.api = new Api(token, { apiRoot: apiRoot?.replace(/\/+$/, ''), timeoutSeconds: requestSeconds });
+  }
+
+  async identify(signal: AbortSignal): Promise<string> {
+    return (await this.call((abort) => this.api.getMe(abort), signal)).username;
+  }
+
+  linkUrl(bot: string, code: string): string {
+    return `https://t.me/${bot}?start=${code}`;
+  }
+
+  /**
+   * The offset is sent once, to confirm, and never kept: after a quiet week Telegram numbers its updates anew, and an
+   * old offset could discard them. The first call, and one after a failure, answer at once to show that all is well.
+   */
+  async receive(signal: AbortSignal): Promise<Incoming[]> {
+    const timeout = this.polling ? pollSeconds : 0;
+    const request = { offset: this.offset, timeout, allowed_updates: ['message', 'callback_query'] as const };
+    this.polling = false;
+    const updates = await this.call((abort) => this.api.getUpdates(request, abort), signal);
+    this.polling = true;
+    const last = updates.at(-1);
+    this.offset = last && last.update_id + 1;
+    return updates.flatMap((update) => incomingOf(update, this.botId) ?? []);
+  }
+
+  async send(chat: string, post: Post, signal: AbortSignal): Promise<string> {
+    const message = { chat_id: Number(chat), ...textMessageOf(post) };
+    return String((await this.call((abort) => this.api.raw.sendMessage(message, abort), signal)).message_id);
+  }
+
+  async setButtons(chat: string, message: string, buttons: Button[][], signal: AbortSignal): Promise<void> {
+    const edit = { chat_id: Number(chat), message_id: Number(message), reply_markup: keyboardOf(buttons) };
+    await this.call((abort) => this.api.raw.editMessageReplyMarkup(edit, abort).catch(unless(/not modified/)), signal);
+  }
+
+  acknowledge({ receipt }: Tap, signal: AbortSignal): Promise<boolean> {
+    return this.call((abort) => this.api.answerCallbackQuery(receipt, {}, abort).catch(unless(/too old/)), signal);
+  }
+
+  private async call<T>(request: (signal: Signal) => Promise<T>, signal: AbortSignal): Promise<T> {
+    for (;;) {
+      try {
+        return await request(signal as Signal);
+      } catch (error) {
+        const seconds = error instanceof GrammyError ? error.parameters.retry_after : undefined;
+        if (seconds === undefined) throw failureOf(error, this.token);
+        await sleep(seconds * 1000, undefined, { signal });
+      }
+    }
+  }
+}
+
+function unless(description: RegExp): (error: unknown) => false {
+  return (error) => {
+    if (error instanceof GrammyError && description.test(error.description)) return false;
+    throw error;
+  };
+}
