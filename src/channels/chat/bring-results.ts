@@ -15,7 +15,11 @@ export async function bringResults(chat: LinkedChat): Promise<void> {
 }
 
 /** Resolves to whether there is nothing more to wait for. */
-async function bringResult(chat: LinkedChat, record: TaskRecord, awaited: Link['awaited'][number]): Promise<boolean> {
+async function bringResult(
+  chat: LinkedChat,
+  record: TaskRecord,
+  awaited: Link['awaited'][number],
+): Promise<boolean> {
   const { task, run, message: id } = awaited;
   const { turns = [], messages = [] } = record.runs.find(({ number }) => number === run) ?? {};
   const turn = turns.find((each) => each.messages.some((message) => message.id === id));
@@ -28,12 +32,13 @@ async function bringResult(chat: LinkedChat, record: TaskRecord, awaited: Link['
   }
   const message = messages.find((each) => each.id === id);
   if (message?.state === 'queued') return false;
-  if (message?.state === 'delivered') return record.runs.every(({ number, launch }) => number !== run || !launch);
+  if (message?.state === 'delivered')
+    return record.runs.every(({ number, launch }) => number !== run || !launch);
   if (message?.state === 'unconfirmed' || message?.state === 'cancelled') {
-    const fate = message.state === 'cancelled' ? 'was cancelled' : 'may not have arrived, and is not sent again';
+    const fate =
+      message.state === 'cancelled' ? 'was cancelled' : 'may not have arrived, and is not sent again';
     const text = `Your message to #${task} (run ${run}) ${fate}. ${message.because ?? ''}`;
     await tell(chat, `message ${id}`, [plain(text.trim(), { task, run })]);
   }
   return true;
 }
-

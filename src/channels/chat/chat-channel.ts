@@ -48,9 +48,11 @@ export class ChatChannel implements ChatSetUp {
   useToken(given: string | undefined): void {
     const token = (given ?? this.setting.standingToken)?.trim();
     if (token === this.running?.token && this.running?.bot.health.state !== 'refused') return;
-    const next = token === undefined ? undefined : { service: this.setting.serviceFor(token), file: this.file };
+    const next =
+      token === undefined ? undefined : { service: this.setting.serviceFor(token), file: this.file };
     this.stopped = Promise.all([this.stopped, this.running?.bot.stop()]);
-    this.running = next && token ? { token, bot: new Bot({ ...this.setting, ...next }, this.stopped) } : undefined;
+    this.running =
+      next && token ? { token, bot: new Bot({ ...this.setting, ...next }, this.stopped) } : undefined;
     this.unusable = undefined;
     this.setting.onChange();
   }
@@ -58,10 +60,12 @@ export class ChatChannel implements ChatSetUp {
   async link(): ReturnType<ChatSetUp['link']> {
     const { serviceName, tokenAdvice, now } = this.setting;
     const bot = this.running?.bot;
-    if (!bot) throw new DevamError('refused', this.unusable ?? `Devam has no ${serviceName} token. ${tokenAdvice}`);
+    if (!bot)
+      throw new DevamError('refused', this.unusable ?? `Devam has no ${serviceName} token. ${tokenAdvice}`);
     await within(firstAnswerMs, bot.firstHeard);
     const { state, problem = `${serviceName} does not answer. Try again.`, bot: name } = bot.health;
-    if (state !== 'connected' || !name) throw new DevamError(state === 'refused' ? 'refused' : 'conflict', problem);
+    if (state !== 'connected' || !name)
+      throw new DevamError(state === 'refused' ? 'refused' : 'conflict', problem);
     const { code, expiresAt } = issueCode(this.file, now());
     return { bot: name, code, expiresAt, url: bot.linkUrl(name, code) };
   }

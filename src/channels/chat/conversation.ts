@@ -69,7 +69,10 @@ export class Conversation {
     const looked = await this.inTurn(async () => {
       this.nextLook = undefined;
       const { devam } = this.chat;
-      const [{ needsYou }, approvals] = await Promise.all([devam.call('overview', {}), devam.call('approval.list', {})]);
+      const [{ needsYou }, approvals] = await Promise.all([
+        devam.call('overview', {}),
+        devam.call('approval.list', {}),
+      ]);
       await settleCards(this.chat, { needsYou, approvals });
       const dueInMs = await forward(this.chat, { needsYou, approvals });
       if (dueInMs !== undefined) this.lookIn(dueInMs);

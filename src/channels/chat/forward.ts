@@ -58,4 +58,3 @@ function newsOf({ devam }: LinkedChat, summary: TaskSummary): News[] {
   const { run, since } = need;
   return [...results, { key: needKey(summary), task, run, since, posts: () => [needPost(summary, need)] }];
 }
-

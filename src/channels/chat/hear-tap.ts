@@ -17,7 +17,11 @@ export async function hearTap(chat: LinkedChat, tap: Tap): Promise<Outgoing[]> {
   if (!known?.card) return [plain('That button has expired. Nothing was done.')];
   // A tap bears no time. One that the app gave up on may be as old as its message.
   if (!prompt && chat.now() - known.at > staleMs)
-    return [plain('A tap of yours waited while Devam was away, and nothing was done. Tap again if you still want it.')];
+    return [
+      plain(
+        'A tap of yours waited while Devam was away, and nothing was done. Tap again if you still want it.',
+      ),
+    ];
 
   switch (known.card.kind) {
     case 'choices':
@@ -31,7 +35,11 @@ export async function hearTap(chat: LinkedChat, tap: Tap): Promise<Outgoing[]> {
   }
 }
 
-async function choose(chat: LinkedChat, { message, data }: Tap, card: CardOf<'choices'>): Promise<Outgoing[]> {
+async function choose(
+  chat: LinkedChat,
+  { message, data }: Tap,
+  card: CardOf<'choices'>,
+): Promise<Outgoing[]> {
   const choice = card.choices[Number(data)];
   const result = choice && (await chat.devam.call('words.act', { id: card.request, intent: choice.intent }));
   await chat.settle(message, choice ? `✓ ${choice.label}` : 'Nothing was done');
@@ -61,7 +69,11 @@ async function answer(
   return [];
 }
 
-async function sortFindings(chat: LinkedChat, tap: Tap, { task, findings: shown }: CardOf<'findings'>): Promise<Outgoing[]> {
+async function sortFindings(
+  chat: LinkedChat,
+  tap: Tap,
+  { task, findings: shown }: CardOf<'findings'>,
+): Promise<Outgoing[]> {
   const { devam } = chat;
   const all = await devam.call('findings.list', { task });
   const open = all.filter(({ id, state }) => state === 'open' && shown.includes(id));

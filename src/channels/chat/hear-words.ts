@@ -34,13 +34,15 @@ export async function hearWords(chat: LinkedChat, said: Said): Promise<Outgoing[
 function doubtAbout({ sentAt, replyTo }: Said, about: About | undefined, now: number): string | undefined {
   if (now - sentAt > staleMs)
     return `This waited ${plural(Math.floor((now - sentAt) / hourMs), 'hour')} for Devam. Do you still want it?`;
-  if (replyTo !== undefined && !about) return 'Devam knows of no run behind the message you replied to. Where should this go?';
+  if (replyTo !== undefined && !about)
+    return 'Devam knows of no run behind the message you replied to. Where should this go?';
   return undefined;
 }
 
 /** A reply may ask for something of its task, such as a review. Anything else is words for the run that it answers. */
 function asReply({ choices: [best], question }: Readings, text: string, { task, run }: About): Choice {
-  const meant = question === undefined && best && 'task' in best.intent && best.intent.task === task ? best : undefined;
+  const meant =
+    question === undefined && best && 'task' in best.intent && best.intent.task === task ? best : undefined;
   if (meant && (meant.intent.action !== 'continue' || meant.intent.run !== undefined)) return meant;
   const intent: Intent = { action: 'continue', task, run, instruction: text };
   return { intent, label: `Send to #${task}`, detail: run ? `run ${run}` : 'its current run' };

@@ -15,7 +15,11 @@ export function issueCode(file: MemoryFile, now: number): { code: string; expire
 }
 
 /** Links the chat that `said` came from, in place of any other, if it holds the code. */
-export function redeemCode(file: MemoryFile, said: Said, { bot, now }: { bot: string; now: number }): boolean {
+export function redeemCode(
+  file: MemoryFile,
+  said: Said,
+  { bot, now }: { bot: string; now: number },
+): boolean {
   const { code } = file.get();
   const given = said.text?.trim().split(/\s+/).at(-1) ?? '';
   if (!code || now > code.expiresAt || !sameToken(hashOf(given), code.hash)) return false;

@@ -9,7 +9,12 @@ export type About = z.infer<typeof About>;
 const Card = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('choices'), request: Id, choices: z.array(Choice) }),
   /** `picked` holds, for each question, the places of the options that are ticked. */
-  z.object({ kind: z.literal('approval'), task: Ordinal, approval: Id, picked: z.array(z.array(z.number())) }),
+  z.object({
+    kind: z.literal('approval'),
+    task: Ordinal,
+    approval: Id,
+    picked: z.array(z.array(z.number())),
+  }),
   z.object({ kind: z.literal('findings'), task: Ordinal, findings: z.array(Id) }),
   z.object({ kind: z.literal('waiting'), key: z.string() }),
 ]);

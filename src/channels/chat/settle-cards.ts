@@ -14,14 +14,17 @@ export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Nee
   for (const { id, at, card } of chat.link.messages) {
     switch (card?.kind) {
       case 'approval':
-        if (!approvals.some((approval) => approval.id === card.approval)) await settleApproval(chat, id, card);
+        if (!approvals.some((approval) => approval.id === card.approval))
+          await settleApproval(chat, id, card);
         break;
       case 'waiting':
         if (!needsYou.some((task) => needKey(task) === card.key)) await chat.settle(id, 'No longer waiting');
         break;
       case 'findings': {
         const findings = await chat.devam.call('findings.list', { task: card.task }).catch(unlessDeleted);
-        const open = findings?.some((finding) => finding.state === 'open' && card.findings.includes(finding.id));
+        const open = findings?.some(
+          (finding) => finding.state === 'open' && card.findings.includes(finding.id),
+        );
         if (!open) await chat.settle(id, 'None of these is open');
         break;
       }
@@ -33,7 +36,11 @@ export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Nee
   }
 }
 
-export async function settleApproval(chat: LinkedChat, message: string, card: CardOf<'approval'>): Promise<string> {
+export async function settleApproval(
+  chat: LinkedChat,
+  message: string,
+  card: CardOf<'approval'>,
+): Promise<string> {
   const record = await recordOf(chat.devam, card.task);
   const outcome = outcomeOf(record?.approvals.find(({ id }) => id === card.approval));
   await chat.settle(message, outcome);

@@ -9,8 +9,9 @@ export function split(spans: Span[], length: number): Span[][] {
   const whole = spans.map(({ text }) => text).join('');
   const room = length - goesOn.text.length - wentBefore.text.length;
   const parts: Span[][] = [];
-  for (let start = 0; start < whole.length; ) {
-    const end = whole.length - start <= room ? whole.length : cutBefore(whole, start + room, start + room / 2);
+  for (let start = 0; start < whole.length;) {
+    const end =
+      whole.length - start <= room ? whole.length : cutBefore(whole, start + room, start + room / 2);
     const part = between(spans, start, end);
     parts.push([...(start > 0 ? [wentBefore] : []), ...part, ...(end < whole.length ? [goesOn] : [])]);
     start = end;

@@ -10,7 +10,10 @@ export function failureOf(error: unknown, token: string): DevamError {
   switch (error.error_code) {
     case 401:
     case 404:
-      return new DevamError('refused', 'Telegram does not accept the bot token. Get a new one from @BotFather, and set Telegram up again.');
+      return new DevamError(
+        'refused',
+        'Telegram does not accept the bot token. Get a new one from @BotFather, and set Telegram up again.',
+      );
     case 409:
       return new DevamError(
         'conflict',

@@ -3,7 +3,10 @@ import { oneLine } from '../../model/text';
 import type { Incoming } from '../chat/service';
 
 /** What a person did in their private chat with the bot. Groups, channels and other bots give nothing. */
-export function incomingOf({ update_id, message, callback_query: tap }: Update, botId: string): Incoming | undefined {
+export function incomingOf(
+  { update_id, message, callback_query: tap }: Update,
+  botId: string,
+): Incoming | undefined {
   const id = `telegram-${botId}-${update_id}`;
   if (message && isPrivate(message.chat, message.from)) {
     const { chat, from, message_id, date, text, reply_to_message: replied } = message;

@@ -10,7 +10,8 @@ export function textMessageOf({ spans, buttons = [] }: Post) {
   const entities: MessageEntity[] = [];
   let whole = '';
   for (const { text, style } of spans) {
-    if (style && text) entities.push({ type: style === 'code' ? 'pre' : 'bold', offset: whole.length, length: text.length });
+    if (style && text)
+      entities.push({ type: style === 'code' ? 'pre' : 'bold', offset: whole.length, length: text.length });
     whole += text;
   }
   return {
@@ -23,7 +24,10 @@ export function textMessageOf({ spans, buttons = [] }: Post) {
 }
 
 export function keyboardOf(buttons: Button[][]): InlineKeyboardMarkup {
-  const key = ({ label, data }: Button) => ({ text: wellFormed(oneLine(label, labelLength)) || '…', callback_data: data });
+  const key = ({ label, data }: Button) => ({
+    text: wellFormed(oneLine(label, labelLength)) || '…',
+    callback_data: data,
+  });
   return { inline_keyboard: buttons.map((row) => row.map(key)) };
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 // The build for Node finds its abort signals by class name, which bundling changes. This one uses Node's own `fetch`.
 import { Api, GrammyError } from 'grammy/web';
-import { DevamError } from '../../model/errors';
+import { DevamError, hasCode } from '../../model/errors';
 import type { Button, ChatService, Incoming, Post, Tap } from '../chat/service';
 import { failureOf } from './failure';
 import { incomingOf } from './incoming';
@@ -30,9 +30,15 @@ export class Telegram implements ChatService {
   ) {
     const botId = /^(\d{1,20}):[\w-]+$/.exec(token)?.[1];
     if (!botId)
-      throw new DevamError('bad-input', 'That is not a Telegram bot token. @BotFather gives one like 123456:ABC-DEF1234.');
+      throw new DevamError(
+        'bad-input',
+        'That is not a Telegram bot token. @BotFather gives one like 123456:ABC-DEF1234.',
+      );
     if (apiRoot !== undefined && !(/^https?:\/\//.test(apiRoot) && URL.canParse(apiRoot)))
-      throw new DevamError('bad-input', 'DEVAM_TELEGRAM_API is not an http or https address. Mend it or unset it.');
+      throw new DevamError(
+        'bad-input',
+        'DEVAM_TELEGRAM_API is not an http or https address. Mend it or unset it.',
+      );
     this.botId = botId;
     this.api = new Api(token, { apiRoot: apiRoot?.replace(/\/+$/, ''), timeoutSeconds: requestSeconds });
   }
@@ -47,13 +53,18 @@ export class Telegram implements ChatService {
 
   /**
    * The offset is sent once, to confirm, and never kept: after a quiet week Telegram numbers its updates anew, and an
-   * old offset could discard them. The first call, and one after a failure, answer at once to show that all is well.
+   * old offset could discard them. The first call, and one after an outage, answer at once to show that all is well.
    */
   async receive(signal: AbortSignal): Promise<Incoming[]> {
     const timeout = this.polling ? pollSeconds : 0;
     const request = { offset: this.offset, timeout, allowed_updates: ['message', 'callback_query'] as const };
-    this.polling = false;
-    const updates = await this.call((abort) => this.api.getUpdates(request, abort), signal);
+    const updates = await this.call((abort) => this.api.getUpdates(request, abort), signal).catch(
+      (error: unknown) => {
+        // A quick call would slip in between a rival's, and hide that there is one.
+        this.polling = hasCode(error, 'conflict');
+        throw error;
+      },
+    );
     this.polling = true;
     const last = updates.at(-1);
     this.offset = last && last.update_id + 1;
@@ -67,11 +78,17 @@ export class Telegram implements ChatService {
 
   async setButtons(chat: string, message: string, buttons: Button[][], signal: AbortSignal): Promise<void> {
     const edit = { chat_id: Number(chat), message_id: Number(message), reply_markup: keyboardOf(buttons) };
-    await this.call((abort) => this.api.raw.editMessageReplyMarkup(edit, abort).catch(unless(/not modified/)), signal);
+    await this.call(
+      (abort) => this.api.raw.editMessageReplyMarkup(edit, abort).catch(unless(/not modified/)),
+      signal,
+    );
   }
 
   acknowledge({ receipt }: Tap, signal: AbortSignal): Promise<boolean> {
-    return this.call((abort) => this.api.answerCallbackQuery(receipt, {}, abort).catch(unless(/too old/)), signal);
+    return this.call(
+      (abort) => this.api.answerCallbackQuery(receipt, {}, abort).catch(unless(/too old/)),
+      signal,
+    );
   }
 
   private async call<T>(request: (signal: Signal) => Promise<T>, signal: AbortSignal): Promise<T> {

@@ -1,6 +1,7 @@
 import type { OperationName } from '../../contract/devam';
 import type { Caller } from '../../contract/operations/callers';
 import { DevamError } from '../../model/errors';
+import { isRemote } from './remote';
 
 /** What starts nothing and changes no file or record. It is all that an untrusted window may do. */
 const reading = new Set<OperationName>([
@@ -21,6 +22,11 @@ const reading = new Set<OperationName>([
   'changes.list',
   'changes.read',
   'findings.list',
+  'search.text',
+  'search.file',
+  'tidy.list',
+  'usage.report',
+  'export.text',
 ]);
 
 /** What would let an agent widen its own permissions, or type into a terminal where they are asked for. */
@@ -29,6 +35,15 @@ const thePersonsOwn = new Set<OperationName>([
   'project.open',
   'project.relink',
   'run.terminal',
+  'history.watch',
+]);
+
+/** What decides who else may direct the agents. It takes the person, at their own machine. */
+const settingUp = new Set<OperationName>([
+  'telegram.status',
+  'telegram.token',
+  'telegram.link',
+  'telegram.unlink',
 ]);
 
 export function checkAllowed(name: OperationName, caller: Caller): void {
@@ -38,10 +53,15 @@ export function checkAllowed(name: OperationName, caller: Caller): void {
       'This workspace is not trusted, so Devam only reads here. Trust it to go on.',
     );
   }
-  if ((caller.insideRun || caller.channel === 'mcp') && thePersonsOwn.has(name)) {
+  if ((caller.insideRun || caller.channel === 'mcp') && (thePersonsOwn.has(name) || settingUp.has(name))) {
     throw new DevamError(
       'refused',
       'That cannot be done from inside a run. Do it from a terminal of your own.',
     );
   }
+  if (isRemote(caller) && settingUp.has(name))
+    throw new DevamError(
+      'refused',
+      'That can only be done at the desk, in the editor or on the command line.',
+    );
 }

@@ -33,13 +33,21 @@ export function approvalPost(approval: ApprovalSummary): Outgoing {
 
 function bodyOf({ ask, command }: ApprovalSummary): Span[] {
   if (command.length > mostShown)
-    return [{ text: `It has ${command.length} characters, too many to show here. Allow it at the desk, or deny it.` }];
+    return [
+      {
+        text: `It has ${command.length} characters, too many to show here. Allow it at the desk, or deny it.`,
+      },
+    ];
   if (ask.kind !== 'questions') return [{ text: command, style: 'code' }];
   const questions = ask.questions.map(({ text, options }, at) => {
-    const lines = options.map(({ label, description }) => `- ${label}${description ? `: ${description}` : ''}`);
+    const lines = options.map(
+      ({ label, description }) => `- ${label}${description ? `: ${description}` : ''}`,
+    );
     return [ask.questions.length > 1 ? `${at + 1}. ${text}` : text, ...lines].join('\n');
   });
-  const elsewhere = fitsButtons(ask) ? [] : ['Buttons cannot answer this. Answer it at the desk, or decline.'];
+  const elsewhere = fitsButtons(ask)
+    ? []
+    : ['Buttons cannot answer this. Answer it at the desk, or decline.'];
   return [{ text: visible([...questions, ...elsewhere].join('\n\n')) }];
 }
 
@@ -47,7 +55,8 @@ export function approvalButtons({ ask, command }: ApprovalSummary, picked: numbe
   if (ask.kind === 'terminal') return [];
   const deny = { label: ask.kind === 'questions' ? 'Decline' : 'Deny', data: 'deny' };
   if (command.length > mostShown) return [[deny]];
-  if (ask.kind !== 'questions') return [[{ label: ask.kind === 'plan' ? 'Go ahead' : 'Allow once', data: 'allow' }, deny]];
+  if (ask.kind !== 'questions')
+    return [[{ label: ask.kind === 'plan' ? 'Go ahead' : 'Allow once', data: 'allow' }, deny]];
   if (!fitsButtons(ask)) return [[deny]];
   const options = ask.questions.flatMap(({ options }, question) =>
     options.map(({ label }, option) => {
@@ -81,7 +90,12 @@ export function answerFrom(ask: Ask, picked: number[][], data: string): Answer |
   return { decision: 'choose', choices };
 }
 
-const places = { editor: 'in the editor', cli: 'on the command line', terminal: 'in the terminal', web: 'on the web page' };
+const places = {
+  editor: 'in the editor',
+  cli: 'on the command line',
+  terminal: 'in the terminal',
+  web: 'on the web page',
+};
 
 export function outcomeOf(approval: ApprovalSummary | undefined): string {
   if (approval?.state !== 'resolved' || !approval.answered) return 'No longer asked';

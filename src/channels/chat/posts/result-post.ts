@@ -11,7 +11,12 @@ import { findingsPost } from './findings-post';
 /** About two messages. The record has the rest. */
 const answerLength = 7000;
 
-const endings = { running: 'is working', completed: 'finished', interrupted: 'was interrupted', failed: 'failed' };
+const endings = {
+  running: 'is working',
+  completed: 'finished',
+  interrupted: 'was interrupted',
+  failed: 'failed',
+};
 
 /** How a turn ended and what it changed; after a review, its findings too. */
 export function resultPosts(record: TaskRecord, runNumber: number, turnNumber: number): Outgoing[] {
@@ -20,7 +25,9 @@ export function resultPosts(record: TaskRecord, runNumber: number, turnNumber: n
   if (!run || !turn) return [];
   const answer = turn.answer && cut(turn.answer.trim().replaceAll('\r\n', '\n'), answerLength);
   const changes = run.role === 'work' && (turn.changesMissing ?? changeSummary(turn.files));
-  const body = [answer, turn.failure && cut(turn.failure.message, 1000), changes].filter(Boolean).join('\n\n');
+  const body = [answer, turn.failure && cut(turn.failure.message, 1000), changes]
+    .filter(Boolean)
+    .join('\n\n');
   const result = {
     spans: [...heading(record, run.number, endings[turn.state]), { text: visible(`\n\n${body}`) }],
     buttons: turn.files.length > 0 ? [[{ label: 'Changes', data: changesData }]] : [],

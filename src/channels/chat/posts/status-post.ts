@@ -26,7 +26,10 @@ export async function statusPosts(devam: Devam): Promise<Outgoing[]> {
     working.length > 0 && section('Working', working),
     focus && `A bare follow-up goes to ${labelOf(focus.task)}.`,
   ];
-  return [plain(sections.filter(Boolean).join('\n\n')), ...approvals.slice(0, mostApprovals).map(approvalPost)];
+  return [
+    plain(sections.filter(Boolean).join('\n\n')),
+    ...approvals.slice(0, mostApprovals).map(approvalPost),
+  ];
 }
 
 function section(heading: string, tasks: TaskSummary[]): string {
