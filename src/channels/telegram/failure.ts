@@ -6,7 +6,7 @@ import { oneLine } from '../../model/text';
 export function failureOf(error: unknown, token: string): DevamError {
   if (!(error instanceof GrammyError) || error.error_code >= 500 || error.error_code === 429)
     return new DevamError('unreachable', 'Telegram cannot be reached. Devam keeps trying.');
-  const description = oneLine(String(error.description).replaceAll(token, '<token>'), 200);
+  const description = oneLine(error.description.replaceAll(token, '<token>'), 200);
   switch (error.error_code) {
     case 401:
     case 404:

@@ -57,7 +57,13 @@ async function startDetached(order: KeeperOrder, folder: KeeperFolder): Promise<
   const logFile = fs.openSync(folder.log, 'a', 0o600);
   const child = spawn(process.execPath, [...nodeOptions, path.join(runtime, 'keeper.js')], {
     cwd: path.parse(runtime).root,
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined, [treeVariable]: undefined },
+    env: {
+      ...process.env,
+      ELECTRON_RUN_AS_NODE: '1',
+      NODE_OPTIONS: undefined,
+      DEVAM_TELEGRAM_TOKEN: undefined,
+      [treeVariable]: undefined,
+    },
     stdio: ['pipe', 'pipe', logFile],
     detached: true,
     windowsHide: true,
