@@ -28,7 +28,11 @@ export const registerProject: Operation<'project.open'> = async (work, input, { 
 };
 
 /** The store exists before the catalog names it, so that a crash between the two never looks like a lost store. */
-async function createProject(work: Work, root: string, storage: string | undefined): Promise<CatalogEntry> {
+export async function createProject(
+  work: Work,
+  root: string,
+  storage: string | undefined,
+): Promise<CatalogEntry> {
   const id = newId();
   const name = path.basename(root) || root;
   const storeDirectory = storage ? path.join(storage, id) : work.setting.home.store(id);

@@ -20,19 +20,26 @@ export function cutRun(draft: Draft, run: Run, first: Turn, staying: Run[]): Cut
 
   const turns = draft.partsOf('turn', run);
   const early = new Set(turns.filter(({ number }) => number < first.number).map(({ id }) => id));
-  const latePaths = new Set(draft.partsOf('file', run).flatMap(({ turnId, path }) => (early.has(turnId) ? [] : path)));
+  const latePaths = new Set(
+    draft.partsOf('file', run).flatMap(({ turnId, path }) => (early.has(turnId) ? [] : path)),
+  );
   const before = (time: number) => time < first.startedAt;
   const leave = <K extends Part>(kind: K, stays: (part: RecordOf<K>) => boolean) => {
     for (const part of draft.partsOf(kind, run).filter(stays)) draft.give(kind, part, earlier);
   };
   leave('turn', ({ id }) => early.has(id));
   leave('file', ({ turnId }) => early.has(turnId));
-  leave('message', ({ turnId, state, sentAt }) => (turnId ? early.has(turnId) : state !== 'queued' && before(sentAt)));
+  leave('message', ({ turnId, state, sentAt }) =>
+    turnId ? early.has(turnId) : state !== 'queued' && before(sentAt),
+  );
   leave('approval', ({ state, askedAt }) => (state === 'resolved' || state === 'expired') && before(askedAt));
   leave('finding', ({ reviewerId, createdAt }) =>
     reviewerId ? staying.some(({ id }) => id === reviewerId) : before(createdAt),
   );
-  leave('revert', ({ createdAt, files }) => before(createdAt) || !files.some(({ path }) => latePaths.has(path)));
+  leave(
+    'revert',
+    ({ createdAt, files }) => before(createdAt) || !files.some(({ path }) => latePaths.has(path)),
+  );
   for (const turn of turns.filter(({ id }) => !early.has(id)))
     draft.amend('turn', turn, { number: turn.number - first.number + 1 });
 
@@ -49,7 +56,14 @@ export function cutRun(draft: Draft, run: Run, first: Turn, staying: Run[]): Cut
     // With no provider's id it can never be resumed, so no two runs hold one conversation.
     const { createdAt, openedAt } = session;
     const id = newId();
-    draft.amend('session', { id, runId: earlier.id, state: 'stopped', createdAt, openedAt, endedAt: first.startedAt });
+    draft.amend('session', {
+      id,
+      runId: earlier.id,
+      state: 'stopped',
+      createdAt,
+      openedAt,
+      endedAt: first.startedAt,
+    });
     for (const turn of own) draft.amend('turn', turn, { sessionId: id });
     standIns.push({ id, of: session.id });
   }
@@ -66,7 +80,9 @@ export function joinRuns(draft: Draft, earlier: Run, later: Run, { standIns }: C
   for (const kind of parts) for (const part of draft.partsOf(kind, earlier)) draft.give(kind, part, joined);
 
   // The record takes a run's last turn for the one that may be running.
-  const turns = [earlier, later].flatMap((run) => draft.partsOf('turn', run).sort((a, b) => a.number - b.number));
+  const turns = [earlier, later].flatMap((run) =>
+    draft.partsOf('turn', run).sort((a, b) => a.number - b.number),
+  );
   const running = ({ state }: Turn) => Number(state === 'running');
   turns.sort((a, b) => running(a) - running(b) || a.startedAt - b.startedAt);
   turns.forEach((turn, index) => {
@@ -82,6 +98,7 @@ export function joinRuns(draft: Draft, earlier: Run, later: Run, { standIns }: C
 
 function repoint(draft: Draft, runs: Run[], from: Run, to: Run): void {
   for (const run of runs) {
-    if (run.follows?.runId === from.id) draft.amend('run', run, { follows: { ...run.follows, runId: to.id } });
+    if (run.follows?.runId === from.id)
+      draft.amend('run', run, { follows: { ...run.follows, runId: to.id } });
   }
 }

@@ -39,5 +39,8 @@ export function withFollowers(
 
 /** A task that open work comes to is open. */
 export function receive(draft: Draft, to: Task, from: Task, at: number): void {
-  draft.amend('task', to, { touchedAt: at, ...(from.status === 'open' && { status: 'open', closedAt: undefined }) });
+  draft.amend('task', to, {
+    touchedAt: at,
+    ...(from.status === 'open' && { status: 'open', closedAt: undefined }),
+  });
 }

@@ -69,7 +69,9 @@ export function unmerge(draft: Draft, entry: EntryOf<'merge'>, home: Held, away:
 
 /** What to append to the target's notes. A goal that no run has been given is in no message, so it comes too. */
 export function notesFrom(source: Task, target: Task, { withGoal }: { withGoal: boolean }): string {
-  const texts = [withGoal ? cut(source.goal, limits.notesLength / 4) : '', source.notes].filter((text) => text.trim());
+  const texts = [withGoal ? cut(source.goal, limits.notesLength / 4) : '', source.notes].filter((text) =>
+    text.trim(),
+  );
   if (texts.length === 0) return '';
   const added = `${target.notes ? '\n\n' : ''}From ${labelOf(source)}:\n${texts.join('\n\n')}`;
   checkNotes(target.notes + added);

@@ -24,7 +24,11 @@ export const splitTask: Operation<'tidy.split'> = async (work, input) => {
     const run = workRun(giver, input.run);
     const turn = turnNamed(giver, run, input.turn);
     const all = runsOf(giver);
-    const going = withFollowers(all, [run.id], ({ createdAt }) => turn.number === 1 || createdAt > turn.startedAt);
+    const going = withFollowers(
+      all,
+      [run.id],
+      ({ createdAt }) => turn.number === 1 || createdAt > turn.startedAt,
+    );
     if (turn.number === 1 && going.length === all.length) {
       const cause = `Splitting at turn 1 would leave nothing in #${input.task}.`;
       throw new DevamError('bad-input', `${cause} Name a later turn, or rename the task.`);
@@ -36,7 +40,10 @@ export const splitTask: Operation<'tidy.split'> = async (work, input) => {
       handOver(draft, [run, ...going.filter(({ id }) => id !== run.id)], task);
       const staying = all.filter((each) => !going.includes(each));
       const cut = turn.number > 1 ? cutRun(draft, run, turn, staying) : { standIns: [] };
-      const brief = cut.standIns.length > 0 ? ` The conversation went with it; #${input.task} continues from its brief.` : '';
+      const brief =
+        cut.standIns.length > 0
+          ? ` The conversation went with it; #${input.task} continues from its brief.`
+          : '';
       return {
         kind: 'split',
         id: input.id,
@@ -58,7 +65,10 @@ function turnNamed({ project: { store }, task }: Held, run: Run, number: number)
   const turn = store.first('turn', { runId: run.id, number });
   if (turn) return turn;
   const turns = plural(store.count('turn', { runId: run.id }), 'turn');
-  throw new DevamError('not-found', `Run ${run.number} of #${task.number} has no turn ${number}. It has ${turns}.`);
+  throw new DevamError(
+    'not-found',
+    `Run ${run.number} of #${task.number} has no turn ${number}. It has ${turns}.`,
+  );
 }
 
 function taskFrom(work: Work, { project, task }: Held, turn: Turn, named: string | undefined): Task {

@@ -64,7 +64,11 @@ export async function settle(work: Work, entry: Entry): Promise<Entry> {
       refreshTotals(work, held, run).catch((error: unknown) => {
         work.setting.log.warn(`Counting a diff of task ${number}: ${messageOf(error)}`);
       });
-    await Promise.all(runsOf(held).filter(({ id }) => reshaped.includes(id)).map(recount));
+    await Promise.all(
+      runsOf(held)
+        .filter(({ id }) => reshaped.includes(id))
+        .map(recount),
+    );
     await spreadNews(work, held.project, held.task.id);
   }
   return entry;

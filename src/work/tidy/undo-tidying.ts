@@ -32,7 +32,8 @@ export const undoTidying: Operation<'tidy.undo'> = async (work, { id }) => {
 
     const [home, away] = [back, there].map((held) => ({ ...held, task: freshTask(held) })) as [Held, Held];
     return tidy(work, away, (draft) => {
-      const runs = entry.kind === 'split' ? unsplit(draft, entry, home, away) : unmove(draft, entry, home, away);
+      const runs =
+        entry.kind === 'split' ? unsplit(draft, entry, home, away) : unmove(draft, entry, home, away);
       if (entry.kind === 'merge') unmerge(draft, entry, home, away);
       else if (runs.length === 0) throw movedOn(entry);
       if (anyLive(draft, runs)) draft.amend('task', home.task, { status: 'open', closedAt: undefined });
@@ -81,7 +82,9 @@ async function endEarlierSide(work: Work, home: Held, { earlierId }: EntryOf<'sp
 async function undoable(work: Work): Promise<Entry[]> {
   const standing = (await tidyLog(work).entries()).filter(({ undoneAt }) => undoneAt === undefined);
   const projects = await work.projects.all();
-  return standing.filter(({ from, task }) => projects.some(({ store }) => store.count('task', { number: [from, task] }) === 2));
+  return standing.filter(({ from, task }) =>
+    projects.some(({ store }) => store.count('task', { number: [from, task] }) === 2),
+  );
 }
 
 function checkLatest(entry: Entry, entries: Entry[]): void {

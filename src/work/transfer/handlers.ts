@@ -1,12 +1,12 @@
 import type { transferOperations } from '../../contract/operations/transfer';
-import { DevamError } from '../../model/errors';
 import type { Table } from '../work';
-
-const notYet = () => Promise.reject(new DevamError('refused', 'This build cannot do that.'));
+import { exportFile, exportText } from './export';
+import { restoreProject } from './restore-project';
+import { reportUsage } from './usage-report';
 
 export const transferHandlers: Table<typeof transferOperations> = {
-  'usage.report': notYet,
-  'export.text': notYet,
-  'export.file': notYet,
-  'project.restore': notYet,
+  'usage.report': reportUsage,
+  'export.text': exportText,
+  'export.file': exportFile,
+  'project.restore': restoreProject,
 };

@@ -11,6 +11,7 @@ import { interrupt } from '../runs/stop-runs';
 import { checkMessage } from '../tasks/check-text';
 import { createTask } from '../tasks/create-task';
 import { setStatus } from '../tasks/set-status';
+import { leadsTo } from '../tidy/leads-to';
 import type { Operation, Work } from '../work';
 import { timeZoneOf } from './decide';
 import { homeForNewTask } from './home-for-new-task';
@@ -54,8 +55,9 @@ async function act(work: Work, { id, intent, directory, why }: Request, visitor:
     return { ...intent, recall: answer, summary: answer.heading };
   }
 
-  const { action, task } = intent;
-  const held = await work.projects.task(task);
+  const { action } = intent;
+  const held = leadsTo(await work.projects.task(intent.task));
+  const task = held.task.number;
   const label = labelOf(held.task);
   switch (action) {
     case 'continue': {

@@ -3,9 +3,11 @@ import type { Intent as Routed } from '../../routing/decision';
 import { asksToFixFindings } from '../../routing/fix-findings';
 import type { Held } from '../projects/open-project';
 import { currentRun, runsOf } from '../reading/runs-of';
+import { leadsTo } from '../tidy/leads-to';
 
 /** Completes what the router read with what only the record knows: which run is meant, and whether findings wait. */
-export function intentFor(held: Held, routed: Routed, language: Language): Intent {
+export function intentFor(named: Held, routed: Routed, language: Language): Intent {
+  const held = leadsTo(named);
   const task = held.task.number;
   const runs = runsOf(held);
   const lastBy = (agent: string | undefined, role?: string) =>

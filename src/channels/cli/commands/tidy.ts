@@ -6,7 +6,8 @@ import { newId } from '../../../platform/ids';
 import { ordinal, runOption, taskArgument } from '../arguments';
 import { paint, type Shell } from '../shell';
 
-const numberArgument = (name: string, description: string) => new Argument(name, description).argParser(ordinal);
+const numberArgument = (name: string, description: string) =>
+  new Argument(name, description).argParser(ordinal);
 
 export function addTidyCommands(program: Command, shell: Shell): void {
   const report = (done: Tidying) =>
@@ -50,7 +51,8 @@ export function addTidyCommands(program: Command, shell: Shell): void {
     .action(async (task: number | undefined, { list }: { list?: boolean }) => {
       const all = await shell.call('tidy.list', { task });
       const nothing = `There is no move, split or merge${task ? ` of #${task}` : ''} to undo.`;
-      const line = ({ at, summary }: Tidying) => `${paint('dim', new Date(at).toLocaleString())}  ${visible(summary)}`;
+      const line = ({ at, summary }: Tidying) =>
+        `${paint('dim', new Date(at).toLocaleString())}  ${visible(summary)}`;
       if (list) return shell.print(all, () => (all.length > 0 ? all.map(line) : nothing));
       if (!all[0]) throw new DevamError('not-found', nothing);
       const undone = await shell.call('tidy.undo', { id: all[0].id });

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { ContentHash } from '../../model/file-change';
+import { records, type Kind, type RecordOf } from '../../model/records';
+
+/** docs/export.md describes the format. Raise the version for a change that an older Devam would misread. */
+export const projectFormat = { format: 'devam-project', version: 1 } as const;
+
+/** Characters of tasks, apart from file contents. They are restored in one commit, which V8 must hold as one string. */
+export const mostRecordText = 200 * 1024 * 1024;
+
+/** A launch is a process on one machine, and so is never exported. */
+export type Listed = Exclude<Kind, 'project' | 'task' | 'launch'>;
+export const listed = (Object.keys(records) as Kind[]).filter(
+  (kind): kind is Listed => kind !== 'project' && kind !== 'task' && kind !== 'launch',
+);
+
+type Lists = { [K in Listed as `${K}s`]: RecordOf<K>[] };
+
+/** A task with all its records. Directories in the project are relative to its root, with forward slashes. */
+export type Bundle = RecordOf<'task'> & Lists;
+export const Bundle = records.task.extend(
+  Object.fromEntries(listed.map((kind) => [`${kind}s`, z.array(records[kind])])),
+) as unknown as z.ZodType<Bundle>;
+
+export function listOf<K extends Listed>(bundle: Bundle, kind: K): RecordOf<K>[] {
+  return bundle[`${kind}s` as keyof Lists] as RecordOf<K>[];
+}
+
+export const Header = z.object({ project: records.project.pick({ name: true, notes: true }) });
+
+/** `missing` is for contents that the exporting machine had already lost. */
+export const Content = z.union([
+  z.object({ hash: ContentHash, base64: z.string() }),
+  z.object({ hash: ContentHash, missing: z.literal(true) }),
+]);
+
+export function hashesIn({ files, reverts, findings }: Bundle): string[] {
+  const changes = [...files, ...reverts.flatMap((revert) => revert.files)];
+  return [
+    ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
+    ...findings.map(({ anchor }) => anchor),
+  ].filter((hash) => hash !== undefined);
+}
+
+/** The task with each directory that Devam acts in replaced. */
+export function relocated(bundle: Bundle, place: (directory: string) => string): Bundle {
+  return {
+    ...bundle,
+    directory: place(bundle.directory),
+    runs: bundle.runs.map((run) => ({ ...run, directory: place(run.directory) })),
+    reverts: bundle.reverts.map((revert) => ({
+      ...revert,
+      appliedTo: revert.appliedTo === undefined ? undefined : place(revert.appliedTo),
+    })),
+  };
+}

@@ -1,0 +1,86 @@
+import { inSlices } from '../../changes/in-slices';
+import type { Spent } from '../../contract/operations/transfer';
+import type { Usage } from '../../model/turn';
+import { totalUsage } from '../../model/usage';
+import { dayOf } from '../../routing/calendar';
+import type { Where } from '../../store/query';
+import type { Store } from '../../store/store';
+import { recordedAgent } from '../projects/agents';
+import { timeZoneOf } from '../words/decide';
+import type { Operation } from '../work';
+import { spanFor } from './period';
+
+const pageSize = 500;
+
+export const reportUsage: Operation<'usage.report'> = async (work, input, { caller }) => {
+  const { from, to } = input;
+  const [startedAt, timeZone] = [spanFor(input, caller), timeZoneOf(caller)];
+  const held = input.task === undefined ? undefined : await work.projects.task(input.task);
+  const open = input.project ? [await work.projects.open(input.project)] : await work.projects.all();
+
+  const total = nothing();
+  const days = new Tally<{ day: string }>();
+  const projects = new Tally<{ id: string; name: string }>();
+  const agents = new Tally<{ agent: string; name: string }>();
+  const tasks = new Tally<{ task: number; title: string }>();
+  for (const project of open.filter(({ id }) => !held || id === held.project.id)) {
+    const { id, store } = project;
+    const entry = project.entry();
+    await inSlices(turnsIn(store, { startedAt, taskId: held?.task.id }), (turn) => {
+      const [run] = store.pick('run', ['agent'], { id: turn.runId });
+      const [task] = store.pick('task', ['number', 'title'], { id: turn.taskId });
+      if (!run || !task) return;
+      const [{ agent }, day] = [run, dayOf(turn.startedAt, timeZone)];
+      const rows = [
+        days.row(day, () => ({ day })),
+        projects.row(id, () => ({ id, name: entry.name })),
+        agents.row(agent, () => ({ agent, name: recordedAgent(entry, agent).name })),
+        tasks.row(task.number, () => ({ task: task.number, title: task.title })),
+      ];
+      for (const row of [total, ...rows]) count(row, turn.usage);
+    });
+  }
+  return {
+    from,
+    to,
+    total,
+    days: days.ranked().sort((a, b) => a.day.localeCompare(b.day)),
+    projects: projects.ranked(),
+    agents: agents.ranked(),
+    tasks: tasks.ranked(),
+  };
+};
+
+function* turnsIn(store: Store, where: Where<'turn'>) {
+  for (let offset = 0; ; offset += pageSize) {
+    const options = { order: 'startedAt', limit: pageSize, offset } as const;
+    const page = store.pick('turn', ['taskId', 'runId', 'startedAt', 'usage'], where, options);
+    yield* page;
+    if (page.length < pageSize) return;
+  }
+}
+
+const nothing = (): Spent => ({ turns: 0, reported: 0, priced: 0 });
+
+function count(spent: Spent, usage: Usage | undefined): void {
+  spent.turns++;
+  if (usage) spent.reported++;
+  if (usage?.costUsd !== undefined) spent.priced++;
+  spent.usage = totalUsage([spent, { usage }]);
+}
+
+/** One way of dividing the turns. */
+class Tally<Label> {
+  private readonly rows = new Map<string | number, Label & Spent>();
+
+  row(key: string | number, label: () => Label): Spent {
+    const row = this.rows.get(key) ?? { ...label(), ...nothing() };
+    this.rows.set(key, row);
+    return row;
+  }
+
+  ranked(): (Label & Spent)[] {
+    const tokens = ({ usage }: Spent) => (usage ? usage.input + usage.output : 0);
+    return [...this.rows.values()].sort((a, b) => tokens(b) - tokens(a));
+  }
+}
