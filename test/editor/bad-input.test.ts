@@ -28,6 +28,7 @@ test('an untrusted workspace, a missing agent and a broken node-pty each say why
     .first()
     .click();
   await window.sees(window.sideBar, 'Say what you want done');
+  await window.command('View: Close All Editors');
 
   await window.command('Devam: New Task');
   await window.sees(window.choices, '/nowhere/claude');
@@ -99,7 +100,7 @@ test('odd titles stay text and odd files open, from a task’s start to its dele
   await window.sees(window.editor, 'going');
 
   await window.command('Devam: Install Command Line');
-  const launcher = path.join(editor.environment.HOME, '.local/bin/devam');
+  const launcher = path.join(editor.environment.HOME, 'bin/devam');
   await window.sees(window.toasts, launcher);
   const listed = execFileSync(launcher, ['list', '--json'], {
     env: { ...editor.environment, PATH: '' },

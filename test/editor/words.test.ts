@@ -7,17 +7,24 @@ import { until } from '../support/until';
 
 needs('agents', 'code-server', 'chromium');
 
-const login = `export function afterLogin(request) {
-  const user = request.session.user;
-  if (!user) return '/login';
-  return '/';
-}
+const login = `from flask import redirect, request, session
+
+from .users import authenticate
+
+
+def log_in():
+    user = authenticate(request.form)
+    if user is None:
+        return redirect('/login')
+
+    session['user'] = user.id
+    return redirect('/')
 `;
 
 test('plain words in Continue Task reach the right work', async () => {
-  const editor = await startEditor('words', { files: { 'src/login.js': login }, title: 'Login routing' });
+  const editor = await startEditor('words', { files: { 'shop/login.py': login }, title: 'Login routing' });
   const { model } = editor;
-  const edit = `sed -i "s|return '/';|const next = request.query.next;\\n  return next ?? '/';|" src/login.js`;
+  const edit = `sed -i "s|return redirect('/')|page = request.args.get('next', '/')\\n    return redirect(page)|" shop/login.py`;
   model.when('Fix the routing', `@RUN ${edit} @SAY Login now returns to the page that asked for it.`);
   const window = await editor.open();
   await window.openView();
@@ -37,16 +44,17 @@ test('plain words in Continue Task reach the right work', async () => {
   await window.sees(window.choices.first(), /Review #1 .* with Claude Code/);
   await window.page.keyboard.press('Escape');
   await window.command('Devam: Show Changes');
-  await window.sees(window.editor, 'request.query.next');
+  await window.sees(window.editor, 'request.args.get');
   await window.command('Devam: Continue Task');
   await window.sees(window.choices.first(), /Review #1 .* with Claude Code/);
   expect(await window.input.inputValue()).toBe('review it with cc too');
+  await window.page.keyboard.press('End');
   await window.shot('readings');
   await window.page.keyboard.press('Enter');
   await window.row(/^Claude Code · review, .*1 turn/).waitFor();
   expect(model.requests.at(-1)).toMatchObject({
     agent: 'claude',
-    whole: expect.stringContaining('request.query.next'),
+    whole: expect.stringContaining('request.args.get'),
   });
   await window.sees(window.terminal, 'is not checked');
   await window.shot('review');

@@ -7,7 +7,7 @@ import type { ErrorReporter } from '../commands/error-reporter';
 import { coalesced } from '../connection/coalesced';
 import type { Link } from '../connection/link';
 import { inertLine } from '../text/inert';
-import { dotted, taskName } from '../text/wording';
+import { dotted } from '../text/wording';
 import { aside, closeKeys, focusIn, focusOut, isSentLine, reset } from './sequences';
 
 export interface RunAddress {
@@ -180,6 +180,10 @@ export class RunTerminal {
   }
 
   private nameIn(task: TaskSummary): string {
-    return dotted(taskName(task, 30), inertLine(this.runIn(task)?.agentName ?? ''));
+    // The agent comes before the title, since a narrow tab must tell a review from its author.
+    return dotted(
+      `#${task.number} ${inertLine(this.runIn(task)?.agentName ?? '')}`,
+      inertLine(task.title, 30),
+    );
   }
 }

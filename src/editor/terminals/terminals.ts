@@ -1,4 +1,13 @@
-import { commands, Disposable, EventEmitter, TerminalExitReason, window, workspace } from 'vscode';
+import {
+  commands,
+  Disposable,
+  EventEmitter,
+  TerminalExitReason,
+  TextEditorSelectionChangeKind,
+  window,
+  workspace,
+  type Terminal,
+} from 'vscode';
 import type { ErrorReporter } from '../commands/error-reporter';
 import type { Link } from '../connection/link';
 import type { Memory } from '../memory';
@@ -9,6 +18,7 @@ export class Terminals {
   private readonly open = new Set<RunTerminal>();
   private readonly attention = new EventEmitter<void>();
   private readonly listening: Disposable;
+  private front: Terminal | undefined;
 
   /** Fires when `watched` may have changed. */
   readonly onAttention = this.attention.event;
@@ -23,10 +33,10 @@ export class Terminals {
         if (event.type !== 'changed') return;
         for (const each of this.open) if (event.tasks?.includes(each.address.task) ?? true) each.catchUp();
       }),
-      window.onDidChangeActiveTerminal(() => this.frontChanged()),
+      window.onDidChangeActiveTerminal((terminal) => this.frontChanged(terminal)),
       window.onDidChangeTextEditorSelection(({ kind }) => {
-        // Only the person's own moves have a kind.
-        if (kind) this.active?.attend(false);
+        const { Keyboard, Mouse } = TextEditorSelectionChangeKind;
+        if (kind === Keyboard || kind === Mouse) this.active?.attend(false);
       }),
       window.onDidChangeWindowState(({ focused }) => {
         // Another window may have sized the agent's screen for itself meanwhile.
@@ -48,6 +58,8 @@ export class Terminals {
     const shown = await this.terminalOf(address);
     shown.terminal.show();
     shown.attend(true);
+    // Not left to the editor's own report, which may come after the agent's first question.
+    this.frontChanged(shown.terminal);
     this.remember(shown);
   }
 
@@ -78,7 +90,7 @@ export class Terminals {
   }
 
   private get active(): RunTerminal | undefined {
-    return [...this.open].find(({ terminal }) => terminal === window.activeTerminal);
+    return [...this.open].find(({ terminal }) => terminal === this.front);
   }
 
   private async terminalOf(address: RunAddress): Promise<RunTerminal> {
@@ -103,7 +115,8 @@ export class Terminals {
     this.remember();
   }
 
-  private frontChanged(): void {
+  private frontChanged(terminal: Terminal | undefined): void {
+    this.front = terminal;
     // The key binding for Shift+Enter depends on this.
     void commands.executeCommand('setContext', 'devam.agentTerminal', this.active?.hostsAgent ?? false);
     this.attention.fire();

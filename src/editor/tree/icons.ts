@@ -31,7 +31,9 @@ export function standingIcon(standing: Standing): ThemeIcon {
 
 export function taskIcon(task: TaskSummary): ThemeIcon {
   if (task.status !== 'open') return new ThemeIcon(task.status === 'done' ? 'pass' : 'archive');
-  if (task.need) return standingIcon(needs[task.need.kind]);
-  const run = task.runs.find(({ standing }) => isBusy(standing)) ?? currentRun(task);
+  const busy = task.runs.find(({ standing }) => isBusy(standing));
+  const needed = task.need && needs[task.need.kind];
+  if (needed && !(busy && needed === 'unread')) return standingIcon(needed);
+  const run = busy ?? currentRun(task);
   return run ? standingIcon(run.standing) : new ThemeIcon('note');
 }

@@ -75,6 +75,8 @@ export class EditorWindow {
       await this.input.fill(`>${title}`, { timeout: 3000 });
       const row = this.choices.filter({ has: this.page.getByText(title, { exact: true }) });
       await row.first().click({ timeout: 5000 });
+      // Left where it is, the pointer would raise a tooltip over whatever opens.
+      await this.page.mouse.move(24, 600);
       return true;
     });
   }
