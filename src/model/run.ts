@@ -22,6 +22,8 @@ export const Run = z.object({
   directory: z.string(),
   worktree: Worktree.optional(),
   follows: z.object({ relation: Relation, runId: Id }).optional(),
+  /** It began outside Devam, and was read from its agent's transcript. */
+  origin: z.enum(['outside']).optional(),
   createdAt: Time,
   /** When the person chose it over its rivals. */
   keptAt: Time.optional(),

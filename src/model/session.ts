@@ -36,7 +36,12 @@ export const Session = z.object({
   /** When a process last took it up. A run's current session is the one with the latest. */
   openedAt: Time,
   endedAt: Time.optional(),
+  /** Present once a keeper has held it. */
   ending: Ending.optional(),
+  /** How far its transcript has been imported: the key of the last turn, and the file's size once all of it was. */
+  imported: z.object({ lastTurn: z.string(), size: z.number().optional() }).optional(),
+  /** Present while it runs outside Devam, which can only watch. */
+  watchedSince: Time.optional(),
 });
 export type Session = z.infer<typeof Session>;
 

@@ -46,7 +46,10 @@ export function holderOf(configDirectory: string, id: string): number | undefine
   })?.status.pid;
 }
 
-export function configDirectoryOf({ environment, directory }: AgentStart): string {
+export function configDirectoryOf({
+  environment,
+  directory,
+}: Pick<AgentStart, 'environment' | 'directory'>): string {
   if (environment.CLAUDE_CONFIG_DIR) return path.resolve(directory, environment.CLAUDE_CONFIG_DIR);
   const home = process.platform === 'win32' ? environment.USERPROFILE : environment.HOME;
   return path.join(home ?? os.homedir(), '.claude');

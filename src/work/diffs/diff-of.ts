@@ -7,7 +7,7 @@ import { labelOf } from '../../model/title';
 import { nameOfRun } from '../briefs/prose';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed } from '../reading/runs-of';
-import { combined, directorySteps, turnSteps, type Step } from './steps';
+import { combined, directorySteps, notesOn, turnSteps, type Step } from './steps';
 
 /** A reviewer changes nothing, so its diff is the one that it was given. */
 export async function diffOf(held: Held, scope: Scope): Promise<Diff> {
@@ -20,9 +20,7 @@ export async function diffOf(held: Held, scope: Scope): Promise<Diff> {
     title: `${labelOf(held.task)} · ${name}`,
     directory: run.directory,
     files: against ? await compare(await combined(held, against), own, held.project.contents) : own,
-    notes: steps.flatMap(({ turn = 0, missing }) =>
-      missing ? [`The changes of turn ${turn} are missing. ${missing}`] : [],
-    ),
+    notes: notesOn(steps),
   };
 }
 

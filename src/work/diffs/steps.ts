@@ -17,9 +17,13 @@ export interface Step {
   missing?: string;
 }
 
+const mostTurnsNamed = 5;
+
 export function turnSteps({ project: { store } }: Held, runs: Run[]): Step[] {
   const runId = runs.map(({ id }) => id);
-  const filesOf = groupBy(store.find('file', { runId }), ({ turnId }) => turnId);
+  // An imported turn knows its files by name alone, and those are no part of any diff.
+  const files = store.find('file', { runId }).filter(({ before, after }) => before ?? after);
+  const filesOf = groupBy(files, ({ turnId }) => turnId);
   return store
     .pick('turn', ['id', 'runId', 'number', 'startedAt', 'endedAt', 'changesMissing'], { runId })
     .map(({ id, number, changesMissing, ...turn }) => {
@@ -47,6 +51,18 @@ export function directorySteps(held: Held, run: Run): Step[] {
     held,
     runsOf(held).filter(({ directory }) => directory === run.directory),
   );
+}
+
+/** For each reason why some of these turns have no changes on record, a sentence. */
+export function notesOn(steps: Step[]): string[] {
+  return [...groupBy(steps, ({ missing }) => missing)].flatMap(([missing, some]) => {
+    const numbers = some.map(({ turn }) => turn).join(', ');
+    const turns =
+      some.length > mostTurnsNamed
+        ? `${some.length} turns`
+        : `${some.length > 1 ? 'turns' : 'turn'} ${numbers}`;
+    return missing ? [`The changes of ${turns} are missing. ${missing}`] : [];
+  });
 }
 
 export function combined({ project }: Held, steps: Step[]): Promise<FileChange[]> {

@@ -1,15 +1,12 @@
 import type { historyOperations } from '../../contract/operations/history';
-import { DevamError } from '../../model/errors';
 import type { Table } from '../work';
-
-function notYet(): never {
-  throw new DevamError('internal', 'This build cannot read past sessions.');
-}
+import { cancelImport, countSessions, importSessions } from './import-sessions';
+import { readWatching, setWatching } from './watches';
 
 export const historyHandlers: Table<typeof historyOperations> = {
-  'history.count': notYet,
-  'history.import': notYet,
-  'history.cancel': notYet,
-  'history.watching': notYet,
-  'history.watch': notYet,
+  'history.count': countSessions,
+  'history.import': importSessions,
+  'history.cancel': cancelImport,
+  'history.watching': readWatching,
+  'history.watch': setWatching,
 };

@@ -23,9 +23,10 @@ export function readRun(store: Store, run: Run): RunState {
   const session = launch ? store.get('session', launch.sessionId) : currentSession(store, run);
   const [lastTurn] = store.pick('turn', [...turnFields], { runId }, { order: '-number', limit: 1 });
   const facts = { launch, session, lastTurn, queued: store.count('message', { runId, state: 'queued' }) };
-  const standing = standingOf(facts);
+  const watchedSince = launch ? undefined : session?.watchedSince;
+  const standing = watchedSince === undefined ? standingOf(facts) : 'running';
   const atRest = standing === 'unread' || standing === 'idle' ? lastTurn?.endedAt : undefined;
-  const since = atRest ?? launch?.since ?? session?.endedAt ?? run.createdAt;
+  const since = atRest ?? launch?.since ?? watchedSince ?? session?.endedAt ?? run.createdAt;
   return { run, ...facts, standing, since };
 }
 
@@ -36,8 +37,15 @@ function currentSession(store: Store, run: Run): Session | undefined {
     .at(-1);
 }
 
+/** Its agent runs outside Devam. */
+export function isWatched({ standing, launch }: RunState): boolean {
+  return standing === 'running' && !launch;
+}
+
 /** What a run waits for, or why it is not running. */
-export function detailOf({ standing, launch, session, lastTurn }: RunState): string | undefined {
+export function detailOf(state: RunState): string | undefined {
+  const { standing, launch, session, lastTurn } = state;
+  if (isWatched(state)) return 'Outside, watch only. Quit it there, and it can be continued here.';
   if (standing === 'waiting') return launch?.waitingFor;
   if (standing === 'interrupted') return 'Its process was ended from outside. Continue takes it up again.';
   if (standing !== 'failed') return undefined;

@@ -4,7 +4,7 @@ import { recordedAgent } from '../projects/agents';
 import type { Held, OpenProject } from '../projects/open-project';
 import type { Operation } from '../work';
 import { byUrgency, needOf, openFindings } from './need';
-import { detailOf, readRun, type RunState } from './run-state';
+import { detailOf, isWatched, readRun, type RunState } from './run-state';
 import { currentRun, runsOf } from './runs-of';
 
 export const readSummary: Operation<'task.summary'> = async (work, { task }) =>
@@ -41,6 +41,7 @@ function summariseRun(project: OpenProject, state: RunState, siblings: Run[]): R
     directory,
     worktree,
     follows: follows && followed && { relation: follows.relation, run: followed.number },
+    outside: isWatched(state) ? 'watched' : run.origin && 'imported',
     createdAt,
     standing,
     since,

@@ -6,7 +6,7 @@ import type { Run } from '../../model/run';
 import { oneLine, plural } from '../../model/text';
 import { put } from '../../store/change';
 import { readNow } from '../diffs/read-now';
-import { standingSteps } from '../diffs/steps';
+import { notesOn, standingSteps } from '../diffs/steps';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed } from '../reading/runs-of';
@@ -64,6 +64,8 @@ function changesToRevert(
   const what = `${turn === undefined ? '' : `turn ${turn} of `}run ${run.number} of #${held.task.number}`;
   if (turn !== undefined && steps.length === 0) throw new DevamError('not-found', `There is no ${what}.`);
   const files = steps.flatMap((step) => step.files);
+  const [missing] = notesOn(steps);
+  if (files.length === 0 && missing) throw new DevamError('not-found', `Nothing can be reverted. ${missing}`);
   if (path === undefined) return files;
 
   const names = new Set([path]);

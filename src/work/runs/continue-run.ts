@@ -2,6 +2,7 @@ import type { Sent } from '../../contract/result';
 import { put } from '../../store/change';
 import type { Visitor } from '../callers/audience';
 import { isRemote, requireReachable, unreachableFromAfar } from '../callers/remote';
+import { takeOver } from '../history/take-over';
 import { namedAgent, recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
 import { runNamed, runsOf } from '../reading/runs-of';
@@ -49,6 +50,7 @@ async function sendToRun(work: Work, held: Held, sending: Sending, { caller }: V
   const launch = project.store.first('launch', { runId: run.id });
   requireReachable(agent, caller);
   if (isRemote(caller) && launch?.activity === 'unknown') throw unreachableFromAfar(agent.name);
+  await takeOver(work, held, run);
 
   const now = work.setting.now();
   const speaks = words.text !== '' || words.preamble !== undefined;

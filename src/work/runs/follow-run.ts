@@ -2,6 +2,7 @@ import type { Relation, Run } from '../../model/run';
 import { followPreamble } from '../briefs/preambles';
 import { requireReachable } from '../callers/remote';
 import { readNow } from '../diffs/read-now';
+import { takeOver } from '../history/take-over';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed, runsOf } from '../reading/runs-of';
 import { checkMessage } from '../tasks/check-text';
@@ -31,6 +32,7 @@ export const followRun: Operation<'run.follow'> = async (work, input, visitor) =
 
     // The run that is replaced stops first, so that two agents never write to one directory.
     const replaces = (relation === 'handoff' || relation === 'retry') && !held.project.store.get('run', id);
+    if (replaces && !fresh) await takeOver(work, held, earlier);
     await (replaces ? stopRuns(work, held, [earlier]) : readNow(work, held, [earlier]));
     const preamble = await followPreamble(held, { relation, earlier, fresh, hasWords: text !== '' });
     const words = { id, text, preamble, along: replaces ? seenChanges(held, [earlier]) : [] };

@@ -1,5 +1,6 @@
 import type { FileChange } from '../../model/file-change';
 import { remove } from '../../store/change';
+import { rememberDeleted } from '../history/choices';
 import type { OpenProject } from '../projects/open-project';
 import { runsOf } from '../reading/runs-of';
 import { stopRuns } from '../runs/stop-runs';
@@ -14,7 +15,12 @@ export const deleteTask: Operation<'task.delete'> = (work, { task: number }) =>
     const { project, task } = held;
     const runs = runsOf(held);
     await stopRuns(work, held, runs);
-    const sessions = project.store.pick('session', ['id'], { runId: runs.map(({ id }) => id) });
+    const sessions = project.store.pick('session', ['id', 'providerId'], { runId: runs.map(({ id }) => id) });
+    rememberDeleted(
+      work,
+      project.id,
+      sessions.flatMap(({ providerId }) => providerId ?? []),
+    );
     dropFocus(work, task);
     project.commit(task, [
       ...partsOfATask.flatMap((kind) =>

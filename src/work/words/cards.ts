@@ -27,7 +27,7 @@ export class Cards {
     return updated;
   }
 
-  /** For a change to more tasks than can be named, such as an import. */
+  /** For a change to more tasks than can be named. */
   reset(): void {
     this.index = new TaskIndex();
     this.indexed = new Set();
@@ -48,11 +48,15 @@ export class Cards {
       }
     }
 
-    const number = [...this.stale];
+    const stale = [...this.stale];
     this.stale.clear();
-    for (const stale of number) index.remove(stale);
-    const cards = projects.flatMap((project) => cardsOf(project, project.store.find('task', { number })));
-    for (const card of cards) index.put(card);
+    for (let start = 0; start < stale.length; start += batchSize) {
+      if (start > 0) await breathe();
+      const number = stale.slice(start, start + batchSize);
+      for (const each of number) index.remove(each);
+      const cards = projects.flatMap((project) => cardsOf(project, project.store.find('task', { number })));
+      for (const card of cards) index.put(card);
+    }
     return index;
   }
 }

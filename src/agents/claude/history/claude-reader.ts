@@ -1,0 +1,98 @@
+import path from 'node:path';
+import { timeOf, type Entry } from '../../history/history';
+import { failureOf } from '../failure';
+import { unwrapped } from '../prompt-text';
+import { rowOf, type Block, type Row } from './row';
+
+type RowOf<Type> = Extract<Row, { type: Type }>;
+
+const editingTools = new Set(['Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
+/** How the texts begin that Claude Code and its editor extensions write in the person's name. */
+const notSpoken = /^\s*<(local-command-|bash-|ide_|system-reminder>|task-notification>)/;
+
+export function claudeReader(): (record: unknown) => Entry[] {
+  const seen = new Set<string>();
+  /** The file that each unanswered call would change. */
+  const edits = new Map<string, string>();
+  /** A slash command is a prompt only if the model goes on to answer it. */
+  let command: Entry | undefined;
+
+  function fromPerson(row: RowOf<'user'>, at: number | undefined): Entry[] {
+    const { content } = row.message;
+    const results = content.filter(({ tool_use_id }) => tool_use_id !== undefined);
+    if (results.length > 0) {
+      const done = results.filter(({ is_error }) => !is_error);
+      return [
+        { kind: 'touched', at, paths: done.flatMap(({ tool_use_id = '' }) => edits.get(tool_use_id) ?? []) },
+      ];
+    }
+    if (row.isMeta || row.isCompactSummary) return [];
+    command = undefined;
+    const text = row.promptSource === 'system' ? '' : spoken(content);
+    if (text.startsWith('[Request interrupted'))
+      return [{ kind: 'ended', at, outcome: { state: 'interrupted' } }];
+    if (!text.startsWith('<command-')) return text ? [{ kind: 'prompt', at, text, joins: false }] : [];
+    command = { kind: 'prompt', at, text: commandLine(text), joins: false };
+    return [];
+  }
+
+  function fromAgent(row: RowOf<'assistant'>, at: number | undefined): Entry[] {
+    const { id, model, content, stop_reason, usage } = row.message;
+    if (model === '<synthetic>' && !row.isApiErrorMessage) return [];
+    const entries = command ? [command] : [];
+    command = undefined;
+    const text = content.flatMap((block) => block.text ?? []).join('\n');
+    if (row.isApiErrorMessage)
+      return [
+        ...entries,
+        { kind: 'ended', at, outcome: { state: 'failed', failure: failureOf(row.error, text) } },
+      ];
+
+    for (const { id = '', name = '', input } of content) {
+      const file = editingTools.has(name) && (input?.file_path ?? input?.notebook_path);
+      if (file) edits.set(id, row.cwd ? path.resolve(row.cwd, file) : file);
+    }
+    const calls = stop_reason === 'tool_use' || content.some(({ type }) => type === 'tool_use');
+    entries.push({ kind: 'reply', at, text, last: !calls && (text !== '' || stop_reason !== undefined) });
+    if (!usage) return entries;
+    const cached = usage.cache_read_input_tokens;
+    const input = usage.input_tokens + usage.cache_creation_input_tokens + cached;
+    const request = id ?? row.uuid ?? '';
+    return [...entries, { kind: 'usage', request, usage: { input, cached, output: usage.output_tokens } }];
+  }
+
+  function said(row: RowOf<'user' | 'assistant' | 'attachment'>): Entry[] {
+    const at = timeOf(row.timestamp);
+    if (row.type === 'user') return fromPerson(row, at);
+    if (row.type === 'assistant') return fromAgent(row, at);
+    const text = spoken(row.attachment.prompt);
+    return text ? [{ kind: 'prompt', at, text, joins: true }] : [];
+  }
+
+  return (record) => {
+    const row = rowOf(record);
+    if (!row) return [];
+    if (row.type === 'ai-title') return [{ kind: 'title', title: row.aiTitle, by: 'agent' }];
+    if (row.type === 'custom-title') return [{ kind: 'title', title: row.customTitle, by: 'person' }];
+    if (row.type === 'summary') return [{ kind: 'title', title: row.summary, by: 'agent' }];
+
+    const { uuid, cwd, gitBranch, isSidechain } = row;
+    const place: Entry[] = [];
+    if (cwd) place.push({ kind: 'opened', directory: cwd, origin: isSidechain ? 'sub-agent' : 'person' });
+    // Compacting can write rows again.
+    if (isSidechain || (uuid && seen.has(uuid))) return place;
+    if (uuid) seen.add(uuid);
+    if (gitBranch && gitBranch !== 'HEAD') place.push({ kind: 'branch', branch: gitBranch });
+    return [...place, ...said(row)];
+  };
+}
+
+function spoken(content: Block[]): string {
+  const texts = content.flatMap(({ text }) => (text === undefined || notSpoken.test(text) ? [] : [text]));
+  return unwrapped(texts.join('\n')) || (content.some(({ type }) => type === 'image') ? '[Image]' : '');
+}
+
+function commandLine(text: string): string {
+  const part = (name: string) => new RegExp(`<command-${name}>([^]*?)</command-${name}>`).exec(text)?.[1];
+  return [part('name'), part('args')].filter(Boolean).join(' ') || text;
+}

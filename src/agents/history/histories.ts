@@ -1,0 +1,6 @@
+import { claudeHistory } from '../claude/history/claude-history';
+import { codexHistory } from '../codex/history/codex-history';
+import type { History } from './history';
+
+/** The agents whose past conversations can be read. */
+export const histories: History[] = [claudeHistory, codexHistory];

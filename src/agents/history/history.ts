@@ -1,0 +1,53 @@
+import type { Environment } from '../../model/agent';
+import type { Outcome, Usage } from '../../model/turn';
+
+/** How one agent keeps its past conversations. Nothing behind this writes to the agent's files. */
+export interface History {
+  agent: string;
+  configDirectory(start: { environment: Environment; directory: string }): string;
+  transcripts(configDirectory: string): Promise<Transcript[]>;
+  /** Whether a transcript that names no directory is kept with those of `directory`. */
+  isFiledUnder(transcript: Transcript, directory: string): boolean;
+  /** Reads one transcript's records, in order. One of an unknown type or shape has no entries. */
+  reader(): (record: unknown) => Entry[];
+  /** Titles that are kept outside the transcripts, by conversation. */
+  titles(configDirectory: string): Promise<Map<string, string>>;
+  /** The ids of those of `transcripts` that a running process has open. */
+  running(configDirectory: string, transcripts: Transcript[]): Promise<Set<string>>;
+  /** Folders of which one changes whenever a conversation is begun, resumed or left. */
+  signs(configDirectory: string): string[];
+}
+
+export interface Transcript {
+  providerId: string;
+  file: string;
+}
+
+/** Who began a conversation. */
+export type Origin = 'person' | 'sub-agent' | 'title-writing';
+
+/** What a transcript says, in words that no agent owns. `at` is absent where the record has no time. */
+export type Entry = { at?: number } & (
+  | { kind: 'opened'; directory: string; origin: Origin }
+  | { kind: 'branch'; branch: string }
+  | { kind: 'title'; title: string; by: 'agent' | 'person' }
+  /** One that `joins` was sent while a turn was under way. */
+  | { kind: 'prompt'; text: string; joins: boolean }
+  /** The latest is the turn's answer. After a `last` one the turn is complete, unless more follows. */
+  | { kind: 'reply'; text: string; last: boolean }
+  /** A later entry for the same request replaces the earlier. */
+  | { kind: 'usage'; request: string; usage: Usage }
+  /** Absolute, or relative to the conversation's directory. */
+  | { kind: 'touched'; paths: string[] }
+  | { kind: 'ended'; outcome: Outcome }
+);
+
+export function timeOf(timestamp: string | undefined): number | undefined {
+  const at = Date.parse(timestamp ?? '');
+  return at >= 0 ? at : undefined;
+}
+
+/** A record's `type`. Most records are of no interest, and this is far cheaper than a schema's refusal. */
+export function typeOf(record: unknown): unknown {
+  return typeof record === 'object' && record !== null && 'type' in record ? record.type : undefined;
+}

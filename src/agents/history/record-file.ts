@@ -1,0 +1,97 @@
+import fs from 'node:fs/promises';
+import { LongLine } from './long-line';
+
+/** A reader that wants only a file's beginning mostly finds it in the first piece. Each piece is one short stall. */
+const pieceBytes = { first: 64 * 1024, later: 512 * 1024 };
+/** A longer line has its strings cut. It leaves room for the longest message that Devam takes. */
+const wholeLineBytes = 2 * 1024 * 1024;
+
+export type Flaw = 'damaged-line' | 'unfinished-line' | 'long-line';
+
+/** Another program's file of JSON lines, read as it grows, in bounded memory. */
+export class RecordFile {
+  /** How many lines could not be read whole. */
+  readonly flaws: Record<Flaw, number> = { 'damaged-line': 0, 'unfinished-line': 0, 'long-line': 0 };
+  /** The bytes that have been read. */
+  size = 0;
+  /** Where the first line begins that has not been taken. */
+  private offset = 0;
+  private line: Buffer[] | LongLine = [];
+
+  constructor(
+    private readonly file: string,
+    private readonly take: (record: unknown) => void,
+  ) {}
+
+  /** Takes the records that are new, until `enough`. A last line that is only half there is tried again next time. */
+  async read(enough: () => boolean = () => false): Promise<void> {
+    const handle = await fs.open(this.file, 'r');
+    try {
+      this.line = [];
+      this.size = this.offset;
+      while (!enough()) {
+        const buffer = Buffer.allocUnsafe(this.size === 0 ? pieceBytes.first : pieceBytes.later);
+        const { bytesRead } = await handle.read(buffer, 0, buffer.length, this.size);
+        if (bytesRead === 0) break;
+        this.split(buffer.subarray(0, bytesRead), enough);
+      }
+      if (!enough()) this.endFile();
+    } finally {
+      this.line = [];
+      await handle.close();
+    }
+  }
+
+  /** Lines end at line feeds alone: U+2028 is an ordinary character in JSON. */
+  private split(piece: Buffer, enough: () => boolean): void {
+    for (let start = 0; start < piece.length && !enough();) {
+      const feed = piece.indexOf(0x0a, start);
+      const end = feed < 0 ? piece.length : feed + 1;
+      this.extend(piece.subarray(start, end));
+      start = end;
+      if (feed < 0) return;
+      if (!this.takeLine()) this.flaws[this.line instanceof LongLine ? 'long-line' : 'damaged-line'] += 1;
+      this.line = [];
+      this.offset = this.size;
+    }
+  }
+
+  private extend(part: Buffer): void {
+    this.size += part.length;
+    if (this.line instanceof LongLine) return this.line.add(part);
+    this.line.push(part);
+    if (this.size - this.offset <= wholeLineBytes) return;
+    const long = new LongLine();
+    for (const earlier of this.line) long.add(earlier);
+    this.line = long;
+  }
+
+  private endFile(): void {
+    const whole = this.takeLine();
+    this.flaws['unfinished-line'] = whole ? 0 : 1;
+    if (whole) this.offset = this.size;
+  }
+
+  private takeLine(): boolean {
+    const { line } = this;
+    // Trimming also drops a byte order mark and a carriage return.
+    const text = (line instanceof LongLine ? line.text() : joined(line).toString())?.trim();
+    if (text === '') return true;
+    const record = text && parsed(text);
+    if (record === undefined) return false;
+    if (line instanceof LongLine) this.flaws['long-line'] += 1;
+    this.take(record);
+    return true;
+  }
+}
+
+const joined = (parts: Buffer[]) => (parts.length === 1 && parts[0]) || Buffer.concat(parts);
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    // The caller counts it as a flaw.
+    return undefined;
+  }
+}

@@ -1,0 +1,123 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { histories } from '../../agents/history/histories';
+import type { Origin } from '../../agents/history/history';
+import type { SkipReason } from '../../contract/operations/history';
+import { within } from '../../platform/within';
+import { perWork } from '../per-work';
+import type { OpenProject } from '../projects/open-project';
+import type { Work } from '../work';
+import { Checkouts, realPath } from './checkouts';
+import { choicesOf } from './choices';
+import { findTranscripts, pastOf, type Found } from './found';
+import { knownOf, type Known } from './known';
+
+/** One of the project's transcripts, and what is to be done with it. */
+export type Surveyed = { found: Found; checkout?: string } & (
+  | { verdict: 'new'; startedAt: number }
+  | { verdict: 'grown' | 'unchanged' }
+  | { verdict: 'skip'; reason: SkipReason }
+);
+
+/** What a transcript's beginning says. `startedAt` is its first prompt's. */
+interface Head {
+  directory?: string;
+  origin: Origin | 'unreadable';
+  startedAt?: number;
+}
+
+/** By file. A beginning never changes, so other projects' transcripts are opened once. */
+const headsOf = perWork(() => new Map<string, Head>());
+
+/** A keeper answers at once, unless it is frozen. */
+const keeperMs = 2000;
+/** Look-ups in the store between two breaths. */
+const batchSize = 100;
+
+/** The project's transcripts, the oldest new one first. Only their beginnings are read. */
+export async function survey(
+  work: Work,
+  project: OpenProject,
+  { signal, wanted = () => true }: { signal?: AbortSignal; wanted?: (found: Found) => boolean } = {},
+): Promise<Surveyed[]> {
+  const start = { environment: await project.environment(), directory: project.entry().root };
+  const checkouts = await Checkouts.of(work, project.entry());
+  const heads = headsOf(work);
+  const deleted = new Set(choicesOf(work, project.id).deleted);
+  const others = (await work.projects.all()).filter((other) => other !== project);
+  const isForeign = ({ directory }: Head) => directory !== undefined && !checkouts.around(directory);
+  await hearKeepers(work, project);
+
+  async function judge(found: Found): Promise<Surveyed | undefined> {
+    const { providerId, history, file } = found;
+    const known = knownOf(project.store, providerId);
+    if (known) return judgeKnown(project, found, known);
+
+    const cached = heads.get(file);
+    const head = cached?.startedAt === undefined ? await readHead(found, isForeign) : cached;
+    heads.set(file, head);
+    const { directory, origin, startedAt } = head;
+    const checkout = directory
+      ? checkouts.around(directory)
+      : checkouts.all.find((each) => history.isFiledUnder(found, each));
+    if (checkout === undefined) return undefined;
+
+    const skip = (reason: SkipReason) => ({ found, verdict: 'skip' as const, reason });
+    if (origin !== 'person') return skip(origin);
+    if (startedAt === undefined) return skip('empty');
+    if (deleted.has(providerId)) return skip('deleted');
+    const elsewhere = others.some(({ store }) => store.count('session', { providerId }) > 0);
+    if (elsewhere || mayBeOwn(project, found, directory ?? checkout, startedAt)) return skip('own');
+    return { found, verdict: 'new', startedAt, checkout };
+  }
+
+  const surveyed: Surveyed[] = [];
+  for (const history of histories) {
+    const all = await findTranscripts(history, history.configDirectory(start), ({ file }) => {
+      const head = heads.get(file);
+      return !head || !isForeign(head);
+    });
+    for (const [index, found] of all.filter(wanted).entries()) {
+      if (index % batchSize === 0) await breathe();
+      const judged = signal?.aborted ? undefined : await judge(found);
+      if (judged) surveyed.push(judged);
+    }
+  }
+  // A fork begins when its parent does, and must come after it.
+  const began = (each: Surveyed) => (each.verdict === 'new' ? each.startedAt : 0);
+  return surveyed.sort((a, b) => began(a) - began(b) || a.found.createdAt - b.found.createdAt);
+}
+
+function judgeKnown({ store }: OpenProject, found: Found, { session, imported, heldUntil }: Known): Surveyed {
+  if (found.modifiedAt > heldUntil && found.size !== imported?.size) return { found, verdict: 'grown' };
+  const outside = store.get('run', session.runId)?.origin ?? (found.running && heldUntil < Infinity);
+  return outside ? { found, verdict: 'unchanged' } : { found, verdict: 'skip', reason: 'own' };
+}
+
+async function readHead(found: Found, isForeign: (head: Head) => boolean): Promise<Head> {
+  const past = pastOf(found);
+  const enough = () =>
+    past.directory !== undefined && (past.turns.length > 0 || past.origin !== 'person' || isForeign(past));
+  const failed = await past.records.read(enough).then(
+    () => false,
+    () => true,
+  );
+  const { directory, turns, title, records } = past;
+  if (turns[0]) return { directory, origin: past.origin, startedAt: turns[0].startedAt };
+  if (failed || records.flaws['damaged-line'] > 0) return { directory, origin: 'unreadable' };
+  return { directory, origin: title && directory === undefined ? 'title-writing' : past.origin };
+}
+
+/** A live run of the same agent, in the same place, has not yet said which conversation it has begun. */
+function mayBeOwn({ store }: OpenProject, { history }: Found, directory: string, startedAt: number): boolean {
+  return store.find('launch').some(({ runId, sessionId }) => {
+    const [run, session] = [store.get('run', runId), store.get('session', sessionId)];
+    const unnamed = session && session.providerId === undefined && session.openedAt <= startedAt;
+    return unnamed && run?.agent === history.agent && realPath(run.directory) === realPath(directory);
+  });
+}
+
+/** A new owner is still being told what the keepers saw without one, such as a `/clear`. */
+async function hearKeepers(work: Work, { store }: OpenProject): Promise<void> {
+  const answers = store.pick('launch', ['id']).map(async ({ id }) => (await work.keepers.of(id)).terminal());
+  await within(keeperMs, Promise.allSettled(answers));
+}
