@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import path from 'node:path';
 import { version } from '../../package.json';
 import { runCommandLine } from '../channels/cli/command-line';
 import { findHome } from '../platform/home';
@@ -10,6 +11,7 @@ const home = findHome();
 void runCommandLine(process.argv, {
   home,
   version,
+  vsix: path.join(__dirname, '../devam.vsix'),
   serve: (options) =>
     (loadBeside('owner.js') as typeof OwnerModule).serve({ ...options, home, dist: __dirname }),
 });

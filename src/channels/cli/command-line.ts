@@ -5,6 +5,7 @@ import { addApprovalCommands } from './commands/approvals';
 import { addChangeCommands } from './commands/changes';
 import { addChatCommands } from './commands/chat';
 import { addHistoryCommands } from './commands/history';
+import { addInstallCommand } from './commands/install';
 import { addMcpCommands } from './commands/mcp';
 import { addProjectCommands } from './commands/projects';
 import { addReviewCommands } from './commands/review';
@@ -35,6 +36,7 @@ const groups = [
   addWebCommands,
   addChatCommands,
   addMcpCommands,
+  addInstallCommand,
 ];
 
 export async function runCommandLine(argv: string[], installation: Installation): Promise<void> {

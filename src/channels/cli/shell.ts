@@ -1,15 +1,17 @@
 import { styleText } from 'node:util';
+import { Client } from '../../contract/client';
 import { connect, type Connection } from '../../contract/connect';
 import type { InputOf, OperationName, OutputOf } from '../../contract/devam';
 import { hasCode } from '../../model/errors';
 import { visible } from '../../model/text';
 import type { Home } from '../../platform/home';
 import type { Log } from '../../platform/log';
-import { Client } from '../../contract/client';
 
 export interface Installation {
   home: Home;
   version: string;
+  /** Where the packaged extension is, when it came with the command line. */
+  vsix: string;
   serve(options: { log: Log; onReady: () => void; signal: AbortSignal }): Promise<void>;
 }
 
