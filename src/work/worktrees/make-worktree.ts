@@ -4,6 +4,7 @@ import { copyIncluded } from '../../changes/worktree-include';
 import { addWorktree } from '../../changes/worktrees';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
+import { newId } from '../../platform/ids';
 import type { Held } from '../projects/open-project';
 import type { Work } from '../work';
 import { runSetup } from './run-setup';
@@ -29,8 +30,8 @@ export async function makeWorktree(work: Work, held: Held, run: number, progress
     );
   }
 
-  // The task's id keeps the names apart from those of another installation's task with the same number.
-  const slug = `${task.number}-${run}-${task.id.slice(0, 4).toLowerCase()}`;
+  // Numbers alone can repeat: in another installation, or after a run was moved to another task.
+  const slug = `${task.number}-${run}-${newId().slice(0, 4)}`;
   const directory = path.join(work.setting.home.worktrees, `${name}-${slug}`);
   const worktree = { branch: `devam/${slug}`, base };
   return { directory, worktree, warnings: await build(held, directory, worktree, progress) };
