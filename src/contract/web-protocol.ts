@@ -23,12 +23,12 @@ export const pageOperations = [
   'overview',
   'agent.list',
   'task.list',
+  'task.summary',
   'task.show',
   'task.seen',
   'task.create',
   'task.status',
   'run.continue',
-  'run.follow',
   'run.interrupt',
   'message.cancel',
   'approval.list',
@@ -39,5 +39,7 @@ export const pageOperations = [
   'changes.read',
   'findings.mark',
   'findings.send',
+  'findings.recheck',
+  'search.text',
 ] as const satisfies OperationName[];
 export type PageOperation = (typeof pageOperations)[number];

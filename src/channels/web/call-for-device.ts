@@ -3,7 +3,7 @@ import type { Devam } from '../../contract/devam';
 import { pageOperations } from '../../contract/web-protocol';
 import { DevamError } from '../../model/errors';
 
-/** `directory` is a path wherever it appears, but for `run.follow`, where it is a choice of two words. */
+/** In every operation that a device may call, this is the only way to name a folder. */
 const Placed = z.object({ directory: z.string() });
 
 /** Does what a paired device asks, if it is something that a device may ask. The contract checks the input. */
@@ -11,7 +11,7 @@ export async function callForDevice(devam: Devam, asked: string, input: unknown)
   const name = pageOperations.find((each) => each === asked);
   if (!name) throw new DevamError('refused', `"${asked}" cannot be done from the web page.`);
 
-  const directory = name === 'run.follow' ? undefined : Placed.safeParse(input).data?.directory;
+  const directory = Placed.safeParse(input).data?.directory;
   if (directory !== undefined) {
     const { projects } = await devam.call('overview', {});
     if (!projects.some(({ root }) => root === directory))

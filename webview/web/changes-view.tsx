@@ -1,0 +1,70 @@
+import { useState } from 'preact/hooks';
+import type { Scope } from '../../src/contract/diff';
+import { Button } from '../components/button';
+import { LineCounts } from '../components/file-list';
+import { useSurface } from '../components/surface';
+import './changes.css';
+import { FileDiff } from './file-diff';
+import { Pending } from './pending';
+import { linkTo, type Place } from './place';
+import { said } from './said';
+import { useReading } from './use-reading';
+
+const filesAtOnce = 100;
+/** An open file is fetched whole, both sides, so only the first few small ones open by themselves. */
+const opened = { files: 8, bytes: 100_000 };
+
+/** A diff stays still while it is read: it changes only on Refresh. */
+export function ChangesView({
+  place: { task, run, turn, path },
+}: {
+  place: Extract<Place, { view: 'changes' }>;
+}) {
+  const { words } = useSurface();
+  const [refreshes, setRefreshes] = useState(0);
+  const [shown, setShown] = useState(filesAtOnce);
+  const scope: Scope = turn === undefined ? { of: 'run', run } : { of: 'turn', run, turn };
+  const diff = useReading((devam) => devam.call('changes.list', { task, scope, look: true }), 'nothing', [
+    refreshes,
+  ]);
+  const all = diff.value?.files ?? [];
+  const files = [...all.filter((file) => file.path === path), ...all.filter((file) => file.path !== path)];
+
+  return (
+    <>
+      <a class="back" href={linkTo({ view: 'task', task })}>
+        {said.box.open(task)}
+      </a>
+      <div class="stack">
+        <h1>{diff.value?.title ?? said.changes.heading}</h1>
+        <div class="row">
+          <span class="grow muted">
+            {diff.value && words.files.count(files.length)} <LineCounts of={files} />
+          </span>
+          <Button onClick={() => setRefreshes(refreshes + 1)}>{said.changes.refresh}</Button>
+        </div>
+        <Pending of={diff} />
+        {diff.value?.notes.map((note) => (
+          <p key={note} class="card warning">
+            {note}
+          </p>
+        ))}
+        {diff.value && files.length === 0 && <p class="muted">{said.changes.none}</p>}
+        {files.slice(0, shown).map((file, at) => (
+          <FileDiff
+            key={[file.path, file.before?.hash, file.after?.hash].join()}
+            task={task}
+            file={file}
+            startsOpen={
+              file.path === path ||
+              (at < opened.files && ((file.after ?? file.before)?.size ?? 0) < opened.bytes)
+            }
+          />
+        ))}
+        {files.length > shown && (
+          <Button onClick={() => setShown(shown * 2)}>{said.changes.moreFiles(files.length - shown)}</Button>
+        )}
+      </div>
+    </>
+  );
+}

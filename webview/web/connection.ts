@@ -1,0 +1,151 @@
+import type { Devam, InputOf, OperationName, OutputOf } from '../../src/contract/devam';
+import type { OwnerEvent } from '../../src/contract/events';
+import { heartbeatMs, timeZoneHeader, tokenHeader } from '../../src/contract/web-protocol';
+import type { Surface } from '../components/surface';
+import { readEvents } from './read-events';
+import { Failure, request, unreachable } from './request';
+
+export type Reach =
+  | { kind: 'connecting' | 'online' }
+  | { kind: 'unreachable'; since: number; refusal?: string }
+  | { kind: 'unpaired'; revoked: boolean };
+
+/** The first is over before a change of owner is noticed. The last is how stale "unreachable" can be. */
+const retryMs = [300, 1000, 2000, 5000];
+/** The stream's first event is sent at once, so this long without it is a laptop asleep behind a live tunnel. */
+const openingMs = 8000;
+/** Longer than an agent takes to start. Giving up is safe, since a request that is made again is done once. */
+const callMs = 60_000;
+
+/** The page's line to Devam. It streams only while the page is shown, and catches up each time that it opens. */
+export class Connection implements Devam {
+  reach: Reach = { kind: 'connecting' };
+
+  private readonly listeners = new Set<(event: OwnerEvent) => void>();
+  private readonly watchers = new Set<(reach: Reach) => void>();
+  private readonly calls = new Set<AbortController>();
+  private stream: AbortController | undefined;
+  private timer: number | undefined;
+  private failures = 0;
+
+  constructor(private readonly storage: Surface['drafts']) {
+    document.addEventListener('visibilitychange', this.reconnect);
+    addEventListener('online', this.reconnect);
+    addEventListener('offline', this.reconnect);
+    this.reconnect();
+  }
+
+  async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+    return (await this.post<{ answer: OutputOf<Name> }>(`call/${name}`, input)).answer;
+  }
+
+  onEvent(listener: (event: OwnerEvent) => void): () => void {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  onReach(watcher: (reach: Reach) => void): () => void {
+    this.watchers.add(watcher);
+    return () => void this.watchers.delete(watcher);
+  }
+
+  async pair(code: string, name: string): Promise<void> {
+    const { token } = await this.post<{ token: string }>('pair', { code, name });
+    this.storage.setItem('token', token);
+    this.become({ kind: 'connecting' });
+    this.reconnect();
+  }
+
+  async unpair(): Promise<void> {
+    await this.post('unpair', {});
+    this.storage.removeItem('token');
+    this.become({ kind: 'unpaired', revoked: false });
+    this.reconnect();
+  }
+
+  readonly reconnect = (): void => {
+    clearTimeout(this.timer);
+    this.stream?.abort();
+    this.stream = undefined;
+    if (this.storage.getItem('token') === null) {
+      if (this.reach.kind !== 'unpaired') this.become({ kind: 'unpaired', revoked: false });
+    } else if (document.hidden) {
+      if (this.reach.kind === 'online') this.become({ kind: 'connecting' });
+    } else {
+      void this.listen((this.stream = new AbortController()));
+    }
+  };
+
+  private async listen(stream: AbortController): Promise<void> {
+    const allowSilence = (ms: number) => {
+      clearTimeout(this.timer);
+      this.timer = window.setTimeout(() => stream.abort(), ms);
+    };
+    let failure: unknown;
+    try {
+      allowSilence(openingMs);
+      const response = await request('events', { headers: this.headers(), signal: stream.signal });
+      for await (const events of readEvents(response)) {
+        if (this.stream !== stream) return;
+        allowSilence(2.5 * heartbeatMs);
+        this.failures = 0;
+        if (this.reach.kind !== 'online') this.become({ kind: 'online' });
+        for (const event of events) for (const listener of [...this.listeners]) listener(event);
+      }
+    } catch (error) {
+      failure = error;
+    }
+    if (this.stream === stream) this.lose(failure instanceof Failure ? failure : unreachable());
+  }
+
+  private lose({ kind, message }: Failure): void {
+    clearTimeout(this.timer);
+    if (kind === 'unpaired') {
+      this.storage.removeItem('token');
+      return this.become({ kind, revoked: true });
+    }
+    // Proxies end long streams as a matter of course, so one loss is not yet news.
+    if (this.failures === 0) {
+      this.become({ kind: 'connecting' });
+    } else if (this.reach.kind !== 'unreachable') {
+      for (const call of this.calls) call.abort();
+      this.become({
+        kind: 'unreachable',
+        since: Date.now(),
+        refusal: kind === 'refused' ? message : undefined,
+      });
+    }
+    this.timer = window.setTimeout(this.reconnect, retryMs[this.failures++] ?? retryMs.at(-1));
+  }
+
+  private async post<Answer>(path: string, body: unknown): Promise<Answer> {
+    const call = new AbortController();
+    const timer = setTimeout(() => call.abort(), callMs);
+    this.calls.add(call);
+    try {
+      const headers = { ...this.headers(), 'content-type': 'application/json' };
+      const response = await request(path, {
+        method: 'POST',
+        headers,
+        body: JSON.stringify(body),
+        signal: call.signal,
+      });
+      return (await response.json().catch(() => Promise.reject(unreachable()))) as Answer;
+    } finally {
+      clearTimeout(timer);
+      this.calls.delete(call);
+    }
+  }
+
+  private headers(): Record<string, string> {
+    return {
+      [tokenHeader]: this.storage.getItem('token') ?? '',
+      [timeZoneHeader]: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    };
+  }
+
+  private become(reach: Reach): void {
+    this.reach = reach;
+    for (const watcher of this.watchers) watcher(reach);
+  }
+}

@@ -1,0 +1,58 @@
+import type { ApprovalSummary, Overview, TaskSummary } from '../../src/contract/summaries';
+import { LineCounts } from '../components/file-list';
+import { dotted, moment } from '../components/format';
+import { useSurface } from '../components/surface';
+import { Approvals } from './approvals';
+import { linkTo } from './place';
+import { said } from './said';
+
+export function NeedsYou({ overview, approvals }: { overview: Overview; approvals: ApprovalSummary[] }) {
+  const others = overview.needsYou.filter(({ need }) => need?.kind !== 'approval');
+  return (
+    <section class="stack">
+      <h1 class="caption">{said.needs.heading}</h1>
+      <Approvals approvals={approvals} withOrigin />
+      {others.map((task) => (
+        <NeedCard key={task.number} task={task} />
+      ))}
+      {approvals.length + others.length === 0 && <p class="card muted">{said.needs.none}</p>}
+      {overview.projects.map(
+        ({ id, name, problem }) =>
+          problem && (
+            <p key={id} class="card bad as-typed">
+              {dotted(name, problem.message)}
+            </p>
+          ),
+      )}
+    </section>
+  );
+}
+
+function NeedCard({ task: { number, title, project, need, runs } }: { task: TaskSummary }) {
+  const { words } = useSurface();
+  const run = runs.find((each) => each.number === need?.run);
+  if (!need || !run) return null;
+  const tone = need.kind === 'failed' ? 'bad' : need.kind === 'waiting' ? 'warning' : '';
+  return (
+    <div class={`card need ${tone}`}>
+      <a class="title" href={linkTo({ view: 'task', task: number })}>
+        #{number} {title}
+      </a>
+      <p class="as-typed">{need.text}</p>
+      <div class="row">
+        <span class="grow muted">
+          {dotted(
+            project.name,
+            `${run.agentName} ${words.standing[run.standing]}`,
+            moment(words, need.since),
+          )}
+        </span>
+        {run.fileCount > 0 && (
+          <a class="button" href={linkTo({ view: 'changes', task: number, run: run.number })}>
+            {said.changes.heading} <LineCounts of={[run]} />
+          </a>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,91 @@
+import { useState } from 'preact/hooks';
+import type { Intent } from '../../src/contract/intent';
+import type { Result } from '../../src/contract/result';
+import type { Overview } from '../../src/contract/summaries';
+import { Button } from '../components/button';
+import { useSurface } from '../components/surface';
+import { Reply } from './reply';
+import { said } from './said';
+import './say-box.css';
+import { useOutgoing } from './use-outgoing';
+
+interface Props {
+  /** The task on the screen, which stands in for the person's focus. Key the box by it. */
+  task: number | undefined;
+  overview: Overview | undefined;
+  reply: Result | undefined;
+  onReply: (result: Result | undefined) => void;
+}
+
+/** The one box. Devam routes what is said in it, and asks when that could mean several things. */
+export function SayBox({ task, overview, reply, onReply }: Props) {
+  const { devam } = useSurface();
+  const words = useOutgoing(`say:${task ?? 'home'}`);
+  // A question belongs to the words in this box, and goes when they change. Any other reply outlives the box.
+  const [question, setQuestion] = useState<Result>();
+
+  /** A new task that is asked for on a task's page belongs in that task's project. */
+  const directory = async () => {
+    if (task === undefined) return undefined;
+    const { project } = await devam.call('task.summary', { task });
+    return overview?.projects.find(({ id }) => id === project.id)?.root;
+  };
+  const send = (intent?: Intent) =>
+    words.send(async ({ id, text }) => {
+      onReply(undefined);
+      const where = { id, directory: await directory() };
+      const result = await (intent
+        ? devam.call('words.act', { ...where, intent })
+        : devam.call('words.say', { ...where, text, task }));
+      setQuestion(result.action === 'ask' ? result : undefined);
+      if (result.action === 'ask') return 'kept';
+      onReply(result);
+      return 'taken';
+    });
+  const onKeyDown = (event: KeyboardEvent) => {
+    const touch = matchMedia('(pointer: coarse)').matches && !event.ctrlKey && !event.metaKey;
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing || touch) return;
+    event.preventDefault();
+    send();
+  };
+  const shown = question ?? reply;
+
+  return (
+    <footer class="say-box">
+      <div aria-live="polite">
+        {shown && (
+          <Reply
+            result={shown}
+            here={task}
+            onChoose={send}
+            onDismiss={() => (question ? setQuestion(undefined) : onReply(undefined))}
+          />
+        )}
+        {words.problem}
+        {words.unconfirmed && <p class="tone-warning">{said.box.unconfirmed}</p>}
+      </div>
+      <div class="say-line">
+        <textarea
+          class="field"
+          rows={1}
+          aria-label={said.box.label}
+          placeholder={said.box.placeholder(task ?? overview?.focus?.task.number)}
+          value={words.text}
+          onKeyDown={onKeyDown}
+          onInput={({ currentTarget }) => {
+            words.type(currentTarget.value);
+            setQuestion(undefined);
+          }}
+        />
+        <Button
+          look="primary"
+          icon={words.busy ? 'loading' : undefined}
+          disabled={!words.ready}
+          onClick={() => send()}
+        >
+          {said.box.send}
+        </Button>
+      </div>
+    </footer>
+  );
+}

@@ -1,0 +1,44 @@
+import type { TaskRecord } from '../../src/contract/task-record';
+import { Button } from '../components/button';
+import { LineCounts } from '../components/file-list';
+import { requestId } from '../components/request-id';
+import { useSurface } from '../components/surface';
+import { useRequest } from '../components/use-request';
+import { linkTo } from './place';
+import { said } from './said';
+
+/** What takes no words. Reviews, retries and hand-offs are asked for in the box. */
+export function TaskActions({ task: { number: task, status, runs, currentRun } }: { task: TaskRecord }) {
+  const { devam, words } = useSurface();
+  const { request, busy, problem } = useRequest();
+  const run = runs.find(({ number }) => number === currentRun);
+  const working = runs.some(({ standing }) => standing === 'working' || standing === 'waiting');
+  const stalled = !run || (!run.launch && run.queued > 0);
+
+  const action = (label: string, act: () => Promise<unknown>) => (
+    <Button disabled={busy} onClick={() => request(act)}>
+      {label}
+    </Button>
+  );
+  const finish = async () => {
+    if (!working || confirm(said.task.confirmDone)) await devam.call('task.status', { task, status: 'done' });
+  };
+
+  return (
+    <>
+      <div class="row">
+        {run && run.fileCount > 0 && (
+          <a class="button" href={linkTo({ view: 'changes', task })}>
+            {said.changes.heading} <LineCounts of={[run]} />
+          </a>
+        )}
+        {working && action(said.task.interrupt, () => devam.call('run.interrupt', { task }))}
+        {stalled && action(words.page.continue, () => devam.call('run.continue', { id: requestId(), task }))}
+        {status === 'open'
+          ? action(said.task.done, finish)
+          : action(said.task.reopen, () => devam.call('task.status', { task, status: 'open' }))}
+      </div>
+      {problem}
+    </>
+  );
+}
