@@ -9,8 +9,10 @@ import { registerCommands } from './commands/command-table';
 import { errorReporter } from './commands/error-reporter';
 import { Link } from './connection/link';
 import { LiveOverview } from './connection/live-overview';
+import { startHistory } from './history/history';
 import { Memory } from './memory';
 import { servePages } from './pages/pages';
+import { startPhone } from './phone/phone';
 import { offerRelinks } from './projects/relink';
 import type { Services } from './services';
 import { Terminals } from './terminals/terminals';
@@ -46,6 +48,8 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
       showNotices,
       reportPresence,
       offerRelinks,
+      startHistory,
+      startPhone,
     ].flatMap((feature) => feature(services)),
     devam.onProject(({ folder, project }) => {
       if (project.current + project.history > 0) memory.markUsed(folder);

@@ -3,7 +3,9 @@ import { answer, deny } from '../attention/approvals';
 import { showNext } from '../attention/show-next';
 import { showChanges } from '../diffs/show-changes';
 import { installCommandLine } from '../command-line';
+import { historyCommands } from '../history/history';
 import { copyPage, showBrief, showRecord } from '../pages/pages';
+import { phoneCommands } from '../phone/phone';
 import { forgetProject, recoverStore } from '../projects/recover';
 import { relinkProject } from '../projects/relink';
 import { handOff, retry, review } from '../runs/follow';
@@ -14,7 +16,8 @@ import { archiveTask, deleteTask, markDone, renameTask, reopenTask } from '../ta
 import { newTask } from '../tasks/new-task';
 import { Subject } from './subject';
 
-type Command = (services: Services, subject: Subject) => Promise<void> | void;
+/** `argument` is what the editor passed, for commands that it gives a file, a comment or the like. */
+export type Command = (services: Services, subject: Subject, argument: unknown) => Promise<void> | void;
 
 /** Every command. A test holds package.json against it. */
 export const commandTable = {
@@ -44,11 +47,15 @@ export const commandTable = {
   'devam.showChanges': showChanges,
   'devam.showBrief': showBrief,
   'devam.showRecord': showRecord,
+  'devam.openTask': showRecord,
   'devam.copyPage': copyPage,
 
   'devam.recoverStore': recoverStore,
   'devam.relinkProject': relinkProject,
   'devam.forgetProject': forgetProject,
+
+  ...historyCommands,
+  ...phoneCommands,
 
   'devam.installCommandLine': installCommandLine,
   'devam.showMore': ({ tree }, { list }): void => tree.showMore(list),
@@ -61,7 +68,7 @@ export function registerCommands(services: Services): Disposable[] {
   return Object.entries<Command>(commandTable).map(([id, command]) =>
     commands.registerCommand(id, async (argument: unknown) => {
       try {
-        await command(services, Subject.safeParse(argument).data ?? {});
+        await command(services, Subject.safeParse(argument).data ?? {}, argument);
       } catch (error) {
         services.errors.show(error);
       }

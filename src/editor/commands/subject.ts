@@ -9,6 +9,7 @@ export const Subject = z.object({
   project: Id.optional(),
   task: Ordinal.optional(),
   run: Ordinal.optional(),
+  turn: Ordinal.optional(),
   approval: Id.optional(),
   /** An answer that a button has already chosen. */
   decision: z.enum(['allow', 'deny']).optional(),
