@@ -11,6 +11,9 @@ export const Caller = z.object({
   trusted: z.boolean().default(true),
   /** The caller is a process inside one of Devam's runs. It can never answer an approval. */
   insideRun: z.boolean().default(false),
+  /** An MCP caller reaches one project: that of the run whose token it has, or else the one that holds `directory`. */
+  runToken: z.string().optional(),
+  directory: z.string().optional(),
   timeZone: z.string().optional(),
   /** It wants events. */
   listens: z.boolean().default(false),

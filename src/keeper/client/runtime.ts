@@ -9,10 +9,12 @@ import { keeperRecords } from './list-keepers';
 /** A copy that was used this recently may be about to get a keeper that has no record yet. */
 const keepUnusedMs = 60 * 60 * 1000;
 
-/** A copy of the keeper's program in Devam's home, named after its contents. An update removes `dist` itself. */
+/** A copy of the keeper and the MCP server in Devam's home, named after their contents. An update removes `dist` itself. */
 export async function prepareRuntime(home: Home, dist: string): Promise<string> {
   const files = await programFiles(dist);
-  const hash = createHash('sha256').update(await fs.readFile(path.join(dist, 'keeper.js')));
+  const hash = createHash('sha256');
+  for (const program of files.filter((file) => path.dirname(file) === '.'))
+    hash.update(await fs.readFile(path.join(dist, program)));
   for (const file of files) hash.update(`${file} ${(await fs.stat(path.join(dist, file))).size}\n`);
   const runtime = path.join(makePrivateDirectory(home.runtimes), hash.digest('hex').slice(0, 16));
 
@@ -32,11 +34,11 @@ export async function pruneRuntimes(home: Home): Promise<void> {
   }
 }
 
-/** What is missing of node-pty is left for the keeper to report. */
+/** What is missing of node-pty is left for the keeper to report, and an agent can work without the MCP server. */
 async function programFiles(dist: string): Promise<string[]> {
   const parts = ['package.json', 'lib', `prebuilds/${process.platform}-${process.arch}`];
   const found = await Promise.all(parts.map((part) => filesUnder(dist, path.join('node-pty', part))));
-  return ['keeper.js', ...found.flat().sort()];
+  return ['keeper.js', ...(await filesUnder(dist, 'mcp.js')), ...found.flat().sort()];
 }
 
 async function filesUnder(dist: string, part: string): Promise<string[]> {

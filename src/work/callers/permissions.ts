@@ -1,4 +1,5 @@
 import type { OperationName } from '../../contract/devam';
+import { askingOperations } from '../../contract/operations/asking';
 import type { Caller } from '../../contract/operations/callers';
 import { DevamError } from '../../model/errors';
 import { isRemote } from './remote';
@@ -47,13 +48,19 @@ const settingUp = new Set<OperationName>([
 ]);
 
 export function checkAllowed(name: OperationName, caller: Caller): void {
+  // Not even another hello, with which it could become someone else.
+  if ((caller.channel === 'mcp' || caller.runToken !== undefined) && !Object.hasOwn(askingOperations, name))
+    throw new DevamError(
+      'refused',
+      "Devam's tools only read this project's record, and add notes and findings.",
+    );
   if (!caller.trusted && !reading.has(name)) {
     throw new DevamError(
       'untrusted',
       'This workspace is not trusted, so Devam only reads here. Trust it to go on.',
     );
   }
-  if ((caller.insideRun || caller.channel === 'mcp') && (thePersonsOwn.has(name) || settingUp.has(name))) {
+  if (caller.insideRun && (thePersonsOwn.has(name) || settingUp.has(name))) {
     throw new DevamError(
       'refused',
       'That cannot be done from inside a run. Do it from a terminal of your own.',

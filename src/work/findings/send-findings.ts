@@ -3,6 +3,7 @@ import type { Finding } from '../../model/finding';
 import type { Run } from '../../model/run';
 import { cut, oneLine, plural } from '../../model/text';
 import { put } from '../../store/change';
+import { isSigned } from '../asking/signature';
 import { fenced, paragraphs, quote } from '../briefs/prose';
 import type { Held } from '../projects/open-project';
 import { runsOf } from '../reading/runs-of';
@@ -75,6 +76,7 @@ async function tell({ project }: Held, finding: Finding, number: number): Promis
   const code = lines
     ?.slice(first - 1, line + linesAround)
     .map((text, at) => `${first + at === line ? '>' : ' '} ${first + at}  ${cut(text, 300)}`);
-  const heading = `### ${number}. ${placeOf(finding) || 'In general'}${finding.reviewerId ? '' : ' (from me)'}`;
+  const mine = !finding.reviewerId && !isSigned(finding.text);
+  const heading = `### ${number}. ${placeOf(finding) || 'In general'}${mine ? ' (from me)' : ''}`;
   return paragraphs(heading, quote(finding.text, findingLength), code && fenced(code.join('\n')));
 }

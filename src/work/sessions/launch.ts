@@ -6,6 +6,7 @@ import type { Run } from '../../model/run';
 import type { Launch, Session } from '../../model/session';
 import { newId } from '../../platform/ids';
 import { put, remove } from '../../store/change';
+import { serversFor } from '../asking/servers-for';
 import type { Held, OpenProject } from '../projects/open-project';
 import type { Work } from '../work';
 import { catchUp, forKeeper, queueOf } from './catch-up';
@@ -28,7 +29,8 @@ export async function launch(work: Work, { project, task }: Held, run: Run, sess
     missing: [],
   };
   try {
-    const spec = { id: record.id, ...(await specFor(project, run, session)) };
+    const mcpServers = await serversFor(work, record.id);
+    const spec = { id: record.id, mcpServers, ...(await specFor(project, run, session)) };
     project.commit(task, [put('session', opened), put('launch', record)]);
     await work.keepers.follow(project, record, startKeeper(work.setting, spec));
   } catch (error) {
@@ -64,7 +66,6 @@ async function specFor(project: OpenProject, run: Run, session: Session) {
     environment,
     resume: session.providerId,
     readOnly: run.role === 'review',
-    mcpServers: {},
     first: first && forKeeper(first),
   };
 }

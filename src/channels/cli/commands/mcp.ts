@@ -1,4 +1,15 @@
+import { createRequire } from 'node:module';
 import type { Command } from 'commander';
+import type * as Mcp from '../../mcp/serve-mcp';
 import type { Shell } from '../shell';
 
-export const addMcpCommands: (program: Command, shell: Shell) => void = () => undefined;
+export function addMcpCommands(program: Command, shell: Shell): void {
+  program
+    .command('mcp')
+    .description("serve this project's record to an MCP client, on standard input and output")
+    .action(() => {
+      // The SDK is a bundle of its own, so that no other command waits for it.
+      const { serveMcp } = createRequire(__filename)('./mcp.js') as typeof Mcp;
+      return serveMcp(shell.installation, { directory: process.cwd() });
+    });
+}

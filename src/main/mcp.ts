@@ -1,0 +1,10 @@
+import { version } from '../../package.json';
+import { serveMcp } from '../channels/mcp/serve-mcp';
+import { runTokenVariable } from '../contract/operations/asking';
+import { findHome } from '../platform/home';
+
+/** For `devam mcp`, which loads this file only when it is asked for. */
+export { serveMcp };
+
+if (require.main === module)
+  void serveMcp({ home: findHome(), version }, { runToken: process.env[runTokenVariable] ?? '' });
