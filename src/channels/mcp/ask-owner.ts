@@ -14,12 +14,14 @@ export async function askOwner<T>(
   caller: InputOf<'caller.hello'>,
   request: (devam: Devam) => Promise<T>,
 ): Promise<T> {
-  for (const deadline = Date.now() + patienceMs; ; await sleep(retryMs)) {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
     try {
       const connection = await connect(home, caller);
       return await request(connection).finally(() => connection.close());
     } catch (error) {
       if (!hasCode(error, 'no-owner', 'unreachable') || Date.now() > deadline) throw error;
+      await sleep(retryMs);
     }
   }
 }

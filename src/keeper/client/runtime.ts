@@ -9,7 +9,7 @@ import { keeperRecords } from './list-keepers';
 /** A copy that was used this recently may be about to get a keeper that has no record yet. */
 const keepUnusedMs = 60 * 60 * 1000;
 
-/** A copy of the keeper and the MCP server in Devam's home, named after their contents. An update removes `dist` itself. */
+/** A copy of the keeper and the MCP server in Devam's home, named after its contents. An update removes `dist`. */
 export async function prepareRuntime(home: Home, dist: string): Promise<string> {
   const files = await programFiles(dist);
   const hash = createHash('sha256');

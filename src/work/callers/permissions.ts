@@ -28,6 +28,7 @@ const reading = new Set<OperationName>([
   'tidy.list',
   'usage.report',
   'export.text',
+  'history.watching',
 ]);
 
 /** What would let an agent widen its own permissions, or type into a terminal where they are asked for. */
