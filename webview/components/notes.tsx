@@ -61,6 +61,7 @@ function NoteBox({ name, label, hint, saved, onSave }: NoteProps) {
     if (!draft) return;
     const { text, known } = draft;
     setDraft({ text, known: [saved, ...known.slice(-3), text] });
+    setWritten(undefined);
     request(() => onSave(text).then(() => setWritten(text)));
   };
 

@@ -62,23 +62,24 @@ export function connectToEditor(): Promise<Editor> {
   });
 
   return new Promise((resolve) => {
-    addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
-      switch (data.type) {
+    const hear = (message: ToPage): void => {
+      switch (message.type) {
         case 'start':
-          vscode.setState({ task: data.task });
-          return resolve(editorOf(data.task, new Map(Object.entries(data.drafts))));
+          vscode.setState({ task: message.task });
+          return resolve(editorOf(message.task, new Map(Object.entries(message.drafts))));
         case 'reveal':
-          return reveal(data.spot);
+          return reveal(message.spot);
         case 'changed':
-          return listeners.forEach((listener) => listener(data));
+          return listeners.forEach((listener) => listener(message));
         case 'reply':
-          waiting.get(data.id)?.resolve(data.output);
-          return void waiting.delete(data.id);
+          waiting.get(message.id)?.resolve(message.output);
+          return void waiting.delete(message.id);
         case 'failure':
-          waiting.get(data.id)?.reject(new Error(data.message));
-          return void waiting.delete(data.id);
+          waiting.get(message.id)?.reject(new Error(message.message));
+          return void waiting.delete(message.id);
       }
-    });
+    };
+    addEventListener('message', ({ data }: MessageEvent<ToPage>) => hear(data));
     vscode.postMessage({ type: 'ready' });
   });
 }

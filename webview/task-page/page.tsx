@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
+import { bringIntoView } from '../components/bring-into-view';
 import { Button } from '../components/button';
 import { Composer } from '../components/composer';
 import { Findings } from '../components/findings';
@@ -63,10 +64,8 @@ function TaskPage({
     });
   }, [editor]);
   useLayoutEffect(() => {
-    if (spot.section !== 'findings') return;
-    findings.current?.focus({ preventScroll: true });
-    findings.current?.scrollIntoView({ block: 'start' });
-  }, [spot]);
+    if (spot.section === 'findings' && findings.current) bringIntoView(findings.current);
+  }, [spot, task.findings.length > 0]);
   const reveal = useMemo(() => {
     const run = spot.run ?? (spot.turn && task.currentRun);
     return run && !spot.section ? { run, turn: spot.turn } : undefined;

@@ -1,10 +1,10 @@
-import type { HTMLAttributes } from 'preact';
+import type { HTMLAttributes as Attributes } from 'preact';
 
 declare module 'preact/jsx-runtime' {
   namespace JSX {
     interface IntrinsicElements {
-      'vscode-button': HTMLAttributes & { appearance: string; disabled?: boolean };
-      'vscode-progress-ring': HTMLAttributes;
+      'vscode-button': Attributes & { appearance: string; disabled?: boolean };
+      'vscode-progress-ring': Attributes;
     }
   }
 }

@@ -22,7 +22,7 @@ export function Graph({ layout, row, entry }: { layout: Layout; row: number; ent
           class={strokeOf(track)}
           x1={xOf(track)}
           x2={xOf(track)}
-          y1={track.last > row ? 0 : track === own ? nodeAt : forkEnd}
+          y1={track.last > row ? -1 : track === own ? nodeAt : forkEnd}
           y2={track.first < row ? '100%' : nodeAt}
         />
       ))}

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../../src/contract/task-record';
+import { bringIntoView } from '../bring-into-view';
 import { Button } from '../button';
 import { useSurface } from '../surface';
 import type { TimelineActions } from './actions';
@@ -33,25 +34,24 @@ export function Timeline({ task, reveal, ...actions }: Props) {
   const move = (top: number, focus: number) =>
     setView({ top: top < entries.length - 1 ? entries[top]?.key : undefined, focus: entries[focus]?.key });
 
+  // The record that holds the row may arrive after the request to show it.
+  const asked = reveal ? rowOf(keyOf(reveal)) : -1;
   useLayoutEffect(() => {
-    const row = reveal ? rowOf(keyOf(reveal)) : -1;
-    if (!reveal || row === -1) return;
+    if (!reveal || asked === -1) return;
     setOpened([...opened, keyOf(reveal)]);
-    move(row >= entries.length - windowSize ? entries.length : row + windowSize / 2, row);
-  }, [reveal]);
+    move(asked >= entries.length - windowSize ? entries.length : asked + windowSize / 2, asked);
+  }, [reveal, asked === -1]);
 
   useLayoutEffect(() => {
     const row = view.focus && list.current?.querySelector<HTMLElement>(`[data-key="${view.focus}"]`);
-    if (!row) return;
-    (row.querySelector<HTMLElement>('.entry-summary') ?? row).focus({ preventScroll: true });
-    row.scrollIntoView({ block: 'start' });
+    if (row) bringIntoView(row, row.querySelector('button'));
   }, [view]);
 
   if (entries.length === 0) return <p class="muted">{said.empty}</p>;
   const toggle = (key: string) =>
     setOpened(opened.includes(key) ? opened.filter((other) => other !== key) : [...opened, key]);
   const rows = entries.slice(start, end).map((entry, at) => (
-    <li key={entry.key} data-key={entry.key} tabIndex={-1}>
+    <li key={entry.key} data-key={entry.key}>
       <div class="graph-cell">
         <Graph layout={layout} row={start + at} entry={entry} />
       </div>
