@@ -3,6 +3,7 @@ import type { ErrorReporter } from './commands/error-reporter';
 import type { Link } from './connection/link';
 import type { LiveOverview } from './connection/live-overview';
 import type { Memory } from './memory';
+import type { TaskPages } from './task-page/task-pages';
 import type { Terminals } from './terminals/terminals';
 import type { TaskTree } from './tree/task-tree';
 
@@ -16,4 +17,5 @@ export interface Services {
   overview: LiveOverview;
   terminals: Terminals;
   tree: TaskTree;
+  taskPages: TaskPages;
 }

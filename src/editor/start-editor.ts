@@ -15,6 +15,8 @@ import { servePages } from './pages/pages';
 import { startPhone } from './phone/phone';
 import { offerRelinks } from './projects/relink';
 import type { Services } from './services';
+import { TaskPages } from './task-page/task-pages';
+import { actForPage } from './tasks/act-for-page';
 import { Terminals } from './terminals/terminals';
 import { TaskTree } from './tree/task-tree';
 
@@ -34,12 +36,18 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
   const overview = new LiveOverview(devam, errors);
   const terminals = new Terminals(devam, memory, errors);
   const tree = new TaskTree(devam, overview, errors);
-  const services: Services = { context, log, errors, memory, devam, overview, terminals, tree };
+  const taskPages = new TaskPages({
+    context,
+    devam,
+    act: (task, asked) => actForPage(services, task, asked),
+  });
+  const services: Services = { context, log, errors, memory, devam, overview, terminals, tree, taskPages };
 
   context.subscriptions.push(
     devam,
     terminals,
     tree,
+    taskPages,
     ...[
       registerCommands,
       serveChanges,

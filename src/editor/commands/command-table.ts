@@ -14,6 +14,7 @@ import type { Services } from '../services';
 import { continueTask, writeTo } from '../tasks/continue-task';
 import { archiveTask, deleteTask, markDone, renameTask, reopenTask } from '../tasks/edit-task';
 import { newTask } from '../tasks/new-task';
+import { openTask } from '../tasks/open-task';
 import { Subject } from './subject';
 
 /** `argument` is what the editor passed, for commands that it gives a file, a comment or the like. */
@@ -47,7 +48,7 @@ export const commandTable = {
   'devam.showChanges': showChanges,
   'devam.showBrief': showBrief,
   'devam.showRecord': showRecord,
-  'devam.openTask': showRecord,
+  'devam.openTask': openTask,
   'devam.copyPage': copyPage,
 
   'devam.recoverStore': recoverStore,

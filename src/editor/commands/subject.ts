@@ -25,11 +25,11 @@ export interface Target {
 }
 
 /**
- * The task that a command was given; else the selected one, else the focused one, else the person's pick. A task
- * that the command does not `fit` is passed over. Nothing, when they cancel.
+ * The task that a command was given; else the one whose page is in front, the selected one, the focused one, or the
+ * person's pick. A task that the command does not `fit` is passed over. Nothing, when they cancel.
  */
 export async function targetOf(
-  { devam, tree }: Services,
+  { devam, tree, taskPages }: Services,
   subject: Subject,
   fits: (task: TaskSummary) => boolean = () => true,
 ): Promise<Target | undefined> {
@@ -39,7 +39,10 @@ export async function targetOf(
   };
   if (subject.task) return read(subject.task, subject.run);
 
-  const selected = tree.selected?.task ? await read(tree.selected.task, tree.selected.run) : undefined;
+  const { activeTask } = taskPages;
+  const atHand: Subject | undefined =
+    activeTask && activeTask !== tree.selected?.task ? { task: activeTask } : tree.selected;
+  const selected = atHand?.task ? await read(atHand.task, atHand.run) : undefined;
   if (selected && fits(selected.task)) return selected;
 
   const { focus } = await devam.call('overview', {});

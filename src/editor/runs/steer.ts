@@ -5,21 +5,21 @@ import { isBusy } from '../../model/standing';
 import { confirm, flash } from '../commands/action';
 import { currentRun, targetOf, type Subject } from '../commands/subject';
 import { request } from '../connection/request';
-import { showRecord } from '../pages/pages';
 import type { Services } from '../services';
+import { openTask } from '../tasks/open-task';
 import { inertLine } from '../text/inert';
 import { runName, taskName } from '../text/wording';
 import { showSent } from './show-sent';
 
 export const isLive = (task: TaskSummary): boolean => task.runs.some(({ launch }) => launch);
 
-/** A run's terminal if it is live, else its record. It never starts an agent. */
+/** A run's terminal if it is live, else its task's page. It never starts an agent. */
 export async function showRun(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
   if (!target) return;
   const run = target.run ?? currentRun(target.task);
   const task = target.task.number;
-  if (!run?.launch || !workspace.isTrusted) return showRecord(services, { task, run: target.run?.number });
+  if (!run?.launch || !workspace.isTrusted) return openTask(services, { task, run: target.run?.number });
   await services.terminals.show({ task, run: run.number });
   await services.devam.call('task.seen', { task, run: run.number });
 }

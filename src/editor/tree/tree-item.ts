@@ -95,7 +95,7 @@ function taskRow(task: TaskSummary): Row {
     iconPath: taskIcon(task),
     collapsibleState: task.runs.length === 0 ? None : live ? Expanded : Collapsed,
     contextValue: words('task', task.status, task.need?.kind, ...task.runs.flatMap(runWords)),
-    command: task.runs.length === 0 ? action('', 'devam.showRecord', { task: task.number }) : undefined,
+    command: action('', 'devam.openTask', { task: task.number }),
   };
 }
 
