@@ -2,6 +2,7 @@ import { inSlices } from '../../changes/in-slices';
 import type { Task } from '../../model/task';
 import type { Store } from '../../store/store';
 import { WordIndex } from '../../store/word-index';
+import { mergedInto } from '../tidy/leads-to';
 import { passagesOf, type Passage } from './passages';
 import { eachWord } from './words';
 
@@ -78,6 +79,8 @@ export class ProjectIndex {
 
   private *add(task: Task): Generator<void> {
     this.stamps.set(task.number, this.stampOf(task));
+    // All that a merged task said is found in the one that it points to.
+    if (mergedInto(task) !== undefined) return this.words.remove(task.number);
     const weights = new Map<string, number>();
     for (const passage of passagesOf(this.store, task)) {
       const weight = weightIn[passage.in];

@@ -5,6 +5,7 @@ import type { FileHit } from '../../contract/operations/search';
 import { DevamError } from '../../model/errors';
 import { totalsOf, type TurnFile } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
+import { isInside } from '../../platform/inside';
 import type { Store } from '../../store/store';
 import { recordedAgent } from '../projects/agents';
 import type { OpenProject } from '../projects/open-project';
@@ -33,20 +34,42 @@ function located(file: string): { folder: string; real: string } {
 
 /** The changes under this name, the renames away from it, and the changes under each earlier name while it had that. */
 function changesTo(store: Store, name: string): TurnFile[] {
-  const found = new Map(store.find('file', { renamedFrom: name }).map((file) => [file.id, file]));
+  const folders = subfoldersOf(store);
+  const folderOf = ({ runId }: TurnFile) =>
+    folders.get(store.pick('run', ['directory'], { id: runId })[0]?.directory) ?? '.';
+  const named = (field: 'path' | 'renamedFrom', wanted: string) => {
+    const spellings = ['.', ...folders.values()].map((folder) =>
+      path.posix.relative(`/${folder}`, `/${wanted}`),
+    );
+    const files = store.find('file', { [field]: spellings });
+    return files.filter((file) => path.posix.join(folderOf(file), file[field] ?? '') === wanted);
+  };
   const timeOf = ({ turnId }: TurnFile) =>
     store.pick('turn', ['startedAt'], { id: turnId })[0]?.startedAt ?? 0;
-  const followed = new Set<string>();
+
+  const found = new Map<string, TurnFile>();
   const names = [{ name, until: Infinity }];
   for (const { name: each, until } of names) {
-    for (const file of store.find('file', { path: each })) {
-      if (followed.has(file.id) || (until < Infinity && timeOf(file) > until)) continue;
-      followed.add(file.id);
+    for (const file of named('path', each)) {
+      if (found.has(file.id) || (until < Infinity && timeOf(file) > until)) continue;
       found.set(file.id, file);
-      if (file.renamedFrom) names.push({ name: file.renamedFrom, until: timeOf(file) });
+      if (file.renamedFrom)
+        names.push({ name: path.posix.join(folderOf(file), file.renamedFrom), until: timeOf(file) });
     }
   }
-  return [...found.values()];
+  return [...found.values(), ...named('renamedFrom', name).filter(({ id }) => !found.has(id))];
+}
+
+/** A run that began outside Devam may work below the top of its checkout, and names its files from there. */
+function subfoldersOf(store: Store): Map<string | undefined, string> {
+  const outside = store.pick('run', ['directory', 'taskId'], { origin: 'outside' });
+  const folders = new Map<string | undefined, string>();
+  for (const [directory, [run]] of groupBy(outside, (each) => each.directory)) {
+    const checkout = store.pick('task', ['directory'], { id: run?.taskId })[0]?.directory;
+    if (checkout && checkout !== directory && isInside(checkout, directory))
+      folders.set(directory, path.relative(checkout, directory).split(path.sep).join('/'));
+  }
+  return folders;
 }
 
 function hitFor(project: OpenProject, files: TurnFile[]): FileHit[] {

@@ -11,7 +11,7 @@ export function numbersOf(runs: Run[]): RunNumbers {
 
 /**
  * Moves runs, with all that belongs to them, to the task `to`. Each gets its `wanted` number there if that is free, and
- * otherwise the next. The runs that stay keep theirs, so a number that the person knows never names another run.
+ * otherwise the next. The runs that stay keep theirs.
  */
 export function handOver(draft: Draft, runs: Run[], to: Task, wanted: RunNumbers = {}): void {
   const taken = new Set(draft.store.pick('run', ['number'], { taskId: to.id }).map(({ number }) => number));

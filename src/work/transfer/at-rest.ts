@@ -6,16 +6,15 @@ export function atRest(task: Bundle): Bundle {
   const changesMissing = 'The turn had not ended when the project was exported.';
   return {
     ...task,
-    sessions: task.sessions.map((session) =>
-      session.state === 'starting' || session.state === 'live'
-        ? {
-            ...session,
-            state: 'stopped',
-            endedAt: Math.max(task.touchedAt, session.openedAt),
-            ending: { reason: 'stopped' },
-          }
-        : session,
-    ),
+    sessions: task.sessions.map((session) => ({
+      ...session,
+      watchedSince: undefined,
+      ...((session.state === 'starting' || session.state === 'live') && {
+        state: 'stopped',
+        endedAt: Math.max(task.touchedAt, session.openedAt),
+        ending: { reason: 'stopped' },
+      }),
+    })),
     messages: task.messages.map((message) =>
       message.state === 'queued'
         ? { ...message, state: message.offeredAt === undefined ? 'cancelled' : 'unconfirmed', because }

@@ -1,20 +1,11 @@
 import fs from 'node:fs';
 import { hashOf } from '../../changes/contents';
 import { inSlices } from '../../changes/in-slices';
-import { staysInside } from '../../changes/names';
 import { DevamError, messageOf, parse } from '../../model/errors';
 import { oneLine } from '../../model/text';
+import { checkBundle } from './check-bundle';
 import { jsonMembers } from './json-members';
-import {
-  Bundle,
-  Content,
-  hashesIn,
-  Header,
-  listed,
-  listOf,
-  mostRecordText,
-  projectFormat,
-} from './project-format';
+import { Bundle, Content, Header, mostRecordText, projectFormat } from './project-format';
 
 /** An export that has been checked whole. The bytes of its contents are left in the file. */
 export interface ProjectExport {
@@ -48,7 +39,9 @@ export async function readExport(file: string): Promise<ProjectExport> {
     const known = { hashes: new Set(contents.map(({ hash }) => hash)), names: new Set<string>() };
     const bundles: Bundle[] = [];
     await inSlices(tasks, (task) => {
-      bundles.push(checked(parse(Bundle, task, `item ${bundles.length + 1} of its tasks`), known));
+      const bundle = parse(Bundle, task, `item ${bundles.length + 1} of its tasks`);
+      checkBundle(bundle, known);
+      bundles.push(bundle);
     });
     const missing = new Set(contents.flatMap(({ hash, state }) => (state === 'missing' ? hash : [])));
     return { notes, tasks: bundles, missing };
@@ -79,43 +72,4 @@ function verdictOn(value: unknown): { hash: string; state: 'sound' | 'missing' |
     hash: content.hash,
     state: hashOf(Buffer.from(content.base64, 'base64')) === content.hash ? 'sound' : 'damaged',
   };
-}
-
-/** A task whose records hang together, and name no file outside the project and no branch that is not Devam's. */
-function checked(task: Bundle, { hashes, names }: { hashes: Set<string>; names: Set<string> }): Bundle {
-  const fault = (what: string) => new Error(`task #${task.number} ${what}`);
-  const once = (name: string) => {
-    if (names.has(name)) throw fault(`repeats ${name}`);
-    names.add(name);
-  };
-  once(`task ${task.id}`);
-  once(`the number ${task.number}`);
-  for (const { number } of task.runs) once(`run ${number} of #${task.number}`);
-  const idsOf = (list: { id: string }[]) => new Set(list.map(({ id }) => id));
-  const owners = { taskId: idsOf([task]), runId: idsOf(task.runs), turnId: idsOf(task.turns) };
-  for (const kind of listed) {
-    for (const record of listOf(task, kind)) {
-      once(`${kind} ${record.id}`);
-      const fields = record as Partial<Record<keyof typeof owners, string>>;
-      for (const field of ['taskId', 'runId', 'turnId'] as const) {
-        const id = fields[field];
-        if (id !== undefined && !owners[field].has(id))
-          throw fault(`has a ${kind} whose ${field} is not in the task`);
-      }
-    }
-  }
-
-  const changes = [...task.files, ...task.reverts.flatMap(({ files }) => files)];
-  const stray = changes
-    .flatMap(({ path, renamedFrom }) => [path, renamedFrom ?? path])
-    .find((name) => !staysInside(name));
-  if (stray !== undefined) throw fault(`names the file "${oneLine(stray)}", which is not inside the project`);
-  const branch = task.runs
-    .map(({ worktree }) => worktree?.branch)
-    .find((name) => name?.startsWith('devam/') === false);
-  if (branch !== undefined)
-    throw fault(`has a worktree on "${oneLine(branch)}", which is not one of Devam's branches`);
-  const lacking = hashesIn(task).find((hash) => !hashes.has(hash));
-  if (lacking) throw fault(`needs the contents ${lacking}, which the file lacks`);
-  return task;
 }
