@@ -12,7 +12,13 @@ import { median, timed } from './measure';
 import { realisticStore } from './realistic-store';
 
 /** The store has few different words, so each of these is in thousands of tasks: the index's worst case. */
-const queries = ['coupon', 'webhook timeout', 'refund endpoint production', 'onboard', 'src/billing/parser.ts'];
+const queries = [
+  'coupon',
+  'webhook timeout',
+  'refund endpoint production',
+  'onboard',
+  'src/billing/parser.ts',
+];
 
 const columns = {
   task: ['title', 'formerTitles', 'goal', 'notes'],
@@ -31,7 +37,9 @@ export default async function measureSearch() {
     const entry = { id: 'shop', name: 'shop', root, storeDirectory: home.store('shop'), trusted: false };
     work.projects.save({ ...entry, settings: AgentSettings.parse({}) });
     await realisticStore(work.projects.placeOf(entry), 10_000);
-    const database = new (await loadEngine(dist)).Database(fs.readFileSync(snapshotFile(entry.storeDirectory)));
+    const database = new (await loadEngine(dist)).Database(
+      fs.readFileSync(snapshotFile(entry.storeDirectory)),
+    );
     await work.projects.open(entry.id);
     const devam = visit(work, { channel: 'cli' });
     const search = async (query) => {
