@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { accessibilityFaults, launchBrowser, screenshot } from '../../support/browser';
+import { openDesk } from '../../support/desk';
+import { needs } from '../../support/parts';
+import { openTaskPage } from '../../support/task-page/open-task-page';
+import { until } from '../../support/until';
+
+needs('agents', 'chromium');
+
+test('from the page alone: approve, queue, cancel, interrupt, send findings, review again and undo', async () => {
+  const [desk, browser] = await Promise.all([openDesk(), launchBrowser()]);
+  onTestFinished(() => browser.close());
+  const { model, repo } = desk;
+  const devam = await desk.connect();
+  const command = `node -e "console.log('export const next = 1;')" > auth.ts`;
+  const question = {
+    question: 'Which page?',
+    header: 'Page',
+    multiSelect: false,
+    options: ['Home', 'Cart'].map((label) => ({ label, description: `The ${label} page` })),
+  };
+  model.when(
+    'Fix the login',
+    `@ASK ${command}\n@TOOL AskUserQuestion ${JSON.stringify({ questions: [question] })}\n@HOLD forever\n@SAY Late.`,
+  );
+  model.when('Wrap it up', '@SAY Wrapped up.');
+  model.when('Review the changes', '@SAY - [high] auth.ts:1 open redirect\\n- [low] gone.ts:9 naming');
+  model.when('Please fix', '@WRITE guard.ts export const guard = true;\n@SAY Guarded.');
+  model.when('Review again', '@SAY - [low] guard.ts:1 wants a comment');
+
+  const { task } = await desk.devam('new', '--no-run', 'Fix the login redirect');
+  const { page, complaints, button } = await openTaskPage(browser, devam, task);
+  const box = page.locator('footer textarea');
+  await box.fill('Start with the form.');
+  await box.press('Control+Enter');
+
+  const approval = page.getByRole('group', { name: 'Claude Code wants to run' });
+  expect(await approval.locator('pre').innerText()).toBe(command);
+  expect(await approval.innerText()).toContain(repo);
+  await until(async () => (await box.inputValue()) === '');
+  await screenshot(page, 'task-page/approval');
+  await button('Allow once').press('Enter');
+  await page.getByRole('radio', { name: 'Cart' }).check();
+  await screenshot(page, 'task-page/question');
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await button(/^Answer$/).click();
+  await until(() => model.requests.at(-1).results.length === 2);
+  expect(JSON.stringify(model.requests.at(-1).results.at(-1))).toContain('Cart');
+
+  const queue = page.getByRole('list', { name: 'Queued messages' });
+  await box.fill('Never mind this');
+  await button(/^Queue$/).click();
+  await button('Cancel', queue).click();
+  await queue.waitFor({ state: 'detached' });
+  await box.fill('Wrap it up');
+  await button('Interrupt and send').click();
+  await page.getByRole('region', { name: 'Latest answer' }).getByText('Wrapped up.').waitFor();
+  expect(model.prompts().join()).not.toContain('Never mind');
+
+  await devam.call('run.follow', { id: 'review', task, relation: 'review', agent: 'codex' });
+  await page.getByRole('checkbox', { name: 'open redirect' }).check();
+  await button('Send 1 to Claude Code').click();
+  await page.getByRole('region', { name: 'Latest answer' }).getByText('Guarded.').waitFor();
+  const asked = model.prompts().findLast((prompt) => prompt.includes('Please fix'));
+  expect([asked.includes('open redirect'), asked.includes('naming')]).toEqual([true, false]);
+  await button('Review again').click();
+  await page.getByRole('checkbox', { name: 'wants a comment' }).waitFor();
+  await page.getByText('1 resolved or dismissed').waitFor();
+
+  await desk.settled(task);
+  await devam.call('revert', { id: 'revert', task, run: 1, turn: 3 });
+  expect(fs.existsSync(path.join(repo, 'guard.ts'))).toBe(false);
+  await button(/^Undo$/).click();
+  await button(/^Reverted 1 file undone/).waitFor();
+  expect(fs.existsSync(path.join(repo, 'guard.ts'))).toBe(true);
+
+  await button(/^Fix the login redirect/).click();
+  await page.getByText(/^Allowed · editor/).waitFor();
+  await screenshot(page, 'task-page/loop');
+  expect(complaints).toEqual([]);
+});

@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { PageHost } from '../../../src/editor/task-page/page-host';
+
+async function hostOf41() {
+  const [posted, reached] = [[], []];
+  const record = { project: { id: 'shop' }, approvals: [{ id: 'ours' }], runs: [] };
+  const host = new PageHost({
+    task: 41,
+    devam: { call: async (name) => (name === 'task.show' ? record : void reached.push(name)) },
+    drafts: { read: () => ({}), write: () => undefined },
+    post: (message) => posted.push(message),
+    act: ({ kind }) => reached.push(kind),
+    onRecord: () => undefined,
+  });
+  await host.receive({ type: 'call', id: 1, name: 'task.show', input: { task: 41 } });
+  posted.length = 0;
+  return { host, posted, reached };
+}
+
+const call = (name, input) => ({ type: 'call', name, input });
+const answer = { decision: 'allow' };
+
+test.each([
+  ['an operation that is not listed', call('task.delete', { task: 41 }), /not valid\. name/],
+  ['another task', call('task.notes', { task: 42, notes: '' }), /only on its own task/],
+  [
+    'another project',
+    call('project.notes', { task: 41, project: 'bank', notes: '' }),
+    /only on its own task/,
+  ],
+  [
+    "another task's approval",
+    call('approval.answer', { task: 41, approval: 'theirs', answer }),
+    /only on its own task/,
+  ],
+  ['a malformed input', call('task.notes', { task: 41 }), /not valid\. notes/],
+  [
+    'a link that is not to the web',
+    { type: 'act', action: { kind: 'link', url: 'command:quit' } },
+    /not valid\. action\.url/,
+  ],
+])('a page that asks for %s is told why not, and nothing is done', async (_name, request, why) => {
+  const { host, posted, reached } = await hostOf41();
+  await host.receive({ id: 2, ...request });
+  expect(posted).toEqual([{ type: 'failure', id: 2, message: expect.stringMatching(why) }]);
+  expect(reached).toEqual([]);
+});
+
+test('a page hears nothing until it is ready and in sight, and then catches up once', async () => {
+  const { host, posted } = await hostOf41();
+  host.setPresence('shown');
+  host.reveal({ section: 'findings' });
+  expect(posted).toEqual([]);
+  await host.receive({ type: 'ready' });
+  host.hear({ type: 'changed', tasks: [42] });
+  host.setPresence('hidden');
+  host.hear({ type: 'changed', tasks: [41] });
+  host.hear({ type: 'changed' });
+  expect(posted.map(({ type }) => type)).toEqual(['start', 'reveal']);
+  host.setPresence('shown');
+  expect(posted.slice(2)).toEqual([{ type: 'changed' }]);
+});
