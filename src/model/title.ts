@@ -15,6 +15,12 @@ export function titleFrom(prompt: string): string {
   return gap > comfortableLength / 2 ? `${line.slice(0, gap)}…` : oneLine(line, comfortableLength);
 }
 
+/** A task that began with no prompt takes its goal, and its title, from the first that it gets. */
+export function withGoal(task: Task, prompt: string): Task {
+  if (task.goal) return task;
+  return { ...task, goal: prompt, title: task.titledBy === 'prompt' ? titleFrom(prompt) : task.title };
+}
+
 /** The task under a new title. The old one stays, so that it can still be found by it. */
 export function retitled(task: Task, words: string, titledBy: Task['titledBy']): Task {
   const title = oneLine(words, limits.titleLength);

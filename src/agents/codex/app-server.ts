@@ -59,7 +59,8 @@ export class AppServer {
 
   private knock(): WebSocket {
     const { address, token } = this.endpoint;
-    const socket = new WebSocket('ws://localhost/rpc', {
+    // A made-up socket file in the URL keeps VS Code's proxy out of it, as in `knock`.
+    const socket = new WebSocket('ws+unix:/codex:/rpc', {
       createConnection: () => net.connect(address),
       headers: token ? { authorization: `Bearer ${token}` } : {},
       handshakeTimeout: startMs,

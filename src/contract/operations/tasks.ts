@@ -27,7 +27,8 @@ export const taskOperations = {
     {
       id: Id,
       directory: z.string(),
-      prompt: z.string(),
+      /** Without one the agent starts idle, and the first prompt that it gets becomes the goal. */
+      prompt: z.string().optional(),
       agent: z.string().optional(),
       worktree: z.boolean().default(false),
       start: z.boolean().default(true),

@@ -4,6 +4,7 @@ import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
+import { withGoal } from '../../model/title';
 import { put, type Change } from '../../store/change';
 import type { Held } from '../projects/open-project';
 import { seenChanges } from '../tasks/mark-seen';
@@ -31,7 +32,7 @@ export function queueMessage(
   const state = agent.takesMessages === 'notes' ? 'noted' : 'queued';
   return [
     put('message', { ...words, taskId: run.taskId, runId: run.id, channel, state, sentAt }),
-    put('task', touched(held, sentAt)),
+    put('task', withGoal(touched(held, sentAt), words.text)),
     ...seenChanges(held, [run]),
     ...along,
   ];

@@ -49,9 +49,10 @@ export async function startRun(work: Work, held: Held, plan: Plan, visitor: Visi
     toldUntil: now,
   };
   const briefed = { ...words, preamble: words.preamble ?? notesFor(held) };
+  const speaks = words.text !== '' || words.preamble !== undefined;
   project.commit(task, [
     put('run', run),
-    ...queueMessage(work, held, { run, agent, words: briefed }, visitor.caller),
+    ...(speaks ? queueMessage(work, held, { run, agent, words: briefed }, visitor.caller) : []),
   ]);
   moveFocus(work, task, run, now);
   await launch(work, held, run, {

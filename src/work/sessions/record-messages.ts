@@ -1,4 +1,5 @@
 import type { Message } from '../../model/message';
+import { withGoal } from '../../model/title';
 import { put } from '../../store/change';
 import { moveFocus } from '../tasks/focus';
 import { seenChanges } from '../tasks/mark-seen';
@@ -19,7 +20,7 @@ export const recordTyped: Recorder<'typed'> = (recording, { messageId, text }) =
   return {
     changes: [
       put('message', message),
-      put('task', { ...task, touchedAt: at }),
+      put('task', { ...withGoal(task, text), touchedAt: at }),
       ...seenChanges(recording, [run]),
     ],
     afterwards: () => moveFocus(work, task, run, at),

@@ -13,7 +13,8 @@ import { checkMessage } from './check-text';
 import { moveFocus } from './focus';
 
 export const createTask: Operation<'task.create'> = async (work, input, visitor): Promise<Sent> => {
-  checkMessage(input.prompt);
+  const { prompt = '' } = input;
+  if (input.prompt !== undefined || !input.start) checkMessage(prompt);
   const { entry, checkout } = await projectAt(work, input.directory);
   const project = await work.projects.open(entry.id);
   const agent = input.agent === undefined ? await firstAgent(work, entry) : namedAgent(entry, input.agent);
@@ -23,10 +24,10 @@ export const createTask: Operation<'task.create'> = async (work, input, visitor)
   const task: Task = project.store.get('task', input.id) ?? {
     id: input.id,
     number: work.projects.catalog.nextTaskNumber(),
-    title: titleFrom(input.prompt),
+    title: titleFrom(prompt),
     titledBy: 'prompt',
     formerTitles: [],
-    goal: input.prompt,
+    goal: prompt,
     notes: '',
     status: 'open',
     directory: checkout,
@@ -39,7 +40,7 @@ export const createTask: Operation<'task.create'> = async (work, input, visitor)
   if (!input.start) return { task: task.number, summary: `Wrote down ${labelOf(task)}.`, warnings: [] };
 
   const held = { project, task };
-  const words = { id: input.id, text: input.prompt, route: 'a new task' };
+  const words = { id: input.id, text: prompt, route: 'a new task' };
   const plan = { agent, place: input.worktree ? ('fresh' as const) : task, words };
   return reportSent(work, held, () => startRun(work, held, plan, visitor));
 };
