@@ -36,9 +36,13 @@ export function agentEnvironment({ home, modelUrl, directories }) {
   writeJson(at('.claude/settings.json'), { env: quietly, permissions: { defaultMode: 'acceptEdits' } });
   fs.writeFileSync(at('.codex/config.toml'), codexConfig(modelUrl, directories));
 
+  const PATH = [at('bin'), '/usr/bin', '/bin'].join(path.delimiter);
+  // An editor asks a log-in shell for its environment, and the system's profile would put this machine's PATH there.
+  fs.writeFileSync(at('.bash_profile'), `export PATH='${PATH}'\n`);
+
   return {
     HOME: home,
-    PATH: [at('bin'), '/usr/bin', '/bin'].join(path.delimiter),
+    PATH,
     SHELL: '/bin/bash',
     LANG: 'C.UTF-8',
     DEVAM_HOME: at('.devam'),

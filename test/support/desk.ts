@@ -3,12 +3,11 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { connect } from '../../src/contract/connect';
-import { followKeeper } from '../../src/keeper/client/follow-keeper';
-import { listKeepers } from '../../src/keeper/client/list-keepers';
 import { homeAt } from '../../src/platform/home';
 import { agentEnvironment } from './agent-home';
 import { startModel } from './model/server';
 import { dist, repository, scratch } from './scratch';
+import { stopKeepers } from './stop-keepers';
 import { until } from './until';
 
 const cli = path.join(dist, 'cli.js');
@@ -113,10 +112,4 @@ async function end(child, signal) {
   if (child.exitCode !== null || child.signalCode !== null) return;
   child.kill(signal);
   await once(child, 'exit');
-}
-
-async function stopKeepers(home) {
-  const log = { info: () => undefined, warn: () => undefined };
-  const stop = ({ id }) => followKeeper({ home, log }, id, { after: 0, onEvents: () => undefined }).stop();
-  await Promise.all(listKeepers(home).map(stop));
 }
