@@ -11,7 +11,10 @@ interface Props {
   children?: ComponentChildren;
 }
 
-/** Disabled, it keeps the keyboard's focus, which a truly disabled button would drop. */
+/**
+ * Disabled, it keeps the keyboard's focus, which a truly disabled button would drop. A primary one ignores a double click's
+ * second half: by then the next approval, still unread, may be under the pointer.
+ */
 export function Button({ onClick, look = 'plain', icon, label, disabled = false, children }: Props) {
   return (
     <button
@@ -20,7 +23,9 @@ export function Button({ onClick, look = 'plain', icon, label, disabled = false,
       aria-label={label}
       title={label}
       aria-disabled={disabled}
-      onClick={disabled ? undefined : onClick}
+      onClick={({ detail }) => {
+        if (!disabled && (detail < 2 || look !== 'primary')) onClick();
+      }}
     >
       {icon && <Icon name={icon} />}
       {children}

@@ -26,7 +26,7 @@ export function Composer({ task }: { task: TaskRecord }) {
   const box = useRef<HTMLTextAreaElement>(null);
   const said = words.composer;
 
-  const runs = task.runs.filter(({ outside }) => outside !== 'watched');
+  const { runs } = task;
   const run = runs.find(({ number }) => number === (draft?.run ?? task.currentRun));
   const working = run?.standing === 'working' || run?.standing === 'waiting';
   const edit = (change: Partial<Draft>) => setDraft({ text: '', ...draft, ...change, id: requestId() });

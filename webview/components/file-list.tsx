@@ -32,7 +32,7 @@ export function FileList({ files, onOpen, onRevert }: Props) {
         return (
           <li key={file.path}>
             <span class="grow row">
-              {onOpen ? (
+              {onOpen && hasDiff(file) ? (
                 <button type="button" class="link mono" onClick={() => onOpen(file)}>
                   {path}
                 </button>
@@ -42,7 +42,7 @@ export function FileList({ files, onOpen, onRevert }: Props) {
               {remarks && <span class="muted">{remarks}</span>}
             </span>
             <LineCounts of={[file]} />
-            {onRevert && (
+            {onRevert && hasDiff(file) && (
               <Button look="quiet" icon="discard" label={words.revert(path)} onClick={() => onRevert(file)} />
             )}
           </li>
@@ -74,5 +74,10 @@ export function LineCounts({ of }: { of: { added: number; removed: number }[] })
 
 function changeOf({ before, after, renamedFrom }: FileChange) {
   if (renamedFrom !== undefined) return 'renamed';
-  return !before ? 'added' : !after ? 'deleted' : 'modified';
+  return after && !before ? 'added' : before && !after ? 'deleted' : 'modified';
+}
+
+/** Of a file that an imported turn touched, only the name is known. */
+export function hasDiff({ before, after }: FileChange): boolean {
+  return before !== undefined || after !== undefined;
 }

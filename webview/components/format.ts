@@ -1,4 +1,6 @@
 import type { RunSummary } from '../../src/contract/summaries';
+import type { MessageRecord, RunRecord } from '../../src/contract/task-record';
+import { oneLine } from '../../src/model/text';
 import type { Usage } from '../../src/model/turn';
 import type { Words } from './words';
 
@@ -12,6 +14,14 @@ export function runName(words: Words, run: RunSummary, runs: RunSummary[]): stri
     dotted(agentName, words.part[follows?.relation ?? role]);
   const shared = runs.filter((other) => nameOf(other) === nameOf(run)).length > 1;
   return dotted(nameOf(run), shared && words.run(run.number));
+}
+
+/** A message on one line. One with no words of the person's is named for what Devam sent. */
+export function headline(words: Words, { id, text, route }: MessageRecord, run: RunRecord): string {
+  if (text.trim()) return oneLine(text, 300);
+  if (run.role === 'work') return words.message.wordless(route);
+  const first = run.turns[0]?.messages[0]?.id ?? id;
+  return first === id ? words.message.reviewRequest : words.message.recheckRequest;
 }
 
 /** The time of day, with as much of the date as differs from today's. */

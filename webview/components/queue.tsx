@@ -1,6 +1,6 @@
 import type { TaskRecord } from '../../src/contract/task-record';
-import { oneLine } from '../../src/model/text';
 import { Button } from './button';
+import { headline } from './format';
 import { useSurface } from './surface';
 import { useRequest } from './use-request';
 
@@ -8,8 +8,8 @@ import { useRequest } from './use-request';
 export function Queue({ task }: { task: TaskRecord }) {
   const { devam, words } = useSurface();
   const { request, problem } = useRequest();
-  const queued = task.runs.flatMap(({ agentName, messages }) =>
-    messages.filter(({ state }) => state === 'queued').map((message) => ({ ...message, agentName })),
+  const queued = task.runs.flatMap((run) =>
+    run.messages.filter(({ state }) => state === 'queued').map((message) => ({ message, run })),
   );
   const cancel = (message: string) =>
     request(() => devam.call('message.cancel', { task: task.number, message }));
@@ -18,12 +18,12 @@ export function Queue({ task }: { task: TaskRecord }) {
     <>
       {queued.length > 0 && (
         <ol class="plain-list queue" aria-label={words.composer.queued}>
-          {queued.map(({ id, text, route, agentName }) => (
-            <li key={id}>
+          {queued.map(({ message, run }) => (
+            <li key={message.id}>
               <span class="chip">{words.message.state.queued}</span>
-              <span class="grow one-line">{oneLine(text, 300) || (route ?? words.message.wordless)}</span>
-              {task.runs.length > 1 && <span class="muted">{agentName}</span>}
-              <Button look="quiet" icon="close" onClick={() => cancel(id)}>
+              <span class="grow one-line">{headline(words, message, run)}</span>
+              {task.runs.length > 1 && <span class="muted">{run.agentName}</span>}
+              <Button look="quiet" icon="close" onClick={() => cancel(message.id)}>
                 {words.composer.cancel}
               </Button>
             </li>

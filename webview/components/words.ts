@@ -97,7 +97,9 @@ export const english = {
       noted: 'noted',
     },
     briefed: 'with context from Devam',
-    wordless: 'Context from Devam',
+    wordless: (what: string | undefined) => `Sent ${what ?? 'the brief'}`,
+    reviewRequest: 'Asked for a review',
+    recheckRequest: 'Asked to look again',
   },
 
   timeline: {

@@ -65,6 +65,7 @@ test('from the page alone: approve, queue, cancel, interrupt, send findings, rev
   await page.getByRole('region', { name: 'Latest answer' }).getByText('Guarded.').waitFor();
   const asked = model.prompts().findLast((prompt) => prompt.includes('Please fix'));
   expect([asked.includes('open redirect'), asked.includes('naming')]).toEqual([true, false]);
+  await button(/^Sent 1 finding/).waitFor();
   await button('Review again').click();
   await page.getByRole('checkbox', { name: 'wants a comment' }).waitFor();
   await page.getByText('1 resolved or dismissed').waitFor();

@@ -3,7 +3,7 @@ import type { MessageRecord, RunRecord, TurnRecord } from '../../../src/contract
 import { visible } from '../../../src/model/text';
 import { Button } from '../button';
 import { Excerpt } from '../excerpt';
-import { FileList } from '../file-list';
+import { FileList, hasDiff } from '../file-list';
 import { dotted, moment, usageLine } from '../format';
 import { Markdown } from '../markdown';
 import { useSurface } from '../surface';
@@ -41,7 +41,7 @@ export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
         />
       )}
       <div class="row">
-        {files.length > 0 && (
+        {files.some(hasDiff) && (
           <ChangeButtons place={place} onDiff={onDiff} onRevert={ended ? onRevert : undefined} />
         )}
         <span class="muted">
@@ -63,7 +63,9 @@ export function RunDetail({ run, actions }: { run: RunRecord; actions: TimelineA
       <p class="mono">{visible(run.directory)}</p>
       {run.detail && <p class="as-typed">{run.detail}</p>}
       <div class="row">
-        {run.fileCount > 0 && <ChangeButtons place={{ run: run.number }} {...actions} />}
+        {run.turns.some(({ files }) => files.some(hasDiff)) && (
+          <ChangeButtons place={{ run: run.number }} {...actions} />
+        )}
         <span class="muted">
           {dotted(words.files.count(run.fileCount), run.usage && usageLine(words, run.usage))}
         </span>

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import type { MessageRecord, RunRecord } from '../../../src/contract/task-record';
+import type { RunRecord } from '../../../src/contract/task-record';
 import { oneLine } from '../../../src/model/text';
 import { Button } from '../button';
 import { LineCounts } from '../file-list';
-import { dotted, moment } from '../format';
+import { dotted, headline, moment } from '../format';
 import { Icon } from '../icon';
 import { useSurface } from '../surface';
 import type { Words } from '../words';
@@ -60,8 +60,6 @@ interface Description {
 function describe(entry: Entry, runs: RunRecord[], words: Words, actions: TimelineActions): Description {
   const { run } = entry;
   const said = words.timeline;
-  const headline = (message: MessageRecord | undefined) =>
-    message ? oneLine(message.text, 200) || (message.route ?? words.message.wordless) : said.unprompted;
 
   switch (entry.kind) {
     case 'run': {
@@ -83,9 +81,10 @@ function describe(entry: Entry, runs: RunRecord[], words: Words, actions: Timeli
     case 'turn': {
       const { state, messages, number, failure, answer = '', files } = entry.turn;
       return {
-        title: headline(messages[0]),
+        title: messages[0] ? headline(words, messages[0], run) : said.unprompted,
         chip: state !== 'completed' && {
-          text: said.state[state],
+          text:
+            state === 'running' && run.standing === 'waiting' ? words.standing.waiting : said.state[state],
           tone: state === 'failed' ? 'tone-bad' : '',
         },
         caption: dotted(
@@ -100,7 +99,7 @@ function describe(entry: Entry, runs: RunRecord[], words: Words, actions: Timeli
     case 'message': {
       const { state, because } = entry.message;
       return {
-        title: headline(entry.message),
+        title: headline(words, entry.message, run),
         chip: { text: words.message.state[state], tone: state === 'unconfirmed' ? 'tone-warning' : '' },
         caption: dotted(run.agentName, because),
         detail: <Message message={entry.message} />,
