@@ -20,24 +20,15 @@ import { addWordCommands } from './commands/words';
 import { exitCodes } from './exit-codes';
 import { Shell, type Installation } from './shell';
 
-const groups = [
-  addServeCommand,
-  addProjectCommands,
-  addWordCommands,
-  addTaskCommands,
-  addSessionCommands,
-  addChangeCommands,
-  addReviewCommands,
-  addApprovalCommands,
-  addSearchCommands,
-  addHistoryCommands,
-  addTidyCommands,
-  addTransferCommands,
-  addWebCommands,
-  addChatCommands,
-  addMcpCommands,
-  addInstallCommand,
-];
+/** The commands, under the headings that `--help` lists them by. */
+const groups = {
+  'Work:': [addWordCommands, addSessionCommands, addApprovalCommands],
+  'Tasks:': [addTaskCommands, addSearchCommands, addTidyCommands],
+  'Changes:': [addChangeCommands, addReviewCommands],
+  'The record:': [addHistoryCommands, addTransferCommands, addMcpCommands],
+  'Your phone:': [addWebCommands, addChatCommands],
+  'Set-up:': [addInstallCommand, addServeCommand, addProjectCommands],
+};
 
 export async function runCommandLine(argv: string[], installation: Installation): Promise<void> {
   const program = new Command('devam')
@@ -48,7 +39,11 @@ export async function runCommandLine(argv: string[], installation: Installation)
     .showHelpAfterError('(`devam --help` lists what there is. Put `--` before words that start with a dash.)')
     .exitOverride();
   const shell = new Shell(installation, () => program.opts().json === true);
-  for (const add of groups) add(program, shell);
+  for (const [heading, adders] of Object.entries(groups)) {
+    program.commandsGroup(heading);
+    for (const add of adders) add(program, shell);
+  }
+  program.helpCommand(true);
 
   // A reader that has had enough, such as `head`, is no error.
   process.stdout.on('error', () => process.exit());
