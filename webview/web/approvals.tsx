@@ -22,7 +22,7 @@ export function Approvals({
 
   if (approvals.length === 0) return null;
   return (
-    <div class={settled === shown ? 'stack' : 'stack settling'}>
+    <div class={settled === shown ? 'stack approvals' : 'stack approvals settling'}>
       {approvals.map((approval) => (
         <ApprovalCard
           key={approval.id}

@@ -33,7 +33,7 @@ export function ChangesView({
   return (
     <>
       <a class="back" href={linkTo({ view: 'task', task })}>
-        {said.box.open(task)}
+        {said.changes.back(task)}
       </a>
       <div class="stack">
         <h1>{diff.value?.title ?? said.changes.heading}</h1>

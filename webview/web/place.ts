@@ -37,6 +37,6 @@ function takePlace(): Place {
   }
   const [task, run, turn] = ['task', 'run', 'turn'].map((name) => Number(given.get(name)) || undefined);
   if (task && (view === 'task' || view === 'changes'))
-    return { view, task, run, turn, path: given.get('path') ?? undefined } as Place;
+    return { view, task, run, turn, path: given.get('path') ?? undefined };
   return { view: view === 'new' ? view : 'home' };
 }

@@ -3,8 +3,7 @@ export const said = {
   home: 'Devam',
   connection: {
     reach: { connecting: 'Connecting…', online: 'Online', unreachable: 'Unreachable' },
-    since: (time: string) =>
-      `No answer from your computer since ${time}. It may be asleep or offline. What you see may be out of date.`,
+    since: (time: string) => `No answer from your computer since ${time}. This page may be out of date.`,
     retry: 'Try now',
     noAnswer: 'Your computer did not answer.',
   },
@@ -38,6 +37,7 @@ export const said = {
   },
   changes: {
     heading: 'Changes',
+    back: (task: number) => `Task #${task}`,
     none: 'No file was changed.',
     refresh: 'Refresh',
     skipped: {

@@ -36,10 +36,8 @@ function Record({ task, reveal }: { task: TaskRecord; reveal?: { run: number; tu
   const run = task.runs.find((each) => each.number === task.currentRun);
   const turns = task.runs.flatMap(({ agentName, turns }) => turns.map((turn) => ({ ...turn, agentName })));
   const latest = turns.filter(({ answer }) => answer).sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0))[0];
-  const trouble =
-    need?.kind === 'waiting'
-      ? need.text
-      : (need?.kind === 'failed' && need.text) || (run?.standing === 'failed' && run.detail);
+  const stuck = need?.kind === 'waiting' || need?.kind === 'failed';
+  const trouble = stuck ? need.text : run?.standing === 'failed' && run.detail;
 
   const unseen = turns.filter((turn) => turn.unseen).length;
   useEffect(() => {

@@ -39,7 +39,10 @@ export function useOutgoing(key: string) {
       note(true);
       request(async () => {
         try {
-          if ((await deliver({ id, text })) === 'kept') return note(false);
+          if ((await deliver({ id, text })) === 'kept') {
+            note(false);
+            return;
+          }
           // What was typed meanwhile is the start of the next message.
           const typed = latest.current.text.trimStart();
           save({ text: typed.startsWith(text) ? typed.slice(text.length).trimStart() : typed });

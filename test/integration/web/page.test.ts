@@ -104,10 +104,12 @@ test('work is started, approved, read and continued from a phone behind a tunnel
     text: '`isOurs` is never imported',
   });
   await phone.reply.getByRole('link', { name: 'Open #1' }).click();
-  await page.getByRole('checkbox', { name: /isOurs/ }).click();
   await phone.button('Send 1 to Claude Code').waitFor();
   await page.emulateMedia({ colorScheme: 'dark' });
   await inspect(phone, 'task');
+  model.when('never imported', '@SAY Imported it.');
+  await phone.button('Send 1 to Claude Code').click();
+  await phone.sees('Imported it.');
 
   const [device] = await devam('devices');
   await devam('devices', 'revoke', device.id);
