@@ -1,13 +1,11 @@
 import * as z from 'zod';
 import { Ordinal } from '../model/values';
+import { Language } from './language';
 
 const Day = z.iso.date();
 const task = Ordinal;
 const agent = z.string().optional();
 const instruction = z.string().optional();
-
-export const Language = z.enum(['en', 'tr']);
-export type Language = z.infer<typeof Language>;
 
 /** Something that words can ask for, complete enough to be done. */
 export const Intent = z.discriminatedUnion('action', [

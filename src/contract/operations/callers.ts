@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Channel, Ordinal } from '../../model/values';
+import { Language } from '../language';
 import { Nothing, operation } from './operation';
 
 /** Who is calling. It is said once, first. */
@@ -15,6 +16,8 @@ export const Caller = z.object({
   runToken: z.string().optional(),
   directory: z.string().optional(),
   timeZone: z.string().optional(),
+  /** Of the sentences that it is given to show. English when left out, and for errors. */
+  language: Language.optional(),
   /** It wants events. */
   listens: z.boolean().default(false),
 });

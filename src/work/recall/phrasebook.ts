@@ -1,4 +1,4 @@
-import type { Language } from '../../contract/intent';
+import type { Language } from '../../contract/language';
 import type { Need } from '../../contract/summaries';
 import type { Role } from '../../model/run';
 import type { Standing } from '../../model/standing';

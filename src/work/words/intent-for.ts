@@ -1,4 +1,5 @@
-import type { Intent, Language } from '../../contract/intent';
+import type { Intent } from '../../contract/intent';
+import type { Language } from '../../contract/language';
 import type { Intent as Routed } from '../../routing/decision';
 import { asksToFixFindings } from '../../routing/fix-findings';
 import type { Held } from '../projects/open-project';
