@@ -25,7 +25,7 @@ const KnownCall = z.discriminatedUnion('tool_name', [
     new_string: z.string(),
     replace_all: optional(z.boolean()),
   }),
-  call(['ExitPlanMode'], { plan: z.string() }),
+  call(['ExitPlanMode'], { plan: z.string().default('It has not written its plan down.') }),
   call(['AskUserQuestion'], { questions: z.array(Question) }),
 ]);
 
