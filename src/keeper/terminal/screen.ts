@@ -1,4 +1,5 @@
 import { SerializeAddon } from '@xterm/addon-serialize';
+import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal, type IBufferLine } from '@xterm/headless';
 import type { ScreenView } from '../../agents/adapter';
 import type { TerminalSize } from '../../contract/terminal';
@@ -37,6 +38,9 @@ export class Screen {
     });
     this.core = (this.terminal as unknown as { _core: Core })._core;
     this.terminal.loadAddon(this.serializer);
+    // The widths that VS Code's terminal uses. With xterm's own, a replay would misplace whatever follows an emoji.
+    this.terminal.loadAddon(new Unicode11Addon());
+    this.terminal.unicode.activeVersion = '11';
     this.terminal.onData(onAnswer);
     this.modes = trackModes(this.terminal);
   }
