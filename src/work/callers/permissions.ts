@@ -46,6 +46,11 @@ const settingUp = new Set<OperationName>([
   'telegram.token',
   'telegram.link',
   'telegram.unlink',
+  'web.status',
+  'web.configure',
+  'web.pair',
+  'device.list',
+  'device.revoke',
 ]);
 
 export function checkAllowed(name: OperationName, caller: Caller): void {
