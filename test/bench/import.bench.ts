@@ -70,10 +70,12 @@ const output = `${'  const total = items.reduce((sum, item) => sum + item["price
 /** A tool's output of 8 KB, as each agent records one. Such records are most of a real transcript. */
 const outputRecord = {
   claude: (cwd) => {
-    const content = [{ type: 'tool_result', tool_use_id: randomUUID(), content: output }];
-    return { type: 'user', uuid: randomUUID(), cwd, message: { role: 'user', content } };
+    const content = [{ tool_use_id: randomUUID(), type: 'tool_result', content: output }];
+    const links = { parentUuid: randomUUID(), isSidechain: false, promptId: randomUUID() };
+    return { ...links, type: 'user', message: { role: 'user', content }, uuid: randomUUID(), cwd };
   },
   codex: () => ({
+    timestamp: new Date(),
     type: 'response_item',
     payload: { type: 'function_call_output', call_id: randomUUID(), output },
   }),

@@ -8,14 +8,21 @@ export interface History {
   transcripts(configDirectory: string): Promise<Transcript[]>;
   /** Whether a transcript that names no directory is kept with those of `directory`. */
   isFiledUnder(transcript: Transcript, directory: string): boolean;
-  /** Reads one transcript's records, in order. One of an unknown type or shape has no entries. */
-  reader(): (record: unknown) => Entry[];
+  reader(): Reader;
   /** Titles that are kept outside the transcripts, by conversation. */
   titles(configDirectory: string): Promise<Map<string, string>>;
   /** The ids of those of `transcripts` that a running process has open. */
   running(configDirectory: string, transcripts: Transcript[]): Promise<Set<string>>;
   /** Folders of which one changes whenever a conversation is begun, resumed or left. */
   signs(configDirectory: string): string[];
+}
+
+/** Reads one transcript's records, in order. */
+export interface Reader {
+  /** One of an unknown type or shape has none. */
+  entriesOf: (record: unknown) => Entry[];
+  /** Whether a line that opens so would add nothing. Most of a transcript is tools' output, and is spared its parsing. */
+  ignores: (opening: string) => boolean;
 }
 
 export interface Transcript {

@@ -40,10 +40,11 @@ export class PastSession {
     { file }: Transcript,
     private time: number,
   ) {
-    const entriesOf = history.reader();
-    this.records = new RecordFile(file, (record) => {
+    const { entriesOf, ignores } = history.reader();
+    const take = (record: unknown) => {
       for (const entry of entriesOf(record)) this.hear(entry);
-    });
+    };
+    this.records = new RecordFile(file, take, ignores);
   }
 
   private hear(entry: Entry): void {

@@ -1,8 +1,13 @@
 import fs from 'node:fs/promises';
 import { LongLine } from './long-line';
 
-/** A reader that wants only a file's beginning mostly finds it in the first piece. Each piece is one short stall. */
-const pieceBytes = { first: 64 * 1024, later: 512 * 1024 };
+/** Each piece is parsed without a pause. A file's beginning is mostly found in one small piece. */
+const pieceBytes = { beginning: 64 * 1024, whole: 256 * 1024 };
+/** A record's type is named within this. */
+const openingBytes = 240;
+/** Pieces that are free again. New ones for thousands of files would keep the garbage collector running. */
+const spare: Buffer[] = [];
+const mostSpare = 32;
 /** A longer line has its strings cut. It leaves room for the longest message that Devam takes. */
 const wholeLineBytes = 2 * 1024 * 1024;
 
@@ -21,24 +26,33 @@ export class RecordFile {
   constructor(
     private readonly file: string,
     private readonly take: (record: unknown) => void,
+    private readonly ignores: (opening: string) => boolean = () => false,
   ) {}
 
-  /** Takes the records that are new, until `enough`. A last line that is only half there is tried again next time. */
-  async read(enough: () => boolean = () => false): Promise<void> {
-    const handle = await fs.open(this.file, 'r');
+  /**
+   * Takes the records that are new, until `enough`. A last line that is only half there is tried again next time.
+   * Answers whether the file could be read.
+   */
+  async read(enough: () => boolean = () => false, part: keyof typeof pieceBytes = 'whole'): Promise<boolean> {
+    this.size = this.offset;
+    const buffer = spare.pop() ?? Buffer.allocUnsafe(pieceBytes.whole);
+    let handle: fs.FileHandle | undefined;
     try {
-      this.line = [];
-      this.size = this.offset;
-      while (!enough()) {
-        const buffer = Buffer.allocUnsafe(this.size === 0 ? pieceBytes.first : pieceBytes.later);
-        const { bytesRead } = await handle.read(buffer, 0, buffer.length, this.size);
-        if (bytesRead === 0) break;
+      handle = await fs.open(this.file, 'r');
+      for (let full = true; full && !enough();) {
+        const { bytesRead } = await handle.read(buffer, 0, pieceBytes[part], this.size);
         this.split(buffer.subarray(0, bytesRead), enough);
+        full = bytesRead === pieceBytes[part];
       }
       if (!enough()) this.endFile();
+      return true;
+    } catch (error) {
+      if (error instanceof Error && 'syscall' in error) return false;
+      throw error;
     } finally {
       this.line = [];
-      await handle.close();
+      if (spare.length < mostSpare) spare.push(buffer);
+      await handle?.close();
     }
   }
 
@@ -47,10 +61,12 @@ export class RecordFile {
     for (let start = 0; start < piece.length && !enough();) {
       const feed = piece.indexOf(0x0a, start);
       const end = feed < 0 ? piece.length : feed + 1;
-      this.extend(piece.subarray(start, end));
+      // The piece is about to be written over, so what goes on in the next one is copied.
+      this.extend(feed < 0 ? Buffer.from(piece.subarray(start)) : piece.subarray(start, end));
       start = end;
       if (feed < 0) return;
-      if (!this.takeLine()) this.flaws[this.line instanceof LongLine ? 'long-line' : 'damaged-line'] += 1;
+      if (!this.isIgnored() && !this.takeLine())
+        this.flaws[this.line instanceof LongLine ? 'long-line' : 'damaged-line'] += 1;
       this.line = [];
       this.offset = this.size;
     }
@@ -70,6 +86,10 @@ export class RecordFile {
     const whole = this.takeLine();
     this.flaws['unfinished-line'] = whole ? 0 : 1;
     if (whole) this.offset = this.size;
+  }
+
+  private isIgnored(): boolean {
+    return Array.isArray(this.line) && this.ignores(this.line[0]?.toString('latin1', 0, openingBytes) ?? '');
   }
 
   private takeLine(): boolean {

@@ -9,11 +9,14 @@ import type { Operation, Work } from '../work';
 import { choicesOf } from './choices';
 import { isCurrent, pastOf } from './found';
 import { Intake } from './intake';
-import { survey } from './survey';
+import { readAhead } from './read-ahead';
+import { survey, type Surveyed } from './survey';
 import { Tally } from './tally';
 
 /** Often enough to look alive, and seldom enough for a terminal that prints each on a line. */
 const progressMs = 1000;
+/** Their pieces can all arrive together, and are then parsed in one stall. */
+const filesAtOnce = 8;
 
 /** The imports under way, by their caller's id. */
 const importsOf = perWork(() => new Map<string, { done: Promise<ImportSummary>; stop: AbortController }>());
@@ -66,24 +69,22 @@ async function runImport(
   }
 
   const toRead = surveyed.filter(({ verdict }) => verdict === 'new' || verdict === 'grown');
+  const read = async ({ found, checkout }: Surveyed, index: number) => {
+    const past = pastOf(found);
+    if (!(await past.records.read(() => signal.aborted))) tally.add('unreadable', found.file);
+    return { index, found, past, checkout, current: isCurrent(found, watching) };
+  };
   let toldAt = -Infinity;
-  for (const [index, { found, checkout }] of toRead.entries()) {
+  for await (const reading of readAhead(toRead, filesAtOnce, read)) {
+    const { index, found, past } = reading;
+    if (signal.aborted) break;
     if (performance.now() - toldAt > progressMs) {
       progress(`Reading session ${index + 1} of ${toRead.length}`);
       toldAt = performance.now();
     }
-    const past = pastOf(found);
-    const failed = await past.records
-      .read(() => signal.aborted)
-      .then(
-        () => false,
-        () => true,
-      );
-    if (signal.aborted) break;
-    if (failed) tally.add('unreadable', found.file);
     for (const [flaw, count] of Object.entries(past.records.flaws))
       tally.add(flaw as Flaw, found.file, count);
-    await intake.add({ found, past, checkout, current: isCurrent(found, watching) });
+    await intake.add(reading);
   }
   await intake.finish();
 

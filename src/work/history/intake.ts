@@ -5,7 +5,7 @@ import type { Work } from '../work';
 import { nextStep, type Reading, type Step } from './next-step';
 
 /** A commit costs a sync of the disk, and stalls the owner for as long as it is large. */
-const commitSize = { records: 250, characters: 1024 * 1024 };
+const commitSize = { records: 200, characters: 1024 * 1024 };
 /** Reserving costs several syncs. An import that is cancelled leaves at most this many numbers unused. */
 const numbersAtOnce = 100;
 
@@ -33,8 +33,8 @@ export class Intake {
 
   async finish(): Promise<void> {
     while (this.waiting.length > 0) {
-      this.commit();
       await breathe();
+      this.commit();
     }
     this.load = 0;
   }

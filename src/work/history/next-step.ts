@@ -5,12 +5,13 @@ import type { Task } from '../../model/task';
 import { oneLine } from '../../model/text';
 import { retitled, titleFrom } from '../../model/title';
 import { newId } from '../../platform/ids';
+import { isInside } from '../../platform/inside';
 import { put, type Change } from '../../store/change';
 import type { Store } from '../../store/store';
 import { realPath } from './checkouts';
 import type { Found } from './found';
 import { knownOf, type Known } from './known';
-import { isNews, turnChanges, turnId } from './turn-changes';
+import { isNews, turnChanges, turnId, type Scene } from './turn-changes';
 
 /** A transcript that has been read. */
 export interface Reading {
@@ -61,35 +62,16 @@ export function nextStep(reading: Reading, around: Surroundings): Step | undefin
   const added = ahead.slice(0, turnsAtOnce);
   const more = ahead.length > added.length;
   const watched = current && found.running;
-  const place = (turn: PastTurn) => ({
-    id: turnId(found.providerId, turn),
-    checkout: before.task.directory,
-    open: watched && turn === past.turns.at(-1),
-  });
+  const revised = known ? revisions(store, reading, before, known) : [];
   const [last] = known
     ? store.pick('turn', ['number'], { runId: run.id }, { order: '-number', limit: 1 })
     : [];
+  const owner = { taskId: run.taskId, runId: run.id, sessionId: session.id };
   const turns = added.flatMap((turn, index) =>
-    turnChanges(turn, {
-      ...place(turn),
-      run,
-      sessionId: session.id,
-      number: (last?.number ?? 0) + index + 1,
-    }),
+    turnChanges(turn, { ...owner, number: (last?.number ?? 0) + index + 1 }, sceneOf(turn, reading, before)),
   );
 
-  // The turn that came last may have gone on since, and may have been moved to another run.
-  const latest = past.turns.find(({ key }) => key === known?.imported?.lastTurn);
-  const stored = latest && latest.startedAt > (known?.heldUntil ?? 0) && store.get('turn', place(latest).id);
-  const revised = stored
-    ? turnChanges(latest, {
-        ...stored,
-        ...place(latest),
-        run: { ...run, id: stored.runId, taskId: stored.taskId },
-      })
-    : [];
-
-  const work = [...revised.filter((change) => isNews(store, change)), ...turns];
+  const work = [...revised, ...turns];
   const reached = (more ? added : past.turns).at(-1);
   const endedAt = reached?.endedAt ?? session.endedAt;
   const task = taskAfter(before.task, reading, work.length > 0 ? endedAt : undefined, run);
@@ -107,6 +89,28 @@ export function nextStep(reading: Reading, around: Surroundings): Step | undefin
   const changes = [...(known ? own.filter((change) => isNews(store, change)) : own), ...work];
   const outcome = !known ? 'imported' : work.length > 0 ? 'updated' : 'unchanged';
   return { task: task.number, changes, added, outcome, more };
+}
+
+/** The turn that came last may have gone on since, and may have been moved to another run. */
+function revisions(
+  store: Store,
+  reading: Reading,
+  records: Records,
+  { imported, heldUntil }: Known,
+): Change[] {
+  const turn = reading.past.turns.find(({ key }) => key === imported?.lastTurn);
+  const stored =
+    turn && turn.startedAt > heldUntil && store.get('turn', turnId(reading.found.providerId, turn));
+  if (!stored) return [];
+  return turnChanges(turn, stored, sceneOf(turn, reading, records)).filter((change) => isNews(store, change));
+}
+
+function sceneOf(turn: PastTurn, { found, past, current }: Reading, { task, run }: Records): Scene {
+  const { directory } = run;
+  // A run that was moved may be under a task of another checkout.
+  const checkout = isInside(task.directory, directory) ? task.directory : directory;
+  const open = current && found.running && turn === past.turns.at(-1);
+  return { providerId: found.providerId, directory, checkout, open };
 }
 
 /** Those that neither an earlier import nor a keeper has recorded. */

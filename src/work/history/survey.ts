@@ -30,8 +30,8 @@ const headsOf = perWork(() => new Map<string, Head>());
 
 /** A keeper answers at once, unless it is frozen. */
 const keeperMs = 2000;
-/** Look-ups in the store between two breaths. */
-const batchSize = 100;
+/** Transcripts judged at once, between two breaths. */
+const batchSize = 32;
 
 /** The project's transcripts, the oldest new one first. Only their beginnings are read. */
 export async function survey(
@@ -76,10 +76,11 @@ export async function survey(
       const head = heads.get(file);
       return !head || !isForeign(head);
     });
-    for (const [index, found] of all.filter(wanted).entries()) {
-      if (index % batchSize === 0) await breathe();
-      const judged = signal?.aborted ? undefined : await judge(found);
-      if (judged) surveyed.push(judged);
+    const chosen = all.filter(wanted);
+    for (let first = 0; first < chosen.length && !signal?.aborted; first += batchSize) {
+      const judged = await Promise.all(chosen.slice(first, first + batchSize).map(judge));
+      surveyed.push(...judged.filter((each) => each !== undefined));
+      await breathe();
     }
   }
   // A fork begins when its parent does, and must come after it.
@@ -97,10 +98,7 @@ async function readHead(found: Found, isForeign: (head: Head) => boolean): Promi
   const past = pastOf(found);
   const enough = () =>
     past.directory !== undefined && (past.turns.length > 0 || past.origin !== 'person' || isForeign(past));
-  const failed = await past.records.read(enough).then(
-    () => false,
-    () => true,
-  );
+  const failed = !(await past.records.read(enough, 'beginning'));
   const { directory, turns, title, records } = past;
   if (turns[0]) return { directory, origin: past.origin, startedAt: turns[0].startedAt };
   if (failed || records.flaws['damaged-line'] > 0) return { directory, origin: 'unreadable' };

@@ -34,7 +34,7 @@ export async function takeOver(work: Work, { project, task }: Held, run: Run): P
   }
   if (found && found.modifiedAt > known.heldUntil && found.size !== known.imported?.size) {
     const past = pastOf(found);
-    await past.records.read().catch(warn);
+    await past.records.read();
     const intake = new Intake(work, project);
     await intake.add({ found, past, current: false });
     await intake.finish();

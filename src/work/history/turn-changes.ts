@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { digest, type PastTurn } from '../../agents/history/past-session';
-import type { Run } from '../../model/run';
 import type { Turn } from '../../model/turn';
 import { totalUsage } from '../../model/usage';
 import { isInside } from '../../platform/inside';
@@ -10,11 +9,10 @@ import type { Store } from '../../store/store';
 
 const noDiff = 'The work was done outside Devam, so no checkpoint was taken and there is no diff.';
 
-export interface TurnPlace {
-  id: string;
-  number: number;
-  run: Pick<Run, 'id' | 'taskId' | 'directory'>;
-  sessionId: string;
+/** Where a turn took place. */
+export interface Scene {
+  providerId: string;
+  directory: string;
   /** Files outside it, such as the agent's own plans, are not the project's. */
   checkout: string;
   /** Its agent may still be at it. */
@@ -29,9 +27,11 @@ export function turnId(providerId: string, { key }: PastTurn): string {
 /** The records of a turn that was read from a transcript. */
 export function turnChanges(
   past: PastTurn,
-  { id, number, run, sessionId, checkout, open }: TurnPlace,
+  { taskId, runId, sessionId, number }: Pick<Turn, 'taskId' | 'runId' | 'sessionId' | 'number'>,
+  { providerId, directory, checkout, open }: Scene,
 ): Change[] {
-  const owner = { taskId: run.taskId, runId: run.id };
+  const id = turnId(providerId, past);
+  const owner = { taskId, runId };
   const state = past.state ?? (open ? 'running' : 'interrupted');
   const turn: Turn = {
     id,
@@ -49,10 +49,10 @@ export function turnChanges(
     unseen: false,
   };
   const part = (index: number) => ({ id: `${id}-${index}`, ...owner, turnId: id });
-  const touched = [...past.touched].map((file) => path.resolve(run.directory, file));
+  const touched = [...past.touched].map((file) => path.resolve(directory, file));
   const paths = [...new Set(touched)]
     .filter((file) => isInside(checkout, file))
-    .map((file) => path.relative(run.directory, file).split(path.sep).join('/'));
+    .map((file) => path.relative(directory, file).split(path.sep).join('/'));
   return [
     put('turn', turn),
     ...past.prompts.map(({ text, at }, index) =>

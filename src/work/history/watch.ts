@@ -77,8 +77,7 @@ export class Watch {
   private async take(project: OpenProject, readings: Reading[], signal: AbortSignal): Promise<void> {
     const intake = new Intake(this.work, project);
     for (const reading of readings) {
-      // One transcript that is gone or cannot be read must not hide the others. An import reports it.
-      await reading.past.records.read(() => signal.aborted).catch(() => undefined);
+      await reading.past.records.read(() => signal.aborted);
       if (signal.aborted) return;
       await intake.add(reading);
     }

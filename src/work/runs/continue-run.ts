@@ -9,6 +9,7 @@ import { runNamed, runsOf } from '../reading/runs-of';
 import { checkMessage } from '../tasks/check-text';
 import { moveFocus } from '../tasks/focus';
 import { touched } from '../tasks/with-task';
+import { leadsTo } from '../tidy/leads-to';
 import type { Operation, Work } from '../work';
 import { firstAgent } from './choose-agent';
 import { queueMessage, type Words } from './queue-message';
@@ -34,7 +35,8 @@ interface Sending {
   interrupt?: boolean;
 }
 
-export function sendTo(work: Work, held: Held, sending: Sending, visitor: Visitor): Promise<Sent> {
+export function sendTo(work: Work, named: Held, sending: Sending, visitor: Visitor): Promise<Sent> {
+  const held = leadsTo(named);
   return reportSent(work, held, () =>
     runsOf(held).length === 0 && sending.run === undefined
       ? startFirstRun(work, held, sending.words, visitor)

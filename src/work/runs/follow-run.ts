@@ -7,6 +7,7 @@ import type { Held } from '../projects/open-project';
 import { authorOf, runNamed, runsOf } from '../reading/runs-of';
 import { checkMessage } from '../tasks/check-text';
 import { seenChanges } from '../tasks/mark-seen';
+import { leadsTo } from '../tidy/leads-to';
 import type { Operation } from '../work';
 import { followingAgent } from './choose-agent';
 import { reportSent } from './report-sent';
@@ -17,7 +18,7 @@ import { stopRuns } from './stop-runs';
 export const followRun: Operation<'run.follow'> = async (work, input, visitor) => {
   const { id, text = '' } = input;
   if (text) checkMessage(text);
-  const held = await work.projects.task(input.task);
+  const held = leadsTo(await work.projects.task(input.task));
 
   return reportSent(work, held, async () => {
     const { relation, earlier } = whatToFollow(held, input);

@@ -4,9 +4,10 @@ import type { Task } from '../../model/task';
 import { TaskIndex, type TaskCard } from '../../routing/task-index';
 import type { OpenProject } from '../projects/open-project';
 import type { Projects } from '../projects/projects';
+import { mergedInto } from '../tidy/leads-to';
 
 /** Tasks read between two breaths, so that building the index never stalls the host. */
-const batchSize = 50;
+const batchSize = 10;
 
 /** The router's index of every task. It is built when words first need it, and then follows the record. */
 export class Cards {
@@ -61,7 +62,8 @@ export class Cards {
   }
 }
 
-function cardsOf(project: OpenProject, tasks: Task[]): TaskCard[] {
+function cardsOf(project: OpenProject, all: Task[]): TaskCard[] {
+  const tasks = all.filter((task) => mergedInto(task) === undefined);
   if (tasks.length === 0) return [];
   const { store } = project;
   const where = { taskId: tasks.map(({ id }) => id) };

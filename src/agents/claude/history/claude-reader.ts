@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { timeOf, type Entry } from '../../history/history';
+import { timeOf, type Entry, type Reader } from '../../history/history';
 import { failureOf } from '../failure';
 import { unwrapped } from '../prompt-text';
 import { rowOf, type Block, type Row } from './row';
@@ -10,7 +10,11 @@ const editingTools = new Set(['Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
 /** How the texts begin that Claude Code and its editor extensions write in the person's name. */
 const notSpoken = /^\s*<(local-command-|bash-|ide_|system-reminder>|task-notification>)/;
 
-export function claudeReader(): (record: unknown) => Entry[] {
+const bulk =
+  /^\{"type":"(api-request|file-history-)|"isSidechain":false,"attachment":\{"type":"(?!queued_command)/;
+const toolResult = /"type":"user","message":\{"role":"user","content":\[\{"tool_use_id":"/;
+
+export function claudeReader(): Reader {
   const seen = new Set<string>();
   /** The file that each unanswered call would change. */
   const edits = new Map<string, string>();
@@ -20,12 +24,7 @@ export function claudeReader(): (record: unknown) => Entry[] {
   function fromPerson(row: RowOf<'user'>, at: number | undefined): Entry[] {
     const { content } = row.message;
     const results = content.filter(({ tool_use_id }) => tool_use_id !== undefined);
-    if (results.length > 0) {
-      const done = results.filter(({ is_error }) => !is_error);
-      return [
-        { kind: 'touched', at, paths: done.flatMap(({ tool_use_id = '' }) => edits.get(tool_use_id) ?? []) },
-      ];
-    }
+    if (results.length > 0) return results.flatMap((result) => edited(result, at));
     if (row.isMeta || row.isCompactSummary) return [];
     command = undefined;
     const text = row.promptSource === 'system' ? '' : spoken(content);
@@ -34,6 +33,12 @@ export function claudeReader(): (record: unknown) => Entry[] {
     if (!text.startsWith('<command-')) return text ? [{ kind: 'prompt', at, text, joins: false }] : [];
     command = { kind: 'prompt', at, text: commandLine(text), joins: false };
     return [];
+  }
+
+  function edited({ tool_use_id = '', is_error }: Block, at: number | undefined): Entry[] {
+    const file = edits.get(tool_use_id);
+    edits.delete(tool_use_id);
+    return file && !is_error ? [{ kind: 'touched', at, paths: [file] }] : [];
   }
 
   function fromAgent(row: RowOf<'assistant'>, at: number | undefined): Entry[] {
@@ -69,7 +74,7 @@ export function claudeReader(): (record: unknown) => Entry[] {
     return text ? [{ kind: 'prompt', at, text, joins: true }] : [];
   }
 
-  return (record) => {
+  function entriesOf(record: unknown): Entry[] {
     const row = rowOf(record);
     if (!row) return [];
     if (row.type === 'ai-title') return [{ kind: 'title', title: row.aiTitle, by: 'agent' }];
@@ -84,6 +89,11 @@ export function claudeReader(): (record: unknown) => Entry[] {
     if (uuid) seen.add(uuid);
     if (gitBranch && gitBranch !== 'HEAD') place.push({ kind: 'branch', branch: gitBranch });
     return [...place, ...said(row)];
+  }
+
+  return {
+    entriesOf,
+    ignores: (opening) => bulk.test(opening) || (edits.size === 0 && toolResult.test(opening)),
   };
 }
 

@@ -36,7 +36,7 @@ export const codexHistory: History = {
       if (named) titles.set(named.id, named.thread_name);
     };
     // Without the index, tasks are titled from their prompts.
-    await new RecordFile(index, take).read().catch(() => undefined);
+    await new RecordFile(index, take).read();
     return titles;
   },
 

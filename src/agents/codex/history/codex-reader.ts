@@ -1,9 +1,11 @@
 import type { Outcome } from '../../../model/turn';
-import { timeOf, type Entry, type Origin } from '../../history/history';
+import { timeOf, type Entry, type Origin, type Reader } from '../../history/history';
 import { failureOf } from '../failure';
 import { rowOf, type Payload } from './row';
 
-export function codexReader(): (record: unknown) => Entry[] {
+const bulk = /^\{"timestamp":"[^"]*",("ordinal":\d+,)?"type":"(response_item|compacted)"/;
+
+export function codexReader(): Reader {
   /** Older versions mark no turns, so theirs stay `unmarked`. */
   let turn: 'unmarked' | 'started' | 'prompted' | 'over' = 'unmarked';
   let countsRequests = false;
@@ -67,9 +69,13 @@ export function codexReader(): (record: unknown) => Entry[] {
     }
   }
 
-  return (record) => {
-    const row = rowOf(record);
-    return row ? entriesOf(row.payload).map((entry) => ({ ...entry, at: timeOf(row.timestamp) })) : [];
+  return {
+    ignores: (opening) => bulk.test(opening),
+    entriesOf(record) {
+      const row = rowOf(record);
+      const at = timeOf(row?.timestamp);
+      return row ? entriesOf(row.payload).map((entry) => ({ ...entry, at })) : [];
+    },
   };
 }
 
