@@ -2,8 +2,11 @@ import type { Context } from './context';
 import type { Decision, Reading } from './decision';
 import { recentTasks } from './finder/recent-tasks';
 import type { Outcome } from './requests/outcome';
-import { readAddressed, readPeriod, readTitle, readTopic } from './requests/read-message';
+import { readAddressed, readAgain, readTitle, readTopic } from './requests/read-message';
+import { readGist } from './requests/read-gist';
+import { readMention } from './requests/read-mention';
 import { readAsGoal, readNewTask } from './requests/read-new-task';
+import { readPeriod } from './requests/read-period';
 import { readRequest } from './requests/read-request';
 import { markUp, type Sentence } from './words/mark-up';
 
@@ -22,6 +25,8 @@ export function route(text: string, context: Context): Decision {
   }
   const first = read(sentences, context);
   if (first) return decide(withSecondThought(first.outcome, context), first.sentence);
+  const gist = readGist(likeliest, context) ?? readMention(likeliest, context);
+  if (gist) return decide(gist, likeliest);
 
   const { focus } = context;
   if (focus === undefined) return decide(readAsGoal(likeliest), likeliest);
@@ -37,6 +42,7 @@ function read(sentences: Sentence[], context: Context): { outcome: Outcome; sent
         (readTopic(sentence, context) ?? asked)
       : (asked ??
         readPeriod(sentence) ??
+        readAgain(sentence, context) ??
         readTopic(sentence, context) ??
         readAddressed(sentence, context) ??
         readTitle(sentence, context));

@@ -26,7 +26,9 @@ export interface TaskCard {
 export class TaskIndex {
   readonly #cards = new Map<number, TaskCard>();
   readonly #termsByTask = new Map<number, Map<string, number>>();
-  readonly #tasksByTerm = new SearchableMap<Map<number, number>>();
+  readonly #tasksByTerm = new Map<string, Map<number, number>>();
+  /** The same, for words that are shortened or mistyped. It is far slower to walk, so only new terms touch it. */
+  readonly #tree = new SearchableMap<Map<number, number>>();
 
   /** Adds a task, or replaces the one with its number. */
   put(card: TaskCard): void {
@@ -45,7 +47,7 @@ export class TaskIndex {
   }
 
   get terms(): Pick<SearchableMap<ReadonlyMap<number, number>>, 'get' | 'atPrefix' | 'fuzzyGet'> {
-    return this.#tasksByTerm;
+    return this.#tree;
   }
 
   #reindex(number: number, terms: Map<string, number>): void {
@@ -54,11 +56,21 @@ export class TaskIndex {
       if (terms.has(term)) continue;
       const holders = this.#tasksByTerm.get(term);
       holders?.delete(number);
-      if (holders?.size === 0) this.#tasksByTerm.delete(term);
+      if (holders?.size !== 0) continue;
+      this.#tasksByTerm.delete(term);
+      this.#tree.delete(term);
     }
     for (const [term, strength] of terms)
-      if (before?.get(term) !== strength)
-        this.#tasksByTerm.fetch(term, () => new Map()).set(number, strength);
+      if (before?.get(term) !== strength) this.#holdersOf(term).set(number, strength);
     this.#termsByTask.set(number, terms);
+  }
+
+  #holdersOf(term: string): Map<number, number> {
+    const known = this.#tasksByTerm.get(term);
+    if (known) return known;
+    const holders = new Map<number, number>();
+    this.#tasksByTerm.set(term, holders);
+    this.#tree.set(term, holders);
+    return holders;
   }
 }

@@ -70,7 +70,7 @@ function termsLike(word: string, { terms }: TaskIndex, language: Language): Map<
 
 /** "3" for "three", and the other way round. */
 function counterparts(word: string, { numbers }: Language): string[] {
-  const names = numbers.split(' ').map((spellings) => spellings.split('|')[0] ?? '');
+  const names = numbers.split(/\s+/).map((spellings) => spellings.split('|')[0] ?? '');
   return names.includes(word)
     ? [String(names.indexOf(word) + 1)]
     : names.slice(Number(word) - 1, Number(word) || 0);

@@ -18,10 +18,10 @@ export function termsOfCard(card: TaskCard): Map<string, number> {
   add([card.title], 300, 1);
   add(card.formerTitles.slice(-5), 300, titleStrength);
   add([card.goal], 200, 0.6);
-  add([card.goal], 2000, 0.42);
+  if (card.goal.length > 200) add([card.goal], 2000, 0.42);
   add([...prompts.slice(0, 4), ...prompts.slice(4).slice(-12)], 300, 0.5);
   add(files.slice(-60), 200, 0.5);
-  add([card.projectName, ...card.runs.slice(-20).map((run) => run.agent)], 100, 0.5);
+  add([card.projectName, ...new Set(card.runs.slice(-20).map((run) => run.agent))], 100, 0.5);
   return terms;
 }
 
@@ -32,6 +32,7 @@ export function wordsOf(text: string): string[] {
 
 /** Its words, and each compound written as one: "round-trip" is also "roundtrip". */
 function termsOf(text: string): string[] {
+  if (!/[-_.][\p{L}\p{N}]|\p{Ll}\p{Lu}/u.test(text)) return wordsOf(text);
   const compounds = (text.match(/[\p{L}\p{N}]+(?:[-_.][\p{L}\p{N}]+)*/gu) ?? []).flatMap((chunk) => {
     const pieces = /^\p{L}?\p{Ll}*$/u.test(chunk) ? [] : piecesOf(chunk);
     return pieces.length > 1 ? [pieces.join('')] : [];
@@ -47,4 +48,6 @@ export function piecesOf(text: string): string[] {
   return (fold(spaced).match(/\d+(?:\.\d+)+|[\p{L}\p{N}]+/gu) ?? []).filter((word) => word.length <= 40);
 }
 
-export const isStopWord = (word: string) => languages.some((language) => language.stopWords.has(word));
+const stopWords = new Set(languages.flatMap((language) => [...language.stopWords]));
+
+export const isStopWord = (word: string) => stopWords.has(word);

@@ -13,10 +13,12 @@ export interface Language {
    * A phrase may have several tags. The longest phrase wins, and only its last word may be inflected.
    */
   phrases: Partial<Record<Tag, string>>;
-  /** From Monday, from January and from one. `|` separates spellings. */
+  /** From Monday, from January and from one. `|` separates spellings, and `-` the words of one. */
   weekdays: string;
   months: string;
   numbers: string;
+  /** What follows another language's verb when it is used in this one, written as in `phrases`. */
+  afterLoanVerb?: string;
   /** Words that say nothing about which task is meant. */
   stopWords: ReadonlySet<string>;
   /** Every way in which a word could be a stem and an ending. */

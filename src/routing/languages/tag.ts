@@ -32,6 +32,7 @@ type Question =
   | 'whichFiles'
   | 'asks' // opens a question about the past or the present
   | 'why'
+  | 'whoOrWhen'
   | 'activity' // worked on, going
   | 'changed' // wrote, touched
   | 'finished';
@@ -40,6 +41,7 @@ type Thing =
   | 'task'
   | 'thing' // one, bug, work: may stand for a task
   | 'newTask'
+  | 'newLabel' // new: asks for a task only as a label, before a colon
   | 'pointer' // it, this
   | 'latest'
   | 'previous'
@@ -55,6 +57,7 @@ type Thing =
   | 'same' // the same directory
   | 'scratch' // from scratch
   | 'widget' // button, form: makes "new task" the name of something in the person's own product
+  | 'product' // api, key: makes an agent's name that of something in the code
   | 'generic' // tests, code: in every task, so no name for one
   | 'content'; // looks like Devam's words and is not: background task
 
@@ -63,6 +66,8 @@ type Grammar =
   | 'remark' // that failed, looks good: ends a clause and asks for nothing
   | 'article'
   | 'you'
+  | 'speaker' // I, we: what follows is no order
+  | 'break' // punctuation, typed or dictated
   | 'to'
   | 'with'
   | 'from'
@@ -75,8 +80,10 @@ type Grammar =
   | 'again'
   | 'over' // start it over
   | 'instead'
+  | 'likeness' // like, same as: a task that is named is only an example
   | 'condition' // if, when, each
   | 'statement' // a verb that states and does not order: is, should
+  | 'narrating' // I asked, I'll, tomorrow: tells of a review or a hand-off, and asks for none
   | 'should' // a modal that can carry a request: claude should take over
   | 'wish' // any verb in the third person's imperative: yazsın
   | 'nominal'; // a verb that is also a noun, so that a sentence may go on after it
@@ -98,4 +105,7 @@ type Time =
   | 'range';
 
 /** Given by the router, and not listed among a language's phrases. */
-type Computed = 'break' | 'literal' | 'number' | 'taskNumber' | 'weekday' | 'month' | 'period';
+type Computed = 'literal' | 'number' | 'taskNumber' | 'weekday' | 'month' | 'period';
+
+/** The tags in a list that is separated by white space. */
+export const tags = (list: string) => new Set(list.split(/\s+/) as Tag[]);

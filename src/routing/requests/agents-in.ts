@@ -36,16 +36,18 @@ export function agentsIn(marks: Mark[], clause: Clause): Agents & { roles: Mark[
     if (mark.form === 'to' && !startsWork && action !== 'continue') continue;
     found.roles.push(mark);
 
+    const owned = marks.slice(at + 1).find((each) => !is(each, 'filler') || is(each, 'activity'));
     const ownsNext =
-      is(next, 'changed', 'activity', 'changes', 'task', 'thing') && !needed.some((each) => each === next);
+      is(owned, 'changed', 'activity', 'changes', 'task', 'thing') && !needed.some((each) => each === owned);
     const isAuthor = {
       of: !is(
         marks.slice(at + 1).find((each) => !is(each, 'filler') || each === verb),
         'inspect',
         'review',
+        'nominal',
       ),
       from:
-        action !== 'review' ||
+        (action !== 'review' && !(head === 'last' && is(verb, 'resume') && next === verb)) ||
         (is(before, 'changes', 'thing') && verb === marks[0]) ||
         marks.some((each) => each.agent && each !== mark),
       object: action === 'review' && !has(marks, 'use'),

@@ -4,7 +4,7 @@ import type { Sentence } from '../words/mark-up';
 import { requestFrom, type Placed } from './request-from';
 import { isUnmistakable, withoutStrayWords } from './stray-words';
 import { mayFollow, mayPrecede, mayStartAt } from './surroundings';
-import { antecedentIn } from './topic';
+import { antecedentIn, describedIn } from './topic';
 
 /** In marks: a request comes after a short remark at most. */
 const latestStart = 20;
@@ -43,7 +43,10 @@ function withAntecedent(placed: Placed, sentence: Sentence, context: Context): P
     !endsClause(before.at(-1))
   )
     return undefined;
-  const target = antecedentIn(before, sentence, context);
-  if (!target || target.task === context.focus) return undefined;
+  const pointsBack = context.focus === undefined || request.mention.noun === 'task';
+  const target =
+    antecedentIn(before, sentence, context) ??
+    (pointsBack ? describedIn(before, sentence, context) : undefined);
+  if (!target || (target.task !== undefined && target.task === context.focus)) return undefined;
   return { before: [], request: { ...request, target }, after };
 }

@@ -71,6 +71,7 @@ export const patterns: readonly Pattern[] = [
   { action: 'review', needs: ['tell', 'review'], allows: asking, strict: true },
   { action: 'review', needs: ['have', 'inspect'], allows: asking, requires: 'agent', strict: true },
   { action: 'review', needs: ['reviewer'], allows: [...asking, 'create'], requires: 'agent', strict: true },
+  { action: 'review', needs: ['create', 'reviewer'], requires: 'task', strict: true },
   { action: 'review', needs: ['show', 'pointer'], requires: 'agent', strict: true },
   { action: 'review', needs: ['inspect'], allows: asking, requires: 'agent', strict: true, takesWork: true },
 
@@ -78,6 +79,8 @@ export const patterns: readonly Pattern[] = [
   { action: 'retry', needs: ['give', 'retry'], allows: retrying, strict: true },
   { action: 'retry', needs: ['try', 'again'], allows: retrying, strict: true },
   { action: 'retry', needs: ['try', 'fresh'], allows: retrying, strict: true },
+  { action: 'retry', needs: ['again', 'scratch'], allows: retrying, strict: true },
+  { action: 'retry', needs: ['rerun', 'scratch'], allows: retrying, strict: true },
   { action: 'retry', needs: ['run', 'scratch'], allows: retrying, strict: true },
   { action: 'retry', needs: ['run', 'again'], allows: retrying, requires: 'detail', strict: true },
   { action: 'retry', needs: ['run', 'over'], allows: retrying, requires: 'detail', strict: true },
@@ -123,8 +126,16 @@ export const patterns: readonly Pattern[] = [
   {
     action: 'recall',
     needs: ['summary'],
-    allows: recalling,
+    allows: [...recalling, 'goTo'],
     requires: 'record',
+    strict: true,
+    anyOrder: true,
+  },
+  {
+    action: 'recall',
+    needs: ['whoOrWhen', 'changed'],
+    allows: recalling,
+    requires: 'task',
     strict: true,
     anyOrder: true,
   },
@@ -133,7 +144,7 @@ export const patterns: readonly Pattern[] = [
   { action: 'recall', needs: ['asks', 'finished'], allows: recalling, requires: 'record', anyOrder: true },
   { action: 'recall', needs: ['asks', 'changed'], allows: recalling, requires: 'period', anyOrder: true },
 
-  { action: 'diff', needs: ['diff'], allows: ['show', 'asks', 'changes', 'again'], anyOrder: true },
+  { action: 'diff', needs: ['diff'], allows: ['show', 'give', 'asks', 'changes', 'again'], anyOrder: true },
   { action: 'diff', needs: ['changes'], allows: ['show', 'asks', 'again'], strict: true, anyOrder: true },
   { action: 'diff', needs: ['asks', 'changed'], allows: ['show', 'asks'], strict: true, anyOrder: true },
   { action: 'diff', needs: ['show', 'changed'], allows: ['asks', 'you'], strict: true, anyOrder: true },
@@ -155,5 +166,6 @@ export const patterns: readonly Pattern[] = [
     anyOrder: true,
   },
 
+  { action: 'recall', needs: ['asks', 'latest'], requires: 'task', strict: true },
   { action: 'recall', needs: ['show'], allows: recalling, requires: 'task', strict: true },
 ];

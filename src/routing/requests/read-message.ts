@@ -1,8 +1,8 @@
 import type { Context } from '../context';
 import { rank, shareOfTitle } from '../finder/rank';
-import { workedOnBy } from '../finder/recent-tasks';
+import { lastWorkRun, workedOnBy } from '../finder/recent-tasks';
 import { resolve } from '../finder/resolve';
-import { has, is, isGlue, type Mark } from '../words/mark';
+import { has, is, isGlue } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { addresseeOf } from './addressee';
 import { outcomeOf, type Outcome } from './outcome';
@@ -62,13 +62,16 @@ export function readTopic(sentence: Sentence, context: Context): Outcome | undef
     return outcomeOf({ action: 'recall' }, target, 'asks about a task');
 
   const postposed = language.head === 'last' && is(after[0], 'for');
+  const pause = after.findIndex((mark) => is(mark, 'break') || !is(mark, 'filler', 'again'));
   const isSetOff =
     opens &&
-    (!after[0] || is(after[0], 'break') || postposed || noun.form === 'in' || has(before, 'in', 'for'));
+    (pause < 0 || is(after[pause], 'break') || postposed || noun.form === 'in' || has(before, 'in', 'for'));
   const isSubject = opens && is(after[0], 'should');
   // Beside a current task, a task that is only mentioned is not the one spoken to.
   if (hasFocus && !isSetOff && !isSubject) return undefined;
-  const rest = isSetOff ? restOf(after.slice(postposed ? 1 : 0), text) : undefined;
+  const rest = isSetOff
+    ? restOf(after.slice(postposed ? 1 : pause < 0 ? after.length : pause), text)
+    : undefined;
   return {
     ...outcomeOf({ action: 'continue', instruction: isSetOff ? rest : text }, target, 'names a task'),
     rest,
@@ -85,9 +88,15 @@ export function readTitle({ text, marks, language }: Sentence, context: Context)
   return target && outcomeOf({ action: 'continue' }, target, 'is the title of a task');
 }
 
-/** "Yesterday", and nothing else. */
-export function readPeriod({ marks }: Sentence): Outcome | undefined {
-  const [only, ...others] = marks.filter((mark: Mark) => !is(mark, 'break'));
-  if (!only?.period || others.length > 0 || /^\d+-/.test(only.text)) return undefined;
-  return { reading: { action: 'recall', ...only.period }, candidates: [], why: 'asks about a period' };
+/** "Again", and nothing else, after a run that failed. */
+export function readAgain({ marks }: Sentence, { tasks, focus }: Context): Outcome | undefined {
+  const [only, ...others] = marks.filter((mark) => !isGlue(mark));
+  if (focus === undefined || !is(only, 'again') || others.length > 0) return undefined;
+  if (!lastWorkRun(tasks.cards.get(focus))?.failed) return undefined;
+  const directory = is(only, 'scratch') ? 'fresh' : 'same';
+  return outcomeOf(
+    { action: 'retry', directory },
+    { task: focus, candidates: [focus] },
+    'asks for a new attempt',
+  );
 }

@@ -19,7 +19,8 @@ export function readNewTask(sentence: Sentence): Outcome | undefined {
   const tail = tailOf(marks.slice(at + 1), sentence);
   const after = marks.slice(at + 1 + tail.length);
   const saysWhatFor = is(phrase, 'for') || (language.head === 'last' && has(lead, 'for'));
-  if (before.length > 0 && !lead.some(endsClause) && !saysWhatFor) return undefined;
+  const announcesGoal = after[0]?.text === ':' && has([...lead, ...tail], 'create');
+  if (before.length > 0 && !lead.some(endsClause) && !saysWhatFor && !announcesGoal) return undefined;
   if (before.length > 0 && !saysWhatFor && is(lead[0], 'and')) return undefined;
   if (has(before, 'condition') || tail.some((mark) => mark.form === 'third') || isAboutTheProduct(after))
     return undefined;
@@ -48,7 +49,14 @@ function agentAskedFor(marks: Mark[], { language }: Sentence): string | undefine
   const isAside = (mark: Mark, at: number) => {
     const next = marks[at + 1];
     if (language.head === 'last')
-      return mark.form === 'with' || is(next, 'wish') || next?.form === 'third' || is(next, 'use');
+      return (
+        mark.form === 'with' ||
+        (mark.form === 'from' &&
+          has(marks.slice(at), 'tell', 'filler') &&
+          marks.slice(0, at).every(isGlue)) ||
+        next?.form === 'third' ||
+        is(next, 'wish', 'use')
+      );
     const isDoer =
       mark.form === 'with' ||
       (is(marks[at - 1], 'use', 'have') && endsClause(marks[at - 2])) ||

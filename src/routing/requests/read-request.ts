@@ -22,7 +22,7 @@ export function readRequest(sentence: Sentence, context: Context): Outcome | und
   return { ...outcomeOf(intent, request.target, why[intent.action]), rest: restOf(after, sentence.text) };
 }
 
-const why: Record<Intent['action'], string> = {
+export const why: Record<Intent['action'], string> = {
   continue: 'goes back to a task',
   review: 'asks for a review',
   handoff: 'gives the work to another agent',
@@ -77,7 +77,7 @@ function instructionOf({ before, request, after }: Placed, { text, language }: S
   return remarks && before.length > 0 ? text : restOf(after, text);
 }
 
-function directoryOf(marks: Mark[]): 'same' | 'fresh' {
+export function directoryOf(marks: Mark[]): 'same' | 'fresh' {
   const named =
     marks.findLast((mark) => is(mark, 'same', 'fresh')) ?? marks.find((mark) => is(mark, 'scratch'));
   return named && !is(named, 'same') ? 'fresh' : 'same';

@@ -57,7 +57,8 @@ function saysEnough(slots: Slots, { requires, action }: Pattern, marks: Mark[]):
   const { verb, doer, mention } = slots;
   const isOnRecord = namesTask(slots) || !!mention.period || !!mention.author;
   // "Let it retry" and "did you finish?" are the agent's, unless they say of whom or of what.
-  if (verb.form === 'third' && !doer && mention.noun !== 'task' && !mention.author) return false;
+  const saysWho = !!doer || !!mention.author || has(marks, 'theAgent');
+  if (verb.form === 'third' && !saysWho && mention.noun !== 'task') return false;
   if (marks.some((mark) => mark.form === 'second') && mention.noun !== 'task' && !mention.period)
     return false;
   // "The fix" and "the bug" are things in the code until something says which.

@@ -113,6 +113,8 @@ function neededMarks(marks: Mark[], { needs }: Pattern, head: 'first' | 'last'):
 function opensAsNeeded(marks: Mark[], verb: Mark, { action, needs, anyOrder }: Pattern): boolean {
   const opener = marks.find((mark) => mark === verb || (!isGlue(mark) && !is(mark, 'show', 'period')));
   if (needs[0] === 'asks') return is(opener, 'asks');
+  // "Codex reviewed it" only tells.
+  if (is(verb, 'narrating') && marks[0]?.agent) return false;
   if (is(opener, 'task') && !is(opener, 'pointer') && !anyOrder) return false;
   return opener === verb || !is(opener, 'asks') || action === 'recall' || action === 'diff';
 }

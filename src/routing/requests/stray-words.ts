@@ -52,7 +52,7 @@ export function isUnmistakable({ pattern, doer, mention, marks, target }: Reques
     marks.some((mark) => is(mark, 'fresh', 'same') && mark.text.includes(' '))
   )
     return true;
-  if (pattern.needs.includes('activity')) return !!mention.period;
+  if (pattern.needs.includes('activity')) return verb === 'asks' && !!mention.period;
   if (verb === 'give') return !!doer && (mention.pick === 'pointer' || mention.noun === 'task');
   if (verb === 'inspect') return !!doer?.isSubject;
   const isNamed = mention.noun === 'task' && target.match !== undefined;

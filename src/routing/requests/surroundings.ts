@@ -15,11 +15,11 @@ export function mayStartAt({ marks, language }: Sentence, at: number): boolean {
       is(marks[at], 'agent', 'otherAgent', 'pointer', 'fresh', 'same')
     );
   const lead = marks.slice(marks.slice(0, at).findLastIndex(endsClause) + 1, at);
-  if (is(marks[at], 'have') && is(marks[at + 1], 'agent')) return !has(lead.slice(-2), 'not');
+  if (is(marks[at], 'have') && is(marks[at + 1], 'agent')) return !has(lead.slice(-2), 'not', 'narrating');
   // Nobody can list every way to lead up to a request: "might be worth getting gemini to …".
   const isLeadUp =
     lead.filter((mark) => !isGlue(mark)).length <= 3 &&
-    !has(lead, 'not', 'article', 'fix', 'asks', 'why', 'you', 'literal');
+    !has(lead, 'not', 'article', 'fix', 'asks', 'why', 'you', 'literal', 'narrating');
   return (
     isLeadUp && is(marks[at], 'tell') && has(marks.slice(at + 1, at + 3), 'agent', 'otherAgent', 'review')
   );

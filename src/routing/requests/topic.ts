@@ -1,7 +1,9 @@
 import type { Context } from '../context';
+import { rank } from '../finder/rank';
 import { resolve, type Target } from '../finder/resolve';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
+import { givesOrder } from './gives-order';
 import { mentionOf } from './mention-of';
 
 /** "The routing task", "task 12" or "#12", wherever it stands among other words. */
@@ -34,9 +36,7 @@ export function topicIn(marks: Mark[], { text, language }: Sentence, context: Co
 export function antecedentIn(marks: Mark[], sentence: Sentence, context: Context): Target | undefined {
   const topic = topicIn(marks, sentence, context);
   if (topic)
-    return is(topic.noun, 'task') && topic.before.every((mark) => isGlue(mark) || is(mark, 'pointer'))
-      ? topic.target
-      : undefined;
+    return is(topic.noun, 'task') && !givesOrder(topic.before, sentence.language) ? topic.target : undefined;
   const end = marks.findLastIndex((mark) => !isGlue(mark)) + 1;
   const clause = marks.slice(marks.slice(0, end).findLastIndex(endsClause) + 1, end);
   const name = clause.filter((mark) => !isGlue(mark) && !is(mark, 'thing', 'statement', 'finished'));
@@ -50,4 +50,21 @@ export function antecedentIn(marks: Mark[], sentence: Sentence, context: Context
     sentence.language,
   );
   return target?.task === undefined ? undefined : target;
+}
+
+/** The task that a remark describes, for "that task" to stand for: "the paywall went live, close that task". */
+export function describedIn(
+  marks: Mark[],
+  { text, language }: Sentence,
+  context: Context,
+): Target | undefined {
+  const words = marks.filter((mark) => mark.tags.size === 0 || is(mark, 'widget', 'generic'));
+  const matches = rank(words.map((mark) => text.slice(mark.start, mark.end)).join(' '), context, language);
+  const [best, second] = matches;
+  if (!best?.inTitle || matches.some(({ card, held }) => card.number === context.focus && held >= best.held))
+    return undefined;
+  const candidates = matches.slice(0, 5).map(({ card }) => card.number);
+  return second && second.score > best.score * 0.8
+    ? { because: 'several-tasks', candidates }
+    : { task: best.card.number, candidates };
 }

@@ -32,8 +32,11 @@ export function isAboutCurrentWork(
   { focus }: Context,
 ): boolean {
   if (mention.name === undefined || mention.noun === 'task') return false;
-  // "Fix the login bug" is an instruction, whichever task it resembles.
-  if (pattern.action === 'continue' && pattern.needs.includes('work')) return focus !== undefined;
+  // "Fix the login bug" and "list the orders" are instructions, whichever task they resemble.
+  const isOrder =
+    (pattern.action === 'continue' && pattern.needs.includes('work')) ||
+    (pattern.needs.join() === 'show' && !mention.noun);
+  if (isOrder) return focus !== undefined;
   if (mention.noun || target.task !== focus || focus === undefined) return false;
   return doer ? pattern.takesWork === true : pattern.action !== 'diff';
 }

@@ -1,12 +1,27 @@
 import type { Context } from '../context';
 import { fold } from '../fold';
 
-/** Known whether or not they are installed, so that asking for a missing one gets an answer that says so. */
+/**
+ * With what dictation makes of them. Known whether or not they are installed, so that asking for a missing one gets
+ * an answer that says so.
+ */
 const nicknames = {
-  claude: ['claude', 'claude code', 'claudecode', 'claude cli', 'cc', 'klod'],
-  codex: ['codex', 'codex cli', 'openai codex', 'kodeks', 'kodex'],
-  gemini: ['gemini', 'gemini cli'],
-  opencode: ['opencode', 'open code', 'oc'],
+  claude: [
+    'claude',
+    'claude code',
+    'claudecode',
+    'claude cli',
+    'cc',
+    'klod',
+    'klaud',
+    'clod',
+    'claud',
+    'cloud code',
+    'clawed',
+  ],
+  codex: ['codex', 'codex cli', 'openai codex', 'kodeks', 'kodex', 'codecs', 'code x', 'codeks'],
+  gemini: ['gemini', 'gemini cli', 'cemini', 'jemini', 'gemini ai'],
+  opencode: ['opencode', 'open code', 'oc', 'open kod', 'opencod'],
 };
 
 /** Each name that an agent goes by, with its id. The shell takes no messages, so "use the shell" is a follow-up. */

@@ -8,8 +8,10 @@ export function bindNeighbours(marks: readonly Mark[], { head }: Language): Mark
     const skipsArticle = is(bound.at(-1), 'article') && is(bound.at(-2), 'not') ? 1 : 0;
     const before = bound.at(-1 - skipsArticle);
     const meaning = before && (head === 'first' ? governed(before, mark) : governed(mark, before));
-    const pair = before && (meaning ?? remarkOnAgent(before, mark));
+    const pair = before && (meaning ?? aboutAgent(before, mark));
     if (pair) bound.splice(-1 - skipsArticle, 2, joined(before, mark, pair));
+    else if (before && bound.length === 1 && is(before, 'newLabel') && mark.text === ':')
+      bound.splice(0, 1, { ...before, tags: new Set(['newTask']) }, mark);
     else bound.push(mark);
   }
   return bound;
@@ -27,8 +29,9 @@ function governed(head: Mark, dependent: Mark): Partial<Mark> | undefined {
   return form && agent ? { tags, agent, form } : undefined;
 }
 
-/** In "codex is stuck", Codex is not being asked for anything. */
-function remarkOnAgent(first: Mark, second: Mark): Partial<Mark> | undefined {
-  const isSubject = first.agent && (first.form === 'plain' || first.form === 'of');
-  return isSubject && is(second, 'remark') ? { tags: second.tags, agent: undefined } : undefined;
+/** In "codex is stuck" and "the gemini api", the agent is not being asked for anything. */
+function aboutAgent(first: Mark, second: Mark): Partial<Mark> | undefined {
+  if (!first.agent || (first.form !== 'plain' && first.form !== 'of')) return undefined;
+  if (is(second, 'remark')) return { tags: second.tags, agent: undefined };
+  return is(second, 'product') ? { tags: new Set(), agent: undefined } : undefined;
 }

@@ -10,7 +10,23 @@ export function isSlipOf(typed: string, word: string): boolean {
   const restIs = (inTyped: number, inWord: number) => typed.slice(at + inTyped) === word.slice(at + inWord);
   if (typed[at] === word[at + 1] && typed[at + 1] === word[at] && restIs(2, 2)) return true;
   if (at >= word.length - 1) return word.length >= 8 && restIs(0, 1);
-  return (word.length >= 5 && restIs(0, 1)) || (word.length >= 7 && (restIs(1, 1) || restIs(1, 0)));
+  if (word.length >= 6 && at >= 2 && areTwoSwapped(typed, word, at)) return true;
+  if (word.length >= 6 && restIs(1, 1)) return areConfused(typed.charAt(at), word.charAt(at), word.length);
+  return (word.length >= 5 && restIs(0, 1)) || (word.length >= 7 && restIs(1, 0));
+}
+
+/** "Gemeni" and, in a longer word, the next key: "contimue". "Charges" is not "changes". */
+function areConfused(typed: string, meant: string, length: number): boolean {
+  const pairs = length >= 7 ? 'aeiaoeua qwertyuiop asdfghjkl zxcvbnm' : 'aei';
+  return pairs.includes(typed + meant) || pairs.includes(meant + typed);
+}
+
+/** "Rewiev". */
+function areTwoSwapped(typed: string, word: string, at: number): boolean {
+  const other = word.lastIndexOf(typed.charAt(at));
+  return (
+    other > at && typed.slice(at + 1) === word.slice(at + 1, other) + word.charAt(at) + word.slice(other + 1)
+  );
 }
 
 const squeeze = (word: string) => word.replace(/(.)\1+/g, '$1');

@@ -1,12 +1,15 @@
 import type { Form, Inflection, Language } from '../languages/language';
-import type { Tag } from '../languages/tag';
+import { tags, type Tag } from '../languages/tag';
 import { isSlipOf } from './is-slip-of';
+import { phrasesOf, type Phrase } from './phrases-of';
 
 export interface Entry {
   tags: Set<Tag>;
   agent?: string;
   /** Of a number, a weekday (Monday is 1) or a month. */
   value?: number;
+  /** It is another language's, and so says nothing of which one is being spoken. */
+  isLoan?: boolean;
 }
 
 export interface Found extends Entry {
@@ -20,39 +23,25 @@ interface Node extends Entry {
 }
 
 /** The words worth recognising through a typo. */
-const forgiving = new Set<Tag>([
-  ...([
-    'resume',
-    'goTo',
-    'review',
-    'retry',
-    'stop',
-    'close',
-    'show',
-    'give',
-    'takeOver',
-    'again',
-    'status',
-  ] as const),
-  ...(['task', 'newTask', 'agent', 'diff', 'changes', 'fresh', 'yesterday', 'weekday', 'finished'] as const),
-]);
+const forgiving =
+  tags(`resume goTo review inspect retry try stop close show give takeOver again instead status
+  standup task newTask agent diff changes fresh same scratch yesterday weekday finished`);
 
-/** One language's phrases and the agents' names, as a tree of words. */
+/** One language's phrases, its loans from others and the agents' names, as a tree of words. */
 export class Lexicon {
   readonly #root: Node = { tags: new Set(), next: new Map() };
   readonly #words = new Set<string>();
+  readonly #own = new Set<Entry>();
   readonly #forgiven = new Set<string>();
 
   constructor(
     readonly language: Language,
     agentNames: ReadonlyMap<string, string>,
+    loans: readonly Phrase[],
   ) {
-    for (const [tag, list] of Object.entries(language.phrases))
-      for (const phrase of list.split(',').flatMap(expand)) this.#add(phrase, tag as Tag);
-    for (const [name, id] of agentNames) this.#add(name, 'agent').agent = id;
-    this.#addCounted(language.weekdays, 'weekday');
-    this.#addCounted(language.months, 'month');
-    this.#addCounted(language.numbers, 'number');
+    for (const phrase of phrasesOf(language)) this.#add(phrase);
+    for (const [name, id] of agentNames) this.#add({ words: name.split(' '), tag: 'agent' }).agent = id;
+    for (const phrase of loans) this.#borrow(phrase);
   }
 
   /** The longest phrase with which the words begin. */
@@ -64,7 +53,9 @@ export class Lexicon {
       const fits = readings.flatMap(({ stem, form, of }) => {
         const entry = next.get(stem);
         const tags = [...(entry?.tags ?? [])].filter((tag) => of === any || of.has(tag));
-        return tags.length > 0 ? [{ agent: entry?.agent, value: entry?.value, tags, form }] : [];
+        return tags.length > 0
+          ? [{ agent: entry?.agent, value: entry?.value, isLoan: entry?.isLoan, tags, form }]
+          : [];
       });
       if (fits[0]) found = { ...fits[0], tags: new Set(fits.flatMap((fit) => fit.tags)), length: at + 1 };
       node = next.get(readings[0]?.stem ?? '');
@@ -91,30 +82,35 @@ export class Lexicon {
     return typed;
   }
 
-  #add(phrase: string, tag: Tag): Entry {
+  #add({ words, tag, value }: Phrase): Entry {
+    const entry = this.#entryFor(words);
+    this.#own.add(entry);
+    entry.tags.add(tag);
+    entry.value ??= value;
+    if (forgiving.has(tag)) for (const word of words) this.#forgiven.add(word);
+    return entry;
+  }
+
+  /** A phrase that the language has already keeps its own meaning. */
+  #borrow({ words, tag, value, isLoan }: Phrase): void {
+    const entry = this.#entryFor(words);
+    if (this.#own.has(entry)) return;
+    entry.tags.add(tag);
+    entry.value ??= value;
+    entry.isLoan = isLoan;
+  }
+
+  #entryFor(words: string[]): Entry {
     let node = this.#root;
-    for (const word of phrase.trim().split(/\s+/)) {
+    for (const word of words) {
       const next = node.next.get(word) ?? { tags: new Set(), next: new Map() };
       node.next.set(word, next);
       node = next;
       this.#words.add(word);
-      if (forgiving.has(tag)) this.#forgiven.add(word);
     }
-    node.tags.add(tag);
     return node;
-  }
-
-  #addCounted(list: string, tag: Tag): void {
-    for (const [index, spellings] of list.split(/\s+/).entries())
-      for (const word of spellings.split('|')) this.#add(word, tag).value = index + 1;
   }
 }
 
 /** Stands for every tag: a word with no ending fits them all. */
 const any: ReadonlySet<Tag> = new Set();
-
-function expand(pattern: string): string[] {
-  const choice = /\(([^()]*)\)/.exec(pattern);
-  if (!choice) return [pattern];
-  return (choice[1] ?? '').split('|').flatMap((option) => expand(pattern.replace(choice[0], option)));
-}

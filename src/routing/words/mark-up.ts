@@ -8,6 +8,7 @@ import { bindNeighbours } from './bind-neighbours';
 import { Lexicon } from './lexicon';
 import { is, type Mark } from './mark';
 import { markPeriods } from './mark-periods';
+import { loansTo } from './phrases-of';
 import { tokenise, type Token } from './tokenise';
 
 /** A text as one language reads it. */
@@ -68,7 +69,7 @@ function byShape({ kind, folded }: Token, language: Language): { tags: Set<Tag>;
 /** Roughly, how many of the letters the language accounts for. */
 function likelihood(text: string, marks: Mark[], language: Language): number {
   const weights = marks.map((mark) => {
-    if (is(mark, 'break', 'literal', 'number', 'taskNumber')) return 0;
+    if (mark.isLoan || is(mark, 'break', 'literal', 'number', 'taskNumber')) return 0;
     const known = mark.tags.size > 0 || language.stopWords.has(mark.text);
     const isGuessed = mark.tags.size === 1 && is(mark, language.tagByEnding?.(mark.text) ?? 'literal');
     if (known && !isGuessed) return mark.text.length;
@@ -84,6 +85,6 @@ function lexiconsFor(agents: Context['agents']): Lexicon[] {
   const names = agentNames(agents);
   const key = JSON.stringify([...names]);
   if (built?.key !== key)
-    built = { key, lexicons: languages.map((language) => new Lexicon(language, names)) };
+    built = { key, lexicons: languages.map((language) => new Lexicon(language, names, loansTo(language))) };
   return built.lexicons;
 }

@@ -84,7 +84,34 @@ describe('runs and agents', () => {
   });
 });
 
+test.each([
+  'the gemini call times out, check the logs',
+  'claude reviewed it and it was fine',
+  'we already had claude review this',
+  "i'll have claude review it later",
+  'the dropdown should let users switch to claude',
+  'we pass the prompt to gemini here',
+  'the script should retry in a clean directory',
+  'do it like the search task',
+  'retry 3 times',
+  'show the charges',
+  'gemini hata verirse tekrar dene',
+  "metni gemini'ye gönderip özetlet",
+  'durum kodunu değiştir',
+])('%j only sounds like a request, and goes to the agent', (text) =>
+  expect(decide(text)).toMatchObject({ action: 'continue', task: routing, instruction: text }),
+);
+
 describe('questions', () => {
+  test('an unknown verb whose object is another task asks which task is meant', () => {
+    const text = 'nudge the search task';
+    expect(decide(text)).toMatchObject({
+      action: 'ask',
+      intended: { action: 'continue', instruction: text },
+    });
+    expect(decide(text).candidates).toEqual(expect.arrayContaining([search, routing]));
+  });
+
   test.each([
     [' \n', routing, 'empty'],
     ['continue task 999', routing, 'no-such-task'],
@@ -201,7 +228,7 @@ describe('any text', () => {
 
   test('creates no task beside a current one unless it speaks of a new one', () => {
     const unasking = vocabulary.filter(
-      (word) => !/^(task|newtask|job|new|something|gorev|is|tsk)/.test(word),
+      (word) => !/^(task|newtask|job|new|something|gorev|yeni|is|tsk)/.test(word),
     );
     fc.assert(
       fc.property(fc.oneof(sentences(unasking), fc.string()), (text) => decide(text).action !== 'new'),

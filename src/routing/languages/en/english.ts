@@ -1,6 +1,10 @@
 import { stemmer } from '@orama/stemmers/english';
 import type { Language } from '../language';
-import { phrases } from './phrases';
+import { grammar } from './grammar';
+import { questions } from './questions';
+import { things } from './things';
+import { times } from './times';
+import { verbs } from './verbs';
 
 const possessors = new Set([
   'agent',
@@ -15,11 +19,13 @@ const possessors = new Set([
 export const english: Language = {
   code: 'en',
   head: 'first',
-  phrases,
+  phrases: { ...verbs, ...questions, ...things, ...grammar, ...times },
   weekdays: 'monday|mon tuesday|tue|tues wednesday|wed thursday|thu|thurs friday|fri saturday sunday',
   months: `january|jan february|feb march|mar april|apr may june|jun july|jul august|aug september|sep|sept
     october|oct november|nov december|dec`,
-  numbers: 'one two|couple three|few four five six seven eight nine ten',
+  numbers: `one two|couple three|few|third four|fourth five|fifth six|sixth seven|seventh eight|eighth nine|ninth
+    ten|tenth eleven|eleventh twelve|twelfth thirteen|thirteenth fourteen|fourteenth fifteen|fifteenth
+    sixteen|sixteenth seventeen|seventeenth eighteen|eighteenth nineteen|nineteenth twenty|twentieth`,
   stopWords: new Set(
     `a about after an and are as at be been before being but by can cant could did didnt do does doesnt dont for
     from get gets getting got had has have how i if in instead into is isnt it its me my no not of on onto or our
@@ -27,7 +33,7 @@ export const english: Language = {
     what when where which while who why will with wont would you your`.split(/\s+/),
   ),
   inflections: (word) =>
-    word.endsWith("'s") ? [{ stem: word.slice(0, -2), form: 'of', of: possessors }] : [],
+    /'s$|days$/.test(word) ? [{ stem: word.replace(/'?s$/, ''), form: 'of', of: possessors }] : [],
   stems: (word) => [
     stemmer(word.replace(/is(e[ds]?|ing|ation)$/, 'iz$1').replace(/(?<=...)our(s?)$/, 'or$1')),
   ],

@@ -1,12 +1,10 @@
 // Endings are written for folded words, in which ı and i, and ü and u, are one letter each.
 import type { Form, Inflection } from '../language';
-import type { Tag } from '../tag';
-
-const tags = (list: string) => new Set(list.split(/\s+/) as Tag[]);
+import { tags, type Tag } from '../tag';
 
 const nouns =
   tags(`task thing newTask diff changes findings agent theAgent otherAgent reviewer fresh same widget
-  generic content summary standup which today yesterday weekday month dayUnit weekUnit monthUnit weekend partOfDay`);
+  generic content summary status standup which today yesterday weekday month dayUnit weekUnit monthUnit weekend partOfDay`);
 const orders =
   tags(`resume goTo work review inspect give takeOver use retry try rerun run stop close mark show create
   tell ask fix newTask summary status`);
@@ -34,8 +32,15 @@ const endings = (
       'plain',
       '(?:[aeiu]?r|y?[ae]bilir)m[iu](?:s[iu]n|y[iu][mz])|m[ae]k|[iu]?yoru[mz]|s[ae]k|y?[iu]p',
     ],
+    // Polite requests: "kapatman mümkün mü", "bakarsan sevinirim", "incelemesini istiyorum".
+    [orders, 'plain', 'm[ae]n(?:[iu]z)?[iu]?|(?:[aeiu]?r)?s[ae]n(?:[iu]z)?'],
+    [orders, 'third', 'm[ae]s[iu]n[iu]'],
+    [tags('review inspect takeOver'), 'third', '(?:[aeiu]?r)?s[ae]'],
+    // A borrowed verb: "stop'la", "review'lasın".
+    [orders, 'plain', 'l[ae](?:t|y[ae]l[iu]m|s[ae]n[ae])?'],
+    [orders, 'third', 'l[ae]s[iu]n'],
     [orders, 'able', 'y?[ae]bilir'],
-    [orders, 'third', 's[iu]n'],
+    [orders, 'third', '(?:y?[iu]ver)?s[iu]n'],
     [reports, 'plain', `${past}(?:[km]|[iu][mz])?`],
     [
       reports,
@@ -52,10 +57,13 @@ export function inflections(written: string): Inflection[] {
   const word = written.replaceAll("'", '');
   return splits(word, 2).flatMap(([stem, ending]) =>
     endings
-      .filter(({ pattern }) => pattern.test(ending))
+      .filter(({ pattern }) => pattern.test(withVowels(ending)))
       .flatMap(({ of, form }) => asWrittenAlone(stem, ending).map((alone) => ({ stem: alone, form, of }))),
   );
 }
+
+/** Quick typing drops an ending's last vowel: "dönelm", "baksn", "görevni". */
+const withVowels = (ending: string) => ending.replace(/([ls])([mn])$/, '$1i$2').replace(/^n[aeiu]$/, 'i$&');
 
 export function tagByEnding(word: string): Tag | undefined {
   if (/..(?:[iu]nc[ae]|(?:r|z|d[iu]y|yor|y|s)s[ae]|[rz]ken|[dt][iu]g[iu]nd[ae])$/.test(word))
