@@ -90,7 +90,7 @@ function describe(entry: Entry, runs: RunRecord[], words: Words, actions: Timeli
         caption: dotted(
           run.agentName,
           words.turn(number),
-          oneLine(failure?.message ?? answer.slice(0, 2000).replace(/\*\*|`|^#+ |^- /gm, ''), 200),
+          oneLine(failure?.message ?? answer.slice(0, 2000).replace(/^```.*|\*\*|`|^(#+|-|>) /gm, ''), 200),
         ),
         lines: files,
         detail: <TurnDetail run={run} turn={entry.turn} approvals={entry.approvals} actions={actions} />,
