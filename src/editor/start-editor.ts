@@ -9,11 +9,13 @@ import { registerCommands } from './commands/command-table';
 import { errorReporter } from './commands/error-reporter';
 import { Link } from './connection/link';
 import { LiveOverview } from './connection/live-overview';
+import { showFindings } from './findings/finding-threads';
 import { startHistory } from './history/history';
 import { Memory } from './memory';
 import { servePages } from './pages/pages';
 import { startPhone } from './phone/phone';
 import { offerRelinks } from './projects/relink';
+import { offerProblemActions } from './selection/problem-actions';
 import type { Services } from './services';
 import { TaskPages } from './task-page/task-pages';
 import { actForPage } from './tasks/act-for-page';
@@ -51,6 +53,8 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
     ...[
       registerCommands,
       serveChanges,
+      showFindings,
+      offerProblemActions,
       servePages,
       showStatus,
       showNotices,

@@ -5,11 +5,15 @@ import type { Services } from '../services';
 import { pickTask } from '../tasks/pick-task';
 
 /** What a command is about. Tree rows have this shape, and so do the arguments of buttons and key bindings. */
-export const Subject = z.object({
+const Subject = z.object({
   project: Id.optional(),
   task: Ordinal.optional(),
   run: Ordinal.optional(),
   turn: Ordinal.optional(),
+  /** A changed file, as its diff names it. */
+  path: z.string().optional(),
+  finding: Id.optional(),
+  revert: Id.optional(),
   approval: Id.optional(),
   /** An answer that a button has already chosen. */
   decision: z.enum(['allow', 'deny']).optional(),
@@ -17,6 +21,14 @@ export const Subject = z.object({
   list: z.string().optional(),
 });
 export type Subject = z.infer<typeof Subject>;
+
+/** A comment thread stands for its first comment. */
+const Thread = z.object({ comments: z.array(Subject) }).transform(({ comments }) => comments[0]);
+
+/** What the editor handed to a command, as far as it names something of Devam's. */
+export function subjectOf(argument: unknown): Subject {
+  return Thread.safeParse(argument).data ?? Subject.safeParse(argument).data ?? {};
+}
 
 export interface Target {
   task: TaskSummary;

@@ -13,6 +13,8 @@ const ChangeSide = z.object({
   side: z.enum(['before', 'after']),
   /** The file's bytes, or Devam's words in place of bytes that cannot be shown. */
   content: z.union([z.object({ hash: ContentHash }), z.object({ words: z.string() })]),
+  /** On the side after a change: the contents of the side before it. */
+  against: ContentHash.optional(),
 });
 export type ChangeSide = z.infer<typeof ChangeSide>;
 

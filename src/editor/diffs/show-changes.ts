@@ -1,53 +1,72 @@
-import { commands, l10n, window, type Uri } from 'vscode';
-import type { Diff } from '../../contract/diff';
-import type { FileChange } from '../../model/file-change';
-import { toast } from '../commands/action';
+import { l10n, window } from 'vscode';
+import type { Scope } from '../../contract/diff';
+import { DevamError } from '../../model/errors';
 import { targetOf, workRun, type Subject } from '../commands/subject';
+import { attemptsOf, pickRun } from '../runs/pick-run';
 import type { Services } from '../services';
-import { inertLine } from '../text/inert';
-import { changeUri } from './change-uri';
-import { remarksOn, standIn } from './remarks';
+import { openDiff, openFileDiff } from './open-diff';
+import { turnRows } from './turn-rows';
 
-type Entry = [label: Uri | undefined, before: Uri | undefined, after: Uri | undefined];
-
+/** A run's changes, or those of the turn or the file that was meant. */
 export async function showChanges(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
   if (!target) return;
-  const scope = { of: 'run', run: workRun(target)?.number } as const;
-  await openDiff(await services.devam.call('changes.list', { task: target.task.number, scope, look: true }));
+  const { turn, path } = subject;
+  const run = workRun(target)?.number;
+  const scope: Scope = turn ? { of: 'turn', run, turn } : { of: 'run', run };
+  await showScope(services, target.task.number, scope, path);
 }
 
-async function openDiff(diff: Diff): Promise<void> {
-  const title = inertLine(diff.title, 200);
-  if (diff.files.length === 0) {
-    toast('info', [l10n.t('No files were changed by {0}.', title), ...diff.notes].join(' '));
-    return;
+export async function showTaskChanges(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  if (target) await showScope(services, target.task.number, { of: 'task' });
+}
+
+export async function showNewChanges(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  if (target) await showScope(services, target.task.number, { of: 'unseen' });
+}
+
+export async function showTurnChanges(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  if (!target) return;
+  const task = target.task.number;
+  const only = target.run && workRun(target)?.number;
+  const { runs } = await services.devam.call('task.show', { task });
+  const rows = runs
+    .filter(({ number }) => number === (only ?? number))
+    .toReversed()
+    .flatMap(turnRows);
+  if (rows.length === 0)
+    throw new DevamError('not-found', l10n.t('No turn of #{0} has changed a file.', task));
+  const row = await window.showQuickPick(rows, { placeHolder: l10n.t('Which turn?'), matchOnDetail: true });
+  if (row) await showScope(services, task, { of: 'turn', run: row.run, turn: row.turn });
+}
+
+export async function compareAttempts(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject, (task) => attemptsOf(task).length > 1);
+  if (!target) return;
+  const task = target.task.number;
+  const run = workRun(target)?.number;
+  const others = attemptsOf(target.task).filter(({ number }) => number !== run);
+  if (!run || others.length === 0) {
+    throw new DevamError('not-found', l10n.t('#{0} has no second attempt to compare with.', task));
   }
-  // The editor would open a second tab beside the first. It adds the number of files to the title.
-  const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
-  const earlier = tabs.filter(({ label }) => label.replace(/ \([^()]*\)$/, '') === title);
-  await window.tabGroups.close(earlier);
-  const entries = [...remarksEntry(diff), ...diff.files.map((file) => entryOf(diff, file))];
-  await commands.executeCommand('vscode.changes', title, entries);
+  const against = await pickRun(others, l10n.t('Compare run {0} with which attempt?', run));
+  if (against) await showScope(services, task, { of: 'attempts', run, against: against.number });
 }
 
-function entryOf({ task, run }: Diff, file: FileChange): Entry {
-  const uriOf = (side: 'before' | 'after', path: string) => {
-    const version = file[side];
-    if (!version) return undefined;
-    const content = version.hash && !file.binary ? { hash: version.hash } : { words: standIn(version) };
-    return changeUri({ task, run, path, side, content });
-  };
-  const [before, after] = [uriOf('before', file.renamedFrom ?? file.path), uriOf('after', file.path)];
-  return [after ?? before, before, after];
-}
-
-/** The tab has no place for a note, so notes come first as a file of their own. */
-function remarksEntry(diff: Diff): Entry[] {
-  const remarks = remarksOn(diff);
-  if (remarks.length === 0) return [];
-  const { task, run } = diff;
-  const path = l10n.t('Notes from Devam');
-  const uri = changeUri({ task, run, path, side: 'after', content: { words: remarks.join('\n') } });
-  return [[uri, undefined, uri]];
+/** `path` is only ever looked up among the changes. One file is not a look at all of them. */
+export async function showScope(
+  { devam }: Services,
+  task: number,
+  scope: Scope,
+  path?: string,
+): Promise<void> {
+  const diff = await devam.call('changes.list', { task, scope, look: path === undefined });
+  if (path === undefined) return openDiff(diff);
+  const file = diff.files.find((each) => each.path === path);
+  if (!file)
+    throw new DevamError('not-found', l10n.t('{0} is not among the changes of {1}.', path, diff.title));
+  await openFileDiff(diff, file);
 }

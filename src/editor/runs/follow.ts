@@ -53,7 +53,7 @@ export async function retry(services: Services, subject: Subject): Promise<void>
   ] as const;
   const place = await window.showQuickPick(places, { title: l10n.t('Retry {0}', taskName(task, 60)) });
   if (!place) return;
-  await start(services, {
+  await startFollowing(services, {
     task: task.number,
     run: run.number,
     relation: 'retry',
@@ -74,9 +74,9 @@ async function earlierRun(
   return { task: target.task, run };
 }
 
-async function othersFirst(
+export async function othersFirst(
   { devam }: Services,
-  { directory, agent }: RunSummary,
+  { directory, agent }: { directory: string; agent?: string },
   fits: (agent: AgentSummary) => boolean,
 ): Promise<AgentSummary[]> {
   const agents = (await devam.call('agent.list', { directory })).filter(
@@ -99,13 +99,17 @@ function askForAgent(services: Services, agents: AgentSummary[], title: string, 
   box.onAccept(async () => {
     const agent = box.pick.selectedItems[0]?.agent ?? agents[0];
     box.pick.hide();
-    await start(services, { ...follow, agent: agent?.id, text: box.text.trim() ? box.text : undefined });
+    await startFollowing(services, {
+      ...follow,
+      agent: agent?.id,
+      text: box.text.trim() ? box.text : undefined,
+    });
     box.markSent();
   });
   box.pick.show();
 }
 
-async function start(services: Services, follow: Follow): Promise<void> {
+export async function startFollowing(services: Services, follow: Follow): Promise<void> {
   const { devam } = services;
   await showSent(services, await request(services, (id) => devam.call('run.follow', { id, ...follow })));
 }

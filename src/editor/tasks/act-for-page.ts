@@ -1,11 +1,18 @@
+import { env, Uri } from 'vscode';
+import { showScope } from '../diffs/show-changes';
+import { showFinding } from '../findings/show-finding';
+import { copyDescription, finishTask } from '../finish/finish-task';
+import { revertPart } from '../rewrites/revert';
 import { handOff, retry, review } from '../runs/follow';
 import { resume, showRun } from '../runs/steer';
 import type { Services } from '../services';
 import type { PageAction } from '../task-page/page-action';
+import { keepRun } from '../worktrees/rivals';
+import { applyWorktree } from '../worktrees/use-worktree';
 
 /** Does what a task's page asks for. A failure goes back to the page, which shows it. */
 export async function actForPage(services: Services, task: number, asked: PageAction): Promise<void> {
-  const subject = { task, ...asked };
+  const subject = { task, run: 'run' in asked ? asked.run : undefined };
   switch (asked.kind) {
     case 'continue':
       return resume(services, subject);
@@ -17,6 +24,25 @@ export async function actForPage(services: Services, task: number, asked: PageAc
       return handOff(services, subject);
     case 'retry':
       return retry(services, subject);
-    default:
+    case 'changes':
+      return showScope(services, task, asked.scope);
+    case 'file':
+      return showScope(services, task, asked.scope, asked.path);
+    case 'compare':
+      return showScope(services, task, { of: 'attempts', run: asked.run, against: asked.against });
+    case 'finding':
+      return showFinding(services, { task, finding: asked.id });
+    case 'revert':
+      return revertPart(services, subject, asked);
+    case 'keep':
+      return keepRun(services, subject);
+    case 'apply':
+      return applyWorktree(services, subject);
+    case 'finish':
+      return finishTask(services, subject);
+    case 'copy-description':
+      return copyDescription(services, subject);
+    case 'link':
+      await env.openExternal(Uri.parse(asked.url, true));
   }
 }

@@ -1,9 +1,10 @@
 import type { Intent } from '../../contract/intent';
 import { showChanges } from '../diffs/show-changes';
+import { offerFindings } from '../findings/send-findings';
 import { flash, toast } from '../commands/action';
 import { requireTrust } from '../connection/link';
 import { request } from '../connection/request';
-import { openPage, showRecord } from '../pages/pages';
+import { openPage } from '../pages/pages';
 import { showSent } from '../runs/show-sent';
 import type { Services } from '../services';
 import { currentFolder, startTask } from './new-task';
@@ -32,8 +33,11 @@ export async function act(services: Services, intent: Intent | undefined): Promi
       await showChanges(services, { task: result.task });
       break;
     case 'findings':
-      await showRecord(services, { task: result.task });
-      break;
+      return offerFindings(
+        services,
+        { task: result.task },
+        intent.action === 'findings' ? intent.instruction : undefined,
+      );
     case 'stop':
     case 'done':
       terminals.close({ task: result.task });

@@ -35,7 +35,9 @@ export function standingName(standing: Standing): string {
 /** How a run stands, and what would otherwise go unnoticed. */
 export function runState(run: RunSummary): string {
   const standing = standingName(run.standing);
+  const outside = { watched: l10n.t('outside, watch only'), imported: l10n.t('imported') };
   return dotted(
+    run.outside && outside[run.outside],
     run.standing === 'working' ? `${standing} ${age(run.since)}` : standing,
     run.unconfirmed > 0 && l10n.t('{0} unconfirmed', run.unconfirmed),
     run.queued > 0 && l10n.t('{0} queued', run.queued),
@@ -47,6 +49,10 @@ export function runState(run: RunSummary): string {
 
 export function lineCounts({ added, removed }: { added: number; removed: number }): string {
   return added + removed > 0 ? `+${added} −${removed}` : '';
+}
+
+export function fileCount(count: number): string {
+  return count === 1 ? l10n.t('1 file') : l10n.t('{0} files', count);
 }
 
 export function age(since: number): string {

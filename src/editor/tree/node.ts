@@ -1,4 +1,6 @@
 import type { Need, ProjectSummary, RunSummary, TaskSummary } from '../../contract/summaries';
+import type { FindingRecord } from '../../contract/task-record';
+import type { FileChange } from '../../model/file-change';
 
 /**
  * One row of the tree, as plain data. `id` is the same from one refresh to the next, which keeps the row selected and
@@ -11,7 +13,16 @@ export type Node = { id: string; parent?: Node } & (
   | { kind: 'problem'; project: string; problem: NonNullable<ProjectSummary['problem']> }
   | { kind: 'history'; project: string; count: number }
   | { kind: 'task'; task: number; summary: TaskSummary }
-  | { kind: 'run'; task: number; run: number; summary: RunSummary; need: Need | undefined }
+  | {
+      kind: 'run';
+      task: number;
+      run: number;
+      summary: RunSummary;
+      need: Need | undefined;
+      hasRivals: boolean;
+    }
+  | { kind: 'file'; task: number; run: number; path: string; file: FileChange }
+  | { kind: 'finding'; task: number; run: number; finding: string; record: FindingRecord }
   | { kind: 'more'; list: string }
 );
 
@@ -39,5 +50,6 @@ export function runNodes({ number: task, runs, need }: TaskSummary, parent: Node
     run: summary.number,
     summary,
     need: need?.run === summary.number ? need : undefined,
+    hasRivals: runs.some(({ directory }) => directory !== summary.directory),
   }));
 }

@@ -1,11 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commands, Disposable, EventEmitter, l10n, window, workspace, type TreeView } from 'vscode';
+import {
+  commands,
+  Disposable,
+  EventEmitter,
+  l10n,
+  TreeItemCheckboxState,
+  window,
+  workspace,
+  type TreeView,
+} from 'vscode';
 import type { ErrorReporter } from '../commands/error-reporter';
 import type { Subject } from '../commands/subject';
 import { coalesced } from '../connection/coalesced';
 import type { Link } from '../connection/link';
 import type { LiveOverview } from '../connection/live-overview';
 import { needNodes, projectNode, runNodes, taskNode, type Node } from './node';
+import { RunDetails } from './run-details';
 import { TaskList } from './task-list';
 import { treeItem } from './tree-item';
 
@@ -15,13 +25,14 @@ const redrawMs = 400;
 /** Ages are shown in minutes. */
 const tickMs = 60_000;
 
-/** The Tasks view: what needs the person, then Project > Task > Run. */
+/** The Tasks view: what needs the person, then Project > Task > Run > files or findings. */
 export class TaskTree {
   private readonly changes = new EventEmitter<undefined>();
   private readonly view: TreeView<Node>;
   private readonly listening: Disposable;
   /** The lists that have been opened, by the id of their parent row. */
   private readonly lists = new Map<string, TaskList>();
+  private readonly details: RunDetails;
   private drawn = '';
   private readonly revealing = new Set<string>();
   private selection: Subject | undefined;
@@ -32,7 +43,9 @@ export class TaskTree {
     private readonly overview: LiveOverview,
     private readonly errors: ErrorReporter,
   ) {
+    this.details = new RunDetails(devam);
     this.view = window.createTreeView('devam.tasks', {
+      manageCheckboxStateManually: true,
       treeDataProvider: {
         onDidChangeTreeData: this.changes.event,
         getChildren: (node) => (node ? this.childrenOf(node) : this.roots()),
@@ -45,6 +58,13 @@ export class TaskTree {
       this.view,
       new Disposable(() => clearInterval(tick)),
       overview.onChange(() => this.refresh()),
+      this.view.onDidChangeCheckboxState(({ items }) => {
+        for (const [node, state] of items) {
+          const command =
+            state === TreeItemCheckboxState.Checked ? 'devam.tickFinding' : 'devam.untickFinding';
+          void commands.executeCommand(command, node);
+        }
+      }),
       this.view.onDidChangeSelection(({ selection: [node] }) => {
         // The editor reports a reveal late, perhaps after `select` has moved on to another task.
         if (node && this.revealing.has(node.id)) return;
@@ -102,7 +122,14 @@ export class TaskTree {
     // A list that cannot be read keeps its rows, and its project's row says why.
     await Promise.allSettled([...this.lists.values()].map((list) => list.read()));
     const lists = [...this.lists.values()].map(({ tasks }) => tasks);
-    const drawing = JSON.stringify([projects, this.overview.current?.needsYou, lists, this.toReveal]);
+    const details = await this.details.refresh();
+    const drawing = JSON.stringify([
+      projects,
+      this.overview.current?.needsYou,
+      lists,
+      details,
+      this.toReveal,
+    ]);
     if (drawing === this.drawn) return;
     this.drawn = drawing;
     this.changes.fire(undefined);
@@ -147,6 +174,8 @@ export class TaskTree {
         return this.tasks(node, node.project, 'history', node.count);
       case 'task':
         return runNodes(node.summary, node);
+      case 'run':
+        return this.details.childrenOf(node);
       default:
         return [];
     }

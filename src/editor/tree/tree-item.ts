@@ -4,10 +4,15 @@ import { action } from '../commands/action';
 import { currentRun } from '../commands/subject';
 import { inert, inertLine } from '../text/inert';
 import { age, dotted, lineCounts, runName, runState, standingName, taskName } from '../text/wording';
+import { fileRow, findingRow } from './detail-rows';
 import { standingIcon, taskIcon } from './icons';
 import type { Node } from './node';
 
-type Row = Omit<TreeItem, 'label' | 'description'> & { label: string; description?: string; spoken?: string };
+export type Row = Omit<TreeItem, 'label' | 'description'> & {
+  label: string;
+  description?: string;
+  spoken?: string;
+};
 
 /** Tooltips are plain strings, never Markdown. `contextValue` is a list of words that package.json's menus match. */
 export function treeItem(node: Node): TreeItem {
@@ -41,7 +46,11 @@ function rowOf(node: Node): Row {
     case 'task':
       return taskRow(node.summary);
     case 'run':
-      return runRow(node.task, node.summary, node.need);
+      return runRow(node);
+    case 'file':
+      return fileRow(node);
+    case 'finding':
+      return findingRow(node);
     case 'more':
       return { label: l10n.t('Show more…'), command: action('', 'devam.showMore', { list: node.list }) };
   }
@@ -84,25 +93,38 @@ function taskRow(task: TaskSummary): Row {
   const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
   const run = currentRun(task);
   const working = task.runs.find(({ standing }) => standing === 'working');
+  const told = working ?? task.runs.find(({ outside }) => outside === 'watched');
   const status = { open: undefined, done: l10n.t('done'), archived: l10n.t('archived') }[task.status];
   const unconfirmed = task.runs.some((each) => each.unconfirmed > 0) && l10n.t('message unconfirmed');
   const live = task.runs.some(({ launch }) => launch);
   return {
     label: taskName(task),
-    description: dotted(status, unconfirmed, working && runState(working), run && lineCounts(run)),
-    spoken: !status && !working && run ? standingName(run.standing) : undefined,
+    description: dotted(status, unconfirmed, told && runState(told), run && lineCounts(run)),
+    spoken: !status && !told && run ? standingName(run.standing) : undefined,
     tooltip: lines(taskName(task, 200), ...task.runs.map((each) => dotted(runName(each), runState(each)))),
     iconPath: taskIcon(task),
     collapsibleState: task.runs.length === 0 ? None : live ? Expanded : Collapsed,
-    contextValue: words('task', task.status, task.need?.kind, ...task.runs.flatMap(runWords)),
+    contextValue: words(
+      'task',
+      task.status,
+      task.need?.kind,
+      new Set(task.runs.map(({ directory }) => directory)).size > 1 && 'rivals',
+      ...task.runs.flatMap(runWords),
+    ),
     command: action('', 'devam.openTask', { task: task.number }),
   };
 }
 
-function runRow(task: number, run: RunSummary, need: Need | undefined): Row {
+function runRow({ task, summary: run, need, hasRivals }: Extract<Node, { kind: 'run' }>): Row {
+  const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
+  const hasFiles = run.role === 'work' && run.fileCount > 0;
   return {
     label: runName(run),
-    description: dotted(runState(run), run.worktree && inertLine(run.worktree.branch)),
+    description: dotted(
+      runState(run),
+      hasRivals && lineCounts(run),
+      run.worktree && inertLine(run.worktree.branch),
+    ),
     tooltip: lines(
       dotted(l10n.t('Run {0}', run.number), runName(run), runState(run)),
       run.directory,
@@ -110,7 +132,8 @@ function runRow(task: number, run: RunSummary, need: Need | undefined): Row {
       ...run.missing,
     ),
     iconPath: standingIcon(run.standing),
-    contextValue: words('run', need?.kind, ...runWords(run)),
+    collapsibleState: hasFiles ? Collapsed : run.role === 'review' && run.findings > 0 ? Expanded : None,
+    contextValue: words('run', need?.kind, hasRivals && 'rivals', ...runWords(run)),
     command: action('', 'devam.showRun', { task, run: run.number }),
   };
 }
@@ -122,6 +145,10 @@ function runWords(run: RunSummary | undefined): (string | false)[] {
     run.launch !== undefined && 'live',
     run.standing === 'working' && 'working',
     run.queued > 0 && 'queued',
+    run.fileCount > 0 && 'changed',
+    run.findings > 0 && 'findings',
+    run.role === 'review' && 'reviewed',
+    run.worktree !== undefined && 'worktree',
   ];
 }
 

@@ -51,6 +51,15 @@ export class EditorWindow {
     return this.page.locator('.monaco-dialog-box');
   }
 
+  /** The comment threads that are unfolded. */
+  get threads() {
+    return this.editor.locator('.review-widget:visible');
+  }
+
+  get taskPage() {
+    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame').locator('body');
+  }
+
   async ready() {
     await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').waitFor({ timeout: 120_000 });
     // With no graphics card, one spinning icon keeps a whole core busy.
@@ -123,6 +132,52 @@ export class EditorWindow {
   /** Presses a button of the notification that says `text`. */
   async answer(text, button) {
     await this.toasts.filter({ hasText: text }).getByRole('button', { name: button, exact: true }).click();
+  }
+
+  /** Presses a button of the dialog, once it says `text`. */
+  async confirm(text, button) {
+    await this.dialog.filter({ hasText: text }).getByRole('button', { name: button, exact: true }).click();
+  }
+
+  async unfold(rowName) {
+    await this.row(rowName).locator('.monaco-tl-twistie').click();
+    await this.page.mouse.move(24, 600);
+  }
+
+  async openFile(name) {
+    await until(async () => {
+      await this.page.keyboard.press('Control+P');
+      await this.input.fill(name, { timeout: 3000 });
+      await this.choices.filter({ hasText: name }).first().click({ timeout: 5000 });
+      return true;
+    });
+  }
+
+  thread(text) {
+    return this.threads.filter({ hasText: text });
+  }
+
+  async pressInThread(text, button) {
+    await this.thread(text).getByRole('button', { name: button, exact: true }).click();
+    await this.page.mouse.move(24, 600);
+  }
+
+  /** Comments on the changed line of the diff that holds `code`. */
+  async comment(code, text) {
+    await this.editor
+      .locator('.editor.modified .view-line', { hasText: code })
+      .hover({ position: { x: 5, y: 5 } });
+    const glyph = await this.editor.locator('.comment-range-glyph.line-hover').boundingBox();
+    await this.page.mouse.click(glyph.x + glyph.width / 2, glyph.y + glyph.height / 2);
+    const draft = this.thread('Add Finding');
+    await draft.locator('.comment-form .monaco-editor').click();
+    await this.page.keyboard.insertText(text);
+    await draft.getByRole('button', { name: 'Add Finding' }).click();
+    await this.page.mouse.move(24, 600);
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
   }
 
   async paste(text) {
