@@ -1,4 +1,4 @@
-import { comments, l10n, Range, workspace, type CommentThread, type Disposable, type Uri } from 'vscode';
+import { comments, l10n, Range, workspace, type CommentThread, Disposable, type Uri } from 'vscode';
 import { groupBy } from '../../model/group-by';
 import { coalesced } from '../connection/coalesced';
 import type { Link } from '../connection/link';
@@ -15,7 +15,7 @@ export function showFindings({ devam, errors }: Services): Disposable[] {
   const refreshFor = ({ uri }: { uri: Uri }) => changeAt(uri) && errors.quietly(refresh());
   errors.quietly(refresh());
   return [
-    threads,
+    new Disposable(() => threads.dispose()),
     workspace.onDidOpenTextDocument(refreshFor),
     workspace.onDidCloseTextDocument(refreshFor),
     devam.onEvent(({ type }) => type === 'changed' && errors.quietly(refresh())),
@@ -29,7 +29,7 @@ interface Shown {
   drawn?: string;
 }
 
-class FindingThreads implements Disposable {
+class FindingThreads {
   private readonly controller = comments.createCommentController('devam', l10n.t('Devam findings'));
   /** By finding and document. */
   private readonly shown = new Map<string, Shown>();

@@ -76,7 +76,10 @@ function askForWords(services: Services, excerpt: Excerpt, title: string, rows: 
   box.onAccept(async () => {
     const words = box.text.trim() ? box.text : unsaid;
     const row = box.pick.selectedItems[0] ?? rows[0];
-    if (!words) return box.head(l10n.t('{0}: type what is to be done first', title));
+    if (!words) {
+      box.head(l10n.t('{0}: type what is to be done first', title));
+      return;
+    }
     box.pick.hide();
     if (await row?.send(promptWith(words, excerpt))) box.markSent();
   });
