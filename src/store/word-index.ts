@@ -40,27 +40,28 @@ export class WordIndex<Key> {
   /** The best of the documents in which each term begins a word. Among equals, the one that was added last. */
   find(terms: string[], limit: number): { key: Key; score: number }[] {
     const scores = new Float64Array(this.keys.length);
-    let holders: number[] | undefined;
+    const held = new Uint16Array(this.keys.length);
     for (const term of terms) {
       const { slots, weightOf } = this.weigh(term);
       const rarity = Math.log(2 + this.slots.size / (slots.length + 1));
-      holders = holders?.filter((slot) => weightOf[slot]) ?? slots;
-      for (const slot of holders) {
+      for (const slot of slots) {
+        held[slot] = (held[slot] ?? 0) + 1;
         const weight = weightOf[slot] ?? 0;
         scores[slot] = (scores[slot] ?? 0) + (rarity * weight) / (weight + saturation);
       }
     }
-    const scoreOf = (slot: number) => scores[slot] ?? 0;
-    // Sorting bare numbers is several times quicker than sorting by a function, which is left for the few that pass.
-    const least =
-      Float64Array.from((holders ?? []).map(scoreOf))
-        .sort()
-        .at(-limit) ?? 0;
-    return (holders ?? [])
-      .filter((slot) => scoreOf(slot) >= least)
-      .sort((a, b) => scoreOf(b) - scoreOf(a) || b - a)
-      .slice(0, limit)
-      .map((slot) => ({ key: this.keys[slot] as Key, score: scoreOf(slot) }));
+    const best: { key: Key; score: number }[] = [];
+    for (let slot = scores.length - 1, least = 0; slot >= 0; slot--) {
+      const score = scores[slot] ?? 0;
+      if (score <= least || held[slot] !== terms.length) continue;
+      best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, {
+        key: this.keys[slot] as Key,
+        score,
+      });
+      if (best.length > limit) best.pop();
+      least = best[limit - 1]?.score ?? 0;
+    }
+    return best;
   }
 
   private weigh(term: string): { slots: number[]; weightOf: Float32Array } {

@@ -1,26 +1,29 @@
 import type { SearchHit } from '../../contract/operations/search';
-import type { Kind, RecordOf } from '../../model/records';
+import type { RecordOf } from '../../model/records';
 import type { Task } from '../../model/task';
-import type { Where } from '../../store/query';
+import type { Options, Where } from '../../store/query';
 import type { Store } from '../../store/store';
 
 /** A stretch of a task's text, short enough to be read within one slice of time. */
 export interface Passage {
+  taskId: string;
   in: SearchHit['in'];
   text: string;
-  at?: number;
-  runId?: string;
-  turnId?: string;
+  /** The id of its message, finding or turn. */
+  source?: string;
 }
 
 const passageLength = 16_000;
 
 /** An answer may be a megabyte, so few are loaded at once. */
-const pageSizes = { text: 16, path: 500 };
+const pageSizes = { message: 32, turn: 32, finding: 32, file: 500 };
 
-/** All of a task that can be searched, read from the store as it is asked for. */
-export function* passagesOf(store: Store, task: Task): Generator<Passage> {
-  for (const passage of wholeTexts(store, task)) {
+/**
+ * All of some tasks that can be searched, read from the store as it is asked for, the most telling kind first.
+ * A task that is taken out of `tasks` meanwhile is spared the later kinds.
+ */
+export function* passagesOf(store: Store, tasks: Map<string, Task>): Generator<Passage> {
+  for (const passage of wholeTexts(store, tasks)) {
     const { text } = passage;
     if (text.length <= passageLength) {
       if (text) yield passage;
@@ -34,34 +37,39 @@ export function* passagesOf(store: Store, task: Task): Generator<Passage> {
   }
 }
 
-function* wholeTexts(store: Store, task: Task): Generator<Passage> {
-  function* paged<K extends Kind, Field extends keyof RecordOf<K> & string>(
-    kind: K,
-    fields: Field[],
-    limit = pageSizes.text,
-  ) {
-    for (let offset = 0; ; offset += limit) {
-      const page = store.pick(kind, fields, { taskId: task.id } as Where<K>, { limit, offset });
-      yield* page;
-      if (page.length < limit) return;
-    }
-  }
-
-  for (const { text, sentAt, runId, turnId } of paged('message', ['text', 'sentAt', 'runId', 'turnId']))
-    yield { in: 'prompt', text, at: sentAt, runId, turnId };
-  for (const { id, answer = '', startedAt } of paged('turn', ['id', 'answer', 'startedAt']))
-    yield { in: 'answer', text: answer, at: startedAt, turnId: id };
-  for (const finding of paged('finding', ['text', 'path', 'createdAt', 'runId'])) {
-    const text = finding.path ? `${finding.path}: ${finding.text}` : finding.text;
-    yield { in: 'finding', text, at: finding.createdAt, runId: finding.runId };
-  }
-  for (const { path, renamedFrom, turnId } of paged(
+function* wholeTexts(store: Store, tasks: Map<string, Task>): Generator<Passage> {
+  for (const { id, taskId, text } of paged(store, 'message', ['id', 'text'], tasks))
+    yield { taskId, in: 'prompt', text, source: id };
+  for (const { id, taskId, answer = '' } of paged(store, 'turn', ['id', 'answer'], tasks))
+    yield { taskId, in: 'answer', text: answer, source: id };
+  for (const { id, taskId, text, path } of paged(store, 'finding', ['id', 'text', 'path'], tasks))
+    yield { taskId, in: 'finding', text: path ? `${path}: ${text}` : text, source: id };
+  for (const { turnId, taskId, path, renamedFrom } of paged(
+    store,
     'file',
-    ['path', 'renamedFrom', 'turnId'],
-    pageSizes.path,
+    ['turnId', 'path', 'renamedFrom'],
+    tasks,
   ))
-    yield { in: 'path', text: renamedFrom ? `${renamedFrom} → ${path}` : path, turnId };
-  for (const text of [task.title, ...task.formerTitles]) yield { in: 'title', text };
-  yield { in: 'goal', text: task.goal };
-  yield { in: 'notes', text: task.notes };
+    yield { taskId, in: 'path', text: renamedFrom ? `${renamedFrom} → ${path}` : path, source: turnId };
+  for (const { id: taskId, title, formerTitles, goal, notes } of tasks.values()) {
+    for (const text of [title, ...formerTitles]) yield { taskId, in: 'title', text };
+    yield { taskId, in: 'goal', text: goal };
+    yield { taskId, in: 'notes', text: notes };
+  }
+}
+
+function* paged<K extends keyof typeof pageSizes, Field extends keyof RecordOf<K> & string>(
+  store: Store,
+  kind: K,
+  fields: Field[],
+  tasks: Map<string, Task>,
+) {
+  const [taskId, limit] = [[...tasks.keys()], pageSizes[kind]];
+  const where = { taskId: taskId.length === 1 ? taskId[0] : taskId } as Where<K>;
+  for (let offset = 0; taskId.length > 0; offset += limit) {
+    const options = { order: 'taskId', limit, offset } as Options<K>;
+    const page = store.pick<K, Field | 'taskId'>(kind, [...fields, 'taskId'], where, options);
+    yield* page;
+    if (page.length < limit) return;
+  }
 }

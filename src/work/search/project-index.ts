@@ -80,9 +80,12 @@ export class ProjectIndex {
   private *add(task: Task): Generator<void> {
     this.stamps.set(task.number, this.stampOf(task));
     // All that a merged task said is found in the one that it points to.
-    if (mergedInto(task) !== undefined) return this.words.remove(task.number);
+    if (mergedInto(task) !== undefined) {
+      this.words.remove(task.number);
+      return;
+    }
     const weights = new Map<string, number>();
-    for (const passage of passagesOf(this.store, task)) {
+    for (const passage of passagesOf(this.store, new Map([[task.id, task]]))) {
       const weight = weightIn[passage.in];
       eachWord(passage.text, (word) => weights.set(word, (weights.get(word) ?? 0) + weight));
       yield;

@@ -1,11 +1,9 @@
-import { inSlices } from '../../changes/in-slices';
-import type { SearchHit } from '../../contract/operations/search';
+import { groupBy } from '../../model/group-by';
 import { perWork } from '../per-work';
 import type { OpenProject } from '../projects/open-project';
 import type { Operation } from '../work';
-import { passagesOf, type Passage } from './passages';
+import { hitsIn } from './hits-in';
 import { ProjectIndex } from './project-index';
-import { bestFit, snippetOf } from './snippet';
 import { termsOf } from './words';
 
 /** The index picks the tasks. Only those are read, to find the place in each and to put a phrase first. */
@@ -19,9 +17,11 @@ export const searchText: Operation<'search.text'> = async (work, { query, projec
   }
 
   const ranked = [];
-  for (const { project, key, score } of candidates.sort((a, b) => b.score - a.score).slice(0, limit)) {
-    const best = await bestHit(project, key, terms);
-    if (best) ranked.push({ hit: best.hit, score: score * (1 + best.fit) });
+  const best = candidates.sort((a, b) => b.score - a.score).slice(0, limit);
+  for (const [project, found] of groupBy(best, (each) => each.project)) {
+    const scores = new Map(found.map(({ key, score }) => [key, score]));
+    for (const { hit, fit } of await hitsIn(project, [...scores.keys()], terms))
+      ranked.push({ hit, score: (scores.get(hit.task) ?? 0) * (1 + fit / terms.length) });
   }
   return ranked.sort((a, b) => b.score - a.score || b.hit.at - a.hit.at).map(({ hit }) => hit);
 };
@@ -45,40 +45,3 @@ const indexes = perWork((work) => {
     },
   };
 });
-
-async function bestHit(project: OpenProject, number: number, terms: string[]) {
-  const { store } = project;
-  const task = store.first('task', { number });
-  if (!task) return undefined;
-  const perfect = 2 - 1 / terms.length;
-  let best: { passage: Passage; fit: number; start: number } | undefined;
-  const promising = function* () {
-    for (const passage of passagesOf(store, task)) {
-      yield passage;
-      if (best && best.fit >= perfect - 1e-9) return;
-    }
-  };
-  await inSlices(promising(), (passage) => {
-    const found = bestFit(passage.text, terms);
-    if (found.fit > (best?.fit ?? 0)) best = { passage, ...found };
-  });
-  if (!best) return undefined;
-
-  const { passage, fit, start } = best;
-  const [turn] = passage.turnId
-    ? store.pick('turn', ['number', 'runId', 'startedAt'], { id: passage.turnId })
-    : [];
-  const runId = turn?.runId ?? passage.runId;
-  const hit: SearchHit = {
-    task: number,
-    title: task.title,
-    status: task.status,
-    project: { id: project.id, name: project.entry().name },
-    at: passage.at ?? turn?.startedAt ?? task.touchedAt,
-    run: runId ? store.pick('run', ['number'], { id: runId })[0]?.number : undefined,
-    turn: turn?.number,
-    in: passage.in,
-    snippet: snippetOf(passage.text, start, terms),
-  };
-  return { hit, fit };
-}

@@ -1,5 +1,6 @@
 import type { Snippet } from '../../contract/operations/search';
 import { cut, visible } from '../../model/text';
+import { fold } from '../../routing/fold';
 import { eachWord } from './words';
 
 const snippetLength = 160;
@@ -13,26 +14,39 @@ interface Match {
   end: number;
 }
 
-/** Where `text` holds the terms closest together, and how well: 1 for all of them, and up to 1 more for a phrase. */
+/** Where `text` holds the terms closest together, and how well: a point for each, and one for each that follows the one before. */
 export function bestFit(text: string, terms: string[]): { fit: number; start: number } {
   const matches = matchesIn(text, terms);
   let best = { fit: 0, start: 0 };
   matches.forEach(({ start }, first) => {
-    let [seen, adjoining, count] = [0, 0, 0];
+    let seen = 0;
+    let points = 0;
     for (let at = first, before; at < matches.length; at++) {
       const match = matches[at];
       if (!match || match.start - start > snippetLength - lead) break;
       if (!(seen & (1 << match.term))) {
-        count++;
-        if (before?.term === match.term - 1 && match.start - before.end <= 2) adjoining++;
+        points++;
+        if (before?.term === match.term - 1 && match.start - before.end <= 2) points++;
       }
       seen |= 1 << match.term;
       before = match;
     }
-    const fit = (count + adjoining) / terms.length;
-    if (fit > best.fit) best = { fit, start };
+    if (points > best.fit) best = { fit: points, start };
   });
   return best;
+}
+
+/** The most that `bestFit` could say of `text`, found without cutting it into words. */
+export function mostFit(text: string, terms: string[]): number {
+  const folded = fold(text);
+  let most = 0;
+  let from = -1;
+  for (const term of terms) {
+    const at = folded.indexOf(term);
+    if (at >= 0) most += from >= 0 && folded.includes(term, from) ? 2 : 1;
+    from = at;
+  }
+  return most;
 }
 
 /** One harmless line of `text` from a little before `start`. */
@@ -53,7 +67,9 @@ export function snippetOf(text: string, start: number, terms: string[]): Snippet
 function matchesIn(text: string, terms: string[]): Match[] {
   const matches: Match[] = [];
   eachWord(text, (word, start, end) => {
-    terms.forEach((each, term) => word.startsWith(each) && matches.push({ term, start, end }));
+    for (let term = 0; term < terms.length; term++) {
+      if (word.startsWith(terms[term] ?? ' ')) matches.push({ term, start, end });
+    }
   });
   return matches;
 }

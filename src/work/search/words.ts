@@ -22,11 +22,13 @@ export function termsOf(query: string): string[] {
 
 /** Visits each word of `text`, folded, with where it lies. `parseLoginForm` is also `LoginForm` and `Form`. */
 export function eachWord(text: string, visit: (word: string, start: number, end: number) => void): void {
-  const pattern = /[^\0-\x7f]/.test(text) ? anyWord : asciiWord;
+  const ascii = !/[^\0-\x7f]/.test(text);
+  const pattern = ascii ? asciiWord : anyWord;
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const [written] = match;
-    const [word, end] = [folded(written), pattern.lastIndex];
+    const written = match[0];
+    const word = ascii && written.length <= longestWord ? written.toLowerCase() : folded(written);
+    const end = pattern.lastIndex;
     visit(word, match.index, end);
     if (word === written || written.length > longestWord || !laterCapital.test(written)) continue;
     for (const { index } of written.matchAll(hump))

@@ -1,6 +1,6 @@
 import { inSlices } from '../../changes/in-slices';
 import type { Spent } from '../../contract/operations/transfer';
-import type { Usage } from '../../model/turn';
+import type { Turn, Usage } from '../../model/turn';
 import { totalUsage } from '../../model/usage';
 import { dayOf } from '../../routing/calendar';
 import type { Where } from '../../store/query';
@@ -26,9 +26,11 @@ export const reportUsage: Operation<'usage.report'> = async (work, input, { call
   for (const project of open.filter(({ id }) => !held || id === held.project.id)) {
     const { id, store } = project;
     const entry = project.entry();
+    // A run's turns mostly follow one another, so the last look-up usually serves.
+    let owner: ReturnType<typeof ownerOf> | undefined;
     await inSlices(turnsIn(store, { startedAt, taskId: held?.task.id }), (turn) => {
-      const [run] = store.pick('run', ['agent'], { id: turn.runId });
-      const [task] = store.pick('task', ['number', 'title'], { id: turn.taskId });
+      if (owner?.runId !== turn.runId) owner = ownerOf(store, turn);
+      const { run, task } = owner;
       if (!run || !task) return;
       const [{ agent }, day] = [run, dayOf(turn.startedAt, timeZone)];
       const rows = [
@@ -58,6 +60,12 @@ function* turnsIn(store: Store, where: Where<'turn'>) {
     yield* page;
     if (page.length < pageSize) return;
   }
+}
+
+function ownerOf(store: Store, { runId, taskId }: Pick<Turn, 'runId' | 'taskId'>) {
+  const [run] = store.pick('run', ['agent'], { id: runId });
+  const [task] = store.pick('task', ['number', 'title'], { id: taskId });
+  return { runId, run, task };
 }
 
 const nothing = (): Spent => ({ turns: 0, reported: 0, priced: 0 });

@@ -100,8 +100,9 @@ test('a project restores whole in another home, with nothing live or trusted, an
   });
   await there.restart();
   const [was, is] = [await here.show(1), await there.show(1)];
-  const placeless = ({ project: _project, runs, ...rest }) => ({
+  const placeless = ({ runs, ...rest }) => ({
     ...rest,
+    project: undefined,
     runs: runs.map((run) => ({ ...run, directory: '' })),
   });
   expect(placeless(is)).toEqual(placeless(was));
