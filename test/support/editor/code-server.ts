@@ -31,7 +31,7 @@ const quietSettings = {
 };
 
 /** A real VS Code server on loopback, with its profile in `directory` and the packaged extension installed. */
-export async function installCodeServer({ directory, environment, settings, asksTrust }) {
+export async function installCodeServer({ directory, environment, settings, asksTrust, forwardsPorts }) {
   const env = { ...environment, EXTENSIONS_GALLERY: '{}' };
   const extensions = path.join(directory, 'extensions');
   const base = [
@@ -43,7 +43,7 @@ export async function installCodeServer({ directory, environment, settings, asks
     '--auth=none',
     '--disable-telemetry',
     '--disable-update-check',
-    '--disable-proxy',
+    ...(forwardsPorts ? [] : ['--disable-proxy']),
     '--disable-getting-started-override',
     '--ignore-last-opened',
     ...(asksTrust ? [] : ['--disable-workspace-trust']),

@@ -18,7 +18,14 @@ import { EditorWindow, patience } from './editor-window';
  */
 export async function startEditor(
   name,
-  { files = undefined, settings = {}, asksTrust = false, title = undefined } = {},
+  {
+    files = undefined,
+    settings = {},
+    asksTrust = false,
+    title = undefined,
+    extraEnvironment = {},
+    forwardsPorts = false,
+  } = {},
 ) {
   const directory = scratch();
   const folder = repository(files, path.join(directory, 'shop'));
@@ -27,6 +34,7 @@ export async function startEditor(
     ...agentEnvironment({ home: path.join(directory, 'home'), modelUrl: model.url, directories: [folder] }),
     // Sockets that killed processes leave go with the scratch folder.
     TMPDIR: directory,
+    ...extraEnvironment,
   };
   // The editor asks a log-in shell for its environment, and the system's profile would put this machine's PATH there.
   writeFiles(environment.HOME, { '.bash_profile': `export PATH='${environment.PATH}'\n` });
@@ -34,7 +42,7 @@ export async function startEditor(
   const shots = path.join(root, 'test-results', name);
   fs.rmSync(shots, { recursive: true, force: true });
 
-  const server = await installCodeServer({ directory, environment, settings, asksTrust });
+  const server = await installCodeServer({ directory, environment, settings, asksTrust, forwardsPorts });
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
