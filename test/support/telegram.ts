@@ -157,8 +157,8 @@ export async function startTelegram() {
     renumber: (number) => void (nextUpdate = number),
 
     /** A person in their private chat with the bot, or with `group` in that group. */
-    chat({ user = 1001, name = 'me', group = undefined } = {}) {
-      const from = { id: user, is_bot: false, first_name: name, username: name };
+    chat({ user = 1001, name = 'me', group = undefined, language = undefined } = {}) {
+      const from = { id: user, is_bot: false, first_name: name, username: name, language_code: language };
       const chat = group ? { id: group, type: 'group', title: 'A group' } : { id: user, type: 'private' };
       const received = () => messages.filter((message) => message.byBot && message.chat === chat.id);
       const read = new Set();

@@ -1,4 +1,5 @@
 import type { Devam } from '../../contract/devam';
+import type { Language } from '../../contract/language';
 import type { ChatStatus } from '../../contract/operations/chat';
 import { messageOf } from '../../model/errors';
 import type { Log } from '../../platform/log';
@@ -13,7 +14,7 @@ export interface BotSetting {
   service: ChatService;
   file: MemoryFile;
   /** Devam, for the person who goes by `name` in the chat. */
-  visit: (name: string) => Devam & { close(): void };
+  visit: (name: string, language: Language | undefined) => Devam & { close(): void };
   /** Called when the status may have changed. */
   onChange: () => void;
   log: Log;

@@ -2,6 +2,7 @@ import type { TaskRecord } from '../../contract/task-record';
 import { plain, type LinkedChat } from './linked-chat';
 import type { Link } from './memory';
 import { needKey, tell, turnKey } from './needs';
+import { replyPhrases } from './phrases/reply-phrases';
 import { resultPosts } from './posts/result-post';
 import { recordOf } from './settle-cards';
 
@@ -25,7 +26,7 @@ async function bringResult(
   const turn = turns.find((each) => each.messages.some((message) => message.id === id));
   if (turn) {
     if (turn.state === 'running') return false;
-    await tell(chat, turnKey(task, run, turn.number), resultPosts(record, run, turn.number));
+    await tell(chat, turnKey(task, run, turn.number), resultPosts(record, run, turn.number, chat.language));
     // The failure is in that result, and need not be told again as a need.
     if (record.need?.kind === 'failed' && record.need.run === run) await tell(chat, needKey(record), []);
     return true;
@@ -35,9 +36,7 @@ async function bringResult(
   if (message?.state === 'delivered')
     return record.runs.every(({ number, launch }) => number !== run || !launch);
   if (message?.state === 'unconfirmed' || message?.state === 'cancelled') {
-    const fate =
-      message.state === 'cancelled' ? 'was cancelled' : 'may not have arrived, and is not sent again';
-    const text = `Your message to #${task} (run ${run}) ${fate}. ${message.because ?? ''}`;
+    const text = `${replyPhrases[chat.language][message.state](task, run)} ${message.because ?? ''}`;
     await tell(chat, `message ${id}`, [plain(text.trim(), { task, run })]);
   }
   return true;

@@ -1,3 +1,4 @@
+import type { Language } from '../../contract/language';
 import { messageOf } from '../../model/errors';
 import type { BotSetting } from './bot';
 import { forward } from './forward';
@@ -5,7 +6,7 @@ import { hearTap } from './hear-tap';
 import { hearWords } from './hear-words';
 import { failurePost, LinkedChat, plain } from './linked-chat';
 import type { Link } from './memory';
-import { help } from './posts/status-post';
+import { replyPhrases } from './phrases/reply-phrases';
 import type { Incoming } from './service';
 import { settleCards } from './settle-cards';
 
@@ -19,7 +20,8 @@ export class Conversation {
   readonly chatId: string;
 
   private readonly ending = new AbortController();
-  private readonly chat: LinkedChat;
+  private visit: ReturnType<BotSetting['visit']>;
+  private chat: LinkedChat;
   private queue: Promise<unknown> = Promise.resolve();
   private nextLook: { at: number; timer: NodeJS.Timeout } | undefined;
 
@@ -28,23 +30,23 @@ export class Conversation {
     private readonly setting: BotSetting,
   ) {
     const { signal } = this.ending;
-    const devam = setting.visit(link.name);
-    signal.addEventListener('abort', () => devam.close());
-    devam.onEvent(() => this.lookIn(burstMs));
     this.chatId = link.chat;
-    this.chat = new LinkedChat(devam, link, { ...setting, signal });
+    this.visit = this.visitAs(link);
+    this.chat = new LinkedChat(this.visit, link, { ...setting, signal });
     this.lookIn(burstMs);
   }
 
   async welcome(): Promise<void> {
-    await this.inTurn(() => this.chat.post(plain(`This chat is linked to Devam.\n\n${help}`)));
+    const { linked, help } = replyPhrases[this.chat.language];
+    await this.inTurn(() => this.chat.post(plain(`${linked}\n\n${help}`)));
   }
 
   /** An update is remembered once it has been acted on. One that is cut off before that is repeated under the same id. */
   async hear(update: Incoming): Promise<void> {
-    const { chat } = this;
     await this.inTurn(async () => {
-      if (chat.link.handled.includes(update.id)) return;
+      if (this.chat.link.handled.includes(update.id)) return;
+      if (update.language && update.language !== this.chat.language) this.switchTo(update.language);
+      const { chat } = this;
       const hearing = update.kind === 'tap' ? hearTap(chat, update) : hearWords(chat, update);
       const replies = await hearing.catch((error: unknown) => [failurePost(error)]);
       chat.remember({ handled: [...chat.link.handled, update.id] });
@@ -55,7 +57,22 @@ export class Conversation {
 
   close(): void {
     this.ending.abort();
+    this.visit.close();
     clearTimeout(this.nextLook?.timer);
+  }
+
+  private visitAs({ name, language }: Link): typeof this.visit {
+    const visit = this.setting.visit(name, language);
+    visit.onEvent(() => this.lookIn(burstMs));
+    return visit;
+  }
+
+  /** A caller says its language once, so another language takes another visit. */
+  private switchTo(language: Language): void {
+    this.chat.remember({ language });
+    this.visit.close();
+    this.visit = this.visitAs(this.chat.link);
+    this.chat = new LinkedChat(this.visit, this.chat.link, { ...this.setting, signal: this.ending.signal });
   }
 
   private lookIn(ms: number): void {

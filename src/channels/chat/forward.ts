@@ -1,3 +1,4 @@
+import type { Language } from '../../contract/language';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
 import { bringResults } from './bring-results';
 import type { LinkedChat, Outgoing } from './linked-chat';
@@ -27,7 +28,8 @@ export async function forward(chat: LinkedChat, { needsYou, approvals }: Needs):
   const oldest = Math.max(chat.link.at, chat.now() - newsMs);
   const results = needsYou.flatMap((task) => newsOf(chat, task)).filter(({ since }) => since >= oldest);
   const waits: number[] = [];
-  for (const news of [...approvals.filter(({ state }) => state === 'pending').map(asked), ...results]) {
+  const pending = approvals.filter(({ state }) => state === 'pending');
+  for (const news of [...pending.map((approval) => asked(approval, chat.language)), ...results]) {
     if (chat.link.told.includes(news.key)) continue;
     const fromHere = chat.link.awaited.some(({ task, run }) => task === news.task && run === news.run);
     const waitMs = fromHere ? 0 : news.since + deskMs - chat.now();
@@ -37,13 +39,19 @@ export async function forward(chat: LinkedChat, { needsYou, approvals }: Needs):
   return waits.length > 0 ? Math.min(...waits, deskMs) : undefined;
 }
 
-function asked(approval: ApprovalSummary): News {
+function asked(approval: ApprovalSummary, language: Language): News {
   const { id, task, run, askedAt } = approval;
-  return { key: `approval ${id}`, task, run, since: askedAt, posts: () => [approvalPost(approval)] };
+  return {
+    key: `approval ${id}`,
+    task,
+    run,
+    since: askedAt,
+    posts: () => [approvalPost(approval, language)],
+  };
 }
 
 /** A task names only its most pressing need, so results are looked for run by run. */
-function newsOf({ devam }: LinkedChat, summary: TaskSummary): News[] {
+function newsOf({ devam, language }: LinkedChat, summary: TaskSummary): News[] {
   const { number: task, need, runs } = summary;
   const results = runs
     .filter(({ standing }) => standing === 'unread')
@@ -52,9 +60,12 @@ function newsOf({ devam }: LinkedChat, summary: TaskSummary): News[] {
       task,
       run,
       since,
-      posts: async () => resultPosts(await devam.call('task.show', { task }), run, turnCount),
+      posts: async () => resultPosts(await devam.call('task.show', { task }), run, turnCount, language),
     }));
   if (need?.kind !== 'waiting' && need?.kind !== 'failed') return results;
   const { run, since } = need;
-  return [...results, { key: needKey(summary), task, run, since, posts: () => [needPost(summary, need)] }];
+  return [
+    ...results,
+    { key: needKey(summary), task, run, since, posts: () => [needPost(summary, need, language)] },
+  ];
 }

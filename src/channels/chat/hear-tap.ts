@@ -1,6 +1,8 @@
 import { staleMs } from './hear-words';
 import { plain, settledData, type LinkedChat, type Outgoing } from './linked-chat';
 import type { CardOf, Remembered } from './memory';
+import { approvalPhrases } from './phrases/approval-phrases';
+import { replyPhrases } from './phrases/reply-phrases';
 import { answerFrom, approvalButtons, outcomeOf, pick } from './posts/approval-post';
 import { changesData, changesPost } from './posts/changes-post';
 import { findingButtons } from './posts/findings-post';
@@ -10,18 +12,14 @@ import { settleApproval } from './settle-cards';
 
 /** Acts on a button, and returns the replies. */
 export async function hearTap(chat: LinkedChat, tap: Tap): Promise<Outgoing[]> {
+  const say = replyPhrases[chat.language];
   const prompt = await chat.acknowledge(tap);
   const known = chat.recall(tap.message);
   if (tap.data === settledData) return [];
-  if (tap.data === changesData && known?.about) return [await changesPost(chat.devam, known.about)];
-  if (!known?.card) return [plain('That button has expired. Nothing was done.')];
+  if (tap.data === changesData && known?.about) return [await changesPost(chat, known.about)];
+  if (!known?.card) return [plain(say.buttonExpired)];
   // A tap bears no time. One that the app gave up on may be as old as its message.
-  if (!prompt && chat.now() - known.at > staleMs)
-    return [
-      plain(
-        'A tap of yours waited while Devam was away, and nothing was done. Tap again if you still want it.',
-      ),
-    ];
+  if (!prompt && chat.now() - known.at > staleMs) return [plain(say.tapWaited)];
 
   switch (known.card.kind) {
     case 'choices':
@@ -42,7 +40,7 @@ async function choose(
 ): Promise<Outgoing[]> {
   const choice = card.choices[Number(data)];
   const result = choice && (await chat.devam.call('words.act', { id: card.request, intent: choice.intent }));
-  await chat.settle(message, choice ? `✓ ${choice.label}` : 'Nothing was done');
+  await chat.settle(message, choice ? `✓ ${choice.label}` : replyPhrases[chat.language].nothingDone);
   return result ? report(chat, result, { id: card.request, message }) : [];
 }
 
@@ -51,21 +49,22 @@ async function answer(
   { message, data }: Tap,
   known: Remembered & { card: CardOf<'approval'> },
 ): Promise<Outgoing[]> {
+  const say = approvalPhrases[chat.language];
   const asked = (await chat.devam.call('approval.list', {})).find(({ id }) => id === known.card.approval);
   if (!asked) {
     const outcome = await settleApproval(chat, message, known.card);
-    return [plain(`That request has expired (${outcome}). Your answer was not applied.`, known.about)];
+    return [plain(say.expired(outcome), known.about)];
   }
   const picked = pick(asked.ask, known.card.picked, data);
   const answer = answerFrom(asked.ask, picked, data);
   if (!answer) {
     chat.note({ ...known, card: { ...known.card, picked } });
-    await chat.setButtons(message, approvalButtons(asked, picked));
+    await chat.setButtons(message, approvalButtons(asked, picked, chat.language));
     return [];
   }
   const outcome = await chat.devam.call('approval.answer', { approval: asked.id, answer });
-  if (outcome.state !== 'resolved') return [plain('Sent. The agent has not taken it yet.', known.about)];
-  await chat.settle(message, outcomeOf(outcome));
+  if (outcome.state !== 'resolved') return [plain(say.notTaken, known.about)];
+  await chat.settle(message, outcomeOf(outcome, chat.language));
   return [];
 }
 
@@ -74,17 +73,22 @@ async function sortFindings(
   tap: Tap,
   { task, findings: shown }: CardOf<'findings'>,
 ): Promise<Outgoing[]> {
-  const { devam } = chat;
+  const { devam, language } = chat;
+  const showTicks = async () =>
+    chat.setButtons(
+      tap.message,
+      findingButtons(shown, await devam.call('findings.list', { task }), language),
+    );
   const all = await devam.call('findings.list', { task });
   const open = all.filter(({ id, state }) => state === 'open' && shown.includes(id));
   if (tap.data === 'all' || tap.data === 'ticked') {
     const findings = open.filter(({ ticked }) => ticked || tap.data === 'all').map(({ id }) => id);
     const sent = await devam.call('findings.send', { id: tap.id, task, findings });
-    await chat.setButtons(tap.message, findingButtons(shown, await devam.call('findings.list', { task })));
+    await showTicks();
     return [await reportSent(chat, sent, tap.message)];
   }
   const finding = open.find(({ id }) => id === shown[Number(tap.data)]);
   if (finding) await devam.call('findings.mark', { task, findings: [finding.id], ticked: !finding.ticked });
-  await chat.setButtons(tap.message, findingButtons(shown, await devam.call('findings.list', { task })));
+  await showTicks();
   return [];
 }

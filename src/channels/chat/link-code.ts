@@ -24,7 +24,8 @@ export function redeemCode(
   const given = said.text?.trim().split(/\s+/).at(-1) ?? '';
   if (!code || now > code.expiresAt || !sameToken(hashOf(given), code.hash)) return false;
   const nothingYet = { handled: [said.id], messages: [], awaited: [], told: [] };
-  file.set({ link: { bot, chat: said.chat, name: said.sender, at: now, ...nothingYet } });
+  const { chat, sender: name, language } = said;
+  file.set({ link: { bot, chat, name, language, at: now, ...nothingYet } });
   return true;
 }
 

@@ -1,4 +1,5 @@
 import type { Devam } from '../../contract/devam';
+import type { Language } from '../../contract/language';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { visible } from '../../model/text';
 import type { Log } from '../../platform/log';
@@ -39,6 +40,10 @@ export class LinkedChat {
 
   get link(): Readonly<Link> {
     return this.current;
+  }
+
+  get language(): Language {
+    return this.current.language ?? 'en';
   }
 
   remember(change: Partial<Link>): void {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Choice } from '../../contract/intent';
+import { Language } from '../../contract/language';
 import { Id, Ordinal, Time } from '../../model/values';
 
 const About = z.object({ task: Ordinal, run: Ordinal.optional() });
@@ -28,6 +29,8 @@ const Link = z.object({
   bot: z.string(),
   chat: z.string(),
   name: z.string(),
+  /** That of the person's app, when it last said. */
+  language: Language.optional(),
   at: Time,
   /** The latest updates that were acted on. */
   handled: z.array(z.string()),

@@ -1,5 +1,6 @@
 import type { Result, Sent } from '../../contract/result';
 import { plain, type LinkedChat, type Outgoing } from './linked-chat';
+import { replyPhrases } from './phrases/reply-phrases';
 import { changesPost } from './posts/changes-post';
 import { choicesPost } from './posts/choices-post';
 import { findingsPost } from './posts/findings-post';
@@ -10,16 +11,18 @@ export async function report(
   result: Result,
   request: { id: string; message: string },
 ): Promise<Outgoing[]> {
-  const { devam } = chat;
+  const { devam, language } = chat;
   switch (result.action) {
     case 'ask':
-      return [choicesPost({ request: request.id, question: result.summary, choices: result.choices })];
+      return [
+        choicesPost({ request: request.id, question: result.summary, choices: result.choices }, language),
+      ];
     case 'recall':
       return [plain(result.recall.text, result.task === undefined ? undefined : { task: result.task })];
     case 'diff':
-      return [await changesPost(devam, { task: result.task })];
+      return [await changesPost(chat, { task: result.task })];
     case 'findings':
-      return [findingsPost(await devam.call('task.show', { task: result.task }))];
+      return [findingsPost(await devam.call('task.show', { task: result.task }), language)];
     case 'stop':
     case 'done':
       return [plain(result.summary, { task: result.task })];
@@ -39,7 +42,7 @@ export async function reportSent(chat: LinkedChat, sent: Sent, chatMessage: stri
   }
   const approvals = message?.state === 'queued' ? await chat.devam.call('approval.list', {}) : [];
   const held = approvals.some((approval) => approval.task === task && approval.run === run)
-    ? ['It waits for an approval first. A message never answers one: use its buttons.']
+    ? [replyPhrases[chat.language].approvalFirst]
     : [];
   return plain([summary, ...warnings, ...held].join('\n'), about);
 }

@@ -1,3 +1,5 @@
+import type { Language } from '../../contract/language';
+
 /**
  * All that Devam needs of a chat service, for one bot. Every method rejects with a `DevamError` that holds no secret:
  * `refused` when the token is no good, `bad-input` when this one request will never be taken, and any other code when
@@ -43,6 +45,8 @@ interface Update {
   id: string;
   chat: string;
   message: string;
+  /** What to speak to the person. The service does not always say. */
+  language?: Language;
 }
 
 export interface Said extends Update {

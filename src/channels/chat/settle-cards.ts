@@ -4,6 +4,8 @@ import { hasCode } from '../../model/errors';
 import type { LinkedChat } from './linked-chat';
 import type { CardOf } from './memory';
 import { needKey, type Needs } from './needs';
+import { newsPhrases } from './phrases/news-phrases';
+import { replyPhrases } from './phrases/reply-phrases';
 import { outcomeOf } from './posts/approval-post';
 
 /** A question about some words means little the day after, and its card holds those words. */
@@ -11,6 +13,7 @@ const choicesLastMs = 24 * 60 * 60 * 1000;
 
 /** Takes the buttons off whatever has been answered since, wherever that was. */
 export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Needs): Promise<void> {
+  const say = newsPhrases[chat.language];
   for (const { id, at, card } of chat.link.messages) {
     switch (card?.kind) {
       case 'approval':
@@ -18,18 +21,18 @@ export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Nee
           await settleApproval(chat, id, card);
         break;
       case 'waiting':
-        if (!needsYou.some((task) => needKey(task) === card.key)) await chat.settle(id, 'No longer waiting');
+        if (!needsYou.some((task) => needKey(task) === card.key)) await chat.settle(id, say.noLongerWaiting);
         break;
       case 'findings': {
         const findings = await chat.devam.call('findings.list', { task: card.task }).catch(unlessDeleted);
         const open = findings?.some(
           (finding) => finding.state === 'open' && card.findings.includes(finding.id),
         );
-        if (!open) await chat.settle(id, 'None of these is open');
+        if (!open) await chat.settle(id, say.noneOpen);
         break;
       }
       case 'choices':
-        if (chat.now() - at > choicesLastMs) await chat.settle(id, 'Nothing was done');
+        if (chat.now() - at > choicesLastMs) await chat.settle(id, replyPhrases[chat.language].nothingDone);
         break;
       case undefined:
     }
@@ -42,7 +45,10 @@ export async function settleApproval(
   card: CardOf<'approval'>,
 ): Promise<string> {
   const record = await recordOf(chat.devam, card.task);
-  const outcome = outcomeOf(record?.approvals.find(({ id }) => id === card.approval));
+  const outcome = outcomeOf(
+    record?.approvals.find(({ id }) => id === card.approval),
+    chat.language,
+  );
   await chat.settle(message, outcome);
   return outcome;
 }

@@ -1,4 +1,5 @@
 import type { Chat, Update, User } from 'grammy/types';
+import { languageOf, type Language } from '../../contract/language';
 import { oneLine } from '../../model/text';
 import type { Incoming } from '../chat/service';
 
@@ -17,6 +18,7 @@ export function incomingOf(
       chat: String(chat.id),
       message: String(message_id),
       sender: oneLine(from.username ? `@${from.username}` : from.first_name, 64),
+      language: spokenBy(from),
       sentAt: date * 1000,
       text,
       replyTo: replied && String(replied.message_id),
@@ -25,7 +27,11 @@ export function incomingOf(
   if (!tap?.message || tap.data === undefined || !isPrivate(tap.message.chat, tap.from)) return undefined;
   const { chat, message_id } = tap.message;
   const place = { id: `${id}-${message_id}`, chat: String(chat.id), message: String(message_id) };
-  return { kind: 'tap', ...place, data: tap.data, receipt: tap.id };
+  return { kind: 'tap', ...place, language: spokenBy(tap.from), data: tap.data, receipt: tap.id };
+}
+
+function spokenBy({ language_code: tag }: User): Language | undefined {
+  return tag === undefined ? undefined : languageOf(tag);
 }
 
 function isPrivate(chat: Chat, from: User | undefined): boolean {

@@ -1,7 +1,10 @@
+import type { Language } from '../../../contract/language';
 import type { ApprovalSummary } from '../../../contract/summaries';
 import type { Answer, Ask } from '../../../model/approval';
 import { oneLine, visible } from '../../../model/text';
 import type { Outgoing } from '../linked-chat';
+import { approvalPhrases } from '../phrases/approval-phrases';
+import { newsPhrases } from '../phrases/news-phrases';
 import type { Button, Span } from '../service';
 
 /** About eight messages. Nobody reads more on a phone, and what is not shown whole cannot be allowed. */
@@ -9,35 +12,23 @@ const mostShown = 30_000;
 /** Chat apps cut a keyboard off at about a hundred buttons. */
 const mostOptions = 60;
 
-const wants: Record<Ask['kind'], string> = {
-  command: 'wants to run',
-  files: 'wants to change',
-  plan: 'wants to follow this plan',
-  questions: 'asks',
-  tool: 'wants to use',
-  terminal: 'waits for an answer that only its terminal can give',
-};
-
-export function approvalPost(approval: ApprovalSummary): Outgoing {
+export function approvalPost(approval: ApprovalSummary, language: Language): Outgoing {
+  const say = approvalPhrases[language];
   const { id, task, run, title, project, agentName, ask, directory } = approval;
   const spans: Span[] = [
     { text: oneLine(`${project} #${task} ${title}`, 200), style: 'bold' },
-    { text: `\n${oneLine(agentName)} (run ${run}) ${wants[ask.kind]}:\n` },
-    ...bodyOf(approval),
-    { text: '\nin ' },
+    { text: `\n${newsPhrases[language].run(oneLine(agentName), run)} ${say.wants[ask.kind]}:\n` },
+    ...bodyOf(approval, language),
+    { text: `\n${say.beforeDirectory} ` },
     { text: directory, style: 'code' },
   ];
   const card = { kind: 'approval' as const, task, approval: id, picked: [] };
-  return { spans, buttons: approvalButtons(approval, []), about: { task, run }, card };
+  return { spans, buttons: approvalButtons(approval, [], language), about: { task, run }, card };
 }
 
-function bodyOf({ ask, command }: ApprovalSummary): Span[] {
-  if (command.length > mostShown)
-    return [
-      {
-        text: `It has ${command.length} characters, too many to show here. Allow it at the desk, or deny it.`,
-      },
-    ];
+function bodyOf({ ask, command }: ApprovalSummary, language: Language): Span[] {
+  const say = approvalPhrases[language];
+  if (command.length > mostShown) return [{ text: say.tooLong(command.length) }];
   if (ask.kind !== 'questions') return [{ text: command, style: 'code' }];
   const questions = ask.questions.map(({ text, options }, at) => {
     const lines = options.map(
@@ -45,18 +36,21 @@ function bodyOf({ ask, command }: ApprovalSummary): Span[] {
     );
     return [ask.questions.length > 1 ? `${at + 1}. ${text}` : text, ...lines].join('\n');
   });
-  const elsewhere = fitsButtons(ask)
-    ? []
-    : ['Buttons cannot answer this. Answer it at the desk, or decline.'];
+  const elsewhere = fitsButtons(ask) ? [] : [say.notByButtons];
   return [{ text: visible([...questions, ...elsewhere].join('\n\n')) }];
 }
 
-export function approvalButtons({ ask, command }: ApprovalSummary, picked: number[][]): Button[][] {
+export function approvalButtons(
+  { ask, command }: ApprovalSummary,
+  picked: number[][],
+  language: Language,
+): Button[][] {
+  const say = approvalPhrases[language];
   if (ask.kind === 'terminal') return [];
-  const deny = { label: ask.kind === 'questions' ? 'Decline' : 'Deny', data: 'deny' };
+  const deny = { label: ask.kind === 'questions' ? say.decline : say.deny, data: 'deny' };
   if (command.length > mostShown) return [[deny]];
   if (ask.kind !== 'questions')
-    return [[{ label: ask.kind === 'plan' ? 'Go ahead' : 'Allow once', data: 'allow' }, deny]];
+    return [[{ label: ask.kind === 'plan' ? say.goAhead : say.allow, data: 'allow' }, deny]];
   if (!fitsButtons(ask)) return [[deny]];
   const options = ask.questions.flatMap(({ options }, question) =>
     options.map(({ label }, option) => {
@@ -65,7 +59,7 @@ export function approvalButtons({ ask, command }: ApprovalSummary, picked: numbe
       return [{ label: `${tick}${number}${label}`, data: `${question}.${option}` }];
     }),
   );
-  return [...options, takesOneTap(ask) ? [deny] : [{ label: 'Send', data: 'send' }, deny]];
+  return [...options, takesOneTap(ask) ? [deny] : [{ label: say.send, data: 'send' }, deny]];
 }
 
 /** What is ticked after a tap on the button with `data`. */
@@ -90,19 +84,13 @@ export function answerFrom(ask: Ask, picked: number[][], data: string): Answer |
   return { decision: 'choose', choices };
 }
 
-const places = {
-  editor: 'in the editor',
-  cli: 'on the command line',
-  terminal: 'in the terminal',
-  web: 'on the web page',
-};
-
-export function outcomeOf(approval: ApprovalSummary | undefined): string {
-  if (approval?.state !== 'resolved' || !approval.answered) return 'No longer asked';
+export function outcomeOf(approval: ApprovalSummary | undefined, language: Language): string {
+  const say = approvalPhrases[language];
+  if (approval?.state !== 'resolved' || !approval.answered) return say.noLongerAsked;
   const { answer, channel } = approval.answered;
-  const place = channel in places ? places[channel as keyof typeof places] : 'here';
-  if (answer?.decision === 'choose') return `Answered ${place}: ${answer.choices.flat().join(', ')}`;
-  return `${answer ? { allow: 'Allowed', deny: 'Denied' }[answer.decision] : 'Answered'} ${place}`;
+  const place = channel in say.places ? say.places[channel as keyof typeof say.places] : say.here;
+  if (answer?.decision === 'choose') return `${say.answered(place)}: ${answer.choices.flat().join(', ')}`;
+  return (answer ? { allow: say.allowed, deny: say.denied }[answer.decision] : say.answered)(place);
 }
 
 type Questions = Extract<Ask, { kind: 'questions' }>;

@@ -1,8 +1,9 @@
-import type { Devam } from '../../../contract/devam';
+import type { Language } from '../../../contract/language';
 import { totalsOf, type FileChange } from '../../../model/file-change';
-import { cut, oneLine, plural, visible } from '../../../model/text';
-import type { Outgoing } from '../linked-chat';
+import { cut, oneLine, visible } from '../../../model/text';
+import type { LinkedChat, Outgoing } from '../linked-chat';
 import type { About } from '../memory';
+import { newsPhrases } from '../phrases/news-phrases';
 
 export const changesData = 'changes';
 
@@ -10,15 +11,15 @@ export const changesData = 'changes';
 const patchLength = 7000;
 const mostFiles = 12;
 
-export async function changesPost(devam: Devam, { task, run }: About): Promise<Outgoing> {
+export async function changesPost({ devam, language }: LinkedChat, { task, run }: About): Promise<Outgoing> {
   const { diff, patch } = await devam.call('changes.patch', { task, scope: { of: 'run', run } });
   const whole = Buffer.from(patch, 'base64').toString().replaceAll('\r\n', '\n');
   const text = whole.replace(/^GIT binary patch\n[^]*?(?=^diff --git |(?![^]))/gm, '(binary)\n').trimEnd();
-  const rest = text.length > patchLength ? `\nThe rest is in the editor, and in \`devam diff ${task}\`.` : '';
+  const rest = text.length > patchLength ? `\n${newsPhrases[language].restOfDiff(task)}` : '';
   return {
     spans: [
       { text: oneLine(diff.title, 200), style: 'bold' },
-      { text: visible(`\n${[changeSummary(diff.files), ...diff.notes].join('\n')}\n`) },
+      { text: visible(`\n${[changeSummary(diff.files, language), ...diff.notes].join('\n')}\n`) },
       { text: visible(cut(text, patchLength)), style: 'code' },
       { text: rest },
     ],
@@ -26,13 +27,14 @@ export async function changesPost(devam: Devam, { task, run }: About): Promise<O
   };
 }
 
-export function changeSummary(files: FileChange[]): string {
-  if (files.length === 0) return 'No files changed.';
+export function changeSummary(files: FileChange[], language: Language): string {
+  const say = newsPhrases[language];
+  if (files.length === 0) return say.noChanges;
   const size = ({ added, removed }: { added: number; removed: number }) => `+${added} −${removed}`;
   const lines = files.slice(0, mostFiles).map((file) => {
-    const remarks = [file.binary ? 'binary' : size(file), ...file.marks];
+    const remarks = [file.binary ? say.binary : size(file), ...file.marks.map((mark) => say.marks[mark])];
     return `${oneLine(file.path, 120)}  ${remarks.join(' · ')}`;
   });
-  const more = files.length > mostFiles ? [`and ${files.length - mostFiles} more`] : [];
-  return [`${plural(files.length, 'file')} changed, ${size(totalsOf(files))}`, ...lines, ...more].join('\n');
+  const more = files.length > mostFiles ? [say.more(files.length - mostFiles)] : [];
+  return [`${say.changed(files.length)}, ${size(totalsOf(files))}`, ...lines, ...more].join('\n');
 }

@@ -1,6 +1,8 @@
 import type { Choice } from '../../../contract/intent';
+import type { Language } from '../../../contract/language';
 import { oneLine, visible } from '../../../model/text';
 import { plain, type Outgoing } from '../linked-chat';
+import { replyPhrases } from '../phrases/reply-phrases';
 
 interface Question {
   /** The id under which the chosen reading is acted on. */
@@ -12,7 +14,7 @@ interface Question {
 }
 
 /** A button shows only the start of its label, so the text has each choice in full. */
-export function choicesPost({ request, question, quoted, choices }: Question): Outgoing {
+export function choicesPost({ request, question, quoted, choices }: Question, language: Language): Outgoing {
   if (choices.length === 0) return plain(question);
   const lines = choices.map(({ label, detail }, at) => `${at + 1}. ${label} (${detail})`);
   return {
@@ -22,7 +24,7 @@ export function choicesPost({ request, question, quoted, choices }: Question): O
     ],
     buttons: [
       ...choices.map(({ label }, at) => [{ label: `${at + 1}. ${label}`, data: String(at) }]),
-      [{ label: 'Do nothing', data: 'nothing' }],
+      [{ label: replyPhrases[language].doNothing, data: 'nothing' }],
     ],
     card: { kind: 'choices', request, choices },
   };

@@ -1,17 +1,20 @@
+import type { Language } from '../../../contract/language';
 import type { FindingRecord, TaskRecord } from '../../../contract/task-record';
-import { oneLine, plural } from '../../../model/text';
+import { oneLine } from '../../../model/text';
 import { labelOf } from '../../../model/title';
 import { plain, type Outgoing } from '../linked-chat';
+import { newsPhrases } from '../phrases/news-phrases';
 import type { Button } from '../service';
 
 /** What a phone shows of a keyboard. The rest are offered once these are dealt with. */
 const mostShown = 20;
 const inARow = 5;
 
-export function findingsPost(record: TaskRecord): Outgoing {
+export function findingsPost(record: TaskRecord, language: Language): Outgoing {
+  const say = newsPhrases[language];
   const task = record.number;
   const open = record.findings.filter(({ state }) => state === 'open');
-  if (open.length === 0) return plain(`${labelOf(record)} has no open findings.`, { task });
+  if (open.length === 0) return plain(say.noFindings(labelOf(record)), { task });
   const shown = open.slice(0, mostShown);
   const lines = shown.map(({ severity, path, line, text }, at) => {
     const place = path && `${path}${line ? `:${line}` : ''}`;
@@ -20,17 +23,18 @@ export function findingsPost(record: TaskRecord): Outgoing {
   const findings = shown.map(({ id }) => id);
   return {
     spans: [
-      { text: `${oneLine(labelOf(record), 200)}: ${plural(open.length, 'open finding')}`, style: 'bold' },
+      { text: `${oneLine(labelOf(record), 200)}: ${say.findings(open.length)}`, style: 'bold' },
       { text: lines.join('') },
     ],
-    buttons: findingButtons(findings, open),
+    buttons: findingButtons(findings, open, language),
     about: { task },
     card: { kind: 'findings', task, findings },
   };
 }
 
 /** A tick is the record's own, so the desk sees it too. */
-export function findingButtons(shown: string[], findings: FindingRecord[]): Button[][] {
+export function findingButtons(shown: string[], findings: FindingRecord[], language: Language): Button[][] {
+  const say = newsPhrases[language];
   const open = findings.filter(({ id, state }) => state === 'open' && shown.includes(id));
   if (open.length === 0) return [];
   const ticks = open.map(({ id, ticked }) => {
@@ -41,6 +45,6 @@ export function findingButtons(shown: string[], findings: FindingRecord[]): Butt
     ticks.slice(at * inARow, (at + 1) * inARow),
   );
   const ticked = open.filter((finding) => finding.ticked).length;
-  const some = ticked > 0 ? [{ label: `Send ${ticked} ticked`, data: 'ticked' }] : [];
-  return [...rows, [...some, { label: 'Send all', data: 'all' }]];
+  const some = ticked > 0 ? [{ label: say.sendTicked(ticked), data: 'ticked' }] : [];
+  return [...rows, [...some, { label: say.sendAll, data: 'all' }]];
 }

@@ -1,0 +1,55 @@
+import type { Language } from '../../../contract/language';
+import { plural } from '../../../model/text';
+
+const en = {
+  linked: 'This chat is linked to Devam.',
+  help: [
+    'Write as you would at the desk: "make the button green", "review it with codex", "what happened yesterday?"',
+    'A reply to a message goes to the run that it came from. Only a button approves a command.',
+    '/status lists what needs you.',
+  ].join('\n'),
+  textOnly: 'Devam reads text only. Nothing was sent.',
+  waited: (hours: number) => `This waited ${plural(hours, 'hour')} for Devam. Do you still want it?`,
+  unknownReply: 'Devam knows of no run behind the message you replied to. Where should this go?',
+  sendTo: (task: number, run?: number) => ({
+    label: `Send to #${task}`,
+    detail: run ? `run ${run}` : 'its current run',
+  }),
+  doNothing: 'Do nothing',
+  nothingDone: 'Nothing was done',
+  buttonExpired: 'That button has expired. Nothing was done.',
+  tapWaited:
+    'A tap of yours waited while Devam was away, and nothing was done. Tap again if you still want it.',
+  approvalFirst: 'It waits for an approval first. A message never answers one: use its buttons.',
+  cancelled: (task: number, run: number) => `Your message to #${task} (run ${run}) was cancelled.`,
+  unconfirmed: (task: number, run: number) =>
+    `Your message to #${task} (run ${run}) may not have arrived, and is not sent again.`,
+};
+
+const tr: typeof en = {
+  linked: "Bu sohbet Devam'a bağlandı.",
+  help: [
+    'Bilgisayar başındaymış gibi yazın: "butonu yeşile çevir", "codex ile gözden geçir", "dün ne oldu?"',
+    'Bir mesaja verdiğiniz yanıt, o mesajın geldiği çalıştırmaya gider. Komutlar yalnızca düğmeyle onaylanır.',
+    '/status sizi bekleyenleri listeler.',
+  ].join('\n'),
+  textOnly: 'Devam yalnızca metin okur. Hiçbir şey gönderilmedi.',
+  waited: (hours) => `Bu mesaj Devam'ı ${hours} saat bekledi. Hâlâ istiyor musunuz?`,
+  unknownReply: 'Devam, yanıtladığınız mesajın hangi çalıştırmadan geldiğini bilmiyor. Bu nereye gitsin?',
+  sendTo: (task, run) => ({
+    label: `#${task} numaralı göreve gönder`,
+    detail: run ? `çalıştırma ${run}` : 'geçerli çalıştırması',
+  }),
+  doNothing: 'Bir şey yapma',
+  nothingDone: 'Bir şey yapılmadı',
+  buttonExpired: 'Bu düğmenin süresi doldu. Bir şey yapılmadı.',
+  tapWaited:
+    'Devam kapalıyken bir düğmeye dokunmuşsunuz; bir şey yapılmadı. Hâlâ istiyorsanız yeniden dokunun.',
+  approvalFirst: 'Önce bir onay bekliyor. Mesajlar onay yerine geçmez: düğmeleri kullanın.',
+  cancelled: (task, run) => `#${task} (çalıştırma ${run}) için yazdığınız mesaj iptal edildi.`,
+  unconfirmed: (task, run) =>
+    `#${task} (çalıştırma ${run}) için yazdığınız mesaj ulaşmamış olabilir; yeniden gönderilmeyecek.`,
+};
+
+/** What the bot answers to words and taps. */
+export const replyPhrases: Record<Language, typeof en> = { en, tr };
