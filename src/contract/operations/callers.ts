@@ -16,8 +16,8 @@ export const Caller = z.object({
   runToken: z.string().optional(),
   directory: z.string().optional(),
   timeZone: z.string().optional(),
-  /** Of the sentences that it is given to show. English when left out, and for errors. */
-  language: Language.optional(),
+  /** Of the sentences that it is given to show. Errors are always English. */
+  language: Language.default('en'),
   /** It wants events. */
   listens: z.boolean().default(false),
 });

@@ -1,5 +1,7 @@
+import type { Language } from '../../contract/language';
 import type { Ask } from '../../model/approval';
 import { oneLine, visible } from '../../model/text';
+import { needPhrases } from '../phrases/need-phrases';
 
 /** The whole of what is asked. Nothing is cut, and nothing in it can hide or reorder the rest. */
 export function describeAsk(ask: Ask): string {
@@ -7,21 +9,22 @@ export function describeAsk(ask: Ask): string {
 }
 
 /** One line for a row or a toast. It may be cut, so nothing is approved from it alone. */
-export function headlineOf(ask: Ask): string {
+export function headlineOf(ask: Ask, language: Language): string {
+  const say = needPhrases[language];
   const short = (text: string) => oneLine(visible(text), 200);
   switch (ask.kind) {
     case 'command':
-      return `Allow ${short(ask.command)}?`;
+      return say.allow(short(ask.command));
     case 'files':
-      return `Allow changes to ${short(ask.paths.join(', '))}?`;
+      return say.allowChanges(short(ask.paths.join(', ')));
     case 'plan':
-      return 'Go ahead with its plan?';
+      return say.allowPlan;
     case 'questions':
       return short(ask.questions.map(({ text }) => text).join(' '));
     case 'tool':
-      return `Allow ${short(ask.tool)}?`;
+      return say.allow(short(ask.tool));
     case 'terminal':
-      return `Answer in the terminal: ${short(ask.description)}`;
+      return say.answerInTerminal(short(ask.description));
   }
 }
 

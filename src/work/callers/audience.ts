@@ -1,4 +1,5 @@
 import type { Notice, OwnerEvent } from '../../contract/events';
+import type { Language } from '../../contract/language';
 import type { Caller } from '../../contract/operations/callers';
 
 /** One connected caller. */
@@ -45,11 +46,18 @@ export class Audience {
 
   /** Tells the window that the person used last. */
   notify(notice: Notice): void {
-    const windows = [...this.visitors.keys()].filter(
-      ({ caller }) => caller.channel === 'editor' && caller.listens,
-    );
-    const [last] = windows.sort((a, b) => (b.window?.focusedAt ?? 0) - (a.window?.focusedAt ?? 0));
-    void last?.send({ type: 'notice', notice });
+    void this.lastWindow()?.send({ type: 'notice', notice });
+  }
+
+  /** The language of the window that `notify` would tell. */
+  noticeLanguage(): Language {
+    return this.lastWindow()?.caller.language ?? 'en';
+  }
+
+  private lastWindow(): Visitor | undefined {
+    return [...this.visitors.keys()]
+      .filter(({ caller }) => caller.channel === 'editor' && caller.listens)
+      .sort((a, b) => (b.window?.focusedAt ?? 0) - (a.window?.focusedAt ?? 0))[0];
   }
 
   /** One event is in flight at a time, so a stalled visitor costs a set of numbers and no more. */

@@ -2,6 +2,7 @@ import type { Notice } from '../../contract/events';
 import type { Need } from '../../contract/summaries';
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
+import { needPhrases, type NeedPhrases } from '../phrases/need-phrases';
 import { recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
 import { readRun } from '../reading/run-state';
@@ -46,6 +47,11 @@ export class Notices {
     this.takeNewNeed(held, run);
   }
 
+  /** A plain fact that the person should know. */
+  tell(held: Held, run: Run, sentence: (say: NeedPhrases) => string): void {
+    this.send(held, run, { kind: 'told', text: sentence(needPhrases[this.work.audience.noticeLanguage()]) });
+  }
+
   send({ project, task }: Held, run: Run, what: Pick<Notice, 'kind' | 'text' | 'approval'>): void {
     const { title } = project.store.get('task', task.id) ?? task;
     const agentName = recordedAgent(project.entry(), run.agent).name;
@@ -59,7 +65,7 @@ export class Notices {
   private takeNewNeed({ project }: Held, run: Run): Need | undefined {
     clearTimeout(this.timers.get(run.id));
     this.timers.delete(run.id);
-    const need = needOf(project.store, readRun(project.store, run));
+    const need = needOf(project.store, readRun(project.store, run), this.work.audience.noticeLanguage());
     const key = need && `${need.kind} ${need.approval ?? need.since}`;
     if (!key || this.told.get(run.id) === key) return undefined;
     this.told.set(run.id, key);

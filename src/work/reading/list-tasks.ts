@@ -10,7 +10,8 @@ export function atHand(work: Work) {
   return { status: 'open' as const, touchedAt: { from: work.setting.now() - quietMs } };
 }
 
-export const listTasks: Operation<'task.list'> = async (work, { project: id, part, offset, limit }) => {
+export const listTasks: Operation<'task.list'> = async (work, input, { caller }) => {
+  const { project: id, part, offset, limit } = input;
   const projects = id === undefined ? await work.projects.all() : [await work.projects.open(id)];
   const order = part === 'recent' ? 'touchedAt' : 'number';
   const keys = (project: OpenProject) =>
@@ -28,7 +29,7 @@ export const listTasks: Operation<'task.list'> = async (work, { project: id, par
     .slice(offset, offset + limit)
     .flatMap(({ project, id }) => {
       const task = project.store.get('task', id);
-      return task ? [summariseTask({ project, task })] : [];
+      return task ? [summariseTask({ project, task }, caller.language)] : [];
     });
 };
 

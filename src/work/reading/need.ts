@@ -1,11 +1,14 @@
+import type { Language } from '../../contract/language';
 import { Need } from '../../contract/summaries';
-import { oneLine, plural } from '../../model/text';
+import { oneLine } from '../../model/text';
 import type { Store } from '../../store/store';
 import { headlineOf } from '../approvals/describe-ask';
+import { needPhrases } from '../phrases/need-phrases';
 import { detailOf, type RunState } from './run-state';
 
 /** What a run needs from the person, if anything. */
-export function needOf(store: Store, state: RunState): Need | undefined {
+export function needOf(store: Store, state: RunState, language: Language): Need | undefined {
+  const say = needPhrases[language];
   const { run, launch, lastTurn, standing, queued, since } = state;
   const need = (kind: Need['kind'], text: string) => ({
     kind,
@@ -16,20 +19,23 @@ export function needOf(store: Store, state: RunState): Need | undefined {
 
   const approval = launch && store.first('approval', { state: ['pending', 'answer-sent'], runId: run.id });
   if (approval)
-    return { ...need('approval', headlineOf(approval.ask)), since: approval.askedAt, approval: approval.id };
-  if (standing === 'waiting') return need('waiting', detailOf(state) ?? 'It waits for you in its terminal.');
+    return {
+      ...need('approval', headlineOf(approval.ask, language)),
+      since: approval.askedAt,
+      approval: approval.id,
+    };
+  if (standing === 'waiting') return need('waiting', detailOf(state, language) ?? say.waiting);
 
   const stalled = !launch && queued > 0;
   if (stalled || (lastTurn?.unseen && (standing === 'failed' || standing === 'interrupted'))) {
-    return need('failed', detailOf(state) ?? `${plural(queued, 'message')} not delivered. Continue to send.`);
+    return need('failed', detailOf(state, language) ?? say.undelivered(queued));
   }
   if (standing === 'starting' || standing === 'working') return undefined;
 
   const findings = run.role === 'review' ? openFindings(store, state) : 0;
-  if (findings > 0)
-    return { ...need('findings', plural(findings, 'finding')), since: lastTurn?.endedAt ?? since };
+  if (findings > 0) return { ...need('findings', say.findings(findings)), since: lastTurn?.endedAt ?? since };
   if (!lastTurn?.unseen) return undefined;
-  return need('unread', store.get('turn', lastTurn.id)?.answer ?? 'Finished.');
+  return need('unread', store.get('turn', lastTurn.id)?.answer ?? say.finished);
 }
 
 export function openFindings(store: Store, { run }: RunState): number {

@@ -1,3 +1,4 @@
+import type { Language } from '../../contract/language';
 import type { TaskSummary } from '../../contract/summaries';
 import { isBusy } from '../../model/standing';
 import type { OpenProject } from '../projects/open-project';
@@ -10,26 +11,26 @@ import { summariseTask } from './task-summary';
 /** Of each reason to look at a task, a project shows this many of the latest. The rest surface as those are cleared. */
 const mostOfAKind = 100;
 
-export const overview: Operation<'overview'> = async (work) => {
+export const overview: Operation<'overview'> = async (work, _nothing, { caller: { language } }) => {
   const projects = await Promise.all(
     work.projects.catalog.projects().map((entry) => summariseProject(work, entry)),
   );
   const focus = work.person.get().focus;
   const focused = focus && (await work.projects.findTask(focus.task));
-  const stirring = (await work.projects.all()).flatMap(stirringTasks);
+  const stirring = (await work.projects.all()).flatMap((project) => stirringTasks(project, language));
   const needs = stirring.flatMap((task) => (task.need ? [{ task, need: task.need }] : []));
   return {
     projects,
     needsYou: needs.sort((a, b) => byUrgency(a.need, b.need)).map(({ task }) => task),
     live: stirring.filter(({ runs }) => runs.some(({ launch }) => launch)),
-    focus: focused && { ...focus, task: summariseTask(focused) },
+    focus: focused && { ...focus, task: summariseTask(focused, language) },
   };
 };
 
-export const findWriter: Operation<'task.writing'> = async (work, { directory }) => {
+export const findWriter: Operation<'task.writing'> = async (work, { directory }, { caller }) => {
   const place = await findProjectAt(work, directory);
   if (!place) return undefined;
-  return stirringTasks(await work.projects.open(place.entry.id)).find(({ runs }) =>
+  return stirringTasks(await work.projects.open(place.entry.id), caller.language).find(({ runs }) =>
     runs.some(
       (run) =>
         run.role === 'work' &&
@@ -40,7 +41,7 @@ export const findWriter: Operation<'task.writing'> = async (work, { directory })
 };
 
 /** The tasks that are live or may need the person, found by index and not by reading every task. */
-function stirringTasks(project: OpenProject): TaskSummary[] {
+function stirringTasks(project: OpenProject, language: Language): TaskSummary[] {
   const { store } = project;
   const latest = { order: '-inserted', limit: mostOfAKind } as const;
   const reasons = [
@@ -50,5 +51,5 @@ function stirringTasks(project: OpenProject): TaskSummary[] {
     ...store.pick('finding', ['taskId'], { state: 'open' }, latest),
   ];
   const id = [...new Set(reasons.map(({ taskId }) => taskId))];
-  return store.find('task', { id }).map((task) => summariseTask({ project, task }));
+  return store.find('task', { id }).map((task) => summariseTask({ project, task }, language));
 }

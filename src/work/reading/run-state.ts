@@ -1,8 +1,10 @@
+import type { Language } from '../../contract/language';
 import type { Run } from '../../model/run';
 import type { Launch, Session } from '../../model/session';
 import { standingOf, type Standing } from '../../model/standing';
 import type { Turn } from '../../model/turn';
 import type { Store } from '../../store/store';
+import { needPhrases } from '../phrases/need-phrases';
 
 const turnFields = ['id', 'number', 'state', 'unseen', 'failure', 'startedAt', 'endedAt', 'after'] as const;
 
@@ -43,11 +45,11 @@ export function isWatched({ standing, launch }: RunState): boolean {
 }
 
 /** What a run waits for, or why it is not running. */
-export function detailOf(state: RunState): string | undefined {
+export function detailOf(state: RunState, language: Language): string | undefined {
   const { standing, launch, session, lastTurn } = state;
-  if (isWatched(state)) return 'Outside, watch only. Quit it there, and it can be continued here.';
+  if (isWatched(state)) return needPhrases[language].watched;
   if (standing === 'waiting') return launch?.waitingFor;
-  if (standing === 'interrupted') return 'Its process was ended from outside. Continue takes it up again.';
+  if (standing === 'interrupted') return needPhrases[language].interrupted;
   if (standing !== 'failed') return undefined;
   return session?.ending?.reason === 'failed' ? session.ending.detail : lastTurn?.failure?.message;
 }

@@ -1,3 +1,4 @@
+import type { Language } from '../../contract/language';
 import { FindingRecord, MessageRecord, type TaskRecord } from '../../contract/task-record';
 import { groupBy } from '../../model/group-by';
 import type { Message } from '../../model/message';
@@ -10,10 +11,10 @@ import type { Operation } from '../work';
 import { runsOf } from './runs-of';
 import { summariseTask } from './task-summary';
 
-export const showTask: Operation<'task.show'> = async (work, { task }) =>
-  recordOf(await work.projects.task(task));
+export const showTask: Operation<'task.show'> = async (work, { task }, { caller }) =>
+  recordOf(await work.projects.task(task), caller.language);
 
-export async function recordOf(held: Held): Promise<TaskRecord> {
+export async function recordOf(held: Held, language: Language = 'en'): Promise<TaskRecord> {
   const findings = await findingRecords(held);
   const { project, task } = held;
   const { store } = project;
@@ -27,7 +28,7 @@ export async function recordOf(held: Held): Promise<TaskRecord> {
     ({ turnId, runId }) => turnId ?? `of run ${runId}`,
   );
   const messages = (key: string) => (messagesOf.get(key) ?? []).map(messageRecord);
-  const summary = summariseTask(held);
+  const summary = summariseTask(held, language);
 
   return {
     ...summary,

@@ -1,3 +1,4 @@
+import type { Language } from '../../contract/language';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import type { Run } from '../../model/run';
 import { recordedAgent } from '../projects/agents';
@@ -7,15 +8,16 @@ import { byUrgency, needOf, openFindings } from './need';
 import { detailOf, isWatched, readRun, type RunState } from './run-state';
 import { currentRun, runsOf } from './runs-of';
 
-export const readSummary: Operation<'task.summary'> = async (work, { task }) =>
-  summariseTask(await work.projects.task(task));
+export const readSummary: Operation<'task.summary'> = async (work, { task }, { caller }) =>
+  summariseTask(await work.projects.task(task), caller.language);
 
-export function summariseTask(held: Held): TaskSummary {
+export function summariseTask(held: Held, language: Language = 'en'): TaskSummary {
   const { project, task } = held;
   const { number, title, status, createdAt, touchedAt } = task;
   const runs = runsOf(held);
   const states = runs.map((run) => readRun(project.store, run));
-  const needs = status === 'open' ? states.flatMap((state) => needOf(project.store, state) ?? []) : [];
+  const needs =
+    status === 'open' ? states.flatMap((state) => needOf(project.store, state, language) ?? []) : [];
   return {
     number,
     title,
@@ -25,11 +27,16 @@ export function summariseTask(held: Held): TaskSummary {
     touchedAt,
     need: needs.sort(byUrgency)[0],
     currentRun: currentRun(held, runs)?.number,
-    runs: states.map((state) => summariseRun(project, state, runs)),
+    runs: states.map((state) => summariseRun(project, state, runs, language)),
   };
 }
 
-function summariseRun(project: OpenProject, state: RunState, siblings: Run[]): RunSummary {
+function summariseRun(
+  project: OpenProject,
+  state: RunState,
+  siblings: Run[],
+  language: Language,
+): RunSummary {
   const { run, launch, lastTurn, standing, since, queued } = state;
   const { number, agent, role, directory, worktree, createdAt, follows, totals } = run;
   const followed = siblings.find(({ id }) => id === follows?.runId);
@@ -45,7 +52,7 @@ function summariseRun(project: OpenProject, state: RunState, siblings: Run[]): R
     createdAt,
     standing,
     since,
-    detail: detailOf(state),
+    detail: detailOf(state, language),
     launch: launch?.id,
     turnCount: lastTurn?.number ?? 0,
     fileCount: totals?.files ?? 0,

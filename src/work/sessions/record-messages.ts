@@ -41,8 +41,8 @@ export const recordUnconfirmed: Recorder<'unconfirmed'> = (recording, { messageI
   const effect = amend(recording, messageId, () => ({ state: 'unconfirmed', because }));
   // An agent without signals never confirms, and its run already says so.
   if (launch.activity === 'unknown') return effect;
-  const text = `Your message may not have arrived, and will not be sent again. ${because}`;
-  return { ...effect, afterwards: () => work.notices.send(recording, run, { kind: 'told', text }) };
+  const afterwards = () => work.notices.tell(recording, run, (say) => `${say.unconfirmed} ${because}`);
+  return { ...effect, afterwards };
 };
 
 export const recordTold: Recorder<'told'> = ({ run }, { until }) => ({

@@ -27,7 +27,7 @@ const mostFound = 20;
 export const findByWords: Operation<'task.find'> = async (work, { words, directory }, { caller }) => {
   const numbers = findTasks(words, await contextOf(work, { directory }, caller), mostFound);
   const found = await Promise.all(numbers.map((number) => work.projects.findTask(number)));
-  return found.flatMap((held) => (held ? [summariseTask(held)] : []));
+  return found.flatMap((held) => (held ? [summariseTask(held, caller.language)] : []));
 };
 
 export function timeZoneOf({ timeZone }: Caller): string {

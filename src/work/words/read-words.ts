@@ -2,6 +2,7 @@ import type { Intent, Readings } from '../../contract/intent';
 import type { Caller } from '../../contract/operations/callers';
 import type { Decision } from '../../routing/decision';
 import { isRemote } from '../callers/remote';
+import { readingPhrases } from '../phrases/reading-phrases';
 import type { Operation, Work } from '../work';
 import { decide, type Utterance } from './decide';
 import { describeIntent } from './describe-intent';
@@ -13,29 +14,27 @@ const mostCandidates = 5;
 /** After this long, someone away from the desk may no longer have in mind the task that Devam has. */
 const quietFocusMs = 3 * 60 * 60 * 1000;
 
-const questions = {
-  'several-tasks': 'Which task do you mean?',
-  'no-such-task': 'No task matches that.',
-  'no-task': 'There is no current task. Which one do you mean?',
-  empty: 'Nothing was said. Type what you want done.',
-};
-
 export const readWords: Operation<'words.read'> = (work, utterance, { caller }) =>
   readingsOf(work, utterance, caller);
 
 export async function readingsOf(work: Work, utterance: Utterance, caller: Caller): Promise<Readings> {
   // A task that is named outright must exist: nothing may fall through to another.
   if (typeof utterance.task === 'number') await work.projects.task(utterance.task);
+  const { directory } = utterance;
+  const { language } = caller;
   const decision = await decide(work, utterance, caller);
   const intents = [...(await meant(work, decision)), ...(await otherwise(work, utterance, decision))];
   const choices = await Promise.all(
-    intents.map(async (intent) => ({ intent, ...(await describeIntent(work, intent, utterance.directory)) })),
+    intents.map(async (intent) => ({
+      intent,
+      ...(await describeIntent(work, intent, { directory, language })),
+    })),
   );
   return {
     choices: choices.filter(({ label }, at) => choices.findIndex((other) => other.label === label) === at),
     question:
       decision.action === 'ask'
-        ? questions[decision.because]
+        ? readingPhrases[language].questions[decision.because]
         : stillThere(work, { utterance, decision, caller }),
     why: decision.why,
     candidates: decision.candidates,
@@ -52,7 +51,9 @@ function stillThere(
   if (!focus || !isRemote(caller) || utterance.task !== undefined || decision.action !== 'continue')
     return undefined;
   const bare = decision.task === focus.task && decision.instruction?.trim() === utterance.text.trim();
-  return bare && work.setting.now() - focus.at > quietFocusMs ? `Still #${focus.task}?` : undefined;
+  return bare && work.setting.now() - focus.at > quietFocusMs
+    ? readingPhrases[caller.language].still(focus.task)
+    : undefined;
 }
 
 /** The router's reading, or for a question one reading for each task that it may be about. */
