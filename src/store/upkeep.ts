@@ -11,6 +11,9 @@ import { fileAt, type Place } from './place';
 
 /** Opening replays the journal, and a snapshot rewrites the whole store. This much journal keeps both cheap. */
 const journalBytes = 1024 * 1024;
+/** During a burst, such as an import, a snapshot would be stale at once. It waits for a lull, up to this much journal. */
+const burstBytes = 64 * 1024 * 1024;
+const lullMs = 1000;
 /** All that is lost if the store's folder is wiped after a crash. Long enough to gather a turn's commits. */
 const backupDelayMs = 3000;
 /** A quiet store never fills its journal, and its `.sqlite` file should still be worth reading. */
@@ -36,7 +39,11 @@ export class Upkeep {
 
   changed(): void {
     this.schedule(snapshotDelayMs);
-    if (this.journal.end.length >= journalBytes && !this.writing) void this.snapshot();
+    const { length } = this.journal.end;
+    if (length < journalBytes || this.writing) return;
+    clearTimeout(this.snapshotTimer);
+    if (length >= burstBytes) void this.snapshot();
+    else this.snapshotTimer = setTimeout(() => void this.snapshot(), lullMs).unref();
   }
 
   /** Resolves when a snapshot holds every commit so far, or the attempt has failed. */
