@@ -21,9 +21,12 @@ export async function recallTask(held: Held, voice: Voice): Promise<Omit<Recall,
   const { runs, need } = summariseTask(held);
   const run = currentRun(held);
   const files = run ? await combined(held, directorySteps(held, run)) : [];
-  const named = files
-    .slice(0, mostFiles)
-    .map(({ path, added, removed }) => `${oneLine(path, 200)} +${added} −${removed}`);
+  // An imported task has no diff, but its record names the files that it touched.
+  const touched = project.store.pick('file', ['path', 'before', 'after'], { taskId: task.id });
+  const named = [
+    ...files.map(({ path, added, removed }) => `${oneLine(path, 200)} +${added} −${removed}`),
+    ...new Set(touched.flatMap(({ path, before, after }) => (before || after ? [] : [oneLine(path, 200)]))),
+  ];
   const section = (heading: string, texts: (string | false | undefined)[]) => {
     return { heading, items: texts.flatMap((text) => (text ? [{ text }] : [])) };
   };
@@ -39,7 +42,10 @@ export async function recallTask(held: Held, voice: Voice): Promise<Omit<Recall,
         runs.length > 0 ? runs.map((each) => tellRun(each, voice)) : [words.notStarted],
       ),
       section(words.headings.answer, [answer && visible(cut(answer.trim(), 1500))]),
-      section(words.headings.files, [...named, files.length > mostFiles && `+${files.length - mostFiles}`]),
+      section(words.headings.files, [
+        ...named.slice(0, mostFiles),
+        named.length > mostFiles && `+${named.length - mostFiles}`,
+      ]),
       section(words.headings.waits, [need && tellNeed(need, words)]),
     ],
   };
