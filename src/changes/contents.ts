@@ -79,10 +79,14 @@ export class Contents {
     return total;
   }
 
-  /** Frees all that is neither in `keep` nor held by a keeper or a cache. Resolves to the bytes freed. */
-  async sweep(keep: ReadonlySet<string>): Promise<number> {
-    let held = await heldHashes(this.directory);
-    const needed = (file: string) => keep.has(path.basename(file)) || held.has(path.basename(file));
+  /**
+   * Frees all that is neither `recorded` nor held by a keeper or a cache. Resolves to the bytes freed. The holds are read
+   * first, because a keeper lets go of a hash only once it is recorded.
+   */
+  async sweep(recorded: () => Promise<ReadonlySet<string>>): Promise<number> {
+    const inUse = async () => [await heldHashes(this.directory), await recorded()];
+    let used = await inUse();
+    const needed = (file: string) => used.some((hashes) => hashes.has(path.basename(file)));
     const aside = new Set<string>();
     let freed = 0;
     for await (const copy of this.files(/^indexes$/)) freed += await remove(copy);
@@ -95,7 +99,7 @@ export class Contents {
       else if (!needed(found)) aside.add(await move(found, `${found}.swept`));
     }
     // A keeper holds a hash before it looks for the file. So it either finds none and writes it, or is seen here.
-    held = await heldHashes(this.directory);
+    used = await inUse();
     for (const file of aside) {
       if (needed(file)) await move(`${file}.swept`, file);
       else freed += await remove(`${file}.swept`);

@@ -1,4 +1,5 @@
 import { put, type Change } from '../../store/change';
+import { sweepNowAndThen } from '../projects/sweep-contents';
 import { fallBackOnBrief } from '../runs/take-up';
 import { underWay } from './record-messages';
 import type { Recorder, Recording } from './recording';
@@ -20,7 +21,8 @@ export const recordEnded: Recorder<'ended'> = (recording, { ending }) => {
       ...closeLastTurn(recording, unasked),
     ],
     launch: 'over',
-    afterwards: () => ending.reason === 'forgotten' && fallBackOnBrief(work, recording, run),
+    afterwards: () =>
+      ending.reason === 'forgotten' ? fallBackOnBrief(work, recording, run) : sweepNowAndThen(work, project),
   };
 };
 

@@ -1,7 +1,6 @@
-import type { FileChange } from '../../model/file-change';
 import { remove } from '../../store/change';
 import { rememberDeleted } from '../history/choices';
-import type { OpenProject } from '../projects/open-project';
+import { sweepContents } from '../projects/sweep-contents';
 import { runsOf } from '../reading/runs-of';
 import { stopRuns } from '../runs/stop-runs';
 import type { Operation } from '../work';
@@ -10,8 +9,8 @@ import { withTask } from './with-task';
 
 const partsOfATask = ['run', 'message', 'turn', 'file', 'approval', 'finding', 'revert'] as const;
 
-export const deleteTask: Operation<'task.delete'> = (work, { task: number }) =>
-  withTask(work, number, async (held) => {
+export const deleteTask: Operation<'task.delete'> = async (work, { task: number }) => {
+  const emptied = await withTask(work, number, async (held) => {
     const { project, task } = held;
     const runs = runsOf(held);
     await stopRuns(work, held, runs);
@@ -29,18 +28,7 @@ export const deleteTask: Operation<'task.delete'> = (work, { task: number }) =>
       ...sessions.map(({ id }) => remove('session', id)),
       remove('task', task.id),
     ]);
-    await sweepContents(project);
+    return project;
   });
-
-/** Frees the file contents that nothing in the record points at. */
-export function sweepContents({ store, contents }: OpenProject): Promise<number> {
-  const changes: Pick<FileChange, 'before' | 'after'>[] = [
-    ...store.pick('file', ['before', 'after']),
-    ...store.find('revert').flatMap(({ files }) => files),
-  ];
-  const hashes = [
-    ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
-    ...store.pick('finding', ['anchor']).map(({ anchor }) => anchor),
-  ];
-  return contents.sweep(new Set(hashes.filter((hash) => hash !== undefined)));
-}
+  await sweepContents(work, emptied);
+};

@@ -21,6 +21,11 @@ export class TaskQueue {
     return outcome;
   }
 
+  /** Resolves once everything that is under way now has ended. */
+  async settled(): Promise<void> {
+    await Promise.all(this.tails.values());
+  }
+
   isBusy(task: number): boolean {
     return this.tails.has(task);
   }

@@ -86,7 +86,7 @@ test('a keeper killed in a checkpoint harms nothing, and its saved turn can be d
   expect(tree(`${directory}/.git`)).toEqual(repository);
 
   sh('rm -r ../contents/caches');
-  await contents.sweep(new Set());
+  await contents.sweep(async () => new Set());
   const heir = new Checkpoints(place);
   const files = await heir.between(await heir.load(saved), await heir.take());
   expect(String(await patchOf(files, contents))).toContain('-b\n+c\n');
@@ -106,10 +106,10 @@ test('a sweep spares open turns, the cache and what is recorded, and frees the r
   const { turn, checkpoints, contents } = workdir();
   const [first] = await turn('echo one > b');
   const [second] = await turn('echo three > b');
-  expect(await contents.sweep(new Set())).toBe(0);
+  expect(await contents.sweep(async () => new Set())).toBe(0);
 
   checkpoints.close();
-  expect(await contents.sweep(new Set([first.before.hash]))).toBe('one\n'.length);
+  expect(await contents.sweep(async () => new Set([first.before.hash]))).toBe('one\n'.length);
   await expect(contents.read(first.after.hash)).rejects.toThrow('gone');
   expect(String(await contents.read(first.before.hash))).toBe('b\n');
   expect(String(await contents.read(second.after.hash))).toBe('three\n');
@@ -120,7 +120,7 @@ test('the cache of a directory that is gone is freed', async () => {
   await checkpoints.take();
   checkpoints.close();
   fs.rmSync(directory, { recursive: true });
-  await contents.sweep(new Set());
+  await contents.sweep(async () => new Set());
   expect(await contents.size()).toBeLessThan(100);
 });
 

@@ -134,6 +134,21 @@ test('a fresh attempt gets a worktree that is set up, rebuilt when gone, compare
   expect((await devam('describe', task)).body).toContain('`a.txt` +1 −1');
 });
 
+test('deleting a task frees the copies that only it used, and no other', async () => {
+  const desk = await openDesk();
+  const first = await turn(desk, newTask('the first'), { 'one.txt': 'only the first\n' });
+  fs.rmSync(path.join(desk.repo, 'one.txt'));
+  const second = await turn(desk, newTask('the second'), { 'two.txt': 'only the second\n' });
+  const [{ after }] = (await desk.devam('diff', first.task)).files;
+  const window = await desk.connect();
+  const reading = () => window.call('changes.read', { task: second.task, hash: after.hash });
+  expect(atob(await reading())).toBe('only the first\n');
+
+  await desk.devam('delete', first.task, '--yes');
+  await expect(reading()).rejects.toThrow();
+  expect((await desk.devam('diff', second.task)).patch).toContain('+only the second');
+});
+
 test('a plain folder is a project too, with diffs and without worktrees', async () => {
   const desk = await openDesk();
   fs.rmSync(path.join(desk.repo, '.git'), { recursive: true });
