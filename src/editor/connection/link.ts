@@ -1,13 +1,15 @@
-import { Disposable, EventEmitter, l10n, workspace, type WorkspaceFolder } from 'vscode';
+import path from 'node:path';
+import { Disposable, env, EventEmitter, l10n, workspace, type WorkspaceFolder } from 'vscode';
 import { Client, type ClientState } from '../../contract/client';
 import type { Devam, InputOf, OperationName, OutputOf } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
+import { languageOf } from '../../contract/language';
 import { DevamError, hasCode } from '../../model/errors';
 import type { Home } from '../../platform/home';
 import type { Log } from '../../platform/log';
 import type { ErrorReporter } from '../commands/error-reporter';
 import { agentSettings } from './agent-settings';
-import { terminalEnvironment } from './terminal-environment';
+import { TerminalEnvironments } from './terminal-environments';
 
 interface LinkOptions {
   home: Home;
@@ -16,6 +18,9 @@ interface LinkOptions {
   errors: ErrorReporter;
   log: Log;
 }
+
+/** Time for extensions that start with the window to set their variables for terminals. */
+const settleMs = 5000;
 
 /** This window's way to the owner. It sleeps until it is used, then keeps the window's launch profiles registered. */
 export class Link {
@@ -26,7 +31,9 @@ export class Link {
   private readonly states = new EventEmitter<ClientState>();
   private readonly opened = new EventEmitter<OutputOf<'project.open'> & { folder: string }>();
   private readonly listening: Disposable;
+  private readonly environments: TerminalEnvironments;
   private client: Client | undefined;
+  private settling: NodeJS.Timeout | undefined;
   private registering: Promise<void> = Promise.resolve();
 
   readonly onEvent = this.events.event;
@@ -34,13 +41,15 @@ export class Link {
   readonly onProject = this.opened.event;
 
   constructor(private readonly options: LinkOptions) {
+    const program = path.join(__dirname, 'environment.js');
+    this.environments = new TerminalEnvironments(program, options.log, () => this.registerAgain());
     this.listening = Disposable.from(
       workspace.onDidGrantWorkspaceTrust(() => this.client?.reconnect()),
       workspace.onDidChangeWorkspaceFolders(() => this.registerAgain()),
       workspace.onDidChangeConfiguration((change) => {
-        if (['devam', 'terminal.integrated.env'].some((part) => change.affectsConfiguration(part))) {
-          this.registerAgain();
-        }
+        const ofTerminals = change.affectsConfiguration('terminal.integrated.env');
+        if (ofTerminals) this.environments.forget();
+        if (ofTerminals || change.affectsConfiguration('devam')) this.registerAgain();
       }),
     );
   }
@@ -64,7 +73,12 @@ export class Link {
     const { home, claim, log } = this.options;
     this.client = new Client({
       home,
-      caller: () => ({ channel: 'editor', trusted: workspace.isTrusted, listens: true }),
+      caller: () => ({
+        channel: 'editor',
+        trusted: workspace.isTrusted,
+        listens: true,
+        language: languageOf(env.language),
+      }),
       claim: () => (workspace.isTrusted ? claim() : Promise.resolve()),
       greet: (devam) => this.register(devam),
     });
@@ -74,6 +88,11 @@ export class Link {
       this.states.fire(state);
     });
     return this.client;
+  }
+
+  /** After this, calls that start an agent give it what a terminal gets. It is quick after the first time. */
+  async readEnvironments(): Promise<void> {
+    await Promise.all(localFolders().map((folder) => this.environments.read(folder)));
   }
 
   registerAgain(): void {
@@ -86,6 +105,7 @@ export class Link {
   }
 
   dispose(): void {
+    clearTimeout(this.settling);
     this.listening.dispose();
     this.client?.close();
   }
@@ -93,6 +113,8 @@ export class Link {
   /** Never rejects: one folder's trouble must not keep the window from the other projects. */
   private async register(devam: Devam): Promise<void> {
     if (!workspace.isTrusted) return;
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => void this.readEnvironments(), settleMs);
     const folders = localFolders();
     for (const folder of this.projects.keys()) {
       if (!folders.some(({ uri }) => uri.fsPath === folder)) this.projects.delete(folder);
@@ -110,7 +132,7 @@ export class Link {
       folder: folder.uri.fsPath,
       storage: this.options.storage,
       settings: agentSettings(folder),
-      environment: terminalEnvironment(folder),
+      environment: this.environments.of(folder),
     });
     this.projects.set(folder.uri.fsPath, opened.project.id);
     this.opened.fire({ ...opened, folder: folder.uri.fsPath });

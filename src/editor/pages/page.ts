@@ -1,12 +1,14 @@
 import { l10n, type Command } from 'vscode';
 import * as z from 'zod';
 import { Intent } from '../../contract/intent';
+import { transferOperations } from '../../contract/operations/transfer';
 import type { Recall } from '../../contract/result';
 import { Id, Ordinal } from '../../model/values';
 import { newId } from '../../platform/ids';
 import { action } from '../commands/action';
 import type { Link } from '../connection/link';
 import { recordPage } from './record-page';
+import { usageText } from './usage-page';
 
 /** All that is needed to make a page again after a reload. */
 export const PageAddress = z.discriminatedUnion('kind', [
@@ -15,6 +17,7 @@ export const PageAddress = z.discriminatedUnion('kind', [
   // Opening a URI must never do more than read.
   z.object({ kind: z.literal('recall'), intent: Intent.refine(({ action }) => action === 'recall') }),
   z.object({ kind: z.literal('approval'), task: Ordinal, approval: Id }),
+  transferOperations['usage.report'].input.extend({ kind: z.literal('usage') }),
 ]);
 export type PageAddress = z.infer<typeof PageAddress>;
 
@@ -34,6 +37,11 @@ export async function readPage(devam: Link, address: PageAddress): Promise<Page>
     case 'recall': {
       const result = await devam.call('words.act', { id: newId(), intent: address.intent });
       return result.action === 'recall' ? recallPage(result.recall) : { parts: [{ text: result.summary }] };
+    }
+    case 'usage': {
+      const { from, to, project, task } = address;
+      const report = await devam.call('usage.report', { from, to, project, task });
+      return { parts: [{ text: usageText(report), actions: [copy()] }] };
     }
     case 'approval': {
       const asked = (await devam.call('approval.list', {})).find(({ id }) => id === address.approval);

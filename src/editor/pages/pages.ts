@@ -78,7 +78,8 @@ export function servePages({ devam }: Services): Disposable[] {
       for (const key of shown.keys()) if (!open.some((uri) => uri.toString() === key)) shown.delete(key);
       for (const uri of open) {
         const address = addressOf(uri);
-        if (!('task' in address) || (event.tasks?.includes(address.task) ?? true)) changes.fire(uri);
+        const task = 'task' in address ? address.task : undefined;
+        if (!task || (event.tasks?.includes(task) ?? true)) changes.fire(uri);
       }
     }),
   ];
@@ -103,6 +104,8 @@ function nameOf(address: PageAddress): string {
         : l10n.t('Record of #{0}', address.task);
     case 'recall':
       return l10n.t('What happened');
+    case 'usage':
+      return address.task ? l10n.t('Usage of #{0}', address.task) : l10n.t('Usage');
     case 'approval':
       return l10n.t('Request of #{0}', address.task);
   }

@@ -11,6 +11,7 @@ import type { Services } from '../services';
 import { inertLine } from '../text/inert';
 import { taskName } from '../text/wording';
 import { DraftBox } from './draft-box';
+import { keptTask, startAgain } from './kept-task';
 
 type Row = QuickPickItem & { agent?: AgentSummary };
 
@@ -35,12 +36,15 @@ export async function startTask(
 ): Promise<boolean> {
   const { devam } = services;
   requireTrust();
-  const writer = await devam.call('task.writing', { directory: task.directory });
+  const kept = await keptTask(devam, task.directory, task.prompt);
+  const writer = kept ? undefined : await devam.call('task.writing', { directory: task.directory });
   const worktree = writer ? await askForWorktree(taskName(writer)) : false;
   if (worktree === undefined) return false;
   await showSent(
     services,
-    await request(services, (id) => devam.call('task.create', { id, ...task, worktree })),
+    await request(services, (id) =>
+      kept ? startAgain(devam, id, kept, task.agent) : devam.call('task.create', { id, ...task, worktree }),
+    ),
   );
   services.memory.markUsed(task.directory);
   return true;

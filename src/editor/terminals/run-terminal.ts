@@ -1,4 +1,12 @@
-import { EventEmitter, l10n, ThemeIcon, window, type Terminal, type TerminalDimensions } from 'vscode';
+import {
+  EventEmitter,
+  l10n,
+  ThemeIcon,
+  window,
+  type ExtensionTerminalOptions,
+  type Terminal,
+  type TerminalDimensions,
+} from 'vscode';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { attachTerminal, type Attachment, type TerminalSize } from '../../contract/terminal';
 import { hasCode, messageOf } from '../../model/errors';
@@ -32,7 +40,8 @@ type State =
 
 /** One run's terminal. It follows the run from keeper to keeper, and closing it only detaches. */
 export class RunTerminal {
-  readonly terminal: Terminal;
+  /** What the editor makes the terminal of. */
+  readonly options: ExtensionTerminalOptions & { hideFromUser: true };
   /** False for the shell, where the person's tools may type as they do in any terminal. */
   readonly hostsAgent: boolean;
   /** The editor does not say whether a terminal is in sight, so this follows the person's keys and clicks. */
@@ -64,14 +73,23 @@ export class RunTerminal {
       handleInput: (data: string) => this.typed(data),
     };
     // Extensions that activate an environment in each new terminal pass over one so marked. It is shown all the same.
-    const options = {
+    this.options = {
       name: this.name,
       pty,
       iconPath: new ThemeIcon(this.hostsAgent ? 'sparkle' : 'terminal'),
       isTransient: true,
       hideFromUser: true,
     };
-    this.terminal = window.createTerminal(options);
+  }
+
+  /** Absent until the editor has made it, and once it is closed. */
+  get terminal(): Terminal | undefined {
+    return window.terminals.find((terminal) => this.is(terminal));
+  }
+
+  is(terminal: Terminal | undefined): boolean {
+    const made = terminal?.creationOptions;
+    return made !== undefined && 'pty' in made && made.pty === this.options.pty;
   }
 
   catchUp(): void {

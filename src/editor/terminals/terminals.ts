@@ -3,11 +3,13 @@ import {
   Disposable,
   EventEmitter,
   TerminalExitReason,
+  TerminalProfile,
   TextEditorSelectionChangeKind,
   window,
   workspace,
   type Terminal,
 } from 'vscode';
+import type { TaskSummary } from '../../contract/summaries';
 import type { ErrorReporter } from '../commands/error-reporter';
 import type { Link } from '../connection/link';
 import type { Memory } from '../memory';
@@ -43,7 +45,7 @@ export class Terminals {
         if (focused) this.active?.sendSize();
       }),
       window.onDidCloseTerminal((terminal) => {
-        for (const each of this.open) if (each.terminal === terminal) this.open.delete(each);
+        for (const each of this.open) if (each.is(terminal)) this.open.delete(each);
         if (terminal.exitStatus?.reason === TerminalExitReason.User) this.remember();
       }),
     );
@@ -56,11 +58,19 @@ export class Terminals {
 
   async show(address: RunAddress): Promise<void> {
     const shown = await this.terminalOf(address);
-    shown.terminal.show();
+    shown.terminal?.show();
     shown.attend(true);
     // Not left to the editor's own report, which may come after the agent's first question.
     this.frontChanged(shown.terminal);
     this.remember(shown);
+  }
+
+  /** A new run's terminal, for the editor to make and to put where the person asked for it. */
+  async profile(address: RunAddress): Promise<TerminalProfile> {
+    const added = this.add(address, await this.devam.call('task.summary', { task: address.task }));
+    added.attend(true);
+    this.remember(added);
+    return new TerminalProfile(added.options);
   }
 
   /** Closes the terminals of a task, or of one run. */
@@ -81,7 +91,7 @@ export class Terminals {
       if (runs?.some(({ number, launch }) => number === address.run && launch))
         last = await this.terminalOf(address);
     }
-    last?.terminal.show(true);
+    last?.terminal?.show(true);
     this.remember(last);
   }
 
@@ -90,7 +100,7 @@ export class Terminals {
   }
 
   private get active(): RunTerminal | undefined {
-    return [...this.open].find(({ terminal }) => terminal === this.front);
+    return [...this.open].find((each) => each.is(this.front));
   }
 
   private async terminalOf(address: RunAddress): Promise<RunTerminal> {
@@ -99,6 +109,12 @@ export class Terminals {
       (each) => each.address.task === address.task && each.address.run === address.run,
     );
     if (existing) return existing;
+    const added = this.add(address, task);
+    window.createTerminal(added.options);
+    return added;
+  }
+
+  private add(address: RunAddress, task: TaskSummary): RunTerminal {
     const created: RunTerminal = new RunTerminal(address, task, {
       devam: this.devam,
       errors: this.errors,
@@ -111,7 +127,7 @@ export class Terminals {
 
   private dismiss(each: RunTerminal): void {
     this.open.delete(each);
-    each.terminal.dispose();
+    each.terminal?.dispose();
     this.remember();
   }
 

@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { l10n, ProgressLocation, window, type Disposable } from 'vscode';
+import type { ImportSummary } from '../../contract/operations/history';
+import type { ProjectSummary } from '../../contract/summaries';
+import { makePrivateDirectory } from '../../platform/home';
+import { newId } from '../../platform/ids';
+import { action, toast } from '../commands/action';
+import type { Subject } from '../commands/subject';
+import { requireTrust } from '../connection/link';
+import type { Services } from '../services';
+import { inert, inertLine } from '../text/inert';
+import { projectHere } from './project-here';
+import { askToWatch } from './watch-sessions';
+
+export async function importSessions(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const project = await projectHere(services, subject);
+  if (!project) return;
+  const outcome = await runImport(services, project);
+  report(services, outcome);
+  if (outcome.cancelled) return;
+  if ((await services.devam.call('history.watching', { project: project.id })) === 'unasked')
+    askToWatch(services, project).catch((error: unknown) => services.errors.show(error));
+}
+
+/** Offers each project's past sessions once, in whichever window first finds some. */
+export function offerImports(services: Services): Disposable[] {
+  const { context, devam, errors } = services;
+  const counted = new Set<string>();
+  const offer = async ({ id, name }: ProjectSummary) => {
+    const mark = path.join(context.globalStorageUri.fsPath, 'import-offered', id);
+    if (fs.existsSync(mark)) return;
+    const { sessions, agents } = await devam.call('history.count', { project: id });
+    if (sessions === 0 || fs.existsSync(mark)) return;
+    makePrivateDirectory(path.dirname(mark));
+    fs.writeFileSync(mark, '');
+
+    const names = new Intl.ListFormat('en').format(agents.map((agent) => agent.name));
+    const question =
+      sessions === 1
+        ? l10n.t('{0} has a past session of {1}. Import it, to search and continue it here?', name, names)
+        : l10n.t(
+            '{0} has {1} past sessions of {2}. Import them, to search and continue them here?',
+            name,
+            sessions,
+            names,
+          );
+    toast('info', question, action(l10n.t('Import'), 'devam.importSessions', { project: id }), {
+      title: l10n.t('No, Thanks'),
+      command: '',
+    });
+  };
+  return [
+    devam.onProject(({ project }) => {
+      if (project.problem || counted.has(project.id)) return;
+      counted.add(project.id);
+      errors.quietly(offer(project));
+    }),
+  ];
+}
+
+function runImport({ devam, errors }: Services, project: ProjectSummary): Thenable<ImportSummary> {
+  const id = newId();
+  const title = l10n.t('Importing into {0}', inertLine(project.name));
+  const options = { location: ProgressLocation.Notification, title, cancellable: true };
+  return window.withProgress(options, async (progress, cancelling) => {
+    cancelling.onCancellationRequested(() => errors.quietly(devam.call('history.cancel', { id })));
+    const reporting = devam.onEvent((event) => {
+      if (event.type === 'progress' && event.id === id) progress.report({ message: inert(event.text) });
+    });
+    try {
+      return await devam.call('history.import', { id, project: project.id });
+    } finally {
+      reporting.dispose();
+    }
+  });
+}
+
+function report({ log }: Services, { summary, skipped, imported, updated }: ImportSummary): void {
+  const damaged = skipped.flatMap(({ reason, files }) => files.map((file) => `${file} (${reason})`));
+  for (const file of damaged) log.warn(`Not imported whole: ${file}`);
+  const left = skipped.length > 0 ? l10n.t('Skipped: {0}.', skipped.map(({ text }) => text).join('; ')) : '';
+  toast(
+    damaged.length > 0 ? 'warning' : 'info',
+    `${summary} ${left}`.trim(),
+    ...(imported + updated > 0 ? [action(l10n.t('Search'), 'devam.search')] : []),
+    ...(damaged.length > 0 ? [action(l10n.t('Show Log'), 'devam.showLog')] : []),
+  );
+}

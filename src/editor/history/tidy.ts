@@ -1,0 +1,127 @@
+import { l10n, window, type QuickPickItem } from 'vscode';
+import type { Tidying } from '../../contract/operations/tidy';
+import type { TaskSummary } from '../../contract/summaries';
+import { newId } from '../../platform/ids';
+import { toast } from '../commands/action';
+import { targetOf, workRun, type Subject, type Target } from '../commands/subject';
+import type { Services } from '../services';
+import { taskRow } from '../tasks/pick-task';
+import { inert, inertLine } from '../text/inert';
+import { age, runName, runState, taskName } from '../text/wording';
+
+export async function moveRun(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject, ({ runs }) => runs.length > 0);
+  const run = target && (await pickRun(target));
+  if (!target || !run) return;
+  const title = l10n.t('Move Run {0} of {1} To', run, taskName(target.task, 40));
+  const to = await pickOtherTask(services, target.task, title);
+  if (!to) return;
+  offerUndo(
+    services,
+    await services.devam.call('tidy.move', { id: newId(), task: target.task.number, run, to }),
+  );
+}
+
+export async function splitTask(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject, ({ runs }) => runs.some(({ turnCount }) => turnCount > 0));
+  const run = target && (await pickRun(target));
+  if (!target || !run) return;
+  const turn = subject.turn ?? (await pickTurn(services, target.task, run));
+  if (!turn) return;
+  offerUndo(
+    services,
+    await services.devam.call('tidy.split', { id: newId(), task: target.task.number, run, turn }),
+  );
+}
+
+export async function mergeTasks(services: Services, subject: Subject): Promise<void> {
+  const task = (await targetOf(services, subject))?.task;
+  const into = task && (await pickOtherTask(services, task, l10n.t('Merge {0} Into', taskName(task, 40))));
+  if (!task || !into) return;
+  offerUndo(services, await services.devam.call('tidy.merge', { id: newId(), task: task.number, into }));
+}
+
+export async function undoTidying(services: Services, { task }: Subject): Promise<void> {
+  const done = await services.devam.call('tidy.list', { task });
+  const rows = done.map((value) => ({
+    value,
+    label: inertLine(value.summary, 200),
+    description: age(value.at),
+  }));
+  const chosen = await pick(
+    rows,
+    l10n.t('Undo a Move, Split or Merge'),
+    l10n.t('There is no move, split or merge to undo.'),
+  );
+  if (chosen) await undo(services, chosen);
+}
+
+function offerUndo(services: Services, done: Tidying): void {
+  services.tree.select(done.task);
+  window
+    .showInformationMessage(inert(done.summary), l10n.t('Undo'))
+    .then((chosen) => (chosen ? undo(services, done) : undefined))
+    .then(undefined, (error: unknown) => services.errors.show(error));
+}
+
+async function undo({ devam, tree }: Services, { id, from }: Tidying): Promise<void> {
+  toast('info', (await devam.call('tidy.undo', { id })).summary);
+  tree.select(from);
+}
+
+/** A review goes where the run that it reviews goes, so it is not offered. */
+async function pickRun(target: Target): Promise<number | undefined> {
+  if (target.run) return workRun(target)?.number;
+  const rows = target.task.runs
+    .filter(({ role }) => role !== 'review')
+    .map((run) => ({
+      value: run.number,
+      label: l10n.t('Run {0}: {1}', run.number, runName(run)),
+      description: runState(run),
+    }));
+  if (rows.length === 1) return rows[0]?.value;
+  return pick(
+    rows,
+    l10n.t('Which Run of {0}?', taskName(target.task, 40)),
+    l10n.t('#{0} has no run.', target.task.number),
+  );
+}
+
+async function pickTurn({ devam }: Services, task: TaskSummary, run: number): Promise<number | undefined> {
+  const { runs } = await devam.call('task.show', { task: task.number });
+  const leavesSomething = runs.some(({ number, role }) => number !== run && role !== 'review');
+  const rows = (runs.find(({ number }) => number === run)?.turns ?? [])
+    .filter(({ number }) => number > 1 || leavesSomething)
+    .map(({ number, messages, startedAt }) => ({
+      value: number,
+      label: l10n.t('Turn {0}: {1}', number, inertLine(messages[0]?.text ?? '…')),
+      description: age(startedAt),
+    }));
+  return pick(
+    rows,
+    l10n.t('Split {0}: The New Task’s First Turn', taskName(task, 40)),
+    l10n.t('#{0} has too few turns to split.', task.number),
+  );
+}
+
+async function pickOtherTask(
+  { devam }: Services,
+  task: TaskSummary,
+  title: string,
+): Promise<number | undefined> {
+  const tasks = await devam.call('task.list', { project: task.project.id, part: 'all', limit: 1000 });
+  const rows = tasks
+    .filter(({ number }) => number !== task.number)
+    .map((other) => ({ ...taskRow(other), value: other.number }));
+  return pick(rows, title, l10n.t('{0} has no other task.', task.project.name));
+}
+
+async function pick<T>(
+  rows: (QuickPickItem & { value: T })[],
+  title: string,
+  none: string,
+): Promise<T | undefined> {
+  if (rows.length > 0) return (await window.showQuickPick(rows, { title }))?.value;
+  toast('info', none);
+  return undefined;
+}

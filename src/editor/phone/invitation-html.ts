@@ -1,0 +1,66 @@
+import { visible } from '../../model/text';
+import { newToken } from '../../platform/ids';
+
+/** Every string is plain text. */
+export interface InvitationView {
+  heading: string;
+  lead: string;
+  /** Absent once the code has expired. */
+  offer?: { qr: boolean[][]; qrLabel: string; url: string; orElse: string; code: string; expiry: string };
+  warnings: string[];
+  links: { text: string; command: string }[];
+}
+
+const style = `
+  main { max-width: 34em; margin: 2em auto; line-height: 1.5; text-align: center; overflow-wrap: anywhere; }
+  h1 { font-size: 1.6em; font-weight: 600; }
+  svg { width: min(18em, 100%); border-radius: 6px; }
+  .code { font: 600 1.7em var(--vscode-editor-font-family); margin: 0.3em; user-select: all; }
+  .quiet { color: var(--vscode-descriptionForeground); }
+  .warning {
+    padding: 0.6em 1em; text-align: start;
+    background: var(--vscode-inputValidation-warningBackground);
+    border: 1px solid var(--vscode-inputValidation-warningBorder);
+  }
+  nav a { margin: 0 0.75em; }`;
+
+/** A page that runs no script and loads nothing. */
+export function invitationHtml({ heading, lead, offer, warnings, links }: InvitationView): string {
+  const nonce = newToken();
+  const offered = offer
+    ? `${qrImage(offer.qr, offer.qrLabel)}
+      <p><a href="${escaped(offer.url)}">${escaped(offer.url)}</a></p>
+      <p>${escaped(offer.orElse)}</p>
+      <p class="code">${escaped(offer.code)}</p>
+      <p class="quiet">${escaped(offer.expiry)}</p>`
+    : '';
+  return `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'">
+    <title>${escaped(heading)}</title>
+    <style nonce="${nonce}">${style}</style>
+  </head>
+  <body>
+    <main>
+      <h1>${escaped(heading)}</h1>
+      <p>${escaped(lead)}</p>
+      ${warnings.map((warning) => `<p class="warning" role="note">${escaped(warning)}</p>`).join('')}
+      ${offered}
+      <nav>${links.map(({ text, command }) => `<a href="command:${escaped(command)}">${escaped(text)}</a>`).join('')}</nav>
+    </main>
+  </body>
+</html>`;
+}
+
+/** Black on white in every theme, since some cameras cannot read the reverse. */
+function qrImage(rows: boolean[][], label: string): string {
+  const squares = rows.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : '')));
+  return `<svg role="img" aria-label="${escaped(label)}" viewBox="0 0 ${rows.length} ${rows.length}" shape-rendering="crispEdges">
+    <rect width="100%" height="100%" fill="#fff"/><path d="${squares.join('')}" fill="#000"/></svg>`;
+}
+
+function escaped(text: string): string {
+  return visible(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
