@@ -63,7 +63,8 @@ export class Cards {
 }
 
 function cardsOf(project: OpenProject, all: Task[]): TaskCard[] {
-  const tasks = all.filter((task) => mergedInto(task) === undefined);
+  // A task that was merged into another keeps its number, and leaves its words to that one.
+  const tasks = all.map((task) => (mergedInto(task) === undefined ? task : { ...task, title: '', goal: '' }));
   if (tasks.length === 0) return [];
   const { store } = project;
   const where = { taskId: tasks.map(({ id }) => id) };
