@@ -2,8 +2,7 @@ import * as z from 'zod';
 import { Id, Ordinal, Time } from './values';
 
 /** Where a bare follow-up goes. It moves when the person sends or continues, never when they browse. */
-export const Focus = z.object({ task: Ordinal, run: Ordinal.optional(), at: Time });
-export type Focus = z.infer<typeof Focus>;
+const Focus = z.object({ task: Ordinal, run: Ordinal.optional(), at: Time });
 
 /** Whoever uses this installation, on any channel. */
 export const Person = z.object({ id: Id, focus: Focus.optional() });

@@ -32,7 +32,7 @@ export async function findExecutable(
 }
 
 /** Windows spells it `Path`, and a plain object does not ignore case as `process.env` does. */
-export function pathKey(environment: Environment): string {
+function pathKey(environment: Environment): string {
   return 'PATH' in environment
     ? 'PATH'
     : (Object.keys(environment).find((key) => /^path$/i.test(key)) ?? 'PATH');

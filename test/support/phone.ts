@@ -1,6 +1,6 @@
 import { openPage } from './browser';
 
-export const phoneSize = {
+const phoneSize = {
   viewport: { width: 390, height: 844 },
   deviceScaleFactor: 2,
   isMobile: true,

@@ -24,7 +24,7 @@ const nameLength = 60;
 export const devicesOf = perWork((work) => new Devices(work.setting));
 
 /** The browsers that the person has paired. Only a hash of each token is kept, and a code only in memory. */
-export class Devices {
+class Devices {
   private readonly file: JsonFile<Paired>;
   private readonly revoked = new Listeners<string>();
   private offer: { code: string; expiresAt: number } | undefined;

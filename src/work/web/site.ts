@@ -18,7 +18,7 @@ const tryAgainMs = 2000;
 export const siteOf = perWork((work) => new Site(work.setting));
 
 /** Whether and where the web page is served. It keeps a listener in step with the person's settings. */
-export class Site {
+class Site {
   private readonly file: JsonFile<WebSettings>;
   private listen: Listen | undefined;
   private listener: Listener | undefined;

@@ -23,4 +23,4 @@ export const codexOnce = (prompt, ...command) => [
 ];
 
 /** The thread that `codexOnce` printed. */
-export const threadOf = (output) => JSON.parse(output.split('\n')[0]).thread_id;
+const threadOf = (output) => JSON.parse(output.split('\n')[0]).thread_id;

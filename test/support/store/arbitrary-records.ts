@@ -18,7 +18,7 @@ const awkward = [
   'e',
   ' ',
 ];
-export const anyText = fc.oneof(fc.string(), fc.string({ unit: fc.constantFrom(...awkward) }));
+const anyText = fc.oneof(fc.string(), fc.string({ unit: fc.constantFrom(...awkward) }));
 
 /** Any valid record of a kind. It is drawn from the schema, so a new field or kind is covered unasked. */
 export function anyRecord(kind) {
