@@ -17,7 +17,8 @@ export interface Request extends Slots {
 
 /** Reads all of `marks` as one request. It is one only if its object is a task, an agent or nothing. */
 export function requestIn(marks: Mark[], sentence: Sentence, context: Context): Request | undefined {
-  for (const pattern of patterns) {
+  const said = new Set(marks.flatMap((mark) => [...mark.tags]));
+  for (const pattern of patterns.filter(({ needs }) => needs.every((tag) => said.has(tag)))) {
     const slots = slotsOf(marks, pattern, sentence);
     if (!slots || !saysEnough(slots, pattern, marks)) continue;
     const { mention, doer, name } = slots;

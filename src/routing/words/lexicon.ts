@@ -32,7 +32,8 @@ export class Lexicon {
   readonly #root: Node = { tags: new Set(), next: new Map() };
   readonly #words = new Set<string>();
   readonly #own = new Set<Entry>();
-  readonly #forgiven = new Set<string>();
+  /** By first letter, which a typo must keep. */
+  readonly #forgiven = new Map<string, Set<string>>();
 
   constructor(
     readonly language: Language,
@@ -78,7 +79,7 @@ export class Lexicon {
   }
 
   #mend(typed: string): string {
-    for (const word of this.#forgiven) if (isSlipOf(typed, word)) return word;
+    for (const word of this.#forgiven.get(typed.charAt(0)) ?? []) if (isSlipOf(typed, word)) return word;
     return typed;
   }
 
@@ -87,8 +88,13 @@ export class Lexicon {
     this.#own.add(entry);
     entry.tags.add(tag);
     entry.value ??= value;
-    if (forgiving.has(tag)) for (const word of words) this.#forgiven.add(word);
+    if (forgiving.has(tag)) for (const word of words) this.#forgive(word);
     return entry;
+  }
+
+  #forgive(word: string): void {
+    const initial = word.charAt(0);
+    this.#forgiven.set(initial, (this.#forgiven.get(initial) ?? new Set<string>()).add(word));
   }
 
   /** A phrase that the language has already keeps its own meaning. */

@@ -29,6 +29,9 @@ const lentWords =
   tags(`filler remark task newTask diff changes summary status standup fresh same scratch again
   today yesterday weekday weekUnit weekend last`);
 const lentVerbs = tags('resume review inspect takeOver retry rerun stop close');
+/** In words. Anything longer is no loan, but a sentence in the other language. */
+const longestLoan = 3;
+const longestLoanVerb = 2;
 
 /** What people who speak `language` take from the others: "abi, what did we do geçen hafta", "double-check etsin". */
 export function loansTo(language: Language): Phrase[] {
@@ -37,10 +40,10 @@ export function loansTo(language: Language): Phrase[] {
   return languages
     .filter((other) => other !== language)
     .flatMap(phrasesOf)
-    .filter(({ words }) => words.join('').length > 2)
+    .filter(({ words }) => words.length <= longestLoan && words.join('').length > 2)
     .flatMap((phrase) => {
       if (lentWords.has(phrase.tag)) return [{ ...phrase, isLoan: true }];
-      if (!lentVerbs.has(phrase.tag)) return [];
+      if (!lentVerbs.has(phrase.tag) || phrase.words.length > longestLoanVerb) return [];
       return endings.map((ending) =>
         ending ? { ...phrase, words: [...phrase.words, ending] } : { ...phrase, isLoan: true },
       );

@@ -55,11 +55,12 @@ const longestEnding = 14;
 
 export function inflections(written: string): Inflection[] {
   const word = written.replaceAll("'", '');
-  return splits(word, 2).flatMap(([stem, ending]) =>
-    endings
-      .filter(({ pattern }) => pattern.test(withVowels(ending)))
-      .flatMap(({ of, form }) => asWrittenAlone(stem, ending).map((alone) => ({ stem: alone, form, of }))),
-  );
+  return splits(word, 2).flatMap(([stem, typed]) => {
+    const ending = withVowels(typed);
+    return endings
+      .filter(({ pattern }) => pattern.test(ending))
+      .flatMap(({ of, form }) => asWrittenAlone(stem, ending).map((alone) => ({ stem: alone, form, of })));
+  });
 }
 
 /** Quick typing drops an ending's last vowel: "dönelm", "baksn", "görevni". */
