@@ -1,0 +1,40 @@
+import type { FileChange } from '../../model/file-change';
+import { perWork } from '../per-work';
+import type { Work } from '../work';
+import type { OpenProject } from './open-project';
+
+/** A sweep reads every file record, and what gathers in a day is a few copies of files that were edited by hand. */
+const sweepEveryMs = 24 * 60 * 60 * 1000;
+/** Leaves an owner's first moments, and short-lived owners, alone. */
+const firstSweepMs = 10 * 60 * 1000;
+
+const dueOf = perWork(() => new Map<string, number>());
+
+/** Frees the file contents that nothing in the record points at. Never call it with a task's queue held. */
+export function sweepContents(work: Work, project: OpenProject): Promise<number> {
+  return project.contents.sweep(async () => {
+    // A revert saves files before it records them.
+    await work.queue.settled();
+    return recordedHashes(project);
+  });
+}
+
+/** Checkpoints copy what the person edits between turns, and no diff keeps those copies. */
+export async function sweepNowAndThen(work: Work, project: OpenProject): Promise<void> {
+  const now = work.setting.now();
+  const due = dueOf(work).get(project.id) ?? now + firstSweepMs;
+  dueOf(work).set(project.id, now < due ? due : now + sweepEveryMs);
+  if (now >= due) await sweepContents(work, project);
+}
+
+function recordedHashes({ store }: OpenProject): Set<string> {
+  const changes: Pick<FileChange, 'before' | 'after'>[] = [
+    ...store.pick('file', ['before', 'after']),
+    ...store.find('revert').flatMap(({ files }) => files),
+  ];
+  const hashes = [
+    ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
+    ...store.pick('finding', ['anchor']).map(({ anchor }) => anchor),
+  ];
+  return new Set(hashes.filter((hash) => hash !== undefined));
+}
