@@ -25,7 +25,7 @@ def log_in():
 const review = [
   'The redirect works, but it trusts its input.',
   '',
-  '- [high] shop/login.py:13 Open redirect: a link with ?next=https://evil.example sends the user off the site.',
+  '- [high] shop/login.py:13 Open redirect: next is not checked, so a link can send the user to another site.',
   '- [medium] shop/login.py:9 A failed attempt loses the page to return to.',
   '- [low] No test covers the new redirect.',
 ];
@@ -36,11 +36,13 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
     title: 'Login redirect',
   });
   const { model } = editor;
-  const work = `sed -i "s|return redirect('/')|page = request.args.get('next', '/')\\n    return redirect(page)|" shop/login.py`;
-  const fix = `sed -i -e "s|redirect(page)|redirect(local(page))|" -e "3i from .links import local" shop/login.py`;
-  model.when('After login', `@RUN ${work} @SAY Login now returns to the page that asked for it.`);
+  const edit = (from, to) => `@TOOL Edit ${JSON.stringify({ file_path: 'shop/login.py', old_string: from, new_string: to })}`;
+  const read = '@TOOL Read {"file_path":"shop/login.py"}';
+  const work = edit("return redirect('/')", "page = request.args.get('next', '/')\n    return redirect(page)");
+  const fix = `${edit('(page)', '(local(page))')} ${edit('from .users', 'from .links import local\nfrom .users')}`;
+  model.when('After login', `${read} ${work} @SAY Login now returns to the page that asked for it.`);
   model.when('Review the changes', `@SAY ${review.join('\\n')}`);
-  model.when('Please fix', `@RUN ${fix} @SAY Only pages of this site are followed now.`);
+  model.when('Please fix', `${fix} @SAY Only pages of this site are followed now.`);
   model.when('Review again', '@SAY No findings.');
 
   const window = await editor.open();
@@ -50,7 +52,9 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
   await window.write('Review', 'Review #1', '');
   await window.choose('Codex');
   await window.row(/^Codex · review, .*3 findings/).waitFor();
-  await window.command('View: Toggle Panel Visibility');
+  await window.row(/^Open redirect/).waitFor();
+  await window.widenSideBar(90);
+  await window.hidePanel();
 
   await window.command('Devam: Show Changes');
   await window.sees(window.threads, 'Open redirect', 'A failed attempt');
@@ -66,10 +70,14 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
   await window.shot('own-comment');
 
   await window.reload();
+  await window.sees(window.terminal, 'Open redirect');
+  await window.hidePanel();
   await window.openView();
+  await window.unfold(/^Claude Code · work/);
   await window.row(/^Open redirect/).click();
   await window.sees(window.threads, 'Open redirect', 'Call it next_page.');
   await window.sees(window.thread('Open redirect'), 'Ticked');
+  await window.page.mouse.move(24, 600);
   await window.shot('one-file');
 
   // A finding with no place leads to the page.
@@ -80,6 +88,7 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
     .getByRole('checkbox')
     .click();
   await window.sees(window.taskPage, 'Send 3 to Claude Code');
+  await window.page.mouse.move(24, 600);
   await window.shot('page');
 
   await window.say('fix those', /findings/i);
@@ -110,6 +119,9 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
 
   fs.writeFileSync(path.join(editor.folder, 'mine.txt'), 'Not the task’s.\n');
   await window.row(/^#1 Login redirect, \+/).click();
+  await window.hidePanel();
+  await window.sees(window.taskPage, 'No findings.');
+  await window.shot('page-at-the-end');
   await window.taskPage.getByRole('button', { name: 'Finish', exact: true }).click();
   await window.sees(window.sideBar, 'Staged Changes', 'Login redirect', 'Only pages of this site');
   const staged = execFileSync('git', ['diff', '--cached', '--name-only'], {

@@ -44,7 +44,8 @@ export function needNodes(tasks: TaskSummary[], parent: Node): Node[] {
 export function runNodes({ number: task, runs, need }: TaskSummary, parent: Node): Node[] {
   return runs.map((summary) => ({
     kind: 'run',
-    id: `${parent.id}/${summary.number}`,
+    // The editor unfolds only a row that is new to it, and findings should show as they come.
+    id: `${parent.id}/${summary.number}${summary.findings > 0 ? '/findings' : ''}`,
     parent,
     task,
     run: summary.number,

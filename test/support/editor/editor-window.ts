@@ -108,9 +108,26 @@ export class EditorWindow {
 
   /** Opens one of Devam's boxes and types into it. */
   async write(command, title, text) {
-    await this.command(`Devam: ${command}`);
-    await this.sees(this.box.locator('.quick-input-title'), title);
-    await this.input.fill(text);
+    // On a busy machine a webview takes the keyboard back from the palette late, which closes the box.
+    await until(async () => {
+      await this.command(`Devam: ${command}`);
+      await this.sees(this.box.locator('.quick-input-title'), title);
+      await this.input.fill(text, { timeout: 3000 });
+      return this.input.isVisible();
+    });
+  }
+
+  async widenSideBar(pixels) {
+    const { x, width } = await this.sideBar.boundingBox();
+    await this.page.mouse.move(x + width, 500);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width + pixels, 500);
+    await this.page.mouse.up();
+  }
+
+  async hidePanel() {
+    await this.page.locator('.part.panel').getByRole('button', { name: /^Hide Panel/ }).click();
+    await this.page.mouse.move(24, 600);
   }
 
   async newTask(prompt, agent) {
