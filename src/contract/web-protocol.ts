@@ -14,6 +14,8 @@ import type { OperationName } from './devam';
 /** Not `Authorization`, which a tunnel's own log-in may use, and not a cookie, which every port of a host is sent. */
 export const tokenHeader = 'x-devam-token';
 export const timeZoneHeader = 'x-devam-time-zone';
+/** The language that the page is shown in, so that Devam's sentences match it. */
+export const languageHeader = 'x-devam-language';
 
 /** Proxies drop a stream that is silent for a minute, and a page takes two missed beats to mean a dead line. */
 export const heartbeatMs = 10_000;

@@ -1,6 +1,6 @@
 import type { Devam, InputOf, OperationName, OutputOf } from '../../src/contract/devam';
 import type { OwnerEvent } from '../../src/contract/events';
-import { heartbeatMs, timeZoneHeader, tokenHeader } from '../../src/contract/web-protocol';
+import { heartbeatMs, languageHeader, timeZoneHeader, tokenHeader } from '../../src/contract/web-protocol';
 import type { Surface } from '../components/surface';
 import { readEvents } from './read-events';
 import { Failure, request, unreachable } from './request';
@@ -141,6 +141,7 @@ export class Connection implements Devam {
     return {
       [tokenHeader]: this.storage.getItem('token') ?? '',
       [timeZoneHeader]: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      [languageHeader]: document.documentElement.lang,
     };
   }
 

@@ -1,74 +1,9 @@
+import { wordsIn } from '../components/words-in';
+import { saidInEnglish } from './said-in-english';
+import { saidInTurkish } from './said-in-turkish';
+
+/** The page speaks the browser's first language, until it is loaded again. */
+export const words = wordsIn(navigator.language);
+
 /** Every string that the web page adds to the components' own. */
-export const said = {
-  home: 'Devam',
-  connection: {
-    reach: { connecting: 'Connecting…', online: 'Online', unreachable: 'Unreachable' },
-    since: (time: string) => `No answer from your computer since ${time}. This page may be out of date.`,
-    retry: 'Try now',
-    noAnswer: 'Your computer did not answer.',
-  },
-  pairing: {
-    heading: 'Pair this device',
-    revoked: 'This device is no longer paired.',
-    how: 'On your computer, run “Devam: Pair a Device” or “devam pair”. Then scan the QR code, or type the code here.',
-    power: 'It will see your tasks, send messages to your agents and approve their commands.',
-    code: 'Pairing code',
-    name: 'Name of this device',
-    pair: 'Pair',
-    unpair: 'Unpair this device',
-    confirmUnpair: 'Unpair this device? Pairing it again takes a new code from your computer.',
-  },
-  needs: { heading: 'Needs you', none: 'Nothing needs you.' },
-  tasks: {
-    heading: 'Tasks',
-    none: 'No tasks yet.',
-    notStarted: 'not started',
-    history: 'History',
-    more: 'Show more',
-    search: 'Search every task',
-    noMatch: 'Nothing matches.',
-  },
-  task: {
-    back: 'All tasks',
-    interrupt: 'Interrupt',
-    done: 'Mark done',
-    reopen: 'Reopen',
-    confirmDone: 'An agent is still working on this task. Marking it done ends its session.',
-  },
-  changes: {
-    heading: 'Changes',
-    back: (task: number) => `Task #${task}`,
-    none: 'No file was changed.',
-    refresh: 'Refresh',
-    skipped: {
-      'too-large': 'This file is too large to have been kept.',
-      unreadable: 'This file could not be read.',
-    },
-    binary: 'A binary file is not shown.',
-    same: 'Its contents are the same.',
-    tooLarge: 'This change is too large to show here. Open it in the editor.',
-    moreLines: (amount: number) => `Show more (${amount} lines left)`,
-    moreFiles: (amount: number) => `Show more (${amount} files left)`,
-  },
-  newTask: {
-    heading: 'New task',
-    noProject: 'Devam has no project yet. Open a folder in the editor, or run “devam project add” in one.',
-    noAgent: 'No agent that can be used from here was found. “devam doctor” on your computer says more.',
-    project: 'Project',
-    agent: 'Agent',
-    prompt: 'What should it do?',
-    worktree: 'In a worktree of its own',
-    start: 'Start',
-  },
-  box: {
-    label: 'Say something',
-    placeholder: (task: number | undefined) =>
-      task === undefined ? 'Say something…' : `Say something · #${task}`,
-    send: 'Send',
-    unconfirmed: 'This may not have arrived. Send it again: Devam takes it only once.',
-    reply: 'Devam’s reply',
-    dismiss: 'Dismiss',
-    open: (task: number) => `Open #${task}`,
-  },
-  loading: 'Loading…',
-};
+export const said = words.locale === 'tr' ? saidInTurkish : saidInEnglish;

@@ -1,8 +1,9 @@
 import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
+import { languageOf } from '../../contract/language';
 import type { Device } from '../../contract/operations/web';
-import { timeZoneHeader, tokenHeader } from '../../contract/web-protocol';
+import { languageHeader, timeZoneHeader, tokenHeader } from '../../contract/web-protocol';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { assetsIn } from './assets';
@@ -51,7 +52,12 @@ export function routes(backing: Backing, streams: Streams): Hono<Node> {
     const input = await readJson(c.env.incoming, mostCallBytes);
     // Asked again, since a body can be held back until after a revocation.
     const { name } = deviceOf(c);
-    const devam = backing.visit({ channel: 'web', name, timeZone: knownZone(c.req.header(timeZoneHeader)) });
+    const devam = backing.visit({
+      channel: 'web',
+      name,
+      timeZone: knownZone(c.req.header(timeZoneHeader)),
+      language: languageOf(c.req.header(languageHeader)),
+    });
     try {
       return c.json({ answer: await callForDevice(devam, c.req.param('name'), input) });
     } finally {

@@ -1,3 +1,4 @@
+import type { Language } from '../../contract/language';
 import { newToken } from '../../platform/ids';
 
 interface Sources {
@@ -8,13 +9,13 @@ interface Sources {
 }
 
 /** The page's shell. It holds nothing of the task, and may load its own script and styles and nothing else. */
-export function pageHtml({ script, style, origin }: Sources): string {
+export function pageHtml({ script, style, origin }: Sources, language: Language = 'en'): string {
   const nonce = newToken();
   // The toolkit finds this one in `csp-nonce`, for the style element with which it tests the browser.
   const styleNonce = newToken();
   const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${origin} 'nonce-${styleNonce}'; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>
-<html lang="en">
+<html lang="${language}">
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy}">

@@ -1,5 +1,6 @@
-import { Disposable, Uri, ViewColumn, window, type ExtensionContext, type WebviewPanel } from 'vscode';
+import { Disposable, env, Uri, ViewColumn, window, type ExtensionContext, type WebviewPanel } from 'vscode';
 import * as z from 'zod';
+import { languageOf } from '../../contract/language';
 import { Ordinal } from '../../model/values';
 import type { Link } from '../connection/link';
 import { taskName } from '../text/wording';
@@ -108,11 +109,12 @@ export class TaskPages {
     const source = (file: string) => webview.asWebviewUri(Uri.joinPath(folder, file)).toString();
     panel.iconPath = Uri.joinPath(context.extensionUri, 'media', 'icon.png');
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
-    webview.html = pageHtml({
+    const sources = {
       script: source('task-page.js'),
       style: source('task-page.css'),
       origin: webview.cspSource,
-    });
+    };
+    webview.html = pageHtml(sources, languageOf(env.language));
 
     // VS Code restores a tab only once it is shown, and by then its task may have been opened in another.
     this.pages.get(task)?.panel.dispose();
