@@ -36,9 +36,13 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
     title: 'Login redirect',
   });
   const { model } = editor;
-  const edit = (from, to) => `@TOOL Edit ${JSON.stringify({ file_path: 'shop/login.py', old_string: from, new_string: to })}`;
+  const edit = (from, to) =>
+    `@TOOL Edit ${JSON.stringify({ file_path: 'shop/login.py', old_string: from, new_string: to })}`;
   const read = '@TOOL Read {"file_path":"shop/login.py"}';
-  const work = edit("return redirect('/')", "page = request.args.get('next', '/')\n    return redirect(page)");
+  const work = edit(
+    "return redirect('/')",
+    "page = request.args.get('next', '/')\n    return redirect(page)",
+  );
   const fix = `${edit('(page)', '(local(page))')} ${edit('from .users', 'from .links import local\nfrom .users')}`;
   model.when('After login', `${read} ${work} @SAY Login now returns to the page that asked for it.`);
   model.when('Review the changes', `@SAY ${review.join('\\n')}`);
@@ -53,7 +57,7 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
   await window.choose('Codex');
   await window.row(/^Codex · review, .*3 findings/).waitFor();
   await window.row(/^Open redirect/).waitFor();
-  await window.widenSideBar(90);
+  await window.widenSideBar(50);
   await window.hidePanel();
 
   await window.command('Devam: Show Changes');
@@ -89,6 +93,7 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
     .click();
   await window.sees(window.taskPage, 'Send 3 to Claude Code');
   await window.page.mouse.move(24, 600);
+  await window.sideBar.locator('.monaco-progress-container.active').waitFor({ state: 'hidden' });
   await window.shot('page');
 
   await window.say('fix those', /findings/i);
@@ -105,8 +110,9 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
   // The file has changed, and the finding that was not sent has moved with its line.
   await window.command('Devam: Show Changes Since I Last Looked');
   await window.sees(window.editor, 'from .links import local');
-  await window.sees(window.threads, 'A failed attempt');
   await window.shot('since-last-looked');
+  await window.row(/^A failed attempt/).click();
+  await window.sees(window.status, 'Ln 10,');
   await window.pressInThread('A failed attempt', 'Dismiss Finding');
   await window.thread('A failed attempt').waitFor({ state: 'hidden' });
 
@@ -179,8 +185,11 @@ test('a task from a problem is reverted, put back, retried in a worktree, compar
   await window.shot('revert');
   await window.choose('Turn 1');
   await window.confirm('Revert turn 1', 'Revert');
+  await window.sees(window.dialog, 'Save your edits');
+  await window.shot('save-first');
   await window.confirm('prices.json', 'Save and Continue');
-  await until(() => prices() === '{\n  "tea": 3\n  "coffee": 4\n}\n\n');
+  await window.sees(window.toasts, 'Reverted 1 file');
+  expect(prices()).toBe('{\n  "tea": 3\n  "coffee": 4\n}\n\n');
   await window.answer('Reverted 1 file', 'Undo');
   await until(() => prices() === '{\n  "tea": 3,\n  "coffee": 4\n}\n\n');
 

@@ -126,7 +126,10 @@ export class EditorWindow {
   }
 
   async hidePanel() {
-    await this.page.locator('.part.panel').getByRole('button', { name: /^Hide Panel/ }).click();
+    await this.page
+      .locator('.part.panel')
+      .getByRole('button', { name: /^Hide Panel/ })
+      .click();
     await this.page.mouse.move(24, 600);
   }
 
