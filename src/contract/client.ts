@@ -22,8 +22,6 @@ export interface ClientOptions {
 const retryMs = 250;
 /** How long a call waits for an owner. A takeover takes well under this. */
 const patienceMs = 15_000;
-/** A frozen owner keeps its socket open, so silence is the only sign of it. */
-const pulseMs = 5000;
 
 /**
  * A connection that outlives owners. A call that is cut off is made again on the next one, which is safe because
@@ -105,7 +103,6 @@ export class Client implements Devam {
   }
 
   private async use(connection: Connection): Promise<void> {
-    const pulse = setInterval(() => void this.feelPulse(connection), pulseMs).unref();
     try {
       connection.onEvent((event) => this.events.emit(event));
       await this.options.greet?.(connection);
@@ -115,20 +112,9 @@ export class Client implements Devam {
       this.events.emit({ type: 'changed' });
       await connection.closed;
     } finally {
-      clearInterval(pulse);
       this.connection = undefined;
       connection.close();
     }
-  }
-
-  /** Dropping the connection lets the next attempt say who does not answer. */
-  private async feelPulse(connection: Connection): Promise<void> {
-    const answered = connection.call('owner.pulse', {}).then(
-      () => true,
-      () => true,
-    );
-    // Asked twice, because after this machine sleeps the first timer fires before any answer can.
-    if (!(await within(pulseMs, answered)) && !(await within(pulseMs, answered))) connection.close();
   }
 
   private become(state: ClientState): void {

@@ -7,6 +7,7 @@ import { knock } from '../platform/sockets';
 import type { Devam, InputOf, OutputOf } from './devam';
 import { clientOperations, OwnerEvent } from './events';
 import { contractRoute, operations } from './operations/all';
+import { watchPulse } from './pulse';
 
 /** One connection to one owner. It ends when that owner does. */
 export interface Connection extends Devam {
@@ -49,6 +50,7 @@ export async function connect(home: Home, caller: InputOf<'caller.hello'>): Prom
     if (known.success) listeners.emit(known.data);
   };
   const peer = talk(socket, { ours: clientOperations, handlers: { event }, theirs: operations });
+  watchPulse(peer);
   const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return { ...peer, owner: await peer.call('caller.hello', { timeZone, ...caller }), onEvent: listeners.add };
 }

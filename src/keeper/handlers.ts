@@ -20,6 +20,7 @@ export function keeperHandlers(parts: {
       if (traits.takesMessages === 'notes') {
         throw new DevamError('refused', `Devam never types into ${traits.name}. Use its terminal.`);
       }
+      session.requireLive();
       session.queue.add(message);
       session.changed();
     },
@@ -38,6 +39,11 @@ export function keeperHandlers(parts: {
       return session.agent.answer(approvalId, answer);
     },
     checkpoint: () => turns.progress(),
+    async turn({ to }) {
+      session.requireLive();
+      await (to === 'open' ? turns.begin() : turns.end({ state: 'completed' }));
+      return spool.add({ type: 'activity', activity: session.status.activity });
+    },
     stop: () => session.end({ reason: 'stopped' }),
   };
 }

@@ -59,6 +59,11 @@ export class HostedSession {
     throw new DevamError('conflict', `The agent is ${this.ending ? 'ending' : 'still starting'}.`);
   }
 
+  /** A session that is winding up would take a message and never deliver it. */
+  requireLive(): void {
+    if (this.ending) throw new DevamError('conflict', 'The session is ending.');
+  }
+
   /** Never rejects: a failure to start is the session's ending. */
   async start(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
     try {

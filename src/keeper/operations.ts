@@ -26,6 +26,8 @@ export const keeperOperations = {
   answer: { input: z.object({ approvalId: Id, answer: Answer }), output: z.void() },
   /** Answers with the number of the event to wait for. */
   checkpoint: { input: nothing, output: Count },
+  /** Closes or opens a turn of an agent that gives no signals. Answers like `checkpoint`. */
+  turn: { input: z.object({ to: z.enum(['close', 'open']) }), output: Count },
   /** Answers at once. The `ended` event says when it is done. */
   stop: { input: nothing, output: z.void() },
 };

@@ -5,6 +5,8 @@ import { draftAfter } from './draft';
 
 /** Longer than any spinner's frame, so a screen that stays the same for this long is waiting. */
 const quietMs = 700;
+/** A screen that is still blank after the slowest agent's start belongs to a program that prints no prompt. */
+const blankMs = 20_000;
 /** A large paste into a slow TUI takes seconds to show. */
 const echoMs = 5000;
 /** Gemini CLI takes an Enter that comes sooner as a part of the paste. */
@@ -27,7 +29,7 @@ export class Composer {
   busy(): boolean {
     const text = this.terminal.view().lines.join('\n').trim();
     if (text !== this.seen.text) this.seen = { text, since: Date.now() };
-    return text === '' || Date.now() - this.seen.since < quietMs;
+    return Date.now() - this.seen.since < (text === '' ? blankMs : quietMs);
   }
 
   obstacle(): string | undefined {

@@ -24,6 +24,8 @@ export interface Keeper {
   answer(approvalId: string, answer: Answer): Promise<void>;
   /** If a turn is open, resolves once `onEvents` has had its `turn-progress`. */
   checkpoint(): Promise<void>;
+  /** For an agent that gives no signals. Resolves once `onEvents` has had the turn's end, or the new turn's start. */
+  turn(to: 'close' | 'open'): Promise<void>;
   /** Ends the whole process tree, and resolves once `onEvents` has had `ended`. */
   stop(): Promise<void>;
   terminal(): Promise<Address>;
@@ -75,6 +77,7 @@ export function followKeeper(context: { home: Home; log: Log }, id: string, read
         if (!follower.isOver) throw error;
       }
     },
+    turn: async (to) => inTime(follower.reached(await ask('turn', { to }, checkpointMs))),
     async stop() {
       try {
         await ask('stop', {}, acceptStopMs);

@@ -5,7 +5,7 @@ import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
 import { oneLine, plural } from '../../model/text';
 import { put } from '../../store/change';
-import { readNow } from '../diffs/read-now';
+import { fileList } from '../briefs/prose';
 import { notesOn, standingSteps } from '../diffs/steps';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
@@ -13,7 +13,7 @@ import { authorOf, runNamed } from '../reading/runs-of';
 import { spreadNews } from '../sessions/catch-up';
 import { withTask } from '../tasks/with-task';
 import type { Operation } from '../work';
-import { requireQuiet } from './require-quiet';
+import { betweenTurns } from './between-turns';
 
 export const revert: Operation<'revert'> = (work, { id, task, run: number, turn, path }) =>
   withTask(work, task, async (held) => {
@@ -22,13 +22,29 @@ export const revert: Operation<'revert'> = (work, { id, task, run: number, turn,
     if (repeated) return rewritten(repeated, 'Reverted');
 
     const run = authorOf(held, runNamed(held, number));
-    await readNow(work, held, [run]);
-    const files = await takeBack(held, run.directory, changesToRevert(held, run, { turn, path }));
-    if (files.length === 0) return { paths: [], summary: 'Nothing was left to revert.' };
-    const record = { id, taskId: held.task.id, runId: run.id, files, createdAt: work.setting.now() };
-    project.commit(held.task, [put('revert', record)]);
+    const outcome = await betweenTurns(work, project, run.directory, async () => {
+      const changes = changesToRevert(held, run, { turn, path });
+      // A file that is asked for by name is taken back whoever else had a hand in it.
+      const left = path === undefined ? sharedPaths(held, run, changes) : [];
+      const files = await takeBack(
+        held,
+        run.directory,
+        changes.filter((file) => !left.includes(file.path)),
+      );
+      const record = { id, taskId: held.task.id, runId: run.id, files, createdAt: work.setting.now() };
+      if (files.length > 0) project.commit(held.task, [put('revert', record)]);
+      const done =
+        files.length > 0
+          ? rewritten(record, 'Reverted')
+          : { paths: [], summary: 'Nothing was left to revert.' };
+      const kept = ` Left as they are, since you or another run edited them too: ${fileList(
+        left.map((each) => ({ path: each })),
+        5,
+      )}. Revert those one by one.`;
+      return left.length > 0 ? { ...done, left, summary: done.summary + kept } : done;
+    });
     await spreadNews(work, project, held.task.id);
-    return rewritten(record, 'Reverted');
+    return outcome;
   });
 
 export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id }) =>
@@ -39,7 +55,8 @@ export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id })
     const run = record && project.store.get('run', record.runId);
     if (!run) throw new DevamError('not-found', `Task #${task} has no revert to undo.`);
     if (record.undoneAt === undefined) {
-      await takeBack(held, record.appliedTo ?? run.directory, record.files);
+      const directory = record.appliedTo ?? run.directory;
+      await betweenTurns(work, project, directory, () => takeBack(held, directory, record.files));
       project.commit(held.task, [put('revert', { ...record, undoneAt: work.setting.now() })]);
       await spreadNews(work, project, held.task.id);
     }
@@ -77,8 +94,18 @@ function changesToRevert(
   return ofFile.reverse();
 }
 
+/** The files in which the run's edits cannot be told from the person's, or from those of a run that overlapped it. */
+function sharedPaths({ project }: Held, run: Run, changes: FileChange[]): string[] {
+  const isShared = ({ path, marks }: FileChange) =>
+    marks.includes('person') ||
+    (marks.includes('overlap') &&
+      project.store
+        .pick('file', ['runId', 'marks'], { path })
+        .some((other) => other.runId !== run.id && other.marks.includes('overlap')));
+  return [...new Set(changes.filter(isShared).map(({ path }) => path))];
+}
+
 async function takeBack({ project }: Held, directory: string, files: FileChange[]): Promise<FileChange[]> {
-  requireQuiet(project, directory);
   const outcome = await revertFiles({
     directory,
     files,

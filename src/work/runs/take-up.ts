@@ -17,8 +17,8 @@ import type { Work } from '../work';
 import { rebuildWorktree } from '../worktrees/make-worktree';
 import type { Begun } from './report-sent';
 
-/** How long a keeper that has stopped answering gets to be recorded as ended. */
-const endingMs = 5000;
+/** How long a keeper that is winding up, with a last checkpoint to take, gets to be recorded as ended. */
+const endingMs = 20_000;
 
 /** Continue's ladder: attach, else resume by exact id, else start anew from the brief. Hold the task's queue. */
 export async function takeUp(work: Work, held: Held, run: Run): Promise<Begun> {
