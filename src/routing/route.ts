@@ -3,8 +3,8 @@ import type { Decision, Reading } from './decision';
 import { recentTasks } from './finder/recent-tasks';
 import type { Outcome } from './requests/outcome';
 import { readAddressed, readAgain, readTitle, readTopic } from './requests/read-message';
+import { readDoubt } from './requests/read-doubt';
 import { readGist } from './requests/read-gist';
-import { readMention } from './requests/read-mention';
 import { readAsGoal, readNewTask } from './requests/read-new-task';
 import { readPeriod } from './requests/read-period';
 import { readRequest } from './requests/read-request';
@@ -25,7 +25,7 @@ export function route(text: string, context: Context): Decision {
   }
   const first = read(sentences, context);
   if (first) return decide(withSecondThought(first.outcome, context), first.sentence);
-  const gist = readGist(likeliest, context) ?? readMention(likeliest, context);
+  const gist = readGist(likeliest, context) ?? readDoubt(likeliest, context);
   if (gist) return decide(gist, likeliest);
 
   const { focus } = context;

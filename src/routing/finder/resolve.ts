@@ -51,13 +51,19 @@ function byName(matches: Match[], mention: Mention, trust: Trust, context: Conte
       ? ask('no-such-task', matches.slice(0, mostCandidates).map(cardOf))
       : undefined;
 
+  // A word from outside the title does not outweigh the day or the agent that was named with it.
+  if (fitting.length === 0 && best.inTitle === 0)
+    return trust === 'certain' ? ask('several-tasks', [...recentTasks(context, fits), best.card]) : undefined;
+
   const tied = [best, ...others.filter((other) => isNearTie(best, other))];
   const candidates = numbers([...new Set([...tied, ...matches.slice(0, mostCandidates)])].map(cardOf));
   // Words that the current task holds as well are about the current task, unless they are said to name one.
   const rivals =
-    trust === 'certain' || mention.noun
-      ? tied
-      : [...tied, ...matches.filter((match) => match.covered >= best.covered && best.inTitle < 2)];
+    mention.noun === 'task' && mention.pick !== 'pointer' && best.inTitle > 0
+      ? []
+      : trust === 'certain' || mention.noun
+        ? tied
+        : [...tied, ...matches.filter((match) => match.covered >= best.covered && best.inTitle < 2)];
   const match =
     rivals.find(({ card }) => card.number === context.focus) ?? (tied.length === 1 ? best : undefined);
   return match

@@ -28,6 +28,7 @@ type Question =
   | 'status' // a whole question about the record: where were we
   | 'summary'
   | 'standup'
+  | 'weekSummary' // weekly recap: names its own period
   | 'which' // which task
   | 'whichFiles'
   | 'asks' // opens a question about the past or the present
@@ -53,17 +54,20 @@ type Thing =
   | 'theAgent'
   | 'otherAgent'
   | 'reviewer'
+  | 'aReview' // the noun: an agent may be asked to do it
   | 'fresh' // a new directory
   | 'same' // the same directory
   | 'scratch' // from scratch
   | 'widget' // button, form: makes "new task" the name of something in the person's own product
   | 'product' // api, key: makes an agent's name that of something in the code
   | 'generic' // tests, code: in every task, so no name for one
+  | 'value' // true, null: makes "new:" a line of code
   | 'content'; // looks like Devam's words and is not: background task
 
 type Grammar =
   | 'filler'
   | 'remark' // that failed, looks good: ends a clause and asks for nothing
+  | 'verdict' // didn't work: a remark whose subject may be the word before it
   | 'article'
   | 'you'
   | 'speaker' // I, we: what follows is no order

@@ -14,6 +14,8 @@ export interface Pattern {
    * `detail`: either, or a task.
    */
   requires?: 'name' | 'task' | 'record' | 'period' | 'agent' | 'setting' | 'detail';
+  /** Its verb does not count if it can mean one of these as well. */
+  unless?: Tag[];
   /** Its verb is as often about code ("stop the spinner"), so that a bare name must be much like a title. */
   strict?: true;
   /** The task may stand on either side of the verb. */
@@ -72,7 +74,8 @@ export const patterns: readonly Pattern[] = [
   { action: 'review', needs: ['have', 'inspect'], allows: asking, requires: 'agent', strict: true },
   { action: 'review', needs: ['reviewer'], allows: [...asking, 'create'], requires: 'agent', strict: true },
   { action: 'review', needs: ['create', 'reviewer'], requires: 'task', strict: true },
-  { action: 'review', needs: ['show', 'pointer'], requires: 'agent', strict: true },
+  { action: 'review', needs: ['show', 'pointer'], unless: ['give', 'work'], requires: 'agent', strict: true },
+  { action: 'review', needs: ['aReview'], allows: asking, requires: 'agent', strict: true, anyOrder: true },
   { action: 'review', needs: ['inspect'], allows: asking, requires: 'agent', strict: true, takesWork: true },
 
   { action: 'retry', needs: ['retry'], allows: retrying, strict: true },
@@ -152,6 +155,7 @@ export const patterns: readonly Pattern[] = [
   { action: 'continue', needs: ['goTo'], allows: ['again', 'instead'], requires: 'task', strict: true },
   { action: 'continue', needs: ['work'], allows: ['again', 'instead'], requires: 'name', strict: true },
 
+  { action: 'done', needs: ['stop', 'finished'], requires: 'task', strict: true },
   { action: 'stop', needs: ['stop'], allows: ['stop'], strict: true },
   { action: 'stop', needs: ['tell', 'stop'], requires: 'task', strict: true },
 

@@ -52,14 +52,14 @@ function rulesOut(mark: Mark, at: number, marks: Mark[]): boolean {
 }
 
 /** "The prompt", "a button", "it should …". */
-function isAboutCode(mark: Mark, at: number, marks: Mark[]): boolean {
+export function isAboutCode(mark: Mark, at: number, marks: Mark[]): boolean {
   const next = marks[at + 1];
   if (is(mark, 'pointer')) return is(next, 'should');
   return is(mark, 'article') && (next?.tags.size === 0 || is(next, 'widget', 'generic', 'product', 'agent'));
 }
 
 /** Not "Codex's fix" or "Codex said". */
-function isDoer({ agent, form }: Mark, at: number, marks: Mark[]): boolean {
+export function isDoer({ agent, form }: Mark, at: number, marks: Mark[]): boolean {
   const next = marks[at + 1];
   const isSpokenOf = is(next, 'changed', 'activity', 'statement') && !is(next, 'should', 'inspect');
   return agent !== undefined && form !== 'of' && form !== 'from' && (form === 'to' || !isSpokenOf);
@@ -76,7 +76,7 @@ function secondRun(
   if (retries && (agent || has(words, 'fresh')))
     return { action: 'retry', directory: directoryOf(words), agent, instruction };
   if (!agent) return undefined;
-  if (has(words, 'review', 'inspect', 'reviewer')) return { action: 'review', agent, instruction };
+  if (has(words, 'review', 'inspect', 'reviewer', 'aReview')) return { action: 'review', agent, instruction };
   const givesTask = has(words, 'give') && (isNamed || has(words, 'pointer', 'task'));
   const takesOver = has(words, 'takeOver') || (has(words, 'resume') && doer.form === 'plain');
   return givesTask || takesOver ? { action: 'handoff', agent, instruction } : undefined;

@@ -4,7 +4,7 @@ import { has, is, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { patterns, type Pattern } from './patterns';
 import { slotsOf, type Slots } from './slots';
-import { isAboutCurrentWork, trustIn } from './trust';
+import { isAboutCurrentWork, isProse, trustIn } from './trust';
 
 /** Some words of a sentence, read as asking Devam for something. */
 export interface Request extends Slots {
@@ -21,8 +21,10 @@ export function requestIn(marks: Mark[], sentence: Sentence, context: Context): 
   for (const pattern of patterns.filter(({ needs }) => needs.every((tag) => said.has(tag)))) {
     const slots = slotsOf(marks, pattern, sentence);
     if (!slots || !saysEnough(slots, pattern, marks)) continue;
+    const isName = context.focus === undefined || !isProse(slots, pattern, sentence);
     const { mention, doer, name } = slots;
-    const target = resolve(mention, trustIn(slots, pattern, marks, context), context, sentence.language);
+    const trust = trustIn(slots, pattern, marks, context);
+    const target = isName ? resolve(mention, trust, context, sentence.language) : undefined;
     if (target && !isAboutCurrentWork(slots, pattern, target, context))
       return { ...slots, pattern, marks, target, carriesWork: false };
 

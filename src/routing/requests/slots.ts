@@ -40,7 +40,8 @@ export function slotsOf(
   const free = marks.filter((_, at) => !modifiesTask(marks, at));
   const needed = neededMarks(free, pattern, head);
   const verb = needed?.[0];
-  if (!verb || (head === 'first' && !opensAsNeeded(marks, verb, pattern))) return undefined;
+  if (!verb || is(verb, ...(pattern.unless ?? []))) return undefined;
+  if (head === 'first' && !opensAsNeeded(marks, verb, pattern)) return undefined;
 
   const isAllowed = (mark: Mark) =>
     needed.includes(mark) || (free.includes(mark) && is(mark, ...(pattern.allows ?? [])));
@@ -134,6 +135,6 @@ function nameIn(marks: Mark[], isAccountedFor: (mark: Mark) => boolean, reserved
     is(marks[from - 2], 'article') &&
     !reserved.includes(before) &&
     !endsClause(before) &&
-    !is(before, 'period', 'agent', 'latest', 'previous');
+    !is(before, 'period', 'agent', 'latest', 'previous', 'failed');
   return from < 0 ? [] : marks.slice(belongs ? from - 1 : from, to + 1);
 }

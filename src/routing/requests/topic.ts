@@ -14,8 +14,10 @@ export interface Topic {
   target: Target;
 }
 
+const mostShed = 4;
+
 /** The first task that `marks` name outright. Every word of the name must fit. */
-export function topicIn(marks: Mark[], { text, language }: Sentence, context: Context): Topic | undefined {
+export function topicIn(marks: Mark[], sentence: Sentence, context: Context): Topic | undefined {
   const at = marks.findIndex((mark) => is(mark, 'task', 'taskNumber'));
   const noun = marks[at];
   if (!noun) return undefined;
@@ -23,13 +25,22 @@ export function topicIn(marks: Mark[], { text, language }: Sentence, context: Co
     endsClause(mark) || is(mark, 'article', 'in', 'for', 'to', 'pointer', 'asks', 'why');
   const from = is(noun, 'taskNumber') ? at : marks.slice(0, at).findLastIndex(opensName) + 1;
   const end = from === at && is(marks[at + 1], 'number', 'taskNumber') ? at + 2 : at + 1;
-  const own = marks.slice(from, end);
-  const name = own.filter((mark) => !is(mark, 'task', 'taskNumber', 'period') && !isGlue(mark));
-  const mention = mentionOf(own, name, [noun], text);
+  // With no article to show where the name begins, the words before it are shed one by one.
+  const lastStart = is(marks[from - 1], 'article') ? from : Math.max(from, Math.min(at - 1, from + mostShed));
+  for (let start = from; start <= lastStart; start++) {
+    const target = namedBy(marks.slice(start, end), noun, sentence, context);
+    const isSure = start === from || (target?.match?.inTitle ?? 0) >= (marks[start - 1]?.tags.size ? 1 : 2);
+    if (target && isSure) return { before: marks.slice(0, start), noun, after: marks.slice(end), target };
+  }
+  return undefined;
+}
+
+function namedBy(marks: Mark[], noun: Mark, { text, language }: Sentence, context: Context): Target | undefined {
+  const name = marks.filter((mark) => !is(mark, 'task', 'taskNumber', 'period') && !isGlue(mark));
+  const mention = mentionOf(marks, name, [noun], text);
   if (mention.name === undefined && mention.number === undefined && !mention.period) return undefined;
   const target = resolve(mention, 'likely', context, language);
-  if (!target || (target.match && target.match.covered < 0.99)) return undefined;
-  return { before: marks.slice(0, from), noun, after: marks.slice(end), target };
+  return target?.match && target.match.covered < 0.99 ? undefined : target;
 }
 
 /** What "it" stands for after "the build task failed, …" or "the replay viewer, …". */
@@ -37,6 +48,10 @@ export function antecedentIn(marks: Mark[], sentence: Sentence, context: Context
   const topic = topicIn(marks, sentence, context);
   if (topic)
     return is(topic.noun, 'task') && !givesOrder(topic.before, sentence.language) ? topic.target : undefined;
+  // "The task where we wrote roster.ts, …".
+  const noun = marks.findIndex((mark) => !isGlue(mark));
+  if (is(marks[noun], 'task', 'thing') && is(marks[noun + 1], 'about'))
+    return describedIn(marks.slice(noun + 1), sentence, context);
   const end = marks.findLastIndex((mark) => !isGlue(mark)) + 1;
   const clause = marks.slice(marks.slice(0, end).findLastIndex(endsClause) + 1, end);
   const name = clause.filter((mark) => !isGlue(mark) && !is(mark, 'thing', 'statement', 'finished'));
@@ -58,10 +73,11 @@ export function describedIn(
   { text, language }: Sentence,
   context: Context,
 ): Target | undefined {
-  const words = marks.filter((mark) => mark.tags.size === 0 || is(mark, 'widget', 'generic'));
+  const words = marks.filter((mark) => mark.tags.size === 0 || is(mark, 'widget', 'generic', 'literal'));
   const matches = rank(words.map((mark) => text.slice(mark.start, mark.end)).join(' '), context, language);
   const [best, second] = matches;
-  if (!best?.inTitle || matches.some(({ card, held }) => card.number === context.focus && held >= best.held))
+  const isTelling = best && (best.inTitle > 0 || (has(words, 'literal') && best.covered > 0.99));
+  if (!isTelling || matches.some(({ card, held }) => card.number === context.focus && held >= best.held))
     return undefined;
   const candidates = matches.slice(0, 5).map(({ card }) => card.number);
   return second && second.score > best.score * 0.8

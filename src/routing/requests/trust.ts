@@ -1,6 +1,7 @@
 import type { Context } from '../context';
 import type { Target, Trust } from '../finder/resolve';
-import { has, is, type Mark } from '../words/mark';
+import { has, is, isGlue, type Mark } from '../words/mark';
+import type { Sentence } from '../words/mark-up';
 import type { Pattern } from './patterns';
 import type { Slots } from './slots';
 
@@ -8,9 +9,9 @@ import type { Slots } from './slots';
 export function trustIn(slots: Slots, pattern: Pattern, marks: Mark[], { focus }: Context): Trust {
   const { name, mention, doer, spansClauses, isInverted, verb } = slots;
   if (focus === undefined && pattern.needs.includes('resume')) return 'certain';
-  const isProse = spansClauses || has(name, 'condition', 'content', 'you', 'newTask');
+  const isWordy = spansClauses || has(name, 'condition', 'content', 'you', 'newTask');
   if (mention.noun === 'task')
-    return isProse || pattern.needs.includes('work') || (isInverted && pattern.anyOrder)
+    return isWordy || pattern.needs.includes('work') || (isInverted && pattern.anyOrder)
       ? 'likely'
       : 'certain';
   if (isInverted && !pattern.anyOrder) return 'doubtful';
@@ -39,4 +40,22 @@ export function isAboutCurrentWork(
   if (isOrder) return focus !== undefined;
   if (mention.noun || target.task !== focus || focus === undefined) return false;
   return doer ? pattern.takesWork === true : pattern.action !== 'diff';
+}
+
+/** In words. */
+const longestName = { beforeVerb: 4, afterVerb: 5 };
+
+/** Whether what was taken for a name is a sentence about the code, however much like some task's goal it is. */
+export function isProse({ name, mention, isInverted, doer }: Slots, { strict, needs, action }: Pattern, { marks, language }: Sentence): boolean {
+  const [first] = name;
+  if (!first || language.head === 'last') return false;
+  const words = name.filter((mark) => !isGlue(mark)).length;
+  if (isInverted) {
+    const isOrder = is(first, 'create', 'fix', 'use') && !is(marks[marks.indexOf(first) - 1], 'article');
+    const isStatement = has(name, 'should', 'condition', 'break');
+    return isOrder || isStatement || words > longestName.beforeVerb;
+  }
+  const isWork = action === 'continue' && needs.includes('work');
+  if (isWork && !has(marks.slice(0, marks.indexOf(first)), 'article')) return words > 2;
+  return strict === true && !mention.noun && !doer && (words > longestName.afterVerb || is(first, 'literal'));
 }

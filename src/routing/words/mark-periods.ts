@@ -12,6 +12,11 @@ export function markPeriods(marks: readonly Mark[], today: string): Mark[] {
   let next = 0;
   for (const [at, first] of marks.entries()) {
     if (at < next) continue;
+    if (is(first, 'weekSummary') && !is(marks[at + 1], 'task', 'thing')) {
+      const period = { from: mondayOf(today), to: today };
+      result.push({ ...first, tags: new Set(['period', 'summary']), period });
+      continue;
+    }
     const run = runAt(marks, at);
     const period = periodOf(run, today);
     const last = run.at(-1);

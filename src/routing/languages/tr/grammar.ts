@@ -20,7 +20,9 @@ export const grammar: Language['phrases'] = {
     mumkun mudur, cok (tesekkurler|sagol|tesekkur ederim), tesekkur, tsk, tmm, ltf, iii, ii, hmm, hm, himm,
     sey ya, ha, he, aynen, valla, vallahi, iste o, falan, filan, pek, galiba, sanirim, herhalde, aslinda,
     acikcasi, bu arada, o halde, oyleyse, madem, reis, usta, abicim, canim, bizim, isteriz, istiyoruz,
-    kesinlikle, direkt, direk, hizli, ufak, kisa, virgul, nokta, sayilir, bi de`,
+    kesinlikle, direkt, direk, hizli, ufak, kisa, virgul, nokta, sayilir, bi de, bundan boyle, ekrana,
+    ekranda, onume, dokunmadan, degistirmeden, bu (konuda|noktada), bir zahmet, gunu, bu kadar, bakalim bi,
+    su saatten sonra`,
   remark: `olmadi, olmamis, calismadi, ise yaramadi, patladi, takildi, tikandi, beceremedi, yapamadi,
     cozemedi, (eline|ellerine) saglik, (limiti|kotasi) (doldu|bitti),
     (bunu|bu denemeyi|bu isi|onu|) (bos ver|bosver|unut|cope at), bu (simdilik|) (kalsin|dursun), yeter,
@@ -49,4 +51,6 @@ export const grammar: Language['phrases'] = {
   condition: 'eger, her, zaman, durumunda, halinde',
   narrating: 'yarin, sordum, sorduk, sormustum',
   nominal: 'devam, review, retry, iptal, continue, resume, stop, cancel',
+  verdict: `olmadi, olmamis, calismadi, ise yaramadi, patladi, takildi, tikandi, duzeldi, calisiyor, coktu,
+    tutmadi, yemedi`,
 };
