@@ -18,6 +18,8 @@ export interface TaskCard {
     /** When its turns took place, in epoch milliseconds. */
     times: number[];
     prompts: string[];
+    /** Its last answer. */
+    answer?: string;
     files: string[];
   }[];
 }

@@ -74,7 +74,9 @@ function byName(matches: Match[], mention: Mention, trust: Trust, context: Conte
 const isCloseEnough: Record<Trust, (match: Match, mention: Mention) => boolean> = {
   certain: ({ covered, held }) => covered >= (held >= 2 ? 0.38 : 0.5),
   likely: ({ covered, inTitle, held }, { noun }) =>
-    inTitle >= 2 ? covered >= 0.55 : covered >= 0.7 && (inTitle > 0 || noun !== undefined || held >= 3),
+    inTitle >= 2
+      ? covered >= 0.55
+      : covered >= 0.7 && (inTitle > 0 || noun !== undefined || held >= (covered > 0.99 ? 2 : 3)),
   doubtful: (match) => match.covered > 0.99 && (match.inTitle >= 2 || shareOfTitle(match) >= 0.5),
 };
 

@@ -20,6 +20,11 @@ export function termsOfCard(card: TaskCard): Map<string, number> {
   add([card.goal], 200, 0.6);
   if (card.goal.length > 200) add([card.goal], 2000, 0.42);
   add([...prompts.slice(0, 4), ...prompts.slice(4).slice(-12)], 300, 0.5);
+  add(
+    card.runs.slice(-3).flatMap((run) => run.answer ?? []),
+    300,
+    0.4,
+  );
   add(files.slice(-60), 200, 0.5);
   add([card.projectName, ...new Set(card.runs.slice(-20).map((run) => run.agent))], 100, 0.5);
   return terms;

@@ -53,7 +53,11 @@ export function agentsIn(marks: Mark[], clause: Clause): Agents & { roles: Mark[
         marks.some((each) => each.agent && each !== mark),
       object: action === 'review' && !has(marks, 'use'),
       with: describes(head === 'first' ? before : next),
-      plain: ownsNext && !is(before, 'have') && next?.form !== 'third' && !(isSubject(mark) && !is(before, 'asks')),
+      plain:
+        ownsNext &&
+        !is(before, 'have') &&
+        next?.form !== 'third' &&
+        !(isSubject(mark) && !is(before, 'asks')),
     }[mark.form as string];
     if (isAuthor || !startsWork) found.author = mark.agent;
     else found.doer = { id: mark.agent, isSubject: isSubject(mark) };

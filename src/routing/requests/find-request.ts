@@ -1,10 +1,10 @@
 import type { Context } from '../context';
-import { endsClause, is, isGlue, opensQuotation } from '../words/mark';
+import { endsClause, has, is, isGlue, opensQuotation } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { requestFrom, type Placed } from './request-from';
 import { isUnmistakable, withoutStrayWords } from './stray-words';
 import { mayFollow, mayPrecede, mayStartAt } from './surroundings';
-import { antecedentIn, describedIn } from './topic';
+import { antecedentIn, describedIn, spelledOutIn } from './topic';
 
 /** In marks: a request comes after a short remark at most. */
 const latestStart = 20;
@@ -46,7 +46,8 @@ function withAntecedent(placed: Placed, sentence: Sentence, context: Context): P
   const pointsBack = context.focus === undefined || request.mention.noun === 'task';
   const target =
     antecedentIn(before, sentence, context) ??
-    (pointsBack ? describedIn(before, sentence, context) : undefined);
+    (pointsBack ? describedIn(before, sentence, context) : undefined) ??
+    (request.doer && has(before, 'agent') ? spelledOutIn(before, sentence, context) : undefined);
   if (!target || (target.task !== undefined && target.task === context.focus)) return undefined;
   return { before: [], request: { ...request, target }, after };
 }

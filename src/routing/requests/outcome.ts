@@ -9,6 +9,12 @@ export interface Outcome {
   rest?: string;
 }
 
+/** What the words may ask for, and of which tasks, when that is too unsure to act on. */
+export interface Doubt {
+  intended: Intent;
+  candidates: number[];
+}
+
 /** An intent with its task, or the question that would supply one. */
 export function outcomeOf(intent: Intent, target: Target, why: string): Outcome {
   const { candidates } = target;

@@ -11,9 +11,9 @@ export interface Pattern {
   /**
    * What must be said besides. `name`: a task's name. `task`: that, its number or the word "task".
    * `record`: that, a period or an agent's work. `agent`: who is to do it. `setting`: that or a directory.
-   * `detail`: either, or a task.
+   * `detail`: either, or a task. `author`: an agent that is at work.
    */
-  requires?: 'name' | 'task' | 'record' | 'period' | 'agent' | 'setting' | 'detail';
+  requires?: 'name' | 'task' | 'record' | 'period' | 'agent' | 'author' | 'setting' | 'detail';
   /** Its verb does not count if it can mean one of these as well. */
   unless?: Tag[];
   /** Its verb is as often about code ("stop the spinner"), so that a bare name must be much like a title. */
@@ -157,6 +157,7 @@ export const patterns: readonly Pattern[] = [
 
   { action: 'done', needs: ['stop', 'finished'], requires: 'task', strict: true },
   { action: 'stop', needs: ['stop'], allows: ['stop'], strict: true },
+  { action: 'stop', needs: ['create', 'stop'], requires: 'author', strict: true },
   { action: 'stop', needs: ['tell', 'stop'], requires: 'task', strict: true },
 
   { action: 'done', needs: ['mark', 'finished'], allows: ['close'], strict: true },

@@ -70,7 +70,8 @@ export function readTopic(sentence: Sentence, context: Context): Outcome | undef
   // Beside a current task, a task that is only mentioned is not the one spoken to.
   if (hasFocus && !isSetOff && !isSubject) return undefined;
   // The rest may ask for something other than to go on.
-  if (!isSetOff && has([...before, ...after], 'agent', 'retry', 'review', 'diff', 'status', 'stop', 'close')) return undefined;
+  if (!isSetOff && has([...before, ...after], 'agent', 'retry', 'review', 'diff', 'status', 'stop', 'close'))
+    return undefined;
   const rest = isSetOff
     ? restOf(after.slice(postposed ? 1 : pause < 0 ? after.length : pause), text)
     : undefined;

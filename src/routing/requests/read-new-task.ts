@@ -57,7 +57,8 @@ function agentAskedFor(marks: Mark[], { language }: Sentence): string | undefine
         next?.form === 'third' ||
         is(next, 'wish', 'use')
       );
-    if (is(next, 'should') && marks.slice(0, at).every((each) => isGlue(each) && !is(each, 'article'))) return true;
+    if (is(next, 'should') && marks.slice(0, at).every((each) => isGlue(each) && !is(each, 'article')))
+      return true;
     const isDoer =
       mark.form === 'with' ||
       (is(marks[at - 1], 'use', 'have') && endsClause(marks[at - 2])) ||

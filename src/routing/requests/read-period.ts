@@ -21,10 +21,26 @@ function isAskedAbout(period: Mark, { marks, language }: Sentence): boolean {
   const question = marks.slice(marks.findLastIndex(opensQuotation) + 1);
   const content = question.filter((mark) => !isGlue(mark));
   const verb =
-    language.head === 'last' ? content.at(-1) : question.find((_, at) => is(question[at - 1], 'speaker'));
+    language.head === 'last'
+      ? content.at(-1)
+      : question.find((mark, at) => is(question[at - 1], 'speaker') || is(mark, 'failed', 'finished'));
   const belongs = (mark: Mark) =>
-    is(mark, 'period', 'asks', 'activity', 'status', 'task', 'about') ||
+    is(
+      mark,
+      'period',
+      'asks',
+      'activity',
+      'status',
+      'task',
+      'about',
+      'show',
+      'summary',
+      'failed',
+      'finished',
+    ) ||
     (mark === verb && mark.tags.size === 0);
-  const hasVerb = has(content, 'status') || (has(content, 'asks') && verb !== undefined && verb !== period);
+  const listsWork = has(content, 'show') && has(content, 'about');
+  const hasVerb =
+    listsWork || has(content, 'status') || (has(content, 'asks') && verb !== undefined && verb !== period);
   return content.includes(period) && hasVerb && content.every(belongs);
 }

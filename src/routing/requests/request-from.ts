@@ -35,7 +35,7 @@ function mayStopAt({ marks, language }: Sentence, end: number): boolean {
   const last = marks[end - 1];
   if (is(marks[end], 'not')) return false;
   if (language.head === 'first')
-    return is(last, 'task', 'thing', 'taskNumber', 'number', 'agent', 'pointer', 'fresh', 'same');
+    return is(last, 'task', 'thing', 'taskNumber', 'number', 'agent', 'theAgent', 'pointer', 'fresh', 'same');
   return (
     !is(last, 'nominal') &&
     is(last, 'resume', 'goTo', 'review', 'inspect', 'give', 'takeOver', 'retry', 'try')
@@ -46,6 +46,8 @@ function mayStopAt({ marks, language }: Sentence, end: number): boolean {
 function standsWithout(request: Request, next: Mark | undefined, { language }: Sentence): boolean {
   const { pattern, mention, target, doer, carriesWork } = request;
   const isNamed = mention.number !== undefined || (mention.name !== undefined && mention.noun === 'task');
+  if (pattern.action === 'stop' && is(request.marks.at(-1), 'theAgent'))
+    return is(next, 'pointer', 'article');
   // Only a request that can pass words on may leave some over.
   if (!['continue', 'review', 'handoff', 'retry'].includes(pattern.action) || !isExplicit(request))
     return false;

@@ -44,6 +44,7 @@ export function isExplicit({ mention, doer, marks, pattern }: Request): boolean 
   const namesRun = has(marks, 'theAgent') || mention.author !== undefined;
   return (
     !!doer ||
+    has(marks, 'aReview') ||
     namesTask({ mention }) ||
     !!mention.period ||
     namesRun ||
@@ -82,9 +83,17 @@ function saysEnough(slots: Slots, { requires, action }: Pattern, marks: Mark[]):
       return !!mention.period;
     case 'agent':
       return !!doer;
+    case 'author':
+      return !!mention.author;
     case 'setting':
       return !!doer || has(marks, 'fresh', 'same');
     case 'detail':
-      return mention.noun === 'task' || mention.number !== undefined || !!doer || has(marks, 'fresh', 'same');
+      return (
+        mention.noun === 'task' ||
+        mention.number !== undefined ||
+        (!!mention.noun && (!!mention.period || mention.pick === 'failed')) ||
+        !!doer ||
+        has(marks, 'fresh', 'same')
+      );
   }
 }

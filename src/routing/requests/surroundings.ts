@@ -46,8 +46,10 @@ export function mayFollow({ before, request }: Placed, { tasks, focus }: Context
 /** Whether a request that names nothing survives what comes after it: "review it and fix what you find" does not. */
 export function mayPrecede({ request, after }: Placed): boolean {
   const first = after.findIndex((mark) => !isGlue(mark));
+  const { action, needs } = request.pattern;
+  // "Task complete" closes a task only if little else is said.
+  if (needs[0] === 'finished' && after.filter((mark) => !isGlue(mark)).length > 4) return false;
   if (first < 0 || namesTask(request) || request.doer) return true;
-  const { action } = request.pattern;
   const link = after.slice(0, first);
   if (has(link, 'and') && is(after[first], 'condition')) return false;
   if (isExplicit(request) || (action === 'continue' && request.target.task === undefined)) return true;

@@ -35,7 +35,12 @@ export function topicIn(marks: Mark[], sentence: Sentence, context: Context): To
   return undefined;
 }
 
-function namedBy(marks: Mark[], noun: Mark, { text, language }: Sentence, context: Context): Target | undefined {
+function namedBy(
+  marks: Mark[],
+  noun: Mark,
+  { text, language }: Sentence,
+  context: Context,
+): Target | undefined {
   const name = marks.filter((mark) => !is(mark, 'task', 'taskNumber', 'period') && !isGlue(mark));
   const mention = mentionOf(marks, name, [noun], text);
   if (mention.name === undefined && mention.number === undefined && !mention.period) return undefined;
@@ -76,11 +81,17 @@ export function describedIn(
   const words = marks.filter((mark) => mark.tags.size === 0 || is(mark, 'widget', 'generic', 'literal'));
   const matches = rank(words.map((mark) => text.slice(mark.start, mark.end)).join(' '), context, language);
   const [best, second] = matches;
-  const isTelling = best && (best.inTitle > 0 || (has(words, 'literal') && best.covered > 0.99));
+  const isTelling = best && (best.inTitle > 0 || (best.held >= 2 && best.covered > 0.99));
   if (!isTelling || matches.some(({ card, held }) => card.number === context.focus && held >= best.held))
     return undefined;
   const candidates = matches.slice(0, 5).map(({ card }) => card.number);
   return second && second.score > best.score * 0.8
     ? { because: 'several-tasks', candidates }
-    : { task: best.card.number, candidates };
+    : { task: best.card.number, match: best, candidates };
+}
+
+/** The task whose title accounts for every unknown word: "take saml away from codex". */
+export function spelledOutIn(marks: Mark[], sentence: Sentence, context: Context): Target | undefined {
+  const target = describedIn(marks, sentence, context);
+  return target?.match && target.match.inTitle === target.match.sought ? target : undefined;
 }

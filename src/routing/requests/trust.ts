@@ -17,10 +17,17 @@ export function trustIn(slots: Slots, pattern: Pattern, marks: Mark[], { focus }
   if (isInverted && !pattern.anyOrder) return 'doubtful';
   if (pattern.needs.includes('which') || (pattern.needs.includes('status') && focus === undefined))
     return 'certain';
-  if (mention.noun || mention.author) return 'likely';
+  const isVague = name.every((mark) => is(mark, 'generic', 'widget'));
+  if (isVague && pattern.action === 'stop') return 'doubtful';
+  if (
+    mention.noun ||
+    mention.author ||
+    (focus === undefined && pattern.action === 'diff' && has(marks, 'show'))
+  )
+    return 'likely';
   // "Continue with the tests" says what to do next.
   const isNextStep = !doer && is(marks[marks.indexOf(verb) + 1], 'with');
-  if (isNextStep || name.every((mark) => is(mark, 'generic', 'widget'))) return 'doubtful';
+  if (isNextStep || isVague) return 'doubtful';
   const isAssigned = doer && !is(verb, 'use', 'try');
   return pattern.strict && !isAssigned ? 'doubtful' : 'likely';
 }
@@ -46,15 +53,22 @@ export function isAboutCurrentWork(
 const longestName = { beforeVerb: 4, afterVerb: 5 };
 
 /** Whether what was taken for a name is a sentence about the code, however much like some task's goal it is. */
-export function isProse({ name, mention, isInverted, doer }: Slots, { strict, needs, action }: Pattern, { marks, language }: Sentence): boolean {
+export function isProse(
+  { name, mention, isInverted, doer }: Slots,
+  { strict, needs, action }: Pattern,
+  { marks, language }: Sentence,
+): boolean {
   const [first] = name;
   if (!first || language.head === 'last') return false;
   const words = name.filter((mark) => !isGlue(mark)).length;
+  // "Fixed a bug where …" and "task complete CLI parity" report, and close nothing.
+  if (needs[0] === 'finished' && !isInverted) return true;
   if (isInverted) {
     const isOrder = is(first, 'create', 'fix', 'use') && !is(marks[marks.indexOf(first) - 1], 'article');
     const isStatement = has(name, 'should', 'condition', 'break');
     return isOrder || isStatement || words > longestName.beforeVerb;
   }
+  if (has(name, 'literal') && words > longestName.afterVerb) return true;
   const isWork = action === 'continue' && needs.includes('work');
   if (isWork && !has(marks.slice(0, marks.indexOf(first)), 'article')) return words > 2;
   return strict === true && !mention.noun && !doer && (words > longestName.afterVerb || is(first, 'literal'));

@@ -40,7 +40,9 @@ function aboutAgent(first: Mark, second: Mark): Partial<Mark> | undefined {
 function judged(earlier: Mark[], mark: Mark): Partial<Mark> | undefined {
   const subject = earlier.at(-1);
   const isNoun = is(earlier.at(-2), 'article') || !subject?.text.includes(' ');
-  return is(mark, 'verdict') && isNoun && is(subject, 'retry', 'rerun', 'review', 'stop', 'resume', 'diff', 'changes')
+  return is(mark, 'verdict') &&
+    isNoun &&
+    is(subject, 'retry', 'rerun', 'review', 'stop', 'resume', 'diff', 'changes')
     ? { tags: mark.tags }
     : undefined;
 }

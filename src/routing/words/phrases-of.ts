@@ -26,7 +26,7 @@ export function phrasesOf({ phrases, weekdays, months, numbers }: Language): Phr
 }
 
 const lentWords =
-  tags(`filler remark task newTask diff changes summary status standup fresh same scratch again
+  tags(`filler remark task newTask diff changes summary status standup fresh same scratch again value
   today yesterday weekday weekUnit weekend last`);
 const lentVerbs = tags('resume review inspect takeOver retry rerun stop close');
 /** In words. Anything longer is no loan, but a sentence in the other language. */

@@ -18,6 +18,11 @@ test.each([
   ['nothing, as the latest', '', 'notes'],
 ])('a task is found by %s', (_, words, key) => expect(findTasks(words, context, 1)).toEqual([numbers[key]]));
 
+test('a task is found by a word of its last answer', () => {
+  const cards = [card(1, 'Zones', { runs: [run({ answer: 'Stored in PostGIS.' })] }), card(2, 'Login')];
+  expect(findTasks('postgis', contextWith(cards), 5)).toEqual([1]);
+});
+
 test('a renamed task is found by both titles, and a removed one by neither', () => {
   const renamed = contextWith([card(1, 'Şifre sıfırlama', { goal: 'Send a link' })]);
   renamed.tasks.put(card(1, 'Account recovery', { formerTitles: ['Şifre sıfırlama'] }));

@@ -94,6 +94,14 @@ test.each([
   'the script should retry in a clean directory',
   'do it like the search task',
   'retry 3 times',
+  "the retry didn't work",
+  'the diff looks good',
+  'retry çalışmadı',
+  'new: true',
+  'add a weekly summary',
+  'fixed a bug where the search task list showed no coupon',
+  'use the helper from the search task',
+  'it should fall back to gemini',
   'show the charges',
   'gemini hata verirse tekrar dene',
   "metni gemini'ye gönderip özetlet",
@@ -120,6 +128,21 @@ describe('questions', () => {
     ['continue', null, 'no-task'],
   ])('%j with the focus on %j asks because of %s', (text, focus, because) => {
     expect(decide(text, focus)).toMatchObject({ action: 'ask', because });
+  });
+
+  test('another agent, called on in unknown words, gets a question and not the work', () => {
+    expect(decide('claude might do better, let it try')).toMatchObject({
+      action: 'ask',
+      intended: { action: 'handoff', agent: 'claude' },
+      candidates: [routing],
+    });
+  });
+
+  test('a name that fits the current task and another equally closes neither', () => {
+    expect(decide('mark the export task done', numbers['export-orders'])).toMatchObject({
+      action: 'ask',
+      intended: { action: 'done' },
+    });
   });
 
   test('a near tie offers the tied tasks first, and what was intended', () => {
@@ -151,6 +174,7 @@ describe('periods, on Thursday 12 March 2026', () => {
   test.each([
     ['yesterday', 'en', '2026-03-11', '2026-03-11'],
     ['geçen hafta', 'tr', '2026-03-02', '2026-03-08'],
+    ['weekly summary', 'en', '2026-03-09', '2026-03-12'],
     ['standup', 'en', '2026-03-11', '2026-03-12'],
     ['what did we do last thursday', 'en', '2026-03-05', '2026-03-05'],
     ['what did we do last month', 'en', '2026-02-01', '2026-02-28'],
