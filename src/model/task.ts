@@ -20,6 +20,8 @@ export const Task = z.object({
   directory: z.string(),
   /** The agent that was named for it, which a task that was only written down starts with. */
   agent: z.string().optional(),
+  /** Its first run is to get a worktree, whenever that starts. */
+  apart: z.boolean().optional(),
   createdAt: Time,
   /** The last message, turn or change of status. */
   touchedAt: Time,

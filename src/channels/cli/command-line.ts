@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
-import { DevamError, messageOf } from '../../model/errors';
+import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { visible } from '../../model/text';
+import { shieldWords } from './arguments';
 import { addApprovalCommands } from './commands/approvals';
 import { addChangeCommands } from './commands/changes';
 import { addChatCommands } from './commands/chat';
@@ -33,25 +34,34 @@ const groups = {
 export async function runCommandLine(argv: string[], installation: Installation): Promise<void> {
   const program = new Command('devam')
     .description('Remembers the work, not the chat: tasks, runs and diffs for Claude Code and Codex.')
-    .version(installation.version)
     .option('--json', 'print JSON')
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('(`devam --help` lists what there is. Put `--` before words that start with a dash.)')
+    .configureOutput({ writeErr: (text) => shell.json || process.stderr.write(text) })
     .exitOverride();
-  const shell = new Shell(installation, () => program.opts().json === true);
+  // Only by itself, so that it cannot swallow a prompt that mentions it.
+  if (argv.length <= 3) program.version(installation.version);
+  const shell: Shell = new Shell(installation, () => program.opts().json === true);
   for (const [heading, adders] of Object.entries(groups)) {
     program.commandsGroup(heading);
     for (const add of adders) add(program, shell);
   }
   program.helpCommand(true);
 
-  // A reader that has had enough, such as `head`, is no error.
-  process.stdout.on('error', () => process.exit());
+  // A reader that has had enough, such as `head`, is no error, and no reason for `devam serve` to end.
+  process.stderr.on('error', () => undefined);
+  process.stdout.on('error', (error) => {
+    if (!hasCode(error, 'EPIPE')) process.exitCode = report(error, shell);
+  });
   try {
-    await program.parseAsync(argv);
+    await program.parseAsync(shieldWords(argv));
   } catch (error) {
-    process.exitCode =
-      error instanceof CommanderError ? error.exitCode && exitCodes.usage : report(error, shell);
+    if (!(error instanceof CommanderError)) process.exitCode = report(error, shell);
+    else if (error.exitCode !== 0) {
+      process.exitCode = shell.json
+        ? report(new DevamError('bad-input', error.message), shell)
+        : exitCodes.usage;
+    }
   } finally {
     await shell.close();
   }

@@ -45,7 +45,10 @@ export const reviewOperations = {
   'findings.recheck': operation({ id: Id, ...aRun, text: z.string().optional() }, Sent),
 
   /** Takes back a run, one turn of it, or one file of either. A `conflict` names the places, and changes nothing. */
-  revert: operation({ id: Id, ...aRun, turn: Ordinal.optional(), path: z.string().optional() }, Rewritten),
+  revert: operation(
+    { id: Id, ...aRun, turn: Ordinal.optional(), path: z.string().optional() },
+    Rewritten.extend({ left: Paths.optional() }),
+  ),
   /** Undoes a revert or an apply: the task's latest, when none is named. */
   'revert.undo': operation({ ...aTask, revert: Id.optional() }, Rewritten),
 

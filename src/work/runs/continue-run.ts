@@ -14,7 +14,7 @@ import type { Operation, Work } from '../work';
 import { firstAgent } from './choose-agent';
 import { queueMessage, type Words } from './queue-message';
 import { reportSent, type Begun } from './report-sent';
-import { startRun } from './start-run';
+import { firstPlace, startRun } from './start-run';
 import { takeUp } from './take-up';
 
 export const continueRun: Operation<'run.continue'> = async (
@@ -74,5 +74,5 @@ async function startFirstRun(work: Work, held: Held, words: Words, visitor: Visi
     : await firstAgent(work, project.entry());
   requireReachable(agent, visitor.caller);
   const text = words.text ? `${task.goal}\n\n${words.text}` : task.goal;
-  return startRun(work, held, { agent, place: task, words: { ...words, text } }, visitor);
+  return startRun(work, held, { agent, place: firstPlace(task), words: { ...words, text } }, visitor);
 }

@@ -11,7 +11,7 @@ import { leadsTo } from '../tidy/leads-to';
 import type { Operation } from '../work';
 import { followingAgent } from './choose-agent';
 import { reportSent } from './report-sent';
-import { startRun } from './start-run';
+import { firstPlace, startRun } from './start-run';
 import { stopRuns } from './stop-runs';
 
 /** A review, a hand-off, a retry or a rival: a new run and conversation under the same task. */
@@ -25,19 +25,29 @@ export const followRun: Operation<'run.follow'> = async (work, input, visitor) =
     const agent = await followingAgent(work, held.project.entry(), { relation, earlier, named: input.agent });
     requireReachable(agent, visitor.caller);
     const fresh = relation === 'rival' || (relation === 'retry' && input.directory === 'fresh');
-    const place = fresh ? 'fresh' : (earlier ?? held.task);
+    const place = fresh ? 'fresh' : (earlier ?? firstPlace(held.task));
     if (!earlier) {
       const words = { id, text: [held.task.goal, text].filter(Boolean).join('\n\n') };
       return startRun(work, held, { agent, place, words }, visitor);
     }
 
-    // The run that is replaced stops first, so that two agents never write to one directory.
     const replaces = (relation === 'handoff' || relation === 'retry') && !held.project.store.get('run', id);
-    if (replaces && !fresh) await takeOver(work, held, earlier);
-    await (replaces ? stopRuns(work, held, [earlier]) : readNow(work, held, [earlier]));
+    if (replaces && !fresh) {
+      // It stops first, so that two agents never write to one directory.
+      await takeOver(work, held, earlier);
+      await stopRuns(work, held, [earlier]);
+    }
+    await readNow(work, held, [earlier]);
     const preamble = await followPreamble(held, { relation, earlier, fresh, hasWords: text !== '' });
     const words = { id, text, preamble, along: replaces ? seenChanges(held, [earlier]) : [] };
-    return startRun(work, held, { agent, place, follows: { relation, runId: earlier.id }, words }, visitor);
+    const begun = await startRun(
+      work,
+      held,
+      { agent, place, follows: { relation, runId: earlier.id }, words },
+      visitor,
+    );
+    if (replaces && fresh) await stopRuns(work, held, [earlier]);
+    return begun;
   });
 };
 

@@ -1,5 +1,6 @@
 import type { AgentTraits } from '../../model/agent';
 import type { Run } from '../../model/run';
+import type { Task } from '../../model/task';
 import { newId } from '../../platform/ids';
 import { put } from '../../store/change';
 import { notesFor } from '../briefs/brief';
@@ -33,7 +34,9 @@ export async function startRun(work: Work, held: Held, plan: Plan, visitor: Visi
   const number = (runsOf(held).at(-1)?.number ?? 0) + 1;
   const progress = (text: string) => void visitor.send({ type: 'progress', id: words.id, text });
   const { directory, worktree, warnings } =
-    place === 'fresh' ? await makeWorktree(work, held, number, progress) : { ...place, warnings: [] };
+    place === 'fresh'
+      ? await makeWorktree(work, held, { id: words.id, number }, progress)
+      : { ...place, warnings: [] };
 
   const now = work.setting.now();
   const run: Run = {
@@ -63,4 +66,8 @@ export async function startRun(work: Work, held: Held, plan: Plan, visitor: Visi
     openedAt: now,
   });
   return { run, way: 'new', messageId: words.id, warnings };
+}
+
+export function firstPlace(task: Task): Plan['place'] {
+  return task.apart ? 'fresh' : task;
 }

@@ -5,10 +5,11 @@ import { put } from '../../store/change';
 import { requireReachable } from '../callers/remote';
 import { namedAgent } from '../projects/agents';
 import { projectAt } from '../projects/project-at';
+import { runsOf } from '../reading/runs-of';
 import { firstAgent } from '../runs/choose-agent';
 import { reportSent } from '../runs/report-sent';
-import { startRun } from '../runs/start-run';
-import type { Operation } from '../work';
+import { firstPlace, startRun } from '../runs/start-run';
+import type { Operation, Work } from '../work';
 import { checkMessage } from './check-text';
 import { moveFocus } from './focus';
 
@@ -32,15 +33,22 @@ export const createTask: Operation<'task.create'> = async (work, input, visitor)
     status: 'open',
     directory: checkout,
     agent: input.agent,
+    apart: input.worktree || undefined,
     createdAt: now,
     touchedAt: now,
   };
   project.commit(task, [put('task', task)]);
-  moveFocus(work, task, undefined, now);
+  // Writing something down for later must not draw the next follow-up away from the work at hand.
+  if (input.start || !(await isAtWork(work))) moveFocus(work, task, undefined, now);
   if (!input.start) return { task: task.number, summary: `Wrote down ${labelOf(task)}.`, warnings: [] };
 
   const held = { project, task };
   const words = { id: input.id, text: prompt, route: 'a new task' };
-  const plan = { agent, place: input.worktree ? ('fresh' as const) : task, words };
+  const plan = { agent, place: firstPlace(task), words };
   return reportSent(work, held, () => startRun(work, held, plan, visitor));
 };
+
+async function isAtWork(work: Work): Promise<boolean> {
+  const focus = await work.projects.findTask(work.person.get().focus?.task ?? 0);
+  return focus?.task.status === 'open' && runsOf(focus).length > 0;
+}

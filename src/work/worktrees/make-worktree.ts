@@ -1,10 +1,10 @@
+import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { positionOf } from '../../changes/locate';
 import { copyIncluded } from '../../changes/worktree-include';
 import { addWorktree } from '../../changes/worktrees';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
-import { newId } from '../../platform/ids';
 import type { Held } from '../projects/open-project';
 import type { Work } from '../work';
 import { runSetup } from './run-setup';
@@ -12,7 +12,12 @@ import { runSetup } from './run-setup';
 type Progress = (text: string) => void;
 
 /** A new worktree for a task's run, at the commit that the task started from, ready to work in. */
-export async function makeWorktree(work: Work, held: Held, run: number, progress: Progress) {
+export async function makeWorktree(
+  work: Work,
+  held: Held,
+  run: Pick<Run, 'id' | 'number'>,
+  progress: Progress,
+) {
   const { project, task } = held;
   const { name } = project.entry();
   const [first] = project.store.pick(
@@ -30,8 +35,8 @@ export async function makeWorktree(work: Work, held: Held, run: number, progress
     );
   }
 
-  // Numbers alone can repeat: in another installation, or after a run was moved to another task.
-  const slug = `${task.number}-${run}-${newId().slice(0, 4)}`;
+  // Numbers alone can repeat, as after a run was moved. With the run's id, only a repeated request gets the same name.
+  const slug = `${task.number}-${run.number}-${createHash('sha256').update(run.id).digest('hex').slice(0, 4)}`;
   const directory = path.join(work.setting.home.worktrees, `${name}-${slug}`);
   const worktree = { branch: `devam/${slug}`, base };
   return { directory, worktree, warnings: await build(held, directory, worktree, progress) };

@@ -6,7 +6,7 @@ import { plural } from '../../model/text';
 import { put } from '../../store/change';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed, runsOf } from '../reading/runs-of';
-import { requireQuiet } from '../rewrites/require-quiet';
+import { betweenTurns } from '../rewrites/between-turns';
 import { rewritten } from '../rewrites/revert';
 import { stopRuns } from '../runs/stop-runs';
 import { moveFocus } from '../tasks/focus';
@@ -22,10 +22,11 @@ export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run
     if (repeated) return { ...rewritten(repeated, 'Applied'), directory, conflicted: [] };
 
     const run = inWorktree(held, number);
-    requireQuiet(project, directory);
     const place = { contents: project.contents, environment: await project.environment() };
     const changes = await worktreeChanges({ ...place, directory: run.directory, base: run.worktree.base });
-    const { done: files, conflicted } = await applyChanges({ ...place, directory, files: changes });
+    const { done: files, conflicted } = await betweenTurns(work, project, directory, () =>
+      applyChanges({ ...place, directory, files: changes }),
+    );
     const record = {
       id,
       taskId: held.task.id,

@@ -92,6 +92,32 @@ test("a revert spares others' edits, can be undone, and on a conflict changes no
   expect([read(repo, 'a.txt'), read(repo, 'new.txt')]).toEqual([lines({ 1: 'by hand' }), 'new\n']);
 });
 
+test('reverting a live run is not credited to it, and leaves the files that another run had a hand in', async () => {
+  const desk = await openDesk();
+  const { devam, repo } = desk;
+  const { task } = await devam(...newTask('still running'));
+  writeFiles(repo, { 'own.txt': 'own\n' });
+  await turn(desk, newTask('meanwhile'), { 'shared.txt': 'whose?\n' });
+
+  expect(await devam('revert', task)).toMatchObject({ paths: ['own.txt'], left: ['shared.txt'] });
+  expect(await devam('revert', task)).toMatchObject({ paths: [] });
+  expect(fs.readdirSync(repo).sort()).toEqual(['.git', 'README.md', 'shared.txt']);
+  writeFiles(repo, { 'later.txt': 'later\n' });
+  expect((await devam('diff', task)).files.map((file) => file.path)).toEqual([
+    'later.txt',
+    'own.txt',
+    'shared.txt',
+  ]);
+});
+
+test('a task that is written down keeps its wish for a worktree, and leaves the focus alone', async () => {
+  const desk = await openDesk();
+  const { task } = await turn(desk, newTask('at hand'), {});
+  const later = await desk.devam(...newTask('for later', '--no-run', '--worktree'));
+  expect(await desk.devam('say', '--dry-run', 'make the button green')).toMatchObject({ task });
+  expect((await turn(desk, ['say', `continue #${later.task}`], {})).directory).toContain(desk.home.worktrees);
+});
+
 test('a fresh attempt gets a worktree that is set up, rebuilt when gone, compared, applied and finished', async () => {
   const files = {
     'a.txt': lines(),

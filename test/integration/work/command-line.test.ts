@@ -37,7 +37,14 @@ test('bad input is refused with its cause, and nothing is made of it', async () 
   expect(await run(['say', '--task', 7, 'hello'])).toMatchObject(failsWith(1, 'no task #7'));
   expect(await devam('say', 'continue #7')).toMatchObject({ action: 'ask', task: null });
   expect(await devam('say', '--dry-run', 'add a footer')).toMatchObject({ action: 'new', task: null });
+  expect(await run(['new', 'add', 'a', '--version', 'flag'])).toMatchObject(failsWith(2, 'unknown option'));
+  expect(JSON.parse((await run(['--json', 'show', 'x'])).stderr)).toMatchObject({
+    error: { code: 'bad-input' },
+  });
   expect(await devam('list', '--all')).toEqual([]);
+
+  const { task } = await devam('new', '--no-run', '-Verbose and --json are broken');
+  expect((await devam('show', task)).goal).toBe('-Verbose and --json are broken');
 });
 
 test('an agent that is missing or exits at once keeps the task and its text, for when it is mended', async () => {

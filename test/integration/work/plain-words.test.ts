@@ -46,7 +46,8 @@ test.each(Object.entries(languages))(
     const { task } = await devam('new', '--agent', 'codex', words.routing);
     const [{ providerId }] = (await settled(task)).runs[0].sessions;
     await devam('stop', task);
-    const other = await devam('new', '--no-run', words.notes);
+    const other = await devam('new', '--agent', 'shell', words.notes);
+    await devam('stop', other.task);
 
     // Finds the task by name, and carries on in its conversation.
     expect(await devam('say', words.continueRouting)).toMatchObject({

@@ -34,7 +34,9 @@ export function addChangeCommands(program: Command, shell: Shell): void {
         shell.warn(`${path} may not be the agent's work alone: ${marks.join(', ')}.`);
       // A file or a pipe gets the exact bytes. A terminal must not be handed a file's escape sequences.
       if (shell.json || process.stdout.isTTY)
-        shell.print({ ...diff, patch: bytes.toString() }, () => coloured(bytes.toString()));
+        shell.print({ ...diff, patch: bytes.toString(), patchBase64: patch }, () =>
+          coloured(bytes.toString()),
+        );
       else process.stdout.write(bytes);
     });
 
