@@ -146,6 +146,7 @@ test('a task from a problem is reverted, put back, retried in a worktree, compar
   const editor = await startEditor('review-attempts', {
     files: { 'prices.json': '{\n  "tea": 3\n  "coffee": 4\n}\n' },
     settings: {
+      'files.autoSave': 'off',
       'devam.worktreeSetup': 'echo Installing; until [ -e "$HOME/installed" ]; do sleep 0.2; done',
     },
     title: 'Price list',

@@ -20,6 +20,7 @@ export async function saveFirst(directory: string, paths?: string[]): Promise<bo
   const names = unsaved.map(({ uri }) => inertLine(path.relative(directory, uri.fsPath))).join('\n');
   if (!(await confirm(l10n.t('Save your edits to these files first?'), names, l10n.t('Save and Continue'))))
     return false;
+  // `save` also answers false when auto-save came first.
   await Promise.all(unsaved.map(async (document) => document.save()));
   if (!unsaved.some(({ isDirty }) => isDirty)) return true;
   throw new DevamError(
