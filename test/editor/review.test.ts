@@ -93,7 +93,6 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
     .click();
   await window.sees(window.taskPage, 'Send 3 to Claude Code');
   await window.page.mouse.move(24, 600);
-  await window.sideBar.locator('.monaco-progress-container.active').waitFor({ state: 'hidden' });
   await window.shot('page');
 
   await window.say('fix those', /findings/i);
@@ -124,9 +123,9 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
   });
 
   fs.writeFileSync(path.join(editor.folder, 'mine.txt'), 'Not the task’s.\n');
-  await window.row(/^#1 Login redirect, \+/).click();
+  await window.row(/^#1 Login redirect, .*\+3 −1/).click();
   await window.hidePanel();
-  await window.sees(window.taskPage, 'No findings.');
+  await window.sees(window.taskPage, 'Only pages of this site');
   await window.shot('page-at-the-end');
   await window.taskPage.getByRole('button', { name: 'Finish', exact: true }).click();
   await window.sees(window.sideBar, 'Staged Changes', 'Login redirect', 'Only pages of this site');

@@ -63,7 +63,9 @@ export class EditorWindow {
   async ready() {
     await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').waitFor({ timeout: 120_000 });
     // With no graphics card, one spinning icon keeps a whole core busy.
-    await this.page.addStyleTag({ content: '*, *::before { animation: none !important; }' });
+    await this.page.addStyleTag({
+      content: '*, *::before { animation: none !important; } .progress-bit { opacity: 0 !important; }',
+    });
   }
 
   /** Waits until `part` shows each of `wanted`, a string or a pattern, and returns its text. */
