@@ -159,9 +159,16 @@ test('a task from a problem is reverted, put back, retried in a worktree, compar
   await window.openView();
   await window.openFile('prices.json');
   await window.editor.locator('.squiggly-error').waitFor();
-  await window.page.keyboard.press('F8');
-  await window.page.keyboard.press('Control+.');
-  await window.page.locator('.action-widget').getByText('Fix in a new Devam task').waitFor();
+  await until(async () => {
+    await window.page.keyboard.press('Escape');
+    await window.editor.locator('.view-line').getByText('"coffee"').click({ timeout: 3000 });
+    await window.page.keyboard.press('Control+.');
+    await window.page
+      .locator('.action-widget')
+      .getByText('Fix in a new Devam task')
+      .waitFor({ timeout: 3000 });
+    return true;
+  });
   await window.shot('quick-fix');
   await window.page.keyboard.press('Enter');
   await window.sees(window.box, 'New Task about prices.json:3');
