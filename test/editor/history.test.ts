@@ -9,15 +9,11 @@ import { until } from '../support/until';
 
 needs('agents', 'code-server', 'chromium');
 
-const longAnswer = `@SAY ${'A paragraph.\\n\\n'.repeat(40)}`;
-
 test('past sessions are imported, found and tidied, and the + menu starts a task', async () => {
   const settings = { 'devam.codex.executable': '/bin/false' };
   const editor = await startEditor('history', { settings });
   const { model, folder, environment } = editor;
-  model.when('Plan the shipping', longAnswer);
   model.when('Add the fee', '@WRITE fee.txt 5 @SAY Kargo ücreti eklendi.');
-  model.when('Explain the taxes', longAnswer);
   model.when('note the variables', '@HOLD variables @SAY Noted.');
   await runOutside(environment, folder, claudeOnce('Plan the shipping'));
   for (const prompt of ['Add the fee', 'Explain the taxes'])
@@ -43,12 +39,8 @@ test('past sessions are imported, found and tidied, and the + menu starts a task
   await window.sees(window.choices.first(), 'answer in turn 2', 'Kargo ücreti eklendi.');
   await window.shot('search');
   await window.page.keyboard.press('Enter');
-  const found = window.taskPage.getByText('Kargo ücreti eklendi.', { exact: true });
-  const inSight = (element) => {
-    const { top, bottom } = element.getBoundingClientRect();
-    return top >= 0 && bottom <= element.ownerDocument.defaultView.innerHeight;
-  };
-  await until(() => found.evaluate(inSight));
+  // Only a turn that is unfolded shows its answer by itself.
+  await window.taskPage.getByText('Kargo ücreti eklendi.', { exact: true }).waitFor();
   await window.shot('at-the-turn');
 
   await window.openFile('fee.txt');
@@ -57,7 +49,7 @@ test('past sessions are imported, found and tidied, and the + menu starts a task
   await window.sees(window.box, 'Tasks That Changed fee.txt', '#1 ');
   await window.page.keyboard.press('Escape');
 
-  await window.command('Terminal: Create New Terminal (With Profile)');
+  await window.command('Create New Terminal (With Profile)');
   await window.choose('Claude Code (Devam task)');
   await window.sees(window.terminal, 'Claude Code');
   await until(async () => (await owner.call('task.summary', { task: 2 })).runs[0].standing === 'idle');

@@ -67,6 +67,7 @@ test('a task started in the web page is continued and approved in Telegram, and 
   await page.sees('It is green now.');
 
   await window.command('Devam: Resume');
+  await window.sees(window.terminal, 'It is green now.');
   await window.command('View: Toggle Maximized Panel');
   await window.sees(window.terminal, 'Add a checkout button', 'make the button green', 'It is green now.');
   await window.shot('terminal');

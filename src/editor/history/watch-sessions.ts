@@ -38,8 +38,10 @@ export async function askToWatch(services: Services, project: ProjectSummary): P
   if (answer || !answeredElsewhere) await watch(services, project, answer === yes);
 }
 
-async function watch({ devam }: Services, { id, name }: ProjectSummary, on: boolean): Promise<void> {
+async function watch({ devam, memory }: Services, { id, name }: ProjectSummary, on: boolean): Promise<void> {
   await devam.call('history.watch', { project: id, on });
+  // Nothing is watched while every window sleeps.
+  for (const [folder, project] of devam.projects) if (on && project === id) memory.markUsed(folder);
   flash(
     on
       ? l10n.t('Watching for outside sessions in {0}.', name)

@@ -12,7 +12,7 @@ export interface InvitationView {
 }
 
 const style = `
-  main { max-width: 34em; margin: 2em auto; line-height: 1.5; text-align: center; overflow-wrap: anywhere; }
+  main { max-width: 42em; margin: 2em auto; line-height: 1.5; text-align: center; overflow-wrap: anywhere; }
   h1 { font-size: 1.6em; font-weight: 600; }
   svg { width: min(18em, 100%); border-radius: 6px; }
   .code { font: 600 1.7em var(--vscode-editor-font-family); margin: 0.3em; user-select: all; }

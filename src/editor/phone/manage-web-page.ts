@@ -15,6 +15,8 @@ export async function manageWebPage(services: Services): Promise<void> {
   requireTrust();
   const status = await services.devam.call('web.status', {});
   const devices = await services.devam.call('device.list', {});
+  // The menu's own line is too short for the advice.
+  if (status.problem) toast('warning', status.problem);
   await showMenu(l10n.t('Web Page and Devices'), stateOf(status), [
     { label: l10n.t('Pair a Device'), iconPath: new ThemeIcon('add'), run: () => pairDevice(services) },
     {

@@ -1,7 +1,7 @@
 import { env, l10n, Uri, window } from 'vscode';
 import type { WebStatus } from '../../contract/operations/web';
 import { messageOf } from '../../model/errors';
-import { requireTrust } from '../connection/link';
+import { localFolders, requireTrust } from '../connection/link';
 import type { Services } from '../services';
 import { inertLine } from '../text/inert';
 import { showInvitation } from './invitation';
@@ -13,6 +13,8 @@ export async function pairDevice(services: Services): Promise<void> {
   const publicAddress = addresses.length > 1 ? await pickAddress(addresses) : addresses[0];
   if (addresses.length > 1 && !publicAddress) return;
 
+  // The page is served only while some window is connected.
+  for (const { uri } of localFolders()) services.memory.markUsed(uri.fsPath);
   const known = new Set((await devam.call('device.list', {})).map(({ id }) => id));
   showInvitation(services, {
     ...(await devam.call('web.pair', { publicAddress })),

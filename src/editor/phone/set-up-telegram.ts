@@ -2,7 +2,7 @@ import { encode } from 'uqr';
 import { l10n, ProgressLocation, ThemeIcon, window } from 'vscode';
 import type { OutputOf } from '../../contract/devam';
 import type { ChatStatus } from '../../contract/operations/chat';
-import { confirm, flash } from '../commands/action';
+import { confirm, flash, toast } from '../commands/action';
 import { requireTrust } from '../connection/link';
 import type { Services } from '../services';
 import { dotted } from '../text/wording';
@@ -18,6 +18,8 @@ export async function setUpTelegram(services: Services): Promise<void> {
   const status = await services.devam.call('telegram.status', {});
   if (status.state === 'off') return askForToken(services);
 
+  // The menu's own line is too short for the advice.
+  if (status.problem) toast('warning', status.problem);
   const row = (label: string, icon: string, run: (services: Services) => Promise<void>) => ({
     label,
     iconPath: new ThemeIcon(icon),
