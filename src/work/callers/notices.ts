@@ -52,7 +52,7 @@ export class Notices {
     this.send(held, run, { kind: 'told', text: sentence(needPhrases[this.work.audience.noticeLanguage()]) });
   }
 
-  send({ project, task }: Held, run: Run, what: Pick<Notice, 'kind' | 'text' | 'approval'>): void {
+  private send({ project, task }: Held, run: Run, what: Pick<Notice, 'kind' | 'text' | 'approval'>): void {
     const { title } = project.store.get('task', task.id) ?? task;
     const agentName = recordedAgent(project.entry(), run.agent).name;
     this.work.audience.notify({ ...what, task: task.number, title, run: run.number, agentName });

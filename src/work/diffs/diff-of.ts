@@ -1,18 +1,20 @@
 import { compare } from '../../changes/compare';
 import type { Diff, Scope } from '../../contract/diff';
+import type { Language } from '../../contract/language';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import { plural } from '../../model/text';
 import { labelOf } from '../../model/title';
-import { nameOfRun } from '../briefs/prose';
+import { changePhrases } from '../phrases/change-phrases';
+import { recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed } from '../reading/runs-of';
 import { combined, directorySteps, notesOn, turnSteps, type Step } from './steps';
 
 /** A reviewer changes nothing, so its diff is the one that it was given. */
-export async function diffOf(held: Held, scope: Scope): Promise<Diff> {
+export async function diffOf(held: Held, scope: Scope, language: Language = 'en'): Promise<Diff> {
   const run = authorOf(held, runNamed(held, 'run' in scope ? scope.run : undefined));
-  const { steps, against, name } = select(held, run, scope);
+  const { steps, against, name } = select(held, run, scope, language);
   const own = await combined(held, steps);
   return {
     task: held.task.number,
@@ -20,19 +22,26 @@ export async function diffOf(held: Held, scope: Scope): Promise<Diff> {
     title: `${labelOf(held.task)} · ${name}`,
     directory: run.directory,
     files: against ? await compare(await combined(held, against), own, held.project.contents) : own,
-    notes: notesOn(steps),
+    notes: notesOn(steps, language),
   };
 }
 
-function select(held: Held, run: Run, scope: Scope): { steps: Step[]; against?: Step[]; name: string } {
-  const name = nameOfRun(held.project, run);
+function select(
+  held: Held,
+  run: Run,
+  scope: Scope,
+  language: Language,
+): { steps: Step[]; against?: Step[]; name: string } {
+  const say = changePhrases[language];
+  const nameOf = (each: Run) => say.run(recordedAgent(held.project.entry(), each.agent).name, each);
+  const name = nameOf(run);
   switch (scope.of) {
     case 'run':
       return { steps: turnSteps(held, [run]), name };
     case 'turn': {
       const all = turnSteps(held, [run]);
       const steps = all.filter(({ turn }) => turn === scope.turn);
-      if (steps.length > 0) return { steps, name: `${name}, turn ${scope.turn}` };
+      if (steps.length > 0) return { steps, name: say.turn(name, scope.turn) };
       const has = plural(all.length, 'turn');
       throw new DevamError(
         'not-found',
@@ -40,15 +49,15 @@ function select(held: Held, run: Run, scope: Scope): { steps: Step[]; against?: 
       );
     }
     case 'task':
-      return { steps: directorySteps(held, run), name: 'all changes' };
+      return { steps: directorySteps(held, run), name: say.all };
     case 'unseen': {
       const since = held.task.lookedAt ?? 0;
       const steps = directorySteps(held, run).filter(({ endedAt = Infinity }) => endedAt > since);
-      return { steps, name: 'since you last looked' };
+      return { steps, name: say.unseen };
     }
     case 'attempts': {
       const other = runNamed(held, scope.against);
-      const both = `${nameOfRun(held.project, other)} ↔ ${name}`;
+      const both = `${nameOf(other)} ↔ ${name}`;
       return { steps: attempt(held, run), against: attempt(held, other), name: both };
     }
   }

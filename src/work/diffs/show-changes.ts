@@ -9,10 +9,10 @@ import { readNow } from './read-now';
 
 export const listChanges: Operation<'changes.list'> = async (work, { task, scope, look }, { caller }) => {
   const held = await work.projects.task(task);
-  if (!look || !caller.trusted) return diffOf(held, scope);
+  if (!look || !caller.trusted) return diffOf(held, scope, caller.language);
   await readNow(work, held, runsOf(held));
   const lookedAt = work.setting.now();
-  const diff = await diffOf(held, scope);
+  const diff = await diffOf(held, scope, caller.language);
   // One turn, or two attempts side by side, is not a look at everything that is new.
   if (scope.of !== 'turn' && scope.of !== 'attempts') {
     const seen = seenChanges(held, [runNamed(held, diff.run)]);
@@ -21,10 +21,10 @@ export const listChanges: Operation<'changes.list'> = async (work, { task, scope
   return diff;
 };
 
-export const makePatch: Operation<'changes.patch'> = async (work, { task, scope }) => {
+export const makePatch: Operation<'changes.patch'> = async (work, { task, scope }, { caller }) => {
   const held = await work.projects.task(task);
   await readNow(work, held, runsOf(held));
-  const diff = await diffOf(held, scope);
+  const diff = await diffOf(held, scope, caller.language);
   return { diff, patch: (await patchOf(diff.files, held.project.contents)).toString('base64') };
 };
 

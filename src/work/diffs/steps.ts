@@ -1,7 +1,9 @@
 import { runDiff } from '../../changes/combine';
+import type { Language } from '../../contract/language';
 import type { FileChange } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
 import type { Run } from '../../model/run';
+import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import { runsOf } from '../reading/runs-of';
 
@@ -54,14 +56,12 @@ export function directorySteps(held: Held, run: Run): Step[] {
 }
 
 /** For each reason why some of these turns have no changes on record, a sentence. */
-export function notesOn(steps: Step[]): string[] {
+export function notesOn(steps: Step[], language: Language = 'en'): string[] {
+  const say = changePhrases[language];
   return [...groupBy(steps, ({ missing }) => missing)].flatMap(([missing, some]) => {
-    const numbers = some.map(({ turn }) => turn).join(', ');
-    const turns =
-      some.length > mostTurnsNamed
-        ? `${some.length} turns`
-        : `${some.length > 1 ? 'turns' : 'turn'} ${numbers}`;
-    return missing ? [`The changes of ${turns} are missing. ${missing}`] : [];
+    const turns = some.flatMap(({ turn }) => turn ?? []);
+    const note = turns.length > mostTurnsNamed ? say.missingMany(turns.length) : say.missingTurns(turns);
+    return missing ? [`${note} ${missing}`] : [];
   });
 }
 

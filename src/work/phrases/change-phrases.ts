@@ -15,6 +15,8 @@ const en = {
   reverted: (count: number) => `Reverted ${plural(count, 'file')}.`,
   putBack: (count: number) => `Put back ${plural(count, 'file')}.`,
   nothingToRevert: 'Nothing was left to revert.',
+  left: (files: string) =>
+    `Left as they are, since you or another run edited them too: ${files}. Revert those one by one.`,
 
   applied: (count: number) => `Applied ${plural(count, 'file')}.`,
   nothingToApply: 'No file had to change.',
@@ -37,6 +39,8 @@ const tr: typeof en = {
   reverted: (count) => `${count} dosya geri alındı.`,
   putBack: (count) => `${count} dosya geri getirildi.`,
   nothingToRevert: 'Geri alınacak bir şey kalmamış.',
+  left: (files) =>
+    `Siz ya da başka bir çalıştırma da düzenlediği için şunlara dokunulmadı: ${files}. Bunları tek tek geri alın.`,
 
   applied: (count) => `${count} dosya uygulandı.`,
   nothingToApply: 'Hiçbir dosyanın değişmesi gerekmedi.',

@@ -3,10 +3,11 @@ import { DevamError } from '../../model/errors';
 import type { FileChange } from '../../model/file-change';
 import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
-import { oneLine, plural } from '../../model/text';
+import { oneLine } from '../../model/text';
 import { put } from '../../store/change';
 import { fileList } from '../briefs/prose';
 import { notesOn, standingSteps } from '../diffs/steps';
+import { changePhrases } from '../phrases/change-phrases';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed } from '../reading/runs-of';
@@ -15,11 +16,12 @@ import { withTask } from '../tasks/with-task';
 import type { Operation } from '../work';
 import { betweenTurns } from './between-turns';
 
-export const revert: Operation<'revert'> = (work, { id, task, run: number, turn, path }) =>
+export const revert: Operation<'revert'> = (work, { id, task, run: number, turn, path }, { caller }) =>
   withTask(work, task, async (held) => {
+    const say = changePhrases[caller.language];
     const { project } = held;
     const repeated = project.store.get('revert', id);
-    if (repeated) return rewritten(repeated, 'Reverted');
+    if (repeated) return rewritten(repeated, say.reverted);
 
     const run = authorOf(held, runNamed(held, number));
     const outcome = await betweenTurns(work, project, run.directory, async () => {
@@ -34,20 +36,16 @@ export const revert: Operation<'revert'> = (work, { id, task, run: number, turn,
       const record = { id, taskId: held.task.id, runId: run.id, files, createdAt: work.setting.now() };
       if (files.length > 0) project.commit(held.task, [put('revert', record)]);
       const done =
-        files.length > 0
-          ? rewritten(record, 'Reverted')
-          : { paths: [], summary: 'Nothing was left to revert.' };
-      const kept = ` Left as they are, since you or another run edited them too: ${fileList(
-        left.map((each) => ({ path: each })),
-        5,
-      )}. Revert those one by one.`;
-      return left.length > 0 ? { ...done, left, summary: done.summary + kept } : done;
+        files.length > 0 ? rewritten(record, say.reverted) : { paths: [], summary: say.nothingToRevert };
+      if (left.length === 0) return done;
+      const spared = left.map((each) => ({ path: each }));
+      return { ...done, left, summary: `${done.summary} ${say.left(fileList(spared, 5))}` };
     });
     await spreadNews(work, project, held.task.id);
     return outcome;
   });
 
-export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id }) =>
+export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id }, { caller }) =>
   withTask(work, task, async (held) => {
     const { project } = held;
     const all = project.store.find('revert', { taskId: held.task.id });
@@ -60,14 +58,14 @@ export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id })
       project.commit(held.task, [put('revert', { ...record, undoneAt: work.setting.now() })]);
       await spreadNews(work, project, held.task.id);
     }
-    return rewritten(record, 'Put back');
+    return rewritten(record, changePhrases[caller.language].putBack);
   });
 
-export function rewritten({ id, files }: Revert, did: string) {
+export function rewritten({ id, files }: Revert, did: (files: number) => string) {
   return {
     revert: id,
     paths: files.map(({ path }) => path),
-    summary: `${did} ${plural(files.length, 'file')}.`,
+    summary: did(files.length),
   };
 }
 

@@ -37,7 +37,7 @@ interface Sending {
 
 export function sendTo(work: Work, named: Held, sending: Sending, visitor: Visitor): Promise<Sent> {
   const held = leadsTo(named);
-  return reportSent(work, held, () =>
+  return reportSent(work, held, visitor.caller.language, () =>
     runsOf(held).length === 0 && sending.run === undefined
       ? startFirstRun(work, held, sending.words, visitor)
       : sendToRun(work, held, sending, visitor),
@@ -63,7 +63,7 @@ async function sendToRun(work: Work, held: Held, sending: Sending, { caller }: V
     moveFocus(work, task, run, now);
     if (sending.interrupt && launch) await (await work.keepers.of(launch.id)).interrupt();
   }
-  return { ...(await takeUp(work, held, run)), messageId: speaks ? words.id : undefined };
+  return { ...(await takeUp(work, held, run, caller.language)), messageId: speaks ? words.id : undefined };
 }
 
 /** A task that was only written down starts with its goal, and whatever the person adds now. */

@@ -20,7 +20,7 @@ export const followRun: Operation<'run.follow'> = async (work, input, visitor) =
   if (text) checkMessage(text);
   const held = leadsTo(await work.projects.task(input.task));
 
-  return reportSent(work, held, async () => {
+  return reportSent(work, held, visitor.caller.language, async () => {
     const { relation, earlier } = whatToFollow(held, input);
     const agent = await followingAgent(work, held.project.entry(), { relation, earlier, named: input.agent });
     requireReachable(agent, visitor.caller);

@@ -1,9 +1,11 @@
+import type { Language } from '../../contract/language';
 import type { Sent } from '../../contract/result';
 import { DevamError, hasCode } from '../../model/errors';
 import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
 import { labelOf } from '../../model/title';
 import type { WayBack } from '../../model/way-back';
+import { outcomePhrases } from '../phrases/outcome-phrases';
 import { recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
 import { readRun } from '../reading/run-state';
@@ -23,7 +25,12 @@ export interface Begun {
 const startMs = 15_000;
 
 /** Runs `begin` with the task's queue held, sees the agent through its start, and says what came of it. */
-export async function reportSent(work: Work, held: Held, begin: () => Promise<Begun>): Promise<Sent> {
+export async function reportSent(
+  work: Work,
+  held: Held,
+  language: Language,
+  begin: () => Promise<Begun>,
+): Promise<Sent> {
   const { project, task } = held;
   const begun = await work.queue.run(task.number, begin).catch((error: unknown) => {
     throw withWhatIsKept(held, error);
@@ -50,7 +57,7 @@ export async function reportSent(work: Work, held: Held, begin: () => Promise<Be
     agent: run.agent,
     way: taken.way,
     message: message && { id: message.id, state: message.state },
-    summary: summaryOf(held, taken, message),
+    summary: summaryOf(held, taken, message, language),
     warnings,
   };
 }
@@ -65,28 +72,17 @@ function withWhatIsKept({ project: { store }, task }: Held, error: unknown): unk
   return new DevamError(error.code, `${error.message} ${kept}`, { cause: error });
 }
 
-const starts = {
-  review: 'Started a read-only review of',
-  handoff: 'Handed over',
-  retry: 'Started a new attempt at',
-  rival: 'Started another attempt at',
-};
-
-const briefs = {
-  'never-started': 'the last one had not begun',
-  'provider-forgot': 'the old one is gone',
-  'agent-cannot-resume': 'the old one cannot be resumed',
-};
-
-function summaryOf(held: Held, { run, way, because }: Begun, message: Message | undefined): string {
+function summaryOf(
+  held: Held,
+  { run, way, because }: Begun,
+  message: Message | undefined,
+  language: Language,
+): string {
+  const say = outcomePhrases[language];
   const { name } = recordedAgent(held.project.entry(), run.agent);
-  const target = `${labelOf(freshTask(held))} · ${name} (run ${run.number})`;
-  if (message?.state === 'noted' && message.id !== run.id) return `Noted under ${target}.`;
-  if (way === 'new') return `${run.follows ? starts[run.follows.relation] : 'Started'} ${target}.`;
-  const how = {
-    attach: 'same session',
-    resume: 'conversation resumed',
-    brief: `new conversation from the brief, as ${briefs[because ?? 'never-started']}`,
-  };
-  return `${message ? 'Sent to' : 'Continuing'} ${target}: ${how[way]}.`;
+  const target = say.target(labelOf(freshTask(held)), name, run.number);
+  if (message?.state === 'noted' && message.id !== run.id) return say.noted(target);
+  if (way === 'new') return say.started[run.follows?.relation ?? 'first'](target);
+  const how = way === 'brief' ? say.fromBrief[because ?? 'never-started'] : say.how[way];
+  return (message ? say.sent : say.continuing)(target, how);
 }

@@ -28,14 +28,15 @@ interface Plan {
 export async function startRun(work: Work, held: Held, plan: Plan, visitor: Visitor): Promise<Begun> {
   const { project, task } = held;
   const { agent, place, follows, words } = plan;
+  const { language } = visitor.caller;
   const repeated = project.store.get('run', words.id);
-  if (repeated) return { ...(await takeUp(work, held, repeated)), way: 'new', messageId: words.id };
+  if (repeated) return { ...(await takeUp(work, held, repeated, language)), way: 'new', messageId: words.id };
 
   const number = (runsOf(held).at(-1)?.number ?? 0) + 1;
   const progress = (text: string) => void visitor.send({ type: 'progress', id: words.id, text });
   const { directory, worktree, warnings } =
     place === 'fresh'
-      ? await makeWorktree(work, held, { id: words.id, number }, progress)
+      ? await makeWorktree(work, held, { id: words.id, number }, { progress, language })
       : { ...place, warnings: [] };
 
   const now = work.setting.now();

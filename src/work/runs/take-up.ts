@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import { positionOf } from '../../changes/locate';
+import type { Language } from '../../contract/language';
 import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
 import { wayBack } from '../../model/way-back';
 import { newId } from '../../platform/ids';
 import { put } from '../../store/change';
 import { restartPreamble } from '../briefs/preambles';
+import { outcomePhrases } from '../phrases/outcome-phrases';
 import { recordedAgent } from '../projects/agents';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
@@ -21,13 +23,13 @@ import type { Begun } from './report-sent';
 const endingMs = 20_000;
 
 /** Continue's ladder: attach, else resume by exact id, else start anew from the brief. Hold the task's queue. */
-export async function takeUp(work: Work, held: Held, run: Run): Promise<Begun> {
+export async function takeUp(work: Work, held: Held, run: Run, language: Language): Promise<Begun> {
   const { project } = held;
   const attached = await attach(work, held, run);
   const state = readRun(project.store, run);
   const warnings = [
-    ...(!attached && !fs.existsSync(run.directory) ? await rebuildWorktree(held, run) : []),
-    ...(await branchWarning(state)),
+    ...(!attached && !fs.existsSync(run.directory) ? await rebuildWorktree(held, run, language) : []),
+    ...(await branchWarning(state, language)),
   ];
   if (attached) return { run, way: 'attach', warnings };
 
@@ -56,10 +58,9 @@ export async function takeUp(work: Work, held: Held, run: Run): Promise<Begun> {
 export function fallBackOnBrief(work: Work, held: Held, run: Run): Promise<void> {
   return work.queue.run(held.task.number, async () => {
     const fresh = held.project.store.get('run', run.id);
-    if (!fresh || (await takeUp(work, held, fresh)).way !== 'brief') return;
+    if (!fresh || (await takeUp(work, held, fresh, 'en')).way !== 'brief') return;
     const { name } = recordedAgent(held.project.entry(), run.agent);
-    const text = `${name} no longer has this conversation, so a new one was started from the brief.`;
-    work.notices.send(held, run, { kind: 'told', text });
+    work.notices.tell(held, run, (say) => say.forgotten(name));
   });
 }
 
@@ -96,12 +97,10 @@ async function putBriefFirst(work: Work, held: Held, run: Run): Promise<void> {
   project.commit(task, [put('message', { ...first, preamble }), put('run', { ...run, toldUntil: sentAt })]);
 }
 
-async function branchWarning({ run, lastTurn }: RunState): Promise<string[]> {
+async function branchWarning({ run, lastTurn }: RunState, language: Language): Promise<string[]> {
   const was = lastTurn?.after?.branch;
   if (was === undefined) return [];
   const position = await positionOf(run.directory, ownEnvironment()).catch(() => undefined);
   if (!position?.head || position.branch === was) return [];
-  return [
-    `This run last worked on ${was}, and its directory is now on ${position.branch ?? 'a detached HEAD'}.`,
-  ];
+  return [outcomePhrases[language].otherBranch(was, position.branch)];
 }

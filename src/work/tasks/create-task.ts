@@ -3,6 +3,7 @@ import type { Task } from '../../model/task';
 import { labelOf, titleFrom } from '../../model/title';
 import { put } from '../../store/change';
 import { requireReachable } from '../callers/remote';
+import { outcomePhrases } from '../phrases/outcome-phrases';
 import { namedAgent } from '../projects/agents';
 import { projectAt } from '../projects/project-at';
 import { runsOf } from '../reading/runs-of';
@@ -15,6 +16,7 @@ import { moveFocus } from './focus';
 
 export const createTask: Operation<'task.create'> = async (work, input, visitor): Promise<Sent> => {
   const { prompt = '' } = input;
+  const { language } = visitor.caller;
   if (input.prompt !== undefined || !input.start) checkMessage(prompt);
   const { entry, checkout } = await projectAt(work, input.directory);
   const project = await work.projects.open(entry.id);
@@ -40,12 +42,12 @@ export const createTask: Operation<'task.create'> = async (work, input, visitor)
   project.commit(task, [put('task', task)]);
   // Writing something down for later must not draw the next follow-up away from the work at hand.
   if (input.start || !(await isAtWork(work))) moveFocus(work, task, undefined, now);
-  if (!input.start) return { task: task.number, summary: `Wrote down ${labelOf(task)}.`, warnings: [] };
+  if (!input.start) return { task: task.number, summary: outcomePhrases[language].wroteDown(labelOf(task)), warnings: [] };
 
   const held = { project, task };
   const words = { id: input.id, text: prompt, route: 'a new task' };
   const plan = { agent, place: firstPlace(task), words };
-  return reportSent(work, held, () => startRun(work, held, plan, visitor));
+  return reportSent(work, held, language, () => startRun(work, held, plan, visitor));
 };
 
 async function isAtWork(work: Work): Promise<boolean> {

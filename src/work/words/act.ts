@@ -1,9 +1,9 @@
 import type { Intent } from '../../contract/intent';
 import type { Result } from '../../contract/result';
-import { plural } from '../../model/text';
 import { labelOf } from '../../model/title';
 import type { Visitor } from '../callers/audience';
 import { reviewAgain, waitingReviewer } from '../findings/review-again';
+import { outcomePhrases } from '../phrases/outcome-phrases';
 import { recall } from '../recall/recall';
 import { sendTo } from '../runs/continue-run';
 import { followRun } from '../runs/follow-run';
@@ -59,6 +59,7 @@ async function act(work: Work, { id, intent, directory, why }: Request, visitor:
   const held = leadsTo(await work.projects.task(intent.task));
   const task = held.task.number;
   const label = labelOf(held.task);
+  const phrases = outcomePhrases[visitor.caller.language];
   switch (action) {
     case 'continue': {
       if (intent.instruction !== undefined) checkMessage(intent.instruction);
@@ -88,17 +89,17 @@ async function act(work: Work, { id, intent, directory, why }: Request, visitor:
       return {
         action,
         task,
-        summary: reached > 0 ? `Interrupted ${label}.` : `Nothing of ${label} was working.`,
+        summary: reached > 0 ? phrases.interrupted(label) : phrases.nothingWorking(label),
       };
     }
     case 'done':
       await setStatus(work, { task, status: 'done' }, visitor);
-      return { action, task, summary: `Marked ${label} done.` };
+      return { action, task, summary: phrases.markedDone(label) };
     case 'diff':
-      return { action, task, summary: `The changes of ${label}.` };
+      return { action, task, summary: phrases.changes(label) };
     case 'findings': {
       const open = held.project.store.count('finding', { taskId: held.task.id, state: 'open' });
-      return { action, task, summary: `${label} has ${plural(open, 'open finding')}. Choose which to send.` };
+      return { action, task, summary: phrases.findings(label, open) };
     }
   }
 }

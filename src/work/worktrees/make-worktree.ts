@@ -3,20 +3,26 @@ import path from 'node:path';
 import { positionOf } from '../../changes/locate';
 import { copyIncluded } from '../../changes/worktree-include';
 import { addWorktree } from '../../changes/worktrees';
+import type { Language } from '../../contract/language';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
+import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import type { Work } from '../work';
 import { runSetup } from './run-setup';
 
-type Progress = (text: string) => void;
+/** Whoever waits for the worktree. */
+interface Onlooker {
+  progress: (text: string) => void;
+  language: Language;
+}
 
 /** A new worktree for a task's run, at the commit that the task started from, ready to work in. */
 export async function makeWorktree(
   work: Work,
   held: Held,
   run: Pick<Run, 'id' | 'number'>,
-  progress: Progress,
+  onlooker: Onlooker,
 ) {
   const { project, task } = held;
   const { name } = project.entry();
@@ -39,14 +45,18 @@ export async function makeWorktree(
   const slug = `${task.number}-${run.number}-${createHash('sha256').update(run.id).digest('hex').slice(0, 4)}`;
   const directory = path.join(work.setting.home.worktrees, `${name}-${slug}`);
   const worktree = { branch: `devam/${slug}`, base };
-  return { directory, worktree, warnings: await build(held, directory, worktree, progress) };
+  return { directory, worktree, warnings: await build(held, directory, worktree, onlooker) };
 }
 
 /** A run never falls back on the main checkout: its worktree is made again, or it does not start. */
-export async function rebuildWorktree(held: Held, { directory, worktree }: Run): Promise<string[]> {
+export async function rebuildWorktree(
+  held: Held,
+  { directory, worktree }: Run,
+  language: Language,
+): Promise<string[]> {
   if (!worktree) return [];
-  const warnings = await build(held, directory, worktree, () => undefined);
-  return [`Its worktree was gone, and has been made again from ${worktree.branch}.`, ...warnings];
+  const warnings = await build(held, directory, worktree, { progress: () => undefined, language });
+  return [changePhrases[language].remadeWorktree(worktree.branch), ...warnings];
 }
 
 /** Answers with warnings: a set-up that fails leaves a worktree that the agent can still mend. */
@@ -54,11 +64,11 @@ async function build(
   { project }: Held,
   directory: string,
   worktree: Worktree,
-  progress: Progress,
+  { progress, language }: Onlooker,
 ): Promise<string[]> {
   const { root, settings } = project.entry();
   const environment = await project.environment();
-  progress('Making a worktree');
+  progress(changePhrases[language].makingWorktree);
   await addWorktree({ root, directory, ...worktree, environment });
   try {
     await copyIncluded(root, directory, environment);

@@ -2,8 +2,8 @@ import { applyChanges, worktreeChanges } from '../../changes/apply';
 import { removeWorktree as remove } from '../../changes/worktrees';
 import { DevamError } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
-import { plural } from '../../model/text';
 import { put } from '../../store/change';
+import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed, runsOf } from '../reading/runs-of';
 import { betweenTurns } from '../rewrites/between-turns';
@@ -14,12 +14,13 @@ import { seenChanges } from '../tasks/mark-seen';
 import { withTask } from '../tasks/with-task';
 import type { Operation } from '../work';
 
-export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run: number }) =>
+export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run: number }, { caller }) =>
   withTask(work, task, async (held) => {
+    const say = changePhrases[caller.language];
     const { project } = held;
     const { directory } = held.task;
     const repeated = project.store.get('revert', id);
-    if (repeated) return { ...rewritten(repeated, 'Applied'), directory, conflicted: [] };
+    if (repeated) return { ...rewritten(repeated, say.applied), directory, conflicted: [] };
 
     const run = inWorktree(held, number);
     const place = { contents: project.contents, environment: await project.environment() };
@@ -38,13 +39,14 @@ export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run
     if (files.length > 0) project.commit(held.task, [put('revert', record)]);
 
     const applied =
-      files.length > 0 ? rewritten(record, 'Applied') : { paths: [], summary: 'No file had to change.' };
-    const conflicts = conflicted.length > 0 ? ` ${plural(conflicted.length, 'conflict')} to resolve.` : '';
+      files.length > 0 ? rewritten(record, say.applied) : { paths: [], summary: say.nothingToApply };
+    const conflicts = conflicted.length > 0 ? ` ${say.conflicts(conflicted.length)}` : '';
     return { ...applied, summary: applied.summary + conflicts, directory, conflicted };
   });
 
-export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }) =>
+export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }, { caller }) =>
   withTask(work, task, async (held) => {
+    const say = changePhrases[caller.language];
     const { project } = held;
     const { directory, worktree } = inWorktree(held, number);
     const stranger = project.store
@@ -70,7 +72,7 @@ export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: 
     });
     return {
       savedAs,
-      summary: `Removed the worktree.${savedAs ? ` What was not merged is on the branch ${savedAs}.` : ''}`,
+      summary: savedAs ? `${say.removedWorktree} ${say.savedAs(savedAs)}` : say.removedWorktree,
     };
   });
 
