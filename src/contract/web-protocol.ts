@@ -44,4 +44,3 @@ export const pageOperations = [
   'findings.recheck',
   'search.text',
 ] as const satisfies OperationName[];
-export type PageOperation = (typeof pageOperations)[number];

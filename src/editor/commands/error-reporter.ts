@@ -29,7 +29,7 @@ export function errorReporter(log: LogOutputChannel): ErrorReporter {
   };
 }
 
-export function trustAction(): Command {
+function trustAction(): Command {
   return { title: l10n.t('Manage Workspace Trust'), command: 'workbench.trust.manage' };
 }
 

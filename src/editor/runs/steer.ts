@@ -11,7 +11,7 @@ import { inertLine } from '../text/inert';
 import { runName, taskName } from '../text/wording';
 import { showSent } from './show-sent';
 
-export const isLive = (task: TaskSummary): boolean => task.runs.some(({ launch }) => launch);
+const isLive = (task: TaskSummary): boolean => task.runs.some(({ launch }) => launch);
 
 /** A run's terminal if it is live, else its task's page. It never starts an agent. */
 export async function showRun(services: Services, subject: Subject): Promise<void> {

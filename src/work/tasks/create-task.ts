@@ -42,7 +42,8 @@ export const createTask: Operation<'task.create'> = async (work, input, visitor)
   project.commit(task, [put('task', task)]);
   // Writing something down for later must not draw the next follow-up away from the work at hand.
   if (input.start || !(await isAtWork(work))) moveFocus(work, task, undefined, now);
-  if (!input.start) return { task: task.number, summary: outcomePhrases[language].wroteDown(labelOf(task)), warnings: [] };
+  if (!input.start)
+    return { task: task.number, summary: outcomePhrases[language].wroteDown(labelOf(task)), warnings: [] };
 
   const held = { project, task };
   const words = { id: input.id, text: prompt, route: 'a new task' };

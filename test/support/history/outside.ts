@@ -21,6 +21,3 @@ export const codexOnce = (prompt, ...command) => [
   '--',
   prompt,
 ];
-
-/** The thread that `codexOnce` printed. */
-const threadOf = (output) => JSON.parse(output.split('\n')[0]).thread_id;

@@ -67,31 +67,39 @@ export function addWordCommands(program: Command, shell: Shell): void {
 async function printResult(shell: Shell, result: Result): Promise<void> {
   const json = { task: null, ...result };
   switch (result.action) {
-    case 'ask':
-      return shell.print(json, () => [visible(result.summary), ...choiceLines(result.choices)]);
-    case 'recall':
-      return shell.print({ ...json, answer: result.recall.text }, () => visible(result.recall.text));
+    case 'ask': {
+      shell.print(json, () => [visible(result.summary), ...choiceLines(result.choices)]);
+      return;
+    }
+    case 'recall': {
+      shell.print({ ...json, answer: result.recall.text }, () => visible(result.recall.text));
+      return;
+    }
     case 'diff': {
       const { title, files, notes } = await shell.call('changes.list', { task: result.task, look: true });
       const next =
         files.length > 0 ? `\`devam diff ${result.task}\` prints the patch.` : 'No files have changed.';
-      return shell.print({ ...json, files }, () => [
+      shell.print({ ...json, files }, () => [
         paint('bold', title),
         ...files.map(fileLine),
         ...notes.map(visible),
         next,
       ]);
+      return;
     }
-    case 'findings':
-      return shell.print(json, () => [
-        visible(result.summary),
-        `\`devam findings ${result.task}\` lists them.`,
-      ]);
+    case 'findings': {
+      shell.print(json, () => [visible(result.summary), `\`devam findings ${result.task}\` lists them.`]);
+      return;
+    }
     case 'stop':
-    case 'done':
-      return shell.print(json, () => visible(result.summary));
-    default:
-      return printSent(shell, result);
+    case 'done': {
+      shell.print(json, () => visible(result.summary));
+      return;
+    }
+    default: {
+      printSent(shell, result);
+      return;
+    }
   }
 }
 

@@ -1,0 +1,77 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { startEditor } from '../support/editor/editor';
+import { root, scratch } from '../support/scratch';
+import { sampleFiles, scriptSample } from './sample';
+
+/** `npm run record`: plays the demo in the real editor, and joins a frame of each step into the README's recording. */
+test('the demo is recorded', async () => {
+  const settings = {
+    'devam.claude.arguments': ['--allowedTools', 'Bash(printf:*)'],
+    'devam.notifications': false,
+    'javascript.validate.enable': false,
+    'workbench.hover.delay': 60_000,
+  };
+  const editor = await startEditor('recording', { files: sampleFiles, title: 'Login redirect', settings });
+  scriptSample(editor.model);
+  const window = await editor.open();
+  await window.page.setViewportSize({ width: 1200, height: 760 });
+  const folder = scratch();
+  const frames = [];
+
+  async function frame(seconds) {
+    const file = path.join(folder, `${frames.length}.png`);
+    await window.page.screenshot({ path: file });
+    frames.push(['-delay', String(seconds * 100), file]);
+  }
+
+  async function type(command, title, words, reading) {
+    await window.write(command, title, '');
+    for (const word of words.split(/(?= )/)) {
+      await window.page.keyboard.insertText(word);
+      await frame(0.2);
+    }
+    await window.sees(window.choices.first(), reading);
+    await frame(1.8);
+    await window.page.keyboard.press('Enter');
+  }
+  const say = (words, reading) => type('Continue Task', 'Continue Task', words, reading);
+
+  await window.openView();
+  await type('New Task', 'New Task in', 'Fix the redirect after login', 'Claude Code');
+  await window.sees(window.terminal, 'Login now returns');
+  await window.row(/^Claude Code · work, (idle|finished) · 1 turn/).waitFor();
+  await frame(2);
+
+  await say('make the button green', 'Send to Claude Code');
+  await window.row(/^Claude Code · work, (idle|finished) · 2 turns/).waitFor();
+  await frame(2);
+
+  await say('show me the diff', 'Show the changes');
+  await window.sees(window.editor, 'seagreen');
+  await frame(2.5);
+
+  await say('review it with codex too', 'Review #1');
+  await window.row(/^Codex · review, 2 findings/).waitFor();
+  await window.sees(window.terminal, 'open redirect');
+  await frame(3.5);
+
+  await say('what happened with that?', 'Recall');
+  await window.sees(window.editor, 'Last answer');
+  await frame(4);
+
+  const gif = path.join(root, 'docs/images/devam.gif');
+  execFileSync('convert', [
+    ...frames.flat(),
+    '+dither',
+    '-colors',
+    '128',
+    '-layers',
+    'Optimize',
+    '-loop',
+    '0',
+    gif,
+  ]);
+  expect(editor.model.strays).toEqual([]);
+});
