@@ -1,27 +1,30 @@
 import SearchableMap from 'minisearch/SearchableMap';
-import { termsOfCard } from './finder/terms';
+import { termsOfTask } from './finder/terms';
 
-/** What the router knows of a task. */
+/** What the router keeps of a task. */
 export interface TaskCard {
   number: number;
   projectId: string;
-  projectName: string;
   title: string;
+  status: 'open' | 'done' | 'archived';
+  runs: RunCard[];
+}
+
+interface RunCard {
+  number: number;
+  agent: string;
+  role: 'work' | 'review';
+  failed: boolean;
+  /** When its turns took place, in epoch milliseconds. */
+  times: number[];
+}
+
+/** A card with the texts by which its task is found. Only their terms are kept. */
+export interface TaskText extends TaskCard {
+  projectName: string;
   formerTitles: string[];
   goal: string;
-  status: 'open' | 'done' | 'archived';
-  runs: {
-    number: number;
-    agent: string;
-    role: 'work' | 'review';
-    failed: boolean;
-    /** When its turns took place, in epoch milliseconds. */
-    times: number[];
-    prompts: string[];
-    /** Its last answer. */
-    answer?: string;
-    files: string[];
-  }[];
+  runs: (RunCard & { prompts: string[]; answer?: string; files: string[] })[];
 }
 
 /** The tasks, and for each term how strongly each task holds it. */
@@ -33,9 +36,9 @@ export class TaskIndex {
   readonly #tree = new SearchableMap<Map<number, number>>();
 
   /** Adds a task, or replaces the one with its number. */
-  put(card: TaskCard): void {
-    this.#cards.set(card.number, card);
-    this.#reindex(card.number, termsOfCard(card));
+  put(task: TaskText): void {
+    this.#cards.set(task.number, cardOf(task));
+    this.#reindex(task.number, termsOfTask(task));
   }
 
   remove(number: number): void {
@@ -75,4 +78,15 @@ export class TaskIndex {
     this.#tree.set(term, holders);
     return holders;
   }
+}
+
+function cardOf({ number, projectId, title, status, runs }: TaskText): TaskCard {
+  const runCard = ({ number, agent, role, failed, times }: RunCard) => ({
+    number,
+    agent,
+    role,
+    failed,
+    times,
+  });
+  return { number, projectId, title, status, runs: runs.map(runCard) };
 }

@@ -1,32 +1,32 @@
 import { fold } from '../fold';
 import { languages } from '../languages/languages';
-import type { TaskCard } from '../task-index';
+import type { TaskText } from '../task-index';
 
 /** A term at least this strong is in one of the task's titles. */
 export const titleStrength = 0.85;
 
 /** How strongly each term speaks for a task, from 0 to 1. The text read is bounded, however long the task has run. */
-export function termsOfCard(card: TaskCard): Map<string, number> {
+export function termsOfTask(task: TaskText): Map<string, number> {
   const terms = new Map<string, number>();
   const add = (texts: string[], characters: number, strength: number) => {
     for (const text of texts)
       for (const term of termsOf(text.slice(0, characters)))
         terms.set(term, Math.max(strength, terms.get(term) ?? 0));
   };
-  const prompts = card.runs.flatMap((run) => run.prompts);
-  const files = [...new Set(card.runs.flatMap((run) => run.files))];
-  add([card.title], 300, 1);
-  add(card.formerTitles.slice(-5), 300, titleStrength);
-  add([card.goal], 200, 0.6);
-  if (card.goal.length > 200) add([card.goal], 2000, 0.42);
+  const prompts = task.runs.flatMap((run) => run.prompts);
+  const files = [...new Set(task.runs.flatMap((run) => run.files))];
+  add([task.title], 300, 1);
+  add(task.formerTitles.slice(-5), 300, titleStrength);
+  add([task.goal], 200, 0.6);
+  if (task.goal.length > 200) add([task.goal], 2000, 0.42);
   add([...prompts.slice(0, 4), ...prompts.slice(4).slice(-12)], 300, 0.5);
   add(
-    card.runs.slice(-3).flatMap((run) => run.answer ?? []),
+    task.runs.slice(-3).flatMap((run) => run.answer ?? []),
     300,
     0.4,
   );
   add(files.slice(-60), 200, 0.5);
-  add([card.projectName, ...new Set(card.runs.slice(-20).map((run) => run.agent))], 100, 0.5);
+  add([task.projectName, ...new Set(task.runs.slice(-20).map((run) => run.agent))], 100, 0.5);
   return terms;
 }
 

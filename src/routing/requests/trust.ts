@@ -1,4 +1,5 @@
 import type { Context } from '../context';
+import { shareOfTitle } from '../finder/rank';
 import type { Target, Trust } from '../finder/resolve';
 import { has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
@@ -36,7 +37,7 @@ export function trustIn(slots: Slots, pattern: Pattern, marks: Mark[], { focus }
 export function isAboutCurrentWork(
   { mention, doer }: Slots,
   pattern: Pattern,
-  target: Target,
+  { task, match }: Target,
   { focus }: Context,
 ): boolean {
   if (mention.name === undefined || mention.noun === 'task') return false;
@@ -45,7 +46,12 @@ export function isAboutCurrentWork(
     (pattern.action === 'continue' && pattern.needs.includes('work')) ||
     (pattern.needs.join() === 'show' && !mention.noun);
   if (isOrder) return focus !== undefined;
-  if (mention.noun || target.task !== focus || focus === undefined) return false;
+  if (task !== focus || focus === undefined) return false;
+  // "Explain the linker error" speaks of something that came up in the task, not of the task.
+  if (mention.noun) return pattern.action === 'recall' && match?.inTitle === 0;
+  // "What happened with the login redirect?" names the task by its title.
+  const isTitle = !!match && (match.inTitle >= 2 || shareOfTitle(match) >= 0.5);
+  if (pattern.needs[0] === 'status' && isTitle) return false;
   return doer ? pattern.takesWork === true : pattern.action !== 'diff';
 }
 

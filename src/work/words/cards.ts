@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { groupBy } from '../../model/group-by';
 import type { Task } from '../../model/task';
-import { TaskIndex, type TaskCard } from '../../routing/task-index';
+import { TaskIndex, type TaskText } from '../../routing/task-index';
 import type { OpenProject } from '../projects/open-project';
 import type { Projects } from '../projects/projects';
 import { mergedInto } from '../tidy/leads-to';
@@ -62,7 +62,7 @@ export class Cards {
   }
 }
 
-function cardsOf(project: OpenProject, all: Task[]): TaskCard[] {
+function cardsOf(project: OpenProject, all: Task[]): TaskText[] {
   // A task that was merged into another keeps its number, and leaves its words to that one.
   const tasks = all.map((task) => (mergedInto(task) === undefined ? task : { ...task, title: '', goal: '' }));
   if (tasks.length === 0) return [];
@@ -73,7 +73,7 @@ function cardsOf(project: OpenProject, all: Task[]): TaskCard[] {
     store.pick('run', ['id', 'taskId', 'number', 'agent', 'role', 'createdAt'], where),
     ({ taskId }) => taskId,
   );
-  const turnsOf = byRun(store.pick('turn', ['runId', 'state', 'startedAt'], where));
+  const turnsOf = byRun(store.pick('turn', ['runId', 'state', 'startedAt', 'answer'], where));
   const messagesOf = byRun(store.pick('message', ['runId', 'text'], where));
   const filesOf = byRun(store.pick('file', ['runId', 'path'], where));
 
@@ -94,6 +94,7 @@ function cardsOf(project: OpenProject, all: Task[]): TaskCard[] {
         failed: turns.at(-1)?.state === 'failed',
         times: turns.length > 0 ? turns.map(({ startedAt }) => startedAt) : [run.createdAt],
         prompts: (messagesOf.get(run.id) ?? []).map(({ text }) => text),
+        answer: turns.findLast(({ answer }) => answer)?.answer,
         files: [...new Set((filesOf.get(run.id) ?? []).map(({ path }) => path))],
       };
     }),

@@ -69,6 +69,17 @@ test('browsing and recall leave the focus where it is', async () => {
   expect(await focus()).toBe(before);
 });
 
+test('a task is found by its prompts, its files and its last answer', async () => {
+  const at = '2026-03-11T12:00:00+03:00';
+  const { say } = await world([
+    { title: 'Reminders', runs: [run(at, { answer: 'They go out through Twilio.' })] },
+    { title: 'Backups', runs: [run(at, { prompts: ['use restic'] })] },
+    { title: 'Prices', runs: [run(at, { files: ['src/vat.ts'] })] },
+  ]);
+  for (const [index, word] of ['twilio', 'restic', 'vat.ts'].entries())
+    expect(await say(`what happened with the ${word} task?`)).toMatchObject({ task: index + 1 });
+});
+
 test('from afar, a bare instruction to a focus that has been quiet for hours is confirmed first', async () => {
   const { work, devam } = await world([week[3]], { channel: 'telegram' });
   const read = (client, more) => client.call('words.read', { text: 'make the button green', ...more });

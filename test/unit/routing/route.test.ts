@@ -10,6 +10,10 @@ const { routing, notes, auth, search } = numbers;
 const decide = (text, focus = routing, rest = {}) =>
   route(text, { ...context, focus: focus ?? undefined, ...rest });
 
+test('asking how the current task stands, by its title, is a recall', () => {
+  expect(decide('what is the status of routing?')).toMatchObject({ action: 'recall', task: routing });
+});
+
 describe('the instruction', () => {
   test.each([
     '  Make the BUTTON green 💚\n',
