@@ -43,7 +43,7 @@ test('an untrusted workspace, a missing agent and a broken node-pty each say why
   await window.command('Devam: New Task');
   await window.choose('Codex');
   await window.sees(window.toasts, 'node-pty did not load');
-  await window.menu(/^#2 Add a search box/, 'Show Record');
+  await window.menu(/^#1 Add a search box/, 'Show Record');
   await window.sees(window.editor, 'Add a search box', 'node-pty did not load');
   await window.shot('no-node-pty');
   expect(editor.model.requests).toEqual([]);

@@ -70,6 +70,12 @@ export class Terminals {
     const added = this.add(address, await this.devam.call('task.summary', { task: address.task }));
     added.attend(true);
     this.remember(added);
+    // Asked for from the palette, it would be made but not shown, and so never opened.
+    const opening = window.onDidOpenTerminal((terminal) => {
+      if (!added.is(terminal)) return;
+      opening.dispose();
+      terminal.show();
+    });
     return new TerminalProfile(added.options);
   }
 
