@@ -5,7 +5,10 @@ import { startEditor } from '../support/editor/editor';
 import { root, scratch } from '../support/scratch';
 import { sampleFiles, scriptSample } from './sample';
 
-/** `npm run record`: plays the demo in the real editor, and joins a frame of each step into the README's recording. */
+const images = path.join(root, 'docs/images');
+const boxArea = { x: 0, y: 0, width: 960, height: 420 };
+
+/** `npm run record`: plays the demo in the real editor, for the README's recording and the walkthrough's still. */
 test('the demo is recorded', async () => {
   const settings = {
     'devam.claude.arguments': ['--allowedTools', 'Bash(printf:*)'],
@@ -26,7 +29,7 @@ test('the demo is recorded', async () => {
     frames.push(['-delay', String(seconds * 100), file]);
   }
 
-  async function type(command, title, words, reading) {
+  async function type(command, title, words, reading, still = undefined) {
     await window.write(command, title, '');
     for (const word of words.split(/(?= )/)) {
       await window.page.keyboard.insertText(word);
@@ -34,6 +37,7 @@ test('the demo is recorded', async () => {
     }
     await window.sees(window.choices.first(), reading);
     await frame(1.8);
+    if (still) await window.page.screenshot({ path: path.join(images, still), clip: boxArea });
     await window.page.keyboard.press('Enter');
   }
   const say = (words, reading) => type('Continue Task', 'Continue Task', words, reading);
@@ -52,7 +56,7 @@ test('the demo is recorded', async () => {
   await window.sees(window.editor, 'seagreen');
   await frame(2.5);
 
-  await say('review it with codex too', 'Review #1');
+  await type('Continue Task', 'Continue Task', 'review it with codex too', 'Review #1', 'continue.png');
   await window.row(/^Codex · review, 2 findings/).waitFor();
   await window.sees(window.terminal, 'open redirect');
   await frame(3.5);
@@ -61,7 +65,7 @@ test('the demo is recorded', async () => {
   await window.sees(window.editor, 'Last answer');
   await frame(4);
 
-  const gif = path.join(root, 'docs/images/devam.gif');
+  const gif = path.join(images, 'devam.gif');
   execFileSync('convert', [
     ...frames.flat(),
     '+dither',

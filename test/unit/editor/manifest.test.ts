@@ -22,10 +22,10 @@ test('the commands in package.json are those in the code', () => {
   expect(contributes.commands.map(({ command }) => command).sort()).toEqual(commands.toSorted());
 });
 
-test('menus, keys and welcome views name only commands that exist', () => {
+test('menus, keys, welcome views and the walkthrough name only commands that exist', () => {
   const named = found(
-    [contributes.menus, contributes.keybindings, strings],
-    /(?:command":"|command:)(devam\.\w+)/g,
+    [contributes.menus, contributes.keybindings, contributes.walkthroughs, strings],
+    /(?:command":"|command:)(devam\.\w+)/gi,
   );
   expect(commands).toEqual(expect.arrayContaining(named));
 });
@@ -47,8 +47,8 @@ test('the Settings editor knows every field of a custom agent', () => {
   );
 });
 
-test('the icons exist', () => {
-  const missing = found(manifest, /"(media\/[^"]+)"/g).filter(
+test('the icons and pictures exist', () => {
+  const missing = found(manifest, /"((?:media|docs)\/[^"]+)"/g).filter(
     (file) => !fs.existsSync(path.join(root, file)),
   );
   expect(missing).toEqual([]);
