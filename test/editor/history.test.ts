@@ -56,7 +56,7 @@ test('past sessions are imported, found and tidied, and the + menu starts a task
   await window.page.keyboard.type('note the variables', { delay: 20 });
   await window.sees(window.terminal, 'note the variables');
   await window.page.keyboard.press('Enter');
-  await window.row(/^#2 note the variables/i).waitFor();
+  await window.row(/^#2 Scripted title/).waitFor();
   model.release('variables');
   await window.sees(window.terminal, 'Noted.');
   await window.shot('profile');

@@ -51,12 +51,12 @@ test('plain words in Continue Task reach the right work', async () => {
   await window.page.keyboard.press('End');
   await window.shot('readings');
   await window.page.keyboard.press('Enter');
+  await window.sees(window.terminal, 'is not checked');
   await window.row(/^Claude Code · review, .*1 turn/).waitFor();
   expect(model.requests.at(-1)).toMatchObject({
     agent: 'claude',
     whole: expect.stringContaining('request.args.get'),
   });
-  await window.sees(window.terminal, 'is not checked');
   await window.shot('review');
 
   // Enter comes while the rows still read the older text.
