@@ -6,7 +6,8 @@ const patience = (seconds: number) => ({ testTimeout: seconds * 1000, hookTimeou
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
-    maxWorkers: 2,
+    // One more than a small machine has cores, since a test is often waiting for an agent.
+    maxWorkers: 3,
     projects: [
       { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], ...patience(60) } },
       { test: { name: 'integration', include: ['test/integration/**/*.test.ts'], ...patience(180) } },
@@ -15,7 +16,6 @@ export default defineConfig({
           name: 'editor',
           include: ['test/editor/**/*.test.ts'],
           globalSetup: 'test/support/editor/package.ts',
-          sequence: { groupOrder: 1 },
           ...patience(300),
         },
       },

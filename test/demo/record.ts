@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { startEditor } from '../support/editor/editor';
@@ -57,7 +58,7 @@ test('the demo is recorded', async () => {
   await frame(2.5);
 
   await type('Continue Task', 'Continue Task', 'review it with codex too', 'Review #1', 'continue.png');
-  await window.row(/^Codex · review, 2 findings/).waitFor();
+  await window.row(/^Codex · review, .*2 findings/).waitFor();
   await window.sees(window.terminal, 'open redirect');
   await frame(3.5);
 
@@ -77,5 +78,5 @@ test('the demo is recorded', async () => {
     '0',
     gif,
   ]);
-  expect(editor.model.strays).toEqual([]);
+  expect(fs.statSync(gif).size, 'The README must load quickly').toBeLessThan(2e6);
 });

@@ -1,5 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { codeServer } from '../../../scripts/parts';
@@ -30,6 +31,19 @@ const quietSettings = {
   'terminal.integrated.gpuAcceleration': 'off',
 };
 
+/** Of the editor's own extensions, those that Devam or the tests' files meet. The rest only slow a window's start. */
+const builtIns =
+  `git git-base merge-conflict theme-defaults theme-seti markdown-basics media-preview css javascript json
+  json-language-features python`.split(/\s+/);
+
+function linkBuiltIns(directory) {
+  const all = path.join(codeServer.entry, '../../../lib/vscode/extensions');
+  const some = path.join(directory, 'built-ins');
+  fs.mkdirSync(some);
+  for (const name of builtIns) fs.symlinkSync(path.join(all, name), path.join(some, name));
+  return some;
+}
+
 /** A real VS Code server on loopback, with its profile in `directory` and the packaged extension installed. */
 export async function installCodeServer({ directory, environment, settings, asksTrust, forwardsPorts }) {
   const env = { ...environment, EXTENSIONS_GALLERY: '{}' };
@@ -38,6 +52,7 @@ export async function installCodeServer({ directory, environment, settings, asks
     codeServer.entry,
     `--user-data-dir=${path.join(directory, 'data')}`,
     `--extensions-dir=${extensions}`,
+    `--builtin-extensions-dir=${linkBuiltIns(directory)}`,
   ];
   const flags = [
     '--auth=none',

@@ -1,14 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
-import { findChromium } from '../../../scripts/parts';
 import { keeperRecords } from '../../../src/keeper/client/list-keepers';
 import { homeAt } from '../../../src/platform/home';
 import { endProcessTree, signalProcess } from '../../../src/platform/process-tree';
 import { agentEnvironment } from '../agent-home';
+import { launchBrowser } from '../browser';
 import { startModel } from '../model/server';
-import { repository, root, scratch, writeFiles } from '../scratch';
+import { repository, root, scratch } from '../scratch';
 import { installCodeServer } from './code-server';
 import { EditorWindow, patience } from './editor-window';
 
@@ -36,21 +35,18 @@ export async function startEditor(
     TMPDIR: directory,
     ...extraEnvironment,
   };
-  // The editor asks a log-in shell for its environment, and the system's profile would put this machine's PATH there.
-  writeFiles(environment.HOME, { '.bash_profile': `export PATH='${environment.PATH}'\n` });
   const home = homeAt(environment.DEVAM_HOME);
   const shots = path.join(root, 'test-results', name);
   fs.rmSync(shots, { recursive: true, force: true });
 
   const server = await installCodeServer({ directory, environment, settings, asksTrust, forwardsPorts });
-  const browser = await chromium.launch({
-    executablePath: findChromium(),
-    args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-  });
+  const browser = await launchBrowser();
   const profile = await browser.newContext({
     viewport: { width: 1400, height: 900 },
     permissions: ['clipboard-read', 'clipboard-write'],
     reducedMotion: 'reduce',
+    // The server would compress the whole editor anew for each window.
+    extraHTTPHeaders: { 'accept-encoding': 'identity' },
   });
   profile.setDefaultTimeout(patience * 1000);
 
