@@ -18,6 +18,8 @@ export const Diff = z.object({
   task: Ordinal,
   /** The run that remarks on this diff go to. */
   run: Ordinal,
+  /** When two attempts are compared: the run whose files are on the side before. */
+  against: Ordinal.optional(),
   title: z.string(),
   directory: z.string(),
   files: z.array(FileChange),

@@ -10,6 +10,8 @@ import type { Log } from '../platform/log';
 
 const Kept = z.object({
   drafts: z.record(z.string(), z.string()).default({}),
+  /** What is typed in each task's page, by the task's number. */
+  pages: z.record(z.string(), z.record(z.string(), z.string())).default({}),
   /** The one that was in front comes last. */
   terminals: z.array(z.object({ task: Ordinal, run: Ordinal })).default([]),
 });

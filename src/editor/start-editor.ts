@@ -41,6 +41,7 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
   const taskPages = new TaskPages({
     context,
     devam,
+    memory,
     act: (task, asked) => actForPage(services, task, asked),
   });
   const services: Services = { context, log, errors, memory, devam, overview, terminals, tree, taskPages };

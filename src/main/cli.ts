@@ -3,7 +3,7 @@ import path from 'node:path';
 import { version } from '../../package.json';
 import { runCommandLine } from '../channels/cli/command-line';
 import { findHome } from '../platform/home';
-import { loadBeside } from './owning/load-beside';
+import { loadBeside } from '../platform/load-beside';
 import type * as OwnerModule from './owner';
 
 const home = findHome();

@@ -34,6 +34,24 @@ export const AgentSettings = z.object({
 });
 export type AgentSettings = z.infer<typeof AgentSettings>;
 
+/** Gathers the `devam.*` settings, each by its key, into what `AgentSettings` parses. */
+export function settingsFrom(get: (key: string) => unknown): Record<keyof AgentSettings, unknown> {
+  // An emptied text box in the Settings editor means "not set".
+  const read = (key: string) => get(key) || undefined;
+  const builtIn = (id: string) => ({
+    executable: read(`${id}.executable`),
+    arguments: read(`${id}.arguments`),
+  });
+  return {
+    defaultAgent: read('defaultAgent'),
+    claude: builtIn('claude'),
+    codex: builtIn('codex'),
+    shell: builtIn('shell'),
+    customAgents: read('customAgents'),
+    worktreeSetup: read('worktreeSetup'),
+  };
+}
+
 export const Environment = z.record(z.string(), z.string());
 export type Environment = z.infer<typeof Environment>;
 

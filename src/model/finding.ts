@@ -26,3 +26,9 @@ export const Finding = z.object({
   createdAt: Time,
 });
 export type Finding = z.infer<typeof Finding>;
+
+/** Gravest first. A remark with no severity, such as the person's own, comes before what is known to be small. */
+export function bySeverity(a: Pick<Finding, 'severity'>, b: Pick<Finding, 'severity'>): number {
+  const order = ['high', 'medium', undefined, 'low'];
+  return order.indexOf(a.severity) - order.indexOf(b.severity);
+}

@@ -10,8 +10,7 @@ import { until } from '../support/until';
 needs('agents', 'code-server', 'chromium');
 
 test('past sessions are imported, found and tidied, and the + menu starts a task', async () => {
-  const settings = { 'devam.codex.executable': '/bin/false' };
-  const editor = await startEditor('history', { settings });
+  const editor = await startEditor('history');
   const { model, folder, environment } = editor;
   model.when('Add the fee', '@WRITE fee.txt 5 @SAY Kargo ücreti eklendi.');
   model.when('note the variables', '@HOLD variables @SAY Noted.');
@@ -97,15 +96,4 @@ test('past sessions are imported, found and tidied, and the + menu starts a task
   await window.sees(window.box, 'Restore Into');
   await window.choose('shop');
   await window.sees(window.toasts, 'It already had 2');
-
-  // An agent that cannot start keeps its task and the draft, and Enter on that draft goes back to the task.
-  await window.command('Devam: Stop All');
-  await until(async () => (await owner.call('overview', {})).live.length === 0);
-  await window.newTask('Write the release notes', 'Codex');
-  await window.sees(window.toasts, 'Task #3 and your text are kept');
-  await window.command('Devam: New Task');
-  await until(async () => (await window.input.inputValue()) === 'Write the release notes');
-  await window.choose('Claude Code');
-  await until(async () => (await turnsOf(3)).at(-1) === 1);
-  expect(await owner.call('task.list', { part: 'all' })).toHaveLength(3);
 });

@@ -1,9 +1,9 @@
 import { useId, useState } from 'preact/hooks';
 import type { ApprovalSummary } from '../../src/contract/summaries';
 import type { Answer } from '../../src/model/approval';
-import { visible } from '../../src/model/text';
+import { dotted, visible } from '../../src/model/text';
 import { Button } from './button';
-import { dotted, moment } from './format';
+import { moment } from './format';
 import { Icon } from './icon';
 import { Questions } from './questions';
 import { useSurface } from './surface';

@@ -23,13 +23,15 @@ export function Composer({ task }: { task: TaskRecord }) {
   const { request, busy, problem } = useRequest();
   const [draft, setDraft] = useDraft<Draft>(`message:${task.number}`);
   const [sent, setSent] = useState<{ id: string; warnings: string[] }>();
+  const [recipient, setRecipient] = useState(draft?.run);
   const box = useRef<HTMLTextAreaElement>(null);
   const said = words.composer;
 
   const { runs } = task;
-  const run = runs.find(({ number }) => number === (draft?.run ?? task.currentRun));
+  const run = runs.find(({ number }) => number === (recipient ?? task.currentRun));
   const working = run?.standing === 'working' || run?.standing === 'waiting';
-  const edit = (change: Partial<Draft>) => setDraft({ text: '', ...draft, ...change, id: requestId() });
+  const edit = (change: Partial<Draft>) =>
+    setDraft({ text: '', run: recipient, ...draft, ...change, id: requestId() });
 
   // The record has the message long before an agent that must start has it, and also when the answer was lost.
   const taken = draft !== undefined && (draft.id === sent?.id || holds(task, draft.id));
@@ -82,7 +84,10 @@ export function Composer({ task }: { task: TaskRecord }) {
             class="field"
             aria-label={said.recipient}
             value={run?.number}
-            onChange={({ currentTarget }) => edit({ run: Number(currentTarget.value) })}
+            onChange={({ currentTarget }) => {
+              setRecipient(Number(currentTarget.value));
+              edit({ run: Number(currentTarget.value) });
+            }}
           >
             {runs.map((each) => (
               <option key={each.number} value={each.number}>

@@ -1,9 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { FileChange } from '../../src/model/file-change';
-import { visible } from '../../src/model/text';
+import { dotted, visible } from '../../src/model/text';
 import { Button } from './button';
 import './file-list.css';
-import { dotted } from './format';
 import { useSurface } from './surface';
 
 const filesAtOnce = 30;

@@ -1,6 +1,7 @@
 import { useRef } from 'preact/hooks';
 import type { InputOf } from '../../src/contract/devam';
 import type { FindingRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { bySeverity } from '../../src/model/finding';
 import { groupBy } from '../../src/model/group-by';
 import { Button } from './button';
 import { FindingRow } from './finding-row';
@@ -111,11 +112,6 @@ export function Findings({ task, onOpen }: Props) {
 }
 
 const idsOf = (findings: FindingRecord[]) => findings.map(({ id }) => id);
-
-function bySeverity(a: FindingRecord, b: FindingRecord): number {
-  const rank = ({ severity }: FindingRecord) => ['high', 'medium', 'low', undefined].indexOf(severity);
-  return rank(a) - rank(b);
-}
 
 /** The run that `findings.send` will reach: the last to work in the directory that the finding is about. */
 function authorOf({ run }: FindingRecord, runs: RunRecord[]): RunRecord | undefined {

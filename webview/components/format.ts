@@ -1,12 +1,8 @@
 import type { RunSummary } from '../../src/contract/summaries';
 import type { MessageRecord, RunRecord } from '../../src/contract/task-record';
-import { oneLine } from '../../src/model/text';
+import { dotted, oneLine } from '../../src/model/text';
 import type { Usage } from '../../src/model/turn';
 import type { Words } from './words';
-
-export function dotted(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join(' · ');
-}
 
 /** "Codex · review", with its number where the task has another run of that name. */
 export function runName(words: Words, run: RunSummary, runs: RunSummary[]): string {

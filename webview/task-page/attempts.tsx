@@ -1,7 +1,8 @@
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { dotted } from '../../src/model/text';
 import { Button } from '../components/button';
 import { LineCounts } from '../components/file-list';
-import { dotted, runName } from '../components/format';
+import { runName } from '../components/format';
 import { RunBadge } from '../components/run-badge';
 import { useSurface } from '../components/surface';
 import type { Act } from './editor';

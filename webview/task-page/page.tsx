@@ -51,7 +51,7 @@ function TaskPage({
   task: TaskRecord;
   trouble: ComponentChildren;
 }) {
-  const { devam, words } = useSurface();
+  const { words } = useSurface();
   const { request, problem } = useRequest();
   const [spot, setSpot] = useState<Spot>({});
   const [tab, setTab] = useState(0);
@@ -82,7 +82,7 @@ function TaskPage({
       reveal={reveal}
       onDiff={onDiff}
       onRevert={(place) => act({ kind: 'revert', ...place })}
-      onUndo={(revert) => request(() => devam.call('revert.undo', { task: task.number, revert }))}
+      onUndo={(revert) => act({ kind: 'undo', revert })}
     />
   );
 

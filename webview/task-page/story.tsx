@@ -1,7 +1,9 @@
 import type { TaskRecord } from '../../src/contract/task-record';
+import { dotted } from '../../src/model/text';
 import { Excerpt } from '../components/excerpt';
 import { FileList } from '../components/file-list';
-import { dotted, moment } from '../components/format';
+import { moment } from '../components/format';
+import { latestAnswer } from '../components/latest-answer';
 import { Markdown } from '../components/markdown';
 import { useSurface } from '../components/surface';
 import type { Place } from '../components/timeline/actions';
@@ -15,19 +17,9 @@ export function Goal({ task }: { task: TaskRecord }) {
   );
 }
 
-/** The last thing that an agent answered, unless the findings below say the same. */
 export function Latest({ task, onDiff }: { task: TaskRecord; onDiff: (place: Place) => void }) {
   const { words } = useSurface();
-  const [latest] = task.runs
-    .flatMap((run) => {
-      const turn = run.turns.findLast(({ answer }) => answer);
-      if (!turn?.answer) return [];
-      const listed = task.findings.some(
-        ({ reviewer, createdAt }) => reviewer === run.number && createdAt >= turn.startedAt,
-      );
-      return listed ? [] : { run, turn, answer: turn.answer, at: turn.endedAt ?? turn.startedAt };
-    })
-    .sort((a, b) => b.at - a.at);
+  const latest = latestAnswer(task);
   if (!latest) return null;
 
   const { run, turn, answer, at } = latest;

@@ -3,8 +3,8 @@ import { visible } from '../../src/model/text';
 
 export type DiffLine =
   | { sign: '+' | '-' | ' '; number: number; text: string }
-  /** Lines left out between two hunks, or a remark such as a missing final newline. */
-  | { sign: 'note'; text: string };
+  /** Lines left out between two hunks, or a missing final newline. */
+  | { sign: 'note'; of: 'gap' | 'newline' };
 
 /** The page is frozen while it compares, so it gives up before that is felt as a hang. */
 const compareMs = 1500;
@@ -18,12 +18,12 @@ export function diffLines(before: string, after: string): DiffLine[] | undefined
     let [old, fresh] = [oldStart, newStart];
     const shown = lines.map((line): DiffLine => {
       const text = visible(crlfIsNews ? line.slice(1) : line.slice(1).replace(/\r$/, ''));
-      if (line.startsWith('\\')) return { sign: 'note', text: text.trim() };
+      if (line.startsWith('\\')) return { sign: 'note', of: 'newline' };
       if (line.startsWith('-')) return { sign: '-', number: old++, text };
       if (line.startsWith('+')) return { sign: '+', number: fresh++, text };
       old++;
       return { sign: ' ', number: fresh++, text };
     });
-    return at > 0 ? [{ sign: 'note', text: '⋯' }, ...shown] : shown;
+    return at > 0 ? [{ sign: 'note', of: 'gap' }, ...shown] : shown;
   });
 }

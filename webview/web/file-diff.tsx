@@ -1,10 +1,9 @@
 import { useState } from 'preact/hooks';
 import type { Devam } from '../../src/contract/devam';
 import type { FileChange, FileVersion } from '../../src/model/file-change';
-import { visible } from '../../src/model/text';
+import { dotted, visible } from '../../src/model/text';
 import { Button } from '../components/button';
 import { LineCounts } from '../components/file-list';
-import { dotted } from '../components/format';
 import { useSurface } from '../components/surface';
 import { diffLines, type DiffLine } from './diff-lines';
 import { Pending } from './pending';
@@ -28,7 +27,10 @@ export function FileDiff({ task, file, startsOpen }: Props & { startsOpen: boole
     renamedFrom !== undefined && words.from(visible(renamedFrom)),
     !before && words.change.added,
     !after && words.change.deleted,
-    before && after && before.mode !== after.mode && `${before.mode} → ${after.mode}`,
+    before &&
+      after &&
+      before.mode !== after.mode &&
+      `${said.changes.modes[before.mode]} → ${said.changes.modes[after.mode]}`,
     ...file.marks.map((mark) => words.marks[mark]),
   );
   return (
@@ -61,7 +63,8 @@ function Contents({ task, file }: Props) {
 }
 
 function drawLine(line: DiffLine) {
-  if (line.sign === 'note') return <div class="diff-note">{line.text}</div>;
+  if (line.sign === 'note')
+    return <div class="diff-note">{line.of === 'gap' ? '⋯' : said.changes.noFinalNewline}</div>;
   const { sign, number, text } = line;
   return (
     <div class="diff-line" data-sign={sign}>

@@ -1,6 +1,7 @@
 import type { ApprovalSummary, Overview, TaskSummary } from '../../src/contract/summaries';
+import { dotted } from '../../src/model/text';
 import { LineCounts } from '../components/file-list';
-import { dotted, moment } from '../components/format';
+import { moment } from '../components/format';
 import { useSurface } from '../components/surface';
 import { Approvals } from './approvals';
 import { linkTo } from './place';

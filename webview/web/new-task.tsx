@@ -38,6 +38,7 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
     prompt.send(async ({ id, text }) => {
       const task = { id, directory: project.root, agent: agent.id, worktree, prompt: text };
       onStarted({ action: 'new', ...(await devam.call('task.create', task)) });
+      drafts.removeItem('new-task-project');
       return 'taken';
     });
   };

@@ -44,6 +44,8 @@ export const saidInEnglish = {
       unreadable: 'This file could not be read.',
     },
     binary: 'A binary file is not shown.',
+    modes: { file: 'file', executable: 'executable', symlink: 'link' },
+    noFinalNewline: 'No newline at end of file',
     same: 'Its contents are the same.',
     tooLarge: 'This change is too large to show here. Open it in the editor.',
     moreLines: (amount: number) => `Show more (${amount} lines left)`,

@@ -48,6 +48,8 @@ export const saidInTurkish: typeof saidInEnglish = {
       unreadable: 'Bu dosya okunamadı.',
     },
     binary: 'İkili dosyalar gösterilmez.',
+    modes: { file: 'dosya', executable: 'çalıştırılabilir', symlink: 'bağlantı' },
+    noFinalNewline: 'Dosyanın sonunda satır sonu yok',
     same: 'İçeriği aynı.',
     tooLarge: 'Bu değişiklik burada gösterilemeyecek kadar büyük. Düzenleyicide açın.',
     moreLines: (amount) => `Daha fazla göster (${amount} satır kaldı)`,

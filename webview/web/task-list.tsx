@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { TaskSummary } from '../../src/contract/summaries';
+import { dotted } from '../../src/model/text';
 import { Button } from '../components/button';
-import { dotted, moment } from '../components/format';
+import { moment } from '../components/format';
 import { useSurface } from '../components/surface';
 import { useRequest } from '../components/use-request';
 import { Pending } from './pending';

@@ -1,8 +1,9 @@
 import { useEffect } from 'preact/hooks';
 import type { FindingRecord, TaskRecord } from '../../src/contract/task-record';
+import { dotted } from '../../src/model/text';
 import { Excerpt } from '../components/excerpt';
 import { Findings } from '../components/findings';
-import { dotted } from '../components/format';
+import { latestAnswer } from '../components/latest-answer';
 import { Markdown } from '../components/markdown';
 import { Queue } from '../components/queue';
 import { useSurface } from '../components/surface';
@@ -34,12 +35,11 @@ function Record({ task, reveal }: { task: TaskRecord; reveal?: { run: number; tu
   const { devam, words } = useSurface();
   const { number, need } = task;
   const run = task.runs.find((each) => each.number === task.currentRun);
-  const turns = task.runs.flatMap(({ agentName, turns }) => turns.map((turn) => ({ ...turn, agentName })));
-  const latest = turns.filter(({ answer }) => answer).sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0))[0];
+  const latest = latestAnswer(task);
   const stuck = need?.kind === 'waiting' || need?.kind === 'failed';
   const trouble = stuck ? need.text : run?.standing === 'failed' && run.detail;
 
-  const unseen = turns.filter((turn) => turn.unseen).length;
+  const unseen = task.runs.flatMap(({ turns }) => turns).filter((turn) => turn.unseen).length;
   useEffect(() => {
     // If this is lost, the task stays marked as unread, which harms nothing.
     if (unseen > 0 && !document.hidden) devam.call('task.seen', { task: number }).catch(() => undefined);
@@ -67,7 +67,7 @@ function Record({ task, reveal }: { task: TaskRecord; reveal?: { run: number; tu
       {trouble && <p class="card warning as-typed">{trouble}</p>}
       <Queue task={task} />
       <section class="stack">
-        <h2 class="caption">{latest ? dotted(words.page.latest, latest.agentName) : words.page.goal}</h2>
+        <h2 class="caption">{latest ? dotted(words.page.latest, latest.run.agentName) : words.page.goal}</h2>
         <div class="card">
           <Excerpt text={latest?.answer ?? task.goal}>
             {(shown) => (latest ? <Markdown text={shown} /> : <div class="as-typed">{shown}</div>)}

@@ -48,7 +48,7 @@ export class Conversation {
       if (update.language && update.language !== this.chat.language) this.switchTo(update.language);
       const { chat } = this;
       const hearing = update.kind === 'tap' ? hearTap(chat, update) : hearWords(chat, update);
-      const replies = await hearing.catch((error: unknown) => [failurePost(error)]);
+      const replies = await hearing.catch((error: unknown) => [failurePost(error, chat.language)]);
       chat.remember({ handled: [...chat.link.handled, update.id] });
       for (const reply of replies) await chat.post(reply);
     });

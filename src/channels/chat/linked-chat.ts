@@ -5,6 +5,7 @@ import { visible } from '../../model/text';
 import type { Log } from '../../platform/log';
 import { keepTrying } from './keep-trying';
 import { trimmed, type About, type Card, type Link, type MemoryFile, type Remembered } from './memory';
+import { replyPhrases } from './phrases/reply-phrases';
 import type { Button, ChatService, Post, Tap } from './service';
 import { split } from './split';
 
@@ -108,6 +109,6 @@ export function plain(text: string, about?: About): Outgoing {
   return { spans: [{ text: visible(text) }], about };
 }
 
-export function failurePost(error: unknown): Outgoing {
-  return plain(error instanceof DevamError ? error.message : `That failed: ${messageOf(error)}`);
+export function failurePost(error: unknown, language: Language): Outgoing {
+  return plain(error instanceof DevamError ? error.message : replyPhrases[language].failed(messageOf(error)));
 }

@@ -1,7 +1,7 @@
 import { parse as parseJsonc, printParseErrorCode, type ParseError } from 'jsonc-parser/lib/esm/main.js';
 import fs from 'node:fs';
 import * as z from 'zod';
-import { AgentSettings } from '../../model/agent';
+import { AgentSettings, settingsFrom } from '../../model/agent';
 import { decodeText } from '../../model/decode-text';
 import { DevamError, messageOf, parse } from '../../model/errors';
 
@@ -24,18 +24,6 @@ export function readSettingsFile(file: string): AgentSettings {
   }
 
   const entries = parse(z.record(z.string(), z.unknown()), json, file);
-  const setting = (key: string) => entries[`devam.${key}`] || undefined;
-  const agent = (id: string) => ({
-    executable: setting(`${id}.executable`),
-    arguments: setting(`${id}.arguments`),
-  });
-  const settings = {
-    defaultAgent: setting('defaultAgent'),
-    claude: agent('claude'),
-    codex: agent('codex'),
-    shell: agent('shell'),
-    customAgents: setting('customAgents'),
-    worktreeSetup: setting('worktreeSetup'),
-  };
+  const settings = settingsFrom((key) => entries[`devam.${key}`]);
   return parse(AgentSettings, settings, file);
 }

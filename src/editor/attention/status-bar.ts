@@ -1,9 +1,10 @@
 import { l10n, StatusBarAlignment, ThemeColor, window, workspace, Disposable } from 'vscode';
 import type { Overview } from '../../contract/summaries';
 import { isBusy } from '../../model/standing';
+import { dotted } from '../../model/text';
 import { action } from '../commands/action';
 import type { Services } from '../services';
-import { dotted, taskName } from '../text/wording';
+import { taskName } from '../text/wording';
 
 interface Status {
   text: string;

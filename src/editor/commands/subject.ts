@@ -41,10 +41,11 @@ export interface Target {
  * person's pick. A task that the command does not `fit` is passed over. Nothing, when they cancel.
  */
 export async function targetOf(
-  { devam, tree, taskPages }: Services,
+  services: Services,
   subject: Subject,
   fits: (task: TaskSummary) => boolean = () => true,
 ): Promise<Target | undefined> {
+  const { devam, tree, taskPages } = services;
   const read = async (number: number, run: number | undefined) => {
     const task = await devam.call('task.summary', { task: number });
     return { task, run: task.runs.find((each) => each.number === run) };
@@ -58,7 +59,7 @@ export async function targetOf(
   if (selected && fits(selected.task)) return selected;
 
   const { focus } = await devam.call('overview', {});
-  const task = focus && !selected && fits(focus.task) ? focus.task : await pickTask(devam, fits);
+  const task = focus && !selected && fits(focus.task) ? focus.task : await pickTask(services, { fits });
   return task && { task, run: undefined };
 }
 

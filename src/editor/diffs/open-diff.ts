@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { commands, l10n, Range, window, type TextDocumentShowOptions, type Uri } from 'vscode';
 import type { Diff } from '../../contract/diff';
 import type { FileChange } from '../../model/file-change';
+import { dotted } from '../../model/text';
 import { toast } from '../commands/action';
 import { inertLine } from '../text/inert';
-import { dotted } from '../text/wording';
 import { changeUri } from './change-uri';
 import { remarksOn, standIn } from './remarks';
 
@@ -35,12 +35,12 @@ export async function openFileDiff(diff: Diff, file: FileChange, line?: number):
   await commands.executeCommand('vscode.diff', before, after, title, options);
 }
 
-function entryOf({ task, run }: Diff, file: FileChange): Entry {
+function entryOf({ task, run, against: rival = run }: Diff, file: FileChange): Entry {
   const uriOf = (side: 'before' | 'after', path: string, against?: string) => {
     const version = file[side];
     if (!version) return undefined;
     const content = version.hash && !file.binary ? { hash: version.hash } : { words: standIn(version) };
-    return changeUri({ task, run, path, side, content, against });
+    return changeUri({ task, run: side === 'before' ? rival : run, path, side, content, against });
   };
   const before = uriOf('before', file.renamedFrom ?? file.path);
   const after = uriOf('after', file.path, file.before?.hash);

@@ -1,8 +1,9 @@
 import { l10n, ThemeIcon, type QuickPickItem } from 'vscode';
 import type { RunRecord } from '../../contract/task-record';
 import { totalsOf } from '../../model/file-change';
+import { dotted } from '../../model/text';
 import { inertLine } from '../text/inert';
-import { dotted, fileCount, lineCounts, runName } from '../text/wording';
+import { fileCount, lineCounts, runName } from '../text/wording';
 
 /** The turns of a run that changed files, latest first. */
 export function turnRows(run: RunRecord): (QuickPickItem & { run: number; turn: number })[] {

@@ -1,9 +1,8 @@
 import { CommentMode, CommentThreadCollapsibleState, l10n, type Comment, type CommentThread } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
-import { visible } from '../../model/text';
+import { dotted, visible } from '../../model/text';
 import type { Subject } from '../commands/subject';
-import { dotted } from '../text/wording';
 import { authorName, severityName } from './finding-words';
 import type { MovedLine } from './moved-line';
 

@@ -1,12 +1,12 @@
 import { l10n, ThemeColor, ThemeIcon } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
+import { bySeverity } from '../../model/finding';
 import { inertLine } from '../text/inert';
 
 /** The open findings, gravest first. */
 export function openOnes(findings: FindingRecord[]): FindingRecord[] {
-  const rank = ({ severity }: FindingRecord) => ['high', 'medium', undefined, 'low'].indexOf(severity);
-  return findings.filter(({ state }) => state === 'open').sort((a, b) => rank(a) - rank(b));
+  return findings.filter(({ state }) => state === 'open').sort(bySeverity);
 }
 
 export function severityName({ severity }: FindingRecord): string | undefined {

@@ -2,9 +2,10 @@ import { l10n, ThemeIcon, window, type QuickPickItem } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
+import { dotted } from '../../model/text';
 import type { Services } from '../services';
 import { inertLine } from '../text/inert';
-import { dotted, taskName } from '../text/wording';
+import { taskName } from '../text/wording';
 import { authorName, openOnes, placeName, severityIcon, severityName } from './finding-words';
 
 type Row = QuickPickItem & { finding: FindingRecord };

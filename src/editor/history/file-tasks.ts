@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { l10n, Uri, window } from 'vscode';
+import { dotted } from '../../model/text';
 import { action, perform, toast } from '../commands/action';
 import type { Subject } from '../commands/subject';
 import type { Services } from '../services';
 import { inertLine } from '../text/inert';
-import { age, dotted, lineCounts, taskName } from '../text/wording';
+import { age, lineCounts, taskName } from '../text/wording';
 
 export async function showFileTasks(
   { devam }: Services,

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { l10n, ProgressLocation, window, type Disposable } from 'vscode';
+import { env, l10n, ProgressLocation, window, type Disposable } from 'vscode';
+import { languageOf } from '../../contract/language';
 import type { ImportSummary } from '../../contract/operations/history';
 import type { ProjectSummary } from '../../contract/summaries';
 import { makePrivateDirectory } from '../../platform/home';
@@ -36,7 +37,7 @@ export function offerImports(services: Services): Disposable[] {
     makePrivateDirectory(path.dirname(mark));
     fs.writeFileSync(mark, '');
 
-    const names = new Intl.ListFormat('en').format(agents.map((agent) => agent.name));
+    const names = new Intl.ListFormat(languageOf(env.language)).format(agents.map((agent) => agent.name));
     const question =
       sessions === 1
         ? l10n.t('{0} has a past session of {1}. Import it, to search and continue it here?', name, names)

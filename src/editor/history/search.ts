@@ -1,10 +1,11 @@
 import { l10n, ThemeIcon, window, type QuickPickItem } from 'vscode';
 import type { SearchHit } from '../../contract/operations/search';
+import { dotted } from '../../model/text';
 import { action, perform } from '../commands/action';
 import { coalesced } from '../connection/coalesced';
 import type { Services } from '../services';
 import { inertLine } from '../text/inert';
-import { age, dotted, taskName } from '../text/wording';
+import { age, taskName } from '../text/wording';
 
 type Row = QuickPickItem & { hit?: SearchHit };
 

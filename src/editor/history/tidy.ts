@@ -4,14 +4,15 @@ import type { TaskSummary } from '../../contract/summaries';
 import { newId } from '../../platform/ids';
 import { toast } from '../commands/action';
 import { targetOf, workRun, type Subject, type Target } from '../commands/subject';
+import { attemptsOf, pickRun } from '../runs/pick-run';
 import type { Services } from '../services';
-import { taskRow } from '../tasks/pick-task';
+import { pickTask } from '../tasks/pick-task';
 import { inert, inertLine } from '../text/inert';
-import { age, runName, runState, taskName } from '../text/wording';
+import { age, taskName } from '../text/wording';
 
 export async function moveRun(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject, ({ runs }) => runs.length > 0);
-  const run = target && (await pickRun(target));
+  const run = target && (await runMeant(target));
   if (!target || !run) return;
   const title = l10n.t('Move Run {0} of {1} To', run, taskName(target.task, 40));
   const to = await pickOtherTask(services, target.task, title);
@@ -24,7 +25,7 @@ export async function moveRun(services: Services, subject: Subject): Promise<voi
 
 export async function splitTask(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject, ({ runs }) => runs.some(({ turnCount }) => turnCount > 0));
-  const run = target && (await pickRun(target));
+  const run = target && (await runMeant(target));
   if (!target || !run) return;
   const turn = subject.turn ?? (await pickTurn(services, target.task, run));
   if (!turn) return;
@@ -70,21 +71,11 @@ async function undo({ devam, tree }: Services, { id, from }: Tidying): Promise<v
 }
 
 /** A review goes where the run that it reviews goes, so it is not offered. */
-async function pickRun(target: Target): Promise<number | undefined> {
+async function runMeant(target: Target): Promise<number | undefined> {
   if (target.run) return workRun(target)?.number;
-  const rows = target.task.runs
-    .filter(({ role }) => role !== 'review')
-    .map((run) => ({
-      value: run.number,
-      label: l10n.t('Run {0}: {1}', run.number, runName(run)),
-      description: runState(run),
-    }));
-  if (rows.length === 1) return rows[0]?.value;
-  return pick(
-    rows,
-    l10n.t('Which Run of {0}?', taskName(target.task, 40)),
-    l10n.t('#{0} has no run.', target.task.number),
-  );
+  const attempts = attemptsOf(target.task);
+  if (attempts.length === 0) toast('info', l10n.t('#{0} has no run.', target.task.number));
+  return (await pickRun(attempts, l10n.t('Which Run of {0}?', taskName(target.task, 40))))?.number;
 }
 
 async function pickTurn({ devam }: Services, task: TaskSummary, run: number): Promise<number | undefined> {
@@ -104,16 +95,10 @@ async function pickTurn({ devam }: Services, task: TaskSummary, run: number): Pr
   );
 }
 
-async function pickOtherTask(
-  { devam }: Services,
-  task: TaskSummary,
-  title: string,
-): Promise<number | undefined> {
-  const tasks = await devam.call('task.list', { project: task.project.id, part: 'all', limit: 1000 });
-  const rows = tasks
-    .filter(({ number }) => number !== task.number)
-    .map((other) => ({ ...taskRow(other), value: other.number }));
-  return pick(rows, title, l10n.t('{0} has no other task.', task.project.name));
+async function pickOtherTask(services: Services, { number, project }: TaskSummary, title: string) {
+  const none = l10n.t('{0} has no other task.', project.name);
+  const fits = (other: TaskSummary) => other.number !== number;
+  return (await pickTask(services, { fits, project: project.id, title, none }))?.number;
 }
 
 async function pick<T>(

@@ -1,17 +1,17 @@
 import { env, l10n } from 'vscode';
 import type { MessageRecord, RunRecord, TaskRecord, TurnRecord } from '../../contract/task-record';
+import { dotted } from '../../model/text';
 import { action } from '../commands/action';
-import { dotted, lineCounts, runName, runState } from '../text/wording';
+import { openOnes, severityName } from '../findings/finding-words';
+import { lineCounts, runName, runState } from '../text/wording';
 import type { Page } from './page';
 
 /** A task's record as plain text: every run, or only one. */
 export function recordPage(task: TaskRecord, only: number | undefined): Page {
   const runs = task.runs.filter(({ number }) => number === (only ?? number));
-  const findings = task.findings
-    .filter(({ state }) => state === 'open')
-    .map(({ severity, path, line, text }) =>
-      dotted(severity, path && [path, line].filter(Boolean).join(':'), text),
-    );
+  const findings = openOnes(task.findings).map((finding) =>
+    dotted(severityName(finding), [finding.path, finding.line].filter(Boolean).join(':'), finding.text),
+  );
   const head = [
     `#${task.number} ${task.title}`,
     dotted(task.project.name, timeOf(task.createdAt)),

@@ -1,7 +1,6 @@
 import { env, l10n } from 'vscode';
 import type { Spent, UsageReport } from '../../contract/operations/transfer';
-import { oneLine } from '../../model/text';
-import { dotted } from '../text/wording';
+import { dotted, oneLine } from '../../model/text';
 
 /** Tables with the name last, where its length and its script cannot push a figure out of line. */
 export function usageText({ from, to, total, days, agents, projects, tasks }: UsageReport): string {

@@ -1,3 +1,5 @@
+import { env } from 'vscode';
+import { languageOf } from '../../contract/language';
 import { visible } from '../../model/text';
 import { newToken } from '../../platform/ids';
 
@@ -35,7 +37,7 @@ export function invitationHtml({ heading, lead, offer, warnings, links }: Invita
       <p class="quiet">${escaped(offer.expiry)}</p>`
     : '';
   return `<!doctype html>
-<html lang="en">
+<html lang="${languageOf(env.language)}">
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'">

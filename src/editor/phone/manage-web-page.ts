@@ -1,10 +1,11 @@
 import { l10n, QuickPickItemKind, ThemeIcon, window } from 'vscode';
 import { WebSettings, type Device, type WebStatus } from '../../contract/operations/web';
+import { dotted } from '../../model/text';
 import { confirm, flash, toast } from '../commands/action';
 import { requireTrust } from '../connection/link';
 import type { Services } from '../services';
 import { inertLine } from '../text/inert';
-import { age, dotted } from '../text/wording';
+import { age } from '../text/wording';
 import { showMenu, type MenuRow } from './menu';
 import { pairDevice } from './pair-device';
 

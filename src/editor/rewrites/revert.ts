@@ -2,6 +2,7 @@ import { l10n, QuickPickItemKind, ThemeIcon, window, type QuickPickItem } from '
 import type { OutputOf } from '../../contract/devam';
 import type { RunRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
+import { dotted } from '../../model/text';
 import { newId } from '../../platform/ids';
 import { action, confirm, flash, toast } from '../commands/action';
 import { targetOf, workRun, type Subject } from '../commands/subject';
@@ -9,7 +10,7 @@ import { requireTrust } from '../connection/link';
 import { turnRows } from '../diffs/turn-rows';
 import type { Services } from '../services';
 import { inertLine } from '../text/inert';
-import { dotted, fileCount, lineCounts, runName, taskName } from '../text/wording';
+import { fileCount, lineCounts, runName, taskName } from '../text/wording';
 import { saveFirst } from './save-first';
 
 /** With neither, the whole run. */

@@ -1,7 +1,8 @@
 import { l10n, window } from 'vscode';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import { dotted } from '../../model/text';
 import { inertLine } from '../text/inert';
-import { dotted, lineCounts, runName, runState } from '../text/wording';
+import { lineCounts, runName, runState } from '../text/wording';
 import { standingIcon } from '../tree/icons';
 
 export function attemptsOf(task: TaskSummary): RunSummary[] {

@@ -8,6 +8,7 @@ export function excerptOf(document: TextDocument, { start, end }: Range, problem
   const last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
   return {
     folder: workspace.getWorkspaceFolder(uri)?.uri.fsPath,
+    task: changeAt(uri)?.task,
     path: changeAt(uri)?.path ?? workspace.asRelativePath(uri, false),
     first: start.line + 1,
     last: last + 1,

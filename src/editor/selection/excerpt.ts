@@ -6,6 +6,8 @@ import { Ordinal } from '../../model/values';
 export const Excerpt = z.object({
   /** The workspace folder that holds the file, if one does. */
   folder: z.string().optional(),
+  /** The task in whose diff the lines are, if they are in one. */
+  task: Ordinal.optional(),
   /** Relative to that folder, so that it also names the file in a worktree. */
   path: z.string(),
   first: Ordinal,

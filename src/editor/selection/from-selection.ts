@@ -22,7 +22,7 @@ export async function newTaskFromSelection(
   _subject: Subject,
   argument: unknown,
 ): Promise<void> {
-  const { excerpt, directory } = pointedAt(argument);
+  const { excerpt, directory } = await pointedAt(services, argument);
   const rows = offeredAgents(await services.devam.call('agent.list', { directory })).map((agent) => ({
     ...agentRow(agent),
     send: (prompt: string) => startTask(services, { directory, prompt, agent: agent.id }),
@@ -30,16 +30,16 @@ export async function newTaskFromSelection(
   askForWords(services, excerpt, l10n.t('New Task about {0}', inertLine(placeOf(excerpt))), rows);
 }
 
-/** Offers the open tasks of the file's project, the one last worked on first. */
+/** Offers the open tasks of the file's project, that of the diff or the one last worked on first. */
 export async function sendSelection(services: Services, _subject: Subject, argument: unknown): Promise<void> {
   const { devam } = services;
-  const { excerpt, directory } = pointedAt(argument);
+  const { excerpt, project } = await pointedAt(services, argument);
   const { focus } = await devam.call('overview', {});
-  const tasks = await devam.call('task.list', { part: 'recent', project: devam.projects.get(directory) });
+  const tasks = await devam.call('task.list', { part: 'recent', project });
   if (tasks.length === 0) return newTaskFromSelection(services, {}, excerpt);
-  const isFocus = (task: { number: number }) => Number(task.number === focus?.task.number);
+  const isFirst = (task: { number: number }) => Number(task.number === (excerpt.task ?? focus?.task.number));
   const rows = tasks
-    .toSorted((a, b) => isFocus(b) - isFocus(a))
+    .toSorted((a, b) => isFirst(b) - isFirst(a))
     .map((task) => ({
       ...taskRow(task),
       async send(text: string) {
@@ -54,16 +54,20 @@ export async function sendSelection(services: Services, _subject: Subject, argum
 }
 
 /** What a quick fix gave, else the selection in the editor, else the line of the cursor. */
-function pointedAt(argument: unknown): { excerpt: Excerpt; directory: string } {
+async function pointedAt({ devam }: Services, argument: unknown) {
   requireTrust();
   const editor = window.activeTextEditor;
   const excerpt =
     Excerpt.safeParse(argument).data ?? (editor && excerptOf(editor.document, editor.selection, []));
   if (!excerpt) throw new DevamError('bad-input', l10n.t('Select some lines in a file first.'));
-  const directory = excerpt.folder ?? currentFolder();
+  const task =
+    excerpt.task === undefined ? undefined : await devam.call('task.summary', { task: excerpt.task });
+  const root =
+    task && (await devam.call('overview', {})).projects.find(({ id }) => id === task.project.id)?.root;
+  const directory = root ?? excerpt.folder ?? currentFolder();
   if (!directory)
     throw new DevamError('bad-input', l10n.t('A task needs a folder to work in. Open one first.'));
-  return { excerpt, directory };
+  return { excerpt, directory, project: task?.project.id ?? devam.projects.get(directory) };
 }
 
 function askForWords(services: Services, excerpt: Excerpt, title: string, rows: Row[]): void {

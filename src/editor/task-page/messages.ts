@@ -13,7 +13,6 @@ export const PageOperation = z.enum([
   'findings.mark',
   'findings.send',
   'findings.recheck',
-  'revert.undo',
 ]);
 export type PageOperation = z.infer<typeof PageOperation>;
 

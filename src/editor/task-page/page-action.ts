@@ -22,6 +22,7 @@ export const PageAction = z.discriminatedUnion('kind', [
   action('file', { scope: Scope, path: z.string() }),
   action('finding', { id: Id }),
   action('revert', { run: Ordinal, turn: Ordinal.optional(), path: z.string().optional() }),
+  action('undo', { revert: Id }),
   action('compare', { run: Ordinal, against: Ordinal }),
   action('keep', { run: Ordinal }),
   action('apply', { run: Ordinal }),

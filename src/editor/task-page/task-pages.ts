@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { languageOf } from '../../contract/language';
 import { Ordinal } from '../../model/values';
 import type { Link } from '../connection/link';
+import type { Memory } from '../memory';
 import { taskName } from '../text/wording';
 import type { Drafts, Spot } from './messages';
 import type { PageAction } from './page-action';
@@ -20,6 +21,7 @@ const PageState = z.object({ task: Ordinal });
 interface Options {
   context: ExtensionContext;
   devam: Pick<Link, 'call' | 'onEvent'>;
+  memory: Memory;
   /** Does what a page asks of the editor. If it rejects, the page shows why. */
   act: (task: number, action: PageAction) => unknown;
 }
@@ -68,18 +70,19 @@ export class TaskPages {
   }
 
   private adopt(panel: WebviewPanel, task: number) {
-    const { context, devam, act } = this.options;
+    const { context, devam, memory, act } = this.options;
     const { webview } = panel;
-    const draftsKey = `drafts of page ${task}`;
     let closed = false;
 
     const host = new PageHost({
       task,
       devam,
       drafts: {
-        read: () => context.workspaceState.get<Drafts>(draftsKey, {}),
-        write: (drafts) =>
-          void context.workspaceState.update(draftsKey, Object.keys(drafts).length > 0 ? drafts : undefined),
+        read: () => memory.get('pages')[task] ?? {},
+        write(drafts) {
+          const pages = Object.entries<Drafts>({ ...memory.get('pages'), [task]: drafts });
+          memory.set('pages', Object.fromEntries(pages.filter(([, kept]) => Object.keys(kept).length > 0)));
+        },
       },
       post: (message) => {
         if (!closed) void webview.postMessage(message);

@@ -2,7 +2,7 @@ import { env, Uri } from 'vscode';
 import { showScope } from '../diffs/show-changes';
 import { showFinding } from '../findings/show-finding';
 import { copyDescription, finishTask } from '../finish/finish-task';
-import { revertPart } from '../rewrites/revert';
+import { revertPart, undoRevert } from '../rewrites/revert';
 import { handOff, retry, review } from '../runs/follow';
 import { resume, showRun } from '../runs/steer';
 import type { Services } from '../services';
@@ -34,6 +34,8 @@ export async function actForPage(services: Services, task: number, asked: PageAc
       return showFinding(services, { task, finding: asked.id });
     case 'revert':
       return revertPart(services, subject, asked);
+    case 'undo':
+      return undoRevert(services, { task, revert: asked.revert });
     case 'keep':
       return keepRun(services, subject);
     case 'apply':

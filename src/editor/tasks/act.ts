@@ -39,6 +39,8 @@ export async function act(services: Services, intent: Intent | undefined): Promi
         intent.action === 'findings' ? intent.instruction : undefined,
       );
     case 'stop':
+      flash(result.summary);
+      break;
     case 'done':
       terminals.close({ task: result.task });
       flash(result.summary);

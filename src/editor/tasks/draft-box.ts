@@ -1,6 +1,6 @@
 import { env, l10n, ThemeIcon, UIKind, window, type QuickInputButton, type QuickPickItem } from 'vscode';
+import { dotted } from '../../model/text';
 import type { Services } from '../services';
-import { dotted } from '../text/wording';
 import { flatten, insertion, withLinesOf } from './pasted-lines';
 
 /**
@@ -86,6 +86,7 @@ export class DraftBox<Row extends QuickPickItem> {
   private edited(value: string): void {
     const { text, inserted } = insertion(this.text, value);
     this.text = text;
+    this.keep(text);
     const mayHaveLines = inserted.trim().includes(' ');
     // A browser asks before it lets the clipboard be read, so there it is read only on request.
     if (mayHaveLines && env.uiKind === UIKind.Desktop) this.services.errors.quietly(this.readPaste());

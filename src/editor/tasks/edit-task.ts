@@ -1,4 +1,5 @@
 import { l10n, window } from 'vscode';
+import { isBusy } from '../../model/standing';
 import type { TaskStatus } from '../../model/task';
 import { confirm, flash } from '../commands/action';
 import { targetOf, type Subject } from '../commands/subject';
@@ -48,6 +49,9 @@ async function setStatus(
 ): Promise<void> {
   const task = (await targetOf(services, subject, (each) => each.status !== status))?.task;
   if (!task) return;
+  const interrupts = status !== 'open' && task.runs.some(({ standing }) => isBusy(standing));
+  const question = l10n.t('Stop agents that are still working?');
+  if (interrupts && !(await confirm(question, taskName(task), l10n.t('Stop All')))) return;
   await services.devam.call('task.status', { task: task.number, status });
   if (status !== 'open') services.terminals.close({ task: task.number });
   flash(said(taskName(task)));

@@ -89,5 +89,10 @@ async function tasksAtHand({ devam }: Services): Promise<Row[]> {
 }
 
 function continuing(task: TaskSummary): Row {
-  return { ...taskRow(task), task, intent: { action: 'continue', task: task.number, run: task.need?.run } };
+  const { number, need } = task;
+  const intent: Intent =
+    need?.kind === 'findings'
+      ? { action: 'findings', task: number }
+      : { action: 'continue', task: number, run: need?.run };
+  return { ...taskRow(task), task, intent };
 }

@@ -10,12 +10,12 @@ import {
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { attachTerminal, type Attachment, type TerminalSize } from '../../contract/terminal';
 import { hasCode, messageOf } from '../../model/errors';
+import { dotted } from '../../model/text';
 import { action, perform } from '../commands/action';
 import type { ErrorReporter } from '../commands/error-reporter';
 import { coalesced } from '../connection/coalesced';
 import type { Link } from '../connection/link';
 import { inertLine } from '../text/inert';
-import { dotted } from '../text/wording';
 import { aside, closeKeys, focusIn, focusOut, isSentLine, reset } from './sequences';
 
 export interface RunAddress {

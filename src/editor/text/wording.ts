@@ -1,6 +1,7 @@
 import { l10n } from 'vscode';
 import type { RunSummary } from '../../contract/summaries';
 import type { Standing } from '../../model/standing';
+import { dotted } from '../../model/text';
 import { inertLine } from './inert';
 
 export function taskName(task: { number: number; title: string }, length?: number): string {
@@ -61,8 +62,4 @@ export function age(since: number): string {
   if (minutes < 60) return l10n.t('{0}m', minutes);
   if (minutes < 24 * 60) return l10n.t('{0}h', Math.floor(minutes / 60));
   return l10n.t('{0}d', Math.floor(minutes / (24 * 60)));
-}
-
-export function dotted(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join(' · ');
 }

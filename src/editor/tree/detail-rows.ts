@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { l10n, ThemeIcon, TreeItemCheckboxState, Uri } from 'vscode';
+import { dotted } from '../../model/text';
 import { action } from '../commands/action';
 import { changeScheme } from '../diffs/change-uri';
 import { placeName, severityIcon, severityName } from '../findings/finding-words';
 import { inert, inertLine } from '../text/inert';
-import { dotted, lineCounts } from '../text/wording';
+import { lineCounts } from '../text/wording';
 import type { Node } from './node';
 import type { Row } from './tree-item';
 

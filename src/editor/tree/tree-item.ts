@@ -1,9 +1,10 @@
 import { l10n, ThemeIcon, TreeItemCollapsibleState, TreeItem } from 'vscode';
 import type { Need, ProjectSummary, RunSummary, TaskSummary } from '../../contract/summaries';
+import { dotted } from '../../model/text';
 import { action } from '../commands/action';
 import { currentRun } from '../commands/subject';
 import { inert, inertLine } from '../text/inert';
-import { age, dotted, lineCounts, runName, runState, standingName, taskName } from '../text/wording';
+import { age, lineCounts, runName, runState, standingName, taskName } from '../text/wording';
 import { fileRow, findingRow } from './detail-rows';
 import { standingIcon, taskIcon } from './icons';
 import type { Node } from './node';

@@ -19,6 +19,7 @@ export async function diffOf(held: Held, scope: Scope, language: Language = 'en'
   return {
     task: held.task.number,
     run: run.number,
+    against: scope.of === 'attempts' ? scope.against : undefined,
     title: `${labelOf(held.task)} · ${name}`,
     directory: run.directory,
     files: against ? await compare(await combined(held, against), own, held.project.contents) : own,

@@ -34,6 +34,9 @@ export const sendFindings: Operation<'findings.send'> = async (
   const [author, ...others] = new Set(chosen.map(({ runId }) => successorOf(held, runId)?.number));
   if (chosen.length === 0)
     throw new DevamError('bad-input', `No open finding of #${task} is chosen. Tick the ones to send.`);
+  const stray = ids?.find((each) => !chosen.some((finding) => finding.id === each));
+  if (stray)
+    throw new DevamError('not-found', `#${task} has no open finding ${oneLine(stray)}. Nothing was sent.`);
   if (others.length > 0)
     throw new DevamError('bad-input', 'These findings are about different attempts. Send each its own.');
 

@@ -1,4 +1,5 @@
 import type { Sent } from '../../contract/result';
+import type { Run } from '../../model/run';
 import { put } from '../../store/change';
 import type { Visitor } from '../callers/audience';
 import { isRemote, requireReachable, unreachableFromAfar } from '../callers/remote';
@@ -46,10 +47,10 @@ export function sendTo(work: Work, named: Held, sending: Sending, visitor: Visit
 
 async function sendToRun(work: Work, held: Held, sending: Sending, { caller }: Visitor): Promise<Begun> {
   const { project, task } = held;
-  const { words } = sending;
   const run = runNamed(held, sending.run);
   const agent = recordedAgent(project.entry(), run.agent);
   const launch = project.store.first('launch', { runId: run.id });
+  const words = (launch ? undefined : keptCopy(held, run, sending.words)) ?? sending.words;
   requireReachable(agent, caller);
   if (isRemote(caller) && launch?.activity === 'unknown') throw unreachableFromAfar(agent.name);
   await takeOver(work, held, run);
@@ -64,6 +65,12 @@ async function sendToRun(work: Work, held: Held, sending: Sending, { caller }: V
     if (sending.interrupt && launch) await (await work.keepers.of(launch.id)).interrupt();
   }
   return { ...(await takeUp(work, held, run, caller.language)), messageId: speaks ? words.id : undefined };
+}
+
+/** Words that are said again after their agent failed to start are those that still wait, and go only once. */
+function keptCopy({ project }: Held, run: Run, { text, preamble }: Words): Words | undefined {
+  if (text === '' || preamble !== undefined) return undefined;
+  return project.store.find('message', { runId: run.id, state: 'queued' }).find((kept) => kept.text === text);
 }
 
 /** A task that was only written down starts with its goal, and whatever the person adds now. */

@@ -1,5 +1,6 @@
 import type { Intent } from '../../contract/intent';
 import type { Language } from '../../contract/language';
+import type { Caller } from '../../contract/operations/callers';
 import type { Intent as Routed } from '../../routing/decision';
 import { asksToFixFindings } from '../../routing/fix-findings';
 import type { Held } from '../projects/open-project';
@@ -7,7 +8,7 @@ import { currentRun, runsOf } from '../reading/runs-of';
 import { leadsTo } from '../tidy/leads-to';
 
 /** Completes what the router read with what only the record knows: which run is meant, and whether findings wait. */
-export function intentFor(named: Held, routed: Routed, language: Language): Intent {
+export function intentFor(named: Held, routed: Routed, language: Language, { channel }: Caller): Intent {
   const held = leadsTo(named);
   const task = held.task.number;
   const runs = runsOf(held);
@@ -21,7 +22,10 @@ export function intentFor(named: Held, routed: Routed, language: Language): Inte
       const { instruction, agent, reviewer } = routed;
       if (reviewer) return { action: 'continue', task, run: lastBy(agent, 'review')?.number, instruction };
       const hasFindings = held.project.store.count('finding', { taskId: held.task.id, state: 'open' }) > 0;
-      if (hasFindings && instruction && asksToFixFindings(instruction)) return { action: 'findings', task };
+      const fixes = hasFindings && instruction ? asksToFixFindings(instruction) : undefined;
+      if (fixes === 'only') return { action: 'findings', task };
+      // Only the editor holds further words while findings are ticked. Elsewhere they go as said, with the review as news.
+      if (fixes && channel === 'editor') return { action: 'findings', task, instruction };
       if (agent === undefined || agent === currentRun(held, runs)?.agent)
         return { action: 'continue', task, instruction };
       const run = lastBy(agent)?.number;

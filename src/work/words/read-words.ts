@@ -23,7 +23,7 @@ export async function readingsOf(work: Work, utterance: Utterance, caller: Calle
   const { directory } = utterance;
   const { language } = caller;
   const decision = await decide(work, utterance, caller);
-  const intents = [...(await meant(work, decision)), ...(await otherwise(work, utterance, decision))];
+  const intents = [...(await meant(work, decision, caller)), ...(await otherwise(work, utterance, decision))];
   const choices = await Promise.all(
     intents.map(async (intent) => ({
       intent,
@@ -57,13 +57,13 @@ function stillThere(
 }
 
 /** The router's reading, or for a question one reading for each task that it may be about. */
-async function meant(work: Work, decision: Decision): Promise<Intent[]> {
+async function meant(work: Work, decision: Decision, caller: Caller): Promise<Intent[]> {
   const { language } = decision;
   if (decision.action === 'new')
     return [{ action: 'new', agent: decision.agent, instruction: decision.instruction }];
   if (decision.action !== 'ask') {
     if (decision.task !== undefined)
-      return [intentFor(await work.projects.task(decision.task), decision, language)];
+      return [intentFor(await work.projects.task(decision.task), decision, language, caller)];
     return decision.action === 'recall'
       ? [{ action: 'recall', from: decision.from, to: decision.to, language }]
       : [];
@@ -71,7 +71,7 @@ async function meant(work: Work, decision: Decision): Promise<Intent[]> {
   const tasks = await Promise.all(
     decision.candidates.slice(0, mostCandidates).map((task) => work.projects.task(task)),
   );
-  return tasks.map((held) => intentFor(held, decision.intended ?? { action: 'continue' }, language));
+  return tasks.map((held) => intentFor(held, decision.intended ?? { action: 'continue' }, language, caller));
 }
 
 /** The readings that any words have: as they stand to the focus, the name of a task, or the goal of a new one. */

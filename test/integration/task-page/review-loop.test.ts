@@ -31,7 +31,7 @@ test('from the page alone: approve, queue, cancel, interrupt, send findings, rev
   model.when('Review again', '@SAY - [low] guard.ts:1 wants a comment');
 
   const { task } = await desk.devam('new', '--no-run', 'Fix the login redirect');
-  const { page, complaints, button } = await openTaskPage(browser, devam, task);
+  const { page, actions, complaints, button } = await openTaskPage(browser, devam, task);
   const box = page.locator('footer textarea');
   await box.fill('Start with the form.');
   await box.press('Control+Enter');
@@ -74,6 +74,8 @@ test('from the page alone: approve, queue, cancel, interrupt, send findings, rev
   await devam.call('revert', { id: 'revert', task, run: 1, turn: 3 });
   expect(fs.existsSync(path.join(repo, 'guard.ts'))).toBe(false);
   await button(/^Undo$/).click();
+  await until(() => actions.at(-1)?.kind === 'undo');
+  await devam.call('revert.undo', { task, revert: actions.at(-1).revert });
   await button(/^Reverted 1 file undone/).waitFor();
   expect(fs.existsSync(path.join(repo, 'guard.ts'))).toBe(true);
 

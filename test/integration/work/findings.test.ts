@@ -31,6 +31,12 @@ test('findings wait for the person, go back with their code, and are checked aga
 
   const asked = model.requests.length;
   expect(await devam('say', 'fix those')).toMatchObject({ action: 'findings', task });
+  expect(await devam('say', '--dry-run', 'fix those and add a test')).toMatchObject({
+    action: 'continue',
+  });
+  await expect(devam('findings', task, '--send', findings[0].id, 'mistyped')).rejects.toThrow(
+    'no open finding',
+  );
   expect(model.requests).toHaveLength(asked);
   await devam('findings', task, '--dismiss', findings[1].id, findings[2].id);
   expect(await devam('findings', task, '--send')).toMatchObject({ run: 1, agent: 'claude' });

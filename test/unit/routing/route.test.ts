@@ -202,15 +202,16 @@ describe('periods, on Thursday 12 March 2026', () => {
 });
 
 test.each([
-  ['fix those', true],
-  ['ok, please address the review comments and add a test', true],
-  ['fix what the reviewer found', true],
-  ['bunları düzelt', true],
-  ['bulgulari giderir misin', true],
-  ["don't fix those", false],
-  ['bunları düzeltme', false],
-  ['fix those tests', false],
-  ['fix it', false],
+  ['fix those', 'only'],
+  ['ok, please address the review comments and add a test', 'and-more'],
+  ['fix those, please!', 'only'],
+  ['fix what the reviewer found', 'only'],
+  ['bunları düzelt', 'only'],
+  ['bulgulari giderir misin', 'only'],
+  ["don't fix those", undefined],
+  ['bunları düzeltme', undefined],
+  ['fix those tests', undefined],
+  ['fix it', undefined],
 ])('whether %j asks to fix the findings: %s', (text, asks) => expect(asksToFixFindings(text)).toBe(asks));
 
 describe('any text', () => {

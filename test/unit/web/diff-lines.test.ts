@@ -3,13 +3,13 @@ import { diffLines } from '../../../webview/web/diff-lines';
 
 const shown = (before, after) =>
   diffLines(before, after).map((line) =>
-    line.sign === 'note' ? line.text : `${line.number}${line.sign}${line.text}`,
+    line.sign === 'note' ? line.of : `${line.number}${line.sign}${line.text}`,
   );
 
 test('lines are numbered on their own side, with a gap between distant changes', () => {
   const middle = [...'abcdefgh'].map((letter) => `${letter}\n`).join('');
   expect(shown(`gone\n${middle}`, `${middle}new`).join('|')).toBe(
-    '1-gone|1 a|2 b|3 c|⋯|6 f|7 g|8 h|9+new|No newline at end of file',
+    '1-gone|1 a|2 b|3 c|gap|6 f|7 g|8 h|9+new|newline',
   );
 });
 

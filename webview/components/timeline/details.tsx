@@ -1,10 +1,10 @@
 import type { ApprovalSummary } from '../../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TurnRecord } from '../../../src/contract/task-record';
-import { visible } from '../../../src/model/text';
+import { dotted, visible } from '../../../src/model/text';
 import { Button } from '../button';
 import { Excerpt } from '../excerpt';
 import { FileList, hasDiff } from '../file-list';
-import { dotted, moment, usageLine } from '../format';
+import { moment, usageLine } from '../format';
 import { Markdown } from '../markdown';
 import { useSurface } from '../surface';
 import type { Place, TimelineActions } from './actions';

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import type { RunRecord } from '../../../src/contract/task-record';
-import { oneLine } from '../../../src/model/text';
+import { dotted, oneLine } from '../../../src/model/text';
 import { Button } from '../button';
 import { LineCounts } from '../file-list';
-import { dotted, headline, moment } from '../format';
+import { headline, moment } from '../format';
 import { Icon } from '../icon';
 import { useSurface } from '../surface';
 import type { Words } from '../words';

@@ -30,6 +30,7 @@ const en = {
 
   noFindings: (task: string) => `${task} has no open findings.`,
   findings: (count: number) => plural(count, 'open finding'),
+  severity: { high: 'high', medium: 'medium', low: 'low' },
   sendTicked: (count: number) => `Send ${count} ticked`,
   sendAll: 'Send all',
   noneOpen: 'None of these is open',
@@ -69,6 +70,7 @@ const tr: typeof en = {
 
   noFindings: (task) => `${task} görevinde açık bulgu yok.`,
   findings: (count) => `${count} açık bulgu`,
+  severity: { high: 'yüksek', medium: 'orta', low: 'düşük' },
   sendTicked: (count) => `İşaretli ${count} bulguyu gönder`,
   sendAll: 'Tümünü gönder',
   noneOpen: 'Bunların hiçbiri açık değil',

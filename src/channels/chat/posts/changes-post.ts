@@ -14,7 +14,9 @@ const mostFiles = 12;
 export async function changesPost({ devam, language }: LinkedChat, { task, run }: About): Promise<Outgoing> {
   const { diff, patch } = await devam.call('changes.patch', { task, scope: { of: 'run', run } });
   const whole = Buffer.from(patch, 'base64').toString().replaceAll('\r\n', '\n');
-  const text = whole.replace(/^GIT binary patch\n[^]*?(?=^diff --git |(?![^]))/gm, '(binary)\n').trimEnd();
+  const text = whole
+    .replace(/^GIT binary patch\n[^]*?(?=^diff --git |(?![^]))/gm, `(${newsPhrases[language].binary})\n`)
+    .trimEnd();
   const rest = text.length > patchLength ? `\n${newsPhrases[language].restOfDiff(task)}` : '';
   return {
     spans: [

@@ -1,5 +1,6 @@
 import type { Language } from '../../../contract/language';
 import type { FindingRecord, TaskRecord } from '../../../contract/task-record';
+import { bySeverity } from '../../../model/finding';
 import { oneLine } from '../../../model/text';
 import { labelOf } from '../../../model/title';
 import { plain, type Outgoing } from '../linked-chat';
@@ -13,12 +14,12 @@ const inARow = 5;
 export function findingsPost(record: TaskRecord, language: Language): Outgoing {
   const say = newsPhrases[language];
   const task = record.number;
-  const open = record.findings.filter(({ state }) => state === 'open');
+  const open = record.findings.filter(({ state }) => state === 'open').sort(bySeverity);
   if (open.length === 0) return plain(say.noFindings(labelOf(record)), { task });
   const shown = open.slice(0, mostShown);
   const lines = shown.map(({ severity, path, line, text }, at) => {
     const place = path && `${path}${line ? `:${line}` : ''}`;
-    return `\n${at + 1}. ${oneLine([severity && `[${severity}]`, place, text].filter(Boolean).join(' '), 400)}`;
+    return `\n${at + 1}. ${oneLine([severity && `[${say.severity[severity]}]`, place, text].filter(Boolean).join(' '), 400)}`;
   });
   const findings = shown.map(({ id }) => id);
   return {

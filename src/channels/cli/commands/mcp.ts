@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import type { Command } from 'commander';
+import { loadBeside } from '../../../platform/load-beside';
 import type * as Mcp from '../../mcp/serve-mcp';
 import type { Shell } from '../shell';
 
@@ -9,7 +9,7 @@ export function addMcpCommands(program: Command, shell: Shell): void {
     .description("serve this project's record to an MCP client, on standard input and output")
     .action(() => {
       // The SDK is a bundle of its own, so that no other command waits for it.
-      const { serveMcp } = createRequire(__filename)('./mcp.js') as typeof Mcp;
+      const { serveMcp } = loadBeside('mcp.js') as typeof Mcp;
       return serveMcp(shell.installation, { directory: process.cwd() });
     });
 }
