@@ -6,11 +6,19 @@ const patience = (seconds: number) => ({ testTimeout: seconds * 1000, hookTimeou
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
-    // One more than a small machine has cores, since a test is often waiting for an agent.
-    maxWorkers: 3,
+    maxWorkers: 2,
     projects: [
       { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], ...patience(60) } },
-      { test: { name: 'integration', include: ['test/integration/**/*.test.ts'], ...patience(180) } },
+      {
+        test: {
+          name: 'integration',
+          include: ['test/integration/**/*.test.ts'],
+          // Their state is in scratch folders and child processes, so files can share a worker and what it has loaded.
+          isolate: false,
+          restoreMocks: true,
+          ...patience(180),
+        },
+      },
       {
         test: {
           name: 'editor',

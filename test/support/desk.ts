@@ -2,11 +2,13 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { Client } from '../../src/contract/client';
 import { connect } from '../../src/contract/connect';
 import { homeAt } from '../../src/platform/home';
 import { agentEnvironment } from './agent-home';
 import { startModel } from './model/server';
 import { dist, repository, scratch } from './scratch';
+import { shortLived } from './short-lived';
 import { stopKeepers } from './stop-keepers';
 import { until } from './until';
 
@@ -45,7 +47,10 @@ export async function openDesk({
     log: '',
 
     async serve(more = {}) {
-      const server = spawn(process.execPath, [cli, 'serve'], { cwd: root, env: { ...environment, ...more } });
+      const server = spawn(process.execPath, [...shortLived, cli, 'serve'], {
+        cwd: root,
+        env: { ...environment, ...more },
+      });
       servers.push((desk.server = server));
       let output = '';
       server.stdout.on('data', (data) => (output += data));
@@ -79,10 +84,12 @@ export async function openDesk({
       return JSON.parse(stdout);
     },
 
-    /** Waits for a task to come to rest, and returns its record. */
+    /** What `devam wait` and `devam show` do, without the cost of two processes. */
     async settled(task) {
-      await desk.devam('wait', task);
-      return desk.devam('show', task);
+      const client = new Client({ home, caller: () => ({ channel: 'cli' }) });
+      connections.push(client);
+      await client.call('task.wait', { task });
+      return client.call('task.show', { task }).finally(() => client.close());
     },
 
     /** A connection over the contract, as a window or another channel has. `events` collects what it is told. */

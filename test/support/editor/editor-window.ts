@@ -74,6 +74,8 @@ export class EditorWindow {
     let text = '';
     await until(async () => ((text = await read()), wanted.every((each) => holds(text, each))), {
       seconds: patience,
+      // Each look lays the whole window out.
+      everyMs: 250,
       describe: () => `Wanted ${wanted.join(' and ')} in:\n${text}`,
     });
     return text;
