@@ -1,27 +1,37 @@
 import { DevamError } from '../model/errors';
 import type { FileChange, FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
+import type { Conflicted } from '../model/revert';
 import { saveVersion, type Contents } from './contents';
-import { describeAll, isSkipped, sameVersion, type Difference } from './describe';
+import { byEachPath, describeAll, isSkipped, sameVersion, type Difference } from './describe';
 import { Disk } from './disk';
 import { git, gitList, gitText, type Place } from './git';
 import { rawDiff, type GitEntry } from './git-entry';
 import { GitIndex, type IndexUpdate } from './git-index';
 import { checkoutOf, commitOf, realDirectory } from './locate';
 import { replay, type Clash, type Conflict } from './replay';
-import { inverseOf, obstacles, rewrite } from './rewrite';
+import { obstacles } from './rewrite';
+import { rewriteOnRecord } from './rewrite-on-record';
+
+interface Request extends Place {
+  files: FileChange[];
+  contents: Contents;
+  /** The `files` of the last apply from the same worktree, if that stands. */
+  brought?: FileChange[];
+  /** Called once the files are rewritten. If it throws, they are put back. */
+  record?: (done: FileChange[], conflicted: Conflicted[]) => void;
+}
 
 /**
  * Brings changes into a checkout, three-way. Conflicts get markers and unmerged index entries, as from a merge;
  * nothing else is staged. Reverting `done` puts the files back.
  */
-export async function applyChanges(
-  request: Place & { files: FileChange[]; contents: Contents },
-): Promise<{ done: FileChange[]; conflicted: string[] }> {
-  const { files, contents, environment } = request;
+export async function applyChanges(request: Request): Promise<{ done: FileChange[]; conflicted: string[] }> {
+  const { contents, environment, record } = request;
   const directory = await realDirectory(request.directory);
   const disk = new Disk(directory);
   const read = (name: string) => disk.save(name, contents);
+  const files = await sinceBrought(request, read);
   const { differences, clashes } = await replay(files, { read, contents, neighbours: 'conflict' });
 
   const place = { directory, environment };
@@ -38,14 +48,29 @@ export async function applyChanges(
 
   const done = await describeAll(differences, contents);
   const updates = index ? await unmergedEntries(index, clashes, contents) : [];
-  await rewrite(directory, differences, contents);
-  try {
-    await index?.update(updates);
-  } catch (error) {
-    await rewrite(directory, differences.map(inverseOf), contents);
-    throw error;
-  }
+  const conflicted: Conflicted[] = [];
+  for (const { path } of updates) conflicted.push({ path, staged: await index?.save(path, contents) });
+  await rewriteOnRecord({ directory, differences, contents, index, updates }, () =>
+    record?.(done, conflicted),
+  );
   return { done, conflicted: clashes.map(({ path }) => path).sort() };
+}
+
+/** The changes as they lead on from the last apply, which would otherwise count as someone else's edit of the same lines. */
+async function sinceBrought(
+  { files, brought = [], contents }: Request,
+  read: (name: string) => Promise<FileVersion | undefined>,
+): Promise<Difference[]> {
+  if (brought.length === 0) return files;
+  const net = new Map(byEachPath(files).map((file) => [file.path, file]));
+  for (const { path, before: base, after: then } of byEachPath(brought)) {
+    // The person has discarded what was applied, so the file starts from the base again.
+    if (sameVersion(await read(path), base)) continue;
+    const now = net.has(path) ? net.get(path)?.after : base;
+    if (sameVersion(then, now)) net.delete(path);
+    else net.set(path, { path, before: then, after: now, marks: [] });
+  }
+  return describeAll([...net.values()], contents);
 }
 
 /** Everything in a worktree that differs from its base: committed or not, the agent's or the person's. */

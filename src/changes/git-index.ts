@@ -1,5 +1,5 @@
 import type { FileVersion } from '../model/file-change';
-import { bytesOf, type Contents } from './contents';
+import { bytesOf, saveVersion, type Contents } from './contents';
 import { Disk } from './disk';
 import { git, gitList, gitText, type Place } from './git';
 import { gitEntry, gitModes, type GitEntry } from './git-entry';
@@ -19,19 +19,24 @@ export class GitIndex {
   private constructor(
     private readonly place: Place,
     readonly entries: ReadonlyMap<string, GitEntry>,
-    readonly unmerged: ReadonlySet<string>,
+    /** Each conflict's base, ours and theirs. */
+    readonly unmerged: ReadonlyMap<string, (GitEntry | undefined)[]>,
   ) {
     this.disk = new Disk(place.directory);
   }
 
   static async read(place: Place): Promise<GitIndex> {
-    const [entries, unmerged] = [new Map<string, GitEntry>(), new Set<string>()];
+    const entries = new Map<string, GitEntry>();
+    const unmerged = new Map<string, (GitEntry | undefined)[]>();
     for (const record of await gitList(place, ['ls-files', '-z', '--stage'])) {
       const tab = record.indexOf('\t');
       const [mode, blob, stage] = record.slice(0, tab).split(' ');
       const entry = gitEntry(mode, blob);
-      if (stage !== '0') unmerged.add(record.slice(tab + 1));
-      else if (entry) entries.set(record.slice(tab + 1), entry);
+      const name = record.slice(tab + 1);
+      if (stage !== '0') {
+        const sides = unmerged.get(name) ?? [undefined, undefined, undefined];
+        unmerged.set(name, sides.with(Number(stage) - 1, entry));
+      } else if (entry) entries.set(name, entry);
     }
     return new GitIndex(place, entries, unmerged);
   }
@@ -43,6 +48,18 @@ export class GitIndex {
 
   bytesOf({ blob }: GitEntry): Promise<Buffer> {
     return git(this.place, ['cat-file', 'blob', blob]);
+  }
+
+  /** What is staged for a path, copied to `contents`. */
+  async save(name: string, contents: Contents): Promise<FileVersion | undefined> {
+    const entry = this.entries.get(name);
+    return entry && saveVersion(entry.mode, await this.bytesOf(entry), contents);
+  }
+
+  /** The update that gives a path back the place that it had when the index was read. */
+  asRead(path: string): IndexUpdate {
+    const sides = this.unmerged.get(path);
+    return { path, stages: sides ? [undefined, ...sides] : [this.entries.get(path)] };
   }
 
   /** Stores a working file as `git add` would: through its filters, and with its line endings converted. */

@@ -20,7 +20,7 @@ export interface Clash extends Conflict {
 }
 
 /** Files that changes are replayed onto: a directory, or the index. */
-interface Target {
+export interface Target {
   read(name: string): Promise<Side>;
   contents: Contents;
   neighbours: Neighbours;

@@ -8,13 +8,15 @@ import { GitIndex, type IndexUpdate } from './git-index';
 import { checkoutOf, realDirectory } from './locate';
 import { byPath, joinRecords, staysInside } from './names';
 import { replay, type Conflict } from './replay';
+import { stillToMake } from './still-to-make';
 
 /**
  * Stages these changes and no other edit, in the same files or elsewhere. What cannot be told apart is left.
  * Given several turns' files, oldest first, it also leaves out what was edited between them.
+ * `leave` gives a reason for each path that is not to be staged.
  */
 export async function stage(
-  request: Place & { files: FileChange[]; contents: Contents },
+  request: Place & { files: FileChange[]; contents: Contents; leave?: ReadonlyMap<string, string> },
 ): Promise<{ staged: string[]; left: Conflict[] }> {
   const { contents, environment } = request;
   const place = { directory: await realDirectory(request.directory), environment };
@@ -34,10 +36,13 @@ export async function stage(
   for (const [path, changes] of groupByFile(request.files)) {
     const names = byEachPath(changes).map((file) => file.path);
     const because = whyNot(names, index);
+    const withheld = names.map((name) => request.leave?.get(name)).find(Boolean);
     if (because) {
       left.push({ path, because });
     } else if (!names.some((name) => unstaged.has(name))) {
       continue;
+    } else if (withheld) {
+      left.push({ path, because: withheld });
     } else if (await isAllThereIs(changes, index, disk, contents)) {
       whole.push(path);
     } else {
@@ -102,17 +107,18 @@ async function mergeIntoIndex(
     const entry = await index.clean(name, side, contents);
     return entry.blob === side.hash ? side : saveVersion(side.mode, await index.bytesOf(entry), contents);
   };
-  const read = async (name: string) => {
-    const entry = index.entries.get(name);
-    return entry && saveVersion(entry.mode, await index.bytesOf(entry), contents);
-  };
 
   const clean = [];
   for (const file of changes) {
     const before = await cleaned(file.renamedFrom ?? file.path, file.before);
     clean.push({ ...file, before, after: await cleaned(file.path, file.after) });
   }
-  const { differences, clashes } = await replay(clean, { read, contents, neighbours: 'merge' });
+  const target = {
+    read: (name: string) => index.save(name, contents),
+    contents,
+    neighbours: 'merge',
+  } as const;
+  const { differences, clashes } = await replay(await stillToMake(clean, target), target);
   const [clash] = clashes;
   if (clash) return clash.sides ? { because: 'holds other work that cannot be told apart from this' } : clash;
   return Promise.all(

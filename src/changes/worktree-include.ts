@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { decodeText, encodingOf } from '../model/decode-text';
 import { DevamError } from '../model/errors';
 import { Disk } from './disk';
 import { GitError, gitList, type Environment, type Place } from './git';
@@ -50,12 +51,9 @@ function readPatterns(disk: Disk): string[] {
     .filter((line) => line && !line.startsWith('#'));
 }
 
-/** Windows tools also save text as UTF-16, or in a code page. Patterns are mostly ASCII, so zero bytes give it away. */
+/** Windows tools also save text in a code page. */
 function textOf(bytes: Buffer): string {
-  const zero = bytes.indexOf(0);
-  if (zero < 0) return isUtf8(bytes) ? bytes.toString() : bytes.toString('latin1');
-  const bigEndian = bytes[0] === 0xfe || (bytes[0] !== 0xff && zero % 2 === 0);
-  return new TextDecoder(bigEndian ? 'utf-16be' : 'utf-16le').decode(bytes);
+  return encodingOf(bytes) === 'utf-8' && !isUtf8(bytes) ? bytes.toString('latin1') : decodeText(bytes);
 }
 
 async function ignoredMatches(place: Place, patterns: string[]): Promise<string[]> {

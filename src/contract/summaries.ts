@@ -5,9 +5,7 @@ import { ErrorCode } from '../model/errors';
 import { Relation, Role, Worktree } from '../model/run';
 import { Standing } from '../model/standing';
 import { TaskStatus } from '../model/task';
-import { Id, Ordinal, Time } from '../model/values';
-
-const Count = z.number().int().nonnegative();
+import { Count, Id, Ordinal, Time } from '../model/values';
 
 export const ProjectSummary = z.object({
   id: Id,

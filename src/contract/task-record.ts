@@ -21,7 +21,13 @@ export const MessageRecord = Message.pick({
 });
 export type MessageRecord = z.infer<typeof MessageRecord>;
 
-export const TurnRecord = Turn.omit({ id: true, taskId: true, runId: true, sessionId: true }).extend({
+export const TurnRecord = Turn.omit({
+  id: true,
+  taskId: true,
+  runId: true,
+  sessionId: true,
+  active: true,
+}).extend({
   messages: z.array(MessageRecord),
   files: z.array(FileChange),
 });

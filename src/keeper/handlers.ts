@@ -44,6 +44,7 @@ export function keeperHandlers(parts: {
       await (to === 'open' ? turns.begin() : turns.end({ state: 'completed' }));
       return spool.add({ type: 'activity', activity: session.status.activity });
     },
+    outlasts: ({ ms }) => session.outlasts(ms),
     stop: () => session.end({ reason: 'stopped' }),
   };
 }

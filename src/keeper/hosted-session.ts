@@ -64,6 +64,11 @@ export class HostedSession {
     if (this.ending) throw new DevamError('conflict', 'The session is ending.');
   }
 
+  async outlasts(ms: number): Promise<boolean> {
+    await within(ms, this.exited);
+    return !this.ending;
+  }
+
   /** Never rejects: a failure to start is the session's ending. */
   async start(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
     try {

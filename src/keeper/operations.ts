@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Answer } from '../model/approval';
-import { Id, Ordinal, Time } from '../model/values';
+import { Count, Id, Ordinal, Time } from '../model/values';
 import { Outgoing } from './spec';
 
 export const keeperRoute = 'keeper/1';
@@ -13,7 +13,6 @@ export const News = z.object({ text: z.string(), until: Time });
 export type News = z.infer<typeof News>;
 
 const nothing = z.object({});
-const Count = z.number().int().nonnegative();
 
 /** What a keeper can be asked. */
 export const keeperOperations = {
@@ -28,6 +27,8 @@ export const keeperOperations = {
   checkpoint: { input: nothing, output: Count },
   /** Closes or opens a turn of an agent that gives no signals. Answers like `checkpoint`. */
   turn: { input: z.object({ to: z.enum(['close', 'open']) }), output: Count },
+  /** Whether the agent is still running after `ms`. Answers as soon as it is not. */
+  outlasts: { input: z.object({ ms: Count }), output: z.boolean() },
   /** Answers at once. The `ended` event says when it is done. */
   stop: { input: nothing, output: z.void() },
 };

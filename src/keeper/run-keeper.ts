@@ -24,8 +24,8 @@ import { loadNodePty } from './terminal/node-pty';
 import { SessionTerminal } from './terminal/session-terminal';
 import { Turns } from './turns';
 
-/** Long enough for a lunch break. Continue resumes the conversation afterwards. */
-const defaultIdleMinutes = 30;
+/** How long it stays when idle and unattached: long enough for a lunch break. Continue resumes the conversation afterwards. */
+const idleMs = 30 * 60_000;
 /** One `stat` at this pace costs nothing measurable, and needs none of the system's few file watchers. */
 const folderCheckMs = 2000;
 /** Time for terminals and the owner to take the last of it. The spool serves an owner that is slower. */
@@ -53,6 +53,7 @@ export async function runKeeper(
   const contents = new Contents(home.contents(projectId));
   const checkpoints = new Checkpoints({ directory, contents, environment: spec.environment });
   const turns = new Turns({ checkpoints, spool, folder, log });
+  if (traits.takesMessages !== 'signals') turns.followOutput(terminal);
 
   const tree: ProcessTree = { roots: [], mark: newId() };
   const processes = {
@@ -63,7 +64,6 @@ export async function runKeeper(
     },
     end: () => endProcessTree(tree),
   };
-  const idleMs = (spec.idleMinutes ?? defaultIdleMinutes) * 60_000;
   const session = new HostedSession({ spool, turns, terminal, processes, idleMs, log });
 
   const handlers = keeperHandlers({ session, spool, turns, traits });

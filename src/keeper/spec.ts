@@ -21,8 +21,6 @@ export const KeeperSpec = z.object({
   mcpServers: z.record(z.string(), Command.extend({ environment: Environment })),
   /** Queued from the start, and passed as an argument to an agent that takes one. */
   first: Outgoing.optional(),
-  /** How long it stays when idle and unattached. */
-  idleMinutes: z.number().positive().optional(),
 });
 export type KeeperSpec = z.infer<typeof KeeperSpec>;
 

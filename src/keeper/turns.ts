@@ -3,10 +3,11 @@ import type { Checkpoint, Checkpoints } from '../changes/checkpoints';
 import { messageOf } from '../model/errors';
 import type { TurnChanges } from '../model/file-change';
 import { limits } from '../model/limits';
-import type { Outcome } from '../model/turn';
+import type { Outcome, Span } from '../model/turn';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
 import { within } from '../platform/within';
+import { withSignAt } from './active-spans';
 import type { KeeperFolder } from './folder';
 import type { Spool } from './spool';
 
@@ -19,7 +20,8 @@ type Taken = { checkpoint: Checkpoint } | { checkpoint?: undefined; missing: str
 
 /** Opens and closes a session's turns, with a checkpoint at each boundary. None of its promises rejects. */
 export class Turns {
-  private open: { id: string; opening: Promise<Taken> } | undefined;
+  private open: { id: string; opening: Promise<Taken>; active?: Span[] } | undefined;
+  private notesOutput = false;
 
   constructor(
     private readonly parts: { checkpoints: Checkpoints; spool: Spool; folder: KeeperFolder; log: Log },
@@ -34,9 +36,16 @@ export class Turns {
     void this.take();
   }
 
+  /** For an agent with no signals, whose turn stays open while it rests. Only its output shows when it is at work. */
+  followOutput(terminal: { onOutput(listener: () => void): void }): void {
+    this.notesOutput = true;
+    terminal.onOutput(() => this.noteSignOfWork());
+  }
+
   async begin(): Promise<void> {
     if (!this.open) {
       const { id, opening } = (this.open = { id: newId(), opening: this.take() });
+      this.noteSignOfWork();
       void this.parts.spool.add(
         opening.then(async ({ checkpoint }) => {
           if (checkpoint) await this.save(checkpoint, id);
@@ -49,7 +58,7 @@ export class Turns {
 
   async end(outcome: Outcome): Promise<void> {
     if (!this.open) return;
-    const { id, opening } = this.open;
+    const { id, opening, active } = this.open;
     this.open = undefined;
     const closing = opening.then(() => this.take());
     const ended = this.parts.spool.add(
@@ -59,6 +68,7 @@ export class Turns {
         outcome: { ...outcome, answer: outcome.answer?.slice(0, limits.answerLength) },
         position: after.checkpoint?.position,
         changes: await this.compare(await opening, after),
+        active,
       })),
     );
     ended.then(() => fs.rm(this.parts.folder.opening(id), { force: true })).catch(this.warn);
@@ -68,14 +78,19 @@ export class Turns {
   /** Reports what the open turn has changed so far. Resolves with the event's number, or 0 when no turn is open. */
   async progress(): Promise<number> {
     if (!this.open) return 0;
-    const { id, opening } = this.open;
+    const { id, opening, active } = this.open;
     return this.parts.spool.add(
       opening.then(async (before) => ({
         type: 'turn-progress',
         turnId: id,
         changes: await this.compare(before, await this.take()),
+        active,
       })),
     );
+  }
+
+  private noteSignOfWork(): void {
+    if (this.open && this.notesOutput) this.open.active = withSignAt(this.open.active ?? [], Date.now());
   }
 
   private async take(): Promise<Taken> {

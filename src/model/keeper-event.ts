@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Answer, Ask } from './approval';
 import { GitPosition, TurnChanges } from './file-change';
 import { Activity, Ending } from './session';
-import { Outcome } from './turn';
+import { Outcome, Turn } from './turn';
 import { Id, Ordinal, Time } from './values';
 
 const event = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
@@ -26,12 +26,13 @@ export const KeeperEvent = z.discriminatedUnion('type', [
   event('told', { until: Time }),
   event('turn-started', { turnId: Id, position: GitPosition.optional() }),
   /** What a running turn has changed so far. */
-  event('turn-progress', { turnId: Id, changes: TurnChanges }),
+  event('turn-progress', { turnId: Id, changes: TurnChanges, active: Turn.shape.active }),
   event('turn-ended', {
     turnId: Id,
     outcome: Outcome,
     position: GitPosition.optional(),
     changes: TurnChanges,
+    active: Turn.shape.active,
   }),
   event('asked', { approvalId: Id, ask: Ask }),
   /** The agent has stopped asking: it took Devam's answer, the terminal's, or none. */

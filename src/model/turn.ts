@@ -23,6 +23,9 @@ export const Outcome = z.object({
 });
 export type Outcome = z.infer<typeof Outcome>;
 
+const Span = z.object({ from: Time, to: Time });
+export type Span = z.infer<typeof Span>;
+
 /** One stretch of agent work, on one or more messages. */
 export const Turn = Outcome.extend({
   id: Id,
@@ -37,6 +40,8 @@ export const Turn = Outcome.extend({
   after: GitPosition.optional(),
   /** Why its changes are not known, when they are not. */
   changesMissing: z.string().optional(),
+  /** Of an agent with no signals, whose turn stays open while it rests: when its terminal was printing. */
+  active: z.array(Span).optional(),
   /** It has ended, and the person has not looked at the result. */
   unseen: z.boolean(),
 });

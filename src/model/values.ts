@@ -6,6 +6,8 @@ export const Id = z.string().regex(/^[\w-]{1,80}$/);
 /** Milliseconds since the Unix epoch. */
 export const Time = z.number().int().nonnegative();
 
+export const Count = z.number().int().nonnegative();
+
 /** The number that a person sees and types: a task's, a run's within its task, a turn's within its run. */
 export const Ordinal = z.number().int().positive();
 

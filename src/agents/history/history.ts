@@ -5,6 +5,8 @@ import type { Outcome, Usage } from '../../model/turn';
 export interface History {
   agent: string;
   configDirectory(start: { environment: Environment; directory: string }): string;
+  /** The variable that sends the agent to another config folder than its usual one. */
+  configVariable: string;
   transcripts(configDirectory: string): Promise<Transcript[]>;
   /** Whether a transcript that names no directory is kept with those of `directory`. */
   isFiledUnder(transcript: Transcript, directory: string): boolean;

@@ -3,6 +3,7 @@ import { Client } from '../../contract/client';
 import { connect, type Connection } from '../../contract/connect';
 import type { InputOf, OperationName, OutputOf } from '../../contract/devam';
 import { hasCode } from '../../model/errors';
+import { jsonText } from '../../model/json-text';
 import { visible } from '../../model/text';
 import type { Home } from '../../platform/home';
 import type { Log } from '../../platform/log';
@@ -49,7 +50,7 @@ export class Shell {
 
   /** Prints `value` with `--json`, and otherwise the lines. They may hold colour, so agents' text must be `visible`. */
   print(value: unknown, lines: () => string | string[]): void {
-    const text = this.json ? asJson(value) : [lines()].flat().join('\n');
+    const text = this.json ? jsonText(value, 2) : [lines()].flat().join('\n');
     if (text) process.stdout.write(`${text}\n`);
   }
 
@@ -74,10 +75,4 @@ export class Shell {
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
   const wanted = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return wanted ? styleText(style, visible(text)) : visible(text);
-}
-
-/** JSON leaves some controls raw, and a terminal would act on them. */
-function asJson(value: unknown): string {
-  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value, undefined, 2).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escape);
 }

@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { Id } from '../../model/values';
+import { Count, Id } from '../../model/values';
 import { Nothing, operation } from './operation';
 
-const Count = z.number().int().nonnegative();
 const aProject = { project: Id };
 
 /** Why a session, or with `line` a part of one, was left out. */

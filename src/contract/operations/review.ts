@@ -47,7 +47,11 @@ export const reviewOperations = {
   /** Takes back a run, one turn of it, or one file of either. A `conflict` names the places, and changes nothing. */
   revert: operation(
     { id: Id, ...aRun, turn: Ordinal.optional(), path: z.string().optional() },
-    Rewritten.extend({ left: Paths.optional() }),
+    Rewritten.extend({
+      left: Paths.optional(),
+      /** The run's worktree was applied, and the checkout keeps that. */
+      stillApplied: z.boolean().optional(),
+    }),
   ),
   /** Undoes a revert or an apply: the task's latest, when none is named. */
   'revert.undo': operation({ ...aTask, revert: Id.optional() }, Rewritten),

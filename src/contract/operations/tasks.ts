@@ -21,7 +21,8 @@ export const taskOperations = {
   /** Tasks that `words` may name, best first. */
   'task.find': operation({ words: z.string(), directory: z.string().optional() }, z.array(TaskSummary)),
   'task.summary': operation(aTask, TaskSummary),
-  'task.show': operation(aTask, TaskRecord),
+  /** `fresh` first reads the open turns of agents with no signals. That is a change, so no listener may ask for it. */
+  'task.show': operation({ ...aTask, fresh: z.boolean().optional() }, TaskRecord),
   /** If the agent cannot start, this fails, and the task and its prompt are kept. */
   'task.create': operation(
     {

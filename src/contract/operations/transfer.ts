@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import { Usage } from '../../model/turn';
-import { Id, Ordinal } from '../../model/values';
+import { Count, Id, Ordinal } from '../../model/values';
 import { aTask, operation } from './operation';
-
-const Count = z.number().int().nonnegative();
 
 /** Days as YYYY-MM-DD in the caller's time zone, both included. An end that is left out is open. */
 const Period = z.object({ from: z.iso.date().optional(), to: z.iso.date().optional() });

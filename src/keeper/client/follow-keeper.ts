@@ -26,6 +26,8 @@ export interface Keeper {
   checkpoint(): Promise<void>;
   /** For an agent that gives no signals. Resolves once `onEvents` has had the turn's end, or the new turn's start. */
   turn(to: 'close' | 'open'): Promise<void>;
+  /** Gives the agent `ms` to exit. If it does, resolves once `onEvents` has had `ended`. */
+  watchForExit(ms: number): Promise<void>;
   /** Ends the whole process tree, and resolves once `onEvents` has had `ended`. */
   stop(): Promise<void>;
   terminal(): Promise<Address>;
@@ -78,6 +80,13 @@ export function followKeeper(context: { home: Home; log: Log }, id: string, read
       }
     },
     turn: async (to) => inTime(follower.reached(await ask('turn', { to }, checkpointMs))),
+    async watchForExit(ms) {
+      try {
+        if (!(await ask('outlasts', { ms }))) await inTime(follower.reached(Infinity), checkpointMs);
+      } catch (error) {
+        if (!follower.isOver) throw error;
+      }
+    },
     async stop() {
       try {
         await ask('stop', {}, acceptStopMs);

@@ -1,7 +1,12 @@
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
+import { within } from '../../platform/within';
 import type { Held } from '../projects/open-project';
+import { runsOf } from '../reading/runs-of';
 import type { Work } from '../work';
+
+/** The totals are counted in the task's queue, which a worktree's set-up may hold for minutes. */
+const totalsMs = 1000;
 
 /** Brings the record of the runs' running turns up to this moment. If a keeper cannot, its last record stands. */
 export async function readNow(work: Work, { project: { store } }: Held, runs: Run[]): Promise<void> {
@@ -13,4 +18,18 @@ export async function readNow(work: Work, { project: { store } }: Held, runs: Ru
   await Promise.all(readings).catch((error: unknown) => {
     work.setting.log.warn(`Reading a running turn: ${messageOf(error)}`);
   });
+}
+
+/** The turn of an agent with no signals has no end at which its files would be recorded. */
+export async function readEndlessTurns(work: Work, held: Held): Promise<void> {
+  const { project, task } = held;
+  const runs = runsOf(held).filter(
+    ({ id }) => project.store.count('launch', { runId: id, activity: 'unknown' }) > 0,
+  );
+  if (runs.length === 0) return;
+  await readNow(work, held, runs);
+  await within(
+    totalsMs,
+    work.queue.run(task.number, () => Promise.resolve()),
+  );
 }

@@ -2,6 +2,7 @@ import { runDiff } from '../../changes/combine';
 import type { Language } from '../../contract/language';
 import type { FileChange } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
+import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
 import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
@@ -53,6 +54,15 @@ export function directorySteps(held: Held, run: Run): Step[] {
     held,
     runsOf(held).filter(({ directory }) => directory === run.directory),
   );
+}
+
+/** What was applied from `run`'s worktree, whichever run was named, and has not been undone. Oldest first. */
+export function standingApplies(held: Held, run: Run): Revert[] {
+  const runId = runsOf(held).flatMap(({ id, directory }) => (directory === run.directory ? id : []));
+  return held.project.store
+    .find('revert', { taskId: held.task.id, runId })
+    .filter(({ appliedTo, undoneAt }) => appliedTo !== undefined && undoneAt === undefined)
+    .sort((a, b) => a.createdAt - b.createdAt);
 }
 
 /** For each reason why some of these turns have no changes on record, a sentence. */

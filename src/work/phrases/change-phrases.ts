@@ -15,8 +15,11 @@ const en = {
   reverted: (count: number) => `Reverted ${plural(count, 'file')}.`,
   putBack: (count: number) => `Put back ${plural(count, 'file')}.`,
   nothingToRevert: 'Nothing was left to revert.',
+  revertedNothing: 'Nothing was reverted.',
   left: (files: string) =>
-    `Left as they are, since you or another run edited them too: ${files}. Revert those one by one.`,
+    `Left as they are, since they may also hold edits by you, a pull or another run: ${files}. Revert those one by one.`,
+  stillApplied:
+    'The checkout still has what was applied from this worktree. Apply it again to revert there too, or undo the apply.',
 
   applied: (count: number) => `Applied ${plural(count, 'file')}.`,
   nothingToApply: 'No file had to change.',
@@ -39,8 +42,11 @@ const tr: typeof en = {
   reverted: (count) => `${count} dosya geri alındı.`,
   putBack: (count) => `${count} dosya geri getirildi.`,
   nothingToRevert: 'Geri alınacak bir şey kalmamış.',
+  revertedNothing: 'Hiçbir şey geri alınmadı.',
   left: (files) =>
-    `Siz ya da başka bir çalıştırma da düzenlediği için şunlara dokunulmadı: ${files}. Bunları tek tek geri alın.`,
+    `Sizin, bir pull işleminin ya da başka bir çalıştırmanın düzenlemelerini de içerebileceği için şunlara dokunulmadı: ${files}. Bunları tek tek geri alın.`,
+  stillApplied:
+    'Bu çalışma ağacından uygulananlar proje klasöründe duruyor. Orada da geri almak için yeniden uygulayın ya da uygulamayı geri alın.',
 
   applied: (count) => `${count} dosya uygulandı.`,
   nothingToApply: 'Hiçbir dosyanın değişmesi gerekmedi.',

@@ -1,6 +1,8 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { locate } from '../../changes/locate';
 import { repairWorktrees } from '../../changes/worktrees';
+import { AgentSettings } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import { isInside } from '../../platform/inside';
 import { put } from '../../store/change';
@@ -22,23 +24,31 @@ export const relinkProject: Operation<'project.relink'> = (work, input) =>
       );
     }
 
+    const hasMoved = (directory: string) =>
+      isInside(old.root, directory) && !isInside(work.setting.home.root, directory);
+    const newPlace = (directory: string) => path.join(root, path.relative(old.root, directory));
     const moved = <T extends { directory: string }>(records: T[]) =>
       records
-        .filter(
-          ({ directory }) => isInside(old.root, directory) && !isInside(work.setting.home.root, directory),
-        )
-        .map((record) => ({
-          ...record,
-          directory: path.join(root, path.relative(old.root, record.directory)),
-        }));
+        .filter(({ directory }) => hasMoved(directory))
+        .map((record) => ({ ...record, directory: newPlace(record.directory) }));
     const runs = project.store.find('run');
     project.commit(undefined, [
       ...moved(project.store.find('task')).map((task) => put('task', task)),
       ...moved(runs).map((run) => put('run', run)),
+      ...project.store
+        .find('revert')
+        .flatMap(({ appliedTo, ...revert }) =>
+          appliedTo && hasMoved(appliedTo)
+            ? [put('revert', { ...revert, appliedTo: newPlace(appliedTo) })]
+            : [],
+        ),
     ]);
 
     // Trust belongs to a folder, so it comes from whoever opened the new one.
-    const { trusted = old.root === root && old.trusted, settings = old.settings } = twin ?? {};
+    const trusted = twin?.trusted ?? (old.root === root && old.trusted);
+    // A folder that was added with no settings has the defaults, which nobody chose.
+    const settings =
+      twin && !isDeepStrictEqual(twin.settings, AgentSettings.parse({})) ? twin.settings : old.settings;
     work.projects.save({ ...old, name: path.basename(root), root, repository, trusted, settings });
     if (twin) {
       work.projects.environments.hand(twin.id, old.id);

@@ -1,4 +1,4 @@
-import type { FileChange } from '../../model/file-change';
+import { hashesIn } from '../../model/hashes-in';
 import { perWork } from '../per-work';
 import type { Work } from '../work';
 import type { OpenProject } from './open-project';
@@ -15,7 +15,10 @@ export function sweepContents(work: Work, project: OpenProject): Promise<number>
   return project.contents.sweep(async () => {
     // A revert saves files before it records them.
     await work.queue.settled();
-    return recordedHashes(project);
+    const { store } = project;
+    const files = store.pick('file', ['before', 'after']);
+    const findings = store.pick('finding', ['anchor']);
+    return new Set(hashesIn({ files, reverts: store.find('revert'), findings }));
   });
 }
 
@@ -25,16 +28,4 @@ export async function sweepNowAndThen(work: Work, project: OpenProject): Promise
   const due = dueOf(work).get(project.id) ?? now + firstSweepMs;
   dueOf(work).set(project.id, now < due ? due : now + sweepEveryMs);
   if (now >= due) await sweepContents(work, project);
-}
-
-function recordedHashes({ store }: OpenProject): Set<string> {
-  const changes: Pick<FileChange, 'before' | 'after'>[] = [
-    ...store.pick('file', ['before', 'after']),
-    ...store.find('revert').flatMap(({ files }) => files),
-  ];
-  const hashes = [
-    ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
-    ...store.pick('finding', ['anchor']).map(({ anchor }) => anchor),
-  ];
-  return new Set(hashes.filter((hash) => hash !== undefined));
 }

@@ -5,14 +5,18 @@ import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
 import { totalUsage } from '../../model/usage';
 import { summariseApproval } from '../approvals/list-approvals';
+import { readEndlessTurns } from '../diffs/read-now';
 import { linesAt } from '../findings/anchored';
 import type { Held } from '../projects/open-project';
 import type { Operation } from '../work';
 import { runsOf } from './runs-of';
 import { summariseTask } from './task-summary';
 
-export const showTask: Operation<'task.show'> = async (work, { task }, { caller }) =>
-  recordOf(await work.projects.task(task), caller.language);
+export const showTask: Operation<'task.show'> = async (work, { task, fresh }, { caller }) => {
+  const held = await work.projects.task(task);
+  if (fresh && caller.trusted) await readEndlessTurns(work, held);
+  return recordOf(held, caller.language);
+};
 
 export async function recordOf(held: Held, language: Language = 'en'): Promise<TaskRecord> {
   const findings = await findingRecords(held);

@@ -1,4 +1,5 @@
-import { revert as revertFiles } from '../../changes/revert';
+import { revert as revertFiles, type RevertRequest } from '../../changes/revert';
+import type { Language } from '../../contract/language';
 import { DevamError } from '../../model/errors';
 import type { FileChange } from '../../model/file-change';
 import type { Revert } from '../../model/revert';
@@ -6,7 +7,7 @@ import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { put } from '../../store/change';
 import { fileList } from '../briefs/prose';
-import { notesOn, standingSteps } from '../diffs/steps';
+import { notesOn, standingApplies, standingSteps, type Step } from '../diffs/steps';
 import { changePhrases } from '../phrases/change-phrases';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
@@ -15,6 +16,7 @@ import { spreadNews } from '../sessions/catch-up';
 import { withTask } from '../tasks/with-task';
 import type { Operation } from '../work';
 import { betweenTurns } from './between-turns';
+import { sharedPaths } from './shared-paths';
 
 export const revert: Operation<'revert'> = (work, { id, task, run: number, turn, path }, { caller }) =>
   withTask(work, task, async (held) => {
@@ -23,23 +25,26 @@ export const revert: Operation<'revert'> = (work, { id, task, run: number, turn,
     const repeated = project.store.get('revert', id);
     if (repeated) return rewritten(repeated, say.reverted);
 
-    const run = authorOf(held, runNamed(held, number));
+    const run = runToRevert(held, number);
     const outcome = await betweenTurns(work, project, run.directory, async () => {
-      const changes = changesToRevert(held, run, { turn, path });
+      const steps = standingSteps(held, [run]).filter((step) => turn === undefined || step.turn === turn);
+      const changes = changesToRevert(held, run, steps, { turn, path });
       // A file that is asked for by name is taken back whoever else had a hand in it.
-      const left = path === undefined ? sharedPaths(held, run, changes) : [];
-      const files = await takeBack(
-        held,
-        run.directory,
-        changes.filter((file) => !left.includes(file.path)),
-      );
-      const record = { id, taskId: held.task.id, runId: run.id, files, createdAt: work.setting.now() };
-      if (files.length > 0) project.commit(held.task, [put('revert', record)]);
-      const done =
-        files.length > 0 ? rewritten(record, say.reverted) : { paths: [], summary: say.nothingToRevert };
-      if (left.length === 0) return done;
-      const spared = left.map((each) => ({ path: each }));
-      return { ...done, left, summary: `${done.summary} ${say.left(fileList(spared, 5))}` };
+      const shared = sharedPaths(held, path === undefined ? steps : [], [
+        'person',
+        'overlap',
+        'git',
+        'unattended',
+      ]);
+      const record = { id, taskId: held.task.id, runId: run.id, createdAt: work.setting.now() };
+      const files = await takeBack(held, {
+        directory: run.directory,
+        files: changes.filter((file) => !shared.has(file.path)),
+        record(done) {
+          if (done.length > 0) project.commit(held.task, [put('revert', { ...record, files: done })]);
+        },
+      });
+      return report({ ...record, files }, [...shared.keys()], standingApplies(held, run).length > 0, say);
     });
     await spreadNews(work, project, held.task.id);
     return outcome;
@@ -54,8 +59,12 @@ export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id },
     if (!run) throw new DevamError('not-found', `Task #${task} has no revert to undo.`);
     if (record.undoneAt === undefined) {
       const directory = record.appliedTo ?? run.directory;
-      await betweenTurns(work, project, directory, () => takeBack(held, directory, record.files));
-      project.commit(held.task, [put('revert', { ...record, undoneAt: work.setting.now() })]);
+      const { files, conflicted } = record;
+      const markUndone = () =>
+        project.commit(held.task, [put('revert', { ...record, undoneAt: work.setting.now() })]);
+      await betweenTurns(work, project, directory, () =>
+        takeBack(held, { directory, files, conflicted, record: markUndone }),
+      );
       await spreadNews(work, project, held.task.id);
     }
     return rewritten(record, changePhrases[caller.language].putBack);
@@ -69,13 +78,45 @@ export function rewritten({ id, files }: Revert, did: (files: number) => string)
   };
 }
 
+function runToRevert(held: Held, number: number | undefined): Run {
+  const run = runNamed(held, number);
+  if (run.role === 'work') return run;
+  const cause = `Run ${run.number} of #${held.task.number} is a review, and changed nothing.`;
+  throw new DevamError(
+    'bad-input',
+    `${cause} To take back the work that it read, revert run ${authorOf(held, run).number}.`,
+  );
+}
+
+function report(
+  record: Revert,
+  left: string[],
+  stillApplied: boolean,
+  say: (typeof changePhrases)[Language],
+) {
+  const done = record.files.length > 0 ? rewritten(record, say.reverted) : undefined;
+  const spared = left.map((path) => ({ path }));
+  const sentences = [
+    done?.summary ?? (left.length > 0 ? say.revertedNothing : say.nothingToRevert),
+    ...(left.length > 0 ? [say.left(fileList(spared, 5))] : []),
+    ...(stillApplied ? [say.stillApplied] : []),
+  ];
+  return {
+    paths: [],
+    ...done,
+    ...(left.length > 0 && { left }),
+    ...(stillApplied && { stillApplied }),
+    summary: sentences.join(' '),
+  };
+}
+
 /** Each turn's files on their own, oldest first, so that what others did between the turns is spared. */
 function changesToRevert(
   held: Held,
   run: Run,
+  steps: Step[],
   { turn, path }: { turn?: number; path?: string },
 ): FileChange[] {
-  const steps = standingSteps(held, [run]).filter((step) => turn === undefined || step.turn === turn);
   const what = `${turn === undefined ? '' : `turn ${turn} of `}run ${run.number} of #${held.task.number}`;
   if (turn !== undefined && steps.length === 0) throw new DevamError('not-found', `There is no ${what}.`);
   const files = steps.flatMap((step) => step.files);
@@ -92,21 +133,12 @@ function changesToRevert(
   return ofFile.reverse();
 }
 
-/** The files in which the run's edits cannot be told from the person's, or from those of a run that overlapped it. */
-function sharedPaths({ project }: Held, run: Run, changes: FileChange[]): string[] {
-  const isShared = ({ path, marks }: FileChange) =>
-    marks.includes('person') ||
-    (marks.includes('overlap') &&
-      project.store
-        .pick('file', ['runId', 'marks'], { path })
-        .some((other) => other.runId !== run.id && other.marks.includes('overlap')));
-  return [...new Set(changes.filter(isShared).map(({ path }) => path))];
-}
-
-async function takeBack({ project }: Held, directory: string, files: FileChange[]): Promise<FileChange[]> {
+async function takeBack(
+  { project }: Held,
+  request: Omit<RevertRequest, 'contents' | 'environment'>,
+): Promise<FileChange[]> {
   const outcome = await revertFiles({
-    directory,
-    files,
+    ...request,
     contents: project.contents,
     environment: ownEnvironment(),
   });

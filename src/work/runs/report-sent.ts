@@ -23,6 +23,8 @@ export interface Begun {
 
 /** An agent that exits at once, or has forgotten a conversation, shows it within this. A slower start goes on unwatched. */
 const startMs = 15_000;
+/** An agent with no signals never says that it has started. One that refuses its arguments is gone within this. */
+const stumbleMs = 750;
 
 /** Runs `begin` with the task's queue held, sees the agent through its start, and says what came of it. */
 export async function reportSent(
@@ -41,6 +43,12 @@ export async function reportSent(
   const firstTried = state().session?.id;
   const started = () => state().standing !== 'starting' && !isForgotten(state().session?.id);
   await whenTask(work, task.number, started, AbortSignal.timeout(startMs));
+  const isShell = recordedAgent(project.entry(), run.agent).takesMessages === 'notes';
+  const { launch } = state();
+  if (begun.way !== 'attach' && !isShell && launch?.activity === 'unknown') {
+    await (await work.keepers.of(launch.id)).watchForExit(stumbleMs);
+    await whenTask(work, task.number, started, AbortSignal.timeout(startMs));
+  }
 
   const ending = state().session?.ending;
   if (ending?.reason === 'failed') {

@@ -2,14 +2,22 @@ import type { Run } from '../../model/run';
 import { put } from '../../store/change';
 import type { Held } from '../projects/open-project';
 import { readRun } from '../reading/run-state';
-import { runsNamed } from '../reading/runs-of';
+import { runsNamed, runsOf } from '../reading/runs-of';
 import { queueOf } from '../sessions/catch-up';
 import { withTask } from '../tasks/with-task';
 import type { Operation, Work } from '../work';
+import { stopSetup } from '../worktrees/stop-setup';
 import { takeBack } from './cancel-message';
 
-export const stop: Operation<'run.stop'> = (work, { task, run }) =>
-  withTask(work, task, (held) => stopRuns(work, held, runsNamed(held, run)));
+export const stop: Operation<'run.stop'> = (work, { task, run }) => {
+  const settingUp = stopSetup(work, task, run);
+  return withTask(work, task, async (held) => {
+    if (!settingUp) return stopRuns(work, held, runsNamed(held, run));
+    // A run whose first worktree was being set up is not on record.
+    const runs = runsOf(held).filter(({ number }) => number === (run ?? number));
+    return 1 + (await stopRuns(work, held, runs));
+  });
+};
 
 /** Ends the runs' processes and cancels what waited for them. Answers how many were live. */
 export async function stopRuns(work: Work, { project, task }: Held, runs: Run[]): Promise<number> {
@@ -25,9 +33,9 @@ export async function stopRuns(work: Work, { project, task }: Held, runs: Run[])
 }
 
 /** Halts what the runs are doing and leaves their sessions alive. The queue goes too, or the agent would start again. */
-export const interrupt: Operation<'run.interrupt'> = (work, { task, run: number }) =>
-  withTask(work, task, async (held) => {
-    let reached = 0;
+export const interrupt: Operation<'run.interrupt'> = (work, { task, run: number }) => {
+  let reached = Number(stopSetup(work, task, number));
+  return withTask(work, task, async (held) => {
     for (const run of runsNamed(held, number)) {
       const { launch, standing } = readRun(held.project.store, run);
       for (const message of queueOf(held.project, run.id))
@@ -38,3 +46,4 @@ export const interrupt: Operation<'run.interrupt'> = (work, { task, run: number 
     }
     return reached;
   });
+};

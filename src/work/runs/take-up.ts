@@ -28,7 +28,7 @@ export async function takeUp(work: Work, held: Held, run: Run, language: Languag
   const attached = await attach(work, held, run);
   const state = readRun(project.store, run);
   const warnings = [
-    ...(!attached && !fs.existsSync(run.directory) ? await rebuildWorktree(held, run, language) : []),
+    ...(!attached && !fs.existsSync(run.directory) ? await rebuildWorktree(work, held, run, language) : []),
     ...(await branchWarning(state, language)),
   ];
   if (attached) return { run, way: 'attach', warnings };

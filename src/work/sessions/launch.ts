@@ -10,6 +10,7 @@ import { serversFor } from '../asking/servers-for';
 import type { Held, OpenProject } from '../projects/open-project';
 import type { Work } from '../work';
 import { catchUp, forKeeper, queueOf } from './catch-up';
+import { environmentToResume } from './environment-to-resume';
 
 /**
  * Starts a keeper for `session`: its conversation if it has a provider's id, else a new one. The launch is recorded
@@ -50,7 +51,7 @@ export async function launch(work: Work, { project, task }: Held, run: Run, sess
 
 async function specFor(project: OpenProject, run: Run, session: Session) {
   const { settings } = project.entry();
-  const environment = await project.environment();
+  const environment = await environmentToResume(run, session, await project.environment());
   if (!fs.existsSync(run.directory)) {
     const next = 'Put it back, or relink the project if it has moved.';
     throw new DevamError('directory-missing', `This run works in ${run.directory}, which is gone. ${next}`);

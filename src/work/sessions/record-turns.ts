@@ -25,20 +25,20 @@ export const recordTurnStarted: Recorder<'turn-started'> = (recording, { turnId,
   return { changes: [put('turn', turn), ...messages] };
 };
 
-export const recordTurnProgress: Recorder<'turn-progress'> = (recording, { turnId, changes }) => {
+export const recordTurnProgress: Recorder<'turn-progress'> = (recording, { turnId, changes, active }) => {
   const { work, project, run } = recording;
   const turn = project.store.get('turn', turnId);
   if (!turn) return {};
   const changesMissing = 'missing' in changes ? changes.missing : undefined;
   return {
-    changes: [put('turn', { ...turn, changesMissing }), ...turnFiles(recording, turn, changes)],
+    changes: [put('turn', { ...turn, changesMissing, active }), ...turnFiles(recording, turn, changes)],
     afterwards: () => refreshTotals(work, recording, run),
   };
 };
 
 export const recordTurnEnded: Recorder<'turn-ended'> = (
   recording,
-  { turnId, outcome, position, changes },
+  { turnId, outcome, position, changes, active },
 ) => {
   const { work, project, task, run, launch, at } = recording;
   const begun = project.store.get('turn', turnId);
@@ -53,6 +53,7 @@ export const recordTurnEnded: Recorder<'turn-ended'> = (
     ...outcome,
     endedAt: at,
     after: position,
+    active,
     changesMissing: 'missing' in changes && run.role === 'work' ? changes.missing : undefined,
     unseen: !known && task.status === 'open',
   };

@@ -5,12 +5,14 @@ import { put } from '../../store/change';
 import { requireReachable } from '../callers/remote';
 import { outcomePhrases } from '../phrases/outcome-phrases';
 import { namedAgent } from '../projects/agents';
+import { ownEnvironment } from '../projects/environments';
 import { projectAt } from '../projects/project-at';
 import { runsOf } from '../reading/runs-of';
 import { firstAgent } from '../runs/choose-agent';
 import { reportSent } from '../runs/report-sent';
 import { firstPlace, startRun } from '../runs/start-run';
 import type { Operation, Work } from '../work';
+import { baseIn } from '../worktrees/make-worktree';
 import { checkMessage } from './check-text';
 import { moveFocus } from './focus';
 
@@ -22,6 +24,8 @@ export const createTask: Operation<'task.create'> = async (work, input, visitor)
   const project = await work.projects.open(entry.id);
   const agent = input.agent === undefined ? await firstAgent(work, entry) : namedAgent(entry, input.agent);
   if (input.start) requireReachable(agent, visitor.caller);
+  // Refused before it is written down, as a task keeps its wish for a worktree and could never start.
+  if (input.worktree) await baseIn(checkout, ownEnvironment());
 
   const now = work.setting.now();
   const task: Task = project.store.get('task', input.id) ?? {

@@ -4,12 +4,14 @@ import { sweepContents } from '../projects/sweep-contents';
 import { runsOf } from '../reading/runs-of';
 import { stopRuns } from '../runs/stop-runs';
 import type { Operation } from '../work';
+import { stopSetup } from '../worktrees/stop-setup';
 import { dropFocus } from './focus';
 import { withTask } from './with-task';
 
 const partsOfATask = ['run', 'message', 'turn', 'file', 'approval', 'finding', 'revert'] as const;
 
 export const deleteTask: Operation<'task.delete'> = async (work, { task: number }) => {
+  stopSetup(work, number);
   const emptied = await withTask(work, number, async (held) => {
     const { project, task } = held;
     const runs = runsOf(held);

@@ -2,12 +2,14 @@ import { put } from '../../store/change';
 import { runsOf } from '../reading/runs-of';
 import { stopRuns } from '../runs/stop-runs';
 import type { Operation } from '../work';
+import { stopSetup } from '../worktrees/stop-setup';
 import { dropFocus } from './focus';
 import { seenChanges } from './mark-seen';
 import { freshTask, withTask } from './with-task';
 
-export const setStatus: Operation<'task.status'> = (work, { task: number, status }) =>
-  withTask(work, number, async (held) => {
+export const setStatus: Operation<'task.status'> = (work, { task: number, status }) => {
+  if (status !== 'open') stopSetup(work, number);
+  return withTask(work, number, async (held) => {
     if (held.task.status === status) return;
     const closing = status !== 'open';
     if (closing) await stopRuns(work, held, runsOf(held));
@@ -20,3 +22,4 @@ export const setStatus: Operation<'task.status'> = (work, { task: number, status
     ]);
     if (status === 'archived') dropFocus(work, task);
   });
+};

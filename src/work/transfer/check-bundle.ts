@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { staysInside } from '../../changes/names';
 import type { TurnFile } from '../../model/file-change';
+import { hashesIn } from '../../model/hashes-in';
 import { oneLine } from '../../model/text';
-import { hashesIn, listed, listOf, type Bundle } from './project-format';
+import { listed, listOf, type Bundle } from './project-format';
 
 /** What the export holds: its contents, and the ids and numbers of the tasks checked so far. */
 interface Known {

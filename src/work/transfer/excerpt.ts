@@ -2,11 +2,11 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import type { Caller } from '../../contract/operations/callers';
 import type { Excerpt } from '../../contract/operations/transfer';
 import { TaskRecord } from '../../contract/task-record';
+import { jsonText } from '../../model/json-text';
 import { totalUsage } from '../../model/usage';
 import { recordOf } from '../reading/task-record';
 import { timeZoneOf } from '../words/decide';
 import type { Work } from '../work';
-import { jsonText } from './json-text';
 import { clockIn, markdownOf } from './markdown';
 import { spanFor, type Span } from './period';
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { encodingOf } from '../../model/decode-text';
 
 /** A member of a JSON object. An array comes as `[]`, followed by each of its items. */
 export interface Member {
@@ -39,7 +40,6 @@ async function* membersOf(text: Scanner): AsyncGenerator<Member> {
   if ((await text.peek()) !== undefined) throw new SyntaxError('more text follows its end');
 }
 
-/** As editors and shells save text. UTF-16 with no mark shows in the zero byte of JSON's first character. */
 async function* decoded(file: string): AsyncGenerator<string, void> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   const decode = (bytes?: Buffer) => {
@@ -52,10 +52,7 @@ async function* decoded(file: string): AsyncGenerator<string, void> {
   for await (const bytes of fs.createReadStream(file, {
     highWaterMark: 256 * 1024,
   }) as AsyncIterable<Buffer>) {
-    const [first, second] = bytes;
-    const encoding =
-      first === 0xff || second === 0 ? 'utf-16le' : first === 0xfe || first === 0 ? 'utf-16be' : 'utf-8';
-    decoder ??= new TextDecoder(encoding, { fatal: true });
+    decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
     yield decode(bytes);
   }
   yield decode();

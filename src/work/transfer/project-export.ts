@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { DevamError, hasCode } from '../../model/errors';
+import { hashesIn } from '../../model/hashes-in';
+import { jsonText } from '../../model/json-text';
 import type { Task } from '../../model/task';
 import { plural } from '../../model/text';
 import { isInside } from '../../platform/inside';
@@ -9,8 +11,7 @@ import type { OpenProject } from '../projects/open-project';
 import { tidyLog } from '../tidy/tidy-log';
 import type { Work } from '../work';
 import type { Account } from './excerpt';
-import { jsonText } from './json-text';
-import { hashesIn, listed, mostRecordText, projectFormat, relocated, type Bundle } from './project-format';
+import { listed, mostRecordText, projectFormat, relocated, type Bundle } from './project-format';
 
 /** A project as JSON, one task or one file's contents at a time. Each task is as it was at one moment. */
 export async function* projectExport(

@@ -34,14 +34,6 @@ export const Content = z.union([
   z.object({ hash: ContentHash, missing: z.literal(true) }),
 ]);
 
-export function hashesIn({ files, reverts, findings }: Bundle): string[] {
-  const changes = [...files, ...reverts.flatMap((revert) => revert.files)];
-  return [
-    ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
-    ...findings.map(({ anchor }) => anchor),
-  ].filter((hash) => hash !== undefined);
-}
-
 /** The task with each directory that Devam acts in replaced. */
 export function relocated(bundle: Bundle, place: (directory: string) => string): Bundle {
   return {

@@ -2,14 +2,16 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { positionOf } from '../../changes/locate';
 import { copyIncluded } from '../../changes/worktree-include';
-import { addWorktree } from '../../changes/worktrees';
+import { addWorktree, removeWorktree } from '../../changes/worktrees';
 import type { Language } from '../../contract/language';
+import type { Environment } from '../../model/agent';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
 import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import type { Work } from '../work';
 import { runSetup } from './run-setup';
+import { SetupStopped, stoppable } from './stop-setup';
 
 /** Whoever waits for the worktree. */
 interface Onlooker {
@@ -25,46 +27,68 @@ export async function makeWorktree(
   onlooker: Onlooker,
 ) {
   const { project, task } = held;
-  const { name } = project.entry();
+  const { name, root } = project.entry();
   const [first] = project.store.pick(
     'turn',
     ['before'],
     { taskId: task.id },
     { order: 'startedAt', limit: 1 },
   );
-  const base = first?.before?.head ?? (await positionOf(task.directory, await project.environment())).head;
-  if (!base) {
-    const next = 'Make a first commit, or work in the folder itself.';
-    throw new DevamError(
-      'git',
-      `A worktree needs a git repository with a commit, and ${name} is not one. ${next}`,
-    );
-  }
+  const base = first?.before?.head ?? (await baseIn(task.directory, await project.environment()));
 
   // Numbers alone can repeat, as after a run was moved. With the run's id, only a repeated request gets the same name.
   const slug = `${task.number}-${run.number}-${createHash('sha256').update(run.id).digest('hex').slice(0, 4)}`;
   const directory = path.join(work.setting.home.worktrees, `${name}-${slug}`);
   const worktree = { branch: `devam/${slug}`, base };
-  return { directory, worktree, warnings: await build(held, directory, worktree, onlooker) };
+  try {
+    const warnings = await stoppable(work, { task: task.number, run: run.number }, (signal) =>
+      build(held, { directory, worktree }, onlooker, signal),
+    );
+    return { directory, worktree, warnings };
+  } catch (error) {
+    // No run will name it, so nobody could remove it later.
+    if (error instanceof SetupStopped)
+      await removeWorktree({
+        root,
+        directory,
+        branch: worktree.branch,
+        environment: await project.environment(),
+      });
+    throw error;
+  }
+}
+
+/** The commit that a worktree of this checkout would start from. */
+export async function baseIn(checkout: string, environment: Environment): Promise<string> {
+  const { head } = await positionOf(checkout, environment);
+  if (head) return head;
+  const next = 'Make a first commit, or ask for the task without a worktree.';
+  throw new DevamError(
+    'git',
+    `A worktree needs a git repository with a commit, and ${checkout} is not one. ${next}`,
+  );
 }
 
 /** A run never falls back on the main checkout: its worktree is made again, or it does not start. */
 export async function rebuildWorktree(
+  work: Work,
   held: Held,
-  { directory, worktree }: Run,
+  { number, directory, worktree }: Run,
   language: Language,
 ): Promise<string[]> {
   if (!worktree) return [];
-  const warnings = await build(held, directory, worktree, { progress: () => undefined, language });
+  const warnings = await stoppable(work, { task: held.task.number, run: number }, (signal) =>
+    build(held, { directory, worktree }, { progress: () => undefined, language }, signal),
+  );
   return [changePhrases[language].remadeWorktree(worktree.branch), ...warnings];
 }
 
 /** Answers with warnings: a set-up that fails leaves a worktree that the agent can still mend. */
 async function build(
   { project }: Held,
-  directory: string,
-  worktree: Worktree,
+  { directory, worktree }: { directory: string; worktree: Worktree },
   { progress, language }: Onlooker,
+  signal: AbortSignal,
 ): Promise<string[]> {
   const { root, settings } = project.entry();
   const environment = await project.environment();
@@ -73,7 +97,7 @@ async function build(
   try {
     await copyIncluded(root, directory, environment);
     if (settings.worktreeSetup)
-      await runSetup({ command: settings.worktreeSetup, directory, environment, progress });
+      await runSetup({ command: settings.worktreeSetup, directory, environment, progress, signal });
     return [];
   } catch (error) {
     return [messageOf(error)];

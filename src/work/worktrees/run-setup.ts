@@ -1,8 +1,11 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Environment } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import { oneLine } from '../../model/text';
+import { identify } from '../../platform/process-identity';
+import { endProcessTree, treeVariable } from '../../platform/process-tree';
 import { within } from '../../platform/within';
 
 interface Setup {
@@ -10,6 +13,7 @@ interface Setup {
   directory: string;
   environment: Environment;
   progress: (text: string) => void;
+  signal: AbortSignal;
 }
 
 /** Long enough for a cold install of a large project. A set-up that waits for input would otherwise never end. */
@@ -20,14 +24,15 @@ const reportEveryMs = 200;
 const lastOutputMs = 500;
 
 /** Runs the project's own set-up command in a new worktree, reporting its latest line. */
-export async function runSetup({ command, directory, environment, progress }: Setup): Promise<void> {
+export async function runSetup({ command, directory, environment, progress, signal }: Setup): Promise<void> {
+  signal.throwIfAborted();
   progress(`Running ${oneLine(command)}`);
+  const mark = randomUUID();
   const child = spawn(command, {
     shell: true,
     cwd: directory,
-    env: environment,
+    env: { ...environment, [treeVariable]: mark },
     stdio: ['ignore', 'pipe', 'pipe'],
-    timeout: patienceMs,
     windowsHide: true,
   });
   let lastLine = '';
@@ -49,7 +54,16 @@ export async function runSetup({ command, directory, environment, progress }: Se
   child.stderr.on('data', read);
 
   const drained = new Promise((resolve) => child.once('close', resolve));
-  const [status] = (await once(child, 'exit')) as [number | null];
+  const root = child.pid === undefined ? undefined : identify(child.pid);
+  const exit = await within(patienceMs, Promise.race([once(child, 'exit'), once(signal, 'abort')]));
+  if (!exit || signal.aborted) {
+    await endProcessTree({ roots: root ? [root] : [], mark });
+    throw new DevamError(
+      'launch-failed',
+      `The worktree's set-up command did not finish, and was ended. ${lastLine}`.trim(),
+    );
+  }
+  const [status] = exit as [number | null];
   if (status === 0) return;
   await within(lastOutputMs, drained);
   const how = status === null ? 'was ended before it finished' : `failed with status ${status}`;

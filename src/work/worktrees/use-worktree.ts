@@ -3,6 +3,7 @@ import { removeWorktree as remove } from '../../changes/worktrees';
 import { DevamError } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
 import { put } from '../../store/change';
+import { standingApplies } from '../diffs/steps';
 import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed, runsOf } from '../reading/runs-of';
@@ -20,26 +21,31 @@ export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run
     const { project } = held;
     const { directory } = held.task;
     const repeated = project.store.get('revert', id);
-    if (repeated) return { ...rewritten(repeated, say.applied), directory, conflicted: [] };
+    if (repeated) {
+      const conflicted = (repeated.conflicted ?? []).map(({ path }) => path).sort();
+      return { ...rewritten(repeated, say.applied), directory, conflicted };
+    }
 
     const run = inWorktree(held, number);
     const place = { contents: project.contents, environment: await project.environment() };
-    const changes = await worktreeChanges({ ...place, directory: run.directory, base: run.worktree.base });
-    const { done: files, conflicted } = await betweenTurns(work, project, directory, () =>
-      applyChanges({ ...place, directory, files: changes }),
+    const brought = await worktreeChanges({ ...place, directory: run.directory, base: run.worktree.base });
+    const { conflicted } = await betweenTurns(work, project, directory, () =>
+      applyChanges({
+        ...place,
+        directory,
+        files: brought,
+        brought: standingApplies(held, run).findLast(({ appliedTo }) => appliedTo === directory)?.brought,
+        record(files, inConflict) {
+          if (files.length === 0 && inConflict.length === 0) return;
+          const record = { id, taskId: held.task.id, runId: run.id, createdAt: work.setting.now() };
+          const applied = { appliedTo: directory, files, brought, conflicted: inConflict };
+          project.commit(held.task, [put('revert', { ...record, ...applied })]);
+        },
+      }),
     );
-    const record = {
-      id,
-      taskId: held.task.id,
-      runId: run.id,
-      appliedTo: directory,
-      files,
-      createdAt: work.setting.now(),
-    };
-    if (files.length > 0) project.commit(held.task, [put('revert', record)]);
 
-    const applied =
-      files.length > 0 ? rewritten(record, say.applied) : { paths: [], summary: say.nothingToApply };
+    const record = project.store.get('revert', id);
+    const applied = record ? rewritten(record, say.applied) : { paths: [], summary: say.nothingToApply };
     const conflicts = conflicted.length > 0 ? ` ${say.conflicts(conflicted.length)}` : '';
     return { ...applied, summary: applied.summary + conflicts, directory, conflicted };
   });

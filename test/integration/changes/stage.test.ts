@@ -84,3 +84,17 @@ test('a plain folder has nothing to stage into', async () => {
   const { turn, place } = workdir('true');
   await expect(stage({ ...place, files: await turn('touch a') })).rejects.toThrow('not in a git repository');
 });
+
+test.each([
+  ['a new file', start, 'n', ''],
+  ['a file that was committed meanwhile', start, 'n', 'commit'],
+  ['a file with an edit of the person', `${start}; sed -i 1d a`, 'a', ''],
+])('%s is staged a second time', async (_name, setUp, name, between) => {
+  const { turn, sh, place } = workdir(setUp);
+  const files = [...(await turn(`echo one >> ${name}`)), ...(await turn(`sed -i s/one/two/ ${name}`))];
+  await stage({ ...place, files });
+  sh(between);
+  files.push(...(await turn(`sed -i s/two/three/ ${name}`)));
+  expect(await stage({ ...place, files })).toEqual({ staged: [name], left: [] });
+  expect(sh(`git show :${name} | grep '[a-z]'`)).toBe('three');
+});

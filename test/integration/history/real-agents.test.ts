@@ -97,7 +97,8 @@ test('a session outside appears by itself, is refused while it runs, and is take
   await Promise.all([takeOver(1), takeOver(2)]);
   const { task: own } = await desk.devam('new', '--agent', 'codex', 'One of our own');
   await editor.call('task.wait', { task: own });
-  expect(await desk.devam('import', '--no-watch')).toMatchObject({
+  expect(await desk.devam('import', '--no-watch')).toEqual({ watching: 'off' });
+  expect(await desk.devam('import')).toMatchObject({
     watching: 'off',
     turns: 0,
     skipped: [{ reason: 'own', count: 1 }],

@@ -2,8 +2,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { identify } from '../../../src/platform/process-identity';
 import { openDesk } from '../../support/desk';
 import { git, writeFiles } from '../../support/scratch';
+import { until } from '../../support/until';
 
 const lines = (changes = {}) =>
   Array.from({ length: 12 }, (_, at) => `${changes[at + 1] ?? `line ${at + 1}`}\n`).join('');
@@ -58,11 +60,21 @@ test("the person's saves and an overlapping run are marked, not credited in sile
   const first = await devam('new', '--agent', 'cat', 'the first job');
   writeFiles(repo, { 'mine.txt': 'saved by hand\n', 'theirs.txt': 'by the agent\n' });
   await window.call('caller.saved', { file: path.join(repo, 'mine.txt') });
+  expect((await devam('show', first.task)).runs).toMatchObject([
+    { fileCount: 2, turns: [{ files: [{}, {}] }] },
+  ]);
   const marks = async (task) =>
     (await devam('diff', task)).files.map((file) => [file.path, ...file.marks].join());
   expect(await marks(first.task)).toEqual(['mine.txt,person', 'theirs.txt']);
 
   const second = await turn(desk, newTask('the second job'), { 'both.txt': 'by either\n' });
+  expect(await devam('finish', first.task)).toMatchObject({
+    staged: ['theirs.txt'],
+    left: [{ path: 'both.txt' }, { path: 'mine.txt' }],
+  });
+  // The first agent has rested all through the second one's turn.
+  expect(await devam('finish', second.task)).toMatchObject({ staged: ['both.txt'], left: [] });
+  expect(await devam('revert', second.task)).toMatchObject({ paths: ['both.txt'] });
   await devam('stop', first.task);
   expect(await marks(second.task)).toEqual(['both.txt,overlap']);
   expect(await marks(first.task)).toContain('both.txt,overlap');
@@ -100,7 +112,10 @@ test('reverting a live run is not credited to it, and leaves the files that anot
   await turn(desk, newTask('meanwhile'), { 'shared.txt': 'whose?\n' });
 
   expect(await devam('revert', task)).toMatchObject({ paths: ['own.txt'], left: ['shared.txt'] });
-  expect(await devam('revert', task)).toMatchObject({ paths: [] });
+  expect(await desk.run(['revert', task])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('Nothing was reverted'),
+  });
   expect(fs.readdirSync(repo).sort()).toEqual(['.git', 'README.md', 'shared.txt']);
   writeFiles(repo, { 'later.txt': 'later\n' });
   expect((await devam('diff', task)).files.map((file) => file.path)).toEqual([
@@ -158,6 +173,41 @@ test('a fresh attempt gets a worktree that is set up, rebuilt when gone, compare
   expect(git(repo, 'status', '--short')).toBe('M  a.txt\n?? unrelated.txt');
   expect(git(repo, 'show', ':a.txt')).toContain('fast way');
   expect((await devam('describe', task)).body).toContain('`a.txt` +1 −1');
+
+  writeFiles(fresh.directory, { 'a.txt': lines({ 1: 'faster way' }) });
+  const ask = (name, id) => window.call(name, { id, task });
+  expect(await ask('worktree.apply', 'second')).toMatchObject({ paths: ['a.txt'], conflicted: [] });
+  expect(await ask('task.finish')).toMatchObject({ staged: ['a.txt'], left: [] });
+  expect(git(repo, 'show', ':a.txt')).toContain('faster way');
+  expect((await ask('revert', 'back')).summary).toContain('The checkout still has');
+  await ask('worktree.apply', 'third');
+  expect(read(repo, 'a.txt')).toBe(lines());
+});
+
+test('Stop ends a set-up that hangs, with all that it started, and no agent starts', async () => {
+  const { repo, root, environment, home, connect } = await openDesk();
+  const window = await connect();
+  const settings = { worktreeSetup: `sleep 600 & echo $! > ${root}/pid; wait` };
+  await window.call('project.open', { folder: repo, settings, environment });
+  const request = { id: 'hung', directory: repo, prompt: 'hung', agent: 'shell', worktree: true };
+  const outcome = window.call('task.create', request).catch((error) => error.message);
+  const pid = await until(() => Number(read(root, 'pid')));
+
+  expect(await window.call('run.stop', { task: 1 })).toBe(1);
+  expect(await outcome).toContain('set-up was stopped');
+  expect([identify(pid), fs.readdirSync(home.worktrees)]).toEqual([undefined, []]);
+});
+
+test('a custom agent that fails at once is not reported as started, nor its message as delivered', async () => {
+  const { repo, environment, connect } = await openDesk();
+  const window = await connect();
+  const customAgents = [{ id: 'broken', command: '/bin/sh', prompt: ['-c', 'exit 7', '{prompt}'] }];
+  await window.call('project.open', { folder: repo, settings: { customAgents }, environment });
+  const request = { id: 'fails', directory: repo, prompt: 'hello there', agent: 'broken' };
+  await expect(window.call('task.create', request)).rejects.toThrow('exited with code 7');
+  expect((await window.call('task.show', { task: 1 })).runs[0].turns).toMatchObject([
+    { messages: [{ state: 'unconfirmed' }] },
+  ]);
 });
 
 test('deleting a task frees the copies that only it used, and no other', async () => {
@@ -181,7 +231,6 @@ test('a plain folder is a project too, with diffs and without worktrees', async 
   await desk.devam('project', 'add');
   const { task } = await turn(desk, newTask('no git here'), { 'note.txt': 'hello\n' });
   expect((await desk.devam('diff', task)).files).toMatchObject([{ path: 'note.txt', added: 1 }]);
-  expect((await desk.run(newTask('apart', '--worktree'))).stderr).toMatch(
-    /needs a git repository.*Task #2 and your text are kept/,
-  );
+  expect((await desk.run(newTask('apart', '--worktree'))).stderr).toContain('needs a git repository');
+  expect(await desk.devam('list')).toHaveLength(1);
 });

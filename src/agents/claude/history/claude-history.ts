@@ -8,6 +8,7 @@ import { claudeReader } from './claude-reader';
 export const claudeHistory: History = {
   agent: 'claude',
   configDirectory: configDirectoryOf,
+  configVariable: 'CLAUDE_CONFIG_DIR',
   reader: claudeReader,
   titles: () => Promise.resolve(new Map()),
 

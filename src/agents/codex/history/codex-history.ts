@@ -17,6 +17,7 @@ const locksIn = (config: string) => path.join(config, 'thread-writer-locks');
 export const codexHistory: History = {
   agent: 'codex',
   configDirectory,
+  configVariable: 'CODEX_HOME',
   reader: codexReader,
   isFiledUnder: () => false,
 

@@ -1,8 +1,10 @@
 import { Option, type Command } from 'commander';
+import type { OutputOf } from '../../../contract/devam';
 import type { Scope } from '../../../contract/diff';
 import { visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { ordinal, runOption, taskArgument } from '../arguments';
+import { exitCodes } from '../exit-codes';
 import { paint, type Shell } from '../shell';
 
 interface Selection {
@@ -52,11 +54,13 @@ export function addChangeCommands(program: Command, shell: Shell): void {
     )
     .action(
       async (task: number, { run, turn, file, undo }: Selection & { file?: string; undo?: boolean }) => {
-        const outcome = undo
-          ? await shell.call('revert.undo', { task })
-          : await shell.call('revert', { id: newId(), task, run, turn, path: file });
-        const hint = outcome.revert && !undo ? ` \`devam revert ${task} --undo\` puts them back.` : '';
-        shell.print({ task, ...outcome }, () => [...outcome.paths.map(visible), outcome.summary + hint]);
+        if (undo) return undoLatest(shell, task);
+        const outcome = await shell.call('revert', { id: newId(), task, run, turn, path: file });
+        shell.print({ task, ...outcome }, () => [
+          ...outcome.paths.map(visible),
+          outcome.summary + undoHint(task, outcome),
+        ]);
+        if (outcome.left && outcome.paths.length === 0) process.exitCode = exitCodes.failed;
       },
     );
 
@@ -82,6 +86,20 @@ export function addChangeCommands(program: Command, shell: Shell): void {
       const outcome = await shell.call('worktree.remove', { task, run });
       shell.print({ task, ...outcome }, () => outcome.summary);
     });
+}
+
+/** It is named by its id, so that a call that is repeated for the next owner does not undo the one before it too. */
+async function undoLatest(shell: Shell, task: number): Promise<void> {
+  const { reverts } = await shell.call('task.show', { task });
+  const latest = reverts.findLast(({ undoneAt }) => undoneAt === undefined);
+  const outcome = await shell.call('revert.undo', { task, revert: latest?.id });
+  shell.print({ task, ...outcome }, () => [...outcome.paths.map(visible), outcome.summary]);
+}
+
+function undoHint(task: number, { revert, stillApplied }: OutputOf<'revert'>): string {
+  const command = `\`devam revert ${task} --undo\``;
+  if (stillApplied) return ` ${command} undoes reverts and applies one at a time, the latest first.`;
+  return revert ? ` ${command} puts the reverted files back.` : '';
 }
 
 function coloured(patch: string): string[] {

@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import type { ImportSummary, Watching } from '../../../contract/operations/history';
 import { visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
+import { currentProject } from '../current-project';
 import { exitCodes } from '../exit-codes';
 import { paint, type Shell } from '../shell';
-import { currentProject } from './search';
 
 const watchingLines: Record<Watching, string> = {
   on: 'Sessions started outside Devam appear by themselves. `devam import --no-watch` ends that.',
@@ -17,10 +17,13 @@ export function addHistoryCommands(program: Command, shell: Shell): void {
     .command('import')
     .description("read this project's past Claude Code and Codex sessions into archived tasks")
     .option('--watch', 'from now on, also show sessions that are started outside Devam')
-    .option('--no-watch', 'stop showing them')
+    .option('--no-watch', 'stop showing them, and import nothing')
     .action(async ({ watch }: { watch?: boolean }) => {
       const project = await currentProject(shell);
-      if (watch === false) await shell.call('history.watch', { project, on: false });
+      if (watch === false) {
+        await shell.call('history.watch', { project, on: false });
+        return shell.print({ watching: 'off' }, () => watchingLines.off);
+      }
       const summary = await importUntilInterrupted(shell, project);
       if (watch && !summary.cancelled) await shell.call('history.watch', { project, on: true });
       const watching = await shell.call('history.watching', { project });

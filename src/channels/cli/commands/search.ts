@@ -1,9 +1,10 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import path from 'node:path';
 import type { FileHit, SearchHit, Snippet } from '../../../contract/operations/search';
 import { DevamError } from '../../../model/errors';
 import { oneLine, plural, visible } from '../../../model/text';
 import { ordinal, textOf } from '../arguments';
+import { currentProject } from '../current-project';
 import { paint, type Shell } from '../shell';
 
 interface Options {
@@ -19,7 +20,7 @@ export function addSearchCommands(program: Command, shell: Shell): void {
     .argument('[words...]')
     .option('--here', 'in this project only')
     .option('--limit <count>', 'at most this many tasks (default: 20)', ordinal)
-    .option('--file <path>', 'list the tasks that changed this file instead')
+    .addOption(new Option('--file <path>', 'list the tasks that changed this file instead').conflicts('here'))
     .allowUnknownOption()
     .action(async (words: string[], { here, file, limit }: Options) => {
       if ((file === undefined) === (words.length === 0))
@@ -36,14 +37,6 @@ export function addSearchCommands(program: Command, shell: Shell): void {
         hits.length > 0 ? hits.flatMap(hitLines) : 'No task holds all of those words.',
       );
     });
-}
-
-/** The id of the project that holds the current directory. */
-export async function currentProject(shell: Shell): Promise<string> {
-  const folder = process.cwd();
-  const project = await shell.call('project.find', { folder });
-  if (project) return project.id;
-  throw new DevamError('not-found', `${folder} is not in any of Devam's projects. Run this in one that is.`);
 }
 
 function hitLines(hit: SearchHit): string[] {

@@ -53,7 +53,7 @@ export function addTaskCommands(program: Command, shell: Shell): void {
     .description("print a task's record")
     .addArgument(taskArgument())
     .action(async (task: number) => {
-      const record = await shell.call('task.show', { task });
+      const record = await shell.call('task.show', { task, fresh: true });
       shell.print(record, () => recordLines(record));
     });
 

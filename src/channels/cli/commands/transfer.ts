@@ -9,9 +9,9 @@ import { DevamError } from '../../../model/errors';
 import { plural, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { taskArgument } from '../arguments';
+import { currentProject } from '../current-project';
 import type { Shell } from '../shell';
 import { reportLines, taskUsage, taskUsageLines } from '../usage-table';
-import { currentProject } from './search';
 
 type What = InputOf<'export.file'>['what'];
 
@@ -97,7 +97,12 @@ async function printExport(shell: Shell, what: What): Promise<void> {
   await fs.promises.rm(file);
   for (const warning of warnings) shell.warn(warning);
   for await (const bytes of handle.createReadStream()) {
-    if (!process.stdout.write(bytes as Buffer)) await once(process.stdout, 'drain');
+    try {
+      if (!process.stdout.write(bytes as Buffer)) await once(process.stdout, 'drain');
+    } catch {
+      // The command line's own listener has judged the error: a reader that has had enough is none.
+      return;
+    }
   }
 }
 
