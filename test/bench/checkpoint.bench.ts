@@ -53,9 +53,9 @@ export default async function checkpoint() {
 
     return {
       checkpoint: { ours: median(later), baseline: median(status), unit: 'ms', target: 2.5 },
-      'checkpoint-first': { ours: first, unit: 'ms' },
-      'checkpoint-first-disk': { ours: stored / 1e6, unit: 'MB' },
-      'checkpoint-next-session': { ours: resumed, unit: 'ms' },
+      checkpointFirst: { ours: first, unit: 'ms' },
+      checkpointFirstDisk: { ours: stored / 1e6, unit: 'MB' },
+      checkpointNextSession: { ours: resumed, unit: 'ms' },
     };
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });

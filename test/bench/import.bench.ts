@@ -30,11 +30,11 @@ export default async function importing() {
     }
     const of = (figure) => median(measured.map((each) => each[figure]));
     return {
-      'import, against read and parse': { ours: of('ms'), baseline: of('bare'), unit: 'ms', target: 3 },
-      'import again, nothing new': { ours: of('againMs'), unit: 'ms' },
-      'import, longest stall': { ours: of('stallMs'), unit: 'ms' },
+      import: { ours: of('ms'), baseline: of('bare'), unit: 'ms', target: 3 },
+      importAgain: { ours: of('againMs'), unit: 'ms' },
+      importStall: { ours: of('stallMs'), unit: 'ms', target: 50 },
       // Later rounds reuse the memory that the first was given.
-      'import, peak memory added': { ours: measured[0].addedMb, unit: 'MB' },
+      importMemory: { ours: measured[0].addedMb, unit: 'MB' },
     };
   } finally {
     fs.rmSync(root, { recursive: true, force: true });

@@ -77,7 +77,7 @@ async function measureIdle(pid) {
   const megabytes = (name) => Number(new RegExp(`${name}:\\s*(\\d+)`).exec(read('status'))[1]) / 1024;
   return {
     keeperIdleCpu: { ours: median(percents), unit: '%' },
-    keeperIdleMemory: { ours: megabytes('VmRSS'), unit: 'MB' },
+    keeperIdleMemory: { ours: megabytes('VmRSS'), unit: 'MB', target: 60 },
     // The rest is Node's own program, which every keeper and the editor share.
     keeperIdlePrivateMemory: { ours: megabytes('RssAnon'), unit: 'MB' },
   };

@@ -32,7 +32,7 @@ export default async function () {
     }
     for (const stream of streams) stream.destroy();
     return {
-      'a change reaches 50 pages': { ours: median(ours), baseline: median(baseline), unit: 'ms', target: 5 },
+      broadcast: { ours: median(ours), baseline: median(baseline), unit: 'ms', target: 5 },
     };
   } finally {
     bare.close();
