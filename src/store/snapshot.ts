@@ -16,6 +16,7 @@ export interface Image extends Position {
 const formatOffset = 60;
 const checksumOffset = 68;
 const headerBytes = 100;
+const pieceBytes = 16 * 1024 * 1024;
 
 export async function emptyImage(dist: string, format: number): Promise<Image> {
   const tables = new Tables(new (await loadEngine(dist)).Database());
@@ -25,14 +26,14 @@ export async function emptyImage(dist: string, format: number): Promise<Image> {
 
 /** Loads a snapshot or a backup that is whole and in no later format than `newest`. */
 export async function readSnapshot(dist: string, file: string, newest: number): Promise<Image> {
-  const reading = fs.promises.readFile(file).catch((error: unknown) => {
+  const reading = readSummed(file).catch((error: unknown) => {
     throw damaged(file, `cannot be read (${messageOf(error)})`, error);
   });
-  const [bytes, { Database }] = await Promise.all([reading, loadEngine(dist)]);
+  const [{ bytes, sum }, { Database }] = await Promise.all([reading, loadEngine(dist)]);
   const format = formatOf(bytes);
   if (format === undefined) throw damaged(file, 'is not a database');
   if (format > newest) throw tooNew(file);
-  if (bytes.readUInt32BE(checksumOffset) !== checksum(bytes)) throw damaged(file, 'is cut short or altered');
+  if (bytes.readUInt32BE(checksumOffset) !== sum) throw damaged(file, 'is cut short or altered');
 
   const tables = new Tables(new Database(bytes));
   const read = (field: string) => tables.number(`SELECT ${field} FROM position`);
@@ -60,6 +61,26 @@ export function snapshotBytes({ tables, format, generation, sequence, savedAt }:
 export function formatOf(bytes: Buffer): number | undefined {
   const isDatabase = bytes.length >= headerBytes && bytes.toString('latin1', 0, 16) === 'SQLite format 3\0';
   return isDatabase ? bytes.readUInt32BE(formatOffset) : undefined;
+}
+
+/** Sums each piece while the next is being read, so that the check costs next to no time and never stalls. */
+async function readSummed(file: string): Promise<{ bytes: Buffer; sum: number }> {
+  const handle = await fs.promises.open(file);
+  try {
+    const bytes = Buffer.allocUnsafeSlow((await handle.stat()).size);
+    const read = async (at: number) =>
+      (await handle.read(bytes, at, Math.min(pieceBytes, bytes.length - at), at)).bytesRead;
+    let [sum, end] = [0, 0];
+    for (let length = await read(0); length > 0;) {
+      const piece = bytes.subarray(end, (end += length));
+      const next = read(end);
+      sum = end === length ? checksum(piece) : crc32(piece, sum);
+      length = await next;
+    }
+    return { bytes: bytes.subarray(0, end), sum };
+  } finally {
+    await handle.close();
+  }
 }
 
 function checksum(bytes: Buffer): number {

@@ -1,3 +1,4 @@
+import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -9,7 +10,7 @@ import { snapshotFile } from '../../src/store/place';
 import { median } from './measure';
 import { realisticStore } from './realistic-store';
 
-const rounds = 5;
+const rounds = 9;
 
 /** A cold owner on 10,000 tasks: the time to the tree's first page, and what it then costs the host. */
 export default async function measureOwner() {
@@ -33,14 +34,9 @@ export default async function measureOwner() {
       settings,
     });
 
+    const program = bundled(path.join(__dirname, 'cold-start.ts'));
     const cold = (...args) =>
-      JSON.parse(
-        execFileSync(
-          process.execPath,
-          [...process.execArgv, path.join(__dirname, 'cold-start.ts'), ...args],
-          { encoding: 'utf8' },
-        ),
-      );
+      JSON.parse(execFileSync(process.execPath, ['--expose-gc', program, ...args], { encoding: 'utf8' }));
     const sides = Array.from({ length: rounds }, () => [
       cold('owner', home.root),
       cold('bare', snapshotFile(directory)),
@@ -56,4 +52,11 @@ export default async function measureOwner() {
   } finally {
     fs.rmSync(root, { recursive: true, force: true });
   }
+}
+
+/** A loader of TypeScript would also go through every file that either side loads. */
+function bundled(entry) {
+  const outfile = path.join(__dirname, '../../.cache/bench/cold-start.js');
+  buildSync({ entryPoints: [entry], outfile, bundle: true, platform: 'node' });
+  return outfile;
 }

@@ -61,6 +61,8 @@ async function startDetached(order: KeeperOrder, folder: KeeperFolder): Promise<
       ...process.env,
       ELECTRON_RUN_AS_NODE: '1',
       NODE_OPTIONS: undefined,
+      // Node would read them all as it starts, and a keeper never speaks TLS. Its agent has an environment of its own.
+      NODE_EXTRA_CA_CERTS: undefined,
       DEVAM_TELEGRAM_TOKEN: undefined,
       [treeVariable]: undefined,
     },

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { servePage } from '../../channels/web/serve-page';
 import { messageOf } from '../../model/errors';
 import { visit } from '../../work/callers/visit';
 import { devicesOf } from '../../work/web/devices';
@@ -11,8 +10,10 @@ export function startWeb(work: Work): () => Promise<void> {
   const { dist, log } = work.setting;
   try {
     const site = siteOf(work);
-    return site.serveWith(async (at) =>
-      servePage(
+    return site.serveWith(async (at) => {
+      // Setting its server up takes time that an owner without a page need not spend.
+      const { servePage } = await import('../../channels/web/serve-page');
+      return servePage(
         {
           assets: path.join(dist, 'webview'),
           log,
@@ -22,8 +23,8 @@ export function startWeb(work: Work): () => Promise<void> {
           devices: devicesOf(work),
         },
         at,
-      ),
-    );
+      );
+    });
   } catch (error) {
     // Settings that cannot be read cost the page alone. `devam web status` reports the same error.
     log.warn(`The web page is not served. ${messageOf(error)}`);

@@ -3,12 +3,11 @@ import type { Context } from '../context';
 import type { Language } from '../languages/language';
 import { languages } from '../languages/languages';
 import type { Tag } from '../languages/tag';
-import { agentNames } from './agent-names';
 import { bindNeighbours } from './bind-neighbours';
-import { Lexicon } from './lexicon';
+import type { Lexicon } from './lexicon';
+import { lexiconOf } from './lexicon-of';
 import { is, type Mark } from './mark';
 import { markPeriods } from './mark-periods';
-import { loansTo } from './phrases-of';
 import { tokenise, type Token } from './tokenise';
 
 /** A text as one language reads it. */
@@ -25,10 +24,9 @@ export function markUp(
 ): [Sentence, ...Sentence[]] {
   const tokens = tokenise(text);
   const today = dayOf(context.now, context.timeZone);
-  return lexiconsFor(context.agents)
-    .map((lexicon) => {
-      const { language } = lexicon;
-      const marks = tag(tokens, lexicon);
+  return languages
+    .map((language) => {
+      const marks = tag(tokens, lexiconOf(language, context.agents));
       const sentence = { text, language, marks: bindNeighbours(markPeriods(marks, today), language) };
       return { sentence, likelihood: likelihood(text, marks, language) };
     })
@@ -76,15 +74,4 @@ function likelihood(text: string, marks: Mark[], language: Language): number {
     return known || language.spelling?.test(text.slice(mark.start, mark.end)) ? 3 : 0;
   });
   return weights.reduce((sum, weight) => sum + weight, 0);
-}
-
-/** Building them takes milliseconds, and the agents change only with settings. */
-let built: { key: string; lexicons: Lexicon[] } | undefined;
-
-function lexiconsFor(agents: Context['agents']): Lexicon[] {
-  const names = agentNames(agents);
-  const key = JSON.stringify([...names]);
-  if (built?.key !== key)
-    built = { key, lexicons: languages.map((language) => new Lexicon(language, names, loansTo(language))) };
-  return built.lexicons;
 }

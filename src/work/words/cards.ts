@@ -41,9 +41,9 @@ export class Cards {
 
     for (const project of projects.filter((each) => !indexed.has(each))) {
       indexed.add(project);
-      const ids = project.store.pick('task', ['id']).map(({ id }) => id);
-      for (let start = 0; start < ids.length; start += batchSize) {
-        const tasks = project.store.find('task', { id: ids.slice(start, start + batchSize) });
+      for (let from = 0; from < Infinity;) {
+        const tasks = project.store.find('task', { number: { from } }, { order: 'number', limit: batchSize });
+        from = (tasks.at(-1)?.number ?? Infinity) + 1;
         for (const card of cardsOf(project, tasks)) index.put(card);
         await breathe();
       }

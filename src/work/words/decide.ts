@@ -1,10 +1,13 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import { agentsOf } from '../../agents/traits';
 import type { Caller } from '../../contract/operations/callers';
 import { AgentSettings } from '../../model/agent';
 import type { Context } from '../../routing/context';
 import type { Decision } from '../../routing/decision';
 import { findTasks } from '../../routing/find-tasks';
+import { languages } from '../../routing/languages/languages';
 import { route } from '../../routing/route';
+import { lexiconOf } from '../../routing/words/lexicon-of';
 import { projectAround } from '../projects/project-at';
 import { summariseTask } from '../reading/task-summary';
 import type { Operation, Work } from '../work';
@@ -41,12 +44,17 @@ async function contextOf(
 ): Promise<Context> {
   const focus = task === undefined ? work.person.get().focus?.task : (task ?? undefined);
   const customAgents = work.projects.catalog.projects().flatMap(({ settings }) => settings.customAgents);
+  const agents = agentsOf({ ...AgentSettings.parse({}), customAgents });
+  for (const language of languages) {
+    lexiconOf(language, agents);
+    await breathe();
+  }
   return {
     tasks: await work.cards.current(),
     focus: focus !== undefined && (await work.projects.findTask(focus)) ? focus : undefined,
     projectId: directory === undefined ? undefined : projectAround(work, directory)?.id,
     now: work.setting.now(),
     timeZone: timeZoneOf(caller),
-    agents: agentsOf({ ...AgentSettings.parse({}), customAgents }),
+    agents,
   };
 }
