@@ -72,6 +72,8 @@ test('past sessions are imported, found and tidied, and the + menu starts a task
 
   await window.command('Devam: Merge Tasks');
   await window.sees(window.box, 'Merge #2');
+  // No title holds this word, so only the task finder can list the task.
+  await window.input.fill('taxes');
   await window.choose('#1 ');
   await window.sees(window.toasts, 'Merged');
   await window.shot('merged');

@@ -26,6 +26,7 @@ test.each([
   const keepers = () => keeperRecords(editor.home).map(({ process }) => process.pid);
 
   let window = await editor.open();
+  expect(fs.existsSync(editor.home.root), 'A window that does not use Devam starts nothing').toBe(false);
   await window.openView();
   await window.sees(window.sideBar, 'Say what you want done');
   await window.write('New Task', 'New Task in shop', 'Add a checkout button');

@@ -95,4 +95,11 @@ test('plain words in Continue Task reach the right work', async () => {
   await window.editor.getByRole('button', { name: 'Copy' }).click();
   await until(async () => (await window.page.evaluate(() => navigator.clipboard.readText())).includes('#1'));
   expect(model.requests).toHaveLength(asked);
+
+  // The other reading is one arrow key away.
+  await window.write('Continue Task', 'Continue Task', 'show me the diff');
+  await window.sees(window.choices.first(), 'Show the changes');
+  await window.page.keyboard.press('ArrowDown');
+  await window.page.keyboard.press('Enter');
+  await until(() => model.prompts().at(-1).endsWith('show me the diff'));
 });

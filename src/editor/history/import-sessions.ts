@@ -19,10 +19,15 @@ export async function importSessions(services: Services, subject: Subject): Prom
   const project = await projectHere(services, subject);
   if (!project) return;
   const outcome = await runImport(services, project);
-  report(services, outcome);
-  if (outcome.cancelled) return;
-  if ((await services.devam.call('history.watching', { project: project.id })) === 'unasked')
-    askToWatch(services, project).catch((error: unknown) => services.errors.show(error));
+  const watching = await services.devam.call('history.watching', { project: project.id });
+  const asks = !outcome.cancelled && watching === 'unasked';
+  // One notification where one will do: the editor hides those that follow each other too closely.
+  const plain = asks && outcome.skipped.length === 0;
+  if (!plain) report(services, outcome);
+  if (!asks) return;
+  askToWatch(services, project, plain ? `${outcome.summary} ` : '').catch((error: unknown) =>
+    services.errors.show(error),
+  );
 }
 
 /** Offers each project's past sessions once, in whichever window first finds some. */

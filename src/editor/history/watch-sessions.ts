@@ -26,13 +26,13 @@ export async function watchSessions(services: Services, subject: Subject): Promi
 }
 
 /** Closing the question is a no, so that it is asked only once. */
-export async function askToWatch(services: Services, project: ProjectSummary): Promise<void> {
+export async function askToWatch(services: Services, project: ProjectSummary, lead: string): Promise<void> {
   const question = l10n.t(
     'Keep watching {0}? Sessions that you start outside Devam would appear by themselves. Their files are only read.',
     inertLine(project.name),
   );
   const yes = l10n.t('Watch');
-  const answer = await window.showInformationMessage(question, yes, l10n.t('No, Thanks'));
+  const answer = await window.showInformationMessage(lead + question, yes, l10n.t('No, Thanks'));
   const answeredElsewhere =
     (await services.devam.call('history.watching', { project: project.id })) !== 'unasked';
   if (answer || !answeredElsewhere) await watch(services, project, answer === yes);

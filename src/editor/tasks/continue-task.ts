@@ -39,8 +39,7 @@ function askForWords(services: Services, target: Target | undefined): void {
 
   /** The row that Enter means. Rows made for older text are read again, and a question has to be seen first. */
   async function chosenRow(): Promise<Row | undefined> {
-    const selected = box.pick.selectedItems[0];
-    if (selected && shown?.text === box.text) return selected;
+    if (box.chosen && shown?.text === box.text) return box.chosen;
     const reading = await readingOf(services, box.text, target);
     if (!reading.question && reading.text.trim()) return reading.rows[0];
     refreshSoon();

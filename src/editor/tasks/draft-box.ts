@@ -1,4 +1,13 @@
-import { env, l10n, ThemeIcon, UIKind, window, type QuickInputButton, type QuickPickItem } from 'vscode';
+import {
+  env,
+  l10n,
+  QuickPickItemKind,
+  ThemeIcon,
+  UIKind,
+  window,
+  type QuickInputButton,
+  type QuickPickItem,
+} from 'vscode';
 import { dotted } from '../../model/text';
 import type { Services } from '../services';
 import { flatten, insertion, withLinesOf } from './pasted-lines';
@@ -18,6 +27,7 @@ export class DraftBox<Row extends QuickPickItem> {
   private unreadPaste = false;
   private accepting = false;
   private sent = false;
+  private rowsAreDrawn = false;
 
   constructor(
     private readonly services: Services,
@@ -28,6 +38,10 @@ export class DraftBox<Row extends QuickPickItem> {
     Object.assign(this.pick, { sortByLabel: false });
     this.pick.value = flatten(this.text);
     this.pick.onDidChangeValue((value) => this.edited(value));
+    this.pick.onDidChangeActive(([active]) => {
+      this.rowsAreDrawn ||=
+        active === this.pick.items.find(({ kind }) => kind !== QuickPickItemKind.Separator);
+    });
     this.pick.onDidTriggerButton((button) => {
       if (!this.buttons.includes(button)) services.errors.quietly(this.readPaste());
     });
@@ -35,6 +49,14 @@ export class DraftBox<Row extends QuickPickItem> {
       this.keep(this.sent ? '' : this.text);
       this.pick.dispose();
     });
+  }
+
+  /**
+   * The row that the person took. The editor reports it by its position, so that of an earlier list would be taken for
+   * one of this. There is none until the editor has drawn this list, which it shows by moving to the first row.
+   */
+  get chosen(): Row | undefined {
+    return this.rowsAreDrawn ? this.pick.selectedItems[0] : undefined;
   }
 
   head(title: string, buttons: QuickInputButton[] = this.buttons): void {
@@ -52,6 +74,7 @@ export class DraftBox<Row extends QuickPickItem> {
 
   /** The first row is the one that Enter takes. */
   list(rows: Row[]): void {
+    this.rowsAreDrawn = false;
     this.pick.items = rows.map((row) => ({ ...row, alwaysShow: true }));
     this.pick.busy = false;
   }

@@ -23,35 +23,34 @@ export async function pickTask(
   { devam, errors }: Services,
   { fits, project, title, none }: Wanted,
 ): Promise<TaskSummary | undefined> {
-  const rowsOf = (tasks: TaskSummary[]) =>
-    [...new Map(tasks.map((task) => [task.number, task])).values()]
-      .filter((task) => task.project.id === (project ?? task.project.id) && fits(task))
-      .map((task) => ({ ...taskRow(task), task, alwaysShow: true }));
+  // It only grows: the editor reports a choice by its position, even one made in the list before.
+  const listed = new Map<number, TaskSummary>();
+  const rowsWith = (tasks: TaskSummary[], found: TaskSummary[] = []) => {
+    for (const task of tasks) {
+      if (task.project.id === (project ?? task.project.id) && fits(task)) listed.set(task.number, task);
+    }
+    return [...listed.values()].map((task) => {
+      return { ...taskRow(task), task, alwaysShow: found.some(({ number }) => number === task.number) };
+    });
+  };
   const list = (part: 'recent' | 'all') => devam.call('task.list', { project, part, limit: listedAtFirst });
   const [{ live }, recent, newest] = await Promise.all([
     devam.call('overview', {}),
     list('recent'),
     list('all'),
   ]);
-  const atHand = rowsOf([...live, ...recent, ...newest]);
-  if (atHand.length === 0) {
+  const items = rowsWith([...live, ...recent, ...newest]);
+  if (items.length === 0) {
     toast('info', none ?? l10n.t('There is no task to do that with.'));
     return undefined;
   }
 
-  const pick = window.createQuickPick<(typeof atHand)[number]>();
-  const filtered = atHand.map((row) => ({ ...row, alwaysShow: false }));
-  Object.assign(pick, {
-    title,
-    placeholder: l10n.t('Which task?'),
-    matchOnDescription: true,
-    items: filtered,
-  });
+  const pick = window.createQuickPick<(typeof items)[number]>();
+  Object.assign(pick, { title, placeholder: l10n.t('Which task?'), matchOnDescription: true, items });
   const find = coalesced(async () => {
     const words = pick.value;
-    const found = words.trim() ? rowsOf(await devam.call('task.find', { words })) : [];
-    const others = filtered.filter(({ task }) => !found.some((row) => row.task.number === task.number));
-    if (words === pick.value) pick.items = [...found, ...others];
+    const found = words.trim() ? await devam.call('task.find', { words }) : [];
+    if (words === pick.value) pick.items = rowsWith(found, found);
   });
   pick.onDidChangeValue(() => errors.quietly(find()));
   return new Promise<TaskSummary | undefined>((resolve) => {

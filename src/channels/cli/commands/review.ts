@@ -16,7 +16,8 @@ export function addReviewCommands(program: Command, shell: Shell): void {
       if (dismiss) await shell.call('findings.mark', { task, findings: dismiss, state: 'dismissed' });
       const findings = await shell.call('findings.list', { task });
       if (send) {
-        const chosen = send === true ? findings.map(({ id }) => id) : send;
+        const chosen =
+          send === true ? findings.filter(({ state }) => state === 'open').map(({ id }) => id) : send;
         return printSent(shell, await shell.call('findings.send', { id: newId(), task, findings: chosen }));
       }
       shell.print(findings, () =>
