@@ -15,6 +15,7 @@ const settings = {
   'workbench.startupEditor': 'readme',
   'security.workspace.trust.enabled': false,
   'chat.disableAIFeatures': true,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'devam.claude.arguments': ['--allowedTools', 'Bash(printf:*)'],
 };
 

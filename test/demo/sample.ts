@@ -14,11 +14,13 @@ export const sampleFiles = {
 
 Claude Code and Codex are real here. **The model is scripted**: it knows these sentences and no others.
 
+Open **Devam** in the activity bar to watch the tasks. Commands are in the palette (F1).
+
 1. **Devam: New Task**, then \`Fix the redirect after login\`
 2. **Devam: Continue Task**, then \`make the button green\`
 3. Continue Task: \`show me the diff\`
 4. Continue Task: \`review it with codex too\`
-5. Continue Task: \`fix those\`, then \`review it again\`
+5. Continue Task: \`fix those\`, tick both findings and press Enter. Then \`review it again\`
 6. Continue Task: \`what happened with that?\`
 
 Everything is in a temporary folder, and is removed when the demo stops.

@@ -36,7 +36,9 @@ export async function readPage(devam: Link, address: PageAddress): Promise<Page>
       return recordPage(await devam.call('task.show', { task: address.task }), address.run);
     case 'recall': {
       const result = await devam.call('words.act', { id: newId(), intent: address.intent });
-      return result.action === 'recall' ? recallPage(result.recall) : { parts: [{ text: result.summary }] };
+      return result.action === 'recall'
+        ? recallPage(result.recall, result.task !== undefined)
+        : { parts: [{ text: result.summary }] };
     }
     case 'usage': {
       const { from, to, project, task } = address;
@@ -53,17 +55,23 @@ export async function readPage(devam: Link, address: PageAddress): Promise<Page>
   }
 }
 
-function recallPage({ heading, sections, text }: Recall): Page {
-  const parts: Page['parts'] = [{ text: heading, actions: [copy()] }];
-  for (const section of sections) {
-    parts.push({ text: `\n${section.heading}` });
-    for (const { text, task, hasChanges } of section.items) {
-      const actions = task ? [action(l10n.t('Continue #{0}', task), 'devam.writeTo', { task })] : [];
-      if (task && hasChanges) actions.push(action(l10n.t('Show Changes'), 'devam.showChanges', { task }));
-      parts.push({ text: `  ${text.replaceAll('\n', '\n  ')}`, actions });
-    }
-  }
-  return { parts, copy: text };
+/** One task's links go at the top. In a period, each task has its own. */
+function recallPage({ heading, sections, text }: Recall, isOfOneTask: boolean): Page {
+  const top = isOfOneTask ? sections.flatMap(({ items }) => items).flatMap(linksOf) : [];
+  const parts = sections.flatMap((section) => [
+    { text: `\n${section.heading}` },
+    ...section.items.map((item) => ({
+      text: `  ${item.text.replaceAll('\n', '\n  ')}`,
+      actions: isOfOneTask ? [] : linksOf(item),
+    })),
+  ]);
+  return { parts: [{ text: heading, actions: [...top, copy()] }, ...parts], copy: text };
+}
+
+function linksOf({ task, hasChanges }: { task?: number; hasChanges?: boolean }): Command[] {
+  if (!task) return [];
+  const changes = hasChanges ? [action(l10n.t('Show Changes'), 'devam.showChanges', { task })] : [];
+  return [action(l10n.t('Continue #{0}', task), 'devam.writeTo', { task }), ...changes];
 }
 
 function copy(): Command {

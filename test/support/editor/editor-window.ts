@@ -96,7 +96,8 @@ export class EditorWindow {
 
   async openView() {
     if (await this.sideBar.getByRole('heading', { name: /^Devam/ }).isVisible()) return;
-    await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').click();
+    // Forced, since its badge may lie over it.
+    await this.page.locator('.activitybar a.action-label[aria-label^="Devam"]').click({ force: true });
   }
 
   /** A row of the tree, by its accessible name. */
