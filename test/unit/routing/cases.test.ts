@@ -12,22 +12,35 @@ const knownMisses =
   b16-146 b16-153 b16-157 b17-052 b17-056 b17-075 b17-093 b17-147 b17-152`.split(/\s+/);
 
 test.each(files)('the router decides as %s expects', (file) => {
+  const cases = decided(file);
+  const texts = (wanted) => cases.filter(wanted).map((each) => each.text);
+  expect(texts(({ verdict }) => verdict !== 'right')).toEqual(texts(({ id }) => knownMisses.includes(id)));
+});
+
+// It names no sentence, so that no rule comes to be fitted to one.
+test('of sentences that no rule draws on, at least 90% are right and at most 4% wrong', () => {
+  const cases = fs
+    .readdirSync(path.join(casesFolder, 'held-out'))
+    .flatMap((file) => decided(`held-out/${file}`));
+  const share = (wanted) => cases.filter(({ verdict }) => verdict === wanted).length / cases.length;
+  expect(share('right')).toBeGreaterThanOrEqual(0.9);
+  expect(share('wrong')).toBeLessThanOrEqual(0.04);
+});
+
+function decided(file) {
   const lines = fs.readFileSync(path.join(casesFolder, file), 'utf8').trim().split('\n');
   const cases = lines.map((line) => JSON.parse(line));
   const worlds = new Map(
     [...new Set(cases.map((each) => each.world))].map((name) => [name, loadWorld(name)]),
   );
-
-  const misses = cases.filter(({ world, current, text, expect: expected }) => {
+  return cases.map(({ id, world, current, text, expect: expected }) => {
     const { context, numbers } = worlds.get(world);
     const decision = route(text, { ...context, focus: numbers[current] });
-    return Object.entries(expected).some(([field, value]) =>
+    const isRight = Object.entries(expected).every(([field, value]) =>
       field === 'candidates'
-        ? value.some((key) => !decision.candidates.slice(0, 5).includes(numbers[key]))
-        : (decision[field] ?? null) !== (field === 'task' ? numbers[value] : value),
+        ? value.every((key) => decision.candidates.slice(0, 5).includes(numbers[key]))
+        : (decision[field] ?? null) === (field === 'task' ? numbers[value] : value),
     );
+    return { id, text, verdict: isRight ? 'right' : decision.action === 'ask' ? 'asked' : 'wrong' };
   });
-
-  const texts = (list) => list.map((each) => each.text);
-  expect(texts(misses)).toEqual(texts(cases.filter((each) => knownMisses.includes(each.id))));
-});
+}
