@@ -7,11 +7,14 @@ import { words } from './web/said';
 
 document.documentElement.lang = words.locale;
 
+/** Spares a phone's radio. */
+const restMs = 250;
+
 const storage = pageStorage();
 const connection = new Connection(storage);
 
 render(
-  <SurfaceContext.Provider value={{ devam: connection, words, drafts: storage }}>
+  <SurfaceContext.Provider value={{ devam: connection, words, drafts: storage, restMs }}>
     <App connection={connection} />
   </SurfaceContext.Provider>,
   document.body,

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { FileChange } from '../model/file-change';
 import { Finding } from '../model/finding';
+import { groupBy } from '../model/group-by';
 import { Message } from '../model/message';
+import { successorOf } from '../model/run';
 import { Session } from '../model/session';
 import { Turn, Usage } from '../model/turn';
 import { Id, Ordinal, Time } from '../model/values';
@@ -72,3 +74,9 @@ export const TaskRecord = TaskSummary.extend({
   usage: Usage.optional(),
 });
 export type TaskRecord = z.infer<typeof TaskRecord>;
+
+/** Findings by the run that `findings.send` takes them to. One message reaches one run. */
+export function byRecipient(findings: FindingRecord[], { runs }: Pick<TaskSummary, 'runs'>) {
+  const about = ({ run }: FindingRecord) => runs.find(({ number }) => number === run);
+  return groupBy(findings, (finding) => successorOf(about(finding), runs));
+}

@@ -33,3 +33,11 @@ export const Run = z.object({
   totals: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
 });
 export type Run = z.infer<typeof Run>;
+
+/** The run that has the files of `run` now: itself, or whoever last took over in the same directory. */
+export function successorOf<Some extends Pick<Run, 'role' | 'directory'>>(
+  run: Some | undefined,
+  runs: readonly Some[],
+): Some | undefined {
+  return runs.findLast(({ role, directory }) => role === 'work' && directory === run?.directory);
+}

@@ -1,8 +1,7 @@
 import { useRef } from 'preact/hooks';
 import type { InputOf } from '../../src/contract/devam';
-import type { FindingRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { byRecipient, type FindingRecord, type TaskRecord } from '../../src/contract/task-record';
 import { bySeverity } from '../../src/model/finding';
-import { groupBy } from '../../src/model/group-by';
 import { Button } from './button';
 import { FindingRow } from './finding-row';
 import './findings.css';
@@ -71,7 +70,7 @@ export function Findings({ task, onOpen }: Props) {
       {open.length + sent.length > 0 && list([...open, ...sent])}
       {(open.length > 0 || waitingReviewer !== undefined) && (
         <div class="row">
-          {[...groupBy(ticked, (finding) => authorOf(finding, task.runs))].map(([author, findings]) => (
+          {[...byRecipient(ticked, task)].map(([author, findings]) => (
             <Button
               key={author?.number}
               look="primary"
@@ -112,9 +111,3 @@ export function Findings({ task, onOpen }: Props) {
 }
 
 const idsOf = (findings: FindingRecord[]) => findings.map(({ id }) => id);
-
-/** The run that `findings.send` will reach: the last to work in the directory that the finding is about. */
-function authorOf({ run }: FindingRecord, runs: RunRecord[]): RunRecord | undefined {
-  const about = runs.find(({ number }) => number === run);
-  return runs.findLast(({ role, directory }) => role === 'work' && directory === about?.directory);
-}

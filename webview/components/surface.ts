@@ -11,6 +11,8 @@ export interface Surface {
   words: Words;
   /** Keeps unsent typing across reloads. */
   drafts: Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>;
+  /** However busy the agents are, one thing is read again no sooner than this. */
+  restMs?: number;
   /** Opens an http(s) link. Without it, the browser opens a new tab. */
   openLink?: (url: string) => void;
 }

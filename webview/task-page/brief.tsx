@@ -1,10 +1,10 @@
 import { useSurface } from '../components/surface';
-import { useLive } from '../components/use-live';
+import { useReading } from '../components/use-reading';
 
 /** The brief exactly as an agent gets it. */
 export function Brief({ task }: { task: number }) {
   const { words } = useSurface();
-  const { value, failure } = useLive('task.brief', task);
+  const { value, failure } = useReading((devam) => devam.call('task.brief', { task }), task);
   return (
     <div class="stack">
       <p class="muted">{words.page.briefHint}</p>

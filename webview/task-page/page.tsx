@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Devam } from '../../src/contract/devam';
 import type { TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
 import { bringIntoView } from '../components/bring-into-view';
@@ -9,7 +10,7 @@ import { Findings } from '../components/findings';
 import { useSurface } from '../components/surface';
 import type { Place } from '../components/timeline/actions';
 import { Timeline } from '../components/timeline/timeline';
-import { useLive } from '../components/use-live';
+import { useReading } from '../components/use-reading';
 import { useRequest } from '../components/use-request';
 import { Notes } from '../components/notes';
 import { UsageTable } from '../components/usage-table';
@@ -26,11 +27,13 @@ import { ProgressRing } from './toolkit';
 
 export function Page({ editor }: { editor: Editor }) {
   const said = useSurface().words.page;
-  const { value: task, failure, readAgain } = useLive('task.show', editor.task);
+  const [attempt, setAttempt] = useState(0);
+  const show = (devam: Devam) => devam.call('task.show', { task: editor.task });
+  const { value: task, failure } = useReading(show, editor.task, [attempt]);
   const trouble = failure !== undefined && (
     <div class="card bad row" role="alert">
       <span class="grow as-typed">{failure}</span>
-      <Button onClick={readAgain}>{said.tryAgain}</Button>
+      <Button onClick={() => setAttempt(attempt + 1)}>{said.tryAgain}</Button>
     </div>
   );
   if (task) return <TaskPage editor={editor} task={task} trouble={trouble} />;

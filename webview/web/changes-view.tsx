@@ -3,12 +3,12 @@ import type { Scope } from '../../src/contract/diff';
 import { Button } from '../components/button';
 import { LineCounts } from '../components/file-list';
 import { useSurface } from '../components/surface';
+import { useReading } from '../components/use-reading';
 import './changes.css';
 import { FileDiff } from './file-diff';
 import { Pending } from './pending';
 import { linkTo, type Place } from './place';
 import { said } from './said';
-import { useReading } from './use-reading';
 
 const filesAtOnce = 100;
 /** An open file is fetched whole, both sides, so only the first few small ones open by themselves. */

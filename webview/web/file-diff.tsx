@@ -5,10 +5,10 @@ import { dotted, visible } from '../../src/model/text';
 import { Button } from '../components/button';
 import { LineCounts } from '../components/file-list';
 import { useSurface } from '../components/surface';
+import { useReading } from '../components/use-reading';
 import { diffLines, type DiffLine } from './diff-lines';
 import { Pending } from './pending';
 import { said } from './said';
-import { useReading } from './use-reading';
 
 const linesAtOnce = 400;
 /** Both sides travel to the phone whole. */

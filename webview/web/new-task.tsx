@@ -2,10 +2,10 @@ import { useState } from 'preact/hooks';
 import type { Result } from '../../src/contract/result';
 import type { Overview } from '../../src/contract/summaries';
 import { useSurface } from '../components/surface';
+import { useReading } from '../components/use-reading';
 import { Pending } from './pending';
 import { said } from './said';
 import { useOutgoing } from './use-outgoing';
-import { useReading } from './use-reading';
 
 interface Props {
   overview: Overview;

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Result } from '../../src/contract/result';
+import { useReading } from '../components/use-reading';
 import { ChangesView } from './changes-view';
 import type { Connection, Reach } from './connection';
 import { Header } from './header';
@@ -11,7 +12,6 @@ import { said } from './said';
 import { SayBox } from './say-box';
 import { TaskList } from './task-list';
 import { TaskView } from './task-view';
-import { useReading } from './use-reading';
 
 interface Props {
   connection: Connection;

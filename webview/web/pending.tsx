@@ -1,5 +1,5 @@
+import type { Reading } from '../components/use-reading';
 import { said } from './said';
-import type { Reading } from './use-reading';
 
 /** Says why a reading has no value yet, or why its value is old. The header speaks for a computer out of reach. */
 export function Pending({ of: { value, failure } }: { of: Reading<unknown> }) {

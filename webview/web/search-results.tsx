@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Snippet } from '../../src/contract/operations/search';
+import { useReading } from '../components/use-reading';
 import { Pending } from './pending';
 import { linkTo } from './place';
 import { said } from './said';
-import { useReading } from './use-reading';
 
 /** A pause in typing, so that a word is one request and not one for each letter. */
 const typingMs = 200;

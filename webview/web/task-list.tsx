@@ -4,12 +4,12 @@ import { dotted } from '../../src/model/text';
 import { Button } from '../components/button';
 import { moment } from '../components/format';
 import { useSurface } from '../components/surface';
+import { useReading } from '../components/use-reading';
 import { useRequest } from '../components/use-request';
 import { Pending } from './pending';
 import { linkTo } from './place';
 import { said } from './said';
 import { SearchResults } from './search-results';
-import { useReading } from './use-reading';
 
 const pageSize = 25;
 /** The most that the contract lists at once. Search reaches the rest. */

@@ -8,12 +8,12 @@ import { Markdown } from '../components/markdown';
 import { Queue } from '../components/queue';
 import { useSurface } from '../components/surface';
 import { Timeline } from '../components/timeline/timeline';
+import { useReading } from '../components/use-reading';
 import { Approvals } from './approvals';
 import { Pending } from './pending';
 import { go, linkTo, type Place } from './place';
 import { said } from './said';
 import { TaskActions } from './task-actions';
-import { useReading } from './use-reading';
 
 export function TaskView({ place }: { place: Extract<Place, { view: 'task' }> }) {
   const record = useReading((devam) => devam.call('task.show', { task: place.task }), place.task);

@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/group-by';
+import { byRecipient } from '../../contract/task-record';
 import { targetOf, type Subject } from '../commands/subject';
 import { requireTrust } from '../connection/link';
 import { request } from '../connection/request';
@@ -20,8 +20,7 @@ export async function offerFindings(
   const task = (await targetOf(services, subject))?.task;
   const chosen = task && (await pickFindings(services, task, subject.finding));
   if (!chosen) return false;
-  const attempts = groupBy(chosen, ({ run }) => task.runs.find(({ number }) => number === run)?.directory);
-  for (const ofAttempt of attempts.values()) {
+  for (const ofAttempt of byRecipient(chosen, task).values()) {
     const message = { task: task.number, findings: ofAttempt.map(({ id }) => id), text };
     await showSent(
       services,

@@ -1,6 +1,6 @@
 import { DevamError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
-import type { Run } from '../../model/run';
+import { successorOf } from '../../model/run';
 import { cut, oneLine, plural } from '../../model/text';
 import { put } from '../../store/change';
 import { isSigned } from '../asking/signature';
@@ -31,7 +31,9 @@ export const sendFindings: Operation<'findings.send'> = async (
 
   const open = store.find('finding', { taskId: held.task.id, state: 'open' });
   const chosen = open.filter((finding) => (ids ? ids.includes(finding.id) : finding.ticked));
-  const [author, ...others] = new Set(chosen.map(({ runId }) => successorOf(held, runId)?.number));
+  const runs = runsOf(held);
+  const recipients = chosen.map(({ runId }) => successorOf(store.get('run', runId), runs)?.number);
+  const [author, ...others] = new Set(recipients);
   if (chosen.length === 0)
     throw new DevamError('bad-input', `No open finding of #${task} is chosen. Tick the ones to send.`);
   const stray = ids?.find((each) => !chosen.some((finding) => finding.id === each));
@@ -46,7 +48,7 @@ export const sendFindings: Operation<'findings.send'> = async (
     `Say what you did about each, or why it should stay.${text && ' Also, from me:'}`,
   );
   checkMessage(preamble);
-  const reviewers = runsOf(held).filter((run) => chosen.some(({ reviewerId }) => reviewerId === run.id));
+  const reviewers = runs.filter((run) => chosen.some(({ reviewerId }) => reviewerId === run.id));
   const along = [
     ...chosen.map((finding) => put('finding', { ...finding, state: 'sent', ticked: false })),
     ...seenChanges(held, reviewers),
@@ -63,13 +65,6 @@ export function headOf(finding: Finding): string {
 function placeOf({ severity, path, line }: Finding): string {
   const place = path && `${oneLine(path, 300)}${line ? `:${line}` : ''}`;
   return [severity && `[${severity}]`, place].filter(Boolean).join(' ');
-}
-
-/** The run that has the files now: the author, or whoever took over from it in the same directory. */
-function successorOf(held: Held, runId: string): Run | undefined {
-  const runs = runsOf(held);
-  const directory = runs.find(({ id }) => id === runId)?.directory;
-  return runs.findLast((run) => run.role === 'work' && run.directory === directory);
 }
 
 async function tell({ project }: Held, finding: Finding, number: number): Promise<string> {

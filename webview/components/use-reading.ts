@@ -1,10 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Devam } from '../../src/contract/devam';
-import { useSurface } from '../components/surface';
-import { failureOf } from '../components/use-request';
-
-/** However busy the agents are, a phone's radio is asked for one thing no more often than this. */
-const restMs = 250;
+import { useSurface } from './surface';
+import { failureOf } from './use-request';
 
 export interface Reading<Value> {
   value?: Value;
@@ -20,7 +17,7 @@ export function useReading<Value>(
   follows: 'everything' | 'nothing' | number,
   keys: unknown[] = [],
 ): Reading<Value> {
-  const { devam } = useSurface();
+  const { devam, restMs = 0 } = useSurface();
   const [reading, setReading] = useState<Reading<Value>>({});
 
   useEffect(() => {
