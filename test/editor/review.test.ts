@@ -65,8 +65,11 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
   expect(await window.threads.count()).toBe(2);
   await window.pressInThread('Open redirect', 'Tick Finding');
   await window.sees(window.thread('Open redirect'), 'Ticked');
-  await window.unfold(/^Claude Code · work/);
-  await window.row(/^login\.py, \+2 −1/).waitFor();
+  await window
+    .row(/^Open redirect/)
+    .getByRole('checkbox', { checked: true })
+    .waitFor();
+  await window.unfold(/^Claude Code · work/, /^login\.py, \+2 −1/);
   await window.shot('findings');
 
   await window.comment('request.args.get', 'Call it next_page.');
@@ -77,7 +80,7 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
   await window.sees(window.terminal, 'Open redirect');
   await window.hidePanel();
   await window.openView();
-  await window.unfold(/^Claude Code · work/);
+  await window.unfold(/^Claude Code · work/, /^login\.py/);
   await window.row(/^Open redirect/).click();
   await window.sees(window.threads, 'Open redirect', 'Call it next_page.');
   await window.sees(window.thread('Open redirect'), 'Ticked');

@@ -164,8 +164,15 @@ export class EditorWindow {
     await this.dialog.filter({ hasText: text }).getByRole('button', { name: button, exact: true }).click();
   }
 
-  async unfold(rowName) {
-    await this.row(rowName).locator('.monaco-tl-twistie').click();
+  /** The editor drops a click on a row that it is redrawing, so this looks for the child and clicks again. */
+  async unfold(rowName, childName) {
+    const row = this.row(rowName);
+    await until(async () => {
+      const folded = (await row.getAttribute('aria-expanded')) === 'false';
+      if (folded) await row.locator('.monaco-tl-twistie').click();
+      await this.row(childName).waitFor({ timeout: 3000 });
+      return true;
+    });
     await this.page.mouse.move(24, 600);
   }
 
