@@ -63,7 +63,7 @@ test('the demo is recorded', async () => {
   await frame(3.5);
 
   await say('what happened with that?', 'Recall');
-  await window.sees(window.editor, 'Last answer');
+  await window.sees(window.editor, 'Last answer', 'Continue #1');
   await frame(4);
 
   const gif = path.join(images, 'devam.gif');
