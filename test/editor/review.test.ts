@@ -77,7 +77,7 @@ test('Codex reviews Claude, the person ticks the findings, and Claude fixes them
   await window.shot('own-comment');
 
   await window.reload();
-  await window.sees(window.terminal, 'Open redirect');
+  await window.sees(window.terminal, 'No test covers');
   await window.hidePanel();
   await window.openView();
   await window.unfold(/^Claude Code · work/, /^login\.py/);

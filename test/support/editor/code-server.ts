@@ -21,6 +21,8 @@ const quietSettings = {
   'workbench.colorTheme': 'Default Dark Modern',
   'workbench.reduceMotion': 'on',
   'editor.cursorBlinking': 'solid',
+  // The font decides how many lines a terminal shows. Debian installs this one with Chromium.
+  'editor.fontFamily': 'DejaVu Sans Mono, monospace',
   'typescript.disableAutomaticTypeAcquisition': true,
   'chat.disableAIFeatures': true,
   'remote.autoForwardPorts': false,
