@@ -3,7 +3,10 @@ import type { AgentTerminal, ScreenView } from '../adapter';
 import { bracketed, screenShows } from '../paste';
 import { dialogOn } from './dialog-on';
 
-/** Codex draws its composer first, and only then finds out that it must ask about trust or a log-in. */
+/**
+ * An empty composer does not yet mean rest: Codex draws it before it finds that it must ask about trust or a log-in,
+ * and empties it on Enter before it shows that it works.
+ */
 const steadyMs = 1500;
 /** A large paste on a busy machine takes seconds to show. */
 const echoMs = 10_000;
@@ -12,15 +15,15 @@ const beforeEnterMs = 300;
 
 /** The input box of a Codex that runs without its app-server, as far as the screen reveals it. */
 export class Composer {
-  private shownSince: number | undefined;
+  private restingSince: number | undefined;
 
-  constructor(private readonly terminal: AgentTerminal) {}
+  constructor(private readonly terminal: AgentTerminal) {
+    terminal.onOutput(() => this.look());
+  }
 
   busy(): boolean {
-    const view = this.terminal.view();
-    this.shownSince = stateOf(view) === 'hidden' ? undefined : (this.shownSince ?? Date.now());
-    const steady = this.shownSince !== undefined && Date.now() - this.shownSince >= steadyMs;
-    return !steady || isWorking(view);
+    this.look();
+    return this.restingSince === undefined || Date.now() - this.restingSince < steadyMs;
   }
 
   obstacle(): string | undefined {
@@ -53,6 +56,12 @@ export class Composer {
       this.terminal.write('\r');
       return true;
     });
+  }
+
+  private look(): void {
+    const view = this.terminal.view();
+    const rests = stateOf(view) === 'empty' && !isWorking(view);
+    this.restingSince = rests ? (this.restingSince ?? Date.now()) : undefined;
   }
 }
 

@@ -23,7 +23,11 @@ export class Composer {
     private readonly name: string,
     private readonly terminal: AgentTerminal,
   ) {
-    terminal.onInput((data) => (this.draft = draftAfter(this.draft, data)));
+    terminal.onInput((data) => {
+      // After an Enter the draft is gone, but the screen stays the same until the agent has read the key.
+      if (this.draft > 0) this.seen.since = Date.now();
+      this.draft = draftAfter(this.draft, data);
+    });
   }
 
   busy(): boolean {
