@@ -17,12 +17,24 @@ const beforeEnterMs = 300;
 export class Composer {
   private restingSince: number | undefined;
 
-  constructor(private readonly terminal: AgentTerminal) {
-    terminal.onOutput(() => this.look());
+  /** `onQuestion` is told when a dialog comes, changes or goes. */
+  constructor(
+    private readonly terminal: AgentTerminal,
+    onQuestion: (question: string | undefined) => void,
+  ) {
+    let asked: string | undefined;
+    terminal.onOutput(() => {
+      const view = terminal.view();
+      this.noteRest(view);
+      const question = questionOn(view);
+      if (question === asked) return;
+      asked = question;
+      onQuestion(question);
+    });
   }
 
   busy(): boolean {
-    this.look();
+    this.noteRest(this.terminal.view());
     return this.restingSince === undefined || Date.now() - this.restingSince < steadyMs;
   }
 
@@ -32,15 +44,10 @@ export class Composer {
     return state === 'hidden' ? 'Codex shows a dialog or a menu: answer it in the terminal.' : undefined;
   }
 
-  /** What a dialog that has taken the composer's place asks. */
-  question(): string | undefined {
-    const view = this.terminal.view();
-    return stateOf(view) === 'hidden' ? dialogOn(view.lines) : undefined;
-  }
-
   /** When Codex is idle, Escape begins to rewind the conversation instead. */
   interrupt(): void {
-    if (isWorking(this.terminal.view()) || this.question()) this.terminal.write('\x1b');
+    const view = this.terminal.view();
+    if (isWorking(view) || questionOn(view)) this.terminal.write('\x1b');
   }
 
   /** Says whether Enter was pressed. It is only once the text shows: a dialog would take the Enter as a yes. */
@@ -58,14 +65,16 @@ export class Composer {
     });
   }
 
-  private look(): void {
-    const view = this.terminal.view();
+  private noteRest(view: ScreenView): void {
     const rests = stateOf(view) === 'empty' && !isWorking(view);
     this.restingSince = rests ? (this.restingSince ?? Date.now()) : undefined;
   }
 }
 
 const isWorking = ({ lines }: ScreenView) => lines.some((line) => line.includes('esc to interrupt)'));
+
+/** What a dialog that has taken the composer's place asks. */
+const questionOn = (view: ScreenView) => (stateOf(view) === 'hidden' ? dialogOn(view.lines) : undefined);
 
 type State = 'empty' | 'draft' | 'hidden';
 

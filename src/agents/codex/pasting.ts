@@ -8,7 +8,9 @@ export type Pasting = Required<Pick<AgentLink, 'busy' | 'obstacle' | 'deliver' |
 
 /** Works with what is left when the app-server tells nothing: messages are pasted, and the transcript confirms them. */
 export function startPasting(start: AgentStart, host: AgentHost, because: string): Pasting {
-  const composer = new Composer(host.terminal);
+  const composer = new Composer(host.terminal, (waitingFor) => {
+    host.signal({ type: 'activity', activity: waitingFor ? 'waiting' : 'unknown', waitingFor });
+  });
   const watch = new TranscriptWatch(start, host);
 
   const signals = [
@@ -21,14 +23,6 @@ export function startPasting(start: AgentStart, host: AgentHost, because: string
   if (start.resume) {
     host.signal({ type: 'conversation', providerId: start.resume, configDirectory: configDirectory(start) });
   }
-
-  let waitingFor: string | undefined;
-  host.terminal.onOutput(() => {
-    const question = composer.question();
-    if (question === waitingFor) return;
-    waitingFor = question;
-    host.signal({ type: 'activity', activity: question ? 'waiting' : 'unknown', waitingFor });
-  });
 
   return {
     busy: () => composer.busy() || watch.working,

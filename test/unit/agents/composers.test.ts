@@ -31,7 +31,7 @@ function settle(composer) {
 
 test('Codex is not at rest the moment that the person sends a prompt, even if no message waited before', () => {
   const terminal = stillTerminal();
-  const composer = new CodexComposer(terminal);
+  const composer = new CodexComposer(terminal, () => undefined);
   terminal.draw('›');
   settle(composer);
   expect(composer.busy()).toBe(false);
