@@ -91,8 +91,8 @@ export class Link {
   }
 
   /** After this, calls that start an agent give it what a terminal gets. It is quick after the first time. */
-  async readEnvironments(): Promise<void> {
-    await Promise.all(localFolders().map((folder) => this.environments.read(folder)));
+  async readEnvironments({ ahead = false } = {}): Promise<void> {
+    await Promise.all(localFolders().map((folder) => this.environments.read(folder, { ahead })));
   }
 
   registerAgain(): void {
@@ -114,7 +114,7 @@ export class Link {
   private async register(devam: Devam): Promise<void> {
     if (!workspace.isTrusted) return;
     clearTimeout(this.settling);
-    this.settling = setTimeout(() => void this.readEnvironments(), settleMs);
+    this.settling = setTimeout(() => void this.readEnvironments({ ahead: true }), settleMs);
     const folders = localFolders();
     for (const folder of this.projects.keys()) {
       if (!folders.some(({ uri }) => uri.fsPath === folder)) this.projects.delete(folder);

@@ -5,9 +5,15 @@ import type { Log } from '../../platform/log';
 import { probeEnvironment } from './probe-environment';
 import { terminalEnvironment } from './terminal-environment';
 
+interface Probe {
+  ahead: boolean;
+  done: Promise<void>;
+  found: Environment | undefined;
+}
+
 /** The environment that agents get in each of a window's folders: a real terminal's once it is read, else a computed one. */
 export class TerminalEnvironments {
-  private readonly probes = new Map<string, { done: Promise<void>; found?: Environment }>();
+  private readonly probes = new Map<string, Probe>();
 
   constructor(
     private readonly program: string,
@@ -19,12 +25,17 @@ export class TerminalEnvironments {
     return this.probes.get(folder.uri.fsPath)?.found ?? terminalEnvironment(folder);
   }
 
-  /** Asks once for each folder, and never rejects. */
-  async read(folder: WorkspaceFolder): Promise<void> {
+  /**
+   * Asks once for each folder, and never rejects. Reading `ahead` of need does not count as that once: while a window
+   * starts, a terminal may not answer in time, or may still lack another extension's variables.
+   */
+  async read(folder: WorkspaceFolder, { ahead = false } = {}): Promise<void> {
     const key = folder.uri.fsPath;
     const known = this.probes.get(key);
-    if (known) return known.done;
-    const probe: { done: Promise<void>; found?: Environment } = {
+    if (known && (ahead || !known.ahead)) return known.done;
+    const probe: Probe = {
+      ahead,
+      found: known?.found,
       done: probeEnvironment(this.program, folder).then(
         (found) => {
           if (!found) return this.log.warn(`A terminal in ${key} did not report its environment in time.`);
