@@ -21,7 +21,7 @@ async function main(file: string | undefined, scratch: string): Promise<void> {
   const world = parse(World, JSON.parse(decodeText(fs.readFileSync(file))), file);
   const { work, numbers } = await loadWorld(world, scratch);
   const keys = new Map([...numbers].map(([key, number]) => [number, key]));
-  const caller = Caller.parse({ channel: 'cli', timeZone: world.timeZone });
+  const caller = Caller.parse({ channel: 'cli', trusted: true, timeZone: world.timeZone });
 
   for await (const line of readline.createInterface({ input: process.stdin })) {
     if (!line.trim()) continue;

@@ -57,7 +57,7 @@ export async function loadWorld(
     log,
     now: () => now,
   });
-  const devam = visit(work, { channel: 'cli' });
+  const devam = visit(work, { channel: 'cli', trusted: true });
   const numbers = new Map<string, number>();
   const folders = new Map<string, string>();
 

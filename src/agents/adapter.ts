@@ -4,6 +4,7 @@ import type { KeeperEvent } from '../model/keeper-event';
 import type { Ending } from '../model/session';
 import type { Outcome } from '../model/turn';
 import type { Log } from '../platform/log';
+import type { Evidence } from './evidence';
 
 /** Prepares one agent process. It runs inside the keeper, before the pty exists, and may start helpers of its own. */
 export type Adapter = (start: AgentStart, host: AgentHost) => Promise<AgentLink>;
@@ -55,7 +56,8 @@ export interface AgentLink {
   close(): Promise<void>;
 }
 
-export type Delivery = { state: 'delivered' } | { state: 'unconfirmed'; because: string };
+/** `refused` certainly did not reach the model, as when a hook of the person's blocked it. `unconfirmed` may have. */
+export type Delivery = { state: 'delivered' } | { state: 'refused' | 'unconfirmed'; because: string };
 
 /** The events that an adapter reports as they are. */
 export type AgentSignal = Extract<
@@ -79,6 +81,7 @@ export interface AgentHost {
   takeNews(): string | undefined;
   /** Names a process of the adapter's own, so that it and its children end with the session. */
   adopt(pid: number): void;
+  evidence: Evidence;
   terminal: AgentTerminal;
   log: Log;
 }

@@ -84,7 +84,7 @@ export class Client implements Devam {
   /** With no owner and no right to become one, waiting helps nobody. */
   private mayChange(error: DevamError): boolean {
     return (
-      error.code === 'unreachable' || (error.code === 'no-owner' && this.options.caller().trusted !== false)
+      error.code === 'unreachable' || (error.code === 'no-owner' && this.options.caller().trusted === true)
     );
   }
 

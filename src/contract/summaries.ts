@@ -49,6 +49,8 @@ export const RunSummary = z.object({
   added: Count,
   removed: Count,
   queued: Count,
+  /** Messages that wait for the person to send, edit or drop them. */
+  held: Count,
   /** Messages since the last delivered one that may not have arrived. */
   unconfirmed: Count,
   /** Open findings that it made. */

@@ -1,5 +1,3 @@
-import type { OperationName } from './devam';
-
 /**
  * What the web page and its server agree on. Every path is relative to the page.
  *
@@ -19,28 +17,3 @@ export const languageHeader = 'x-devam-language';
 
 /** Proxies drop a stream that is silent for a minute, and a page takes two missed beats to mean a dead line. */
 export const heartbeatMs = 10_000;
-
-/** All that a paired device may ask for. docs/security.md says the same in words. */
-export const pageOperations = [
-  'overview',
-  'agent.list',
-  'task.list',
-  'task.summary',
-  'task.show',
-  'task.seen',
-  'task.create',
-  'task.status',
-  'run.continue',
-  'run.interrupt',
-  'message.cancel',
-  'approval.list',
-  'approval.answer',
-  'words.say',
-  'words.act',
-  'changes.list',
-  'changes.read',
-  'findings.mark',
-  'findings.send',
-  'findings.recheck',
-  'search.text',
-] as const satisfies OperationName[];

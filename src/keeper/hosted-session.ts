@@ -150,6 +150,7 @@ export class HostedSession {
         return news?.text;
       },
       adopt: (pid) => processes.adopt(pid),
+      evidence: turns.evidence,
       terminal,
       log,
     };

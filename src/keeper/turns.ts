@@ -1,4 +1,5 @@
 import fs from 'node:fs/promises';
+import type { Evidence } from '../agents/evidence';
 import type { Checkpoint, Checkpoints } from '../changes/checkpoints';
 import { messageOf } from '../model/errors';
 import type { TurnChanges } from '../model/file-change';
@@ -26,6 +27,14 @@ export class Turns {
   constructor(
     private readonly parts: { checkpoints: Checkpoints; spool: Spool; folder: KeeperFolder; log: Log },
   ) {}
+
+  readonly evidence: Evidence = {
+    willEdit: () => Promise.resolve(),
+    edited: () => Promise.resolve(),
+    commandBegan: () => Promise.resolve(),
+    commandEnded: () => Promise.resolve(),
+    movedTo: () => Promise.resolve(),
+  };
 
   get isOpen(): boolean {
     return this.open !== undefined;

@@ -1,8 +1,11 @@
 import * as z from 'zod';
 import { Channel, Id, Time } from './values';
 
-/** `unconfirmed` may or may not have arrived, and is never resent by itself. `noted` is never typed. */
-export const MessageState = z.enum(['queued', 'delivered', 'unconfirmed', 'cancelled', 'noted']);
+/**
+ * `held` is kept until the person sends, edits or drops it. `unconfirmed` may or may not have arrived, and is never
+ * resent by itself. `noted` is never typed.
+ */
+export const MessageState = z.enum(['queued', 'held', 'delivered', 'unconfirmed', 'cancelled', 'noted']);
 export type MessageState = z.infer<typeof MessageState>;
 
 /** Something the person sent. */

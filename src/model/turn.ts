@@ -2,7 +2,12 @@ import * as z from 'zod';
 import { GitPosition } from './file-change';
 import { Id, Ordinal, Time } from './values';
 
-export const Failure = z.object({ kind: z.enum(['usage-limit', 'log-in', 'other']), message: z.string() });
+export const Failure = z.object({
+  kind: z.enum(['usage-limit', 'log-in', 'other']),
+  message: z.string(),
+  /** When a usage limit resets, if the agent says. */
+  resetsAt: Time.optional(),
+});
 export type Failure = z.infer<typeof Failure>;
 
 /** Tokens, with `cached` a part of `input`. A cost is kept only where the agent reports one. */

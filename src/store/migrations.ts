@@ -9,7 +9,10 @@ import type { Tables } from './tables';
 export type Migration = (tables: Tables) => void;
 
 /** The first takes format 1 to format 2. A released one is never changed. */
-export const migrations: readonly Migration[] = [];
+export const migrations: readonly Migration[] = [
+  // Format 2 only adds fields and values.
+  () => undefined,
+];
 
 export function formatAfter(steps: readonly Migration[]): number {
   return steps.length + 1;

@@ -14,7 +14,7 @@ async function firstPage(root) {
   const home = homeAt(root);
   const log = { info: () => undefined, warn: console.error };
   await load(path.join(dist, 'owner.js')).claimOwnership({ home, dist, kind: 'window', log });
-  const devam = await connect(home, { channel: 'editor' });
+  const devam = await connect(home, { channel: 'editor', trusted: true });
   const [project] = (await devam.call('overview', {})).projects;
   const tasks = await devam.call('task.list', { project: project.id, part: 'current' });
   if (tasks.length !== 50) throw new Error(`The first page has ${tasks.length} tasks.`);

@@ -29,7 +29,7 @@ export default async function measureResume() {
   const home = homeAt(environment.DEVAM_HOME);
   const log = { info: () => undefined, warn: console.error };
   const owner = await claimOwnership({ home, dist: path.join(__dirname, '../../dist'), kind: 'window', log });
-  const devam = await connect(home, { channel: 'cli' });
+  const devam = await connect(home, { channel: 'cli', trusted: true });
   try {
     await devam.call('project.open', { folder: directory, environment });
     const { task } = await devam.call('task.create', {

@@ -41,7 +41,7 @@ export default async function measureSearch() {
       fs.readFileSync(snapshotFile(entry.storeDirectory)),
     );
     await work.projects.open(entry.id);
-    const devam = visit(work, { channel: 'cli' });
+    const devam = visit(work, { channel: 'cli', trusted: true });
     const search = async (query) => {
       const start = performance.now();
       const hits = await devam.call('search.text', { query });

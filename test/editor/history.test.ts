@@ -27,7 +27,7 @@ test('past sessions are imported, found and tidied, and the + menu starts a task
   await window.shot('imported');
   await window.answer('Keep watching', 'Watch');
   await window.sees(window.status, 'Watching for outside sessions in shop.');
-  const owner = await connect(editor.home, { channel: 'cli' });
+  const owner = await connect(editor.home, { channel: 'cli', trusted: true });
   onTestFinished(() => owner.close());
   const turnsOf = async (task) =>
     (await owner.call('task.summary', { task })).runs.map((run) => run.turnCount);

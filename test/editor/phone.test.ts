@@ -76,7 +76,7 @@ test('a task started in the web page is continued and approved in Telegram, and 
   await window.sees(window.editor, 'Checkout button', 'It is green now.', 'button.css');
   await window.shot('recall');
 
-  const owner = await connect(editor.home, { channel: 'cli' });
+  const owner = await connect(editor.home, { channel: 'cli', trusted: true });
   onTestFinished(() => owner.close());
   const record = await owner.call('task.show', { task: 1 });
   expect(record.runs).toMatchObject([{ turnCount: 2, sessions: [{}] }]);

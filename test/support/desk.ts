@@ -86,7 +86,7 @@ export async function openDesk({
 
     /** What `devam wait` and `devam show` do, without the cost of two processes. */
     async settled(task) {
-      const client = new Client({ home, caller: () => ({ channel: 'cli' }) });
+      const client = new Client({ home, caller: () => ({ channel: 'cli', trusted: true }) });
       connections.push(client);
       await client.call('task.wait', { task });
       return client.call('task.show', { task }).finally(() => client.close());
@@ -94,7 +94,7 @@ export async function openDesk({
 
     /** A connection over the contract, as a window or another channel has. `events` collects what it is told. */
     async connect(caller = {}) {
-      const connection = await connect(home, { channel: 'editor', listens: true, ...caller });
+      const connection = await connect(home, { channel: 'editor', trusted: true, listens: true, ...caller });
       connections.push(connection);
       const events = [];
       connection.onEvent((event) => events.push(event));

@@ -26,7 +26,7 @@ export async function openRecord({ registered = true } = {}) {
     work: start(),
 
     call: (name, input = {}, caller = {}) =>
-      visit(record.work, { channel: 'cli', timeZone: 'UTC', ...caller }).call(name, {
+      visit(record.work, { channel: 'cli', trusted: true, timeZone: 'UTC', ...caller }).call(name, {
         id: newId(),
         ...input,
       }),

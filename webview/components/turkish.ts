@@ -97,6 +97,7 @@ export const turkish: Words = {
     state: {
       queued: 'sırada',
       delivered: 'iletildi',
+      held: 'bekletiliyor',
       unconfirmed: 'ulaşmamış olabilir',
       cancelled: 'iptal edildi',
       noted: 'not edildi',

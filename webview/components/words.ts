@@ -92,6 +92,7 @@ export const english = {
     state: {
       queued: 'queued',
       delivered: 'delivered',
+      held: 'held',
       unconfirmed: 'may not have arrived',
       cancelled: 'cancelled',
       noted: 'noted',

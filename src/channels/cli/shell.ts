@@ -33,7 +33,7 @@ export class Shell {
   /** With no owner it fails at once. An owner that goes during the call is followed to the next. */
   async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
     const { home } = this.installation;
-    const caller = { channel: 'cli', insideRun: Boolean(process.env.DEVAM_RUN) } as const;
+    const caller = { channel: 'cli', trusted: true, insideRun: Boolean(process.env.DEVAM_RUN) } as const;
     if (!this.client) {
       const connection = await (this.connection ??= connect(home, caller).then((opened) =>
         this.listen(opened),

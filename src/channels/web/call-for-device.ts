@@ -1,15 +1,14 @@
 import * as z from 'zod';
 import type { Devam } from '../../contract/devam';
-import { pageOperations } from '../../contract/web-protocol';
+import { isOperation } from '../../contract/operations/all';
 import { DevamError } from '../../model/errors';
 
 /** In every operation that a device may call, this is the only way to name a folder. */
 const Placed = z.object({ directory: z.string() });
 
-/** Does what a paired device asks, if it is something that a device may ask. The contract checks the input. */
-export async function callForDevice(devam: Devam, asked: string, input: unknown): Promise<unknown> {
-  const name = pageOperations.find((each) => each === asked);
-  if (!name) throw new DevamError('refused', `"${asked}" cannot be done from the web page.`);
+/** Does what a paired device asks, within Devam's projects. The contract checks its access and the input. */
+export async function callForDevice(devam: Devam, name: string, input: unknown): Promise<unknown> {
+  if (!isOperation(name)) throw new DevamError('refused', `"${name}" cannot be done from the web page.`);
 
   const directory = Placed.safeParse(input).data?.directory;
   if (directory !== undefined) {

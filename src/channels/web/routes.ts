@@ -54,6 +54,7 @@ export function routes(backing: Backing, streams: Streams): Hono<Node> {
     const { name } = deviceOf(c);
     const devam = backing.visit({
       channel: 'web',
+      trusted: true,
       name,
       timeZone: knownZone(c.req.header(timeZoneHeader)),
       language: languageOf(c.req.header(languageHeader)),
@@ -75,7 +76,7 @@ export function routes(backing: Backing, streams: Streams): Hono<Node> {
       'cache-control': 'no-store, no-transform',
       'x-accel-buffering': 'no',
     });
-    streams.add(id, outgoing, backing.visit({ channel: 'web', name, listens: true }));
+    streams.add(id, outgoing, backing.visit({ channel: 'web', trusted: true, name, listens: true }));
     return RESPONSE_ALREADY_SENT;
   });
 

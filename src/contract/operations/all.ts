@@ -2,9 +2,9 @@ import { askingOperations } from './asking';
 import { callerOperations } from './callers';
 import { changeOperations } from './changes';
 import { chatOperations } from './chat';
+import { findingOperations } from './findings';
 import { historyOperations } from './history';
 import { projectOperations } from './projects';
-import { reviewOperations } from './review';
 import { runOperations } from './runs';
 import { searchOperations } from './search';
 import { taskOperations } from './tasks';
@@ -21,7 +21,7 @@ export const operations = {
   ...runOperations,
   ...wordOperations,
   ...changeOperations,
-  ...reviewOperations,
+  ...findingOperations,
   ...webOperations,
   ...chatOperations,
   ...historyOperations,
@@ -31,6 +31,10 @@ export const operations = {
   ...askingOperations,
 };
 export type Contract = typeof operations;
+
+export function isOperation(name: string): name is keyof Contract {
+  return Object.hasOwn(operations, name);
+}
 
 /** The door's route. Its number changes only when an older client could be misread. */
 export const contractRoute = 'contract/1';

@@ -47,9 +47,9 @@ export const askingInputs = {
 
 /** All that an MCP caller may do, within its own project. Each answers with plain text of bounded length. */
 export const askingOperations = {
-  'asking.record': operation(askingInputs.record, z.string()),
-  'asking.diff': operation(askingInputs.diff, z.string()),
-  'asking.search': operation(askingInputs.search, z.string()),
-  'asking.note': operation(askingInputs.note, z.string()),
-  'asking.finding': operation({ id: Id, ...askingInputs.finding }, z.string()),
+  'asking.record': operation(askingInputs.record, z.string(), ['mcp']),
+  'asking.diff': operation(askingInputs.diff, z.string(), ['mcp']),
+  'asking.search': operation(askingInputs.search, z.string(), ['mcp']),
+  'asking.note': operation(askingInputs.note, z.string(), ['mcp']),
+  'asking.finding': operation({ id: Id, ...askingInputs.finding }, z.string(), ['mcp']),
 };

@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { Channel, Ordinal } from '../../model/values';
 import { Language } from '../language';
-import { Nothing, operation } from './operation';
+import { Nothing, operation, type Access } from './operation';
 
 /** Who is calling. It is said once, first. */
 export const Caller = z.object({
   channel: Channel,
   /** The device or account, for the record of approvals. */
   name: z.string().optional(),
-  /** False for an untrusted window, which may read and nothing more. */
-  trusted: z.boolean().default(true),
+  /** Without this, as in an untrusted window, it may read and nothing more. */
+  trusted: z.boolean().default(false),
   /** The caller is a process inside one of Devam's runs. It can never answer an approval. */
   insideRun: z.boolean().default(false),
   /** An MCP caller reaches one project: that of the run whose token it has, or else the one that holds `directory`. */
@@ -23,19 +23,29 @@ export const Caller = z.object({
 });
 export type Caller = z.infer<typeof Caller>;
 
+/** Only the editor and the command line are local. Any other channel, today's or a new one, is remote. */
+export function accessOf({ channel, trusted, insideRun, runToken }: Caller): Access {
+  if (channel === 'mcp' || runToken !== undefined) return 'mcp';
+  if (!trusted) return 'untrusted';
+  if (channel !== 'editor' && channel !== 'cli') return 'remote';
+  return insideRun ? 'run' : 'desk';
+}
+
 export const callerOperations = {
-  'caller.hello': {
-    input: Caller,
-    output: z.object({ version: z.string(), owner: z.enum(['window', 'serve']), pid: z.number() }),
-  },
+  'caller.hello': operation(
+    Caller.shape,
+    z.object({ version: z.string(), owner: z.enum(['window', 'serve']), pid: z.number() }),
+    ['untrusted'],
+  ),
   /** What a window has in front. It decides who is notified, and what counts as seen. */
   'caller.state': operation(
     { focused: z.boolean(), watching: z.object({ task: Ordinal, run: Ordinal }).optional() },
     Nothing,
+    ['untrusted'],
   ),
   /** The person saved this file, so a turn that is running must not be credited with it in silence. */
-  'caller.saved': operation({ file: z.string() }, Nothing),
-  'owner.pulse': operation({}, Nothing),
+  'caller.saved': operation({ file: z.string() }, Nothing, ['untrusted']),
+  'owner.pulse': operation({}, Nothing, ['untrusted', 'run', 'remote', 'mcp']),
   /** Asks `devam serve` to hand over to a window. A window that owns says no. */
   'owner.yield': operation({}, z.boolean()),
 };

@@ -52,12 +52,13 @@ export const historyOperations = {
       /** Only the agents that have some. */
       agents: z.array(z.object({ id: z.string(), name: z.string(), sessions: Count })),
     }),
+    ['run'],
   ),
   /** Reads the agents' transcripts into archived tasks. Sends `progress` events under `id`. */
-  'history.import': operation({ id: Id, ...aProject }, ImportSummary),
+  'history.import': operation({ id: Id, ...aProject }, ImportSummary, ['run']),
   /** Ends the import with that `id` early, if it still runs. The import itself answers with what came in. */
-  'history.cancel': operation({ id: Id }, Nothing),
-  'history.watching': operation(aProject, Watching),
+  'history.cancel': operation({ id: Id }, Nothing, ['run']),
+  'history.watching': operation(aProject, Watching, ['untrusted', 'run']),
   /** The person's answer, kept across restarts. It covers sessions that are at work from now on, and imports no others. */
   'history.watch': operation({ ...aProject, on: z.boolean() }, Nothing),
 };

@@ -7,7 +7,7 @@ import { Nothing, operation } from './operation';
 const aProject = { project: Id };
 
 export const projectOperations = {
-  overview: operation({}, Overview),
+  overview: operation({}, Overview, ['untrusted', 'run', 'remote']),
   /**
    * Registers and trusts the project that holds `folder`, with its launch profile. A new project's store is made under
    * `storage`. Call it again after every reconnection and change of settings: the environment is kept in memory only.
@@ -26,22 +26,24 @@ export const projectOperations = {
     }),
   ),
   /** The registered project that holds `folder`. */
-  'project.find': operation({ folder: z.string() }, ProjectSummary.optional()),
+  'project.find': operation({ folder: z.string() }, ProjectSummary.optional(), ['run']),
   'project.relink': operation({ ...aProject, folder: z.string() }, ProjectSummary),
   /** Takes a project off the list. Its store and backups stay where they are. */
-  'project.forget': operation(aProject, Nothing),
-  'project.notes': operation({ ...aProject, notes: z.string() }, Nothing),
+  'project.forget': operation(aProject, Nothing, ['run']),
+  'project.notes': operation({ ...aProject, notes: z.string() }, Nothing, ['run']),
   /** What `project.recover` would bring back of a missing or damaged store. Nothing, when there is no backup. */
   'project.recovery': operation(
     aProject,
     z.object({ tasks: z.number(), savedAt: Time, lacks: z.string() }).optional(),
+    ['run'],
   ),
-  'project.recover': operation(aProject, z.object({ setAside: z.string().optional() })),
+  'project.recover': operation(aProject, z.object({ setAside: z.string().optional() }), ['run']),
   /** The agents of the project that holds `directory`, its default first. */
-  'agent.list': operation({ directory: z.string() }, z.array(AgentSummary)),
+  'agent.list': operation({ directory: z.string() }, z.array(AgentSummary), ['run', 'remote']),
   /** What is installed, what is stored, and what is wrong. */
   doctor: operation(
     { directory: z.string().optional() },
     z.array(z.object({ name: z.string(), state: z.enum(['ok', 'absent', 'wrong']), detail: z.string() })),
+    ['run'],
   ),
 };

@@ -12,6 +12,7 @@ export const runOperations = {
   'run.continue': operation(
     { id: Id, ...aRun, text: z.string().optional(), interrupt: z.boolean().default(false) },
     Sent,
+    ['run', 'remote'],
   ),
   /** Starts another run that follows `run`. A `rival` always gets a worktree; a `retry` does when `fresh`. */
   'run.follow': operation(
@@ -24,15 +25,16 @@ export const runOperations = {
       text: z.string().optional(),
     },
     Sent,
+    ['run'],
   ),
   /** Where `attachTerminal` finds a live run. Nothing, when it is not live: this never starts an agent. */
   'run.terminal': operation(aRun, z.object({ launch: Id, address: Address }).optional()),
   /** These two take every run of the task when `run` is left out, and answer how many they reached. */
-  'run.interrupt': operation(aRun, z.number()),
-  'run.stop': operation(aRun, z.number()),
-  'message.cancel': operation({ ...aTask, message: Id }, Nothing),
+  'run.interrupt': operation(aRun, z.number(), ['run', 'remote']),
+  'run.stop': operation(aRun, z.number(), ['run']),
+  'message.cancel': operation({ ...aTask, message: Id }, Nothing, ['run', 'remote']),
   /** Those that wait for an answer, oldest first. */
-  'approval.list': operation({}, z.array(ApprovalSummary)),
+  'approval.list': operation({}, z.array(ApprovalSummary), ['untrusted', 'run', 'remote']),
   /** Answers once the agent has taken the answer, or with `answer-sent` if it has not yet. The first answer wins. */
-  'approval.answer': operation({ approval: Id, answer: Answer }, ApprovalSummary),
+  'approval.answer': operation({ approval: Id, answer: Answer }, ApprovalSummary, ['remote']),
 };

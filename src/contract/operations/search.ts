@@ -44,7 +44,8 @@ export const searchOperations = {
   'search.text': operation(
     { query: z.string(), project: Id.optional(), limit: z.number().int().positive().max(200).default(20) },
     z.array(SearchHit),
+    ['untrusted', 'run', 'remote'],
   ),
   /** Tasks that changed `file`, an absolute path in a checkout or a worktree, under any of its names. Latest first. */
-  'search.file': operation({ file: z.string() }, z.array(FileHit)),
+  'search.file': operation({ file: z.string() }, z.array(FileHit), ['untrusted', 'run']),
 };

@@ -17,12 +17,20 @@ export const taskOperations = {
       limit: z.number().int().positive().max(1000).default(50),
     },
     z.array(TaskSummary),
+    ['untrusted', 'run', 'remote'],
   ),
   /** Tasks that `words` may name, best first. */
-  'task.find': operation({ words: z.string(), directory: z.string().optional() }, z.array(TaskSummary)),
-  'task.summary': operation(aTask, TaskSummary),
+  'task.find': operation({ words: z.string(), directory: z.string().optional() }, z.array(TaskSummary), [
+    'untrusted',
+    'run',
+  ]),
+  'task.summary': operation(aTask, TaskSummary, ['untrusted', 'run', 'remote']),
   /** `fresh` first reads the open turns of agents with no signals. That is a change, so no listener may ask for it. */
-  'task.show': operation({ ...aTask, fresh: z.boolean().optional() }, TaskRecord),
+  'task.show': operation({ ...aTask, fresh: z.boolean().optional() }, TaskRecord, [
+    'untrusted',
+    'run',
+    'remote',
+  ]),
   /** If the agent cannot start, this fails, and the task and its prompt are kept. */
   'task.create': operation(
     {
@@ -35,18 +43,19 @@ export const taskOperations = {
       start: z.boolean().default(true),
     },
     Sent,
+    ['run', 'remote'],
   ),
   /** The task that is writing in `directory` now, so that a second writer can be offered a worktree. */
-  'task.writing': operation({ directory: z.string() }, TaskSummary.optional()),
-  'task.rename': operation({ ...aTask, title: z.string() }, Nothing),
-  'task.notes': operation({ ...aTask, notes: z.string() }, Nothing),
+  'task.writing': operation({ directory: z.string() }, TaskSummary.optional(), ['run']),
+  'task.rename': operation({ ...aTask, title: z.string() }, Nothing, ['run']),
+  'task.notes': operation({ ...aTask, notes: z.string() }, Nothing, ['run']),
   /** Done and archived also end its sessions. */
-  'task.status': operation({ ...aTask, status: TaskStatus }, Nothing),
+  'task.status': operation({ ...aTask, status: TaskStatus }, Nothing, ['run', 'remote']),
   /** Removes its record and stored contents. The files it changed stay, and so do its worktrees. */
-  'task.delete': operation(aTask, Nothing),
+  'task.delete': operation(aTask, Nothing, ['run']),
   /** The person has looked at this run, or at every run when it is left out. */
-  'task.seen': operation(aRun, Nothing),
-  'task.brief': operation(aTask, z.string()),
+  'task.seen': operation(aRun, Nothing, ['untrusted', 'run', 'remote']),
+  'task.brief': operation(aTask, z.string(), ['untrusted', 'run']),
   /** Answers once nothing of the task is starting, working or about to be delivered. */
-  'task.wait': operation(aTask, TaskSummary),
+  'task.wait': operation(aTask, TaskSummary, ['run']),
 };

@@ -22,13 +22,13 @@ export type Tidying = z.infer<typeof Tidying>;
 /** All within one project. No file is touched, and no agent is started. */
 export const tidyOperations = {
   /** Moves a run, with the reviews of it, to the task `to`. A live run stays alive. */
-  'tidy.move': operation({ id: Id, ...aRun, to: Ordinal }, Tidying),
+  'tidy.move': operation({ id: Id, ...aRun, to: Ordinal }, Tidying, ['run']),
   /** Makes a new task of a run's turns from `turn` on. The conversation goes with them. */
-  'tidy.split': operation({ id: Id, ...aRun, turn: Ordinal, title: z.string().optional() }, Tidying),
+  'tidy.split': operation({ id: Id, ...aRun, turn: Ordinal, title: z.string().optional() }, Tidying, ['run']),
   /** Moves all of `task` into the task `into`. Its number stays, as an archived pointer. */
-  'tidy.merge': operation({ id: Id, ...aTask, into: Ordinal }, Tidying),
+  'tidy.merge': operation({ id: Id, ...aTask, into: Ordinal }, Tidying, ['run']),
   /** What can still be undone, latest first: all of it, or what involves `task`. */
-  'tidy.list': operation({ task: Ordinal.optional() }, z.array(Tidying)),
+  'tidy.list': operation({ task: Ordinal.optional() }, z.array(Tidying), ['untrusted', 'run']),
   /** Answers with `summary` saying what the undoing did. Undoing twice changes nothing. */
-  'tidy.undo': operation({ id: Id }, Tidying),
+  'tidy.undo': operation({ id: Id }, Tidying, ['run']),
 };

@@ -47,9 +47,10 @@ export const transferOperations = {
   'usage.report': operation(
     { ...Period.shape, project: Id.optional(), task: Ordinal.optional() },
     UsageReport,
+    ['untrusted', 'run'],
   ),
   /** Fails with `too-large` where only `export.file` will do. */
-  'export.text': operation({ what: Excerpt }, z.string()),
+  'export.text': operation({ what: Excerpt }, z.string(), ['untrusted', 'run']),
   /** Replaces `file` once all of it is written. A project is the JSON that `project.restore` takes. */
   'export.file': operation(
     { what: z.discriminatedUnion('of', [OfTask, OfPeriod, OfProject]), file: z.string() },

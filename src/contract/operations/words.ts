@@ -14,9 +14,12 @@ const words = {
 
 export const wordOperations = {
   /** Changes nothing, and is quick enough for every keystroke. */
-  'words.read': operation(words, Readings),
+  'words.read': operation(words, Readings, ['untrusted', 'run', 'remote']),
   /** Reads the words and acts on the best reading, or asks. */
-  'words.say': operation({ id: Id, ...words }, Result),
+  'words.say': operation({ id: Id, ...words }, Result, ['run', 'remote']),
   /** Acts on a reading that the person chose. */
-  'words.act': operation({ id: Id, intent: Intent, directory: z.string().optional() }, Result),
+  'words.act': operation({ id: Id, intent: Intent, directory: z.string().optional() }, Result, [
+    'run',
+    'remote',
+  ]),
 };

@@ -63,6 +63,7 @@ function turnLines(turn: TurnRecord, agent: string): string[] {
 function messageLines({ text, state, because, sentAt }: MessageRecord): string[] {
   const states = {
     queued: l10n.t('queued'),
+    held: l10n.t('held'),
     unconfirmed: l10n.t('may not have arrived'),
     cancelled: l10n.t('cancelled'),
     noted: l10n.t('a note'),

@@ -66,7 +66,7 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
 }
 
 async function askToYield(home: Home): Promise<void> {
-  const serve = await connect(home, { channel: 'editor' });
+  const serve = await connect(home, { channel: 'editor', trusted: true });
   const agreed = await serve.call('owner.yield', {}).catch(() => true);
   serve.close();
   const deadline = Date.now() + handOverMs;

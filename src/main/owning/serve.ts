@@ -51,7 +51,7 @@ function refuseTwin(home: Home): void {
 
 async function answers(home: Home): Promise<boolean> {
   try {
-    (await connect(home, { channel: 'cli' })).close();
+    (await connect(home, { channel: 'cli', trusted: true })).close();
     return true;
   } catch (error) {
     if (hasCode(error, 'no-owner', 'unreachable')) return false;

@@ -17,7 +17,8 @@ export function startChat(work: Work): () => Promise<void> {
     standingToken: DEVAM_TELEGRAM_TOKEN || undefined,
     tokenAdvice: 'Set Telegram up in VS Code, or start `devam serve` with DEVAM_TELEGRAM_TOKEN.',
     openFile: () => JsonFile.open(path.join(home.root, 'telegram.json'), format),
-    visit: (name, language) => visit(work, { channel: 'telegram', name, language, listens: true }),
+    visit: (name, language) =>
+      visit(work, { channel: 'telegram', trusted: true, name, language, listens: true }),
     onChange: () => work.audience.changed(undefined),
     now: () => work.setting.now(),
     log,

@@ -1,9 +1,10 @@
-import type { Caller } from '../../contract/operations/callers';
+import { accessOf, type Caller } from '../../contract/operations/callers';
 import type { AgentTraits } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 
-export function isRemote({ channel }: Caller): boolean {
-  return channel === 'web' || channel === 'telegram';
+export function isRemote(caller: Caller): boolean {
+  const access = accessOf(caller);
+  return access !== 'desk' && access !== 'run';
 }
 
 /** Where Devam cannot see what an agent is doing, a message could be a command. That is for the desk only. */

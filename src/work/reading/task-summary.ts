@@ -59,6 +59,7 @@ function summariseRun(
     added: totals?.added ?? 0,
     removed: totals?.removed ?? 0,
     queued,
+    held: project.store.count('message', { runId: run.id, state: 'held' }),
     unconfirmed: launch ? recentlyUnconfirmed(project, run) : 0,
     findings: role === 'review' ? openFindings(project.store, state) : 0,
     missing: launch?.missing ?? [],

@@ -5,7 +5,7 @@ import { newId } from '../../platform/ids';
 import type { Operation } from '../work';
 import { excerpt, type Account } from './excerpt';
 import { projectExport } from './project-export';
-import { requireOwnPaths } from './require-own-paths';
+import { requireAbsolute } from './require-absolute';
 
 /** Characters in one answer: far under the socket's limit, however they are escaped. */
 const longestText = 16 * 1024 * 1024;
@@ -21,7 +21,7 @@ export const exportText: Operation<'export.text'> = async (work, { what }, { cal
 };
 
 export const exportFile: Operation<'export.file'> = async (work, { what, file }, { caller }) => {
-  requireOwnPaths(caller, file);
+  requireAbsolute(file);
   const account: Account = { tasks: 0, warnings: [] };
   const pieces =
     what.of === 'project'

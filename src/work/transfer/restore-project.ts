@@ -13,11 +13,11 @@ import { jsonMembers } from './json-members';
 import { Content } from './project-format';
 import { readExport } from './read-export';
 import { rebase } from './rebase';
-import { requireOwnPaths } from './require-own-paths';
+import { requireAbsolute } from './require-absolute';
 
 /** The file is checked whole, then its contents are saved, and last its records are added in one commit. */
-export const restoreProject: Operation<'project.restore'> = async (work, { file, folder }, { caller }) => {
-  requireOwnPaths(caller, file, folder);
+export const restoreProject: Operation<'project.restore'> = async (work, { file, folder }) => {
+  requireAbsolute(file, folder);
   const { root, repository } = await locate(folder, ownEnvironment());
   const { notes, missing, ...read } = await readExport(file);
   const { tasks, displaced } = rebase(read.tasks, root, work.setting.home);

@@ -3,11 +3,12 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { operations } from '../../../src/contract/operations/all';
 import { webOperations } from '../../../src/contract/operations/web';
-import { pageOperations } from '../../../src/contract/web-protocol';
 import { visit } from '../../../src/work/callers/visit';
 import { repository, scratch } from '../../support/scratch';
 import { until } from '../../support/until';
 import { openSite } from '../../support/web/site';
+
+const pageOperations = Object.keys(operations).filter((name) => operations[name].access.includes('remote'));
 
 async function pairedSite() {
   const site = openSite(scratch());
@@ -162,7 +163,7 @@ test('a run, an MCP client and a remote channel cannot manage the page or its de
     { channel: 'telegram' },
   ]) {
     for (const name of Object.keys(webOperations)) {
-      const answer = visit(site.work, caller).call(name, { on: false, device: id });
+      const answer = visit(site.work, { trusted: true, ...caller }).call(name, { on: false, device: id });
       await expect(answer).rejects.toMatchObject({ code: 'refused' });
     }
   }

@@ -20,7 +20,7 @@ function openWindow(desk, folder, environment = desk.environment) {
   let owner;
   const window = new Client({
     home: desk.home,
-    caller: () => ({ channel: 'editor', listens: true }),
+    caller: () => ({ channel: 'editor', trusted: true, listens: true }),
     claim: async () => void (owner ??= await claimOwnership({ home: desk.home, dist, kind: 'window', log })),
     greet: (devam) =>
       devam.call('project.open', { folder, storage: path.join(desk.root, 'storage'), environment }),

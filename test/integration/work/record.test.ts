@@ -15,7 +15,7 @@ async function world(tasks, caller = {}) {
     scratch(),
   );
   onTestFinished(() => work.close());
-  const devam = visit(work, { channel: 'cli', timeZone: 'Europe/Istanbul', ...caller });
+  const devam = visit(work, { channel: 'cli', trusted: true, timeZone: 'Europe/Istanbul', ...caller });
   return { work, devam, say: (text) => devam.call('words.say', { id: 'said', text }) };
 }
 
@@ -88,7 +88,7 @@ test('from afar, a bare instruction to a focus that has been quiet for hours is 
     choices: [{ intent: { action: 'continue', task: 1 } }, {}],
   });
   expect((await read(devam, { task: 1 })).question).toBeUndefined();
-  expect((await read(visit(work, { channel: 'editor' }))).question).toBeUndefined();
+  expect((await read(visit(work, { channel: 'editor', trusted: true }))).question).toBeUndefined();
 });
 
 test('from afar, nothing reaches an agent whose state is unknown', async () => {

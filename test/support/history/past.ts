@@ -52,7 +52,7 @@ export async function ownerOf(folder, userHome, devamHome = path.join(userHome, 
     now: Date.now,
   };
   const work = new Work({ ...setting, kind: 'window' });
-  const devam = visit(work, { channel: 'cli' });
+  const devam = visit(work, { channel: 'cli', trusted: true });
   const environment = { HOME: userHome, USERPROFILE: userHome, PATH: '/usr/bin:/bin' };
   const add = async (where) => (await devam.call('project.open', { folder: where, environment })).project.id;
   const project = await add(folder);

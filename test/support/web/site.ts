@@ -21,7 +21,7 @@ export function openSite(root) {
     now: () => Date.now() + clock.aheadMs,
   });
   const stop = startWeb(work);
-  const desk = visit(work, { channel: 'cli' });
+  const desk = visit(work, { channel: 'cli', trusted: true });
   let closing;
 
   const site = {

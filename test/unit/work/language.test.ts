@@ -39,7 +39,7 @@ test('callers of one owner each read the record in their own language, whatever 
 test('a notice is in the language of the window that gets it', async () => {
   const record = await openRecord();
   const notices = [];
-  visit(record.work, { channel: 'editor', listens: true, language: 'tr' }).onEvent(
+  visit(record.work, { channel: 'editor', trusted: true, listens: true, language: 'tr' }).onEvent(
     ({ notice }) => notice && notices.push(notice.text),
   );
   await record.task('Paint', [{ prompt: 'Paint' }]);
