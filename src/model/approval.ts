@@ -28,10 +28,22 @@ export type Ask = z.infer<typeof Ask>;
 export const Answer = z.discriminatedUnion('decision', [
   z.object({ decision: z.literal('allow') }),
   z.object({ decision: z.literal('deny'), reason: z.string().optional() }),
-  /** For each question, in order, the labels chosen. */
-  z.object({ decision: z.literal('choose'), choices: z.array(z.array(z.string())) }),
+  /** For each question, in order, the labels chosen. With `freeText`, they may also be the person's own words. */
+  z.object({
+    decision: z.literal('choose'),
+    choices: z.array(z.array(z.string())),
+    freeText: z.boolean().optional(),
+  }),
 ]);
 export type Answer = z.infer<typeof Answer>;
+
+/** `answer` is absent where the person answered in the terminal and the agent does not say how. */
+const Answered = z.object({
+  answer: Answer.optional(),
+  channel: Channel,
+  by: z.string().optional(),
+  at: Time,
+});
 
 /** One question from an agent. It is `resolved` only once the agent has taken an answer. */
 export const Approval = z.object({
@@ -42,9 +54,13 @@ export const Approval = z.object({
   ask: Ask,
   state: z.enum(['pending', 'answer-sent', 'resolved', 'expired']),
   askedAt: Time,
-  /** `answer` is absent where the person answered in the terminal and the agent does not say how. */
-  answered: z
-    .object({ answer: Answer.optional(), channel: Channel, by: z.string().optional(), at: Time })
-    .optional(),
+  answered: Answered.optional(),
+  /** Answers whose sending failed. The agent may have got one all the same, and then says which. */
+  failedSends: z.array(Answered).optional(),
 });
 export type Approval = z.infer<typeof Approval>;
+
+export function isSameAnswer(one: Answer | undefined, other: Answer): boolean {
+  // Parsing puts the fields in one order, and JSON leaves out those that are undefined.
+  return one !== undefined && JSON.stringify(Answer.parse(one)) === JSON.stringify(Answer.parse(other));
+}

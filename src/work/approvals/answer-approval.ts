@@ -1,46 +1,79 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Answer, Approval, Ask } from '../../model/approval';
+import type { Caller } from '../../contract/operations/callers';
+import type { ApprovalSummary } from '../../contract/summaries';
+import { isSameAnswer, type Answer, type Approval, type Ask } from '../../model/approval';
 import { DevamError } from '../../model/errors';
+import type { Run } from '../../model/run';
 import { put } from '../../store/change';
+import type { OpenProject } from '../projects/open-project';
 import { whenTask } from '../tasks/with-task';
 import type { Operation, Work } from '../work';
 import { summariseApproval } from './list-approvals';
+import { tooLate } from './too-late';
 
 /** How long a caller waits to hear that the agent took the answer. After it, the answer stands as sent. */
 const takenWithinMs = 10_000;
 
-export const answerApproval: Operation<'approval.answer'> = async (
-  work,
-  { approval: id, answer },
-  { caller },
-) => {
-  const { project, approval } = await findApproval(work, id);
-  const current = () => project.store.get('approval', id) ?? approval;
+export const answerApproval: Operation<'approval.answer'> = async (work, { approval, answer }, { caller }) =>
+  sendAnswer(work, await findApproval(work, approval), answer, caller);
+
+/**
+ * Gives `text` as the answer to the question that `run` waits on, for each of its parts. Resolves to `undefined`, with
+ * nothing sent, when no question waits or the caller is an agent. Words never answer a request for permission.
+ */
+export async function answerQuestionWithText(
+  work: Work,
+  project: OpenProject,
+  { run, text }: { run: Run; text: string },
+  caller: Caller,
+): Promise<ApprovalSummary | undefined> {
+  const approval = project.store
+    .find('approval', { state: 'pending' })
+    .find(({ runId, ask }) => runId === run.id && ask.kind === 'questions');
+  if (approval?.ask.kind !== 'questions' || caller.insideRun || text.trim() === '') return undefined;
+  const choices = approval.ask.questions.map(() => [text]);
+  return sendAnswer(work, { project, approval }, { decision: 'choose', choices, freeText: true }, caller);
+}
+
+/** The first answer wins. Only the same answer may be sent again, in case it was lost on its way. */
+async function sendAnswer(
+  work: Work,
+  { project, approval }: { project: OpenProject; approval: Approval },
+  answer: Answer,
+  caller: Caller,
+): Promise<ApprovalSummary> {
   const { task } = summariseApproval(project, approval);
-  checkStillAsked(approval, answer);
+  const current = () => project.store.get('approval', approval.id) ?? approval;
+  const update = (fields: Partial<Approval>) =>
+    project.commit({ number: task }, [put('approval', { ...current(), ...fields })]);
+  const isSending = () => current().state === 'answer-sent';
+  const isOurs = () => isSameAnswer(current().answered?.answer, answer);
+  const untilSettled = (ms: number) => whenTask(work, task, () => !isSending(), AbortSignal.timeout(ms));
+
+  // Another answer is on its way. It may yet fail, or lose to the terminal.
+  if (isSending() && !isOurs()) await untilSettled(takenWithinMs);
+  const isFirst = current().state === 'pending';
+  if (!isFirst && !(isSending() && isOurs())) throw tooLate(current(), caller.language);
   checkFits(approval.ask, answer);
 
-  if (approval.state === 'pending') {
-    const answered = { answer, channel: caller.channel, by: caller.name, at: work.setting.now() };
-    project.commit({ number: task }, [put('approval', { ...approval, state: 'answer-sent', answered })]);
-  }
+  const answered = { answer, channel: caller.channel, by: caller.name, at: work.setting.now() };
+  if (isFirst) update({ state: 'answer-sent', answered });
   const failure = await work.keepers
     .of(approval.launchId)
-    .then((keeper) => keeper.answer(id, answer))
+    .then((keeper) => keeper.answer(approval.id, answer))
     .catch((error: unknown) => error as Error);
-  // A failed send may have lost to the terminal, whose answer is then on its way.
-  const settled = () => current().state !== 'answer-sent';
-  await whenTask(work, task, settled, AbortSignal.timeout(failure ? takenWithinMs / 10 : takenWithinMs));
+  // A failed send may have lost to another answer, news of which is then on its way.
+  await untilSettled(failure ? takenWithinMs / 10 : takenWithinMs);
 
-  const outcome = current();
-  if (failure && outcome.state === 'answer-sent') {
-    if (approval.state === 'pending') project.commit({ number: task }, [put('approval', approval)]);
+  if (failure && isSending()) {
+    const failedSends = [...(current().failedSends ?? []), answered];
+    if (isFirst) update({ state: 'pending', answered: undefined, failedSends });
     throw failure;
   }
-  const taken = outcome.state === 'resolved' && outcome.answered?.channel !== 'terminal';
-  if (!taken && outcome.state !== 'answer-sent') throw tooLate(outcome);
+  const outcome = current();
+  if (!isOurs() || outcome.answered?.channel === 'terminal')
+    throw failure && outcome.state === 'pending' ? failure : tooLate(outcome, caller.language);
   return summariseApproval(project, outcome);
-};
+}
 
 async function findApproval(work: Work, id: string) {
   for (const project of await work.projects.all()) {
@@ -48,19 +81,6 @@ async function findApproval(work: Work, id: string) {
     if (approval) return { project, approval };
   }
   throw new DevamError('not-found', `There is no approval ${id}. \`devam approvals\` lists those that wait.`);
-}
-
-/** The first answer wins. Only the same answer may be sent again, in case it was lost on its way. */
-function checkStillAsked(approval: Approval, answer: Answer): void {
-  const repeated = approval.state === 'answer-sent' && isDeepStrictEqual(approval.answered?.answer, answer);
-  if (approval.state !== 'pending' && !repeated) throw tooLate(approval);
-}
-
-function tooLate({ state, answered }: Approval): DevamError {
-  const where = answered && (answered.by ? `${answered.channel}, ${answered.by}` : answered.channel);
-  const cause =
-    state === 'expired' || !where ? 'the agent stopped asking' : `it was already answered (${where})`;
-  return new DevamError('conflict', `That request has expired: ${cause}. Your answer was not applied.`);
 }
 
 function checkFits(ask: Ask, answer: Answer): void {
@@ -78,7 +98,9 @@ function checkFits(ask: Ask, answer: Answer): void {
   ask.questions.forEach(({ text, options, multiple }, at) => {
     const chosen = answer.choices[at] ?? [];
     const offered = (label: string) =>
-      options.length === 0 || options.some((option) => option.label === label);
+      answer.freeText || options.length === 0
+        ? label.trim() !== ''
+        : options.some((option) => option.label === label);
     if (chosen.length === 0 || (chosen.length > 1 && !multiple) || !chosen.every(offered)) {
       throw refuse(
         `"${text}" takes ${multiple ? 'any' : 'one'} of: ${options.map(({ label }) => label).join(', ')}.`,

@@ -1,4 +1,4 @@
-import type { Approval } from '../../model/approval';
+import { isSameAnswer, type Approval } from '../../model/approval';
 import { put } from '../../store/change';
 import type { Recorder } from './recording';
 
@@ -13,8 +13,11 @@ export const recordSettled: Recorder<'settled'> = (
 ) => {
   const approval = store.get('approval', approvalId);
   if (!approval) return {};
+  // The answer that the agent took need not be the last one sent.
+  const sent = [...(approval.failedSends ?? []), approval.answered];
+  const taken = answer ? sent.find((each) => isSameAnswer(each?.answer, answer)) : approval.answered;
   const outcomes = {
-    devam: { state: 'resolved', answered: approval.answered },
+    devam: { state: 'resolved', answered: taken },
     terminal: { state: 'resolved', answered: { answer, channel: 'terminal', at } },
     nobody: { state: 'expired', answered: undefined },
   } satisfies Record<typeof by, Partial<Approval>>;
@@ -24,7 +27,7 @@ export const recordSettled: Recorder<'settled'> = (
   const inTurn = store.count('turn', { runId: launch.runId, state: 'running' }) > 0;
   const goesOn = wasLast && inTurn && launch.activity === 'waiting';
   return {
-    changes: [put('approval', { ...approval, ...outcomes[by] })],
+    changes: [put('approval', { ...approval, ...outcomes[by], failedSends: undefined })],
     launch: goesOn ? { activity: 'working', waitingFor: undefined, since: at } : {},
   };
 };

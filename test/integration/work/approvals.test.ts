@@ -26,10 +26,43 @@ test('an answer that is lost on its way keeps the card, and only the same one ca
   const lost = say(allow);
   await until(() => answer.mock.calls.length === 1);
   expect(await record.call('approval.list')).toMatchObject([{ id: 'first', state: 'answer-sent' }]);
-  await expect(say(deny)).rejects.toThrow('already answered');
+  const second = expect(say(deny)).rejects.toThrow(/^Already allowed .*Your answer was not applied/);
   expect(await Promise.all([say(allow), lost])).toMatchObject([{ state: 'resolved' }, { state: 'resolved' }]);
-  await expect(say(allow)).rejects.toThrow('already answered');
+  await second;
+  await expect(say(allow)).rejects.toThrow('Already allowed');
   expect(answer).toHaveBeenCalledTimes(2);
+});
+
+test('an Allow that arrived though its sending failed is recorded, and a later Deny is told so', async () => {
+  const record = await openRecord();
+  const { task, emit } = await asking(record, 'first');
+  const answer = vi.fn().mockRejectedValueOnce(new Error('The connection closed.'));
+  answer.mockImplementation(async (approvalId) => {
+    await emit({ type: 'settled', approvalId, by: 'devam', answer: allow });
+    throw new Error('No longer asked.');
+  });
+  vi.spyOn(record.work.keepers, 'of').mockResolvedValue({ answer });
+  const say = (answer) => record.call('approval.answer', { approval: 'first', answer });
+
+  await expect(say(allow)).rejects.toThrow('The connection closed.');
+  await expect(say(deny)).rejects.toThrow('Already allowed');
+  expect((await record.show(task)).approvals).toMatchObject([
+    { state: 'resolved', answered: { answer: allow } },
+  ]);
+});
+
+test("a question takes the person's own words, but not a misspelt label", async () => {
+  const record = await openRecord();
+  const { emit } = await asking(record);
+  const questions = [{ text: 'Which?', options: [{ label: 'Red' }], multiple: false }];
+  await emit({ type: 'asked', approvalId: 'colour', ask: { kind: 'questions', questions } });
+  const take = (approvalId, answer) => emit({ type: 'settled', approvalId, by: 'devam', answer });
+  vi.spyOn(record.work.keepers, 'of').mockResolvedValue({ answer: take });
+  const say = (answer) => record.call('approval.answer', { approval: 'colour', answer });
+
+  await expect(say({ decision: 'choose', choices: [['Rde']] })).rejects.toThrow('takes one of: Red');
+  const answer = { decision: 'choose', choices: [['Teal, please']], freeText: true };
+  expect(await say(answer)).toMatchObject({ state: 'resolved', answered: { answer } });
 });
 
 test('an answer to a request from before a restart has expired, and leaves the next request alone', async () => {

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { ApprovalSummary } from '../../../contract/summaries';
 import type { Answer, Ask } from '../../../model/approval';
 import { visible } from '../../../model/text';
@@ -32,13 +32,16 @@ export function addApprovalCommands(program: Command, shell: Shell): void {
       '--choose <label...>',
       "a question's answer: one label for each of its parts, or several for a lone one",
     )
-    .action(async (id: string, { choose }: { choose?: string[] }) => {
-      if (!choose) return answerWith(id, { decision: 'allow' });
+    .addOption(new Option('--answer <text...>', 'the same, in your own words').conflicts('choose'))
+    .action(async (id: string, { choose, answer }: { choose?: string[]; answer?: string[] }) => {
+      const given = choose ?? answer;
+      if (!given) return answerWith(id, { decision: 'allow' });
       const ask = (await shell.call('approval.list', {})).find((approval) => approval.id === id)?.ask;
       const lone = ask?.kind === 'questions' && ask.questions.length === 1;
       return answerWith(id, {
         decision: 'choose',
-        choices: lone ? [choose] : choose.map((label) => [label]),
+        choices: lone ? [choose ?? [given.join(' ')]] : given.map((label) => [label]),
+        ...(answer && { freeText: true }),
       });
     });
 
