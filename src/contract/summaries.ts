@@ -62,7 +62,7 @@ export type RunSummary = z.infer<typeof RunSummary>;
 
 /** The most pressing thing that a task needs from the person. Kinds are listed in that order. */
 export const Need = z.object({
-  kind: z.enum(['approval', 'waiting', 'failed', 'findings', 'unread']),
+  kind: z.enum(['approval', 'waiting', 'failed', 'findings', 'unread', 'held']),
   run: Ordinal,
   /** One line. */
   text: z.string(),

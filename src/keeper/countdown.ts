@@ -1,19 +1,21 @@
+import type { Clock } from '../platform/clock';
+
 /** Acts once a condition has held without a break for `ms`. */
 export class Countdown {
-  private timer: NodeJS.Timeout | undefined;
+  private cancel: (() => void) | undefined;
 
   constructor(
+    private readonly clock: Clock,
     private readonly ms: number,
     private readonly act: () => void,
   ) {}
 
   runWhile(holds: boolean): void {
     if (holds) {
-      // Node fires a longer timer at once.
-      this.timer ??= setTimeout(this.act, Math.min(this.ms, 2 ** 31 - 1));
+      this.cancel ??= this.clock.after(this.ms, this.act);
     } else {
-      clearTimeout(this.timer);
-      this.timer = undefined;
+      this.cancel?.();
+      this.cancel = undefined;
     }
   }
 }

@@ -29,8 +29,6 @@ const KeeperRecord = z.object({
   directory: z.string(),
   runtime: z.string(),
   process: ProcessIdentity,
-  /** `in-process`: the process is an owner's, and must never be killed. */
-  hosting: z.enum(['detached', 'in-process']),
   /** Absent until it listens. */
   address: Address.optional(),
   tree: ProcessTree.optional(),

@@ -3,6 +3,7 @@ import { DevamError, messageOf } from '../model/errors';
 import { limits } from '../model/limits';
 import type { Activity, Ending } from '../model/session';
 import type { Outcome } from '../model/turn';
+import type { Clock } from '../platform/clock';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
 import { within } from '../platform/within';
@@ -27,6 +28,7 @@ interface Parts {
   terminal: SessionTerminal;
   processes: { adopt(pid: number): void; end(): Promise<void> };
   idleMs: number;
+  clock: Clock;
   log: Log;
 }
 
@@ -49,8 +51,12 @@ export class HostedSession {
     this.status = new Status(parts.spool, parts.turns);
     this.queue = new MessageQueue({ ...parts, status: this.status, changed: () => this.changed() });
     this.ended = new Promise<Ending>((resolve) => (this.finish = resolve)).then((why) => this.windUp(why));
-    this.idle = new Countdown(parts.idleMs, () => this.end({ reason: 'idle' }));
-    this.unreportedEnd = new Countdown(unreportedEndMs, () => void this.endTurn({ state: 'interrupted' }));
+    this.idle = new Countdown(parts.clock, parts.idleMs, () => this.end({ reason: 'idle' }));
+    this.unreportedEnd = new Countdown(
+      parts.clock,
+      unreportedEndMs,
+      () => void this.endTurn({ state: 'interrupted' }),
+    );
   }
 
   /** The running agent. */

@@ -16,7 +16,7 @@ export async function runDetached(): Promise<never> {
 
   let keeper: RunningKeeper;
   try {
-    keeper = await runKeeper(parse(KeeperOrder, await json(process.stdin), 'The launch'), 'detached', log);
+    keeper = await runKeeper(parse(KeeperOrder, await json(process.stdin), 'The launch'), log);
   } catch (error) {
     await reply({ failure: messageOf(error) });
     process.exit(1);

@@ -5,6 +5,7 @@ import { Checkpoints } from '../changes/checkpoints';
 import { Contents } from '../changes/contents';
 import { terminalRoute } from '../contract/terminal';
 import type { Ending } from '../model/session';
+import { systemClock } from '../platform/clock';
 import { homeAt, makePrivateDirectory } from '../platform/home';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
@@ -14,7 +15,7 @@ import { talk } from '../platform/rpc';
 import { openDoor } from '../platform/sockets';
 import { within } from '../platform/within';
 import { agentEnvironment } from './agent-environment';
-import { keeperFolder, writeRecord, type KeeperRecord } from './folder';
+import { keeperFolder, writeRecord } from './folder';
 import { keeperHandlers } from './handlers';
 import { HostedSession } from './hosted-session';
 import { keeperOperations, keeperRoute } from './operations';
@@ -39,17 +40,16 @@ export interface RunningKeeper {
 /** Hosts one session. Resolves once it listens; whatever goes wrong after that is told through its events. */
 export async function runKeeper(
   order: KeeperOrder,
-  hosting: KeeperRecord['hosting'],
   log: Log,
+  { adapter = adapterFor(order.spec.agent, order.spec.settings), clock = systemClock } = {},
 ): Promise<RunningKeeper> {
   const { spec, runtime } = order;
   const { projectId, directory } = spec;
   const home = homeAt(order.home);
   const folder = keeperFolder(home, spec.id);
   const traits = traitsOf(spec.agent, spec.settings);
-  const adapter = adapterFor(spec.agent, spec.settings);
   const terminal = new SessionTerminal(loadNodePty(runtime));
-  const spool = new Spool(folder.spool, log);
+  const spool = new Spool(folder.spool, log, clock);
   const contents = new Contents(home.contents(projectId));
   const checkpoints = new Checkpoints({ directory, contents, environment: spec.environment });
   const turns = new Turns({ checkpoints, spool, folder, log });
@@ -64,7 +64,7 @@ export async function runKeeper(
     },
     end: () => endProcessTree(tree),
   };
-  const session = new HostedSession({ spool, turns, terminal, processes, idleMs, log });
+  const session = new HostedSession({ spool, turns, terminal, processes, idleMs, clock, log });
 
   const handlers = keeperHandlers({ session, spool, turns, traits });
   const door = await openDoor({
@@ -77,7 +77,7 @@ export async function runKeeper(
   });
   const { address } = door;
   const record = () =>
-    writeRecord(folder, { projectId, directory, runtime, process: ownIdentity(), hosting, address, tree });
+    writeRecord(folder, { projectId, directory, runtime, process: ownIdentity(), address, tree });
   try {
     record();
     makePrivateDirectory(folder.scratch);

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { messageOf } from '../model/errors';
 import type { KeeperEvent, NumberedEvent } from '../model/keeper-event';
+import { systemClock } from '../platform/clock';
 import type { Log } from '../platform/log';
 import { looseEnds } from './loose-ends';
 import { appendToSpool, rewriteSpool } from './spool-file';
@@ -22,6 +23,7 @@ export class Spool {
   constructor(
     private readonly file: string,
     private readonly log: Log,
+    private readonly clock = systemClock,
   ) {}
 
   /**
@@ -50,7 +52,7 @@ export class Spool {
 
   private append(event: KeeperEvent): number {
     if (this.last?.event.type === 'ended') return this.last.number;
-    const numbered = { number: (this.last?.number ?? 0) + 1, at: Date.now(), event };
+    const numbered = { number: (this.last?.number ?? 0) + 1, at: this.clock.now(), event };
     this.events.push((this.last = numbered));
     this.write(() => appendToSpool(this.file, [numbered]));
     this.changes.emit('added');

@@ -8,10 +8,14 @@ import type * as OwnerModule from './owner';
 
 const home = findHome();
 
-void runCommandLine(process.argv, {
-  home,
-  version,
-  vsix: path.join(__dirname, '../devam.vsix'),
-  serve: (options) =>
-    (loadBeside('owner.js') as typeof OwnerModule).serve({ ...options, home, dist: __dirname }),
-});
+void runCommandLine(
+  process.argv,
+  {
+    home,
+    version,
+    vsix: path.join(__dirname, '../devam.vsix'),
+    serve: (options) =>
+      (loadBeside('owner.js') as typeof OwnerModule).serve({ ...options, home, dist: __dirname }),
+  },
+  process,
+);

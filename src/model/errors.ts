@@ -6,6 +6,7 @@ export const ErrorCode = z.enum([
   'too-large',
   'not-found',
   'conflict',
+  'replaced',
   'untrusted',
   'refused',
   'no-owner',

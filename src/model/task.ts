@@ -22,6 +22,8 @@ export const Task = z.object({
   agent: z.string().optional(),
   /** Its first run is to get a worktree, whenever that starts. */
   apart: z.boolean().optional(),
+  /** The number of the task that took all its runs. Whatever is asked of this one goes there. */
+  mergedInto: Ordinal.optional(),
   createdAt: Time,
   /** The last message, turn or change of status. */
   touchedAt: Time,

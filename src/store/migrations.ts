@@ -10,8 +10,13 @@ export type Migration = (tables: Tables) => void;
 
 /** The first takes format 1 to format 2. A released one is never changed. */
 export const migrations: readonly Migration[] = [
-  // Format 2 only adds fields and values.
-  () => undefined,
+  // Format 1 kept where a merged task had gone in its title.
+  (tables) =>
+    tables.run(`
+      ALTER TABLE task ADD COLUMN mergedInto NUMERIC;
+      UPDATE task SET mergedInto = CAST(substr(title, 14) AS INTEGER)
+      WHERE title GLOB 'Merged into #[1-9]*' AND substr(title, 14) NOT GLOB '*[^0-9]*'
+        AND id NOT IN (SELECT taskId FROM run)`),
 ];
 
 export function formatAfter(steps: readonly Migration[]): number {

@@ -1,5 +1,6 @@
 import type { OperationName, OutputOf } from '../contract/devam';
 import type { Contract } from '../contract/operations/all';
+import type { startKeeper } from '../keeper/client/start-keeper';
 import type { Home } from '../platform/home';
 import type { Log } from '../platform/log';
 import type { Parsed } from '../platform/rpc';
@@ -21,6 +22,10 @@ export interface Setting {
   kind: 'window' | 'serve';
   log: Log;
   now(): number;
+  /** The owner's own environment, which is what the agents of `devam serve` get. */
+  environment?: NodeJS.ProcessEnv;
+  /** Starts the keeper of a new session. The default starts a detached process. */
+  startKeeper?: typeof startKeeper;
   /** Called when a window wants to own, and this owner agrees. */
   onYield?: () => void;
 }

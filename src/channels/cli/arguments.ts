@@ -1,6 +1,7 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
-import { buffer } from 'node:stream/consumers';
 import { decodeText } from '../../model/decode-text';
+import { DevamError } from '../../model/errors';
+import { limits } from '../../model/limits';
 
 export function ordinal(text: string): number {
   const number = Number(/^#?([1-9]\d{0,14})$/.exec(text)?.[1]);
@@ -23,9 +24,17 @@ export function shieldWords(argv: string[]): string[] {
   return argv.map((word) => (/^-\S*\s/.test(word) ? shield + word : word));
 }
 
-/** The words of a command line as one text. A lone `-` reads them from standard input, which has no size limit of its own. */
-export async function textOf(words: string[]): Promise<string> {
-  return words.length === 1 && words[0] === '-'
-    ? decodeText(await buffer(process.stdin))
-    : words.join(' ').replaceAll(shield, '');
+/** The words of a command line as one text. A lone `-` reads them from `input`, and stops at the size limit. */
+export async function textOf(words: string[], input: AsyncIterable<Buffer>): Promise<string> {
+  if (words.length !== 1 || words[0] !== '-') return words.join(' ').replaceAll(shield, '');
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of input) {
+    chunks.push(chunk);
+    if ((size += chunk.length) > limits.messageBytes) {
+      const limit = `Standard input is longer than the limit of ${limits.messageBytes / 1024} KB.`;
+      throw new DevamError('too-large', `${limit} Save it as a file and name the file instead.`);
+    }
+  }
+  return decodeText(Buffer.concat(chunks));
 }

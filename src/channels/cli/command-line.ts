@@ -19,7 +19,7 @@ import { addTransferCommands } from './commands/transfer';
 import { addWebCommands } from './commands/web';
 import { addWordCommands } from './commands/words';
 import { exitCodes } from './exit-codes';
-import { Shell, type Installation } from './shell';
+import { Shell, type Installation, type Io } from './shell';
 
 /** The commands, under the headings that `--help` lists them by. */
 const groups = {
@@ -31,17 +31,20 @@ const groups = {
   'Set-up:': [addInstallCommand, addServeCommand, addProjectCommands],
 };
 
-export async function runCommandLine(argv: string[], installation: Installation): Promise<void> {
+export async function runCommandLine(argv: string[], installation: Installation, io: Io): Promise<void> {
   const program = new Command('devam')
     .description('Remembers the work, not the chat: tasks, runs and diffs for Claude Code and Codex.')
     .option('--json', 'print JSON')
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('(`devam --help` lists what there is. Put `--` before words that start with a dash.)')
-    .configureOutput({ writeErr: (text) => shell.json || process.stderr.write(text) })
+    .configureOutput({
+      writeOut: (text) => io.stdout.write(text),
+      writeErr: (text) => shell.json || io.stderr.write(text),
+    })
     .exitOverride();
   // Only by itself, so that it cannot swallow a prompt that mentions it.
   if (argv.length <= 3) program.version(installation.version);
-  const shell: Shell = new Shell(installation, () => program.opts().json === true);
+  const shell: Shell = new Shell(installation, io, () => program.opts().json === true);
   for (const [heading, adders] of Object.entries(groups)) {
     program.commandsGroup(heading);
     for (const add of adders) add(program, shell);
@@ -49,18 +52,16 @@ export async function runCommandLine(argv: string[], installation: Installation)
   program.helpCommand(true);
 
   // A reader that has had enough, such as `head`, is no error, and no reason for `devam serve` to end.
-  process.stderr.on('error', () => undefined);
-  process.stdout.on('error', (error) => {
-    if (!hasCode(error, 'EPIPE')) process.exitCode = report(error, shell);
+  io.stderr.on('error', () => undefined);
+  io.stdout.on('error', (error) => {
+    if (!hasCode(error, 'EPIPE')) io.exitCode = report(error, shell);
   });
   try {
     await program.parseAsync(shieldWords(argv));
   } catch (error) {
-    if (!(error instanceof CommanderError)) process.exitCode = report(error, shell);
+    if (!(error instanceof CommanderError)) io.exitCode = report(error, shell);
     else if (error.exitCode !== 0) {
-      process.exitCode = shell.json
-        ? report(new DevamError('bad-input', error.message), shell)
-        : exitCodes.usage;
+      io.exitCode = shell.json ? report(new DevamError('bad-input', error.message), shell) : exitCodes.usage;
     }
   } finally {
     await shell.close();
@@ -70,7 +71,7 @@ export async function runCommandLine(argv: string[], installation: Installation)
 function report(error: unknown, shell: Shell): number {
   const code = error instanceof DevamError ? error.code : 'internal';
   const message = messageOf(error);
-  process.stderr.write(
+  shell.io.stderr.write(
     shell.json ? `${JSON.stringify({ error: { code, message } })}\n` : `devam: ${visible(message)}\n`,
   );
   if (code === 'no-owner') return exitCodes.noOwner;

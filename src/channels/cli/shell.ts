@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { styleText } from 'node:util';
 import { Client } from '../../contract/client';
 import { connect, type Connection } from '../../contract/connect';
@@ -16,6 +17,9 @@ export interface Installation {
   serve(options: { log: Log; onReady: () => void; signal: AbortSignal }): Promise<void>;
 }
 
+/** What a command knows of the process that it runs in. */
+export type Io = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env' | 'cwd' | 'exitCode'>;
+
 /** What every command needs: the way to the owner, and the way to print. */
 export class Shell {
   private connection: Promise<Connection> | undefined;
@@ -23,6 +27,7 @@ export class Shell {
 
   constructor(
     readonly installation: Installation,
+    readonly io: Io,
     private readonly wantsJson: () => boolean,
   ) {}
 
@@ -33,7 +38,7 @@ export class Shell {
   /** With no owner it fails at once. An owner that goes during the call is followed to the next. */
   async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
     const { home } = this.installation;
-    const caller = { channel: 'cli', trusted: true, insideRun: Boolean(process.env.DEVAM_RUN) } as const;
+    const caller = { channel: 'cli', trusted: true, insideRun: Boolean(this.io.env.DEVAM_RUN) } as const;
     if (!this.client) {
       const connection = await (this.connection ??= connect(home, caller).then((opened) =>
         this.listen(opened),
@@ -51,11 +56,16 @@ export class Shell {
   /** Prints `value` with `--json`, and otherwise the lines. They may hold colour, so agents' text must be `visible`. */
   print(value: unknown, lines: () => string | string[]): void {
     const text = this.json ? jsonText(value, 2) : [lines()].flat().join('\n');
-    if (text) process.stdout.write(`${text}\n`);
+    if (text) this.io.stdout.write(`${text}\n`);
   }
 
   warn(text: string): void {
-    process.stderr.write(`${visible(text)}\n`);
+    this.io.stderr.write(`${visible(text)}\n`);
+  }
+
+  /** A path that the person typed, as an absolute one. */
+  resolve(file: string): string {
+    return path.resolve(this.io.cwd(), file);
   }
 
   async close(): Promise<void> {

@@ -22,6 +22,7 @@ const needs: Record<Need['kind'], Standing> = {
   failed: 'failed',
   findings: 'unread',
   unread: 'unread',
+  held: 'waiting',
 };
 
 export function standingIcon(standing: Standing): ThemeIcon {

@@ -94,7 +94,7 @@ export class Follower {
     if (this.isOver) return;
     this.killed = true;
     const record = readRecord(this.folder) ?? this.record;
-    if (record?.hosting === 'detached') signalProcess(record.process, 'SIGKILL');
+    if (record && record.process.pid !== process.pid) signalProcess(record.process, 'SIGKILL');
     this.current?.peer.close();
   }
 
@@ -130,13 +130,9 @@ export class Follower {
     }
   }
 
-  /** The process of an in-process keeper outlives it. */
-  private isGone({ process, hosting }: KeeperRecord): boolean {
-    if (!isRunning(process)) return true;
-    if (hosting === 'detached') return false;
-    return (
-      !readRecord(this.folder) || knownEvents(readSpool(this.folder.spool)).at(-1)?.event.type === 'ended'
-    );
+  /** A keeper stops listening soon after its last event, and its spool has the rest. */
+  private isGone({ process }: KeeperRecord): boolean {
+    return !isRunning(process) || knownEvents(readSpool(this.folder.spool)).at(-1)?.event.type === 'ended';
   }
 
   private async listen(address: Address): Promise<void> {

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import readline from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
@@ -11,7 +10,6 @@ import { identify } from '../../platform/process-identity';
 import { endProcessTree, treeVariable } from '../../platform/process-tree';
 import { within } from '../../platform/within';
 import { keeperFolder, readRecord, writeRecord, type KeeperFolder } from '../folder';
-import type { runKeeper } from '../run-keeper';
 import { KeeperReply, KeeperSpec, type KeeperOrder } from '../spec';
 import { prepareRuntime, pruneRuntimes } from './runtime';
 
@@ -37,13 +35,12 @@ export async function startKeeper(
     makePrivateDirectory(home.keepers);
     fs.mkdirSync(folder.root, { mode: 0o700 });
     made = true;
-    const reply = await startDetached(order, folder).catch((error: unknown) => {
-      log.warn(messageOf(error));
-      return undefined;
-    });
-    if (reply?.failure) throw new DevamError('launch-failed', reply.failure);
-    if (!reply) await startInProcess(order, folder, log);
+    const { failure } = await startDetached(order, folder);
+    if (failure) throw new DevamError('launch-failed', failure);
   } catch (error) {
+    // A keeper that crashed may have started its agent already.
+    const tree = made && readRecord(folder)?.tree;
+    if (tree) await endProcessTree(tree);
     if (made) fs.rmSync(folder.root, { recursive: true, force: true });
     const message =
       error instanceof DevamError ? error.message : `The agent was not started. ${messageOf(error)}`;
@@ -84,8 +81,7 @@ async function startDetached(order: KeeperOrder, folder: KeeperFolder): Promise<
     // Recorded before it has its order, so that no agent can exist without a record.
     const identity = child.pid === undefined ? undefined : identify(child.pid);
     const { projectId, directory } = spec;
-    if (identity)
-      writeRecord(folder, { projectId, directory, runtime, process: identity, hosting: 'detached' });
+    if (identity) writeRecord(folder, { projectId, directory, runtime, process: identity });
     stdin.end(JSON.stringify(order));
     const reply = await within(listensWithinMs, line);
     return reply ? KeeperReply.parse(JSON.parse(reply)) : timedOut();
@@ -102,20 +98,4 @@ async function startDetached(order: KeeperOrder, folder: KeeperFolder): Promise<
     child.kill('SIGKILL');
     return { failure: 'The agent was not started: its keeper gave no answer for a minute. Try again.' };
   }
-}
-
-async function startInProcess(order: KeeperOrder, folder: KeeperFolder, log: Log): Promise<void> {
-  // One that got as far as this may have given its agent the first message, which must not be given twice.
-  const tree = readRecord(folder)?.tree;
-  if (tree) {
-    await endProcessTree(tree);
-    throw new Error('Its keeper crashed while starting.');
-  }
-  log.warn(
-    'A keeper could not be detached. It runs in this process, so its agent ends when this process does.',
-  );
-  const program = path.join(order.runtime, 'keeper.js');
-  const loaded = createRequire(program)(program) as { runKeeper: typeof runKeeper };
-  const { closed } = await loaded.runKeeper(order, 'in-process', log);
-  closed.catch((error: unknown) => log.warn(messageOf(error)));
 }

@@ -16,9 +16,10 @@ export interface Owner {
   close(): Promise<void>;
   /** Resolves once it owns no more, having been closed or having yielded to a window. */
   closed: Promise<void>;
+  work: Work;
 }
 
-type Claim = Pick<Setting, 'home' | 'dist' | 'kind' | 'log'>;
+type Claim = Pick<Setting, 'home' | 'dist' | 'kind' | 'log'> & Partial<Setting>;
 
 /** Closing a store writes its snapshot, which takes a moment when it is large. */
 const handOverMs = 10_000;
@@ -52,7 +53,7 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   let work: Work;
   try {
     const onYield = kind === 'serve' ? () => void close() : undefined;
-    work = new Work({ ...claim, version, now: Date.now, onYield });
+    work = new Work({ version, now: Date.now, onYield, ...claim });
   } catch (error) {
     door.close();
     lock.release();
@@ -62,7 +63,7 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   void work.keepers.wake();
   // Each is idle until the person turns it on.
   const stops = [startWeb, startChat, startWatching].map((start) => start(work));
-  return { close, closed };
+  return { close, closed, work };
 }
 
 async function askToYield(home: Home): Promise<void> {

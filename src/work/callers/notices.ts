@@ -18,6 +18,7 @@ const kinds: Record<Need['kind'], Notice['kind']> = {
   failed: 'failed',
   findings: 'finished',
   unread: 'finished',
+  held: 'told',
 };
 
 /** Decides when a run is worth interrupting the person for: once for each new thing that it needs. */

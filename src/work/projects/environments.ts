@@ -8,7 +8,10 @@ import type { CatalogEntry } from '../../store/catalog';
 export class Environments {
   private readonly given = new Map<string, { environment: Environment; channel: Channel }>();
 
-  constructor(private readonly owner: 'window' | 'serve') {}
+  constructor(
+    private readonly owner: 'window' | 'serve',
+    private readonly own = process.env,
+  ) {}
 
   give(projectId: string, environment: Environment, channel: Channel): void {
     this.given.set(projectId, { environment, channel });
@@ -22,7 +25,7 @@ export class Environments {
 
   async of({ id, name, root, trusted }: CatalogEntry): Promise<Environment> {
     const given = this.given.get(id);
-    if (trusted && this.owner === 'serve' && given?.channel !== 'editor') return forAgents(process.env);
+    if (trusted && this.owner === 'serve' && given?.channel !== 'editor') return forAgents(this.own);
     if (!trusted || !given) {
       const next = `Open it in a trusted window, or run \`devam project add\` in ${root}.`;
       throw new DevamError(

@@ -21,7 +21,7 @@ export class Projects {
     private readonly setting: Setting,
     readonly catalog: Catalog,
   ) {
-    this.environments = new Environments(setting.kind);
+    this.environments = new Environments(setting.kind, setting.environment);
   }
 
   entry(id: string): CatalogEntry {

@@ -33,7 +33,8 @@ export async function launch(work: Work, { project, task }: Held, run: Run, sess
     const mcpServers = await serversFor(work, record.id);
     const spec = { id: record.id, mcpServers, ...(await specFor(project, run, session)) };
     project.commit(task, [put('session', opened), put('launch', record)]);
-    await work.keepers.follow(project, record, startKeeper(work.setting, spec));
+    const start = work.setting.startKeeper ?? startKeeper;
+    await work.keepers.follow(project, record, start(work.setting, spec));
   } catch (error) {
     const ending = { reason: 'failed', detail: messageOf(error) } as const;
     project.commit(task, [

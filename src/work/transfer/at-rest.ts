@@ -17,7 +17,7 @@ export function atRest(task: Bundle): Bundle {
     })),
     messages: task.messages.map((message) =>
       message.state === 'queued'
-        ? { ...message, state: message.offeredAt === undefined ? 'cancelled' : 'unconfirmed', because }
+        ? { ...message, state: message.offeredAt === undefined ? 'held' : 'unconfirmed', because }
         : message,
     ),
     turns: task.turns.map((turn) =>

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { listKeepers } from '../../../src/keeper/client/list-keepers';
 import { homeAt } from '../../../src/platform/home';
 import { plainEnvironment } from '../../support/keeper';
 import { dist, scratch } from '../../support/scratch';
@@ -77,18 +76,16 @@ test('a keeper outlives the extension it came from, and only unused copies are p
   await session.until(() => terminal.screen() === 'still here\nstill here');
 });
 
-test('where a process cannot be detached, the keeper runs in its owner', async () => {
+test('a keeper that cannot be started is reported, and leaves nothing', async () => {
   const { execPath } = process;
   onTestFinished(() => void (process.execPath = execPath));
   process.execPath = path.join(scratch(), 'missing');
-  const session = await script('echo hosted; exec sleep 600');
-  expect(session.record()).toMatchObject({ hosting: 'in-process', process: { pid: process.pid } });
-  const terminal = await session.attach();
-  await session.until(() => terminal.screen() === 'hosted');
-
-  await session.keeper.stop();
-  expect(await terminal.closed).toBe('ended');
-  expect(listKeepers(session.home)).toEqual([]);
+  const home = homeAt(path.join(scratch(), 'home'));
+  await expect(script('true', { home })).rejects.toMatchObject({
+    code: 'launch-failed',
+    message: expect.stringContaining('ENOENT'),
+  });
+  expect(fs.readdirSync(home.keepers)).toEqual([]);
 });
 
 test('a missing directory is named, and nothing is started', async () => {

@@ -35,11 +35,11 @@ export function addChangeCommands(program: Command, shell: Shell): void {
       for (const { path, marks } of marked)
         shell.warn(`${path} may not be the agent's work alone: ${marks.join(', ')}.`);
       // A file or a pipe gets the exact bytes. A terminal must not be handed a file's escape sequences.
-      if (shell.json || process.stdout.isTTY)
+      if (shell.json || shell.io.stdout.isTTY)
         shell.print({ ...diff, patch: bytes.toString(), patchBase64: patch }, () =>
           coloured(bytes.toString()),
         );
-      else process.stdout.write(bytes);
+      else shell.io.stdout.write(bytes);
     });
 
   program
@@ -60,7 +60,7 @@ export function addChangeCommands(program: Command, shell: Shell): void {
           ...outcome.paths.map(visible),
           outcome.summary + undoHint(task, outcome),
         ]);
-        if (outcome.left && outcome.paths.length === 0) process.exitCode = exitCodes.failed;
+        if (outcome.left && outcome.paths.length === 0) shell.io.exitCode = exitCodes.failed;
       },
     );
 

@@ -31,7 +31,7 @@ export function addHistoryCommands(program: Command, shell: Shell): void {
         ...summaryLines(summary),
         paint('dim', watchingLines[watching]),
       ]);
-      if (summary.cancelled) process.exitCode = exitCodes.failed;
+      if (summary.cancelled) shell.io.exitCode = exitCodes.failed;
     });
 }
 

@@ -10,6 +10,6 @@ export function addMcpCommands(program: Command, shell: Shell): void {
     .action(() => {
       // The SDK is a bundle of its own, so that no other command waits for it.
       const { serveMcp } = loadBeside('mcp.js') as typeof Mcp;
-      return serveMcp(shell.installation, { directory: process.cwd() });
+      return serveMcp(shell.installation, { directory: shell.io.cwd() });
     });
 }

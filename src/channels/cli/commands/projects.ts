@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import path from 'node:path';
 import type { OutputOf } from '../../../contract/devam';
 import type { ProjectSummary } from '../../../contract/summaries';
 import { Environment } from '../../../model/agent';
@@ -14,7 +13,7 @@ export function addProjectCommands(program: Command, shell: Shell): void {
   const named = async (name: string) => {
     const { projects } = await shell.call('overview', {});
     const [match, twin] = projects.filter(
-      (each) => [each.id, each.name].includes(name) || each.root === path.resolve(name),
+      (each) => [each.id, each.name].includes(name) || each.root === shell.resolve(name),
     );
     if (match && !twin) return match;
     const cause = twin
@@ -30,9 +29,9 @@ export function addProjectCommands(program: Command, shell: Shell): void {
     .option('--settings <file>', 'take the devam.* settings from this VS Code settings file')
     .action(async (directory: string, options: { settings?: string }) => {
       const { project: added, maybeMovedFrom } = await shell.call('project.open', {
-        folder: path.resolve(directory),
+        folder: shell.resolve(directory),
         settings: options.settings === undefined ? undefined : readSettingsFile(options.settings),
-        environment: Environment.parse({ ...process.env }),
+        environment: Environment.parse({ ...shell.io.env }),
       });
       for (const { root } of maybeMovedFrom) {
         shell.warn(
@@ -58,7 +57,7 @@ export function addProjectCommands(program: Command, shell: Shell): void {
     .action(async (name: string, directory: string) => {
       const moved = await shell.call('project.relink', {
         project: (await named(name)).id,
-        folder: path.resolve(directory),
+        folder: shell.resolve(directory),
       });
       shell.print(moved, () => projectLine(moved));
     });
@@ -97,7 +96,7 @@ export function addProjectCommands(program: Command, shell: Shell): void {
     .description('say what is installed and what is wrong')
     .action(async () => {
       const checks = await shell
-        .call('doctor', { directory: process.cwd() })
+        .call('doctor', { directory: shell.io.cwd() })
         .catch((error: unknown): OutputOf<'doctor'> => {
           if (!hasCode(error, 'no-owner', 'unreachable', 'version')) throw error;
           return [{ name: 'Devam', state: 'wrong', detail: messageOf(error) }];
@@ -109,7 +108,7 @@ export function addProjectCommands(program: Command, shell: Shell): void {
       const wrong = checks.filter(({ state }) => state === 'wrong');
       if (wrong.length === 0) return;
       shell.warn(`devam: ${plural(wrong.length, 'problem')} found. ${wrong[0]?.detail ?? ''}`);
-      process.exitCode = exitCodes.failed;
+      shell.io.exitCode = exitCodes.failed;
     });
 }
 

@@ -26,13 +26,17 @@ export function addSearchCommands(program: Command, shell: Shell): void {
       if ((file === undefined) === (words.length === 0))
         throw new DevamError('bad-input', 'Give either the words to look for, or --file and a path.');
       if (file !== undefined) {
-        const hits = (await shell.call('search.file', { file: path.resolve(file) })).slice(0, limit);
+        const hits = (await shell.call('search.file', { file: shell.resolve(file) })).slice(0, limit);
         return shell.print(hits, () =>
           hits.length > 0 ? hits.flatMap(fileLines) : 'No task changed that file.',
         );
       }
       const project = here ? await currentProject(shell) : undefined;
-      const hits = await shell.call('search.text', { query: await textOf(words), project, limit });
+      const hits = await shell.call('search.text', {
+        query: await textOf(words, shell.io.stdin),
+        project,
+        limit,
+      });
       shell.print(hits, () =>
         hits.length > 0 ? hits.flatMap(hitLines) : 'No task holds all of those words.',
       );

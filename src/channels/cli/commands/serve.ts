@@ -11,7 +11,7 @@ export function addServeCommand(program: Command, shell: Shell): void {
       const say = (line: string) => shell.warn(`${new Date().toISOString()} ${line}`);
       await shell.installation.serve({
         log: { info: say, warn: say },
-        onReady: () => process.stdout.write(shell.json ? '{"status":"ready"}\n' : 'ready\n'),
+        onReady: () => shell.io.stdout.write(shell.json ? '{"status":"ready"}\n' : 'ready\n'),
         signal: stop.signal,
       });
       // Whatever a request still waits for must not keep a stopped server alive.

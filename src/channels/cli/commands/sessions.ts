@@ -40,7 +40,7 @@ export function addSessionCommands(program: Command, shell: Shell): void {
           'conflict',
           `#${task} has no live session. \`devam say "continue #${task}"\` resumes it.`,
         );
-      if (!process.stdin.isTTY || !process.stdout.isTTY)
+      if (!shell.io.stdin.isTTY || !shell.io.stdout.isTTY)
         throw new DevamError('bad-input', '`devam attach` needs a terminal.');
       await shell.call('task.seen', { task, run });
       const outcome = await attachHere(terminal.address);

@@ -26,7 +26,7 @@ export function addTaskCommands(program: Command, shell: Shell): void {
     .description("list this project's open tasks (outside a project, every project's)")
     .option('--all', 'every task of every project, done and archived ones too')
     .action(async ({ all }: { all?: boolean }) => {
-      const here = all ? undefined : await shell.call('project.find', { folder: process.cwd() });
+      const here = all ? undefined : await shell.call('project.find', { folder: shell.io.cwd() });
       const tasks: TaskSummary[] = [];
       for (let offset = 0; offset === tasks.length; offset += pageSize) {
         tasks.push(
@@ -72,7 +72,7 @@ export function addTaskCommands(program: Command, shell: Shell): void {
     .addArgument(taskArgument())
     .argument('<title...>')
     .action(async (task: number, words: string[]) => {
-      await shell.call('task.rename', { task, title: await textOf(words) });
+      await shell.call('task.rename', { task, title: await textOf(words, shell.io.stdin) });
       await printTask(task);
     });
 

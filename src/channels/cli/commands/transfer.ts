@@ -47,7 +47,7 @@ export function addTransferCommands(program: Command, shell: Shell): void {
     .action(async (task: number | undefined, options: Options) => {
       const what = await whatToExport(shell, task, options);
       if (options.output === undefined || options.output === '-') return printExport(shell, what);
-      const file = path.resolve(options.output);
+      const file = shell.resolve(options.output);
       const written = await shell.call('export.file', { what, file });
       for (const warning of written.warnings) shell.warn(warning);
       shell.print({ file, ...written }, () =>
@@ -62,8 +62,8 @@ export function addTransferCommands(program: Command, shell: Shell): void {
     .argument('[directory]', "the project's folder on this machine", '.')
     .action(async (file: string, directory: string) => {
       const restored = await shell.call('project.restore', {
-        file: path.resolve(file),
-        folder: path.resolve(directory),
+        file: shell.resolve(file),
+        folder: shell.resolve(directory),
       });
       for (const warning of restored.warnings) shell.warn(warning);
       shell.print(restored, () => restoredLines(restored).map(visible));
@@ -86,8 +86,8 @@ async function whatToExport(
 
 /** Through a private file, which has no limit of size. An agent may name no file, and so gets what fits one answer. */
 async function printExport(shell: Shell, what: What): Promise<void> {
-  if (process.env.DEVAM_RUN && what.of !== 'project') {
-    process.stdout.write(await shell.call('export.text', { what }));
+  if (shell.io.env.DEVAM_RUN && what.of !== 'project') {
+    shell.io.stdout.write(await shell.call('export.text', { what }));
     return;
   }
   const file = path.join(shell.installation.home.root, `export-${newId()}`);
@@ -98,7 +98,7 @@ async function printExport(shell: Shell, what: What): Promise<void> {
   for (const warning of warnings) shell.warn(warning);
   for await (const bytes of handle.createReadStream()) {
     try {
-      if (!process.stdout.write(bytes as Buffer)) await once(process.stdout, 'drain');
+      if (!shell.io.stdout.write(bytes as Buffer)) await once(shell.io.stdout, 'drain');
     } catch {
       // The command line's own listener has judged the error: a reader that has had enough is none.
       return;

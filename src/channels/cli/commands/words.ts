@@ -17,12 +17,12 @@ export function addWordCommands(program: Command, shell: Shell): void {
     .option('--no-run', 'only write the task down')
     .action(async (words: string[], options: { agent?: string; worktree?: boolean; run: boolean }) => {
       const { agent, worktree, run: start } = options;
-      const directory = process.cwd();
+      const directory = shell.io.cwd();
       const writer = start && !worktree ? await shell.call('task.writing', { directory }) : undefined;
       const sent = await shell.call('task.create', {
         id: newId(),
         directory,
-        prompt: await textOf(words),
+        prompt: await textOf(words, shell.io.stdin),
         agent,
         worktree,
         start,
@@ -42,7 +42,11 @@ export function addWordCommands(program: Command, shell: Shell): void {
     .option('--task <number>', 'take this task for the current one', ordinal)
     .option('--dry-run', 'only say what would be done')
     .action(async (words: string[], options: { task?: number; dryRun?: boolean }) => {
-      const utterance = { text: await textOf(words), task: options.task, directory: process.cwd() };
+      const utterance = {
+        text: await textOf(words, shell.io.stdin),
+        task: options.task,
+        directory: shell.io.cwd(),
+      };
       if (!options.dryRun)
         return printResult(shell, await shell.call('words.say', { id: newId(), ...utterance }));
 

@@ -1,0 +1,151 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { PassThrough, Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { expect, onTestFinished } from 'vitest';
+import { runCommandLine } from '../../src/channels/cli/command-line';
+import { connect } from '../../src/contract/connect';
+import { keeperFolder } from '../../src/keeper/folder';
+import { runKeeper } from '../../src/keeper/run-keeper';
+import { claimOwnership } from '../../src/main/owning/claim-ownership';
+import { homeAt } from '../../src/platform/home';
+import { newId } from '../../src/platform/ids';
+import { visit } from '../../src/work/callers/visit';
+import { testClock } from './clock';
+import { dist, repository, scratch } from './scratch';
+import { scriptedAgent } from './scripted-agent';
+
+const scripted = ['claude', 'codex'];
+
+/**
+ * All of Devam in the test's own process: an owner with its store and socket, keepers with their checkpoints, the
+ * command line, and a real repository. Only the agents differ: `claude` and `codex` are the scripted agent.
+ */
+export async function openOwner({
+  files = undefined,
+  title = undefined,
+  settings = undefined,
+  extraEnvironment = {},
+  registered = true,
+} = {}) {
+  const root = scratch();
+  const repo = repository(files, path.join(root, 'shop'));
+  const home = homeAt(path.join(root, 'home/.devam'));
+  const environment = { ...environmentIn(path.join(root, 'home')), ...extraEnvironment };
+  const clock = testClock();
+  const { model, adapterFor } = scriptedAgent({ title, now: clock.now });
+  const keepers = [];
+  const connections = [];
+  const note = (line) => void (owner.log += `${line}\n`);
+  const log = { info: note, warn: note };
+  let owning;
+
+  async function startKeeper(_setting, spec) {
+    fs.mkdirSync(keeperFolder(home, spec.id).root, { recursive: true });
+    const adapter = scripted.includes(spec.agent) ? adapterFor(spec.agent) : undefined;
+    keepers.push(await runKeeper({ home: home.root, runtime: dist, spec }, log, { adapter, clock }));
+  }
+
+  const owner = {
+    root,
+    repo,
+    home,
+    environment,
+    clock,
+    /** What the scripted agents were sent, and the ways to steer them. */
+    model,
+    log: '',
+    /** The first project's id. */
+    project: undefined,
+
+    get work() {
+      return owning.work;
+    },
+    async start(kind = 'serve') {
+      owning = await claimOwnership({ home, dist, kind, log, now: clock.now, environment, startKeeper });
+    },
+    /** Ends the owner. Keepers and their agents go on. */
+    stop: () => owning.close(),
+    async restart() {
+      await owner.stop();
+      await owner.start();
+    },
+    /** Cuts off every session, as a restart of the computer would. */
+    async loseSessions() {
+      for (const keeper of keepers) keeper.end({ reason: 'lost' });
+      await Promise.all(keepers.map(({ closed }) => closed));
+    },
+
+    /** Calls an operation as the person at the desk, unless `caller` says otherwise. It has a new `id` unless given one. */
+    async call(name, input = {}, caller = {}) {
+      const devam = visit(owner.work, { channel: 'cli', trusted: true, timeZone: 'UTC', ...caller });
+      return devam.call(name, { id: newId(), ...input }).finally(devam.close);
+    },
+    show: (task) => owner.call('task.show', { task }),
+    /** The task's record, once nothing of it is at work. */
+    async settled(task) {
+      await owner.call('task.wait', { task });
+      return owner.show(task);
+    },
+    /** Starts a task and answers with its number. */
+    async begin(prompt, options = {}) {
+      return (await owner.call('task.create', { directory: repo, prompt, ...options })).task;
+    },
+    /** Sends `text` to a task's current run, and answers with the record once it has settled. */
+    async turn(task, text, options = {}) {
+      await owner.call('run.continue', { task, text, ...options });
+      return owner.settled(task);
+    },
+    async addProject(folder, more = {}) {
+      return (await owner.call('project.open', { folder, environment, settings, ...more })).project.id;
+    },
+
+    /** Runs `devam` and returns `{status, stdout, stderr}`, whatever the status. */
+    async run(args, { cwd = repo, input = '', env = {}, encoding = 'utf8' } = {}) {
+      const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+      const outputs = Promise.all([buffer(stdout), buffer(stderr)]);
+      const stdin = input instanceof Readable ? input : Readable.from([Buffer.from(input)]);
+      const io = { stdin, stdout, stderr, env: { ...environment, ...env }, cwd: () => cwd, exitCode: 0 };
+      await runCommandLine(['node', 'devam', ...args.map(String)], { home, version: 'test', vsix: '' }, io);
+      for (const stream of [stdout, stderr]) stream.end();
+      const [out, error] = (await outputs).map((bytes) => (encoding === 'buffer' ? bytes : String(bytes)));
+      return { status: io.exitCode, stdout: out, stderr: error };
+    },
+    /** Runs `devam --json`, which must succeed, and returns what it printed. */
+    async devam(...args) {
+      const { status, stdout, stderr } = await owner.run(['--json', ...args]);
+      expect(status, `devam ${args.join(' ').slice(0, 200)}\n${stderr}\n${owner.log}`).toBe(0);
+      return JSON.parse(stdout);
+    },
+
+    /** A connection over the socket, as a window has. `events` collects what it is told. */
+    async connect(caller = {}) {
+      const connection = await connect(home, { channel: 'editor', trusted: true, listens: true, ...caller });
+      connections.push(connection);
+      const events = [];
+      connection.onEvent((event) => events.push(event));
+      return { ...connection, events };
+    },
+  };
+
+  onTestFinished(async () => {
+    for (const connection of connections) connection.close();
+    // With an owner to take their last events, keepers close at once.
+    for (const keeper of keepers) keeper.end({ reason: 'stopped' });
+    await Promise.all(keepers.map(({ closed }) => closed));
+    await owner.stop();
+  });
+  await owner.start();
+  if (registered) owner.project = await owner.addProject(repo);
+  return owner;
+}
+
+/** Built from nothing. The programs that stand for the agents are only there to be found. */
+function environmentIn(home) {
+  const bin = path.join(home, 'bin');
+  fs.mkdirSync(bin, { recursive: true });
+  for (const name of scripted)
+    fs.writeFileSync(path.join(bin, name), '#!/bin/sh\necho 999.0.0\n', { mode: 0o755 });
+  const PATH = `${bin}:/usr/bin:/bin`;
+  return { HOME: home, PATH, SHELL: '/bin/sh', LANG: 'C.UTF-8', DEVAM_HOME: path.join(home, '.devam') };
+}
