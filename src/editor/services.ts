@@ -1,19 +1,18 @@
 import type { ExtensionContext, LogOutputChannel } from 'vscode';
-import type { ErrorReporter } from './commands/error-reporter';
-import type { Link } from './connection/link';
-import type { LiveOverview } from './connection/live-overview';
-import type { Memory } from './memory';
+import type { LiveOverview, OwnerConnection } from './connection/owner-connection';
 import type { TaskPages } from './task-page/task-pages';
 import type { Terminals } from './terminals/terminals';
 import type { TaskTree } from './tree/task-tree';
+import type { ErrorReporter } from './ui/notifications';
+import type { WindowState } from './ui/window-state';
 
 /** What lives as long as the window does. Every command and feature is handed this. */
 export interface Services {
   context: ExtensionContext;
   log: LogOutputChannel;
   errors: ErrorReporter;
-  memory: Memory;
-  devam: Link;
+  windowState: WindowState;
+  devam: OwnerConnection;
   overview: LiveOverview;
   terminals: Terminals;
   tree: TaskTree;

@@ -1,26 +1,26 @@
 import type { ExtensionContext, LogOutputChannel } from 'vscode';
 import type { Home } from '../platform/home';
-import { showNotices } from './attention/notices';
-import { reportPresence } from './attention/presence';
-import { showStatus } from './attention/status-bar';
-import { serveChanges } from './diffs/change-file-system';
-import { refreshLauncher } from './command-line';
+import { refreshLauncher } from './commands/command-line';
 import { registerCommands } from './commands/command-table';
-import { errorReporter } from './commands/error-reporter';
-import { Link } from './connection/link';
-import { LiveOverview } from './connection/live-overview';
-import { showFindings } from './findings/finding-threads';
-import { startHistory } from './history/history';
-import { Memory } from './memory';
-import { servePages } from './pages/pages';
-import { startPhone } from './phone/phone';
-import { offerRelinks } from './projects/relink';
-import { offerProblemActions } from './selection/problem-actions';
+import { offerImports } from './commands/import-sessions';
+import { offerProfiles } from './commands/new-task';
+import { offerRelinks } from './commands/projects';
+import { offerProblemActions } from './commands/selection';
+import { actForPage } from './commands/task-page-actions';
+import { supplyBotToken } from './commands/telegram';
+import { LiveOverview, OwnerConnection } from './connection/owner-connection';
+import { serveChanges } from './documents/change-files';
+import { showFindings } from './documents/finding-threads';
+import { servePages } from './documents/text-pages';
 import type { Services } from './services';
+import { showNotices } from './status/notices';
+import { reportPresence } from './status/presence';
+import { showStatus } from './status/status-bar';
 import { TaskPages } from './task-page/task-pages';
-import { actForPage } from './tasks/act-for-page';
 import { Terminals } from './terminals/terminals';
 import { TaskTree } from './tree/task-tree';
+import { errorReporter } from './ui/notifications';
+import { WindowState } from './ui/window-state';
 
 interface Host {
   context: ExtensionContext;
@@ -33,18 +33,28 @@ interface Host {
 /** Puts Devam into one window. Nothing connects until it is used there. Returns the way to disconnect. */
 export function startEditor({ context, home, log, claim }: Host): () => void {
   const errors = errorReporter(log);
-  const memory = new Memory(context, log);
-  const devam = new Link({ home, storage: context.storageUri?.fsPath, claim, errors, log });
+  const windowState = new WindowState(context, log);
+  const devam = new OwnerConnection({ home, storage: context.storageUri?.fsPath, claim, errors, log });
   const overview = new LiveOverview(devam, errors);
-  const terminals = new Terminals(devam, memory, errors);
+  const terminals = new Terminals(devam, windowState, errors);
   const tree = new TaskTree(devam, overview, errors);
   const taskPages = new TaskPages({
     context,
     devam,
-    memory,
+    windowState,
     act: (task, asked) => actForPage(services, task, asked),
   });
-  const services: Services = { context, log, errors, memory, devam, overview, terminals, tree, taskPages };
+  const services: Services = {
+    context,
+    log,
+    errors,
+    windowState,
+    devam,
+    overview,
+    terminals,
+    tree,
+    taskPages,
+  };
 
   context.subscriptions.push(
     devam,
@@ -61,15 +71,16 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
       showNotices,
       reportPresence,
       offerRelinks,
-      startHistory,
-      startPhone,
+      offerImports,
+      offerProfiles,
+      supplyBotToken,
     ].flatMap((feature) => feature(services)),
     devam.onProject(({ folder, project }) => {
-      if (project.current + project.history > 0) memory.markUsed(folder);
+      if (project.current + project.history > 0) windowState.markUsed(folder);
     }),
   );
 
-  if (memory.wasUsed()) devam.wake();
+  if (windowState.wasUsed()) devam.wake();
   errors.quietly(terminals.restore());
   errors.quietly(refreshLauncher(context));
   return () => devam.dispose();

@@ -1,39 +1,54 @@
 import { commands, type Disposable } from 'vscode';
-import { answer, deny } from '../attention/approvals';
-import { showNext } from '../attention/show-next';
-import { openFile } from '../diffs/open-file';
+import { copyPage } from '../documents/text-pages';
+import type { Services } from '../services';
+import { subjectOf, type CommandId, type Subject } from '../ui/subject';
+import { answer, deny } from './approvals';
 import {
   compareAttempts,
+  openFile,
   showChanges,
   showNewChanges,
   showTaskChanges,
   showTurnChanges,
-} from '../diffs/show-changes';
-import { addComment, dismissFinding, tickFinding, untickFinding } from '../findings/edit-findings';
-import { reviewAgain, sendFindings } from '../findings/send-findings';
-import { showFinding } from '../findings/show-finding';
-import { copyDescription, finishTask } from '../finish/finish-task';
-import { installCommandLine } from '../command-line';
-import { historyCommands } from '../history/history';
-import { copyPage, showBrief, showRecord } from '../pages/pages';
-import { phoneCommands } from '../phone/phone';
-import { forgetProject, recoverStore } from '../projects/recover';
-import { relinkProject } from '../projects/relink';
-import { revert, undoRevert } from '../rewrites/revert';
-import { handOff, retry, review } from '../runs/follow';
-import { cancelMessage, interrupt, resume, showRun, stop, stopAll } from '../runs/steer';
-import { newTaskFromSelection, sendSelection } from '../selection/from-selection';
-import type { Services } from '../services';
-import { continueTask, writeTo } from '../tasks/continue-task';
-import { archiveTask, deleteTask, markDone, renameTask, reopenTask } from '../tasks/edit-task';
-import { newTask } from '../tasks/new-task';
-import { openTask } from '../tasks/open-task';
-import { keepRun, runSideBySide } from '../worktrees/rivals';
-import { applyWorktree, openWorktree, removeWorktree } from '../worktrees/use-worktree';
-import { subjectOf, type Subject } from './subject';
+} from './changes';
+import { installCommandLine } from './command-line';
+import { continueTask, writeTo } from './continue-task';
+import { exportRecord, restoreProject, showUsage } from './export';
+import {
+  addComment,
+  dismissFinding,
+  reviewAgain,
+  sendFindings,
+  showFinding,
+  tickFinding,
+  untickFinding,
+} from './findings';
+import { copyDescription, finishTask } from './finish';
+import { importSessions, watchSessions } from './import-sessions';
+import { newTask } from './new-task';
+import { forgetProject, recoverStore, relinkProject } from './projects';
+import { revert, undoRevert } from './revert';
+import { cancelMessage, interrupt, resume, showNext, showRun, stop, stopAll } from './runs';
+import { search, showFileTasks } from './search';
+import { handOff, keepRun, retry, review, runSideBySide } from './second-runs';
+import { newTaskFromSelection, sendSelection } from './selection';
+import {
+  archiveTask,
+  deleteTask,
+  markDone,
+  openTask,
+  renameTask,
+  reopenTask,
+  showBrief,
+  showRecord,
+} from './tasks';
+import { setUpTelegram } from './telegram';
+import { mergeTasks, moveRun, splitTask, undoTidying } from './tidy';
+import { manageWebPage, pairDevice } from './web-page';
+import { applyWorktree, openWorktree, removeWorktree } from './worktrees';
 
 /** `argument` is what the editor passed, for commands that it gives a file, a comment or the like. */
-export type Command = (services: Services, subject: Subject, argument: unknown) => Promise<void> | void;
+type Command = (services: Services, subject: Subject, argument: unknown) => Promise<void> | void;
 
 /** Every command. A test holds package.json against it. */
 export const commandTable = {
@@ -96,15 +111,26 @@ export const commandTable = {
   'devam.relinkProject': relinkProject,
   'devam.forgetProject': forgetProject,
 
-  ...historyCommands,
-  ...phoneCommands,
+  'devam.search': search,
+  'devam.showFileTasks': showFileTasks,
+  'devam.importSessions': importSessions,
+  'devam.watchSessions': watchSessions,
+  'devam.moveRun': moveRun,
+  'devam.splitTask': splitTask,
+  'devam.mergeTasks': mergeTasks,
+  'devam.undoTidying': undoTidying,
+  'devam.showUsage': showUsage,
+  'devam.export': exportRecord,
+  'devam.restoreProject': restoreProject,
+
+  'devam.pairDevice': pairDevice,
+  'devam.manageDevices': manageWebPage,
+  'devam.setUpTelegram': setUpTelegram,
 
   'devam.installCommandLine': installCommandLine,
   'devam.showMore': ({ tree }, { list }): void => tree.showMore(list),
   'devam.showLog': ({ log }): void => log.show(),
-} satisfies Record<string, Command>;
-
-export type CommandId = keyof typeof commandTable;
+} satisfies Record<CommandId, Command>;
 
 export function registerCommands(services: Services): Disposable[] {
   return Object.entries<Command>(commandTable).map(([id, command]) =>

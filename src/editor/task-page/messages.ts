@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ErrorCode } from '../../model/errors';
 import { PageAction } from './page-action';
 
 /** The operations that a page may call, each for its own task only. */
@@ -32,6 +33,8 @@ export interface Spot {
   run?: number;
   turn?: number;
   section?: 'findings';
+  /** Text to unfold and scroll to, such as the word that a search found. */
+  find?: string;
 }
 
 export type Drafts = Record<string, string>;
@@ -41,4 +44,4 @@ export type ToPage =
   | { type: 'reveal'; spot: Spot }
   | { type: 'changed' }
   | { type: 'reply'; id: number; output: unknown }
-  | { type: 'failure'; id: number; message: string };
+  | { type: 'failure'; id: number; message: string; code?: ErrorCode };

@@ -38,7 +38,8 @@ export class PageHost {
       if (id !== undefined) this.options.post({ type: 'reply', id, output });
     } catch (error) {
       if (id === undefined) throw error;
-      this.options.post({ type: 'failure', id, message: messageOf(error) });
+      const code = error instanceof DevamError ? error.code : undefined;
+      this.options.post({ type: 'failure', id, message: messageOf(error), code });
     }
   }
 

@@ -2,9 +2,9 @@ import { Disposable, env, Uri, ViewColumn, window, type ExtensionContext, type W
 import * as z from 'zod';
 import { languageOf } from '../../contract/language';
 import { Ordinal } from '../../model/values';
-import type { Link } from '../connection/link';
-import type { Memory } from '../memory';
-import { taskName } from '../text/wording';
+import type { OwnerConnection } from '../connection/owner-connection';
+import { taskName } from '../ui/labels';
+import type { WindowState } from '../ui/window-state';
 import type { Drafts, Spot } from './messages';
 import type { PageAction } from './page-action';
 import { PageHost } from './page-host';
@@ -20,8 +20,8 @@ const PageState = z.object({ task: Ordinal });
 
 interface Options {
   context: ExtensionContext;
-  devam: Pick<Link, 'call' | 'onEvent'>;
-  memory: Memory;
+  devam: Pick<OwnerConnection, 'call' | 'onEvent'>;
+  windowState: WindowState;
   /** Does what a page asks of the editor. If it rejects, the page shows why. */
   act: (task: number, action: PageAction) => unknown;
 }
@@ -47,7 +47,7 @@ export class TaskPages {
     return [...this.pages].find(([, { panel }]) => panel.active)?.[0];
   }
 
-  open({ task, run, turn, section }: { task: number } & Spot, { preserveFocus = false } = {}): void {
+  open({ task, ...spot }: { task: number } & Spot, { preserveFocus = false } = {}): void {
     const existing = this.pages.get(task);
     existing?.panel.reveal(undefined, preserveFocus);
     const { host } =
@@ -61,7 +61,7 @@ export class TaskPages {
         ),
         task,
       );
-    host.reveal({ run, turn, section });
+    host.reveal(spot);
   }
 
   /** The panels stay, so that VS Code can restore them. */
@@ -70,7 +70,7 @@ export class TaskPages {
   }
 
   private adopt(panel: WebviewPanel, task: number) {
-    const { context, devam, memory, act } = this.options;
+    const { context, devam, windowState, act } = this.options;
     const { webview } = panel;
     let closed = false;
 
@@ -78,10 +78,13 @@ export class TaskPages {
       task,
       devam,
       drafts: {
-        read: () => memory.get('pages')[task] ?? {},
+        read: () => windowState.get('pages')[task] ?? {},
         write(drafts) {
-          const pages = Object.entries<Drafts>({ ...memory.get('pages'), [task]: drafts });
-          memory.set('pages', Object.fromEntries(pages.filter(([, kept]) => Object.keys(kept).length > 0)));
+          const pages = Object.entries<Drafts>({ ...windowState.get('pages'), [task]: drafts });
+          windowState.set(
+            'pages',
+            Object.fromEntries(pages.filter(([, kept]) => Object.keys(kept).length > 0)),
+          );
         },
       },
       post: (message) => {

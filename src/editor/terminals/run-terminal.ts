@@ -10,13 +10,12 @@ import {
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { attachTerminal, type Attachment, type TerminalSize } from '../../contract/terminal';
 import { hasCode, messageOf } from '../../model/errors';
-import { dotted } from '../../model/text';
-import { action, perform } from '../commands/action';
-import type { ErrorReporter } from '../commands/error-reporter';
-import { coalesced } from '../connection/coalesced';
-import type { Link } from '../connection/link';
-import { inertLine } from '../text/inert';
-import { aside, closeKeys, focusIn, focusOut, isSentLine, reset } from './sequences';
+import { dotted, visible } from '../../model/text';
+import type { OwnerConnection } from '../connection/owner-connection';
+import { coalesced } from '../ui/coalesced';
+import { inertLine } from '../ui/labels';
+import type { ErrorReporter } from '../ui/notifications';
+import { action, perform } from '../ui/subject';
 
 export interface RunAddress {
   task: number;
@@ -24,7 +23,7 @@ export interface RunAddress {
 }
 
 interface Surroundings {
-  devam: Link;
+  devam: OwnerConnection;
   errors: ErrorReporter;
   onAttention: () => void;
   /** There is nothing more to show. */
@@ -204,4 +203,27 @@ export class RunTerminal {
       inertLine(task.title, 30),
     );
   }
+}
+
+const reset = '\x1bc';
+
+/** What a terminal sends to a program that asked to hear of its focus. */
+const focusIn = '\x1b[I';
+const focusOut = '\x1b[O';
+
+/** Escape, Ctrl-C and Ctrl-D. */
+const closeKeys = ['\x1b', '\x03', '\x04'];
+
+/** Turns off what a TUI that died may have left on: mouse reports, and the keyboard protocols. */
+const plainInput = '\x1b[?1000;1002;1003;1006l\x1b[<99u\x1b[>4;0m';
+
+/** Devam's own words, under what the agent left on the screen. */
+function aside(text: string, hint: string): string {
+  const lines = visible(text).replaceAll('\n', '\r\n');
+  return `${plainInput}\x1b[0m\r\n\x1b[J\r\n\x1b[7m Devam \x1b[0m ${lines}\r\n\x1b[2m${hint}\x1b[0m\r\n`;
+}
+
+/** A whole line with its Enter, as `Terminal.sendText` delivers it. Keys come one by one, and pastes in brackets. */
+export function isSentLine(data: string): boolean {
+  return data.length > 1 && data.endsWith('\r') && !data.includes('\x1b');
 }

@@ -10,9 +10,9 @@ import {
   type Terminal,
 } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
-import type { ErrorReporter } from '../commands/error-reporter';
-import type { Link } from '../connection/link';
-import type { Memory } from '../memory';
+import type { OwnerConnection } from '../connection/owner-connection';
+import type { ErrorReporter } from '../ui/notifications';
+import type { WindowState } from '../ui/window-state';
 import { RunTerminal, type RunAddress } from './run-terminal';
 
 /** The runs that have a terminal in this window. */
@@ -26,8 +26,8 @@ export class Terminals {
   readonly onAttention = this.attention.event;
 
   constructor(
-    private readonly devam: Link,
-    private readonly memory: Memory,
+    private readonly devam: OwnerConnection,
+    private readonly windowState: WindowState,
     private readonly errors: ErrorReporter,
   ) {
     this.listening = Disposable.from(
@@ -88,7 +88,7 @@ export class Terminals {
 
   /** Brings back the terminals that were open before a reload, for the runs that are still live. */
   async restore(): Promise<void> {
-    const kept = this.memory.get('terminals');
+    const kept = this.windowState.get('terminals');
     if (kept.length === 0 || !workspace.isTrusted) return;
     const { live } = await this.devam.call('overview', {});
     let last: RunTerminal | undefined;
@@ -146,7 +146,7 @@ export class Terminals {
 
   private remember(front = this.active): void {
     const inOrder = [...this.open].toSorted((a, b) => Number(a === front) - Number(b === front));
-    this.memory.set(
+    this.windowState.set(
       'terminals',
       inOrder.map(({ address }) => address),
     );

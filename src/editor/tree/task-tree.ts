@@ -9,15 +9,12 @@ import {
   workspace,
   type TreeView,
 } from 'vscode';
-import type { ErrorReporter } from '../commands/error-reporter';
-import type { Subject } from '../commands/subject';
-import { coalesced } from '../connection/coalesced';
-import type { Link } from '../connection/link';
-import type { LiveOverview } from '../connection/live-overview';
-import { needNodes, projectNode, runNodes, taskNode, type Node } from './node';
-import { RunDetails } from './run-details';
-import { TaskList } from './task-list';
-import { treeItem } from './tree-item';
+import type { LiveOverview, OwnerConnection } from '../connection/owner-connection';
+import { coalesced } from '../ui/coalesced';
+import type { ErrorReporter } from '../ui/notifications';
+import type { Subject } from '../ui/subject';
+import { needNodes, projectNode, RunDetails, runNodes, TaskList, taskNode, type Node } from './nodes';
+import { treeItem } from './tree-items';
 
 /** The editor starts a redraw over when it is asked for another, so a stream of changes would never be drawn. */
 const redrawMs = 400;
@@ -39,7 +36,7 @@ export class TaskTree {
   private toReveal: number | undefined;
 
   constructor(
-    private readonly devam: Link,
+    private readonly devam: OwnerConnection,
     private readonly overview: LiveOverview,
     private readonly errors: ErrorReporter,
   ) {

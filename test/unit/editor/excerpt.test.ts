@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
-import { promptWith } from '../../../src/editor/selection/excerpt';
+import { expect, test, vi } from 'vitest';
+import { promptWith } from '../../../src/editor/commands/selection';
+
+vi.mock('vscode', () => ({}));
 
 const excerpt = { path: 'a.md', first: 2, last: 4, language: 'markdown', unsaved: false, problems: [] };
 

@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import manifest from '../../../package.json';
 import strings from '../../../package.nls.json';
 import { commandTable } from '../../../src/editor/commands/command-table';
-import { agentSettings } from '../../../src/editor/connection/agent-settings';
+import { agentSettings } from '../../../src/editor/connection/workspace';
 import { AgentSettings, CustomAgent } from '../../../src/model/agent';
 import { root } from '../../support/scratch';
 

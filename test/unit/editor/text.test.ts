@@ -1,9 +1,11 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { coalesced } from '../../../src/editor/connection/coalesced';
-import { flatten, insertion, withLinesOf } from '../../../src/editor/tasks/pasted-lines';
-import { isSentLine } from '../../../src/editor/terminals/sequences';
-import { inert } from '../../../src/editor/text/inert';
+import { expect, test, vi } from 'vitest';
+import { coalesced } from '../../../src/editor/ui/coalesced';
+import { flatten, insertion, withLinesOf } from '../../../src/editor/ui/draft-box';
+import { isSentLine } from '../../../src/editor/terminals/run-terminal';
+import { inert } from '../../../src/editor/ui/labels';
+
+vi.mock('vscode', () => ({}));
 
 const madeOf = (...units) => fc.string({ unit: fc.constantFrom(...units) });
 const seeded = { seed: 7 };

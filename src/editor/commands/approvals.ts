@@ -1,0 +1,146 @@
+import { l10n, window } from 'vscode';
+import type { ApprovalSummary } from '../../contract/summaries';
+import type { Answer, Ask } from '../../model/approval';
+import { requireTrust } from '../connection/workspace';
+import { openPage } from '../documents/text-pages';
+import type { Services } from '../services';
+import { inert, inertLine, taskName } from '../ui/labels';
+import { flash, toast } from '../ui/notifications';
+import { action, perform, type Subject } from '../ui/subject';
+
+/** A notification folds white space and cuts long text, so only a short plain line is shown there exactly. */
+const fitsToast = ({ command, directory }: ApprovalSummary) =>
+  command.length + directory.length <= 300 && !/[^\S ]| {2}/.test(command);
+
+/** A dialog does not scroll on every system. */
+const fitsDialog = ({ command }: ApprovalSummary) =>
+  command.length <= 1200 && command.split('\n').length <= 20;
+
+/** Allow is offered only beside the whole of what is asked. */
+export function announceApproval(approval: ApprovalSummary): void {
+  const { ask, command, directory } = approval;
+  const { allow, deny, terminal } = buttonsOf(approval);
+  const open = action(l10n.t('Answer…'), 'devam.answer', { approval: approval.id });
+  if (ask.kind === 'terminal') {
+    toast(
+      'warning',
+      l10n.t('{0} {1} Only its terminal can answer this.', headOf(approval), command),
+      terminal,
+    );
+  } else if (ask.kind === 'questions') {
+    toast('warning', `${headOf(approval)} ${ask.questions[0]?.text ?? ''}`, open, terminal);
+  } else if (fitsToast(approval)) {
+    toast('warning', l10n.t('{0} “{1}” in {2}', headOf(approval), command, directory), allow, deny, terminal);
+  } else {
+    toast('warning', l10n.t('{0} something too long to show here.', headOf(approval)), open, terminal);
+  }
+}
+
+export async function answer(services: Services, subject: Subject): Promise<void> {
+  const approval = await pendingApproval(services, subject);
+  if (!approval) return;
+  const { ask, task, id } = approval;
+  const { allow, deny, terminal } = buttonsOf(approval);
+
+  if (subject.decision) return send(services, approval, { decision: subject.decision });
+  if (ask.kind === 'terminal') announceApproval(approval);
+  else if (ask.kind === 'questions') {
+    const choices = await askQuestions(headOf(approval), ask.questions);
+    if (choices) await send(services, approval, { decision: 'choose', choices });
+  } else if (fitsDialog(approval)) {
+    const detail = `${inert(approval.command)}\n\n${l10n.t('in {0}', inert(approval.directory))}`;
+    const chosen = await window.showWarningMessage(
+      headOf(approval),
+      { modal: true, detail },
+      allow,
+      deny,
+      terminal,
+    );
+    if (chosen) await perform(chosen);
+  } else {
+    await openPage({ kind: 'approval', task, approval: id });
+    toast('warning', l10n.t('{0} what is now open in the editor.', headOf(approval)), allow, deny, terminal);
+  }
+}
+
+export async function deny(services: Services, subject: Subject): Promise<void> {
+  const approval = await pendingApproval(services, subject);
+  if (!approval) return;
+  const reason = await window.showInputBox({
+    title: l10n.t('Deny {0}', inertLine(approval.command)),
+    placeHolder: l10n.t('Tell the agent why, or just press Enter'),
+  });
+  if (reason !== undefined) await send(services, approval, { decision: 'deny', reason: reason || undefined });
+}
+
+async function send({ devam }: Services, approval: ApprovalSummary, given: Answer): Promise<void> {
+  const { state } = await devam.call('approval.answer', { approval: approval.id, answer: given });
+  if (state === 'resolved') flash(l10n.t('{0} took your answer.', approval.agentName));
+  else
+    toast(
+      'warning',
+      l10n.t('{0} has not taken your answer yet.', approval.agentName),
+      buttonsOf(approval).terminal,
+    );
+}
+
+async function pendingApproval({ devam }: Services, subject: Subject): Promise<ApprovalSummary | undefined> {
+  requireTrust();
+  const pending = (await devam.call('approval.list', {})).filter(({ id, task, run }) =>
+    subject.approval
+      ? id === subject.approval
+      : task === (subject.task ?? task) && run === (subject.run ?? run),
+  );
+  if (pending.length === 0) {
+    toast(
+      'info',
+      subject.approval
+        ? l10n.t('This no longer waits for an answer.')
+        : l10n.t('No agent waits for an answer.'),
+    );
+  }
+  if (pending.length <= 1) return pending[0];
+  const rows = pending.map((approval) => ({
+    approval,
+    label: inertLine(approval.command),
+    description: headOf(approval),
+  }));
+  return (await window.showQuickPick(rows, { placeHolder: l10n.t('Which request?') }))?.approval;
+}
+
+function headOf({ task, title, agentName, ask }: ApprovalSummary): string {
+  const who = [taskName({ number: task, title }, 50), inertLine(agentName)];
+  if (ask.kind === 'command') return l10n.t('{0}: {1} wants to run', ...who);
+  if (ask.kind === 'questions' || ask.kind === 'terminal') return l10n.t('{0}: {1} asks:', ...who);
+  return l10n.t('{0}: {1} asks you to allow', ...who);
+}
+
+function buttonsOf({ id, task, run }: ApprovalSummary) {
+  return {
+    allow: action(l10n.t('Allow'), 'devam.answer', { approval: id, decision: 'allow' }),
+    deny: action(l10n.t('Deny'), 'devam.answer', { approval: id, decision: 'deny' }),
+    terminal: action(l10n.t('Open Terminal'), 'devam.showRun', { task, run }),
+  };
+}
+
+type Questions = Extract<Ask, { kind: 'questions' }>['questions'];
+
+/** The labels chosen for each question. Nothing, when the person leaves one unanswered. */
+async function askQuestions(asker: string, questions: Questions): Promise<string[][] | undefined> {
+  const choices: string[][] = [];
+  for (const { text, options, multiple } of questions) {
+    const rows = options.map(({ label, description }) => ({
+      label: inertLine(label, 200),
+      detail: description && inertLine(description, 300),
+      choice: label,
+    }));
+    const shown = { title: inert(text), placeHolder: asker, ignoreFocusOut: true };
+    const picked = multiple
+      ? await window.showQuickPick(rows, { ...shown, canPickMany: true })
+      : await window.showQuickPick(rows, shown);
+    const labels = [picked ?? []].flat().map(({ choice }) => choice);
+    if (labels.length === 0) return undefined;
+    choices.push(labels);
+  }
+  return choices;
+}

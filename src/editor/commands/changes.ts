@@ -1,0 +1,96 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { commands, l10n, Uri, window } from 'vscode';
+import type { Scope } from '../../contract/diff';
+import { DevamError } from '../../model/errors';
+import { isInside } from '../../platform/inside';
+import { openDiff, openFileDiff } from '../documents/diff-tabs';
+import type { Services } from '../services';
+import { pickRun, turnRows } from '../ui/rows';
+import { attemptsOf, workRun, type Subject } from '../ui/subject';
+import { targetOf } from './target';
+
+/** A run's changes, or those of the turn or the file that was meant. */
+export async function showChanges(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  if (!target) return;
+  const { turn, path } = subject;
+  const run = workRun(target)?.number;
+  const scope: Scope = turn ? { of: 'turn', run, turn } : { of: 'run', run };
+  await showScope(services, target.task.number, scope, path);
+}
+
+export async function showTaskChanges(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  if (target) await showScope(services, target.task.number, { of: 'task' });
+}
+
+export async function showNewChanges(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  if (target) await showScope(services, target.task.number, { of: 'unseen' });
+}
+
+export async function showTurnChanges(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  if (!target) return;
+  const task = target.task.number;
+  const only = target.run && workRun(target)?.number;
+  const { runs } = await services.devam.call('task.show', { task });
+  const rows = runs
+    .filter(({ number }) => number === (only ?? number))
+    .toReversed()
+    .flatMap(turnRows);
+  if (rows.length === 0)
+    throw new DevamError('not-found', l10n.t('No turn of #{0} has changed a file.', task));
+  const row = await window.showQuickPick(rows, { placeHolder: l10n.t('Which turn?'), matchOnDetail: true });
+  if (row) await showScope(services, task, { of: 'turn', run: row.run, turn: row.turn });
+}
+
+export async function compareAttempts(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject, (task) => attemptsOf(task).length > 1);
+  if (!target) return;
+  const task = target.task.number;
+  const run = workRun(target)?.number;
+  const others = attemptsOf(target.task).filter(({ number }) => number !== run);
+  if (!run || others.length === 0) {
+    throw new DevamError('not-found', l10n.t('#{0} has no second attempt to compare with.', task));
+  }
+  const against = await pickRun(others, l10n.t('Compare run {0} with which attempt?', run));
+  if (against) await showScope(services, task, { of: 'attempts', run, against: against.number });
+}
+
+/** `path` is only ever looked up among the changes. One file is not a look at all of them. */
+export async function showScope(
+  { devam }: Services,
+  task: number,
+  scope: Scope,
+  path?: string,
+): Promise<void> {
+  const diff = await devam.call('changes.list', { task, scope, look: path === undefined });
+  if (path === undefined) return openDiff(diff);
+  const file = diff.files.find((each) => each.path === path);
+  if (!file)
+    throw new DevamError('not-found', l10n.t('{0} is not among the changes of {1}.', path, diff.title));
+  await openFileDiff(diff, file);
+}
+
+/** A changed file as it is on the disk now. */
+export async function openFile(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject);
+  const run = target && workRun(target);
+  if (run && subject.path) await openInside(run.directory, subject.path);
+}
+
+/** Refuses whatever leads out of `directory`, by its name or through a link. */
+export async function openInside(directory: string, name: string): Promise<void> {
+  const file = path.resolve(directory, name);
+  const [realDirectory, realFile] = await Promise.all([fs.realpath(directory), fs.realpath(file)]).catch(
+    () => {
+      throw new DevamError('not-found', l10n.t('{0} is no longer in {1}.', name, directory));
+    },
+  );
+  if (!isInside(realDirectory, realFile)) {
+    throw new DevamError('refused', l10n.t('{0} leads out of {1}, so it was not opened.', name, directory));
+  }
+  await commands.executeCommand('vscode.open', Uri.file(file));
+}

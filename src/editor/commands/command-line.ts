@@ -1,0 +1,80 @@
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { l10n, type ExtensionContext } from 'vscode';
+import { hasCode } from '../../model/errors';
+import type { Services } from '../services';
+import { confirm, toast } from '../ui/notifications';
+
+const isWindows = process.platform === 'win32';
+
+/** Tells Devam's launcher from another program of the same name. */
+const mark = 'Written by the Devam extension, which keeps it up to date.';
+
+export async function installCommandLine({ context }: Services): Promise<void> {
+  const onPath = (file: string) =>
+    (process.env.PATH ?? '')
+      .split(path.delimiter)
+      .some((folder) => path.resolve(folder) === path.dirname(file));
+  const file = places().find(onPath) ?? places()[0];
+  const existing = await read(file);
+  if (existing !== undefined && !existing.includes(mark)) {
+    const detail = l10n.t('Devam did not write it. It will be kept as {0}.', `${file}.old`);
+    if (!(await confirm(l10n.t('Replace {0}?', file), detail, l10n.t('Replace')))) return;
+    await fs.rename(file, `${file}.old`);
+  }
+  await fs.mkdir(path.dirname(file), { recursive: true });
+  await fs.writeFile(file, launcher(context), { mode: 0o755 });
+
+  if (onPath(file)) {
+    toast('info', l10n.t('Installed {0}. Try “devam --help” in a terminal.', file));
+    return;
+  }
+  const folder = path.dirname(file);
+  context.environmentVariableCollection.append('PATH', path.delimiter + folder);
+  toast(
+    'info',
+    l10n.t(
+      'Installed {0}. New terminals in this window find it; for others, add {1} to your PATH.',
+      file,
+      folder,
+    ),
+  );
+}
+
+/** An update moves the extension, and may move the editor's own Node, so each start points the launcher at them. */
+export async function refreshLauncher(context: ExtensionContext): Promise<void> {
+  for (const file of places()) {
+    const existing = await read(file);
+    if (existing?.includes(mark) && existing !== launcher(context))
+      await fs.writeFile(file, launcher(context));
+  }
+}
+
+/** Where a user may put a program without an administrator, best first. */
+function places(): [string, ...string[]] {
+  const at = (...parts: string[]) => path.join(os.homedir(), ...parts);
+  return isWindows
+    ? [at('AppData', 'Local', 'Microsoft', 'WindowsApps', 'devam.cmd')]
+    : [at('.local', 'bin', 'devam'), at('bin', 'devam')];
+}
+
+/** The editor's executable is the Node that runs the command line. */
+function launcher(context: ExtensionContext): string {
+  const command = [process.execPath, context.asAbsolutePath(path.join('dist', 'cli.js'))];
+  if (isWindows) {
+    const quoted = command.map((part) => `"${part.replaceAll('%', '%%')}"`).join(' ');
+    return ['@echo off', `rem ${mark}`, 'setlocal', 'set ELECTRON_RUN_AS_NODE=1', `${quoted} %*`, ''].join(
+      '\r\n',
+    );
+  }
+  const quoted = command.map((part) => `'${part.replaceAll("'", `'\\''`)}'`).join(' ');
+  return `#!/bin/sh\n# ${mark}\nELECTRON_RUN_AS_NODE=1 exec ${quoted} "$@"\n`;
+}
+
+function read(file: string): Promise<string | undefined> {
+  return fs.readFile(file, 'utf8').catch((error: unknown) => {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  });
+}

@@ -1,0 +1,193 @@
+import { l10n, ThemeIcon, window, type CommentReply, type QuickPickItem } from 'vscode';
+import type { InputOf } from '../../contract/devam';
+import type { Scope } from '../../contract/diff';
+import type { TaskSummary } from '../../contract/summaries';
+import { byRecipient, type FindingRecord } from '../../contract/task-record';
+import { DevamError } from '../../model/errors';
+import { dotted } from '../../model/text';
+import { newId } from '../../platform/ids';
+import { requireTrust } from '../connection/workspace';
+import { changeAt } from '../documents/change-files';
+import { openFileDiff } from '../documents/diff-tabs';
+import { lineIn } from '../documents/finding-threads';
+import type { Services } from '../services';
+import { severityIcon } from '../ui/icons';
+import { authorName, inertLine, openOnes, placeName, severityName, taskName } from '../ui/labels';
+import { flash } from '../ui/notifications';
+import type { Subject } from '../ui/subject';
+import { request, showSent } from './request';
+import { targetOf } from './target';
+
+export async function sendFindings(services: Services, subject: Subject): Promise<void> {
+  await offerFindings(services, subject, undefined);
+}
+
+/** Sends what the person ticks, with their words: one message to each attempt. False, when they cancel. */
+export async function offerFindings(
+  services: Services,
+  subject: Subject,
+  text: string | undefined,
+): Promise<boolean> {
+  requireTrust();
+  const task = (await targetOf(services, subject))?.task;
+  const chosen = task && (await pickFindings(services, task, subject.finding));
+  if (!chosen) return false;
+  for (const ofAttempt of byRecipient(chosen, task).values()) {
+    const message = { task: task.number, findings: ofAttempt.map(({ id }) => id), text };
+    await showSent(
+      services,
+      await request(services, (id) => services.devam.call('findings.send', { id, ...message })),
+    );
+  }
+  return true;
+}
+
+export async function reviewAgain(services: Services, subject: Subject): Promise<void> {
+  const target = await targetOf(services, subject, ({ runs }) => runs.some(({ role }) => role === 'review'));
+  if (!target) return;
+  const reviewer = {
+    task: target.task.number,
+    run: target.run?.role === 'review' ? target.run.number : undefined,
+  };
+  await showSent(
+    services,
+    await request(services, (id) => services.devam.call('findings.recheck', { id, ...reviewer })),
+  );
+}
+
+/** A finding at its line in the diff, else on the task's page. The path that it names is never opened. */
+export async function showFinding(
+  { devam, taskPages }: Services,
+  { task, finding: id }: Subject,
+): Promise<void> {
+  if (!task) return;
+  const finding = (await devam.call('findings.list', { task })).find((each) => each.id === id);
+  if (finding?.anchor) {
+    // A reviewer sees the whole directory, so the file may be an earlier run's.
+    for (const scope of [{ of: 'run', run: finding.run }, { of: 'task' }] satisfies Scope[]) {
+      const diff = await devam.call('changes.list', { task, scope });
+      const file = diff.files.find(({ path }) => path === finding.path);
+      if (!file) continue;
+      const hash = file.after?.hash;
+      const place = hash ? await lineIn(devam, { task, hash }, finding) : undefined;
+      return openFileDiff(diff, file, place?.line);
+    }
+  }
+  taskPages.open({ task, section: 'findings' });
+}
+
+/** The draft stays in its box if the comment is refused. */
+export async function addComment({ devam }: Services, _subject: Subject, reply: unknown): Promise<void> {
+  const { thread, text } = reply as CommentReply;
+  const side = changeAt(thread.uri);
+  if (!side || !('hash' in side.content)) return;
+  const { task, run, path } = side;
+  const { start, end } = thread.range ?? {};
+  const lines =
+    start && end && end.line > start.line && l10n.t('Lines {0}–{1}:', start.line + 1, end.line + 1);
+  await devam.call('findings.add', {
+    id: newId(),
+    task,
+    run,
+    path,
+    line: start && start.line + 1,
+    anchor: side.content.hash,
+    text: lines ? `${lines} ${text}` : text,
+  });
+  thread.dispose();
+}
+
+export function tickFinding(services: Services, subject: Subject): Promise<void> {
+  return mark(services, subject, l10n.t('Tick Findings'), { ticked: true });
+}
+
+export function untickFinding(services: Services, subject: Subject): Promise<void> {
+  return mark(services, subject, l10n.t('Untick Findings'), { ticked: false });
+}
+
+export function dismissFinding(services: Services, subject: Subject): Promise<void> {
+  return mark(services, subject, l10n.t('Dismiss Findings'), { state: 'dismissed' });
+}
+
+/** Marks the finding that was meant, or those that the person picks. */
+async function mark(
+  services: Services,
+  subject: Subject,
+  title: string,
+  change: Pick<InputOf<'findings.mark'>, 'state' | 'ticked'>,
+): Promise<void> {
+  const task = (await targetOf(services, subject))?.task;
+  if (!task) return;
+  const pick = async () => {
+    const rows = await findingRows(services, task);
+    const picked = await window.showQuickPick(rows, { title, canPickMany: true, matchOnDetail: true });
+    return (picked ?? []).map(({ finding }) => finding.id);
+  };
+  const findings = subject.finding ? [subject.finding] : await pick();
+  if (findings.length === 0) return;
+  await services.devam.call('findings.mark', { task: task.number, findings, ...change });
+  if (change.state) flash(l10n.t('Dismissed. The task’s page can bring it back.'));
+}
+
+type Row = QuickPickItem & { finding: FindingRecord };
+
+/** Lets the person tick and dismiss. Their ticks are kept even if they cancel, which answers with nothing. */
+async function pickFindings(
+  services: Services,
+  task: TaskSummary,
+  alsoTicked: string | undefined,
+): Promise<FindingRecord[] | undefined> {
+  const { devam, errors } = services;
+  const dismiss = { iconPath: new ThemeIcon('trash'), tooltip: l10n.t('Dismiss') };
+  const rows = (await findingRows(services, task)).map((row) => ({ ...row, buttons: [dismiss] }));
+  const pick = window.createQuickPick<Row>();
+  pick.title = l10n.t('Send Findings of {0}', taskName(task, 60));
+  pick.placeholder = l10n.t('Tick what should be fixed, then press Enter');
+  pick.canSelectMany = pick.matchOnDetail = pick.keepScrollPosition = true;
+  pick.items = rows;
+  pick.selectedItems = rows.filter(({ finding }) => finding.ticked || finding.id === alsoTicked);
+
+  pick.onDidTriggerItemButton(({ item }) => {
+    const dismissed = { task: task.number, findings: [item.finding.id], state: 'dismissed' as const };
+    devam.call('findings.mark', dismissed).catch((error: unknown) => errors.show(error));
+    const ticked = pick.selectedItems.filter((row) => row !== item);
+    pick.items = pick.items.filter((row) => row !== item);
+    pick.selectedItems = ticked;
+    if (pick.items.length === 0) pick.hide();
+  });
+  const accepted = await new Promise<boolean>((resolve) => {
+    pick.onDidAccept(() => pick.selectedItems.length > 0 && resolve(true));
+    pick.onDidHide(() => resolve(false));
+    pick.show();
+  });
+  const [all, chosen] = [
+    pick.items.map(({ finding }) => finding),
+    pick.selectedItems.map(({ finding }) => finding),
+  ];
+  pick.dispose();
+
+  for (const ticked of [true, false]) {
+    const changed = all.filter((each) => chosen.includes(each) === ticked && each.ticked !== ticked);
+    const findings = changed.map(({ id }) => id);
+    if (findings.length > 0) await devam.call('findings.mark', { task: task.number, findings, ticked });
+  }
+  return accepted ? chosen : undefined;
+}
+
+/** A row for each open finding, whether or not its place exists. */
+async function findingRows({ devam }: Services, task: TaskSummary): Promise<Row[]> {
+  const open = openOnes(await devam.call('findings.list', { task: task.number }));
+  if (open.length === 0) {
+    const message = l10n.t(
+      '#{0} has no open finding. Have it reviewed, or comment on its changes.',
+      task.number,
+    );
+    throw new DevamError('not-found', message);
+  }
+  return open.map((finding) => ({
+    finding,
+    label: inertLine(finding.text, 200),
+    iconPath: severityIcon(finding),
+    detail: dotted(severityName(finding), placeName(finding), authorName(finding, task)),
+  }));
+}

@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { commands, env, extensions, l10n, Uri } from 'vscode';
+import { cut } from '../../model/text';
+import { requireTrust } from '../connection/workspace';
+import type { Services } from '../services';
+import { fileCount } from '../ui/labels';
+import { flash, toast } from '../ui/notifications';
+import { action, type Subject } from '../ui/subject';
+import { targetOf } from './target';
+
+/** Stages the task's changes and drafts the message. The person commits. */
+export async function finishTask(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const task = (await targetOf(services, subject, ({ runs }) => runs.length > 0))?.task.number;
+  if (!task) return;
+  const { directory, staged, left, commitMessage } = await services.devam.call('task.finish', { task });
+  const markDone = action(l10n.t('Mark Done'), 'devam.markDone', { task });
+  if (left.length > 0) {
+    const reasons = left.map(({ path, because }) => `${path} ${because}`).join('; ');
+    toast('warning', l10n.t('Not staged: {0}', cut(reasons, 400)));
+  }
+  if (staged.length === 0) {
+    toast('info', l10n.t('#{0} has nothing to stage.', task), markDone);
+    return;
+  }
+
+  const files = fileCount(staged.length);
+  const outcome = await offerCommitMessage(directory, commitMessage);
+  if (outcome !== 'filled') await env.clipboard.writeText(commitMessage);
+  if (outcome !== 'not-open') await commands.executeCommand('workbench.view.scm');
+  const said = {
+    filled: l10n.t('Staged {0} of #{1}. Read the message, then commit.', files, task),
+    occupied: l10n.t(
+      'Staged {0} of #{1}. Your own message was kept, and the draft is on the clipboard.',
+      files,
+      task,
+    ),
+    'not-open': l10n.t(
+      'Staged {0} of #{1} in {2}. The commit message is on the clipboard.',
+      files,
+      task,
+      directory,
+    ),
+  };
+  toast(
+    'info',
+    said[outcome],
+    markDone,
+    action(l10n.t('Copy PR Description'), 'devam.copyDescription', { task }),
+  );
+}
+
+export async function copyDescription(services: Services, subject: Subject): Promise<void> {
+  const task = (await targetOf(services, subject))?.task.number;
+  if (!task) return;
+  const { title, body } = await services.devam.call('task.describe', { task });
+  await env.clipboard.writeText(`# ${title}\n\n${body}`);
+  flash(l10n.t('Copied the pull request description of #{0}.', task));
+}
+
+/** As much of the built-in git extension's API as is used. */
+interface GitExtension {
+  enabled: boolean;
+  getAPI(version: 1): { getRepository(uri: Uri): Repository | null };
+}
+
+interface Repository {
+  rootUri: Uri;
+  inputBox: { value: string };
+  status(): Promise<void>;
+}
+
+/** Puts `message` into the Source Control box of the repository of `directory`, but never over the person's own words. */
+async function offerCommitMessage(
+  directory: string,
+  message: string,
+): Promise<'filled' | 'occupied' | 'not-open'> {
+  const git = await extensions.getExtension<GitExtension>('vscode.git')?.activate();
+  const repository = git?.enabled && git.getAPI(1).getRepository(Uri.file(directory));
+  // The editor answers with any open repository above a folder, which for a worktree is not its own.
+  if (!repository || path.relative(repository.rootUri.fsPath, rootOf(directory)) !== '') return 'not-open';
+  await repository.status();
+  const { inputBox } = repository;
+  if (inputBox.value.trim() && inputBox.value !== message) return 'occupied';
+  inputBox.value = message;
+  return 'filled';
+}
+
+function rootOf(directory: string): string {
+  const parent = path.dirname(directory);
+  return parent === directory || fs.existsSync(path.join(directory, '.git')) ? directory : rootOf(parent);
+}

@@ -1,0 +1,141 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { env, l10n, ProgressLocation, window, type Disposable } from 'vscode';
+import { languageOf } from '../../contract/language';
+import type { ImportSummary } from '../../contract/operations/history';
+import type { ProjectSummary } from '../../contract/summaries';
+import { makePrivateDirectory } from '../../platform/home';
+import { newId } from '../../platform/ids';
+import { requireTrust } from '../connection/workspace';
+import type { Services } from '../services';
+import { inert, inertLine } from '../ui/labels';
+import { flash, toast } from '../ui/notifications';
+import { action, type Subject } from '../ui/subject';
+import { projectHere } from './target';
+
+export async function importSessions(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const project = await projectHere(services, subject);
+  if (!project) return;
+  const outcome = await runImport(services, project);
+  const watching = await services.devam.call('history.watching', { project: project.id });
+  const asks = !outcome.cancelled && watching === 'unasked';
+  // One notification where one will do: the editor hides those that follow each other too closely.
+  const plain = asks && outcome.skipped.length === 0;
+  if (!plain) report(services, outcome);
+  if (!asks) return;
+  askToWatch(services, project, plain ? `${outcome.summary} ` : '').catch((error: unknown) =>
+    services.errors.show(error),
+  );
+}
+
+/** Offers each project's past sessions once, in whichever window first finds some. */
+export function offerImports(services: Services): Disposable[] {
+  const { context, devam, errors } = services;
+  const counted = new Set<string>();
+  const offer = async ({ id, name }: ProjectSummary) => {
+    const mark = path.join(context.globalStorageUri.fsPath, 'import-offered', id);
+    if (fs.existsSync(mark)) return;
+    const { sessions, agents } = await devam.call('history.count', { project: id });
+    if (sessions === 0 || fs.existsSync(mark)) return;
+    makePrivateDirectory(path.dirname(mark));
+    fs.writeFileSync(mark, '');
+
+    const names = new Intl.ListFormat(languageOf(env.language)).format(agents.map((agent) => agent.name));
+    const question =
+      sessions === 1
+        ? l10n.t('{0} has a past session of {1}. Import it, to search and continue it here?', name, names)
+        : l10n.t(
+            '{0} has {1} past sessions of {2}. Import them, to search and continue them here?',
+            name,
+            sessions,
+            names,
+          );
+    toast('info', question, action(l10n.t('Import'), 'devam.importSessions', { project: id }), {
+      title: l10n.t('No, Thanks'),
+      command: '',
+    });
+  };
+  return [
+    devam.onProject(({ project }) => {
+      if (project.problem || counted.has(project.id)) return;
+      counted.add(project.id);
+      errors.quietly(offer(project));
+    }),
+  ];
+}
+
+function runImport({ devam, errors }: Services, project: ProjectSummary): Thenable<ImportSummary> {
+  const id = newId();
+  const title = l10n.t('Importing into {0}', inertLine(project.name));
+  const options = { location: ProgressLocation.Notification, title, cancellable: true };
+  return window.withProgress(options, async (progress, cancelling) => {
+    cancelling.onCancellationRequested(() => errors.quietly(devam.call('history.cancel', { id })));
+    const reporting = devam.onEvent((event) => {
+      if (event.type === 'progress' && event.id === id) progress.report({ message: inert(event.text) });
+    });
+    try {
+      return await devam.call('history.import', { id, project: project.id });
+    } finally {
+      reporting.dispose();
+    }
+  });
+}
+
+function report({ log }: Services, { summary, skipped, imported, updated }: ImportSummary): void {
+  const damaged = skipped.flatMap(({ reason, files }) => files.map((file) => `${file} (${reason})`));
+  for (const file of damaged) log.warn(`Not imported whole: ${file}`);
+  const left = skipped.length > 0 ? l10n.t('Skipped: {0}.', skipped.map(({ text }) => text).join('; ')) : '';
+  toast(
+    damaged.length > 0 ? 'warning' : 'info',
+    `${summary} ${left}`.trim(),
+    ...(imported + updated > 0 ? [action(l10n.t('Search'), 'devam.search')] : []),
+    ...(damaged.length > 0 ? [action(l10n.t('Show Log'), 'devam.showLog')] : []),
+  );
+}
+
+export async function watchSessions(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const project = await projectHere(services, subject);
+  if (!project) return;
+  const watching = (await services.devam.call('history.watching', { project: project.id })) === 'on';
+  const rows = [
+    {
+      on: true,
+      label: l10n.t('Watch'),
+      detail: l10n.t('Sessions that you start in any terminal appear by themselves.'),
+    },
+    { on: false, label: l10n.t('Do Not Watch'), detail: l10n.t('They appear only when you import them.') },
+  ].map((row) => ({ ...row, description: row.on === watching ? l10n.t('current') : undefined }));
+  const title = l10n.t('Outside Sessions in {0}', inertLine(project.name));
+  const chosen = await window.showQuickPick(rows, { title });
+  if (chosen) await watch(services, project, chosen.on);
+}
+
+/** Closing the question is a no, so that it is asked only once. */
+async function askToWatch(services: Services, project: ProjectSummary, lead: string): Promise<void> {
+  const question = l10n.t(
+    'Keep watching {0}? Sessions that you start outside Devam would appear by themselves. Their files are only read.',
+    inertLine(project.name),
+  );
+  const yes = l10n.t('Watch');
+  const answer = await window.showInformationMessage(lead + question, yes, l10n.t('No, Thanks'));
+  const answeredElsewhere =
+    (await services.devam.call('history.watching', { project: project.id })) !== 'unasked';
+  if (answer || !answeredElsewhere) await watch(services, project, answer === yes);
+}
+
+async function watch(
+  { devam, windowState }: Services,
+  { id, name }: ProjectSummary,
+  on: boolean,
+): Promise<void> {
+  await devam.call('history.watch', { project: id, on });
+  // Nothing is watched while every window sleeps.
+  for (const [folder, project] of devam.projects) if (on && project === id) windowState.markUsed(folder);
+  flash(
+    on
+      ? l10n.t('Watching for outside sessions in {0}.', name)
+      : l10n.t('Not watching for outside sessions in {0}.', name),
+  );
+}

@@ -1,0 +1,173 @@
+import path from 'node:path';
+import {
+  l10n,
+  ThemeIcon,
+  window,
+  workspace,
+  type Disposable,
+  type QuickPickItem,
+  type TerminalProfile,
+} from 'vscode';
+import type { Sent } from '../../contract/result';
+import type { AgentSummary, TaskSummary } from '../../contract/summaries';
+import { messageOf } from '../../model/errors';
+import type { OwnerConnection } from '../connection/owner-connection';
+import { currentFolder, localFolders, requireTrust } from '../connection/workspace';
+import type { Services } from '../services';
+import type { RunAddress } from '../terminals/run-terminal';
+import { DraftBox } from '../ui/draft-box';
+import { inert, inertLine, taskName } from '../ui/labels';
+import { toast } from '../ui/notifications';
+import { agentRow, offeredAgents } from '../ui/rows';
+import type { Subject } from '../ui/subject';
+import { request, showSent } from './request';
+
+type Row = QuickPickItem & { agent?: AgentSummary };
+
+export function newTask(services: Services, subject: Subject): void {
+  const directory = directoryOf(services, subject.project);
+  if (directory) return askForPrompt(services, directory);
+  const openFolder = { title: l10n.t('Open Folder'), command: 'vscode.openFolder' };
+  toast('info', l10n.t('A task needs a folder to work in. Open one first.'), openFolder);
+}
+
+/** Asks first when another task is writing in `directory`. False, when the person cancels. */
+export async function startTask(
+  services: Services,
+  task: { directory: string; prompt: string; agent: string | undefined },
+): Promise<boolean> {
+  const { devam } = services;
+  requireTrust();
+  const kept = await keptTask(devam, task.directory, task.prompt);
+  const writer = kept ? undefined : await devam.call('task.writing', { directory: task.directory });
+  const worktree = writer ? await askForWorktree(taskName(writer)) : false;
+  if (worktree === undefined) return false;
+  await showSent(
+    services,
+    await request(services, (id) =>
+      kept ? startAgain(devam, id, kept, task.agent) : devam.call('task.create', { id, ...task, worktree }),
+    ),
+  );
+  services.windowState.markUsed(task.directory);
+  return true;
+}
+
+function askForPrompt(services: Services, directory: string): void {
+  const box = new DraftBox<Row>(services, 'new');
+  const title = l10n.t('New Task in {0}', inertLine(path.basename(directory)));
+  const otherFolder = { iconPath: new ThemeIcon('folder'), tooltip: l10n.t('Choose Another Folder') };
+  box.head(title, localFolders().length > 1 ? [otherFolder] : []);
+  box.pick.placeholder = l10n.t('What should the agent do?');
+  box.pick.busy = true;
+
+  const rows = agentRows(services, directory);
+  rows.then((found) => box.list(found), box.fail);
+
+  box.pick.onDidTriggerButton(async (button) => {
+    if (button !== otherFolder) return;
+    const folder = await window.showWorkspaceFolderPick();
+    askForPrompt(services, folder?.uri.fsPath ?? directory);
+  });
+  box.onAccept(async () => {
+    if (!box.text.trim()) {
+      box.head(l10n.t('{0}: type what is to be done first', title));
+      return;
+    }
+    const chosen = box.pick.selectedItems[0];
+    box.pick.hide();
+    // Enter may come before the rows do. The failure to list them has been shown already.
+    const row = chosen ?? (await rows.catch(() => []))[0];
+    if (row && (await startTask(services, { directory, prompt: box.text, agent: row.agent?.id })))
+      box.markSent();
+  });
+  box.pick.show();
+}
+
+async function agentRows({ devam }: Services, directory: string): Promise<Row[]> {
+  if (!workspace.isTrusted) {
+    return [{ label: l10n.t('Trust this workspace to start an agent'), iconPath: new ThemeIcon('shield') }];
+  }
+  return offeredAgents(await devam.call('agent.list', { directory })).map(agentRow);
+}
+
+function directoryOf({ devam, overview }: Services, project: string | undefined): string | undefined {
+  const here = [...devam.projects].find(([, id]) => id === project)?.[0];
+  return here ?? overview.current?.projects.find(({ id }) => id === project)?.root ?? currentFolder();
+}
+
+async function askForWorktree(writer: string): Promise<boolean | undefined> {
+  const rows = [
+    { label: l10n.t('In a new worktree'), description: l10n.t('its own copy of the files'), worktree: true },
+    { label: l10n.t('In this folder too'), description: l10n.t('their edits may mix'), worktree: false },
+  ];
+  const title = l10n.t('{0} is writing in this folder', writer);
+  return (await window.showQuickPick(rows, { title, placeHolder: l10n.t('Where should the new task work?') }))
+    ?.worktree;
+}
+
+/** A kept draft is the last thing that was tried, so its task is among the latest. */
+const latest = 20;
+
+/** The task that an earlier attempt at this prompt left behind, when its agent could not start. */
+async function keptTask(
+  devam: OwnerConnection,
+  directory: string,
+  prompt: string,
+): Promise<TaskSummary | undefined> {
+  const project = await devam.call('project.find', { folder: directory });
+  if (!project) return undefined;
+  const tasks = await devam.call('task.list', { project: project.id, part: 'recent', limit: latest });
+  for (const task of tasks) {
+    if (task.runs.some(({ turnCount, launch, standing }) => turnCount > 0 || launch || standing !== 'failed'))
+      continue;
+    if ((await devam.call('task.show', { task: task.number })).goal === prompt) return task;
+  }
+  return undefined;
+}
+
+/** In the same run while that has the same agent and still holds the prompt, and otherwise in a new one. */
+function startAgain(
+  devam: OwnerConnection,
+  id: string,
+  kept: TaskSummary,
+  agent: string | undefined,
+): Promise<Sent> {
+  const last = kept.runs.at(-1);
+  const request = { id, task: kept.number, run: last?.number };
+  return last && last.queued > 0 && last.agent === (agent ?? last.agent)
+    ? devam.call('run.continue', request)
+    : devam.call('run.follow', { ...request, relation: 'retry', agent });
+}
+
+/** The entries of the terminal's + menu. Each starts its agent, idle, as a new task. */
+export function offerProfiles(services: Services): Disposable[] {
+  return ['claude', 'codex'].map((agent) =>
+    window.registerTerminalProfileProvider(`devam.${agent}`, {
+      provideTerminalProfile: () =>
+        profileOf(services, agent).catch((error: unknown) => {
+          // The editor shows the message itself, and would make links of it.
+          throw new Error(inert(messageOf(error)), { cause: error });
+        }),
+    }),
+  );
+}
+
+async function profileOf(services: Services, agent: string): Promise<TerminalProfile> {
+  const { devam, windowState, terminals, tree } = services;
+  const directory = currentFolder();
+  if (!directory) throw new Error(l10n.t('A task needs a folder to work in. Open one first.'));
+
+  // A failure that comes once there is a terminal is shown in it.
+  const address = await new Promise<RunAddress>((resolve, reject) => {
+    request(services, (id) => devam.call('task.create', { id, directory, agent }), resolve).then(
+      ({ task, run = 1, warnings }) => {
+        resolve({ task, run });
+        for (const warning of warnings) toast('warning', warning);
+      },
+      reject,
+    );
+  });
+  windowState.markUsed(directory);
+  tree.select(address.task);
+  return terminals.profile(address);
+}

@@ -1,0 +1,58 @@
+import { l10n, ProgressLocation, window, type Disposable } from 'vscode';
+import type { Sent } from '../../contract/result';
+import { newId } from '../../platform/ids';
+import { requireTrust } from '../connection/workspace';
+import type { Services } from '../services';
+import type { RunAddress } from '../terminals/run-terminal';
+import { inert } from '../ui/labels';
+import { flash, toast } from '../ui/notifications';
+import { action } from '../ui/subject';
+
+/**
+ * Makes a request that may start an agent, under a new id. The owner answers only once the agent is up, so its
+ * progress and its terminal are shown meanwhile: it may be asking there to be trusted or logged in.
+ */
+export async function request<T>(
+  services: Services,
+  send: (id: string) => Promise<T>,
+  show = (run: RunAddress) => services.errors.quietly(services.terminals.show(run)),
+): Promise<T> {
+  requireTrust();
+  const id = newId();
+  return window.withProgress({ location: ProgressLocation.Window, title: 'Devam' }, async (progress) => {
+    const reporting = services.devam.onEvent((event) => {
+      if (event.type === 'progress' && event.id === id) progress.report({ message: inert(event.text) });
+    });
+    const watching = whenStarting(services, show);
+    try {
+      services.devam.prepareToStartAgent();
+      return await send(id);
+    } finally {
+      reporting.dispose();
+      watching.dispose();
+    }
+  });
+}
+
+function whenStarting({ overview }: Services, show: (run: RunAddress) => void): Disposable {
+  const since = Date.now();
+  const watching = overview.onChange(() => {
+    const focus = overview.current?.focus;
+    const run = focus?.task.runs.findLast(({ standing }) => standing === 'starting');
+    if (!focus || focus.at < since || !run) return;
+    watching.dispose();
+    show({ task: focus.task.number, run: run.number });
+  });
+  return watching;
+}
+
+/** Shows the run that took some words, and says by which rung. Losing the conversation is worth a notification. */
+export async function showSent({ terminals, tree }: Services, sent: Sent): Promise<void> {
+  const { task, run, way, summary } = sent;
+  if (way === 'brief') toast('info', summary, action(l10n.t('Show Brief'), 'devam.showBrief', { task }));
+  else flash(summary);
+  for (const warning of sent.warnings) toast('warning', warning);
+
+  if (run) await terminals.show({ task, run });
+  tree.select(task);
+}

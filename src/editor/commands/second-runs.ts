@@ -1,0 +1,167 @@
+import { l10n, window } from 'vscode';
+import type { InputOf } from '../../contract/devam';
+import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
+import { DevamError } from '../../model/errors';
+import { isBusy } from '../../model/standing';
+import { currentFolder, requireTrust } from '../connection/workspace';
+import type { Services } from '../services';
+import { DraftBox } from '../ui/draft-box';
+import { runName, taskName } from '../ui/labels';
+import { confirm, toast } from '../ui/notifications';
+import { agentRow, pickRun, takesPrompts } from '../ui/rows';
+import { action, attemptsOf, workRun, type Subject } from '../ui/subject';
+import { request, showSent } from './request';
+import { targetOf } from './target';
+
+type Follow = Omit<InputOf<'run.follow'>, 'id'>;
+
+export async function review(services: Services, subject: Subject): Promise<void> {
+  const earlier = await earlierRun(services, subject);
+  if (!earlier) return;
+  const agents = await othersFirst(services, earlier.run, ({ reviews }) => reviews);
+  askForAgent(services, agents, l10n.t('Review {0}', taskName(earlier.task, 60)), {
+    task: earlier.task.number,
+    run: earlier.run.number,
+    relation: 'review',
+  });
+}
+
+export async function handOff(services: Services, subject: Subject): Promise<void> {
+  const earlier = await earlierRun(services, subject);
+  if (!earlier) return;
+  const agents = await othersFirst(services, earlier.run, takesPrompts);
+  askForAgent(services, agents, l10n.t('Hand Off {0}', taskName(earlier.task, 60)), {
+    task: earlier.task.number,
+    run: earlier.run.number,
+    relation: 'handoff',
+  });
+}
+
+export async function retry(services: Services, subject: Subject): Promise<void> {
+  const earlier = await earlierRun(services, subject);
+  if (!earlier) return;
+  const { task, run } = earlier;
+  const places = [
+    {
+      label: l10n.t('In the same directory'),
+      description: l10n.t('the files as they are'),
+      directory: 'same',
+    },
+    {
+      label: l10n.t('In a fresh worktree'),
+      description: l10n.t('from where the task began'),
+      directory: 'fresh',
+    },
+  ] as const;
+  const place = await window.showQuickPick(places, { title: l10n.t('Retry {0}', taskName(task, 60)) });
+  if (!place) return;
+  await startFollowing(services, {
+    task: task.number,
+    run: run.number,
+    relation: 'retry',
+    directory: place.directory,
+  });
+}
+
+async function earlierRun(
+  services: Services,
+  subject: Subject,
+): Promise<{ task: TaskSummary; run: RunSummary } | undefined> {
+  requireTrust();
+  const target = await targetOf(services, subject, ({ runs }) => runs.length > 0);
+  if (!target) return undefined;
+  const run = workRun(target);
+  if (!run)
+    throw new DevamError('not-found', l10n.t('#{0} has no run yet. Continue it first.', target.task.number));
+  return { task: target.task, run };
+}
+
+async function othersFirst(
+  { devam }: Services,
+  { directory, agent }: { directory: string; agent?: string },
+  fits: (agent: AgentSummary) => boolean,
+): Promise<AgentSummary[]> {
+  const agents = (await devam.call('agent.list', { directory })).filter(
+    (each) => !each.problem && fits(each),
+  );
+  if (agents.length === 0) {
+    throw new DevamError(
+      'agent-missing',
+      l10n.t('No agent that can do this was found. Install Claude Code or Codex.'),
+    );
+  }
+  return agents.toSorted((a, b) => Number(a.id === agent) - Number(b.id === agent));
+}
+
+function askForAgent(services: Services, agents: AgentSummary[], title: string, follow: Follow): void {
+  const box = new DraftBox<ReturnType<typeof agentRow>>(services, `${follow.relation} ${follow.task}`);
+  box.head(title);
+  box.pick.placeholder = l10n.t('Add an instruction, or just press Enter');
+  box.list(agents.map(agentRow));
+  box.onAccept(async () => {
+    const agent = box.pick.selectedItems[0]?.agent ?? agents[0];
+    box.pick.hide();
+    await startFollowing(services, {
+      ...follow,
+      agent: agent?.id,
+      text: box.text.trim() ? box.text : undefined,
+    });
+    box.markSent();
+  });
+  box.pick.show();
+}
+
+async function startFollowing(services: Services, follow: Follow): Promise<void> {
+  const { devam } = services;
+  await showSent(services, await request(services, (id) => devam.call('run.follow', { id, ...follow })));
+}
+
+/** Gives the task's goal to more agents, each in a worktree of its own. One that fails does not hold up the rest. */
+export async function runSideBySide(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const target = await targetOf(services, subject);
+  if (!target) return;
+  const { task } = target;
+  const run = workRun(target);
+  const root = services.overview.current?.projects.find(({ id }) => id === task.project.id)?.root;
+  const directory = root ?? currentFolder();
+  if (!directory) return;
+  const agents = await othersFirst(services, { directory, agent: run?.agent }, takesPrompts);
+  const rows = agents.map((agent) => ({
+    ...agentRow(agent),
+    picked: task.runs.every((each) => each.role === 'review' || each.agent !== agent.id),
+  }));
+  const chosen = await window.showQuickPick(rows, {
+    title: l10n.t('Run {0} Side by Side', taskName(task, 60)),
+    placeHolder: l10n.t('Each agent starts from the goal, in a worktree of its own'),
+    canPickMany: true,
+  });
+  for (const { agent } of chosen ?? []) {
+    const rival = { task: task.number, run: run?.number, relation: 'rival', agent: agent.id } as const;
+    await startFollowing(services, rival).catch((error: unknown) => services.errors.show(error));
+  }
+}
+
+export async function keepRun(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const target = await targetOf(services, subject, (task) => attemptsOf(task).length > 1);
+  if (!target) return;
+  const task = target.task.number;
+  const run = subject.run
+    ? workRun(target)
+    : await pickRun(attemptsOf(target.task), l10n.t('Keep which attempt?'));
+  if (!run) return;
+  const rivals = target.task.runs.filter(({ directory }) => directory !== run.directory);
+  const busy = rivals.filter(({ standing }) => isBusy(standing)).map(runName);
+  const question = l10n.t('Keep run {0}, and stop the others that are still working?', run.number);
+  if (busy.length > 0 && !(await confirm(question, busy.join('\n'), l10n.t('Keep')))) return;
+
+  await services.devam.call('run.keep', { task, run: run.number });
+  for (const rival of rivals) services.terminals.close({ task, run: rival.number });
+  const apply = action(l10n.t('Apply to Checkout'), 'devam.applyWorktree', { task, run: run.number });
+  toast(
+    'info',
+    l10n.t('#{0} goes on with run {1}. The other attempts’ files stay.', task, run.number),
+    ...(run.worktree ? [apply] : []),
+  );
+}

@@ -1,0 +1,184 @@
+import {
+  CodeAction,
+  CodeActionKind,
+  DiagnosticSeverity,
+  l10n,
+  languages,
+  Range,
+  window,
+  workspace,
+  type CodeActionProvider,
+  type Diagnostic,
+  type Disposable,
+  type QuickPickItem,
+  type TextDocument,
+} from 'vscode';
+import * as z from 'zod';
+import { DevamError } from '../../model/errors';
+import { cut, oneLine } from '../../model/text';
+import { Ordinal } from '../../model/values';
+import { currentFolder, requireTrust } from '../connection/workspace';
+import { changeAt } from '../documents/change-files';
+import type { Services } from '../services';
+import { DraftBox } from '../ui/draft-box';
+import { inertLine } from '../ui/labels';
+import { agentRow, offeredAgents, taskRow } from '../ui/rows';
+import type { CommandId, Subject } from '../ui/subject';
+import { startTask } from './new-task';
+import { request, showSent } from './request';
+
+/** `send` answers false when nothing was sent and the words are still wanted. */
+type Row = QuickPickItem & { send: (prompt: string) => Promise<boolean> };
+
+export async function newTaskFromSelection(
+  services: Services,
+  _subject: Subject,
+  argument: unknown,
+): Promise<void> {
+  const { excerpt, directory } = await pointedAt(services, argument);
+  const rows = offeredAgents(await services.devam.call('agent.list', { directory })).map((agent) => ({
+    ...agentRow(agent),
+    send: (prompt: string) => startTask(services, { directory, prompt, agent: agent.id }),
+  }));
+  askForWords(services, excerpt, l10n.t('New Task about {0}', inertLine(placeOf(excerpt))), rows);
+}
+
+/** Offers the open tasks of the file's project, that of the diff or the one last worked on first. */
+export async function sendSelection(services: Services, _subject: Subject, argument: unknown): Promise<void> {
+  const { devam } = services;
+  const { excerpt, project } = await pointedAt(services, argument);
+  const { focus } = await devam.call('overview', {});
+  const tasks = await devam.call('task.list', { part: 'recent', project });
+  if (tasks.length === 0) return newTaskFromSelection(services, {}, excerpt);
+  const isFirst = (task: { number: number }) => Number(task.number === (excerpt.task ?? focus?.task.number));
+  const rows = tasks
+    .toSorted((a, b) => isFirst(b) - isFirst(a))
+    .map((task) => ({
+      ...taskRow(task),
+      async send(text: string) {
+        await showSent(
+          services,
+          await request(services, (id) => devam.call('run.continue', { id, task: task.number, text })),
+        );
+        return true;
+      },
+    }));
+  askForWords(services, excerpt, l10n.t('Send {0} to a Task', inertLine(placeOf(excerpt))), rows);
+}
+
+/** What a quick fix gave, else the selection in the editor, else the line of the cursor. */
+async function pointedAt({ devam }: Services, argument: unknown) {
+  requireTrust();
+  const editor = window.activeTextEditor;
+  const excerpt =
+    Excerpt.safeParse(argument).data ?? (editor && excerptOf(editor.document, editor.selection, []));
+  if (!excerpt) throw new DevamError('bad-input', l10n.t('Select some lines in a file first.'));
+  const task =
+    excerpt.task === undefined ? undefined : await devam.call('task.summary', { task: excerpt.task });
+  const root =
+    task && (await devam.call('overview', {})).projects.find(({ id }) => id === task.project.id)?.root;
+  const directory = root ?? excerpt.folder ?? currentFolder();
+  if (!directory)
+    throw new DevamError('bad-input', l10n.t('A task needs a folder to work in. Open one first.'));
+  return { excerpt, directory, project: task?.project.id ?? devam.projects.get(directory) };
+}
+
+function askForWords(services: Services, excerpt: Excerpt, title: string, rows: Row[]): void {
+  const [problem] = excerpt.problems;
+  const unsaid = problem && l10n.t('Fix: {0}', oneLine(problem));
+  const box = new DraftBox<Row>(services, problem ? 'problem' : 'selection');
+  box.head(title);
+  box.pick.placeholder = unsaid ?? l10n.t('What should the agent do with these lines?');
+  box.list(rows);
+  box.onAccept(async () => {
+    const words = box.text.trim() ? box.text : unsaid;
+    const row = box.pick.selectedItems[0] ?? rows[0];
+    if (!words) {
+      box.head(l10n.t('{0}: type what is to be done first', title));
+      return;
+    }
+    box.pick.hide();
+    if (await row?.send(promptWith(words, excerpt))) box.markSent();
+  });
+  box.pick.show();
+}
+
+/** Quick fixes that hand an error or a warning to an agent. */
+export function offerProblemActions({ overview }: Services): Disposable[] {
+  const provider: CodeActionProvider = {
+    provideCodeActions(document, _range, { diagnostics }) {
+      const problems = diagnostics.filter(({ severity }) => severity <= DiagnosticSeverity.Warning);
+      if (problems.length === 0 || !workspace.isTrusted) return [];
+      const range = problems.map(({ range }) => range).reduce((all, each) => all.union(each));
+      const excerpt = excerptOf(document, range, problems);
+      const fix = (title: string, command: CommandId) =>
+        Object.assign(new CodeAction(title, CodeActionKind.QuickFix), {
+          diagnostics: problems,
+          command: { title, command, arguments: [excerpt] },
+        });
+      return [
+        fix(l10n.t('Fix in a new Devam task'), 'devam.newTaskFromSelection'),
+        ...(overview.current?.focus ? [fix(l10n.t('Send to a Devam task'), 'devam.sendSelection')] : []),
+      ];
+    },
+  };
+  return [
+    languages.registerCodeActionsProvider({ scheme: 'file' }, provider, {
+      providedCodeActionKinds: [CodeActionKind.QuickFix],
+    }),
+  ];
+}
+
+/** Some lines of a file that the person points at, and what the editor finds wrong with them. */
+const Excerpt = z.object({
+  /** The workspace folder that holds the file, if one does. */
+  folder: z.string().optional(),
+  /** The task in whose diff the lines are, if they are in one. */
+  task: Ordinal.optional(),
+  /** Relative to that folder, so that it also names the file in a worktree. */
+  path: z.string(),
+  first: Ordinal,
+  last: Ordinal,
+  language: z.string(),
+  code: z.string(),
+  unsaved: z.boolean(),
+  problems: z.array(z.string()),
+});
+type Excerpt = z.infer<typeof Excerpt>;
+
+/** The agent can read the rest from the file. */
+const codeLength = 8000;
+
+function placeOf({ path, first, last }: Excerpt): string {
+  return first === last ? `${path}:${first}` : `${path}:${first}-${last}`;
+}
+
+/** The person's words come first, since they become the task's title. What follows is for the agent, in English. */
+export function promptWith(words: string, excerpt: Excerpt): string {
+  const { language, code, unsaved, problems } = excerpt;
+  const shown = cut(code, codeLength);
+  const fence = '`'.repeat(Math.max(2, ...(shown.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return [
+    words,
+    `In ${placeOf(excerpt)}${unsaved ? ' (as it is in my editor, not saved yet)' : ''}:`,
+    `${fence}${language}\n${shown}\n${fence}`,
+    ...problems.map((problem) => `The editor reports: ${problem}`),
+  ].join('\n\n');
+}
+
+/** Whole lines. A selection that ends at the start of a line does not take that line in. */
+function excerptOf(document: TextDocument, { start, end }: Range, problems: Diagnostic[]): Excerpt {
+  const { uri } = document;
+  const last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
+  return {
+    folder: workspace.getWorkspaceFolder(uri)?.uri.fsPath,
+    task: changeAt(uri)?.task,
+    path: changeAt(uri)?.path ?? workspace.asRelativePath(uri, false),
+    first: start.line + 1,
+    last: last + 1,
+    language: document.languageId,
+    code: document.getText(document.validateRange(new Range(start.line, 0, last, Number.MAX_SAFE_INTEGER))),
+    unsaved: document.isDirty,
+    problems: problems.map(({ source, message }) => (source ? `${message} (${source})` : message)),
+  };
+}

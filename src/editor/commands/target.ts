@@ -1,0 +1,118 @@
+import { l10n, window } from 'vscode';
+import type { ProjectSummary, TaskSummary } from '../../contract/summaries';
+import type { Services } from '../services';
+import { coalesced } from '../ui/coalesced';
+import { inertLine } from '../ui/labels';
+import { toast } from '../ui/notifications';
+import { taskRow } from '../ui/rows';
+import type { Subject, Target } from '../ui/subject';
+
+/**
+ * The task that a command was given; else the one whose page is in front, the selected one, the focused one, or the
+ * person's pick. A task that the command does not `fit` is passed over. Nothing, when they cancel.
+ */
+export async function targetOf(
+  services: Services,
+  subject: Subject,
+  fits: (task: TaskSummary) => boolean = () => true,
+): Promise<Target | undefined> {
+  const { devam, tree, taskPages } = services;
+  const read = async (number: number, run: number | undefined) => {
+    const task = await devam.call('task.summary', { task: number });
+    return { task, run: task.runs.find((each) => each.number === run) };
+  };
+  if (subject.task) return read(subject.task, subject.run);
+
+  const { activeTask } = taskPages;
+  const atHand: Subject | undefined =
+    activeTask && activeTask !== tree.selected?.task ? { task: activeTask } : tree.selected;
+  const selected = atHand?.task ? await read(atHand.task, atHand.run) : undefined;
+  if (selected && fits(selected.task)) return selected;
+
+  const { focus } = await devam.call('overview', {});
+  const task = focus && !selected && fits(focus.task) ? focus.task : await pickTask(services, { fits });
+  return task && { task, run: undefined };
+}
+
+interface Wanted {
+  fits: (task: TaskSummary) => boolean;
+  project?: string;
+  title?: string;
+  /** Said when no task fits. */
+  none?: string;
+}
+
+const listedAtFirst = 200;
+
+/** Lists the tasks at hand. Typing also asks the task finder, which reaches all the others. */
+export async function pickTask(
+  { devam, errors }: Services,
+  { fits, project, title, none }: Wanted,
+): Promise<TaskSummary | undefined> {
+  // It only grows: the editor reports a choice by its position, even one made in the list before.
+  const listed = new Map<number, TaskSummary>();
+  const rowsWith = (tasks: TaskSummary[], found: TaskSummary[] = []) => {
+    for (const task of tasks) {
+      if (task.project.id === (project ?? task.project.id) && fits(task)) listed.set(task.number, task);
+    }
+    return [...listed.values()].map((task) => {
+      return { ...taskRow(task), task, alwaysShow: found.some(({ number }) => number === task.number) };
+    });
+  };
+  const list = (part: 'recent' | 'all') => devam.call('task.list', { project, part, limit: listedAtFirst });
+  const [{ live }, recent, newest] = await Promise.all([
+    devam.call('overview', {}),
+    list('recent'),
+    list('all'),
+  ]);
+  const items = rowsWith([...live, ...recent, ...newest]);
+  if (items.length === 0) {
+    toast('info', none ?? l10n.t('There is no task to do that with.'));
+    return undefined;
+  }
+
+  const pick = window.createQuickPick<(typeof items)[number]>();
+  Object.assign(pick, { title, placeholder: l10n.t('Which task?'), matchOnDescription: true, items });
+  const find = coalesced(async () => {
+    const words = pick.value;
+    const found = words.trim() ? await devam.call('task.find', { words }) : [];
+    if (words === pick.value) pick.items = rowsWith(found, found);
+  });
+  pick.onDidChangeValue(() => errors.quietly(find()));
+  return new Promise<TaskSummary | undefined>((resolve) => {
+    pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0].task));
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  }).finally(() => pick.dispose());
+}
+
+/** The project that a command was given, else the one that it fits, else the person's pick. */
+export async function pickProject(
+  { devam }: Services,
+  subject: Subject,
+  fits: (project: ProjectSummary) => boolean,
+): Promise<ProjectSummary | undefined> {
+  const { projects } = await devam.call('overview', {});
+  const fitting = projects.filter((project) =>
+    subject.project ? project.id === subject.project : fits(project),
+  );
+  if (fitting.length === 0) toast('info', l10n.t('No project needs that.'));
+  if (fitting.length <= 1) return fitting[0];
+  const rows = fitting.map((project) => ({
+    project,
+    label: inertLine(project.name),
+    description: inertLine(project.root),
+  }));
+  return (await window.showQuickPick(rows, { placeHolder: l10n.t('Which project?') }))?.project;
+}
+
+/** The project that a command was given, else this window's, else the person's pick. */
+export async function projectHere(services: Services, subject: Subject): Promise<ProjectSummary | undefined> {
+  const { projects } = await services.devam.call('overview', {});
+  if (projects.length === 0) {
+    toast('info', l10n.t('There is no project yet. Open a folder first.'));
+    return undefined;
+  }
+  const here = new Set(services.devam.projects.values());
+  return pickProject(services, subject, ({ id }) => here.size === 0 || here.has(id));
+}

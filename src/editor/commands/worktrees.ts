@@ -1,0 +1,78 @@
+import fs from 'node:fs';
+import { commands, l10n, Uri } from 'vscode';
+import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import { DevamError } from '../../model/errors';
+import { newId } from '../../platform/ids';
+import { requireTrust } from '../connection/workspace';
+import type { Services } from '../services';
+import { inertLine } from '../ui/labels';
+import { confirm, toast } from '../ui/notifications';
+import { pickRun } from '../ui/rows';
+import { attemptsOf, workRun, type Subject } from '../ui/subject';
+import { openInside } from './changes';
+import { saveFirst, showRewritten } from './revert';
+import { targetOf } from './target';
+
+export async function openWorktree(services: Services, subject: Subject): Promise<void> {
+  const meant = await worktreeOf(services, subject);
+  if (!meant) return;
+  const { number, directory } = meant.run;
+  if (!fs.existsSync(directory)) {
+    throw new DevamError(
+      'not-found',
+      l10n.t('The worktree of run {0} is gone. Continue the run to make it again.', number),
+    );
+  }
+  await commands.executeCommand('vscode.openFolder', Uri.file(directory), { forceNewWindow: true });
+}
+
+export async function applyWorktree(services: Services, subject: Subject): Promise<void> {
+  const { devam } = services;
+  requireTrust();
+  const meant = await worktreeOf(services, subject);
+  if (!meant) return;
+  const { task, run } = meant;
+  const checkout = (await devam.call('overview', {})).projects.find(({ id }) => id === task.project.id)?.root;
+  if (checkout && !(await saveFirst(checkout))) return;
+  const applied = await devam.call('worktree.apply', { id: newId(), task: task.number, run: run.number });
+  const [conflict] = applied.conflicted;
+  showRewritten(task.number, applied, conflict ? 'warning' : 'info');
+  if (!conflict) return;
+  await commands.executeCommand('workbench.view.scm');
+  await openInside(applied.directory, conflict);
+}
+
+export async function removeWorktree(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const meant = await worktreeOf(services, subject);
+  if (!meant) return;
+  const { task, run } = meant;
+  const detail = l10n.t(
+    'Its agents are stopped. What is not merged is committed to the branch {0}. Files that git ignores, such as .env, are deleted for good.',
+    inertLine(run.worktree?.branch ?? ''),
+  );
+  if (!(await confirm(l10n.t('Remove the worktree of run {0}?', run.number), detail, l10n.t('Remove'))))
+    return;
+  if (!(await saveFirst(run.directory))) return;
+  const { summary } = await services.devam.call('worktree.remove', { task: task.number, run: run.number });
+  for (const { number, directory } of task.runs) {
+    if (directory === run.directory) services.terminals.close({ task: task.number, run: number });
+  }
+  toast('info', summary);
+}
+
+/** The run that was meant if it has a worktree, else the person's pick among those that do. */
+async function worktreeOf(
+  services: Services,
+  subject: Subject,
+): Promise<{ task: TaskSummary; run: RunSummary } | undefined> {
+  const inWorktrees = (task: TaskSummary) => attemptsOf(task).filter(({ worktree }) => worktree);
+  const target = await targetOf(services, subject, (task) => inWorktrees(task).length > 0);
+  if (!target) return undefined;
+  const { task } = target;
+  const named = target.run && workRun(target);
+  const runs = named?.worktree ? [named] : inWorktrees(task);
+  if (runs.length === 0) throw new DevamError('not-found', l10n.t('#{0} has no worktree.', task.number));
+  const run = await pickRun(runs, l10n.t('Whose worktree?'));
+  return run && { task, run };
+}

@@ -1,0 +1,49 @@
+import path from 'node:path';
+import { l10n, window, type WorkspaceFolder } from 'vscode';
+import { Environment } from '../../model/agent';
+import { DevamError } from '../../model/errors';
+import { openDoor } from '../../platform/sockets';
+import { within } from '../../platform/within';
+
+/** A terminal answers within a second, but later while a window is starting on a busy machine. */
+const timeoutMs = 30_000;
+
+/**
+ * The environment of a terminal in `folder`, with what settings and other extensions add to it. No API tells, so a hidden
+ * terminal runs `main/environment.ts`, which sends it over a private socket.
+ */
+export async function terminalEnvironment(folder: WorkspaceFolder): Promise<Environment> {
+  let receive: (text: string) => void;
+  const received = new Promise<string>((resolve) => (receive = resolve));
+  const door = await openDoor({
+    environment: (socket) => socket.once('message', (data: Buffer) => receive(data.toString())),
+  });
+  const terminal = window.createTerminal({
+    name: 'Devam',
+    shellPath: process.execPath,
+    shellArgs: [path.join(__dirname, 'environment.js')],
+    cwd: folder.uri,
+    env: {
+      ELECTRON_RUN_AS_NODE: '1',
+      DEVAM_REPORT_TO: JSON.stringify(door.address),
+    },
+    hideFromUser: true,
+    isTransient: true,
+  });
+  const text = await within(timeoutMs, received);
+  terminal.dispose();
+  door.close();
+  if (text === undefined) {
+    const message = l10n.t(
+      'No terminal could be started in {0}, so its agents have no environment. Check that terminals work, then try again.',
+      folder.name,
+    );
+    throw new DevamError('launch-failed', message);
+  }
+
+  // A remote terminal's socket for `code` closes with that terminal. The extension host's lasts as long as the window.
+  const environment = Environment.parse(JSON.parse(text));
+  delete environment.VSCODE_IPC_HOOK_CLI;
+  const { VSCODE_IPC_HOOK_CLI } = process.env;
+  return VSCODE_IPC_HOOK_CLI ? { ...environment, VSCODE_IPC_HOOK_CLI } : environment;
+}

@@ -1,0 +1,177 @@
+import { Disposable, env, EventEmitter, workspace, type WorkspaceFolder } from 'vscode';
+import { Client, type ClientState } from '../../contract/client';
+import type { Devam, InputOf, OperationName, OutputOf } from '../../contract/devam';
+import type { OwnerEvent } from '../../contract/events';
+import { languageOf } from '../../contract/language';
+import type { Overview } from '../../contract/summaries';
+import type { Environment } from '../../model/agent';
+import { hasCode } from '../../model/errors';
+import type { Home } from '../../platform/home';
+import type { Log } from '../../platform/log';
+import { coalesced } from '../ui/coalesced';
+import type { ErrorReporter } from '../ui/notifications';
+import { terminalEnvironment } from './environment';
+import { agentSettings, localFolders, requireTrust } from './workspace';
+
+interface Options {
+  home: Home;
+  storage: string | undefined;
+  claim: () => Promise<void>;
+  errors: ErrorReporter;
+  log: Log;
+}
+
+/** Time for extensions that start with the window to set their variables for terminals. */
+const settleMs = 5000;
+
+/** This window's connection to the owner. It connects on first use, then keeps the window's folders registered. */
+export class OwnerConnection {
+  /** The project of each of this window's folders, by the folder's path. */
+  readonly projects = new Map<string, string>();
+
+  private readonly events = new EventEmitter<OwnerEvent>();
+  private readonly states = new EventEmitter<ClientState>();
+  private readonly opened = new EventEmitter<OutputOf<'project.open'> & { folder: string }>();
+  private readonly listening: Disposable;
+  /** By folder. A reading that failed is not kept, so the next registration tries again. */
+  private readonly environments = new Map<string, Promise<Environment>>();
+  private hasStartedAgent = false;
+  private client: Client | undefined;
+  private settling: NodeJS.Timeout | undefined;
+  private registering: Promise<void> = Promise.resolve();
+
+  readonly onEvent = this.events.event;
+  readonly onState = this.states.event;
+  readonly onProject = this.opened.event;
+
+  constructor(private readonly options: Options) {
+    this.listening = Disposable.from(
+      workspace.onDidGrantWorkspaceTrust(() => this.client?.reconnect()),
+      workspace.onDidChangeWorkspaceFolders(() => this.registerAgain()),
+      workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration('terminal.integrated.env')) this.refreshEnvironments();
+        else if (change.affectsConfiguration('devam')) this.registerAgain();
+      }),
+    );
+  }
+
+  get state(): ClientState | { kind: 'asleep' } {
+    return this.client?.state ?? { kind: 'asleep' };
+  }
+
+  async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+    await this.registering;
+    try {
+      return await this.wake().call(name, input);
+    } catch (error) {
+      if (hasCode(error, 'no-owner')) requireTrust();
+      throw error;
+    }
+  }
+
+  wake(): Client {
+    if (this.client) return this.client;
+    const { home, claim, log } = this.options;
+    this.client = new Client({
+      home,
+      caller: () => ({
+        channel: 'editor',
+        trusted: workspace.isTrusted,
+        listens: true,
+        language: languageOf(env.language),
+      }),
+      claim: () => (workspace.isTrusted ? claim() : Promise.resolve()),
+      greet: (devam) => this.register(devam),
+    });
+    this.client.onEvent((event) => this.events.fire(event));
+    this.client.onState((state) => {
+      log.info(state.kind === 'waiting' ? `Waiting: ${state.error.message}` : `The window is ${state.kind}.`);
+      this.states.fire(state);
+    });
+    return this.client;
+  }
+
+  /** Call before starting an agent. What was read as the window started may have failed, or lack an extension's variables. */
+  prepareToStartAgent(): void {
+    const unread = localFolders().some(({ uri }) => !this.environments.has(uri.fsPath));
+    if (unread || !this.hasStartedAgent) this.refreshEnvironments();
+    this.hasStartedAgent = true;
+  }
+
+  registerAgain(): void {
+    const { client } = this;
+    if (!client) return;
+    this.registering = this.registering.then(async () => {
+      await this.register(client);
+      this.events.fire({ type: 'changed' });
+    });
+  }
+
+  dispose(): void {
+    clearTimeout(this.settling);
+    this.listening.dispose();
+    this.client?.close();
+  }
+
+  /** Never rejects: one folder's trouble must not keep the window from the other projects. */
+  private async register(devam: Devam): Promise<void> {
+    if (!workspace.isTrusted) return;
+    this.settling ??= setTimeout(() => void (this.hasStartedAgent || this.refreshEnvironments()), settleMs);
+    const folders = localFolders();
+    for (const folder of this.projects.keys()) {
+      if (!folders.some(({ uri }) => uri.fsPath === folder)) this.projects.delete(folder);
+    }
+    for (const folder of folders) {
+      await this.open(devam, folder).catch((error: unknown) => {
+        // The next connection registers it again.
+        if (!hasCode(error, 'unreachable')) this.options.errors.show(error);
+      });
+    }
+  }
+
+  private async open(devam: Devam, folder: WorkspaceFolder): Promise<void> {
+    const opened = await devam.call('project.open', {
+      folder: folder.uri.fsPath,
+      storage: this.options.storage,
+      settings: agentSettings(folder),
+      environment: await this.environmentOf(folder),
+    });
+    this.projects.set(folder.uri.fsPath, opened.project.id);
+    this.opened.fire({ ...opened, folder: folder.uri.fsPath });
+  }
+
+  private environmentOf(folder: WorkspaceFolder): Promise<Environment> {
+    const key = folder.uri.fsPath;
+    const environment = this.environments.get(key) ?? terminalEnvironment(folder);
+    this.environments.set(key, environment);
+    environment.catch(() => this.environments.delete(key));
+    return environment;
+  }
+
+  private refreshEnvironments(): void {
+    this.environments.clear();
+    this.registerAgain();
+  }
+}
+
+/** The latest overview, read once for the tree, the badge and the status bar. */
+export class LiveOverview {
+  /** Absent until the first answer. It stays while the owner is away. */
+  current: Overview | undefined;
+
+  private readonly changes = new EventEmitter<void>();
+
+  /** Also fires when the connection's state changes. */
+  readonly onChange = this.changes.event;
+
+  constructor(devam: OwnerConnection, errors: ErrorReporter) {
+    const read = coalesced(async () => {
+      this.current = await devam.call('overview', {});
+      this.changes.fire();
+    });
+    devam.onEvent((event) => {
+      if (event.type === 'changed') errors.quietly(read());
+    });
+    devam.onState(() => this.changes.fire());
+  }
+}

@@ -1,0 +1,25 @@
+import { l10n, window, workspace, type WorkspaceFolder } from 'vscode';
+import { AgentSettings, settingsFrom } from '../../model/agent';
+import { DevamError, parse } from '../../model/errors';
+
+export function localFolders(): WorkspaceFolder[] {
+  return (workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
+}
+
+export function requireTrust(): void {
+  if (workspace.isTrusted) return;
+  throw new DevamError('untrusted', l10n.t('Devam starts no agent in a workspace that is not trusted.'));
+}
+
+/** Where the person is: the folder of the file in front, else the window's first. */
+export function currentFolder(): string | undefined {
+  const file = window.activeTextEditor?.document.uri;
+  const folder = file?.scheme === 'file' ? workspace.getWorkspaceFolder(file) : undefined;
+  return (folder ?? localFolders()[0])?.uri.fsPath;
+}
+
+export function agentSettings(folder: WorkspaceFolder): AgentSettings {
+  const settings = workspace.getConfiguration('devam', folder);
+  const given = settingsFrom((key) => settings.get(key));
+  return parse(AgentSettings, given, l10n.t('A Devam setting of {0}', folder.name));
+}

@@ -1,0 +1,172 @@
+import {
+  CommentMode,
+  comments,
+  CommentThreadCollapsibleState,
+  Disposable,
+  l10n,
+  Range,
+  workspace,
+  type Comment,
+  type CommentThread,
+  type Uri,
+} from 'vscode';
+import type { TaskSummary } from '../../contract/summaries';
+import type { FindingRecord } from '../../contract/task-record';
+import { groupBy } from '../../model/group-by';
+import { dotted, visible } from '../../model/text';
+import type { OwnerConnection } from '../connection/owner-connection';
+import { coalesced } from '../ui/coalesced';
+import { authorName, severityName } from '../ui/labels';
+import type { ErrorReporter } from '../ui/notifications';
+import type { Subject } from '../ui/subject';
+import { changeAt, type ChangeSide } from './change-files';
+import { movedLine, type MovedLine } from './moved-line';
+
+/** Findings as comments in every open diff. They are drawn from the record alone, so a reload loses none. */
+export function showFindings({
+  devam,
+  errors,
+}: {
+  devam: OwnerConnection;
+  errors: ErrorReporter;
+}): Disposable[] {
+  const threads = new FindingThreads(devam);
+  const refresh = coalesced(() => threads.refresh());
+  const refreshFor = ({ uri }: { uri: Uri }) => changeAt(uri) && errors.quietly(refresh());
+  errors.quietly(refresh());
+  return [
+    new Disposable(() => threads.dispose()),
+    workspace.onDidOpenTextDocument(refreshFor),
+    workspace.onDidCloseTextDocument(refreshFor),
+    devam.onEvent(({ type }) => type === 'changed' && errors.quietly(refresh())),
+  ];
+}
+
+interface Shown {
+  thread: CommentThread;
+  place: MovedLine;
+  /** What it was drawn from. Drawing again would undo the person's folding. */
+  drawn?: string;
+}
+
+class FindingThreads {
+  private readonly controller = comments.createCommentController('devam', l10n.t('Devam findings'));
+  /** By finding and document. */
+  private readonly shown = new Map<string, Shown>();
+
+  constructor(private readonly devam: OwnerConnection) {
+    this.controller.options = { placeHolder: l10n.t('What should the agent change here?') };
+    this.controller.commentingRangeProvider = {
+      provideCommentingRanges({ uri, lineCount }) {
+        const side = changeAt(uri);
+        return side && 'hash' in side.content ? [new Range(0, 0, lineCount - 1, 0)] : [];
+      },
+    };
+  }
+
+  async refresh(): Promise<void> {
+    const open = workspace.textDocuments.flatMap(({ uri }) => {
+      const side = changeAt(uri);
+      return side ? [{ uri, side }] : [];
+    });
+    // A task that cannot be read, such as a deleted one, has no threads. The others keep theirs.
+    const byTask = [...groupBy(open, ({ side }) => side.task)];
+    const drawn = await Promise.allSettled(byTask.map(([task, documents]) => this.draw(task, documents)));
+    const wanted = new Set(drawn.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])));
+    for (const [key, { thread }] of this.shown) {
+      if (wanted.has(key)) continue;
+      thread.dispose();
+      this.shown.delete(key);
+    }
+  }
+
+  dispose(): void {
+    this.controller.dispose();
+  }
+
+  /** Answers with the keys of the threads that these documents have now. */
+  private async draw(task: number, documents: { uri: Uri; side: ChangeSide }[]): Promise<string[]> {
+    const [summary, findings] = await Promise.all([
+      this.devam.call('task.summary', { task }),
+      this.devam.call('findings.list', { task }),
+    ]);
+    const keys = [];
+    for (const { uri, side } of documents) {
+      if (!('hash' in side.content)) continue;
+      for (const finding of findings.filter((each) => belongsOn(side, each, summary))) {
+        const key = `${finding.id} ${uri.toString()}`;
+        const shown =
+          this.shown.get(key) ??
+          this.create(uri, await lineIn(this.devam, { task, ...side.content }, finding));
+        if (!shown) continue;
+        const drawn = JSON.stringify(finding);
+        if (drawn !== shown.drawn) drawThread(shown.thread, { finding, task: summary, place: shown.place });
+        this.shown.set(key, { ...shown, drawn });
+        keys.push(key);
+      }
+    }
+    return keys;
+  }
+
+  private create(uri: Uri, place: MovedLine | undefined): Shown | undefined {
+    if (!place) return undefined;
+    const range = new Range(place.line - 1, 0, place.line - 1, 0);
+    return { place, thread: this.controller.createCommentThread(uri, range, []) };
+  }
+}
+
+/** One finding is one thread. Its comment is the `Subject` of the thread's buttons, and its body is never Markdown. */
+function drawThread(
+  thread: CommentThread,
+  { finding, task, place }: { finding: FindingRecord; task: TaskSummary; place: MovedLine },
+): void {
+  const stage = finding.state !== 'open' ? 'sent' : finding.ticked ? 'ticked' : 'unticked';
+  const stages = {
+    unticked: l10n.t('Not ticked'),
+    ticked: l10n.t('✓ Ticked, to be sent'),
+    sent: l10n.t('Sent to the author'),
+  };
+  const comment: Comment & Subject = {
+    task: task.number,
+    run: finding.reviewer,
+    finding: finding.id,
+    author: { name: authorName(finding, task) },
+    label: severityName(finding),
+    body: visible(finding.text),
+    mode: CommentMode.Preview,
+  };
+  const { Collapsed, Expanded } = CommentThreadCollapsibleState;
+  thread.comments = [comment];
+  thread.label = dotted(stages[stage], !place.intact && l10n.t('the line has changed since'));
+  thread.contextValue = stage;
+  thread.canReply = false;
+  thread.collapsibleState = stage === 'sent' ? Collapsed : Expanded;
+}
+
+/**
+ * Whether a finding shows on this side of a diff. It follows its file through later versions, but not into a rival's.
+ * The side before the change shows only what the person wrote on those very contents.
+ */
+function belongsOn(side: ChangeSide, finding: FindingRecord, task: TaskSummary): boolean {
+  const { path, anchor, reviewer, state, run } = finding;
+  if (!anchor || path !== side.path || !('hash' in side.content)) return false;
+  if (state === 'dismissed' || state === 'resolved') return false;
+  const directoryOf = (number: number) => task.runs.find((each) => each.number === number)?.directory;
+  if (directoryOf(run) !== directoryOf(side.run)) return false;
+  const isOwnOn = (hash: string | undefined) => !reviewer && anchor === hash;
+  return side.side === 'before' ? isOwnOn(side.content.hash) : !isOwnOn(side.against);
+}
+
+/** A finding's line in the contents that `hash` names. */
+export async function lineIn(
+  devam: OwnerConnection,
+  { task, hash }: { task: number; hash: string },
+  { anchor, line }: FindingRecord,
+): Promise<MovedLine | undefined> {
+  if (!anchor || !line) return undefined;
+  if (anchor === hash) return { line, intact: true };
+  const read = async (contents: string) =>
+    Buffer.from(await devam.call('changes.read', { task, hash: contents }), 'base64').toString();
+  const [from, to] = await Promise.all([read(anchor), read(hash)]);
+  return movedLine(from, to, line);
+}

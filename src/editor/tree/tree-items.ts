@@ -1,0 +1,200 @@
+import { posix } from 'node:path';
+import { l10n, ThemeIcon, TreeItem, TreeItemCheckboxState, TreeItemCollapsibleState, Uri } from 'vscode';
+import type { Need, ProjectSummary, RunSummary, TaskSummary } from '../../contract/summaries';
+import { dotted } from '../../model/text';
+import { changeScheme } from '../documents/change-files';
+import { severityIcon, standingIcon, taskIcon } from '../ui/icons';
+import {
+  age,
+  inert,
+  inertLine,
+  lineCounts,
+  placeName,
+  runName,
+  runState,
+  severityName,
+  standingName,
+  taskName,
+} from '../ui/labels';
+import { action, currentRun } from '../ui/subject';
+import type { Node } from './nodes';
+
+type Row = Omit<TreeItem, 'label' | 'description'> & {
+  label: string;
+  description?: string;
+  spoken?: string;
+};
+
+/** Tooltips are plain strings, never Markdown. `contextValue` is a list of words that package.json's menus match. */
+export function treeItem(node: Node): TreeItem {
+  const { spoken, ...row } = rowOf(node);
+  const label = [row.label, spoken, row.description].filter(Boolean).join(', ');
+  return Object.assign(new TreeItem(row.label), row, { id: node.id, accessibilityInformation: { label } });
+}
+
+function rowOf(node: Node): Row {
+  const { Collapsed, Expanded } = TreeItemCollapsibleState;
+  switch (node.kind) {
+    case 'needs':
+      return {
+        label: l10n.t('Needs you'),
+        description: String(node.tasks.length),
+        collapsibleState: Expanded,
+      };
+    case 'need':
+      return needRow(node.summary, node.need);
+    case 'project':
+      return { ...projectRow(node.summary), collapsibleState: node.here ? Expanded : Collapsed };
+    case 'problem':
+      return problemRow(node.project, node.problem);
+    case 'history':
+      return {
+        label: l10n.t('History'),
+        description: String(node.count),
+        iconPath: new ThemeIcon('history'),
+        collapsibleState: Collapsed,
+      };
+    case 'task':
+      return taskRow(node.summary);
+    case 'run':
+      return runRow(node);
+    case 'file':
+      return fileRow(node);
+    case 'finding':
+      return findingRow(node);
+    case 'more':
+      return { label: l10n.t('Show more…'), command: action('', 'devam.showMore', { list: node.list }) };
+  }
+}
+
+function needRow(task: TaskSummary, need: Need): Row {
+  const run = task.runs.find(({ number }) => number === need.run);
+  return {
+    label: taskName(task, 40),
+    description: dotted(inertLine(need.text), age(need.since)),
+    tooltip: lines(taskName(task), task.project.name, need.text),
+    iconPath: taskIcon(task),
+    contextValue: words('run', need.kind, ...runWords(run)),
+    command: action('', 'devam.showRun', { task: task.number, run: need.run }),
+  };
+}
+
+function projectRow({ name, root, branch, problem }: ProjectSummary): Row {
+  return {
+    label: inertLine(name),
+    description: branch && inertLine(branch),
+    tooltip: lines(root, problem?.message),
+    iconPath: problem ? standingIcon('failed') : new ThemeIcon(branch ? 'repo' : 'folder'),
+    contextValue: words('project', problem?.code),
+  };
+}
+
+function problemRow(project: string, { code, message }: NonNullable<ProjectSummary['problem']>): Row {
+  const mend = code === 'directory-missing' ? 'devam.relinkProject' : 'devam.recoverStore';
+  return {
+    label: inertLine(message, 300),
+    tooltip: lines(message),
+    iconPath: standingIcon('waiting'),
+    contextValue: words('problem', code),
+    command: code === 'version' ? undefined : action('', mend, { project }),
+  };
+}
+
+function taskRow(task: TaskSummary): Row {
+  const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
+  const run = currentRun(task);
+  const working = task.runs.find(({ standing }) => standing === 'working');
+  const told = working ?? task.runs.find(({ outside }) => outside === 'watched');
+  const status = { open: undefined, done: l10n.t('done'), archived: l10n.t('archived') }[task.status];
+  const unconfirmed = task.runs.some((each) => each.unconfirmed > 0) && l10n.t('message unconfirmed');
+  const live = task.runs.some(({ launch }) => launch);
+  return {
+    label: taskName(task),
+    description: dotted(status, unconfirmed, told && runState(told), run && lineCounts(run)),
+    spoken: !status && !told && run ? standingName(run.standing) : undefined,
+    tooltip: lines(taskName(task, 200), ...task.runs.map((each) => dotted(runName(each), runState(each)))),
+    iconPath: taskIcon(task),
+    collapsibleState: task.runs.length === 0 ? None : live ? Expanded : Collapsed,
+    contextValue: words(
+      'task',
+      task.status,
+      task.need?.kind,
+      new Set(task.runs.map(({ directory }) => directory)).size > 1 && 'rivals',
+      ...task.runs.flatMap(runWords),
+    ),
+    command: action('', 'devam.openTask', { task: task.number }),
+  };
+}
+
+function runRow({ task, summary: run, need, hasRivals }: Extract<Node, { kind: 'run' }>): Row {
+  const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
+  const hasFiles = run.role === 'work' && run.fileCount > 0;
+  return {
+    label: runName(run),
+    description: dotted(
+      runState(run),
+      hasRivals && lineCounts(run),
+      run.worktree && inertLine(run.worktree.branch),
+    ),
+    tooltip: lines(
+      dotted(l10n.t('Run {0}', run.number), runName(run), runState(run)),
+      run.directory,
+      run.detail,
+      ...run.missing,
+    ),
+    iconPath: standingIcon(run.standing),
+    collapsibleState: hasFiles ? Collapsed : run.role === 'review' && run.findings > 0 ? Expanded : None,
+    contextValue: words('run', need?.kind, hasRivals && 'rivals', ...runWords(run)),
+    command: action('', 'devam.showRun', { task, run: run.number }),
+  };
+}
+
+function runWords(run: RunSummary | undefined): (string | false)[] {
+  if (!run) return [];
+  return [
+    'started',
+    run.launch !== undefined && 'live',
+    run.standing === 'working' && 'working',
+    run.queued > 0 && 'queued',
+    run.fileCount > 0 && 'changed',
+    run.findings > 0 && 'findings',
+    run.role === 'review' && 'reviewed',
+    run.worktree !== undefined && 'worktree',
+  ];
+}
+
+const words = (...parts: (string | false | undefined)[]) => [...new Set(parts)].filter(Boolean).join(' ');
+const lines = (...parts: (string | undefined)[]) => inert(parts.filter(Boolean).join('\n'));
+
+function fileRow({ task, run, path, file }: Extract<Node, { kind: 'file' }>): Row {
+  const fate = !file.after
+    ? l10n.t('deleted')
+    : !file.before
+      ? l10n.t('new')
+      : file.renamedFrom && l10n.t('renamed');
+  const { dir, base } = posix.parse(path);
+  return {
+    label: inertLine(base),
+    description: dotted(lineCounts(file), fate, inertLine(dir)),
+    tooltip: inert(file.renamedFrom ? `${file.renamedFrom} → ${path}` : path),
+    // Only for the theme's icon of that kind of file.
+    resourceUri: Uri.from({ scheme: changeScheme, path: `/${path}` }),
+    iconPath: ThemeIcon.File,
+    contextValue: 'file',
+    command: action('', 'devam.showChanges', { task, run, path }),
+  };
+}
+
+function findingRow({ task, finding, record }: Extract<Node, { kind: 'finding' }>): Row {
+  const { Checked, Unchecked } = TreeItemCheckboxState;
+  return {
+    label: inertLine(record.text),
+    description: placeName(record),
+    spoken: severityName(record),
+    tooltip: inert([dotted(severityName(record), placeName(record)), record.text].join('\n').trim()),
+    iconPath: severityIcon(record),
+    checkboxState: { state: record.ticked ? Checked : Unchecked, tooltip: l10n.t('Tick to send') },
+    contextValue: 'finding',
+    command: action('', 'devam.showFinding', { task, finding }),
+  };
+}

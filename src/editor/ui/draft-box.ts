@@ -1,0 +1,150 @@
+import {
+  env,
+  l10n,
+  QuickPickItemKind,
+  ThemeIcon,
+  UIKind,
+  window,
+  type QuickInputButton,
+  type QuickPickItem,
+} from 'vscode';
+import { dotted } from '../../model/text';
+import type { ErrorReporter } from './notifications';
+import type { WindowState } from './window-state';
+
+/**
+ * A quick pick in which the person writes a message. Its rows are ranked by the caller, not filtered. What is typed
+ * is kept until it has been sent, and so are the line breaks of a paste, which the box itself shows as spaces.
+ */
+export class DraftBox<Row extends QuickPickItem> {
+  readonly pick = window.createQuickPick<Row>();
+
+  /** What was typed, with its line breaks. */
+  text: string;
+
+  private title = '';
+  private buttons: QuickInputButton[] = [];
+  private unreadPaste = false;
+  private accepting = false;
+  private sent = false;
+  private rowsAreDrawn = false;
+
+  constructor(
+    private readonly services: { windowState: WindowState; errors: ErrorReporter },
+    private readonly draft: string,
+  ) {
+    this.text = services.windowState.get('drafts')[draft] ?? '';
+    // Otherwise the editor lifts a row that quotes the typed text above better ones. Its typings lack the switch.
+    Object.assign(this.pick, { sortByLabel: false });
+    this.pick.value = flatten(this.text);
+    this.pick.onDidChangeValue((value) => this.edited(value));
+    this.pick.onDidChangeActive(([active]) => {
+      this.rowsAreDrawn ||=
+        active === this.pick.items.find(({ kind }) => kind !== QuickPickItemKind.Separator);
+    });
+    this.pick.onDidTriggerButton((button) => {
+      if (!this.buttons.includes(button)) services.errors.quietly(this.readPaste());
+    });
+    this.pick.onDidHide(() => {
+      this.keep(this.sent ? '' : this.text);
+      this.pick.dispose();
+    });
+  }
+
+  /**
+   * The row that the person took. The editor reports it by its position, so that of an earlier list would be taken for
+   * one of this. There is none until the editor has drawn this list, which it shows by moving to the first row.
+   */
+  get chosen(): Row | undefined {
+    return this.rowsAreDrawn ? this.pick.selectedItems[0] : undefined;
+  }
+
+  head(title: string, buttons: QuickInputButton[] = this.buttons): void {
+    this.title = title;
+    this.buttons = buttons;
+    const lines = this.text.split('\n').length;
+    const keepLines = { iconPath: new ThemeIcon('newline'), tooltip: l10n.t('Keep the Pasted Line Breaks') };
+    this.pick.buttons = this.unreadPaste ? [keepLines, ...buttons] : buttons;
+    this.pick.title = dotted(
+      title,
+      lines > 1 && l10n.t('{0} lines', lines),
+      this.unreadPaste && l10n.t('pasted lines are joined unless you press ↵ here'),
+    );
+  }
+
+  /** The first row is the one that Enter takes. */
+  list(rows: Row[]): void {
+    this.rowsAreDrawn = false;
+    this.pick.items = rows.map((row) => ({ ...row, alwaysShow: true }));
+    this.pick.busy = false;
+  }
+
+  /** Calls `accept` on Enter, once at a time. Its failure closes the box and keeps the draft. */
+  onAccept(accept: () => Promise<void>): void {
+    this.pick.onDidAccept(() => {
+      if (this.accepting) return;
+      this.accepting = true;
+      accept()
+        .catch((error: unknown) => this.fail(error))
+        .finally(() => (this.accepting = false));
+    });
+  }
+
+  readonly fail = (error: unknown): void => {
+    this.pick.hide();
+    this.services.errors.show(error);
+  };
+
+  /** Forgets the draft, unless another has been begun meanwhile. */
+  markSent(): void {
+    this.sent = true;
+    if (this.services.windowState.get('drafts')[this.draft] === this.text) this.keep('');
+  }
+
+  private keep(text: string): void {
+    const drafts = Object.entries({ ...this.services.windowState.get('drafts'), [this.draft]: text });
+    this.services.windowState.set('drafts', Object.fromEntries(drafts.filter(([, kept]) => kept)));
+  }
+
+  private edited(value: string): void {
+    const { text, inserted } = insertion(this.text, value);
+    this.text = text;
+    this.keep(text);
+    const mayHaveLines = inserted.trim().includes(' ');
+    // A browser asks before it lets the clipboard be read, so there it is read only on request.
+    if (mayHaveLines && env.uiKind === UIKind.Desktop) this.services.errors.quietly(this.readPaste());
+    else this.unreadPaste = value !== '' && (this.unreadPaste || mayHaveLines);
+    this.head(this.title);
+  }
+
+  private async readPaste(): Promise<void> {
+    const pasted = await env.clipboard.readText();
+    this.text = withLinesOf(pasted, this.text);
+    this.unreadPaste = false;
+    this.head(this.title);
+  }
+}
+
+/** `text` as a one-line box shows it. It keeps its length, so that places in the two agree. */
+export function flatten(text: string): string {
+  return text.replaceAll('\n', ' ');
+}
+
+/** Makes in `text` the one edit that turned its flattened form into `value`. */
+export function insertion(text: string, value: string): { text: string; inserted: string } {
+  const flat = flatten(text);
+  const shorter = Math.min(flat.length, value.length);
+  let start = 0;
+  while (start < shorter && flat[start] === value[start]) start++;
+  let end = 0;
+  while (end < shorter - start && flat.at(-1 - end) === value.at(-1 - end)) end++;
+  const inserted = value.slice(start, value.length - end);
+  return { text: text.slice(0, start) + inserted + text.slice(text.length - end), inserted };
+}
+
+/** `text` with the line breaks of `pasted` put back, if it holds that paste. */
+export function withLinesOf(pasted: string, text: string): string {
+  const lines = pasted.replace(/\r\n?/g, '\n').trim();
+  const at = flatten(text).lastIndexOf(flatten(lines));
+  return at < 0 ? text : text.slice(0, at) + lines + text.slice(at + lines.length);
+}

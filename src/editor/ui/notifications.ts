@@ -1,0 +1,89 @@
+import { l10n, window, type Command, type LogOutputChannel } from 'vscode';
+import { DevamError, messageOf, type ErrorCode } from '../../model/errors';
+import { cut } from '../../model/text';
+import { inert } from './labels';
+import { action, perform } from './subject';
+
+const toastLine = 50;
+
+/** Shows a notification and does not wait for it: it may never be closed. */
+export function toast(level: 'info' | 'warning' | 'error', text: string, ...actions: Command[]): void {
+  const show = {
+    info: 'showInformationMessage',
+    warning: 'showWarningMessage',
+    error: 'showErrorMessage',
+  } as const;
+  // Without a button the editor shows only as much as fits on one line.
+  const buttons =
+    actions.length === 0 && text.length > toastLine ? [{ title: l10n.t('OK'), command: '' }] : actions;
+  void window[show[level]](inert(text), ...buttons).then((chosen) => chosen?.command && perform(chosen));
+}
+
+/** Long enough to read a line after looking back from the terminal. */
+const flashMs = 8000;
+
+/** Says in the status bar what came of a command, where a notification would be too much. */
+export function flash(text: string): void {
+  window.setStatusBarMessage(inert(text), flashMs);
+}
+
+export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
+  return (await window.showWarningMessage(question, { modal: true, detail }, yes)) === yes;
+}
+
+export interface ErrorReporter {
+  /** A short notification with the next step. The detail goes to the log. */
+  show(error: unknown): void;
+  /** For work that nobody asked for: its failure is only logged. */
+  quietly(work: PromiseLike<unknown>): void;
+}
+
+const toastLength = 500;
+
+export function errorReporter(log: LogOutputChannel): ErrorReporter {
+  const codeOf = (error: unknown) => (error instanceof DevamError ? error.code : 'internal');
+  const record = (error: unknown) => {
+    const code = codeOf(error);
+    // These messages may quote a prompt or an agent's last words, which a log never holds.
+    if (['bad-input', 'launch-failed', 'not-found', 'conflict'].includes(code)) log.warn(`Failed: ${code}`);
+    else log.error(code, error instanceof Error && code === 'internal' ? error : messageOf(error));
+  };
+  return {
+    show(error) {
+      record(error);
+      toast('error', cut(messageOf(error), toastLength), ...nextSteps(codeOf(error)));
+    },
+    quietly: (work) => void work.then(undefined, record),
+  };
+}
+
+function trustAction(): Command {
+  return { title: l10n.t('Manage Workspace Trust'), command: 'workbench.trust.manage' };
+}
+
+function nextSteps(code: ErrorCode): Command[] {
+  switch (code) {
+    case 'untrusted':
+      return [trustAction()];
+    case 'agent-missing':
+    case 'launch-failed':
+      return [
+        { title: l10n.t('Open Settings'), command: 'workbench.action.openSettings', arguments: ['devam.'] },
+      ];
+    case 'directory-missing':
+      return [action(l10n.t('Relink Project'), 'devam.relinkProject')];
+    case 'store-damaged':
+    case 'store-missing':
+      return [action(l10n.t('Recover Store'), 'devam.recoverStore')];
+    case 'version':
+      return [{ title: l10n.t('Reload Window'), command: 'workbench.action.reloadWindow' }];
+    case 'git':
+    case 'internal':
+    case 'no-owner':
+    case 'store-write':
+    case 'unreachable':
+      return [action(l10n.t('Show Log'), 'devam.showLog')];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,86 @@
+import { l10n, ThemeIcon, window, type QuickPickItem } from 'vscode';
+import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
+import type { RunRecord } from '../../contract/task-record';
+import { totalsOf } from '../../model/file-change';
+import { dotted } from '../../model/text';
+import { standingIcon, taskIcon } from './icons';
+import { age, fileCount, inertLine, lineCounts, runName, runState, taskName } from './labels';
+
+export function taskRow(task: TaskSummary): QuickPickItem {
+  return {
+    label: taskName(task),
+    iconPath: taskIcon(task),
+    description: dotted(
+      task.need && inertLine(task.need.text),
+      inertLine(task.project.name),
+      age(task.touchedAt),
+    ),
+  };
+}
+
+/** Asks only when there is a choice. */
+export async function pickRun(runs: RunSummary[], question: string): Promise<RunSummary | undefined> {
+  if (runs.length < 2) return runs[0];
+  const rows = runs.map((run) => ({
+    run,
+    label: dotted(l10n.t('Run {0}', run.number), runName(run)),
+    iconPath: standingIcon(run.standing),
+    description: dotted(runState(run), lineCounts(run), run.worktree && inertLine(run.worktree.branch)),
+  }));
+  return (await window.showQuickPick(rows, { placeHolder: question }))?.run;
+}
+
+/** The turns of a run that changed files, latest first. */
+export function turnRows(run: RunRecord): (QuickPickItem & { run: number; turn: number })[] {
+  return run.turns
+    .filter(({ files }) => files.length > 0)
+    .toReversed()
+    .map(({ number, files, messages, answer }) => ({
+      run: run.number,
+      turn: number,
+      label: l10n.t('Turn {0}', number),
+      iconPath: new ThemeIcon('git-commit'),
+      description: dotted(runName(run), fileCount(files.length), lineCounts(totalsOf(files))),
+      detail: inertLine(messages.find(({ text }) => text)?.text ?? answer ?? ''),
+    }));
+}
+
+/**
+ * The agents that were found, the default first. A default that is missing stays in the list to say why. It stays
+ * first when only the shell is left, which would take a prompt and do nothing with it.
+ */
+export function offeredAgents(agents: AgentSummary[]): AgentSummary[] {
+  const found = agents.filter(({ problem }) => !problem);
+  const missing = agents.slice(0, 1).filter(({ problem }) => problem);
+  const [working, notes] = [found.filter(takesPrompts), found.filter((agent) => !takesPrompts(agent))];
+  return missing.length > 0 ? [...working, ...missing, ...notes] : found;
+}
+
+export function takesPrompts(agent: AgentSummary): boolean {
+  return agent.takesMessages !== 'notes';
+}
+
+export function agentRow(agent: AgentSummary): QuickPickItem & { agent: AgentSummary } {
+  const label = inertLine(agent.name);
+  if (agent.problem) {
+    return { agent, label, iconPath: new ThemeIcon('warning'), detail: inertLine(agent.problem, 300) };
+  }
+  return takesPrompts(agent)
+    ? { agent, label, iconPath: new ThemeIcon('sparkle') }
+    : {
+        agent,
+        label,
+        iconPath: new ThemeIcon('terminal'),
+        description: l10n.t('your own work, with its diff'),
+      };
+}
+
+export interface MenuRow extends QuickPickItem {
+  /** A separator has none. */
+  run?: () => PromiseLike<unknown>;
+}
+
+/** Does what the chosen row stands for. */
+export async function showMenu(title: string, placeHolder: string, rows: MenuRow[]): Promise<void> {
+  await (await window.showQuickPick(rows, { title, placeHolder }))?.run?.();
+}

@@ -1,0 +1,64 @@
+import { commands, type Command } from 'vscode';
+import * as z from 'zod';
+import type titles from '../../../package.nls.json';
+import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import { Id, Ordinal } from '../../model/values';
+
+/** What a command is about. Tree rows have this shape, and so do the arguments of buttons and key bindings. */
+export const Subject = z.object({
+  project: Id.optional(),
+  task: Ordinal.optional(),
+  run: Ordinal.optional(),
+  turn: Ordinal.optional(),
+  /** A changed file, as its diff names it. */
+  path: z.string().optional(),
+  finding: Id.optional(),
+  revert: Id.optional(),
+  approval: Id.optional(),
+  /** An answer that a button has already chosen. */
+  decision: z.enum(['allow', 'deny']).optional(),
+  /** A paged list in the tree. */
+  list: z.string().optional(),
+});
+export type Subject = z.infer<typeof Subject>;
+
+/** A comment thread stands for its first comment. */
+const Thread = z.object({ comments: z.array(Subject) }).transform(({ comments }) => comments[0]);
+
+/** What the editor handed to a command, as far as it names something of Devam's. */
+export function subjectOf(argument: unknown): Subject {
+  return Thread.safeParse(argument).data ?? Subject.safeParse(argument).data ?? {};
+}
+
+export interface Target {
+  task: TaskSummary;
+  /** Only when one run was meant. */
+  run: RunSummary | undefined;
+}
+
+export function currentRun(task: TaskSummary): RunSummary | undefined {
+  return task.runs.find(({ number }) => number === task.currentRun);
+}
+
+/** The run whose work is meant. A review has none of its own, so it stands for the run that it reviews. */
+export function workRun({ task, run }: Target): RunSummary | undefined {
+  const meant = run?.role === 'review' ? task.runs.find(({ number }) => number === run.follows?.run) : run;
+  return meant ?? currentRun(task);
+}
+
+export function attemptsOf(task: TaskSummary): RunSummary[] {
+  return task.runs.filter(({ role }) => role === 'work');
+}
+
+/** One of Devam's commands, as a button, a lens or a row's click. */
+export function action(title: string, command: CommandId, subject: Subject = {}): Command {
+  return { title, command, arguments: [subject] };
+}
+
+export function perform({ command, arguments: given = [] }: Command): Thenable<unknown> {
+  return commands.executeCommand(command, ...(given as unknown[]));
+}
+
+/** Taken from the manifest's titles, so that a command can be named without importing its code. */
+export type CommandId = IdOf<keyof typeof titles>;
+type IdOf<Key> = Key extends `command.${infer Name}` ? `devam.${Name}` : never;
