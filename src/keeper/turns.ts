@@ -29,6 +29,7 @@ export class Turns {
   ) {}
 
   readonly evidence: Evidence = {
+    reports: () => undefined,
     willEdit: () => Promise.resolve(),
     edited: () => Promise.resolve(),
     commandBegan: () => Promise.resolve(),

@@ -14,6 +14,8 @@ export const limits = {
   queueLength: 50,
   /** Bytes of one file whose contents a checkpoint keeps. A larger one is listed without them. */
   fileBytes: 8 * 1024 * 1024,
+  /** Bytes of one file that is compared line by line, or shown. A larger one is treated as binary. */
+  textBytes: 8 * 1024 * 1024,
   /** Files in a directory that checkpoints will track. */
   fileCount: 200_000,
 } as const;

@@ -45,6 +45,10 @@ export const Turn = Outcome.extend({
   after: GitPosition.optional(),
   /** Why its changes are not known, when they are not. */
   changesMissing: z.string().optional(),
+  /** Where its changes are, when the agent had moved out of the run's directory into another worktree. */
+  directory: z.string().optional(),
+  /** Files that the agent changed and the diff cannot hold: ignored ones, and those of another repository or folder. */
+  leftOut: z.array(z.string()).optional(),
   /** Of an agent with no signals, whose turn stays open while it rests: when its terminal was printing. */
   active: z.array(Span).optional(),
   /** It has ended, and the person has not looked at the result. */
