@@ -9,7 +9,7 @@ const instruction = z.string().optional();
 
 /** Something that words can ask for, complete enough to be done. */
 export const Intent = z.discriminatedUnion('action', [
-  z.object({ action: z.literal('continue'), task, run: Ordinal.optional(), instruction }),
+  z.object({ action: z.literal('continue'), task, run: Ordinal.optional(), instruction, takeBack: z.boolean().optional() }),
   z.object({ action: z.literal('review'), task, run: Ordinal.optional(), agent, instruction }),
   z.object({ action: z.literal('handoff'), task, agent, instruction }),
   z.object({ action: z.literal('retry'), task, directory: z.enum(['same', 'fresh']), agent, instruction }),
@@ -24,13 +24,19 @@ export const Intent = z.discriminatedUnion('action', [
   z.object({ action: z.literal('diff'), task }),
   z.object({ action: z.literal('stop'), task }),
   z.object({ action: z.literal('done'), task }),
-  /** "Fix those" after a review: the open findings are offered, to be ticked and sent. */
+  /** "Fix those" after a review: the open findings are offered. With an instruction, the ticked ones go with it. */
   z.object({ action: z.literal('findings'), task, instruction }),
 ]);
 export type Intent = z.infer<typeof Intent>;
 
 /** One way to take some words: "Review #41 Login redirect with Claude Code", "second run, read-only". */
-export const Choice = z.object({ intent: Intent, label: z.string(), detail: z.string() });
+export const Choice = z.object({
+  intent: Intent,
+  label: z.string(),
+  detail: z.string(),
+  /** The start of the text that an agent would get. */
+  sends: z.string().optional(),
+});
 export type Choice = z.infer<typeof Choice>;
 
 /** How Devam reads some words, best reading first. With a `question`, none is to be acted on unasked. */

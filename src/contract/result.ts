@@ -47,7 +47,13 @@ export const Result = z.discriminatedUnion('action', [
     recall: Recall,
     summary,
   }),
-  z.object({ action: z.enum(['diff', 'stop', 'done', 'findings']), task: Ordinal, summary }),
+  z.object({
+    action: z.enum(['diff', 'stop', 'done', 'findings']),
+    task: Ordinal,
+    summary,
+    /** With `findings`: the person's words, which have not been sent. They go with the findings that are chosen. */
+    instruction: z.string().optional(),
+  }),
   z.object({ action: z.literal('ask'), choices: z.array(Choice), candidates: z.array(Ordinal), summary }),
 ]);
 export type Result = z.infer<typeof Result>;

@@ -24,7 +24,9 @@ export function keeperHandlers(parts: {
       session.queue.add(message);
       session.changed();
     },
-    cancel({ messageId }) {
+    async cancel({ messageId }) {
+      // Until then it is not known whether the agent's command line carries the message.
+      await session.started;
       session.changed();
       return session.queue.cancel(messageId);
     },

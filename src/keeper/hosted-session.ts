@@ -21,6 +21,8 @@ import type { Turns } from './turns';
 const unreportedEndMs = 30_000;
 /** An adapter or a pty that will not close must not keep the session from ending. */
 const closeMs = 3000;
+/** How long a usage limit is taken to last when the agent does not say. The longest limits are weekly. */
+const longestLimitMs = 7 * 24 * 60 * 60_000;
 
 interface Parts {
   spool: Spool;
@@ -38,11 +40,15 @@ export class HostedSession {
   readonly status: Status;
   /** Resolves once `ended` is spooled. */
   readonly ended: Promise<void>;
+  /** Resolves once the agent's process runs, or has failed to. */
+  started: Promise<void> = Promise.resolve();
   /** What the agent is to be told with its next prompt. */
   news: News | undefined;
   private link: AgentLink | undefined;
   private exited: Promise<unknown> = Promise.resolve();
   private ending = false;
+  /** Runs while the agent waits for a usage limit to reset, after which it may go on by itself. */
+  private limitWait: Countdown | undefined;
   private finish: (ending: Ending) => void = () => undefined;
   private readonly idle: Countdown;
   private readonly unreportedEnd: Countdown;
@@ -76,7 +82,11 @@ export class HostedSession {
   }
 
   /** Never rejects: a failure to start is the session's ending. */
-  async start(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
+  start(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
+    return (this.started = this.launch(adapter, start, first));
+  }
+
+  private async launch(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
     try {
       if (first) this.queue.add(first);
       const link = await adapter({ ...start, first: first?.text }, this.host());
@@ -97,7 +107,8 @@ export class HostedSession {
   /** The first reason given is the one recorded. */
   end(ending: Ending): void {
     this.ending = true;
-    this.queue.connect(undefined);
+    this.queue.close();
+    this.waitForLimit(undefined);
     this.changed();
     this.finish(ending);
   }
@@ -110,9 +121,8 @@ export class HostedSession {
       if (!this.ending) this.status.publish();
       const resting = !this.ending && this.status.activity === 'idle' && !this.status.delivering;
       this.unreportedEnd.runWhile(resting && this.status.receptive && turns.isOpen);
-      this.idle.runWhile(
-        resting && this.status.receptive && !turns.isOpen && this.queue.isEmpty && !terminal.isAttached,
-      );
+      const isWanted = turns.isOpen || !this.queue.isEmpty || terminal.isAttached || this.limitWait;
+      this.idle.runWhile(resting && this.status.receptive && !isWanted);
     });
   }
 
@@ -163,8 +173,27 @@ export class HostedSession {
   }
 
   private endTurn(outcome: Outcome): Promise<void> {
+    const { turns } = this.parts;
+    const { state, failure } = outcome;
+    const hitLimit = failure?.kind === 'usage-limit';
+    if (turns.isOpen) {
+      this.waitForLimit(hitLimit ? (failure.resetsAt ?? Date.now() + longestLimitMs) : undefined);
+      if (state === 'failed')
+        this.queue.hold(hitLimit ? 'The agent hit its usage limit.' : 'The turn before it failed.');
+    }
     this.changed();
-    return this.parts.turns.end(outcome);
+    return turns.end(outcome);
+  }
+
+  private waitForLimit(resetsAt: number | undefined): void {
+    this.limitWait?.runWhile(false);
+    this.limitWait = undefined;
+    if (resetsAt === undefined || this.ending) return;
+    this.limitWait = new Countdown(Math.max(0, resetsAt - Date.now()), () => {
+      this.limitWait = undefined;
+      this.changed();
+    });
+    this.limitWait.runWhile(true);
   }
 
   private async windUp(ending: Ending): Promise<void> {

@@ -8,7 +8,7 @@ export function looseEnds(events: NumberedEvent[]): NumberedEvent[] {
     if (event.type === 'turn-started') open.set(`turn ${event.turnId}`, numbered);
     if (event.type === 'turn-ended') open.delete(`turn ${event.turnId}`);
     if (event.type === 'offered') open.set(`message ${event.messageId}`, numbered);
-    if (event.type === 'delivered' || event.type === 'unconfirmed') open.delete(`message ${event.messageId}`);
+    else if ('messageId' in event) open.delete(`message ${event.messageId}`);
     if (event.type === 'asked') open.set(`approval ${event.approvalId}`, numbered);
     if (event.type === 'settled') open.delete(`approval ${event.approvalId}`);
   }

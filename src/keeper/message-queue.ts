@@ -5,7 +5,7 @@ import type { Spool } from './spool';
 import type { Status } from './status';
 import type { Turns } from './turns';
 
-/** How often the screen is judged again. Nothing runs unless a message is held back. */
+/** How often the screen is judged again. Nothing runs unless a message is waiting. */
 const lookAgainMs = 100;
 /** A redraw or a few keystrokes pass sooner than this, and are not worth the person's attention. */
 const persistsMs = 2000;
@@ -18,10 +18,13 @@ interface Parts {
   changed: () => void;
 }
 
-/** Holds messages until it is safe to deliver them, one at a time and each at most once. */
+/** `offered` is in the spool and can still be withdrawn. From `handed` on, the agent may have the message. */
+type Stage = 'queued' | 'offered' | 'handed' | 'removed';
+
+/** Keeps messages until it is safe to deliver them, one at a time and each at most once. */
 export class MessageQueue {
   private waiting: Outgoing[] = [];
-  private readonly fates = new Map<string, 'queued' | 'offered' | 'cancelled'>();
+  private readonly stages = new Map<string, Stage>();
   private link: AgentLink | undefined;
   private timer: NodeJS.Timeout | undefined;
   private obstructedSince: number | undefined;
@@ -34,31 +37,45 @@ export class MessageQueue {
   }
 
   add(message: Outgoing): void {
-    if (this.fates.has(message.id)) return;
-    this.fates.set(message.id, 'queued');
+    if (this.stages.has(message.id)) return;
+    this.stages.set(message.id, 'queued');
     this.waiting.push(message);
   }
 
-  /** An unknown id is remembered too, as its message may still be on the way. */
+  /** False when the agent may have it. An unknown id is remembered too, as its message may still be on the way. */
   cancel(id: string): boolean {
-    if (this.fates.get(id) === 'offered') return false;
-    this.fates.set(id, 'cancelled');
-    this.waiting = this.waiting.filter((message) => message.id !== id);
+    if (this.stages.get(id) === 'handed') return false;
+    this.withdraw(id);
+    this.stages.set(id, 'removed');
+    this.remove(id);
     return true;
+  }
+
+  /** Gives all waiting messages back to the person, who wrote them for an agent whose work had gone well. */
+  hold(because: string): void {
+    for (const { id } of this.waiting) {
+      if (this.cancel(id)) void this.parts.spool.add({ type: 'held', messageId: id, because });
+    }
   }
 
   /** Delivers a message that is on the agent's command line, by starting the agent. */
   async deliverAtStart({ id }: Outgoing, start: () => void): Promise<void> {
-    this.waiting = this.waiting.filter((message) => message.id !== id);
     await this.offer(id);
     await this.parts.turns.begin();
     start();
+    this.stages.set(id, 'handed');
+    this.remove(id);
     void this.parts.spool.add({ type: 'delivered', messageId: id });
   }
 
-  /** Begins to deliver through `link`, or with `undefined` stops for good. */
-  connect(link: AgentLink | undefined): void {
+  connect(link: AgentLink): void {
     this.link = link;
+  }
+
+  /** Stops delivering for good. What the agent was never handed stays queued in the record. */
+  close(): void {
+    this.link = undefined;
+    for (const { id } of this.waiting) this.withdraw(id);
   }
 
   /** The agent itself has begun a turn, so the turn is the agent's to end. */
@@ -92,41 +109,63 @@ export class MessageQueue {
     });
   }
 
-  private async deliver(message: Outgoing, link: AgentLink): Promise<void> {
-    const { spool, status, turns, terminal } = this.parts;
+  private async deliver({ id, text }: Outgoing, link: AgentLink): Promise<void> {
+    const { status, turns, terminal } = this.parts;
     this.agentBegan = false;
     // The person's keys wait during the checkpoints, but not while the agent is confirming.
     const attempt = await terminal.alone(async () => {
+      if (this.stages.get(id) !== 'queued' || !this.link) return undefined;
       // With no signals, only the next message shows that a turn is over.
       void turns.end({ state: 'completed' });
-      await this.offer(message.id);
+      await this.offer(id);
       await turns.begin();
-      const stillSafe = this.link && status.receptive && !this.agentBegan && !link.obstacle();
-      return stillSafe ? { delivery: attemptDelivery(link, message.text) } : undefined;
+      const stillSafe = status.receptive && !this.agentBegan && !link.obstacle();
+      if (!stillSafe || this.stages.get(id) !== 'offered') return undefined;
+      this.stages.set(id, 'handed');
+      return { delivery: attemptDelivery(link, text) };
     });
 
     const delivery = await attempt?.delivery;
-    if (delivery) {
-      this.waiting.shift();
-      const messageId = message.id;
-      void spool.add(
-        delivery.state === 'delivered'
-          ? { type: 'delivered', messageId }
-          : { type: 'unconfirmed', messageId, because: delivery.because },
-      );
-    }
-    if (delivery?.state !== 'delivered') this.closeUnclaimedTurn();
+    if (delivery) this.settle(id, delivery);
+    else this.withdraw(id);
+    if (delivery?.state !== 'delivered' && status.activity === 'idle' && !this.agentBegan)
+      void turns.end({ state: 'interrupted' });
   }
 
-  private closeUnclaimedTurn(): void {
-    const { status, turns } = this.parts;
-    if (status.activity === 'idle' && !this.agentBegan) void turns.end({ state: 'interrupted' });
+  private settle(messageId: string, delivery: Delivery): void {
+    const { spool } = this.parts;
+    switch (delivery.state) {
+      case 'delivered':
+        void spool.add({ type: 'delivered', messageId });
+        break;
+      case 'unconfirmed':
+        void spool.add({ type: 'unconfirmed', messageId, because: delivery.because });
+        break;
+      case 'refused':
+        void spool.add({ type: 'held', messageId, because: delivery.because });
+        this.hold('The message before it was refused.');
+        break;
+      default:
+        // Nothing was typed, so it keeps its place.
+        this.stages.set(messageId, 'offered');
+        return this.withdraw(messageId);
+    }
+    this.remove(messageId);
   }
 
   private async offer(messageId: string): Promise<void> {
-    if (this.fates.get(messageId) === 'offered') return;
-    this.fates.set(messageId, 'offered');
+    this.stages.set(messageId, 'offered');
     await this.parts.spool.add({ type: 'offered', messageId });
+  }
+
+  private withdraw(messageId: string): void {
+    if (this.stages.get(messageId) !== 'offered') return;
+    this.stages.set(messageId, 'queued');
+    void this.parts.spool.add({ type: 'withdrawn', messageId });
+  }
+
+  private remove(id: string): void {
+    this.waiting = this.waiting.filter((message) => message.id !== id);
   }
 
   private noteObstacle(obstacle: string | undefined): void {

@@ -20,6 +20,10 @@ export const KeeperEvent = z.discriminatedUnion('type', [
   event('typed', { messageId: Id, text: z.string() }),
   /** Spooled before the agent is touched, so that a crash cannot lead to a second delivery. */
   event('offered', { messageId: Id }),
+  /** The offer came to nothing: the agent was not touched. */
+  event('withdrawn', { messageId: Id }),
+  /** The keeper will not deliver it, and the agent does not have it. */
+  event('held', { messageId: Id, because: z.string() }),
   event('delivered', { messageId: Id }),
   event('unconfirmed', { messageId: Id, because: z.string() }),
   /** The agent was given the news that covers the task up to `until`. */

@@ -22,10 +22,10 @@ export const Message = z.object({
   /** Why it went to this run. */
   route: z.string().optional(),
   state: MessageState,
-  /** With `unconfirmed` or `cancelled`: why. */
+  /** With `held`, `unconfirmed` or `cancelled`: why. */
   because: z.string().optional(),
   sentAt: Time,
-  /** When a keeper began to deliver it. From then on it cannot go back to the queue. */
+  /** When a keeper began to deliver it. It is cleared if the agent was then not touched. */
   offeredAt: Time.optional(),
   turnId: Id.optional(),
 });

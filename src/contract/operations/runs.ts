@@ -8,9 +8,12 @@ import { ApprovalSummary } from '../summaries';
 import { aRun, aTask, Nothing, operation } from './operation';
 
 export const runOperations = {
-  /** Gets back to the run's conversation by the best rung, and queues `text` for it. Never routed. */
+  /**
+   * Gets back to the run's conversation by the best rung, and queues `text` for it. Never routed. If another run has
+   * taken over its directory, this fails with `replaced`, unless `takeBack` says to stop that run.
+   */
   'run.continue': operation(
-    { id: Id, ...aRun, text: z.string().optional(), interrupt: z.boolean().default(false) },
+    { id: Id, ...aRun, text: z.string().optional(), interrupt: z.boolean().default(false), takeBack: z.boolean().optional() },
     Sent,
     ['run', 'remote'],
   ),
@@ -29,9 +32,14 @@ export const runOperations = {
   ),
   /** Where `attachTerminal` finds a live run. Nothing, when it is not live: this never starts an agent. */
   'run.terminal': operation(aRun, z.object({ launch: Id, address: Address }).optional()),
-  /** These two take every run of the task when `run` is left out, and answer how many they reached. */
+  /** These two take every run of the task when `run` is left out, hold what is queued, and answer how many runs they reached. */
   'run.interrupt': operation(aRun, z.number(), ['run', 'remote']),
   'run.stop': operation(aRun, z.number(), ['run']),
+  /** Queues a held message, as a new one with this `id`. `text` replaces its words. */
+  'message.send': operation({ id: Id, ...aTask, message: Id, text: z.string().optional() }, Sent, ['run', 'remote']),
+  /** Changes the words of a held or queued message. Either way it is held afterwards. */
+  'message.edit': operation({ ...aTask, message: Id, text: z.string() }, Nothing, ['run', 'remote']),
+  /** Drops a held or queued message. */
   'message.cancel': operation({ ...aTask, message: Id }, Nothing, ['run', 'remote']),
   /** Those that wait for an answer, oldest first. */
   'approval.list': operation({}, z.array(ApprovalSummary), ['untrusted', 'run', 'remote']),

@@ -8,8 +8,10 @@ const words = {
   text: z.string(),
   /** Where the person is. It weights the finder, and holds a new task. */
   directory: z.string().optional(),
-  /** Stands in for the focus. `null` is no focus at all. */
-  task: Ordinal.nullable().optional(),
+  /** The words are for this task. If they name another, Devam asks. */
+  task: Ordinal.optional(),
+  /** The focus as it was when the words were written, so that sending them again means the same. `null` is none. */
+  focus: Ordinal.nullable().optional(),
 };
 
 export const wordOperations = {

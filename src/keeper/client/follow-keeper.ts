@@ -16,7 +16,7 @@ import { Follower, type Reader } from './follower';
 export interface Keeper {
   /** Resolves when the message is queued. A second call with the same id does nothing. */
   send(message: Outgoing): Promise<void>;
-  /** False once the message has been offered to the agent. */
+  /** False once the agent may have the message. */
   cancel(messageId: string): Promise<boolean>;
   /** Replaces the news that goes with the agent's next prompt. */
   tell(news: News): Promise<void>;

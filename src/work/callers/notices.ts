@@ -33,7 +33,8 @@ export class Notices {
     const timer = setTimeout(() => {
       try {
         const need = this.takeNewNeed(held, run);
-        if (need && !this.work.audience.isWatched(held.task.number, run.number)) {
+        // The person has heard of held messages from whatever held them.
+        if (need && need.kind !== 'held' && !this.work.audience.isWatched(held.task.number, run.number)) {
           this.send(held, run, { kind: kinds[need.kind], text: need.text, approval: need.approval });
         }
       } catch (error) {

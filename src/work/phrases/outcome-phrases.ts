@@ -22,6 +22,9 @@ const en = {
   },
   otherBranch: (was: string, now = 'a detached HEAD') =>
     `This run last worked on ${was}, and its directory is now on ${now}.`,
+  reopened: (task: string) => `${task} was closed, and is open again.`,
+  replaced: (agent: string, replacement: string, run: number) =>
+    `${replacement} (run ${run}) has taken over in this directory. Going back to ${agent} stops it.`,
 
   interrupted: (task: string) => `Interrupted ${task}.`,
   nothingWorking: (task: string) => `Nothing of ${task} was working.`,
@@ -52,6 +55,9 @@ const tr: typeof en = {
   },
   otherBranch: (was, now) =>
     `Bu çalıştırma en son ${was} dalındaydı; dizini şimdi ${now ? `${now} dalında` : 'hiçbir dalda değil'}.`,
+  reopened: (task) => `${task} kapalıydı; yeniden açıldı.`,
+  replaced: (agent, replacement, run) =>
+    `Bu dizinde işi ${replacement} (çalıştırma ${run}) devraldı. ${agent} ajanına dönerseniz o durdurulur.`,
 
   interrupted: (task) => `Tur kesildi: ${task}.`,
   nothingWorking: (task) => `${task} görevinde çalışan bir ajan yoktu.`,

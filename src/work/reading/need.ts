@@ -26,15 +26,18 @@ export function needOf(store: Store, state: RunState, language: Language): Need 
     };
   if (standing === 'waiting') return need('waiting', detailOf(state, language) ?? say.waiting);
 
+  const held = store.count('message', { runId: run.id, state: 'held' });
+  const onHold = held > 0 ? need('held', say.held(held)) : undefined;
   const stalled = !launch && queued > 0;
   if (stalled || (lastTurn?.unseen && (standing === 'failed' || standing === 'interrupted'))) {
-    return need('failed', detailOf(state, language) ?? say.undelivered(queued));
+    const cause = oneLine(detailOf(state, language) ?? say.undelivered(queued), onHold ? 200 : 300);
+    return need('failed', onHold ? `${cause} · ${onHold.text}` : cause);
   }
-  if (standing === 'starting' || standing === 'working') return undefined;
+  if (standing === 'starting' || standing === 'working') return onHold;
 
   const findings = run.role === 'review' ? openFindings(store, state) : 0;
   if (findings > 0) return { ...need('findings', say.findings(findings)), since: lastTurn?.endedAt ?? since };
-  if (!lastTurn?.unseen) return undefined;
+  if (!lastTurn?.unseen) return onHold;
   return need('unread', store.get('turn', lastTurn.id)?.answer ?? say.finished);
 }
 

@@ -26,6 +26,18 @@ export function currentRun(held: Held, runs = runsOf(held)): Run | undefined {
     .at(-1)?.run;
 }
 
+/** The run that has the directory of `run` after a hand-off or a retry there. */
+export function replacementOf(held: Held, run: Run): Run | undefined {
+  const runs = runsOf(held);
+  const firstOf = (each: Run): Run => {
+    const earlier = runs.find(({ id }) => id === each.follows?.runId);
+    return each.role === 'work' && earlier?.directory === each.directory ? firstOf(earlier) : each;
+  };
+  const { id } = firstOf(run);
+  const latest = currentRun(held, runs.filter((each) => firstOf(each).id === id));
+  return latest?.id === run.id ? undefined : latest;
+}
+
 /** The run with that number, or the current one when none is given. */
 export function runNamed(held: Held, number: number | undefined): Run {
   const runs = runsOf(held);

@@ -13,7 +13,7 @@ export function stirringTasks(project: OpenProject, language: Language): TaskSum
   const reasons = [
     ...store.pick('launch', ['taskId']),
     ...store.pick('turn', ['taskId'], { unseen: true }, latest),
-    ...store.pick('message', ['taskId'], { state: 'queued' }, latest),
+    ...store.pick('message', ['taskId'], { state: ['queued', 'held'] }, latest),
     ...store.pick('finding', ['taskId'], { state: 'open' }, latest),
   ];
   const id = [...new Set(reasons.map(({ taskId }) => taskId))];

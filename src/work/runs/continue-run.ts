@@ -1,39 +1,62 @@
+import type { Language } from '../../contract/language';
 import type { Sent } from '../../contract/result';
+import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
-import { put } from '../../store/change';
+import { labelOf } from '../../model/title';
+import { put, remove } from '../../store/change';
 import type { Visitor } from '../callers/audience';
 import { isRemote, requireReachable, unreachableFromAfar } from '../callers/remote';
 import { takeOver } from '../history/take-over';
+import { outcomePhrases } from '../phrases/outcome-phrases';
 import { namedAgent, recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
-import { runNamed, runsOf } from '../reading/runs-of';
+import { replacementOf, runNamed, runsOf } from '../reading/runs-of';
 import { checkMessage } from '../tasks/check-text';
 import { moveFocus } from '../tasks/focus';
-import { touched } from '../tasks/with-task';
+import { freshTask, touched } from '../tasks/with-task';
 import { leadsTo } from '../tidy/leads-to';
 import type { Operation, Work } from '../work';
 import { firstAgent } from './choose-agent';
+import { messageNamed, passOnHeld } from './held-messages';
 import { queueMessage, type Words } from './queue-message';
 import { reportSent, type Begun } from './report-sent';
 import { firstPlace, startRun } from './start-run';
+import { stopRuns } from './stop-runs';
 import { takeUp } from './take-up';
 
 export const continueRun: Operation<'run.continue'> = async (
   work,
-  { id, task, run, text, interrupt },
+  { id, task, text, ...how },
   visitor,
 ) => {
   if (text !== undefined) checkMessage(text);
   const words = { id, text: text ?? '' };
-  return sendTo(work, await work.projects.task(task), { run, words, interrupt }, visitor);
+  return sendTo(work, await work.projects.task(task), { ...how, words }, visitor);
+};
+
+/** A keeper takes each id once, so the held message makes way for a new one. */
+export const sendHeld: Operation<'message.send'> = async (work, input, visitor) => {
+  const held = await work.projects.task(input.task);
+  const { store } = held.project;
+  const { id } = input;
+  const repeated = store.get('message', id);
+  const { state, runId, preamble, route, ...message } = repeated ?? messageNamed(held, input.message);
+  if (!repeated && state !== 'held') throw new DevamError('conflict', `That message is ${state}, not held.`);
+  if (input.text !== undefined) checkMessage(input.text);
+  const words = { id, text: input.text ?? message.text, preamble, route };
+  return sendTo(work, held, { run: store.get('run', runId)?.number, words, replaces: input.message }, visitor);
 };
 
 interface Sending {
   /** The current run when left out. */
-  run: number | undefined;
+  run?: number;
   /** With no text and no preamble, nothing is sent: the run is only taken up. */
   words: Words;
   interrupt?: boolean;
+  /** Stop the run that took over from this one, if any did. */
+  takeBack?: boolean;
+  /** The id of the held message that these words were. */
+  replaces?: string;
 }
 
 export function sendTo(work: Work, named: Held, sending: Sending, visitor: Visitor): Promise<Sent> {
@@ -47,24 +70,56 @@ export function sendTo(work: Work, named: Held, sending: Sending, visitor: Visit
 
 async function sendToRun(work: Work, held: Held, sending: Sending, { caller }: Visitor): Promise<Begun> {
   const { project, task } = held;
-  const run = runNamed(held, sending.run);
+  const { run, replacement } = recipientOf(held, sending, caller.language);
   const agent = recordedAgent(project.entry(), run.agent);
   const launch = project.store.first('launch', { runId: run.id });
-  const words = (launch ? undefined : keptCopy(held, run, sending.words)) ?? sending.words;
+  const words = (launch || sending.replaces ? undefined : keptCopy(held, run, sending.words)) ?? sending.words;
   requireReachable(agent, caller);
   if (isRemote(caller) && launch?.activity === 'unknown') throw unreachableFromAfar(agent.name);
   await takeOver(work, held, run);
+  if (replacement) await takeBackFrom(work, held, replacement, run);
 
   const now = work.setting.now();
   const speaks = words.text !== '' || words.preamble !== undefined;
-  const repeated = project.store.get('message', words.id) !== undefined;
-  if (!repeated) {
-    const reopen = [put('task', touched(held, now))];
-    project.commit(task, speaks ? queueMessage(work, held, { run, agent, words }, caller) : reopen);
-    moveFocus(work, task, run, now);
-    if (sending.interrupt && launch) await (await work.keepers.of(launch.id)).interrupt();
+  const reopens = freshTask(held).status !== 'open';
+  const earlier = project.store.get('message', words.id);
+  if (!earlier) {
+    // Another window may have sent or dropped it while this request waited its turn.
+    const replaced = sending.replaces === undefined ? undefined : messageNamed(held, sending.replaces);
+    if (replaced?.state === 'cancelled') throw new DevamError('conflict', 'That message was cancelled.');
+    project.commit(task, [
+      ...(speaks ? queueMessage(work, held, { run, agent, words }, caller) : [put('task', touched(held, now))]),
+      ...(replaced ? [remove('message', replaced.id)] : []),
+    ]);
   }
-  return { ...(await takeUp(work, held, run, caller.language)), messageId: speaks ? words.id : undefined };
+  // Words that were kept when their agent could not start are being sent only now.
+  if (!earlier || (earlier.state === 'queued' && !launch)) moveFocus(work, task, run, now);
+  if (!earlier && sending.interrupt && launch) await (await work.keepers.of(launch.id)).interrupt();
+
+  const begun = await takeUp(work, held, run, caller.language);
+  if (reopens && !earlier) begun.warnings.push(outcomePhrases[caller.language].reopened(labelOf(task)));
+  return { ...begun, messageId: speaks ? words.id : undefined };
+}
+
+/** The run that gets the words, and the one that must stop for it. Two agents never share a directory unasked. */
+function recipientOf(held: Held, sending: Sending, language: Language): { run: Run; replacement?: Run } {
+  const run = runNamed(held, sending.run);
+  const replacement = replacementOf(held, run);
+  if (!replacement || sending.takeBack) return { run, replacement };
+  // Findings and held messages are about the work, whoever has it now.
+  if (sending.words.preamble !== undefined || sending.replaces !== undefined) return { run: replacement };
+  const name = ({ agent }: Run) => recordedAgent(held.project.entry(), agent).name;
+  const refusal = outcomePhrases[language].replaced(name(run), name(replacement), replacement.number);
+  throw new DevamError('replaced', refusal);
+}
+
+async function takeBackFrom(work: Work, held: Held, replacement: Run, run: Run): Promise<void> {
+  await takeOver(work, held, replacement);
+  await stopRuns(work, held, [replacement]);
+  held.project.commit(held.task, [
+    put('run', { ...runNamed(held, run.number), keptAt: work.setting.now() }),
+    ...passOnHeld(held, replacement, run.id),
+  ]);
 }
 
 /** Words that are said again after their agent failed to start are those that still wait, and go only once. */

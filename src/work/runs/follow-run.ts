@@ -10,6 +10,7 @@ import { seenChanges } from '../tasks/mark-seen';
 import { leadsTo } from '../tidy/leads-to';
 import type { Operation } from '../work';
 import { followingAgent } from './choose-agent';
+import { holdQueue, passOnHeld } from './held-messages';
 import { reportSent } from './report-sent';
 import { firstPlace, startRun } from './start-run';
 import { stopRuns } from './stop-runs';
@@ -37,9 +38,11 @@ export const followRun: Operation<'run.follow'> = async (work, input, visitor) =
       await takeOver(work, held, earlier);
       await stopRuns(work, held, [earlier]);
     }
+    if (replaces && fresh) await holdQueue(work, held, earlier, 'The run was stopped.');
     await readNow(work, held, [earlier]);
     const preamble = await followPreamble(held, { relation, earlier, fresh, hasWords: text !== '' });
-    const words = { id, text, preamble, along: replaces ? seenChanges(held, [earlier]) : [] };
+    const along = replaces ? [...seenChanges(held, [earlier]), ...passOnHeld(held, earlier, id)] : [];
+    const words = { id, text, preamble, along };
     const begun = await startRun(
       work,
       held,

@@ -11,6 +11,7 @@ import type { Held } from '../projects/open-project';
 import { readRun } from '../reading/run-state';
 import { freshTask, whenTask } from '../tasks/with-task';
 import type { Work } from '../work';
+import { heldWarning } from './held-messages';
 
 /** A run whose keeper has been started or reached. */
 export interface Begun {
@@ -66,7 +67,7 @@ export async function reportSent(
     way: taken.way,
     message: message && { id: message.id, state: message.state },
     summary: summaryOf(held, taken, message, language),
-    warnings,
+    warnings: run.follows && begun.way === 'new' ? [...warnings, ...heldWarning(held, language)] : warnings,
   };
 }
 

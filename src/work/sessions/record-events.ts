@@ -7,10 +7,12 @@ import { recordAsked, recordSettled } from './record-approvals';
 import { recordEnded } from './record-ending';
 import {
   recordDelivered,
+  recordHeld,
   recordOffered,
   recordTold,
   recordTyped,
   recordUnconfirmed,
+  recordWithdrawn,
 } from './record-messages';
 import { recordActivity, recordConversation, recordMissing, recordTitle } from './record-session';
 import { recordTurnEnded, recordTurnProgress, recordTurnStarted } from './record-turns';
@@ -23,6 +25,8 @@ const recorders: { [Type in KeeperEvent['type']]: Recorder<Type> } = {
   title: recordTitle,
   typed: recordTyped,
   offered: recordOffered,
+  withdrawn: recordWithdrawn,
+  held: recordHeld,
   delivered: recordDelivered,
   unconfirmed: recordUnconfirmed,
   told: recordTold,

@@ -5,6 +5,8 @@ import { moveFocus } from '../tasks/focus';
 import { seenChanges } from '../tasks/mark-seen';
 import type { Effect, Recorder, Recording } from './recording';
 
+const untouched = { offeredAt: undefined, turnId: undefined };
+
 export const recordTyped: Recorder<'typed'> = (recording, { messageId, text }) => {
   const { work, task, run, at } = recording;
   const message: Message = {
@@ -29,6 +31,20 @@ export const recordTyped: Recorder<'typed'> = (recording, { messageId, text }) =
 
 export const recordOffered: Recorder<'offered'> = (recording, { messageId }) =>
   amend(recording, messageId, () => ({ offeredAt: recording.at }));
+
+export const recordWithdrawn: Recorder<'withdrawn'> = (recording, { messageId }) =>
+  amend(recording, messageId, () => untouched);
+
+export const recordHeld: Recorder<'held'> = (recording, { messageId, because }) => {
+  const { work, project, run } = recording;
+  const message = project.store.get('message', messageId);
+  if (message?.state !== 'queued') return {};
+  const changes = [put('message', { ...message, ...untouched, state: 'held', because })];
+  // Only a refusal holds a message that is still offered. A failed turn has a notice of its own.
+  if (message.offeredAt === undefined) return { changes };
+  const afterwards = () => work.notices.tell(recording, run, (say) => `${say.refused} ${because}`);
+  return { changes, afterwards };
+};
 
 export const recordDelivered: Recorder<'delivered'> = (recording, { messageId }) =>
   amend(recording, messageId, ({ turnId }) => ({

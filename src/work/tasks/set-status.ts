@@ -1,5 +1,6 @@
 import { put } from '../../store/change';
 import { runsOf } from '../reading/runs-of';
+import { heldWarning } from '../runs/held-messages';
 import { stopRuns } from '../runs/stop-runs';
 import type { Operation } from '../work';
 import { stopSetup } from '../worktrees/stop-setup';
@@ -7,10 +8,10 @@ import { dropFocus } from './focus';
 import { seenChanges } from './mark-seen';
 import { freshTask, withTask } from './with-task';
 
-export const setStatus: Operation<'task.status'> = (work, { task: number, status }) => {
+export const setStatus: Operation<'task.status'> = (work, { task: number, status }, { caller }) => {
   if (status !== 'open') stopSetup(work, number);
   return withTask(work, number, async (held) => {
-    if (held.task.status === status) return;
+    if (held.task.status === status) return { warnings: [] };
     const closing = status !== 'open';
     if (closing) await stopRuns(work, held, runsOf(held));
     const now = work.setting.now();
@@ -21,5 +22,6 @@ export const setStatus: Operation<'task.status'> = (work, { task: number, status
       ...(closing ? seenChanges(held, runsOf(held)) : []),
     ]);
     if (status === 'archived') dropFocus(work, task);
+    return { warnings: closing ? heldWarning(held, caller.language) : [] };
   });
 };

@@ -12,11 +12,12 @@ import { projectAround } from '../projects/project-at';
 import { summariseTask } from '../reading/task-summary';
 import type { Operation, Work } from '../work';
 
-/** Some words, and where they were said. `task` stands in for the person's focus; `null` is no focus at all. */
+/** Some words, and where they were said. The contract says what `task` and `focus` mean. */
 export interface Utterance {
   text: string;
   directory?: string;
-  task?: number | null;
+  task?: number;
+  focus?: number | null;
 }
 
 /** The one way from words to a decision, for every channel. */
@@ -33,16 +34,22 @@ export const findByWords: Operation<'task.find'> = async (work, { words, directo
   return found.flatMap((held) => (held ? [summariseTask(held, caller.language)] : []));
 };
 
+/** The task that words are for unless they name another. */
+export function focusOf(work: Work, { task, focus }: Omit<Utterance, 'text'>): number | undefined {
+  return task ?? (focus === undefined ? work.person.get().focus?.task : (focus ?? undefined));
+}
+
 export function timeZoneOf({ timeZone }: Caller): string {
   return timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
 async function contextOf(
   work: Work,
-  { directory, task }: Omit<Utterance, 'text'>,
+  utterance: Omit<Utterance, 'text'>,
   caller: Caller,
 ): Promise<Context> {
-  const focus = task === undefined ? work.person.get().focus?.task : (task ?? undefined);
+  const { directory } = utterance;
+  const focus = focusOf(work, utterance);
   const customAgents = work.projects.catalog.projects().flatMap(({ settings }) => settings.customAgents);
   const agents = agentsOf({ ...AgentSettings.parse({}), customAgents });
   for (const language of languages) {
