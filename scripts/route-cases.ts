@@ -26,7 +26,8 @@ async function main(file: string | undefined, scratch: string): Promise<void> {
   for await (const line of readline.createInterface({ input: process.stdin })) {
     if (!line.trim()) continue;
     const { id, text, current } = parse(Case, JSON.parse(line.trim()), 'A case');
-    const decision = await decide(work, { text, focus: numbers.get(current ?? '') ?? null }, caller);
+    const focus = numbers.get(current ?? '');
+    const decision = await decide(work, { text, focus: focus ? { task: focus } : null }, caller);
     const task = 'task' in decision ? keys.get(decision.task ?? 0) : undefined;
     console.log(
       JSON.stringify({

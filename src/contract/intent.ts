@@ -9,7 +9,13 @@ const instruction = z.string().optional();
 
 /** Something that words can ask for, complete enough to be done. */
 export const Intent = z.discriminatedUnion('action', [
-  z.object({ action: z.literal('continue'), task, run: Ordinal.optional(), instruction, takeBack: z.boolean().optional() }),
+  z.object({
+    action: z.literal('continue'),
+    task,
+    run: Ordinal.optional(),
+    instruction,
+    takeBack: z.boolean().optional(),
+  }),
   z.object({ action: z.literal('review'), task, run: Ordinal.optional(), agent, instruction }),
   z.object({ action: z.literal('handoff'), task, agent, instruction }),
   z.object({ action: z.literal('retry'), task, directory: z.enum(['same', 'fresh']), agent, instruction }),
@@ -22,7 +28,8 @@ export const Intent = z.discriminatedUnion('action', [
   }),
   z.object({ action: z.literal('new'), agent, instruction: z.string() }),
   z.object({ action: z.literal('diff'), task }),
-  z.object({ action: z.literal('stop'), task }),
+  /** An instruction is a correction, which is sent once the turn is interrupted. */
+  z.object({ action: z.literal('stop'), task, instruction }),
   z.object({ action: z.literal('done'), task }),
   /** "Fix those" after a review: the open findings are offered. With an instruction, the ticked ones go with it. */
   z.object({ action: z.literal('findings'), task, instruction }),
@@ -34,6 +41,8 @@ export const Choice = z.object({
   intent: Intent,
   label: z.string(),
   detail: z.string(),
+  /** The task's project, unless it is the only one or the one where the words were said. */
+  project: z.string().optional(),
   /** The start of the text that an agent would get. */
   sends: z.string().optional(),
 });

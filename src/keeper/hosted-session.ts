@@ -47,8 +47,8 @@ export class HostedSession {
   private link: AgentLink | undefined;
   private exited: Promise<unknown> = Promise.resolve();
   private ending = false;
-  /** Runs while the agent waits for a usage limit to reset, after which it may go on by itself. */
-  private limitWait: Countdown | undefined;
+  /** Set while the agent waits for a usage limit to reset, after which it may go on by itself. */
+  private cancelLimitWait: (() => void) | undefined;
   private finish: (ending: Ending) => void = () => undefined;
   private readonly idle: Countdown;
   private readonly unreportedEnd: Countdown;
@@ -121,7 +121,7 @@ export class HostedSession {
       if (!this.ending) this.status.publish();
       const resting = !this.ending && this.status.activity === 'idle' && !this.status.delivering;
       this.unreportedEnd.runWhile(resting && this.status.receptive && turns.isOpen);
-      const isWanted = turns.isOpen || !this.queue.isEmpty || terminal.isAttached || this.limitWait;
+      const isWanted = turns.isOpen || !this.queue.isEmpty || terminal.isAttached || this.cancelLimitWait;
       this.idle.runWhile(resting && this.status.receptive && !isWanted);
     });
   }
@@ -173,11 +173,12 @@ export class HostedSession {
   }
 
   private endTurn(outcome: Outcome): Promise<void> {
-    const { turns } = this.parts;
+    const { turns, clock } = this.parts;
     const { state, failure } = outcome;
     const hitLimit = failure?.kind === 'usage-limit';
     if (turns.isOpen) {
-      this.waitForLimit(hitLimit ? (failure.resetsAt ?? Date.now() + longestLimitMs) : undefined);
+      const resetsInMs = failure?.resetsAt === undefined ? longestLimitMs : failure.resetsAt - clock.now();
+      this.waitForLimit(hitLimit ? resetsInMs : undefined);
       if (state === 'failed')
         this.queue.hold(hitLimit ? 'The agent hit its usage limit.' : 'The turn before it failed.');
     }
@@ -185,15 +186,14 @@ export class HostedSession {
     return turns.end(outcome);
   }
 
-  private waitForLimit(resetsAt: number | undefined): void {
-    this.limitWait?.runWhile(false);
-    this.limitWait = undefined;
-    if (resetsAt === undefined || this.ending) return;
-    this.limitWait = new Countdown(Math.max(0, resetsAt - Date.now()), () => {
-      this.limitWait = undefined;
+  private waitForLimit(ms: number | undefined): void {
+    this.cancelLimitWait?.();
+    this.cancelLimitWait = undefined;
+    if (ms === undefined || this.ending) return;
+    this.cancelLimitWait = this.parts.clock.after(Math.max(0, ms), () => {
+      this.cancelLimitWait = undefined;
       this.changed();
     });
-    this.limitWait.runWhile(true);
   }
 
   private async windUp(ending: Ending): Promise<void> {

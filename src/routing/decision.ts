@@ -14,7 +14,11 @@ export type Reading =
   /** `from` and `to` are local dates, YYYY-MM-DD, both included. */
   | { action: 'recall'; task?: number; from?: string; to?: string }
   | { action: 'new'; agent?: string; instruction: string }
-  | { action: 'ask'; because: 'several-tasks' | 'no-such-task' | 'no-task' | 'empty'; intended?: Intent };
+  | {
+      action: 'ask';
+      because: 'several-tasks' | 'no-such-task' | 'no-task' | 'unsure' | 'empty';
+      intended?: Intent;
+    };
 
 /** A reading without its task: `{ ...intent, task }` completes it. Instructions are in the person's own characters. */
 export type Intent =
@@ -25,4 +29,6 @@ export type Intent =
   | { action: 'handoff'; agent: string; instruction?: string }
   | { action: 'retry'; directory: 'same' | 'fresh'; agent?: string; instruction?: string }
   | { action: 'recall'; from?: string; to?: string }
-  | { action: 'diff' | 'stop' | 'done' };
+  /** An instruction is a correction, for the agent once it has stopped. */
+  | { action: 'stop'; instruction?: string }
+  | { action: 'diff' | 'done' };

@@ -8,8 +8,12 @@ import type {
   TurnRecord,
 } from '../../contract/task-record';
 import type { FileChange } from '../../model/file-change';
+import { isBusy } from '../../model/standing';
 import { cut, oneLine, plural, visible } from '../../model/text';
 import { paint, type Shell } from './shell';
+
+/** How many of a turn's files `show` lists. */
+const mostFiles = 50;
 
 export function printSent(shell: Shell, sent: Sent): void {
   for (const warning of sent.warnings) shell.warn(warning);
@@ -17,8 +21,10 @@ export function printSent(shell: Shell, sent: Sent): void {
 }
 
 export function taskLine({ number, title, status, need, runs, currentRun }: TaskSummary): string {
-  const run = runs.find((each) => each.number === currentRun);
-  const standing = status === 'open' ? (run ? `${run.agentName} · ${run.standing}` : 'not started') : status;
+  const current = runs.find((each) => each.number === currentRun);
+  const run = [current, ...runs].find((each) => each && isBusy(each.standing)) ?? current;
+  const doing = run?.role === 'review' ? 'reviewing' : run?.standing;
+  const standing = status === 'open' ? (run ? `${run.agentName} · ${doing}` : 'not started') : status;
   const state = need
     ? paint('yellow', `${need.kind === 'unread' ? '●' : '!'} ${oneLine(need.text, 80)}`)
     : paint('dim', standing);
@@ -44,6 +50,10 @@ export function fileLine({
 export function findingLine({ id, state, severity, path, line, text }: FindingRecord): string {
   const place = [severity, path && `${path}${line ? `:${line}` : ''}`].filter(Boolean).join(' ');
   return `${paint('dim', `${id} ${state}`)}  ${oneLine(place, 200)}  ${oneLine(text, 300)}`;
+}
+
+export function unsentLine({ id, state, text, route, because }: MessageRecord): string {
+  return `${paint('dim', `${id} ${state}`)}  ${oneLine(text || (route ?? ''), 200)}  ${paint('dim', oneLine(because ?? '', 200))}`;
 }
 
 export function recordLines(task: TaskRecord): string[] {
@@ -89,7 +99,10 @@ function turnLines({
     `  Turn ${number} ${paint('dim', `${state} · ${new Date(startedAt).toLocaleString()}`)}`,
     ...messages.map((message) => messageLine(message, 4)),
     ...[answer, failure?.message, changesMissing].flatMap((text) => (text ? [indent(text, 4)] : [])),
-    ...files.map((file) => `    ${fileLine(file)}`),
+    ...files.slice(0, mostFiles).map((file) => `    ${fileLine(file)}`),
+    ...(files.length > mostFiles
+      ? [`    and ${files.length - mostFiles} more files: --json lists them all`]
+      : []),
   ];
 }
 

@@ -13,7 +13,13 @@ export const runOperations = {
    * taken over its directory, this fails with `replaced`, unless `takeBack` says to stop that run.
    */
   'run.continue': operation(
-    { id: Id, ...aRun, text: z.string().optional(), interrupt: z.boolean().default(false), takeBack: z.boolean().optional() },
+    {
+      id: Id,
+      ...aRun,
+      text: z.string().optional(),
+      interrupt: z.boolean().default(false),
+      takeBack: z.boolean().optional(),
+    },
     Sent,
     ['run', 'remote'],
   ),
@@ -36,7 +42,10 @@ export const runOperations = {
   'run.interrupt': operation(aRun, z.number(), ['run', 'remote']),
   'run.stop': operation(aRun, z.number(), ['run']),
   /** Queues a held message, as a new one with this `id`. `text` replaces its words. */
-  'message.send': operation({ id: Id, ...aTask, message: Id, text: z.string().optional() }, Sent, ['run', 'remote']),
+  'message.send': operation({ id: Id, ...aTask, message: Id, text: z.string().optional() }, Sent, [
+    'run',
+    'remote',
+  ]),
   /** Changes the words of a held or queued message. Either way it is held afterwards. */
   'message.edit': operation({ ...aTask, message: Id, text: z.string() }, Nothing, ['run', 'remote']),
   /** Drops a held or queued message. */

@@ -50,7 +50,10 @@ export const taskOperations = {
   'task.rename': operation({ ...aTask, title: z.string() }, Nothing, ['run']),
   'task.notes': operation({ ...aTask, notes: z.string() }, Nothing, ['run']),
   /** Done and archived also end its sessions. `warnings` say what is left undone, such as held messages. */
-  'task.status': operation({ ...aTask, status: TaskStatus }, z.object({ warnings: z.array(z.string()) }), ['run', 'remote']),
+  'task.status': operation({ ...aTask, status: TaskStatus }, z.object({ warnings: z.array(z.string()) }), [
+    'run',
+    'remote',
+  ]),
   /** Removes its record and stored contents. The files it changed stay, and so do its worktrees. */
   'task.delete': operation(aTask, Nothing, ['run']),
   /** The person has looked at this run, or at every run when it is left out. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Id, Ordinal } from '../../model/values';
+import { Id, Ordinal, Time } from '../../model/values';
 import { Intent, Readings } from '../intent';
 import { Result } from '../result';
 import { operation } from './operation';
@@ -8,10 +8,10 @@ const words = {
   text: z.string(),
   /** Where the person is. It weights the finder, and holds a new task. */
   directory: z.string().optional(),
-  /** The words are for this task. If they name another, Devam asks. */
+  /** The words are for this task, whatever they name. It must exist. */
   task: Ordinal.optional(),
   /** The focus as it was when the words were written, so that sending them again means the same. `null` is none. */
-  focus: Ordinal.nullable().optional(),
+  focus: z.object({ task: Ordinal, at: Time.optional() }).nullable().optional(),
 };
 
 export const wordOperations = {

@@ -4,6 +4,7 @@ import { plural } from '../../model/text';
 const en = {
   target: (task: string, agent: string, run: number) => `${task} · ${agent} (run ${run})`,
   wroteDown: (task: string) => `Wrote down ${task}.`,
+  answered: (target: string) => `Answered the question of ${target}.`,
   noted: (target: string) => `Noted under ${target}.`,
   started: {
     first: (target: string) => `Started ${target}.`,
@@ -37,6 +38,7 @@ const en = {
 const tr: typeof en = {
   target: (task, agent, run) => `${task} · ${agent} (çalıştırma ${run})`,
   wroteDown: (task) => `Kaydedildi: ${task}.`,
+  answered: (target) => `Soru yanıtlandı: ${target}.`,
   noted: (target) => `Not eklendi: ${target}.`,
   started: {
     first: (target) => `Başlatıldı: ${target}.`,

@@ -6,9 +6,13 @@ const en = {
     'several-tasks': 'Which task do you mean?',
     'no-such-task': 'No task matches that.',
     'no-task': 'There is no current task. Which one do you mean?',
+    unsure: 'Devam is not sure what that asks for. Which do you mean?',
     empty: 'Nothing was said. Type what you want done.',
   },
   still: (task: number) => `Still #${task}?`,
+  closed: (task: number) => `#${task} is closed. Reopen it, or start a new task?`,
+  onlyFor: (task: number) => `These words are for #${task}, but they name another task.`,
+  takeBackQuestion: 'Another run has taken over from that one. Go back to it?',
 
   newTask: (goal: string, agent?: string) => `New task "${goal}"${agent ? ` with ${agent}` : ''}`,
   inProject: (project: string) => `in ${project}`,
@@ -21,6 +25,7 @@ const en = {
 
   diff: (task: string) => ({ label: `Show the changes of ${task}`, detail: 'the diff' }),
   stop: (task: string) => ({ label: `Interrupt ${task}`, detail: 'its session stays' }),
+  stopAndSend: (task: string) => ({ label: `Interrupt ${task} and send`, detail: 'same session' }),
   done: (task: string) => ({ label: `Mark ${task} done`, detail: 'ends its sessions' }),
   findings: (task: string, open: number) => ({
     label: `Choose findings to send · ${task}`,
@@ -34,6 +39,15 @@ const en = {
 
   send: (task: string, agent: string) => `Send to ${agent} · ${task}`,
   continue: (task: string, agent: string) => `Continue ${task} with ${agent}`,
+  answer: (task: string, agent: string) => ({
+    label: `Answer ${agent} · ${task}`,
+    detail: 'its question waits',
+  }),
+  takeBack: (task: string, agent: string, replacement: string) => ({
+    label: `Go back to ${agent} · ${task}`,
+    detail: `stops ${replacement}, which took over`,
+  }),
+  reopens: 'reopens the task',
   sameSession: 'same session',
   afterThisTurn: 'same session, after this turn',
   resumes: 'resumes its conversation',
@@ -63,9 +77,13 @@ const tr: typeof en = {
     'several-tasks': 'Hangi görevi kastediyorsunuz?',
     'no-such-task': 'Buna uyan bir görev yok.',
     'no-task': 'Geçerli bir görev yok. Hangisini kastediyorsunuz?',
+    unsure: 'Ne istendiği tam anlaşılmadı. Hangisini kastediyorsunuz?',
     empty: 'Bir şey yazılmadı. Ne yapılmasını istediğinizi yazın.',
   },
   still: (task) => `Hâlâ #${task} numaralı görevde miyiz?`,
+  closed: (task) => `#${task} kapalı. Yeniden mi açılsın, yeni bir görev mi başlasın?`,
+  onlyFor: (task) => `Bu sözler #${task} için, ama başka bir görevden söz ediyor.`,
+  takeBackQuestion: 'O çalıştırmanın işini bir başkası devraldı. Eskisine dönülsün mü?',
 
   newTask: (goal, agent) => `${agent ? `${agent} ile yeni` : 'Yeni'} görev: "${goal}"`,
   inProject: (project) => `${project} projesinde`,
@@ -78,6 +96,7 @@ const tr: typeof en = {
 
   diff: (task) => ({ label: `Değişiklikleri göster · ${task}`, detail: 'fark' }),
   stop: (task) => ({ label: `Turu kes · ${task}`, detail: 'oturumu açık kalır' }),
+  stopAndSend: (task) => ({ label: `Turu kes ve gönder · ${task}`, detail: 'aynı oturum' }),
   done: (task) => ({ label: `Bitti olarak işaretle · ${task}`, detail: 'oturumları kapanır' }),
   findings: (task, open) => ({ label: `Gönderilecek bulguları seç · ${task}`, detail: `${open} açık bulgu` }),
   start: (task, project) => ({ label: `Başlat · ${task}`, detail: `ilk çalıştırma, ${project} projesinde` }),
@@ -85,6 +104,12 @@ const tr: typeof en = {
 
   send: (task, agent) => `${agent} ajanına gönder · ${task}`,
   continue: (task, agent) => `${agent} ile devam et · ${task}`,
+  answer: (task, agent) => ({ label: `${agent} ajanını yanıtla · ${task}`, detail: 'sorusu yanıt bekliyor' }),
+  takeBack: (task, agent, replacement) => ({
+    label: `${agent} ajanına dön · ${task}`,
+    detail: `işi devralan ${replacement} durdurulur`,
+  }),
+  reopens: 'görevi yeniden açar',
   sameSession: 'aynı oturum',
   afterThisTurn: 'aynı oturum, bu turdan sonra',
   resumes: 'konuşma kaldığı yerden sürer',

@@ -34,7 +34,10 @@ export function replacementOf(held: Held, run: Run): Run | undefined {
     return each.role === 'work' && earlier?.directory === each.directory ? firstOf(earlier) : each;
   };
   const { id } = firstOf(run);
-  const latest = currentRun(held, runs.filter((each) => firstOf(each).id === id));
+  const latest = currentRun(
+    held,
+    runs.filter((each) => firstOf(each).id === id),
+  );
   return latest?.id === run.id ? undefined : latest;
 }
 

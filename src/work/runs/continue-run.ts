@@ -1,9 +1,11 @@
 import type { Language } from '../../contract/language';
+import type { Caller } from '../../contract/operations/callers';
 import type { Sent } from '../../contract/result';
-import { DevamError } from '../../model/errors';
+import { DevamError, hasCode } from '../../model/errors';
 import type { Run } from '../../model/run';
 import { labelOf } from '../../model/title';
 import { put, remove } from '../../store/change';
+import { answerQuestionWithText } from '../approvals/answer-approval';
 import type { Visitor } from '../callers/audience';
 import { isRemote, requireReachable, unreachableFromAfar } from '../callers/remote';
 import { takeOver } from '../history/take-over';
@@ -24,11 +26,7 @@ import { firstPlace, startRun } from './start-run';
 import { stopRuns } from './stop-runs';
 import { takeUp } from './take-up';
 
-export const continueRun: Operation<'run.continue'> = async (
-  work,
-  { id, task, text, ...how },
-  visitor,
-) => {
+export const continueRun: Operation<'run.continue'> = async (work, { id, task, text, ...how }, visitor) => {
   if (text !== undefined) checkMessage(text);
   const words = { id, text: text ?? '' };
   return sendTo(work, await work.projects.task(task), { ...how, words }, visitor);
@@ -44,7 +42,12 @@ export const sendHeld: Operation<'message.send'> = async (work, input, visitor) 
   if (!repeated && state !== 'held') throw new DevamError('conflict', `That message is ${state}, not held.`);
   if (input.text !== undefined) checkMessage(input.text);
   const words = { id, text: input.text ?? message.text, preamble, route };
-  return sendTo(work, held, { run: store.get('run', runId)?.number, words, replaces: input.message }, visitor);
+  return sendTo(
+    work,
+    held,
+    { run: store.get('run', runId)?.number, words, replaces: input.message },
+    visitor,
+  );
 };
 
 interface Sending {
@@ -53,6 +56,8 @@ interface Sending {
   /** With no text and no preamble, nothing is sent: the run is only taken up. */
   words: Words;
   interrupt?: boolean;
+  /** The run was interrupted just now, so the words answer no question of that turn. */
+  interrupted?: boolean;
   /** Stop the run that took over from this one, if any did. */
   takeBack?: boolean;
   /** The id of the held message that these words were. */
@@ -73,7 +78,8 @@ async function sendToRun(work: Work, held: Held, sending: Sending, { caller }: V
   const { run, replacement } = recipientOf(held, sending, caller.language);
   const agent = recordedAgent(project.entry(), run.agent);
   const launch = project.store.first('launch', { runId: run.id });
-  const words = (launch || sending.replaces ? undefined : keptCopy(held, run, sending.words)) ?? sending.words;
+  const words =
+    (launch || sending.replaces ? undefined : keptCopy(held, run, sending.words)) ?? sending.words;
   requireReachable(agent, caller);
   if (isRemote(caller) && launch?.activity === 'unknown') throw unreachableFromAfar(agent.name);
   await takeOver(work, held, run);
@@ -83,12 +89,16 @@ async function sendToRun(work: Work, held: Held, sending: Sending, { caller }: V
   const speaks = words.text !== '' || words.preamble !== undefined;
   const reopens = freshTask(held).status !== 'open';
   const earlier = project.store.get('message', words.id);
+  if (!earlier && (await answersQuestion(work, held, run, sending, caller)))
+    return { run, way: 'attach', messageId: words.id, answered: true, warnings: [] };
   if (!earlier) {
     // Another window may have sent or dropped it while this request waited its turn.
     const replaced = sending.replaces === undefined ? undefined : messageNamed(held, sending.replaces);
     if (replaced?.state === 'cancelled') throw new DevamError('conflict', 'That message was cancelled.');
     project.commit(task, [
-      ...(speaks ? queueMessage(work, held, { run, agent, words }, caller) : [put('task', touched(held, now))]),
+      ...(speaks
+        ? queueMessage(work, held, { run, agent, words }, caller)
+        : [put('task', touched(held, now))]),
       ...(replaced ? [remove('message', replaced.id)] : []),
     ]);
   }
@@ -99,6 +109,32 @@ async function sendToRun(work: Work, held: Held, sending: Sending, { caller }: V
   const begun = await takeUp(work, held, run, caller.language);
   if (reopens && !earlier) begun.warnings.push(outcomePhrases[caller.language].reopened(labelOf(task)));
   return { ...begun, messageId: speaks ? words.id : undefined };
+}
+
+/** Words that are typed while a question waits are its answer. If another answer came first, they are a message. */
+async function answersQuestion(
+  work: Work,
+  held: Held,
+  run: Run,
+  sending: Sending,
+  caller: Caller,
+): Promise<boolean> {
+  const { project, task } = held;
+  const { id, text, preamble } = sending.words;
+  if (sending.interrupt || sending.interrupted || sending.replaces || preamble !== undefined) return false;
+  const turnId = project.store.first('turn', { runId: run.id, state: 'running' })?.id;
+  const answered = await answerQuestionWithText(work, project, { run, text }, caller).catch(
+    (error: unknown) => {
+      if (!hasCode(error, 'conflict')) throw error;
+    },
+  );
+  if (!answered) return false;
+
+  const sentAt = work.setting.now();
+  const message = { id, taskId: task.id, runId: run.id, turnId, channel: caller.channel, text, sentAt };
+  project.commit(task, [put('message', { ...message, state: 'delivered', route: 'answers a question' })]);
+  moveFocus(work, task, run, sentAt);
+  return true;
 }
 
 /** The run that gets the words, and the one that must stop for it. Two agents never share a directory unasked. */

@@ -19,6 +19,8 @@ export interface Begun {
   way: NonNullable<Sent['way']>;
   because?: Extract<WayBack, { kind: 'brief' }>['because'];
   messageId?: string;
+  /** The message answered a question that waited. */
+  answered?: boolean;
   warnings: string[];
 }
 
@@ -83,13 +85,14 @@ function withWhatIsKept({ project: { store }, task }: Held, error: unknown): unk
 
 function summaryOf(
   held: Held,
-  { run, way, because }: Begun,
+  { run, way, because, answered }: Begun,
   message: Message | undefined,
   language: Language,
 ): string {
   const say = outcomePhrases[language];
   const { name } = recordedAgent(held.project.entry(), run.agent);
   const target = say.target(labelOf(freshTask(held)), name, run.number);
+  if (answered) return say.answered(target);
   if (message?.state === 'noted' && message.id !== run.id) return say.noted(target);
   if (way === 'new') return say.started[run.follows?.relation ?? 'first'](target);
   const how = way === 'brief' ? say.fromBrief[because ?? 'never-started'] : say.how[way];

@@ -7,13 +7,14 @@ import { outcomePhrases } from '../phrases/outcome-phrases';
 import { recall } from '../recall/recall';
 import { sendTo } from '../runs/continue-run';
 import { followRun } from '../runs/follow-run';
+import { heldWarning } from '../runs/held-messages';
 import { interrupt } from '../runs/stop-runs';
 import { checkMessage } from '../tasks/check-text';
 import { createTask } from '../tasks/create-task';
 import { setStatus } from '../tasks/set-status';
 import { leadsTo } from '../tidy/leads-to';
 import type { Operation, Work } from '../work';
-import { timeZoneOf } from './decide';
+import { timeZoneOf, type Utterance } from './decide';
 import { homeForNewTask } from './home-for-new-task';
 import { readingsOf } from './read-words';
 
@@ -24,22 +25,23 @@ export const say: Operation<'words.say'> = async (work, { id, ...utterance }, vi
   const { choices, question, why, candidates } = await readingsOf(work, utterance, visitor.caller);
   const intent = question === undefined ? choices[0]?.intent : undefined;
   if (!intent) return { action: 'ask', choices, candidates, summary: question ?? why };
-  return act(work, { id, intent, directory: utterance.directory, why }, visitor);
+  return act(work, { ...utterance, id, intent, why }, visitor);
 };
 
 export const actOnChoice: Operation<'words.act'> = (work, input, visitor) =>
   act(work, { ...input, why: 'you chose it' }, visitor);
 
-interface Request {
+interface Request extends Omit<Utterance, 'text'> {
   id: string;
   intent: Intent;
-  directory?: string;
   why?: string;
 }
 
-async function act(work: Work, { id, intent, directory, why }: Request, visitor: Visitor): Promise<Result> {
+async function act(work: Work, request: Request, visitor: Visitor): Promise<Result> {
+  const { id, intent, why } = request;
+  if ('instruction' in intent && intent.instruction !== undefined) checkMessage(intent.instruction);
   if (intent.action === 'new') {
-    const { checkout } = await homeForNewTask(work, directory);
+    const { checkout } = await homeForNewTask(work, request);
     const task = {
       id,
       directory: checkout,
@@ -62,9 +64,9 @@ async function act(work: Work, { id, intent, directory, why }: Request, visitor:
   const phrases = outcomePhrases[visitor.caller.language];
   switch (action) {
     case 'continue': {
-      if (intent.instruction !== undefined) checkMessage(intent.instruction);
+      const { run, takeBack } = intent;
       const words = { id, text: intent.instruction ?? '', route: why };
-      return { action, ...(await sendTo(work, held, { run: intent.run, words }, visitor)) };
+      return { action, ...(await sendTo(work, held, { run, takeBack, words }, visitor)) };
     }
     case 'review':
     case 'handoff':
@@ -85,21 +87,27 @@ async function act(work: Work, { id, intent, directory, why }: Request, visitor:
       };
     }
     case 'stop': {
-      const reached = await interrupt(work, { task }, visitor);
-      return {
-        action,
-        task,
-        summary: reached > 0 ? phrases.interrupted(label) : phrases.nothingWorking(label),
-      };
+      // A repeated request must not interrupt the turn that its correction began.
+      const isRepeated = held.project.store.get('message', id) !== undefined;
+      const reached = isRepeated || (await interrupt(work, { task }, visitor)) > 0;
+      const said = [(reached ? phrases.interrupted : phrases.nothingWorking)(label)];
+      const warnings = heldWarning(held, visitor.caller.language);
+      if (intent.instruction === undefined)
+        return { action, task, summary: [...said, ...warnings].join(' ') };
+      const words = { id, text: intent.instruction, route: why };
+      const sent = await sendTo(work, held, { words, interrupted: true }, visitor);
+      const summary = [...said, sent.summary].join(' ');
+      return { action: 'continue', ...sent, summary, warnings: [...sent.warnings, ...warnings] };
     }
-    case 'done':
-      await setStatus(work, { task, status: 'done' }, visitor);
-      return { action, task, summary: phrases.markedDone(label) };
+    case 'done': {
+      const { warnings } = await setStatus(work, { task, status: 'done' }, visitor);
+      return { action, task, summary: [phrases.markedDone(label), ...warnings].join(' ') };
+    }
     case 'diff':
       return { action, task, summary: phrases.changes(label) };
     case 'findings': {
       const open = held.project.store.count('finding', { taskId: held.task.id, state: 'open' });
-      return { action, task, summary: phrases.findings(label, open) };
+      return { action, task, summary: phrases.findings(label, open), instruction: intent.instruction };
     }
   }
 }

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { groupBy } from '../../model/group-by';
 import type { Task } from '../../model/task';
 import { TaskIndex, type TaskText } from '../../routing/task-index';
-import type { OpenProject } from '../projects/open-project';
+import type { Held, OpenProject } from '../projects/open-project';
 import type { Projects } from '../projects/projects';
 import { mergedInto } from '../tidy/leads-to';
 
@@ -60,6 +60,12 @@ export class Cards {
     }
     return index;
   }
+}
+
+export function indexOfOne({ project, task }: Held): TaskIndex {
+  const index = new TaskIndex();
+  for (const card of cardsOf(project, [task])) index.put(card);
+  return index;
 }
 
 function cardsOf(project: OpenProject, all: Task[]): TaskText[] {

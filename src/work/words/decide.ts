@@ -11,18 +11,39 @@ import { lexiconOf } from '../../routing/words/lexicon-of';
 import { projectAround } from '../projects/project-at';
 import { summariseTask } from '../reading/task-summary';
 import type { Operation, Work } from '../work';
+import { indexOfOne } from './cards';
 
 /** Some words, and where they were said. The contract says what `task` and `focus` mean. */
 export interface Utterance {
   text: string;
   directory?: string;
   task?: number;
-  focus?: number | null;
+  focus?: Focus | null;
+}
+
+interface Focus {
+  task: number;
+  at?: number;
 }
 
 /** The one way from words to a decision, for every channel. */
 export async function decide(work: Work, utterance: Utterance, caller: Caller): Promise<Decision> {
-  return route(utterance.text, await contextOf(work, utterance, caller));
+  const { text, task } = utterance;
+  const context = await contextOf(work, utterance, caller);
+  if (task === undefined) return route(text, context);
+
+  // The router sees no other task, so no words can lead to one.
+  const decision = route(text, { ...context, tasks: indexOfOne(await work.projects.task(task)) });
+  return decision.action === 'ask' && decision.intended?.action === 'continue'
+    ? {
+        action: 'continue',
+        task,
+        instruction: text,
+        language: decision.language,
+        why: 'it is for this task',
+        candidates: [task],
+      }
+    : decision;
 }
 
 /** As many as a picker shows without scrolling far. */
@@ -35,21 +56,18 @@ export const findByWords: Operation<'task.find'> = async (work, { words, directo
 };
 
 /** The task that words are for unless they name another. */
-export function focusOf(work: Work, { task, focus }: Omit<Utterance, 'text'>): number | undefined {
-  return task ?? (focus === undefined ? work.person.get().focus?.task : (focus ?? undefined));
+export function focusOf(work: Work, { task, focus }: Omit<Utterance, 'text'>): Focus | undefined {
+  if (task !== undefined) return { task };
+  return focus === undefined ? work.person.get().focus : (focus ?? undefined);
 }
 
 export function timeZoneOf({ timeZone }: Caller): string {
   return timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
-async function contextOf(
-  work: Work,
-  utterance: Omit<Utterance, 'text'>,
-  caller: Caller,
-): Promise<Context> {
+async function contextOf(work: Work, utterance: Omit<Utterance, 'text'>, caller: Caller): Promise<Context> {
   const { directory } = utterance;
-  const focus = focusOf(work, utterance);
+  const focus = focusOf(work, utterance)?.task;
   const customAgents = work.projects.catalog.projects().flatMap(({ settings }) => settings.customAgents);
   const agents = agentsOf({ ...AgentSettings.parse({}), customAgents });
   for (const language of languages) {

@@ -8,22 +8,23 @@ import { readingPhrases } from '../phrases/reading-phrases';
 import { recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
 import { readRun } from '../reading/run-state';
-import { currentRun, runsOf } from '../reading/runs-of';
+import { currentRun, replacementOf, runsOf } from '../reading/runs-of';
 import { followingAgent } from '../runs/choose-agent';
 import type { Work } from '../work';
+import type { Utterance } from './decide';
 import { homeForNewTask } from './home-for-new-task';
 
-type Words = Omit<Choice, 'intent'>;
+type Words = Pick<Choice, 'label' | 'detail'>;
 
 /** What acting on `intent` would do, in words for a row of a picker. */
 export async function describeIntent(
   work: Work,
   intent: Intent,
-  { directory, language }: { directory?: string; language: Language },
+  { language, ...where }: Utterance & { language: Language },
 ): Promise<Words> {
   const say = readingPhrases[language];
   if (intent.action === 'new') {
-    const place = await homeForNewTask(work, directory).catch(() => undefined);
+    const place = await homeForNewTask(work, where).catch(() => undefined);
     const agent = place && intent.agent && recordedAgent(place.entry, intent.agent).name;
     const label = say.newTask(oneLine(intent.instruction, 60), agent);
     return { label, detail: place ? say.inProject(place.entry.name) : say.needsProject };
@@ -40,10 +41,13 @@ export async function describeIntent(
   const held = await work.projects.task(intent.task);
   const task = labelOf(held.task);
   switch (intent.action) {
-    case 'continue':
-      return describeContinue(held, intent, language);
-    case 'diff':
+    case 'continue': {
+      const { label, detail } = describeContinue(held, intent, language);
+      return { label, detail: held.task.status === 'open' ? detail : `${say.reopens}, ${detail}` };
+    }
     case 'stop':
+      return (intent.instruction ? say.stopAndSend : say.stop)(task);
+    case 'diff':
     case 'done':
       return say[intent.action](task);
     case 'findings':
@@ -66,6 +70,11 @@ function describeContinue(
   const agent = recordedAgent(held.project.entry(), run.agent);
   const { launch, standing } = readRun(held.project.store, run);
   if (instruction && agent.takesMessages === 'notes') return say.note(task);
+  const replacement = replacementOf(held, run);
+  if (replacement)
+    return say.takeBack(task, agent.name, recordedAgent(held.project.entry(), replacement.agent).name);
+  const asks = held.project.store.find('approval', { runId: run.id, state: 'pending' });
+  if (instruction && asks.some(({ ask }) => ask.kind === 'questions')) return say.answer(task, agent.name);
   const live = instruction && standing === 'working' ? say.afterThisTurn : say.sameSession;
   const detail = launch ? live : agent.resumes ? say.resumes : say.fromBrief;
   return { label: (instruction ? say.send : say.continue)(task, agent.name), detail };

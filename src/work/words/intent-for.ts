@@ -1,14 +1,13 @@
 import type { Intent } from '../../contract/intent';
 import type { Language } from '../../contract/language';
-import type { Caller } from '../../contract/operations/callers';
 import type { Intent as Routed } from '../../routing/decision';
 import { asksToFixFindings } from '../../routing/fix-findings';
 import type { Held } from '../projects/open-project';
-import { currentRun, runsOf } from '../reading/runs-of';
+import { currentRun, replacementOf, runsOf } from '../reading/runs-of';
 import { leadsTo } from '../tidy/leads-to';
 
 /** Completes what the router read with what only the record knows: which run is meant, and whether findings wait. */
-export function intentFor(named: Held, routed: Routed, language: Language, { channel }: Caller): Intent {
+export function intentFor(named: Held, routed: Routed, language: Language): Intent {
   const held = leadsTo(named);
   const task = held.task.number;
   const runs = runsOf(held);
@@ -24,14 +23,13 @@ export function intentFor(named: Held, routed: Routed, language: Language, { cha
       const hasFindings = held.project.store.count('finding', { taskId: held.task.id, state: 'open' }) > 0;
       const fixes = hasFindings && instruction ? asksToFixFindings(instruction) : undefined;
       if (fixes === 'only') return { action: 'findings', task };
-      // Only the editor holds further words while findings are ticked. Elsewhere they go as said, with the review as news.
-      if (fixes && channel === 'editor') return { action: 'findings', task, instruction };
+      if (fixes) return { action: 'findings', task, instruction };
       if (agent === undefined || agent === currentRun(held, runs)?.agent)
         return { action: 'continue', task, instruction };
-      const run = lastBy(agent)?.number;
-      return run
-        ? { action: 'continue', task, run, instruction }
-        : { action: 'handoff', task, agent, instruction };
+      const run = lastBy(agent);
+      if (!run) return { action: 'handoff', task, agent, instruction };
+      const takeBack = replacementOf(held, run) && true;
+      return { action: 'continue', task, run: run.number, instruction, takeBack };
     }
     case 'review': {
       const { agent, author, instruction } = routed;
@@ -55,6 +53,8 @@ export function intentFor(named: Held, routed: Routed, language: Language, { cha
         directory: routed.directory,
         instruction: routed.instruction,
       };
+    case 'stop':
+      return { action: 'stop', task, instruction: routed.instruction };
     default:
       return { action: routed.action, task };
   }

@@ -1,15 +1,20 @@
-import type { Intent, Readings } from '../../contract/intent';
+import type { Choice, Intent, Readings } from '../../contract/intent';
 import type { Caller } from '../../contract/operations/callers';
+import { cut } from '../../model/text';
 import type { Decision } from '../../routing/decision';
 import { isRemote } from '../callers/remote';
 import { readingPhrases } from '../phrases/reading-phrases';
+import { projectAround } from '../projects/project-at';
+import { slashCommandRefusal } from '../tasks/check-text';
 import type { Operation, Work } from '../work';
-import { decide, type Utterance } from './decide';
+import { decide, focusOf, type Utterance } from './decide';
 import { describeIntent } from './describe-intent';
 import { intentFor } from './intent-for';
 
 /** More than this is no longer a choice that can be taken in at a glance. */
 const mostCandidates = 5;
+/** Characters of a message that a row shows. */
+const previewLength = 300;
 
 /** After this long, someone away from the desk may no longer have in mind the task that Devam has. */
 const quietFocusMs = 3 * 60 * 60 * 1000;
@@ -18,52 +23,73 @@ export const readWords: Operation<'words.read'> = (work, utterance, { caller }) 
   readingsOf(work, utterance, caller);
 
 export async function readingsOf(work: Work, utterance: Utterance, caller: Caller): Promise<Readings> {
-  // A task that is named outright must exist: nothing may fall through to another.
-  if (typeof utterance.task === 'number') await work.projects.task(utterance.task);
-  const { directory } = utterance;
-  const { language } = caller;
+  const refusal = slashCommandRefusal(utterance.text);
+  if (refusal) return { choices: [], question: refusal, why: 'a slash command', candidates: [] };
+
   const decision = await decide(work, utterance, caller);
-  const intents = [...(await meant(work, decision, caller)), ...(await otherwise(work, utterance, decision))];
-  const choices = await Promise.all(
-    intents.map(async (intent) => ({
-      intent,
-      ...(await describeIntent(work, intent, { directory, language })),
-    })),
-  );
+  const intents = [...(await meant(work, decision)), ...(await otherwise(work, utterance, decision))];
+  const choices = await Promise.all(intents.map((intent) => choiceOf(work, intent, utterance, caller)));
+  const isFirst = ({ label }: Choice, at: number) => choices.findIndex((each) => each.label === label) === at;
   return {
-    choices: choices.filter(({ label }, at) => choices.findIndex((other) => other.label === label) === at),
-    question:
-      decision.action === 'ask'
-        ? readingPhrases[language].questions[decision.because]
-        : stillThere(work, { utterance, decision, caller }),
+    choices: choices.filter(isFirst),
+    question: await questionAbout(work, { utterance, decision, best: intents[0] }, caller),
     why: decision.why,
     candidates: decision.candidates,
   };
 }
 
-/** The question to put before a bare instruction from afar goes to a focus that has long been quiet. */
-function stillThere(
+async function choiceOf(work: Work, intent: Intent, utterance: Utterance, caller: Caller): Promise<Choice> {
+  const { directory } = utterance;
+  const words = await describeIntent(work, intent, { ...utterance, language: caller.language });
+  const held = 'task' in intent ? await work.projects.findTask(intent.task ?? 0) : undefined;
+  const here = directory === undefined ? undefined : projectAround(work, directory);
+  const isElsewhere = held?.project.id !== here?.id && work.projects.catalog.projects().length > 1;
+  const text = 'instruction' in intent ? intent.instruction : undefined;
+  return {
+    intent,
+    ...words,
+    project: isElsewhere ? held?.project.entry().name : undefined,
+    sends: text && cut(text, previewLength),
+  };
+}
+
+/** What to ask before acting on the best reading, if anything. */
+async function questionAbout(
   work: Work,
-  said: { utterance: Utterance; decision: Decision; caller: Caller },
-): string | undefined {
-  const { utterance, decision, caller } = said;
-  const { focus } = work.person.get();
-  if (!focus || !isRemote(caller) || utterance.task !== undefined || decision.action !== 'continue')
-    return undefined;
-  const bare = decision.task === focus.task && decision.instruction?.trim() === utterance.text.trim();
-  return bare && work.setting.now() - focus.at > quietFocusMs
-    ? readingPhrases[caller.language].still(focus.task)
-    : undefined;
+  { utterance, decision, best }: { utterance: Utterance; decision: Decision; best: Intent | undefined },
+  caller: Caller,
+): Promise<string | undefined> {
+  const say = readingPhrases[caller.language];
+  if (decision.action === 'ask') {
+    const namesAnother = utterance.task !== undefined && decision.because === 'no-such-task';
+    return namesAnother ? say.onlyFor(utterance.task ?? 0) : say.questions[decision.because];
+  }
+  if (best?.action === 'continue' && best.takeBack) return say.takeBackQuestion;
+
+  const focus = utterance.task === undefined ? focusOf(work, utterance) : undefined;
+  if (!focus) return undefined;
+  const held = await work.projects.findTask(focus.task);
+  // The words were written for a task that has been deleted since.
+  if (!held) return utterance.focus && decision.action === 'new' ? say.questions['no-task'] : undefined;
+
+  const isBare =
+    decision.action === 'continue' &&
+    decision.task === focus.task &&
+    decision.instruction?.trim() === utterance.text.trim();
+  if (!isBare) return undefined;
+  if (held.task.status !== 'open') return say.closed(focus.task);
+  const isQuiet = focus.at !== undefined && work.setting.now() - focus.at > quietFocusMs;
+  return isQuiet && isRemote(caller) ? say.still(focus.task) : undefined;
 }
 
 /** The router's reading, or for a question one reading for each task that it may be about. */
-async function meant(work: Work, decision: Decision, caller: Caller): Promise<Intent[]> {
+async function meant(work: Work, decision: Decision): Promise<Intent[]> {
   const { language } = decision;
   if (decision.action === 'new')
     return [{ action: 'new', agent: decision.agent, instruction: decision.instruction }];
   if (decision.action !== 'ask') {
     if (decision.task !== undefined)
-      return [intentFor(await work.projects.task(decision.task), decision, language, caller)];
+      return [intentFor(await work.projects.task(decision.task), decision, language)];
     return decision.action === 'recall'
       ? [{ action: 'recall', from: decision.from, to: decision.to, language }]
       : [];
@@ -71,18 +97,21 @@ async function meant(work: Work, decision: Decision, caller: Caller): Promise<In
   const tasks = await Promise.all(
     decision.candidates.slice(0, mostCandidates).map((task) => work.projects.task(task)),
   );
-  return tasks.map((held) => intentFor(held, decision.intended ?? { action: 'continue' }, language, caller));
+  return tasks.map((held) => intentFor(held, decision.intended ?? { action: 'continue' }, language));
 }
 
-/** The readings that any words have: as they stand to the focus, the name of a task, or the goal of a new one. */
-async function otherwise(work: Work, { text, task }: Utterance, decision: Decision): Promise<Intent[]> {
-  if (!text.trim()) return [];
-  const focus = await work.projects.findTask(task ?? work.person.get().focus?.task ?? 0);
+/** The readings that any words have: as they stand to the focus, the goal of a new task, or for a task that they name. */
+async function otherwise(work: Work, utterance: Utterance, decision: Decision): Promise<Intent[]> {
+  const { text: instruction } = utterance;
+  if (!instruction.trim()) return [];
+  const focus = await work.projects.findTask(focusOf(work, utterance)?.task ?? 0);
   const named =
     decision.action === 'ask' ? [] : decision.candidates.filter((number) => number !== focus?.task.number);
+  // "Continue billing" holds no words for an agent, whichever task was meant.
+  const passed = decision.action === 'continue' ? decision.instruction : instruction;
   return [
-    ...(focus ? [{ action: 'continue' as const, task: focus.task.number, instruction: text }] : []),
-    { action: 'new', instruction: text },
-    ...named.slice(0, 3).map((number) => ({ action: 'continue' as const, task: number })),
+    ...(focus ? [{ action: 'continue' as const, task: focus.task.number, instruction }] : []),
+    { action: 'new', instruction },
+    ...named.slice(0, 3).map((task) => ({ action: 'continue' as const, task, instruction: passed })),
   ];
 }

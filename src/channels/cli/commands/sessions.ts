@@ -1,12 +1,19 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { DevamError } from '../../../model/errors';
 import { plural } from '../../../model/text';
-import { runOption, taskArgument } from '../arguments';
+import { newId } from '../../../platform/ids';
+import { runOption, taskArgument, textOf } from '../arguments';
 import { attachHere } from '../attach-here';
-import { taskLine } from '../format';
+import { printSent, taskLine, unsentLine } from '../format';
 import type { Shell } from '../shell';
 
 export function addSessionCommands(program: Command, shell: Shell): void {
+  const unsentOf = async (task: number) => {
+    const { runs } = await shell.call('task.show', { task });
+    const all = runs.flatMap(({ number, messages }) => messages.map((each) => ({ ...each, run: number })));
+    return all.filter(({ state }) => state === 'queued' || state === 'held');
+  };
+
   program
     .command('wait')
     .description('return once the task has nothing starting, working or about to be delivered')
@@ -18,13 +25,39 @@ export function addSessionCommands(program: Command, shell: Shell): void {
 
   program
     .command('stop')
-    .description("end a task's live sessions")
+    .description("end a task's live sessions, and hold their queued messages")
     .addArgument(taskArgument())
     .addOption(runOption('all of them'))
     .action(async (task: number, { run }: { run?: number }) => {
       const stopped = await shell.call('run.stop', { task, run });
       shell.print({ task, stopped }, () =>
         stopped > 0 ? `Stopped ${plural(stopped, 'session')}.` : `#${task} had no live session.`,
+      );
+      const held = (await unsentOf(task)).filter(({ state }) => state === 'held');
+      if (held.length > 0)
+        shell.warn(`${plural(held.length, 'message')} held: see \`devam messages ${task}\`.`);
+    });
+
+  program
+    .command('messages')
+    .description("list a task's queued and held messages, or send, edit or drop one")
+    .addArgument(taskArgument())
+    .addOption(new Option('--send <id>', 'send a held message').conflicts(['edit', 'drop']))
+    .addOption(new Option('--edit <id>', 'give it the words of --text, and hold it').conflicts('drop'))
+    .addOption(new Option('--drop <id>', 'cancel it').conflicts('text'))
+    .option('--text <words>', 'new words for --send or --edit, or - to read them from standard input')
+    .action(async (task: number, options: { send?: string; edit?: string; drop?: string; text?: string }) => {
+      const { send, edit, drop } = options;
+      const text = options.text === undefined ? undefined : await textOf([options.text], shell.io.stdin);
+      if (send)
+        return printSent(shell, await shell.call('message.send', { id: newId(), task, message: send, text }));
+      if ((edit === undefined) !== (text === undefined))
+        throw new DevamError('bad-input', '--edit needs --text, and --text needs --edit or --send.');
+      if (edit && text !== undefined) await shell.call('message.edit', { task, message: edit, text });
+      if (drop) await shell.call('message.cancel', { task, message: drop });
+      const messages = await unsentOf(task);
+      shell.print(messages, () =>
+        messages.length > 0 ? messages.map(unsentLine) : `#${task} has no queued or held message.`,
       );
     });
 

@@ -82,7 +82,8 @@ export function addTaskCommands(program: Command, shell: Shell): void {
       .description(description)
       .addArgument(taskArgument())
       .action(async (task: number) => {
-        await shell.call('task.status', { task, status });
+        const { warnings } = await shell.call('task.status', { task, status });
+        for (const warning of warnings) shell.warn(warning);
         await printTask(task);
       });
   }

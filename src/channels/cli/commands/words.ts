@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Choice } from '../../../contract/intent';
 import type { Result } from '../../../contract/result';
-import { visible } from '../../../model/text';
+import { oneLine, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { ordinal, textOf } from '../arguments';
 import { fileLine, printSent } from '../format';
@@ -39,7 +39,7 @@ export function addWordCommands(program: Command, shell: Shell): void {
       'say it in plain English or Turkish: a follow-up, "review it with codex", "what happened yesterday?"',
     )
     .argument('<words...>', 'the words, or - to read them from standard input')
-    .option('--task <number>', 'take this task for the current one', ordinal)
+    .option('--task <number>', 'the task that the words are for, whatever they name', ordinal)
     .option('--dry-run', 'only say what would be done')
     .action(async (words: string[], options: { task?: number; dryRun?: boolean }) => {
       const utterance = {
@@ -52,7 +52,7 @@ export function addWordCommands(program: Command, shell: Shell): void {
 
       const { choices, question, why, candidates } = await shell.call('words.read', utterance);
       const best = question === undefined ? choices[0] : undefined;
-      const summary = best ? `${best.label} (${best.detail})` : (question ?? why);
+      const summary = best ? `${best.label} (${detailOf(best)})` : (question ?? why);
       const reading = {
         task: null,
         ...(best?.intent ?? { action: 'ask' }),
@@ -63,6 +63,7 @@ export function addWordCommands(program: Command, shell: Shell): void {
       };
       shell.print(reading, () => [
         visible(summary),
+        ...(best?.sends ? [`Sends: ${oneLine(best.sends, 300)}`] : []),
         ...(best ? [paint('dim', `Because: ${why}`)] : choiceLines(choices)),
       ]);
     });
@@ -107,11 +108,17 @@ async function printResult(shell: Shell, result: Result): Promise<void> {
   }
 }
 
+function detailOf({ detail, project }: Choice): string {
+  return project ? `in ${project}, ${detail}` : detail;
+}
+
 function choiceLines(choices: Choice[]): string[] {
   if (choices.length === 0) return [];
-  const lines = choices.map(({ label, detail }) => `  ${visible(label)}  ${paint('dim', detail)}`);
+  const lines = choices.map(
+    (choice) => `  ${visible(choice.label)}  ${paint('dim', visible(detailOf(choice)))}`,
+  );
   return [
     ...lines,
-    'Nothing was done. Name the task by its number, as in "continue #41", or use `devam new`.',
+    'Nothing was done. Name the task by its number, as in "#41 add a test", or use `devam new`.',
   ];
 }
