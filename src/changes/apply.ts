@@ -1,25 +1,23 @@
 import { DevamError } from '../model/errors';
 import type { FileChange, FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
-import type { Conflicted } from '../model/revert';
+import type { Conflicted, IndexUpdate, RewritePlan } from '../model/revert';
 import { saveVersion, type Contents } from './contents';
 import { byEachPath, describeAll, isSkipped, sameVersion, type Difference } from './describe';
 import { Disk } from './disk';
 import { git, gitList, gitText, type Place } from './git';
 import { rawDiff, type GitEntry } from './git-entry';
-import { GitIndex, type IndexUpdate } from './git-index';
-import { checkoutOf, commitOf, realDirectory } from './locate';
+import { GitIndex } from './git-index';
+import { commitOf, realDirectory } from './locate';
 import { replay, type Clash, type Conflict } from './replay';
-import { obstacles } from './rewrite';
-import { rewriteOnRecord } from './rewrite-on-record';
+import { carryOut, obstacles, type Rewriting } from './rewrite';
 
-interface Request extends Place {
+interface Request extends Rewriting {
   files: FileChange[];
-  contents: Contents;
   /** The `files` of the last apply from the same worktree, if that stands. */
   brought?: FileChange[];
-  /** Called once the files are rewritten. If it throws, they are put back. */
-  record?: (done: FileChange[], conflicted: Conflicted[]) => void;
+  /** Called before anything is written. If it throws, nothing is. */
+  record?: (plan: RewritePlan, conflicted: Conflicted[]) => void;
 }
 
 /**
@@ -27,16 +25,16 @@ interface Request extends Place {
  * nothing else is staged. Reverting `done` puts the files back.
  */
 export async function applyChanges(request: Request): Promise<{ done: FileChange[]; conflicted: string[] }> {
-  const { contents, environment, record } = request;
+  const { contents, record } = request;
   const directory = await realDirectory(request.directory);
   const disk = new Disk(directory);
   const read = (name: string) => disk.save(name, contents);
   const files = await sinceBrought(request, read);
   const { differences, clashes } = await replay(files, { read, contents, neighbours: 'conflict' });
 
-  const place = { directory, environment };
-  const index = (await checkoutOf(place)) ? await GitIndex.read(place) : undefined;
-  const unresolved = [...differences, ...clashes].filter(({ path }) => index?.unmerged.has(path));
+  const place = { ...request, directory };
+  const index = await GitIndex.read(place);
+  const unresolved = [...differences, ...clashes].filter(({ path }) => index?.isUnmerged(path));
   refuseOver([
     ...clashes.filter(({ sides }) => !sides),
     ...obstacles(directory, differences),
@@ -49,10 +47,11 @@ export async function applyChanges(request: Request): Promise<{ done: FileChange
   const done = await describeAll(differences, contents);
   const updates = index ? await unmergedEntries(index, clashes, contents) : [];
   const conflicted: Conflicted[] = [];
-  for (const { path } of updates) conflicted.push({ path, staged: await index?.save(path, contents) });
-  await rewriteOnRecord({ directory, differences, contents, index, updates }, () =>
-    record?.(done, conflicted),
-  );
+  for (const { path } of updates)
+    conflicted.push({ path, staged: await index?.save(index.entry(path), contents) });
+  const plan = { files: done, index: updates };
+  record?.(plan, conflicted);
+  await carryOut(plan, index, place);
   return { done, conflicted: clashes.map(({ path }) => path).sort() };
 }
 
@@ -75,9 +74,9 @@ async function sinceBrought(
 
 /** Everything in a worktree that differs from its base: committed or not, the agent's or the person's. */
 export async function worktreeChanges(
-  request: Place & { base: string; contents: Contents },
+  request: Place & { base: string; contents: Contents; only?: (name: string) => boolean },
 ): Promise<FileChange[]> {
-  const { contents, environment } = request;
+  const { contents, environment, only = () => true } = request;
   const place = { directory: await realDirectory(request.directory), environment };
   const base = await commitOf(place, request.base);
   if (!base)
@@ -90,7 +89,7 @@ export async function worktreeChanges(
   const untracked = await gitList(place, ['ls-files', '-z', '--others', '--exclude-standard']);
   const disk = new Disk(place.directory);
   const differences: Difference[] = [];
-  for (const path of new Set([...tracked.keys(), ...untracked])) {
+  for (const path of new Set([...tracked.keys(), ...untracked].filter(only))) {
     const { from, to } = tracked.get(path) ?? {};
     const found = await disk.save(path, contents);
     // Where the file system has no executable bit or no links, git knows the mode better.
@@ -132,7 +131,7 @@ async function unmergedEntries(
     const entries = [sides.base, sides.ours, sides.theirs].map(
       async (side) => side && index.clean(path, side, contents),
     );
-    updates.push({ path, stages: [undefined, ...(await Promise.all(entries))] });
+    updates.push(index.updateTo(path, [undefined, ...(await Promise.all(entries))]));
   }
   return updates;
 }

@@ -1,13 +1,24 @@
-import type { FileChange } from '../model/file-change';
+import type { FileChange, FileVersion } from '../model/file-change';
 import type { Contents } from './contents';
-import { byEachPath, describe, isSkipped, sameVersion, type Difference } from './describe';
+import { byEachPath, describe, describeAll, isSkipped, sameVersion, type Difference } from './describe';
 import { byPath } from './names';
+import { groupByFile, inverseOf, replayOnto } from './replay';
 
-/** What several turns did together, oldest first: for each file, the first before and the last after. */
-export async function runDiff(turns: FileChange[][], contents: Contents): Promise<FileChange[]> {
-  const counted = new Map(turns.flat().map((file) => [sidesOf(file), file]));
+type Versions = Map<string, FileVersion | undefined>;
+
+/**
+ * What several turns did together, oldest first. Each file ends as the last turn left it. What others changed between
+ * two turns is on both sides, and so not in the diff. Where it cannot be told apart, the file is marked `between-turns`.
+ */
+export async function runDiff(turns: Difference[][], contents: Contents): Promise<FileChange[]> {
+  const changes = turns.flat();
+  const counted = new Map(changes.filter(isCounted).map((file) => [sidesOf(file), file]));
+  const net = new Map<string, Difference>();
+  for (const ofFile of groupByFile(changes).values())
+    for (const difference of await netOfFile(ofFile, contents)) net.set(difference.path, difference);
+
   const files = [];
-  for (const difference of followRenames(netDifferences(turns), origins(turns))) {
+  for (const difference of followRenames(net, origins(changes))) {
     const known = counted.get(sidesOf(difference));
     const { path, renamedFrom, before, after, marks } = difference;
     const sides = { ...(renamedFrom && { renamedFrom }), ...(before && { before }), ...(after && { after }) };
@@ -20,28 +31,87 @@ export async function runDiff(turns: FileChange[][], contents: Contents): Promis
   return files.sort(byPath);
 }
 
-function netDifferences(turns: FileChange[][]): Map<string, Difference> {
-  const net = new Map<string, Difference>();
-  for (const file of turns.flat()) {
-    const carried = file.renamedFrom === undefined ? undefined : net.get(file.renamedFrom);
-    for (const step of byEachPath([file])) {
-      const earlier = net.get(step.path);
-      const marks = new Set([...(earlier?.marks ?? []), ...(carried?.marks ?? []), ...step.marks]);
-      if (earlier && !sameVersion(earlier.after, step.before)) marks.add('between-turns');
-      if (carried && !sameVersion(carried.after, file.before)) marks.add('between-turns');
-      net.set(step.path, { ...step, before: (earlier ?? step).before, marks: [...marks] });
-    }
+/** The same diff, made on the files as they were before the first turn, so that its patch applies there. */
+export async function fromStart(
+  diff: FileChange[],
+  turns: Difference[][],
+  contents: Contents,
+): Promise<FileChange[]> {
+  const { first } = endsOf(turns.flat());
+  const files = [];
+  for (const file of diff) {
+    const before = first.get(file.renamedFrom ?? file.path);
+    const moved = before && !sameVersion(before, file.before);
+    const made =
+      moved &&
+      (await replayOnto(new Map([[file.path, before]]), [{ ...file, renamedFrom: undefined }], contents));
+    files.push(made && made[0] ? await describe({ ...file, before, after: made[0].after }, contents) : file);
   }
-  for (const [path, difference] of net) {
-    if (sameVersion(difference.before, difference.after) && !isSkipped(difference)) net.delete(path);
+  return files;
+}
+
+/** What would turn the result of `a` into that of `b`. A file that only one changed is, for the other, as it began. */
+export function difference(a: Difference[], b: Difference[]): Difference[] {
+  const files = new Map(byEachPath(a).map((file) => [file.path, { ...inverseOf(file), marks: file.marks }]));
+  for (const file of byEachPath(b)) {
+    const other = files.get(file.path);
+    files.set(
+      file.path,
+      other ? { ...file, before: other.before, marks: [...new Set([...other.marks, ...file.marks])] } : file,
+    );
   }
-  return net;
+  return [...files.values()].filter(({ before, after }) => !sameVersion(before, after));
+}
+
+export function compare(a: FileChange[], b: FileChange[], contents: Contents): Promise<FileChange[]> {
+  return describeAll(difference(a, b), contents);
+}
+
+/** Each path's version before the first of these changes and after the last, and whether others changed one in between. */
+export function endsOf(changes: Difference[]): { first: Versions; last: Versions; interrupted: boolean } {
+  const ends = { first: new Map() as Versions, last: new Map() as Versions, interrupted: false };
+  for (const { path, before, after } of byEachPath(changes)) {
+    if (!ends.first.has(path)) ends.first.set(path, before);
+    else if (!sameVersion(ends.last.get(path), before)) ends.interrupted = true;
+    ends.last.set(path, after);
+  }
+  return ends;
+}
+
+/** One difference for each name that the file has had. */
+async function netOfFile(changes: Difference[], contents: Contents): Promise<Difference[]> {
+  const { first, last, interrupted } = endsOf(changes);
+  const marks = [...new Set(changes.flatMap((change) => change.marks))];
+  if (interrupted) {
+    const stretches = joinUnbroken(changes);
+    const own =
+      (await replayOnto(last, stretches.map(inverseOf).reverse(), contents))?.map(inverseOf) ??
+      (await replayOnto(first, stretches, contents));
+    if (own) return own.map((file) => ({ ...file, marks }));
+    marks.push('between-turns');
+  }
+  return [...first]
+    .map(([path, before]) => ({ path, before, after: last.get(path), marks }))
+    .filter((file) => !sameVersion(file.before, file.after) || isSkipped(file));
+}
+
+/** Joins each change to the one that it follows directly, which saves a merge for each. */
+function joinUnbroken(changes: Difference[]): Difference[] {
+  const joined: Difference[] = [];
+  for (const change of changes) {
+    const previous = joined.at(-1);
+    const follows =
+      previous?.path === change.path && !change.renamedFrom && sameVersion(previous.after, change.before);
+    if (follows) joined[joined.length - 1] = { ...previous, after: change.after };
+    else joined.push(change);
+  }
+  return joined.filter(({ renamedFrom, before, after }) => renamedFrom ?? !sameVersion(before, after));
 }
 
 /** For each path that a rename led to, where the file first was. */
-function origins(turns: FileChange[][]): Map<string, string> {
+function origins(changes: Difference[]): Map<string, string> {
   const origin = new Map<string, string>();
-  for (const { path, renamedFrom, after } of turns.flat()) {
+  for (const { path, renamedFrom, after } of changes) {
     if (!after) origin.delete(path);
     if (renamedFrom === undefined) continue;
     origin.set(path, origin.get(renamedFrom) ?? renamedFrom);
@@ -55,15 +125,12 @@ function followRenames(net: Map<string, Difference>, origin: Map<string, string>
     const [from, to] = [net.get(renamedFrom), net.get(path)];
     if (!from?.before || from.after || !to?.after || to.before) continue;
     net.delete(renamedFrom);
-    net.set(path, {
-      ...to,
-      renamedFrom,
-      before: from.before,
-      marks: [...new Set([...from.marks, ...to.marks])],
-    });
+    net.set(path, { ...to, renamedFrom, before: from.before });
   }
   return [...net.values()];
 }
+
+const isCounted = (file: Difference): file is FileChange => 'added' in file;
 
 function sidesOf({ before, after }: Difference): string {
   return [before, after].map((side) => (side ? (side.hash ?? 'skipped') : 'none')).join();

@@ -1,44 +1,58 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { DevamError, hasCode } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
+import type { IndexEntries, IndexUpdate } from '../model/revert';
 import { bytesOf, saveVersion, type Contents } from './contents';
 import { Disk } from './disk';
-import { git, gitList, gitText, type Place } from './git';
-import { gitEntry, gitModes, type GitEntry } from './git-entry';
+import { git, gitList, gitPath, gitText, type Place } from './git';
+import { gitEntry, gitModes, rawDiff, type GitEntry } from './git-entry';
 import { isBinary } from './line-diff';
+import { checkoutOf, commitOf } from './locate';
 import { foldersAbove, joinRecords } from './names';
 
-/** A path's new place in the index: nothing, one entry, or a conflict's base, ours and theirs. */
-export interface IndexUpdate {
-  path: string;
-  stages: [GitEntry | undefined] | [undefined, ...(GitEntry | undefined)[]];
-}
-
-/** The person's index, seen from one directory. Only staging and applying, which they ask for, use it. */
+/** The person's index, seen from one directory. Only staging, reverting and applying, which they ask for, use it. */
 export class GitIndex {
   private readonly disk: Disk;
 
   private constructor(
     private readonly place: Place,
-    readonly entries: ReadonlyMap<string, GitEntry>,
-    /** Each conflict's base, ours and theirs. */
-    readonly unmerged: ReadonlyMap<string, (GitEntry | undefined)[]>,
+    private readonly entries: ReadonlyMap<string, IndexEntries>,
   ) {
     this.disk = new Disk(place.directory);
   }
 
-  static async read(place: Place): Promise<GitIndex> {
-    const entries = new Map<string, GitEntry>();
-    const unmerged = new Map<string, (GitEntry | undefined)[]>();
+  /** Nothing, in a plain folder. */
+  static async read(place: Place): Promise<GitIndex | undefined> {
+    if (!(await checkoutOf(place))) return undefined;
+    const entries = new Map<string, IndexEntries>();
     for (const record of await gitList(place, ['ls-files', '-z', '--stage'])) {
       const tab = record.indexOf('\t');
       const [mode, blob, stage] = record.slice(0, tab).split(' ');
       const entry = gitEntry(mode, blob);
       const name = record.slice(tab + 1);
-      if (stage !== '0') {
-        const sides = unmerged.get(name) ?? [undefined, undefined, undefined];
-        unmerged.set(name, sides.with(Number(stage) - 1, entry));
-      } else if (entry) entries.set(name, entry);
+      if (entry) entries.set(name, [...(entries.get(name) ?? []), { stage: Number(stage), ...entry }]);
     }
-    return new GitIndex(place, entries, unmerged);
+    return new GitIndex(place, entries);
+  }
+
+  entry(name: string): GitEntry | undefined {
+    return this.entries.get(name)?.find(({ stage }) => stage === 0);
+  }
+
+  isUnmerged(name: string): boolean {
+    return this.entries.has(name) && !this.entry(name);
+  }
+
+  /** The paths that a commit would change, each with what HEAD has there. */
+  async staged(): Promise<Map<string, GitEntry | undefined>> {
+    const head =
+      (await commitOf(this.place, 'HEAD')) ??
+      (await gitText(this.place, ['hash-object', '-t', 'tree', '--stdin']));
+    const files = await rawDiff(this.place, ['diff-index', '--cached', '--ita-invisible-in-index', head]);
+    return new Map(files.map(({ name, from }) => [name, from]));
   }
 
   /** The submodule or nested repository that a path belongs to instead. */
@@ -46,48 +60,118 @@ export class GitIndex {
     return foldersAbove(name).find((folder) => this.disk.stat(`${folder}/.git`));
   }
 
-  bytesOf({ blob }: GitEntry): Promise<Buffer> {
-    return git(this.place, ['cat-file', 'blob', blob]);
-  }
-
-  /** What is staged for a path, copied to `contents`. */
-  async save(name: string, contents: Contents): Promise<FileVersion | undefined> {
-    const entry = this.entries.get(name);
+  /** An entry's bytes, copied to `contents`. */
+  async save(entry: GitEntry | undefined, contents: Contents): Promise<FileVersion | undefined> {
     return entry && saveVersion(entry.mode, await this.bytesOf(entry), contents);
-  }
-
-  /** The update that gives a path back the place that it had when the index was read. */
-  asRead(path: string): IndexUpdate {
-    const sides = this.unmerged.get(path);
-    return { path, stages: sides ? [undefined, ...sides] : [this.entries.get(path)] };
   }
 
   /** Stores a working file as `git add` would: through its filters, and with its line endings converted. */
   async clean(name: string, version: FileVersion, contents: Contents): Promise<GitEntry> {
     const input = await bytesOf(version, contents);
-    const known = this.entries.get(name);
+    const known = this.entry(name);
     const staged = known && input.includes('\r\n') ? await this.bytesOf(known) : undefined;
     // Git leaves line endings alone in a file that was committed with CRLF.
     const asItIs = version.mode === 'symlink' || (staged?.includes('\r\n') && !isBinary(staged));
-    return this.store(version.mode, input, asItIs ? undefined : name);
+    return this.hashObject(version.mode, input, asItIs ? '--no-filters' : `--path=${name}`);
   }
 
-  async store(mode: GitEntry['mode'], input: Buffer, filteredAs?: string): Promise<GitEntry> {
-    const filters = filteredAs === undefined ? '--no-filters' : `--path=${filteredAs}`;
+  /** Stores bytes that are in git's own form already. */
+  async store(version: FileVersion | undefined, contents: Contents): Promise<GitEntry | undefined> {
+    return version && this.hashObject(version.mode, await bytesOf(version, contents), '--no-filters');
+  }
+
+  /** The update that gives a path these entries, by stage: `[entry]`, or `[undefined, base, ours, theirs]`. */
+  updateTo(name: string, stages: (GitEntry | undefined)[]): IndexUpdate {
+    const to = stages.flatMap((entry, stage) => (entry ? { stage, mode: entry.mode, blob: entry.blob } : []));
+    return { path: name, from: this.entries.get(name) ?? [], to };
+  }
+
+  /** Those of some recorded updates that can still be made: the path is as it was, and git has not pruned their blobs. */
+  async stillPossible(updates: IndexUpdate[]): Promise<IndexUpdate[]> {
+    const due = updates.filter(({ path, from }) => isDeepStrictEqual(this.entries.get(path) ?? [], from));
+    const input = due.flatMap(({ to }) => to.map(({ blob }) => `${blob}\n`)).join('');
+    const present = new Set(
+      (await gitText(this.place, ['cat-file', '--batch-check=%(objectname)'], { input })).split('\n'),
+    );
+    return due.filter(({ to }) => to.every(({ blob }) => present.has(blob)));
+  }
+
+  /**
+   * Makes the updates and adds the `whole` files as they are on disk: all of it or none, even when it is killed.
+   * Git works on a copy of the index, which then replaces it under git's own lock.
+   */
+  async update(updates: IndexUpdate[], whole: string[] = []): Promise<void> {
+    if (updates.length + whole.length === 0) return;
+    const { place } = this;
+    const index = await gitPath(place, 'index');
+    const prefix = await gitText(place, ['rev-parse', '--show-prefix']);
+    const noBlob = (await gitText(place, ['hash-object', '--stdin'])).replace(/./g, '0');
+    const records = updates.flatMap(({ path: name, to }) => [
+      `0 ${noBlob}\t${prefix}${name}`,
+      ...to.map(({ stage, mode, blob }) => `${gitModes[mode]} ${blob} ${stage}\t${prefix}${name}`),
+    ]);
+
+    const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'devam-index-'));
+    const draft = path.join(folder, 'index');
+    const edit = (args: string[], lines: string[]) =>
+      git(place, ['update-index', '-z', ...args], {
+        input: joinRecords(lines),
+        variables: { GIT_INDEX_FILE: draft },
+      });
+    try {
+      // A shell prompt's `git status` may refresh the index meanwhile, and then the copy is made again.
+      for (let tries = 0; tries < 3; tries++) {
+        const original = readIfThere(index);
+        fs.rmSync(draft, { force: true });
+        if (original) copyIndex(index, draft);
+        if (records.length > 0) await edit(['--index-info'], records);
+        if (whole.length > 0) await edit(['--add', '--replace', '--stdin'], whole);
+        if (replaceIndex(index, original, draft)) return;
+      }
+      throw new DevamError(
+        'git',
+        `Git's index is in use, or ${index}.lock was left behind. Nothing was changed.`,
+      );
+    } finally {
+      fs.rmSync(folder, { recursive: true, force: true });
+    }
+  }
+
+  private bytesOf({ blob }: GitEntry): Promise<Buffer> {
+    return git(this.place, ['cat-file', 'blob', blob]);
+  }
+
+  private async hashObject(mode: GitEntry['mode'], input: Buffer, filters: string): Promise<GitEntry> {
     return { mode, blob: await gitText(this.place, ['hash-object', '-w', '--stdin', filters], { input }) };
   }
+}
 
-  /** Makes all the updates at once, or none. */
-  async update(updates: IndexUpdate[]): Promise<void> {
-    if (updates.length === 0) return;
-    const prefix = await gitText(this.place, ['rev-parse', '--show-prefix']);
-    const noBlob = (await gitText(this.place, ['hash-object', '--stdin'])).replace(/./g, '0');
-    const records = updates.flatMap(({ path, stages }) => [
-      `0 ${noBlob}\t${prefix}${path}`,
-      ...stages.flatMap((entry, stage) =>
-        entry ? `${gitModes[entry.mode]} ${entry.blob} ${stage}\t${prefix}${path}` : [],
-      ),
-    ]);
-    await git(this.place, ['update-index', '-z', '--index-info'], { input: joinRecords(records) });
+export function inverseUpdate({ path: name, from, to }: IndexUpdate): IndexUpdate {
+  return { path: name, from: to, to: from };
+}
+
+/** False when git holds the lock, or the index is no longer `original`. */
+function replaceIndex(index: string, original: Buffer | undefined, draft: string): boolean {
+  const lock = `${index}.lock`;
+  try {
+    copyIndex(draft, lock);
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return false;
+    throw error;
   }
+  const unchanged = isDeepStrictEqual(readIfThere(index), original);
+  if (unchanged) fs.renameSync(lock, index);
+  else fs.rmSync(lock);
+  return unchanged;
+}
+
+/** Keeps the time, by which git knows the entries that it must compare by content. */
+function copyIndex(from: string, to: string): void {
+  const { atime, mtimeMs } = fs.statSync(from);
+  fs.copyFileSync(from, to, fs.constants.COPYFILE_EXCL);
+  fs.utimesSync(to, atime, new Date(Math.floor(mtimeMs)));
+}
+
+function readIfThere(file: string): Buffer | undefined {
+  return fs.existsSync(file) ? fs.readFileSync(file) : undefined;
 }

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { DevamError } from '../model/errors';
 import type { FileChange, FileVersion } from '../model/file-change';
 import { binaryHunk } from './binary-hunk';
 import { bytesOf, type Contents } from './contents';
@@ -7,11 +9,41 @@ import { isBinary } from './line-diff';
 import { encodeName } from './names';
 import { textHunks } from './text-hunks';
 
+/** How the repository names its objects. A binary patch applies only with that repository's own ids. */
+export type ObjectFormat = 'sha1' | 'sha256';
+
+/** In base64, a patch of this size still fits in one answer from the owner. */
+const largestPatch = 64 * 1024 * 1024;
+
 /** A patch that `git apply` takes, exact to the byte. Skipped files are named above it, where git reads nothing. */
-export async function patchOf(files: FileChange[], contents: Contents): Promise<Buffer> {
+export async function patchOf(
+  files: FileChange[],
+  contents: Contents,
+  format: ObjectFormat = 'sha1',
+): Promise<Buffer> {
+  const included = files.filter((file) => !isSkipped(file));
+  // Most patches that are too large are known to be before a file is read.
+  requireFits(included.reduce((sum, file) => sum + leastSize(file), 0));
   const parts: Buffer[] = files.filter(isSkipped).map((file) => Buffer.from(skippedNote(file)));
-  for (const file of files) if (!isSkipped(file)) parts.push(await filePatch(file, contents, 'exact'));
+  let size = 0;
+  for (const file of included) {
+    const part = await filePatch(file, contents, format);
+    requireFits((size += part.length));
+    parts.push(part);
+  }
   return Buffer.concat(parts);
+}
+
+function leastSize({ before, after, binary }: FileChange): number {
+  return binary ? 0 : Math.abs((after?.size ?? 0) - (before?.size ?? 0));
+}
+
+function requireFits(size: number): void {
+  if (size <= largestPatch) return;
+  throw new DevamError(
+    'too-large',
+    `This patch is over ${largestPatch / 2 ** 20} MiB. Ask for one turn, folder or file at a time: \`devam diff\` takes --turn and --file.`,
+  );
 }
 
 /** A patch to read, of at most `maxLength` characters: whole files only, then a list of those left out. */
@@ -47,7 +79,11 @@ async function readable(file: FileChange, contents: Contents): Promise<string> {
   return isSkipped(file) ? skippedNote(file) : (await filePatch(file, contents, 'readable')).toString();
 }
 
-async function filePatch(file: Difference, contents: Contents, style: 'exact' | 'readable'): Promise<Buffer> {
+async function filePatch(
+  file: Difference,
+  contents: Contents,
+  style: ObjectFormat | 'readable',
+): Promise<Buffer> {
   const { path, renamedFrom, before, after, marks } = file;
   if (before && after && (before.mode === 'symlink') !== (after.mode === 'symlink')) {
     // Git writes a change of kind as a deletion and an addition.
@@ -65,9 +101,10 @@ async function filePatch(file: Difference, contents: Contents, style: 'exact' | 
     const [old, fresh] = await Promise.all([bytesOf(before, contents), bytesOf(after, contents)]);
     const [from, to] = [before ? a : '/dev/null', after ? b : '/dev/null'];
     const mode = before && before.mode === after?.mode ? ` ${gitModes[before.mode]}` : '';
-    if (style === 'exact') header.push(`index ${before?.hash ?? noHash}..${after?.hash ?? noHash}${mode}`);
+    if (style !== 'readable')
+      header.push(`index ${blobId(before && old, style)}..${blobId(after && fresh, style)}${mode}`);
     if (isBinary(old) || isBinary(fresh)) {
-      if (style === 'exact') body = `GIT binary patch\n${binaryHunk(fresh)}${binaryHunk(old)}`;
+      if (style !== 'readable') body = `GIT binary patch\n${binaryHunk(fresh)}${binaryHunk(old)}`;
       else header.push(`Binary files ${from} and ${to} differ`);
     } else {
       body = textHunks(old, fresh);
@@ -77,7 +114,10 @@ async function filePatch(file: Difference, contents: Contents, style: 'exact' | 
   return Buffer.concat([Buffer.from(`${header.join('\n')}\n`), Buffer.from(body, 'latin1')]);
 }
 
-const noHash = '0'.repeat(40);
+function blobId(bytes: Buffer | undefined, format: ObjectFormat): string {
+  if (!bytes) return '0'.repeat(format === 'sha1' ? 40 : 64);
+  return createHash(format).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+}
 
 function modeLines(before: FileVersion | undefined, after: FileVersion | undefined): string[] {
   if (!before) return after ? [`new file mode ${gitModes[after.mode]}`] : [];

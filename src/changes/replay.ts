@@ -1,6 +1,6 @@
 import type { FileVersion } from '../model/file-change';
 import { bytesOf, saveVersion, type Contents } from './contents';
-import { sameVersion, type Difference } from './describe';
+import { byEachPath, sameVersion, type Difference } from './describe';
 import { isBinary } from './line-diff';
 import { mergeText, type Neighbours } from './merge-text';
 import { staysInside } from './names';
@@ -65,6 +65,41 @@ export async function replay(
   }
   const differences = [...files.values()].filter(({ before, after }) => !sameVersion(before, after));
   return { differences, clashes: [...clashes.values()] };
+}
+
+/** What making `changes` would do to these versions of the files, or nothing if they clash. */
+export async function replayOnto(
+  versions: ReadonlyMap<string, Side>,
+  changes: Difference[],
+  contents: Contents,
+): Promise<Difference[] | undefined> {
+  const read = (name: string) => Promise.resolve(versions.get(name));
+  const { differences, clashes } = await replay(changes, { read, contents, neighbours: 'merge' });
+  return clashes.length > 0 ? undefined : differences;
+}
+
+export function inverseOf({ path, renamedFrom, before, after }: Difference): Difference {
+  return {
+    path: renamedFrom ?? path,
+    renamedFrom: renamedFrom && path,
+    before: after,
+    after: before,
+    marks: [],
+  };
+}
+
+/** Each file's changes in order, under the last name it had. */
+export function groupByFile(files: Difference[]): Map<string, Difference[]> {
+  const groups = new Map<string, Difference[]>();
+  const groupOf = new Map<string, string>();
+  for (const file of files) {
+    const keys = new Set([file.renamedFrom ?? file.path, file.path].map((name) => groupOf.get(name) ?? name));
+    const changes = [...[...keys].flatMap((key) => groups.get(key) ?? []), file];
+    for (const key of keys) groups.delete(key);
+    groups.set(file.path, changes);
+    for (const { path } of byEachPath(changes)) groupOf.set(path, file.path);
+  }
+  return groups;
 }
 
 async function mergeFile(

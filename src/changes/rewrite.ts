@@ -2,12 +2,58 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
-import { newId } from '../platform/ids';
+import type { RewritePlan } from '../model/revert';
 import { bytesOf, hashOf, type Contents } from './contents';
-import type { Difference } from './describe';
+import { byEachPath, type Difference } from './describe';
 import { Disk } from './disk';
-import { decodeName, foldersAbove, onDisk, parentOf } from './names';
-import type { Conflict } from './replay';
+import type { Place } from './git';
+import { GitIndex, inverseUpdate } from './git-index';
+import { realDirectory } from './locate';
+import { decodeName, encodeName, foldersAbove, onDisk, parentOf, staysInside } from './names';
+import { replay, type Conflict } from './replay';
+
+export interface Rewriting extends Place {
+  contents: Contents;
+  /** Awaited after each file. */
+  progress?: (done: number, total: number) => void | Promise<void>;
+}
+
+/** Updates the index and rewrites the files. When it throws a `DevamError`, both are as they were. */
+export async function carryOut(
+  plan: RewritePlan,
+  index: GitIndex | undefined,
+  place: Rewriting,
+): Promise<void> {
+  await index?.update(plan.index);
+  try {
+    await rewrite(byEachPath(plan.files), place);
+  } catch (error) {
+    await index?.update(plan.index.map(inverseUpdate));
+    throw error;
+  }
+}
+
+/** Does what is left of a plan that a kill cut off. Edits made since stay. Resolves to the paths at which they are in the way. */
+export async function complete(plan: RewritePlan, request: Rewriting): Promise<string[]> {
+  const { contents } = request;
+  const place = { ...request, directory: await realDirectory(request.directory) };
+  const disk = new Disk(place.directory);
+  const planned = byEachPath(plan.files);
+  for (const { path: name } of planned)
+    if (staysInside(name) && disk.stat(draftOf(name))) fs.rmSync(onDisk(place.directory, draftOf(name)));
+
+  const read = (name: string) => disk.save(name, contents);
+  const { differences, clashes } = await replay(planned, { read, contents, neighbours: 'merge' });
+  const blocked = new Set([...clashes, ...obstacles(place.directory, differences)].map((file) => file.path));
+  const index = await GitIndex.read(place);
+  await index?.update(await index.stillPossible(plan.index));
+  await rewrite(
+    differences.filter((file) => !blocked.has(file.path)),
+    place,
+  );
+  removeEmptyFolders(place.directory, planned);
+  return [...blocked];
+}
 
 /** The files that cannot be written, because something that is staying stands where they or their folders go. */
 export function obstacles(directory: string, differences: Difference[]): Conflict[] {
@@ -39,19 +85,19 @@ export function obstacles(directory: string, differences: Difference[]): Conflic
 }
 
 /** Takes each file from `before` to `after`, all or nothing. Both sides must be in `contents` already. */
-export async function rewrite(
-  directory: string,
+async function rewrite(
   differences: Difference[],
-  contents: Contents,
+  { directory, contents, progress }: Rewriting,
 ): Promise<void> {
   const made: Difference[] = [];
   try {
-    // Deletions go first: a file may be making way for a folder.
+    // Deletions go first: a file may be making way for a folder, or for its own name in another letter case.
     for (const file of differences.toSorted((a, b) => Number(!!a.after) - Number(!!b.after))) {
       const bytes = await bytesOf(file.after, contents);
       confirmUnchanged(directory, file);
       put(directory, file.path, file.after?.mode, bytes);
       made.push(file);
+      await progress?.(made.length, differences.length);
     }
   } catch (error) {
     for (const { path: name, before } of made.reverse())
@@ -63,17 +109,7 @@ export async function rewrite(
       { cause: error },
     );
   }
-  for (const file of differences) if (!file.after) removeEmptyFolders(directory, file.path);
-}
-
-export function inverseOf({ path: name, renamedFrom, before, after }: Difference): Difference {
-  return {
-    path: renamedFrom ?? name,
-    renamedFrom: renamedFrom && name,
-    before: after,
-    after: before,
-    marks: [],
-  };
+  removeEmptyFolders(directory, differences);
 }
 
 /** A save that landed after the file was read is not in `contents`, so it must not be overwritten. */
@@ -99,7 +135,7 @@ function put(directory: string, name: string, mode: FileVersion['mode'] | undefi
   }
   fs.mkdirSync(onDisk(directory, parentOf(name)), { recursive: true });
   const old = fs.lstatSync(file, { throwIfNoEntry: false });
-  const draft = onDisk(directory, path.posix.join(parentOf(name), `.devam-${newId()}`));
+  const draft = onDisk(directory, draftOf(name));
   try {
     if (mode === 'symlink') {
       fs.symlinkSync(bytes, draft);
@@ -117,6 +153,11 @@ function put(directory: string, name: string, mode: FileVersion['mode'] | undefi
   }
 }
 
+/** The same for each try, so that one that a kill left behind can be found. */
+function draftOf(name: string): string {
+  return path.posix.join(parentOf(name), `.devam-${hashOf(encodeName(name))}`);
+}
+
 /** A private file stays private: only the right to execute follows the version. */
 function permissions(old: number, mode: 'file' | 'executable'): number {
   if (!!(old & 0o100) === (mode === 'executable')) return old;
@@ -130,11 +171,16 @@ function removeEmptyTree(directory: string, name: string): void {
   fs.rmdirSync(onDisk(directory, name));
 }
 
-function removeEmptyFolders(directory: string, name: string): void {
+/** Removes the folders that deletions have emptied, deepest first. */
+function removeEmptyFolders(directory: string, differences: Difference[]): void {
   const disk = new Disk(directory);
-  try {
-    for (const folder of foldersAbove(name)) if (disk.stat(folder)) fs.rmdirSync(onDisk(directory, folder));
-  } catch (error) {
-    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOTDIR', 'EBUSY', 'EACCES', 'EPERM')) throw error;
+  const deleted = differences.filter(({ path: name, after }) => !after && staysInside(name));
+  const folders = new Set(deleted.flatMap((file) => foldersAbove(file.path)));
+  for (const folder of [...folders].sort().reverse()) {
+    try {
+      if (disk.stat(folder)) fs.rmdirSync(onDisk(directory, folder));
+    } catch (error) {
+      if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOTDIR', 'EBUSY', 'EACCES', 'EPERM')) throw error;
+    }
   }
 }

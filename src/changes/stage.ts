@@ -1,14 +1,34 @@
 import { DevamError } from '../model/errors';
-import type { FileChange, FileVersion } from '../model/file-change';
-import { bytesOf, hashOf, saveVersion, type Contents } from './contents';
+import type { FileVersion } from '../model/file-change';
+import type { IndexUpdate } from '../model/revert';
+import { endsOf } from './combine';
+import { hashOf, type Contents } from './contents';
 import { byEachPath, sameVersion, type Difference } from './describe';
 import { Disk } from './disk';
-import { git, gitList, type Place } from './git';
-import { GitIndex, type IndexUpdate } from './git-index';
-import { checkoutOf, realDirectory } from './locate';
-import { byPath, joinRecords, staysInside } from './names';
-import { replay, type Conflict } from './replay';
-import { stillToMake } from './still-to-make';
+import { gitList, type Place } from './git';
+import type { GitEntry } from './git-entry';
+import { GitIndex } from './git-index';
+import { realDirectory } from './locate';
+import { byPath, staysInside } from './names';
+import { groupByFile, inverseOf, replay, replayOnto, type Conflict } from './replay';
+
+type Versions = ReadonlyMap<string, FileVersion | undefined>;
+
+interface Staging {
+  index: GitIndex;
+  /** The paths that a commit would change, each with what HEAD has there. */
+  staged: ReadonlyMap<string, GitEntry | undefined>;
+  contents: Contents;
+}
+
+interface Staged {
+  staged: string[];
+  /** Paths at which the index held these changes already. */
+  alreadyStaged: string[];
+  /** Paths at which the index holds other changes. */
+  alsoStaged: string[];
+  left: Conflict[];
+}
 
 /**
  * Stages these changes and no other edit, in the same files or elsewhere. What cannot be told apart is left.
@@ -16,115 +36,202 @@ import { stillToMake } from './still-to-make';
  * `leave` gives a reason for each path that is not to be staged.
  */
 export async function stage(
-  request: Place & { files: FileChange[]; contents: Contents; leave?: ReadonlyMap<string, string> },
-): Promise<{ staged: string[]; left: Conflict[] }> {
+  request: Place & { files: Difference[]; contents: Contents; leave?: ReadonlyMap<string, string> },
+): Promise<Staged> {
   const { contents, environment } = request;
   const place = { directory: await realDirectory(request.directory), environment };
-  if (!(await checkoutOf(place))) {
+  const index = await GitIndex.read(place);
+  if (!index) {
     throw new DevamError(
       'git',
       `Nothing can be staged: ${place.directory} is not in a git repository, or git is not installed.`,
     );
   }
-  const index = await GitIndex.read(place);
+  const staging = { index, staged: await index.staged(), contents };
   const disk = new Disk(place.directory);
   const unstaged = new Set(
     await gitList(place, ['ls-files', '-z', '--modified', '--others', '--exclude-standard']),
   );
   const [left, whole, updates]: [Conflict[], string[], IndexUpdate[]] = [[], [], []];
+  const already = new Set<string>();
+  const others = new Set(staging.staged.keys());
 
   for (const [path, changes] of groupByFile(request.files)) {
-    const names = byEachPath(changes).map((file) => file.path);
+    const names = namesOf(changes);
     const because = whyNot(names, index);
-    const withheld = names.map((name) => request.leave?.get(name)).find(Boolean);
     if (because) {
       left.push({ path, because });
-    } else if (!names.some((name) => unstaged.has(name))) {
+      for (const name of names) others.delete(name);
+      continue;
+    }
+    for (const [name, without] of await withoutChanges(changes, staging)) {
+      already.add(name);
+      if (sameEntry(without, staging.staged.get(name))) others.delete(name);
+    }
+
+    const withheld = names.map((name) => request.leave?.get(name)).find(Boolean);
+    if (!names.some((name) => unstaged.has(name))) {
       continue;
     } else if (withheld) {
       left.push({ path, because: withheld });
     } else if (await isAllThereIs(changes, index, disk, contents)) {
       whole.push(path);
     } else {
-      const merged = await mergeIntoIndex(changes, index, contents);
+      const merged = await mergeIntoIndex(changes, staging);
       if ('because' in merged) left.push({ path, because: merged.because });
       else updates.push(...merged);
     }
   }
 
-  await index.update(updates);
-  if (whole.length > 0)
-    await git(place, ['update-index', '--add', '--replace', '-z', '--stdin'], { input: joinRecords(whole) });
-  return { staged: [...whole, ...updates.map(({ path }) => path)].sort(), left: left.sort(byPath) };
+  await index.update(updates, whole);
+  const staged = [...whole, ...updates.map(({ path }) => path)].sort();
+  for (const path of staged) already.delete(path);
+  return {
+    staged,
+    alreadyStaged: [...already].sort(),
+    alsoStaged: [...others].sort(),
+    left: left.sort(byPath),
+  };
 }
 
-/** Each file's changes in order, under the last name it had. */
-function groupByFile(files: Difference[]): Map<string, Difference[]> {
-  const groups = new Map<string, Difference[]>();
-  const groupOf = new Map<string, string>();
-  for (const file of files) {
-    const keys = new Set([file.renamedFrom ?? file.path, file.path].map((name) => groupOf.get(name) ?? name));
-    const changes = [...[...keys].flatMap((key) => groups.get(key) ?? []), file];
-    for (const key of keys) groups.delete(key);
-    groups.set(file.path, changes);
-    for (const { path } of byEachPath(changes)) groupOf.set(path, file.path);
+/** The updates that take these changes out of the index, as far as they are staged and not committed. */
+export async function unstaging(
+  files: Difference[],
+  index: GitIndex,
+  contents: Contents,
+): Promise<IndexUpdate[]> {
+  const staging = { index, staged: await index.staged(), contents };
+  const updates = [];
+  for (const changes of groupByFile(files).values()) {
+    if (whyNot(namesOf(changes), index)) continue;
+    for (const [name, entry] of await withoutChanges(changes, staging))
+      updates.push(index.updateTo(name, [entry]));
   }
-  return groups;
+  return updates;
+}
+
+function namesOf(changes: Difference[]): string[] {
+  return [...new Set(byEachPath(changes).map(({ path }) => path))];
 }
 
 function whyNot(names: string[], index: GitIndex): string | undefined {
   if (!names.every(staysInside)) return 'is outside the working directory';
-  if (names.some((name) => index.unmerged.has(name))) return 'has an unresolved conflict';
+  if (names.some((name) => index.isUnmerged(name))) return 'has an unresolved conflict';
   const nested = names.map((name) => index.nestedAround(name)).find(Boolean);
   return nested && `belongs to the repository in ${nested}`;
 }
 
+function sameEntry(a: GitEntry | undefined, b: GitEntry | undefined): boolean {
+  return a?.mode === b?.mode && a?.blob === b?.blob;
+}
+
+function isVersion(entry: GitEntry | undefined, version: FileVersion | undefined): boolean {
+  return entry?.mode === version?.mode && entry?.blob === version?.hash;
+}
+
 /** Whether one edit or addition leads from the index to the file on disk, so that git can stage the whole file. */
 async function isAllThereIs(
-  [change, ...more]: Difference[],
+  changes: Difference[],
   index: GitIndex,
   disk: Disk,
   contents: Contents,
 ): Promise<boolean> {
-  if (!change?.after || change.renamedFrom !== undefined || more.length > 0) return false;
-  const { path, before, after } = change;
-  const entry = index.entries.get(path);
+  const { first, last, interrupted } = endsOf(changes);
+  const [[path, after] = []] = last;
+  if (!path || !after || last.size > 1 || interrupted) return false;
+  const entry = index.entry(path);
   // `git add --intent-to-add` leaves an empty entry.
-  const startsHere = before
-    ? entry?.mode === before.mode && entry.blob === before.hash
-    : !entry || entry.blob === hashOf(Buffer.alloc(0));
-  return startsHere && sameVersion(await disk.save(path, contents), after);
+  const intended = !first.get(path) && entry?.blob === hashOf(Buffer.alloc(0));
+  return (
+    (intended || isVersion(entry, first.get(path))) && sameVersion(await disk.save(path, contents), after)
+  );
 }
 
-/** Merges one file's changes in git's own form of it, after filters and line-ending conversion. */
 async function mergeIntoIndex(
   changes: Difference[],
-  index: GitIndex,
-  contents: Contents,
+  staging: Staging,
 ): Promise<IndexUpdate[] | { because: string }> {
-  const cleaned = async (name: string, side: FileVersion | undefined) => {
-    if (!side?.hash) return side;
-    const entry = await index.clean(name, side, contents);
-    return entry.blob === side.hash ? side : saveVersion(side.mode, await index.bytesOf(entry), contents);
-  };
-
-  const clean = [];
-  for (const file of changes) {
-    const before = await cleaned(file.renamedFrom ?? file.path, file.before);
-    clean.push({ ...file, before, after: await cleaned(file.path, file.after) });
-  }
-  const target = {
-    read: (name: string) => index.save(name, contents),
+  const { index, contents } = staging;
+  const clean = await cleaned(changes, staging);
+  const versions = await versionsOf(changes, (name) => index.entry(name), staging);
+  const { differences, clashes } = await replay(clean.slice(await countMade(clean, versions, contents)), {
+    read: (name) => Promise.resolve(versions.get(name)),
     contents,
     neighbours: 'merge',
-  } as const;
-  const { differences, clashes } = await replay(await stillToMake(clean, target), target);
+  });
   const [clash] = clashes;
   if (clash) return clash.sides ? { because: 'holds other work that cannot be told apart from this' } : clash;
   return Promise.all(
-    differences.map(async ({ path, after }): Promise<IndexUpdate> => ({
-      path,
-      stages: [after && (await index.store(after.mode, await bytesOf(after, contents)))],
-    })),
+    differences.map(async ({ path, after }) => index.updateTo(path, [await index.store(after, contents)])),
   );
+}
+
+/** The entries that one file would have if none of its `changes` were staged. Empty when none are. */
+async function withoutChanges(
+  changes: Difference[],
+  staging: Staging,
+): Promise<[string, GitEntry | undefined][]> {
+  const { index, staged, contents } = staging;
+  const names = namesOf(changes).filter((name) => staged.has(name));
+  if (names.length === 0) return [];
+  const committed = (name: string) => (staged.has(name) ? staged.get(name) : index.entry(name));
+  const { first, last, interrupted } = endsOf(changes);
+  const isExact = [...last].every(
+    ([name, after]) => isVersion(index.entry(name), after) && isVersion(committed(name), first.get(name)),
+  );
+  if (isExact && !interrupted) return names.map((name) => [name, committed(name)]);
+
+  const clean = await cleaned(changes, staging);
+  const inIndex = await versionsOf(changes, (name) => index.entry(name), staging);
+  const inHead = await versionsOf(changes, committed, staging);
+  const made = clean.slice(
+    await countMade(clean, inHead, contents),
+    await countMade(clean, inIndex, contents),
+  );
+  const differences = (await replayOnto(inIndex, made.map(inverseOf).reverse(), contents)) ?? [];
+  return Promise.all(differences.map(async ({ path, after }) => [path, await index.store(after, contents)]));
+}
+
+/** One file's changes in git's own form of it, after filters and line-ending conversion. */
+async function cleaned(changes: Difference[], { index, contents }: Staging): Promise<Difference[]> {
+  const clean = async (name: string, side: FileVersion | undefined) => {
+    if (!side?.hash) return side;
+    const entry = await index.clean(name, side, contents);
+    return entry.blob === side.hash ? side : index.save(entry, contents);
+  };
+  const files = [];
+  for (const file of changes) {
+    const before = await clean(file.renamedFrom ?? file.path, file.before);
+    files.push({ ...file, before, after: await clean(file.path, file.after) });
+  }
+  return files;
+}
+
+async function versionsOf(
+  changes: Difference[],
+  entryOf: (name: string) => GitEntry | undefined,
+  { index, contents }: Staging,
+): Promise<Versions> {
+  const versions = namesOf(changes).map(
+    async (name) => [name, await index.save(entryOf(name), contents)] as const,
+  );
+  return new Map(await Promise.all(versions));
+}
+
+/** How many of one file's changes, from the first, these versions have. Made again, they would clash with their successors. */
+async function countMade(changes: Difference[], versions: Versions, contents: Contents): Promise<number> {
+  for (let count = changes.length; count > 0; count--) {
+    const first = changes.slice(0, count);
+    const isExact = [...endsOf(first).last].every(([path, after]) => sameVersion(after, versions.get(path)));
+    if (isExact || (await holds(versions, first, contents))) return count;
+  }
+  return 0;
+}
+
+/** For versions that differ in other lines: they have the changes if taking them back and making them again alters nothing. */
+async function holds(versions: Versions, changes: Difference[], contents: Contents): Promise<boolean> {
+  const back = changes.map(inverseOf).reverse();
+  // The last change alone rules most candidates out, for the price of one merge.
+  if (!(await replayOnto(versions, back.slice(0, 1), contents))?.length) return false;
+  return (await replayOnto(versions, [...back, ...changes], contents))?.length === 0;
 }

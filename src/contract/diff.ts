@@ -6,7 +6,7 @@ import { Ordinal } from '../model/values';
 export const Scope = z.discriminatedUnion('of', [
   z.object({ of: z.literal('run'), run: Ordinal.optional() }),
   z.object({ of: z.literal('turn'), run: Ordinal.optional(), turn: Ordinal }),
-  /** Every run that worked in the current run's directory. */
+  /** The task's changes: what stands of its current attempt, whichever runs made it. */
   z.object({ of: z.literal('task') }),
   /** The same, from the turns that ended since the person last looked. */
   z.object({ of: z.literal('unseen') }),

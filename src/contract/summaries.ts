@@ -33,6 +33,10 @@ export const RunSummary = z.object({
   role: Role,
   directory: z.string(),
   worktree: Worktree.optional(),
+  /** Its worktree's folder is gone, so it cannot be opened or applied until the run is continued. */
+  worktreeRemoved: z.boolean().optional(),
+  /** Its worktree was applied to the checkout, and that has not been undone. */
+  applied: z.boolean().optional(),
   follows: z.object({ relation: Relation, run: Ordinal }).optional(),
   /** It began outside Devam: it was `imported`, or is running there now and can only be `watched`. */
   outside: z.enum(['imported', 'watched']).optional(),
@@ -81,6 +85,8 @@ export const TaskSummary = z.object({
   need: Need.optional(),
   /** The run that a bare follow-up goes to. */
   currentRun: Ordinal.optional(),
+  /** The size of the diff with scope `task`. Absent when that is empty. */
+  changes: z.object({ fileCount: Count, added: Count, removed: Count }).optional(),
   runs: z.array(RunSummary),
 });
 export type TaskSummary = z.infer<typeof TaskSummary>;

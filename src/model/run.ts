@@ -12,6 +12,8 @@ export type Relation = z.infer<typeof Relation>;
 export const Worktree = z.object({ branch: z.string(), base: z.string() });
 export type Worktree = z.infer<typeof Worktree>;
 
+const Totals = z.object({ files: z.number(), added: z.number(), removed: z.number() });
+
 /** One attempt to move a task on. */
 export const Run = z.object({
   id: Id,
@@ -25,12 +27,14 @@ export const Run = z.object({
   /** It began outside Devam, and was read from its agent's transcript. */
   origin: z.enum(['outside']).optional(),
   createdAt: Time,
-  /** When the person chose it over its rivals. */
+  /** When the person chose it over its rivals, or applied its worktree. */
   keptAt: Time.optional(),
   /** Its agent has been told what others did to the task up to this time. */
   toldUntil: Time,
   /** The size of its diff, kept so that a list of runs reads no file contents. */
-  totals: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+  totals: Totals.optional(),
+  /** The size of the task's changes for as long as this run's directory is its current attempt. */
+  attemptTotals: Totals.optional(),
 });
 export type Run = z.infer<typeof Run>;
 

@@ -12,6 +12,14 @@ const Paths = z.array(z.string());
 /** `revert` names what was done for `revert.undo`. It is absent when no file had to change. */
 const Rewritten = z.object({ revert: Id.optional(), paths: Paths, summary: z.string() });
 
+const aPart = { ...aRun, turn: Ordinal.optional(), path: z.string().optional() };
+
+/** `because` completes a sentence that begins with the path. */
+const Reasons = z.array(z.object({ path: z.string(), because: z.string() }));
+
+/** Runs of an attempt that lost, with the files that they still have changed in the checkout. */
+const Superseded = z.array(z.object({ run: Ordinal, paths: Paths }));
+
 export const changeOperations = {
   /** With `look`, the person is opening it: a running turn is read up to now, and what is shown counts as seen. */
   'changes.list': operation({ ...aDiff, look: z.boolean().default(false) }, Diff, [
@@ -19,14 +27,18 @@ export const changeOperations = {
     'run',
     'remote',
   ]),
-  /** A patch that `git apply` takes. */
-  'changes.patch': operation(aDiff, z.object({ diff: Diff, patch: Base64 }), ['run', 'remote']),
+  /** A patch that `git apply` takes, of the whole diff or of one file or folder in it. */
+  'changes.patch': operation(
+    { ...aDiff, path: z.string().optional() },
+    z.object({ diff: Diff, patch: Base64 }),
+    ['run', 'remote'],
+  ),
   /** One side of a file. */
   'changes.read': operation({ ...aTask, hash: ContentHash }, Base64, ['untrusted', 'run', 'remote']),
 
-  /** Takes back a run, one turn of it, or one file of either. A `conflict` names the places, and changes nothing. */
+  /** Takes back a run, one turn of it, or one file or folder of either. A `conflict` names the places, and changes nothing. */
   revert: operation(
-    { id: Id, ...aRun, turn: Ordinal.optional(), path: z.string().optional() },
+    { id: Id, ...aPart },
     Rewritten.extend({
       left: Paths.optional(),
       /** The run's worktree was applied, and the checkout keeps that. */
@@ -34,13 +46,19 @@ export const changeOperations = {
     }),
     ['run'],
   ),
+  /** The files that `revert` would rewrite and those that it would leave. With `conflicts` it would change nothing. */
+  'revert.preview': operation(
+    aPart,
+    z.object({ directory: z.string(), paths: Paths, left: Reasons, conflicts: Reasons }),
+    ['run'],
+  ),
   /** Undoes a revert or an apply: the task's latest, when none is named. */
   'revert.undo': operation({ ...aTask, revert: Id.optional() }, Rewritten, ['run']),
 
-  /** Brings a worktree's changes into the task's checkout. Conflicts are left there as a merge leaves them. */
+  /** Brings a worktree's changes into the task's checkout, and makes it the current attempt. Conflicts show as after a merge. */
   'worktree.apply': operation(
     { id: Id, ...aRun },
-    Rewritten.extend({ directory: z.string(), conflicted: Paths }),
+    Rewritten.extend({ directory: z.string(), conflicted: Paths, superseded: Superseded }),
     ['run'],
   ),
   /** Stops the runs in it first. `savedAs` is the branch that holds what was not merged. */
@@ -56,7 +74,14 @@ export const changeOperations = {
     z.object({
       directory: z.string(),
       staged: Paths,
-      left: z.array(z.object({ path: z.string(), because: z.string() })),
+      /** The task's files that the index held already. */
+      alreadyStaged: Paths,
+      /** Files with other staged changes, which the commit will hold too. */
+      alsoStaged: Paths,
+      left: Reasons,
+      superseded: Superseded,
+      /** Sentences on `alsoStaged`, `superseded`, and work that is still only in the worktree. */
+      warnings: z.array(z.string()),
       commitMessage: z.string(),
     }),
     ['run'],

@@ -1,4 +1,4 @@
-import { compare } from '../../changes/compare';
+import { compare, fromStart } from '../../changes/combine';
 import type { Diff, Scope } from '../../contract/diff';
 import type { Language } from '../../contract/language';
 import { DevamError } from '../../model/errors';
@@ -9,21 +9,36 @@ import { changePhrases } from '../phrases/change-phrases';
 import { recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed } from '../reading/runs-of';
-import { combined, directorySteps, notesOn, turnSteps, type Step } from './steps';
+import { combined, directorySteps, notesOn, standingReverts, turnSteps, type Step } from './steps';
+import { taskSteps } from './task-changes';
 
-/** A reviewer changes nothing, so its diff is the one that it was given. */
-export async function diffOf(held: Held, scope: Scope, language: Language = 'en'): Promise<Diff> {
+/** A reviewer changes nothing, so its diff is the one that it was given. One that is `toApply` starts from the files as they first were. */
+export async function diffOf(
+  held: Held,
+  scope: Scope,
+  language: Language = 'en',
+  { toApply = false } = {},
+): Promise<Diff> {
+  const { contents } = held.project;
   const run = authorOf(held, runNamed(held, 'run' in scope ? scope.run : undefined));
   const { steps, against, name } = select(held, run, scope, language);
-  const own = await combined(held, steps);
+  const net = await combined(held, steps);
+  const own = toApply
+    ? await fromStart(
+        net,
+        steps.map(({ files }) => files),
+        contents,
+      )
+    : net;
+  const isReverted = scope.of === 'run' && standingReverts(held, [run]).length > 0;
   return {
     task: held.task.number,
     run: run.number,
     against: scope.of === 'attempts' ? scope.against : undefined,
     title: `${labelOf(held.task)} · ${name}`,
     directory: run.directory,
-    files: against ? await compare(await combined(held, against), own, held.project.contents) : own,
-    notes: notesOn(steps, language),
+    files: against ? await compare(await combined(held, against), own, contents) : own,
+    notes: [...notesOn(steps, language), ...(isReverted ? [changePhrases[language].revertedSince] : [])],
   };
 }
 
@@ -50,7 +65,7 @@ function select(
       );
     }
     case 'task':
-      return { steps: directorySteps(held, run), name: say.all };
+      return { steps: taskSteps(held, run), name: say.all };
     case 'unseen': {
       const since = held.task.lookedAt ?? 0;
       const steps = directorySteps(held, run).filter(({ endedAt = Infinity }) => endedAt > since);

@@ -1,5 +1,5 @@
 import type { changeOperations } from '../../contract/operations/changes';
-import { revert, undoRevert } from '../rewrites/revert';
+import { previewRevert, revert, undoRevert } from '../rewrites/revert';
 import { describeTask } from '../tasks/describe-task';
 import { finishTask } from '../tasks/finish-task';
 import type { Table } from '../work';
@@ -14,6 +14,7 @@ export const changeHandlers: Table<typeof changeOperations> = {
   'changes.patch': makePatch,
   'changes.read': readContents,
   revert,
+  'revert.preview': previewRevert,
   'revert.undo': undoRevert,
   'worktree.apply': applyWorktree,
   'worktree.remove': removeWorktree,

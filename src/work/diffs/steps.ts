@@ -1,4 +1,5 @@
-import { runDiff } from '../../changes/combine';
+import { difference, runDiff } from '../../changes/combine';
+import type { Difference } from '../../changes/describe';
 import type { Language } from '../../contract/language';
 import type { FileChange } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
@@ -8,15 +9,15 @@ import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import { runsOf } from '../reading/runs-of';
 
-/** One recorded change to a directory: a turn, or a revert. A diff is some steps, combined. */
+/** One recorded change to a directory: a turn, a revert or an apply. A diff is some steps, combined. */
 export interface Step {
   runId: string;
-  /** Absent for a revert. */
+  /** Absent for a revert or an apply. */
   turn?: number;
   startedAt: number;
   /** Absent while the turn runs. */
   endedAt?: number;
-  files: FileChange[];
+  files: Difference[];
   missing?: string;
 }
 
@@ -27,42 +28,65 @@ export function turnSteps({ project: { store } }: Held, runs: Run[]): Step[] {
   // An imported turn knows its files by name alone, and those are no part of any diff.
   const files = store.find('file', { runId }).filter(({ before, after }) => before ?? after);
   const filesOf = groupBy(files, ({ turnId }) => turnId);
-  return store
-    .pick('turn', ['id', 'runId', 'number', 'startedAt', 'endedAt', 'changesMissing'], { runId })
-    .map(({ id, number, changesMissing, ...turn }) => {
-      return { ...turn, turn: number, files: filesOf.get(id) ?? [], missing: changesMissing };
-    })
-    .sort((a, b) => a.startedAt - b.startedAt);
+  return inOrder(
+    store
+      .pick('turn', ['id', 'runId', 'number', 'startedAt', 'endedAt', 'changesMissing'], { runId })
+      .map(({ id, number, changesMissing, ...turn }) => {
+        return { ...turn, turn: number, files: filesOf.get(id) ?? [], missing: changesMissing };
+      }),
+  );
 }
 
 /** What the person took back of these runs, and has not put back. */
-function revertSteps({ project, task }: Held, runs: Run[]): Step[] {
+export function standingReverts({ project, task }: Held, runs: Run[]): Revert[] {
+  const runId = runs.map(({ id }) => id);
+  return project.store.find('revert', { taskId: task.id, runId, appliedTo: null, undoneAt: null });
+}
+
+/** What was applied from these runs' worktrees, and has not been undone. Oldest first. */
+export function standingApplies({ project, task }: Held, runs: Run[]): Revert[] {
   return project.store
-    .find('revert', { taskId: task.id, runId: runs.map(({ id }) => id) })
-    .filter(({ appliedTo, undoneAt }) => appliedTo === undefined && undoneAt === undefined)
-    .map(({ runId, files, createdAt }) => ({ runId, files, startedAt: createdAt, endedAt: createdAt }));
+    .find(
+      'revert',
+      { taskId: task.id, runId: runs.map(({ id }) => id), undoneAt: null },
+      { order: 'createdAt' },
+    )
+    .filter(({ appliedTo }) => appliedTo !== undefined);
 }
 
 /** What still stands of these runs' work: their turns and the reverts of them, in order. */
 export function standingSteps(held: Held, runs: Run[]): Step[] {
-  return [...turnSteps(held, runs), ...revertSteps(held, runs)].sort((a, b) => a.startedAt - b.startedAt);
+  const reverts = standingReverts(held, runs).map((revert) => stepOf(revert, revert.files));
+  return inOrder([...turnSteps(held, runs), ...reverts]);
+}
+
+/** The runs of the task that work where `run` does: one attempt. */
+export function runsIn(held: Held, { directory }: Pick<Run, 'directory'>): Run[] {
+  return runsOf(held).filter((run) => run.directory === directory);
 }
 
 /** All that the task did to `run`'s directory, whichever run did it. */
 export function directorySteps(held: Held, run: Run): Step[] {
-  return standingSteps(
-    held,
-    runsOf(held).filter(({ directory }) => directory === run.directory),
-  );
+  return standingSteps(held, runsIn(held, run));
 }
 
-/** What was applied from `run`'s worktree, whichever run was named, and has not been undone. Oldest first. */
-export function standingApplies(held: Held, run: Run): Revert[] {
-  const runId = runsOf(held).flatMap(({ id, directory }) => (directory === run.directory ? id : []));
-  return held.project.store
-    .find('revert', { taskId: held.task.id, runId })
-    .filter(({ appliedTo, undoneAt }) => appliedTo !== undefined && undoneAt === undefined)
-    .sort((a, b) => a.createdAt - b.createdAt);
+/**
+ * Each apply as the worktree's own changes since the one before. What it did to the checkout's files will not serve:
+ * that holds conflict markers, and lacks an edit that another attempt had made there too.
+ */
+export function applySteps(held: Held, applies: Revert[]): Step[] {
+  const directories = new Map(runsOf(held).map(({ id, directory }) => [id, directory]));
+  return [...groupBy(applies, ({ runId }) => directories.get(runId)).values()].flatMap((ofWorktree) => {
+    const states = ofWorktree.map(({ brought, files }) => brought ?? files);
+    return ofWorktree.map((apply, at) => {
+      const [earlier, now = []] = [states[at - 1], states[at]];
+      return stepOf(apply, earlier ? difference(earlier, now) : now);
+    });
+  });
+}
+
+export function inOrder(steps: Step[]): Step[] {
+  return steps.toSorted((a, b) => a.startedAt - b.startedAt);
 }
 
 /** For each reason why some of these turns have no changes on record, a sentence. */
@@ -80,4 +104,14 @@ export function combined({ project }: Held, steps: Step[]): Promise<FileChange[]
     steps.map(({ files }) => files),
     project.contents,
   );
+}
+
+/** Whether a file is `place` or lies under it. `place` is as a person would type it: `src`, `src/` or `./src`. */
+export function isAt(place: string, path: string): boolean {
+  const name = place.replace(/^\.(\/|$)|\/$/g, '');
+  return name === '' || `${path}/`.startsWith(`${name}/`);
+}
+
+function stepOf({ runId, createdAt }: Revert, files: Difference[]): Step {
+  return { runId, files, startedAt: createdAt, endedAt: createdAt };
 }

@@ -1,17 +1,43 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { TaskSummary } from '../../contract/summaries';
 import { totalsOf } from '../../model/file-change';
 import type { Run } from '../../model/run';
 import { put } from '../../store/change';
 import type { Held } from '../projects/open-project';
+import { runsOf } from '../reading/runs-of';
 import type { Work } from '../work';
 import { combined, turnSteps } from './steps';
+import { taskChanges } from './task-changes';
 
-/** Recounts the size of a run's diff. It holds the task's queue, so whoever waits for the task sees the new count. */
-export function refreshTotals(work: Work, held: Held, counted: Run): Promise<void> {
+/** Recounts in the task's queue, so that whoever waits for the task sees the new counts. */
+export function refreshTotals(work: Work, held: Held, run?: Run): Promise<void> {
+  return work.queue.run(held.task.number, () => recount(held, run));
+}
+
+/** Stores the size of a run's diff and of its attempt's, or of every run's when none is given. */
+export async function recount(held: Held, only?: Run): Promise<void> {
   const { project, task } = held;
-  return work.queue.run(task.number, async () => {
-    const totals = totalsOf(await combined(held, turnSteps(held, [counted])));
-    const run = project.store.get('run', counted.id);
-    if (run && !isDeepStrictEqual(run.totals, totals)) project.commit(task, [put('run', { ...run, totals })]);
-  });
+  const attempts = new Map<string, Run['attemptTotals']>();
+  for (const run of runsOf(held)) {
+    if (run.role !== 'work' || (only && only.directory !== run.directory)) continue;
+    const attemptTotals = attempts.get(run.directory) ?? totalsOf(await taskChanges(held, run));
+    attempts.set(run.directory, attemptTotals);
+    const totals =
+      only && only.id !== run.id ? run.totals : totalsOf(await combined(held, turnSteps(held, [run])));
+    const stored = project.store.get('run', run.id);
+    if (stored && !isDeepStrictEqual([stored.totals, stored.attemptTotals], [totals, attemptTotals]))
+      project.commit(task, [put('run', { ...stored, totals, attemptTotals })]);
+  }
+}
+
+/** The size of the task's changes, from the stored counts. A run that has just taken over has none of its own yet. */
+export function taskTotals(current: Run | undefined, runs: Run[]): TaskSummary['changes'] {
+  const attempt = runs.filter(({ directory }) => directory === current?.directory);
+  const totals =
+    attempt.findLast(({ attemptTotals }) => attemptTotals)?.attemptTotals ??
+    // A store of format 1 has counted each run alone.
+    attempt.findLast((run) => run.totals?.files)?.totals;
+  return totals?.files
+    ? { fileCount: totals.files, added: totals.added, removed: totals.removed }
+    : undefined;
 }

@@ -1,6 +1,16 @@
 import type { Language } from '../../contract/language';
 import type { Run } from '../../model/run';
-import { plural } from '../../model/text';
+import { oneLine, plural } from '../../model/text';
+
+const mostNamed = 5;
+
+function listed(paths: string[], more: (count: number) => string): string {
+  const names = paths.slice(0, mostNamed).map((path) => oneLine(path, 200));
+  return names.join(', ') + (paths.length > mostNamed ? ` ${more(paths.length - mostNamed)}` : '');
+}
+
+const files = (paths: string[]) => listed(paths, (count) => `and ${count} more`);
+const dosyalar = (paths: string[]) => listed(paths, (count) => `ve ${count} dosya daha`);
 
 const en = {
   run: (agent: string, { number, role }: Run) =>
@@ -11,15 +21,34 @@ const en = {
   missingTurns: (turns: number[]) =>
     `The changes of ${turns.length > 1 ? 'turns' : 'turn'} ${turns.join(', ')} are missing.`,
   missingMany: (count: number) => `The changes of ${count} turns are missing.`,
+  revertedSince: "You have reverted some or all of this since. The task's changes show what stands.",
 
   reverted: (count: number) => `Reverted ${plural(count, 'file')}.`,
   putBack: (count: number) => `Put back ${plural(count, 'file')}.`,
   nothingToRevert: 'Nothing was left to revert.',
   revertedNothing: 'Nothing was reverted.',
-  left: (files: string) =>
-    `Left as they are, since they may also hold edits by you, a pull or another run: ${files}. Revert those one by one.`,
+  left: (paths: string[]) =>
+    `Left as they are, since they may also hold edits by you, a pull or another run: ${files(paths)}. Revert those one by one.`,
   stillApplied:
     'The checkout still has what was applied from this worktree. Apply it again to revert there too, or undo the apply.',
+  progress: (done: number, total: number) => `Rewritten ${done} of ${total} files`,
+  /** Why a file is shared. Each completes a sentence that begins with its path. */
+  shared: {
+    person: 'was saved by you during a turn',
+    overlap: 'was changed while another task worked here',
+    unattended: 'may hold edits made after its session was lost',
+    git: 'was also changed by a pull, a merge or a switch of branch',
+  },
+
+  stageByHand: (because: string) => `${because}, so choose its lines by hand`,
+  alsoStaged: (paths: string[]) =>
+    `The commit will also hold other changes that were staged before, in ${files(paths)}.`,
+  superseded: ({ run, paths }: { run: number; paths: string[] }) =>
+    `Run ${run} is another attempt, and the checkout still has its changes to ${files(paths)}. Revert run ${run} to remove them.`,
+  neverApplied: (run: number, branch: string) =>
+    `The changes of run ${run} were never applied to the checkout. They are in its worktree, on the branch ${branch}.`,
+  notAppliedSince: (run: number) =>
+    `The worktree of run ${run} has changed since it was applied. Apply it again to bring those changes to the checkout.`,
 
   applied: (count: number) => `Applied ${plural(count, 'file')}.`,
   nothingToApply: 'No file had to change.',
@@ -38,15 +67,33 @@ const tr: typeof en = {
   missingTurns: (turns) =>
     `${turns.join(', ')} numaralı ${turns.length > 1 ? 'turların' : 'turun'} değişiklikleri eksik.`,
   missingMany: (count) => `${count} turun değişiklikleri eksik.`,
+  revertedSince:
+    'Bunun bir kısmını ya da tamamını sonradan geri aldınız. Kalanlar görevin değişikliklerinde görünür.',
 
   reverted: (count) => `${count} dosya geri alındı.`,
   putBack: (count) => `${count} dosya geri getirildi.`,
   nothingToRevert: 'Geri alınacak bir şey kalmamış.',
   revertedNothing: 'Hiçbir şey geri alınmadı.',
-  left: (files) =>
-    `Sizin, bir pull işleminin ya da başka bir çalıştırmanın düzenlemelerini de içerebileceği için şunlara dokunulmadı: ${files}. Bunları tek tek geri alın.`,
+  left: (paths) =>
+    `Sizin, bir pull işleminin ya da başka bir çalıştırmanın düzenlemelerini de içerebileceği için şunlara dokunulmadı: ${dosyalar(paths)}. Bunları tek tek geri alın.`,
   stillApplied:
     'Bu çalışma ağacından uygulananlar proje klasöründe duruyor. Orada da geri almak için yeniden uygulayın ya da uygulamayı geri alın.',
+  progress: (done, total) => `${total} dosyadan ${done} tanesi yazıldı`,
+  shared: {
+    person: 'dosyasını bir tur sırasında siz kaydettiniz',
+    overlap: 'burada başka bir görev çalışırken değişti',
+    unattended: 'oturumu kaybolduktan sonra yapılan düzenlemeleri içerebilir',
+    git: 'bir pull, birleştirme ya da dal değişikliğiyle de değişti',
+  },
+
+  stageByHand: (because) => `${because}; satırlarını elle seçin`,
+  alsoStaged: (paths) => `Commit, önceden hazırlanmış başka değişiklikleri de içerecek: ${dosyalar(paths)}.`,
+  superseded: ({ run, paths }) =>
+    `Çalıştırma ${run} başka bir deneme ve değişiklikleri proje klasöründe duruyor: ${dosyalar(paths)}. Kaldırmak için o çalıştırmayı geri alın.`,
+  neverApplied: (run, branch) =>
+    `${run} numaralı çalıştırmanın değişiklikleri proje klasörüne hiç uygulanmadı. Çalışma ağacında, ${branch} dalında duruyorlar.`,
+  notAppliedSince: (run) =>
+    `${run} numaralı çalıştırmanın çalışma ağacı uygulandıktan sonra değişti. Bu değişiklikleri proje klasörüne getirmek için yeniden uygulayın.`,
 
   applied: (count) => `${count} dosya uygulandı.`,
   nothingToApply: 'Hiçbir dosyanın değişmesi gerekmedi.',

@@ -57,8 +57,9 @@ export async function recordOf(held: Held, language: Language = 'en'): Promise<T
     }),
     approvals: store.find('approval', { taskId }).map((approval) => summariseApproval(project, approval)),
     findings,
-    reverts: store.find('revert', { taskId }).map(({ runId, files, ...revert }) => {
-      return { ...revert, run: numberOf(runId, runs) ?? 1, paths: files.map(({ path }) => path) };
+    reverts: store.find('revert', { taskId }).map(({ id, runId, appliedTo, files, createdAt, undoneAt }) => {
+      const paths = files.map(({ path }) => path);
+      return { id, run: numberOf(runId, runs) ?? 1, appliedTo, paths, createdAt, undoneAt };
     }),
     usage: totalUsage(turns),
   };

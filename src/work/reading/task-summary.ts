@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import type { Language } from '../../contract/language';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import type { Run } from '../../model/run';
+import { taskTotals } from '../diffs/totals';
 import { recordedAgent } from '../projects/agents';
 import type { Held, OpenProject } from '../projects/open-project';
 import type { Operation } from '../work';
@@ -18,6 +20,7 @@ export function summariseTask(held: Held, language: Language = 'en'): TaskSummar
   const states = runs.map((run) => readRun(project.store, run));
   const needs =
     status === 'open' ? states.flatMap((state) => needOf(project.store, state, language) ?? []) : [];
+  const current = currentRun(held, runs);
   return {
     number,
     title,
@@ -26,7 +29,8 @@ export function summariseTask(held: Held, language: Language = 'en'): TaskSummar
     createdAt,
     touchedAt,
     need: needs.sort(byUrgency)[0],
-    currentRun: currentRun(held, runs)?.number,
+    currentRun: current?.number,
+    changes: taskTotals(current, runs),
     runs: states.map((state) => summariseRun(project, state, runs, language)),
   };
 }
@@ -47,6 +51,8 @@ function summariseRun(
     role,
     directory,
     worktree,
+    worktreeRemoved: worktree && !fs.existsSync(directory) ? true : undefined,
+    applied: worktree && isApplied(project, run, siblings) ? true : undefined,
     follows: follows && followed && { relation: follows.relation, run: followed.number },
     outside: isWatched(state) ? 'watched' : run.origin && 'imported',
     createdAt,
@@ -64,6 +70,13 @@ function summariseRun(
     findings: role === 'review' ? openFindings(project.store, state) : 0,
     missing: launch?.missing ?? [],
   };
+}
+
+function isApplied({ store }: OpenProject, { taskId, directory }: Run, siblings: Run[]): boolean {
+  const runId = siblings.flatMap((run) => (run.directory === directory ? run.id : []));
+  return store
+    .pick('revert', ['appliedTo'], { taskId, runId, undoneAt: null })
+    .some(({ appliedTo }) => appliedTo);
 }
 
 function recentlyUnconfirmed({ store }: OpenProject, run: Run): number {

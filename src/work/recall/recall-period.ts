@@ -58,7 +58,7 @@ function workedOn(project: OpenProject, span: Span): Held[] {
 
 function tellTask(held: Held, span: Span, { words }: Voice) {
   const { task, project } = held;
-  const { runs, need, currentRun } = summariseTask(held);
+  const { runs, need, currentRun, changes } = summariseTask(held);
   const failed = runs.find(({ number }) => number === currentRun)?.standing === 'failed';
   const blocker = need && need.kind !== 'unread' && need.kind !== 'findings' ? need : undefined;
   const agents = [...new Set(runs.map(({ agentName }) => agentName))];
@@ -66,6 +66,6 @@ function tellTask(held: Held, span: Span, { words }: Voice) {
   const text = `${labelOf(task)} (${[project.entry().name, ...agents].join(', ')})${news ? `: ${oneLine(news, 200)}` : ''}`;
   return {
     part: task.status !== 'open' ? 'done' : blocker || failed ? 'blocked' : 'inProgress',
-    item: { text, task: task.number, hasChanges: runs.some(({ fileCount }) => fileCount > 0) },
+    item: { text, task: task.number, hasChanges: changes !== undefined },
   };
 }

@@ -2,9 +2,8 @@ import type { Recall } from '../../contract/result';
 import type { Need, RunSummary } from '../../contract/summaries';
 import { cut, oneLine, visible } from '../../model/text';
 import { labelOf } from '../../model/title';
-import { combined, directorySteps } from '../diffs/steps';
+import { taskChanges } from '../diffs/task-changes';
 import type { Held } from '../projects/open-project';
-import { currentRun } from '../reading/runs-of';
 import { summariseTask } from '../reading/task-summary';
 import type { Phrasebook } from './phrasebook';
 
@@ -19,8 +18,7 @@ export async function recallTask(held: Held, voice: Voice): Promise<Omit<Recall,
   const { project, task } = held;
   const { words } = voice;
   const { runs, need } = summariseTask(held);
-  const run = currentRun(held);
-  const files = run ? await combined(held, directorySteps(held, run)) : [];
+  const files = await taskChanges(held);
   // An imported task has no diff, but its record names the files that it touched.
   const touched = project.store.pick('file', ['path', 'before', 'after'], { taskId: task.id });
   const named = [

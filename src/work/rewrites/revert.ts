@@ -1,73 +1,114 @@
-import { revert as revertFiles, type RevertRequest } from '../../changes/revert';
-import type { Language } from '../../contract/language';
+import type { Difference } from '../../changes/describe';
+import { byPath, parentOf } from '../../changes/names';
+import type { Conflict } from '../../changes/replay';
+import { previewRevert as preview, revert as revertFiles, type RevertRequest } from '../../changes/revert';
 import { DevamError } from '../../model/errors';
-import type { FileChange } from '../../model/file-change';
 import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
-import { put } from '../../store/change';
-import { fileList } from '../briefs/prose';
-import { notesOn, standingApplies, standingSteps, type Step } from '../diffs/steps';
+import { readNow } from '../diffs/read-now';
+import { isAt, notesOn, runsIn, standingApplies, standingSteps, type Step } from '../diffs/steps';
 import { changePhrases } from '../phrases/change-phrases';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
-import { authorOf, runNamed } from '../reading/runs-of';
-import { spreadNews } from '../sessions/catch-up';
-import { withTask } from '../tasks/with-task';
+import { authorOf, runNamed, runsOf } from '../reading/runs-of';
 import type { Operation } from '../work';
-import { betweenTurns } from './between-turns';
+import { progressFor, recordedRewrite, requireQuiet, withFiles } from './rewriting';
 import { sharedPaths } from './shared-paths';
 
-export const revert: Operation<'revert'> = (work, { id, task, run: number, turn, path }, { caller }) =>
-  withTask(work, task, async (held) => {
-    const say = changePhrases[caller.language];
-    const { project } = held;
-    const repeated = project.store.get('revert', id);
+/** With neither, the whole run. `path` is a file or a folder. */
+interface Part {
+  turn?: number;
+  path?: string;
+}
+
+export const revert: Operation<'revert'> = (work, { id, task, run: number, ...part }, visitor) =>
+  withFiles(work, task, async (held) => {
+    const say = changePhrases[visitor.caller.language];
+    const { store } = held.project;
+    const repeated = store.get('revert', id);
     if (repeated) return rewritten(repeated, say.reverted);
 
     const run = runToRevert(held, number);
-    const outcome = await betweenTurns(work, project, run.directory, async () => {
-      const steps = standingSteps(held, [run]).filter((step) => turn === undefined || step.turn === turn);
-      const changes = changesToRevert(held, run, steps, { turn, path });
-      // A file that is asked for by name is taken back whoever else had a hand in it.
-      const shared = sharedPaths(held, path === undefined ? steps : [], [
-        'person',
-        'overlap',
-        'git',
-        'unattended',
-      ]);
-      const record = { id, taskId: held.task.id, runId: run.id, createdAt: work.setting.now() };
-      const files = await takeBack(held, {
-        directory: run.directory,
-        files: changes.filter((file) => !shared.has(file.path)),
-        record(done) {
-          if (done.length > 0) project.commit(held.task, [put('revert', { ...record, files: done })]);
+    const left = await recordedRewrite(work, held, { id, directory: run.directory }, async (begin) => {
+      const { shared, ...request } = selectChanges(held, run, part);
+      const record = {
+        id,
+        taskId: held.task.id,
+        runId: run.id,
+        turn: part.turn,
+        createdAt: work.setting.now(),
+      };
+      await takeBack(held, {
+        ...request,
+        progress: progressFor(visitor, id),
+        record(plan) {
+          if (plan.files.length + plan.index.length > 0)
+            begin({ ...record, files: plan.files, unstaged: plan.index }, plan);
         },
       });
-      return report({ ...record, files }, [...shared.keys()], standingApplies(held, run).length > 0, say);
+      return [...shared.keys()];
     });
-    await spreadNews(work, project, held.task.id);
-    return outcome;
+
+    const record = store.get('revert', id);
+    const done = record && rewritten(record, say.reverted);
+    const stillApplied = standingApplies(held, runsIn(held, run)).length > 0;
+    const sentences = [
+      done?.summary ?? (left.length > 0 ? say.revertedNothing : say.nothingToRevert),
+      ...(left.length > 0 ? [say.left(left)] : []),
+      ...(stillApplied ? [say.stillApplied] : []),
+    ];
+    return {
+      paths: [],
+      ...done,
+      ...(left.length > 0 && { left }),
+      ...(stillApplied && { stillApplied }),
+      summary: sentences.join(' '),
+    };
   });
 
-export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id }, { caller }) =>
-  withTask(work, task, async (held) => {
-    const { project } = held;
-    const all = project.store.find('revert', { taskId: held.task.id });
+export const previewRevert: Operation<'revert.preview'> = (
+  work,
+  { task, run: number, ...part },
+  { caller },
+) =>
+  withFiles(work, task, async (held) => {
+    const say = changePhrases[caller.language];
+    const run = runToRevert(held, number);
+    requireQuiet(held.project, run.directory);
+    await readNow(work, held, [run]);
+    const { shared, ...request } = selectChanges(held, run, part);
+    const { differences, conflicts } = await preview({ ...request, contents: held.project.contents });
+    return {
+      directory: run.directory,
+      paths: differences.map(({ path }) => path).sort(),
+      left: [...shared].map(([path, mark]) => ({ path, because: say.shared[mark] })).sort(byPath),
+      conflicts: conflicts.map(({ path, because }) => ({ path, because })),
+    };
+  });
+
+export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id }, visitor) =>
+  withFiles(work, task, async (held) => {
+    const { store } = held.project;
+    const all = store.find('revert', { taskId: held.task.id });
     const record = all.findLast((each) => (id === undefined ? each.undoneAt === undefined : each.id === id));
-    const run = record && project.store.get('run', record.runId);
+    const run = record && store.get('run', record.runId);
     if (!run) throw new DevamError('not-found', `Task #${task} has no revert to undo.`);
     if (record.undoneAt === undefined) {
       const directory = record.appliedTo ?? run.directory;
-      const { files, conflicted } = record;
-      const markUndone = () =>
-        project.commit(held.task, [put('revert', { ...record, undoneAt: work.setting.now() })]);
-      await betweenTurns(work, project, directory, () =>
-        takeBack(held, { directory, files, conflicted, record: markUndone }),
+      const { files, conflicted, unstaged } = record;
+      await recordedRewrite(work, held, { id: record.id, directory }, (begin) =>
+        takeBack(held, {
+          directory,
+          files,
+          conflicted,
+          unstaged,
+          progress: progressFor(visitor, record.id),
+          record: (plan) => begin({ ...record, undoneAt: work.setting.now() }, plan),
+        }),
       );
-      await spreadNews(work, project, held.task.id);
     }
-    return rewritten(record, changePhrases[caller.language].putBack);
+    return rewritten(record, changePhrases[visitor.caller.language].putBack);
   });
 
 export function rewritten({ id, files }: Revert, did: (files: number) => string) {
@@ -88,35 +129,27 @@ function runToRevert(held: Held, number: number | undefined): Run {
   );
 }
 
-function report(
-  record: Revert,
-  left: string[],
-  stillApplied: boolean,
-  say: (typeof changePhrases)[Language],
-) {
-  const done = record.files.length > 0 ? rewritten(record, say.reverted) : undefined;
-  const spared = left.map((path) => ({ path }));
-  const sentences = [
-    done?.summary ?? (left.length > 0 ? say.revertedNothing : say.nothingToRevert),
-    ...(left.length > 0 ? [say.left(fileList(spared, 5))] : []),
-    ...(stillApplied ? [say.stillApplied] : []),
-  ];
-  return {
-    paths: [],
-    ...done,
-    ...(left.length > 0 && { left }),
-    ...(stillApplied && { stillApplied }),
-    summary: sentences.join(' '),
-  };
+/** The changes to take back, and the shared files that are left. */
+function selectChanges(held: Held, run: Run, { turn, path }: Part) {
+  const { directory } = run;
+  const steps = standingSteps(held, [run]).filter((step) => turn === undefined || step.turn === turn);
+  const changes = changesToRevert(held, run, steps, { turn, path });
+  const names = new Set(changes.map((file) => file.path));
+  // A file that is asked for by name is taken back whoever else had a hand in it.
+  const isNamed = changes.some(
+    (file) => path !== undefined && isAt(path, file.path) && !isAt(path, parentOf(file.path)),
+  );
+  const marked = sharedPaths(held, isNamed ? [] : steps, ['person', 'overlap', 'git', 'unattended']);
+  const shared = new Map([...marked].filter(([name]) => names.has(name)));
+  const lastChange = steps.findLast((step) => step.turn !== undefined)?.startedAt ?? 0;
+  const keep = standingApplies(held, runsOf(held))
+    .filter(({ appliedTo, createdAt }) => appliedTo === directory && createdAt >= lastChange)
+    .flatMap(({ brought = [] }) => brought);
+  return { directory, files: changes.filter((file) => !shared.has(file.path)), keep, shared };
 }
 
 /** Each turn's files on their own, oldest first, so that what others did between the turns is spared. */
-function changesToRevert(
-  held: Held,
-  run: Run,
-  steps: Step[],
-  { turn, path }: { turn?: number; path?: string },
-): FileChange[] {
+function changesToRevert(held: Held, run: Run, steps: Step[], { turn, path }: Part): Difference[] {
   const what = `${turn === undefined ? '' : `turn ${turn} of `}run ${run.number} of #${held.task.number}`;
   if (turn !== undefined && steps.length === 0) throw new DevamError('not-found', `There is no ${what}.`);
   const files = steps.flatMap((step) => step.files);
@@ -124,33 +157,38 @@ function changesToRevert(
   if (files.length === 0 && missing) throw new DevamError('not-found', `Nothing can be reverted. ${missing}`);
   if (path === undefined) return files;
 
-  const names = new Set([path]);
-  const ofFile = files
+  const formerNames = new Set<string>();
+  const chosen = files
     .toReversed()
-    .filter((file) => names.has(file.path) && names.add(file.renamedFrom ?? file.path));
-  if (ofFile.length === 0)
+    .filter(
+      (file) =>
+        ((path && isAt(path, file.path)) || formerNames.has(file.path)) &&
+        formerNames.add(file.renamedFrom ?? file.path),
+    );
+  if (chosen.length === 0)
     throw new DevamError('not-found', `${oneLine(path)} is not among the changes of ${what}.`);
-  return ofFile.reverse();
+  return chosen.reverse();
 }
 
 async function takeBack(
   { project }: Held,
   request: Omit<RevertRequest, 'contents' | 'environment'>,
-): Promise<FileChange[]> {
+): Promise<void> {
   const outcome = await revertFiles({
     ...request,
     contents: project.contents,
     environment: ownEnvironment(),
   });
-  if ('done' in outcome) return outcome.done;
-  const places = outcome.conflicts.map(
-    ({ path, line, because }) => `${oneLine(path)}${line ? `:${line}` : ''} ${because}`,
-  );
-  const shown = [...places.slice(0, 5), ...(places.length > 5 ? [`and ${places.length - 5} more`] : [])].join(
-    '; ',
-  );
-  throw new DevamError(
+  if ('conflicts' in outcome) throw conflictError(outcome.conflicts);
+}
+
+function conflictError(conflicts: Conflict[]): DevamError {
+  const places = conflicts
+    .slice(0, 5)
+    .map(({ path, line, because }) => `${oneLine(path)}${line ? `:${line}` : ''} ${because}`);
+  if (conflicts.length > places.length) places.push(`and ${conflicts.length - places.length} more`);
+  return new DevamError(
     'conflict',
-    `Nothing was changed: ${shown}. Revert the other files one by one, or edit these by hand.`,
+    `Nothing was changed: ${places.join('; ')}. Revert the other files one by one, or edit these by hand.`,
   );
 }

@@ -1,7 +1,7 @@
 import { cut, oneLine, plural } from '../../model/text';
 import { paragraphs } from '../briefs/prose';
 import { readNow } from '../diffs/read-now';
-import { combined, directorySteps } from '../diffs/steps';
+import { taskChanges } from '../diffs/task-changes';
 import { headOf } from '../findings/send-findings';
 import { recordedAgent } from '../projects/agents';
 import { runNamed, runsOf } from '../reading/runs-of';
@@ -12,7 +12,7 @@ export const describeTask: Operation<'task.describe'> = async (work, { task: num
   const held = await work.projects.task(number);
   const { project, task } = held;
   await readNow(work, held, runsOf(held));
-  const files = await combined(held, directorySteps(held, runNamed(held, undefined)));
+  const files = await taskChanges(held, runNamed(held, undefined));
   const findings = project.store.find('finding', { taskId: task.id });
   const reviewers = runsOf(held).flatMap(({ role, agent }) =>
     role === 'review' ? [recordedAgent(project.entry(), agent).name] : [],

@@ -1,14 +1,22 @@
 import { oneLine } from '../../model/text';
-import { directorySteps } from '../diffs/steps';
+import { fileList } from '../briefs/prose';
+import { standingTurns } from '../diffs/task-changes';
 import type { Held } from '../projects/open-project';
 import { runNamed } from '../reading/runs-of';
 
-/** What the agents said of each turn that changed files in the current attempt: the opening of each answer. */
+/** What was done, a line for each turn that the task's changes come from: the opening of its answer. */
 export function outcomesOf(held: Held): string[] {
-  const openings = directorySteps(held, runNamed(held, undefined))
-    .filter(({ turn, files }) => turn !== undefined && files.length > 0)
+  const lines = standingTurns(held, runNamed(held, undefined))
     .slice(-8)
-    .flatMap(({ runId, turn }) => held.project.store.first('turn', { runId, number: turn })?.answer ?? [])
-    .map((answer) => oneLine(answer.trim().split(/\n\s*\n/, 1)[0] ?? '', 300));
-  return [...new Set(openings)].filter(Boolean);
+    .map(({ step: { runId, turn }, paths, isWhole }) => {
+      // The answer of a turn that was partly reverted would claim work that is gone.
+      if (!isWhole)
+        return `Changed ${fileList(
+          paths.map((path) => ({ path })),
+          5,
+        )}.`;
+      const answer = held.project.store.first('turn', { runId, number: turn })?.answer ?? '';
+      return oneLine(answer.trim().split(/\n\s*\n/, 1)[0] ?? '', 300);
+    });
+  return [...new Set(lines)].filter(Boolean);
 }

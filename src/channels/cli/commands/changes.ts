@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { OutputOf } from '../../../contract/devam';
 import type { Scope } from '../../../contract/diff';
-import { visible } from '../../../model/text';
+import { plural, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { ordinal, runOption, taskArgument } from '../arguments';
 import { exitCodes } from '../exit-codes';
@@ -10,7 +10,11 @@ import { paint, type Shell } from '../shell';
 interface Selection {
   run?: number;
   turn?: number;
+  file?: string;
 }
+
+/** Paths printed after a revert. `--json` has them all. */
+const mostListed = 50;
 
 export function addChangeCommands(program: Command, shell: Shell): void {
   program
@@ -19,19 +23,23 @@ export function addChangeCommands(program: Command, shell: Shell): void {
     .addArgument(taskArgument())
     .addOption(runOption())
     .option('--turn <number>', 'only this turn of the run', ordinal)
+    .option('--file <path>', 'only this file or folder, as the diff names it')
     .addOption(
-      new Option('--whole', 'all that the task changed, less what was reverted').conflicts(['run', 'turn']),
+      new Option('--whole', "the task's changes, whichever runs made them, less what was reverted").conflicts(
+        ['run', 'turn'],
+      ),
     )
-    .action(async (task: number, { run, turn, whole }: Selection & { whole?: boolean }) => {
+    .action(async (task: number, { run, turn, file, whole }: Selection & { whole?: boolean }) => {
       const scope: Scope = whole
         ? { of: 'task' }
         : turn === undefined
           ? { of: 'run', run }
           : { of: 'turn', run, turn };
-      const { diff, patch } = await shell.call('changes.patch', { task, scope });
+      const { diff, patch } = await shell.call('changes.patch', { task, scope, path: file });
       const bytes = Buffer.from(patch, 'base64');
       const marked = diff.files.filter(({ marks }) => marks.length > 0);
       for (const note of diff.notes) shell.warn(note);
+      if (!whole && run === undefined && turn === undefined) await nameOtherRuns(shell, task, diff.run);
       for (const { path, marks } of marked)
         shell.warn(`${path} may not be the agent's work alone: ${marks.join(', ')}.`);
       // A file or a pipe gets the exact bytes. A terminal must not be handed a file's escape sequences.
@@ -48,21 +56,19 @@ export function addChangeCommands(program: Command, shell: Shell): void {
     .addArgument(taskArgument())
     .addOption(runOption())
     .option('--turn <number>', 'only this turn of the run', ordinal)
-    .option('--file <path>', 'only this file, as the diff names it')
+    .option('--file <path>', 'only this file or folder, as the diff names it')
     .addOption(
       new Option('--undo', "undo the task's last revert or apply").conflicts(['run', 'turn', 'file']),
     )
-    .action(
-      async (task: number, { run, turn, file, undo }: Selection & { file?: string; undo?: boolean }) => {
-        if (undo) return undoLatest(shell, task);
-        const outcome = await shell.call('revert', { id: newId(), task, run, turn, path: file });
-        shell.print({ task, ...outcome }, () => [
-          ...outcome.paths.map(visible),
-          outcome.summary + undoHint(task, outcome),
-        ]);
-        if (outcome.left && outcome.paths.length === 0) shell.io.exitCode = exitCodes.failed;
-      },
-    );
+    .action(async (task: number, { run, turn, file, undo }: Selection & { undo?: boolean }) => {
+      if (undo) return undoLatest(shell, task);
+      const outcome = await shell.call('revert', { id: newId(), task, run, turn, path: file });
+      shell.print({ task, ...outcome }, () => [
+        ...pathLines(outcome.paths),
+        outcome.summary + undoHint(task, outcome),
+      ]);
+      if (outcome.left && outcome.paths.length === 0) shell.io.exitCode = exitCodes.failed;
+    });
 
   const worktree = program.command('worktree').description("apply or remove a run's worktree");
   worktree
@@ -88,12 +94,28 @@ export function addChangeCommands(program: Command, shell: Shell): void {
     });
 }
 
+/** A bare `devam diff` is the current run's alone, which after a hand-off or a retry is not all that the task changed. */
+async function nameOtherRuns(shell: Shell, task: number, shown: number): Promise<void> {
+  const { runs } = await shell.call('task.summary', { task });
+  const others = runs.filter(({ number, fileCount }) => number !== shown && fileCount > 0);
+  if (others.length === 0) return;
+  const counts = others.map(({ number, fileCount }) => `run ${number} changed ${plural(fileCount, 'file')}`);
+  shell.warn(
+    `This is run ${shown} alone, and ${counts.join(', ')}. \`devam diff ${task} --whole\` prints the task's changes.`,
+  );
+}
+
+function pathLines(paths: string[]): string[] {
+  const rest = paths.length - mostListed;
+  return [...paths.slice(0, mostListed).map(visible), ...(rest > 0 ? [`and ${rest} more`] : [])];
+}
+
 /** It is named by its id, so that a call that is repeated for the next owner does not undo the one before it too. */
 async function undoLatest(shell: Shell, task: number): Promise<void> {
   const { reverts } = await shell.call('task.show', { task });
   const latest = reverts.findLast(({ undoneAt }) => undoneAt === undefined);
   const outcome = await shell.call('revert.undo', { task, revert: latest?.id });
-  shell.print({ task, ...outcome }, () => [...outcome.paths.map(visible), outcome.summary]);
+  shell.print({ task, ...outcome }, () => [...pathLines(outcome.paths), outcome.summary]);
 }
 
 function undoHint(task: number, { revert, stillApplied }: OutputOf<'revert'>): string {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { OutputOf } from '../../../contract/devam';
 import { plural, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { taskArgument } from '../arguments';
@@ -32,7 +33,8 @@ export function addReviewCommands(program: Command, shell: Shell): void {
     .action(async (task: number) => {
       const outcome = await shell.call('task.finish', { task });
       for (const { path, because } of outcome.left) shell.warn(`Not staged: ${path} ${because}.`);
-      if (!shell.json) shell.warn(`Staged ${plural(outcome.staged.length, 'file')} in ${outcome.directory}.`);
+      for (const warning of outcome.warnings) shell.warn(warning);
+      if (!shell.json) shell.warn(stagedLine(outcome));
       shell.print({ task, ...outcome }, () => visible(outcome.commitMessage));
     });
 
@@ -44,4 +46,11 @@ export function addReviewCommands(program: Command, shell: Shell): void {
       const { title, body } = await shell.call('task.describe', { task });
       shell.print({ task, title, body }, () => visible(`# ${title}\n\n${body}`));
     });
+}
+
+function stagedLine({ staged, alreadyStaged, directory }: OutputOf<'task.finish'>): string {
+  const now = `Staged ${plural(staged.length, 'file')} in ${directory}.`;
+  if (alreadyStaged.length === 0) return now;
+  const already = `Already staged: ${plural(alreadyStaged.length, 'file')}`;
+  return staged.length > 0 ? `${now} ${already}.` : `${already} in ${directory}.`;
 }

@@ -1,0 +1,135 @@
+import { setImmediate } from 'node:timers/promises';
+import { complete, type Rewriting } from '../../changes/rewrite';
+import { DevamError, messageOf } from '../../model/errors';
+import type { Revert, RewritePlan } from '../../model/revert';
+import { put, remove } from '../../store/change';
+import type { Visitor } from '../callers/audience';
+import { recount } from '../diffs/totals';
+import { changePhrases } from '../phrases/change-phrases';
+import { ownEnvironment } from '../projects/environments';
+import type { Held, OpenProject } from '../projects/open-project';
+import { spreadNews } from '../sessions/catch-up';
+import { withTask } from '../tasks/with-task';
+import type { Work } from '../work';
+
+/** Progress is told, and other callers are served, once in this many files. */
+const progressStep = 500;
+
+/** Like `withTask`, for an action that reads or writes the task's files: a rewrite that was cut off is completed first. */
+export function withFiles<T>(work: Work, task: number, action: (held: Held) => Promise<T>): Promise<T> {
+  return withTask(work, task, async (held) => {
+    for (const { id, pending } of held.project.store.pick('revert', ['id', 'pending'], {
+      taskId: held.task.id,
+    }))
+      if (pending) await completeRewrite(work, held, id);
+    return action(held);
+  });
+}
+
+/** Completes whatever an earlier owner was rewriting in a project when it was killed. */
+export function completeRewrites(work: Work, { store }: OpenProject): void {
+  for (const { taskId, pending } of store.pick('revert', ['taskId', 'pending'])) {
+    const task = pending && store.get('task', taskId);
+    if (!task) continue;
+    withFiles(work, task.number, () => Promise.resolve()).catch((error: unknown) => {
+      work.setting.log.warn(`Completing a revert or an apply of task ${task.number}: ${messageOf(error)}`);
+    });
+  }
+}
+
+/**
+ * Runs a revert, an apply or an undo, all or nothing. `rewrite` calls `begin` before its first write, which puts the
+ * record and the plan in the store. After a failure the record is as it was. After a kill the next owner completes the plan.
+ */
+export async function recordedRewrite<T>(
+  work: Work,
+  held: Held,
+  { id, directory }: { id: string; directory: string },
+  rewrite: (begin: (record: Revert, plan: RewritePlan) => void) => Promise<T>,
+): Promise<T> {
+  const { project, task } = held;
+  const earlier = project.store.get('revert', id);
+  const outcome = await betweenTurns(work, project, directory, async () => {
+    let begun: Revert | undefined;
+    const result = await rewrite((record, pending) => {
+      project.commit(task, [put('revert', { ...record, pending })]);
+      begun = record;
+    }).catch((error: unknown) => {
+      if (begun && error instanceof DevamError)
+        project.commit(task, [earlier ? put('revert', earlier) : remove('revert', id)]);
+      throw error;
+    });
+    if (begun) project.commit(task, [put('revert', begun)]);
+    return result;
+  });
+  await recount(held);
+  await spreadNews(work, project, task.id);
+  return outcome;
+}
+
+/** Tells the caller how a long rewrite is going, under the id of its request. */
+export function progressFor(visitor: Visitor, id: string): Rewriting['progress'] {
+  const say = changePhrases[visitor.caller.language];
+  return async (done, total) => {
+    if (done % progressStep !== 0) return;
+    void visitor.send({ type: 'progress', id, text: say.progress(done, total) });
+    await setImmediate();
+  };
+}
+
+/** Files are not rewritten under an agent that is in the middle of a turn: its diff would be credited with them. */
+export function requireQuiet({ store }: OpenProject, directory: string): void {
+  for (const { runId, taskId } of store.find('launch', { activity: ['working', 'waiting'] })) {
+    const run = store.get('run', runId);
+    const inTurn = store.count('turn', { runId, state: 'running' }) > 0;
+    if (!inTurn || run?.role !== 'work' || run.directory !== directory) continue;
+    const task = store.get('task', taskId)?.number ?? 0;
+    throw new DevamError(
+      'conflict',
+      `An agent of #${task} is working in ${directory}. Wait for it, or interrupt it first.`,
+    );
+  }
+}
+
+async function completeRewrite(work: Work, held: Held, id: string): Promise<void> {
+  const { project, task } = held;
+  const stored = project.store.get('revert', id);
+  const directory = stored && (stored.appliedTo ?? project.store.get('run', stored.runId)?.directory);
+  if (!stored?.pending || !directory) return;
+  const { pending, ...record } = stored;
+  const place = { directory, contents: project.contents, environment: ownEnvironment() };
+  const blocked = await betweenTurns(work, project, directory, () => complete(pending, place));
+  if (blocked.length > 0)
+    work.setting.log.warn(`Left as they were edited since, in ${directory}: ${blocked.join(', ')}`);
+  const files = record.files.filter(({ path }) => !blocked.includes(path));
+  project.commit(task, [put('revert', { ...record, files })]);
+  await recount(held);
+}
+
+/**
+ * Rewrites files in `directory` while no turn there is open, so that no run is credited with it. An agent with no signals
+ * is always in a turn: that one is closed first, and another is opened afterwards.
+ */
+async function betweenTurns<T>(
+  work: Work,
+  project: OpenProject,
+  directory: string,
+  rewrite: () => Promise<T>,
+): Promise<T> {
+  const { store } = project;
+  requireQuiet(project, directory);
+  const endless = store
+    .find('launch', { activity: 'unknown' })
+    .filter(
+      ({ runId }) =>
+        store.get('run', runId)?.directory === directory &&
+        store.count('turn', { runId, state: 'running' }) > 0,
+    );
+  const keepers = await Promise.all(endless.map(({ id }) => work.keepers.of(id)));
+  try {
+    await Promise.all(keepers.map((keeper) => keeper.turn('close')));
+    return await rewrite();
+  } finally {
+    await Promise.allSettled(keepers.map((keeper) => keeper.turn('open')));
+  }
+}
