@@ -3,11 +3,12 @@ import { hasCode } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
 import { saveVersion, type Contents } from './contents';
-import { foldersAbove, onDisk, parentOf } from './names';
+import { decodeName, foldersAbove, onDisk, parentOf } from './names';
 
 /** One look at a directory's files, which never follows a symbolic link. It remembers the folders it has seen. */
 export class Disk {
   private readonly folders = new Map([['', true]]);
+  private readonly listings = new Map<string, Set<string>>();
 
   constructor(readonly directory: string) {}
 
@@ -49,12 +50,20 @@ export class Disk {
   async save(name: string, contents: Contents): Promise<FileVersion | undefined> {
     const stat = this.stat(name);
     if (stat === 'forbidden') return { mode: 'file', size: 0, skipped: 'unreadable' };
-    const mode = stat && modeOf(stat);
-    const bytes = mode && this.read(name, stat);
+    const mode = stat && this.isSpeltSo(name) ? modeOf(stat) : undefined;
+    const bytes = stat && mode && this.read(name, stat);
     if (!bytes) return undefined;
     return typeof bytes === 'string'
       ? { mode, size: stat.size, skipped: bytes }
       : saveVersion(mode, bytes, contents);
+  }
+
+  /** Whether a file that `stat` found has this very name. On macOS and Windows it may be in another letter case. */
+  isSpeltSo(name: string): boolean {
+    const folder = parentOf(name);
+    const names = this.listings.get(folder) ?? this.list(folder);
+    this.listings.set(folder, names);
+    return names.has(name.slice(name.lastIndexOf('/') + 1).normalize());
   }
 
   /** Whether a file can be made at `name` without replacing anything, or passing through a link. */
@@ -62,6 +71,11 @@ export class Disk {
     return (
       !this.stat(name) && foldersAbove(name).every((folder) => this.isFolder(folder) || !this.stat(folder))
     );
+  }
+
+  private list(folder: string): Set<string> {
+    const names = fs.readdirSync(onDisk(this.directory, folder), 'buffer');
+    return new Set(names.map((name) => decodeName(name).normalize()));
   }
 
   private isFolder(name: string): boolean {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { DevamError } from '../model/errors';
 import type { FileChange, FileVersion } from '../model/file-change';
+import { limits } from '../model/limits';
 import { binaryHunk } from './binary-hunk';
 import { bytesOf, type Contents } from './contents';
 import { byEachPath, isSkipped, type Difference } from './describe';
@@ -13,7 +14,7 @@ import { textHunks } from './text-hunks';
 export type ObjectFormat = 'sha1' | 'sha256';
 
 /** In base64, a patch of this size still fits in one answer from the owner. */
-const largestPatch = 64 * 1024 * 1024;
+const largestPatch = 180 * 1024 * 1024;
 
 /** A patch that `git apply` takes, exact to the byte. Skipped files are named above it, where git reads nothing. */
 export async function patchOf(
@@ -21,10 +22,10 @@ export async function patchOf(
   contents: Contents,
   format: ObjectFormat = 'sha1',
 ): Promise<Buffer> {
-  const included = files.filter((file) => !isSkipped(file));
+  const included = files.filter((file) => !isLeftOut(file));
   // Most patches that are too large are known to be before a file is read.
-  requireFits(included.reduce((sum, file) => sum + leastSize(file), 0));
-  const parts: Buffer[] = files.filter(isSkipped).map((file) => Buffer.from(skippedNote(file)));
+  requireFits(included.reduce((sum, file) => sum + expectedSize(file), 0));
+  const parts: Buffer[] = files.filter(isLeftOut).map((file) => Buffer.from(skippedNote(file)));
   let size = 0;
   for (const file of included) {
     const part = await filePatch(file, contents, format);
@@ -34,8 +35,14 @@ export async function patchOf(
   return Buffer.concat(parts);
 }
 
-function leastSize({ before, after, binary }: FileChange): number {
-  return binary ? 0 : Math.abs((after?.size ?? 0) - (before?.size ?? 0));
+function isLeftOut(file: FileChange): boolean {
+  return isSkipped(file) || [file.before, file.after].some((side) => side && side.size > limits.textBytes);
+}
+
+/** A binary patch holds both sides, and a text patch at least the growth. */
+function expectedSize({ before, after, binary }: FileChange): number {
+  const [old, fresh] = [before?.size ?? 0, after?.size ?? 0];
+  return binary && before?.hash !== after?.hash ? old + fresh : Math.abs(fresh - old);
 }
 
 function requireFits(size: number): void {
@@ -76,7 +83,7 @@ export async function readablePatch(
 }
 
 async function readable(file: FileChange, contents: Contents): Promise<string> {
-  return isSkipped(file) ? skippedNote(file) : (await filePatch(file, contents, 'readable')).toString();
+  return isLeftOut(file) ? skippedNote(file) : (await filePatch(file, contents, 'readable')).toString();
 }
 
 async function filePatch(
@@ -138,7 +145,7 @@ function quoted(name: string): string {
 }
 
 function skippedNote({ path, before, after }: FileChange): string {
-  const because = (after?.skipped ?? before?.skipped) === 'too-large' ? 'too large' : 'unreadable';
+  const because = (after?.skipped ?? before?.skipped) === 'unreadable' ? 'unreadable' : 'too large';
   return `# Changed, but not in this patch (${because}): ${quoted(path)}\n`;
 }
 

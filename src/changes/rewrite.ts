@@ -59,6 +59,7 @@ export async function complete(plan: RewritePlan, request: Rewriting): Promise<s
 export function obstacles(directory: string, differences: Difference[]): Conflict[] {
   const disk = new Disk(directory);
   const leaving = new Set(differences.filter(({ after }) => !after).map((file) => file.path));
+  const leavingInAnyCase = new Set([...leaving].map((name) => name.toLowerCase()));
   const coming = new Set(
     differences.filter(({ before, after }) => after && !before).map((file) => file.path),
   );
@@ -67,7 +68,12 @@ export function obstacles(directory: string, differences: Difference[]): Conflic
     return stat !== 'forbidden' && stat?.isDirectory();
   };
   const clears = (name: string): boolean => {
-    if (!isFolder(name)) return leaving.has(name) || !disk.stat(name);
+    if (!isFolder(name))
+      return (
+        leaving.has(name) ||
+        !disk.stat(name) ||
+        (leavingInAnyCase.has(name.toLowerCase()) && !disk.isSpeltSo(name))
+      );
     return fs
       .readdirSync(onDisk(directory, name), 'buffer')
       .every((child) => clears(`${name}/${decodeName(child)}`));

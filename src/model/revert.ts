@@ -26,6 +26,8 @@ export const Revert = z.object({
   runId: Id,
   /** Present when only this turn of the run was taken back. */
   turn: Ordinal.optional(),
+  /** Present when the files are not in the run's directory, as its agent had moved to another. */
+  directory: z.string().optional(),
   /** Present when nothing was taken back: the run's worktree was applied to this checkout. */
   appliedTo: z.string().optional(),
   files: z.array(FileChange),

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { compare, fromStart } from '../../changes/combine';
 import type { Diff, Scope } from '../../contract/diff';
 import type { Language } from '../../contract/language';
@@ -9,8 +10,16 @@ import { changePhrases } from '../phrases/change-phrases';
 import { recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed } from '../reading/runs-of';
-import { combined, directorySteps, notesOn, standingReverts, turnSteps, type Step } from './steps';
-import { taskSteps } from './task-changes';
+import {
+  combined,
+  directoryOf,
+  directorySteps,
+  notesOn,
+  standingReverts,
+  turnSteps,
+  type Step,
+} from './steps';
+import { attemptOf, taskSteps } from './task-changes';
 
 /** A reviewer changes nothing, so its diff is the one that it was given. One that is `toApply` starts from the files as they first were. */
 export async function diffOf(
@@ -36,7 +45,10 @@ export async function diffOf(
     run: run.number,
     against: scope.of === 'attempts' ? scope.against : undefined,
     title: `${labelOf(held.task)} · ${name}`,
-    directory: run.directory,
+    directory:
+      scope.of === 'task' && !fs.existsSync(run.directory)
+        ? attemptOf(held, run).directory
+        : directoryOf(steps, run),
     files: against ? await compare(await combined(held, against), own, contents) : own,
     notes: [...notesOn(steps, language), ...(isReverted ? [changePhrases[language].revertedSince] : [])],
   };

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import { gitText } from '../../changes/git';
 import { checkoutOf } from '../../changes/locate';
 import { patchOf, type ObjectFormat } from '../../changes/patch';
+import { DevamError } from '../../model/errors';
+import { limits } from '../../model/limits';
 import { put } from '../../store/change';
 import { ownEnvironment } from '../projects/environments';
 import type { OpenProject } from '../projects/open-project';
@@ -44,5 +46,11 @@ async function objectFormat(project: OpenProject): Promise<ObjectFormat> {
 
 export const readContents: Operation<'changes.read'> = async (work, { task, hash }) => {
   const { project } = await work.projects.task(task);
-  return (await project.contents.read(hash)).toString('base64');
+  const bytes = await project.contents.read(hash);
+  if (bytes.length > limits.textBytes)
+    throw new DevamError(
+      'too-large',
+      `This file is over ${limits.textBytes / 2 ** 20} MiB, which is too large to show.`,
+    );
+  return bytes.toString('base64');
 };

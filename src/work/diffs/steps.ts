@@ -1,5 +1,5 @@
-import { difference, runDiff } from '../../changes/combine';
-import type { Difference } from '../../changes/describe';
+import { difference, endsOf, runDiff } from '../../changes/combine';
+import { sameVersion, type Difference } from '../../changes/describe';
 import type { Language } from '../../contract/language';
 import type { FileChange } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
@@ -19,6 +19,10 @@ export interface Step {
   endedAt?: number;
   files: Difference[];
   missing?: string;
+  /** Files that the agent changed and the diff cannot hold. */
+  leftOut?: string[];
+  /** Present when the agent had moved out of its run's directory. */
+  directory?: string;
 }
 
 const mostTurnsNamed = 5;
@@ -30,7 +34,11 @@ export function turnSteps({ project: { store } }: Held, runs: Run[]): Step[] {
   const filesOf = groupBy(files, ({ turnId }) => turnId);
   return inOrder(
     store
-      .pick('turn', ['id', 'runId', 'number', 'startedAt', 'endedAt', 'changesMissing'], { runId })
+      .pick(
+        'turn',
+        ['id', 'runId', 'number', 'startedAt', 'endedAt', 'changesMissing', 'directory', 'leftOut'],
+        { runId },
+      )
       .map(({ id, number, changesMissing, ...turn }) => {
         return { ...turn, turn: number, files: filesOf.get(id) ?? [], missing: changesMissing };
       }),
@@ -89,14 +97,27 @@ export function inOrder(steps: Step[]): Step[] {
   return steps.toSorted((a, b) => a.startedAt - b.startedAt);
 }
 
-/** For each reason why some of these turns have no changes on record, a sentence. */
+/** Where the latest of these steps that changed a file did so. */
+export function directoryOf(steps: Step[], run: Run): string {
+  return steps.findLast(({ files }) => files.length > 0)?.directory ?? run.directory;
+}
+
+/** Whether any file ends otherwise than it began. It reads no contents. */
+export function changesAnything(steps: Step[]): boolean {
+  const { first, last } = endsOf(steps.flatMap(({ files }) => files));
+  return [...first].some(([path, before]) => !sameVersion(before, last.get(path)));
+}
+
+/** Sentences on what a diff of these steps cannot show: turns with no changes on record, and files that it cannot hold. */
 export function notesOn(steps: Step[], language: Language = 'en'): string[] {
   const say = changePhrases[language];
-  return [...groupBy(steps, ({ missing }) => missing)].flatMap(([missing, some]) => {
+  const leftOut = [...new Set(steps.flatMap((step) => step.leftOut ?? []))];
+  const missingNotes = [...groupBy(steps, ({ missing }) => missing)].flatMap(([missing, some]) => {
     const turns = some.flatMap(({ turn }) => turn ?? []);
     const note = turns.length > mostTurnsNamed ? say.missingMany(turns.length) : say.missingTurns(turns);
     return missing ? [`${note} ${missing}`] : [];
   });
+  return leftOut.length > 0 ? [...missingNotes, say.leftOut(leftOut)] : missingNotes;
 }
 
 export function combined({ project }: Held, steps: Step[]): Promise<FileChange[]> {
@@ -112,6 +133,6 @@ export function isAt(place: string, path: string): boolean {
   return name === '' || `${path}/`.startsWith(`${name}/`);
 }
 
-function stepOf({ runId, createdAt }: Revert, files: Difference[]): Step {
-  return { runId, files, startedAt: createdAt, endedAt: createdAt };
+function stepOf({ runId, directory, createdAt }: Revert, files: Difference[]): Step {
+  return { runId, directory, files, startedAt: createdAt, endedAt: createdAt };
 }

@@ -1,5 +1,4 @@
-import { endsOf } from '../../changes/combine';
-import { byEachPath, sameVersion } from '../../changes/describe';
+import { byEachPath } from '../../changes/describe';
 import type { Language } from '../../contract/language';
 import type { FileChange } from '../../model/file-change';
 import type { Run } from '../../model/run';
@@ -8,7 +7,9 @@ import type { Held } from '../projects/open-project';
 import { currentRun, runsOf } from '../reading/runs-of';
 import {
   applySteps,
+  changesAnything,
   combined,
+  directoryOf,
   directorySteps,
   inOrder,
   runsIn,
@@ -26,38 +27,43 @@ import {
  * of it. Once a worktree is applied, its work is what was applied, together with any other worktree that was.
  */
 export interface Attempt {
-  /** Where the work is to be committed: the attempt's own directory, or the checkout that it was applied to. */
+  /** Where the work is to be committed: where its agent last changed files, or the checkout that it was applied to. */
   directory: string;
   /** The runs whose work it holds. */
   runs: Run[];
   /** The changes that are in `directory`, oldest first. */
   steps: Step[];
-  /** What its worktree has gained since it was last applied. */
-  unapplied: Step[];
+  /** The rest: what its worktree has gained since it was applied, or what its agent did before it moved. */
+  elsewhere: Step[];
+  isApplied: boolean;
 }
 
 export function attemptOf(held: Held, run: Run): Attempt {
   const own = runsIn(held, run);
   const lastApply = standingApplies(held, own).at(-1);
-  const directory = lastApply?.appliedTo ?? run.directory;
+  const steps = standingSteps(held, own);
+  const directory = lastApply?.appliedTo ?? directoryOf(steps, run);
+  const isHere = (step: Step) => (step.directory ?? run.directory) === directory;
   const all = runsOf(held);
   const applies = standingApplies(held, all).filter(({ appliedTo }) => appliedTo === directory);
   const sources = all.filter(({ id }) => applies.some(({ runId }) => runId === id));
   const directories = new Set([run, ...sources].map((each) => each.directory));
-  const steps = standingSteps(held, own);
   return {
     directory,
     runs: all.filter((each) => directories.has(each.directory)),
-    steps: inOrder([...(lastApply ? [] : steps), ...applySteps(held, applies)]),
-    unapplied: lastApply ? steps.filter(({ endedAt = Infinity }) => endedAt > lastApply.createdAt) : [],
+    steps: inOrder([...steps.filter(isHere), ...applySteps(held, applies)]),
+    elsewhere: steps.filter(
+      (step) => !isHere(step) && (step.endedAt ?? Infinity) > (lastApply?.createdAt ?? 0),
+    ),
+    isApplied: lastApply !== undefined,
   };
 }
 
 /** The steps of the task's changes. With `run`, as they would be if that were the current run. */
 export function taskSteps(held: Held, run = currentRun(held)): Step[] {
   if (!run) return [];
-  const { steps, unapplied } = attemptOf(held, run);
-  return [...steps, ...unapplied];
+  const { steps, elsewhere, isApplied } = attemptOf(held, run);
+  return isApplied ? [...steps, ...elsewhere] : inOrder([...steps, ...elsewhere]);
 }
 
 export function taskChanges(held: Held, run = currentRun(held)): Promise<FileChange[]> {
@@ -98,15 +104,9 @@ export function unappliedWarning(held: Held, language: Language): string | undef
   const run = currentRun(held);
   if (!run?.worktree) return undefined;
   const say = changePhrases[language];
-  const { directory, unapplied } = attemptOf(held, run);
-  if (directory !== run.directory)
-    return changesAnything(unapplied) ? say.notAppliedSince(run.number) : undefined;
+  const { isApplied, elsewhere } = attemptOf(held, run);
+  if (isApplied) return changesAnything(elsewhere) ? say.notAppliedSince(run.number) : undefined;
   return changesAnything(directorySteps(held, run))
     ? say.neverApplied(run.number, run.worktree.branch)
     : undefined;
-}
-
-function changesAnything(steps: Step[]): boolean {
-  const { first, last } = endsOf(steps.flatMap(({ files }) => files));
-  return [...first].some(([path, before]) => !sameVersion(before, last.get(path)));
 }

@@ -21,6 +21,9 @@ const en = {
   missingTurns: (turns: number[]) =>
     `The changes of ${turns.length > 1 ? 'turns' : 'turn'} ${turns.join(', ')} are missing.`,
   missingMany: (count: number) => `The changes of ${count} turns are missing.`,
+  leftOut: (paths: string[]) => `The agent also changed files that this diff cannot hold: ${files(paths)}.`,
+  alsoChangedIn: (directory: string) =>
+    `The agent also changed files in ${directory}, and those were left as they are.`,
   revertedSince: "You have reverted some or all of this since. The task's changes show what stands.",
 
   reverted: (count: number) => `Reverted ${plural(count, 'file')}.`,
@@ -56,6 +59,7 @@ const en = {
   makingWorktree: 'Making a worktree',
   remadeWorktree: (branch: string) => `Its worktree was gone, and has been made again from ${branch}.`,
   removedWorktree: 'Removed the worktree.',
+  keptIn: (folder: string) => `Its ignored files are kept in ${folder}, and come back with the worktree.`,
   savedAs: (branch: string) => `What was not merged is on the branch ${branch}.`,
 };
 
@@ -67,6 +71,8 @@ const tr: typeof en = {
   missingTurns: (turns) =>
     `${turns.join(', ')} numaralı ${turns.length > 1 ? 'turların' : 'turun'} değişiklikleri eksik.`,
   missingMany: (count) => `${count} turun değişiklikleri eksik.`,
+  leftOut: (paths) => `Ajan, bu farkta gösterilemeyen dosyaları da değiştirdi: ${dosyalar(paths)}.`,
+  alsoChangedIn: (directory) => `Ajan ${directory} içindeki dosyaları da değiştirdi; onlara dokunulmadı.`,
   revertedSince:
     'Bunun bir kısmını ya da tamamını sonradan geri aldınız. Kalanlar görevin değişikliklerinde görünür.',
 
@@ -101,6 +107,8 @@ const tr: typeof en = {
   makingWorktree: 'Çalışma ağacı oluşturuluyor',
   remadeWorktree: (branch) => `Çalışma ağacı silinmişti; ${branch} dalından yeniden oluşturuldu.`,
   removedWorktree: 'Çalışma ağacı kaldırıldı.',
+  keptIn: (folder) =>
+    `Yok sayılan dosyaları ${folder} içinde saklanıyor; çalışma ağacıyla birlikte geri gelir.`,
   savedAs: (branch) => `Birleştirilmemiş değişiklikler ${branch} dalında duruyor.`,
 };
 

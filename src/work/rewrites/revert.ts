@@ -3,11 +3,20 @@ import { byPath, parentOf } from '../../changes/names';
 import type { Conflict } from '../../changes/replay';
 import { previewRevert as preview, revert as revertFiles, type RevertRequest } from '../../changes/revert';
 import { DevamError } from '../../model/errors';
+import { groupBy } from '../../model/group-by';
 import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { readNow } from '../diffs/read-now';
-import { isAt, notesOn, runsIn, standingApplies, standingSteps, type Step } from '../diffs/steps';
+import {
+  changesAnything,
+  isAt,
+  notesOn,
+  runsIn,
+  standingApplies,
+  standingSteps,
+  type Step,
+} from '../diffs/steps';
 import { changePhrases } from '../phrases/change-phrases';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
@@ -30,13 +39,15 @@ export const revert: Operation<'revert'> = (work, { id, task, run: number, ...pa
     if (repeated) return rewritten(repeated, say.reverted);
 
     const run = runToRevert(held, number);
-    const left = await recordedRewrite(work, held, { id, directory: run.directory }, async (begin) => {
-      const { shared, ...request } = selectChanges(held, run, part);
+    const directory = directoryToRevert(held, run, part);
+    const left = await recordedRewrite(work, held, { id, directory }, async (begin) => {
+      const { shared, ...request } = selectChanges(held, run, directory, part);
       const record = {
         id,
         taskId: held.task.id,
         runId: run.id,
         turn: part.turn,
+        directory: directory === run.directory ? undefined : directory,
         createdAt: work.setting.now(),
       };
       await takeBack(held, {
@@ -53,10 +64,12 @@ export const revert: Operation<'revert'> = (work, { id, task, run: number, ...pa
     const record = store.get('revert', id);
     const done = record && rewritten(record, say.reverted);
     const stillApplied = standingApplies(held, runsIn(held, run)).length > 0;
+    const next = directoryToRevert(held, run, part, directory);
     const sentences = [
       done?.summary ?? (left.length > 0 ? say.revertedNothing : say.nothingToRevert),
       ...(left.length > 0 ? [say.left(left)] : []),
       ...(stillApplied ? [say.stillApplied] : []),
+      ...(next !== directory && part.turn === undefined ? [say.alsoChangedIn(next)] : []),
     ];
     return {
       paths: [],
@@ -75,12 +88,13 @@ export const previewRevert: Operation<'revert.preview'> = (
   withFiles(work, task, async (held) => {
     const say = changePhrases[caller.language];
     const run = runToRevert(held, number);
-    requireQuiet(held.project, run.directory);
+    const directory = directoryToRevert(held, run, part);
+    requireQuiet(held.project, directory);
     await readNow(work, held, [run]);
-    const { shared, ...request } = selectChanges(held, run, part);
+    const { shared, ...request } = selectChanges(held, run, directory, part);
     const { differences, conflicts } = await preview({ ...request, contents: held.project.contents });
     return {
-      directory: run.directory,
+      directory,
       paths: differences.map(({ path }) => path).sort(),
       left: [...shared].map(([path, mark]) => ({ path, because: say.shared[mark] })).sort(byPath),
       conflicts: conflicts.map(({ path, because }) => ({ path, because })),
@@ -95,7 +109,7 @@ export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id },
     const run = record && store.get('run', record.runId);
     if (!run) throw new DevamError('not-found', `Task #${task} has no revert to undo.`);
     if (record.undoneAt === undefined) {
-      const directory = record.appliedTo ?? run.directory;
+      const directory = record.appliedTo ?? record.directory ?? run.directory;
       const { files, conflicted, unstaged } = record;
       await recordedRewrite(work, held, { id: record.id, directory }, (begin) =>
         takeBack(held, {
@@ -129,10 +143,25 @@ function runToRevert(held: Held, number: number | undefined): Run {
   );
 }
 
+function stepsOf(held: Held, run: Run, turn: number | undefined): Step[] {
+  return standingSteps(held, [run]).filter((step) => turn === undefined || step.turn === turn);
+}
+
+/** One revert rewrites one directory. Of an agent that has moved, that is the latest in which some of the part stands. */
+function directoryToRevert(
+  held: Held,
+  run: Run,
+  { turn, path = '' }: Part,
+  otherwise = run.directory,
+): string {
+  const byDirectory = groupBy(stepsOf(held, run, turn), ({ directory = run.directory }) => directory);
+  const ofPart = (step: Step) => ({ ...step, files: step.files.filter((file) => isAt(path, file.path)) });
+  return [...byDirectory].findLast(([, steps]) => changesAnything(steps.map(ofPart)))?.[0] ?? otherwise;
+}
+
 /** The changes to take back, and the shared files that are left. */
-function selectChanges(held: Held, run: Run, { turn, path }: Part) {
-  const { directory } = run;
-  const steps = standingSteps(held, [run]).filter((step) => turn === undefined || step.turn === turn);
+function selectChanges(held: Held, run: Run, directory: string, { turn, path }: Part) {
+  const steps = stepsOf(held, run, turn).filter((step) => (step.directory ?? run.directory) === directory);
   const changes = changesToRevert(held, run, steps, { turn, path });
   const names = new Set(changes.map((file) => file.path));
   // A file that is asked for by name is taken back whoever else had a hand in it.

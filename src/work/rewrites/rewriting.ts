@@ -94,7 +94,8 @@ export function requireQuiet({ store }: OpenProject, directory: string): void {
 async function completeRewrite(work: Work, held: Held, id: string): Promise<void> {
   const { project, task } = held;
   const stored = project.store.get('revert', id);
-  const directory = stored && (stored.appliedTo ?? project.store.get('run', stored.runId)?.directory);
+  const directory =
+    stored && (stored.appliedTo ?? stored.directory ?? project.store.get('run', stored.runId)?.directory);
   if (!stored?.pending || !directory) return;
   const { pending, ...record } = stored;
   const place = { directory, contents: project.contents, environment: ownEnvironment() };

@@ -1,7 +1,8 @@
 import { stage } from '../../changes/stage';
 import { paragraphs } from '../briefs/prose';
 import { readNow } from '../diffs/read-now';
-import { attemptOf, supersededRuns, unappliedWarning } from '../diffs/task-changes';
+import { changesAnything, directoryOf } from '../diffs/steps';
+import { attemptOf, supersededRuns } from '../diffs/task-changes';
 import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import { runNamed } from '../reading/runs-of';
@@ -25,7 +26,7 @@ export const finishTask: Operation<'task.finish'> = (work, { task }, { caller })
       live.filter((each) => each.directory === directory),
     );
 
-    const { steps } = attemptOf(held, run);
+    const { steps, elsewhere, isApplied } = attemptOf(held, run);
     // What a pull brought is in the index already, so `git` is no reason to leave a file.
     const shared = sharedPaths(held, steps, ['person', 'overlap', 'unattended']);
     const outcome = await stage({
@@ -39,7 +40,8 @@ export const finishTask: Operation<'task.finish'> = (work, { task }, { caller })
     const warnings = [
       outcome.alsoStaged.length > 0 && say.alsoStaged(outcome.alsoStaged),
       ...superseded.map(say.superseded),
-      directory !== run.directory && unappliedWarning(held, caller.language),
+      changesAnything(elsewhere) &&
+        (isApplied ? say.notAppliedSince(run.number) : say.alsoChangedIn(directoryOf(elsewhere, run))),
     ].flatMap((warning) => (warning ? [warning] : []));
     return { directory, ...outcome, superseded, warnings, commitMessage: commitMessageOf(held) };
   });

@@ -9,11 +9,21 @@ test("only the turn's edits are staged, and the files stay as they are", async (
   const files = await turn('sed -i 10s/10/ten/ a; rm b; echo new > n; chmod +x n; ln -s a l');
   sh('echo later >> a');
   const before = tree(directory);
-  expect(await stage({ ...place, files })).toEqual({ staged: ['a', 'b', 'l', 'n'], left: [] });
+  expect(await stage({ ...place, files })).toEqual({
+    staged: ['a', 'b', 'l', 'n'],
+    alreadyStaged: [],
+    alsoStaged: [],
+    left: [],
+  });
   expect(sh(stagedLines)).toBe('-10\n+ten\n-b\n+a\n+new');
   expect(sh('git ls-files -s l n | cut -c1-6')).toBe('120000\n100755');
   expect(tree(directory)).toEqual(before);
-  expect(await stage({ ...place, files })).toEqual({ staged: [], left: [] });
+  expect(await stage({ ...place, files })).toEqual({
+    staged: [],
+    alreadyStaged: ['a', 'b', 'l', 'n'],
+    alsoStaged: [],
+    left: [],
+  });
 });
 
 test.each([
@@ -95,6 +105,11 @@ test.each([
   await stage({ ...place, files });
   sh(between);
   files.push(...(await turn(`sed -i s/two/three/ ${name}`)));
-  expect(await stage({ ...place, files })).toEqual({ staged: [name], left: [] });
+  expect(await stage({ ...place, files })).toEqual({
+    staged: [name],
+    alreadyStaged: [],
+    alsoStaged: [],
+    left: [],
+  });
   expect(sh(`git show :${name} | grep '[a-z]'`)).toBe('three');
 });
