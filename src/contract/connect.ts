@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DevamError, hasCode } from '../model/errors';
 import type { Home } from '../platform/home';
 import { Listeners } from '../platform/listeners';
@@ -16,7 +17,22 @@ export interface Connection extends Devam {
   close(): void;
 }
 
+/** An owner stops answering a moment before it lets go of the lock, while it closes its stores. */
+const handOverMs = 4000;
+
 export async function connect(home: Home, caller: InputOf<'caller.hello'>): Promise<Connection> {
+  const deadline = Date.now() + handOverMs;
+  for (;;) {
+    try {
+      return await connectOnce(home, caller);
+    } catch (error) {
+      if (!hasCode(error, 'unreachable') || Date.now() > deadline) throw error;
+      await sleep(50);
+    }
+  }
+}
+
+async function connectOnce(home: Home, caller: InputOf<'caller.hello'>): Promise<Connection> {
   const holder = currentHolder(home);
   if (!holder) {
     throw new DevamError(
@@ -25,7 +41,7 @@ export async function connect(home: Home, caller: InputOf<'caller.hello'>): Prom
     );
   }
   if (isElsewhere(holder)) {
-    const next = `If Devam no longer runs there, remove ${home.lock}.`;
+    const next = 'If Devam no longer runs there, its claim lapses within 20 seconds.';
     throw new DevamError(
       'unreachable',
       `Another machine or container, ${holder.host}, holds Devam's stores. ${next}`,

@@ -19,7 +19,7 @@ export function activate(context: ExtensionContext): void {
     const attempt = claimOwnership({ home, dist: __dirname, kind: 'window', log });
     ownership = attempt.catch(() => undefined);
     if (!(await ownership)) ownership = undefined;
-    await attempt;
+    void (await attempt)?.closed.then(() => (ownership = undefined));
   }
 
   stopEditor = startEditor({ context, home, log, claim });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { hasCode } from '../model/errors';
+import { DevamError, hasCode } from '../model/errors';
 import { makePrivateDirectory, type Home } from './home';
 import { newId } from './ids';
 import { isRunning, ownIdentity, ProcessIdentity } from './process-identity';
@@ -17,37 +17,75 @@ const Holder = z.object({
 });
 export type Holder = z.infer<typeof Holder>;
 
+/** A process on another host cannot be seen from here, so its claim counts for this long after it last renewed it. */
+const leaseMs = 20_000;
+export const renewEveryMs = leaseMs / 5;
+
+export interface Lock {
+  /**
+   * Renews the claim if that is due. Throws if another host has taken over, which it may while this one sleeps.
+   * Call it regularly, and before each write to the stores.
+   */
+  renew: () => void;
+  release: () => void;
+}
+
 /**
  * Takes the owner's lock, unless a process that still exists holds it.
  *
  * The lock is a folder of numbered claims, and the highest counts. Taking over means creating the next number,
  * which only one contender can do. The highest claim is never deleted, so no number can win twice.
  */
-export function tryLock(home: Home, door: Pick<Holder, 'kind' | 'address'>): { release(): void } | undefined {
-  const holder: Holder = { process: ownIdentity(), host: thisHost(), ...door };
+export function tryLock(
+  home: Home,
+  owner: Pick<Holder, 'kind' | 'address'>,
+  now = Date.now,
+): Lock | undefined {
+  const holder: Holder = { process: ownIdentity(), host: thisHost(), ...owner };
   for (;;) {
-    const { generation, claimant } = latestClaim(home);
-    if (claimant && isAlive(claimant)) return undefined;
-    const ours = generation + 1;
-    if (!claim(home, ours, holder)) continue;
-    // While this process slept, its number may have been used and cleared away by later owners.
-    if (generations(home).some((other) => other > ours)) continue;
-
-    clearBelow(home, ours);
-    if (claimant && claimant.address.socket !== door.address.socket) removeSocket(claimant.address.socket);
-    return { release: () => release(claimFile(home, ours)) };
+    const { generation, claimant, isLive } = latestClaim(home);
+    if (isLive) return undefined;
+    if (!winClaim(home, generation + 1, holder)) continue;
+    if (claimant && claimant.address.socket !== owner.address.socket) removeSocket(claimant.address.socket);
+    return heldLock(home, generation + 1, holder, now);
   }
 }
 
 /** Who owns now. It writes nothing. */
 export function currentHolder(home: Home): Holder | undefined {
-  const { claimant } = latestClaim(home);
-  return claimant && isAlive(claimant) ? claimant : undefined;
+  const { claimant, isLive } = latestClaim(home);
+  return isLive ? claimant : undefined;
 }
 
-/** A pid means nothing on another host, so its holder counts as alive until it releases. */
-function isAlive(holder: Holder): boolean {
-  return isElsewhere(holder) || isRunning(holder.process);
+function heldLock(home: Home, generation: number, holder: Holder, now: () => number): Lock {
+  let renewedAt = now();
+  return {
+    renew() {
+      const age = now() - renewedAt;
+      if (age >= 0 && age < renewEveryMs / 2) return;
+      if (age < leaseMs / 2 && !isOvertaken(home, generation)) {
+        fs.utimesSync(claimFile(home, generation), new Date(), new Date());
+      } else if (winClaim(home, generation + 1, holder)) {
+        // A contender may be taking the lapsed claim for dead just now. Only one of us can have the next number.
+        generation++;
+      } else {
+        throw new DevamError('unreachable', 'Devam on another machine took over while this one was asleep.');
+      }
+      renewedAt = now();
+    },
+    release: () => release(claimFile(home, generation)),
+  };
+}
+
+function winClaim(home: Home, generation: number, holder: Holder): boolean {
+  // While this process slept, its number may have been used and cleared away by later owners.
+  if (!claim(home, generation, holder) || isOvertaken(home, generation)) return false;
+  clearBelow(home, generation);
+  return true;
+}
+
+function isOvertaken(home: Home, generation: number): boolean {
+  return generations(home).some((other) => other > generation);
 }
 
 export function isElsewhere(holder: Holder): boolean {
@@ -59,15 +97,17 @@ function thisHost(): string {
   return process.platform === 'darwin' ? 'mac' : os.hostname();
 }
 
-function latestClaim(home: Home): { generation: number; claimant?: Holder } {
+function latestClaim(home: Home): { generation: number; claimant?: Holder; isLive?: boolean } {
   for (;;) {
     const generation = Math.max(0, ...generations(home));
     if (generation === 0) return { generation };
     try {
-      return {
-        generation,
-        claimant: Holder.parse(JSON.parse(fs.readFileSync(claimFile(home, generation), 'utf8'))),
-      };
+      const file = claimFile(home, generation);
+      const claimant = Holder.parse(JSON.parse(fs.readFileSync(file, 'utf8')));
+      const isLive = isElsewhere(claimant)
+        ? Date.now() - fs.statSync(file).mtimeMs < leaseMs
+        : isRunning(claimant.process);
+      return { generation, claimant, isLive };
     } catch (error) {
       // A claim appears whole, so one that cannot be parsed was released, or garbled by a power cut.
       if (error instanceof SyntaxError || error instanceof z.ZodError) return { generation };

@@ -10,9 +10,11 @@ export interface Place {
   /** Holds `sql-wasm.wasm` and `snapshot.js`. */
   dist: string;
   log: Log;
+  /** Throws if this process may no longer write here. */
+  requireLock?: () => void;
 }
 
-export type Folders = Omit<Place, 'log'>;
+export type Folders = Pick<Place, 'directory' | 'backups' | 'dist'>;
 
 /**
  * A point in a store's history. `sequence` counts commits. A recovery or an upgrade starts a new `generation`,

@@ -57,6 +57,7 @@ export class Store {
     const { tables } = this;
     if (changes.length === 0) return;
     const checked = changes.map(check);
+    this.place.requireLock?.();
     this.journal.append(checked);
     try {
       tables.apply(checked);

@@ -70,7 +70,8 @@ export class Upkeep {
   }
 
   private async runWorker(): Promise<void> {
-    const { directory, backups, dist } = this.place;
+    const { directory, backups, dist, requireLock } = this.place;
+    requireLock?.();
     const workerData: SnapshotOrder = {
       folders: { directory, backups, dist },
       format: this.loaded.image.format,
@@ -84,6 +85,7 @@ export class Upkeep {
     this.backupTimer = undefined;
     const { start, length } = this.journal.end;
     try {
+      this.place.requireLock?.();
       // A running worker copies the sealed journals itself.
       if (!this.writing) backUpSealedJournals(this.place, start);
       if (length > 0) writeDurably(fileAt(this.place.backups, 'journal', start), this.journal.contents());

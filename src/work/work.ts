@@ -26,6 +26,8 @@ export interface Setting {
   environment?: NodeJS.ProcessEnv;
   /** Starts the keeper of a new session. The default starts a detached process. */
   startKeeper?: typeof startKeeper;
+  /** Throws once this process no longer holds the owner's lock. */
+  requireLock?: () => void;
   /** Called when a window wants to own, and this owner agrees. */
   onYield?: () => void;
 }

@@ -40,6 +40,11 @@ function plant(home, claim) {
   fs.writeFileSync(path.join(home.lock, '7'), typeof claim === 'string' ? claim : JSON.stringify(claim));
 }
 
+function age(home, generation) {
+  const aMinuteAgo = new Date(Date.now() - 60_000);
+  fs.utimesSync(path.join(home.lock, String(generation)), aMinuteAgo, aMinuteAgo);
+}
+
 test('the lock has one holder until it is released, and looking creates nothing', () => {
   const { home, door } = arena();
   expect(currentHolder(home)).toBeUndefined();
@@ -115,6 +120,34 @@ test('a holder on another host is respected, whatever a newer version added to i
   });
   expect(currentHolder(home)).toMatchObject({ host: 'elsewhere', kind: 'window', address: door.address });
   expect(tryLock(home, door)).toBeUndefined();
+});
+
+test('the claim of a container that was rebuilt lapses by itself', () => {
+  const { home, door } = arena();
+  plant(home, { ...door, process: { pid: 1, started: 'there' }, host: 'old-container' });
+  age(home, 7);
+  expect(currentHolder(home)).toBeUndefined();
+  expect(tryLock(home, door)).toBeDefined();
+});
+
+test('a holder keeps its claim fresh, and one that slept through a takeover is stopped', () => {
+  const { home, door } = arena();
+  let now = Date.now();
+  const lock = tryLock(home, door, () => now);
+  age(home, 1);
+  now += 4000;
+  lock.renew();
+  expect(fs.statSync(path.join(home.lock, '1')).mtimeMs).toBeGreaterThan(now - 30_000);
+
+  now += 60_000;
+  lock.renew();
+  expect(fs.readdirSync(home.lock)).toEqual(['2']);
+
+  fs.writeFileSync(path.join(home.lock, '3'), JSON.stringify({ ...currentHolder(home), host: 'elsewhere' }));
+  now += 60_000;
+  expect(lock.renew).toThrow('another machine took over');
+  expect(lock.renew).toThrow('another machine took over');
+  expect(currentHolder(home).host).toBe('elsewhere');
 });
 
 test('a reused pid does not hold the lock', () => {

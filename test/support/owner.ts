@@ -27,6 +27,7 @@ export async function openOwner({
   settings = undefined,
   extraEnvironment = {},
   registered = true,
+  started = true,
 } = {}) {
   const root = scratch();
   const repo = repository(files, path.join(root, 'shop'));
@@ -65,7 +66,7 @@ export async function openOwner({
       owning = await claimOwnership({ home, dist, kind, log, now: clock.now, environment, startKeeper });
     },
     /** Ends the owner. Keepers and their agents go on. */
-    stop: () => owning.close(),
+    stop: () => owning?.close(),
     async restart() {
       await owner.stop();
       await owner.start();
@@ -135,8 +136,8 @@ export async function openOwner({
     await Promise.all(keepers.map(({ closed }) => closed));
     await owner.stop();
   });
-  await owner.start();
-  if (registered) owner.project = await owner.addProject(repo);
+  if (started) await owner.start();
+  if (started && registered) owner.project = await owner.addProject(repo);
   return owner;
 }
 

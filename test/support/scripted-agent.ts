@@ -67,16 +67,14 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       return answer;
     }
 
-    async function asCommand(action) {
-      const id = randomUUID();
-      await host.evidence.commandBegan(id);
-      await action().finally(() => host.evidence.commandEnded(id));
-    }
-
     async function run(command, signal) {
       if (start.readOnly) return;
       const options = { cwd: start.directory, env: start.environment, signal, stdio: 'ignore' } as const;
-      await asCommand(() => once(spawn('/bin/sh', ['-c', command], options), 'exit'));
+      const id = randomUUID();
+      await host.evidence.commandBegan(id, { line: command });
+      await once(spawn('/bin/sh', ['-c', command], options), 'exit').finally(() =>
+        host.evidence.commandEnded(id),
+      );
     }
 
     async function write(name, text) {
@@ -164,6 +162,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       command: { file: forgotten ? '/bin/false' : '/bin/cat', args: [] },
       started() {
         if (forgotten) return;
+        host.evidence.reports(true);
         host.signal({ type: 'conversation', providerId });
         activity('idle');
       },

@@ -2,9 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { version } from '../../../package.json';
 import { connect } from '../../contract/connect';
 import { contractRoute } from '../../contract/operations/all';
-import { makePrivateDirectory, type Home } from '../../platform/home';
-import { currentHolder, tryLock } from '../../platform/lock';
+import { hasCode, messageOf } from '../../model/errors';
+import type { Home } from '../../platform/home';
+import { currentHolder, renewEveryMs, tryLock, type Lock } from '../../platform/lock';
 import { openDoor } from '../../platform/sockets';
+import { cannotWrite } from '../../store/durable-file';
 import { receive } from '../../work/callers/visit';
 import { Work, type Setting } from '../../work/work';
 import { startChat } from './start-chat';
@@ -30,10 +32,15 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   if (kind === 'window' && currentHolder(home)?.kind === 'serve') await askToYield(home);
   if (currentHolder(home)) return undefined;
 
-  makePrivateDirectory(home.root);
   // The lock names the door, so the door comes first. Nobody knows of it until `work` is there too.
   const door = await openDoor({ [contractRoute]: (socket) => receive(work, socket) });
-  const lock = tryLock(home, { kind, address: door.address });
+  let lock: Lock | undefined;
+  try {
+    lock = tryLock(home, { kind, address: door.address });
+  } catch (error) {
+    door.close();
+    throw cannotWrite(home.lock, error);
+  }
   if (!lock) {
     door.close();
     return undefined;
@@ -44,6 +51,7 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= shutDown().finally(markClosed));
   const shutDown = async () => {
+    clearInterval(renewal);
     door.close();
     await Promise.allSettled(stops.map((stop) => stop()));
     await work.close().finally(() => lock.release());
@@ -53,13 +61,21 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   let work: Work;
   try {
     const onYield = kind === 'serve' ? () => void close() : undefined;
-    work = new Work({ version, now: Date.now, onYield, ...claim });
+    work = new Work({ version, now: Date.now, onYield, requireLock: lock.renew, ...claim });
   } catch (error) {
     door.close();
     lock.release();
     throw error;
   }
   log.info(`Owning the stores (process ${process.pid}).`);
+  const renewal = setInterval(() => {
+    try {
+      lock.renew();
+    } catch (error) {
+      log.warn(messageOf(error));
+      if (hasCode(error, 'unreachable')) void close();
+    }
+  }, renewEveryMs).unref();
   void work.keepers.wake();
   // Each is idle until the person turns it on.
   const stops = [startWeb, startChat, startWatching].map((start) => start(work));

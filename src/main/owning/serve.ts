@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../contract/connect';
 import { DevamError, hasCode } from '../../model/errors';
 import type { Home } from '../../platform/home';
-import { currentHolder } from '../../platform/lock';
+import { currentHolder, isElsewhere } from '../../platform/lock';
 import type { Log } from '../../platform/log';
 import { claimOwnership } from './claim-ownership';
 
@@ -45,7 +45,8 @@ export async function serve({ onReady, signal, ...claim }: Serving): Promise<voi
 
 function refuseTwin(home: Home): void {
   const holder = currentHolder(home);
-  if (holder?.kind !== 'serve') return;
+  // One on another host may be gone, and then its claim lapses.
+  if (holder?.kind !== 'serve' || isElsewhere(holder)) return;
   throw new DevamError('conflict', `\`devam serve\` is already running, as process ${holder.process.pid}.`);
 }
 

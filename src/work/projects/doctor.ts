@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { OutputOf } from '../../contract/devam';
 import { messageOf } from '../../model/errors';
 import { plural } from '../../model/text';
@@ -5,6 +7,7 @@ import { findCommand } from '../../agents/find-command';
 import { gitVersion } from '../../changes/git';
 import { listKeepers } from '../../keeper/client/list-keepers';
 import type { CatalogEntry } from '../../store/catalog';
+import { writeDurably } from '../../store/durable-file';
 import { summariseProject } from '../reading/project-summary';
 import type { Operation, Work } from '../work';
 import { surveyAgents } from './agents';
@@ -21,11 +24,10 @@ export const doctor: Operation<'doctor'> = async (work, { directory }) => {
     'This folder is in no project, so its agents were not looked for. Run `devam project add`.';
   return [
     { name: 'Devam', state: 'ok', detail: owner },
-    {
-      name: 'Home',
-      state: 'ok',
-      detail: `${home.root}, ${plural(listKeepers(home).length, 'live session')}`,
-    },
+    await attempt('Home', 'wrong', () => {
+      checkWritable(home.root);
+      return `${home.root}, ${plural(listKeepers(home).length, 'live session')}`;
+    }),
     await attempt('git', 'wrong', () => gitVersion(ownEnvironment())),
     ...(here
       ? await checkAgents(work, here.entry)
@@ -50,13 +52,25 @@ async function checkProject(work: Work, entry: CatalogEntry): Promise<Check> {
   const { problem, current, history } = await summariseProject(work, entry);
   if (problem) return { name, state: 'wrong', detail: problem.message };
   return attempt(name, 'wrong', async () => {
+    checkWritable(entry.storeDirectory);
     const megabytes = (await (await work.projects.open(entry.id)).contents.size()) / 1e6;
     const held = `${plural(current + history, 'task')}, ${megabytes.toFixed(1)} MB of file contents`;
     return `${entry.root}: ${held}, store in ${entry.storeDirectory}`;
   });
 }
 
-async function attempt(name: string, otherwise: Check['state'], look: () => Promise<string>): Promise<Check> {
+/** Free space says nothing of quotas or permissions, so it tries. */
+function checkWritable(directory: string): void {
+  const probe = path.join(directory, 'doctor.probe');
+  writeDurably(probe, new Uint8Array(64 * 1024));
+  fs.rmSync(probe);
+}
+
+async function attempt(
+  name: string,
+  otherwise: Check['state'],
+  look: () => string | Promise<string>,
+): Promise<Check> {
   try {
     return { name, state: 'ok', detail: await look() };
   } catch (error) {

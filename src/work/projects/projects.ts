@@ -36,8 +36,8 @@ export class Projects {
   }
 
   placeOf({ id, storeDirectory }: CatalogEntry) {
-    const { home, dist, log } = this.setting;
-    return { directory: storeDirectory, backups: home.backups(id), dist, log };
+    const { home, dist, log, requireLock } = this.setting;
+    return { directory: storeDirectory, backups: home.backups(id), dist, log, requireLock };
   }
 
   /** A store that fails to open keeps failing, without being read again, until `shut`. */

@@ -2,8 +2,10 @@ import { Terminal } from '@xterm/headless';
 import fs from 'node:fs';
 import * as pty from 'node-pty';
 import path from 'node:path';
+import { Readable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { openDesk } from '../../support/desk';
+import { openOwner } from '../../support/owner';
 import { dist, writeFiles } from '../../support/scratch';
 import { until } from '../../support/until';
 
@@ -21,11 +23,11 @@ test('with no owner, a command says how to start one', async () => {
 });
 
 test('bad input is refused with its cause, and nothing is made of it', async () => {
-  const { run, devam, root } = await openDesk();
+  const { run, devam, root } = await openOwner();
   expect(await run(['new', '  '])).toMatchObject(failsWith(2, 'empty'));
-  expect(await run(['new', '-'], { input: 'x'.repeat(1024 * 1024 + 1) })).toMatchObject(
-    failsWith(2, 'limit is 1024 KB'),
-  );
+  const endless = new Readable({ read: () => void endless.push('y\n'.repeat(1000)) });
+  expect(await run(['new', '-'], { input: endless })).toMatchObject(failsWith(2, 'limit of 1024 KB'));
+  expect(await run(['new', 'x'.repeat(1024 * 1024 + 1)])).toMatchObject(failsWith(2, 'limit is 1024 KB'));
   expect(await run(['new', '--agent', 'hal', 'open the doors'])).toMatchObject(
     failsWith(2, 'no agent "hal"'),
   );
@@ -79,7 +81,7 @@ test('an agent that is missing or exits at once keeps the task and its text, for
 });
 
 test('a task is renamed, closed, reopened and deleted, and its title stays text', async () => {
-  const { run, devam } = await openDesk();
+  const { run, devam } = await openOwner();
   const hostile = 'Pay \u001b]0;owned\u0007 \u001b[31m$(rocket) \u202egnp.exe';
   const { task } = await devam('new', '--no-run', hostile);
   for (const command of [['list'], ['show', task], ['brief', task], ['say', 'what happened with that?']]) {
@@ -104,7 +106,7 @@ test('a task is renamed, closed, reopened and deleted, and its title stays text'
 });
 
 test('`devam attach` lends a terminal to a live run, and Ctrl-] leaves it running', async () => {
-  const { devam, run, environment, repo } = await openDesk();
+  const { devam, run, environment, repo } = await openOwner({ extraEnvironment: { PS1: 'shop> ' } });
   const { task } = await devam('new', '--agent', 'shell', 'by hand');
   expect(await run(['attach', task])).toMatchObject(failsWith(2, 'needs a terminal'));
 

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -9,6 +9,7 @@ import { claimOwnership } from '../../../src/main/owner';
 import { currentHolder } from '../../../src/platform/lock';
 import { isRunning } from '../../../src/platform/process-identity';
 import { openDesk } from '../../support/desk';
+import { openOwner } from '../../support/owner';
 import { needs } from '../../support/parts';
 import { dist, git, repository } from '../../support/scratch';
 import { until } from '../../support/until';
@@ -88,6 +89,31 @@ test('a frozen owner is waited for and named, never replaced', async () => {
   expect(claim).toMatchObject({ code: 'unreachable' });
   desk.server.kill('SIGCONT');
   expect(await desk.devam('list')).toEqual([]);
+});
+
+test('a command that connects as the owner closes is told that there is none', async () => {
+  const owner = await openOwner();
+  const closing = owner.stop();
+  expect(await owner.run(['list'])).toMatchObject({ status: 3 });
+  await closing;
+});
+
+test('on a full disk `devam serve` exits with the cause, and `devam doctor` names it', async () => {
+  const desk = await openDesk();
+  execFileSync('prlimit', ['--pid', String(desk.server.pid), '--fsize=0']);
+  const { status, stdout } = await desk.run(['doctor']);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/✗ Home: .*The disk is full/);
+  expect(stdout).toMatch(/✗ Project shop: .*The disk is full/);
+
+  await desk.endServer();
+  const serve = ['--fsize=0', process.execPath, path.join(dist, 'cli.js'), 'serve'];
+  expect(
+    spawnSync('prlimit', serve, { env: desk.environment, encoding: 'utf8', timeout: 60_000 }),
+  ).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('The disk is full'),
+  });
 });
 
 test("each project starts with its own window's environment, and with none when no window vouches for it", async () => {
@@ -235,7 +261,7 @@ describe('with a real agent', () => {
     expect(await devam('approve', id)).toMatchObject({ state: 'resolved', answered: { channel: 'cli' } });
     expect(await desk.run(['deny', id])).toMatchObject({
       status: 1,
-      stderr: expect.stringContaining('already answered'),
+      stderr: expect.stringContaining('Already allowed on the command line'),
     });
     expect((await desk.settled(task)).runs[0].turns[0].answer).toBe('Ran it.');
     expect(fs.readFileSync(path.join(repo, 'proof.txt'), 'utf8')).toBe('once\n');
