@@ -46,6 +46,7 @@ describe.each(fs.readdirSync(homes))('what %s stored', (format) => {
     fs.writeFileSync(owner.home.catalog, JSON.stringify(catalog));
     await owner.start();
     await owner.call('project.relink', { project: project.id, folder: owner.repo });
+    await owner.addProject(owner.repo);
 
     expect((await owner.settled(4)).runs[0].turns).toMatchObject([{ answer: 'The banner is up.' }]);
     expect(await owner.devam('undo', '--list')).toMatchObject([{ kind: 'merge', from: 3, task: 1 }]);
