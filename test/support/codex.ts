@@ -1,10 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { parse } from 'smol-toml';
 import { onTestFinished } from 'vitest';
 import { agentEnvironment } from './agent-home';
 import { keep } from './keeper';
 import { startModel } from './model/server';
 import { repository, scratch } from './scratch';
+
+/** The editor's terminal panel on a laptop, as it comes. */
+const panel = { columns: 120, rows: 11 };
 
 const echoServer = require.resolve('./echo-mcp-server.mjs');
 
@@ -21,6 +25,8 @@ export async function codexWorld() {
     environment,
     config,
     has: (file) => fs.existsSync(path.join(directory, file)),
+    /** The person's config, less the notes that Codex's TUI keeps there for itself. */
+    settings: () => ({ ...parse(fs.readFileSync(config, 'utf8')), tui: undefined }),
     configure: (edit) => fs.writeFileSync(config, edit(fs.readFileSync(config, 'utf8'))),
 
     /** Codex in a real keeper, with a terminal attached. */
@@ -42,6 +48,19 @@ export async function codexWorld() {
       fs.appendFileSync(config, `\n[mcp_servers.mine]\n${table}\n`);
     },
 
+    /** Hooks of the person's own, one command for each event, which Codex runs without asking to review them. */
+    addHooks(commands) {
+      const hooks = Object.entries(commands).map(([event, command]) => [
+        event,
+        [{ hooks: [{ type: 'command', command }] }],
+      ]);
+      fs.writeFileSync(
+        path.join(environment.CODEX_HOME, 'hooks.json'),
+        JSON.stringify({ hooks: Object.fromEntries(hooks) }),
+      );
+      return ['--dangerously-bypass-hook-trust'];
+    },
+
     /** An MCP server whose one tool, `echo`, answers with its `WORD` variable. */
     mcpServer: (word) => ({
       file: process.execPath,
@@ -52,7 +71,7 @@ export async function codexWorld() {
 }
 
 async function drive(session) {
-  const terminal = await session.attach().catch(() => undefined);
+  const terminal = await session.attach(panel).catch(() => undefined);
   const shows = (text) => session.until(() => terminal.screen().includes(text));
   const next = async (type, action) => {
     const count = session.all(type).length;

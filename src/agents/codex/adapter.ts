@@ -1,36 +1,82 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import { DevamError, messageOf } from '../../model/errors';
-import type { Adapter, AgentStart } from '../adapter';
-import { ownArguments } from './command-lines';
-import { loopbackEndpoint, socketEndpoint } from './endpoint';
-import { plainLink } from './plain-link';
-import { relayedLink } from './relayed-link';
+import { messageOf } from '../../model/errors';
+import type { Ending } from '../../model/session';
+import type { Adapter, AgentHost, AgentLink, AgentStart } from '../adapter';
+import { AppServer } from './app-server';
+import { shareArguments } from './command-lines';
+import { endingOf } from './ending';
+import { loopbackEndpoint, socketEndpoint, type Endpoint } from './endpoint';
+import { Follower } from './follower';
+import { Line } from './line';
+import { openRelay } from './relay';
+import { trustRoots } from './trust';
+import { checkVersion } from './version';
 
-/** Printing help takes a tenth of a second, or as long as a virus scanner needs to read a new binary. */
-const helpMs = 20_000;
+/** Only the TUI has it. Commands are run by the server, so the model never sees it. */
+const tokenVariable = 'DEVAM_CODEX_TOKEN';
 
-/** Codex through its app-server, or by itself where that cannot be had. docs/codex.md says what each gives. */
-export const codexAdapter: Adapter = async (start, host) => {
-  const help = await helpOf(start);
-  try {
-    if (!/--remote\b/.test(help) || !help.includes('app-server')) {
-      throw new DevamError('version', 'This Codex has no app-server for its terminal. Update it.');
+// On Windows, Node's local sockets are named pipes and Codex's are not.
+export const codexAdapter: Adapter = (start, host) =>
+  startCodex(start, host, process.platform === 'win32' ? loopbackEndpoint : socketEndpoint);
+
+/**
+ * Codex as a server and a TUI, with Devam between them. From there it sees every prompt before the server does, so it
+ * can hold one for the checkpoint, and it knows whose answer to a dialog came first.
+ */
+export async function startCodex(
+  start: AgentStart,
+  host: AgentHost,
+  newEndpoint: () => Promise<Endpoint>,
+): Promise<AgentLink> {
+  const shares = shareArguments(start);
+  const [roots] = await Promise.all([trustRoots(start), checkVersion(start)]);
+  const server = new AppServer(start, shares.server, await newEndpoint(), host);
+  let tuiPid: number | undefined;
+  let verdict: Ending | undefined;
+
+  function giveUp(ending: Ending) {
+    if (verdict || !tuiPid) return;
+    verdict = ending;
+    try {
+      process.kill(tuiPid);
+    } catch {
+      // It has gone already.
     }
-    // On Windows, Node's local sockets are named pipes and Codex's are not.
-    const hasSockets = process.platform !== 'win32' && help.includes('unix://');
-    return await relayedLink(start, host, hasSockets ? socketEndpoint : loopbackEndpoint);
-  } catch (error) {
-    host.log.warn('Codex runs without its app-server.');
-    return plainLink(start, host, { because: messageOf(error), hasDaemon: help.includes('--no-daemon') });
   }
-};
 
-/** A Codex that cannot even print its help is started all the same, to say why in its own words. */
-function helpOf(start: AgentStart): Promise<string> {
-  const options = { cwd: start.directory, env: start.environment, timeout: helpMs, windowsHide: true };
-  return promisify(execFile)(start.command.file, [...ownArguments(start).launcher, '--help'], options).then(
-    ({ stdout }) => stdout,
-    () => '',
-  );
+  try {
+    (await server.connect()).terminate();
+    const follower = new Follower({ start, shares, trustRoots: roots, giveUp }, host);
+    const endpoint = await newEndpoint();
+    const { url, token } = endpoint;
+    const remote = [{ name: '--remote', value: url }];
+    if (token) remote.push({ name: '--remote-auth-token-env', value: tokenVariable });
+    const relay = await openRelay(endpoint, {
+      connect: () => server.connect(),
+      joined: (tui, upstream) => new Line(tui, upstream, follower, host.log),
+      failed: (error) =>
+        giveUp({ reason: 'failed', detail: `${messageOf(error)}\nContinue the task to resume it.` }),
+    });
+    return {
+      command: {
+        file: start.command.file,
+        args: shares.tui(remote),
+        environment: token ? { [tokenVariable]: token } : {},
+      },
+      started: (pid) => void (tuiPid = pid),
+      obstacle: () => follower.obstacle(),
+      deliver: (text) => follower.deliver(text),
+      interrupt: () => follower.interrupt(),
+      answer: (approvalId, answer) => follower.answer(approvalId, answer),
+      ending: (exitCode, screen) => verdict ?? endingOf(exitCode, screen, start.resume),
+      close() {
+        tuiPid = undefined;
+        relay.close();
+        server.close();
+        return Promise.resolve();
+      },
+    };
+  } catch (error) {
+    server.close();
+    throw error;
+  }
 }

@@ -1,12 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Answer, Ask } from '../../model/approval';
+import { isSameAnswer, type Answer, type Ask } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import { newId } from '../../platform/ids';
 import type { AgentHost } from '../adapter';
 import { readDialog, type Dialog } from './dialog';
 import type { Line } from './line';
 import type { FileEdit, Notice, Params, RequestId } from './protocol';
-import { tell } from './tell';
 
 interface Pending {
   /** Ours, because a restarted server counts its requests from zero again. */
@@ -42,20 +40,23 @@ export class Approvals {
   }
 
   async answer(approvalId: string, answer: Answer): Promise<void> {
-    const { line, requestId, threadId, dialog, first } = this.stillOpen(approvalId, answer);
+    const pending = this.stillOpen(approvalId, answer);
+    const { line, requestId, threadId, dialog, first } = pending;
     if (dialog.ask.kind === 'terminal') throw new DevamError('refused', "Answer this in Codex's terminal.");
     const response = dialog.response(answer);
     if (!response) throw new DevamError('bad-input', 'That answer does not fit what Codex asks.');
+    pending.first = { by: 'devam', answer };
     // A refusal has no field for a reason. It stands even if its reason does not arrive.
     if (!first && answer.decision === 'deny' && answer.reason)
-      await tell(line, threadId, `I declined that: ${answer.reason}`);
-    this.stillOpen(approvalId, answer).first = { by: 'devam', answer };
+      await line.tellModel(threadId, `I declined that: ${answer.reason}`);
     line.respond(requestId, response);
   }
 
-  answeredInTerminal(requestId: RequestId, response: unknown): void {
+  /** Returns whether the terminal's answer stands, which it does unless Devam's came first. */
+  answeredInTerminal(requestId: RequestId, response: unknown): boolean {
     const pending = this.pending.find((candidate) => candidate.requestId === requestId);
     if (pending) pending.first ??= { by: 'terminal', answer: pending.dialog.meaning(response) };
+    return pending?.first?.by !== 'devam';
   }
 
   /** An interrupt resolves a thread's requests as an answer does, so an answer sent after it must not count. */
@@ -85,8 +86,8 @@ export class Approvals {
   /** The same answer may be sent again: Codex takes it once. */
   private stillOpen(approvalId: string, answer: Answer): Pending {
     const pending = this.pending.find((candidate) => candidate.approvalId === approvalId);
-    if (pending && (!pending.first || isDeepStrictEqual(pending.first, { by: 'devam', answer })))
-      return pending;
+    const isRepeat = pending?.first?.by === 'devam' && isSameAnswer(pending.first.answer, answer);
+    if (pending && (!pending.first || isRepeat)) return pending;
     throw new DevamError('conflict', 'Codex is no longer asking that. This answer was not sent.');
   }
 

@@ -3,9 +3,10 @@ import { DevamError } from '../../model/errors';
 import type { AgentStart } from '../adapter';
 import { configDirectory } from './config-directory';
 import { named, readOptions, spell, type Option } from './options';
-import { permissionsOf, readOnlyOptions, readOnlySettings, setsPermissions } from './permissions';
-import { profileOptions } from './profile';
+import { permissionsOf, setsPermissions } from './permissions';
+import { readProfile } from './profile';
 import type { Params } from './protocol';
+import { readOnlyServerOptions, readOnlyTuiOptions } from './read-only';
 
 /** The person's arguments, each given to the part of Codex that acts on it. */
 export interface Shares {
@@ -14,24 +15,31 @@ export interface Shares {
   /** What the TUI refuses beside `--remote`, as fields of the request that opens a conversation. */
   onOpening: Params;
   onResuming: Params;
+  /** Settings that must not show on a command line, by their dotted keys. */
+  privateConfig: Params;
 }
 
-const needsPlainTui = named('--remote', '--cloud', '--worktree', '--oss');
+/** Flags that Codex does not take beside its own app-server, with what to do instead. */
+const unsupported = new Map([
+  ['--oss', 'Set model_provider to "ollama" or "lmstudio" in Codex\'s config instead.'],
+  ['--worktree', "Start the task in a worktree of Devam's instead."],
+  ['--remote', 'Devam starts a server of its own.'],
+  ['--cloud', 'Devam follows only work on this machine.'],
+]);
 const forServer = named('--config', '--enable', '--disable', '--strict-config');
 
-/** Throws, with the reason as a sentence, for arguments that only work without a separate server. */
+/** Throws for arguments that cannot work with a separate server. */
 export function shareArguments(start: AgentStart): Shares {
   const { launcher, options } = ownArguments(start);
-  const obstacle = options.find(needsPlainTui);
-  if (obstacle)
-    throw new DevamError('refused', `Devam cannot follow Codex when it is given ${obstacle.name}.`);
-
-  const profile = options.findLast(named('--profile'))?.value;
-  const ofProfile = profile === undefined ? [] : profileOptions(configDirectory(start), profile);
-  if (!ofProfile) {
-    throw new DevamError('refused', `Codex's app-server cannot be given the profile "${profile ?? ''}".`);
+  for (const { name } of options) {
+    const advice = unsupported.get(name);
+    if (advice) throw new DevamError('refused', `Remove ${name} from devam.codex.arguments. ${advice}`);
   }
-  const all = [...ofProfile, ...options, ...(start.readOnly ? readOnlySettings : [])];
+
+  const name = options.findLast(named('--profile'))?.value;
+  const profile = name === undefined ? undefined : readProfile(configDirectory(start), name);
+  const ofProfile = (profile?.options ?? []).filter((option) => !start.readOnly || !setsPermissions(option));
+  const all = [...ofProfile, ...options];
   const forTui = start.resume
     ? all.filter((option) => !setsPermissions(option) && option.name !== '--profile')
     : options.filter((option) => !named('--add-dir')(option));
@@ -40,21 +48,19 @@ export function shareArguments(start: AgentStart): Shares {
     .map(({ value = '' }) => path.resolve(start.directory, value));
 
   return {
-    server: [...launcher, 'app-server', ...spell(all.filter(forServer))],
+    server: [
+      ...launcher,
+      'app-server',
+      ...spell([...all.filter(forServer), ...(start.readOnly ? readOnlyServerOptions(start) : [])]),
+    ],
     tui: (remote) => [
       ...launcher,
       ...tuiArguments(start, [...remote, ...forTui.filter(({ name }) => name !== '--no-daemon')]),
     ],
     onOpening: added.length > 0 ? { runtimeWorkspaceRoots: [start.directory, ...added] } : {},
     onResuming: permissionsOf(all),
+    privateConfig: profile?.privateConfig ?? {},
   };
-}
-
-/** The arguments of a Codex that runs by itself, with `added` before the person's own. */
-export function plainArguments(start: AgentStart, added: Option[]): string[] {
-  const { launcher, options } = ownArguments(start);
-  const fresh = added.filter(({ name }) => name === '--config' || !options.some(named(name)));
-  return [...launcher, ...tuiArguments(start, [...fresh, ...options])];
 }
 
 /** `launcher` is what comes before the first option, as in `npx @openai/codex` or `node codex.js`. */
@@ -63,7 +69,9 @@ export function ownArguments({ command, readOnly }: AgentStart): { launcher: str
   const launcher = at < 0 ? command.args : command.args.slice(0, at);
   const options = readOptions(command.args.slice(launcher.length)).filter(({ name }) => name !== '--cd');
   if (!readOnly) return { launcher, options };
-  return { launcher, options: [...options.filter((option) => !setsPermissions(option)), ...readOnlyOptions] };
+  // `--enable` outranks any setting, so it could switch a review's plugins back on.
+  const kept = options.filter((option) => !setsPermissions(option) && option.name !== '--enable');
+  return { launcher, options: [...kept, ...readOnlyTuiOptions] };
 }
 
 /** Without `--cd`, a remote TUI skips its question about trust, and a resumed one asks which folder to use. */

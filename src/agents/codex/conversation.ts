@@ -1,21 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../model/errors';
+import { hasCode, messageOf } from '../../model/errors';
 import type { Outcome, Usage } from '../../model/turn';
+import { totalUsage } from '../../model/usage';
 import type { AgentHost, Delivery } from '../adapter';
-import { addUsage } from './add-usage';
 import { failureOf } from './failure';
 import type { Line } from './line';
-import {
-  Prompt,
-  textOf,
-  type EndedTurn,
-  type Item,
-  type Notice,
-  type Params,
-  type TokenUsage,
-} from './protocol';
-import { tell } from './tell';
+import { textOf, type EndedTurn, type HookRun, type Item, type Notice, type TokenUsage } from './protocol';
 
+/** Marks the ids of Devam's own prompts. Any other prompt was typed in the TUI. */
+const ownPrefix = 'devam-';
 /** A turn's result follows the thread's `idle` at once. If none has come by now, it came in a form that is not known. */
 const resultMs = 5000;
 
@@ -27,6 +20,12 @@ interface OpenTurn {
   answer?: string;
   plan?: string;
   usage?: Usage;
+  /** Whether a prompt has reached the model. */
+  prompted?: boolean;
+  /** Why a hook of the person's turned a prompt away. */
+  blocked?: string;
+  /** When the limit that was used up resets. */
+  resetsAt?: number;
 }
 
 /** The thread that the TUI shows: its prompts and its turns. */
@@ -34,8 +33,8 @@ export class Conversation {
   /** The plan that the last turn ended with, until the next begins. */
   plan: string | undefined;
   private turn: OpenTurn | undefined;
-  private awaited: { clientId: string; text: string; settle(delivery: Delivery): void } | undefined;
-  private tokensSoFar = '';
+  private awaited: { clientId: string; settle(delivery: Delivery): void } | undefined;
+  private readonly tokensSoFar = new Map<string, string>();
   private resultDue: NodeJS.Timeout | undefined;
 
   constructor(
@@ -51,36 +50,36 @@ export class Conversation {
 
   /** A prompt goes to the server, never through the composer: it cannot meet a dialog, a draft, `!` or `/`. */
   async deliver(text: string): Promise<Delivery> {
-    const clientId = randomUUID();
-    const input = [...(await this.passNews()), textInput(text)];
-    await this.checkpointed();
+    const clientId = ownPrefix + randomUUID();
+    const input = [{ type: 'text', text, text_elements: [] }];
+    await this.prepareTurn();
     return new Promise((settle) => {
-      this.awaited = { clientId, text, settle };
+      this.awaited = { clientId, settle };
       this.line
         .call('turn/start', { threadId: this.threadId, clientUserMessageId: clientId, input })
         .catch((error: unknown) => {
-          settle({ state: 'unconfirmed', because: `Codex did not take it. ${messageOf(error)}` });
+          const state = hasCode(error, 'refused') ? 'refused' : 'unconfirmed';
+          settle({ state, because: `Codex did not take it. ${messageOf(error)}` });
           this.refused(messageOf(error));
         });
     });
   }
 
-  /** A typed prompt, once the model has been told the news. */
-  async withNews(params: Params): Promise<Params> {
-    if (!Array.isArray(params.input)) return params;
-    return { ...params, input: [...(await this.passNews()), ...(params.input as unknown[])] };
+  /** Resolves once the model has been told the news, and the turn's first checkpoint is taken. */
+  async prepareTurn(): Promise<void> {
+    await this.passNews();
+    // The turn that was open may end during the wait.
+    do await this.begin();
+    while (!this.working);
   }
 
-  /** Holds a request of the TUI's that sets Codex to work until the turn's first checkpoint is taken. */
-  async hold(params: Params): Promise<Params> {
-    await this.checkpointed();
-    return this.withNews(params);
+  async passNews(): Promise<void> {
+    const news = this.host.takeNews();
+    if (news) await this.line.tellModel(this.threadId, news);
   }
 
-  /** Recorded only once the server has accepted it: the TUI sends a prompt again if its turn has just ended. */
-  accepted(params: Params): void {
-    const text = textOf(Prompt.safeParse(params).data?.input ?? []);
-    if (text) this.host.typed(text);
+  limitResetsAt(time: number): void {
+    if (this.turn) this.turn.resetsAt = time;
   }
 
   /** The server turned down what was to start a turn. */
@@ -100,21 +99,23 @@ export class Conversation {
     if (method === 'turn/started') this.started(params.turn.id);
     if (method === 'thread/status/changed') this.expectResult(params.status.type !== 'active');
     if (method === 'item/completed') this.completed(params.item);
-    if (method === 'turn/completed') this.end(outcomeOf(params.turn));
+    if (method === 'hook/completed') this.hookRan(params.run);
+    if (method === 'turn/completed' && this.turn) this.end(outcomeOf(params.turn, this.turn));
     if (method === 'thread/name/updated') this.host.signal({ type: 'title', title: params.threadName });
-    if (method === 'thread/tokenUsage/updated') this.count(params.tokenUsage);
+    if (method === 'thread/tokenUsage/updated') this.count(params);
   }
 
   end(outcome: Outcome): void {
     if (!this.turn) return;
-    const { answer, plan, usage } = this.turn;
+    const { answer, plan, usage, blocked } = this.turn;
     clearTimeout(this.resultDue);
     this.turn = undefined;
     this.plan = plan;
-    this.awaited?.settle({
-      state: 'unconfirmed',
-      because: 'The turn ended before Codex showed the message.',
-    });
+    this.awaited?.settle(
+      blocked
+        ? { state: 'refused', because: blocked }
+        : { state: 'unconfirmed', because: 'The turn ended before Codex showed the message.' },
+    );
     this.awaited = undefined;
     void this.host.endTurn({ ...outcome, answer: plan ?? answer, usage });
     this.changed();
@@ -126,12 +127,6 @@ export class Conversation {
     this.plan = undefined;
     this.changed();
     return checkpoint;
-  }
-
-  /** The turn that was open may end during the wait. */
-  private async checkpointed(): Promise<void> {
-    do await this.begin();
-    while (!this.working);
   }
 
   private started(id: string): void {
@@ -150,41 +145,40 @@ export class Conversation {
     }, resultMs).unref();
   }
 
-  /** The same figures come again with a resume or a change of rate limits. */
-  private count({ total, last }: TokenUsage): void {
-    const repeated = this.tokensSoFar === JSON.stringify(total);
-    this.tokensSoFar = JSON.stringify(total);
+  /** Adds a request of this thread's, or of a sub-agent's, to the turn's usage. */
+  count({ threadId, tokenUsage: { total, last } }: { threadId: string; tokenUsage: TokenUsage }): void {
+    // The same figures come again with a resume or a change of rate limits.
+    const repeated = this.tokensSoFar.get(threadId) === JSON.stringify(total);
+    this.tokensSoFar.set(threadId, JSON.stringify(total));
     if (repeated || !this.turn?.id) return;
     const { inputTokens: input, cachedInputTokens: cached, outputTokens: output } = last;
-    this.turn.usage = addUsage(this.turn.usage, { input, cached, output });
+    this.turn.usage = totalUsage([this.turn, { usage: { input, cached, output } }]);
   }
 
   private completed(item: Item): void {
-    if (item.type === 'userMessage' && this.awaited) {
-      const { clientId, text } = this.awaited;
-      const ours = item.clientId ? item.clientId === clientId : item.content.at(-1)?.text === text;
-      if (ours) this.awaited.settle({ state: 'delivered' });
+    if (item.type === 'userMessage') {
+      // Codex shows a prompt only once the person's hooks have let it through.
+      if (!item.clientId?.startsWith(ownPrefix)) this.host.typed(textOf(item.content));
+      else if (item.clientId === this.awaited?.clientId) this.awaited.settle({ state: 'delivered' });
     }
     if (!this.turn) return;
+    if (item.type === 'userMessage') this.turn.prompted = true;
     if (item.type === 'agentMessage' && item.text) this.turn.answer = item.text;
     if (item.type === 'plan') this.turn.plan = item.text;
     if (item.type === 'exitedReviewMode') this.turn.answer = item.review;
   }
 
-  /** Gives the model the news. Where Codex will not take it unseen, returns it to go before the prompt. */
-  private async passNews(): Promise<Params[]> {
-    const news = this.host.takeNews();
-    return news && !(await tell(this.line, this.threadId, news)) ? [textInput(`${news}\n\n`)] : [];
+  private hookRan({ eventName, status, entries }: HookRun): void {
+    const gatesPrompts = eventName === 'userPromptSubmit' || eventName === 'sessionStart';
+    if (!this.turn || !gatesPrompts || (status !== 'blocked' && status !== 'stopped')) return;
+    this.turn.blocked = ['A hook of yours blocked it.', ...entries.map(({ text }) => text)].join(' ');
   }
 }
 
-const textInput = (text: string) => ({ type: 'text', text, text_elements: [] });
-
-function outcomeOf({ status, error }: EndedTurn): Outcome {
-  if (status === 'interrupted') return { state: 'interrupted' };
+function outcomeOf({ status, error }: EndedTurn, { blocked, prompted, resetsAt }: OpenTurn): Outcome {
+  // Codex calls a turn completed even if its only prompt was blocked.
+  if (status === 'interrupted' || (blocked && !prompted)) return { state: 'interrupted' };
   if (status !== 'failed') return { state: 'completed' };
-  return {
-    state: 'failed',
-    failure: failureOf(error?.message ?? 'Codex gave no reason.', error?.codexErrorInfo),
-  };
+  const failure = failureOf(error?.message ?? 'Codex gave no reason.', error?.codexErrorInfo);
+  return { state: 'failed', failure: failure.kind === 'usage-limit' ? { ...failure, resetsAt } : failure };
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Answer, Ask } from '../../model/approval';
-import { maybe, type FileEdit, type Params } from './protocol';
+import { maybe, pathsOf, type FileEdit, type Params } from './protocol';
 
 /** One of Codex's requests to the person, in Devam's words, with the way back to Codex's. */
 export interface Dialog {
@@ -48,8 +48,7 @@ function command(params: Params): Dialog | undefined {
 function files({ grantRoot }: Params, edits: FileEdit[] = []): Dialog | undefined {
   // With `grantRoot`, a yes would allow more than the preview shows.
   if (edits.length === 0 || grantRoot) return undefined;
-  const paths = edits.flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]));
-  return yesOrNo({ kind: 'files', paths, preview: edits.map(preview).join('\n') });
+  return yesOrNo({ kind: 'files', paths: pathsOf(edits), preview: edits.map(preview).join('\n') });
 }
 
 /** Codex gives a hunk for an edit, and the bare contents for a file that is added or deleted. */
@@ -80,7 +79,7 @@ const Questions = z.object({
       question: z.string(),
       // A secret must not reach the record or a chat.
       isSecret: z.literal(false).optional(),
-      options: z.array(z.object({ label: z.string(), description: maybe(z.string()) })).min(1),
+      options: z.array(z.object({ label: z.string(), description: maybe(z.string()) })).nullish(),
     }),
   ),
 });
@@ -92,7 +91,11 @@ function questions(params: Params): Dialog | undefined {
   return {
     ask: {
       kind: 'questions',
-      questions: asked.map(({ question, options }) => ({ text: question, options, multiple: false })),
+      questions: asked.map(({ question, options }) => ({
+        text: question,
+        options: options ?? [],
+        multiple: false,
+      })),
     },
     response(answer) {
       if (answer.decision === 'deny') return { answers: {} };

@@ -6,19 +6,25 @@ import { Approvals } from './approvals';
 import type { Shares } from './command-lines';
 import { configDirectory } from './config-directory';
 import { Conversation } from './conversation';
-import { dialogOn } from './dialog-on';
 import { refusedResume } from './ending';
 import type { Line, LineListener } from './line';
 import { PlanDialog } from './plan-dialog';
-import { Notice, Opened, type Frame, type Params, type RequestId, type Thread } from './protocol';
-
-import { tell } from './tell';
+import {
+  LimitsReset,
+  Notice,
+  Opened,
+  type Frame,
+  type Params,
+  type RequestId,
+  type Thread,
+} from './protocol';
+import { ToolEvidence } from './tool-evidence';
+import { withInheritedTrust } from './trust';
 
 /** Codex opens a conversation within two seconds. After this long, a screen that Devam does not know is in the way. */
 const patienceMs = 15_000;
 
 const startsWork = (method: string) => /^(turn\/start|review\/start|thread\/shellCommand)$/.test(method);
-const carriesPrompt = (method: string) => /^turn\/(start|steer)$/.test(method);
 
 const asking: Record<Ask['kind'], string> = {
   command: 'Codex asks to run a command.',
@@ -29,31 +35,46 @@ const asking: Record<Ask['kind'], string> = {
   terminal: 'Codex asks something: answer it in the terminal.',
 };
 
-interface Trouble {
-  /** The session cannot go on. */
+/** The TUI's questions before a conversation, of which the server knows nothing. */
+const startupScreens: [RegExp, string][] = [
+  [
+    /Trust this folder\?|Do you trust|Trust and continue/i,
+    'Codex asks whether to trust this folder: answer it in the terminal.',
+  ],
+  [/Sign in with ChatGPT/i, 'Codex asks you to log in: answer it in the terminal.'],
+  [/Hooks need review/i, 'Codex asks you to review its hooks: answer it in the terminal.'],
+  [/enter (to )?(continue|confirm)/i, asking.terminal],
+];
+
+interface Launch {
+  start: AgentStart;
+  shares: Shares;
+  /** The folders whose trust the run's directory inherits. */
+  trustRoots: string[];
+  /** Ends a session that cannot go on. */
   giveUp(ending: Ending): void;
-  /** The two speak a version that cannot be followed. The follower reports no activity from then on. */
-  unreadable(): void;
 }
 
 /** Follows what the TUI and its server say to each other, and tells the keeper. */
 export class Follower implements LineListener {
   private conversation: Conversation | undefined;
   /** Whether the TUI shows `conversation` now. It does not at the start, or while it reconnects. */
-  private phase: 'opening' | 'overdue' | 'open' | 'unreadable' = 'opening';
+  private phase: 'opening' | 'overdue' | 'open' = 'opening';
   private readonly approvals: Approvals;
   private readonly planDialog: PlanDialog;
+  private readonly evidence: ToolEvidence;
   private readonly timer: NodeJS.Timeout;
+  /** Those that the TUI opened. Any other thread is a sub-agent's. */
+  private readonly topLevelThreads = new Set<string>();
   private reported = '';
 
   constructor(
-    private readonly start: AgentStart,
-    private readonly shares: Shares,
+    private readonly launch: Launch,
     private readonly host: AgentHost,
-    private readonly trouble: Trouble,
   ) {
     this.approvals = new Approvals(host);
     this.planDialog = new PlanDialog(host);
+    this.evidence = new ToolEvidence(host.evidence);
     this.timer = setTimeout(() => {
       if (this.phase === 'opening') this.phase = 'overdue';
       this.report();
@@ -69,7 +90,7 @@ export class Follower implements LineListener {
 
   async deliver(text: string): Promise<Delivery> {
     const delivery = await this.conversation?.deliver(text);
-    return delivery ?? { state: 'unconfirmed', because: 'Codex had no conversation open.' };
+    return delivery ?? { state: 'refused', because: 'Codex had no conversation open.' };
   }
 
   async interrupt(): Promise<void> {
@@ -81,24 +102,27 @@ export class Follower implements LineListener {
     if (approvalId !== this.planDialog.approvalId) return this.approvals.answer(approvalId, answer);
     this.planDialog.answer(answer);
     if (this.conversation && answer.decision === 'deny' && answer.reason) {
-      await tell(this.conversation.line, this.conversation.threadId, `I declined the plan: ${answer.reason}`);
+      await this.conversation.line.tellModel(
+        this.conversation.threadId,
+        `I declined the plan: ${answer.reason}`,
+      );
     }
   }
 
-  async tuiAsks(_line: Line, method: string, params: Params): Promise<Params | undefined> {
+  async tuiAsks(line: Line, method: string, params: Params): Promise<Params | undefined> {
     if (method === 'turn/interrupt') this.approvals.interrupting(params.threadId);
-    const amended = amendRequest(this.start, this.shares, method, params);
-    const conversation = this.conversationOf(params);
-    if (conversation && startsWork(method)) return conversation.hold(amended ?? params);
-    return conversation && method === 'turn/steer' ? conversation.withNews(params) : amended;
+    if (method === 'turn/steer') await this.conversationOf(params)?.passNews();
+    if (startsWork(method)) await this.conversationOf(params)?.prepareTurn();
+    return amendRequest(this.launch.start, this.launch.shares, line, { method, params });
   }
 
-  tuiAnswers(_line: Line, id: RequestId, result: unknown): void {
-    this.approvals.answeredInTerminal(id, result);
+  tuiAnswers(id: RequestId, result: unknown): boolean {
+    return this.approvals.answeredInTerminal(id, result);
   }
 
   serverAsks(line: Line, id: RequestId, method: string, params: Params): void {
-    if (this.phase !== 'unreadable') this.approvals.asked(line, id, method, params);
+    this.approvals.asked(line, id, method, params);
+    this.evidence.asked(id, params);
     this.report();
   }
 
@@ -107,39 +131,42 @@ export class Follower implements LineListener {
     { method, params }: { method: string; params: Params },
     { result, error }: Frame,
   ) {
-    if (error) {
-      if (startsWork(method)) this.conversationOf(params)?.refused(error.message);
-      // The TUI would stay, showing a conversation that takes no prompts.
-      const ours = this.conversation?.threadId ?? this.start.resume;
-      if (method === 'thread/resume' && this.phase !== 'open' && params.threadId === ours) {
-        const ending = refusedResume(error.message);
-        // A conversation with no prompt yet is not on disk, and goes with its server.
-        this.trouble.giveUp(this.conversation ? { ...ending, reason: 'failed' } : ending);
+    const { start, trustRoots } = this.launch;
+    if (error) this.failed(method, params, error.message);
+    else if (method === 'config/read') return withInheritedTrust(result, start.directory, trustRoots);
+    else if (opensThread(method)) {
+      const { thread, cwd } = Opened.safeParse(result).data ?? {};
+      if (thread && !thread.parentThreadId) this.topLevelThreads.add(thread.id);
+      if (thread && !thread.ephemeral && !thread.parentThreadId) {
+        if (cwd) void this.host.evidence.movedTo(cwd);
+        this.opened(line, thread);
       }
-    } else if (opensThread(method)) {
-      const thread = Opened.safeParse(result).data?.thread;
-      if (this.phase === 'unreadable') return;
-      if (thread && !thread.ephemeral && !thread.parentThreadId) this.opened(line, thread);
       if (!thread && !this.conversation) {
-        this.phase = 'unreadable';
-        this.trouble.unreadable();
+        const detail = "Devam cannot read this Codex's protocol. Update Devam, then continue the task.";
+        this.launch.giveUp({ reason: 'failed', detail });
       }
-    } else if (carriesPrompt(method)) {
-      this.conversationOf(params)?.accepted(params);
     }
+    return undefined;
   }
 
   serverTells(frame: Frame): void {
+    const resetsAt =
+      frame.method === 'account/rateLimits/updated' && LimitsReset.safeParse(frame.params).data;
+    if (resetsAt) this.conversation?.limitResetsAt(resetsAt);
     const notice = Notice.safeParse(frame).data;
     if (!notice) return;
+    this.evidence.notice(notice);
     this.approvals.notice(notice);
     this.conversation?.notice(notice);
+    if (notice.method === 'thread/tokenUsage/updated' && !this.topLevelThreads.has(notice.params.threadId))
+      this.conversation?.count(notice.params);
     this.report();
   }
 
   closed(line: Line): void {
     this.approvals.lineClosed(line);
     if (this.conversation?.line === line) {
+      this.evidence.serverStopped();
       this.phase = 'opening';
       this.timer.refresh();
     }
@@ -150,6 +177,16 @@ export class Follower implements LineListener {
     return this.conversation?.threadId === threadId ? this.conversation : undefined;
   }
 
+  private failed(method: string, params: Params, message: string): void {
+    if (startsWork(method)) this.conversationOf(params)?.refused(message);
+    // The TUI would stay, showing a conversation that takes no prompts.
+    const ours = this.conversation?.threadId ?? this.launch.start.resume;
+    if (method !== 'thread/resume' || this.phase === 'open' || params.threadId !== ours) return;
+    const ending = refusedResume(message);
+    // A conversation with no prompt yet is not on disk, and goes with its server.
+    this.launch.giveUp(this.conversation ? { ...ending, reason: 'failed' } : ending);
+  }
+
   private opened(line: Line, { id, name, status }: Thread): void {
     if (this.conversation?.threadId !== id) {
       this.conversation?.end({ state: 'interrupted' });
@@ -157,7 +194,7 @@ export class Follower implements LineListener {
       this.host.signal({
         type: 'conversation',
         providerId: id,
-        configDirectory: configDirectory(this.start),
+        configDirectory: configDirectory(this.launch.start),
       });
       if (name) this.host.signal({ type: 'title', title: name });
     } else if (this.conversation.line !== line) {
@@ -171,7 +208,6 @@ export class Follower implements LineListener {
   }
 
   private report(): void {
-    if (this.phase === 'unreadable') return;
     this.planDialog.look(this.conversation?.plan);
     const signal = this.activity();
     if (this.reported === JSON.stringify(signal)) return;
@@ -189,7 +225,8 @@ export class Follower implements LineListener {
 
   private inTheWay(): string | undefined {
     const overdue = 'Codex has not opened a conversation. If it asks something, answer it in the terminal.';
-    const screen = this.conversation ? undefined : dialogOn(this.host.terminal.view().lines);
-    return screen ?? (this.phase === 'overdue' ? overdue : undefined);
+    const screen = this.conversation ? '' : this.host.terminal.view().lines.join('\n');
+    const question = startupScreens.find(([words]) => words.test(screen))?.[1];
+    return question ?? (this.phase === 'overdue' ? overdue : undefined);
   }
 }

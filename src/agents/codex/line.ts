@@ -1,27 +1,34 @@
 import type { WebSocket } from 'ws';
-import { DevamError } from '../../model/errors';
+import { DevamError, messageOf } from '../../model/errors';
 import { newId } from '../../platform/ids';
 import type { Log } from '../../platform/log';
 import { readFrame, type Frame, type Params, type RequestId } from './protocol';
 
-/** What passes on a line. Whatever a listener throws, the frame still arrives. */
+/** What passes on a line. */
 export interface LineListener {
-  /** The TUI's request, and all that it sends later, is held until this resolves. New params replace its own. */
+  /**
+   * The TUI's request, and all that it sends later, is held until this resolves. New params replace its own. If it
+   * rejects, the request fails and the server never sees it.
+   */
   tuiAsks(line: Line, method: string, params: Params): Promise<Params | undefined>;
-  tuiAnswers(line: Line, id: RequestId, result: unknown): void;
+  /** Returns whether the answer may go on to the server. */
+  tuiAnswers(id: RequestId, result: unknown): boolean;
   serverAsks(line: Line, id: RequestId, method: string, params: Params): void;
-  serverAnswers(line: Line, request: { method: string; params: Params }, response: Frame): void;
+  /** A returned result replaces the server's. */
+  serverAnswers(line: Line, request: { method: string; params: Params }, response: Frame): Params | undefined;
   serverTells(frame: Frame): void;
   closed(line: Line): void;
 }
 
 /** The server answers at once and works afterwards, so a silence this long means that it hangs. */
 const answerMs = 30_000;
+/** JSON-RPC's code. */
+const internalError = -32603;
 
 /** One connection from the TUI to its server, on which Devam listens and speaks too. */
 export class Line {
   private readonly theirs = new Map<RequestId, { method: string; params: Params }>();
-  private readonly ours = new Map<RequestId, (response: Frame) => void>();
+  private readonly ours = new Map<RequestId, (response: Frame | string) => void>();
   private inOrder = Promise.resolve();
 
   constructor(
@@ -31,29 +38,41 @@ export class Line {
     private readonly log: Log,
   ) {
     tui.on('message', (data: Buffer) => {
-      this.inOrder = this.inOrder.then(async () => send(server, await this.fromTui(data.toString())));
+      this.inOrder = this.inOrder.then(() => this.fromTui(data.toString()));
     });
     server.on('message', (data: Buffer) => this.fromServer(data.toString()));
     server.once('close', () => {
-      for (const settle of this.ours.values()) settle({ error: { message: 'Its server stopped.' } });
+      for (const settle of this.ours.values()) settle('Its server stopped.');
       listener.closed(this);
     });
   }
 
-  /** A request of Devam's own. The TUI never sees the response. */
+  /**
+   * A request of Devam's own. The TUI never sees the response. It rejects with `refused` if the server turned it down,
+   * and with `unreachable` if the server may have taken it.
+   */
   call(method: string, params: Params): Promise<unknown> {
     const id = `devam-${newId()}`;
     return new Promise((resolve, reject) => {
-      const settle = ({ result, error }: Frame) => {
+      const settle = (response: Frame | string) => {
         clearTimeout(timer);
-        if (error) reject(new DevamError('refused', error.message));
-        else resolve(result);
+        if (typeof response === 'string') reject(new DevamError('unreachable', response));
+        else if (response.error) reject(new DevamError('refused', response.error.message));
+        else resolve(response.result);
       };
-      const timer = setTimeout(() => settle({ error: { message: 'Its server gave no answer.' } }), answerMs);
+      const timer = setTimeout(() => settle('Its server gave no answer.'), answerMs);
       this.ours.set(id, settle);
       this.server.send(JSON.stringify({ id, method, params }), (error) => {
-        if (error) settle({ error: { message: 'Its server stopped.' } });
+        if (error) settle('Its server stopped.');
       });
+    });
+  }
+
+  /** Adds `text` to what the model reads, without showing it or starting a turn. Never rejects. */
+  async tellModel(threadId: unknown, text: string): Promise<void> {
+    const items = [{ type: 'message', role: 'user', content: [{ type: 'input_text', text }] }];
+    await this.call('thread/inject_items', { threadId, items }).catch((error: unknown) => {
+      this.log.warn(`Codex did not take a note for the model. ${messageOf(error)}`);
     });
   }
 
@@ -61,21 +80,21 @@ export class Line {
     send(this.server, JSON.stringify({ id, result }));
   }
 
-  private async fromTui(text: string): Promise<string> {
-    const frame = readFrame(text);
-    if (frame?.id === undefined) return text;
+  private async fromTui(text: string): Promise<void> {
+    const frame = readFrame(text) ?? {};
     const { id, method } = frame;
+    if (id === undefined) return send(this.server, text);
+    if (method === undefined) {
+      if (this.listener.tuiAnswers(id, frame.result)) send(this.server, text);
+      return;
+    }
     try {
-      if (method === undefined) {
-        this.listener.tuiAnswers(this, id, frame.result);
-        return text;
-      }
-      this.theirs.set(id, { method, params: frame.params ?? {} });
       const params = await this.listener.tuiAsks(this, method, frame.params ?? {});
-      return params ? JSON.stringify({ ...frame, params }) : text;
-    } catch {
-      this.log.warn(`Could not follow the TUI's ${method ?? 'response'}.`);
-      return text;
+      this.theirs.set(id, { method, params: frame.params ?? {} });
+      send(this.server, params ? JSON.stringify({ ...frame, params }) : text);
+    } catch (error) {
+      // Passed on as it is, it could open a review that is not read-only.
+      send(this.tui, JSON.stringify({ id, error: { code: internalError, message: messageOf(error) } }));
     }
   }
 
@@ -83,7 +102,7 @@ export class Line {
     const frame = readFrame(text) ?? {};
     const { id, method } = frame;
     if (id !== undefined && method === undefined && this.ours.has(id)) return take(this.ours, id)?.(frame);
-    send(this.tui, text);
+    let result: Params | undefined;
     try {
       if (id === undefined) {
         this.listener.serverTells(frame);
@@ -91,11 +110,12 @@ export class Line {
         this.listener.serverAsks(this, id, method, frame.params ?? {});
       } else {
         const request = take(this.theirs, id);
-        if (request) this.listener.serverAnswers(this, request, frame);
+        result = request && this.listener.serverAnswers(this, request, frame);
       }
     } catch {
       this.log.warn(`Could not follow the server's ${method ?? 'response'}.`);
     }
+    send(this.tui, result ? JSON.stringify({ ...frame, result }) : text);
   }
 }
 

@@ -49,3 +49,19 @@ export function settingOf({ name, value = '' }: Option): { key: string; toml: st
   if (name !== '--config' || at < 0) return undefined;
   return { key: value.slice(0, at).trim(), toml: value.slice(at + 1).trim() };
 }
+
+/** `--config key=value`, with the value as inline TOML. */
+export function setting(key: string, value: unknown): Option {
+  return { name: '--config', value: `${key}=${inlineToml(value)}` };
+}
+
+export const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** JSON's strings, numbers and booleans are TOML's too. */
+function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(',')}]`;
+  if (!isTable(value)) return JSON.stringify(value);
+  const fields = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`);
+  return `{${fields.join(',')}}`;
+}

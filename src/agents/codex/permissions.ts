@@ -1,17 +1,6 @@
 import { named, settingOf, type Option } from './options';
 import type { Params } from './protocol';
 
-export const readOnlyOptions: Option[] = [
-  { name: '--sandbox', value: 'read-only' },
-  { name: '--ask-for-approval', value: 'never' },
-];
-
-/** The same for the server, which takes only settings. */
-export const readOnlySettings: Option[] = [
-  { name: '--config', value: 'sandbox_mode="read-only"' },
-  { name: '--config', value: 'approval_policy="never"' },
-];
-
 const bypass = '--dangerously-bypass-approvals-and-sandbox';
 const flags = named(
   '--sandbox',

@@ -1,31 +1,46 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Option } from './options';
+import { parse } from 'smol-toml';
+import { DevamError, messageOf } from '../../model/errors';
+import { isTable, setting, type Option } from './options';
+import type { Params } from './protocol';
 
-const key = String.raw`[\w-]+(?:\.[\w-]+)*`;
-const value = String.raw`"""[^]*?"""|'''[^]*?'''|\[[ \t]*\r?\n[^]*?\n[ \t]*\]|[^\r\n]+`;
-const statement = new RegExp(String.raw`\s+|#.*|\[(${key})\]|(${key})[ \t]*=[ \t]*(${value})`, 'gy');
-
-/** What may be a secret stays off command lines, and a path would no longer be relative to the profile. */
-const immovable = /bearer_token\b|\bhttp_headers|query_params|\b(env|set|headers)\b|_(file|path|dir|json)\b/;
+const secret = /bearer_token\b|\bhttp_headers|query_params|\b(env|set|headers)\b/;
+const namesFile = /_(file|path|dir|json)$/;
 
 /**
- * A profile as `--config` options, since app-server has no `--profile` and the TUI passes on only a part of one. Codex
- * itself parses the values. `undefined` when the profile cannot be said that way.
+ * A `--profile` as settings, since app-server has no such flag and the TUI passes on only a part of one. What may be a
+ * secret stays off command lines: it is returned as `privateConfig`, for the request that opens a conversation.
  */
-export function profileOptions(configDirectory: string, name: string): Option[] | undefined {
-  const file = path.join(configDirectory, `${name}.config.toml`);
-  if (!fs.existsSync(file)) return undefined;
-  const text = fs.readFileSync(file, 'utf8');
+export function readProfile(
+  configDirectory: string,
+  name: string,
+): { options: Option[]; privateConfig: Params } {
   const options: Option[] = [];
-  let table = '';
-  let understood = 0;
-  for (const [whole, header, setting, toml = ''] of text.matchAll(statement)) {
-    understood += whole.length;
-    if (header) table = `${header}.`;
-    if (!setting) continue;
-    if (immovable.test(`${table}${setting} ${toml.startsWith('{') ? toml : ''}`)) return undefined;
-    options.push({ name: '--config', value: `${table}${setting}=${toml}` });
+  const privateConfig: Params = {};
+  for (const [key, value] of flatten(readToml(path.join(configDirectory, `${name}.config.toml`)))) {
+    const isRelative = namesFile.test(key) && typeof value === 'string' && !value.startsWith('~');
+    if (secret.test(isTable(value) ? `${key} ${JSON.stringify(value)}` : key)) privateConfig[key] = value;
+    else options.push(setting(key, isRelative ? path.resolve(configDirectory, value) : value));
   }
-  return understood === text.length ? options : undefined;
+  return { options, privateConfig };
+}
+
+function readToml(file: string): Params {
+  try {
+    return parse(fs.readFileSync(file, 'utf8'));
+  } catch (cause) {
+    // The parser goes on to quote the lines around a fault, which may hold a secret.
+    const [reason = ''] = messageOf(cause).split('\n');
+    throw new DevamError('bad-input', `Codex's profile ${file} cannot be read: ${reason}`, { cause });
+  }
+}
+
+/** Each value under its dotted key. A table stays whole if one of its keys cannot be part of a dotted one. */
+function flatten(table: Params, prefix = ''): [string, unknown][] {
+  return Object.entries(table).flatMap(([key, value]): [string, unknown][] =>
+    isTable(value) && Object.keys(value).every((inner) => /^[\w-]+$/.test(inner))
+      ? flatten(value, `${prefix}${key}.`)
+      : [[`${prefix}${key}`, value]],
+  );
 }

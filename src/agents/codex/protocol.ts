@@ -34,6 +34,7 @@ export function readJson(text: string): unknown {
 export const maybe = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
 
 export const Opened = z.object({
+  cwd: maybe(z.string()),
   thread: z.object({
     id: z.string().min(1),
     name: maybe(z.string()),
@@ -46,8 +47,6 @@ export type Thread = z.infer<typeof Opened>['thread'];
 
 const Input = z.array(z.object({ type: z.string(), text: maybe(z.string()) }));
 
-export const Prompt = z.object({ input: Input });
-
 export const textOf = (input: z.infer<typeof Input>) =>
   input.map(({ type, text }) => text ?? `[${type}]`).join('\n');
 
@@ -58,11 +57,21 @@ const FileEdit = z.object({
 });
 export type FileEdit = z.infer<typeof FileEdit>;
 
+export const pathsOf = (edits: FileEdit[]) =>
+  edits.flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]));
+
 const Item = z.discriminatedUnion('type', [
   z.object({ type: z.literal('userMessage'), clientId: maybe(z.string()), content: Input }),
-  z.object({ type: z.literal(['agentMessage', 'plan']), text: z.string() }),
+  z.object({ type: z.literal(['agentMessage', 'plan']), text: z.string(), phase: maybe(z.string()) }),
   z.object({ type: z.literal('exitedReviewMode'), review: z.string() }),
-  z.object({ type: z.literal('fileChange'), id: z.string(), changes: z.array(FileEdit) }),
+  z.object({
+    type: z.literal('fileChange'),
+    id: z.string(),
+    changes: z.array(FileEdit),
+    status: maybe(z.string()),
+  }),
+  z.object({ type: z.literal('commandExecution'), id: z.string(), command: maybe(z.string()) }),
+  z.object({ type: z.literal('mcpToolCall'), id: z.string() }),
 ]);
 export type Item = z.infer<typeof Item>;
 
@@ -77,6 +86,26 @@ const EndedTurn = z.object({
 });
 export type EndedTurn = z.infer<typeof EndedTurn>;
 
+const HookRun = z.object({
+  id: z.string(),
+  eventName: z.string(),
+  status: z.string(),
+  entries: z.array(z.object({ text: z.string() })).catch([]),
+});
+export type HookRun = z.infer<typeof HookRun>;
+
+const LimitWindow = maybe(z.object({ usedPercent: z.number(), resetsAt: z.number().int().nonnegative() }));
+
+/** Reads a notification of the account's limits as the time when all that are used up will have reset, if any is. */
+export const LimitsReset = z
+  .object({ rateLimits: z.object({ primary: LimitWindow, secondary: LimitWindow }) })
+  .transform(({ rateLimits: { primary, secondary } }) => {
+    const times = [primary, secondary].flatMap((limit) =>
+      limit && limit.usedPercent >= 100 ? limit.resetsAt * 1000 : [],
+    );
+    return times.length > 0 ? Math.max(...times) : undefined;
+  });
+
 const notice = <const Method extends string, Shape extends z.ZodRawShape>(method: Method, shape: Shape) =>
   z.object({ method: z.literal(method), params: z.object({ threadId: z.string(), ...shape }) });
 
@@ -84,9 +113,11 @@ const notice = <const Method extends string, Shape extends z.ZodRawShape>(method
 export const Notice = z.discriminatedUnion('method', [
   notice('turn/started', { turn: z.object({ id: z.string() }) }),
   notice('turn/completed', { turn: EndedTurn.catch({ status: 'completed' }) }),
-  notice('item/started', { item: Item }),
+  notice('item/started', { item: Item, startedAtMs: maybe(z.number()) }),
   notice('item/completed', { item: Item }),
   notice('item/fileChange/patchUpdated', { itemId: z.string(), changes: z.array(FileEdit) }),
+  notice('hook/started', { run: HookRun }),
+  notice('hook/completed', { run: HookRun }),
   notice('thread/tokenUsage/updated', { tokenUsage: TokenUsage }),
   notice('thread/status/changed', { status: z.object({ type: z.string() }) }),
   notice('thread/name/updated', { threadName: z.string() }),

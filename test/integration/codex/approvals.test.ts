@@ -35,7 +35,7 @@ test('a command waits for an answer: no message gives one, the first wins, and a
   await codex.keeper.answer(two.approvalId, { decision: 'deny' });
 
   const three = await codex.event('asked', 3);
-  await codex.shows('$ touch three');
+  await codex.shows('`touch three`');
   await codex.press('y', () => codex.all('settled').length === 3);
   await expect(codex.keeper.answer(three.approvalId, { decision: 'deny' })).rejects.toThrow(/no longer/);
 
@@ -105,12 +105,16 @@ test("file changes, the person's MCP tools, questions and plans are answered fro
     questions: [{ id: 'colour', header: 'Colour', question: 'Which?', options }],
   });
   expect(
-    await answer(`@TOOL request_user_input ${input}`, { decision: 'choose', choices: [['Green']] }),
+    await answer(`@TOOL request_user_input ${input}`, {
+      decision: 'choose',
+      choices: [['Teal, please']],
+      freeText: true,
+    }),
   ).toEqual({
     kind: 'questions',
     questions: [{ text: 'Which?', options, multiple: false }],
   });
-  expect(world.model.requests.at(-1).results[0]).toContain('Green');
+  expect(world.model.requests.at(-1).results[0]).toContain('Teal, please');
 
   const plan = (text) => `@SAY <proposed_plan>\\n${text}\\n</proposed_plan>`;
   expect(await answer(plan('Paint it red.'), { decision: 'deny' })).toEqual({

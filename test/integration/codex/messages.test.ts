@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import http from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../../src/model/limits';
 import { codexWorld, processesOf } from '../../support/codex';
 
@@ -21,6 +23,7 @@ test('a first message gives the conversation, the answer, the usage, the changes
   await codex.shows('Both written.');
   expect((await codex.turn('Again')).outcome.usage).toEqual({ input: 100, cached: 10, output: 20 });
 
+  const before = world.model.requests.length;
   world.model.when('a side job', '@SAY From the sub-agent.');
   await codex.send(
     '@TOOL multi_agent_v1__spawn_agent {"message":"a side\\u0020job"} @HOLD parent @SAY From the parent.',
@@ -28,6 +31,8 @@ test('a first message gives the conversation, the answer, the usage, the changes
   await codex.until(() => world.model.prompts().includes('a side job'));
   const delegated = await codex.next('turn-ended', () => world.model.release('parent'));
   expect(delegated.outcome.state).toBe('completed');
+  const requests = world.model.requests.length - before;
+  expect(delegated.outcome.usage.input).toBe(100 * requests);
   expect(delegated.outcome.answer).not.toContain('sub-agent');
   expect([codex.all('conversation').length, codex.all('turn-started').length]).toEqual([1, 3]);
 
@@ -63,7 +68,7 @@ test('awkward prompts arrive whole and once, even while Codex starts, and a draf
   await codex.turn(longest);
   expect(world.model.prompts().at(-1) === longest).toBe(true);
   await codex.send(`${longest}z`);
-  expect((await codex.event('unconfirmed')).because).toContain('maximum length');
+  expect((await codex.event('held')).because).toContain('maximum length');
   await codex.idle();
 });
 
@@ -77,7 +82,8 @@ test('typed prompts are recorded, the very first and mid-turn too, and wait for 
 
   await codex.enter('@HOLD first');
   await codex.until(() => world.model.prompts().length === 2);
-  await codex.next('typed', () => codex.enter('and this too'));
+  await codex.enter('and this too');
+  await codex.shows('↳ and this too');
   await codex.next('turn-ended', () => world.model.release('first'));
 
   await codex.enter('line one', '\x1b[13;2u');
@@ -136,4 +142,47 @@ test('a turn ends as interrupted or as a named failure, and Ctrl-C then quits', 
   await codex.press('\x03', () => codex.all('ended').length > 0);
   expect(codex.all('ended')).toMatchObject([{ ending: { reason: 'quit' } }]);
   expect(processesOf(world.environment)).toEqual([]);
+});
+
+test("a prompt that the person's hook blocks is not delivered, and their Stop hook's work is the turn's", async () => {
+  const world = await codexWorld();
+  const args = world.addHooks({
+    UserPromptSubmit: 'if grep -q password; then echo "No secrets." >&2; exit 2; fi',
+    Stop: 'echo formatted > by-hook.txt',
+  });
+  const codex = await world.start({ args });
+  expect(paths(await codex.turn('@RUN echo half > half.txt; touch /etc/denied'))).toEqual([
+    'by-hook.txt',
+    'half.txt',
+  ]);
+
+  await codex.next('turn-ended', () => codex.enter('a typed password'));
+  expect((await codex.turn('my password')).outcome.state).toBe('interrupted');
+  expect((await codex.event('held')).because).toBe('A hook of yours blocked it. No secrets.');
+  expect([codex.all('delivered').length, codex.all('typed').length, world.model.prompts().length]).toEqual([
+    1, 0, 1,
+  ]);
+});
+
+test('a usage limit says when it resets', async () => {
+  const resetsAt = 4_000_000_000;
+  const exhausted = http.createServer((request, response) => {
+    const headers = {
+      'x-codex-primary-used-percent': '100',
+      'x-codex-primary-reset-at': resetsAt,
+      'x-codex-secondary-used-percent': '40',
+      'x-codex-secondary-reset-at': resetsAt + 86_400,
+    };
+    const body = JSON.stringify({ error: { type: 'usage_limit_reached', resets_at: resetsAt } });
+    request.resume().on('end', () => response.writeHead(429, headers).end(body));
+  });
+  await once(exhausted.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void exhausted.close());
+  const world = await codexWorld();
+  world.configure((toml) => toml.replace(world.model.url, `http://127.0.0.1:${exhausted.address().port}`));
+  const codex = await world.start();
+  expect((await codex.turn('hello')).outcome.failure).toMatchObject({
+    kind: 'usage-limit',
+    resetsAt: resetsAt * 1000,
+  });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plainArguments, shareArguments } from '../../../src/agents/codex/command-lines';
+import { shareArguments } from '../../../src/agents/codex/command-lines';
 import { scratch, writeFiles } from '../../support/scratch';
 
 const start = (args, more = {}) => ({
@@ -27,8 +27,12 @@ test.each([
   '-c sandbox_mode=danger-full-access',
   '--config default_permissions=":workspace"',
   '-C /elsewhere',
+  '--enable plugins',
 ])('a read-only run drops %s', (words) => {
-  expect(plainArguments(start(['-m', 'x', ...words.split(' ')], { readOnly: true }), [])).toEqual([
+  const shares = shareArguments(
+    start(['-m', 'x', ...words.split(' ')], { readOnly: true, scratch: scratch() }),
+  );
+  expect(shares.tui([])).toEqual([
     '--cd=/shop',
     '--model=x',
     '--sandbox=read-only',
@@ -53,7 +57,7 @@ test('a launcher stays in front, and a resume takes its permissions in the reque
   expect(shares.onResuming).toEqual({ sandbox: 'danger-full-access', approvalPolicy: 'never' });
 });
 
-test.each(['--oss', '--worktree', '--cloud'])('%s needs the plain TUI', (flag) => {
+test.each(['--oss', '--worktree', '--cloud'])('%s is refused by name', (flag) => {
   expect(() => shareArguments(start([flag]))).toThrow(flag);
 });
 
@@ -62,16 +66,38 @@ test("a profile's settings go to the server", () => {
   expect(shareArguments(withProfile(toml)).server).toEqual([
     'app-server',
     '--config=model="x"',
-    '--config=mcp_servers.docs.args=[\n  "a",\n]',
+    '--config=mcp_servers.docs.args=["a"]',
   ]);
 });
 
 test.each([
-  '[mcp_servers.docs.env]\nTOKEN = "secret"',
-  '[mcp_servers]\ndocs = { env = { TOKEN = "secret" } }',
-  '[model_providers.x]\nexperimental_bearer_token = "secret"',
-  'model_instructions_file = "beside.md"',
-  '[projects."/shop"]\ntrust_level = "trusted"',
-])('a profile that cannot go on a command line needs the plain TUI: %j', (toml) => {
-  expect(() => shareArguments(withProfile(toml))).toThrow('profile "mine"');
+  ['[mcp_servers.docs.env]\nTOKEN = "secret"', { 'mcp_servers.docs.env.TOKEN': 'secret' }],
+  [
+    '[mcp_servers]\n"a.b" = { env = { TOKEN = "secret" } }',
+    { mcp_servers: { 'a.b': { env: { TOKEN: 'secret' } } } },
+  ],
+  [
+    '[model_providers.x]\nexperimental_bearer_token = "secret"',
+    { 'model_providers.x.experimental_bearer_token': 'secret' },
+  ],
+])("a profile's secret stays off the command lines: %j", (toml, privateConfig) => {
+  const shares = shareArguments({ ...withProfile(toml), resume: 'id' });
+  expect(shares.privateConfig).toEqual(privateConfig);
+  expect([...shares.server, ...shares.tui([])].join(' ')).not.toContain('secret');
+});
+
+test("a profile's paths stay relative to it, and its quoted keys stay whole", () => {
+  const launch = withProfile(
+    'model_instructions_file = "beside.md"\n[projects."/a.b"]\ntrust_level = "trusted"',
+  );
+  expect(shareArguments(launch).server.slice(1)).toEqual([
+    `--config=model_instructions_file="${launch.environment.CODEX_HOME}/beside.md"`,
+    '--config=projects={"/a.b"={"trust_level"="trusted"}}',
+  ]);
+});
+
+test('a profile that is not TOML is refused by name, without quoting it', () => {
+  expect(() => shareArguments(withProfile('token = "secret'))).toThrow(
+    /^(?![^]*secret).*mine\.config\.toml cannot be read/,
+  );
 });

@@ -1,22 +1,18 @@
 import fc from 'fast-check';
 import { EventEmitter } from 'node:events';
-import fs from 'node:fs';
-import path from 'node:path';
 import { setImmediate as settle } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Follower } from '../../../src/agents/codex/follower';
 import { Line } from '../../../src/agents/codex/line';
-import { Transcript } from '../../../src/agents/codex/transcript';
 import { KeeperEvent } from '../../../src/model/keeper-event';
 import { Outcome } from '../../../src/model/turn';
-import { scratch } from '../../support/scratch';
 
 // What the real Codex cannot be made to do: speak nonsense, lose a reply, or wait on a checkpoint of our choosing.
 
 const allow = { decision: 'allow' };
 const approval = 'item/commandExecution/requestApproval';
 
-function follow({ beginTurn = async () => undefined } = {}) {
+function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
   const [signals, outcomes, warnings] = [[], [], []];
   const socket = () => {
     const end = Object.assign(new EventEmitter(), { got: [], send: (text) => end.got.push(text) });
@@ -30,13 +26,19 @@ function follow({ beginTurn = async () => undefined } = {}) {
     beginTurn,
     endTurn: async (outcome) => outcomes.push(outcome),
     typed: (text) => signals.push({ type: 'typed', messageId: 'typed', text }),
+    evidence: Object.fromEntries(
+      ['reports', 'willEdit', 'edited', 'commandBegan', 'commandEnded', 'movedTo'].map((name) => [
+        name,
+        vi.fn(),
+      ]),
+    ),
     takeNews: () => undefined,
     terminal: { onOutput: () => undefined, view: () => ({ lines: [] }) },
     log: { warn: (line) => warnings.push(line) },
   };
-  const start = { directory: '/shop', environment: { HOME: '/home' }, mcpServers: {}, readOnly: false };
-  const trouble = { giveUp: vi.fn(), unreadable: vi.fn() };
-  const follower = new Follower(start, { onOpening: {}, onResuming: {} }, host, trouble);
+  const start = { directory: '/shop', environment: { HOME: '/home' }, mcpServers: {}, readOnly };
+  const giveUp = vi.fn();
+  const follower = new Follower({ start, shares: {}, trustRoots: [], giveUp }, host);
   new Line(tui, server, follower, host.log);
 
   async function open(result = { thread: { id: 't' } }) {
@@ -47,7 +49,19 @@ function follow({ beginTurn = async () => undefined } = {}) {
   }
   const tells = (method, params) => server.says({ method, params: { threadId: 't', ...params } });
   const all = (type) => signals.filter((signal) => signal.type === type);
-  return { follower, tui, server, open, tells, all, signals, outcomes, warnings, trouble };
+  return {
+    follower,
+    tui,
+    server,
+    open,
+    tells,
+    all,
+    signals,
+    outcomes,
+    warnings,
+    giveUp,
+    evidence: host.evidence,
+  };
 }
 
 test('a typed prompt, and all that follows it, is held until the checkpoint is taken', async () => {
@@ -128,11 +142,52 @@ test('a turn whose end cannot be read still ends, and says what is missing', asy
   expect([all('missing').length, all('activity').at(-1).activity]).toEqual([1, 'idle']);
 });
 
-test('a conversation that cannot be read is handed over to pasting', async () => {
-  const { open, trouble, all } = follow();
+test('a protocol that cannot be read ends the session, and says to update', async () => {
+  const { open, giveUp, all } = follow();
   await open({ conversation: 7 });
-  expect(trouble.unreadable).toHaveBeenCalledOnce();
+  expect(giveUp.mock.calls).toEqual([
+    [{ reason: 'failed', detail: expect.stringContaining('Update Devam') }],
+  ]);
   expect(all('conversation')).toEqual([]);
+});
+
+test("a review is not opened when the person's MCP servers cannot be listed", async () => {
+  const { tui, server } = follow({ readOnly: true });
+  tui.says({ id: 1, method: 'thread/start', params: {} });
+  await settle();
+  server.says({ id: JSON.parse(server.got[0]).id, error: { message: 'No config.' } });
+  await settle();
+  expect(server.got.map((text) => JSON.parse(text).method)).toEqual(['config/read']);
+  expect(JSON.parse(tui.got[0])).toMatchObject({ id: 1, error: { message: 'No config.' } });
+});
+
+test("the terminal's Yes does not overtake a Deny whose reason is on its way to the model", async () => {
+  const { follower, tui, server, open, all } = follow();
+  await open();
+  server.says({ id: 0, method: approval, params: { threadId: 't', command: 'ls', cwd: '/shop' } });
+  const denied = follower.answer(all('asked')[0].approvalId, { decision: 'deny', reason: 'Not now.' });
+  tui.says({ id: 0, result: { decision: 'accept' } });
+  await settle();
+  server.says({ id: JSON.parse(server.got[0]).id, result: {} });
+  await denied;
+  expect(server.got.slice(1)).toEqual(['{"id":0,"result":{"decision":"decline"}}']);
+});
+
+test('a command counts from before Codex announces it, and not while it waits for approval', async () => {
+  const { server, open, tells, evidence } = follow();
+  await open();
+  const item = { type: 'commandExecution', id: 'c', command: 'make' };
+  tells('item/started', { item, startedAtMs: 10_000 });
+  expect(evidence.commandBegan.mock.calls).toEqual([['c', { line: 'make', since: 9500 }]]);
+  server.says({
+    id: 0,
+    method: approval,
+    params: { threadId: 't', itemId: 'c', command: 'make', cwd: '/shop' },
+  });
+  expect(evidence.commandEnded.mock.calls).toEqual([['c']]);
+  tells('serverRequest/resolved', { requestId: 0 });
+  tells('item/completed', { item });
+  expect([evidence.commandBegan.mock.calls.length, evidence.commandEnded.mock.calls.length]).toEqual([2, 2]);
 });
 
 const words = (text) => fc.constantFrom(...text.split(/\s+/));
@@ -149,8 +204,8 @@ const { value } = fc.letrec((tie) => ({
   ),
 }));
 const method =
-  words(`turn/start turn/steer turn/started turn/completed turn/interrupt item/started item/completed
-  thread/resume thread/name/updated thread/tokenUsage/updated serverRequest/resolved ${approval}
+  words(`turn/start turn/steer hook/started hook/completed turn/started turn/completed turn/interrupt item/started item/completed
+  thread/name/updated thread/tokenUsage/updated serverRequest/resolved ${approval}
   item/fileChange/requestApproval item/tool/requestUserInput item/permissions/requestApproval
   mcpServer/elicitation/request`);
 const params = fc.dictionary(keys, value, { maxKeys: 12 }).map((fields) => ({ ...fields, threadId: 't' }));
@@ -177,21 +232,4 @@ test('whatever is said, every frame arrives as it was and every signal is well f
     for (const outcome of line.outcomes) Outcome.parse(outcome);
   };
   await fc.assert(fc.asyncProperty(said, holds), { seed: 1, numRuns: 100 });
-});
-
-test('a prompt is found in a transcript among any lines, wherever the writes are cut', () => {
-  const file = path.join(scratch(), 'rollout.jsonl');
-  const prompt = { payload: { type: 'user_message', message: 'Çok güzel 🎉' } };
-  const holds = (noise, back) => {
-    const lines = [...noise.map((payload) => ({ payload })), prompt].map(
-      (line) => `${JSON.stringify(line)}\n`,
-    );
-    const bytes = Buffer.from(`not json\n${lines.join('')}`);
-    const transcript = new Transcript(file, 0);
-    fs.writeFileSync(file, bytes.subarray(0, -back));
-    transcript.read();
-    fs.writeFileSync(file, bytes);
-    expect(transcript.read()).toEqual([{ kind: 'prompt', text: prompt.payload.message }]);
-  };
-  fc.assert(fc.property(fc.array(value), fc.integer({ min: 1, max: 40 }), holds), { seed: 1, numRuns: 60 });
 });
