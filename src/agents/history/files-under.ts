@@ -2,12 +2,12 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 
-/** The `.jsonl` files in `folder` and in the folders under it, down to `depth`. */
+/** The `.jsonl` and `.jsonl.zst` files in `folder` and in the folders under it, down to `depth`. */
 export async function filesUnder(folder: string, depth: number): Promise<string[]> {
   const found: string[][] = [];
   for (const name of await namesIn(folder)) {
     const file = path.join(folder, name);
-    if (name.endsWith('.jsonl')) found.push([file]);
+    if (/\.jsonl(\.zst)?$/.test(name)) found.push([file]);
     else if (depth > 0) found.push(await filesUnder(file, depth - 1));
   }
   return found.flat();

@@ -40,6 +40,8 @@ export type Entry = { at?: number } & (
   | { kind: 'opened'; directory: string; origin: Origin }
   | { kind: 'branch'; branch: string }
   | { kind: 'title'; title: string; by: 'agent' | 'person' }
+  /** A title that is, or may be, another conversation's. */
+  | { kind: 'other-title' }
   /** One that `joins` was sent while a turn was under way. */
   | { kind: 'prompt'; text: string; joins: boolean }
   /** The latest is the turn's answer. After a `last` one the turn is complete, unless more follows. */

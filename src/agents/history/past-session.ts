@@ -31,6 +31,8 @@ export class PastSession {
   directory: string | undefined;
   origin: Origin = 'person';
   title: { title: string; by: 'agent' | 'person' } | undefined;
+  /** Whether it holds any title, its own or another conversation's. */
+  hasTitles = false;
   private readonly keys = new Set<string>();
   private branch: string | undefined;
 
@@ -57,7 +59,11 @@ export class PastSession {
       case 'branch':
         this.branch = entry.branch;
         return;
+      case 'other-title':
+        this.hasTitles = true;
+        return;
       case 'title':
+        this.hasTitles = true;
         if (entry.by === 'person' || this.title?.by !== 'person') this.title = entry;
         return;
       case 'prompt': {

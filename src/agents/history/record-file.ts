@@ -1,8 +1,9 @@
 import fs from 'node:fs/promises';
+import { Decompress } from 'fzstd';
 import { LongLine } from './long-line';
 
 /** Each piece is parsed without a pause. A file's beginning is mostly found in one small piece. */
-const pieceBytes = { beginning: 64 * 1024, whole: 256 * 1024 };
+const pieceBytes = { beginning: 64 * 1024, whole: 256 * 1024, compressed: 16 * 1024 };
 /** A record's type is named within this. */
 const openingBytes = 240;
 /** Pieces that are free again. New ones for thousands of files would keep the garbage collector running. */
@@ -13,14 +14,16 @@ const wholeLineBytes = 2 * 1024 * 1024;
 
 export type Flaw = 'damaged-line' | 'unfinished-line' | 'long-line';
 
-/** Another program's file of JSON lines, read as it grows, in bounded memory. */
+/** Another program's file of JSON lines, read as it grows, in bounded memory. A `.zst` file is decompressed. */
 export class RecordFile {
   /** How many lines could not be read whole. */
   readonly flaws: Record<Flaw, number> = { 'damaged-line': 0, 'unfinished-line': 0, 'long-line': 0 };
-  /** The bytes that have been read. */
+  /** The bytes of the file that have been read. */
   size = 0;
-  /** Where the first line begins that has not been taken. */
+  /** The bytes of text that have been taken, up to a line's end. */
   private offset = 0;
+  /** The bytes of the line after them. */
+  private lineLength = 0;
   private line: Buffer[] | LongLine = [];
 
   constructor(
@@ -33,27 +36,44 @@ export class RecordFile {
    * Takes the records that are new, until `enough`. A last line that is only half there is tried again next time.
    * Answers whether the file could be read.
    */
-  async read(enough: () => boolean = () => false, part: keyof typeof pieceBytes = 'whole'): Promise<boolean> {
-    this.size = this.offset;
+  async read(enough: () => boolean = () => false, part: 'beginning' | 'whole' = 'whole'): Promise<boolean> {
+    const compressed = this.file.endsWith('.zst');
+    const length = pieceBytes[compressed ? 'compressed' : part];
+    const consume = compressed ? this.decompressor(enough) : (piece: Buffer) => this.split(piece, enough);
+    this.size = compressed ? 0 : this.offset;
     const buffer = spare.pop() ?? Buffer.allocUnsafe(pieceBytes.whole);
     let handle: fs.FileHandle | undefined;
     try {
       handle = await fs.open(this.file, 'r');
-      for (let full = true; full && !enough();) {
-        const { bytesRead } = await handle.read(buffer, 0, pieceBytes[part], this.size);
-        this.split(buffer.subarray(0, bytesRead), enough);
-        full = bytesRead === pieceBytes[part];
+      for (let last = false; !last && !enough();) {
+        const { bytesRead } = await handle.read(buffer, 0, length, this.size);
+        this.size += bytesRead;
+        last = bytesRead < length;
+        consume(buffer.subarray(0, bytesRead), last);
       }
       if (!enough()) this.endFile();
       return true;
     } catch (error) {
-      if (error instanceof Error && 'syscall' in error) return false;
+      // The system's errors and the decompressor's have a code.
+      if (error instanceof Error && 'code' in error) return false;
       throw error;
     } finally {
       this.line = [];
+      this.lineLength = 0;
       if (spare.length < mostSpare) spare.push(buffer);
       await handle?.close();
     }
+  }
+
+  /** A compressed file can only be read from its start, so the text that was taken before is passed over. */
+  private decompressor(enough: () => boolean): (piece: Buffer, last: boolean) => void {
+    let toSkip = this.offset;
+    const stream = new Decompress((text) => {
+      this.split(Buffer.from(text.subarray(toSkip)), enough);
+      toSkip = Math.max(0, toSkip - text.length);
+    });
+    // It keeps what it cannot decode yet, so it gets a copy.
+    return (piece, last) => void stream.push(new Uint8Array(piece), last);
   }
 
   /** Lines end at line feeds alone: U+2028 is an ordinary character in JSON. */
@@ -68,15 +88,16 @@ export class RecordFile {
       if (!this.isIgnored() && !this.takeLine())
         this.flaws[this.line instanceof LongLine ? 'long-line' : 'damaged-line'] += 1;
       this.line = [];
-      this.offset = this.size;
+      this.offset += this.lineLength;
+      this.lineLength = 0;
     }
   }
 
   private extend(part: Buffer): void {
-    this.size += part.length;
+    this.lineLength += part.length;
     if (this.line instanceof LongLine) return this.line.add(part);
     this.line.push(part);
-    if (this.size - this.offset <= wholeLineBytes) return;
+    if (this.lineLength <= wholeLineBytes) return;
     const long = new LongLine();
     for (const earlier of this.line) long.add(earlier);
     this.line = long;
@@ -85,7 +106,7 @@ export class RecordFile {
   private endFile(): void {
     const whole = this.takeLine();
     this.flaws['unfinished-line'] = whole ? 0 : 1;
-    if (whole) this.offset = this.size;
+    if (whole) this.offset += this.lineLength;
   }
 
   private isIgnored(): boolean {

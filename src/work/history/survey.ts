@@ -99,10 +99,10 @@ async function readHead(found: Found, isForeign: (head: Head) => boolean): Promi
   const enough = () =>
     past.directory !== undefined && (past.turns.length > 0 || past.origin !== 'person' || isForeign(past));
   const failed = !(await past.records.read(enough, 'beginning'));
-  const { directory, turns, title, records } = past;
+  const { directory, turns, hasTitles, records } = past;
   if (turns[0]) return { directory, origin: past.origin, startedAt: turns[0].startedAt };
   if (failed || records.flaws['damaged-line'] > 0) return { directory, origin: 'unreadable' };
-  return { directory, origin: title && directory === undefined ? 'title-writing' : past.origin };
+  return { directory, origin: hasTitles && directory === undefined ? 'title-writing' : past.origin };
 }
 
 /** A live run of the same agent, in the same place, has not yet said which conversation it has begun. */

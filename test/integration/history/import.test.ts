@@ -1,9 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startWatching } from '../../../src/main/owning/start-watching';
 import { put } from '../../../src/store/change';
-import { exchange, fixture, keep, lines, ownerOf } from '../../support/history/past';
+import { exchange, fixture, keep, lines, ownerOf, zstd } from '../../support/history/past';
 import { git, repository, scratch } from '../../support/scratch';
 import { until } from '../../support/until';
 
@@ -90,6 +91,27 @@ test('past sessions become archived tasks that have no diff, and importing twice
   expect(await importAll()).toMatchObject({ imported: 0, updated: 0, unchanged: 4, turns: 0 });
   expect(await devam.call('history.count', { project })).toEqual({ sessions: 0, agents: [] });
   expect(changed).toEqual([]);
+});
+
+test('a rollout that Codex compressed is imported once, and a cut-off one is reported', async () => {
+  const { repo, codex, importAll, show } = await open();
+  const padding = lines({ type: 'world_state', text: randomBytes(300_000).toString('hex') });
+  const text = fixture('codex', repo).replace('\n', `\n${padding}`);
+  const compress = (file, bytes) => {
+    fs.writeFileSync(`${file}.zst`, bytes);
+    fs.rmSync(file);
+  };
+  compress(codex('', 'price'), zstd(text));
+  expect(await importAll()).toMatchObject({ imported: 1, turns: 2, skipped: [] });
+  expect(prompts(await show(1))).toEqual(['Add a price', 'Rename it']);
+
+  compress(codex('', 'cut'), zstd(text).subarray(0, 200_000));
+  expect(await importAll()).toMatchObject({
+    imported: 0,
+    updated: 0,
+    unchanged: 1,
+    skipped: [{ reason: 'unreadable', count: 1 }],
+  });
 });
 
 test("only the project's own folders count, and the summary says what was skipped", async () => {

@@ -64,3 +64,16 @@ export async function ownerOf(folder, userHome, devamHome = path.join(userHome, 
     importAll: (id = randomUUID()) => devam.call('history.import', { id, project }),
   };
 }
+
+/** `text` as a zstd frame of stored blocks. Node 20 has no compressor, and decoding them takes the same path in Devam. */
+export function zstd(text) {
+  const bytes = Buffer.from(text);
+  const parts = [Buffer.from('28b52ffd0058', 'hex')];
+  for (let start = 0; start < bytes.length; start += 100_000) {
+    const block = bytes.subarray(start, start + 100_000);
+    const header = Buffer.alloc(3);
+    header.writeUIntLE(block.length * 8 + Number(start + block.length === bytes.length), 0, 3);
+    parts.push(header, block);
+  }
+  return Buffer.concat(parts);
+}

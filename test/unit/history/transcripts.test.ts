@@ -156,3 +156,56 @@ test("an older Codex's rollout, which marks no turns, is read too", async () => 
   expect([...past.turns[0].touched]).toEqual(['/shop/a', '/shop/b']);
   expect(past.turns.map(({ requests }) => requests.size)).toEqual([1, 0]);
 });
+
+test('an older Codex lists the files of each patch that applied, however it was called', async () => {
+  const row = (type, payload) => ({ timestamp: '2025-10-20T10:00:00.000Z', type, payload });
+  const patch = (...headers) =>
+    [
+      '*** Begin Patch',
+      ...headers.map((header) => `*** ${header}`),
+      '+*** Add File: quoted',
+      '*** End Patch',
+    ].join('\n');
+  const success = JSON.stringify({
+    output: 'Success. Updated the following files:\n',
+    metadata: { exit_code: 0 },
+  });
+  const called = (type, fields, output = success) => [
+    row('response_item', { type, call_id: 'call', ...fields }),
+    row('response_item', { type: `${type}_output`, call_id: 'call', output }),
+  ];
+  const tool = (name, input, output) =>
+    called('function_call', { name, arguments: JSON.stringify(input) }, output);
+  const past = await read(
+    'codex',
+    lines(
+      row('session_meta', { cwd: '/shop', source: 'cli' }),
+      row('event_msg', { type: 'user_message', message: 'Edit them' }),
+      ...called('custom_tool_call', { name: 'apply_patch', input: patch('Update File: a', 'Move to: b') }),
+      ...tool('apply_patch', { input: patch('Delete File: /shop/c') }),
+      ...tool('shell', { command: ['apply_patch', patch('Add File: d')], workdir: '/shop/src' }),
+      ...tool('shell_command', {
+        command: `cd "my lib" && apply_patch <<'EOF'\n${patch('Add File: e')}\nEOF`,
+      }),
+      ...tool('apply_patch', { input: patch('Add File: refused') }, 'patch rejected by user'),
+      ...tool('shell', { command: ['cat', 'old.log'] }),
+    ),
+  );
+  expect([...past.turns[0].touched]).toEqual([
+    '/shop/a',
+    '/shop/b',
+    '/shop/c',
+    '/shop/src/d',
+    '/shop/my lib/e',
+  ]);
+});
+
+test("a summary is a session's title only if it ends at one of that session's rows", async () => {
+  const conversation = exchange('/shop', 'Add a cart', 'Added.');
+  const own = { type: 'summary', summary: 'Own', leafUuid: JSON.parse(conversation.split('\n')[1]).uuid };
+  const foreign = { type: 'summary', summary: 'Foreign', leafUuid: 'elsewhere' };
+  const titleOf = async (text) => (await read('claude', text)).title?.title;
+  expect(await titleOf(lines(foreign) + conversation)).toBeUndefined();
+  expect(await titleOf(lines(own, foreign) + conversation)).toBe('Own');
+  expect(await titleOf(conversation + lines(own, foreign))).toBe('Own');
+});

@@ -14,7 +14,9 @@ export const claudeHistory: History = {
 
   async transcripts(configDirectory) {
     const files = await filesUnder(path.join(configDirectory, 'projects'), 1);
-    return files.map((file) => ({ providerId: path.basename(file, '.jsonl'), file }));
+    return files
+      .filter((file) => file.endsWith('.jsonl'))
+      .map((file) => ({ providerId: path.basename(file, '.jsonl'), file }));
   },
 
   isFiledUnder: ({ file }, directory) =>

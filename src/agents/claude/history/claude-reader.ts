@@ -18,6 +18,8 @@ export function claudeReader(): Reader {
   const seen = new Set<string>();
   /** The file that each unanswered call would change. */
   const edits = new Map<string, string>();
+  /** Each summary by the row that it ends at, until that row comes. */
+  const summaries = new Map<string, Entry>();
   /** A slash command is a prompt only if the model goes on to answer it. */
   let command: Entry | undefined;
 
@@ -74,12 +76,19 @@ export function claudeReader(): Reader {
     return text ? [{ kind: 'prompt', at, text, joins: true }] : [];
   }
 
+  function summarised({ summary, leafUuid = '' }: RowOf<'summary'>): Entry[] {
+    const title: Entry = { kind: 'title', title: summary, by: 'agent' };
+    if (seen.has(leafUuid)) return [title];
+    summaries.set(leafUuid, title);
+    return [{ kind: 'other-title' }];
+  }
+
   function entriesOf(record: unknown): Entry[] {
     const row = rowOf(record);
     if (!row) return [];
     if (row.type === 'ai-title') return [{ kind: 'title', title: row.aiTitle, by: 'agent' }];
     if (row.type === 'custom-title') return [{ kind: 'title', title: row.customTitle, by: 'person' }];
-    if (row.type === 'summary') return [{ kind: 'title', title: row.summary, by: 'agent' }];
+    if (row.type === 'summary') return summarised(row);
 
     const { uuid, cwd, gitBranch, isSidechain } = row;
     const place: Entry[] = [];
@@ -88,7 +97,8 @@ export function claudeReader(): Reader {
     if (isSidechain || (uuid && seen.has(uuid))) return place;
     if (uuid) seen.add(uuid);
     if (gitBranch && gitBranch !== 'HEAD') place.push({ kind: 'branch', branch: gitBranch });
-    return [...place, ...said(row)];
+    const title = uuid && summaries.get(uuid);
+    return [...place, ...(title ? [title] : []), ...said(row)];
   }
 
   return {

@@ -54,8 +54,8 @@ const Row = z.discriminatedUnion('type', [
   z.object({ type: z.literal('attachment'), ...common, attachment: z.object({ prompt: Content }) }),
   z.object({ type: z.literal('ai-title'), aiTitle: z.string() }),
   z.object({ type: z.literal('custom-title'), customTitle: z.string() }),
-  // Older versions' title.
-  z.object({ type: z.literal('summary'), summary: z.string() }),
+  // Older versions' title of the conversation that ends at `leafUuid`, which is often in another file.
+  z.object({ type: z.literal('summary'), summary: z.string(), leafUuid: text }),
 ]);
 export type Row = z.infer<typeof Row>;
 

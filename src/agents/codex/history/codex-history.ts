@@ -8,12 +8,12 @@ import { configDirectory } from '../config-directory';
 import { codexReader } from './codex-reader';
 import { heldFiles } from './held-files';
 
-const rollout = /^rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-(.+)\.jsonl$/;
+const rollout = /^rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-(.+)\.jsonl(\.zst)?$/;
 const Named = z.object({ id: z.string(), thread_name: z.string() });
 
 const locksIn = (config: string) => path.join(config, 'thread-writer-locks');
 
-/** `<config>/sessions/<year>/<month>/<day>/rollout-<time>-<id>.jsonl`. */
+/** `<config>/sessions/<year>/<month>/<day>/rollout-<time>-<id>.jsonl`, with `.zst` added once Codex has compressed it. */
 export const codexHistory: History = {
   agent: 'codex',
   configDirectory,
@@ -22,8 +22,10 @@ export const codexHistory: History = {
   isFiledUnder: () => false,
 
   async transcripts(config) {
-    const files = await filesUnder(path.join(config, 'sessions'), 3);
-    return files.flatMap((file) => {
+    const files = new Set(await filesUnder(path.join(config, 'sessions'), 3));
+    return [...files].flatMap((file) => {
+      // Both are there while Codex compresses or resumes it, and only the plain one is sure to be whole.
+      if (file.endsWith('.zst') && files.has(file.slice(0, -'.zst'.length))) return [];
       const providerId = rollout.exec(path.basename(file))?.[1];
       return providerId ? [{ providerId, file }] : [];
     });

@@ -17,6 +17,8 @@ const Changes = z.record(z.string(), z.object({ move_path: text }).catch({}));
 const payload = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object(shape).transform((fields) => ({ ...fields, type }));
 
+const CallOutput = payload('output', { call_id: z.string(), output: z.unknown() });
+
 /** By the innermost type that a record names: its item's, its event's or its own. */
 const payloads = {
   session_meta: payload('session_meta', {
@@ -40,6 +42,12 @@ const payloads = {
   user_message: payload('user_message', { message: z.string() }),
   agent_message: payload('agent_message', { message: z.string() }),
   patch_apply_end: payload('patch_apply_end', { changes: Changes, success: maybe(z.boolean()) }),
+  // Versions up to 0.104 record an edit only as the model's call and its output.
+  function_call: payload('call', { call_id: z.string(), arguments: z.string() }),
+  custom_tool_call: payload('call', { call_id: z.string(), input: z.string() }),
+  local_shell_call: payload('call', { call_id: z.string(), action: z.unknown() }),
+  function_call_output: CallOutput,
+  custom_tool_call_output: CallOutput,
   token_count: payload('token_count', {
     info: z.object({ total_token_usage: Tokens, last_token_usage: Tokens }),
   }),
@@ -52,6 +60,8 @@ const schemas = new Map<unknown, z.ZodType<Payload>>(Object.entries(payloads));
 export function rowOf(record: unknown): { timestamp?: string; payload: Payload } | undefined {
   const { type, timestamp, payload: outer } = Object(record) as Record<string, unknown>;
   const inner = typeOf(outer) === 'item_completed' ? (outer as { item?: unknown }).item : outer;
-  const read = schemas.get(type === 'event_msg' ? typeOf(inner) : type)?.safeParse(inner).data;
+  const read = schemas
+    .get(type === 'event_msg' || type === 'response_item' ? typeOf(inner) : type)
+    ?.safeParse(inner).data;
   return read && { timestamp: text.parse(timestamp), payload: read };
 }
