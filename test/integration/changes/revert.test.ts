@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { patchOf } from '../../../src/changes/patch';
 import { revert } from '../../../src/changes/revert';
+import { limits } from '../../../src/model/limits';
 import { start, summary, tree, workdir } from './workdir';
 
 test("a revert leaves another run's files and later edits in place, and can be undone", async () => {
@@ -45,7 +47,12 @@ test.each([
   ['an edited file was deleted', 'echo x >> a', 'rm a', { path: 'a' }],
   ['the old name is taken', 'mv a c', 'echo mine > a', { path: 'a' }],
   ['a binary file was edited', String.raw`printf '\0' >> a`, 'echo mine >> a', { path: 'a' }],
-  ['the old content was too large to keep', 'echo x >> a', 'truncate -s 9M a', { path: 'a' }],
+  [
+    'the old content was too large to keep',
+    'echo x >> a',
+    `truncate -s ${limits.fileBytes + 1} a`,
+    { path: 'a' },
+  ],
   ['a folder of ignored files is in the way', 'rm a', 'mkdir a; echo "*" > a/.gitignore', { path: 'a' }],
   ['a pipe is in the way', 'rm a', 'mkfifo a', { path: 'a' }],
   ['a folder became a link to outside', 'rm d/f', 'rmdir d; mkdir ../out; ln -s ../out d', { path: 'd/f' }],
@@ -84,4 +91,35 @@ test('when a write fails midway, what was written is put back', async () => {
   onTestFinished(() => spy.mockRestore());
   await expect(revert({ ...place, files })).rejects.toThrow(/No file .* was changed.*no space/);
   expect(tree(directory)).toEqual(before);
+});
+
+test('a rename of letter case is taken back on a disk that ignores case', async () => {
+  const { turn, sh, place, directory } = workdir();
+  const files = await turn('mv a A; echo x >> A');
+  const inAnyCase = (file) => {
+    const same = (name) => `${directory}/${name}`.toLowerCase() === String(file).toLowerCase();
+    const found = fs.readdirSync(directory).find(same);
+    return found ? `${directory}/${found}` : file;
+  };
+  for (const name of ['lstatSync', 'openSync', 'unlinkSync'] as const) {
+    const real = fs[name];
+    const spy = vi.spyOn(fs, name).mockImplementation((file, ...rest) => real(inAnyCase(file), ...rest));
+    onTestFinished(() => spy.mockRestore());
+  }
+  const { done } = await revert({ ...place, files });
+  expect(sh('ls; git status --short')).toBe('a\nb');
+  await revert({ ...place, files: done });
+  expect(sh('ls A b; tail -1 A')).toBe('A\nb\nx');
+});
+
+test('a patch past the limit is refused before any file is read', async () => {
+  const { contents } = workdir('true');
+  const after = { mode: 'file', size: 8_000_000, hash: '0'.repeat(40) };
+  const files = Array.from({ length: 26 }, (_, at) => ({
+    path: `f${at}`,
+    after,
+    binary: at < 13,
+    marks: [],
+  }));
+  await expect(patchOf(files, contents)).rejects.toMatchObject({ code: 'too-large' });
 });

@@ -30,7 +30,7 @@ test.each([
   ['a rename with an edit', start, 'mv a c; echo x >> c', 'R  a -> c'],
   ['a file that becomes a folder', start, 'rm b; mkdir b; echo n > b/n', 'D  b\nA  b/n'],
   ['a name that is not UTF-8', start, String.raw`echo 1 > $'\xe9'`, String.raw`A  "\351"`],
-  ['a file too large to keep', start, 'truncate -s 9M big', 'A  big'],
+  ['a large file', start, 'truncate -s 9M big', 'A  big'],
   ['an intent to add', start, 'echo n > n; git add -N n', 'A  n'],
   ['a first commit', 'git init -q', 'echo n > n', 'A  n'],
   [
@@ -112,4 +112,14 @@ test.each([
     left: [],
   });
   expect(sh(`git show :${name} | grep '[a-z]'`)).toBe('three');
+});
+
+test('nothing is staged when git fails after the first file', async () => {
+  const { turn, sh, place } = workdir(`${start}; sed -i 1d a`);
+  const files = await turn('echo x >> a; echo n > n');
+  sh(
+    'git config filter.bad.clean false; git config filter.bad.required true; echo "n filter=bad" > .gitattributes',
+  );
+  await expect(stage({ ...place, files })).rejects.toMatchObject({ code: 'git' });
+  expect(sh('git diff --cached --name-only; ls .git | grep index')).toBe('index');
 });

@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { put } from '../../../src/store/change';
+import { openOwner } from '../../support/owner';
 import { openRecord } from '../../support/record';
 import { git, writeFiles } from '../../support/scratch';
+import { tree } from '../changes/workdir';
 
 const read = (directory, name) => fs.readFileSync(path.join(directory, name), 'utf8');
 
@@ -28,6 +31,13 @@ test("a revert leaves what may be a pull's or a later edit, refuses a review, an
     marked.map((file) => put('file', { ...file, marks: [file.path] })),
   );
 
+  expect(await call('revert.preview', { task, run: 1 })).toMatchObject({
+    paths: ['own'],
+    left: [
+      { path: 'git', because: expect.stringContaining('a pull') },
+      { path: 'unattended', because: expect.stringContaining('session was lost') },
+    ],
+  });
   await expect(call('revert', { task, run: 2 })).rejects.toThrow('revert run 1');
   failNextCommit(project);
   await expect(call('revert', { task })).rejects.toThrow('disk is full');
@@ -71,4 +81,66 @@ test('undoing an apply that conflicted restores the index too, even after the pr
   expect(project.entry().settings).toMatchObject(settings);
   await call('revert.undo', { task });
   expect(state(moved)).toEqual(before);
+});
+
+/** Starts an operation and leaves it for ever once it has changed a file, as a kill would. Then a new owner starts. */
+async function cutOff(owner, task, name) {
+  const { project } = await owner.work.projects.task(task);
+  const { promise: stuck, resolve } = Promise.withResolvers();
+  const read = project.contents.read.bind(project.contents);
+  const start = tree(owner.repo);
+  vi.spyOn(project.contents, 'read').mockImplementation((hash) => {
+    if (isDeepStrictEqual(tree(owner.repo), start)) return read(hash);
+    resolve();
+    return new Promise(() => undefined);
+  });
+  void owner.call(name, { task });
+  await stuck;
+  const halfway = tree(owner.repo);
+  await owner.restart();
+  await owner.settled(task);
+  return halfway;
+}
+
+const everyKind = '@RUN rm gone; echo new > edited; mkdir d; echo 1 > d/added; mv moved d/moved';
+const files = { gone: 'gone\n', edited: 'old\n', moved: 'moved\n' };
+
+test('a revert or an undo that is cut off is completed by the next owner, in the index too', async () => {
+  const owner = await openOwner({ files });
+  const state = () => [tree(owner.repo), git(owner.repo, 'status', '--short')];
+  const before = state();
+  const task = await owner.begin(everyKind, { agent: 'claude' });
+  await owner.settled(task);
+  await owner.call('task.finish', { task });
+  const after = state();
+
+  expect([before[0], after[0]]).not.toContainEqual(await cutOff(owner, task, 'revert'));
+  expect(state()).toEqual(before);
+  expect((await owner.show(task)).changes).toBeUndefined();
+  expect([before[0], after[0]]).not.toContainEqual(await cutOff(owner, task, 'revert.undo'));
+  expect(state()).toEqual(after);
+});
+
+test('an apply that is cut off is completed by the next owner, and one undo takes all of it back', async () => {
+  const owner = await openOwner({ files });
+  const before = tree(owner.repo);
+  const task = await owner.begin(everyKind, { agent: 'claude', worktree: true });
+  const after = tree((await owner.settled(task)).runs[0].directory);
+
+  expect([before, after]).not.toContainEqual(await cutOff(owner, task, 'worktree.apply'));
+  expect(tree(owner.repo)).toEqual(after);
+  await owner.devam('revert', task, '--undo');
+  expect(tree(owner.repo)).toEqual(before);
+});
+
+test('a revert of many files tells its progress and lists few of them', async () => {
+  const owner = await openOwner();
+  const task = await owner.begin('@RUN mkdir gen; cd gen; seq 600 | xargs touch', { agent: 'claude' });
+  await owner.settled(task);
+  const { stdout, stderr } = await owner.run(['revert', task, '--file', 'gen']);
+  expect(stderr).toBe('Rewritten 500 of 600 files\n');
+  expect(stdout.split('\n').slice(50, 52)).toEqual([
+    'and 550 more',
+    expect.stringContaining('Reverted 600 files'),
+  ]);
 });
