@@ -1,20 +1,19 @@
 import type { FileChange } from '../model/file-change';
 import type { Conflicted, IndexUpdate, RewritePlan } from '../model/revert';
-import type { Contents } from './contents';
 import { byEachPath, describeAll, sameVersion, type Difference } from './describe';
 import { Disk } from './disk';
 import { GitIndex, inverseUpdate } from './git-index';
 import { realDirectory } from './locate';
-import { byPath } from './names';
-import { inverseOf, replay, replayOnto, type Conflict } from './replay';
+import { byPath, staysInside } from './names';
+import { inverseOf, replay, replayOnto, type Conflict, type Target } from './replay';
 import { carryOut, obstacles, type Rewriting } from './rewrite';
 import { unstaging } from './stage';
 
 export interface RevertRequest extends Rewriting {
   files: Difference[];
-  /** Changes that were applied over these. Where both made the same edit, it stays. */
-  keep?: Difference[];
-  /** Of an apply that is taken back. Those that are still in conflict get their old place in the index. */
+  /** A worktree that was applied over these changes, and stays: what that did to the files, and its own changes. */
+  applied?: { files: Difference[]; brought: Difference[] };
+  /** Files that an apply left in conflict. Those that still are get their old place in the index. */
   conflicted?: Conflicted[];
   /** Of a revert that is taken back. These are staged again. */
   unstaged?: IndexUpdate[];
@@ -36,7 +35,7 @@ export async function revert(
   const index = await GitIndex.read(place);
   const plan = {
     files: await describeAll(differences, request.contents),
-    index: index ? await indexUpdates(index, request) : [],
+    index: index ? await indexUpdates(index, request, differences) : [],
   };
   request.record?.(plan);
   await carryOut(plan, index, place);
@@ -45,20 +44,16 @@ export async function revert(
 
 /** What `revert` would do to the files. Nothing is written there. */
 export async function previewRevert(
-  request: Pick<RevertRequest, 'directory' | 'files' | 'keep' | 'contents'>,
+  request: Pick<RevertRequest, 'directory' | 'files' | 'applied' | 'contents'>,
 ): Promise<{ differences: Difference[]; conflicts: Conflict[] }> {
-  const { files, contents } = request;
+  const { files, applied, contents } = request;
   const directory = await realDirectory(request.directory);
   const disk = new Disk(directory);
-  const target = {
-    read: (name: string) => disk.save(name, contents),
-    contents,
-    neighbours: 'merge',
-  } as const;
-  const back = await replay(files.map(inverseOf).reverse(), target);
-  const differences = await restoreKept(back.differences, request);
-
-  const conflicts = back.clashes.map(({ path, line, because }): Conflict => ({
+  const target: Target = { read: (name) => disk.save(name, contents), contents, neighbours: 'merge' };
+  const { differences, clashes } = await (applied
+    ? takeBackBeneath(files, applied, target)
+    : takeBack(files, target));
+  const conflicts = clashes.map(({ path, line, because }): Conflict => ({
     path,
     ...(line && { line }),
     because,
@@ -66,27 +61,54 @@ export async function previewRevert(
   return { differences, conflicts: [...conflicts, ...obstacles(directory, differences)].sort(byPath) };
 }
 
-/** Makes the changes to `keep` again on the reverted files. */
-async function restoreKept(
-  reverted: Difference[],
-  { keep = [], contents }: { keep?: Difference[]; contents: Contents },
-): Promise<Difference[]> {
-  const kept = new Map(byEachPath(keep).map((file) => [file.path, file]));
+function takeBack(files: Difference[], target: Target) {
+  return replay(files.map(inverseOf).reverse(), target);
+}
+
+/** Takes back `files` and makes the worktree's changes again, so that an edit which both made stays and a conflict between them goes. */
+async function takeBackBeneath(
+  files: Difference[],
+  applied: NonNullable<RevertRequest['applied']>,
+  target: Target,
+): ReturnType<typeof takeBack> {
+  const names = new Set(byEachPath(files).map(({ path }) => path));
+  const inCommon = (changes: Difference[]) =>
+    new Map(
+      byEachPath(changes).flatMap((file) =>
+        names.has(file.path) && staysInside(file.path) ? [[file.path, file]] : [],
+      ),
+    );
+  const [brought, lifted] = [inCommon(applied.brought), inCommon(applied.files)];
+  const settled = new Set<string>();
+  for (const [path, { after }] of brought) if (sameVersion(await target.read(path), after)) settled.add(path);
+  for (const [path, { after }] of lifted)
+    if (!brought.has(path) || !sameVersion(await target.read(path), after)) lifted.delete(path);
+
+  const back = await takeBack(
+    [...files, ...lifted.values()].filter(({ path }) => !settled.has(path)),
+    target,
+  );
   const differences = [];
-  for (const file of reverted) {
-    const change = kept.get(file.path);
-    const [again] =
-      (change && (await replayOnto(new Map([[file.path, file.after]]), [change], contents))) ?? [];
-    differences.push(again ? { ...file, after: again.after } : file);
+  for (const file of back.differences) {
+    const change = brought.get(file.path);
+    const again = change
+      ? await replayOnto(new Map([[file.path, file.after]]), [change], target.contents)
+      : [];
+    if (!again)
+      back.clashes.push({ path: file.path, because: 'is in conflict with a worktree that was applied' });
+    const { after } = again?.[0] ?? file;
+    if (!sameVersion(file.before, after)) differences.push({ ...file, after });
   }
-  return differences.filter(({ before, after }) => !sameVersion(before, after));
+  return { differences, clashes: back.clashes };
 }
 
 async function indexUpdates(
   index: GitIndex,
-  { files, contents, keep = [], conflicted = [], unstaged = [] }: RevertRequest,
+  { files, contents, applied, conflicted = [], unstaged = [] }: RevertRequest,
+  differences: Difference[],
 ): Promise<IndexUpdate[]> {
-  const kept = new Set(byEachPath(keep).map(({ path }) => path));
+  const rewritten = new Set(differences.map(({ path }) => path));
+  const kept = new Set(applied?.brought.flatMap(({ path }) => (rewritten.has(path) ? [] : path)));
   const updates = [
     ...(await unstaging(
       files.filter(({ path }) => !kept.has(path)),
@@ -96,6 +118,7 @@ async function indexUpdates(
     ...(await index.stillPossible(unstaged.map(inverseUpdate))),
   ];
   for (const { path, staged } of conflicted)
-    if (index.isUnmerged(path)) updates.push(index.updateTo(path, [await index.store(staged, contents)]));
+    if (index.isUnmerged(path) && !kept.has(path))
+      updates.push(index.updateTo(path, [await index.store(staged, contents)]));
   return updates;
 }

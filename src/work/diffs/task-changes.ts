@@ -88,17 +88,6 @@ export function standingTurns(held: Held, run: Run): { step: Step; paths: string
   });
 }
 
-/** The runs of other attempts that still have changes in the task's checkout. */
-export async function supersededRuns(held: Held, run: Run): Promise<{ run: number; paths: string[] }[]> {
-  const chosen = new Set(attemptOf(held, run).runs.map(({ id }) => id));
-  const superseded = [];
-  for (const other of runsIn(held, held.task).filter(({ id }) => !chosen.has(id))) {
-    const files = await combined(held, standingSteps(held, [other]));
-    if (files.length > 0) superseded.push({ run: other.number, paths: files.map(({ path }) => path) });
-  }
-  return superseded;
-}
-
 /** A sentence for a task whose changes are, wholly or in part, in a worktree and not in the checkout. */
 export function unappliedWarning(held: Held, language: Language): string | undefined {
   const run = currentRun(held);

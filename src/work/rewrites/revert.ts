@@ -1,35 +1,19 @@
-import type { Difference } from '../../changes/describe';
-import { byPath, parentOf } from '../../changes/names';
+import { byPath } from '../../changes/names';
 import type { Conflict } from '../../changes/replay';
 import { previewRevert as preview, revert as revertFiles, type RevertRequest } from '../../changes/revert';
 import { DevamError } from '../../model/errors';
-import { groupBy } from '../../model/group-by';
 import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { readNow } from '../diffs/read-now';
-import {
-  changesAnything,
-  isAt,
-  notesOn,
-  runsIn,
-  standingApplies,
-  standingSteps,
-  type Step,
-} from '../diffs/steps';
+import { runsIn, standingApplies } from '../diffs/steps';
 import { changePhrases } from '../phrases/change-phrases';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
-import { authorOf, runNamed, runsOf } from '../reading/runs-of';
+import { authorOf, runNamed } from '../reading/runs-of';
 import type { Operation } from '../work';
 import { progressFor, recordedRewrite, requireQuiet, withFiles } from './rewriting';
-import { sharedPaths } from './shared-paths';
-
-/** With neither, the whole run. `path` is a file or a folder. */
-interface Part {
-  turn?: number;
-  path?: string;
-}
+import { directoryToRevert, selectChanges } from './select-changes';
 
 export const revert: Operation<'revert'> = (work, { id, task, run: number, ...part }, visitor) =>
   withFiles(work, task, async (held) => {
@@ -141,62 +125,6 @@ function runToRevert(held: Held, number: number | undefined): Run {
     'bad-input',
     `${cause} To take back the work that it read, revert run ${authorOf(held, run).number}.`,
   );
-}
-
-function stepsOf(held: Held, run: Run, turn: number | undefined): Step[] {
-  return standingSteps(held, [run]).filter((step) => turn === undefined || step.turn === turn);
-}
-
-/** One revert rewrites one directory. Of an agent that has moved, that is the latest in which some of the part stands. */
-function directoryToRevert(
-  held: Held,
-  run: Run,
-  { turn, path = '' }: Part,
-  otherwise = run.directory,
-): string {
-  const byDirectory = groupBy(stepsOf(held, run, turn), ({ directory = run.directory }) => directory);
-  const ofPart = (step: Step) => ({ ...step, files: step.files.filter((file) => isAt(path, file.path)) });
-  return [...byDirectory].findLast(([, steps]) => changesAnything(steps.map(ofPart)))?.[0] ?? otherwise;
-}
-
-/** The changes to take back, and the shared files that are left. */
-function selectChanges(held: Held, run: Run, directory: string, { turn, path }: Part) {
-  const steps = stepsOf(held, run, turn).filter((step) => (step.directory ?? run.directory) === directory);
-  const changes = changesToRevert(held, run, steps, { turn, path });
-  const names = new Set(changes.map((file) => file.path));
-  // A file that is asked for by name is taken back whoever else had a hand in it.
-  const isNamed = changes.some(
-    (file) => path !== undefined && isAt(path, file.path) && !isAt(path, parentOf(file.path)),
-  );
-  const marked = sharedPaths(held, isNamed ? [] : steps, ['person', 'overlap', 'git', 'unattended']);
-  const shared = new Map([...marked].filter(([name]) => names.has(name)));
-  const lastChange = steps.findLast((step) => step.turn !== undefined)?.startedAt ?? 0;
-  const keep = standingApplies(held, runsOf(held))
-    .filter(({ appliedTo, createdAt }) => appliedTo === directory && createdAt >= lastChange)
-    .flatMap(({ brought = [] }) => brought);
-  return { directory, files: changes.filter((file) => !shared.has(file.path)), keep, shared };
-}
-
-/** Each turn's files on their own, oldest first, so that what others did between the turns is spared. */
-function changesToRevert(held: Held, run: Run, steps: Step[], { turn, path }: Part): Difference[] {
-  const what = `${turn === undefined ? '' : `turn ${turn} of `}run ${run.number} of #${held.task.number}`;
-  if (turn !== undefined && steps.length === 0) throw new DevamError('not-found', `There is no ${what}.`);
-  const files = steps.flatMap((step) => step.files);
-  const [missing] = notesOn(steps);
-  if (files.length === 0 && missing) throw new DevamError('not-found', `Nothing can be reverted. ${missing}`);
-  if (path === undefined) return files;
-
-  const formerNames = new Set<string>();
-  const chosen = files
-    .toReversed()
-    .filter(
-      (file) =>
-        ((path && isAt(path, file.path)) || formerNames.has(file.path)) &&
-        formerNames.add(file.renamedFrom ?? file.path),
-    );
-  if (chosen.length === 0)
-    throw new DevamError('not-found', `${oneLine(path)} is not among the changes of ${what}.`);
-  return chosen.reverse();
 }
 
 async function takeBack(

@@ -5,6 +5,7 @@ import type { Revert, RewritePlan } from '../../model/revert';
 import { put, remove } from '../../store/change';
 import type { Visitor } from '../callers/audience';
 import { recount } from '../diffs/totals';
+import { perWork } from '../per-work';
 import { changePhrases } from '../phrases/change-phrases';
 import { ownEnvironment } from '../projects/environments';
 import type { Held, OpenProject } from '../projects/open-project';
@@ -14,6 +15,13 @@ import type { Work } from '../work';
 
 /** Progress is told, and other callers are served, once in this many files. */
 const progressStep = 500;
+
+const underWay = perWork(() => new Set<Promise<unknown>>());
+
+/** An owner waits for this before it lets go, so that the next one does not write the same files at the same time. */
+export function rewritesUnderWay(work: Work): Promise<unknown> {
+  return Promise.allSettled(underWay(work));
+}
 
 /** Like `withTask`, for an action that reads or writes the task's files: a rewrite that was cut off is completed first. */
 export function withFiles<T>(work: Work, task: number, action: (held: Held) => Promise<T>): Promise<T> {
@@ -129,7 +137,9 @@ async function betweenTurns<T>(
   const keepers = await Promise.all(endless.map(({ id }) => work.keepers.of(id)));
   try {
     await Promise.all(keepers.map((keeper) => keeper.turn('close')));
-    return await rewrite();
+    const rewriting = rewrite();
+    underWay(work).add(rewriting);
+    return await rewriting.finally(() => underWay(work).delete(rewriting));
   } finally {
     await Promise.allSettled(keepers.map((keeper) => keeper.turn('open')));
   }

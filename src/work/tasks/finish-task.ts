@@ -2,12 +2,12 @@ import { stage } from '../../changes/stage';
 import { paragraphs } from '../briefs/prose';
 import { readNow } from '../diffs/read-now';
 import { changesAnything, directoryOf } from '../diffs/steps';
-import { attemptOf, supersededRuns } from '../diffs/task-changes';
+import { attemptOf } from '../diffs/task-changes';
 import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import { runNamed } from '../reading/runs-of';
 import { requireQuiet, withFiles } from '../rewrites/rewriting';
-import { sharedPaths } from '../rewrites/shared-paths';
+import { sharedPaths, supersededRuns } from '../rewrites/select-changes';
 import type { Operation } from '../work';
 import { outcomesOf } from './outcomes-of';
 

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { put } from '../../../src/store/change';
 import { changesToReview } from '../../../src/work/diffs/changes-to-review';
 import { unappliedWarning } from '../../../src/work/diffs/task-changes';
 import { runNamed } from '../../../src/work/reading/runs-of';
@@ -96,6 +97,15 @@ test("Finish stages the kept rival's work alone, and reverting the loser keeps w
   expect(read(repo, 'a.txt')).toBe(winner);
   expect(git(repo, 'status', '--short')).toBe('M  a.txt\nA  winner.txt');
   expect(await call('task.finish', { task })).toMatchObject({ superseded: [], warnings: [] });
+});
+
+test('reverting the loser settles its conflict with the rival that was applied', async () => {
+  const { task, repo, follow, call } = await openTask(`${edit(1, 'loser')} ${edit(20, 'loser')}`);
+  await follow('rival', edit(1, 'winner'));
+  expect(await call('worktree.apply', { task })).toMatchObject({ conflicted: ['a.txt'] });
+  await call('revert', { task, run: 1 });
+  expect([read(repo, 'a.txt'), git(repo, 'ls-files', '--unmerged')]).toEqual([lines({ 1: 'winner' }), '']);
+  expect(await call('task.finish', { task })).toMatchObject({ staged: ['a.txt'], left: [], warnings: [] });
 });
 
 test('the attempt that is applied is the one that is finished, and work that is not applied is named', async () => {
@@ -204,6 +214,33 @@ test('the preview of a revert names what it will rewrite and what is in the way,
   expect(summary((await devam('diff', task, '--file', 'gen')).files)).toHaveLength(2);
   expect(await devam('revert', task, '--file', './gen/')).toMatchObject({ paths: ['gen/a', 'gen/b'] });
   expect(fs.readdirSync(repo).sort()).toEqual(['.git', 'a.txt', 'general']);
+});
+
+test('the changes of an agent that moved to another worktree are finished and reverted there', async () => {
+  const { task, repo, root, owner, turn, call } = await openTask('@WRITE early.txt 1');
+  await turn(task, '@WRITE late.txt 2');
+  const moved = path.join(root, 'moved');
+  git(repo, 'worktree', 'add', '--quiet', moved);
+  fs.renameSync(path.join(repo, 'late.txt'), path.join(moved, 'late.txt'));
+  const { project } = await owner.work.projects.task(task);
+  const second = project.store.first('turn', { number: 2 });
+  project.commit(undefined, [put('turn', { ...second, directory: moved, leftOut: ['.env'] })]);
+
+  expect(await call('changes.list', { task })).toMatchObject({
+    directory: moved,
+    notes: [expect.stringContaining('.env')],
+  });
+  expect(await call('task.finish', { task })).toMatchObject({
+    directory: moved,
+    staged: ['late.txt'],
+    warnings: [expect.stringContaining(repo)],
+  });
+  expect(await call('revert', { task })).toMatchObject({
+    paths: ['late.txt'],
+    summary: expect.stringContaining(repo),
+  });
+  expect(await call('revert', { task })).toMatchObject({ paths: ['early.txt'] });
+  expect([git(repo, 'status', '--short'), git(moved, 'status', '--short')]).toEqual(['', '']);
 });
 
 test('a binary patch applies in a SHA-256 repository', async () => {

@@ -83,19 +83,15 @@ test('undoing an apply that conflicted restores the index too, even after the pr
   expect(state(moved)).toEqual(before);
 });
 
-/** Starts an operation and leaves it for ever once it has changed a file, as a kill would. Then a new owner starts. */
+/** Breaks an operation off once it has changed a file, with no way to put that back, as a kill would. Then a new owner starts. */
 async function cutOff(owner, task, name) {
-  const { project } = await owner.work.projects.task(task);
-  const { promise: stuck, resolve } = Promise.withResolvers();
-  const read = project.contents.read.bind(project.contents);
+  const { contents } = (await owner.work.projects.task(task)).project;
+  const read = contents.read.bind(contents);
   const start = tree(owner.repo);
-  vi.spyOn(project.contents, 'read').mockImplementation((hash) => {
-    if (isDeepStrictEqual(tree(owner.repo), start)) return read(hash);
-    resolve();
-    return new Promise(() => undefined);
-  });
-  void owner.call(name, { task });
-  await stuck;
+  vi.spyOn(contents, 'read').mockImplementation((hash) =>
+    isDeepStrictEqual(tree(owner.repo), start) ? read(hash) : Promise.reject(new Error('Killed.')),
+  );
+  await expect(owner.call(name, { task })).rejects.toThrow('Killed');
   const halfway = tree(owner.repo);
   await owner.restart();
   await owner.settled(task);
