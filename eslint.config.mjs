@@ -2,14 +2,15 @@ import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-const base = ['model', 'platform'];
+const base = ['i18n', 'model', 'platform'];
 
 /** Which other folders of `src` each folder may import. docs/architecture.md explains why. */
 const layers = {
-  model: [],
-  platform: ['model'],
+  i18n: [],
+  model: ['i18n'],
+  platform: ['i18n', 'model'],
   contract: base,
-  routing: ['model'],
+  routing: ['i18n', 'model'],
   store: base,
   changes: base,
   agents: base,
@@ -18,7 +19,7 @@ const layers = {
   channels: [...base, 'contract'],
   editor: [...base, 'contract'],
 };
-const pure = ['model', 'routing'];
+const pure = ['i18n', 'model', 'routing'];
 
 function importRules(folder) {
   const barred = [...Object.keys(layers), 'main'].filter(
@@ -64,7 +65,8 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: '^(\\.\\./)+src/(?!contract/|model/|editor/task-page/(messages|page-action)$)|^node:',
+              regex:
+                '^(\\.\\./)+src/(?!contract/|i18n/|model/|editor/task-page/(messages|page-action)$)|^node:',
               message: 'Pages know only the contract.',
             },
           ],

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Text } from '../i18n/phrase';
 
 /** What a caller can act on. Scripts see these codes, so one is never renamed. */
 export const ErrorCode = z.enum([
@@ -29,15 +30,21 @@ export class DevamError extends Error {
 
   constructor(
     readonly code: ErrorCode,
-    message: string,
+    /** `message` is this in English. */
+    readonly text: Text,
     options?: ErrorOptions,
   ) {
-    super(message, options);
+    super(String(text), options);
   }
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Like `messageOf`, but still translatable. Use it for whatever is shown to the person. */
+export function textOf(error: unknown): Text {
+  return error instanceof DevamError ? error.text : messageOf(error);
 }
 
 /** Whether `error` carries one of these codes, ours or the operating system's (`ENOENT`). */

@@ -1,5 +1,7 @@
 import type { OperationName } from '../contract/devam';
 import type { Contract } from '../contract/operations/all';
+import { translate, translateAll } from '../i18n/phrase';
+import { DevamError } from '../model/errors';
 import type { Handlers } from '../platform/rpc';
 import { askingHandlers } from './asking/handlers';
 import type { Visitor } from './callers/audience';
@@ -42,12 +44,17 @@ const table: Table<Contract> = {
   ...askingHandlers,
 };
 
-/** The contract, as one visitor may use it. */
+/** The contract, as one visitor may use it, in that visitor's language. */
 export function handlersFor(work: Work, visitor: Visitor): Handlers<Contract> {
   const handlers = Object.entries(table).map(([name, operation]) => {
-    const handle = (input: never) => {
-      checkAllowed(name as OperationName, visitor.caller);
-      return operation(work, input, visitor);
+    const handle = async (input: never) => {
+      try {
+        checkAllowed(name as OperationName, visitor.caller);
+        return translateAll<unknown>(await operation(work, input, visitor), visitor.caller.language);
+      } catch (error) {
+        if (!(error instanceof DevamError)) throw error;
+        throw new DevamError(error.code, translate(error.text, visitor.caller.language), { cause: error });
+      }
     };
     return [name, handle];
   });

@@ -4,6 +4,7 @@ import { locate } from '../../changes/locate';
 import { repairWorktrees } from '../../changes/worktrees';
 import { AgentSettings } from '../../model/agent';
 import { DevamError } from '../../model/errors';
+import type { Kind, RecordOf } from '../../model/records';
 import { isInside } from '../../platform/inside';
 import { put } from '../../store/change';
 import { summariseProject } from '../reading/project-summary';
@@ -26,22 +27,21 @@ export const relinkProject: Operation<'project.relink'> = (work, input) =>
 
     const hasMoved = (directory: string) =>
       isInside(old.root, directory) && !isInside(work.setting.home.root, directory);
-    const newPlace = (directory: string) => path.join(root, path.relative(old.root, directory));
-    const moved = <T extends { directory: string }>(records: T[]) =>
-      records
-        .filter(({ directory }) => hasMoved(directory))
-        .map((record) => ({ ...record, directory: newPlace(record.directory) }));
+    const relocate = <K extends Kind>(kind: K, ...fields: (keyof RecordOf<K>)[]) =>
+      project.store.find(kind).flatMap((record) => {
+        const moved = fields.flatMap((field) => {
+          const directory = record[field];
+          if (typeof directory !== 'string' || !hasMoved(directory)) return [];
+          return [[field, path.join(root, path.relative(old.root, directory))] as const];
+        });
+        return moved.length > 0 ? [put(kind, { ...record, ...Object.fromEntries(moved) })] : [];
+      });
     const runs = project.store.find('run');
     project.commit(undefined, [
-      ...moved(project.store.find('task')).map((task) => put('task', task)),
-      ...moved(runs).map((run) => put('run', run)),
-      ...project.store
-        .find('revert')
-        .flatMap(({ appliedTo, ...revert }) =>
-          appliedTo && hasMoved(appliedTo)
-            ? [put('revert', { ...revert, appliedTo: newPlace(appliedTo) })]
-            : [],
-        ),
+      ...relocate('task', 'directory'),
+      ...relocate('run', 'directory'),
+      ...relocate('turn', 'directory'),
+      ...relocate('revert', 'directory', 'appliedTo'),
     ]);
 
     // Trust belongs to a folder, so it comes from whoever opened the new one.

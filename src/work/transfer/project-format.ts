@@ -36,13 +36,16 @@ export const Content = z.union([
 
 /** The task with each directory that Devam acts in replaced. */
 export function relocated(bundle: Bundle, place: (directory: string) => string): Bundle {
+  const placed = (directory?: string) => (directory === undefined ? undefined : place(directory));
   return {
     ...bundle,
     directory: place(bundle.directory),
     runs: bundle.runs.map((run) => ({ ...run, directory: place(run.directory) })),
+    turns: bundle.turns.map((turn) => ({ ...turn, directory: placed(turn.directory) })),
     reverts: bundle.reverts.map((revert) => ({
       ...revert,
-      appliedTo: revert.appliedTo === undefined ? undefined : place(revert.appliedTo),
+      directory: placed(revert.directory),
+      appliedTo: placed(revert.appliedTo),
     })),
   };
 }
