@@ -17,6 +17,8 @@ const Entry = FileVersion.extend({
   fresh: z.boolean(),
   /** Git has stopped listing it. It is still followed, or it would look deleted. */
   ignored: z.boolean(),
+  /** Git did not track it, so its copy is kept apart and not for long. */
+  temporary: z.boolean().optional(),
 });
 export type Entry = z.infer<typeof Entry>;
 

@@ -1,14 +1,15 @@
 import path from 'node:path';
 import { hasCode } from '../model/errors';
-import type { FileChange, FileVersion } from '../model/file-change';
+import type { FileChange } from '../model/file-change';
 import { readCheckpoint, writeCheckpoint, type Checkpoint } from './checkpoint';
+import { realNames } from './claims';
 import { hashOf, type Contents } from './contents';
+import { Copies, lastsOneTurn } from './copies';
 import { describeAll, type Difference } from './describe';
 import { differencesBetween } from './differences';
 import type { Place } from './git';
 import { broughtByGit, type Brought } from './history';
-import { Hold } from './hold';
-import { realDirectory } from './locate';
+import { locate, realDirectory } from './locate';
 import { Lookout } from './lookout';
 import { scan } from './scan';
 
@@ -19,70 +20,137 @@ const staleShare = 1 / 100;
 
 /** Sees what changes in one directory. It only reads there: git lists the names, and the bytes go to `contents`. */
 export class Checkpoints {
-  private readonly hold: Hold;
+  /** The real path. */
+  readonly directory: string;
   private readonly lookout: Lookout;
-  private latest: Checkpoint | undefined;
+  /** Of the other worktrees that the agent has moved to. */
+  private readonly others = new Map<string, Checkpoints>();
+  private latest: Checkpoint['files'] | undefined;
   private readSinceCached = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly place: Place & { contents: Contents }) {
-    this.hold = new Hold(place.contents.directory);
+  constructor(
+    readonly place: Place & { contents: Contents },
+    private readonly copies = new Copies(place.contents),
+  ) {
+    this.directory = realNames(place.directory).at(-1) ?? place.directory;
     this.lookout = new Lookout(place);
   }
 
   /** Calls that overlap are served in order. */
   take(): Promise<Checkpoint> {
-    const taken = this.queue.then(() => this.takeNow());
-    // Its caller hears of a failure. The next checkpoint only waits for it.
-    this.queue = taken.catch(() => undefined);
-    return taken;
+    return this.inOrder(() => this.takeNow());
   }
 
-  /** What changed, apart from what git alone brought in. Both sides of each change are in `contents`. */
+  /** Everything that changed, whoever changed it, apart from what git alone brought in. */
   async between(before: Checkpoint, after: Checkpoint): Promise<FileChange[]> {
+    return this.describe((await this.differences(before, after)).filter(({ byGit }) => !byGit));
+  }
+
+  /** `byGit` is what git alone brought in. What it only had a hand in is marked. */
+  async differences(before: Checkpoint, after: Checkpoint): Promise<(Difference & { byGit: boolean })[]> {
     const differences = differencesBetween(before, after);
     const brought = await this.brought(before, after, differences);
-    const own = differences.flatMap((difference): Difference[] => {
-      const byGit = brought.get(difference.path);
-      if (!byGit) return [difference];
-      return isOnly(byGit, difference) ? [] : [{ ...difference, marks: ['git'] }];
+    return differences.map((difference) => {
+      const how = brought.get(difference.path);
+      const byGit = !!how && isOnly(how, difference);
+      return { ...difference, byGit, marks: how && !byGit ? ['git'] : [] };
     });
-    const stored = own.map((difference) => this.stored(difference));
-    return describeAll(stored, this.place.contents);
+  }
+
+  /** Makes a diff of them, with both sides of each change in `contents`. */
+  async describe(differences: Difference[]): Promise<FileChange[]> {
+    const kept = [];
+    for (const difference of differences) kept.push(await this.keep(difference));
+    return describeAll(kept, this.place.contents);
+  }
+
+  async keep({ path: name, before, after, marks }: Difference): Promise<Difference> {
+    const { copies } = this;
+    return {
+      path: name,
+      before: before && (await copies.keep(before)),
+      after: after && (await copies.keep(after)),
+      marks,
+    };
+  }
+
+  /** The checkpoints of the worktree that holds `folder`, if it is one of this repository's. */
+  async ofWorktree(folder: string): Promise<Checkpoints | undefined> {
+    const { environment } = this.place;
+    const [here, there] = await Promise.all([
+      locate(this.directory, environment),
+      locate(folder, environment),
+    ]);
+    if (!here.repository || there.repository !== here.repository) return undefined;
+    return there.checkout === here.checkout ? this : this.of(there.checkout);
+  }
+
+  of(directory: string): Checkpoints {
+    if (directory === this.directory) return this;
+    const other = this.others.get(directory) ?? new Checkpoints({ ...this.place, directory }, this.copies);
+    this.others.set(directory, other);
+    return other;
   }
 
   /** What the checkpoint needs is kept from sweeps until the folder that holds `file` is removed. */
   async save(checkpoint: Checkpoint, file: string): Promise<void> {
     await writeCheckpoint(checkpoint, file);
-    this.hold.tieTo(path.resolve(path.dirname(file)));
+    this.copies.hold.tieTo(path.resolve(path.dirname(file)));
   }
 
   async load(file: string): Promise<Checkpoint> {
     const checkpoint = await readCheckpoint(file);
-    this.hold.add(hashesIn(checkpoint.files));
-    this.latest ??= checkpoint;
+    this.copies.hold.add(hashesIn(checkpoint.files));
+    this.of(checkpoint.folder).latest ??= checkpoint.files;
     return checkpoint;
+  }
+
+  /** Removes the copies of untracked files. No checkpoint that was taken so far may be compared afterwards. */
+  async dropTemporaryCopies(): Promise<void> {
+    const all = [this, ...this.others.values()];
+    const dropped = Promise.all(all.map(({ queue }) => queue)).then(async () => {
+      for (const each of all) each.forgetTemporary();
+      await this.copies.endTurn();
+    });
+    await Promise.all(all.map((each) => each.inOrder(() => dropped)));
   }
 
   /** Lets sweeps free what only these checkpoints needed. The end of the process does the same. */
   close(): void {
-    this.hold.release();
-    this.lookout.close();
-    this.latest = undefined;
+    for (const each of [this, ...this.others.values()]) {
+      each.lookout.close();
+      each.latest = undefined;
+    }
+    this.copies.close();
+  }
+
+  private inOrder<T>(action: () => Promise<T>): Promise<T> {
+    const done = this.queue.then(action);
+    // Its caller hears of a failure. The next one only waits for it.
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+
+  private forgetTemporary(): void {
+    this.latest &&= new Map(
+      [...this.latest].filter(([, file]) => !(file.temporary && lastsOneTurn(file.size))),
+    );
   }
 
   private async takeNow(): Promise<Checkpoint> {
     const directory = await realDirectory(this.place.directory);
     const cache = path.join(this.place.contents.directory, 'caches', hashOf(Buffer.from(directory)));
-    const previous = this.latest?.files ?? (await this.cached(cache));
+    const previous = this.latest ?? (await this.cached(cache));
     const { checkpoint, read } = await scan(
-      { ...this.place, directory, hold: this.hold, lookout: this.lookout },
+      { ...this.place, directory, copies: this.copies, lookout: this.lookout },
       previous,
     );
-    this.latest = checkpoint;
+    this.latest = checkpoint.files;
     this.readSinceCached += read;
     if (this.readSinceCached > checkpoint.files.size * staleShare) {
-      await writeCheckpoint(checkpoint, cache);
+      const files = new Map([...checkpoint.files].filter(([, { temporary }]) => !temporary));
+      await writeCheckpoint({ ...checkpoint, files }, cache);
       this.readSinceCached = 0;
     }
     return checkpoint;
@@ -92,7 +160,7 @@ export class Checkpoints {
   private async cached(cache: string): Promise<Checkpoint['files']> {
     try {
       const files = new Map((await readCheckpoint(cache)).files);
-      this.hold.add(hashesIn(files));
+      this.copies.hold.add(hashesIn(files));
       const stored = await this.place.contents.hashes();
       for (const [name, { hash, ignored }] of files)
         if (ignored || !hash || !stored.has(hash)) files.delete(name);
@@ -114,21 +182,11 @@ export class Checkpoints {
       if (inside.length === 0) continue;
       const place = { ...this.place, directory: path.resolve(this.place.directory, history.prefix) };
       const earlier = before.histories.find(({ prefix }) => prefix === history.prefix);
-      const known = await broughtByGit(place, earlier, history);
+      const known = await broughtByGit(place, earlier, history, inside);
       for (const [name, how] of known ?? inside.map((file) => [file.path, {}] as const))
         brought.set(name, how);
     }
     return brought;
-  }
-
-  /** A side whose copy was removed from under us is shown as unreadable, and the rest of the diff stands. */
-  private stored(difference: Difference): Difference {
-    const [before, after] = [difference.before, difference.after].map((side): FileVersion | undefined =>
-      side?.hash && !this.place.contents.has(side.hash)
-        ? { mode: side.mode, size: side.size, skipped: 'unreadable' }
-        : side,
-    );
-    return { ...difference, before, after };
   }
 }
 

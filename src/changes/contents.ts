@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DevamError, hasCode } from '../model/errors';
 import { ContentHash, type FileVersion } from '../model/file-change';
+import { limits } from '../model/limits';
 import { makePrivateDirectory } from '../platform/home';
 import { newId } from '../platform/ids';
-import { heldHashes } from './hold';
+import { heldHashes, removeAbandonedCopies } from './hold';
 
 /** A file that is still being written is never this old. */
 const abandonedMs = 60 * 60 * 1000;
@@ -13,23 +14,33 @@ const abandonedMs = 60 * 60 * 1000;
 /** Contents are spread over folders named by the first two digits of their hashes. */
 const shard = /^[0-9a-f]{2}$/;
 
+/**
+ * A large file is stored in parts of this size, each a content of its own, and a list of them beside its hash. So a log
+ * that grows in every turn takes space only for what was added.
+ */
+const partBytes = 1024 * 1024;
+const listSuffix = '-parts';
+
 /** A project's file contents, by hash. Any number of processes may use one directory at once. */
 export class Contents {
   /** Stands in for a git directory, where git must not write to the person's. */
   readonly scratch: string;
   /** Copies of git's index. They only make checkpoints quicker, so any sweep removes them. */
   readonly indexes: string;
+  /** What is known of who does what in the turns that are open. */
+  readonly claims: string;
+  /** What this process has saved with `write`, and may be about to record. */
+  readonly written = new Set<string>();
 
   constructor(readonly directory: string) {
     this.scratch = path.join(directory, 'git');
     this.indexes = path.join(directory, 'indexes');
+    this.claims = path.join(directory, 'claims');
   }
 
   async read(hash: string): Promise<Buffer> {
     const file = this.fileOf(hash);
-    // A sweep sets a file aside for a moment, and may put it back.
-    const bytes =
-      (await readIfThere(file)) ?? (await readIfThere(`${file}.swept`)) ?? (await readIfThere(file));
+    const bytes = (await readStored(file)) ?? (await this.readParts(file));
     if (bytes && hashOf(bytes) === hash) return bytes;
     throw new DevamError(
       'not-found',
@@ -40,35 +51,37 @@ export class Contents {
   /** Resolves to the hash once the bytes are on the disk. */
   async write(bytes: Buffer): Promise<string> {
     const hash = hashOf(bytes);
-    this.put(hash, bytes);
-    const handle = await fs.promises.open(this.fileOf(hash), 'r+');
-    await handle.sync().finally(() => handle.close());
+    this.written.add(hash);
+    for (const file of this.put(hash, bytes)) {
+      const handle = await fs.promises.open(file, 'r+');
+      await handle.sync().finally(() => handle.close());
+    }
     return hash;
   }
 
-  /** For thousands of files in a row: atomic, but the system flushes them in its own time. */
-  put(hash: string, bytes: Buffer): void {
-    const file = this.fileOf(hash);
-    if (fs.statSync(file, { throwIfNoEntry: false })?.size === bytes.length) return;
-    const draft = `${file}.${newId()}`;
-    if (!fs.existsSync(path.dirname(file))) makePrivateDirectory(path.dirname(file));
-    try {
-      fs.writeFileSync(draft, bytes, { mode: 0o600 });
-      fs.renameSync(draft, file);
-    } catch (error) {
-      fs.rmSync(draft, { force: true });
-      throw error;
-    }
+  /** For thousands of files in a row: atomic, but the system flushes them in its own time. Returns where they are. */
+  put(hash: string, bytes: Buffer): string[] {
+    if (bytes.length <= limits.textBytes) return [store(this.fileOf(hash), bytes)];
+    const parts = Array.from({ length: Math.ceil(bytes.length / partBytes) }, (_, at) => {
+      const part = bytes.subarray(at * partBytes, (at + 1) * partBytes);
+      return { part, hash: hashOf(part) };
+    });
+    // The list goes first: it is what keeps a sweep from taking the parts.
+    const list = store(
+      this.fileOf(hash) + listSuffix,
+      Buffer.from(parts.map((each) => each.hash).join('\n')),
+    );
+    return [list, ...parts.map((each) => store(this.fileOf(each.hash), each.part))];
   }
 
   has(hash: string): boolean {
-    return fs.existsSync(this.fileOf(hash));
+    return fs.existsSync(this.fileOf(hash)) || fs.existsSync(this.fileOf(hash) + listSuffix);
   }
 
   /** Everything stored: far quicker than asking `has` for each of a large project's files. */
   async hashes(): Promise<Set<string>> {
     const hashes = new Set<string>();
-    for await (const { names } of this.folders(shard)) for (const name of names) hashes.add(name);
+    for await (const { names } of this.folders(shard)) for (const name of names) hashes.add(hashIn(name));
     return hashes;
   }
 
@@ -83,10 +96,16 @@ export class Contents {
    * Frees all that is neither `recorded` nor held by a keeper or a cache. Resolves to the bytes freed. The holds are read
    * first, because a keeper lets go of a hash only once it is recorded.
    */
-  async sweep(recorded: () => Promise<ReadonlySet<string>>): Promise<number> {
-    const inUse = async () => [await heldHashes(this.directory), await recorded()];
+  async sweep(recorded: () => ReadonlySet<string> | Promise<ReadonlySet<string>>): Promise<number> {
+    removeAbandonedCopies(this.directory);
+    const inUse = async () => {
+      const hashes = new Set([...(await heldHashes(this.directory)), ...(await recorded())]);
+      for (const hash of await this.large())
+        if (hashes.has(hash)) for (const part of await partsOf(this.fileOf(hash))) hashes.add(part);
+      return hashes;
+    };
     let used = await inUse();
-    const needed = (file: string) => used.some((hashes) => hashes.has(path.basename(file)));
+    const needed = (file: string) => used.has(hashIn(path.basename(file)));
     const aside = new Set<string>();
     let freed = 0;
     for await (const copy of this.files(/^indexes$/)) freed += await remove(copy);
@@ -105,6 +124,19 @@ export class Contents {
       else freed += await remove(`${file}.swept`);
     }
     return freed;
+  }
+
+  private async large(): Promise<string[]> {
+    const hashes = [];
+    for await (const { names } of this.folders(shard))
+      for (const name of names) if (name.includes(listSuffix)) hashes.push(hashIn(path.parse(name).name));
+    return hashes;
+  }
+
+  private async readParts(file: string): Promise<Buffer | undefined> {
+    const parts = [];
+    for (const hash of await partsOf(file)) parts.push((await readStored(this.fileOf(hash))) ?? Buffer.of());
+    return parts.length > 0 ? Buffer.concat(parts) : undefined;
   }
 
   private fileOf(hash: string): string {
@@ -145,6 +177,31 @@ export async function saveVersion(
   contents: Contents,
 ): Promise<FileVersion> {
   return { mode, size: bytes.length, hash: await contents.write(bytes) };
+}
+
+const hashIn = (name: string) => name.replace(listSuffix, '');
+
+async function partsOf(file: string): Promise<string[]> {
+  return (await readStored(file + listSuffix))?.toString().split('\n') ?? [];
+}
+
+function store(file: string, bytes: Buffer): string {
+  if (statOf(file)?.size === bytes.length) return file;
+  const draft = `${file}.${newId()}`;
+  if (!fs.existsSync(path.dirname(file))) makePrivateDirectory(path.dirname(file));
+  try {
+    fs.writeFileSync(draft, bytes, { mode: 0o600 });
+    fs.renameSync(draft, file);
+    return file;
+  } catch (error) {
+    fs.rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** A sweep sets a file aside for a moment, and may put it back. */
+async function readStored(file: string): Promise<Buffer | undefined> {
+  return (await readIfThere(file)) ?? (await readIfThere(`${file}.swept`)) ?? (await readIfThere(file));
 }
 
 const statOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false });

@@ -1,4 +1,5 @@
 import type { FileChange, FileVersion } from '../model/file-change';
+import { limits } from '../model/limits';
 import { bytesOf, type Contents } from './contents';
 import { isBinary, lineDiff, linesOf } from './line-diff';
 import { byPath } from './names';
@@ -20,6 +21,8 @@ export async function describe(difference: Difference, contents: Contents): Prom
   const sides = { ...(renamedFrom && { renamedFrom }), ...(before && { before }), ...(after && { after }) };
   const change = { path, ...sides, binary: false, added: 0, removed: 0, marks };
   if (isSkipped(difference)) return change;
+  if ([before, after].some((side) => side && side.size > limits.textBytes))
+    return { ...change, binary: true };
 
   const [old, fresh] = await Promise.all([bytesOf(before, contents), bytesOf(after, contents)]);
   if (isBinary(old) || isBinary(fresh)) return { ...change, binary: true };

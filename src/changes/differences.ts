@@ -3,7 +3,7 @@ import type { Checkpoint, Entry } from './checkpoint';
 import { sameVersion, type Difference } from './describe';
 
 /** A file's clock may lag the process's by one tick of the kernel's, which is 10 ms at most. */
-const lagMs = 10;
+export const clockLagMs = 10;
 
 /** The paths at which two checkpoints differ, apart from files that only became ignored, or ceased to be. */
 export function differencesBetween(before: Checkpoint, after: Checkpoint): Difference[] {
@@ -20,7 +20,7 @@ export function differencesBetween(before: Checkpoint, after: Checkpoint): Diffe
   for (const [path, now] of after.files) {
     if (before.files.has(path) || now.ignored) continue;
     // The files of a folder that was moved keep their times too.
-    const wasThere = rulesChanged && now.changed < before.takenAt - lagMs && !departed.has(now.inode);
+    const wasThere = rulesChanged && now.changed < before.takenAt - clockLagMs && !departed.has(now.inode);
     if (!wasThere) differences.push({ path, after: versionOf(now), marks: [] });
   }
   return differences;
@@ -28,7 +28,8 @@ export function differencesBetween(before: Checkpoint, after: Checkpoint): Diffe
 
 /** Of a file that was skipped, only its size and its time can tell. */
 function isUnchanged(old: Entry, now: Entry | undefined): boolean {
-  return sameVersion(old, now) && (old.hash !== undefined || old.modified === now?.modified);
+  if (!now || (old.hash && now.hash)) return sameVersion(old, now);
+  return old.mode === now.mode && old.size === now.size && old.modified === now.modified;
 }
 
 function versionOf({ mode, size, hash, skipped }: Entry): FileVersion {

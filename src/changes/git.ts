@@ -86,6 +86,11 @@ export class GitError extends DevamError {
   }
 }
 
+/** For a `catch`, where git's failure means only that there is no answer. */
+export function unlessGitFails(error: unknown): undefined {
+  if (!(error instanceof GitError)) throw error;
+}
+
 export function directoryMissing(directory: string): DevamError {
   return new DevamError(
     'directory-missing',

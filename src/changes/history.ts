@@ -1,8 +1,11 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import * as z from 'zod';
 import { GitPosition } from '../model/file-change';
-import { askGit, GitError, gitText, type Place } from './git';
+import type { Difference } from './describe';
+import { askGit, gitText, unlessGitFails, type Place } from './git';
 import { rawDiff } from './git-entry';
-import { commitOf, positionInRepository } from './locate';
+import { stashedOrSquashed } from './stash-and-squash';
 
 /** Where a repository stood, and how it got there. */
 export const History = GitPosition.extend({
@@ -12,31 +15,50 @@ export const History = GitPosition.extend({
   moves: z.array(z.string()),
   /** The commit that an unfinished merge is bringing in. */
   merging: z.string().optional(),
+  /** A squash merge is waiting for its commit. */
+  squashing: z.boolean().optional(),
+  /** The tree that git's last three-way merge of any kind came to. */
+  autoMerge: z.string().optional(),
+  /** The latest stashes, newest first. */
+  stashes: z.array(z.string()).optional(),
 });
 export type History = z.infer<typeof History>;
 
 /** More moves than one turn makes, a long rebase included. */
 const movesKept = 300;
 
-export async function historyOf(place: Place, prefix: string): Promise<History> {
-  const reflog = [
-    'log',
-    '--walk-reflogs',
-    `-${movesKept}`,
-    '--no-show-signature',
-    '--date=unix',
-    '--format=%H %gd %gs',
-  ];
-  const [position, merging, log] = await Promise.all([
-    positionInRepository(place),
-    commitOf(place, 'MERGE_HEAD'),
-    gitText(place, [...reflog, 'HEAD', '--']).catch(unlessGitFails),
+const stashesKept = 5;
+
+/** Each call of git costs a checkpoint a few milliseconds, so they are few. */
+export async function historyOf(place: Place, prefix: string, gitDirectory: string): Promise<History> {
+  const reflog = (ref: string, count: number, format: string) => {
+    const options = [
+      '--walk-reflogs',
+      `-${count}`,
+      '--no-show-signature',
+      '--date=unix',
+      `--format=${format}`,
+    ];
+    // A branch with no commit has no reflog.
+    return gitText(place, ['log', ...options, ref, '--']).catch(unlessGitFails);
+  };
+  const names = ['HEAD^{commit}', 'MERGE_HEAD^{commit}', 'AUTO_MERGE^{tree}', 'refs/stash'];
+  const [ref, ids, log] = await Promise.all([
+    askGit(place, ['symbolic-ref', '--quiet', 'HEAD']),
+    gitText(place, ['cat-file', '--batch-check=%(objectname)'], { input: `${names.join('\n')}\n` }),
+    reflog('HEAD', movesKept, '%H %gd %gs'),
   ]);
-  // What follows the colon is a commit's subject, which is not needed.
+  const [head, merging, autoMerge, stash] = ids.split('\n').map((id) => (id.includes(' ') ? undefined : id));
+  const stashes = stash && (await reflog('refs/stash', stashesKept, '%H'));
   return {
-    ...position,
+    branch: ref?.replace(/^refs\/heads\//, ''),
+    head,
     prefix,
     merging,
+    squashing: fs.existsSync(path.join(gitDirectory, 'SQUASH_MSG')),
+    autoMerge,
+    stashes: stashes ? stashes.split('\n') : [],
+    // What follows the colon is a commit's subject, which is not needed.
     moves: log ? log.split('\n').map((line) => line.replace(/:.*/s, '')) : [],
   };
 }
@@ -47,36 +69,39 @@ export interface Brought {
 }
 
 /**
- * The files that a pull, a merge, a rebase, a reset or a switch of branch touched between two moments.
+ * The files that a pull, a merge, a rebase, a reset, a stash or a switch of branch touched between two moments.
  * Nothing, when the commits have been pruned and it cannot be known.
  */
 export async function broughtByGit(
   place: Place,
   before: History | undefined,
   after: History,
+  differences: Difference[],
 ): Promise<Map<string, Brought> | undefined> {
-  const spans = spansBetween(before, after);
+  const { spans, ownCommits } = spansBetween(before, after);
   if (after.merging && after.head && after.merging !== before?.merging) {
     const from = await askGit(place, ['merge-base', after.head, after.merging]).catch(unlessGitFails);
     spans.push({ by: 'git', from, to: after.merging });
   }
-  const brought = new Map<string, Brought>();
-  if (spans.every(({ by }) => by === 'agent')) return brought;
+  const unlogged = before ? await stashedOrSquashed(place, { before, after, ownCommits }, differences) : [];
+  if (spans.every(({ by }) => by === 'agent')) return new Map(unlogged);
 
+  const brought = new Map<string, Brought>();
   const touched = new Set<string>();
   for (const span of spans) {
     const files = await treeDiff(place, span).catch(unlessGitFails);
     if (!files) return undefined;
     for (const { name, from, to } of files) {
-      const path = after.prefix + name;
-      const earlier = brought.get(path)?.exact;
-      const pure = span.by === 'git' && (!touched.has(path) || earlier);
-      if (span.by !== 'agent' || brought.has(path)) {
-        brought.set(path, pure ? { exact: { from: earlier ? earlier.from : from?.blob, to: to?.blob } } : {});
+      const file = after.prefix + name;
+      const earlier = brought.get(file)?.exact;
+      const pure = span.by === 'git' && (!touched.has(file) || earlier);
+      if (span.by !== 'agent' || brought.has(file)) {
+        brought.set(file, pure ? { exact: { from: earlier ? earlier.from : from?.blob, to: to?.blob } } : {});
       }
-      touched.add(path);
+      touched.add(file);
     }
   }
+  for (const [file, how] of unlogged) if (!brought.has(file)) brought.set(file, how);
   return brought;
 }
 
@@ -87,28 +112,33 @@ interface Span {
   to: string;
 }
 
-function spansBetween(before: History | undefined, after: History): Span[] {
+function spansBetween(
+  before: History | undefined,
+  after: History,
+): { spans: Span[]; ownCommits: Set<string> } {
   const earlier = before?.moves ?? [];
   const isEarlier = (at: number) => after.moves.slice(at).every((move, n) => move === earlier[n]);
   const count = earlier.length === 0 ? after.moves.length : after.moves.findIndex((_, at) => isEarlier(at));
-  if (count <= 0)
-    return after.head && after.head !== before?.head
-      ? [{ by: 'both', from: before?.head, to: after.head }]
-      : [];
-
   const spans: Span[] = [];
-  const own = new Set([before?.head]);
+  const ownCommits = new Set<string>();
+  if (count <= 0) {
+    if (after.head && after.head !== before?.head)
+      spans.push({ by: 'both', from: before?.head, to: after.head });
+    return { spans, ownCommits };
+  }
+
   for (const move of after.moves.slice(0, count).reverse()) {
     const [to = '', , ...words] = move.split(' ');
     const by = moverOf(words.join(' '));
     const last = spans.at(-1);
-    if (by === 'agent') own.add(to);
+    if (by === 'agent') ownCommits.add(to);
     if (!last || (last.by === 'agent') !== (by === 'agent'))
       spans.push({ by, from: last?.to ?? before?.head, to });
     else Object.assign(last, { to, by: last.by === by ? by : 'both' });
   }
   // Going back to where the turn began, or to one of its own commits, brings nothing in.
-  return spans.map((span) => (own.has(span.to) ? { ...span, by: 'agent' } : span));
+  for (const span of spans) if (span.to === before?.head || ownCommits.has(span.to)) span.by = 'agent';
+  return { spans, ownCommits };
 }
 
 function moverOf(action: string): Span['by'] {
@@ -119,9 +149,4 @@ function moverOf(action: string): Span['by'] {
 async function treeDiff(place: Place, span: Span) {
   const start = span.from ?? (await gitText(place, ['hash-object', '-t', 'tree', '--stdin']));
   return rawDiff(place, ['diff-tree', '-r', start, span.to]);
-}
-
-/** A branch with no commit has no reflog, and a pruned commit no tree. Neither may cost a turn its diff. */
-function unlessGitFails(error: unknown): undefined {
-  if (!(error instanceof GitError)) throw error;
 }

@@ -8,12 +8,16 @@ import { isRunning, ownIdentity, ProcessIdentity } from '../platform/process-ide
 
 /** Keeps contents from being swept, for as long as this process runs or a folder that it names exists. */
 export class Hold {
+  /** A folder for copies that are to go when the hold ends. */
+  readonly temporary: string;
   private readonly file: string;
   private started = false;
   private readonly folders = new Set<string>();
 
   constructor(contentsDirectory: string) {
-    this.file = path.join(contentsDirectory, 'holds', newId());
+    const id = newId();
+    this.file = path.join(contentsDirectory, 'holds', id);
+    this.temporary = path.join(contentsDirectory, 'temporary', id);
   }
 
   add(hashes: string[]): void {
@@ -62,6 +66,16 @@ export async function heldHashes(contentsDirectory: string): Promise<Set<string>
     }
   }
   return held;
+}
+
+/** Removes the temporary copies of keepers that died. */
+export function removeAbandonedCopies(contentsDirectory: string): void {
+  const folder = path.join(contentsDirectory, 'temporary');
+  for (const id of fs.existsSync(folder) ? fs.readdirSync(folder) : []) {
+    const hold = path.join(contentsDirectory, 'holds', id);
+    if (fs.existsSync(hold) && holdLasts(termsIn(fs.readFileSync(hold, 'utf8')), 0)) continue;
+    fs.rmSync(path.join(folder, id), { recursive: true, force: true });
+  }
 }
 
 const Term = z.object({ process: ProcessIdentity, folder: z.string(), released: z.boolean() }).partial();

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { limits } from '../model/limits';
 
 /** The old lines from `start` up to `end` give way to `lines`. */
 export interface Edit {
@@ -41,9 +42,9 @@ export function linesOf(bytes: Buffer): string[] {
   return bytes.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-/** Git's own test: a zero byte near the start. */
+/** Git's own test, a zero byte near the start. A file that is too large to compare by lines counts too. */
 export function isBinary(bytes: Buffer): boolean {
-  return bytes.subarray(0, 8000).includes(0);
+  return bytes.length > limits.textBytes || bytes.subarray(0, 8000).includes(0);
 }
 
 /** A line that the other side lacks can match nothing. Leaving those out makes a rewrite cheap. */

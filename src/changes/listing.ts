@@ -7,7 +7,7 @@ import { makePrivateDirectory } from '../platform/home';
 import type { Checkpoint, Entry } from './checkpoint';
 import type { Contents } from './contents';
 import { Disk } from './disk';
-import { git, GitError, gitPath, type Place } from './git';
+import { git, GitError, gitPath, gitText, type Place } from './git';
 import { historyOf, type History } from './history';
 import { checkoutOf } from './locate';
 import { decodeName, onDisk, splitRecords } from './names';
@@ -19,6 +19,8 @@ const listingMs = 30_000;
 export interface Listing {
   known: Set<Entry>;
   added: Set<string>;
+  /** Those of either kind that git does not track. */
+  untracked: Set<string>;
   histories: History[];
 }
 
@@ -30,7 +32,7 @@ export async function listDirectory(
 ): Promise<Listing> {
   const ownPrefix = `${path.relative(directory, own).replaceAll(path.sep, '/')}/`;
   const disk = new Disk(directory);
-  const listing: Listing = { known: new Set(), added: new Set(), histories: [] };
+  const listing: Listing = { known: new Set(), added: new Set(), untracked: new Set(), histories: [] };
   const prefixes = new Set(['']);
 
   for (const prefix of prefixes) {
@@ -39,36 +41,67 @@ export async function listDirectory(
     const inRepository = await (prefix ? checkoutOf(place).catch(() => undefined) : checkoutOf(place));
     if (!inRepository && isHomeOrRoot(place))
       throw tooLarge(directory, 'it is a home folder or a whole disk');
-    const [found, history] = inRepository
-      ? await Promise.all([listRepository(place, scratch), historyOf(place, prefix)])
-      : [await listPlainFolder(place, scratch)];
+    const { files, history } = inRepository
+      ? await readRepository(place, prefix, scratch)
+      : { files: { untracked: await listPlainFolder(place, scratch), tracked: [] }, history: undefined };
     if (history) listing.histories.push(history);
 
-    for (const listed of found) {
-      const entry = previous.get(prefix + listed);
-      if (entry) {
-        listing.known.add(entry);
-      } else {
-        const name = prefix + listed.replace(/\/$/, '');
-        if (disk.stat(`${name}/.git`)) prefixes.add(`${name}/`);
-        else if (!name.startsWith(ownPrefix)) listing.added.add(name);
+    for (const found of [files.untracked, files.tracked]) {
+      for (const listed of found) {
+        const entry = previous.get(prefix + listed);
+        if (found === files.untracked) listing.untracked.add(prefix + listed);
+        if (entry) {
+          listing.known.add(entry);
+        } else {
+          const name = prefix + listed.replace(/\/$/, '');
+          if (!disk.stat(`${name}/.git`)) {
+            if (!name.startsWith(ownPrefix)) listing.added.add(name);
+          } else if (!inRepository || !isLinkedWorktree(disk, name)) prefixes.add(`${name}/`);
+        }
+        if (listing.known.size + listing.added.size > limits.fileCount) throw tooLarge(directory);
       }
-      if (listing.known.size + listing.added.size > limits.fileCount) throw tooLarge(directory);
     }
   }
   return listing;
 }
 
+/** A worktree inside a checkout is another place of work, with turns of its own. */
+function isLinkedWorktree(disk: Disk, folder: string): boolean {
+  const stat = disk.stat(`${folder}/.git`);
+  const pointer = typeof stat === 'object' && stat.isFile() && disk.read(`${folder}/.git`, stat);
+  return !!pointer && /[\\/]worktrees[\\/][^\\/]+\s*$/.test(pointer.toString());
+}
+
+async function readRepository(place: Place, prefix: string, scratch: string) {
+  const paths = await gitText(place, ['rev-parse', '--git-dir', '--git-path', 'objects']);
+  const [own = '', objects = ''] = paths.split('\n').map((line) => path.resolve(place.directory, line));
+  const [files, history] = await Promise.all([
+    listRepository(place, scratch, objects),
+    historyOf(place, prefix, own),
+  ]);
+  return { files, history };
+}
+
 /** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */
-async function listRepository(place: Place, scratch: string): Promise<Iterable<string>> {
-  const variables = await sparedObjects(place, scratch);
-  try {
-    return await listFiles(place, ['--cached', '--sparse'], variables);
-  } catch (error) {
+export async function listRepository(place: Place, scratch: string, objects?: string) {
+  const variables = await sparedObjects(place, scratch, objects);
+  const output = await listFiles(place, ['-t', '--cached', '--sparse'], variables).catch((error: unknown) => {
     const predatesSparse = error instanceof GitError && error.status === 129;
-    if (predatesSparse) return listFiles(place, ['--cached'], variables);
+    if (predatesSparse) return listFiles(place, ['-t', '--cached'], variables);
     throw error;
-  }
+  });
+  // Each name follows a tag and a space. The untracked ones come first, and their tag is a question mark.
+  let end = 0;
+  while (output[end] === '?'.charCodeAt(0)) end = output.indexOf(0, end) + 1;
+  return {
+    untracked: splitRecords(output.subarray(0, end), 2),
+    tracked: splitRecords(output.subarray(end), 2),
+  };
+}
+
+export async function listIgnoredFolders(place: Place, scratch: string): Promise<string[]> {
+  const output = await listFiles(place, ['--ignored', '--directory'], await sparedObjects(place, scratch));
+  return [...splitRecords(output)].filter((name) => name.endsWith('/'));
 }
 
 /** The files of a folder that is in no repository. Its `.gitignore` files count, where git is installed. */
@@ -82,10 +115,8 @@ async function listPlainFolder(place: Place, scratch: string): Promise<Iterable<
   const head = path.join(scratch, 'HEAD');
   if (!fs.existsSync(head)) fs.writeFileSync(head, 'ref: refs/heads/main\n', { mode: 0o600 });
   try {
-    return await listFiles(place, ['--exclude=node_modules/'], {
-      GIT_DIR: scratch,
-      GIT_WORK_TREE: directory,
-    });
+    const variables = { GIT_DIR: scratch, GIT_WORK_TREE: directory };
+    return splitRecords(await listFiles(place, ['--exclude=node_modules/'], variables));
   } catch (error) {
     if (error instanceof GitError && error.status === 'not-installed') return walked ?? walk(directory);
     throw error;
@@ -93,8 +124,12 @@ async function listPlainFolder(place: Place, scratch: string): Promise<Iterable<
 }
 
 /** Reading a sparse index can write trees. With these variables they do not land in the person's repository. */
-export async function sparedObjects(place: Place, scratch: string): Promise<Record<string, string>> {
-  const theirs = await gitPath(place, 'objects');
+export async function sparedObjects(
+  place: Place,
+  scratch: string,
+  objects?: string,
+): Promise<Record<string, string>> {
+  const theirs = objects ?? (await gitPath(place, 'objects'));
   return {
     GIT_OBJECT_DIRECTORY: makePrivateDirectory(path.join(scratch, 'objects')),
     GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${theirs.replace(/["\\]/g, '\\$&')}"`,
@@ -111,22 +146,18 @@ export function tooLarge(
   );
 }
 
-function isHomeOrRoot({ directory, environment }: Place): boolean {
+export function isHomeOrRoot({ directory, environment }: Place): boolean {
   const homes = [environment.HOME, environment.USERPROFILE, os.homedir()];
   return (
     path.dirname(directory) === directory || homes.some((home) => home && path.resolve(home) === directory)
   );
 }
 
-async function listFiles(
-  place: Place,
-  more: string[],
-  variables: Record<string, string>,
-): Promise<Iterable<string>> {
+async function listFiles(place: Place, more: string[], variables: Record<string, string>): Promise<Buffer> {
   const signal = AbortSignal.timeout(listingMs);
   try {
     const args = ['ls-files', '-z', '--others', '--exclude-standard', ...more];
-    return splitRecords(await git(place, args, { variables, signal }));
+    return await git(place, args, { variables, signal });
   } catch (error) {
     throw signal.aborted ? tooLarge(place.directory, 'listing its files takes too long') : error;
   }

@@ -32,11 +32,14 @@ export function onDisk(directory: string, name: string): string | Buffer {
   return rawByte.test(name) ? encodeName(file) : file;
 }
 
-/** The records of git's `-z` output. Each is decoded alone, so that none keeps the whole output in memory. */
-export function* splitRecords(output: Buffer): Generator<string> {
+/**
+ * The records of git's `-z` output. Each is decoded alone, so that none keeps the whole output in memory.
+ * The first `skip` bytes of each are left off.
+ */
+export function* splitRecords(output: Buffer, skip = 0): Generator<string> {
   const valid = isUtf8(output);
   for (let at = 0, end; (end = output.indexOf(0, at)) >= 0; at = end + 1) {
-    yield valid ? output.toString('utf8', at, end) : decodeName(output.subarray(at, end));
+    yield valid ? output.toString('utf8', at + skip, end) : decodeName(output.subarray(at + skip, end));
   }
 }
 

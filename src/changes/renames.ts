@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { FileVersion } from '../model/file-change';
+import { limits } from '../model/limits';
 import { bytesOf, type Contents } from './contents';
 import type { Difference } from './describe';
 import { linesOf } from './line-diff';
@@ -50,6 +51,7 @@ const sideOf = (file: Difference): FileVersion | undefined => file.before ?? fil
 
 function mostAlike(contents: Contents): Choice {
   return async (to, among) => {
+    if ((to.after?.size ?? 0) > limits.textBytes) return undefined;
     const fresh = await bytesOf(to.after, contents);
     const lines = linesOf(fresh);
     let best: { from?: Difference; likeness: number } = { likeness: leastLikeness };

@@ -1,103 +1,154 @@
-import type fs from 'node:fs';
+import fs from 'node:fs';
 import type { FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
+import { makePrivateDirectory } from '../platform/home';
 import type { Checkpoint, Entry } from './checkpoint';
 import { hashOf, type Contents } from './contents';
+import type { Copies } from './copies';
 import { Disk, modeOf } from './disk';
 import type { Place } from './git';
-import type { Hold } from './hold';
 import { inSlices } from './in-slices';
 import { listDirectory, tooLarge } from './listing';
 import type { Lookout } from './lookout';
+import { decodeName, onDisk, parentOf } from './names';
 
 /** The coarsest clock of a file system in use. Within one tick, a second write leaves the same times. */
 const tickMs = 2000;
 
-/** What one checkpoint will copy. Source code never comes near it; a folder of photographs does. */
+/** What one checkpoint will copy of small files. Source code never comes near it; a folder of photographs does. */
 const mostGibibytes = 2;
 
 interface Scanning extends Place {
   contents: Contents;
-  hold: Hold;
+  copies: Copies;
   lookout: Lookout;
 }
 
-/** Takes a checkpoint, reading only the files that may differ from `previous`. `read` says how many did. */
+/** Takes a checkpoint, reading only the files that may differ from `previous`. `read` says how many tracked ones did. */
 export async function scan(
   scanning: Scanning,
   previous: Checkpoint['files'],
 ): Promise<{ checkpoint: Checkpoint; read: number }> {
-  const { directory, contents, lookout } = scanning;
+  const { directory, contents, copies, lookout } = scanning;
   const takenAt = Date.now();
   const disk = new Disk(directory);
-  const [{ known, added, histories }, unsure] = await Promise.all([
+  const [{ known, added, untracked, histories }, changed] = await Promise.all([
     listDirectory(scanning, contents, previous),
     lookout.changedSince(previous),
   ]);
 
+  // A disk that ignores case still answers to a file's old name, and git goes on listing it.
+  const spelled = spellingIn(disk);
+  const unsure = new Set(changed);
+  const listed = new Set<string>();
+  for (const name of added) listed.add(spelled(name));
   const files = new Map(previous);
-  for (const name of added) unsure.push(name);
   previous.forEach((entry, name) => {
-    if (entry.ignored === known.has(entry)) files.set(name, { ...entry, ignored: !entry.ignored });
+    const ignored = !known.has(entry) && !listed.has(name);
+    if (entry.ignored === ignored) return;
+    files.set(name, { ...entry, ignored });
+    unsure.add(name);
   });
+  for (const name of listed) if (!previous.has(name)) unsure.add(name);
+  for (const name of unsure) {
+    const now = spelled(name);
+    if (now === name) continue;
+    if (files.get(name)?.ignored === false) unsure.add(now);
+    files.delete(name);
+    unsure.delete(name);
+  }
 
-  await refuseIfHeavy(unsure, disk);
+  const skipped = await beyondRoom(unsure, files, disk, contents);
+  let read = 0;
   await inSlices(unsure, (name) => {
     const stat = disk.stat(name);
     if (stat === 'forbidden') return;
-    const version = stat && versionOf(name, stat, disk, scanning, previous.get(name));
-    if (!version) {
-      files.delete(name);
+    const old = files.get(name);
+    const mode = stat && modeOf(stat);
+    const bytes = mode && (skipped.has(name) ? 'too-large' : disk.read(name, stat));
+    if (!bytes) {
+      if (files.delete(name) && !old?.temporary) read++;
       return;
     }
-    const fresh = !version.hash || stat.ctimeMs > takenAt - tickMs;
-    const { mode, size, hash, skipped } = version;
-    const ignored = files.get(name)?.ignored ?? false;
-    const [modified, changed, inode] = [stat.mtimeMs, stat.ctimeMs, stat.ino];
+
+    const hash = typeof bytes === 'string' ? undefined : hashOf(bytes);
+    const ignored = old?.ignored ?? false;
+    const same = old && hash === old.hash;
+    const temporary = same ? old.temporary : ignored || untracked.has(name);
+    if (hash && !same && typeof bytes !== 'string') copies.put(hash, bytes, temporary ?? false);
+    if (!temporary) read++;
+    // Every entry has the same shape, which keeps 50,000 of them small and quick.
     files.set(name, {
       mode,
-      size,
+      size: typeof bytes === 'string' ? stat.size : bytes.length,
       hash,
-      skipped,
-      modified,
-      changed,
-      inode,
-      fresh,
+      skipped: typeof bytes === 'string' ? (bytes satisfies FileVersion['skipped']) : undefined,
+      modified: stat.mtimeMs,
+      changed: stat.ctimeMs,
+      inode: stat.ino,
+      fresh: !hash || stat.ctimeMs > takenAt - tickMs,
       ignored,
+      temporary,
     });
   });
 
   const { branch, head } = histories.find(({ prefix }) => prefix === '') ?? {};
   const position = { ...(branch && { branch }), ...(head && { head }) };
-  const read = unsure.filter((name) => files.has(name) || previous.has(name)).length;
   return { checkpoint: { folder: directory, takenAt, position, histories, files }, read };
 }
 
-async function refuseIfHeavy(names: string[], disk: Disk): Promise<void> {
+/** The large files that are not to be copied, as the smaller ones have used up the room. Throws if the small ones have. */
+async function beyondRoom(
+  names: Set<string>,
+  files: ReadonlyMap<string, Entry>,
+  disk: Disk,
+  contents: Contents,
+): Promise<Set<string>> {
+  const large: { name: string; size: number }[] = [];
   let bytes = 0;
   await inSlices(names, (name) => {
     const stat = disk.stat(name);
-    if (typeof stat === 'object' && stat.size <= limits.fileBytes) bytes += stat.size;
+    if (typeof stat !== 'object') return;
+    if (stat.size > limits.textBytes) large.push({ name, size: stat.size });
+    else bytes += stat.size;
     if (bytes > mostGibibytes * 2 ** 30)
       throw tooLarge(disk.directory, `its files take more than ${mostGibibytes} GiB`);
   });
+  if (large.length === 0) return new Set();
+
+  let room = limits.largeFilesBytes;
+  for (const [name, { hash, size }] of files)
+    if (hash && size > limits.textBytes && !names.has(name)) room -= size;
+  const { bavail, bsize } = await fs.promises.statfs(makePrivateDirectory(contents.directory));
+  // A copy is made twice when a diff needs it, and must leave the disk half of its free space even then.
+  room = Math.min(room, (bavail * bsize) / 4);
+  const bySize = large.sort((a, b) => a.size - b.size);
+  return new Set(bySize.flatMap(({ name, size }) => ((room -= size) < 0 ? name : [])));
 }
 
-function versionOf(
-  name: string,
-  stat: fs.Stats,
-  disk: Disk,
-  { contents, hold }: Scanning,
-  known: Entry | undefined,
-): FileVersion | undefined {
-  const mode = modeOf(stat);
-  const bytes = mode && disk.read(name, stat);
-  if (!bytes) return undefined;
-  if (typeof bytes === 'string') return { mode, size: stat.size, skipped: bytes };
-  const hash = hashOf(bytes);
-  if (hash !== known?.hash) {
-    hold.add([hash]);
-    contents.put(hash, bytes);
+/** Gives a name in the letter case that the disk has it in. */
+function spellingIn(disk: Disk): (name: string) => string {
+  const folders = new Map<string, { spelled: string; children: Set<string> }>();
+  const spell = (name: string): string => {
+    if (name === '') return name;
+    const parent = parentOf(name);
+    let folder = folders.get(parent);
+    if (!folder) folders.set(parent, (folder = { spelled: spell(parent), children: namesIn(disk, parent) }));
+    let child = parent ? name.slice(parent.length + 1) : name;
+    if (!folder.children.has(child) && typeof disk.stat(name) === 'object') {
+      const folded = child.toLowerCase();
+      child = [...folder.children].find((each) => each.toLowerCase() === folded) ?? child;
+    }
+    return folder.spelled ? `${folder.spelled}/${child}` : child;
+  };
+  return spell;
+}
+
+function namesIn(disk: Disk, folder: string): Set<string> {
+  try {
+    return new Set(fs.readdirSync(onDisk(disk.directory, folder), 'buffer').map(decodeName));
+  } catch {
+    // It has gone or cannot be listed, so its files keep the names that they are known by.
+    return new Set();
   }
-  return { mode, size: bytes.length, hash };
 }

@@ -52,7 +52,8 @@ export async function runKeeper(
   const spool = new Spool(folder.spool, log, clock);
   const contents = new Contents(home.contents(projectId));
   const checkpoints = new Checkpoints({ directory, contents, environment: spec.environment });
-  const turns = new Turns({ checkpoints, spool, folder, log });
+  const author = spec.readOnly ? 'reviewer' : traits.takesMessages === 'notes' ? 'person' : 'agent';
+  const turns = new Turns({ checkpoints, spool, folder, log, author });
   if (traits.takesMessages !== 'signals') turns.followOutput(terminal);
 
   const tree: ProcessTree = { roots: [], mark: newId() };

@@ -1,40 +1,54 @@
-import fs from 'node:fs/promises';
 import type { Evidence } from '../agents/evidence';
-import type { Checkpoint, Checkpoints } from '../changes/checkpoints';
+import type { Checkpoints } from '../changes/checkpoints';
+import type { Author } from '../changes/claims';
 import { messageOf } from '../model/errors';
-import type { TurnChanges } from '../model/file-change';
 import { limits } from '../model/limits';
 import type { Outcome, Span } from '../model/turn';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
-import { within } from '../platform/within';
 import { withSignAt } from './active-spans';
 import type { KeeperFolder } from './folder';
 import type { Spool } from './spool';
+import { TurnTracker } from './turn-tracker';
 
-/** The longest an agent is held for a checkpoint. The first one of 50,000 files takes about four seconds. */
-const checkpointMs = 10_000;
-/** Comparing holds up no agent, only the events behind it. */
-const compareMs = 30_000;
+interface Parts {
+  checkpoints: Checkpoints;
+  spool: Spool;
+  folder: KeeperFolder;
+  log: Log;
+  author?: Author;
+}
 
-type Taken = { checkpoint: Checkpoint } | { checkpoint?: undefined; missing: string };
-
-/** Opens and closes a session's turns, with a checkpoint at each boundary. None of its promises rejects. */
+/** Opens and closes a session's turns, and hands each its evidence. None of its promises rejects. */
 export class Turns {
-  private open: { id: string; opening: Promise<Taken>; active?: Span[] } | undefined;
+  private open: { id: string; tracker: TurnTracker; opening: Promise<unknown>; active?: Span[] } | undefined;
+  /** Turns that are open, or are still being compared. */
+  private unfinished = 0;
   private notesOutput = false;
+  private reporting = false;
+  /** The agent's working directory as last heard, and the worktree that its turns follow. */
+  private cwd: string | undefined;
+  private worktree: Checkpoints;
+  private moving: Promise<void> = Promise.resolve();
 
-  constructor(
-    private readonly parts: { checkpoints: Checkpoints; spool: Spool; folder: KeeperFolder; log: Log },
-  ) {}
+  constructor(private readonly parts: Parts) {
+    this.worktree = parts.checkpoints;
+  }
 
   readonly evidence: Evidence = {
-    reports: () => undefined,
-    willEdit: () => Promise.resolve(),
-    edited: () => Promise.resolve(),
-    commandBegan: () => Promise.resolve(),
-    commandEnded: () => Promise.resolve(),
-    movedTo: () => Promise.resolve(),
+    reports: (everything) => {
+      if (everything !== this.reporting) this.open?.tracker.reports(everything);
+      this.reporting = everything;
+    },
+    willEdit: async () => this.open?.tracker.willEdit(),
+    edited: async (paths) => this.open?.tracker.edited(paths),
+    commandBegan: async (id, command = {}) => this.open?.tracker.commandBegan(id, command, this.cwd),
+    commandEnded: async (id) => this.open?.tracker.commandEnded(id),
+    movedTo: (directory) => {
+      if (directory !== this.cwd) this.moving = this.moving.then(() => this.follow(directory));
+      this.cwd = directory;
+      return this.moving;
+    },
   };
 
   get isOpen(): boolean {
@@ -43,7 +57,9 @@ export class Turns {
 
   /** Reads the directory while the agent starts, so that the first turn need only look for what changed. */
   warm(): void {
-    void this.take();
+    // A failure is reported by the first turn, which meets it too.
+    const taken = this.parts.checkpoints.take().catch(() => undefined);
+    void taken.then(() => this.dropCopies());
   }
 
   /** For an agent with no signals, whose turn stays open while it rests. Only its output shows when it is at work. */
@@ -54,12 +70,18 @@ export class Turns {
 
   async begin(): Promise<void> {
     if (!this.open) {
-      const { id, opening } = (this.open = { id: newId(), opening: this.take() });
+      const { checkpoints, spool, folder, log, author = 'agent' } = this.parts;
+      const id = newId();
+      const tracker = new TurnTracker({ id, home: checkpoints, file: folder.opening(id), log });
+      const opening = tracker.open(this.worktree, author, this.reporting);
+      this.open = { id, tracker, opening };
+      this.unfinished++;
       this.noteSignOfWork();
-      void this.parts.spool.add(
-        opening.then(async ({ checkpoint }) => {
-          if (checkpoint) await this.save(checkpoint, id);
-          return { type: 'turn-started', turnId: id, position: checkpoint?.position };
+      void opening.then(() => this.noteSignOfWork());
+      void spool.add(
+        opening.then(async (position) => {
+          await tracker.saved;
+          return { type: 'turn-started', turnId: id, position };
         }),
       );
     }
@@ -68,71 +90,55 @@ export class Turns {
 
   async end(outcome: Outcome): Promise<void> {
     if (!this.open) return;
-    const { id, opening, active } = this.open;
+    const { id, tracker, active } = this.open;
     this.open = undefined;
-    const closing = opening.then(() => this.take());
+    // An agent may write its last file and exit without a word.
+    const signs = active && withSignAt(active, Date.now());
+    const closing = tracker.close();
     const ended = this.parts.spool.add(
-      closing.then(async (after) => ({
-        type: 'turn-ended',
-        turnId: id,
-        outcome: { ...outcome, answer: outcome.answer?.slice(0, limits.answerLength) },
-        position: after.checkpoint?.position,
-        changes: await this.compare(await opening, after),
-        active,
-      })),
+      closing.then(async (failure) => {
+        const result = await tracker.result(failure, { active: signs });
+        this.unfinished--;
+        await this.dropCopies();
+        const answer = outcome.answer?.slice(0, limits.answerLength);
+        return { type: 'turn-ended', turnId: id, outcome: { ...outcome, answer }, ...result, active };
+      }),
     );
-    ended.then(() => fs.rm(this.parts.folder.opening(id), { force: true })).catch(this.warn);
+    void ended.then(() => tracker.discard());
     await closing;
   }
 
   /** Reports what the open turn has changed so far. Resolves with the event's number, or 0 when no turn is open. */
   async progress(): Promise<number> {
     if (!this.open) return 0;
-    const { id, opening, active } = this.open;
+    const { id, tracker, active } = this.open;
+    this.unfinished++;
     return this.parts.spool.add(
-      opening.then(async (before) => ({
-        type: 'turn-progress',
-        turnId: id,
-        changes: await this.compare(before, await this.take()),
-        active,
-      })),
+      tracker.readAll().then(async (failure) => {
+        const { changes } = await tracker.result(failure, { active });
+        this.unfinished--;
+        await this.dropCopies();
+        return { type: 'turn-progress', turnId: id, changes, active };
+      }),
     );
+  }
+
+  private async follow(directory: string): Promise<void> {
+    const worktree = await this.parts.checkpoints.ofWorktree(directory).catch(this.warn);
+    if (!worktree || worktree === this.worktree) return;
+    this.worktree = worktree;
+    await this.open?.tracker.moveTo(worktree);
+  }
+
+  private async dropCopies(): Promise<void> {
+    if (this.unfinished === 0) await this.parts.checkpoints.dropTemporaryCopies().catch(this.warn);
   }
 
   private noteSignOfWork(): void {
     if (this.open && this.notesOutput) this.open.active = withSignAt(this.open.active ?? [], Date.now());
   }
 
-  private async take(): Promise<Taken> {
-    try {
-      const checkpoint = await within(checkpointMs, this.parts.checkpoints.take());
-      return checkpoint ? { checkpoint } : { missing: 'Reading the directory took too long.' };
-    } catch (error) {
-      return { missing: messageOf(error) };
-    }
-  }
-
-  private async compare(before: Taken, after: Taken): Promise<TurnChanges> {
-    if (!before.checkpoint) return { missing: before.missing };
-    if (!after.checkpoint) return { missing: after.missing };
-    try {
-      const files = await within(
-        compareMs,
-        this.parts.checkpoints.between(before.checkpoint, after.checkpoint),
-      );
-      return files ? { files } : { missing: 'Comparing the files took too long.' };
-    } catch (error) {
-      return { missing: messageOf(error) };
-    }
-  }
-
-  /** The saved copy is needed only if this keeper dies, so the turn goes on without it. */
-  private async save(checkpoint: Checkpoint, turnId: string): Promise<void> {
-    const { checkpoints, folder } = this.parts;
-    await within(checkpointMs, checkpoints.save(checkpoint, folder.opening(turnId))).catch(this.warn);
-  }
-
-  private readonly warn = (error: unknown): void => {
-    this.parts.log.warn(`A turn's checkpoint file: ${messageOf(error)}`);
+  private readonly warn = (error: unknown): undefined => {
+    this.parts.log.warn(`Checkpoints: ${messageOf(error)}`);
   };
 }

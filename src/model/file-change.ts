@@ -21,9 +21,9 @@ export type FileVersion = z.infer<typeof FileVersion>;
 export const Mark = z.enum([
   /** A pull, a merge or a branch switch touched the file too. */
   'git',
-  /** The person saved the file during the turn. */
+  /** The person changed the file too during the turn, or may have. */
   'person',
-  /** Another run was working in the same directory. */
+  /** Another run in the same directory changed the file too, or may have. */
   'overlap',
   /** The file was changed between two of the turns. */
   'between-turns',
@@ -50,9 +50,16 @@ export type FileChange = z.infer<typeof FileChange>;
 export const TurnFile = FileChange.extend({ id: Id, taskId: Id, runId: Id, turnId: Id });
 export type TurnFile = z.infer<typeof TurnFile>;
 
-/** What a turn's two checkpoints showed, or why there is nothing to show. */
+/** `directory` is set when the agent had moved out of its run's, into another worktree. */
+const ChangesInDirectory = z.object({ files: z.array(FileChange), directory: z.string().optional() });
+
+/** What the agent changed in a turn, or why there is nothing to show. */
 export const TurnChanges = z.union([
-  z.object({ files: z.array(FileChange) }),
+  ChangesInDirectory.extend({
+    leftOut: z.array(z.string()).optional(),
+    /** What it changed in other directories, before it moved to this one. */
+    earlier: z.array(ChangesInDirectory).optional(),
+  }),
   z.object({ missing: z.string() }),
 ]);
 export type TurnChanges = z.infer<typeof TurnChanges>;

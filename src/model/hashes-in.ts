@@ -10,7 +10,14 @@ interface Records {
 
 /** The file contents that these records point at. */
 export function hashesIn({ files, reverts, findings }: Records): string[] {
-  const changes = [...files, ...reverts.flatMap((revert) => [...revert.files, ...(revert.brought ?? [])])];
+  const changes = [
+    ...files,
+    ...reverts.flatMap((revert) => [
+      ...revert.files,
+      ...(revert.brought ?? []),
+      ...(revert.pending?.files ?? []),
+    ]),
+  ];
   return [
     ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
     ...reverts.flatMap(({ conflicted = [] }) => conflicted.map(({ staged }) => staged?.hash)),

@@ -13,7 +13,9 @@ export const limits = {
   /** Messages waiting for one run. */
   queueLength: 50,
   /** Bytes of one file whose contents a checkpoint keeps. A larger one is listed without them. */
-  fileBytes: 8 * 1024 * 1024,
+  fileBytes: 512 * 1024 * 1024,
+  /** Bytes that a checkpoint keeps of all files over `textBytes` together, the smallest first. */
+  largeFilesBytes: 1024 * 1024 * 1024,
   /** Bytes of one file that is compared line by line, or shown. A larger one is treated as binary. */
   textBytes: 8 * 1024 * 1024,
   /** Files in a directory that checkpoints will track. */

@@ -10,7 +10,6 @@ import { Audience, type Visitor } from './callers/audience';
 import { Notices } from './callers/notices';
 import { Projects } from './projects/projects';
 import { Keepers } from './sessions/keepers';
-import { Saves } from './sessions/saves';
 import { TaskQueue } from './tasks/task-queue';
 import { Cards } from './words/cards';
 
@@ -47,7 +46,6 @@ export class Work {
   readonly person: PersonFile;
   readonly projects: Projects;
   readonly audience = new Audience();
-  readonly saves = new Saves();
   readonly queue: TaskQueue;
   readonly keepers: Keepers;
   readonly notices: Notices;

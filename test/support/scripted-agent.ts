@@ -48,6 +48,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
     const history = conversations.get(providerId) ?? [];
     const asking = new Map();
     let turn;
+    let cwd = start.directory;
 
     const activity = (activity, waitingFor = undefined) =>
       host.signal({ type: 'activity', activity, waitingFor });
@@ -69,7 +70,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
 
     async function run(command, signal) {
       if (start.readOnly) return;
-      const options = { cwd: start.directory, env: start.environment, signal, stdio: 'ignore' } as const;
+      const options = { cwd, env: start.environment, signal, stdio: 'ignore' } as const;
       const id = randomUUID();
       await host.evidence.commandBegan(id, { line: command });
       await once(spawn('/bin/sh', ['-c', command], options), 'exit').finally(() =>
@@ -79,7 +80,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
 
     async function write(name, text) {
       if (start.readOnly) return;
-      const file = path.resolve(start.directory, name);
+      const file = path.resolve(cwd, name);
       await host.evidence.willEdit([file]);
       fs.mkdirSync(path.dirname(file), { recursive: true });
       fs.writeFileSync(file, text);
@@ -87,6 +88,12 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
     }
 
     async function useTool(name, input, signal) {
+      if (name === 'EnterWorktree') {
+        const folder = path.join(start.directory, '.claude/worktrees', input.name);
+        await run(`git worktree add -b worktree-${input.name} '${folder}'`, signal);
+        return host.evidence.movedTo((cwd = folder));
+      }
+      if (name === 'ExitWorktree') return host.evidence.movedTo((cwd = start.directory));
       if (name === 'AskUserQuestion') {
         const questions = input.questions.map(({ question, options, multiSelect = false }) => {
           return { text: question, options, multiple: multiSelect };
@@ -117,7 +124,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
         if (verb === 'TOOL')
           for (const input of [JSON.parse(rest)].flat()) await useTool(name, input, signal);
         if (verb === 'ASK') {
-          const answer = await ask({ kind: 'command', command: text, directory: start.directory }, signal);
+          const answer = await ask({ kind: 'command', command: text, directory: cwd }, signal);
           if (answer?.decision === 'allow') await run(text, signal);
         }
         signal.throwIfAborted();

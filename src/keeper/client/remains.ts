@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { Checkpoints } from '../../changes/checkpoints';
+import { removeSpentClaims } from '../../changes/claims';
 import { Contents } from '../../changes/contents';
+import { removeAbandonedCopies } from '../../changes/hold';
 import { Environment } from '../../model/agent';
 import { messageOf } from '../../model/errors';
-import type { TurnChanges } from '../../model/file-change';
 import type { KeeperEvent } from '../../model/keeper-event';
 import type { Ending } from '../../model/session';
 import type { Home } from '../../platform/home';
@@ -14,6 +15,7 @@ import type { KeeperFolder, KeeperRecord } from '../folder';
 import { abandon, looseEnds } from '../loose-ends';
 import type { SpoolEntry } from '../operations';
 import { appendToSpool, knownEvents, readSpool } from '../spool-file';
+import { TurnTracker } from '../turn-tracker';
 
 /** What a keeper that is gone has left on disk. */
 interface Remains {
@@ -49,35 +51,30 @@ export async function lastEvents(remains: Remains, after: number, ending: Ending
   return [...spooled, ...added];
 }
 
-/** Removes the folder and the socket. The keeper's log goes to the owner's first. */
-export function removeRemains({ folder, record, log }: Remains): void {
+/** Removes the folder, the socket, and what only its turns needed. The keeper's log goes to the owner's first. */
+export function removeRemains({ home, folder, record, log }: Remains): void {
   const lines = fs.existsSync(folder.log) ? fs.readFileSync(folder.log, 'utf8').split('\n') : [];
   for (const line of lines.filter(Boolean).slice(-50)) log.info(`Keeper: ${line}`);
   if (record?.address) removeSocket(record.address.socket);
   fs.rmSync(folder.root, { recursive: true, force: true, maxRetries: 5 });
+  if (!record) return;
+  const contents = new Contents(home.contents(record.projectId));
+  removeAbandonedCopies(contents.directory);
+  removeSpentClaims(contents);
 }
 
-async function interruptedTurn({ home, folder, record }: Remains, turnId: string): Promise<KeeperEvent> {
+async function interruptedTurn({ home, folder, record, log }: Remains, turnId: string): Promise<KeeperEvent> {
   const ended = { type: 'turn-ended', turnId, outcome: { state: 'interrupted' } } as const;
-  const missing = (cause: string): TurnChanges => ({
-    missing: `The session was lost during the turn. ${cause}`,
-  });
-  if (!record || !fs.existsSync(folder.opening(turnId))) {
-    return { ...ended, changes: missing('No checkpoint of its start was left.') };
-  }
+  if (!record)
+    return { ...ended, changes: { missing: 'The session was lost during the turn, with its record.' } };
   const checkpoints = new Checkpoints({
     directory: record.directory,
     contents: new Contents(home.contents(record.projectId)),
     environment: Environment.parse({ ...process.env }),
   });
   try {
-    const before = await checkpoints.load(folder.opening(turnId));
-    const now = await checkpoints.take();
-    const files = await checkpoints.between(before, now);
-    for (const file of files) file.marks = [...file.marks, 'unattended'];
-    return { ...ended, position: now.position, changes: { files } };
-  } catch (error) {
-    return { ...ended, changes: missing(messageOf(error)) };
+    const tracker = new TurnTracker({ id: turnId, home: checkpoints, file: folder.opening(turnId), log });
+    return { ...ended, ...(await tracker.recover()) };
   } finally {
     checkpoints.close();
   }

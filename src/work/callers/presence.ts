@@ -1,3 +1,6 @@
+import { claimForPerson } from '../../changes/claims';
+import { Contents } from '../../changes/contents';
+import { listKeepers } from '../../keeper/client/list-keepers';
 import { markSeen } from '../tasks/mark-seen';
 import type { Operation } from '../work';
 
@@ -13,8 +16,10 @@ export const noteWindow: Operation<'caller.state'> = async (work, { focused, wat
     await markSeen(work, watching, visitor);
 };
 
-export const noteSave: Operation<'caller.saved'> = (work, { file }) =>
-  work.saves.note(file, work.setting.now());
+export const noteSave: Operation<'caller.saved'> = ({ setting: { home } }, { file }) => {
+  for (const id of new Set(listKeepers(home).map(({ projectId }) => projectId)))
+    claimForPerson(new Contents(home.contents(id)), file);
+};
 
 export const yieldOwnership: Operation<'owner.yield'> = ({ setting }) => {
   if (!setting.onYield) return false;

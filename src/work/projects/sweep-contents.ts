@@ -10,15 +10,15 @@ const firstSweepMs = 10 * 60 * 1000;
 
 const dueOf = perWork(() => new Map<string, number>());
 
-/** Frees the file contents that nothing in the record points at. Never call it with a task's queue held. */
-export function sweepContents(work: Work, project: OpenProject): Promise<number> {
-  return project.contents.sweep(async () => {
-    // A revert saves files before it records them.
-    await work.queue.settled();
-    const { store } = project;
+/** Frees the file contents that nothing in the record points at. */
+export function sweepContents(work: Work, { store, contents }: OpenProject): Promise<number> {
+  return contents.sweep(() => {
+    // A revert saves files before it records them, so recent writes are spared while any task is busy.
+    if (!store.pick('task', ['number']).some(({ number }) => work.queue.isBusy(number)))
+      contents.written.clear();
     const files = store.pick('file', ['before', 'after']);
     const findings = store.pick('finding', ['anchor']);
-    return new Set(hashesIn({ files, reverts: store.find('revert'), findings }));
+    return new Set([...hashesIn({ files, reverts: store.find('revert'), findings }), ...contents.written]);
   });
 }
 

@@ -5,7 +5,7 @@ import { findingsOfTurn } from '../findings/findings-of-turn';
 import { spreadNews } from './catch-up';
 import { underWay } from './record-messages';
 import type { Recorder } from './recording';
-import { turnFiles } from './turn-files';
+import { turnWithFiles } from './turn-files';
 
 export const recordTurnStarted: Recorder<'turn-started'> = (recording, { turnId, position }) => {
   const { project, task, run, launch, at } = recording;
@@ -29,9 +29,8 @@ export const recordTurnProgress: Recorder<'turn-progress'> = (recording, { turnI
   const { work, project, run } = recording;
   const turn = project.store.get('turn', turnId);
   if (!turn) return {};
-  const changesMissing = 'missing' in changes ? changes.missing : undefined;
   return {
-    changes: [put('turn', { ...turn, changesMissing, active }), ...turnFiles(recording, turn, changes)],
+    changes: turnWithFiles(recording, { ...turn, active }, changes),
     afterwards: () => refreshTotals(work, recording, run),
   };
 };
@@ -54,14 +53,12 @@ export const recordTurnEnded: Recorder<'turn-ended'> = (
     endedAt: at,
     after: position,
     active,
-    changesMissing: 'missing' in changes && run.role === 'work' ? changes.missing : undefined,
     unseen: !known && task.status === 'open',
   };
   return {
     changes: [
-      put('turn', turn),
       put('task', { ...task, touchedAt: Math.max(task.touchedAt, at) }),
-      ...turnFiles(recording, turn, changes),
+      ...turnWithFiles(recording, turn, changes),
       ...findingsOfTurn(recording, run, turn),
     ],
     afterwards: () => Promise.all([refreshTotals(work, recording, run), spreadNews(work, project, task.id)]),

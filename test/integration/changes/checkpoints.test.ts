@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Checkpoints } from '../../../src/changes/checkpoints';
-import { runDiff } from '../../../src/changes/combine';
-import { compare } from '../../../src/changes/compare';
+import { compare, runDiff } from '../../../src/changes/combine';
 import { git } from '../../../src/changes/git';
 import { locate, positionOf } from '../../../src/changes/locate';
 import { patchOf, readablePatch } from '../../../src/changes/patch';
 import { limits } from '../../../src/model/limits';
+import { revert } from '../../../src/changes/revert';
 import { until } from '../../support/until';
 import { environment, start, summary, tree, workdir } from './workdir';
 
@@ -29,6 +29,56 @@ test('a huge file is listed as skipped, and five turns of it take no space', asy
   for (let n = 0; n < 5; n++) expect(summary(await turn('echo x >> dump'))).toEqual(['dump too-large']);
   expect(await turn('true')).toEqual([]);
   expect(await contents.size()).toBeLessThan(10_000);
+});
+
+test('a large file that was changed or deleted is reverted, and takes space only for what changed', async () => {
+  const { turn, contents, place, directory } = workdir(
+    `${start}; head -c 9M /dev/urandom > log; head -c 9M /dev/urandom > model`,
+  );
+  const original = tree(directory);
+  const turns = [await turn('echo x >> log; rm model')];
+  for (let n = 0; n < 4; n++) turns.push(await turn('echo x >> log'));
+  expect(summary(turns[0])).toEqual(['log binary', 'model gone binary']);
+  await contents.sweep(() => new Set());
+  expect(await contents.size()).toBeLessThan(19 * 2 ** 20);
+
+  await revert({ ...place, files: turns.flat() });
+  expect(tree(directory)).toEqual(original);
+});
+
+test('large files are kept smallest first, as far as there is room', async () => {
+  const { largeFilesBytes } = limits;
+  onTestFinished(() => void Object.assign(limits, { largeFilesBytes }));
+  Object.assign(limits, { largeFilesBytes: 15 * 2 ** 20 });
+  const { turn } = workdir(`${start}; truncate -s 10M larger; truncate -s 9M smaller`);
+  expect(await turn('true')).toEqual([]);
+  expect(summary(await turn('rm larger smaller'))).toEqual(['larger gone too-large', 'smaller gone binary']);
+});
+
+test.each([
+  ['a tracked file', 'mv b B', ['b -> B +0 -0']],
+  ['an untracked file', 'mv u U', ['u -> U +0 -0']],
+  ['a folder', 'mv d D', ['d/f -> D/f +0 -0']],
+])('on a disk that ignores case, a change of case in %s is a rename', async (_name, edit, expected) => {
+  const { turn, directory } = workdir(
+    `${start}; mkdir d; echo f > d/f; commit; echo u > u; git config core.ignoreCase true`,
+  );
+  // No such disk can be mounted here, so the two calls that look a name up are made to ignore its case.
+  const inFolder = (folder, name) =>
+    (fs.existsSync(folder) &&
+      fs.readdirSync(folder).find((each) => each.toLowerCase() === name.toLowerCase())) ||
+    name;
+  const folded = (file) =>
+    String(file).startsWith(`${directory}/`) && !String(file).includes('.git')
+      ? path.join(folded(path.dirname(file)), inFolder(folded(path.dirname(file)), path.basename(file)))
+      : file;
+  for (const call of ['lstatSync', 'openSync']) {
+    const real = fs[call];
+    const spy = vi.spyOn(fs, call).mockImplementation((file, ...rest) => real(folded(file), ...rest));
+    onTestFinished(() => spy.mockRestore());
+  }
+  expect(summary(await turn(edit))).toEqual(expected);
+  expect(summary(await turn('echo x >> a'))).toEqual(['a +1 -0']);
 });
 
 test('a patch names a skipped file and still applies', async () => {
@@ -242,15 +292,12 @@ test('a folder is located through links and worktrees', async () => {
   }
 });
 
-test("a run's diff follows renames, drops what ends as it began, and marks edits between turns", async () => {
+test("a run's diff follows renames, drops what ends as it began, and leaves out edits between turns", async () => {
   const { turn, sh, contents } = workdir();
   const first = await turn('mv a c; echo x >> b; echo t > t; echo n > n');
   sh('echo mine >> c');
   const second = await turn('mv c d; echo x >> d; echo b > b; rm t; mv n m');
-  expect(summary(await runDiff([first, second], contents))).toEqual([
-    'a -> d +2 -0 between-turns',
-    'm new +1 -0',
-  ]);
+  expect(summary(await runDiff([first, second], contents))).toEqual(['a -> d +1 -0', 'm new +1 -0']);
 });
 
 test('two attempts are compared by their results', async () => {

@@ -19,7 +19,6 @@ const scenarios = [
   ['an idle turn over dirty files', `${start}; echo x >> a; commit; echo y >> a; echo u > u`, 'touch a', []],
   ['an edit to a dirty file', `${start}; echo mine >> a`, 'echo x >> a', ['a +1 -0']],
   ['a discarded edit', `${start}; echo mine >> a`, 'git checkout -q a', ['a +0 -1']],
-  ['a stash', `${start}; echo mine >> a`, 'git stash -q', ['a +0 -1']],
   ['a rename with an edit', start, 'mv a c; echo x >> c', ['a -> c +1 -0']],
   ['a moved folder', twoFolders, 'mv in deep', ['in/f -> deep/f +0 -0']],
   ['two files that swap names', start, 'mv a t; mv b a; mv t b', ['a +1 -20', 'b +20 -1']],
@@ -173,6 +172,7 @@ test.each(scenarios)(
   },
 );
 
+const dirty = 'echo mine >> a; echo u > u';
 const upstream = `${start}; git clone -q . ../up; git remote add origin ../up; (cd ../up; sed -i 1s/1/one/ a; echo u > u; commit); git fetch -q; git branch -qu origin/main`;
 
 test.each([
@@ -242,6 +242,55 @@ test.each([
     'git -C sub pull -q',
     [],
   ],
+  ['a stash is left out', `${start}; ${dirty}`, 'git stash -qu; echo x >> b', ['b +1 -0']],
+  ['a pop is left out', `${start}; ${dirty}; git stash -qu`, 'git stash pop -q; echo x >> b', ['b +1 -0']],
+  ['a stash that is applied is left out', `${start}; ${dirty}; git stash -qu`, 'git stash apply -q', []],
+  [
+    'a file that was popped and edited is marked',
+    `${start}; ${dirty}; git stash -qu`,
+    'git stash pop -q; echo x >> a',
+    ['a +2 -0 git'],
+  ],
+  [
+    'a pop that conflicts is marked',
+    `${start}; echo s > b; git stash -q; echo m > b; commit`,
+    'git stash pop -q || true',
+    ['b +4 -0 git'],
+  ],
+  [
+    'an edit to a file that an old stash holds stays plain',
+    `${start}; ${dirty}; git stash -qu`,
+    'echo x >> a',
+    ['a +1 -0'],
+  ],
+  [
+    'an edit beside a stash that is dropped stays plain',
+    `${start}; ${dirty}; git stash -qu`,
+    'git stash drop -q; echo x >> a',
+    ['a +1 -0'],
+  ],
+  [
+    'an edit that is stashed and popped stays plain',
+    start,
+    'echo x >> a; git stash -q; git stash pop -q',
+    ['a +1 -0'],
+  ],
+  ['a squash is left out', upstream, 'git merge -q --squash origin/main; echo x >> b', ['b +1 -0']],
+  [
+    'a squash that is committed is left out',
+    upstream,
+    'git merge -q --squash origin/main; echo x >> b; commit',
+    ['b +1 -0'],
+  ],
+  ['a squash that conflicts is marked', conflict, 'git merge -q --squash other || true', ['b +4 -0 git']],
+  ['an own commit to a file that a branch changes stays plain', conflict, 'echo x > b; commit', ['b +1 -1']],
+  [
+    'own work on a branch stays plain when squashed',
+    start,
+    'git switch -qc w; echo x >> b; commit; git switch -q main; git merge -q --squash w; commit',
+    ['b +1 -0'],
+  ],
+  ['a worktree inside the checkout is left out', start, 'git worktree add -q w; echo x >> w/b', []],
   ['a clone is left out', `${start}; ${library}`, 'git clone -q ../lib lib', []],
 ])('%s', async (_name, setUp, edit, expected) => {
   expect(summary(await workdir(setUp).turn(edit))).toEqual(expected);

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { FileVersion } from '../model/file-change';
+import { limits } from '../model/limits';
+import { Contents } from './contents';
+import { Hold } from './hold';
+
+/**
+ * One keeper's copies of files. Those of files that git does not track may be secrets, and are needed only in case the
+ * agent changes them. They wait in a folder of their own, and reach the project's contents only if a diff needs them.
+ */
+export class Copies {
+  readonly hold: Hold;
+  private readonly forTurn: Contents;
+  /** Large files are too slow to copy for each turn. */
+  private readonly forSession: Contents;
+
+  constructor(private readonly contents: Contents) {
+    this.hold = new Hold(contents.directory);
+    [this.forTurn, this.forSession] = storesIn(this.hold.temporary);
+  }
+
+  put(hash: string, bytes: Buffer, temporary: boolean): void {
+    this.hold.add([hash]);
+    const apart = lastsOneTurn(bytes.length) ? this.forTurn : this.forSession;
+    (temporary ? apart : this.contents).put(hash, bytes);
+  }
+
+  /** Makes a version's bytes last. If they were removed from under us, it becomes unreadable and the rest of the diff stands. */
+  async keep(version: FileVersion): Promise<FileVersion> {
+    const { mode, size, hash } = version;
+    if (!hash) return version;
+    this.hold.add([hash]);
+    if (this.contents.has(hash)) return version;
+    // A lost keeper's copies are in its own folder.
+    const all = path.dirname(this.hold.temporary);
+    const stores = (fs.existsSync(all) ? fs.readdirSync(all) : []).flatMap((id) =>
+      storesIn(path.join(all, id)),
+    );
+    const source = [this.forTurn, this.forSession, ...stores].find((store) => store.has(hash));
+    if (!source) return { mode, size, skipped: 'unreadable' };
+    this.contents.put(hash, await source.read(hash));
+    return version;
+  }
+
+  endTurn(): Promise<void> {
+    return fs.promises.rm(this.forTurn.directory, { recursive: true, force: true });
+  }
+
+  close(): void {
+    fs.rmSync(this.hold.temporary, { recursive: true, force: true });
+    this.hold.release();
+  }
+}
+
+export const lastsOneTurn = (size: number) => size <= limits.textBytes;
+
+const storesIn = (folder: string): [Contents, Contents] => [
+  new Contents(path.join(folder, 'turn')),
+  new Contents(path.join(folder, 'session')),
+];

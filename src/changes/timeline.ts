@@ -1,0 +1,157 @@
+import path from 'node:path';
+import type { FileChange, FileVersion, Mark } from '../model/file-change';
+import { groupBy } from '../model/group-by';
+import type { Span } from '../model/turn';
+import type { Checkpoint, Checkpoints } from './checkpoints';
+import { appendLine, readLines } from './claims';
+import { Step, type Judge, type Verdict } from './credit';
+import { sameVersion, type Difference } from './describe';
+import { clockLagMs } from './differences';
+import { Disk } from './disk';
+import { changedAt, FolderWatch } from './folder-watch';
+import { foldersAbove } from './names';
+import { replay } from './replay';
+
+/** What happens to one directory's files during a turn, step by step, so that each step can be credited on its own. */
+export class Timeline {
+  latest: Checkpoint;
+  private readonly watch: FolderWatch;
+  private steps: Step[] = [];
+  private advancing: Promise<unknown> = Promise.resolve();
+
+  /** `file` is where the opening checkpoint is saved. The steps are kept beside it. */
+  constructor(
+    readonly checkpoints: Checkpoints,
+    readonly opening: Checkpoint,
+    private readonly file: string,
+    onWrite: (name: string) => void = () => undefined,
+  ) {
+    this.latest = opening;
+    this.watch = new FolderWatch(opening.folder, onWrite);
+  }
+
+  /** Goes on from what a lost keeper saved, up to now. */
+  static async recover(home: Checkpoints, file: string): Promise<Timeline> {
+    const opening = await home.load(file);
+    const timeline = new Timeline(home.of(opening.folder), opening, file);
+    const saved = readLines(`${file}.steps`, Step.array()).flat();
+    const last = new Map(saved.map((step) => [step.path, step]));
+    await timeline.advance();
+    const unseen = timeline.steps.flatMap((step) => {
+      const known = last.get(step.path);
+      if (!known) return step;
+      const between = { from: known.between.to, to: step.between.to };
+      return sameVersion(known.after, step.after) ? [] : { ...step, before: known.after, between };
+    });
+    timeline.steps = [...saved, ...unseen];
+    return timeline;
+  }
+
+  /** Whether a watched file has been written since the latest checkpoint began. */
+  get stirred(): boolean {
+    return this.watch.stirred;
+  }
+
+  startWatching(): void {
+    this.watch.follow(this.latest.files.keys());
+  }
+
+  close(): void {
+    this.watch.close();
+  }
+
+  /** Takes a checkpoint, and resolves to the steps that it shows. Calls that overlap are served in order. */
+  advance(): Promise<Step[]> {
+    const advanced = this.advancing.then(() => this.advanceNow());
+    this.advancing = advanced.catch(() => undefined);
+    return advanced;
+  }
+
+  /** Keeps steps for `recover`. */
+  save(steps: Step[]): void {
+    if (steps.length > 0) appendLine(`${this.file}.steps`, steps);
+  }
+
+  /** The agent's own changes up to the latest checkpoint. */
+  async changes(judge: Judge): Promise<FileChange[]> {
+    const { checkpoints, opening, latest } = this;
+    const stepsOf = groupBy(this.steps, (step) => step.path);
+    const own: Difference[] = [];
+    // A file that ends as it began, or as git alone would have left it, has no change, whatever happened on the way.
+    for (const { path: name, byGit } of await checkpoints.differences(opening, latest)) {
+      const steps = stepsOf.get(name) ?? [];
+      if (byGit && steps.length > 1) continue;
+      const net = await this.net(steps, judge.verdicts(path.join(opening.folder, name), steps));
+      if (net) own.push(net);
+    }
+    return checkpoints.describe(own);
+  }
+
+  private async advanceNow(): Promise<Step[]> {
+    const before = this.latest;
+    this.watch.stirred = false;
+    const after = await this.checkpoints.take();
+    const between = { from: before.takenAt, to: Date.now() };
+    const disk = new Disk(after.folder);
+    const steps = (await this.checkpoints.differences(before, after)).map((difference) => ({
+      ...difference,
+      between,
+      times: this.timesOf(difference.path, { before, after, between, disk }),
+    }));
+    this.steps = this.steps.concat(steps);
+    this.latest = after;
+    this.watch.forget(after.takenAt - clockLagMs);
+    return steps;
+  }
+
+  private timesOf(
+    name: string,
+    { before, after, between, disk }: { before: Checkpoint; after: Checkpoint; between: Span; disk: Disk },
+  ): number[] {
+    const [old = 0, now] = [before, after].map(({ files }) => files.get(name)?.changed);
+    const until = now === undefined ? between.to : Math.max(now, after.takenAt);
+    const fits = (at: number) => at >= between.from - clockLagMs && at <= Math.min(until, between.to);
+    const heard = this.watch.timesOf(name).filter((at) => at > old && fits(at));
+    const last = Math.floor(now ?? 0);
+    if (fits(last)) return heard.some((at) => at >= last) ? heard : [...heard, last];
+    if (heard.length > 0) return heard;
+
+    // It went or came with a folder, or where nothing watches. Only the folders above it can tell when.
+    const folders = foldersAbove(name);
+    const moves = folders.flatMap((folder) => this.watch.timesOf(folder)).filter(fits);
+    if (moves.length > 0) return [Math.max(...moves)];
+    const times = (now === undefined ? [name] : folders).map((each) => Math.floor(changedAt(disk, each)));
+    return times.filter((at) => fits(at) && at <= after.takenAt).slice(0, 1);
+  }
+
+  /** One file's own steps as one change. What others did in between is put on both sides, so that it is no part of it. */
+  private async net(steps: Step[], verdicts: Verdict[]): Promise<Difference | undefined> {
+    let net: Difference | undefined;
+    let other: Mark = 'person';
+    for (const [at, { path: name, before, after }] of steps.entries()) {
+      const verdict = verdicts[at];
+      if (!verdict?.own) {
+        other = verdict?.by ?? other;
+        continue;
+      }
+      const start = net ? await this.carried(net, before) : { version: before };
+      const marks = new Set([...(net?.marks ?? []), ...verdict.marks, ...(start ? [] : [other])]);
+      net = { path: name, before: start ? start.version : net?.before, after, marks: [...marks] };
+    }
+    const undone = net && sameVersion(net.before, net.after) && !net.after?.skipped;
+    return undone ? undefined : net;
+  }
+
+  /** `net.before` with the edits that turned `net.after` into `now`, unless they are entangled with the agent's. */
+  private async carried(net: Difference, now: FileVersion | undefined) {
+    if (sameVersion(net.after, now)) return { version: net.before };
+    const theirs = await this.checkpoints.keep({ ...net, before: net.after, after: now });
+    const { before } = await this.checkpoints.keep(net);
+    const { differences, clashes } = await replay([theirs], {
+      read: () => Promise.resolve(before),
+      contents: this.checkpoints.place.contents,
+      neighbours: 'merge',
+    });
+    return clashes.length > 0 ? undefined : { version: differences[0] ? differences[0].after : before };
+  }
+}

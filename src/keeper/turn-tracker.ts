@@ -1,0 +1,284 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import type { CommandStart } from '../agents/evidence';
+import type { Checkpoints } from '../changes/checkpoints';
+import { ClaimLog, realNames, removeSpentClaims, type Author } from '../changes/claims';
+import { wordsOf } from '../changes/command-words';
+import { Judge, type Case } from '../changes/credit';
+import { clockLagMs } from '../changes/differences';
+import { leftOut } from '../changes/left-out';
+import { Timeline } from '../changes/timeline';
+import { messageOf } from '../model/errors';
+import type { GitPosition, TurnChanges } from '../model/file-change';
+import type { Log } from '../platform/log';
+import { within } from '../platform/within';
+
+/** The longest an agent is held for a checkpoint. The first one of 50,000 files takes about four seconds. */
+const checkpointMs = 10_000;
+/** Comparing holds up no agent, only the events behind it. */
+const compareMs = 30_000;
+/** Others' writes are read once they have paused this long, so that git is not caught half-way through a pull. */
+const pauseMs = 150;
+/** A checkpoint that no call asked for waits this many times as long as the last one took. */
+const restFactor = 5;
+
+interface Result {
+  changes: TurnChanges;
+  position?: GitPosition;
+}
+
+/** A directory that the agent has worked in during the turn. */
+interface Site {
+  checkpoints: Checkpoints;
+  /** The reason, if it could not be read. */
+  timeline: Promise<Timeline | string>;
+}
+
+interface Parts {
+  id: string;
+  /** Of the run's own directory. */
+  home: Checkpoints;
+  /** Where the opening checkpoint is saved. All else that recovers the turn is in files whose names begin with it. */
+  file: string;
+  log: Log;
+}
+
+/** Gathers one turn's evidence, and works out from it what the agent changed. None of its promises rejects. */
+export class TurnTracker {
+  /** Resolves once the opening checkpoints are on disk. They are needed only if the keeper dies. */
+  saved: Promise<unknown> = Promise.resolve();
+  private readonly claims: ClaimLog;
+  private readonly running = new Map<string, { hasLine: boolean }>();
+  /** The last is where the agent is now. */
+  private sites: Site[] = [];
+  private reporting = false;
+  private finished = false;
+  private pause: NodeJS.Timeout | undefined;
+  private lastLookMs = 0;
+
+  constructor(private readonly parts: Parts) {
+    this.claims = new ClaimLog(parts.home.place.contents, parts.id);
+  }
+
+  /** Resolves once the first checkpoint is taken, with where the repository stood. */
+  async open(checkpoints: Checkpoints, author: Author, reporting: boolean): Promise<GitPosition | undefined> {
+    const inUseWhile = `${this.parts.file}.open`;
+    this.attempt(() => fs.writeFileSync(inUseWhile, '', { mode: 0o600 }));
+    this.claim({ type: 'opened', at: Date.now(), directory: checkpoints.directory, author, inUseWhile });
+    this.reports(reporting);
+    const timeline = await this.moveTo(checkpoints);
+    return typeof timeline === 'string' ? undefined : timeline.opening.position;
+  }
+
+  moveTo(checkpoints: Checkpoints): Promise<Timeline | string> {
+    const known = this.sites.find((site) => site.checkpoints === checkpoints);
+    const site = known ?? { checkpoints, timeline: this.begin(checkpoints, this.sites.length) };
+    this.sites = [...this.sites.filter((other) => other !== site), site];
+    return site.timeline;
+  }
+
+  reports(everything: boolean): void {
+    this.reporting = everything;
+    this.claim({ type: 'reports', at: Date.now(), everything });
+  }
+
+  willEdit(): Promise<void> {
+    return this.look('if-stirred');
+  }
+
+  edited(paths: string[]): Promise<void> {
+    this.attempt(() => this.claims.add({ type: 'edited', at: Date.now(), files: paths.flatMap(realNames) }));
+    return this.look('always');
+  }
+
+  /** `cwd` is where the agent was last heard to be, which may be in another repository. */
+  async commandBegan(id: string, { line, since }: CommandStart, cwd: string | undefined): Promise<void> {
+    const directory = this.sites.at(-1)?.checkpoints.directory;
+    if (this.running.has(id) || directory === undefined) return;
+    const command = { hasLine: line !== undefined };
+    const calledAt = Date.now();
+    this.running.set(id, command);
+    const words = line === undefined ? [] : [...wordsOf(line), ...(cwd ? [cwd] : [])];
+    const claim = (at: number) => this.claim({ type: 'began', at, id, directory, words });
+    if (since !== undefined) return claim(since);
+
+    await this.look('if-stirred');
+    if (this.running.get(id) === command && !this.finished) return claim(Date.now());
+    // It has ended meanwhile, so it was not held.
+    claim(calledAt);
+    this.claim({ type: 'ended', at: Date.now(), id });
+  }
+
+  async commandEnded(id: string): Promise<void> {
+    const command = this.running.get(id);
+    if (!command) return;
+    this.running.delete(id);
+    this.claim({ type: 'ended', at: Date.now(), id });
+    // The wait keeps a write that follows from being dated within the command.
+    await Promise.all([this.look(command.hasLine ? 'always' : 'if-stirred'), sleep(clockLagMs)]);
+  }
+
+  /** Takes the last checkpoints. Resolves to why the agent's directory could not be read, if it could not. */
+  async close(): Promise<string | undefined> {
+    this.finished = true;
+    clearTimeout(this.pause);
+    const failure = await this.readAll();
+    this.claim({ type: 'closed', at: Date.now() });
+    for (const timeline of await this.timelines()) timeline.close();
+    return failure;
+  }
+
+  async readAll(): Promise<string | undefined> {
+    const failures = await Promise.all(this.sites.map((site) => this.advance(site)));
+    return failures.at(-1);
+  }
+
+  /** The agent's changes up to the latest checkpoints, unless reading those ended in `failure`. */
+  async result(failure: string | undefined, more: Pick<Case, 'active' | 'lost'>): Promise<Result> {
+    const missing = (because: string) => ({ changes: { missing: because } });
+    if (failure !== undefined) return missing(failure);
+    try {
+      const result = await within(compareMs, this.credit({ ...this.claims.read(), ...more }));
+      return result ?? missing('Comparing the files took too long.');
+    } catch (error) {
+      return missing(messageOf(error));
+    }
+  }
+
+  /** Call it once the turn's end is spooled. */
+  async discard(): Promise<void> {
+    await this.saved;
+    this.attempt(() => {
+      for (const file of this.savedFiles()) fs.rmSync(file, { force: true });
+      removeSpentClaims(this.parts.home.place.contents);
+    });
+  }
+
+  /** The result of a turn whose keeper died, from the evidence that it had gathered. */
+  async recover(): Promise<Result> {
+    const { file: first, home } = this.parts;
+    if (this.claims.isEmpty)
+      this.claim({ type: 'opened', at: 0, directory: home.directory, author: 'agent', inUseWhile: first });
+    let failure = 'No checkpoint of its start was left.';
+    for (const file of this.savedFiles().filter((file) => /^(\.\d+)?$/.test(file.slice(first.length)))) {
+      try {
+        const timeline = await Timeline.recover(home, file);
+        this.sites.push({ checkpoints: timeline.checkpoints, timeline: Promise.resolve(timeline) });
+      } catch (error) {
+        failure = messageOf(error);
+      }
+    }
+    const lost = this.sites.length > 0 ? undefined : `The session was lost during the turn. ${failure}`;
+    return this.result(lost, { lost: true });
+  }
+
+  private async credit(evidence: Case): Promise<Result> {
+    const judge = new Judge(evidence);
+    const timelines = await this.timelines();
+    const parts = [];
+    for (const timeline of timelines) {
+      const { checkpoints, latest } = timeline;
+      const moved = checkpoints !== this.parts.home && { directory: latest.folder };
+      parts.push({ latest, changes: { files: await timeline.changes(judge), ...moved } });
+    }
+    const changed = parts.filter(({ changes }) => changes.files.length > 0);
+    const last = changed.pop() ?? parts.at(-1);
+    if (!last) return { changes: { files: [] } };
+
+    const { folder, position } = last.latest;
+    const names = (await leftOut(timelines, evidence)).map((file) =>
+      path.relative(folder, file).replaceAll(path.sep, '/'),
+    );
+    const changes = {
+      ...last.changes,
+      ...(names.length > 0 && { leftOut: names }),
+      ...(changed.length > 0 && { earlier: changed.map((part) => part.changes) }),
+    };
+    return { changes, position };
+  }
+
+  private async begin(checkpoints: Checkpoints, number: number): Promise<Timeline | string> {
+    try {
+      const opening = await within(checkpointMs, checkpoints.take());
+      if (!opening) return tooSlow;
+      const file = number === 0 ? this.parts.file : `${this.parts.file}.${number}`;
+      const saving = within(checkpointMs, checkpoints.save(opening, file)).catch(this.warn);
+      this.saved = Promise.all([this.saved, saving]);
+      const timeline: Timeline = new Timeline(checkpoints, opening, file, (name) => {
+        if (timeline.latest.files.has(name)) this.lookAfterPause();
+      });
+      timeline.startWatching();
+      return timeline;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  /** Others' edits to a file can be told from the agent's next one only if a checkpoint falls between them. */
+  private lookAfterPause(): void {
+    if (!this.reporting || this.finished) return;
+    clearTimeout(this.pause);
+    this.pause = setTimeout(
+      () => void (this.running.size === 0 && this.look('if-stirred')),
+      Math.max(pauseMs, this.lastLookMs * restFactor),
+    ).unref();
+  }
+
+  /** A checkpoint in the middle of a turn only sharpens its diff, so one that fails is passed over. */
+  private async look(when: 'always' | 'if-stirred'): Promise<void> {
+    const site = this.sites.at(-1);
+    const timeline = await site?.timeline;
+    // The watch hears of a write in the same round of the event loop as the agent's report of it, or the next.
+    await nextTick();
+    await nextTick();
+    if (!site || typeof timeline !== 'object' || this.finished) return;
+    if (when === 'always' || timeline.stirred) await this.advance(site);
+  }
+
+  private async advance(site: Site): Promise<string | undefined> {
+    const timeline = await site.timeline;
+    if (typeof timeline === 'string') return timeline;
+    try {
+      const start = performance.now();
+      const steps = await within(checkpointMs, timeline.advance());
+      this.lastLookMs = performance.now() - start;
+      if (!steps) return tooSlow;
+      this.attempt(() => timeline.save(steps));
+      if (!this.finished && steps.some(({ before }) => !before)) timeline.startWatching();
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  private savedFiles(): string[] {
+    const folder = path.dirname(this.parts.file);
+    const files = fs.existsSync(folder) ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [];
+    return files.filter((file) => file.startsWith(this.parts.file));
+  }
+
+  private async timelines(): Promise<Timeline[]> {
+    const all = await Promise.all(this.sites.map(({ timeline }) => timeline));
+    return all.filter((timeline) => typeof timeline !== 'string');
+  }
+
+  private claim(entry: Parameters<ClaimLog['add']>[0]): void {
+    this.attempt(() => this.claims.add(entry));
+  }
+
+  /** A full disk must not stop the agent. */
+  private attempt(action: () => unknown): void {
+    try {
+      action();
+    } catch (error) {
+      this.warn(error);
+    }
+  }
+
+  private readonly warn = (error: unknown): void => {
+    this.parts.log.warn(`A turn's evidence could not be kept: ${messageOf(error)}`);
+  };
+}
+
+const tooSlow = 'Reading the directory took too long.';
