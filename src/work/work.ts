@@ -9,6 +9,7 @@ import { PersonFile } from '../store/person-file';
 import { Audience, type Visitor } from './callers/audience';
 import { Notices } from './callers/notices';
 import { Projects } from './projects/projects';
+import { completeRewrites } from './rewrites/rewriting';
 import { Keepers } from './sessions/keepers';
 import { TaskQueue } from './tasks/task-queue';
 import { Cards } from './words/cards';
@@ -59,6 +60,7 @@ export class Work {
     this.notices = new Notices(this);
     this.cards = new Cards(this.projects);
     this.projects.changes.add((task) => this.audience.changed(task));
+    this.projects.opened.add((project) => completeRewrites(this, project));
   }
 
   async close(): Promise<void> {
