@@ -9,7 +9,7 @@ import { PersonFile } from '../store/person-file';
 import { Audience, type Visitor } from './callers/audience';
 import { Notices } from './callers/notices';
 import { Projects } from './projects/projects';
-import { completeRewrites } from './rewrites/rewriting';
+import { completeRewrites, rewritesUnderWay } from './rewrites/rewriting';
 import { Keepers } from './sessions/keepers';
 import { TaskQueue } from './tasks/task-queue';
 import { Cards } from './words/cards';
@@ -64,6 +64,7 @@ export class Work {
   }
 
   async close(): Promise<void> {
+    await rewritesUnderWay(this);
     await this.keepers.release();
     this.notices.close();
     await this.projects.close();
