@@ -50,14 +50,20 @@ export interface AgentLink {
   interrupt(): Promise<void>;
   /** Sends an answer. Only the `settled` signal says that the agent took it. Throws if it no longer asks. */
   answer(approvalId: string, answer: Answer): Promise<void>;
+  /** What to run instead, when `screen` shows that the agent refused a part of `command` that it can do without. */
+  fallback?(screen: string): AgentLink['command'] | undefined;
   /** Reads an exit that nobody asked for. `screen` is the terminal's last text. */
   ending(exitCode: number, screen: string): Ending;
   /** Releases what the adapter opened. The keeper ends the processes. */
   close(): Promise<void>;
 }
 
-/** `refused` certainly did not reach the model, as when a hook of the person's blocked it. `unconfirmed` may have. */
-export type Delivery = { state: 'delivered' } | { state: 'refused' | 'unconfirmed'; because: string };
+export type Delivery =
+  | { state: 'delivered' }
+  /** Something came in the way, and nothing was typed. The message can be offered again. */
+  | { state: 'deferred' }
+  /** `refused` certainly did not reach the model, as when a hook of the person's blocked it. `unconfirmed` may have. */
+  | { state: 'refused' | 'unconfirmed'; because: string };
 
 /** The events that an adapter reports as they are. */
 export type AgentSignal = Extract<
@@ -87,7 +93,12 @@ export interface AgentHost {
 }
 
 export interface AgentTerminal {
+  readonly size: { columns: number; rows: number };
   write(data: string): void;
+  /** Some of what was written is still waiting for the agent to read it. */
+  readonly isWriting: boolean;
+  /** Like `alone`, with the agent's terminal at least this large meanwhile. */
+  enlarged<T>(size: AgentTerminal['size'], action: () => Promise<T>): Promise<T>;
   /** Keeps the person's keystrokes back until `action` is done, so that they cannot mix with ours. */
   alone<T>(action: () => Promise<T>): Promise<T>;
   /** The visible screen now. Only for judging whether typing is safe: state comes from the agent's signals. */

@@ -1,3 +1,5 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
 import type { AgentSettings, Environment } from '../model/agent';
 import { DevamError, messageOf } from '../model/errors';
 import { findExecutable } from '../platform/find-executable';
@@ -29,15 +31,47 @@ export async function findCommand(
     );
   };
 
-  const found = await findExecutable(program, environment).catch((error: unknown) => {
+  const onPath = await findExecutable(program, environment).catch((error: unknown) => {
     throw missing(messageOf(error));
   });
+  const found = onPath ?? (program === 'claude' ? await claudeInExtension(environment) : undefined);
   if (found) return { file: found.file, args: [...found.args, ...args] };
   throw missing(
     /[/\\]/.test(program)
       ? `"${program}" is not the full path of an executable file.`
       : `"${program}" is not on your PATH.`,
   );
+}
+
+/** Where editors keep their extensions, under the home folder. */
+const editorFolders = [
+  '.vscode',
+  '.vscode-server',
+  '.vscode-insiders',
+  '.vscode-server-insiders',
+  '.vscode-oss',
+  '.cursor',
+  '.cursor-server',
+  '.windsurf',
+  '.local/share/code-server',
+];
+
+/** Anthropic's own extension carries a Claude Code that it does not put on the PATH. This finds the newest. */
+async function claudeInExtension(environment: Environment) {
+  const home = process.platform === 'win32' ? environment.USERPROFILE : environment.HOME;
+  if (!home) return undefined;
+  const installed: string[] = [];
+  for (const folder of editorFolders.map((editor) => path.join(home, editor, 'extensions'))) {
+    const names = await fs.readdir(folder).catch(() => []);
+    const copies = names.filter((name) => /^anthropic\.claude-code-\d/.test(name));
+    installed.push(...copies.map((name) => path.join(folder, name)));
+  }
+  installed.sort((a, b) => path.basename(b).localeCompare(path.basename(a), 'en', { numeric: true }));
+  for (const extension of installed) {
+    const found = await findExecutable(path.join(extension, 'resources/native-binary/claude'), environment);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 function wanted(agentId: string, settings: AgentSettings, environment: Environment) {

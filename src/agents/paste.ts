@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentTerminal } from './adapter';
 
 /**
  * A message in a form that a TUI can only take as text. Control characters become their visible symbols (␛), and a
@@ -22,14 +21,10 @@ export function bracketed(plainText: string): string {
 /** About one frame of a TUI. */
 const lookAgainMs = 25;
 
-/** Whether the screen's lines come to satisfy `shows` within `ms`. */
-export async function screenShows(
-  terminal: AgentTerminal,
-  shows: (lines: string[]) => boolean,
-  ms: number,
-): Promise<boolean> {
+/** Whether `condition` comes to hold within `ms`. */
+export async function waitUntil(condition: () => boolean, ms: number): Promise<boolean> {
   const end = Date.now() + ms;
-  while (!shows(terminal.view().lines)) {
+  while (!condition()) {
     if (Date.now() > end) return false;
     await sleep(lookAgainMs);
   }

@@ -3,17 +3,21 @@ import { DevamError } from '../../model/errors';
 import type { Adapter } from '../adapter';
 import { answerHook } from './answer-hook';
 import { Approvals } from './approvals';
-import { claudeCommand } from './command';
+import { claudeCommand, mcpForbidden } from './command';
 import { Composer } from './composer';
 import { Courier } from './courier';
 import { endingOf } from './ending';
 import { startHookServer } from './hook-server';
 import { Monitor } from './monitor';
+import { Prompts } from './prompts';
 import { configDirectoryOf, holderOf } from './status-file';
 import { Turns } from './turns';
+import { requireVersion } from './version';
+import { Writes } from './writes';
 
 /** Claude Code's own TUI, followed through its hooks, its status file and its transcript. See docs/claude-code.md. */
 export const claudeAdapter: Adapter = async (start, host) => {
+  await requireVersion(start);
   const configDirectory = configDirectoryOf(start);
   const holder = start.resume && holderOf(configDirectory, start.resume);
   if (holder) {
@@ -24,19 +28,22 @@ export const claudeAdapter: Adapter = async (start, host) => {
   }
 
   const id = start.resume ?? randomUUID();
-  const turns = new Turns(host);
-  const approvals = new Approvals(host);
-  const monitor = new Monitor({ id, configDirectory }, { host, turns, approvals });
-  const composer = new Composer(host.terminal, monitor, turns);
-  const courier = new Courier({ terminal: host.terminal, composer, monitor, turns });
+  const prompts = new Prompts(host);
+  const writes = new Writes(host.evidence, configDirectory);
+  const turns = new Turns({ host, prompts, writes });
+  const approvals = new Approvals(host, writes);
+  const parts = { host, prompts, turns, writes, approvals };
+  const monitor = new Monitor({ id, configDirectory }, parts);
+  const composer = new Composer(host.terminal, monitor, prompts);
+  const courier = new Courier({ ...parts, composer, monitor });
   const server = await startHookServer(
-    (hook, abandoned) => answerHook(hook, abandoned, { start, host, monitor, turns, approvals }),
+    (hook, abandoned) => answerHook(hook, abandoned, { ...parts, start, monitor }),
     host.log,
   );
 
   try {
     return {
-      command: claudeCommand(start, id, server),
+      command: claudeCommand(start, id, server, 'with-mcp'),
       started: () => monitor.start(),
       obstacle: () => composer.obstacle(),
       deliver: (text) => courier.deliver(text),
@@ -46,10 +53,16 @@ export const claudeAdapter: Adapter = async (start, host) => {
         monitor.look();
         return Promise.resolve().then(() => approvals.answer(approvalId, answer));
       },
+      fallback(screen) {
+        if (monitor.hasBeenReady || monitor.lacksMcp || !mcpForbidden(screen)) return undefined;
+        monitor.lacksMcp = true;
+        return claudeCommand(start, id, server, 'without-mcp');
+      },
       ending: (exitCode, screen) => endingOf(exitCode, screen, monitor.hasBeenReady),
       close() {
         monitor.stop();
         courier.close();
+        prompts.abandon();
         return server.close();
       },
     };

@@ -1,21 +1,27 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentHost, AgentStart } from '../adapter';
+import { waitUntil } from '../paste';
 import type { Approvals } from './approvals';
 import { readingTools } from './command';
 import { failureOf } from './failure';
 import type { Hook, HookReply } from './hook';
 import type { Monitor } from './monitor';
+import type { Prompts } from './prompts';
 import type { Turns } from './turns';
+import type { Writes } from './writes';
 
 /** The transcript is written in batches, a tenth of a second apart. A turn's usage is not worth a longer wait. */
 const transcriptLagMs = 1000;
-const transcriptPollMs = 25;
+
+/** Background work that is a model's. Its report wakes the agent, whose next Stop is the turn's end. */
+const backgroundAgents = ['subagent', 'workflow', 'teammate'];
 
 interface Parts {
   start: AgentStart;
   host: AgentHost;
   monitor: Monitor;
+  prompts: Prompts;
   turns: Turns;
+  writes: Writes;
   approvals: Approvals;
 }
 
@@ -23,6 +29,8 @@ interface Parts {
 export async function answerHook(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<HookReply> {
   parts.monitor.heard(hook);
   try {
+    // A subagent may work in a worktree of its own, which the task does not follow.
+    if (hook.cwd && !hook.agent_id) await parts.host.evidence.movedTo(hook.cwd);
     return await act(hook, abandoned, parts);
   } finally {
     parts.monitor.look();
@@ -30,42 +38,52 @@ export async function answerHook(hook: Hook, abandoned: AbortSignal, parts: Part
 }
 
 async function act(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<HookReply> {
-  const { start, host, monitor, turns, approvals } = parts;
+  const { start, monitor, prompts, turns, writes, approvals } = parts;
+  const transcriptCaughtUp = async () => {
+    await waitUntil(() => {
+      monitor.look();
+      return turns.concluded;
+    }, transcriptLagMs);
+  };
+
   switch (hook.hook_event_name) {
     case 'UserPromptSubmit': {
-      const { note } = await turns.prompted(hook.prompt);
+      await turns.prompted(hook.prompt);
       // News is handed out once, so not to a prompt that was cancelled while it was held.
-      if (abandoned.aborted) return undefined;
-      const additionalContext = [host.takeNews(), note].filter(Boolean).join('\n\n');
+      const additionalContext = abandoned.aborted ? '' : prompts.takeContext();
       return additionalContext ? { additionalContext } : undefined;
     }
     case 'PreToolUse':
       // Work also starts with no prompt: a queued message, a background agent, a Stop hook that objects.
-      await turns.begin();
+      await turns.working();
       approvals.announced(hook);
-      if (!start.readOnly || reads(hook.tool_name, start)) return undefined;
-      return { permissionDecision: 'deny', permissionDecisionReason: 'This is a read-only review.' };
+      if (start.readOnly && !reads(hook.tool_name, start)) {
+        return { permissionDecision: 'deny', permissionDecisionReason: 'This is a read-only review.' };
+      }
+      await writes.toolBegan(hook);
+      return undefined;
     case 'PermissionRequest':
       return approvals.ask(hook, hook.cwd ?? start.directory, abandoned);
     case 'PostToolUse':
     case 'PostToolUseFailure':
       approvals.ran(hook.tool_use_id);
+      await writes.toolEnded(hook);
       return undefined;
-    case 'Stop':
-      // A subagent is still changing files. Its report will wake the agent, whose next Stop is the turn's end.
-      if (hook.background_tasks?.some(({ type, status }) => type === 'subagent' && status === 'running')) {
-        return undefined;
-      }
-      await turns.finish({ state: 'completed', answer: hook.last_assistant_message }, async () => {
-        for (const end = Date.now() + transcriptLagMs; !turns.concluded && Date.now() < end;) {
-          await sleep(transcriptPollMs);
-          monitor.look();
-        }
-      });
+    case 'PostToolBatch':
+      await Promise.all(hook.tool_calls.map(({ tool_use_id }) => writes.callOver(tool_use_id)));
       return undefined;
-    case 'StopFailure':
-      await turns.finish({ state: 'failed', failure: failureOf(hook.error, hook.last_assistant_message) });
+    case 'Stop': {
+      const running = hook.background_tasks?.filter(({ status }) => status === 'running') ?? [];
+      await writes.jobsEnded((job) => !running.some(({ id }) => id === job));
+      if (running.some(({ type = '' }) => backgroundAgents.includes(type))) await turns.working();
+      else await turns.stop({ state: 'completed', answer: hook.last_assistant_message }, transcriptCaughtUp);
       return undefined;
+    }
+    case 'StopFailure': {
+      const failure = failureOf(hook.error, hook.last_assistant_message);
+      await turns.stop({ state: 'failed', failure }, transcriptCaughtUp);
+      return undefined;
+    }
   }
 }
 

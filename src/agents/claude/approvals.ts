@@ -8,6 +8,7 @@ import type { HookReply, ToolCall } from './hook';
 import { keysIn } from './keys';
 import { isSteady, type Status } from './status';
 import type { TranscriptEntry } from './transcript-entry';
+import type { Writes } from './writes';
 
 /** How long an answer that was sent is waited on before the status is asked about it, as that lags. */
 const takingMs = 300;
@@ -25,6 +26,8 @@ interface Request {
   dialog: 'coming' | 'shown' | 'gone';
   /** The person has pressed a key since, and so may have answered first. */
   contested: boolean;
+  /** When the request came, and then when the person's latest run of keys on its dialog began. */
+  touchedAt: number;
   sent?: { answer: Answer; at: number };
 }
 
@@ -40,11 +43,18 @@ export class Approvals {
   private settledAt = 0;
   private keyAt = 0;
 
-  constructor(private readonly host: AgentHost) {
+  constructor(
+    private readonly host: AgentHost,
+    private readonly writes: Writes,
+  ) {
     host.terminal.onInput((data) => {
       if (!keysIn(data)) return;
+      const paused = Date.now() - this.keyAt > keyMs;
       this.keyAt = Date.now();
-      for (const request of this.requests) request.contested = true;
+      for (const request of this.requests) {
+        if (!request.contested || (paused && request.dialog !== 'gone')) request.touchedAt = this.keyAt;
+        request.contested = true;
+      }
     });
   }
 
@@ -56,16 +66,33 @@ export class Approvals {
     if (call.tool_use_id) this.calls.set(call.tool_use_id, call);
   }
 
-  ask(call: ToolCall, directory: string, abandoned: AbortSignal): Promise<HookReply> {
-    return new Promise((reply) => {
-      const [id, ask, callId] = [newId(), askOf(call, directory), this.claim(call)];
-      const request: Request = { id, call, ask, callId, reply, dialog: 'coming', contested: false };
-      this.requests.add(request);
-      this.host.signal({ type: 'asked', approvalId: id, ask });
-      // No and Esc hang up. So does an agent that is interrupted or ends.
-      const hungUp = () => this.settle(request, request.contested ? 'terminal' : 'nobody');
-      abandoned.addEventListener('abort', hungUp);
-    });
+  async ask(call: ToolCall, directory: string, abandoned: AbortSignal): Promise<HookReply> {
+    const [id, ask, callId] = [newId(), askOf(call, directory), this.claim(call)];
+    let reply: Request['reply'] = () => undefined;
+    const replied = new Promise<HookReply>((resolve) => (reply = resolve));
+    const request: Request = {
+      id,
+      call,
+      ask,
+      callId,
+      reply,
+      dialog: 'coming',
+      contested: false,
+      touchedAt: Date.now(),
+    };
+    this.requests.add(request);
+    void this.writes.asking(callId);
+    this.host.signal({ type: 'asked', approvalId: id, ask });
+    // No and Esc hang up. So does an agent that is interrupted or ends.
+    abandoned.addEventListener('abort', () =>
+      this.settle(request, request.contested ? 'terminal' : 'nobody'),
+    );
+
+    const answer = await replied;
+    // A Yes in the terminal is learnt of after the tool has started.
+    const since = request.sent && !request.contested ? request.sent.at : request.touchedAt;
+    if (!abandoned.aborted) await this.writes.answered(callId, since);
+    return answer;
   }
 
   answer(id: string, answer: Answer): void {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { DevamError, messageOf } from '../../model/errors';
-import type { AgentStart, Command } from '../adapter';
+import type { AgentLink, AgentStart } from '../adapter';
 import { hookEvents } from './hook';
 import type { HookEndpoint } from './hook-server';
 
@@ -12,11 +12,19 @@ export const readingTools = ['Read', 'Grep', 'Glob'];
 /** An approval may wait over a long weekend. Its dialog stays usable after that. */
 const hookTimeoutSeconds = 7 * 24 * 60 * 60;
 
+/** Past this age Claude Code offers to resume a long conversation from a summary, in a dialog that only the terminal can answer. */
+const resumeWhole = { CLAUDE_CODE_RESUME_THRESHOLD_MINUTES: String(100 * 365 * 24 * 60) };
+
 const conversationFlags = ['--continue', '-c', '--resume', '-r', '--session-id', '--fork-session'];
 const Settings = z.looseObject({ hooks: z.record(z.string(), z.array(z.unknown())).default({}) });
 
 /** The person's command with Devam's additions. Secrets go in private files, since arguments are public. */
-export function claudeCommand(start: AgentStart, id: string, endpoint: HookEndpoint): Command {
+export function claudeCommand(
+  start: AgentStart,
+  id: string,
+  endpoint: HookEndpoint,
+  mcp: 'with-mcp' | 'without-mcp',
+): AgentLink['command'] {
   const clash = start.command.args.find((arg) => conversationFlags.includes(flagOf(arg)));
   if (clash) {
     throw new DevamError(
@@ -33,12 +41,15 @@ export function claudeCommand(start: AgentStart, id: string, endpoint: HookEndpo
   // Claude Code reads only the last `--settings`, so the person's own is folded into ours.
   const { rest, values } = takeOption(start.command.args, '--settings', 'one');
   const args = start.readOnly ? readOnly(rest) : rest;
+  // Nothing tells which of the person's MCP tools write, so a reviewer gets none of them.
+  if (start.readOnly)
+    args.push(...(mcp === 'with-mcp' ? ['--strict-mcp-config'] : ['--disallowedTools', 'mcp__*']));
   const settings = withHooks(ownSettings(values.at(-1), start.directory), endpoint);
   // The agent view moves the conversation to another process, and can show any other session in this terminal.
   args.push('--settings', save('claude-settings.json', { ...settings, disableAgentView: true }));
 
   const servers = Object.entries(start.mcpServers);
-  if (servers.length > 0) {
+  if (mcp === 'with-mcp' && servers.length > 0) {
     const mcpServers = Object.fromEntries(
       servers.map(([name, { file, args, environment }]) => [name, { command: file, args, env: environment }]),
     );
@@ -46,13 +57,18 @@ export function claudeCommand(start: AgentStart, id: string, endpoint: HookEndpo
     args.push('--allowedTools', servers.map(([name]) => `mcp__${name}`).join(','));
   }
   args.push(start.resume ? '--resume' : '--session-id', id);
-  return { file: start.command.file, args };
+  const environment = start.resume ? { ...resumeWhole, ...start.environment } : undefined;
+  return { file: start.command.file, args, environment };
 }
 
-/** Nothing tells which of the person's MCP tools write, so a reviewer gets none of them. */
+/** Whether Claude Code's last words say that a managed install refused `--mcp-config` or `--strict-mcp-config`. */
+export function mcpForbidden(screen: string): boolean {
+  return /enterpriseMCPconfig|disableSideloadFlags/.test(screen.replace(/\s/g, ''));
+}
+
 function readOnly(args: string[]): string[] {
   const { rest } = takeOption(takeOption(args, '--tools', 'many').rest, '--mcp-config', 'many');
-  return [...rest, '--tools', readingTools.join(','), '--strict-mcp-config'];
+  return [...rest, '--tools', readingTools.join(',')];
 }
 
 function withHooks(settings: z.infer<typeof Settings>, { url, token }: HookEndpoint) {

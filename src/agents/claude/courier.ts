@@ -1,79 +1,108 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentTerminal, Delivery } from '../adapter';
+import type { AgentHost, Delivery } from '../adapter';
+import { waitUntil } from '../paste';
 import type { Composer } from './composer';
+import { chatKeys } from './keys';
 import type { Monitor } from './monitor';
-import { asPrompt, noteOnTabs, pastesOf } from './prompt-text';
+import { asPrompt, keystrokesOf, noteOnTabs } from './prompt-text';
+import type { Prompts } from './prompts';
 import { shows } from './screen';
 import type { Turns } from './turns';
 
-const pollMs = 20;
 /** A key that the person has just pressed may not be on the screen yet. */
 const echoMs = 300;
-/** Enter waits until the screen has stopped changing for a few frames. */
-const stillMs = 60;
-/** Emoji and right-to-left text are not drawn as they are written. Such a paste is whole once the screen rests. */
-const restMs = 500;
-/** The largest paste takes seconds on a busy machine. The person's keys wait meanwhile. */
+/** Claude Code has read a paste once it has drawn nothing for a few frames. */
+const stillMs = 100;
+/** The largest paste takes seconds on a busy machine. */
 const pasteMs = 30_000;
-/** The person's own start-up hooks and MCP servers come between Enter and the prompt's hook. */
+/** The person's own start-up hooks and MCP servers come between the submit key and the prompt's hook. */
 const confirmMs = 60_000;
 /** How long Claude Code is watched for its reaction to one key. */
 const reactionMs = 3000;
 /** In vim mode the first Esc only leaves insert mode. A second one sooner than this would be read with it. */
 const escapeMs = 200;
 
-const unconfirmed = (because: string): Delivery => ({ state: 'unconfirmed', because });
+const noSubmitKey =
+  "Claude Code's keybindings.json leaves no key for chat:submit that Devam can press. Bind one, such as ctrl+s.";
 
-/** All that Devam types into Claude Code. Enter is pressed once, on a composer that is seen to hold our text. */
+/**
+ * All that Devam types into Claude Code. A message goes into an empty composer and is submitted once, while Claude Code
+ * says that it has no dialog open. Whether it arrived is for Claude Code to say, not its screen.
+ */
 export class Courier {
   private outputAt = 0;
   private closed = false;
 
   constructor(
-    private readonly parts: { terminal: AgentTerminal; composer: Composer; monitor: Monitor; turns: Turns },
+    private readonly parts: {
+      host: AgentHost;
+      composer: Composer;
+      monitor: Monitor;
+      prompts: Prompts;
+      turns: Turns;
+    },
   ) {
-    parts.terminal.onOutput(() => (this.outputAt = Date.now()));
+    parts.host.terminal.onOutput(() => (this.outputAt = Date.now()));
   }
 
   async deliver(text: string): Promise<Delivery> {
-    const { terminal, composer, turns } = this.parts;
-    const prompt = asPrompt(text);
-    let arrived = false;
-    const attempt = async () => {
-      await this.until(() => Date.now() - composer.keyAt > echoMs, echoMs);
-      if (!this.clear()) return 'blocked';
-      turns.expect({ prompt, note: noteOnTabs(text), arrived: () => (arrived = true) });
-      return this.submit(prompt, () => arrived);
-    };
+    const { host, composer, monitor, prompts } = this.parts;
+    const { submit, newline } = chatKeys(monitor.configDirectory);
+    if (!submit) return { state: 'refused', because: noSubmitKey };
 
-    // Something can come in the way after the keeper has asked. Nothing is typed yet, so it is waited out.
-    let result = await terminal.alone(attempt);
-    while (result === 'blocked' && (await this.until(() => this.clear(), Infinity, echoMs))) {
-      result = await terminal.alone(attempt);
+    let typedAt = 0;
+    const message = await host.terminal.alone(async () => {
+      await this.until(() => Date.now() - composer.keyAt > echoMs, echoMs);
+      if (!this.resting() || composer.obstacle()) return undefined;
+      // News normally travels in the reply to the prompt's hook.
+      const news = monitor.hooksAreSilent ? host.takeNews() : undefined;
+      const prompt = asPrompt(news ? `${news}\n\n${text}` : text);
+      typedAt = Date.now();
+      const expected = prompts.expect({
+        prompt,
+        note: noteOnTabs(text),
+        alone: () => composer.keyAt < typedAt,
+      });
+      await this.paste(keystrokesOf(prompt, newline));
+      if (!this.resting()) return { expected, submitted: false };
+      host.terminal.write(submit);
+      // Keys that came right behind could be read as part of the prompt.
+      await this.until(() => expected.heard, reactionMs);
+      return { expected, submitted: true };
+    });
+
+    if (!message) return { state: 'deferred' };
+    if (!message.submitted) {
+      const because =
+        'It was typed, but Claude Code became busy before it could be sent. Look in the terminal.';
+      return { state: 'unconfirmed', because };
     }
-    if (result === 'blocked') return unconfirmed('Claude Code ended before the message could be typed.');
-    if (result === 'pasted') return unconfirmed('It was typed but not sent. Look in the terminal.');
-    if (await this.until(() => arrived, confirmMs)) return { state: 'delivered' };
-    return unconfirmed('Claude Code did not confirm it. Look in the terminal before you send it again.');
+    if (!(await this.until(() => message.expected.heard, confirmMs))) {
+      const because = 'Claude Code did not confirm it. Look in the terminal before you send it again.';
+      return { state: 'unconfirmed', because };
+    }
+    const delivery = await message.expected.delivery;
+    if (delivery.state === 'refused') await this.clearReturnedPrompt(typedAt);
+    return delivery;
   }
 
   /** At rest Esc would open the rewind menu or clear a draft, so it is pressed only on work in progress. */
   async interrupt(): Promise<void> {
-    const { terminal, composer, monitor, turns } = this.parts;
+    const { host, composer, monitor, turns } = this.parts;
+    const { terminal } = host;
     await terminal.alone(async () => {
+      const wasEmpty = monitor.activity !== 'waiting' && (await composer.read()) === 'empty';
       monitor.look();
       if (!turns.open && monitor.activity !== 'working') return;
-      const wasEmpty = composer.obstacle() === undefined;
-      if (shows(terminal.view(), /-- INSERT --/)) {
-        terminal.write('\x1b');
+      const { cancel = '\x1b' } = monitor.activity === 'waiting' ? {} : chatKeys(monitor.configDirectory);
+      const pressedAt = Date.now();
+      if (cancel === '\x1b' && shows(terminal.view(), /-- INSERT --/)) {
+        terminal.write(cancel);
         await sleep(escapeMs);
       }
-      terminal.write('\x1b');
+      terminal.write(cancel);
       composer.noteFilled();
-
-      // An early Esc puts the prompt back in the composer, where it would block every later message.
-      const rested = await this.until(() => monitor.activity === 'idle', reactionMs);
-      if (rested && wasEmpty && composer.hasDraft) terminal.write('\x03');
+      if (wasEmpty) await this.clearReturnedPrompt(pressedAt);
     });
   }
 
@@ -81,25 +110,30 @@ export class Courier {
     this.closed = true;
   }
 
-  private async submit(prompt: string, arrived: () => boolean): Promise<'pasted' | 'sent'> {
-    const { terminal, composer, monitor } = this.parts;
-    const stillFor = (ms: number) => Date.now() - this.outputAt > ms;
-    terminal.write(pastesOf(prompt));
+  /** Resolves once Claude Code has read the keystrokes, so that what it says of its state next is still true at the submit key. */
+  private async paste(keystrokes: string): Promise<void> {
+    const { host, composer } = this.parts;
+    const writtenAt = Date.now();
+    host.terminal.write(keystrokes);
     composer.noteFilled();
-
-    // The composer was empty and the keys are held, so a draft is ours even where its end cannot be made out.
-    const pasted = () => composer.holds(prompt) || (composer.hasDraft && stillFor(restMs));
-    await this.until(() => pasted() || monitor.activity === 'waiting', pasteMs);
-    await this.until(() => stillFor(stillMs), reactionMs);
-    if (!this.resting() || !(composer.hasDraft || composer.holds(prompt))) return 'pasted';
-    terminal.write('\r');
-    // Keys that came right behind the Enter could be read as part of the prompt.
-    await this.until(arrived, reactionMs);
-    return 'sent';
+    await this.until(() => this.outputAt > writtenAt, reactionMs);
+    await this.until(() => !host.terminal.isWriting && Date.now() - this.outputAt > stillMs, pasteMs);
   }
 
-  private clear(): boolean {
-    return this.resting() && this.parts.composer.obstacle() === undefined;
+  /**
+   * After an early Esc, or a hook's refusal, Claude Code puts the prompt back in the composer, where it would block every
+   * later message. It is left alone if the person has pressed a key since `emptyAt`.
+   */
+  private clearReturnedPrompt(emptyAt: number): Promise<void> {
+    const { host, composer, monitor } = this.parts;
+    return host.terminal.alone(async () => {
+      const rested = await this.until(() => monitor.activity === 'idle', reactionMs);
+      composer.noteFilled();
+      if (!rested || composer.keyAt >= emptyAt || (await composer.read()) === 'empty') return;
+      const clearedAt = Date.now();
+      composer.clear();
+      await this.until(() => this.outputAt > clearedAt, reactionMs);
+    });
   }
 
   private resting(): boolean {
@@ -107,12 +141,7 @@ export class Courier {
     return !this.closed && this.parts.monitor.resting;
   }
 
-  private async until(condition: () => boolean, limitMs: number, everyMs = pollMs): Promise<boolean> {
-    const end = Date.now() + limitMs;
-    while (!condition()) {
-      if (this.closed || Date.now() > end) return false;
-      await sleep(everyMs);
-    }
-    return true;
+  private async until(condition: () => boolean, limitMs: number): Promise<boolean> {
+    return (await waitUntil(() => this.closed || condition(), limitMs)) && condition();
   }
 }

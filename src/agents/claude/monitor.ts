@@ -4,11 +4,13 @@ import type { Activity } from '../../model/session';
 import type { AgentHost, AgentSignal } from '../adapter';
 import type { Approvals } from './approvals';
 import type { Hook } from './hook';
+import type { Prompts } from './prompts';
 import { openingQuestion } from './screen';
 import { isSteady, StatusReader, type Status } from './status';
 import { Transcript } from './transcript';
 import type { TranscriptEntry } from './transcript-entry';
 import type { Turns } from './turns';
+import type { Writes } from './writes';
 
 /** Files are polled, as watchers miss changes on network homes. A change comes with output, which quickens the pace. */
 const pace = { activeMs: 60, restingMs: 1000, activeForMs: 3000 };
@@ -16,8 +18,10 @@ const pace = { activeMs: 60, restingMs: 1000, activeForMs: 3000 };
 const questionMs = 1500;
 
 const noHooks =
-  "Claude Code is not calling Devam's hooks (is disableAllHooks set?). Answer its approvals in the terminal. " +
-  'It is not told what other runs did, and a diff may miss the first edits after a prompt typed there.';
+  "Claude Code is not calling Devam's hooks: see disableAllHooks, allowManagedHooksOnly and allowedHttpHookUrls in its " +
+  'settings. Answer its approvals in the terminal. Whatever changes during a turn counts as its work.';
+const noMcp =
+  "Your organization's settings allow Claude Code no other MCP servers, so it runs without Devam's tools.";
 const noStatusFile =
   'This Claude Code keeps no status file that Devam can read, so interrupts and dialogs are judged from its screen.';
 
@@ -32,6 +36,10 @@ export class Monitor {
   hasBeenReady = false;
   /** No turn and no dialog at the last look. Unlike `activity`, it does not wait for a change to prove steady. */
   resting = false;
+  /** When Claude Code's status was last seen to change. */
+  statusChangedAt = 0;
+  /** It was started without Devam's MCP server. */
+  lacksMcp = false;
   private readonly reader: StatusReader;
   private transcript: Transcript;
   private hooks: 'untried' | 'heard' | 'silent' = 'untried';
@@ -43,16 +51,31 @@ export class Monitor {
 
   constructor(
     private conversation: Conversation,
-    private readonly parts: { host: AgentHost; turns: Turns; approvals: Approvals },
+    private readonly parts: {
+      host: AgentHost;
+      prompts: Prompts;
+      turns: Turns;
+      writes: Writes;
+      approvals: Approvals;
+    },
   ) {
     this.reader = new StatusReader(parts.host.terminal);
     this.transcript = new Transcript(conversation.configDirectory, conversation.id);
     parts.host.terminal.onOutput(() => (this.outputAt = Date.now()));
   }
 
+  get configDirectory(): string {
+    return this.conversation.configDirectory;
+  }
+
+  get hooksAreSilent(): boolean {
+    return this.hooks === 'silent';
+  }
+
   start(): void {
+    this.stop();
     this.timer = setInterval(() => {
-      const active = Date.now() - this.outputAt < pace.activeForMs;
+      const active = Date.now() - this.outputAt < pace.activeForMs || this.activity === 'working';
       if (active || Date.now() - this.lookedAt > pace.restingMs) this.look();
     }, pace.activeMs);
     this.look();
@@ -66,6 +89,7 @@ export class Monitor {
   /** A hook names the conversation where the status file does not, and its folder where a wrapper moved that. */
   heard({ session_id, transcript_path }: Hook): void {
     this.hooks = 'heard';
+    this.parts.host.evidence.reports(true);
     if (this.reader.conversation === undefined && session_id && transcript_path) {
       this.follow({ id: session_id, configDirectory: path.resolve(transcript_path, '../../..') });
     }
@@ -75,7 +99,7 @@ export class Monitor {
   /** Brings everything up to date, now. */
   look(): void {
     if (!this.timer) return;
-    const { host, turns, approvals } = this.parts;
+    const { host, prompts, turns, approvals } = this.parts;
     this.lookedAt = Date.now();
     const status = this.reader.read(this.conversation.configDirectory, this.conversation.id);
     try {
@@ -84,16 +108,18 @@ export class Monitor {
     } catch (error) {
       host.log.warn(`Claude Code's transcript cannot be read: ${messageOf(error)}`);
     }
-    if (status.state === 'idle' && isSteady(status)) {
-      this.hasBeenReady = true;
-      turns.rested(status);
-    }
+    this.statusChangedAt = status.seenAt;
+    this.hasBeenReady ||= status.state === 'idle' && isSteady(status);
+    prompts.caughtUp();
+    turns.observe(status);
     approvals.observe(status, turns.open);
 
     const { id: providerId, configDirectory } = this.conversation;
     this.report({ type: 'conversation', providerId, configDirectory });
     const fileless = this.hasBeenReady && status.source === 'screen';
-    const signals = [...(this.hooks === 'silent' ? [noHooks] : []), ...(fileless ? [noStatusFile] : [])];
+    const signals = [this.hooksAreSilent && noHooks, fileless && noStatusFile, this.lacksMcp && noMcp].filter(
+      (signal) => signal !== false,
+    );
     this.report({ type: 'missing', signals });
     // The screen cannot tell the echo of a paste from work.
     const free = status.state === 'idle' || (status.state === 'busy' && status.source === 'screen');
@@ -123,7 +149,7 @@ export class Monitor {
   }
 
   private take(entry: TranscriptEntry): void {
-    const { turns, approvals } = this.parts;
+    const { prompts, turns, writes, approvals } = this.parts;
     // A prompt's hook comes before its line in the transcript, if it comes at all.
     if (entry.kind === 'prompt' && this.hooks !== 'heard') {
       this.hooks = 'silent';
@@ -133,6 +159,12 @@ export class Monitor {
       this.namedByPerson = entry.by === 'person';
       this.report({ type: 'title', title: entry.title });
     }
+    if (entry.kind === 'result') void writes.callOver(entry.callId);
+    // A notification that gives a background job's status says that it has ended.
+    if (entry.kind === 'queued' && entry.text.includes('<status>')) {
+      void writes.jobsEnded((id) => entry.text.includes(`<task-id>${id}</task-id>`));
+    }
+    prompts.read(entry);
     turns.read(entry);
     approvals.read(entry);
   }

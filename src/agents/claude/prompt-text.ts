@@ -1,11 +1,21 @@
+import fs from 'node:fs';
 import { asPlainText, bracketed } from '../paste';
 
-/** Claude Code folds a paste with three line breaks or 800 characters, and labels it as not the person's words. */
-const pieces = /(?:[^\n]{1,190}\n?|\n){1,2}/gu;
-/** Its composer slows with the square of the text: 100 KB in pieces takes a second. More goes in as one paste. */
-const piecewiseLength = 128 * 1024;
-/** Claude Code moves a hook's context into a file past 10,000 characters. */
-const quotedLength = 4000;
+/**
+ * Claude Code folds a paste of 800 characters and labels it as not the person's words. In a low terminal it folds any
+ * paste with a line break, and drops one that repeats the last. So lines are pasted in pieces, with a key between them.
+ */
+const pieces = /[^\n]{1,380}|\n/gu;
+/** Its composer slows with the square of the text: this much in pieces takes seconds. More goes in as one paste. */
+const piecewise = { length: 128 * 1024, pieces: 6000 };
+
+/** Vim's normal mode ignores the key for a line break. `i` leaves that mode, and in any other Backspace takes it back. */
+const insertMode = 'i\x7f';
+
+/** A path such as `/tmp/x` or `/notes.txt`, which Claude Code does not take for a command. */
+const leadingPath = /^\/[\w-]*[./]/;
+/** A line that is an image's absolute path, which a person would paste to attach the image. */
+const imageLine = /^(?:\/|[a-z]:\\)(?:[^\s"]| (?=[^\s/]))*\.(?:png|jpe?g|gif|webp)$/gim;
 
 /** Typed alone, these end Claude Code. */
 const exitWords = /^(exit|quit|:q!?|:wq!?)$/i;
@@ -14,36 +24,45 @@ const unseen = /(?!\p{Join_Control}|(?<=🏴[\u{e0020}-\u{e007e}]{0,6})[\u{e0020
 
 /** A message as Claude Code's composer must get it, to take it as a prompt and as nothing else. */
 export function asPrompt(message: string): string {
-  const text = asPlainText(Buffer.from(message).toString()).replace(unseen, spelledOut).trimEnd();
+  const plain = asPlainText(Buffer.from(message).toString()).replace(unseen, spelledOut).trimEnd();
+  const text = plain.replace(/^ (?=\/)/, '').replace(imageLine, asMention);
   // Claude Code looks for a command after dropping spaces and invisible characters, so only words in front stop it.
   const bare = essence(text);
-  const command = /^[/!#&]/.test(bare) || exitWords.test(bare);
+  const command = (/^[/!#&]/.test(bare) && !leadingPath.test(text)) || exitWords.test(bare);
   const spaceWillDo = /^ ?[!#&]/.test(text);
   const guarded = command ? `${spaceWillDo ? ' ' : 'Message: '}${text.trimStart()}` : text;
   // The space closes a completion menu, and parts a backslash from the Enter that it would make a line break.
   return `${guarded} `;
 }
 
+/** A pasted image is read in the background, and can miss its prompt and join the next. A mention is read in time. */
+function asMention(file: string): string {
+  if (!fs.existsSync(file)) return file;
+  return file.includes(' ') ? `@"${file}"` : `@${file}`;
+}
+
 function spelledOut(character: string): string {
   return `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`;
 }
 
-/** The keystrokes that put `prompt` in the composer. */
-export function pastesOf(prompt: string): string {
-  const parts = prompt.length > piecewiseLength ? [prompt] : (prompt.match(pieces) ?? []);
-  // A paste that is an image's path would turn into the image, so such a name is cut in two.
-  const cut = parts.length > 1 ? parts.flatMap(apartFromImages) : parts;
-  return cut.map(bracketed).join('');
+/** The keystrokes that put `prompt` in the composer, given the key that breaks a line there. */
+export function keystrokesOf(prompt: string, newline: string | undefined): string {
+  const parts = prompt.match(pieces) ?? [];
+  const tooLong = prompt.length > piecewise.length || parts.length > piecewise.pieces;
+  if (tooLong || (newline === undefined && prompt.includes('\n'))) return bracketed(prompt);
+  // A paste that ends in an image's name would turn into the image, so such a name is cut in two.
+  const cut = parts.flatMap((part) => part.split(/(?<=\.)(?=png|jpe?g|gif|webp)/i));
+  const keys = cut.map((part) => (part === '\n' ? newline : bracketed(part))).join('');
+  return prompt.includes('\n') ? insertMode + keys : keys;
 }
 
-const apartFromImages = (part: string) => part.split(/(?<=\.)(?=png|jpe?g|gif|webp)/i);
-
-/** The composer turns a tab into spaces, which matters in a Makefile or a diff, so the model is told. */
+/**
+ * The composer has no way to take a tab, which matters in a Makefile or a diff, so the model gets the exact text beside
+ * the prompt. Claude Code moves a note of over 10,000 characters into a file, and tells the model where.
+ */
 export function noteOnTabs(message: string): string | undefined {
   if (!message.includes('\t')) return undefined;
-  const note = "The terminal turned each tab in the user's message into four spaces.";
-  const exact = JSON.stringify(message);
-  return exact.length > quotedLength ? note : `${note} Its exact text, as a JSON string: ${exact}`;
+  return `The terminal turned each tab in the user's message into four spaces. Its exact text is:\n\n${message}`;
 }
 
 /** A submitted prompt without the wrapper that Claude Code puts round a folded paste. */

@@ -1,12 +1,12 @@
 import type { ScreenView } from '../adapter';
 
 /** What Claude Code has at the bottom of its screen, where keys would go. */
-type ComposerView =
+export type ComposerView =
   | 'empty'
   | 'draft'
   /** Plain text with the cursor in front of it: a draft, or a hint where colours are off. */
   | 'unclear'
-  /** A dialog, a menu, shell mode, a subagent's view, or a layout that Devam does not know. */
+  /** A dialog, a menu, shell mode, a subagent's view, a layout that Devam does not know, or too small a terminal. */
   | 'absent';
 
 const isRule = (line: string) => line.startsWith('──');
@@ -17,9 +17,9 @@ const markWidth = 2;
 export function composerOf(view: ScreenView): ComposerView {
   const { lines, solidLines, cursor } = view;
   const { top, bottom } = rulesRoundCursor(view);
-  if (bottom < 0 || !view.bracketedPaste) return 'absent';
-  // A tall draft scrolls, off the screen or under a rule that counts the hidden lines.
-  if (top < 0 || lines[top]?.includes('↑')) return 'draft';
+  if (top < 0 || !view.bracketedPaste) return 'absent';
+  // A tall draft scrolls, under a rule that counts the hidden lines.
+  if (lines[top]?.includes('↑')) return 'draft';
   const line = lines[top + 1] ?? '';
   if (!promptMark.test(line)) return 'absent';
   if (cursor.row > top + 1 || cursor.column > markWidth) return 'draft';
@@ -30,12 +30,9 @@ export function composerOf(view: ScreenView): ComposerView {
   const solid = (solidLines[top + 1] ?? '').slice(markWidth).trimEnd();
   const hint = solid === '' || (solid.length === 1 && text.length > 1);
   if (!hint) return 'unclear';
+  // Further lines of a draft may lie below the screen's edge.
+  if (bottom < 0) return 'absent';
   return bottom > top + 2 && text === '' ? 'draft' : 'empty';
-}
-
-/** The screen's text down to the cursor, and no higher than a rule. After a paste it ends as the paste does. */
-export function textAtCursor(view: ScreenView): string {
-  return view.lines.slice(rulesRoundCursor(view).top + 1, view.cursor.row + 1).join('\n');
 }
 
 function rulesRoundCursor({ lines, cursor }: ScreenView): { top: number; bottom: number } {

@@ -6,6 +6,12 @@ import { optional } from './hook';
 /** What Devam takes from Claude Code's transcript. */
 export type TranscriptEntry =
   | { kind: 'prompt'; text: string }
+  /** A prompt that Claude Code wrote itself: a notification, a scheduled task, going on after a usage limit. */
+  | { kind: 'own-prompt'; text: string }
+  | { kind: 'queued'; text: string }
+  /** A hook of the person's blocked the prompt. */
+  | { kind: 'blocked'; reason: string }
+  | { kind: 'turn-over'; at: number }
   | { kind: 'reply'; id: string; text: string; usage?: Usage; last: boolean }
   | { kind: 'failure'; failure: Failure }
   | { kind: 'hook-decided'; callId: string; decision: string }
@@ -32,6 +38,7 @@ const Line = z.discriminatedUnion('type', [
     isSidechain: flag,
     isMeta: flag,
     isCompactSummary: flag,
+    origin: optional(z.object({ kind: z.string() })),
     message: z.object({ content: Content }),
   }),
   z.object({
@@ -39,6 +46,7 @@ const Line = z.discriminatedUnion('type', [
     isSidechain: flag,
     isApiErrorMessage: flag,
     error: text,
+    quotaLimits: optional(z.object({ resetsAt: z.number().int().nonnegative() })),
     message: z.object({ id: z.string(), content: Content, stop_reason: text, usage: optional(Tokens) }),
   }),
   z.object({
@@ -48,12 +56,24 @@ const Line = z.discriminatedUnion('type', [
       z.object({ type: z.literal('queued_command'), prompt: Content }),
     ]),
   }),
+  z.object({
+    type: z.literal('system'),
+    subtype: z.string(),
+    timestamp: z.string(),
+    content: text,
+    preventContinuation: flag,
+  }),
+  z.object({ type: z.literal('queue-operation'), operation: z.literal('enqueue'), content: z.string() }),
   z.object({ type: z.literal('ai-title'), aiTitle: z.string() }),
   z.object({ type: z.literal('custom-title'), customTitle: z.string() }),
 ]);
 
 /** How the rows begin that Claude Code writes in the person's name: local commands and interrupts. */
 const notPrompts = /^(<(command|local-command|bash)-|\[Request interrupted)/;
+
+/** The hook's reason, without its command line before it or the prompt after it. */
+const blockedPrompt =
+  /^(?:UserPromptSubmit operation blocked|Operation stopped) by hook:?\s*(?:\[.*?\]: )?(.*?)(?:\n\nOriginal prompt: |$)/s;
 
 /** The entries in one line. Most lines, and all of an unknown shape, have none. */
 export function entriesOf(json: string): TranscriptEntry[] {
@@ -64,12 +84,15 @@ export function entriesOf(json: string): TranscriptEntry[] {
       const calls = line.message.content.flatMap((block) => block.tool_use_id ?? []);
       if (calls.length > 0) return calls.map((callId) => ({ kind: 'result', callId }));
       const text = textOf(line.message.content);
+      if (line.origin && line.origin.kind !== 'human') return [{ kind: 'own-prompt', text }];
       return line.isMeta || line.isCompactSummary || notPrompts.test(text) ? [] : [{ kind: 'prompt', text }];
     }
     case 'assistant': {
       const { id, content, stop_reason, usage } = line.message;
       const text = textOf(content);
-      if (line.isApiErrorMessage) return [{ kind: 'failure', failure: failureOf(line.error, text) }];
+      const resetsAt = line.quotaLimits && line.quotaLimits.resetsAt * 1000;
+      if (line.isApiErrorMessage)
+        return [{ kind: 'failure', failure: failureOf(line.error, text, resetsAt) }];
       const last = stop_reason !== undefined && stop_reason !== 'tool_use';
       return [{ kind: 'reply', id, text, usage: usage && usageOf(usage), last }];
     }
@@ -77,6 +100,15 @@ export function entriesOf(json: string): TranscriptEntry[] {
       return line.attachment.type === 'queued_command'
         ? [{ kind: 'prompt', text: textOf(line.attachment.prompt) }]
         : [{ kind: 'hook-decided', callId: line.attachment.toolUseID, decision: line.attachment.decision }];
+    case 'system': {
+      if (line.subtype === 'turn_duration') return [{ kind: 'turn-over', at: Date.parse(line.timestamp) }];
+      const reason = line.preventContinuation && blockedPrompt.exec(line.content ?? '')?.[1];
+      return typeof reason === 'string'
+        ? [{ kind: 'blocked', reason: reason.trim() || 'It gave no reason.' }]
+        : [];
+    }
+    case 'queue-operation':
+      return [{ kind: 'queued', text: line.content }];
     case 'ai-title':
       return [{ kind: 'title', title: line.aiTitle, by: 'agent' }];
     case 'custom-title':

@@ -1,36 +1,32 @@
 import type { Failure, Outcome, Usage } from '../../model/turn';
 import type { AgentHost } from '../adapter';
-import { essence, unwrapped } from './prompt-text';
-import type { Status } from './status';
+import type { Prompts } from './prompts';
+import { isSteady, type Status } from './status';
 import type { TranscriptEntry } from './transcript-entry';
+import type { Writes } from './writes';
 
 /** The status file can lag behind a prompt's hook. An `idle` from before the prompt is believed only after this. */
 const statusLagMs = 5000;
 
-/** Prompts that Claude Code writes to itself, such as word that a background command has ended. */
-const ownPrompt = /^<(task-notification|teammate-message|cross-session-message|channel|tick)[\s>]/;
+/** The transcript, which says why a prompt led to nothing, can lag behind the status. */
+const verdictLagMs = 1500;
 
-/** A message of Devam's that has been put in the composer. */
-interface Expected {
-  prompt: string;
-  /** For the model, beside the prompt. */
-  note: string | undefined;
-  arrived(): void;
-}
-
-/** Opens and closes turns, and tells Devam's prompts from the person's. */
+/**
+ * Opens and closes turns. Devam's Stop hook runs beside the person's own, which may write files or send the agent back
+ * to work, so a turn ends only when Claude Code says that it is over.
+ */
 export class Turns {
-  /** When the composer was last emptied by a prompt. */
-  promptedAt = 0;
   private openedAt: number | undefined;
   /** How many hooks are holding the agent. */
   private holds = 0;
-  private expected: Expected | undefined;
+  /** What the Stop hook said, and when it let the agent go on. */
+  private stopping: { outcome: Outcome; at: number } | undefined;
+  private closing: Promise<void> | undefined;
   /** The transcript's account of the turn. It repeats a reply's usage for each of its blocks. */
   private readonly usage = new Map<string, Usage>();
   private conclusion: { answer: string } | { failure: Failure } | undefined;
 
-  constructor(private readonly host: AgentHost) {}
+  constructor(private readonly parts: { host: AgentHost; prompts: Prompts; writes: Writes }) {}
 
   get open(): boolean {
     return this.openedAt !== undefined;
@@ -41,61 +37,78 @@ export class Turns {
     return this.conclusion !== undefined;
   }
 
-  /** It stays expected after a delivery has given up, since the person may yet press Enter on it. */
-  expect(message: Expected): void {
-    this.expected = message;
-  }
-
-  async prompted(submitted: string): Promise<{ note?: string }> {
-    const text = unwrapped(submitted);
-    const automatic = ownPrompt.test(text);
-    const ours = this.expected && essence(text) === essence(unwrapped(this.expected.prompt));
-    const expected = ours ? this.expected : undefined;
-    if (ours || !automatic) {
-      this.expected = undefined;
-      this.promptedAt = Date.now();
-    }
+  async prompted(text: string): Promise<void> {
+    const { prompts, writes } = this.parts;
+    const queued = this.open;
     const begun = this.begin();
-    if (expected) expected.arrived();
-    else if (text && !automatic) this.host.typed(text);
+    prompts.announced(text, queued);
     await begun;
-    return { note: expected?.note };
+    if (!queued && prompts.isPending) await writes.hooksBegan('prompt');
   }
 
-  async begin(): Promise<void> {
-    if (!this.open) this.conclusion = undefined;
-    this.openedAt ??= Date.now();
-    await this.hold(() => this.host.beginTurn());
+  /** The agent is about to use a tool. After a Stop, with the turn still open, a hook of the person's has objected. */
+  async working(): Promise<void> {
+    const { prompts, writes } = this.parts;
+    this.stopping = undefined;
+    await this.begin();
+    prompts.workBegan();
+    await Promise.all([writes.hooksEnded('prompt'), writes.hooksEnded('stop')]);
   }
 
-  /** Ends the turn on a hook's word, once `caughtUp` has given the transcript its chance. */
-  async finish(outcome: Outcome, caughtUp?: () => Promise<void>): Promise<void> {
+  /** Notes how the turn ends, once `caughtUp` has given the transcript its chance. */
+  async stop(said: Outcome, caughtUp: () => Promise<void>): Promise<void> {
     await this.hold(async () => {
       // A queued prompt that needs no tool is first heard of here.
       this.openedAt ??= Date.now();
-      await Promise.all([this.host.beginTurn(), caughtUp?.()]);
-      await this.end({ ...outcome, answer: outcome.answer ?? this.account().answer });
+      await this.working();
+      await this.parts.writes.hooksBegan('stop');
+      await caughtUp();
+      const { answer, failure } = this.account();
+      const outcome = said.failure
+        ? { ...said, failure: failure ?? said.failure }
+        : { ...said, answer: said.answer ?? answer };
+      this.stopping = { outcome, at: Date.now() };
     });
   }
 
-  /** Ends a turn that stopped without a hook: by Esc, by a No in a dialog, or where hooks are off. */
-  rested({ writtenAt }: Status): void {
+  /** Also ends a turn that stopped without a hook: by Esc, by a No in a dialog, or where hooks are off. */
+  observe(status: Status): void {
+    const { prompts, writes } = this.parts;
+    if (!prompts.isPending) void writes.hooksEnded('prompt');
     if (this.openedAt === undefined || this.holds > 0) return;
-    const current = this.concluded || writtenAt > this.openedAt || Date.now() - this.openedAt > statusLagMs;
-    if (current) void this.end(this.account());
+    // Between two queued prompts the status passes through `idle` too briefly to be seen, but it is written anew.
+    const movedOn = this.stopping && status.source === 'file' && status.writtenAt > this.stopping.at;
+    const current =
+      this.stopping !== undefined ||
+      this.concluded ||
+      status.writtenAt > this.openedAt ||
+      Date.now() - this.openedAt > statusLagMs;
+    const steady = prompts.isPending ? Date.now() - status.seenAt > verdictLagMs : isSteady(status);
+    if (movedOn || (status.state === 'idle' && steady && current)) this.end();
   }
 
   /** The agent has gone to another conversation. */
   leave(): void {
-    if (this.open && this.holds === 0) void this.end(this.account());
+    if (this.open && this.holds === 0) this.end();
   }
 
   read(entry: TranscriptEntry): void {
     if (entry.kind === 'prompt') this.conclusion = undefined;
     if (entry.kind === 'failure') this.conclusion = { failure: entry.failure };
+    if (entry.kind === 'turn-over' && this.stopping && entry.at >= this.stopping.at) this.end();
     if (entry.kind !== 'reply') return;
     if (entry.usage) this.usage.set(entry.id, entry.usage);
     this.conclusion = entry.last ? { answer: entry.text } : undefined;
+  }
+
+  private async begin(): Promise<void> {
+    const { host, writes } = this.parts;
+    if (!this.open) this.conclusion = undefined;
+    this.openedAt ??= Date.now();
+    await this.hold(async () => {
+      await Promise.all([host.beginTurn(), this.closing]);
+      await writes.turnBegan();
+    });
   }
 
   private account(): Outcome {
@@ -103,11 +116,15 @@ export class Turns {
     return { state: 'failure' in this.conclusion ? 'failed' : 'completed', ...this.conclusion };
   }
 
-  private end(outcome: Outcome): Promise<void> {
+  private end(): void {
+    const { host, prompts, writes } = this.parts;
+    const outcome = this.stopping?.outcome ?? this.account();
     const usage = this.usage.size > 0 ? [...this.usage.values()].reduce(sum) : undefined;
     this.usage.clear();
-    this.openedAt = this.conclusion = undefined;
-    return this.host.endTurn({ ...outcome, usage });
+    this.openedAt = this.conclusion = this.stopping = undefined;
+    prompts.abandon();
+    writes.turnEnding();
+    this.closing = host.endTurn({ ...outcome, usage });
   }
 
   private async hold(action: () => Promise<void>): Promise<void> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentTerminal, Delivery } from '../adapter';
-import { asPlainText, bracketed, screenShows } from '../paste';
+import { asPlainText, bracketed, waitUntil } from '../paste';
 import { draftAfter } from './draft';
 
 /** Longer than any spinner's frame, so a screen that stays the same for this long is waiting. */
@@ -45,7 +45,10 @@ export class Composer {
     return question.test(live.join('\n')) ? `${this.name} is asking something in its terminal.` : undefined;
   }
 
-  /** Enter is pressed only once the text shows: a dialog swallows a paste, and would take the Enter as a yes. */
+  /**
+   * A dialog would take the Enter as a yes. So it is pressed only if the text shows, which proves that no dialog swallowed
+   * the paste, and if no new words have come on the screen since.
+   */
   submit(text: string): Promise<Delivery> {
     return this.terminal.alone(async () => {
       const { lines: before, bracketedPaste } = this.terminal.view();
@@ -56,12 +59,22 @@ export class Composer {
       const signs = [lettersOf(plain).slice(-12), 'pasted'].filter(Boolean);
       const count = (lines: string[], sign: string) => lettersOf(lines.join('')).split(sign).length;
       const echoed = (lines: string[]) => signs.some((sign) => count(lines, sign) > count(before, sign));
-      if (!(await screenShows(this.terminal, echoed, echoMs))) {
+      const lines = () => this.terminal.view().lines;
+      const unsent = (cause: string): Delivery => {
         this.draft = plain.length;
-        const because = `The pasted text did not show in ${this.name}, so Enter was not pressed. Look at its terminal.`;
-        return { state: 'unconfirmed', because };
+        return { state: 'unconfirmed', because: `${cause}, so Enter was not pressed. Look at its terminal.` };
+      };
+      if (!(await waitUntil(() => echoed(lines()), echoMs))) {
+        return unsent(`The pasted text did not show in ${this.name}`);
       }
+
+      const known = new Set(wordsOf([...before, ...lines()]));
       await sleep(beforeEnterMs);
+      const news = wordsOf(lines().filter((line) => !/paste/i.test(line))).filter((word) => !known.has(word));
+      const asks = !question.test(plain) && this.obstacle() !== undefined;
+      if (!echoed(lines()) || asks || news.some((word) => !plain.includes(word))) {
+        return unsent(`${this.name} showed something new after the text was pasted`);
+      }
       this.terminal.write('\r');
       this.seen = { text: '', since: Date.now() };
       return {
@@ -76,6 +89,8 @@ export class Composer {
     this.terminal.write(this.terminal.view().bracketedPaste ? '\x1b' : '\x03');
   }
 }
+
+const wordsOf = (lines: string[]) => lines.join(' ').match(/\p{L}+/gu) ?? [];
 
 /** Text without what wrapping and the borders of a box add. */
 function lettersOf(text: string): string {

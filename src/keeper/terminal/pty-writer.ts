@@ -15,6 +15,10 @@ export class PtyWriter {
 
   constructor(private readonly pty: IPty) {}
 
+  get isWriting(): boolean {
+    return this.unwritten.length > 0;
+  }
+
   write(data: string): void {
     if (!('fd' in this.pty) || typeof this.pty.fd !== 'number' || process.platform === 'win32') {
       this.pty.write(data);

@@ -13,9 +13,17 @@ const unfinished = /\x1b(?:\[[0-?]*[ -/]*|[\]P_][^\x07\x1b]*\x1b?|[ -/]*)$/;
 /** Enough for a link or a title. */
 const longestUnfinished = 512;
 
+/** xterm gathers a title or a link until it ends, at some thirty bytes for each character. One this long is dropped. */
+const longestString = 64 * 1024;
+/** The states of xterm's parser in which it gathers: OSC_STRING and DCS_PASSTHROUGH. */
+const stringStates = [8, 13];
+const stringEnd = /[\x07\x18\x1a\x1b\x9c]/;
+const cancel = '\x18';
+
 /** The parts of xterm that its public interface leaves out. */
 interface Core {
   writeSync(data: string): void;
+  _inputHandler: { _parser: { currentState: number } };
   buffer: { scrollTop: number; scrollBottom: number };
 }
 
@@ -26,6 +34,8 @@ export class Screen {
   private readonly serializer = new SerializeAddon();
   private readonly modes: ReturnType<typeof trackModes>;
   private tail = '';
+  /** How much of a title, or of another string that has yet to end, has been gathered. */
+  private gathered = 0;
 
   /** `onAnswer` gets what a terminal says to queries, such as where its cursor is. */
   constructor({ columns, rows }: TerminalSize, onAnswer: (data: string) => void) {
@@ -47,7 +57,15 @@ export class Screen {
 
   /** Parses at once, so that no backlog can grow and a replay is never behind the live output. */
   write(data: string): void {
+    if (this.gathered > longestString) {
+      const end = data.search(stringEnd);
+      if (end < 0) return;
+      data = cancel + data.slice(end);
+    }
     this.core.writeSync(data);
+    const gathering = stringStates.includes(this.core._inputHandler._parser.currentState);
+    const escape = data.lastIndexOf('\x1b');
+    this.gathered = !gathering ? 0 : escape < 0 ? this.gathered + data.length : data.length - escape;
     this.tail = (this.tail + data.slice(-longestUnfinished)).slice(-longestUnfinished);
   }
 

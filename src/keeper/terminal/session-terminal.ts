@@ -11,8 +11,11 @@ import { Viewer } from './viewer';
 
 /** The agent's pty, its screen, and the terminals attached to it. */
 export class SessionTerminal implements AgentTerminal {
-  /** Until a terminal attaches. Wide enough that an agent's dialogs do not wrap. */
-  private size: TerminalSize = { columns: 120, rows: 36 };
+  /** Until a terminal attaches, wide enough that an agent's dialogs do not wrap. */
+  size: TerminalSize = { columns: 120, rows: 36 };
+  /** The size of the terminal that the person last used. */
+  private viewerSize = this.size;
+  private minimumSize: TerminalSize | undefined;
   private running: { pty: IPty; writer: PtyWriter } | undefined;
   /** The one last used comes last, and decides the size. */
   private readonly viewers = new Set<Viewer>();
@@ -28,6 +31,10 @@ export class SessionTerminal implements AgentTerminal {
 
   get isAttached(): boolean {
     return this.viewers.size > 0;
+  }
+
+  get isWriting(): boolean {
+    return this.running?.writer.isWriting ?? false;
   }
 
   /** `exited` gives the exit code, after the last output. A death by signal is 128 plus its number, as in a shell. */
@@ -56,7 +63,8 @@ export class SessionTerminal implements AgentTerminal {
       use: (size) => {
         this.viewers.delete(viewer);
         this.viewers.add(viewer);
-        this.resize(size);
+        this.viewerSize = size;
+        this.resize();
       },
       type: (keys) => this.input(keys),
       // Never held back, as the agent may be waiting for it.
@@ -84,6 +92,19 @@ export class SessionTerminal implements AgentTerminal {
       this.holds--;
       this.input('');
     }
+  }
+
+  enlarged<T>(size: TerminalSize, action: () => Promise<T>): Promise<T> {
+    return this.alone(async () => {
+      this.minimumSize = size;
+      this.resize();
+      try {
+        return await action();
+      } finally {
+        this.minimumSize = undefined;
+        this.resize();
+      }
+    });
   }
 
   view() {
@@ -121,7 +142,12 @@ export class SessionTerminal implements AgentTerminal {
     for (const listener of this.inputListeners) listener(keys);
   }
 
-  private resize(size: TerminalSize): void {
+  private resize(): void {
+    const { viewerSize, minimumSize = viewerSize } = this;
+    const size = {
+      columns: Math.max(viewerSize.columns, minimumSize.columns),
+      rows: Math.max(viewerSize.rows, minimumSize.rows),
+    };
     if (size.columns === this.size.columns && size.rows === this.size.rows) return;
     this.size = size;
     this.screen.resize(size);

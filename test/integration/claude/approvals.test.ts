@@ -49,9 +49,9 @@ test('commands, file changes and questions are shown whole and answered from out
     questions: [{ text: 'Which colour?', options, multiple: false }],
   });
   await expect(session.keeper.answer(question.approvalId, allow)).rejects.toThrow(/Choose an answer/);
-  await answer(session, question, { decision: 'choose', choices: [['Green']] });
+  await answer(session, question, { decision: 'choose', choices: [['A shade of teal']] });
   await session.event('turn-ended', 4);
-  expect(model.requests.at(-1).results[0]).toContain('Green');
+  expect(model.requests.at(-1).results[0]).toContain('A shade of teal');
   expect(session.all('asked')).toHaveLength(3);
 });
 

@@ -61,6 +61,13 @@ test('a start that cannot work says why and what to do, and delivers nothing', a
   }
 });
 
+test('a Claude Code that is too old is refused, with its version', async () => {
+  const { start, home } = await claudeWorld();
+  const executable = path.join(home, 'old');
+  fs.writeFileSync(executable, '#!/bin/sh\necho "2.1.99 (Claude Code)"\n', { mode: 0o755 });
+  expect((await endingOf(start({ executable }))).detail).toMatch(/2\.1\.99 is too old.*claude update/);
+});
+
 test('the trust question waits for the person, and the first message for their answer', async () => {
   const { start, model } = await claudeWorld({ trusted: false });
   const session = await start({ first: { id: 'first', text: 'Hello' } });
@@ -89,19 +96,22 @@ test('a question about the key shows as waiting, and no log-in at all as a failu
   expect(failure).toEqual({ kind: 'log-in', message: expect.stringContaining('/login') });
 });
 
-test('with hooks off, turns come from the transcript and approvals are left to the terminal', async () => {
-  const { session, has } = await claude({ settings: { disableAllHooks: true } });
+test('with hooks not allowed, turns come from the transcript and approvals are left to the terminal', async () => {
+  const { session, model, has } = await claude({
+    settings: { allowedHttpHookUrls: ['https://hooks.example/*'] },
+  });
   const terminal = await session.attach();
   const turn = await session.turn('@WRITE a.txt a @SAY Wrote it.');
   expect(turn.outcome).toMatchObject({ state: 'completed', answer: 'Wrote it.', usage: { output: 40 } });
   expect([pathsOf(turn), session.all('delivered').length]).toEqual([['a.txt'], 1]);
-  expect(session.all('missing').at(-1).signals).toEqual([expect.stringContaining('disableAllHooks')]);
+  expect(session.all('missing').at(-1).signals).toEqual([expect.stringContaining('allowedHttpHookUrls')]);
 
   await session.reaches('idle');
   const asked = await session.after(() => session.enter(terminal, '@ASK node -e 0 > b.txt'), 'asked');
   expect(asked.ask.kind).toBe('terminal');
   expect(session.all('typed')).toMatchObject([{ text: '@ASK node -e 0 > b.txt' }]);
   await expect(session.keeper.answer(asked.approvalId, { decision: 'allow' })).rejects.toThrow(/terminal/);
+  await session.keeper.tell({ text: 'A review found a typo.', until: 7 });
   await session.send('@FAIL 429 Enough');
   await session.until(() => terminal.screen().includes('Do you want to'));
   terminal.type('\x1b');
@@ -113,6 +123,7 @@ test('with hooks off, turns come from the transcript and approvals are left to t
       .slice(1)
       .map(({ outcome }) => outcome.failure?.kind ?? outcome.state),
   ).toEqual(['interrupted', 'usage-limit']);
+  expect(model.prompts().at(-1)).toBe('A review found a typo.\n\n@FAIL 429 Enough');
   expect([session.all('settled')[0].by, has('b.txt')]).toEqual(['terminal', false]);
 });
 

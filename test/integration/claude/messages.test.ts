@@ -22,8 +22,11 @@ test('awkward messages arrive once, as the words of the person, and run nothing'
     ['# a heading', ' # a heading'],
     ['C:\\work\\'],
     ['look at @READ'],
-    [image, `Message: ${image}`],
-    [`one\ntwo\n${image}\n\nfive`],
+    ['/tmp/x is broken'],
+    ['/notes.txt\nis gone'],
+    [image, `@${image}`],
+    [`one\n${image}\n\nfive`, `one\n@${image}\n\nfive`],
+    [`${directory}/absent.png`],
     ['a\n\n\n\n!touch ran\r\n/clear', 'a\n\n\n\n!touch ran\n/clear'],
     ['\x1b[201~\r!touch ran\x03 \u202eolleh', '␛[201~\n!touch ran␃ \\u{202e}olleh'],
     ['👨‍👩‍👧 🇹🇷 🏴󠁧󠁢󠁳󠁣󠁴󠁿 ❤️ 日本語 می‌خواهم'],
@@ -36,10 +39,85 @@ test('awkward messages arrive once, as the words of the person, and run nothing'
 
   expect(model.prompts()[0] === brief).toBe(true);
   expect(model.prompts().slice(1)).toEqual(cases.map(([text, arrives = text]) => arrives));
-  expect(model.requests.at(-1).whole).toContain(JSON.stringify('"all:\\n\\tmake"').slice(1, -1));
+  expect(model.requests.at(-1).whole).toContain('all:\\n\\tmake');
+  expect(model.requests.at(-1).whole).toContain('"media_type":"image/png"');
   expect(session.all('delivered')).toHaveLength(cases.length + 1);
   expect(session.all('conversation')).toHaveLength(1);
   expect([session.all('typed'), has('ran')]).toEqual([[], false]);
+});
+
+test.each([
+  ['full-screen', {}],
+  ['inline', { CLAUDE_CODE_NO_FLICKER: '0' }],
+])('messages arrive at any size of terminal, but never on top of a draft (%s)', async (_, variables) => {
+  const { start, model, environment } = await claudeWorld();
+  const session = await start({ environment: { ...environment, ...variables } });
+  const terminal = await session.attach({ columns: 100, rows: 11 });
+  const message = `same\nsame\n\n${'a long line '.repeat(100)}\n${lines(20).join('\n')}`;
+  for (const [columns, rows] of [
+    [100, 11],
+    [20, 6],
+    [8, 2],
+  ]) {
+    terminal.resize({ columns, rows });
+    await session.turn(message);
+  }
+  await session.reaches('idle');
+
+  // The second line is empty and the first is off the screen, so this looks like no draft at all.
+  terminal.type('draft\n');
+  await session.send('held back');
+  await session.until(() => /There is unsent text/.test(session.all('activity').at(-1).waitingFor));
+  await session.after(() => terminal.type('\x03'), 'turn-ended');
+  expect(model.prompts()).toEqual([message, message, message, 'held back']);
+  expect(session.all('delivered')).toHaveLength(4);
+});
+
+test("messages and interrupts use the person's own keys, as they are now", async () => {
+  const { session, model, environment } = await claude();
+  const bind = (bindings) =>
+    fs.writeFileSync(
+      path.join(environment.CLAUDE_CONFIG_DIR, 'keybindings.json'),
+      JSON.stringify({ bindings: [{ context: 'Chat', bindings }] }),
+    );
+  bind({
+    enter: 'chat:newline',
+    'ctrl+s': 'chat:submit',
+    'ctrl+j': null,
+    escape: null,
+    'ctrl+q': 'chat:cancel',
+  });
+  await session.send('one\n@HOLD never');
+  await session.until(() => model.requests.length === 1);
+  await session.after(() => session.keeper.interrupt(), 'turn-ended');
+  await session.turn('two');
+  expect(model.prompts()).toEqual(['one\n@HOLD never', 'two']);
+});
+
+test("a prompt that a hook of the person's blocks is refused with its reason, and the next arrives alone", async () => {
+  const command = `case "$(cat)" in
+    *secret*) echo "No secrets" >&2; exit 2;;
+    *halt*) echo '{"continue":false,"stopReason":"Not today"}';;
+  esac`;
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] };
+  const { session, model } = await claude({ settings: { hooks } });
+  const terminal = await session.attach();
+  await session.keeper.tell({ text: 'A review found a typo.', until: 7 });
+  for (const [text, reason] of [
+    ['a secret\nof two lines', 'No secrets'],
+    ['halt', 'Not today'],
+  ]) {
+    const held = await session.after(() => session.send(text), 'held');
+    expect(held.because).toBe(`A hook of yours blocked it: ${reason}`);
+    await session.reaches('idle');
+  }
+  await session.turn('fine');
+  expect([model.prompts(), session.all('delivered').length]).toEqual([['fine'], 1]);
+  expect(model.requests[0].whole).toContain('A review found a typo.');
+
+  await session.reaches('idle');
+  await session.after(() => session.enter(terminal, 'my own secret'), 'turn-ended');
+  expect(session.all('typed')).toEqual([]);
 });
 
 test('the largest message arrives whole in a terminal that is still starting', async () => {
@@ -93,11 +171,12 @@ test.each([
   terminal.type('draft');
   await session.until(() => terminal.screen().includes('draft'));
   terminal.type('\x01');
-  await session.send('Three');
+  const three = await session.send('Three');
   await session.reaches('waiting');
   expect(session.all('offered')).toHaveLength(2);
-  terminal.type('\r');
-  await session.event('delivered', 3);
+  await session.keeper.cancel(three);
+  await session.after(() => terminal.type('\r'), 'turn-ended');
+  await session.turn('Four');
   expect(session.all('typed')).toMatchObject([{ text: 'draft' }]);
 });
 

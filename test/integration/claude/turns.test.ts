@@ -112,6 +112,70 @@ test('a background command neither holds messages back nor passes for the person
   expect(session.all('typed')).toEqual([]);
 });
 
+test("a turn holds what its tools and the person's hooks wrote, and nothing that the person wrote meanwhile", async () => {
+  const running = (command) => [{ hooks: [{ type: 'command', command }] }];
+  const hooks = {
+    PostToolUse: running('sleep 0.3; echo linted > lint.txt'),
+    Stop: running(
+      'sleep 1; echo formatted >> f.txt; [ -e ~/once ] || { touch ~/once; echo Again >&2; exit 2; }',
+    ),
+  };
+  const { session, model, directory, has } = await claude({ settings: { hooks } });
+  const terminal = await session.attach();
+  model.when('Stop hook', '@SAY Really done.');
+  await session.send('@WRITE f.txt one @ASK node -e 0 > ran.txt');
+  await session.event('asked');
+  await session.reaches('waiting');
+  fs.writeFileSync(path.join(directory, 'mine.txt'), 'mine');
+  await session.until(() => terminal.screen().includes('Do you want to'));
+  // A dialog ignores keys in its first moments, so this presses until it is taken.
+  await session.until(() => has('ran.txt') || void terminal.type('\r'));
+
+  const turn = await session.event('turn-ended');
+  expect([turn.outcome.answer, pathsOf(turn)]).toEqual(['Really done.', ['f.txt', 'lint.txt', 'ran.txt']]);
+  expect(turn.changes.files[0]).toMatchObject({ added: 3 });
+});
+
+test('the diff follows the agent into a worktree of its own', async () => {
+  const { session } = await claude({ args: ['--allowedTools', 'Bash'] });
+  const turn = await session.turn('@TOOL EnterWorktree {"name":"side"} @RUN echo more >> README.md');
+  expect(turn.changes.files).toMatchObject([{ path: 'README.md', added: 1, removed: 0 }]);
+});
+
+test("a workflow's files belong to the turn that started it", async () => {
+  const { session, model } = await claude({ args: ['--allowedTools', 'Workflow'] });
+  const script = "export const meta = { name: 'w', description: 'W' };\nawait agent('Do the subtask');";
+  model.when('Do the subtask', '@HOLD sub @WRITE a.txt a');
+  model.when('Delegate', `@TOOL Workflow ${JSON.stringify({ script })} @SAY Started.`);
+  const terminal = await session.attach();
+  await session.send('Delegate');
+  await session.until(() => terminal.screen().includes('Started.'));
+  const turn = await session.after(() => model.release('sub'), 'turn-ended');
+  expect([session.all('turn-started').length, pathsOf(turn), session.all('typed')]).toEqual([
+    1,
+    ['a.txt'],
+    [],
+  ]);
+});
+
+test("a subscription's limit says when it resets", async () => {
+  const { start, environment } = await claudeWorld();
+  const claudeAiOauth = {
+    accessToken: 'made-up',
+    expiresAt: Date.now() + 1e9,
+    scopes: ['user:inference'],
+    subscriptionType: 'max',
+  };
+  fs.writeFileSync(
+    path.join(environment.CLAUDE_CONFIG_DIR, '.credentials.json'),
+    JSON.stringify({ claudeAiOauth }),
+  );
+  const session = await start({ environment: { ...environment, ANTHROPIC_API_KEY: '' } });
+  const resets = Math.floor(Date.now() / 1000) + 7200;
+  const { outcome } = await session.turn(`@FAIL 429 resets ${resets}`);
+  expect(outcome.failure).toMatchObject({ kind: 'usage-limit', resetsAt: resets * 1000 });
+});
+
 test("a background subagent's approvals and files belong to the turn that started it", async () => {
   const { session, model } = await claude();
   const terminal = await session.attach();
@@ -188,6 +252,6 @@ test('in vim mode a turn can be interrupted, and a message is not taken for comm
   await session.send('@HOLD never');
   await session.until(() => model.requests.length === 1 && terminal.screen().includes('-- INSERT --'));
   const turn = await session.after(() => session.keeper.interrupt(), 'turn-ended');
-  await session.turn('dd and more');
-  expect([turn.outcome.state, model.prompts().at(-1)]).toEqual(['interrupted', 'dd and more']);
+  await session.turn('dd and\nmore');
+  expect([turn.outcome.state, model.prompts().at(-1)]).toEqual(['interrupted', 'dd and\nmore']);
 });

@@ -40,6 +40,16 @@ test('a log-in shell that hangs or is missing changes nothing, and is not left r
   expect(await withLoginPath(missing)).toEqual(missing);
 });
 
+test("with no claude on the PATH, the newest copy in Anthropic's extension is used", async () => {
+  const copy = (editor, version) =>
+    `${editor}/extensions/anthropic.claude-code-${version}-linux-x64/resources/native-binary/claude`;
+  const newest = copy('.vscode-server', '2.1.300');
+  const { home, environment } = homeWith({ [copy('.vscode', '2.1.99')]: '', [newest]: '', 'bin/claude': '' });
+  expect((await findCommand('claude', defaults, environment)).file).toBe(`${home}/${newest}`);
+  const withOwn = { ...environment, PATH: `${home}/bin` };
+  expect((await findCommand('claude', defaults, withOwn)).file).toBe(`${home}/bin/claude`);
+});
+
 test('a setting may name the program from the home folder, and adds arguments', async () => {
   const { home, environment } = homeWith({ 'bin/mine': '' });
   const settings = AgentSettings.parse({ codex: { executable: '~/bin/mine', arguments: ['-v'] } });

@@ -28,6 +28,18 @@ export const anthropic = {
     };
   },
 
+  failureHeaders({ rest }) {
+    const reset = /^resets (\d+)/.exec(rest)?.[1];
+    const limit = 'anthropic-ratelimit-unified';
+    return (
+      reset && {
+        [`${limit}-status`]: 'rejected',
+        [`${limit}-reset`]: reset,
+        [`${limit}-representative-claim`]: 'five_hour',
+      }
+    );
+  },
+
   reply(directive, body) {
     const blocks =
       directive.verb === 'TOOL' && directive.rest.startsWith('[')

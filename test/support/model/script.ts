@@ -8,7 +8,7 @@
  *     @WRITE path text  creates a file
  *     @TOOL name json   calls any tool (Claude Code: a list of inputs calls it for each, all at once)
  *     @HOLD name        waits for `model.release(name)`, then takes the next directive
- *     @FAIL status      fails with that HTTP status
+ *     @FAIL status      fails with that HTTP status (Claude Code: `429 resets SECONDS` is a subscription's limit)
  *
  * When they run out it answers "Done."
  */

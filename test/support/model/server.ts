@@ -42,6 +42,8 @@ export async function startModel({ title = 'Scripted title' } = {}) {
     if (directive.verb === 'FAIL') {
       const error = { type: 'invalid_request_error', message: directive.rest || 'Scripted failure.' };
       response.setHeader('x-should-retry', 'false');
+      for (const header of Object.entries(api.failureHeaders?.(directive) ?? {}))
+        response.setHeader(...header);
       return send(Number(directive.name), { type: 'error', error });
     }
     const { json, events } = api.reply(directive, body);

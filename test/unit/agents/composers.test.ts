@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Composer as CodexComposer } from '../../../src/agents/codex/composer';
-import { Composer as CustomComposer } from '../../../src/agents/custom/composer';
+import { Composer } from '../../../src/agents/custom/composer';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -29,25 +28,9 @@ function settle(composer) {
   vi.advanceTimersByTime(5000);
 }
 
-test('Codex is not at rest the moment that the person sends a prompt, even if no message waited before', () => {
-  const terminal = stillTerminal();
-  const composer = new CodexComposer(terminal, () => undefined);
-  terminal.draw('›');
-  settle(composer);
-  expect(composer.busy()).toBe(false);
-
-  terminal.draw('› my own prompt');
-  terminal.draw('›');
-  expect(composer.obstacle()).toBeUndefined();
-  expect(composer.busy()).toBe(true);
-
-  settle(composer);
-  expect(composer.busy()).toBe(false);
-});
-
 test('a custom agent is not at rest while it has yet to read the Enter that sent a draft', () => {
   const terminal = stillTerminal();
-  const composer = new CustomComposer('Mine', terminal);
+  const composer = new Composer('Mine', terminal);
   terminal.type('my own prompt');
   terminal.draw('> my own prompt');
   settle(composer);

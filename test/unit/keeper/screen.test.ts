@@ -53,6 +53,17 @@ test.each([
   expect(replay.match(/\x1b\[([>=][\d;]*[um]|\?1049h)/g) ?? []).toEqual(expected);
 });
 
+test.each([
+  ['title', '\x1b]0;', '\x07'],
+  ['query', '\x1bP$q', '\x1b\\'],
+])('a %s that goes on and on is dropped, and the output after it is shown', (_, start, end) => {
+  const screen = screenAfter(`before ${start}`);
+  for (let chunk = 0; chunk < 2000; chunk++) screen.write('x'.repeat(4096));
+  screen.write(`${end}after`);
+  expect(screen.view().lines[0]).toBe('before after');
+  expect(screen.replay().length).toBeLessThan(1000);
+});
+
 test('a view tells a dim placeholder from a draft', () => {
   const view = screenAfter('> \x1b[2mTry this\x1b[0m\r\n> 漢字 draft').view();
   expect(view.lines.slice(0, 2)).toEqual(['> Try this', '> 漢字 draft']);
