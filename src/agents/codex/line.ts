@@ -83,9 +83,8 @@ export class Line {
   private async fromTui(text: string): Promise<void> {
     const frame = readFrame(text) ?? {};
     const { id, method } = frame;
-    if (id === undefined) return send(this.server, text);
-    if (method === undefined) {
-      if (this.listener.tuiAnswers(id, frame.result)) send(this.server, text);
+    if (id === undefined || method === undefined) {
+      if (id === undefined || this.listener.tuiAnswers(id, frame.result)) send(this.server, text);
       return;
     }
     try {

@@ -3,6 +3,7 @@ import http from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../../src/model/limits';
 import { codexWorld, processesOf } from '../../support/codex';
+import { writeFiles } from '../../support/scratch';
 
 const paths = ({ changes }) => changes.files.map(({ path }) => path);
 
@@ -162,6 +163,22 @@ test("a prompt that the person's hook blocks is not delivered, and their Stop ho
   expect([codex.all('delivered').length, codex.all('typed').length, world.model.prompts().length]).toEqual([
     1, 0, 1,
   ]);
+});
+
+test("a turn has what its patches, commands and MCP tools wrote, and not the person's file", async () => {
+  const world = await codexWorld();
+  const server = `while read -r line; do case "$line" in *tools/call*) date > by-tool.txt;; esac; printf '%s\\n' "$line"; done | node ${world.mcpServer('').args[0]}`;
+  const devam = { file: '/bin/sh', args: ['-c', server], environment: {} };
+  const codex = await world.start({ mcpServers: { devam } });
+  await codex.send('@HOLD person @WRITE by-patch.txt x');
+  await codex.until(() => world.model.prompts().length === 1);
+  writeFiles(world.directory, { 'by-person.txt': 'mine' });
+  expect(paths(await codex.next('turn-ended', () => world.model.release('person')))).toEqual([
+    'by-patch.txt',
+  ]);
+
+  expect(paths(await codex.turn('@TOOL mcp__devam__echo {}'))).toEqual(['by-tool.txt']);
+  expect(paths(await codex.turn('@RUN date > by-command.txt'))).toEqual(['by-command.txt']);
 });
 
 test('a usage limit says when it resets', async () => {
