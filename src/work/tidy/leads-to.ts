@@ -1,12 +1,11 @@
 import type { Task } from '../../model/task';
 import type { Held } from '../projects/open-project';
 
-/** What is left of a merged task is archived under this title, so the record alone says where it went. */
+/** What is left of a merged task is archived under this title. */
 export const pointerTitle = (into: number) => `Merged into #${into}`;
 
-export function mergedInto({ status, title }: Pick<Task, 'status' | 'title'>): number | undefined {
-  const into = status === 'archived' ? /^Merged into #([1-9]\d*)$/.exec(title)?.[1] : undefined;
-  return into === undefined ? undefined : Number(into);
+export function mergedInto(task: Pick<Task, 'mergedInto'>): number | undefined {
+  return task.mergedInto;
 }
 
 /** The task itself, or the one that it was merged into in the end. */

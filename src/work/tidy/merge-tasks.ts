@@ -10,7 +10,7 @@ import type { Draft } from './draft';
 import { handOver, numbersOf, receive } from './hand-over';
 import { pointerTitle } from './leads-to';
 import { repeated, settle, tidy, unmerged, withBoth } from './tidy';
-import type { EntryOf } from './tidy-log';
+import type { Absorbed } from './tidy-log';
 
 /** The merged task stays, archived, with its goal and notes and a title that points on. Its titles go to the other. */
 export const mergeTasks: Operation<'tidy.merge'> = async (work, input) => {
@@ -20,24 +20,10 @@ export const mergeTasks: Operation<'tidy.merge'> = async (work, input) => {
     const giver = unmerged(from);
     const [source, target] = [giver.task, unmerged(to).task];
     const runs = runsOf(giver);
-    const known = [target.title, ...target.formerTitles];
-    const addedTitles = [...source.formerTitles, source.title].filter((title) => !known.includes(title));
-    const addedNotes = notesFrom(source, target, { withGoal: runs.length === 0 });
     const at = work.setting.now();
     return tidy(work, giver, (draft) => {
       handOver(draft, runs, target);
       receive(draft, target, source, at);
-      draft.amend('task', target, {
-        formerTitles: [...target.formerTitles, ...addedTitles],
-        notes: target.notes + addedNotes,
-      });
-      draft.amend('task', source, {
-        title: pointerTitle(target.number),
-        titledBy: 'person',
-        formerTitles: [],
-        status: 'archived',
-        closedAt: at,
-      });
       return {
         kind: 'merge',
         id: input.id,
@@ -47,18 +33,41 @@ export const mergeTasks: Operation<'tidy.merge'> = async (work, input) => {
         at,
         numbers: numbersOf(runs),
         receiver: target,
-        giver: source,
-        addedTitles,
-        addedNotes,
+        ...absorb(draft, source, target, { at, withGoal: runs.length === 0 }),
       };
     });
   });
   return settle(work, entry);
 };
 
+/** Leaves `source`, whose runs have gone, as a redirect to `target`, which gets its titles and notes. */
+export function absorb(
+  draft: Draft,
+  source: Task,
+  target: Task,
+  { at, withGoal }: { at: number; withGoal: boolean },
+): Absorbed {
+  const known = [target.title, ...target.formerTitles];
+  const addedTitles = [...source.formerTitles, source.title].filter((title) => !known.includes(title));
+  const addedNotes = notesFrom(source, target, { withGoal });
+  draft.amend('task', target, {
+    formerTitles: [...target.formerTitles, ...addedTitles],
+    notes: target.notes + addedNotes,
+  });
+  draft.amend('task', source, {
+    mergedInto: target.number,
+    title: pointerTitle(target.number),
+    titledBy: 'person',
+    formerTitles: [],
+    status: 'archived',
+    closedAt: at,
+  });
+  return { giver: source, addedTitles, addedNotes };
+}
+
 /** Gives back what `unmove` does not: the merged task's name and standing. Notes that were edited since stay as they are. */
-export function unmerge(draft: Draft, entry: EntryOf<'merge'>, home: Held, away: Held): void {
-  draft.amend('task', home.task, { closedAt: undefined, ...entry.giver });
+export function unmerge(draft: Draft, entry: Absorbed, home: Held, away: Held): void {
+  draft.amend('task', home.task, { closedAt: undefined, mergedInto: undefined, ...entry.giver });
   const { notes, formerTitles } = away.task;
   const at = notes.lastIndexOf(entry.addedNotes);
   draft.amend('task', away.task, {

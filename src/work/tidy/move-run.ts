@@ -7,9 +7,11 @@ import { authorOf, runNamed, runsOf } from '../reading/runs-of';
 import type { Operation } from '../work';
 import type { Draft } from './draft';
 import { handOver, numbersOf, receive, withFollowers } from './hand-over';
+import { absorb } from './merge-tasks';
 import { repeated, settle, tidy, unmerged, withBoth } from './tidy';
 import type { EntryOf } from './tidy-log';
 
+/** A task that loses its last run becomes a redirect, as Continue would otherwise do its goal over again. */
 export const moveRun: Operation<'tidy.move'> = async (work, input) => {
   const entry = await withBoth(work, [input.task, input.to], async (from, to) => {
     const done = await repeated(work, input.id);
@@ -19,6 +21,8 @@ export const moveRun: Operation<'tidy.move'> = async (work, input) => {
     const runs = withFollowers(runsOf(giver), [run.id]);
     const number = (runsOf(receiver).at(-1)?.number ?? 0) + 1 + runs.findIndex(({ id }) => id === run.id);
     const reviews = runs.length > 1 ? `, with ${plural(runs.length - 1, 'review')},` : '';
+    const empties = runs.length === runsOf(giver).length;
+    const redirect = empties ? ` #${input.task} has no other run, and now leads there.` : '';
     const at = work.setting.now();
     return tidy(work, giver, (draft) => {
       handOver(draft, runs, receiver.task);
@@ -29,10 +33,11 @@ export const moveRun: Operation<'tidy.move'> = async (work, input) => {
         from: input.task,
         task: input.to,
         run: number,
-        summary: `Moved run ${run.number} of #${input.task}${reviews} to ${labelOf(receiver.task)}, as run ${number}.`,
+        summary: `Moved run ${run.number} of #${input.task}${reviews} to ${labelOf(receiver.task)}, as run ${number}.${redirect}`,
         at,
         numbers: numbersOf(runs),
         receiver: receiver.task,
+        emptied: empties ? absorb(draft, giver.task, receiver.task, { at, withGoal: false }) : undefined,
       };
     });
   });

@@ -12,9 +12,17 @@ const Standing = Task.pick({ status: true, closedAt: true, touchedAt: true });
 const Naming = Task.pick({ title: true, titledBy: true, formerTitles: true });
 const Logged = Tidying.extend({ numbers: z.record(Id, Ordinal) });
 
+/** What a task was before it became a redirect, and what the other task got of it. */
+const Absorbed = z.object({
+  giver: Standing.extend(Naming.shape),
+  addedTitles: z.array(z.string()),
+  addedNotes: z.string(),
+});
+export type Absorbed = z.infer<typeof Absorbed>;
+
 /** A tidying, with what its undoing cannot read from the record. `numbers` are those that the runs had before. */
 const Entry = z.discriminatedUnion('kind', [
-  Logged.extend({ kind: z.literal('move'), receiver: Standing }),
+  Logged.extend({ kind: z.literal('move'), receiver: Standing, emptied: Absorbed.optional() }),
   Logged.extend({
     kind: z.literal('split'),
     /** The run that went on, the one that was made of its earlier turns, and the sessions that both had a part of. */
@@ -22,13 +30,7 @@ const Entry = z.discriminatedUnion('kind', [
     earlierId: Id.optional(),
     standIns: z.array(z.object({ id: Id, of: Id })),
   }),
-  Logged.extend({
-    kind: z.literal('merge'),
-    receiver: Standing,
-    giver: Standing.extend(Naming.shape),
-    addedTitles: z.array(z.string()),
-    addedNotes: z.string(),
-  }),
+  Logged.extend({ kind: z.literal('merge'), receiver: Standing, ...Absorbed.shape }),
 ]);
 export type Entry = z.infer<typeof Entry>;
 export type EntryOf<Kind> = Extract<Entry, { kind: Kind }>;

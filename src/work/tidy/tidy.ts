@@ -1,5 +1,4 @@
 import { DevamError, messageOf } from '../../model/errors';
-import type { Run } from '../../model/run';
 import { refreshTotals } from '../diffs/totals';
 import type { Held } from '../projects/open-project';
 import { currentRun, runsOf } from '../reading/runs-of';
@@ -56,19 +55,12 @@ export function tidy(work: Work, giver: Held, plan: (draft: Draft) => Entry): En
 
 /** Recounts the diffs that were cut or joined, and tells live agents of their new neighbours. Hold no queue. */
 export async function settle(work: Work, entry: Entry): Promise<Entry> {
-  const reshaped = entry.kind === 'split' ? [entry.laterId, entry.earlierId] : [];
   for (const number of [entry.from, entry.task]) {
     const held = await work.projects.findTask(number);
     if (!held) continue;
-    const recount = (run: Run) =>
-      refreshTotals(work, held, run).catch((error: unknown) => {
-        work.setting.log.warn(`Counting a diff of task ${number}: ${messageOf(error)}`);
-      });
-    await Promise.all(
-      runsOf(held)
-        .filter(({ id }) => reshaped.includes(id))
-        .map(recount),
-    );
+    await refreshTotals(work, held).catch((error: unknown) => {
+      work.setting.log.warn(`Counting a diff of task ${number}: ${messageOf(error)}`);
+    });
     await spreadNews(work, held.project, held.task.id);
   }
   return entry;

@@ -34,10 +34,11 @@ export const undoTidying: Operation<'tidy.undo'> = async (work, { id }) => {
     return tidy(work, away, (draft) => {
       const runs =
         entry.kind === 'split' ? unsplit(draft, entry, home, away) : unmove(draft, entry, home, away);
-      if (entry.kind === 'merge') unmerge(draft, entry, home, away);
-      else if (runs.length === 0) throw movedOn(entry);
+      if (entry.kind !== 'merge' && runs.length === 0) throw movedOn(entry);
+      const absorbed = entry.kind === 'move' ? entry.emptied : entry.kind === 'merge' ? entry : undefined;
+      if (absorbed) unmerge(draft, absorbed, home, away);
       if (anyLive(draft, runs)) draft.amend('task', home.task, { status: 'open', closedAt: undefined });
-      const label = labelOf(entry.kind === 'merge' ? { ...home.task, ...entry.giver } : home.task);
+      const label = labelOf({ ...home.task, ...absorbed?.giver });
       const summary = `Undid the ${entry.kind}. The work is back in ${label}.`;
       return { ...entry, summary, undoneAt: work.setting.now() };
     });

@@ -2,7 +2,7 @@ import type { Restored } from '../../contract/operations/transfer';
 import { Task } from '../../model/task';
 import { put, type Change } from '../../store/change';
 import type { OpenProject } from '../projects/open-project';
-import { mergedInto, pointerTitle } from '../tidy/leads-to';
+import { pointerTitle } from '../tidy/leads-to';
 import type { Work } from '../work';
 import { atRest } from './at-rest';
 import { listed, listOf, type Bundle, type Listed } from './project-format';
@@ -36,14 +36,13 @@ export function addTasks(
     ),
   );
   const changes = adding.map(atRest).flatMap((task): Change[] => {
-    const into = numbers.get(mergedInto(task) ?? 0);
-    const [number, title] = [numbers.get(task.number) ?? task.number, into ? pointerTitle(into) : task.title];
+    const number = numbers.get(task.number) ?? task.number;
     // A conversation that a run here already has stays that run's alone. This copy continues from the brief.
     const sessions = task.sessions.map((session) =>
       held.has(session.providerId) ? { ...session, providerId: undefined } : session,
     );
     return [
-      put('task', Task.parse({ ...task, number, title })),
+      put('task', Task.parse({ ...task, number, ...redirectOf(task, numbers) })),
       ...listed.flatMap((kind) => listOf({ ...task, sessions }, kind).map((record) => put(kind, record))),
     ];
   });
@@ -55,6 +54,15 @@ export function addTasks(
   project.commit(undefined, changes);
   if (adding.length > 0) work.cards.reset();
   return { added: adding.length, renumbered: [...numbers].map(([from, to]) => ({ from, to })), warnings };
+}
+
+/** Where a merged task leads, by the new numbers. An export of format 1 has that only in the title. */
+function redirectOf({ title, mergedInto, runs }: Bundle, numbers: Map<number, number>): Partial<Task> {
+  const titled = runs.length === 0 ? /^Merged into #([1-9]\d*)$/.exec(title)?.[1] : undefined;
+  const was = mergedInto ?? (titled === undefined ? undefined : Number(titled));
+  if (was === undefined) return {};
+  const into = numbers.get(was) ?? was;
+  return { mergedInto: into, title: title === pointerTitle(was) ? pointerTitle(into) : title };
 }
 
 /** The numbers of those tasks that cannot keep theirs. A store that cannot be opened may hold any that was ever given. */

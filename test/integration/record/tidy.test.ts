@@ -99,6 +99,27 @@ test("a merged task's number and title lead to the task that has its work", asyn
   await expect(record.call('tidy.move', { task: 2, to: 1 })).rejects.toThrow('#1 was merged into #2');
 });
 
+test.each([
+  ['renamed', 'task.rename', { title: 'The old login work' }],
+  ['reopened', 'task.status', { status: 'open' }],
+])('a merged task still leads on after it is %s', async (_how, operation, input) => {
+  const record = await drifted();
+  await record.call('tidy.merge', { task: 1, into: 2 });
+  await record.call(operation, { task: 1, ...input });
+  expect((await record.call('words.read', { text: 'continue #1' })).choices[0].intent.task).toBe(2);
+});
+
+test('a task that Move Run empties leads to its run, until that is undone', async () => {
+  const record = await drifted();
+  const leadsTo = async () =>
+    (await record.call('words.read', { text: 'continue #1' })).choices[0].intent.task;
+  const moved = await record.call('tidy.move', { task: 1, to: 2 });
+  expect(moved.summary).toContain('#1 has no other run, and now leads there.');
+  expect([await leadsTo(), (await record.show(1)).status]).toEqual([2, 'archived']);
+  await record.call('tidy.undo', moved);
+  expect([await leadsTo(), (await record.show(1)).title]).toEqual([1, 'Fix the login']);
+});
+
 test('any series of tidyings, undone in reverse after a restart, leaves the record as it was', async () => {
   const record = await drifted();
   await record.task('Only written down');
