@@ -2,8 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DevamError } from '../model/errors';
 import { newId } from '../platform/ids';
-import { git, GitError, gitList, gitPath, gitText, type Environment, type Place } from './git';
+import { Disk } from './disk';
+import { askGit, git, GitError, gitList, gitPath, gitText, type Environment, type Place } from './git';
 import { commitOf, positionInRepository } from './locate';
+import { joinRecords } from './names';
 
 /** Makes `ref` reach all that would go with the worktree: staged, dirty and untracked files, and a detached HEAD. */
 export async function saveWorktree(place: Place, ref: string): Promise<void> {
@@ -35,7 +37,8 @@ async function treesOf(place: Place): Promise<string[]> {
     if (fs.existsSync(index)) fs.cpSync(index, variables.GIT_INDEX_FILE, { preserveTimestamps: true });
     const inConflict = await gitText(place, ['ls-files', '--unmerged']);
     const staged = inConflict ? [] : [await gitText(place, ['write-tree'], { variables })];
-    await git(place, ['add', '--all'], { variables });
+    await revealHiddenEdits(place, variables);
+    await git(place, ['add', '--all', ...((await isSparse(place)) ? ['--sparse'] : [])], { variables });
     await refuseNestedWork(place, variables);
     return [...staged, await gitText(place, ['write-tree'], { variables })];
   } finally {
@@ -43,22 +46,57 @@ async function treesOf(place: Place): Promise<string[]> {
   }
 }
 
+/** `git add` passes over a file that is marked assume-unchanged or skip-worktree, edited or not. */
+async function revealHiddenEdits(place: Place, variables: Environment): Promise<void> {
+  const disk = new Disk(place.directory);
+  const hidden = (await gitList(place, ['ls-files', '-z', '-v'], { variables }))
+    .filter((record) => /^[hsS] /.test(record))
+    .map((record) => record.slice(2))
+    .filter((name) => disk.stat(name));
+  if (hidden.length === 0) return;
+  for (const flag of ['--no-assume-unchanged', '--no-skip-worktree'])
+    await git(place, ['update-index', '-z', flag, '--stdin'], { variables, input: joinRecords(hidden) });
+}
+
+export async function isSparse(place: Place): Promise<boolean> {
+  return (await askGit(place, ['config', '--bool', 'core.sparseCheckout'])) === 'true';
+}
+
+/** The repositories that the index points at, each with its commit. */
+export async function submodulesOf(
+  place: Place,
+  variables?: Environment,
+): Promise<{ name: string; commit: string }[]> {
+  return (await gitList(place, ['ls-files', '-z', '--stage'], { variables })).flatMap((record) => {
+    const [, commit, name] = /^160000 (\w+) \d\t(.*)/s.exec(record) ?? [];
+    return commit && name ? { name, commit } : [];
+  });
+}
+
 /** A commit only points at a nested repository, so work that exists nowhere but in one cannot be saved. */
-async function refuseNestedWork(place: Place, variables: Environment): Promise<void> {
-  for (const record of await gitList(place, ['ls-files', '-z', '--stage'], { variables })) {
-    if (!record.startsWith('160000')) continue;
-    const nested = {
-      ...place,
-      directory: path.join(place.directory, record.slice(record.indexOf('\t') + 1)),
-    };
+async function refuseNestedWork(place: Place, variables?: Environment): Promise<void> {
+  for (const { name } of await submodulesOf(place, variables)) {
+    const nested = { ...place, directory: path.join(place.directory, name) };
     if (!fs.existsSync(path.join(nested.directory, '.git'))) continue;
     const dirty = await gitText(nested, ['status', '--porcelain', '--untracked-files=normal']);
-    if (dirty || (await gitText(nested, ['rev-list', '-1', 'HEAD', '--branches', '--not', '--remotes']))) {
+    if (
+      dirty ||
+      (await gitText(nested, [
+        'rev-list',
+        '-1',
+        'HEAD',
+        '--branches',
+        '--glob=refs/stash*',
+        '--not',
+        '--remotes',
+      ]))
+    ) {
       throw new DevamError(
         'refused',
         `The worktree was kept: the repository in ${nested.directory} holds work that is not pushed. Push or move it, then try again.`,
       );
     }
+    await refuseNestedWork(nested);
   }
 }
 

@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DevamError } from '../model/errors';
+import { DevamError, messageOf } from '../model/errors';
 import { makePrivateDirectory } from '../platform/home';
-import { askGit, git, gitText, type Environment, type Place } from './git';
+import { askGit, git, GitError, gitList, gitPath, gitText, type Environment, type Place } from './git';
 import { commitOf, locate } from './locate';
-import { saveWorktree } from './save-worktree';
+import { joinRecords } from './names';
+import { isSparse, saveWorktree, submodulesOf } from './save-worktree';
+import { keepingIgnored, keptFolder } from './worktree-ignored';
 
 export { copyIncluded } from './worktree-include';
 
@@ -19,7 +21,7 @@ interface Request {
 export async function addWorktree(request: Request & { base: string }): Promise<void> {
   const { branch, base } = request;
   const { place, directory, listed } = await survey(request);
-  if (await isWorktree(directory, place)) return;
+  if (await isWorktree(directory, place)) return fill(place, directory, base);
   if (
     fs.existsSync(directory) &&
     !(fs.statSync(directory).isDirectory() && fs.readdirSync(directory).length === 0)
@@ -41,26 +43,96 @@ export async function addWorktree(request: Request & { base: string }): Promise<
   }
   if (listed.has(directory)) await forget(place, directory);
   makePrivateDirectory(path.dirname(directory));
-  await git(place, [
-    'worktree',
-    'add',
-    '--quiet',
-    ...(exists ? [directory, branch] : ['-b', branch, directory, start]),
-  ]);
+  try {
+    const target = exists ? [directory, branch] : ['-b', branch, directory, start];
+    await git(place, ['worktree', 'add', '--quiet', '--no-checkout', ...target]);
+    await fill(place, directory, base);
+  } catch (error) {
+    if (await isWorktree(directory, place)) await git(place, ['worktree', 'remove', '--force', directory]);
+    if (!exists) await git(place, ['update-ref', '-d', `refs/heads/${branch}`]);
+    const cause = error instanceof GitError ? error.stderr : messageOf(error);
+    throw new DevamError(
+      'git',
+      `No worktree could be made of ${request.root}, and nothing was left behind. ${cause}`,
+      { cause: error },
+    );
+  }
+}
+
+/** Checks out a worktree that holds nothing yet, so that it is as usable as the checkout. */
+async function fill(checkout: Place, directory: string, base: string): Promise<void> {
+  const place = { ...checkout, directory };
+  const index = await gitPath(place, 'index');
+  if (fs.existsSync(index) || fs.readdirSync(directory).length > 1) return;
+
+  // git-crypt looks for its keys beside each worktree's index. With a link, locking the checkout locks this too.
+  const keys = path.join(path.dirname(await gitPath(checkout, 'index')), 'git-crypt');
+  const link = path.join(path.dirname(index), 'git-crypt');
+  if (fs.existsSync(keys) && !fs.existsSync(link)) fs.symlinkSync(keys, link, 'junction');
+  await git(place, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+
+  // A sparse checkout would hide the run's own files outside its patterns.
+  if ((await isSparse(place)) && (await commitOf(place, base))) {
+    const own = await gitList(place, [
+      'diff-tree',
+      '-z',
+      '-r',
+      '--name-only',
+      '--diff-filter=d',
+      base,
+      'HEAD',
+    ]);
+    const input = joinRecords(own);
+    await git(place, ['update-index', '-z', '--no-skip-worktree', '--stdin'], { input });
+    await git(place, ['checkout-index', '-z', '--force', '--index', '--stdin'], { input });
+  }
+  await copySubmodules(checkout.directory, place);
+}
+
+/** Gives a worktree the submodules that `source` has checked out, cloned from there and not over the network. */
+async function copySubmodules(source: string, place: Place): Promise<void> {
+  for (const { name, commit } of await submodulesOf(place)) {
+    const from = { ...place, directory: path.join(source, name) };
+    const to = { ...place, directory: path.join(place.directory, name) };
+    if (!fs.existsSync(path.join(from.directory, '.git')) || !fs.existsSync(to.directory)) continue;
+    await git(place, [
+      'clone',
+      '--quiet',
+      '--no-checkout',
+      '--origin=checkout',
+      '--',
+      from.directory,
+      to.directory,
+    ]);
+    const origin = await askGit(from, ['config', 'remote.origin.url']);
+    if (origin) {
+      await git(to, ['remote', 'add', '--', 'origin', origin]);
+      await git(to, ['fetch', '--quiet', 'checkout', 'refs/remotes/origin/*:refs/remotes/origin/*']);
+      if (!(await commitOf(to, commit))) await git(to, ['fetch', '--quiet', 'origin', commit]);
+    }
+    // This commit exists elsewhere even if no branch has it, so it must not count as unpushed work.
+    await git(to, ['update-ref', 'refs/remotes/checkout/pinned-commit', commit]);
+    await git(to, ['checkout', '--quiet', '--detach', commit]);
+    await copySubmodules(from.directory, to);
+  }
 }
 
 /**
- * Removes a worktree, after committing what is uncommitted to its branch. Ignored files go with it.
+ * Removes a worktree, after committing what is uncommitted to its branch and setting its ignored files aside in `keptIn`.
  * `savedAs` names the branch when it holds anything that the checkout has not merged.
+ * Give `unused` for one that nobody has worked in, whose ignored files are only its set-up's.
  */
-export async function removeWorktree(request: Request): Promise<{ savedAs?: string }> {
+export async function removeWorktree(
+  request: Request & { unused?: boolean },
+): Promise<{ savedAs?: string; keptIn?: string }> {
   const { branch, environment } = request;
   const { place, directory, listed } = await survey(request);
   const ref = `refs/heads/${branch}`;
   if (await isWorktree(directory, place)) {
     refuseIfHeld(listed, directory, branch);
     await saveWorktree({ directory, environment }, ref);
-    await git(place, ['worktree', 'remove', '--force', directory]);
+    const remove = () => git(place, ['worktree', 'remove', '--force', directory]);
+    await (request.unused ? remove() : keepingIgnored({ directory, environment }, remove));
   } else if (fs.existsSync(directory)) {
     throw new DevamError(
       'refused',
@@ -70,14 +142,16 @@ export async function removeWorktree(request: Request): Promise<{ savedAs?: stri
     await forget(place, directory);
   }
 
-  if (!(await commitOf(place, ref))) return {};
+  const keptIn = keptFolder(directory);
+  const kept = fs.existsSync(keptIn) ? { keptIn } : {};
+  if (!(await commitOf(place, ref))) return kept;
   const head = await commitOf(place, 'HEAD');
   if (!head || (await askGit(place, ['merge-base', '--is-ancestor', ref, head])) === undefined)
-    return { savedAs: branch };
+    return { ...kept, savedAs: branch };
   // A branch that has had commits stays even when merged: the worktree can only be made again from it.
   const neverMoved = (await gitText(place, ['rev-list', '--walk-reflogs', '--count', ref, '--'])) === '1';
   if (neverMoved && !holderOf(listed, directory, branch)) await git(place, ['update-ref', '-d', ref]);
-  return {};
+  return kept;
 }
 
 /** Reconnects worktrees to their repository after it has moved to `root`. Those that are gone are passed over. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { positionOf } from '../../changes/locate';
+import { restoreIgnored } from '../../changes/worktree-ignored';
 import { copyIncluded } from '../../changes/worktree-include';
 import { addWorktree, removeWorktree } from '../../changes/worktrees';
 import type { Language } from '../../contract/language';
@@ -11,7 +12,7 @@ import { changePhrases } from '../phrases/change-phrases';
 import type { Held } from '../projects/open-project';
 import type { Work } from '../work';
 import { runSetup } from './run-setup';
-import { SetupStopped, stoppable } from './stop-setup';
+import { stoppable } from './stop-setup';
 
 /** Whoever waits for the worktree. */
 interface Onlooker {
@@ -40,22 +41,8 @@ export async function makeWorktree(
   const slug = `${task.number}-${run.number}-${createHash('sha256').update(run.id).digest('hex').slice(0, 4)}`;
   const directory = path.join(work.setting.home.worktrees, `${name}-${slug}`);
   const worktree = { branch: `devam/${slug}`, base };
-  try {
-    const warnings = await stoppable(work, { task: task.number, run: run.number }, (signal) =>
-      build(held, { directory, worktree }, onlooker, signal),
-    );
-    return { directory, worktree, warnings };
-  } catch (error) {
-    // No run will name it, so nobody could remove it later.
-    if (error instanceof SetupStopped)
-      await removeWorktree({
-        root,
-        directory,
-        branch: worktree.branch,
-        environment: await project.environment(),
-      });
-    throw error;
-  }
+  const warnings = await build(work, held, { number: run.number, directory, worktree }, onlooker);
+  return { directory, worktree, warnings };
 }
 
 /** The commit that a worktree of this checkout would start from. */
@@ -77,29 +64,39 @@ export async function rebuildWorktree(
   language: Language,
 ): Promise<string[]> {
   if (!worktree) return [];
-  const warnings = await stoppable(work, { task: held.task.number, run: number }, (signal) =>
-    build(held, { directory, worktree }, { progress: () => undefined, language }, signal),
+  const warnings = await build(
+    work,
+    held,
+    { number, directory, worktree },
+    { progress: () => undefined, language },
   );
   return [changePhrases[language].remadeWorktree(worktree.branch), ...warnings];
 }
 
 /** Answers with warnings: a set-up that fails leaves a worktree that the agent can still mend. */
-async function build(
-  { project }: Held,
-  { directory, worktree }: { directory: string; worktree: Worktree },
+function build(
+  work: Work,
+  { project, task }: Held,
+  { number, directory, worktree }: { number: number; directory: string; worktree: Worktree },
   { progress, language }: Onlooker,
-  signal: AbortSignal,
 ): Promise<string[]> {
-  const { root, settings } = project.entry();
-  const environment = await project.environment();
-  progress(changePhrases[language].makingWorktree);
-  await addWorktree({ root, directory, ...worktree, environment });
-  try {
-    await copyIncluded(root, directory, environment);
-    if (settings.worktreeSetup)
-      await runSetup({ command: settings.worktreeSetup, directory, environment, progress, signal });
-    return [];
-  } catch (error) {
-    return [messageOf(error)];
-  }
+  return stoppable(work, { task: task.number, run: number }, async (signal) => {
+    const { root, settings } = project.entry();
+    const environment = await project.environment();
+    const request = { root, directory, ...worktree, environment };
+    const warnings = [];
+    progress(changePhrases[language].makingWorktree);
+    await addWorktree(request);
+    try {
+      await copyIncluded(root, directory, environment);
+      if (settings.worktreeSetup)
+        await runSetup({ command: settings.worktreeSetup, directory, environment, progress, signal });
+    } catch (error) {
+      warnings.push(messageOf(error));
+    }
+    // Half set up, it would pass for ready the next time, or belong to no run at all.
+    if (signal.aborted) await removeWorktree({ ...request, unused: true });
+    else restoreIgnored(directory);
+    return warnings;
+  });
 }

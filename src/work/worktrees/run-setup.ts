@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Environment } from '../../model/agent';
@@ -33,8 +33,10 @@ export async function runSetup({ command, directory, environment, progress, sign
     cwd: directory,
     env: { ...environment, [treeVariable]: mark },
     stdio: ['ignore', 'pipe', 'pipe'],
+    detached: process.platform !== 'win32',
     windowsHide: true,
   });
+  endWithThisProcess(child);
   let lastLine = '';
   let reportedAt = 0;
   const read = (chunk: Buffer) => {
@@ -68,4 +70,20 @@ export async function runSetup({ command, directory, environment, progress, sign
   await within(lastOutputMs, drained);
   const how = status === null ? 'was ended before it finished' : `failed with status ${status}`;
   throw new DevamError('launch-failed', `The worktree's set-up command ${how}. ${lastLine}`.trim());
+}
+
+/**
+ * An owner that is killed can end nothing. So a shell waits on a pipe from it, and ends the set-up's process group if
+ * the pipe closes before the set-up has exited.
+ */
+function endWithThisProcess(child: ChildProcess): void {
+  if (process.platform === 'win32' || child.pid === undefined) return;
+  const script = 'read -r line || { kill -TERM "-$0"; sleep 2; kill -KILL "-$0"; }';
+  const watchdog = spawn('/bin/sh', ['-c', script, String(child.pid)], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  watchdog.on('error', () => undefined);
+  watchdog.stdin.on('error', () => undefined);
+  child.once('exit', () => watchdog.stdin.end('\n'));
 }
