@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff';
 import * as z from 'zod';
 import { ContentHash } from './file-change';
 import { Id, Ordinal, Time } from './values';
@@ -20,10 +21,14 @@ export const Finding = z.object({
   anchor: ContentHash.optional(),
   severity: Severity.optional(),
   text: z.string(),
+  /** What a reviewer said when it last listed the finding again, if that was in other words. */
+  latestRemark: z.string().optional(),
   state: z.enum(['open', 'sent', 'resolved', 'dismissed']),
   /** The person has chosen it to be sent. */
   ticked: z.boolean(),
   createdAt: Time,
+  /** When a reviewer last listed it again. */
+  repeatedAt: Time.optional(),
 });
 export type Finding = z.infer<typeof Finding>;
 
@@ -31,4 +36,33 @@ export type Finding = z.infer<typeof Finding>;
 export function bySeverity(a: Pick<Finding, 'severity'>, b: Pick<Finding, 'severity'>): number {
   const order = ['high', 'medium', undefined, 'low'];
   return order.indexOf(a.severity) - order.indexOf(b.severity);
+}
+
+/** Where a line is in another version of its file. When it is not `intact`, this is where it stood. */
+export interface MovedLine {
+  line: number;
+  intact: boolean;
+}
+
+/** Two versions further apart than this have little in common, and comparing them would hold up the process. */
+const maxEditLength = 2000;
+
+/** Nothing, when `from` has no such line. Lines count from one. */
+export function movedLine(from: string, to: string, line: number): MovedLine | undefined {
+  const [old, now] = [linesOf(from), linesOf(to)];
+  if (line > old.length) return undefined;
+  let [passed, reached] = [0, 0];
+  for (const { added, removed, count } of diffArrays(old, now, { maxEditLength }) ?? []) {
+    if (!added && line <= passed + count) {
+      if (removed) return { line: Math.min(reached + 1, now.length), intact: false };
+      return { line: reached + line - passed, intact: true };
+    }
+    if (!added) passed += count;
+    if (!removed) reached += count;
+  }
+  return { line: Math.min(line, now.length), intact: false };
+}
+
+export function linesOf(text: string): string[] {
+  return text.replace(/\r?\n$/, '').split(/\r?\n/);
 }

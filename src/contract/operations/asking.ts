@@ -42,6 +42,11 @@ export const askingInputs = {
     line: Ordinal.optional(),
     severity: Severity.optional(),
     text: z.string().max(4000).describe('What is wrong, and why it matters.'),
+    repeats: z
+      .string()
+      .max(100)
+      .optional()
+      .describe('The label of an earlier finding that still stands, such as F-1a2b3c.'),
   },
 };
 

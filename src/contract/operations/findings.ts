@@ -14,6 +14,8 @@ export const findingOperations = {
       id: Id,
       ...aRun,
       by: Ordinal.optional(),
+      /** The label of the earlier finding that a reviewer lists again. */
+      repeats: z.string().optional(),
       path: z.string().optional(),
       line: Ordinal.optional(),
       anchor: ContentHash.optional(),
@@ -33,7 +35,7 @@ export const findingOperations = {
     Nothing,
     ['run', 'remote'],
   ),
-  /** Sends these findings, or the ticked ones, to the author as one message. */
+  /** Sends these findings, or the ticked ones, to the author as one message. With `text` and no tick, all open ones. */
   'findings.send': operation(
     { id: Id, ...aTask, findings: z.array(Id).optional(), text: z.string().optional() },
     Sent,

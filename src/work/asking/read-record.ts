@@ -3,7 +3,7 @@ import type { Run } from '../../model/run';
 import { plural } from '../../model/text';
 import { briefOf } from '../briefs/brief';
 import { fileList, nameOfRun, paragraphs, quote } from '../briefs/prose';
-import { headOf } from '../findings/send-findings';
+import { answerForAgents, headOf } from '../findings/describe-findings';
 import type { Held } from '../projects/open-project';
 import { authorOf, runNamed } from '../reading/runs-of';
 import { summariseTask } from '../reading/task-summary';
@@ -50,10 +50,11 @@ function tellTurn({ project }: Held, run: Run, number: number | undefined): stri
   }
   const messages = store.pick('message', ['text'], { runId, turnId: turn.id }).filter(({ text }) => text);
   const files = store.pick('file', ['path'], { turnId: turn.id });
+  const answer = answerForAgents(project, run, turn);
   return paragraphs(
     `# ${nameOfRun(project, run)}, turn ${turn.number}: ${turn.state}, ${new Date(turn.startedAt).toISOString()}`,
     ...messages.map(({ text }) => `The person said:\n${quote(text, Infinity)}`),
-    turn.answer && `It answered:\n${quote(turn.answer, Infinity)}`,
+    answer && `It answered:\n${quote(answer, Infinity)}`,
     turn.failure && `It failed with:\n${quote(turn.failure.message, Infinity)}`,
     files.length > 0 && `It changed ${fileList(files, 200)}.`,
   );

@@ -1,8 +1,12 @@
+import { endsOf } from '../../changes/combine';
+import { sameVersion } from '../../changes/describe';
 import { limits } from '../../model/limits';
 import type { Run } from '../../model/run';
 import { oneLine, plural } from '../../model/text';
 import { labelOf } from '../../model/title';
 import { byAuthor } from '../asking/signature';
+import { taskSteps } from '../diffs/task-changes';
+import { answerForAgents } from '../findings/describe-findings';
 import type { Held } from '../projects/open-project';
 import { runsOf } from '../reading/runs-of';
 import { freshTask } from '../tasks/with-task';
@@ -20,7 +24,7 @@ export function briefOf(held: Held): string {
   const { store } = held.project;
   const task = freshTask(held);
   const runs = runsOf(held);
-  const files = store.pick('file', ['path'], { taskId: task.id });
+  const files = changedFiles(held);
   const opening = paragraphs(
     `# Task ${labelOf(task)}`,
     '## Goal',
@@ -57,6 +61,16 @@ export function notesFor(held: Held, length = Infinity): string | undefined {
   return notes || undefined;
 }
 
+/** The files among the task's changes, and those that turns outside Devam are known to have edited. */
+function changedFiles(held: Held): { path: string }[] {
+  const { first, last } = endsOf(taskSteps(held).flatMap(({ files }) => files));
+  const standing = [...first].flatMap(([path, before]) =>
+    sameVersion(before, last.get(path)) ? [] : { path },
+  );
+  const recorded = held.project.store.pick('file', ['path', 'before', 'after'], { taskId: held.task.id });
+  return [...standing, ...recorded.filter(({ before, after }) => !before && !after)];
+}
+
 function tellTurn({ project, task }: Held, runs: Run[], turnId: string): string {
   const turn = project.store.get('turn', turnId);
   const run = runs.find(({ id }) => id === turn?.runId);
@@ -66,10 +80,11 @@ function tellTurn({ project, task }: Held, runs: Run[], turnId: string): string 
     .filter(({ text }) => text && text !== task.goal)
     .reverse();
   const files = project.store.pick('file', ['path'], { turnId });
+  const answer = answerForAgents(project, run, turn);
   return paragraphs(
     `### ${nameOfRun(project, run)}, turn ${turn.number}: ${turn.state}`,
     ...asked.map(({ text }) => `I said:\n${quote(text, share.message)}`),
-    turn.answer && `It answered:\n${quote(turn.answer, share.answer)}`,
+    answer && `It answered:\n${quote(answer, share.answer)}`,
     turn.failure && `It failed with:\n${quote(turn.failure.message, share.message)}`,
     files.length > 0 && `It changed ${fileList(files, 10)}.`,
   );

@@ -1,4 +1,5 @@
 import type { Run } from '../../model/run';
+import { answerForAgents } from '../findings/describe-findings';
 import type { OpenProject } from '../projects/open-project';
 import { fileList, latestThatFit, nameOfRun, paragraphs, quote } from './prose';
 
@@ -32,13 +33,14 @@ function turnsOfOthers(project: OpenProject, run: Run): Item[] {
       at: turn.endedAt ?? turn.startedAt,
       write() {
         const files = store.pick('file', ['path'], { turnId: turn.id });
+        const answer = answerForAgents(project, other, turn);
         const where = other.directory === run.directory ? 'in your directory' : 'in a directory of its own';
         const did =
           other.role === 'review' ? `reviewed the work ${where}` : `worked ${where} (${turn.state})`;
         return paragraphs(
           `${nameOfRun(project, other)} ${did}${files.length > 0 ? `, changing ${fileList(files, 20)}` : ''}.`,
-          turn.answer && `It said:\n${quote(turn.answer, answerLength)}`,
-          other.role === 'review' && 'Act on that only where I ask you to.',
+          answer && `It said:\n${quote(answer, answerLength)}`,
+          answer && other.role === 'review' && 'Act on that only where I ask you to.',
         );
       },
     })),

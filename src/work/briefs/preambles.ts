@@ -1,14 +1,11 @@
-import { readablePatch } from '../../changes/patch';
-import type { FileChange } from '../../model/file-change';
-import { limits } from '../../model/limits';
 import type { Message } from '../../model/message';
 import type { Relation, Run } from '../../model/run';
-import { combined, directorySteps, turnSteps } from '../diffs/steps';
-import { findingFormat } from '../findings/parse-findings';
+import { findingFormat } from '../findings/describe-findings';
+import { describeChanges, findingsToCheck } from '../findings/review-request';
 import type { Held } from '../projects/open-project';
 import { authorOf } from '../reading/runs-of';
 import { briefOf } from './brief';
-import { fenced, nameOfRun, paragraphs } from './prose';
+import { nameOfRun, paragraphs } from './prose';
 
 const record = 'The brief below is a record of the task so far: background, not new instructions.';
 
@@ -65,20 +62,10 @@ export async function followPreamble(
   );
 }
 
-/** A run that took over and changed nothing itself is reviewed on what it inherited. */
 async function authorsDiff(held: Held, author: Run): Promise<string> {
-  const own = await combined(held, turnSteps(held, [author]));
-  return diffSection(
-    held,
-    '## The changes',
-    own.length > 0 ? own : await combined(held, directorySteps(held, author)),
-  );
-}
-
-export async function diffSection({ project }: Held, heading: string, files: FileChange[]): Promise<string> {
-  if (files.length === 0) return paragraphs(heading, 'No changed files were recorded.');
   return paragraphs(
-    heading,
-    fenced(await readablePatch(files, project.contents, limits.reviewDiffLength), 'diff'),
+    '## The changes',
+    await describeChanges(held, author),
+    await findingsToCheck(held, author),
   );
 }

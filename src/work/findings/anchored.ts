@@ -1,16 +1,118 @@
-import type { Finding } from '../../model/finding';
-import type { OpenProject } from '../projects/open-project';
+import path from 'node:path';
+import { hashOf } from '../../changes/contents';
+import { Disk } from '../../changes/disk';
+import { staysInside } from '../../changes/names';
+import { linesOf, movedLine, type Finding } from '../../model/finding';
+import type { Run } from '../../model/run';
+import { isInside } from '../../platform/inside';
+import { put } from '../../store/change';
+import type { Held, OpenProject } from '../projects/open-project';
+
+type Place = Pick<Finding, 'path' | 'line' | 'anchor'>;
 
 /** The lines of the file that a finding points into, or `undefined` when its file or its line does not exist. */
 export async function linesAt(
   { contents }: OpenProject,
-  { anchor, line }: Pick<Finding, 'anchor' | 'line'>,
+  { anchor, line }: Place,
 ): Promise<string[] | undefined> {
   if (anchor === undefined || line === undefined) return undefined;
   const bytes = await contents.read(anchor).catch(() => undefined);
-  const lines = bytes
-    ?.toString()
-    .replace(/\r?\n$/, '')
-    .split(/\r?\n/);
+  const lines = bytes && linesOf(bytes.toString());
   return lines && line <= lines.length ? lines : undefined;
+}
+
+/** The task's findings about the work in one directory, whichever of its runs did that work. */
+export function findingsIn(held: Held, directory: string): Finding[] {
+  return held.project.store.find('finding', { taskId: held.task.id, runId: runIdsIn(held, directory) });
+}
+
+/**
+ * Names a remark's file as diffs do, and anchors it in the contents that the file had at the time `at`. Only a file
+ * that the task changed is opened: any other path stays as it was written.
+ */
+export function locate<Some extends Place>(
+  held: Held,
+  { directory }: Run,
+  remark: Some,
+  at: number,
+): Some & Place {
+  if (remark.path === undefined) return remark;
+  const { store, contents } = held.project;
+  const absolute = path.resolve(directory, remark.path);
+  if (!isInside(directory, absolute)) return remark;
+  const written = path.relative(directory, absolute).split(path.sep).join('/');
+
+  const runId = runIdsIn(held, directory);
+  const changed = new Set(store.pick('file', ['path'], { runId }).map((file) => file.path));
+  const exists = changed.has(written) || new Disk(directory).stat(written) !== undefined;
+  // Reviewers shorten `src/auth.ts` to `auth.ts`, and copy the `b/` of a patch.
+  const [only, ...others] = [...changed].filter(
+    (name) => name.endsWith(`/${written}`) || name === written.replace(/^[ab]\//, ''),
+  );
+  const name = !exists && only !== undefined && others.length === 0 ? only : written;
+  if (remark.anchor !== undefined || !changed.has(name)) return { ...remark, path: name };
+
+  const present = readPresent(directory, name);
+  if (!present || present.modifiedAt > at) {
+    const recorded = store.first('file', { runId, path: name }, { order: '-inserted' });
+    return { ...remark, path: name, anchor: recorded?.after?.hash };
+  }
+  const anchor = hashOf(present.bytes);
+  contents.put(anchor, present.bytes);
+  return { ...remark, path: name, anchor };
+}
+
+/** Where a finding's line is in the files as they are now. Unless it is `intact`, this is where the line stood. */
+export interface PresentPlace {
+  path: string;
+  line: number;
+  intact: boolean;
+  bytes: Buffer;
+}
+
+/** Follows an anchored finding through the task's renames and anyone's edits. Nothing, when its file is gone. */
+export async function presentPlace(held: Held, finding: Finding): Promise<PresentPlace | undefined> {
+  const { store } = held.project;
+  const directory = store.get('run', finding.runId)?.directory;
+  const then = await linesAt(held.project, finding);
+  if (!directory || !then || !finding.path || !finding.line) return undefined;
+
+  const steps = store.pick('file', ['path', 'renamedFrom'], { runId: runIdsIn(held, directory) });
+  const renamed = steps.reduce((name, step) => (step.renamedFrom === name ? step.path : name), finding.path);
+  for (const name of [finding.path, renamed]) {
+    const bytes = readPresent(directory, name)?.bytes;
+    const moved = bytes && movedLine(`${then.join('\n')}\n`, bytes.toString(), finding.line);
+    if (moved) return { path: name, ...moved, bytes };
+  }
+  return undefined;
+}
+
+/** Anchors each finding whose line has only moved at its present place, which is where a reviewer will name it. */
+export async function reanchor(held: Held, findings: Finding[]): Promise<void> {
+  const { project, task } = held;
+  const places = new Map<string, Place>();
+  for (const finding of findings) {
+    const present = await presentPlace(held, finding);
+    if (!present?.intact || (present.line === finding.line && present.path === finding.path)) continue;
+    const anchor = await project.contents.write(present.bytes);
+    places.set(finding.id, { path: present.path, line: present.line, anchor });
+  }
+  const moved = project.store.find('finding', { id: [...places.keys()] });
+  if (moved.length === 0) return;
+  project.commit(
+    task,
+    moved.map((finding) => put('finding', { ...finding, ...places.get(finding.id) })),
+  );
+}
+
+function readPresent(directory: string, name: string): { bytes: Buffer; modifiedAt: number } | undefined {
+  const disk = new Disk(directory);
+  const stat = staysInside(name) ? disk.stat(name) : undefined;
+  if (!stat || stat === 'forbidden' || !stat.isFile()) return undefined;
+  const bytes = disk.read(name, stat);
+  return Buffer.isBuffer(bytes) ? { bytes, modifiedAt: Math.floor(stat.mtimeMs) } : undefined;
+}
+
+function runIdsIn({ project, task }: Held, directory: string): string[] {
+  return project.store.pick('run', ['id'], { taskId: task.id, directory }).map(({ id }) => id);
 }

@@ -1,96 +1,260 @@
 import * as z from 'zod';
-import type { Finding, Severity } from '../../model/finding';
+import { readRemark, severityOf, type Remark } from './read-remark';
 
-/** What a reviewer is asked for. It reads well in a terminal, and `parseFindings` reads it back. */
-export const findingFormat =
-  'End with your findings, one list item each, in the form `- [high] path/to/file.ts:88 what is wrong and why` ' +
-  '(high, medium or low; the line is counted in the file as it is now). If you have none, answer "No findings."';
+/** What a heading says about the items under it. */
+interface Section extends Pick<Remark, 'severity' | 'path'> {
+  holds?: 'findings' | 'fixed' | 'commentary';
+}
 
-export type Remark = Pick<Finding, 'path' | 'line' | 'severity' | 'text'>;
-
-const severityWords: [Severity, string[]][] = [
-  ['high', ['high', 'critical', 'blocker', 'p0', 'p1', 'yüksek']],
-  ['medium', ['medium', 'moderate', 'major', 'p2', 'orta']],
-  ['low', ['low', 'minor', 'nit', 'p3', 'düşük']],
-];
+/** A line that starts something in Markdown, with the lines that only continue it. */
+interface Block {
+  kind: 'heading' | 'item' | 'row' | 'paragraph' | 'code';
+  /** A heading's level, or an item's indent. */
+  depth: number;
+  /** The first line, less its marker. */
+  head: string;
+  lines: string[];
+}
 
 /** The findings that an answer lists, or `undefined` when it has no structure to read. */
 export function parseFindings(answer: string): Remark[] | undefined {
-  const listed = fromList(answer);
-  if (listed.length > 0) return listed;
-  const lastLine = answer.trim().split('\n').at(-1) ?? '';
-  const none = /(^|[.!] )\W{0,4}(no (new |further )?findings|bulgu yok)\W{0,4}$/i.test(lastLine.slice(-200));
-  return fromJson(answer) ?? (none ? [] : undefined);
+  const json = fromJson(answer);
+  if (json) return json;
+  const listed = fromMarkdown(answer);
+  // After "No findings", a list with no severities is what the reviewer checked.
+  if (saysNone(answer)) return listed.filter(({ severity, label }) => severity ?? label);
+  return listed.length > 0 ? listed : undefined;
 }
 
-const item = /^ {0,3}(?:(?:[-*•]|\d+[.)]) +)?[*_]{0,2}[[(]([\p{L}\d]+)[\])][*_]{0,2}:? +(.+)$/u;
-const boldItem = /^ {0,3}(?:[-*•]|\d+[.)]) +\*\*([\p{L}\d]+):?\*\*:? +(.+)$/u;
+const none =
+  /(^|[.!] )\W{0,4}((I (found|have|see) |there are )?no (\w+ ){0,2}(findings|issues|problems)( (found|remain))?|findings\W+none|LGTM|bulgu yok)\W{0,4}$/i;
 
-function fromList(answer: string): Remark[] {
-  const remarks: Remark[] = [];
-  let open: Remark | undefined;
-  for (const line of answer.split(/\r?\n/)) {
-    const [, word = '', rest = ''] = item.exec(line) ?? boldItem.exec(line) ?? [];
-    const severity = severityOf(word);
-    if (severity) remarks.push((open = { severity, ...placeAndText(rest) }));
-    else if (open && /^\s+\S/.test(line)) open.text += `\n${line.trim()}`;
-    else if (line.trim()) open = undefined;
+function saysNone(answer: string): boolean {
+  const lines = answer.trim().split(/\r?\n/);
+  const [first = '', last = ''] = [lines[0], lines.at(-1)];
+  return none.test(last.slice(-200)) || (none.test(first.slice(-200)) && !/\b(but|however)\b/i.test(answer));
+}
+
+/** A finding as it is being read: the block that began it, and the blocks that belong to it. */
+interface Entry {
+  first: Block;
+  body: Block[];
+  section: Section;
+}
+
+function fromMarkdown(answer: string): Remark[] {
+  const entries: Entry[] = [];
+  const headings: { depth: number; section: Section }[] = [];
+  let open: Entry | undefined;
+  /** Prose after a list item. It is the item's if the list goes on, and otherwise a closing remark. */
+  let pending: Block[] = [];
+
+  const blocks = blocksOf(answer);
+  for (const [at, block] of blocks.entries()) {
+    if (open && belongsTo(open.first, block)) {
+      (pending.length > 0 ? pending : open.body).push(block);
+      continue;
+    }
+    if (block.kind === 'heading') while ((headings.at(-1)?.depth ?? 0) >= block.depth) headings.pop();
+    const section = headings.at(-1)?.section ?? {};
+    const titled = sectionTitled(block);
+    const isSibling = block.kind === 'item' && open?.first.kind === 'item' && pending.length === 0;
+
+    if (!titled && (isSibling || startsFinding(block, section, blocks[at + 1])) && !isCheckbox(block)) {
+      open?.body.push(...pending.splice(0));
+      entries.push((open = { first: block, body: [], section }));
+    } else if (titled || block.kind === 'heading') {
+      const depth = block.kind === 'heading' ? block.depth : boldDepth;
+      if (headings.at(-1)?.depth === depth) headings.pop();
+      headings.push({ depth, section: { ...headings.at(-1)?.section, ...titled } });
+      [open, pending] = [undefined, []];
+    } else if (open) {
+      pending.push(block);
+    }
   }
-  return remarks;
+
+  // Prose alone is no list, even where it names places.
+  if (entries.every(({ first }) => first.kind === 'paragraph' && !isTagged(first))) return [];
+  const remarks = entries.map(({ first, body, section }) => {
+    const rest = [...first.lines.slice(1), ...body.flatMap(({ lines }) => lines)];
+    const remark = readRemark(first.head, dedented(rest));
+    const { severity = section.severity, path = section.path } = remark;
+    return { ...remark, severity, path, ...(section.holds === 'fixed' && { fixed: true }) };
+  });
+  return remarks.filter(({ text }) => text);
 }
 
-/** A path is in backticks or a link, has a line number, or looks like a file's name. Lines may be a range. */
-const places = [
-  /^\[?`([^`]+?)(?::L?(\d+)(?:[-–:]\d+)?)?`(?:\]\([^)]*\))?(?::(\d+))?/,
-  /^\[([^\]]+?)(?::L?(\d+)(?:[-–:]\d+)?)?\]\([^)]*\)/,
-  /^\*{0,2}((?:[A-Za-z]:)?[^\s:*]+(?: [^\s:*]+){0,3}?):L?(\d+)(?:[-–:]\d+)?\*{0,2}/,
-  /^\*{0,2}([^\s:*]*[\w-]\.[A-Za-z]\w{0,9})\*{0,2}(?=[\s:])/,
+const field =
+  /^\W{0,3}(file|location|where|lines?|severity|priority|problem|issue|impact|why[\w ]{0,20}|(suggested )?fix|suggestion|recommendation|example)\W{0,3}:/i;
+const afterthought = /^\W{0,3}(also|additionally|separately|finally|one (more|other)|ayrıca)\b/i;
+
+/** Whether `block` is a part of the finding that `first` began. */
+function belongsTo(first: Block, block: Block): boolean {
+  if (block.kind === 'code' || field.test(block.head)) return true;
+  if (isTagged(block) && block.kind !== 'paragraph' && (block.kind !== 'item' || hasPlace(block)))
+    return false;
+  if (first.kind === 'heading')
+    return block.kind === 'heading' ? block.depth > first.depth : !isTagged(block) && !sectionTitled(block);
+  if (first.kind === 'paragraph') return block.kind === 'item' && !isTagged(block) && !hasPlace(block);
+  return block.kind !== 'heading' && block.depth > first.depth;
+}
+
+function startsFinding(block: Block, { holds, severity, path }: Section, next: Block | undefined): boolean {
+  if (isTagged(block)) return true;
+  if (block.kind === 'code' || holds === 'commentary') return false;
+  if (hasPlace(block)) return true;
+  if (block.kind === 'paragraph') return afterthought.test(block.head);
+  if (block.kind === 'heading' && next && field.test(next.head)) return true;
+  return (holds ?? severity ?? path) !== undefined;
+}
+
+function isTagged({ kind, head }: Block): boolean {
+  const { severity, label } = readRemark(head);
+  return kind !== 'code' && (severity ?? label) !== undefined;
+}
+
+function hasPlace({ kind, head, lines }: Block): boolean {
+  const { path, line } = readRemark(head, lines.slice(1));
+  return kind === 'paragraph' ? line !== undefined : path !== undefined;
+}
+
+const isCheckbox = ({ head }: Block) => /^\[[ x]\] /i.test(head) && !readRemark(head.slice(4)).path;
+
+const titles: [Section['holds'], RegExp][] = [
+  [
+    'fixed',
+    /^((previous|earlier|now|already) )?((findings|issues) )?(fixed|resolved|addressed)( (findings|issues|since .*))?$/,
+  ],
+  [
+    'commentary',
+    /^((review|overall) )?(summary|overview|overall|verdict|conclusion|assessment|strengths|positives?( \w+)?|(what )?(looks|is|s|works) (good|well|fine)|what i (checked|verified|reviewed)|verified|verification|files reviewed|scope|özet)$/,
+  ],
+  [
+    'findings',
+    /^(\w+ ){0,2}(findings|issues|problems|bugs|concerns|suggestions|comments|risks|questions|gaps|bulgular|sorunlar)( found)?$|^(must|should) fix$|^still (open|standing)$/,
+  ],
 ];
 
-function placeAndText(rest: string): Omit<Remark, 'severity'> {
-  for (const place of places) {
-    const [whole, path, inner, outer] = place.exec(rest.slice(0, 1000)) ?? [];
-    const line = Number(inner ?? outer);
-    if (whole === undefined || path === undefined || !(line > 0 || /[./\\]/.test(path))) continue;
-    const text = rest.slice(whole.length).replace(/^[\s:,–—-]+/, '');
-    return { path, line: line > 0 && Number.isSafeInteger(line) ? line : undefined, text: text || rest };
+/** The section that a heading, or a line such as "Findings:", opens. Nothing, when it is a finding's own title. */
+function sectionTitled({ kind, head, lines }: Block): Section | undefined {
+  if (kind !== 'heading' && !(kind === 'paragraph' && lines.length === 1 && /:\W*$/.test(head.slice(-9))))
+    return undefined;
+  const title = head
+    .slice(0, 200)
+    .toLowerCase()
+    .replace(/\(.*\)|[^\p{L}\d]+|\b\d+\b/gu, ' ')
+    .replace(/ +/g, ' ')
+    .trim();
+  const [, word = ''] = /^(\S+)( (priority|severity|risk))?( (findings|issues|problems))?$/.exec(title) ?? [];
+  const severity = severityOf(word.replace(/(?<=nit|blocker|nitpick)s$/, ''));
+  if (severity) return { severity, holds: 'findings' };
+  const { path, line } = readRemark(head);
+  if (path && !line && head.replace(/[`*]|:\W*$/g, '').trim() === path) return { path };
+  const [holds] = titles.find(([, pattern]) => pattern.test(title)) ?? [];
+  return holds && { holds };
+}
+
+/** A line that is all bold is a heading below the sixth level. */
+const boldDepth = 7;
+
+function blocksOf(answer: string): Block[] {
+  const blocks: Block[] = [];
+  let fence: string | undefined;
+  let afterBlank = true;
+  const lines = answer.split(/\r?\n/);
+  for (const [at, line] of lines.entries()) {
+    const text = line.trim();
+    const last = blocks.at(-1);
+    const ticks = /^(`{3,}(?=[^`]*$)|~{3,})/.exec(text)?.[0];
+    if (fence) {
+      last?.lines.push(line);
+      if (ticks?.startsWith(fence) && ticks === text) fence = undefined;
+    } else if (ticks) {
+      // A review that is fenced as a whole is read like any other.
+      if (/^.{3}(markdown|md)$/.test(text) || at === lines.length - 1) continue;
+      fence = ticks;
+      blocks.push({ kind: 'code', depth: 0, head: '', lines: [line] });
+    } else if (isRule(text) || (text.startsWith('|') && isRule(lines[at + 1]?.trim() || 'no'))) {
+      afterBlank = true;
+    } else {
+      const block = blockAt(line);
+      const continues = block.kind === 'paragraph' && !afterBlank && !isTagged(block);
+      if (continues && (last?.kind === 'paragraph' || last?.kind === 'item')) last.lines.push(line);
+      else blocks.push(block);
+      afterBlank = false;
+    }
   }
-  return { text: rest };
+  return blocks;
+}
+
+/** A blank line, a rule, or the line under a table's header. */
+const isRule = (text: string) => /^[-*_=|: ]*$/.test(text);
+
+function blockAt(line: string): Block {
+  const text = line.trim();
+  const [lines, depth] = [[line], line.length - line.trimStart().length];
+  const unnumbered = (head: string) => head.replace(/^(\**)((finding|issue) )?#?\d+[.):] +/i, '$1');
+  const [, hashes, title = ''] = /^(#{1,6}) +(.*)/.exec(text) ?? [];
+  if (hashes) return { kind: 'heading', depth: hashes.length, head: unnumbered(title), lines };
+  const item = /^(?:[-*+•]|\d+[.)]) +(.*)/.exec(text)?.[1];
+  if (item !== undefined) return { kind: 'item', depth, head: item, lines };
+  if (text.startsWith('|')) {
+    const cells = text.split(/(?<!\\)\|/).map((cell) => cell.trim());
+    const head = cells.filter((cell, at) => cell && !(at === 1 && /^\d+$/.test(cell))).join(' — ');
+    return { kind: 'row', depth, head, lines };
+  }
+  const isTitle = depth === 0 && (/^\*\*[^*]+\*\*:?$/.test(text) || /^\*\*\d+[.)] /.test(text));
+  if (isTitle) return { kind: 'heading', depth: boldDepth, head: unnumbered(text), lines };
+  return { kind: 'paragraph', depth, head: text, lines };
+}
+
+function dedented(lines: string[]): string[] {
+  const indent = Math.max(0, lines[0]?.search(/\S/) ?? 0);
+  return lines.map((line) => line.slice(Math.min(indent, Math.max(0, line.search(/\S/)))));
 }
 
 const words = z.string().optional().catch(undefined);
+const lineNumber = z.coerce.number().int().positive().optional().catch(undefined);
 const JsonRemark = z.object({
   file: words,
   path: words,
-  line: z.coerce.number().int().positive().optional().catch(undefined),
+  line: lineNumber,
   severity: words,
+  title: words,
   text: words,
   message: words,
   description: words,
+  body: words,
+  /** The shape of Codex's own reviews. */
+  code_location: z
+    .object({ absolute_file_path: words, line_range: z.object({ start: lineNumber }) })
+    .optional()
+    .catch(undefined),
 });
 const JsonRemarks = z.union([
   z.array(JsonRemark),
   z.object({ findings: z.array(JsonRemark) }).transform(({ findings }) => findings),
 ]);
 
-/** Some models answer in JSON whatever they were asked. */
+/** Some models answer in JSON whatever they were asked. JSON that is only quoted in a list of findings is not that. */
 function fromJson(answer: string): Remark[] | undefined {
-  const json = answer.split('```json').at(-1)?.split('```', 1)[0] ?? '';
+  const [before = '', fenced] = answer.split('```json', 2);
   let remarks;
   try {
-    remarks = JsonRemarks.parse(JSON.parse(json));
+    remarks = JsonRemarks.parse(JSON.parse(fenced?.split('```', 1)[0] ?? answer));
   } catch {
     return undefined;
   }
-  const read = remarks.map((remark) => ({
-    path: remark.path ?? remark.file,
-    line: remark.line,
-    severity: severityOf(remark.severity ?? ''),
-    text: remark.text ?? remark.message ?? remark.description ?? '',
-  }));
+  if (fenced !== undefined && fromMarkdown(before).length > 0) return undefined;
+  const read = remarks.map(({ title, code_location: location, ...remark }): Remark => {
+    const titled = title === undefined ? undefined : readRemark(title);
+    const details = remark.text ?? remark.message ?? remark.description ?? remark.body;
+    return {
+      path: remark.path ?? remark.file ?? location?.absolute_file_path ?? titled?.path,
+      line: remark.line ?? location?.line_range.start ?? titled?.line,
+      severity: severityOf(remark.severity ?? '') ?? titled?.severity,
+      text: [titled?.text, details].filter(Boolean).join('\n'),
+    };
+  });
   return read.every(({ text }) => text) ? read : undefined;
-}
-
-function severityOf(word: string): Severity | undefined {
-  return severityWords.find(([, names]) => names.includes(word.toLowerCase()))?.[0];
 }

@@ -1,16 +1,16 @@
 import { DevamError } from '../../model/errors';
+import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
-import { diffSection } from '../briefs/preambles';
 import { paragraphs } from '../briefs/prose';
 import { readNow } from '../diffs/read-now';
-import { combined, directorySteps } from '../diffs/steps';
 import type { Held } from '../projects/open-project';
-import { authorOf, runNamed, runsOf } from '../reading/runs-of';
+import { authorOf, currentRun, runNamed, runsOf } from '../reading/runs-of';
 import { sendTo } from '../runs/continue-run';
 import { checkMessage } from '../tasks/check-text';
+import { leadsTo } from '../tidy/leads-to';
 import type { Operation } from '../work';
-import { findingFormat } from './parse-findings';
-import { headOf } from './send-findings';
+import { asksForReview, findingFormat } from './describe-findings';
+import { describeChanges, findingsToCheck } from './review-request';
 
 /** Asks a reviewer, in its own conversation, about what changed since it last reviewed. */
 export const reviewAgain: Operation<'findings.recheck'> = async (
@@ -19,8 +19,7 @@ export const reviewAgain: Operation<'findings.recheck'> = async (
   visitor,
 ) => {
   if (text) checkMessage(text);
-  const held = await work.projects.task(task);
-  const { store } = held.project;
+  const held = leadsTo(await work.projects.task(task));
   const reviewer =
     number === undefined
       ? (waitingReviewer(held) ?? runsOf(held).findLast(({ role }) => role === 'review'))
@@ -29,35 +28,39 @@ export const reviewAgain: Operation<'findings.recheck'> = async (
     throw new DevamError('not-found', `#${task} has no such review. Start one first.`);
 
   const author = authorOf(held, reviewer);
-  await readNow(work, held, [author]);
-  const requests = store.find('message', { runId: reviewer.id, state: 'delivered' });
-  const since = requests.findLast(({ preamble }) => preamble?.includes(findingFormat))?.sentAt ?? 0;
-  const files = await combined(
-    held,
-    directorySteps(held, author).filter(({ endedAt = Infinity }) => endedAt > since),
-  );
-  const sent = store.find('finding', { taskId: held.task.id, reviewerId: reviewer.id, state: 'sent' });
-
+  await readNow(work, held, runsOf(held));
+  const requests = held.project.store.find('message', { runId: reviewer.id }).filter(asksForReview);
+  const answered = requests.findLast((request) => progressOf(held, request) === 'completed');
+  const changes = await describeChanges(held, author, answered?.sentAt);
   const preamble = paragraphs(
-    'Review again: the work has moved on since your last review.',
-    sent.length > 0 &&
-      `These findings went to the author:\n${sent.map((finding) => `- ${headOf(finding)}`).join('\n')}`,
-    await diffSection(held, '## What changed since', files),
-    `List again whatever still stands, with anything new. ${findingFormat}${text && ' Also, from me:'}`,
+    'Review again, as the work is now.',
+    answered ? '## What changed since your last review' : '## The changes',
+    changes,
+    await findingsToCheck(held, author, reviewer),
+    `${findingFormat}${text && ' Also, from me:'}`,
   );
-  return sendTo(
-    work,
-    held,
-    { run: reviewer.number, words: { id, text, preamble, route: 'a second look' } },
-    visitor,
+
+  // Asking for the very review that is under way, as after a lost reply, is asking once.
+  const underWay = requests.find(
+    (request) =>
+      ['queued', 'running'].includes(progressOf(held, request)) &&
+      request.text === text &&
+      request.preamble?.includes(`\n\n${changes}\n\n`),
   );
+  const words = underWay ?? { id, text, preamble, route: 'a second look' };
+  return sendTo(work, held, { run: reviewer.number, words }, visitor);
 };
 
-/** The reviewer whose findings went to the author and have not been checked since. */
-export function waitingReviewer(held: Held, agent?: string): Run | undefined {
-  const sent = held.project.store.pick('finding', ['reviewerId'], { taskId: held.task.id, state: 'sent' });
+/** The latest reviewer of an attempt (the current one, unless `run` names another), by `agent` if that is given. */
+export function waitingReviewer(held: Held, agent?: string, run?: number): Run | undefined {
+  const author = run === undefined ? currentRun(held) : runNamed(held, run);
   return runsOf(held).findLast(
-    (run) =>
-      sent.some(({ reviewerId }) => reviewerId === run.id) && (agent === undefined || agent === run.agent),
+    (each) =>
+      each.role === 'review' && each.directory === author?.directory && (agent ?? each.agent) === each.agent,
   );
+}
+
+/** The state of the turn that took a message, or else of the message itself. */
+function progressOf({ project }: Held, { turnId, state }: Message): string {
+  return project.store.get('turn', turnId ?? '')?.state ?? state;
 }

@@ -1,17 +1,21 @@
 import { DevamError } from '../../model/errors';
-import type { Finding } from '../../model/finding';
+import { linesOf, type Finding } from '../../model/finding';
+import type { Message } from '../../model/message';
 import { successorOf } from '../../model/run';
 import { cut, oneLine, plural } from '../../model/text';
-import { put } from '../../store/change';
+import { put, type Change } from '../../store/change';
 import { isSigned } from '../asking/signature';
 import { fenced, paragraphs, quote } from '../briefs/prose';
 import type { Held } from '../projects/open-project';
-import { runsOf } from '../reading/runs-of';
+import { currentRun, runsOf } from '../reading/runs-of';
 import { sendTo } from '../runs/continue-run';
 import { checkMessage } from '../tasks/check-text';
 import { seenChanges } from '../tasks/mark-seen';
 import type { Operation } from '../work';
-import { linesAt } from './anchored';
+import { linesAt, presentPlace } from './anchored';
+import { asksForReview, findingLabel, placeOf } from './describe-findings';
+
+export { headOf } from './describe-findings';
 
 const linesAround = 3;
 const findingLength = 20_000;
@@ -30,7 +34,8 @@ export const sendFindings: Operation<'findings.send'> = async (
     return sendTo(work, held, { run: store.get('run', repeated.runId)?.number, words: repeated }, visitor);
 
   const open = store.find('finding', { taskId: held.task.id, state: 'open' });
-  const chosen = open.filter((finding) => (ids ? ids.includes(finding.id) : finding.ticked));
+  const named = open.filter((finding) => (ids ? ids.includes(finding.id) : finding.ticked));
+  const chosen = !ids && text ? findingsToFix(held) : named;
   const runs = runsOf(held);
   const recipients = chosen.map(({ runId }) => successorOf(store.get('run', runId), runs)?.number);
   const [author, ...others] = new Set(recipients);
@@ -57,24 +62,45 @@ export const sendFindings: Operation<'findings.send'> = async (
   return sendTo(work, held, { run: author, words }, visitor);
 };
 
-/** A finding on one line: "[high] auth.ts:88 open redirect". */
-export function headOf(finding: Finding): string {
-  return `${placeOf(finding)} ${oneLine(finding.text, 200)}`.trim();
+/** What "fix those" means: the ticked findings, or with none ticked, every open one about the current attempt. */
+export function findingsToFix(held: Held): Finding[] {
+  const open = held.project.store.find('finding', { taskId: held.task.id, state: 'open' });
+  const ticked = open.filter((finding) => finding.ticked);
+  const chosen = ticked.length > 0 ? ticked : open;
+  const directory = currentRun(held)?.directory;
+  const current = chosen.filter(({ runId }) => held.project.store.get('run', runId)?.directory === directory);
+  return current.length > 0 ? current : chosen;
 }
 
-function placeOf({ severity, path, line }: Finding): string {
-  const place = path && `${oneLine(path, 300)}${line ? `:${line}` : ''}`;
-  return [severity && `[${severity}]`, place].filter(Boolean).join(' ');
+/** The findings in a message that is dropped never reached their author, so they are open again. */
+export function reopenFindings({ project, task }: Held, message: Message): Change[] {
+  if (asksForReview(message)) return [];
+  return project.store
+    .find('finding', { taskId: task.id, state: 'sent' })
+    .filter((finding) => message.preamble?.includes(findingLabel(finding)))
+    .map((finding) => put('finding', { ...finding, state: 'open', ticked: true }));
 }
 
-async function tell({ project }: Held, finding: Finding, number: number): Promise<string> {
-  const lines = await linesAt(project, finding);
-  const { line = 0 } = finding;
+/** A finding with its code as it is now. Where the line itself has changed, the code that it was about comes too. */
+async function tell(held: Held, finding: Finding, number: number): Promise<string> {
+  const then = await linesAt(held.project, finding);
+  const now = await presentPlace(held, finding);
+  const place = placeOf({ ...finding, ...(now && { path: now.path, line: now.line }) }) || 'In general';
+  const mine = !finding.reviewerId && !isSigned(finding.text);
+  const gone = now ? 'That line has changed since.' : 'That file is gone.';
+  return paragraphs(
+    `### ${number}. ${place} (${findingLabel(finding)}${mine ? ', from me' : ''})`,
+    quote(finding.text, findingLength),
+    finding.latestRemark && `A later review added:\n${quote(finding.latestRemark, findingLength)}`,
+    now && excerpt(linesOf(now.bytes.toString()), now.line),
+    then && !now?.intact && `${gone} It was:\n${excerpt(then, finding.line ?? 1)}`,
+  );
+}
+
+function excerpt(lines: string[], line: number): string {
   const first = Math.max(1, line - linesAround);
   const code = lines
-    ?.slice(first - 1, line + linesAround)
+    .slice(first - 1, line + linesAround)
     .map((text, at) => `${first + at === line ? '>' : ' '} ${first + at}  ${cut(text, 300)}`);
-  const mine = !finding.reviewerId && !isSigned(finding.text);
-  const heading = `### ${number}. ${placeOf(finding) || 'In general'}${mine ? ' (from me)' : ''}`;
-  return paragraphs(heading, quote(finding.text, findingLength), code && fenced(code.join('\n')));
+  return fenced(code.join('\n'));
 }
