@@ -2,7 +2,7 @@ import { render } from 'preact';
 import { SurfaceContext } from './components/surface';
 import { App } from './web/app';
 import { Connection } from './web/connection';
-import { pageStorage } from './web/page-storage';
+import { PageStorage } from './web/page-storage';
 import { words } from './web/said';
 
 document.documentElement.lang = words.locale;
@@ -10,11 +10,11 @@ document.documentElement.lang = words.locale;
 /** Spares a phone's radio. */
 const restMs = 250;
 
-const storage = pageStorage();
+const storage = new PageStorage();
 const connection = new Connection(storage);
 
 render(
-  <SurfaceContext.Provider value={{ devam: connection, words, drafts: storage, restMs }}>
+  <SurfaceContext.Provider value={{ devam: connection, words, drafts: storage.drafts, restMs }}>
     <App connection={connection} />
   </SurfaceContext.Provider>,
   document.body,

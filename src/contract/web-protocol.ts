@@ -1,3 +1,5 @@
+import type { ErrorCode } from '../model/errors';
+
 /**
  * What the web page and its server agree on. Every path is relative to the page.
  *
@@ -5,9 +7,15 @@
  *     POST api/call/NAME   the operation's input  ->  {answer}
  *     GET  api/events      server-sent events, each an `OwnerEvent`
  *     POST api/unpair
- *
- * A refusal is `{error: {code, message}}`, with status 401 when the device is not paired.
  */
+
+/** The body of any answer but a success. Status 401 means that the device is not paired, or that its pairing `expired`. */
+export interface RefusalBody {
+  error: { code: ErrorCode; message: string; expired?: true };
+}
+
+/** A device that has not called for this long must be paired again. */
+export const deviceIdleDays = 30;
 
 /** Not `Authorization`, which a tunnel's own log-in may use, and not a cookie, which every port of a host is sent. */
 export const tokenHeader = 'x-devam-token';

@@ -1,58 +1,43 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { Button } from './button';
 import './composer.css';
 import { runName } from './format';
 import { Queue } from './queue';
-import { requestId } from './request-id';
 import { useSurface } from './surface';
-import { useDraft } from './use-draft';
-import { useRequest } from './use-request';
-
-/** The id belongs to these words for this run, so that sending them again, even after a reload, sends them once. */
-interface Draft {
-  id: string;
-  text: string;
-  /** Absent for the task's current run. */
-  run?: number;
-}
+import { useOutgoing } from './use-outgoing';
 
 /** A box for long messages to one run, under the messages that wait. Never routed. Key it by the task's number. */
 export function Composer({ task }: { task: TaskRecord }) {
   const { devam, words } = useSurface();
-  const { request, busy, problem } = useRequest();
-  const [draft, setDraft] = useDraft<Draft>(`message:${task.number}`);
-  const [sent, setSent] = useState<{ id: string; warnings: string[] }>();
-  const [recipient, setRecipient] = useState(draft?.run);
+  // The record has the message long before an agent that must start has it, and also when the answer was lost.
+  const message = useOutgoing<number>(`message:${task.number}`, (id) => holds(task, id));
+  const [warnings, setWarnings] = useState<string[]>([]);
+  const [recipient, setRecipient] = useState(message.to);
   const box = useRef<HTMLTextAreaElement>(null);
   const said = words.composer;
 
   const { runs } = task;
+  const { ready, busy } = message;
   const run = runs.find(({ number }) => number === (recipient ?? task.currentRun));
   const working = run?.standing === 'working' || run?.standing === 'waiting';
-  const edit = (change: Partial<Draft>) =>
-    setDraft({ text: '', run: recipient, ...draft, ...change, id: requestId() });
+  const asked = task.approvals.some(
+    (approval) =>
+      approval.run === run?.number && approval.state === 'pending' && approval.ask.kind === 'questions',
+  );
 
-  // The record has the message long before an agent that must start has it, and also when the answer was lost.
-  const taken = draft !== undefined && (draft.id === sent?.id || holds(task, draft.id));
-  useEffect(() => {
-    if (taken) setDraft(undefined);
-  }, [taken]);
-
-  const ready = !busy && !taken && draft !== undefined && draft.text.trim() !== '';
   const send = (interrupt: boolean) => {
-    if (!ready) return;
-    const { id, text } = draft;
     box.current?.focus();
-    request(async () => {
-      const { warnings } = await devam.call('run.continue', {
+    message.send(async ({ id, text }) => {
+      const sent = await devam.call('run.continue', {
         id,
         task: task.number,
         run: run?.number,
         text,
         interrupt,
       });
-      setSent({ id, warnings });
+      setWarnings(sent.warnings);
+      return true;
     });
   };
 
@@ -64,16 +49,17 @@ export function Composer({ task }: { task: TaskRecord }) {
         ref={box}
         aria-label={said.label(run?.agentName)}
         placeholder={said.label(run?.agentName)}
-        value={taken ? '' : (draft?.text ?? '')}
-        onInput={({ currentTarget }) => edit({ text: currentTarget.value })}
+        value={message.text}
+        onInput={({ currentTarget }) => message.type(currentTarget.value, recipient)}
         onKeyDown={(event) => {
           if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
           event.preventDefault();
           send(false);
         }}
       />
-      {problem}
-      {sent?.warnings.map((warning) => (
+      {message.problem}
+      {message.unconfirmed && <p class="tone-warning">{words.unconfirmed}</p>}
+      {warnings.map((warning) => (
         <p key={warning} class="tone-warning" role="status">
           {warning}
         </p>
@@ -86,7 +72,7 @@ export function Composer({ task }: { task: TaskRecord }) {
             value={run?.number}
             onChange={({ currentTarget }) => {
               setRecipient(Number(currentTarget.value));
-              edit({ run: Number(currentTarget.value) });
+              message.retarget(Number(currentTarget.value));
             }}
           >
             {runs.map((each) => (
@@ -110,7 +96,7 @@ export function Composer({ task }: { task: TaskRecord }) {
           disabled={!ready}
           onClick={() => send(false)}
         >
-          {working ? said.queue : said.send}
+          {asked ? said.answer : working ? said.queue : said.send}
         </Button>
       </div>
     </div>

@@ -1,30 +1,80 @@
-import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { createContext } from 'preact';
+import { useContext, useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { Markdown, startOfMarkdown } from './markdown';
 import { useSurface } from './surface';
 
 /** Enough for an ordinary answer to show whole, and few enough that a pasted log does not bury the page. */
 const most = { lines: 14, characters: 1400 };
 
-/** The start of a long text, and the rest on request. */
-export function Excerpt({
-  text,
-  children,
-}: {
+/** What the person came to see, as from a search. An excerpt that holds it unfolds, and the empty text unfolds all. */
+export const Sought = createContext<string | undefined>(undefined);
+
+interface Props {
   text: string;
-  children: (shown: string) => ComponentChildren;
-}) {
+  format?: 'plain' | 'markdown' | 'code';
+}
+
+/** The start of a long text, and the rest on request. */
+export function Excerpt({ text, format = 'plain' }: Props) {
   const { words } = useSurface();
-  const [whole, setWhole] = useState(false);
-  const start = text.slice(0, most.characters).split('\n', most.lines).join('\n');
-  const long = start.length < text.trimEnd().length;
+  const sought = useContext(Sought);
+  const holdsSought = sought !== undefined && text.includes(sought);
+  const [unfolded, setUnfolded] = useState<boolean>();
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (holdsSought && sought && element.current) showMatch(element.current, sought);
+  }, [sought, holdsSought]);
+
+  const start = useMemo(() => startOf(text, format), [text, format]);
+  const whole = unfolded ?? holdsSought;
+  const shown = whole ? text : (start ?? text);
   return (
-    <div>
-      {children(long && !whole ? `${start.replace(/[\ud800-\udbff]$/, '')} …` : text)}
-      {long && (
-        <button type="button" class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+    <div ref={element}>
+      {format === 'markdown' ? (
+        <Markdown text={shown} />
+      ) : (
+        <div class={format === 'code' ? 'mono as-typed' : 'as-typed'}>{shown}</div>
+      )}
+      {start !== undefined && (
+        <button type="button" class="link" aria-expanded={whole} onClick={() => setUnfolded(!whole)}>
           {whole ? words.showLess : words.showAll}
         </button>
       )}
     </div>
   );
+}
+
+/** Nothing, for a text that is short enough to show whole. */
+function startOf(text: string, format: Props['format']): string | undefined {
+  const isWhole = (start: string) => start.length >= text.trimEnd().length;
+  const start = text
+    .slice(0, most.characters)
+    .split('\n', most.lines)
+    .join('\n')
+    .replace(/[\ud800-\udbff]$/, '');
+  if (isWhole(start)) return undefined;
+  const cut = format === 'markdown' ? startOfMarkdown(text, start.length) : start;
+  if (isWhole(cut)) return undefined;
+  return format === 'markdown' && (cut.endsWith('\n') || text[cut.length] === '\n') ? cut : `${cut} …`;
+}
+
+/** Highlights the first place where `text` stands in `element`, and scrolls there. */
+function showMatch(element: HTMLElement, text: string): void {
+  const nodes = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  for (let node = nodes.nextNode(); node; node = nodes.nextNode()) {
+    const at = node.textContent?.indexOf(text) ?? -1;
+    if (at < 0) continue;
+    const range = new Range();
+    range.setStart(node, at);
+    range.setEnd(node, at + text.length);
+    if ('highlights' in CSS) CSS.highlights.set('sought', new Highlight(range));
+    element.closest('details')?.setAttribute('open', '');
+    // A range cannot be scrolled to, and its element may be many screens tall.
+    const marker = document.createElement('span');
+    const { top } = element.getBoundingClientRect();
+    marker.style.cssText = `position: absolute; margin-top: ${range.getBoundingClientRect().top - top}px`;
+    element.prepend(marker);
+    marker.scrollIntoView({ block: 'center' });
+    return marker.remove();
+  }
 }

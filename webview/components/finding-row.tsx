@@ -1,10 +1,8 @@
-import { useEffect, useState } from 'preact/hooks';
 import type { FindingRecord } from '../../src/contract/task-record';
 import { oneLine, visible } from '../../src/model/text';
 import { Button } from './button';
 import { Excerpt } from './excerpt';
 import { Icon } from './icon';
-import { Markdown } from './markdown';
 import { useSurface } from './surface';
 
 interface Props {
@@ -18,16 +16,8 @@ const tones = { high: 'tone-bad', medium: 'tone-warning', low: '' };
 
 export function FindingRow({ finding, by, onOpen, onMark }: Props) {
   const said = useSurface().words.findings;
-  const { path, line, anchor, severity, state, text } = finding;
+  const { path, line, anchor, severity, state, ticked, text } = finding;
   const place = path && `${visible(path)}${line ? `:${line}` : ''}`;
-
-  // The box follows the hand at once, and the record as soon as it is next read.
-  const [ticked, setTicked] = useState(finding.ticked);
-  useEffect(() => setTicked(finding.ticked), [finding]);
-  const tick = (next: boolean) => {
-    setTicked(next);
-    onMark({ ticked: next });
-  };
 
   return (
     <li>
@@ -38,7 +28,7 @@ export function FindingRow({ finding, by, onOpen, onMark }: Props) {
             class="tick"
             aria-label={said.tick(oneLine(text))}
             checked={ticked}
-            onChange={({ currentTarget }) => tick(currentTarget.checked)}
+            onChange={({ currentTarget }) => onMark({ ticked: currentTarget.checked })}
           />
         </label>
       ) : (
@@ -60,7 +50,7 @@ export function FindingRow({ finding, by, onOpen, onMark }: Props) {
           <span class="muted">{by}</span>
           {state !== 'open' && <span class="chip">{said.state[state]}</span>}
         </div>
-        <Excerpt text={text}>{(shown) => <Markdown text={shown} />}</Excerpt>
+        <Excerpt text={text} format="markdown" />
       </div>
       <Button look="quiet" onClick={() => onMark({ state: state === 'open' ? 'dismissed' : 'open' })}>
         {state === 'open' ? said.dismiss : said.reopen}

@@ -1,30 +1,33 @@
-import { useRef } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { InputOf } from '../../src/contract/devam';
 import { byRecipient, type FindingRecord, type TaskRecord } from '../../src/contract/task-record';
 import { bySeverity } from '../../src/model/finding';
 import { Button } from './button';
 import { FindingRow } from './finding-row';
 import './findings.css';
-import { requestId } from './request-id';
 import { useSurface } from './surface';
+import { useOnce } from './use-outgoing';
 import { useRequest } from './use-request';
 
 interface Props {
   task: TaskRecord;
+  /** Reads `task` again. */
+  refresh: () => Promise<void>;
   /** Shows an anchored finding at its line. */
   onOpen?: (finding: FindingRecord) => void;
 }
 
 /** The review loop: tick or dismiss, send to the author, then have the reviewer look again. */
-export function Findings({ task, onOpen }: Props) {
+export function Findings({ task, refresh, onOpen }: Props) {
   const { devam, words } = useSurface();
-  const marking = useRequest();
+  const marking = useMarks(task, refresh);
+  const once = useOnce(`findings:${task.number}`);
   const sending = useRequest();
   const top = useRef<HTMLDivElement>(null);
   const said = words.findings;
 
   const inState = (...states: FindingRecord['state'][]) =>
-    task.findings.filter(({ state }) => states.includes(state)).sort(bySeverity);
+    marking.findings.filter(({ state }) => states.includes(state)).sort(bySeverity);
   const [open, sent, closed] = [inState('open'), inState('sent'), inState('resolved', 'dismissed')];
   const ticked = open.filter((finding) => finding.ticked);
   const waitingReviewer = sent.findLast(({ reviewer }) => reviewer !== undefined)?.reviewer;
@@ -34,22 +37,27 @@ export function Findings({ task, onOpen }: Props) {
 
   // What was pressed is about to leave the page, and the keyboard must not be sent back to its top.
   const holdFocus = () => top.current?.focus({ preventScroll: true });
-  const mark = (findings: FindingRecord[], change: Pick<InputOf<'findings.mark'>, 'state' | 'ticked'>) => {
+  const mark = (findings: FindingRecord[], change: Mark) => {
     if (change.state) holdFocus();
-    marking.request(() =>
-      devam.call('findings.mark', { task: task.number, findings: idsOf(findings), ...change }),
-    );
+    marking.mark(idsOf(findings), change);
   };
-  const send = (findings: FindingRecord[]) => {
+  const send = (chosen: FindingRecord[]) => {
+    const findings = idsOf(chosen);
     holdFocus();
     sending.request(() =>
-      devam.call('findings.send', { id: requestId(), task: task.number, findings: idsOf(findings) }),
+      once(`send ${findings.join()}`, (id) =>
+        devam.call('findings.send', { id, task: task.number, findings }),
+      ),
     );
   };
-  const reviewAgain = () =>
+  const reviewAgain = () => {
+    const work = task.runs.filter(({ role }) => role === 'work').map(({ turnCount }) => turnCount);
     sending.request(() =>
-      devam.call('findings.recheck', { id: requestId(), task: task.number, run: waitingReviewer }),
+      once(`review after turns ${work.join()}`, (id) =>
+        devam.call('findings.recheck', { id, task: task.number, run: waitingReviewer }),
+      ),
     );
+  };
 
   const list = (findings: FindingRecord[]) => (
     <ul class="plain-list finding-list">
@@ -108,6 +116,36 @@ export function Findings({ task, onOpen }: Props) {
       )}
     </div>
   );
+}
+
+type Mark = Pick<InputOf<'findings.mark'>, 'state' | 'ticked'>;
+
+/** The findings with the person's ticks shown at once. Marks are sent in order, and the record takes over after the last. */
+function useMarks(task: TaskRecord, refresh: Props['refresh']) {
+  const { devam } = useSurface();
+  const { request, problem } = useRequest();
+  const [ticks, setTicks] = useState<Record<string, boolean>>({});
+  const last = useRef<Promise<unknown>>(Promise.resolve());
+
+  const mark = (findings: string[], change: Mark) => {
+    const { ticked } = change;
+    if (ticked !== undefined)
+      setTicks((before) => ({ ...before, ...Object.fromEntries(findings.map((id) => [id, ticked])) }));
+    const sent = last.current.then(() =>
+      devam.call('findings.mark', { task: task.number, findings, ...change }),
+    );
+    const settled = Promise.allSettled([sent]);
+    last.current = settled;
+    request(() => sent);
+    void settled.then(refresh).then(() => {
+      if (last.current === settled) setTicks({});
+    });
+  };
+  const findings = task.findings.map((finding) => ({
+    ...finding,
+    ticked: ticks[finding.id] ?? finding.ticked,
+  }));
+  return { findings, mark, problem };
 }
 
 const idsOf = (findings: FindingRecord[]) => findings.map(({ id }) => id);

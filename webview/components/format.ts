@@ -1,7 +1,8 @@
-import type { RunSummary } from '../../src/contract/summaries';
+import type { RunSummary, TaskSummary } from '../../src/contract/summaries';
 import type { MessageRecord, RunRecord } from '../../src/contract/task-record';
 import { dotted, oneLine } from '../../src/model/text';
 import type { Usage } from '../../src/model/turn';
+import { leadingRuns } from './task-facts';
 import type { Words } from './words';
 
 /** "Codex · review", with its number where the task has another run of that name. */
@@ -10,6 +11,17 @@ export function runName(words: Words, run: RunSummary, runs: RunSummary[]): stri
     dotted(agentName, words.part[follows?.relation ?? role]);
   const shared = runs.filter((other) => nameOf(other) === nameOf(run)).length > 1;
   return dotted(nameOf(run), shared && words.run(run.number));
+}
+
+/** "Codex reviewing", or "Claude Code waiting for you, Codex working". */
+export function standingLine(words: Words, task: TaskSummary): string {
+  const stateOf = ({ role, standing }: RunSummary) =>
+    role === 'review' && standing === 'working' ? words.reviewing : words.standing[standing];
+  return (
+    leadingRuns(task)
+      .map((run) => `${run.agentName} ${stateOf(run)}`)
+      .join(', ') || words.page.notStarted
+  );
 }
 
 /** A message on one line. One with no words of the person's is named for what Devam sent. */

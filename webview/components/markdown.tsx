@@ -20,13 +20,35 @@ export function Markdown({ text }: { text: string }) {
   return <div class="markdown" onClick={onClick} dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
+/**
+ * About the first `length` characters of `text`. A code block or a table is shown whole or left out, unless it is very
+ * long and comes first. Then it is cut after a line.
+ */
+export function startOfMarkdown(text: string, length: number): string {
+  const lines = text.slice(0, 2 * length).split('\n');
+  const upTo = (line: number) => lines.slice(0, line).join('\n');
+  const cutLine = text.slice(0, length).split('\n').length - 1;
+  const block = parser
+    .parse(lines.join('\n'), {})
+    .find(
+      ({ type, map }) =>
+        ['fence', 'table_open'].includes(type) && map && map[0] <= cutLine && cutLine < map[1],
+    );
+  if (!block?.map) return text.slice(0, length);
+  const [first, end] = block.map;
+  if (end < lines.length || text.length <= 2 * length) return upTo(end);
+  return upTo(first).trim() ? upTo(first) : cutLine > 2 ? upTo(cutLine) : text.slice(0, length);
+}
+
 const webLink = /^https?:\/\//i;
 
 function render(text: string, words: Words): string {
   return DOMPurify.sanitize(parser.render(text, { words }), {
-    ALLOWED_TAGS: 'p br hr a em strong s code pre blockquote ul ol li table thead tbody tr th td'.split(' '),
-    ALLOWED_ATTR: ['href', 'title', 'target', 'rel', 'start'],
-    ADD_URI_SAFE_ATTR: ['target', 'rel', 'start'],
+    ALLOWED_TAGS: 'div p br hr a em strong s code pre blockquote ul ol li table thead tbody tr th td'.split(
+      ' ',
+    ),
+    ALLOWED_ATTR: ['href', 'title', 'target', 'rel', 'start', 'tabindex'],
+    ADD_URI_SAFE_ATTR: ['target', 'rel', 'start', 'tabindex'],
     ALLOWED_URI_REGEXP: webLink,
     ALLOW_DATA_ATTR: false,
   });
@@ -47,6 +69,10 @@ rules.link_open = (tokens, at) => {
 };
 rules.image = (tokens, at, _options, env) =>
   escapeHtml((env as { words: Words }).words.image(tokens[at]?.content ?? ''));
+
+// A wide table scrolls sideways, which the keyboard must be able to do too.
+rules.table_open = () => '<div tabindex="0"><table>';
+rules.table_close = () => '</table></div>';
 
 // An answer's headings are no part of the page's outline.
 rules.heading_open = () => '<p><strong>';

@@ -2,47 +2,61 @@ import { useId } from 'preact/hooks';
 import type { Ask } from '../../src/model/approval';
 import { visible } from '../../src/model/text';
 import './questions.css';
+import { useSurface } from './surface';
+
+/** The answer to one question: the options that are ticked, and the person's own words. */
+export interface Chosen {
+  labels: string[];
+  own: string;
+}
+
+export function choicesOf({ labels, own }: Chosen): string[] {
+  return own.trim() ? [...labels, own.trim()] : labels;
+}
 
 interface Props {
   questions: Extract<Ask, { kind: 'questions' }>['questions'];
-  /** For each question, the labels chosen. One with no options takes the person's own words. */
-  choices: string[][];
-  onChange: (choices: string[][]) => void;
+  chosen: Chosen[];
+  onChange: (chosen: Chosen[]) => void;
 }
 
-export function Questions({ questions, choices, onChange }: Props) {
+const nothing: Chosen = { labels: [], own: '' };
+
+export function Questions({ questions, chosen, onChange }: Props) {
+  const said = useSurface().words.approval;
   const group = useId();
   return questions.map(({ text, options, multiple }, at) => {
-    const chosen = choices[at] ?? [];
-    const choose = (labels: string[]) =>
-      onChange(questions.map((_, other) => (other === at ? labels : (choices[other] ?? []))));
+    const { labels, own } = chosen[at] ?? nothing;
+    const choose = (change: Partial<Chosen>) => {
+      const answer = { ...(multiple ? { labels, own } : nothing), ...change };
+      onChange(questions.map((_, other) => (other === at ? answer : (chosen[other] ?? nothing))));
+    };
     const toggled = (label: string) =>
-      chosen.includes(label) ? chosen.filter((other) => other !== label) : [...chosen, label];
+      labels.includes(label) ? labels.filter((other) => other !== label) : [...labels, label];
     return (
       <fieldset class="question" key={at}>
         <legend class="as-typed">{visible(text)}</legend>
-        {options.length === 0 && (
-          <input
-            class="field"
-            aria-label={visible(text)}
-            value={chosen[0] ?? ''}
-            onInput={({ currentTarget }) => choose([currentTarget.value])}
-          />
-        )}
         {options.map(({ label, description }) => (
           <label key={label}>
             <input
               class="tick"
               type={multiple ? 'checkbox' : 'radio'}
               name={`${group}-${at}`}
-              checked={chosen.includes(label)}
-              onChange={() => choose(multiple ? toggled(label) : [label])}
+              checked={labels.includes(label)}
+              onChange={() => choose({ labels: multiple ? toggled(label) : [label] })}
             />
             <span>
               {visible(label)} {description && <span class="muted">{visible(description)}</span>}
             </span>
           </label>
         ))}
+        <input
+          class="field"
+          aria-label={said.ownWords}
+          placeholder={said.ownWords}
+          value={own}
+          onInput={({ currentTarget }) => choose({ own: currentTarget.value })}
+        />
       </fieldset>
     );
   });

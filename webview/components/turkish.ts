@@ -23,6 +23,7 @@ export const turkish: Words = {
     interrupted: 'yarıda kaldı',
     stopped: 'durdu',
   },
+  reviewing: 'inceliyor',
   part: { work: 'iş', review: 'inceleme', handoff: 'devir', retry: 'yeniden deneme', rival: 'rakip' },
   channel: {
     editor: 'düzenleyici',
@@ -38,6 +39,8 @@ export const turkish: Words = {
   image: (description) => `[görsel${description && `: ${description}`}]`,
   showAll: 'Tümünü göster',
   showLess: 'Daha az göster',
+  dismiss: 'Kapat',
+  unconfirmed: 'Bu ulaşmamış olabilir. Yeniden gönderin: Devam aynı mesajı yalnızca bir kez alır.',
 
   approval: {
     asks: {
@@ -57,7 +60,8 @@ export const turkish: Words = {
     reason: 'Bunun yerine ne yapsın?',
     terminalOnly: 'Bu yalnızca ajanın kendi terminalinden yanıtlanabilir.',
     showTerminal: 'Terminali göster',
-    sent: 'Yanıtınız gönderildi. Ajan henüz almadı.',
+    ownWords: 'Kendi sözlerinizle',
+    notTaken: (answer) => `${answer}. Ajan bu yanıtı henüz almadı.`,
     outcome: { allow: 'İzin verildi', deny: 'Reddedildi', choose: 'Yanıtlandı', expired: 'Yanıtlanmadı' },
   },
 
@@ -144,6 +148,7 @@ export const turkish: Words = {
     recipient: 'Alıcı',
     send: 'Gönder',
     queue: 'Sıraya ekle',
+    answer: 'Bununla yanıtla',
     interrupt: 'Turu kes ve gönder',
     shortcut: (mac) => `${mac ? '⌘' : 'Ctrl+'}Enter gönderir`,
     queued: 'Sıradaki mesajlar',
@@ -181,6 +186,7 @@ export const turkish: Words = {
   page: {
     loading: 'Görev yükleniyor…',
     tryAgain: 'Yeniden dene',
+    notStarted: 'başlanmadı',
     status: { open: 'açık', done: 'bitti', archived: 'arşivde' },
     continue: 'Devam Et',
     review: 'İncele',

@@ -1,16 +1,22 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Devam } from '../../src/contract/devam';
 import { useSurface } from './surface';
-import { failureOf } from './use-request';
+import { codeOf, failureOf } from './use-request';
 
 export interface Reading<Value> {
   value?: Value;
   failure?: string;
+  /** Reads again now, and discards any read that began earlier. It never rejects. */
+  refresh: () => Promise<void>;
 }
+
+/** How soon a live value is read again after a failure. No event may ever come to prompt it. */
+const retryMs = 2000;
 
 /**
  * What `read` gives, read again when `keys` change and when the tasks that it `follows` do. Following `nothing`, it is
- * still read again after a failure, once the line is back. The last value stays while the next is on its way.
+ * still read again after a failure, once the line is back. The last value stays until there is a next one, or until
+ * its subject turns out to be deleted.
  */
 export function useReading<Value>(
   read: (devam: Devam) => Promise<Value>,
@@ -18,25 +24,37 @@ export function useReading<Value>(
   keys: unknown[] = [],
 ): Reading<Value> {
   const { devam, restMs = 0 } = useSurface();
-  const [reading, setReading] = useState<Reading<Value>>({});
+  const [outcome, setOutcome] = useState<Omit<Reading<Value>, 'refresh'>>({});
+  const refresh = useRef(() => Promise.resolve());
 
   useEffect(() => {
     let [latest, phase, failed] = [0, 'idle' as 'idle' | 'reading' | 'stale', false];
-    const start = async () => {
-      const mine = ++latest;
-      phase = 'reading';
-      const outcome = await read(devam).then(
+    let newest = Promise.resolve();
+    const readOnce = async (mine: number): Promise<void> => {
+      const result = await read(devam).then(
         (value) => ({ value }),
-        (error: unknown) => ({ failure: failureOf(error) }),
+        (error: unknown) => ({ error }),
       );
-      if (mine !== latest) return;
-      failed = 'failure' in outcome;
-      setReading(({ value }) => ({ value, ...outcome }));
-      setTimeout(() => {
+      if (mine !== latest) return newest;
+      failed = 'error' in result;
+      let retries = false;
+      if ('error' in result) {
+        const gone = codeOf(result.error) === 'not-found';
+        retries = !gone && follows !== 'nothing';
+        setOutcome(({ value }) => ({ value: gone ? undefined : value, failure: failureOf(result.error) }));
+      } else {
+        setOutcome(result);
+      }
+      const next = () => {
         if (mine !== latest) return;
-        if (phase === 'stale') void start();
+        if (retries || phase === 'stale') void start();
         else phase = 'idle';
-      }, restMs);
+      };
+      setTimeout(next, retries ? retryMs : restMs);
+    };
+    const start = () => {
+      phase = 'reading';
+      return (newest = readOnce(++latest));
     };
     const stop = devam.onEvent((event) => {
       if (event.type !== 'changed') return;
@@ -46,12 +64,14 @@ export function useReading<Value>(
       if (phase === 'idle') void start();
       else phase = 'stale';
     });
+    refresh.current = start;
     void start();
     return () => {
       latest++;
+      newest = Promise.resolve();
       stop();
     };
   }, [devam, follows, ...keys]);
 
-  return reading;
+  return { ...outcome, refresh: () => refresh.current() };
 }

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import type { ErrorCode } from '../../src/model/errors';
 
 /** One request at a time from one part of the page. Put `problem` where its failure should be read. */
 export function useRequest() {
@@ -23,4 +24,18 @@ export function useRequest() {
 /** The model's `messageOf` would bring zod into the page. */
 export function failureOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** A call's failure, with the contract's code. */
+export class CallError extends Error {
+  constructor(
+    readonly code: ErrorCode | undefined,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function codeOf(error: unknown): ErrorCode | undefined {
+  return error instanceof CallError ? error.code : undefined;
 }

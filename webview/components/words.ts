@@ -18,6 +18,7 @@ export const english = {
     interrupted: 'interrupted',
     stopped: 'stopped',
   },
+  reviewing: 'reviewing',
   part: { work: 'work', review: 'review', handoff: 'hand-off', retry: 'retry', rival: 'rival' },
   channel: {
     editor: 'editor',
@@ -33,6 +34,8 @@ export const english = {
   image: (description: string) => `[image${description && `: ${description}`}]`,
   showAll: 'Show all',
   showLess: 'Show less',
+  dismiss: 'Dismiss',
+  unconfirmed: 'This may not have arrived. Send it again: Devam takes it only once.',
 
   approval: {
     asks: {
@@ -52,7 +55,8 @@ export const english = {
     reason: 'What should it do instead?',
     terminalOnly: 'Only the agent’s own terminal can answer this.',
     showTerminal: 'Show terminal',
-    sent: 'Your answer is sent. The agent has not taken it yet.',
+    ownWords: 'In your own words',
+    notTaken: (answer: string) => `${answer}. The agent has not taken that answer yet.`,
     outcome: { allow: 'Allowed', deny: 'Denied', choose: 'Answered', expired: 'Not answered' },
   },
 
@@ -134,6 +138,7 @@ export const english = {
     recipient: 'Send to',
     send: 'Send',
     queue: 'Queue',
+    answer: 'Answer with this',
     interrupt: 'Interrupt and send',
     shortcut: (mac: boolean) => `${mac ? '⌘' : 'Ctrl+'}Enter sends`,
     queued: 'Queued messages',
@@ -171,6 +176,7 @@ export const english = {
   page: {
     loading: 'Loading the task…',
     tryAgain: 'Try again',
+    notStarted: 'not started',
     status: { open: 'open', done: 'done', archived: 'archived' },
     continue: 'Continue',
     review: 'Review',

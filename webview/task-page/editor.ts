@@ -3,6 +3,7 @@ import type { OwnerEvent } from '../../src/contract/events';
 import type { PageAction } from '../../src/editor/task-page/page-action';
 import type { Spot, ToPage } from '../../src/editor/task-page/messages';
 import type { Surface } from '../components/surface';
+import { CallError } from '../components/use-request';
 
 declare function acquireVsCodeApi(): { postMessage(message: unknown): void; setState(state: unknown): void };
 
@@ -75,7 +76,7 @@ export function connectToEditor(): Promise<Editor> {
           waiting.get(message.id)?.resolve(message.output);
           return void waiting.delete(message.id);
         case 'failure':
-          waiting.get(message.id)?.reject(new Error(message.message));
+          waiting.get(message.id)?.reject(new CallError(message.code, message.message));
           return void waiting.delete(message.id);
       }
     };

@@ -4,6 +4,7 @@ import { LineCounts } from '../components/file-list';
 import { Icon } from '../components/icon';
 import { RunBadge } from '../components/run-badge';
 import { useSurface } from '../components/surface';
+import { isActive } from '../components/task-facts';
 import type { Act } from './editor';
 import { ToolbarButton } from './toolkit';
 
@@ -13,9 +14,7 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
   const current = task.runs.find(({ number }) => number === task.currentRun);
   const branch = current?.turns.findLast(({ after }) => after)?.after?.branch ?? current?.worktree?.branch;
   const unchanged = task.runs.every(({ fileCount }) => fileCount === 0);
-  const shown = task.runs.filter(
-    (run) => run === current || ['starting', 'working', 'waiting'].includes(run.standing),
-  );
+  const shown = task.runs.filter((run) => run === current || isActive(run));
 
   return (
     <header class="stack">

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
-import { ApprovalCard } from '../components/approval-card';
+import { Approvals } from '../components/approvals';
 import { Button } from '../components/button';
 import { Icon, type IconName } from '../components/icon';
 import { useSurface } from '../components/surface';
@@ -18,13 +18,7 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
 
   return (
     <section class="needs stack" aria-label={said.needsYou} aria-live="polite">
-      {approvals.map((approval) => (
-        <ApprovalCard
-          key={approval.id}
-          approval={approval}
-          onShowTerminal={() => act({ kind: 'terminal', run: approval.run })}
-        />
-      ))}
+      <Approvals approvals={approvals} onShowTerminal={(run) => act({ kind: 'terminal', run })} />
       {waiting.map(({ number: run, agentName, detail }) => (
         <Card
           key={run}

@@ -6,6 +6,7 @@ import type { Spot } from '../../src/editor/task-page/messages';
 import { bringIntoView } from '../components/bring-into-view';
 import { Button } from '../components/button';
 import { Composer } from '../components/composer';
+import { Sought } from '../components/excerpt';
 import { Findings } from '../components/findings';
 import { useSurface } from '../components/surface';
 import type { Place } from '../components/timeline/actions';
@@ -27,16 +28,15 @@ import { ProgressRing } from './toolkit';
 
 export function Page({ editor }: { editor: Editor }) {
   const said = useSurface().words.page;
-  const [attempt, setAttempt] = useState(0);
   const show = (devam: Devam) => devam.call('task.show', { task: editor.task });
-  const { value: task, failure } = useReading(show, editor.task, [attempt]);
+  const { value: task, failure, refresh } = useReading(show, editor.task);
   const trouble = failure !== undefined && (
     <div class="card bad row" role="alert">
       <span class="grow as-typed">{failure}</span>
-      <Button onClick={() => setAttempt(attempt + 1)}>{said.tryAgain}</Button>
+      <Button onClick={() => void refresh()}>{said.tryAgain}</Button>
     </div>
   );
-  if (task) return <TaskPage editor={editor} task={task} trouble={trouble} />;
+  if (task) return <TaskPage editor={editor} task={task} refresh={refresh} trouble={trouble} />;
   return (
     <main class="waiting">
       <h1>#{editor.task}</h1>
@@ -45,15 +45,14 @@ export function Page({ editor }: { editor: Editor }) {
   );
 }
 
-function TaskPage({
-  editor,
-  task,
-  trouble,
-}: {
+interface Props {
   editor: Editor;
   task: TaskRecord;
+  refresh: () => Promise<void>;
   trouble: ComponentChildren;
-}) {
+}
+
+function TaskPage({ editor, task, refresh, trouble }: Props) {
   const { words } = useSurface();
   const { request, problem } = useRequest();
   const [spot, setSpot] = useState<Spot>({});
@@ -71,8 +70,10 @@ function TaskPage({
   }, [spot, task.findings.length > 0]);
   const reveal = useMemo(() => {
     const run = spot.run ?? (spot.turn && task.currentRun);
-    return run && !spot.section ? { run, turn: spot.turn } : undefined;
+    return run && !spot.section ? { run, turn: spot.turn, find: spot.find } : undefined;
   }, [spot]);
+
+  const sought = spot.turn === undefined ? spot.find : undefined;
 
   const act: Act = (action) => request(() => editor.act(action));
   const onDiff = ({ run, turn, path }: Place) => {
@@ -99,11 +100,15 @@ function TaskPage({
         <div class="columns">
           <div class="column">
             <Needs task={task} act={act} />
-            <Goal task={task} />
+            <Sought.Provider value={sought}>
+              <Goal task={task} />
+            </Sought.Provider>
             <Latest task={task} onDiff={onDiff} />
             {task.findings.length > 0 && (
               <Section heading={words.findings.heading} element={findings}>
-                <Findings task={task} onOpen={({ id }) => act({ kind: 'finding', id })} />
+                <Sought.Provider value={sought}>
+                  <Findings task={task} refresh={refresh} onOpen={({ id }) => act({ kind: 'finding', id })} />
+                </Sought.Provider>
               </Section>
             )}
             <Attempts task={task} act={act} />

@@ -3,16 +3,15 @@ import { dotted } from '../../src/model/text';
 import { Excerpt } from '../components/excerpt';
 import { FileList } from '../components/file-list';
 import { moment } from '../components/format';
-import { latestAnswer } from '../components/latest-answer';
-import { Markdown } from '../components/markdown';
 import { useSurface } from '../components/surface';
+import { latestAnswer } from '../components/task-facts';
 import type { Place } from '../components/timeline/actions';
 import { Section } from './section';
 
 export function Goal({ task }: { task: TaskRecord }) {
   return (
     <Section heading={useSurface().words.page.goal}>
-      <Excerpt text={task.goal}>{(shown) => <div class="as-typed">{shown}</div>}</Excerpt>
+      <Excerpt text={task.goal} />
     </Section>
   );
 }
@@ -26,7 +25,7 @@ export function Latest({ task, onDiff }: { task: TaskRecord; onDiff: (place: Pla
   return (
     <Section heading={words.page.latest} aside={dotted(run.agentName, moment(words, at))}>
       <div class="card stack" key={at}>
-        <Excerpt text={answer}>{(shown) => <Markdown text={shown} />}</Excerpt>
+        <Excerpt text={answer} format="markdown" />
         {turn.files.length > 0 && (
           <FileList
             files={turn.files}

@@ -15,5 +15,5 @@ export function App({ connection }: { connection: Connection }) {
 
   if (reach.kind !== 'unpaired') return <Paired connection={connection} reach={reach} place={place} />;
   const code = place.view === 'pair' ? place.code : undefined;
-  return <Pairing key={code} connection={connection} code={code} revoked={reach.revoked} />;
+  return <Pairing key={code} connection={connection} code={code} lost={reach.lost} />;
 }

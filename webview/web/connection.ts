@@ -1,14 +1,14 @@
 import type { Devam, InputOf, OperationName, OutputOf } from '../../src/contract/devam';
 import type { OwnerEvent } from '../../src/contract/events';
 import { heartbeatMs, languageHeader, timeZoneHeader, tokenHeader } from '../../src/contract/web-protocol';
-import type { Surface } from '../components/surface';
+import type { PageStorage } from './page-storage';
 import { readEvents } from './read-events';
 import { Failure, request, unreachable } from './request';
 
 export type Reach =
   | { kind: 'connecting' | 'online' }
   | { kind: 'unreachable'; since: number; refusal?: string }
-  | { kind: 'unpaired'; revoked: boolean };
+  | { kind: 'unpaired'; lost?: 'revoked' | 'expired' };
 
 /** The first is over before a change of owner is noticed. The last is how stale "unreachable" can be. */
 const retryMs = [300, 1000, 2000, 5000];
@@ -16,6 +16,8 @@ const retryMs = [300, 1000, 2000, 5000];
 const openingMs = 8000;
 /** Longer than an agent takes to start. Giving up is safe, since a request that is made again is done once. */
 const callMs = 60_000;
+/** How often everything is read again while calls fail and the stream stays up. */
+const recheckMs = 2000;
 
 /** The page's line to Devam. It streams only while the page is shown, and catches up each time that it opens. */
 export class Connection implements Devam {
@@ -27,8 +29,11 @@ export class Connection implements Devam {
   private stream: AbortController | undefined;
   private timer: number | undefined;
   private failures = 0;
+  /** Set from a call that got no answer until one does. A live stream alone does not make the page current. */
+  private recheck: number | undefined;
+  private streaming = false;
 
-  constructor(private readonly storage: Surface['drafts']) {
+  constructor(private readonly storage: PageStorage) {
     document.addEventListener('visibilitychange', this.reconnect);
     addEventListener('online', this.reconnect);
     addEventListener('offline', this.reconnect);
@@ -51,24 +56,23 @@ export class Connection implements Devam {
 
   async pair(code: string, name: string): Promise<void> {
     const { token } = await this.post<{ token: string }>('pair', { code, name });
-    this.storage.setItem('token', token);
+    this.storage.token = token;
     this.become({ kind: 'connecting' });
     this.reconnect();
   }
 
   async unpair(): Promise<void> {
     await this.post('unpair', {});
-    this.storage.removeItem('token');
-    this.become({ kind: 'unpaired', revoked: false });
-    this.reconnect();
+    this.forget();
   }
 
   readonly reconnect = (): void => {
     clearTimeout(this.timer);
     this.stream?.abort();
     this.stream = undefined;
-    if (this.storage.getItem('token') === null) {
-      if (this.reach.kind !== 'unpaired') this.become({ kind: 'unpaired', revoked: false });
+    this.streaming = false;
+    if (this.storage.token === null) {
+      if (this.reach.kind !== 'unpaired') this.become({ kind: 'unpaired' });
     } else if (document.hidden) {
       if (this.reach.kind === 'online') this.become({ kind: 'connecting' });
     } else {
@@ -89,8 +93,9 @@ export class Connection implements Devam {
         if (this.stream !== stream) return;
         allowSilence(2.5 * heartbeatMs);
         this.failures = 0;
-        if (this.reach.kind !== 'online') this.become({ kind: 'online' });
-        for (const event of events) for (const listener of [...this.listeners]) listener(event);
+        this.streaming = true;
+        this.checkOnline();
+        for (const event of events) this.emit(event);
       }
     } catch (error) {
       failure = error;
@@ -100,20 +105,14 @@ export class Connection implements Devam {
 
   private lose({ kind, message }: Failure): void {
     clearTimeout(this.timer);
-    if (kind === 'unpaired') {
-      this.storage.removeItem('token');
-      return this.become({ kind, revoked: true });
-    }
+    this.streaming = false;
+    if (kind === 'revoked' || kind === 'expired') return this.forget(kind);
     // Proxies end long streams as a matter of course, so one loss is not yet news.
     if (this.failures === 0) {
-      this.become({ kind: 'connecting' });
-    } else if (this.reach.kind !== 'unreachable') {
+      if (this.reach.kind === 'online') this.become({ kind: 'connecting' });
+    } else {
       for (const call of this.calls) call.abort();
-      this.become({
-        kind: 'unreachable',
-        since: Date.now(),
-        refusal: kind === 'refused' ? message : undefined,
-      });
+      this.becomeUnreachable(kind === 'refused' ? message : undefined);
     }
     this.timer = window.setTimeout(this.reconnect, retryMs[this.failures++] ?? retryMs.at(-1));
   }
@@ -130,16 +129,59 @@ export class Connection implements Devam {
         body: JSON.stringify(body),
         signal: call.signal,
       });
-      return (await response.json().catch(() => Promise.reject(unreachable()))) as Answer;
+      const answer = (await response.json().catch(() => Promise.reject(unreachable()))) as Answer;
+      this.noteCall(undefined);
+      return answer;
+    } catch (error) {
+      if (error instanceof Failure) this.noteCall(error.kind);
+      throw error;
     } finally {
       clearTimeout(timer);
       this.calls.delete(call);
     }
   }
 
+  private noteCall(failure: Failure['kind'] | undefined): void {
+    if (this.reach.kind === 'unpaired') return;
+    if (failure === 'revoked' || failure === 'expired') return this.forget(failure);
+    if (failure === 'unreachable') {
+      // While the stream is down, its own attempts say how things stand and end in a fresh reading.
+      if (!this.streaming) return;
+      this.recheck ??= window.setInterval(() => {
+        if (this.streaming && this.calls.size === 0) this.emit({ type: 'changed' });
+      }, recheckMs);
+      return this.becomeUnreachable();
+    }
+    clearInterval(this.recheck);
+    this.recheck = undefined;
+    this.checkOnline();
+  }
+
+  private checkOnline(): void {
+    if (this.streaming && this.recheck === undefined && this.reach.kind !== 'online')
+      this.become({ kind: 'online' });
+  }
+
+  private becomeUnreachable(refusal?: string): void {
+    const since = this.reach.kind === 'unreachable' ? this.reach.since : Date.now();
+    this.become({ kind: 'unreachable', since, refusal });
+  }
+
+  private forget(lost?: 'revoked' | 'expired'): void {
+    clearInterval(this.recheck);
+    this.recheck = undefined;
+    this.storage.clear();
+    this.become({ kind: 'unpaired', lost });
+    this.reconnect();
+  }
+
+  private emit(event: OwnerEvent): void {
+    for (const listener of [...this.listeners]) listener(event);
+  }
+
   private headers(): Record<string, string> {
     return {
-      [tokenHeader]: this.storage.getItem('token') ?? '',
+      [tokenHeader]: this.storage.token ?? '',
       [timeZoneHeader]: Intl.DateTimeFormat().resolvedOptions().timeZone,
       [languageHeader]: document.documentElement.lang,
     };

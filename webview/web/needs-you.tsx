@@ -1,9 +1,9 @@
 import type { ApprovalSummary, Overview, TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
+import { Approvals } from '../components/approvals';
 import { LineCounts } from '../components/file-list';
 import { moment } from '../components/format';
 import { useSurface } from '../components/surface';
-import { Approvals } from './approvals';
 import { linkTo } from './place';
 import { said } from './said';
 

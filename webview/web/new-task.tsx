@@ -1,27 +1,30 @@
-import { useState } from 'preact/hooks';
 import type { Result } from '../../src/contract/result';
 import type { Overview } from '../../src/contract/summaries';
 import { useSurface } from '../components/surface';
+import { useDraft } from '../components/use-draft';
+import { useOutgoing } from '../components/use-outgoing';
 import { useReading } from '../components/use-reading';
 import { Pending } from './pending';
 import { said } from './said';
-import { useOutgoing } from './use-outgoing';
 
 interface Props {
   overview: Overview;
   onStarted: (result: Result) => void;
 }
 
+interface Choices {
+  project?: string;
+  agent?: string;
+  worktree?: boolean;
+}
+
 export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
-  const { devam, drafts } = useSurface();
+  const { devam, words } = useSurface();
   const prompt = useOutgoing('new-task');
-  // Kept with the prompt: its id is known only to the project that it was first sent to.
-  const [projectId, setProjectId] = useState(drafts.getItem('new-task-project') ?? focus?.task.project.id);
-  const [agentId, setAgentId] = useState<string>();
-  const [worktree, setWorktree] = useState(false);
+  const [choices = {}, keepChoices] = useDraft<Choices>('new-task-choices');
 
   const usable = projects.filter(({ problem }) => !problem);
-  const project = usable.find(({ id }) => id === projectId) ?? usable[0];
+  const project = usable.find(({ id }) => id === (choices.project ?? focus?.task.project.id)) ?? usable[0];
   const directory = project?.root;
   const found = useReading(
     async (devam) => (directory ? devam.call('agent.list', { directory }) : []),
@@ -29,17 +32,23 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
     [directory],
   );
   const agents = found.value?.filter(({ problem, takesMessages }) => !problem && takesMessages === 'signals');
-  const agent = agents?.find(({ id }) => id === agentId) ?? agents?.[0];
+  const agent = agents?.find(({ id }) => id === choices.agent) ?? agents?.[0];
+
+  const { worktree = false } = choices;
+  // The project that is shown becomes a choice too, so that a focus which moves elsewhere does not take it along.
+  const choose = (change: Choices = {}) => keepChoices({ ...choices, project: project?.id, ...change });
+  // Words that may have arrived must go again as they went.
+  const locked = prompt.busy || prompt.unconfirmed;
 
   const start = (event: Event) => {
     event.preventDefault();
     if (!project || !agent) return;
-    drafts.setItem('new-task-project', project.id);
+    choose({ agent: agent.id });
     prompt.send(async ({ id, text }) => {
       const task = { id, directory: project.root, agent: agent.id, worktree, prompt: text };
       onStarted({ action: 'new', ...(await devam.call('task.create', task)) });
-      drafts.removeItem('new-task-project');
-      return 'taken';
+      keepChoices(undefined);
+      return true;
     });
   };
 
@@ -50,9 +59,12 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
         {said.newTask.prompt}
         <textarea
           class="field"
-          required
+          required={!prompt.busy}
           value={prompt.text}
-          onInput={({ currentTarget }) => prompt.type(currentTarget.value)}
+          onInput={({ currentTarget }) => {
+            prompt.type(currentTarget.value);
+            choose();
+          }}
         />
       </label>
       <div class="row">
@@ -60,13 +72,25 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
           label={said.newTask.project}
           options={usable}
           chosen={project?.id}
-          locked={prompt.unconfirmed}
-          onChoose={setProjectId}
+          locked={locked}
+          onChoose={(id) => choose({ project: id })}
         />
-        <Select label={said.newTask.agent} options={agents ?? []} chosen={agent?.id} onChoose={setAgentId} />
+        <Select
+          label={said.newTask.agent}
+          options={agents ?? []}
+          chosen={agent?.id}
+          locked={locked}
+          onChoose={(id) => choose({ agent: id })}
+        />
       </div>
       <label class="row option">
-        <input class="tick" type="checkbox" checked={worktree} onChange={() => setWorktree(!worktree)} />
+        <input
+          class="tick"
+          type="checkbox"
+          checked={worktree}
+          disabled={locked}
+          onChange={() => choose({ worktree: !worktree })}
+        />
         {said.newTask.worktree}
       </label>
       <Pending of={found} />
@@ -74,7 +98,7 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
         <p class="problem">{project ? said.newTask.noAgent : said.newTask.noProject}</p>
       )}
       {prompt.problem}
-      {prompt.unconfirmed && <p class="tone-warning">{said.box.unconfirmed}</p>}
+      {prompt.unconfirmed && <p class="tone-warning">{words.unconfirmed}</p>}
       <button class="button primary" aria-disabled={!prompt.ready || !agent}>
         {said.newTask.start}
       </button>
@@ -86,7 +110,7 @@ interface SelectProps {
   label: string;
   options: { id: string; name: string }[];
   chosen: string | undefined;
-  locked?: boolean;
+  locked: boolean;
   onChoose: (id: string) => void;
 }
 

@@ -21,7 +21,7 @@ interface Props {
 
 /** The page of a paired device. A phone shows the task list under what needs the person; a desk, beside everything. */
 export function Paired({ connection, reach, place }: Props) {
-  const [reply, setReply] = useState<Result>();
+  const [reply, setReply] = useState<{ result: Result; screen: number | undefined }>();
   const glance = useReading(
     (devam) => Promise.all([devam.call('overview', {}), devam.call('approval.list', {})]),
     'everything',
@@ -35,11 +35,16 @@ export function Paired({ connection, reach, place }: Props) {
     document.title = needs > 0 ? `(${needs}) ${said.home}` : said.home;
   }, [needs]);
 
+  // A reply belongs to the screen that it was given on: one task's, or the first.
+  useEffect(() => setReply((last) => (last?.screen === task ? last : undefined)), [task]);
+
   const show = (result: Result | undefined) => {
-    setReply(result);
-    if (result?.action === 'diff') go({ view: 'changes', task: result.task });
-    if (result?.action === 'findings') go({ view: 'task', task: result.task });
-    if (result?.action === 'new' && !atHome) go({ view: 'task', task: result.task });
+    const leadsTo =
+      result?.action === 'diff' || result?.action === 'findings' || (result?.action === 'new' && !atHome)
+        ? result.task
+        : undefined;
+    setReply(result && { result, screen: leadsTo ?? task });
+    if (leadsTo) go({ view: result?.action === 'diff' ? 'changes' : 'task', task: leadsTo });
   };
 
   return (
@@ -58,7 +63,13 @@ export function Paired({ connection, reach, place }: Props) {
         <TaskList current={task} onUnpair={() => connection.unpair()} />
       </div>
       {place.view !== 'new' && (
-        <SayBox key={task} task={task} overview={overview} reply={reply} onReply={show} />
+        <SayBox
+          key={task}
+          task={task}
+          overview={overview}
+          reply={reply?.screen === task ? reply?.result : undefined}
+          onReply={show}
+        />
       )}
     </div>
   );

@@ -7,11 +7,12 @@ import { said } from './said';
 interface Props {
   connection: Connection;
   code: string | undefined;
-  revoked: boolean;
+  /** Why the device is no longer paired, if it was. */
+  lost: 'revoked' | 'expired' | undefined;
 }
 
 /** Pairing waits for a tap, so that a link preview or a scanner's own browser does not use the code up. */
-export function Pairing({ connection, code: given, revoked }: Props) {
+export function Pairing({ connection, code: given, lost }: Props) {
   const [code, setCode] = useState(given ?? '');
   const [name, setName] = useState(guessName);
   const { request, busy, problem } = useRequest();
@@ -25,7 +26,7 @@ export function Pairing({ connection, code: given, revoked }: Props) {
     <main class="pairing">
       <form class="stack" onSubmit={pair}>
         <h1>{said.pairing.heading}</h1>
-        {revoked && given === undefined && <p class="card warning">{said.pairing.revoked}</p>}
+        {lost && given === undefined && <p class="card warning">{said.pairing.lost[lost]}</p>}
         <p>{given === undefined ? said.pairing.how : said.pairing.power}</p>
         <label>
           {said.pairing.code}

@@ -5,7 +5,7 @@ export type Place =
   | { view: 'home' }
   | { view: 'new' }
   | { view: 'pair'; code: string }
-  | { view: 'task'; task: number; run?: number; turn?: number }
+  | { view: 'task'; task: number; run?: number; turn?: number; find?: string }
   | { view: 'changes'; task: number; run?: number; turn?: number; path?: string };
 
 export function linkTo(place: Exclude<Place, { view: 'pair' }>): string {
@@ -36,7 +36,7 @@ function takePlace(): Place {
     return { view: 'pair', code };
   }
   const [task, run, turn] = ['task', 'run', 'turn'].map((name) => Number(given.get(name)) || undefined);
-  if (task && (view === 'task' || view === 'changes'))
-    return { view, task, run, turn, path: given.get('path') ?? undefined };
+  if (task && view === 'task') return { view, task, run, turn, find: given.get('find') ?? undefined };
+  if (task && view === 'changes') return { view, task, run, turn, path: given.get('path') ?? undefined };
   return { view: view === 'new' ? view : 'home' };
 }

@@ -1,6 +1,7 @@
 import type { Intent } from '../../src/contract/intent';
 import type { Recall, Result } from '../../src/contract/result';
 import { Button } from '../components/button';
+import { useSurface } from '../components/surface';
 import { linkTo } from './place';
 import { said } from './said';
 
@@ -14,6 +15,7 @@ interface Props {
 
 /** What came of some words: which task and run took them, an answer from the record, or a question. */
 export function Reply({ result, here, onChoose, onDismiss }: Props) {
+  const { words } = useSurface();
   const task = result.action === 'ask' || result.action === 'recall' ? undefined : result.task;
   return (
     <section class="reply stack" aria-label={said.box.reply} tabIndex={0}>
@@ -24,7 +26,7 @@ export function Reply({ result, here, onChoose, onDismiss }: Props) {
             <a href={linkTo({ view: 'task', task })}>{said.box.open(task)}</a>
           )}
         </p>
-        <Button look="quiet" icon="close" label={said.box.dismiss} onClick={onDismiss} />
+        <Button look="quiet" icon="close" label={words.dismiss} onClick={onDismiss} />
       </div>
       {'warnings' in result &&
         result.warnings.map((warning) => (

@@ -1,26 +1,28 @@
+import type { RefusalBody } from '../../src/contract/web-protocol';
+import type { ErrorCode } from '../../src/model/errors';
+import { CallError } from '../components/use-request';
 import { said } from './said';
 
 /** `unreachable` is any answer that is not Devam's own, such as a tunnel's error page. The request may have arrived. */
-export class Failure extends Error {
+export class Failure extends CallError {
   constructor(
-    readonly kind: 'unreachable' | 'unpaired' | 'refused',
+    readonly kind: 'unreachable' | 'revoked' | 'expired' | 'refused',
+    code: ErrorCode,
     message: string,
   ) {
-    super(message);
+    super(code, message);
   }
 }
 
-export const unreachable = () => new Failure('unreachable', said.connection.noAnswer);
+export const unreachable = () => new Failure('unreachable', 'unreachable', said.connection.noAnswer);
 
 /** A successful response from `api/<path>`, which is relative so that any prefix works. Otherwise a `Failure`. */
 export async function request(path: string, init: RequestInit): Promise<Response> {
   const response = await fetch(`api/${path}`, { ...init, redirect: 'error' }).catch(() => undefined);
   if (!response) throw unreachable();
   if (response.ok) return response;
-  const body = (await response.json().catch(() => null)) as {
-    error?: { code?: unknown; message?: unknown };
-  } | null;
-  const { code, message } = body?.error ?? {};
-  if (typeof code !== 'string' || typeof message !== 'string') throw unreachable();
-  throw new Failure(response.status === 401 ? 'unpaired' : 'refused', message);
+  const { error } = ((await response.json().catch(() => null)) ?? {}) as Partial<RefusalBody>;
+  if (typeof error?.code !== 'string' || typeof error.message !== 'string') throw unreachable();
+  const kind = response.status !== 401 ? 'refused' : error.expired ? 'expired' : 'revoked';
+  throw new Failure(kind, error.code, error.message);
 }

@@ -1,3 +1,5 @@
+import { deviceIdleDays } from '../../src/contract/web-protocol';
+
 export const saidInEnglish = {
   home: 'Devam',
   connection: {
@@ -8,7 +10,10 @@ export const saidInEnglish = {
   },
   pairing: {
     heading: 'Pair this device',
-    revoked: 'This device is no longer paired.',
+    lost: {
+      revoked: 'This device is no longer paired.',
+      expired: `This device was not used for ${deviceIdleDays} days, so its pairing has expired. Pair it again.`,
+    },
     how: 'On your computer, run “Devam: Pair a Device” or “devam pair”. Then scan the QR code, or type the code here.',
     power: 'It will see your tasks, send messages to your agents and approve their commands.',
     code: 'Pairing code',
@@ -21,7 +26,6 @@ export const saidInEnglish = {
   tasks: {
     heading: 'Tasks',
     none: 'No tasks yet.',
-    notStarted: 'not started',
     history: 'History',
     more: 'Show more',
     search: 'Search every task',
@@ -66,9 +70,8 @@ export const saidInEnglish = {
     placeholder: (task: number | undefined) =>
       task === undefined ? 'Say something…' : `Say something · #${task}`,
     send: 'Send',
-    unconfirmed: 'This may not have arrived. Send it again: Devam takes it only once.',
+    boundTo: (task: string) => `In focus: ${task}`,
     reply: 'Devam’s reply',
-    dismiss: 'Dismiss',
     open: (task: number) => `Open #${task}`,
   },
   loading: 'Loading…',

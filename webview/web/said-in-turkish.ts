@@ -1,3 +1,4 @@
+import { deviceIdleDays } from '../../src/contract/web-protocol';
 import type { saidInEnglish } from './said-in-english';
 
 export const saidInTurkish: typeof saidInEnglish = {
@@ -10,7 +11,10 @@ export const saidInTurkish: typeof saidInEnglish = {
   },
   pairing: {
     heading: 'Bu cihazı eşleştirin',
-    revoked: 'Bu cihazın eşleştirmesi kaldırıldı.',
+    lost: {
+      revoked: 'Bu cihazın eşleştirmesi kaldırıldı.',
+      expired: `Bu cihaz ${deviceIdleDays} gündür kullanılmadığı için eşleştirmesinin süresi doldu. Yeniden eşleştirin.`,
+    },
     how: 'Bilgisayarınızda “Devam: Cihaz Eşleştir” ya da “devam pair” komutunu çalıştırın. Sonra QR kodunu tarayın ya da kodu buraya yazın.',
     power:
       'Bu cihaz görevlerinizi görebilecek, ajanlarınıza mesaj gönderebilecek ve komutlarını onaylayabilecek.',
@@ -25,7 +29,6 @@ export const saidInTurkish: typeof saidInEnglish = {
   tasks: {
     heading: 'Görevler',
     none: 'Henüz görev yok.',
-    notStarted: 'başlanmadı',
     history: 'Geçmiş',
     more: 'Daha fazla göster',
     search: 'Tüm görevlerde ara',
@@ -71,9 +74,8 @@ export const saidInTurkish: typeof saidInEnglish = {
     label: 'Bir şey yazın',
     placeholder: (task) => (task === undefined ? 'Bir şey yazın…' : `Bir şey yazın · #${task}`),
     send: 'Gönder',
-    unconfirmed: 'Bu ulaşmamış olabilir. Yeniden gönderin: Devam aynı mesajı yalnızca bir kez alır.',
+    boundTo: (task) => `Odakta: ${task}`,
     reply: 'Devam’ın yanıtı',
-    dismiss: 'Kapat',
     open: (task) => `#${task} görevini aç`,
   },
   loading: 'Yükleniyor…',

@@ -4,10 +4,10 @@ import type { Result } from '../../src/contract/result';
 import type { Overview } from '../../src/contract/summaries';
 import { Button } from '../components/button';
 import { useSurface } from '../components/surface';
+import { useOutgoing } from '../components/use-outgoing';
 import { Reply } from './reply';
 import { said } from './said';
 import './say-box.css';
-import { useOutgoing } from './use-outgoing';
 
 interface Props {
   /** The task on the screen, which stands in for the person's focus. Key the box by it. */
@@ -17,10 +17,23 @@ interface Props {
   onReply: (result: Result | undefined) => void;
 }
 
+/** The person's focus, as it was when they began to write. */
+interface Focus {
+  task: number;
+  title: string;
+  at: number;
+}
+
 /** The one box. Devam routes what is said in it, and asks when that could mean several things. */
 export function SayBox({ task, overview, reply, onReply }: Props) {
-  const { devam } = useSurface();
-  const words = useOutgoing(`say:${task ?? 'home'}`);
+  const { devam, words: shared } = useSurface();
+  const words = useOutgoing<{ focus: Focus | null }>(`say:${task ?? 'home'}`);
+  const { focus } = overview ?? {};
+  const target =
+    task === undefined && overview
+      ? { focus: focus ? { task: focus.task.number, title: focus.task.title, at: focus.at } : null }
+      : undefined;
+  const bound = words.to?.focus;
   // A question belongs to the words in this box, and goes when they change. Any other reply outlives the box.
   const [question, setQuestion] = useState<Result>();
 
@@ -30,18 +43,23 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
     const { project } = await devam.call('task.summary', { task });
     return overview?.projects.find(({ id }) => id === project.id)?.root;
   };
-  const send = (intent?: Intent) =>
-    words.send(async ({ id, text }) => {
+  const deliverAs =
+    (intent?: Intent): Parameters<typeof words.send>[0] =>
+    async ({ id, text, to }) => {
       onReply(undefined);
       const where = { id, directory: await directory() };
       const result = await (intent
         ? devam.call('words.act', { ...where, intent })
-        : devam.call('words.say', { ...where, text, task }));
+        : devam.call('words.say', { ...where, text, task, focus: to?.focus }));
       setQuestion(result.action === 'ask' ? result : undefined);
-      if (result.action === 'ask') return 'kept';
+      if (result.action === 'ask') return false;
+      // What was typed meanwhile follows these words, wherever they went.
+      if (to && 'warnings' in result && result.task !== to.focus?.task)
+        words.retarget({ focus: { task: result.task, title: '', at: Date.now() } });
       onReply(result);
-      return 'taken';
-    });
+      return true;
+    };
+  const send = () => words.send(deliverAs());
   const onKeyDown = (event: KeyboardEvent) => {
     const touch = matchMedia('(pointer: coarse)').matches && !event.ctrlKey && !event.metaKey;
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing || touch) return;
@@ -57,12 +75,15 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
           <Reply
             result={shown}
             here={task}
-            onChoose={send}
+            onChoose={(intent) => words.resend(deliverAs(intent))}
             onDismiss={() => (question ? setQuestion(undefined) : onReply(undefined))}
           />
         )}
         {words.problem}
-        {words.unconfirmed && <p class="tone-warning">{said.box.unconfirmed}</p>}
+        {words.unconfirmed && <p class="tone-warning">{shared.unconfirmed}</p>}
+        {bound && words.text && !question && (
+          <p class="muted one-line bound">{said.box.boundTo(`#${bound.task} ${bound.title}`.trim())}</p>
+        )}
       </div>
       <div class="say-line">
         <textarea
@@ -73,7 +94,7 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
           value={words.text}
           onKeyDown={onKeyDown}
           onInput={({ currentTarget }) => {
-            words.type(currentTarget.value);
+            words.type(currentTarget.value, target);
             setQuestion(undefined);
           }}
         />
@@ -81,7 +102,7 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
           look="primary"
           icon={words.busy ? 'loading' : undefined}
           disabled={!words.ready}
-          onClick={() => send()}
+          onClick={send}
         >
           {said.box.send}
         </Button>

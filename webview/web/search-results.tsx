@@ -23,7 +23,7 @@ export function SearchResults({ query: typed }: { query: string }) {
       <ul class="plain-list rows">
         {hits.value?.map(({ task, title, project, run, turn, snippet }) => (
           <li key={task}>
-            <a class="hit" href={linkTo({ view: 'task', task, run, turn })}>
+            <a class="hit" href={linkTo({ view: 'task', task, run, turn, find: firstMatch(snippet) })}>
               <span class="one-line">
                 #{task} {title}
               </span>
@@ -36,6 +36,10 @@ export function SearchResults({ query: typed }: { query: string }) {
       </ul>
     </div>
   );
+}
+
+function firstMatch({ text, matches: [first] }: Snippet): string | undefined {
+  return first && text.slice(...first);
 }
 
 function marked({ text, matches }: Snippet) {

@@ -1,8 +1,8 @@
 import type { TaskRecord } from '../../src/contract/task-record';
 import { Button } from '../components/button';
 import { LineCounts } from '../components/file-list';
-import { requestId } from '../components/request-id';
 import { useSurface } from '../components/surface';
+import { useOnce } from '../components/use-outgoing';
 import { useRequest } from '../components/use-request';
 import { linkTo } from './place';
 import { said } from './said';
@@ -11,6 +11,7 @@ import { said } from './said';
 export function TaskActions({ task: { number: task, status, runs, currentRun } }: { task: TaskRecord }) {
   const { devam, words } = useSurface();
   const { request, busy, problem } = useRequest();
+  const once = useOnce(`continue:${task}`);
   const run = runs.find(({ number }) => number === currentRun);
   const working = runs.some(({ standing }) => standing === 'working' || standing === 'waiting');
   const stalled = !run || (!run.launch && run.queued > 0);
@@ -33,7 +34,10 @@ export function TaskActions({ task: { number: task, status, runs, currentRun } }
           </a>
         )}
         {working && action(said.task.interrupt, () => devam.call('run.interrupt', { task }))}
-        {stalled && action(words.page.continue, () => devam.call('run.continue', { id: requestId(), task }))}
+        {stalled &&
+          action(words.page.continue, () =>
+            once(`after turn ${run?.turnCount ?? 0}`, (id) => devam.call('run.continue', { id, task })),
+          )}
         {status === 'open'
           ? action(said.task.done, finish)
           : action(said.task.reopen, () => devam.call('task.status', { task, status: 'open' }))}

@@ -2,8 +2,9 @@ import { useState } from 'preact/hooks';
 import type { TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
 import { Button } from '../components/button';
-import { moment } from '../components/format';
+import { moment, standingLine } from '../components/format';
 import { useSurface } from '../components/surface';
+import { leadingRuns } from '../components/task-facts';
 import { useReading } from '../components/use-reading';
 import { useRequest } from '../components/use-request';
 import { Pending } from './pending';
@@ -82,8 +83,7 @@ function Part({ part, current }: { part: 'current' | 'history'; current: number 
 
 function Row({ task, current }: { task: TaskSummary; current: boolean }) {
   const { words } = useSurface();
-  const run = task.runs.find(({ number }) => number === (task.need?.run ?? task.currentRun));
-  const standing = run ? `${run.agentName} ${words.standing[run.standing]}` : said.tasks.notStarted;
+  const [run] = leadingRuns(task);
   return (
     <li>
       <a href={linkTo({ view: 'task', task: task.number })} aria-current={current ? 'page' : undefined}>
@@ -94,7 +94,7 @@ function Row({ task, current }: { task: TaskSummary; current: boolean }) {
         <span class="muted one-line">
           {dotted(
             task.project.name,
-            task.status === 'open' ? standing : words.page.status[task.status],
+            task.status === 'open' ? standingLine(words, task) : words.page.status[task.status],
             moment(words, task.touchedAt),
           )}
         </span>

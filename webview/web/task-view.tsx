@@ -1,21 +1,23 @@
-import { useEffect } from 'preact/hooks';
+import { useEffect, useMemo } from 'preact/hooks';
 import type { FindingRecord, TaskRecord } from '../../src/contract/task-record';
 import { dotted } from '../../src/model/text';
-import { Excerpt } from '../components/excerpt';
+import { Approvals } from '../components/approvals';
+import { Excerpt, Sought } from '../components/excerpt';
 import { Findings } from '../components/findings';
-import { latestAnswer } from '../components/latest-answer';
-import { Markdown } from '../components/markdown';
+import { standingLine } from '../components/format';
 import { Queue } from '../components/queue';
 import { useSurface } from '../components/surface';
+import { latestAnswer } from '../components/task-facts';
 import { Timeline } from '../components/timeline/timeline';
 import { useReading } from '../components/use-reading';
-import { Approvals } from './approvals';
 import { Pending } from './pending';
 import { go, linkTo, type Place } from './place';
 import { said } from './said';
 import { TaskActions } from './task-actions';
 
-export function TaskView({ place }: { place: Extract<Place, { view: 'task' }> }) {
+type TaskPlace = Extract<Place, { view: 'task' }>;
+
+export function TaskView({ place }: { place: TaskPlace }) {
   const record = useReading((devam) => devam.call('task.show', { task: place.task }), place.task);
   return (
     <>
@@ -23,21 +25,29 @@ export function TaskView({ place }: { place: Extract<Place, { view: 'task' }> })
         {said.task.back}
       </a>
       <Pending of={record} />
-      {record.value && <Record task={record.value} reveal={namesRun(place) ? place : undefined} />}
+      {record.value && <Record task={record.value} place={place} refresh={record.refresh} />}
     </>
   );
 }
 
-const namesRun = <Some extends { run?: number }>(place: Some): place is Some & { run: number } =>
-  place.run !== undefined;
+interface Props {
+  task: TaskRecord;
+  place: TaskPlace;
+  refresh: () => Promise<void>;
+}
 
-function Record({ task, reveal }: { task: TaskRecord; reveal?: { run: number; turn?: number } }) {
+function Record({ task, place, refresh }: Props) {
   const { devam, words } = useSurface();
   const { number, need } = task;
   const run = task.runs.find((each) => each.number === task.currentRun);
   const latest = latestAnswer(task);
   const stuck = need?.kind === 'waiting' || need?.kind === 'failed';
   const trouble = stuck ? need.text : run?.standing === 'failed' && run.detail;
+
+  const reveal = useMemo(() => (place.run === undefined ? undefined : { ...place, run: place.run }), [place]);
+  // A search hit in a turn is the timeline's to show.
+  const sought = place.turn === undefined ? place.find : undefined;
+  const holdsSought = (text: string) => sought !== undefined && text.includes(sought);
 
   const unseen = task.runs.flatMap(({ turns }) => turns).filter((turn) => turn.unseen).length;
   useEffect(() => {
@@ -56,28 +66,32 @@ function Record({ task, reveal }: { task: TaskRecord; reveal?: { run: number; tu
           {dotted(
             task.project.name,
             task.status !== 'open' && words.page.status[task.status],
-            run ? `${run.agentName} ${words.standing[run.standing]}` : said.tasks.notStarted,
+            standingLine(words, task),
           )}
         </p>
         <TaskActions task={task} />
       </div>
-      <Approvals
-        approvals={task.approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent')}
-      />
+      <Approvals approvals={task.approvals} />
       {trouble && <p class="card warning as-typed">{trouble}</p>}
       <Queue task={task} />
-      <section class="stack">
-        <h2 class="caption">{latest ? dotted(words.page.latest, latest.run.agentName) : words.page.goal}</h2>
-        <div class="card">
-          <Excerpt text={latest?.answer ?? task.goal}>
-            {(shown) => (latest ? <Markdown text={shown} /> : <div class="as-typed">{shown}</div>)}
-          </Excerpt>
-        </div>
-      </section>
+      <Sought.Provider value={sought}>
+        {(!latest || holdsSought(task.goal)) && <Passage heading={words.page.goal} text={task.goal} />}
+        {holdsSought(task.notes) && <Passage heading={words.notes.task} text={task.notes} />}
+      </Sought.Provider>
+      {latest && (
+        <Passage
+          key={latest.at}
+          heading={dotted(words.page.latest, latest.run.agentName)}
+          text={latest.answer}
+          format="markdown"
+        />
+      )}
       {task.findings.length > 0 && (
         <section class="stack">
           <h2 class="caption">{words.findings.heading}</h2>
-          <Findings task={task} onOpen={openFinding} />
+          <Sought.Provider value={sought}>
+            <Findings task={task} refresh={refresh} onOpen={openFinding} />
+          </Sought.Provider>
         </section>
       )}
       <section class="stack">
@@ -89,5 +103,16 @@ function Record({ task, reveal }: { task: TaskRecord; reveal?: { run: number; tu
         />
       </section>
     </>
+  );
+}
+
+function Passage({ heading, ...excerpt }: { heading: string; text: string; format?: 'markdown' }) {
+  return (
+    <section class="stack">
+      <h2 class="caption">{heading}</h2>
+      <div class="card">
+        <Excerpt {...excerpt} />
+      </div>
+    </section>
   );
 }

@@ -13,7 +13,7 @@ export interface Backing {
   visit(caller: InputOf<'caller.hello'>): Devam & { close(): void };
   devices: {
     pair(code: string, name: string): { token: string } | undefined;
-    recognise(token: string): Device | undefined;
+    recognise(token: string): Device | 'expired' | undefined;
     revoke(id: string): unknown;
     onRevoked(listener: (id: string) => void): () => void;
   };

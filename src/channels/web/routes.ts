@@ -12,7 +12,7 @@ import { callForDevice } from './call-for-device';
 import { checkSource, withoutPrefix } from './check-source';
 import { pairingDesk } from './pair-device';
 import { readJson } from './read-json';
-import { describeFailure, Refusal } from './refusal';
+import { describeFailure, PairingExpired, Refusal } from './refusal';
 import type { Streams } from './streams';
 
 type Node = { Bindings: HttpBindings };
@@ -31,6 +31,7 @@ export function routes(backing: Backing, streams: Streams): Hono<Node> {
 
   const deviceOf = ({ req }: Context<Node>): Device => {
     const device = backing.devices.recognise(req.header(tokenHeader) ?? '');
+    if (device === 'expired') throw new PairingExpired();
     if (device) return device;
     throw new Refusal(401, 'This device is not paired, or was revoked. Pair it from your computer.');
   };

@@ -40,7 +40,10 @@ export const FileHit = z.object({
 export type FileHit = z.infer<typeof FileHit>;
 
 export const searchOperations = {
-  /** Tasks that hold every word of `query`, or words that begin so: best first, one hit for each. Any text is valid. */
+  /**
+   * Tasks that hold every word of `query`, or words that begin so: best first, one hit for each. A task that it names
+   * as "#2" comes before them. Any text is valid.
+   */
   'search.text': operation(
     { query: z.string(), project: Id.optional(), limit: z.number().int().positive().max(200).default(20) },
     z.array(SearchHit),

@@ -49,7 +49,7 @@ export const webOperations = {
   'web.configure': operation(WebSettings.partial().shape, WebStatus),
   /** Turns the page on and makes a code in place of any earlier one. `publicAddress` becomes the preferred one. */
   'web.pair': operation({ publicAddress: PageAddress.optional() }, Pairing),
-  /** Oldest first. */
+  /** Oldest first, without those that have expired. */
   'device.list': operation({}, z.array(Device)),
   /** Its token stops working, and its open pages are cut off. */
   'device.revoke': operation({ device: Id }, Device),

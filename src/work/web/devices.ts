@@ -2,6 +2,7 @@ import { createHash, randomInt } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
 import { Device } from '../../contract/operations/web';
+import { deviceIdleDays } from '../../contract/web-protocol';
 import { DevamError, messageOf } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import { newId, newToken, sameToken } from '../../platform/ids';
@@ -15,11 +16,12 @@ type Paired = z.infer<typeof Paired>;
 
 /** Time to find the phone, and too little for a code in a screenshot to be of use. */
 const codeLifeMs = 5 * 60_000;
-/** "Last seen" is for telling devices apart, which is not worth a write for every request. */
+/** "Last seen" tells devices apart and starts the days to expiry. Neither is worth a write for every request. */
 const seenGrainMs = 10 * 60_000;
 /** No I, L, O or U, which are misread. Twelve of these are 60 bits. */
 const codeLetters = '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
 const nameLength = 60;
+const idleMs = deviceIdleDays * 24 * 60 * 60_000;
 
 export const devicesOf = perWork((work) => new Devices(work.setting));
 
@@ -41,7 +43,10 @@ class Devices {
   }
 
   list(): Device[] {
-    return this.file.get().devices.map((device) => Device.parse(device));
+    return this.file
+      .get()
+      .devices.filter((device) => !this.hasExpired(device))
+      .map((device) => Device.parse(device));
   }
 
   /** A code that pairs one device. Any earlier code stops working. */
@@ -64,11 +69,13 @@ class Devices {
     return { device, token };
   }
 
-  recognise(token: string): Device | undefined {
+  /** An expired device stays on file, so that its page can be told why it is refused. */
+  recognise(token: string): Device | 'expired' | undefined {
     const { devices } = this.file.get();
     const hash = hashOf(token);
     const device = devices.find(({ tokenHash }) => sameToken(hash, tokenHash));
     if (!device) return undefined;
+    if (this.hasExpired(device)) return 'expired';
     if (this.setting.now() - device.seenAt > seenGrainMs) {
       device.seenAt = this.setting.now();
       try {
@@ -89,6 +96,10 @@ class Devices {
     this.revoked.emit(id);
     this.setting.log.info(`Revoked device ${id}.`);
     return Device.parse(device);
+  }
+
+  private hasExpired({ seenAt }: Device): boolean {
+    return this.setting.now() - seenAt > idleMs;
   }
 
   /** The record says who approved a command by this name, so no two devices share one. */

@@ -5,7 +5,6 @@ import { Button } from '../button';
 import { Excerpt } from '../excerpt';
 import { FileList, hasDiff } from '../file-list';
 import { moment, usageLine } from '../format';
-import { Markdown } from '../markdown';
 import { useSurface } from '../surface';
 import type { Place, TimelineActions } from './actions';
 
@@ -30,7 +29,7 @@ export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
       {approvals.map((approval) => (
         <Answered key={approval.id} approval={approval} />
       ))}
-      {turn.answer && <Excerpt text={turn.answer}>{(shown) => <Markdown text={shown} />}</Excerpt>}
+      {turn.answer && <Excerpt text={turn.answer} format="markdown" />}
       {turn.failure && <p class="problem">{turn.failure.message}</p>}
       {turn.changesMissing && <p class="muted">{words.timeline.noDiff(turn.changesMissing)}</p>}
       {files.length > 0 && (
@@ -89,7 +88,7 @@ export function Message({ message }: { message: MessageRecord }) {
           briefed && words.message.briefed,
         )}
       </div>
-      <Excerpt text={text}>{(shown) => <div class="as-typed">{shown}</div>}</Excerpt>
+      <Excerpt text={text} />
     </div>
   );
 }
@@ -114,7 +113,7 @@ function Answered({ approval: { answered, state, command } }: { approval: Approv
           answered && moment(words, answered.at),
         )}
       </div>
-      <Excerpt text={command}>{(shown) => <div class="mono as-typed">{shown}</div>}</Excerpt>
+      <Excerpt text={command} format="code" />
     </div>
   );
 }

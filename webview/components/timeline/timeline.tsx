@@ -2,6 +2,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../../src/contract/task-record';
 import { bringIntoView } from '../bring-into-view';
 import { Button } from '../button';
+import { Sought } from '../excerpt';
 import { useSurface } from '../surface';
 import type { TimelineActions } from './actions';
 import { EntryRow } from './entry-row';
@@ -14,8 +15,8 @@ const windowSize = 50;
 
 interface Props extends TimelineActions {
   task: TaskRecord;
-  /** Opens this row and brings it into view, each time that it is a new object. */
-  reveal?: { run: number; turn?: number };
+  /** Opens this row, unfolded, and brings it or the word to `find` into view, each time that it is a new object. */
+  reveal?: { run: number; turn?: number; find?: string };
 }
 
 /** A task's runs and turns as a graph, newest first. */
@@ -55,13 +56,15 @@ export function Timeline({ task, reveal, ...actions }: Props) {
       <div class="graph-cell">
         <Graph layout={layout} row={start + at} entry={entry} />
       </div>
-      <EntryRow
-        entry={entry}
-        runs={task.runs}
-        open={opened.includes(entry.key)}
-        onToggle={() => toggle(entry.key)}
-        actions={actions}
-      />
+      <Sought.Provider value={reveal && entry.key === keyOf(reveal) ? (reveal.find ?? '') : undefined}>
+        <EntryRow
+          entry={entry}
+          runs={task.runs}
+          open={opened.includes(entry.key)}
+          onToggle={() => toggle(entry.key)}
+          actions={actions}
+        />
+      </Sought.Provider>
     </li>
   ));
 

@@ -1,0 +1,180 @@
+import { useEffect, useId, useState } from 'preact/hooks';
+import type { ApprovalSummary } from '../../src/contract/summaries';
+import type { Answer } from '../../src/model/approval';
+import { dotted, oneLine, visible } from '../../src/model/text';
+import { Button } from './button';
+import { moment } from './format';
+import { Icon } from './icon';
+import { choicesOf, Questions, type Chosen } from './questions';
+import { useSurface } from './surface';
+import { failureOf, useRequest } from './use-request';
+
+/** Longer than the second half of a double tap, and shorter than reading a command. */
+const settleMs = 600;
+
+interface ListProps {
+  /** Those that have been settled are left out. */
+  approvals: ApprovalSummary[];
+  /** Names each one's task, on a page of several. */
+  withOrigin?: boolean;
+  onShowTerminal?: (run: number) => void;
+}
+
+/**
+ * The requests that wait for an answer. Just after the list has changed, a finger may be on its way to the card that
+ * was there, so it is marked as `settling`. An answer that failed is reported even after its card has gone.
+ */
+export function Approvals({ approvals, withOrigin = false, onShowTerminal }: ListProps) {
+  const { words } = useSurface();
+  const [failed, setFailed] = useState<{ approval: ApprovalSummary; reason: string }>();
+  const waiting = approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent');
+  const shown = waiting.map(({ id }) => id).join();
+  const [settled, setSettled] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(shown), settleMs);
+    return () => clearTimeout(timer);
+  }, [shown]);
+
+  const outlived = failed && !waiting.some(({ id }) => id === failed.approval.id);
+  if (waiting.length === 0 && !outlived) return null;
+  return (
+    <div class={settled === shown ? 'stack approvals' : 'stack approvals settling'}>
+      {outlived && (
+        <div class="card bad row" role="alert">
+          <div class="grow">
+            <div class="as-typed">{failed.reason}</div>
+            <div class="mono muted">{oneLine(failed.approval.command, 200)}</div>
+          </div>
+          <Button look="quiet" icon="close" label={words.dismiss} onClick={() => setFailed(undefined)} />
+        </div>
+      )}
+      {waiting.map((approval) => (
+        <ApprovalCard
+          key={approval.id}
+          approval={approval}
+          origin={withOrigin ? `${approval.project} #${approval.task}` : undefined}
+          onFailure={(reason) => setFailed(reason === undefined ? undefined : { approval, reason })}
+          onShowTerminal={onShowTerminal && (() => onShowTerminal(approval.run))}
+        />
+      ))}
+    </div>
+  );
+}
+
+interface CardProps {
+  approval: ApprovalSummary;
+  origin: string | undefined;
+  /** Hears why an answer failed, and `undefined` when another is given. */
+  onFailure: (reason: string | undefined) => void;
+  onShowTerminal: (() => void) | undefined;
+}
+
+/** What an agent asks, whole and never cut or scrolled, with the ways to answer. */
+function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps) {
+  const { devam, words } = useSurface();
+  const { request, busy, problem } = useRequest();
+  const [chosen, setChosen] = useState<Chosen[]>([]);
+  const [reason, setReason] = useState<string>();
+  const heading = useId();
+  const { ask, answered } = approval;
+  const said = words.approval;
+
+  const answer = (given: Answer) => {
+    onFailure(undefined);
+    request(() =>
+      devam.call('approval.answer', { approval: approval.id, answer: given }).catch((error: unknown) => {
+        onFailure(failureOf(error));
+        throw error;
+      }),
+    );
+  };
+  const deny = () => answer({ decision: 'deny', reason: reason?.trim() || undefined });
+  const choices = chosen.map(choicesOf);
+  const unanswered = ask.kind === 'questions' && !ask.questions.every((_, at) => choices[at]?.length);
+  const answerable = approval.state === 'pending' && ask.kind !== 'terminal';
+
+  return (
+    <div class="card warning stack" role="group" aria-labelledby={heading}>
+      <div class="row">
+        <Icon name="shield" />
+        <strong id={heading} class="grow">
+          {dotted(origin, said.asks[ask.kind](approval.agentName))}
+        </strong>
+        <span class="muted">{moment(words, approval.askedAt)}</span>
+      </div>
+      {ask.kind === 'questions' ? (
+        <Questions questions={ask.questions} chosen={chosen} onChange={setChosen} />
+      ) : (
+        <>
+          <pre class="verbatim">{approval.command}</pre>
+          <p class="muted">
+            {said.directory} <span class="mono">{visible(approval.directory)}</span>
+          </p>
+        </>
+      )}
+      {ask.kind === 'command' && ask.reason && <p class="as-typed">{visible(ask.reason)}</p>}
+      {ask.kind === 'terminal' && <p>{said.terminalOnly}</p>}
+      {approval.state === 'answer-sent' && answered && (
+        <p role="status">
+          {said.notTaken(
+            dotted(
+              said.outcome[answered.answer?.decision ?? 'choose'],
+              words.channel[answered.channel],
+              answered.by,
+            ),
+          )}
+        </p>
+      )}
+      {answerable && reason !== undefined && (
+        <input
+          class="field"
+          aria-label={said.reason}
+          placeholder={said.reason}
+          value={reason}
+          ref={focusOnArrival}
+          onInput={({ currentTarget }) => setReason(currentTarget.value)}
+          onKeyDown={({ key, isComposing }) => {
+            if (key === 'Enter' && !isComposing && !busy) deny();
+          }}
+        />
+      )}
+      <div class="row">
+        {answerable && (
+          <>
+            <Button
+              look="primary"
+              disabled={busy || unanswered}
+              onClick={() =>
+                answer(
+                  ask.kind === 'questions'
+                    ? {
+                        decision: 'choose',
+                        choices,
+                        freeText: chosen.some(({ own }) => own.trim()) || undefined,
+                      }
+                    : { decision: 'allow' },
+                )
+              }
+            >
+              {ask.kind === 'questions' ? said.answer : ask.kind === 'plan' ? said.goAhead : said.allow}
+            </Button>
+            <Button disabled={busy} onClick={deny}>
+              {said.deny}
+            </Button>
+            {reason === undefined && <Button onClick={() => setReason('')}>{said.denyWithReason}</Button>}
+          </>
+        )}
+        {onShowTerminal && (
+          <Button look={answerable ? 'quiet' : 'plain'} icon="terminal" onClick={onShowTerminal}>
+            {said.showTerminal}
+          </Button>
+        )}
+      </div>
+      {problem}
+    </div>
+  );
+}
+
+function focusOnArrival(element: HTMLElement | null): void {
+  element?.focus();
+}
