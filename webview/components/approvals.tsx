@@ -3,7 +3,7 @@ import type { ApprovalSummary } from '../../src/contract/summaries';
 import type { Answer } from '../../src/model/approval';
 import { dotted, oneLine, visible } from '../../src/model/text';
 import { Button } from './button';
-import { moment } from './format';
+import { channelName, moment } from './format';
 import { Icon } from './icon';
 import { choicesOf, Questions, type Chosen } from './questions';
 import { useSurface } from './surface';
@@ -119,7 +119,7 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
           {said.notTaken(
             dotted(
               said.outcome[answered.answer?.decision ?? 'choose'],
-              words.channel[answered.channel],
+              channelName(words, answered.channel),
               answered.by,
             ),
           )}

@@ -51,6 +51,9 @@ export function FindingRow({ finding, by, onOpen, onMark }: Props) {
           {state !== 'open' && <span class="chip">{said.state[state]}</span>}
         </div>
         <Excerpt text={text} format="markdown" />
+        {finding.latestRemark && (
+          <Excerpt text={`*${said.reviewedAgain}* ${finding.latestRemark}`} format="markdown" />
+        )}
       </div>
       <Button look="quiet" onClick={() => onMark({ state: state === 'open' ? 'dismissed' : 'open' })}>
         {state === 'open' ? said.dismiss : said.reopen}

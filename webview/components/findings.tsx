@@ -2,6 +2,7 @@ import { useRef, useState } from 'preact/hooks';
 import type { InputOf } from '../../src/contract/devam';
 import { byRecipient, type FindingRecord, type TaskRecord } from '../../src/contract/task-record';
 import { bySeverity } from '../../src/model/finding';
+import { isBusy } from '../../src/model/standing';
 import { Button } from './button';
 import { FindingRow } from './finding-row';
 import './findings.css';
@@ -30,10 +31,8 @@ export function Findings({ task, refresh, onOpen }: Props) {
     marking.findings.filter(({ state }) => states.includes(state)).sort(bySeverity);
   const [open, sent, closed] = [inState('open'), inState('sent'), inState('resolved', 'dismissed')];
   const ticked = open.filter((finding) => finding.ticked);
-  const waitingReviewer = sent.findLast(({ reviewer }) => reviewer !== undefined)?.reviewer;
-  const reviewing = task.runs.some(
-    ({ number, standing }) => number === waitingReviewer && ['starting', 'working'].includes(standing),
-  );
+  const reviewers = task.runs.filter(({ role }) => role === 'review');
+  const reviewing = reviewers.some(({ standing }) => isBusy(standing));
 
   // What was pressed is about to leave the page, and the keyboard must not be sent back to its top.
   const holdFocus = () => top.current?.focus({ preventScroll: true });
@@ -54,7 +53,7 @@ export function Findings({ task, refresh, onOpen }: Props) {
     const work = task.runs.filter(({ role }) => role === 'work').map(({ turnCount }) => turnCount);
     sending.request(() =>
       once(`review after turns ${work.join()}`, (id) =>
-        devam.call('findings.recheck', { id, task: task.number, run: waitingReviewer }),
+        devam.call('findings.recheck', { id, task: task.number }),
       ),
     );
   };
@@ -76,7 +75,7 @@ export function Findings({ task, refresh, onOpen }: Props) {
   return (
     <div class="findings stack" ref={top} tabIndex={-1}>
       {open.length + sent.length > 0 && list([...open, ...sent])}
-      {(open.length > 0 || waitingReviewer !== undefined) && (
+      {(open.length > 0 || reviewers.length > 0) && (
         <div class="row">
           {[...byRecipient(ticked, task)].map(([author, findings]) => (
             <Button
@@ -88,9 +87,9 @@ export function Findings({ task, refresh, onOpen }: Props) {
               {said.send(findings.length, author?.agentName ?? '')}
             </Button>
           ))}
-          {waitingReviewer !== undefined && (
+          {reviewers.length > 0 && (
             <Button
-              look={ticked.length > 0 ? 'plain' : 'primary'}
+              look={ticked.length === 0 && sent.length > 0 ? 'primary' : 'plain'}
               icon="eye"
               disabled={sending.busy || reviewing}
               onClick={reviewAgain}

@@ -2,6 +2,7 @@ import type { RunSummary, TaskSummary } from '../../src/contract/summaries';
 import type { MessageRecord, RunRecord } from '../../src/contract/task-record';
 import { dotted, oneLine } from '../../src/model/text';
 import type { Usage } from '../../src/model/turn';
+import type { Channel } from '../../src/model/values';
 import { leadingRuns } from './task-facts';
 import type { Words } from './words';
 
@@ -22,6 +23,12 @@ export function standingLine(words: Words, task: TaskSummary): string {
       .map((run) => `${run.agentName} ${stateOf(run)}`)
       .join(', ') || words.page.notStarted
   );
+}
+
+/** A chat service has the same name in every language. */
+export function channelName(words: Words, channel: Channel): string {
+  const names: Partial<Record<Channel, string>> = words.channel;
+  return names[channel] ?? channel.charAt(0).toUpperCase() + channel.slice(1);
 }
 
 /** A message on one line. One with no words of the person's is named for what Devam sent. */

@@ -1,21 +1,24 @@
-import type { ChatSetUp, ChatStatus } from '../../contract/operations/chat';
+import type { Language } from '../../contract/language';
+import {
+  chatServiceName,
+  chatTokenVariable,
+  type ChatLink,
+  type ChatServiceId,
+  type ChatSetUp,
+  type ChatStatus,
+} from '../../contract/operations/chat';
 import { DevamError, messageOf } from '../../model/errors';
 import { within } from '../../platform/within';
 import { Bot, type BotSetting } from './bot';
 import { issueCode } from './link-code';
 import type { MemoryFile } from './memory';
-import type { ChatService } from './service';
+import { chatServices } from './services';
 
 interface ChannelSetting extends Omit<BotSetting, 'service' | 'file'> {
-  /** "Telegram". */
-  serviceName: string;
-  /** Throws `bad-input` for what cannot be a token. */
-  serviceFor: (token: string) => ChatService;
+  id: ChatServiceId;
+  /** The owner's. A token in it is used while none is given. */
+  environment: NodeJS.ProcessEnv;
   openFile: () => MemoryFile;
-  /** The token to use while none is given. */
-  standingToken?: string;
-  /** How to give a token, as a sentence. */
-  tokenAdvice: string;
 }
 
 /** A service that has not answered by now is not about to, and the person is waiting. */
@@ -27,14 +30,22 @@ export class ChatChannel implements ChatSetUp {
   private unusable: string | undefined;
   private stopped: Promise<unknown> = Promise.resolve();
   private opened: MemoryFile | undefined;
+  private given: string | undefined;
+  /** The token that an earlier owner used, or that a waiting `devam serve` has. */
+  private inherited: string | undefined;
+  /** The person took these away, so the copies that other processes still hold must not bring them back. */
+  private readonly withdrawn = new Set<string>();
 
   constructor(private readonly setting: ChannelSetting) {
-    try {
-      this.useToken(undefined);
-    } catch (error) {
-      this.unusable = messageOf(error);
-      setting.log.warn(this.unusable);
-    }
+    this.listenOrReport();
+  }
+
+  get token(): string | undefined {
+    return this.running?.token;
+  }
+
+  tokenHelp(language: Language): string {
+    return chatServices[this.setting.id].tokenHelp[language];
   }
 
   status(): ChatStatus {
@@ -45,20 +56,23 @@ export class ChatChannel implements ChatSetUp {
     return { ...health, linked: holds ? { name: link.name, at: link.at } : undefined };
   }
 
-  useToken(given: string | undefined): void {
-    const token = (given ?? this.setting.standingToken)?.trim();
-    if (token === this.running?.token && this.running?.bot.health.state !== 'refused') return;
-    const next =
-      token === undefined ? undefined : { service: this.setting.serviceFor(token), file: this.file };
-    this.stopped = Promise.all([this.stopped, this.running?.bot.stop()]);
-    this.running =
-      next && token ? { token, bot: new Bot({ ...this.setting, ...next }, this.stopped) } : undefined;
-    this.unusable = undefined;
-    this.setting.onChange();
+  useToken(token: string | undefined): void {
+    const given = token?.trim();
+    if (given === undefined && this.given !== undefined) this.withdrawn.add(this.given);
+    if (this.inherited && this.withdrawn.has(this.inherited)) this.inherited = undefined;
+    this.listen(given);
   }
 
-  async link(): ReturnType<ChatSetUp['link']> {
-    const { serviceName, tokenAdvice, now } = this.setting;
+  inheritToken(token: string): void {
+    if (this.running || this.inherited !== undefined || this.withdrawn.has(token)) return;
+    this.inherited = token;
+    this.listenOrReport();
+  }
+
+  async link(): Promise<ChatLink> {
+    const { id, now } = this.setting;
+    const serviceName = chatServiceName(id);
+    const tokenAdvice = `Set ${serviceName} up in VS Code, or start \`devam serve\` with ${chatTokenVariable(id)}.`;
     const bot = this.running?.bot;
     if (!bot)
       throw new DevamError('refused', this.unusable ?? `Devam has no ${serviceName} token. ${tokenAdvice}`);
@@ -78,6 +92,33 @@ export class ChatChannel implements ChatSetUp {
 
   async close(): Promise<void> {
     await Promise.all([this.stopped, this.running?.bot.stop()]);
+  }
+
+  /** Nobody is waiting to hear that this token is no good, so the status says it. */
+  private listenOrReport(): void {
+    try {
+      this.listen(undefined);
+    } catch (error) {
+      this.unusable = messageOf(error);
+      this.setting.log.warn(this.unusable);
+    }
+  }
+
+  private listen(given: string | undefined): void {
+    const { id, environment } = this.setting;
+    const token = given ?? (environment[chatTokenVariable(id)]?.trim() || this.inherited);
+    const unchanged = token === this.token && this.running?.bot.health.state !== 'refused';
+    const next =
+      unchanged || token === undefined
+        ? undefined
+        : { service: chatServices[id].connect(token, environment), file: this.file };
+    this.given = given;
+    if (unchanged) return;
+    this.stopped = Promise.all([this.stopped, this.running?.bot.stop()]);
+    this.running =
+      next && token ? { token, bot: new Bot({ ...this.setting, ...next }, this.stopped) } : undefined;
+    this.unusable = undefined;
+    this.setting.onChange();
   }
 
   private get file(): MemoryFile {

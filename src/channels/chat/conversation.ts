@@ -1,6 +1,7 @@
 import type { Language } from '../../contract/language';
 import { messageOf } from '../../model/errors';
 import type { BotSetting } from './bot';
+import { noteFocus } from './focus';
 import { forward } from './forward';
 import { hearTap } from './hear-tap';
 import { hearWords } from './hear-words';
@@ -86,10 +87,11 @@ export class Conversation {
     const looked = await this.inTurn(async () => {
       this.nextLook = undefined;
       const { devam } = this.chat;
-      const [{ needsYou }, approvals] = await Promise.all([
+      const [{ needsYou, focus }, approvals] = await Promise.all([
         devam.call('overview', {}),
         devam.call('approval.list', {}),
       ]);
+      noteFocus(this.chat, focus);
       await settleCards(this.chat, { needsYou, approvals });
       const dueInMs = await forward(this.chat, { needsYou, approvals });
       if (dueInMs !== undefined) this.lookIn(dueInMs);

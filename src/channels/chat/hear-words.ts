@@ -1,5 +1,7 @@
 import type { Choice, Intent, Readings } from '../../contract/intent';
 import type { Language } from '../../contract/language';
+import type { Result } from '../../contract/result';
+import { focusWhenWritten, noteFailure, noteSent } from './focus';
 import { plain, type LinkedChat, type Outgoing } from './linked-chat';
 import type { About } from './memory';
 import { replyPhrases } from './phrases/reply-phrases';
@@ -22,14 +24,26 @@ export async function hearWords(chat: LinkedChat, said: Said): Promise<Outgoing[
   if (text.trim() === '/status') return statusPosts(chat);
 
   const about = replyTo === undefined ? undefined : chat.recall(replyTo)?.about;
-  const doubt = doubtAbout(chat, said, about);
-  if (!about && !doubt) return report(chat, await devam.call('words.say', { id, text }), said);
+  const written = about ? null : await focusWhenWritten(chat, said);
+  const focus = written === 'unknown' ? null : written;
+  const doubt = doubtAbout(chat, said, about) ?? (written === 'unknown' ? say.focusMoved : undefined);
+  const reported = async (acting: Promise<Result>) => {
+    const result = await acting.catch((error: unknown) => {
+      noteFailure(chat, said, focus);
+      throw error;
+    });
+    noteFailure(chat, said, null);
+    if ('warnings' in result) noteSent(chat, said, result.task);
+    return report(chat, result, said);
+  };
+  if (!about && !doubt) return reported(devam.call('words.say', { id, text, focus }));
 
-  const readings = await devam.call('words.read', { text, task: about?.task });
+  const place = about ? { task: about.task } : written === 'unknown' ? {} : { focus };
+  const readings = await devam.call('words.read', { text, ...place });
   const choices = about ? [asReply(readings, text, about, language)] : readings.choices;
   const intent = about || readings.question === undefined ? choices[0]?.intent : undefined;
   if (intent && (!doubt || intent.action === 'recall'))
-    return report(chat, await devam.call('words.act', { id, intent }), said);
+    return reported(devam.call('words.act', { id, intent }));
   return [choicesPost({ request: id, question: doubt ?? readings.why, quoted: text, choices }, language)];
 }
 

@@ -25,6 +25,9 @@ export type CardOf<Kind extends Card['kind']> = Extract<Card, { kind: Kind }>;
 const Remembered = z.object({ id: z.string(), at: Time, about: About.optional(), card: Card.optional() });
 export type Remembered = z.infer<typeof Remembered>;
 
+const Focus = z.object({ task: Ordinal, at: Time });
+export type Focus = z.infer<typeof Focus>;
+
 const Link = z.object({
   bot: z.string(),
   chat: z.string(),
@@ -39,6 +42,10 @@ const Link = z.object({
   awaited: z.array(z.object({ task: Ordinal, run: Ordinal, message: Id })),
   /** The latest needs and results that were forwarded. */
   told: z.array(z.string()),
+  /** Each task that has lately been the person's focus, oldest first: since when, and when it was last spoken to. */
+  focuses: z.array(z.object({ task: Ordinal, since: Time, at: Time })).optional(),
+  /** The last message, if it failed: a hash of its text, and the focus that it was written under. */
+  failed: z.object({ hash: z.string(), focus: Focus }).optional(),
 });
 export type Link = z.infer<typeof Link>;
 
@@ -57,6 +64,8 @@ export interface MemoryFile {
 
 /** Several times what a service delivers at once, and weeks of replies, in a file that stays quick to write. */
 const mostKept = 400;
+/** Enough for a day at the desk, which is as long as a service keeps a message. */
+const mostFocuses = 50;
 
 export function trimmed(link: Link): Link {
   const firstKept = link.messages.length - mostKept;
@@ -64,6 +73,7 @@ export function trimmed(link: Link): Link {
     ...link,
     handled: link.handled.slice(-mostKept),
     told: link.told.slice(-mostKept),
+    focuses: link.focuses?.slice(-mostFocuses),
     messages: link.messages.filter(({ card }, at) => card !== undefined || at >= firstKept),
   };
 }

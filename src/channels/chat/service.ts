@@ -1,5 +1,13 @@
 import type { Language } from '../../contract/language';
 
+/** What a chat service's folder gives the registry in `services.ts`. */
+export interface ChatServiceDefinition {
+  /** How to get a bot's token. It may hold a Markdown link. */
+  tokenHelp: Record<Language, string>;
+  /** Makes no request. Throws `bad-input` for what cannot be a token. */
+  connect(token: string, environment: NodeJS.ProcessEnv): ChatService;
+}
+
 /**
  * All that Devam needs of a chat service, for one bot. Every method rejects with a `DevamError` that holds no secret:
  * `refused` when the token is no good, `bad-input` when this one request will never be taken, and any other code when

@@ -2,10 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 // The build for Node finds its abort signals by class name, which bundling changes. This one uses Node's own `fetch`.
 import { Api, GrammyError } from 'grammy/web';
 import { DevamError, hasCode } from '../../model/errors';
-import type { Button, ChatService, Incoming, Post, Tap } from '../chat/service';
+import type { Button, ChatService, ChatServiceDefinition, Incoming, Post, Tap } from '../chat/service';
 import { failureOf } from './failure';
 import { incomingOf } from './incoming';
 import { keyboardOf, textMessageOf } from './outgoing';
+
+export const telegram: ChatServiceDefinition = {
+  tokenHelp: {
+    en: 'In Telegram, send /newbot to [@BotFather](https://t.me/BotFather), name your bot, and paste the token that it gives you.',
+    tr: 'Telegram’da [@BotFather](https://t.me/BotFather) hesabına /newbot yazın, botunuza bir ad verin ve aldığınız token’ı yapıştırın.',
+  },
+  connect: (token, { DEVAM_TELEGRAM_API }) => new Telegram(token, DEVAM_TELEGRAM_API || undefined),
+};
 
 /** Short enough for proxies that drop quiet connections. */
 const pollSeconds = 25;
@@ -15,7 +23,7 @@ const requestSeconds = pollSeconds + 15;
 type Signal = Parameters<Api['getMe']>[0];
 
 /** The Bot API, by long polling. */
-export class Telegram implements ChatService {
+class Telegram implements ChatService {
   readonly messageLength = 4096;
 
   private readonly api: Api;

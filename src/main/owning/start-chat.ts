@@ -1,28 +1,43 @@
 import path from 'node:path';
 import { ChatChannel } from '../../channels/chat/chat-channel';
 import { Memory } from '../../channels/chat/memory';
-import { Telegram } from '../../channels/telegram/telegram';
+import { Client } from '../../contract/client';
+import { ChatServiceId, chatTokenVariable, type ChatTokens } from '../../contract/operations/chat';
+import { relayChatTokens } from '../../contract/relay-chat-tokens';
+import type { Home } from '../../platform/home';
 import { JsonFile } from '../../store/json-file';
 import { visit } from '../../work/callers/visit';
 import { chatsOf } from '../../work/chat/handlers';
 import type { Work } from '../../work/work';
 
+/** Opens a channel for each chat service. Returns the way to close them. */
 export function startChat(work: Work): () => Promise<void> {
-  const { home, log } = work.setting;
-  const { DEVAM_TELEGRAM_TOKEN, DEVAM_TELEGRAM_API } = process.env;
+  const { home, log, environment = process.env } = work.setting;
   const format = { version: 1, schema: Memory, initial: () => ({}) };
-  const telegram = new ChatChannel({
-    serviceName: 'Telegram',
-    serviceFor: (token) => new Telegram(token, DEVAM_TELEGRAM_API || undefined),
-    standingToken: DEVAM_TELEGRAM_TOKEN || undefined,
-    tokenAdvice: 'Set Telegram up in VS Code, or start `devam serve` with DEVAM_TELEGRAM_TOKEN.',
-    openFile: () => JsonFile.open(path.join(home.root, 'telegram.json'), format),
-    visit: (name, language) =>
-      visit(work, { channel: 'telegram', trusted: true, name, language, listens: true }),
-    onChange: () => work.audience.changed(undefined),
-    now: () => work.setting.now(),
-    log,
+  const channels = ChatServiceId.options.map((id) => {
+    const channel = new ChatChannel({
+      id,
+      environment,
+      openFile: () => JsonFile.open(path.join(home.root, `${id}.json`), format),
+      visit: (name, language) => visit(work, { channel: id, trusted: true, name, language, listens: true }),
+      onChange: () => work.audience.changed(undefined),
+      now: () => work.setting.now(),
+      log,
+    });
+    chatsOf(work).set(id, channel);
+    return channel;
   });
-  chatsOf(work).telegram = telegram;
-  return () => telegram.close();
+  return async () => void (await Promise.all(channels.map((channel) => channel.close())));
+}
+
+/** For `devam serve`: shares its bots' tokens with a window that owns, and keeps the window's for when it closes. */
+export function shareChatTokens(home: Home, environment: NodeJS.ProcessEnv = process.env): () => void {
+  const own: ChatTokens = {};
+  for (const id of ChatServiceId.options) {
+    const token = environment[chatTokenVariable(id)]?.trim();
+    if (token) own[id] = token;
+  }
+  const client = new Client({ home, caller: () => ({ channel: 'cli', trusted: true, listens: true }) });
+  relayChatTokens(client, own);
+  return () => client.close();
 }

@@ -1,20 +1,36 @@
-import type { ChatSetUp, chatOperations } from '../../contract/operations/chat';
+import type { ChatServiceId, ChatSetUp, ChatTokens, chatOperations } from '../../contract/operations/chat';
 import { DevamError } from '../../model/errors';
 import { perWork } from '../per-work';
 import type { Table, Work } from '../work';
 
 export const chatHandlers: Table<typeof chatOperations> = {
-  'telegram.status': (work) => telegram(work).status(),
-  'telegram.token': (work, { token }) => telegram(work).useToken(token ?? undefined),
-  'telegram.link': (work) => telegram(work).link(),
-  'telegram.unlink': (work) => telegram(work).unlink(),
+  'chat.status': (work, { service }) => chatOf(work, service).status(),
+  'chat.tokenHelp': (work, { service }, { caller }) => chatOf(work, service).tokenHelp(caller.language),
+  'chat.token': (work, { service, token }) => chatOf(work, service).useToken(token ?? undefined),
+  'chat.relay': (work, { tokens }) => relay(work, tokens),
+  'chat.link': (work, { service }) => chatOf(work, service).link(),
+  'chat.unlink': (work, { service }) => chatOf(work, service).unlink(),
+
+  'telegram.status': (work) => chatOf(work, 'telegram').status(),
+  'telegram.token': (work, { token }) => chatOf(work, 'telegram').useToken(token ?? undefined),
+  'telegram.link': (work) => chatOf(work, 'telegram').link(),
+  'telegram.unlink': (work) => chatOf(work, 'telegram').unlink(),
 };
 
 /** A channel is a caller, so the owner's start-up makes it and leaves it here. */
-export const chatsOf = perWork((): { telegram?: ChatSetUp } => ({}));
+export const chatsOf = perWork(() => new Map<ChatServiceId, ChatSetUp>());
 
-function telegram(work: Work): ChatSetUp {
-  const { telegram } = chatsOf(work);
-  if (!telegram) throw new DevamError('unreachable', 'Telegram is not running in this Devam.');
-  return telegram;
+function chatOf(work: Work, service: ChatServiceId): ChatSetUp {
+  const chat = chatsOf(work).get(service);
+  if (!chat) throw new DevamError('unreachable', 'Chat services are not running in this Devam.');
+  return chat;
+}
+
+function relay(work: Work, offered: ChatTokens): ChatTokens {
+  const inUse: ChatTokens = {};
+  for (const [service, chat] of chatsOf(work)) {
+    if (offered[service]) chat.inheritToken(offered[service]);
+    if (chat.token) inUse[service] = chat.token;
+  }
+  return inUse;
 }

@@ -4,7 +4,7 @@ import { dotted, visible } from '../../../src/model/text';
 import { Button } from '../button';
 import { Excerpt } from '../excerpt';
 import { FileList, hasDiff } from '../file-list';
-import { moment, usageLine } from '../format';
+import { channelName, moment, usageLine } from '../format';
 import { useSurface } from '../surface';
 import type { Place, TimelineActions } from './actions';
 
@@ -81,7 +81,7 @@ export function Message({ message }: { message: MessageRecord }) {
       <div class="muted">
         {dotted(
           words.you,
-          words.channel[channel],
+          channelName(words, channel),
           words.message.state[state],
           because,
           route,
@@ -108,7 +108,7 @@ function Answered({ approval: { answered, state, command } }: { approval: Approv
         {dotted(
           outcome,
           given,
-          answered && words.channel[answered.channel],
+          answered && channelName(words, answered.channel),
           answered?.by,
           answered && moment(words, answered.at),
         )}

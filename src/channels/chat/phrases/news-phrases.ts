@@ -21,10 +21,10 @@ const en = {
   binary: 'binary',
   marks: {
     git: 'git',
-    person: 'person',
-    overlap: 'overlap',
-    'between-turns': 'between-turns',
-    unattended: 'unattended',
+    person: 'you may have changed it too',
+    overlap: 'another run was working here',
+    'between-turns': 'also changed between turns',
+    unattended: 'may include later edits',
   },
   restOfDiff: (task: number) => `The rest is in the editor, and in \`devam diff ${task}\`.`,
 
@@ -61,7 +61,7 @@ const tr: typeof en = {
   binary: 'ikili',
   marks: {
     git: 'git',
-    person: 'siz de kaydettiniz',
+    person: 'siz de değiştirmiş olabilirsiniz',
     overlap: 'başka çalıştırmayla eş zamanlı',
     'between-turns': 'turlar arasında',
     unattended: 'turun sonu görülmedi',

@@ -11,6 +11,7 @@ const en = {
   textOnly: 'Devam reads text only. Nothing was sent.',
   waited: (hours: number) => `This waited ${plural(hours, 'hour')} for Devam. Do you still want it?`,
   unknownReply: 'Devam knows of no run behind the message you replied to. Where should this go?',
+  focusMoved: 'You have spoken to a task elsewhere since you wrote this. Where should it go?',
   sendTo: (task: number, run?: number) => ({
     label: `Send to #${task}`,
     detail: run ? `run ${run}` : 'its current run',
@@ -37,6 +38,7 @@ const tr: typeof en = {
   textOnly: 'Devam yalnızca metin okur. Hiçbir şey gönderilmedi.',
   waited: (hours) => `Bu mesaj Devam'ı ${hours} saat bekledi. Hâlâ istiyor musunuz?`,
   unknownReply: 'Devam, yanıtladığınız mesajın hangi çalıştırmadan geldiğini bilmiyor. Bu nereye gitsin?',
+  focusMoved: 'Bunu yazdıktan sonra başka bir yerden bir göreve mesaj gönderdiniz. Bu nereye gitsin?',
   sendTo: (task, run) => ({
     label: `#${task} numaralı göreve gönder`,
     detail: run ? `çalıştırma ${run}` : 'geçerli çalıştırması',
