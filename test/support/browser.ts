@@ -14,6 +14,11 @@ export function launchBrowser() {
   });
 }
 
+let shared;
+
+/** One browser for all the tests of a worker. It ends with the worker. */
+export const sharedBrowser = () => (shared ??= launchBrowser());
+
 /**
  * A page in a profile of its own, closed when the test ends. `options` are Playwright's for a context.
  * `complaints` collects uncaught errors and what the console calls an error, a breach of the CSP included.

@@ -1,4 +1,5 @@
-import { openPage } from './browser';
+import { expect } from 'vitest';
+import { accessibilityFaults, openPage, screenshot } from './browser';
 
 const phoneSize = {
   viewport: { width: 390, height: 844 },
@@ -29,6 +30,25 @@ export async function openPhone(browser, url, { name = 'Phone', options = phoneS
 
     /** Waits until the header says `Online` or `Unreachable`. */
     reaches: (state) => page.getByRole('banner').getByRole('status').filter({ hasText: state }).waitFor(),
+
+    /** Nothing for axe to say, nothing wider than the screen, and a picture to look at. */
+    async inspect(name) {
+      await screenshot(page, `web-${name}`);
+      expect(await accessibilityFaults(page), name).toEqual([]);
+      const spills = () =>
+        [...document.querySelectorAll('html, .panes, .pane')].some(
+          (each) => each.scrollWidth > each.clientWidth,
+        );
+      expect(await page.evaluate(spills), name).toBe(false);
+    },
+
+    /** Keeps the page's calls of an operation from leaving, until the function that it resolves to is called. */
+    async delay(operation) {
+      let resolve;
+      const promise = new Promise((done) => (resolve = done));
+      await page.route(`**/api/call/${operation}`, (route) => promise.then(() => route.fallback()));
+      return resolve;
+    },
 
     goHome: () =>
       page

@@ -18,7 +18,7 @@ class Refusal extends Error {
  * A stand-in for the Bot API on loopback, with its documented limits, offsets and errors. Start Devam with
  * `telegram.environment`, and be a person with `telegram.chat()`.
  */
-export async function startTelegram() {
+export async function startTelegram({ now = Date.now } = {}) {
   const arrivals = new EventEmitter();
   const messages = [];
   const taps = new Map();
@@ -167,7 +167,7 @@ export async function startTelegram() {
         received,
         say(text, { replyTo = undefined, hoursAgo = 0 } = {}) {
           const id = messages.push({ id: messages.length + 1, chat: chat.id, text });
-          const date = Math.floor(Date.now() / 1000 - hoursAgo * 3600);
+          const date = Math.floor(now() / 1000 - hoursAgo * 3600);
           const reply_to_message = replyTo && { message_id: replyTo.id, chat, date };
           deliver({ message: { message_id: id, from, chat, date, text, reply_to_message } });
         },

@@ -26,7 +26,7 @@ export function Composer({ task }: { task: TaskRecord }) {
       approval.run === run?.number && approval.state === 'pending' && approval.ask.kind === 'questions',
   );
 
-  const send = (interrupt: boolean) => {
+  const send = (how: { interrupt?: true; takeBack?: true } = {}) => {
     box.current?.focus();
     message.send(async ({ id, text }) => {
       const sent = await devam.call('run.continue', {
@@ -34,7 +34,7 @@ export function Composer({ task }: { task: TaskRecord }) {
         task: task.number,
         run: run?.number,
         text,
-        interrupt,
+        ...how,
       });
       setWarnings(sent.warnings);
       return true;
@@ -54,7 +54,7 @@ export function Composer({ task }: { task: TaskRecord }) {
         onKeyDown={(event) => {
           if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
           event.preventDefault();
-          send(false);
+          send();
         }}
       />
       {message.problem}
@@ -85,17 +85,17 @@ export function Composer({ task }: { task: TaskRecord }) {
         <span class="grow muted one-line">
           <span class="shortcut">{said.shortcut(navigator.userAgent.includes('Mac'))}</span>
         </span>
+        {message.code === 'replaced' && (
+          <Button disabled={!ready} onClick={() => send({ takeBack: true })}>
+            {said.takeBack}
+          </Button>
+        )}
         {working && (
-          <Button disabled={!ready} onClick={() => send(true)}>
+          <Button disabled={!ready} onClick={() => send({ interrupt: true })}>
             {said.interrupt}
           </Button>
         )}
-        <Button
-          look="primary"
-          icon={busy ? 'loading' : undefined}
-          disabled={!ready}
-          onClick={() => send(false)}
-        >
+        <Button look="primary" icon={busy ? 'loading' : undefined} disabled={!ready} onClick={() => send()}>
           {asked ? said.answer : working ? said.queue : said.send}
         </Button>
       </div>

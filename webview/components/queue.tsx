@@ -1,36 +1,81 @@
-import type { TaskRecord } from '../../src/contract/task-record';
+import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { dotted } from '../../src/model/text';
 import { Button } from './button';
+import { Excerpt } from './excerpt';
 import { headline } from './format';
+import './queue.css';
 import { useSurface } from './surface';
+import { useDraft } from './use-draft';
+import { useOnce } from './use-outgoing';
 import { useRequest } from './use-request';
 
-/** The messages that wait for any run of the task, in the order that they will go. */
+/** The messages that have not gone yet. Queued ones go by themselves, in this order; held ones wait for the person. */
 export function Queue({ task }: { task: TaskRecord }) {
-  const { devam, words } = useSurface();
-  const { request, problem } = useRequest();
-  const queued = task.runs.flatMap((run) =>
-    run.messages.filter(({ state }) => state === 'queued').map((message) => ({ message, run })),
+  const { words } = useSurface();
+  const { request, busy, problem } = useRequest();
+  const rows = task.runs.flatMap((run) =>
+    run.messages
+      .filter(({ state }) => state === 'queued' || state === 'held')
+      .map((message) => <Row key={message.id} {...{ task, run, message, request, busy }} />),
   );
-  const cancel = (message: string) =>
-    request(() => devam.call('message.cancel', { task: task.number, message }));
-
   return (
     <>
-      {queued.length > 0 && (
-        <ol class="plain-list queue" aria-label={words.composer.queued}>
-          {queued.map(({ message, run }) => (
-            <li key={message.id}>
-              <span class="chip">{words.message.state.queued}</span>
-              <span class="grow one-line">{headline(words, message, run)}</span>
-              {task.runs.length > 1 && <span class="muted">{run.agentName}</span>}
-              <Button look="quiet" icon="close" onClick={() => cancel(message.id)}>
-                {words.composer.cancel}
-              </Button>
-            </li>
-          ))}
+      {rows.length > 0 && (
+        <ol class="plain-list queue" aria-label={words.queue.heading}>
+          {rows}
         </ol>
       )}
       {problem}
     </>
+  );
+}
+
+interface RowProps extends Pick<ReturnType<typeof useRequest>, 'request' | 'busy'> {
+  task: TaskRecord;
+  run: RunRecord;
+  message: MessageRecord;
+}
+
+function Row({ task: { number: task, runs }, run, message, request, busy }: RowProps) {
+  const { devam, words } = useSurface();
+  const said = words.queue;
+  const [edited, setEdited] = useDraft<string>(`edit:${message.id}`);
+  const once = useOnce(`send:${message.id}`);
+  const which = { task, message: message.id };
+  const held = message.state === 'held';
+
+  const action = (label: string, act: () => Promise<unknown>, nextEdited?: string) => (
+    <Button disabled={busy} onClick={() => request(() => act().then(() => setEdited(nextEdited)))}>
+      {label}
+    </Button>
+  );
+  const send = () => once('send', (id) => devam.call('message.send', { id, ...which, text: edited }));
+  // Editing holds a queued message first, or it could leave while it is being changed.
+  const save = (text: string) => () => devam.call('message.edit', { ...which, text });
+
+  return (
+    <li class="stack">
+      <div class="row">
+        <span class={held ? 'chip tone-warning' : 'chip'}>{words.message.state[message.state]}</span>
+        <span class="grow muted">{dotted(runs.length > 1 && run.agentName, message.because)}</span>
+        <span class="row">
+          {held && action(said.send, send)}
+          {edited === undefined
+            ? message.text !== '' && action(said.edit, save(message.text), message.text)
+            : action(said.save, save(edited))}
+          {action(held ? said.drop : said.cancel, () => devam.call('message.cancel', which))}
+        </span>
+      </div>
+      {edited === undefined ? (
+        <Excerpt text={message.text || headline(words, message, run)} />
+      ) : (
+        <textarea
+          class="field"
+          aria-label={said.text}
+          value={edited}
+          onInput={({ currentTarget }) => setEdited(currentTarget.value)}
+        />
+      )}
+    </li>
   );
 }

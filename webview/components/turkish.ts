@@ -151,7 +151,16 @@ export const turkish: Words = {
     answer: 'Bununla yanıtla',
     interrupt: 'Turu kes ve gönder',
     shortcut: (mac) => `${mac ? '⌘' : 'Ctrl+'}Enter gönderir`,
-    queued: 'Sıradaki mesajlar',
+    takeBack: 'Geri dön ve gönder',
+  },
+
+  queue: {
+    heading: 'Bekleyen mesajlar',
+    text: 'Mesajın metni',
+    send: 'Şimdi gönder',
+    edit: 'Düzenle',
+    save: 'Kaydet',
+    drop: 'Sil',
     cancel: 'İptal et',
   },
 

@@ -21,7 +21,7 @@ type Deliver<Target> = (words: { id: string; text: string; to: Target | undefine
  */
 export function useOutgoing<Target = never>(key: string, hasArrived?: (id: string) => boolean) {
   const [draft = { text: '' }, keep] = useDraft<Draft<Target>>(key);
-  const { request, busy, problem } = useRequest();
+  const { request, busy, problem, code } = useRequest();
   const latest = useRef(draft);
   const save = (change: Partial<Draft<Target>>) => {
     const next = { ...latest.current, ...change };
@@ -60,6 +60,7 @@ export function useOutgoing<Target = never>(key: string, hasArrived?: (id: strin
     ready: !busy && draft.text.trim() !== '',
     busy,
     problem,
+    code,
     unconfirmed: !busy && unconfirmedText(draft) !== undefined,
     /** `to` binds words that have no target yet. */
     type: (text: string, to?: Target) => {

@@ -3,9 +3,12 @@ import type { ErrorCode } from '../../src/model/errors';
 
 /** One request at a time from one part of the page. Put `problem` where its failure should be read. */
 export function useRequest() {
-  const [state, setState] = useState<'idle' | 'busy' | { failure: string }>('idle');
+  const [state, setState] = useState<'idle' | 'busy' | { failure: string; code: ErrorCode | undefined }>(
+    'idle',
+  );
   return {
     busy: state === 'busy',
+    code: typeof state === 'object' ? state.code : undefined,
     problem: typeof state === 'object' && (
       <p class="problem" role="alert">
         {state.failure}
@@ -15,7 +18,7 @@ export function useRequest() {
       setState('busy');
       work().then(
         () => setState('idle'),
-        (error: unknown) => setState({ failure: failureOf(error) }),
+        (error: unknown) => setState({ failure: failureOf(error), code: codeOf(error) }),
       );
     },
   };

@@ -141,7 +141,16 @@ export const english = {
     answer: 'Answer with this',
     interrupt: 'Interrupt and send',
     shortcut: (mac: boolean) => `${mac ? '⌘' : 'Ctrl+'}Enter sends`,
-    queued: 'Queued messages',
+    takeBack: 'Go back and send',
+  },
+
+  queue: {
+    heading: 'Messages that wait',
+    text: 'Text of the message',
+    send: 'Send now',
+    edit: 'Edit',
+    save: 'Save',
+    drop: 'Drop',
     cancel: 'Cancel',
   },
 

@@ -33,7 +33,8 @@ function NeedCard({ task: { number, title, project, need, runs } }: { task: Task
   const { words } = useSurface();
   const run = runs.find((each) => each.number === need?.run);
   if (!need || !run) return null;
-  const tone = need.kind === 'failed' ? 'bad' : need.kind === 'waiting' ? 'warning' : '';
+  const tone =
+    need.kind === 'failed' ? 'bad' : need.kind === 'waiting' || need.kind === 'held' ? 'warning' : '';
   return (
     <div class={`card need ${tone}`}>
       <a class="title" href={linkTo({ view: 'task', task: number })}>

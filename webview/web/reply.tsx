@@ -1,5 +1,6 @@
 import type { Intent } from '../../src/contract/intent';
 import type { Recall, Result } from '../../src/contract/result';
+import { dotted } from '../../src/model/text';
 import { Button } from '../components/button';
 import { useSurface } from '../components/surface';
 import { linkTo } from './place';
@@ -36,10 +37,10 @@ export function Reply({ result, here, onChoose, onDismiss }: Props) {
         ))}
       {result.action === 'recall' && <Recalled recall={result.recall} onLeave={onDismiss} />}
       {result.action === 'ask' &&
-        result.choices.map(({ intent, label, detail }) => (
+        result.choices.map(({ intent, label, detail, project }) => (
           <button key={label} type="button" class="button choice" onClick={() => onChoose(intent)}>
             <span>{label}</span>
-            <span class="muted">{detail}</span>
+            <span class="muted">{dotted(project, detail)}</span>
           </button>
         ))}
     </section>

@@ -5,6 +5,7 @@ import type { Overview } from '../../src/contract/summaries';
 import { Button } from '../components/button';
 import { useSurface } from '../components/surface';
 import { useOutgoing } from '../components/use-outgoing';
+import { codeOf, failureOf } from '../components/use-request';
 import { Reply } from './reply';
 import { said } from './said';
 import './say-box.css';
@@ -48,9 +49,17 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
     async ({ id, text, to }) => {
       onReply(undefined);
       const where = { id, directory: await directory() };
-      const result = await (intent
-        ? devam.call('words.act', { ...where, intent })
-        : devam.call('words.say', { ...where, text, task, focus: to?.focus }));
+      const utterance = { ...where, text, focus: task === undefined ? to?.focus : { task } };
+      const result = await (
+        intent ? devam.call('words.act', { ...where, intent }) : devam.call('words.say', utterance)
+      ).catch(async (error: unknown): Promise<Result> => {
+        const meant =
+          codeOf(error) === 'replaced' &&
+          (intent ?? (await devam.call('words.read', utterance)).choices[0]?.intent);
+        if (!meant || meant.action !== 'continue') throw error;
+        const choice = { intent: { ...meant, takeBack: true }, label: shared.composer.takeBack, detail: '' };
+        return { action: 'ask', summary: failureOf(error), choices: [choice], candidates: [] };
+      });
       setQuestion(result.action === 'ask' ? result : undefined);
       if (result.action === 'ask') return false;
       // What was typed meanwhile follows these words, wherever they went.

@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { Button } from '../components/button';
 import { LineCounts } from '../components/file-list';
@@ -12,6 +13,7 @@ export function TaskActions({ task: { number: task, status, runs, currentRun } }
   const { devam, words } = useSurface();
   const { request, busy, problem } = useRequest();
   const once = useOnce(`continue:${task}`);
+  const [warnings, setWarnings] = useState<string[]>([]);
   const run = runs.find(({ number }) => number === currentRun);
   const working = runs.some(({ standing }) => standing === 'working' || standing === 'waiting');
   const stalled = !run || (!run.launch && run.queued > 0);
@@ -21,8 +23,10 @@ export function TaskActions({ task: { number: task, status, runs, currentRun } }
       {label}
     </Button>
   );
+  const setStatus = async (status: 'open' | 'done') =>
+    setWarnings((await devam.call('task.status', { task, status })).warnings);
   const finish = async () => {
-    if (!working || confirm(said.task.confirmDone)) await devam.call('task.status', { task, status: 'done' });
+    if (!working || confirm(said.task.confirmDone)) await setStatus('done');
   };
 
   return (
@@ -40,9 +44,14 @@ export function TaskActions({ task: { number: task, status, runs, currentRun } }
           )}
         {status === 'open'
           ? action(said.task.done, finish)
-          : action(said.task.reopen, () => devam.call('task.status', { task, status: 'open' }))}
+          : action(said.task.reopen, () => setStatus('open'))}
       </div>
       {problem}
+      {warnings.map((warning) => (
+        <p key={warning} class="tone-warning" role="status">
+          {warning}
+        </p>
+      ))}
     </>
   );
 }

@@ -3,6 +3,7 @@ import { plain, type LinkedChat } from './linked-chat';
 import type { Link } from './memory';
 import { needKey, tell, turnKey } from './needs';
 import { replyPhrases } from './phrases/reply-phrases';
+import { heldPosts } from './posts/held-post';
 import { resultPosts } from './posts/result-post';
 import { recordOf } from './settle-cards';
 
@@ -31,6 +32,9 @@ async function bringResult(
     if (record.need?.kind === 'failed' && record.need.run === run) await tell(chat, needKey(record), []);
     return true;
   }
+  // After a hand-off or a retry, it is held for another run.
+  const held = heldPosts(record, chat.language).filter(({ message }) => message === id);
+  if (held.length > 0) await tell(chat, `message ${id}`, held);
   const message = messages.find((each) => each.id === id);
   if (message?.state === 'queued') return false;
   if (message?.state === 'delivered')

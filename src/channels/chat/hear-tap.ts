@@ -28,6 +28,8 @@ export async function hearTap(chat: LinkedChat, tap: Tap): Promise<Outgoing[]> {
       return answer(chat, tap, { ...known, card: known.card });
     case 'findings':
       return sortFindings(chat, tap, known.card);
+    case 'held':
+      return settleHeld(chat, tap, known.card);
     case 'waiting':
       return [];
   }
@@ -66,6 +68,22 @@ async function answer(
   if (outcome.state !== 'resolved') return [plain(say.notTaken, known.about)];
   await chat.settle(message, outcomeOf(outcome, chat.language));
   return [];
+}
+
+async function settleHeld(
+  chat: LinkedChat,
+  tap: Tap,
+  { task, message }: CardOf<'held'>,
+): Promise<Outgoing[]> {
+  const say = replyPhrases[chat.language].held;
+  if (tap.data !== 'send') {
+    await chat.devam.call('message.cancel', { task, message });
+    await chat.settle(tap.message, say.dropped);
+    return [];
+  }
+  const sent = await chat.devam.call('message.send', { id: tap.id, task, message });
+  await chat.settle(tap.message, say.sent);
+  return [await reportSent(chat, sent, tap.message)];
 }
 
 async function sortFindings(

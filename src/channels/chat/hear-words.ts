@@ -1,13 +1,14 @@
 import type { Choice, Intent, Readings } from '../../contract/intent';
 import type { Language } from '../../contract/language';
 import type { Result } from '../../contract/result';
+import { hasCode, messageOf } from '../../model/errors';
+import { oneLine } from '../../model/text';
 import { focusWhenWritten, noteFailure, noteSent } from './focus';
 import { plain, type LinkedChat, type Outgoing } from './linked-chat';
-import type { About } from './memory';
+import type { About, Focus } from './memory';
 import { replyPhrases } from './phrases/reply-phrases';
-import { choicesPost } from './posts/choices-post';
 import { statusPosts } from './posts/status-post';
-import { report } from './report';
+import { report, reportSent } from './report';
 import type { Said } from './service';
 
 const hourMs = 60 * 60 * 1000;
@@ -23,28 +24,65 @@ export async function hearWords(chat: LinkedChat, said: Said): Promise<Outgoing[
   if (/^\/(start|help)(\s|$)/.test(text)) return [plain(say.help)];
   if (text.trim() === '/status') return statusPosts(chat);
 
-  const about = replyTo === undefined ? undefined : chat.recall(replyTo)?.about;
-  const written = about ? null : await focusWhenWritten(chat, said);
-  const focus = written === 'unknown' ? null : written;
-  const doubt = doubtAbout(chat, said, about) ?? (written === 'unknown' ? say.focusMoved : undefined);
-  const reported = async (acting: Promise<Result>) => {
-    const result = await acting.catch((error: unknown) => {
-      noteFailure(chat, said, focus);
-      throw error;
-    });
+  const replied = replyTo === undefined ? undefined : chat.recall(replyTo);
+  const doubt = doubtAbout(chat, said, replied?.about);
+  if (replied?.card?.kind === 'held' && !doubt) {
+    const { task, message } = replied.card;
+    return [
+      await reportSent(chat, await devam.call('message.send', { id, task, message, text }), said.message),
+    ];
+  }
+
+  const focus = replied?.about ? null : await focusWhenWritten(chat, said);
+  try {
+    const result = await route(chat, { id, text }, { about: replied?.about, focus, doubt });
     noteFailure(chat, said, null);
     if ('warnings' in result) noteSent(chat, said, result.task);
-    return report(chat, result, said);
-  };
-  if (!about && !doubt) return reported(devam.call('words.say', { id, text, focus }));
+    return await report(chat, result, said);
+  } catch (error) {
+    noteFailure(chat, said, focus === 'unknown' ? null : focus);
+    throw error;
+  }
+}
 
-  const place = about ? { task: about.task } : written === 'unknown' ? {} : { focus };
-  const readings = await devam.call('words.read', { text, ...place });
+interface Setting {
+  /** What the message replies to. */
+  about: About | undefined;
+  focus: Focus | null | 'unknown';
+  /** A question to put before anything is done. */
+  doubt: string | undefined;
+}
+
+async function route(
+  { devam, language }: LinkedChat,
+  { id, text }: { id: string; text: string },
+  { about, focus, doubt }: Setting,
+): Promise<Result> {
+  const say = replyPhrases[language];
+  const utterance = about ? { text, task: about.task } : focus === 'unknown' ? { text } : { text, focus };
+  const readings = await devam.call('words.read', utterance);
   const choices = about ? [asReply(readings, text, about, language)] : readings.choices;
   const intent = about || readings.question === undefined ? choices[0]?.intent : undefined;
-  if (intent && (!doubt || intent.action === 'recall'))
-    return reported(devam.call('words.act', { id, intent }));
-  return [choicesPost({ request: id, question: doubt ?? readings.why, quoted: text, choices }, language)];
+  const ask = (question: string, choices: Choice[]): Result => ({
+    action: 'ask',
+    summary: `${question}\n“${oneLine(text, 300)}”`,
+    choices,
+    candidates: [],
+  });
+
+  const question = doubt ?? (focus === 'unknown' ? say.focusMoved : undefined);
+  if (question && intent?.action !== 'recall') return ask(question, choices);
+  try {
+    return await (about && intent
+      ? devam.call('words.act', { id, intent })
+      : devam.call('words.say', { id, ...utterance }));
+  } catch (error) {
+    if (!hasCode(error, 'replaced') || intent?.action !== 'continue') throw error;
+    return ask(messageOf(error), [
+      { intent: { ...intent, run: undefined }, ...say.sendTo(intent.task) },
+      { intent: { ...intent, takeBack: true }, ...say.takeBack },
+    ]);
+  }
 }
 
 function doubtAbout(

@@ -17,6 +17,7 @@ const Card = z.discriminatedUnion('kind', [
     picked: z.array(z.array(z.number())),
   }),
   z.object({ kind: z.literal('findings'), task: Ordinal, findings: z.array(Id) }),
+  z.object({ kind: z.literal('held'), task: Ordinal, message: Id }),
   z.object({ kind: z.literal('waiting'), key: z.string() }),
 ]);
 export type Card = z.infer<typeof Card>;

@@ -7,6 +7,7 @@ import { needKey, type Needs } from './needs';
 import { newsPhrases } from './phrases/news-phrases';
 import { replyPhrases } from './phrases/reply-phrases';
 import { outcomeOf } from './posts/approval-post';
+import { heldPosts } from './posts/held-post';
 
 /** A question about some words means little the day after, and its card holds those words. */
 const choicesLastMs = 24 * 60 * 60 * 1000;
@@ -29,6 +30,13 @@ export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Nee
           (finding) => finding.state === 'open' && card.findings.includes(finding.id),
         );
         if (!open) await chat.settle(id, say.noneOpen);
+        break;
+      }
+      case 'held': {
+        const record = await recordOf(chat.devam, card.task);
+        const held =
+          record && heldPosts(record, chat.language).some(({ message }) => message === card.message);
+        if (!held) await chat.settle(id, replyPhrases[chat.language].held.gone);
         break;
       }
       case 'choices':

@@ -1,25 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { ChatChannel } from '../../../src/channels/chat/chat-channel';
-import { Telegram } from '../../../src/channels/telegram/telegram';
-import { openDesk } from '../../support/desk';
-import { needs } from '../../support/parts';
+import { expect, test } from 'vitest';
+import { openOwner } from '../../support/owner';
 import { startTelegram } from '../../support/telegram';
 import { until } from '../../support/until';
 
-needs('agents');
-
 const hourMs = 60 * 60 * 1000;
 
-test('words from the phone reach the same conversation, and one tap allows its command, across a crash', async () => {
-  const telegram = await startTelegram();
-  const desk = await openDesk({ extraEnvironment: telegram.environment });
-  const { devam, model, repo } = desk;
+async function linked() {
+  const telegram = await startTelegram({ now: () => desk.clock.now() });
+  const desk = await openOwner({ extraEnvironment: telegram.environment });
   const phone = telegram.chat();
-  phone.say(`/start ${(await devam('telegram', 'link')).code}`);
+  phone.say(`/start ${(await desk.devam('telegram', 'link')).code}`);
   await phone.next('is linked');
+  return { telegram, desk, phone, ...desk };
+}
 
+test('words from the phone reach the same conversation, and one tap allows its command, across a restart', async () => {
+  const { telegram, desk, phone, devam, model, repo } = await linked();
   const command = 'env > seen.txt && echo "<b>*green*</b>" > button.css';
   model.when('make the button green', `@ASK ${command}\n@SAY The button is <green> & *done*.`);
   model.when('Review the changes', '@SAY - [high] button.css:1 not CSS\\n- [low] button.css:1 no comment');
@@ -38,8 +36,7 @@ test('words from the phone reach the same conversation, and one tap allows its c
 
   phone.say('yes', { replyTo: approval });
   await phone.next('A message never answers one');
-  await desk.endServer('SIGKILL');
-  await desk.serve();
+  await desk.restart();
   expect(await devam('approvals')).toMatchObject([{ id: asked.id, state: 'pending' }]);
   phone.tap(approval, 'Allow once');
   await phone.shows(approval, 'Allowed here');
@@ -82,10 +79,7 @@ test('words from the phone reach the same conversation, and one tap allows its c
 });
 
 test('what goes unanswered at the desk is forwarded, and cleared wherever it is answered', async () => {
-  const telegram = await startTelegram();
-  const desk = await openDesk();
-  const { devam, model } = desk;
-  const { phone, clock, looks } = await linkWithClock(desk, telegram);
+  const { telegram, desk, phone, devam, model, clock } = await linked();
   const option = (label) => ({ label, description: `Make it ${label}` });
   const questions = [
     {
@@ -100,59 +94,103 @@ test('what goes unanswered at the desk is forwarded, and cleared wherever it is 
   model.when('paint the button', `${ask}\n${ask}\n@SAY Painted.`);
   await devam('new', '--agent', 'claude', 'paint the button');
 
-  // Looks are made one at a time, so the one that saw the question is over when the next has begun.
-  await until(() => looks.some((approvals) => approvals.length > 0));
+  // The chat notes the focus and forwards in one step, and hears a message only between steps.
+  await until(async () => (await devam('approvals')).length > 0);
+  await desk.turn(await desk.begin('write the notes'), 'shorter');
+  await until(() => rememberedFocus(desk) === 2);
   phone.say('/help');
   await phone.next('Write as you would');
   await phone.next('Write as you would');
   expect(phone.received()).toHaveLength(2);
 
-  clock.ahead = 61_000;
+  clock.advance(61_000);
   phone.say('/help');
   const first = await phone.next('Which sizes?');
   for (const label of ['Red', 'Green', '2. S', '2. L']) phone.tap(first, label);
   await phone.shows(first, '☑ 2. L');
-  clock.ahead = 3 * hourMs;
+  clock.advance(3 * hourMs);
   phone.tap(first, 'Send', { late: true });
   await phone.next('Tap again');
   phone.tap(first, 'Send');
   await phone.shows(first, 'Answered here: Green, S, L');
 
+  await until(async () => (await devam('approvals')).length > 0);
+  clock.advance(61_000);
+  phone.say('/help');
   const second = await phone.next('Which sizes?');
-  expect(model.requests.at(-1).results[0]).toContain('Green');
+  expect((await desk.show(1)).approvals[0].answered.answer.choices).toEqual([['Green'], ['S', 'L']]);
   const stale = structuredClone(second);
   await devam('approve', (await devam('approvals'))[0].id, '--choose', 'Red', 'M');
   await phone.shows(second, 'Answered on the command line');
   phone.tap(stale, 'Decline');
-  await phone.next('has expired');
+  await phone.next('Too late. Answered on the command line');
+  await desk.settled(1);
+  clock.advance(61_000);
+  phone.say('/help');
   expect((await phone.next('Painted.')).text).toContain('Claude Code (run 1) finished');
   expect(telegram.violations).toEqual([]);
 });
 
-/** The channel in this process, as a caller of the desk's owner, so that its clock can be put ahead. */
-async function linkWithClock(desk, telegram) {
-  const connection = await desk.connect({ channel: 'telegram' });
-  const clock = { ahead: 0 };
-  const looks = [];
-  const call = async (name, input) => {
-    const output = await connection.call(name, input);
-    if (name === 'approval.list') looks.push(output);
-    return output;
-  };
-  let memory = {};
-  const channel = new ChatChannel({
-    serviceName: 'Telegram',
-    serviceFor: (token) => new Telegram(token, telegram.url),
-    standingToken: telegram.token,
-    tokenAdvice: '',
-    openFile: () => ({ get: () => memory, set: (next) => (memory = next) }),
-    visit: () => ({ ...connection, call }),
-    onChange: () => undefined,
-    now: () => Date.now() + clock.ahead,
-    log: { info: () => undefined, warn: () => undefined },
-  });
-  onTestFinished(() => channel.close());
-  const phone = telegram.chat();
-  phone.say((await channel.link()).code);
-  return { phone, clock, looks };
+test('a message goes by the focus that it was written under, when it waited and when it is sent again', async () => {
+  const { telegram, desk, phone, model, clock } = await linked();
+  const feed = await desk.begin('Cache the feed');
+  const cart = await desk.begin('Speed up the cart');
+  await desk.settled(cart);
+  await until(() => rememberedFocus(desk) === cart);
+
+  telegram.setOnline(false);
+  phone.say('make the button green');
+  clock.advance(5000);
+  await desk.turn(feed, 'Use an ETag');
+  telegram.setOnline(true);
+  await phone.next(`Sent to #${cart}`);
+  await desk.settled(cart);
+
+  // The project's folder is out of reach, as on a disk that was unplugged.
+  await desk.call('run.stop', { task: cart });
+  fs.renameSync(desk.repo, `${desk.repo}-away`);
+  phone.say('and make it rounder');
+  await phone.next(desk.repo);
+  fs.renameSync(`${desk.repo}-away`, desk.repo);
+  await desk.turn(feed, 'And a max-age');
+  clock.advance(5000);
+  phone.say('and make it rounder');
+  await phone.next(`Sent to #${cart}`);
+  await desk.settled(cart);
+  expect(model.prompts().filter((prompt) => prompt.includes('rounder'))).toHaveLength(1);
+});
+
+test('held messages are sent, reworded or dropped from the chat, and a replaced run comes back only if asked', async () => {
+  const { telegram, desk, phone, model } = await linked();
+  const task = await desk.begin('Speed up the cart\n@HOLD forever');
+  await until(() => model.prompts().length === 1);
+  const texts = ['make the button green', 'make the border thinner', 'make the title bold'];
+  const receipts = [];
+  for (const text of texts) {
+    phone.say(text);
+    receipts.push(await phone.next(`#${task}`));
+  }
+  await desk.call('run.interrupt', { task });
+  const [green, thinner, bold] = await Promise.all(texts.map((text) => phone.next(`“${text}”`)));
+
+  phone.tap(thinner, 'Drop');
+  await phone.shows(thinner, 'Dropped');
+  phone.tap(green, 'Send now');
+  phone.say('make the title italic', { replyTo: bold });
+  await phone.shows(bold, 'No longer held');
+  await desk.settled(task);
+  expect(model.prompts().slice(1)).toEqual(['make the button green', 'make the title italic']);
+
+  await desk.call('run.follow', { task, relation: 'handoff', agent: 'codex' });
+  model.release('forever');
+  await desk.settled(task);
+  phone.say('make it blue', { replyTo: receipts[0] });
+  phone.tap(await phone.next('has taken over'), `Send to #${task}`);
+  await until(() => model.prompts().at(-1) === 'make it blue');
+  expect(model.requests.at(-1).agent).toBe('codex');
+  expect(telegram.violations).toEqual([]);
+});
+
+function rememberedFocus({ home }) {
+  return JSON.parse(fs.readFileSync(path.join(home.root, 'telegram.json'), 'utf8')).link.focuses?.at(-1).task;
 }

@@ -1,21 +1,23 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
-import { openDesk } from '../../support/desk';
-import { needs } from '../../support/parts';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { shareChatTokens } from '../../../src/main/owning/start-chat';
+import { chatsOf } from '../../../src/work/chat/handlers';
+import { openOwner } from '../../support/owner';
 import { startTelegram } from '../../support/telegram';
 import { until } from '../../support/until';
 
-needs('agents');
+const service = 'telegram';
 
 /** An owner that is given its token as a window gives it. */
 async function setUp() {
   const telegram = await startTelegram();
-  const desk = await openDesk({ extraEnvironment: { DEVAM_TELEGRAM_API: telegram.url } });
+  const desk = await openOwner({ extraEnvironment: { DEVAM_TELEGRAM_API: telegram.url } });
   const window = await desk.connect();
-  const status = () => window.call('telegram.status', {});
+  const status = () => window.call('chat.status', { service });
   const link = async (phone) => {
-    await window.call('telegram.token', { token: telegram.token });
-    phone.say(`/start ${(await window.call('telegram.link', {})).code}`);
+    await window.call('chat.token', { service, token: telegram.token });
+    phone.say(`/start ${(await window.call('chat.link', { service })).code}`);
     await phone.next('is linked');
     return phone;
   };
@@ -26,7 +28,7 @@ test('only the person links a chat, with a code that works once, and everyone el
   const { telegram, desk, window, status } = await setUp();
   expect(await status()).toEqual({ state: 'off' });
   expect((await desk.run(['telegram', 'link'])).stderr).toContain('DEVAM_TELEGRAM_TOKEN');
-  await expect(window.call('telegram.token', { token: 'my/secret' })).rejects.toThrow(
+  await expect(window.call('chat.token', { service, token: 'my/secret' })).rejects.toThrow(
     /^That is not a Telegram bot token/,
   );
   for (const caller of [
@@ -36,16 +38,18 @@ test('only the person links a chat, with a code that works once, and everyone el
     { channel: 'mcp' },
   ]) {
     const { call } = await desk.connect(caller);
-    for (const name of ['token', 'link', 'unlink'])
-      await expect(call(`telegram.${name}`, { token: telegram.token })).rejects.toMatchObject({
+    for (const name of ['token', 'relay', 'link', 'unlink'])
+      await expect(
+        call(`chat.${name}`, { service, tokens: {}, token: telegram.token }),
+      ).rejects.toMatchObject({
         code: 'refused',
       });
   }
   expect(telegram.calls).toEqual([]);
 
-  await window.call('telegram.token', { token: telegram.token });
-  const replaced = await window.call('telegram.link', {});
-  const { code, url } = await window.call('telegram.link', {});
+  await window.call('chat.token', { service, token: telegram.token });
+  const replaced = await window.call('chat.link', { service });
+  const { code, url } = await window.call('chat.link', { service });
   expect(url).toBe(`https://t.me/devam_test_bot?start=${code}`);
   const [phone, group, stranger] = [{}, { group: -5 }, { user: 7, name: 'other' }].map(telegram.chat);
   stranger.say(replaced.code);
@@ -60,7 +64,7 @@ test('only the person links a chat, with a code that works once, and everyone el
     linked: { name: '@me' },
   });
 
-  await window.call('telegram.unlink', {});
+  await window.call('chat.unlink', { service });
   phone.say('/status');
   await telegram.drained();
   expect([phone, stranger, group].map((chat) => chat.received().length)).toEqual([2, 0, 0]);
@@ -76,7 +80,7 @@ test('what waited for hours, or follows a long silence, is confirmed first, and 
   phone.say(undefined);
   await phone.next('text only');
 
-  await desk.endServer();
+  await desk.stop();
   const person = JSON.parse(fs.readFileSync(desk.home.person, 'utf8'));
   fs.writeFileSync(
     desk.home.person,
@@ -84,7 +88,8 @@ test('what waited for hours, or follows a long silence, is confirmed first, and 
   );
   telegram.renumber(17);
   phone.say('make the button green');
-  await desk.serve(telegram.environment);
+  Object.assign(desk.environment, telegram.environment);
+  await desk.start();
   const still = await phone.next(`Still #${task}?`);
   phone.tap(still, 'Do nothing');
   await phone.shows(still, 'Nothing was done');
@@ -129,4 +134,38 @@ test('it waits out a flood limit and an outage, and says so when a rival listens
   expect(desk.log).toContain('bot was blocked');
   expect(desk.log).not.toContain(revoked.split(':')[1]);
   expect(telegram.violations).toEqual([]);
+});
+
+test('the bot goes on answering whoever takes over, until the person takes its token away', async () => {
+  const { telegram, desk, link } = await setUp();
+  const phone = await link(telegram.chat());
+  const state = async () => (await desk.call('chat.status', { service })).state;
+  const relays = vi.spyOn(chatsOf(desk.work).get(service), 'token', 'get');
+  // A process with no token of its own stands by, as `devam serve` or a window of another profile does.
+  const stop = shareChatTokens(desk.home, {});
+  onTestFinished(stop);
+  await until(() => relays.mock.calls.length > 0);
+
+  await desk.restart();
+  phone.say('/status');
+  await phone.next('Nothing needs you');
+
+  await desk.call('chat.token', { service, token: telegram.token });
+  await desk.call('chat.token', { service, token: null });
+  expect(await desk.call('chat.relay', { tokens: { telegram: telegram.token } })).toEqual({});
+  expect(await state()).toBe('off');
+  stop();
+
+  // The other way round: `devam serve` has the token, and a window without one owns.
+  await desk.stop();
+  await desk.start('window');
+  onTestFinished(shareChatTokens(desk.home, telegram.environment));
+  phone.say('/status');
+  await phone.next('Nothing needs you');
+
+  const files = fs
+    .readdirSync(desk.home.root, { recursive: true, withFileTypes: true })
+    .filter((each) => each.isFile());
+  const written = files.map(({ parentPath, name }) => fs.readFileSync(path.join(parentPath, name)));
+  expect([desk.log, ...written].filter((text) => text.includes(telegram.token))).toEqual([]);
 });

@@ -1,5 +1,5 @@
-import { afterAll, expect, test } from 'vitest';
-import { accessibilityFaults, launchBrowser, screenshot } from '../../support/browser';
+import { expect, test } from 'vitest';
+import { accessibilityFaults, screenshot, sharedBrowser } from '../../support/browser';
 import { needs } from '../../support/parts';
 import { openTaskPage, themeNames } from '../../support/task-page/open-task-page';
 import { richTask } from '../../support/task-page/rich-task';
@@ -8,14 +8,10 @@ import { until } from '../../support/until';
 
 needs('chromium');
 
-let launched;
-const browser = () => (launched ??= launchBrowser());
-afterAll(async () => (await launched)?.close());
-
 test('a busy task reads well in every theme, and each control asks the editor for the right thing', async () => {
   const devam = await richTask();
   const { page, host, actions, complaints, setTheme, button } = await openTaskPage(
-    await browser(),
+    await sharedBrowser(),
     devam,
     41,
     { presence: 'shown' },
@@ -91,7 +87,7 @@ test('typing outlives live updates, other writers and reloads, and an answer sta
     });
   });
   const { page, actions, strays, complaints, reload, button } = await openTaskPage(
-    await browser(),
+    await sharedBrowser(),
     devam,
     41,
   );
@@ -141,6 +137,7 @@ test('typing outlives live updates, other writers and reloads, and an answer sta
 
   await devam.call('task.delete', { task: 41 });
   await page.getByRole('alert').getByText('There is no task #41').waitFor();
+  expect(await page.locator('body').innerText()).not.toMatch(/Renamed meanwhile|Explain/);
   expect([...strays, ...complaints]).toEqual([]);
 });
 
@@ -149,7 +146,7 @@ test('a task of 1,000 turns draws only a window of them, and opens at any one', 
     const only = run('claude');
     for (let step = 1; step <= 1000; step++) turn(only, `Step ${step}.`, { answer: `Did ${step}.` });
   });
-  const { page, host, button } = await openTaskPage(await browser(), devam, 41, {
+  const { page, host, button } = await openTaskPage(await sharedBrowser(), devam, 41, {
     spot: { run: 1, turn: 300 },
   });
   const rows = page.getByRole('list', { name: 'Timeline' }).getByRole('listitem');

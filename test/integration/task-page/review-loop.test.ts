@@ -1,29 +1,27 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { accessibilityFaults, launchBrowser, screenshot } from '../../support/browser';
-import { openDesk } from '../../support/desk';
+import { expect, test } from 'vitest';
+import { accessibilityFaults, screenshot, sharedBrowser } from '../../support/browser';
+import { openOwner } from '../../support/owner';
 import { needs } from '../../support/parts';
 import { openTaskPage } from '../../support/task-page/open-task-page';
 import { until } from '../../support/until';
 
-needs('agents', 'chromium');
+needs('chromium');
 
-test('from the page alone: approve, queue, cancel, interrupt, send findings, review again and undo', async () => {
-  const [desk, browser] = await Promise.all([openDesk(), launchBrowser()]);
-  onTestFinished(() => browser.close());
+test('from the page alone: approve, answer, queue, edit, interrupt, send findings, review again and undo', async () => {
+  const [desk, browser] = await Promise.all([openOwner(), sharedBrowser()]);
   const { model, repo } = desk;
   const devam = await desk.connect();
-  const command = `node -e "console.log('export const next = 1;')" > auth.ts`;
+  const command = `echo 'export const next = 1;' > auth.ts`;
   const question = {
-    question: 'Which page?',
     header: 'Page',
     multiSelect: false,
     options: ['Home', 'Cart'].map((label) => ({ label, description: `The ${label} page` })),
   };
   model.when(
     'Fix the login',
-    `@ASK ${command}\n@TOOL AskUserQuestion ${JSON.stringify({ questions: [question] })}\n@HOLD forever\n@SAY Late.`,
+    `@ASK ${command}\n@TOOL AskUserQuestion ${JSON.stringify(['Which page?', 'Which tone?', 'Which font?'].map((text) => ({ questions: [{ ...question, question: text }] })))}\n@HOLD forever\n@SAY Late.`,
   );
   model.when('Wrap it up', '@SAY Wrapped up.');
   model.when('Review the changes', '@SAY - [high] auth.ts:1 open redirect\\n- [low] gone.ts:9 naming');
@@ -46,18 +44,37 @@ test('from the page alone: approve, queue, cancel, interrupt, send findings, rev
   await screenshot(page, 'task-page/question');
   expect(await accessibilityFaults(page)).toEqual([]);
   await button(/^Answer$/).click();
-  await until(() => model.requests.at(-1).results.length === 2);
-  expect(JSON.stringify(model.requests.at(-1).results.at(-1))).toContain('Cart');
+  await page.getByRole('group', { name: 'Which tone?' }).getByRole('textbox').fill('Dry');
+  await button(/^Answer$/).click();
+  await page.getByRole('group', { name: 'Which font?' }).waitFor();
+  await box.fill('Whatever the header uses');
+  await button('Answer with this').click();
+  const answers = await until(async () => {
+    const settled = (await desk.show(task)).approvals.filter(({ state }) => state === 'resolved');
+    return settled.length === 4 && settled.slice(1).map(({ answered }) => answered.answer.choices);
+  });
+  expect(answers).toEqual([[['Cart']], [['Dry']], [['Whatever the header uses']]]);
 
-  const queue = page.getByRole('list', { name: 'Queued messages' });
+  const queue = page.getByRole('list', { name: 'Messages that wait' });
   await box.fill('Never mind this');
   await button(/^Queue$/).click();
   await button('Cancel', queue).click();
   await queue.waitFor({ state: 'detached' });
+  await box.fill('Add a tset');
+  await button(/^Queue$/).click();
+  await button('Edit', queue).click();
+  await queue.getByRole('textbox').fill('Add a test');
+  await button('Save', queue).click();
+  await queue.getByRole('textbox').waitFor({ state: 'detached' });
+  await screenshot(page, 'task-page/held');
   await box.fill('Wrap it up');
   await button('Interrupt and send').click();
   await page.getByRole('region', { name: 'Latest answer' }).getByText('Wrapped up.').waitFor();
-  expect(model.prompts().join()).not.toContain('Never mind');
+  expect(model.prompts().slice(1)).toEqual(['Wrap it up']);
+  await button('Send now', queue).click();
+  await queue.waitFor({ state: 'detached' });
+  await until(() => model.prompts().at(-1) === 'Add a test');
+  await desk.settled(task);
 
   await devam.call('run.follow', { id: 'review', task, relation: 'review', agent: 'codex' });
   await page.getByRole('checkbox', { name: 'open redirect' }).check();
@@ -71,7 +88,7 @@ test('from the page alone: approve, queue, cancel, interrupt, send findings, rev
   await page.getByText('1 resolved or dismissed').waitFor();
 
   await desk.settled(task);
-  await devam.call('revert', { id: 'revert', task, run: 1, turn: 3 });
+  await devam.call('revert', { id: 'revert', task, run: 1, turn: 4 });
   expect(fs.existsSync(path.join(repo, 'guard.ts'))).toBe(false);
   await button(/^Undo$/).click();
   await until(() => actions.at(-1)?.kind === 'undo');

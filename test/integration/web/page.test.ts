@@ -1,28 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { accessibilityFaults, launchBrowser, screenshot } from '../../support/browser';
-import { openDesk } from '../../support/desk';
+import { expect, test } from 'vitest';
+import { sharedBrowser } from '../../support/browser';
+import { openOwner } from '../../support/owner';
 import { needs } from '../../support/parts';
 import { openPhone } from '../../support/phone';
 import { repository, scratch } from '../../support/scratch';
-import { openSite } from '../../support/web/site';
 import { openTunnel } from '../../support/web/tunnel';
 
-needs('agents', 'chromium');
-
-let launched;
-const browser = () => (launched ??= launchBrowser());
-afterAll(async () => (await launched)?.close());
-
-/** Nothing for axe to say, nothing wider than the screen, and a picture to look at. */
-async function inspect({ page }, name) {
-  await screenshot(page, `web-${name}`);
-  expect(await accessibilityFaults(page), name).toEqual([]);
-  const spills = () =>
-    [...document.querySelectorAll('html, .panes, .pane')].some((each) => each.scrollWidth > each.clientWidth);
-  expect(await page.evaluate(spills), name).toBe(false);
-}
+needs('chromium');
 
 const login = `export function afterLogin(request) {\n  const target = request.query.next;\n  return redirect('/');\n}\n`;
 const fixed = login.replace(
@@ -31,17 +17,17 @@ const fixed = login.replace(
 );
 
 test('work is started, approved, read and continued from a phone behind a tunnel', async () => {
-  const desk = await openDesk({ files: { 'login.js': login, 'fixed.txt': fixed } });
+  const desk = await openOwner({ files: { 'login.js': login, 'fixed.txt': fixed } });
   const { devam, settled, model } = desk;
   const { port } = await devam('web', 'on');
   const tunnel = await openTunnel(port);
   await devam('web', 'on', '--public-address', tunnel.url);
   const { code } = await devam('pair');
-  const phone = await openPhone(await browser(), `${tunnel.url}#pair=${code}`, { name: 'Pocket' });
+  const phone = await openPhone(await sharedBrowser(), `${tunnel.url}#pair=${code}`, { name: 'Pocket' });
   const { page } = phone;
   expect(page.url()).not.toContain(code);
 
-  const command = 'cp fixed.txt login.js && node --check login.js';
+  const command = 'cp fixed.txt login.js && test -s login.js';
   model.when(
     'Fix the login redirect',
     `@ASK ${command}\n@SAY Login now returns to the page you came from, and **only** within the shop.`,
@@ -51,7 +37,7 @@ test('work is started, approved, read and continued from a phone behind a tunnel
   );
   await phone.goHome();
   await phone.approval(command).waitFor();
-  await inspect(phone, 'approval');
+  await phone.inspect('approval');
   await phone.allow(command);
   const { approvals } = await settled(1);
   expect(approvals).toMatchObject([{ state: 'resolved', answered: { channel: 'web', by: 'Pocket' } }]);
@@ -62,7 +48,7 @@ test('work is started, approved, read and continued from a phone behind a tunnel
   expect(await page.locator('.diff-line[data-sign="-"]').innerText()).toMatch(
     /^3\s+-\s+return redirect\('\/'\);$/,
   );
-  await inspect(phone, 'changes');
+  await phone.inspect('changes');
   expect(phone.complaints).toEqual([]);
 
   // The message arrives and its answer is lost. Sent again after a reload, it is still one message.
@@ -84,7 +70,7 @@ test('work is started, approved, read and continued from a phone behind a tunnel
 
   tunnel.cut();
   await phone.reaches('Unreachable');
-  await inspect(phone, 'unreachable');
+  await phone.inspect('unreachable');
   await devam('new', '--no-run', 'Export orders as CSV');
   tunnel.down = false;
   await phone.reaches('Online');
@@ -92,7 +78,7 @@ test('work is started, approved, read and continued from a phone behind a tunnel
 
   expect(await phone.say('what happened with the login redirect?')).toMatch(/^#1 /);
   expect(await phone.reply.innerText()).toContain('The button is green.');
-  await inspect(phone, 'recall');
+  await phone.inspect('recall');
 
   const window = await desk.connect();
   await window.call('findings.add', {
@@ -106,34 +92,37 @@ test('work is started, approved, read and continued from a phone behind a tunnel
   await phone.reply.getByRole('link', { name: 'Open #1' }).click();
   await phone.button('Send 1 to Claude Code').waitFor();
   await page.emulateMedia({ colorScheme: 'dark' });
-  await inspect(phone, 'task');
+  await phone.inspect('task');
   model.when('never imported', '@SAY Imported it.');
   await phone.button('Send 1 to Claude Code').click();
   await phone.sees('Imported it.');
 
+  await phone.box.fill('a private draft');
   const [device] = await devam('devices');
   await devam('devices', 'revoke', device.id);
   await phone.sees('This device is no longer paired.');
   expect(await page.locator('body').innerText()).not.toMatch(/login/i);
-  await inspect(phone, 'revoked');
+  expect(await page.evaluate('localStorage.length')).toBe(0);
+  await phone.inspect('revoked');
 });
 
 test('on a desktop the page lists and searches every project, and asks before it guesses', async () => {
-  const site = openSite(scratch());
-  const [shop, blog] = [repository(), repository(undefined, path.join(scratch(), 'blog'))];
-  onTestFinished(site.close);
-  await site.addTask(shop, 'Cache the product list');
-  await site.addTask(blog, 'Cache the feed <img src=x onerror=alert(1)>');
-  await site.addTask(blog, 'Write the release notes');
+  const owner = await openOwner();
+  const blog = repository(undefined, path.join(scratch(), 'blog'));
+  await owner.addProject(blog, { environment: { PATH: blog, HOME: blog } });
+  const later = { directory: blog, agent: 'claude', start: false };
+  await owner.begin('Cache the product list', { start: false });
+  await owner.begin('Cache the feed <img src=x onerror=alert(1)>', later);
+  await owner.begin('Write the release notes', later);
   const options = { viewport: { width: 1280, height: 800 } };
-  const desktop = await openPhone(await browser(), (await site.invite()).url, { options });
+  const desktop = await openPhone(await sharedBrowser(), (await owner.call('web.pair')).url, { options });
   const list = desktop.page.getByRole('navigation');
   await desktop.sees('Cache the feed <img src=x onerror=alert(1)>');
 
-  site.clock.aheadMs = 4 * 60 * 60 * 1000;
+  owner.clock.advance(4 * 60 * 60 * 1000);
   expect(await desktop.say('make it faster')).toBe('Still #3?');
   expect(await desktop.say('mark the cache task done')).toBe('Which task do you mean?');
-  await inspect(desktop, 'desktop-question');
+  await desktop.inspect('desktop-question');
   expect(await desktop.choose(/#1 /)).toBe('Marked #1 Cache the product list done.');
   await list.getByText('product list').waitFor({ state: 'detached' });
 
@@ -142,14 +131,14 @@ test('on a desktop the page lists and searches every project, and asks before it
   await desktop.openTask(1);
   await desktop.button('Reopen').waitFor();
   await desktop.page.emulateMedia({ colorScheme: 'dark' });
-  await inspect(desktop, 'desktop-task');
+  await desktop.inspect('desktop-task');
   await desktop.page.getByRole('link', { name: 'New task' }).click();
   await desktop.sees('No agent that can be used from here was found.');
-  await inspect(desktop, 'desktop-new');
+  await desktop.inspect('desktop-new');
   expect(desktop.complaints).toEqual([]);
 
   desktop.page.once('dialog', (dialog) => dialog.accept());
   await desktop.button('Unpair this device').click();
   await desktop.sees('Pair this device');
-  expect(await site.desk.call('device.list', {})).toEqual([]);
+  expect(await owner.call('device.list', {})).toEqual([]);
 });

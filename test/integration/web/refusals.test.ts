@@ -1,22 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { operations } from '../../../src/contract/operations/all';
 import { webOperations } from '../../../src/contract/operations/web';
 import { visit } from '../../../src/work/callers/visit';
-import { repository, scratch } from '../../support/scratch';
+import { scratch } from '../../support/scratch';
 import { until } from '../../support/until';
 import { openSite } from '../../support/web/site';
 
 const pageOperations = Object.keys(operations).filter((name) => operations[name].access.includes('remote'));
 
 async function pairedSite() {
-  const site = openSite(scratch());
-  const repo = repository();
-  onTestFinished(site.close);
-  const task = await site.addTask(repo, 'the secret plan');
+  const site = await openSite();
+  const { repo } = site.owner;
+  const task = await site.owner.begin('the secret plan', { start: false });
   const token = await site.pair();
-  const record = () => site.desk.call('task.list', { part: 'all' });
+  const record = () => site.owner.call('task.list', { part: 'all' });
   const before = await record();
   /** Asks for the task to be marked done, in whatever wrong way `options` says. */
   const finish = (options = {}) =>
@@ -59,11 +58,11 @@ test('a code pairs once, for five minutes, and only its latest making counts', a
   expect(await pair(code)).toMatchObject(wrong);
 
   const stale = await site.invite();
-  site.clock.aheadMs = 5 * 60_000;
+  site.owner.clock.advance(5 * 60_000);
   expect(await pair(stale.code)).toMatchObject(wrong);
 
-  expect((await site.desk.call('device.list', {})).map(({ name }) => name)).toEqual(['Phone', 'Phone (2)']);
-  const written = fs.readFileSync(path.join(site.home.root, 'devices.json'), 'utf8') + site.lines.join();
+  expect((await site.owner.call('device.list', {})).map(({ name }) => name)).toEqual(['Phone', 'Phone (2)']);
+  const written = fs.readFileSync(path.join(site.owner.home.root, 'devices.json'), 'utf8') + site.owner.log;
   for (const secret of [token, code]) expect(written).not.toContain(secret);
 });
 
@@ -73,7 +72,7 @@ test('after ten wrong codes even the right one waits a minute', async () => {
   const pair = (code) => site.request('/api/pair', { body: { code, name: 'Tablet' } });
   for (let miss = 0; miss < 10; miss++) expect((await pair(`miss ${miss}`)).status).toBe(403);
   expect(await pair(code)).toMatchObject(refused(429, 'Try again in a minute'));
-  site.clock.aheadMs = 60_000;
+  site.owner.clock.advance(60_000);
   expect((await pair(code)).status).toBe(200);
 });
 
@@ -86,15 +85,33 @@ test("revoking cuts that device's stream and its token, and no other's", async (
   };
   const [lost, kept] = [await listen(token), await listen(await site.pair('Tablet'))];
 
-  const [phone] = await site.desk.call('device.list', {});
-  await site.desk.call('device.revoke', { device: phone.id });
+  const [phone] = await site.owner.call('device.list', {});
+  await site.owner.call('device.revoke', { device: phone.id });
   await until(() => lost.response.destroyed);
   expect(await finish()).toMatchObject(refused(401, 'revoked'));
   await expectNoChange();
 
-  await site.desk.call('task.rename', { task, title: 'Renamed' });
+  await site.owner.call('task.rename', { task, title: 'Renamed' });
   await until(() => kept.text.includes(`"tasks":[${task}]`));
-  await expect(site.desk.call('device.revoke', { device: phone.id })).rejects.toThrow('There is no device');
+  await expect(site.owner.call('device.revoke', { device: phone.id })).rejects.toThrow('There is no device');
+});
+
+test('a device that has not called for 30 days is told that its pairing has expired', async () => {
+  const { site, token, finish, expectNoChange } = await pairedSite();
+  const used = await site.pair('Tablet');
+  const look = (token) => site.request('/api/call/overview', { token, body: {} });
+  const dayMs = 24 * 3600_000;
+  site.owner.clock.advance(29 * dayMs);
+  expect((await look(used)).status).toBe(200);
+  site.owner.clock.advance(2 * dayMs);
+  await site.owner.restart();
+
+  expect((await site.owner.call('device.list')).map(({ name }) => name)).toEqual(['Tablet']);
+  await site.owner.call('web.status');
+  expect((await look(used)).status).toBe(200);
+  expect(await site.request('/api/events', { token })).toMatchObject(refused(401, 'not used for 30 days'));
+  expect(await finish()).toMatchObject({ status: 401, json: { error: { expired: true } } });
+  await expectNoChange();
 });
 
 test('another site or host name is refused even with a token, until it is a public address', async () => {
@@ -155,7 +172,7 @@ test('a device is kept to its operations, to registered folders and away from th
 
 test('a run, an MCP client and a remote channel cannot manage the page or its devices', async () => {
   const { site } = await pairedSite();
-  const [{ id }] = await site.desk.call('device.list', {});
+  const [{ id }] = await site.owner.call('device.list', {});
   for (const caller of [
     { channel: 'cli', insideRun: true },
     { channel: 'mcp' },
@@ -163,10 +180,13 @@ test('a run, an MCP client and a remote channel cannot manage the page or its de
     { channel: 'telegram' },
   ]) {
     for (const name of Object.keys(webOperations)) {
-      const answer = visit(site.work, { trusted: true, ...caller }).call(name, { on: false, device: id });
+      const answer = visit(site.owner.work, { trusted: true, ...caller }).call(name, {
+        on: false,
+        device: id,
+      });
       await expect(answer).rejects.toMatchObject({ code: 'refused' });
     }
   }
-  expect(await site.desk.call('web.status', {})).toMatchObject({ on: true });
-  expect(await site.desk.call('device.list', {})).toHaveLength(1);
+  expect(await site.owner.call('web.status', {})).toMatchObject({ on: true });
+  expect(await site.owner.call('device.list', {})).toHaveLength(1);
 });

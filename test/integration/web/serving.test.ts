@@ -3,15 +3,8 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { scratch } from '../../support/scratch';
 import { until } from '../../support/until';
 import { openSite } from '../../support/web/site';
-
-function own(root) {
-  const site = openSite(root);
-  onTestFinished(site.close);
-  return site;
-}
 
 async function occupy(port) {
   const server = net.createServer().listen(port, '127.0.0.1');
@@ -21,45 +14,44 @@ async function occupy(port) {
 }
 
 test('the page is off until turned on, and the next owner serves the same port and devices', async () => {
-  const root = scratch();
-  const first = own(root);
-  expect(await first.desk.call('web.status', {})).toMatchObject({ on: false, host: '127.0.0.1', port: 0 });
-  const token = await first.pair();
-  await first.close();
+  const site = await openSite();
+  const { owner } = site;
+  expect(await owner.call('web.status')).toMatchObject({ on: false, host: '127.0.0.1', port: 0 });
+  const token = await site.pair();
+  await owner.restart();
 
-  const next = Object.assign(own(root), { port: first.port });
-  expect((await next.desk.call('web.status', {})).address).toBe(`http://127.0.0.1:${first.port}/`);
-  expect((await next.request('/api/call/overview', { token, body: {} })).status).toBe(200);
+  expect((await owner.call('web.status')).address).toBe(`http://127.0.0.1:${site.port}/`);
+  expect((await site.request('/api/call/overview', { token, body: {} })).status).toBe(200);
 
-  await next.desk.call('web.configure', { on: false });
-  await occupy(first.port);
-  expect(await next.desk.call('web.status', {})).toMatchObject({ on: false, port: first.port });
+  await owner.call('web.configure', { on: false });
+  await occupy(site.port);
+  expect(await owner.call('web.status')).toMatchObject({ on: false, port: site.port });
 });
 
 test('a port that is taken is reported, and is never swapped for another', async () => {
-  const root = scratch();
-  const first = own(root);
-  await first.invite();
+  const site = await openSite();
+  const { owner } = site;
+  await site.invite();
   const other = await occupy(0);
-  const move = first.desk.call('web.configure', { port: other.address().port });
+  const move = owner.call('web.configure', { port: other.address().port });
   await expect(move).rejects.toThrow('another program is using that port');
-  expect((await first.request('/')).status).toBe(200);
-  await first.close();
+  expect((await site.request('/')).status).toBe(200);
+  await owner.stop();
 
-  const squatter = await occupy(first.port);
-  const next = own(root);
-  const status = () => next.desk.call('web.status', {});
+  const squatter = await occupy(site.port);
+  await owner.start();
+  const status = () => owner.call('web.status');
   expect(await status()).toMatchObject({
-    port: first.port,
+    port: site.port,
     problem: expect.stringContaining('another program'),
   });
   squatter.close();
-  await until(async () => (await status()).address === `http://127.0.0.1:${first.port}/`);
+  await until(async () => (await status()).address === `http://127.0.0.1:${site.port}/`);
 });
 
 test('a wider host and an unencrypted address come with warnings, and nonsense is refused', async () => {
-  const { desk } = own(scratch());
-  const configure = (change) => desk.call('web.configure', change);
+  const { owner } = await openSite();
+  const configure = (change) => owner.call('web.configure', change);
   const { warnings } = await configure({ host: '0.0.0.0', publicAddresses: ['http://laptop.example.test'] });
   expect(warnings).toEqual([
     expect.stringContaining('beyond this machine, without encryption'),
@@ -71,12 +63,11 @@ test('a wider host and an unencrypted address come with warnings, and nonsense i
 });
 
 test('unreadable settings cost the page alone, and are not replaced', async () => {
-  const root = scratch();
-  const file = path.join(root, 'devam', 'web.json');
-  fs.mkdirSync(path.dirname(file));
+  const { owner } = await openSite({ registered: false });
+  const file = path.join(owner.home.root, 'web.json');
   fs.writeFileSync(file, '{');
-  const { desk } = own(root);
-  await expect(desk.call('web.pair', {})).rejects.toMatchObject({ code: 'store-damaged' });
-  expect((await desk.call('overview', {})).projects).toEqual([]);
+  await owner.restart();
+  await expect(owner.call('web.pair')).rejects.toMatchObject({ code: 'store-damaged' });
+  expect((await owner.call('overview')).projects).toEqual([]);
   expect(fs.readFileSync(file, 'utf8')).toBe('{');
 });

@@ -1,19 +1,18 @@
 import { Contents } from '../../../src/changes/contents';
 import { AgentSettings } from '../../../src/model/agent';
-import { makePrivateDirectory } from '../../../src/platform/home';
 import { Catalog } from '../../../src/store/catalog';
 import { put } from '../../../src/store/change';
 import { Store } from '../../../src/store/store';
-import { openDesk } from '../desk';
+import { openOwner } from '../owner';
 import { dist } from '../scratch';
 
 const minute = 60_000;
 
 /** A real owner on a store that holds task #41 as `tell` writes it, a minute for each step. Returns a connection. */
 export async function seededDesk(tell, fields = {}) {
-  const desk = await openDesk({ serving: false });
+  const desk = await openOwner({ registered: false });
+  await desk.stop();
   const { home, repo } = desk;
-  makePrivateDirectory(home.root);
   const directory = home.store('shop');
   Catalog.open(home).save({
     id: 'shop',
@@ -115,6 +114,6 @@ export async function seededDesk(tell, fields = {}) {
   const store = await Store.create({ directory, backups: home.backups('shop'), dist, log: console });
   store.commit(changes);
   await store.close();
-  await desk.serve();
+  await desk.start();
   return desk.connect();
 }

@@ -1,50 +1,18 @@
 import http from 'node:http';
-import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { tokenHeader } from '../../../src/contract/web-protocol';
-import { startWeb } from '../../../src/main/owning/start-web';
-import { homeAt, makePrivateDirectory } from '../../../src/platform/home';
-import { visit } from '../../../src/work/callers/visit';
-import { Work } from '../../../src/work/work';
+import { openOwner } from '../owner';
 
-/** An owner in this process, with the page wired as in the product and a clock that can be moved on. */
-export function openSite(root) {
-  const home = homeAt(makePrivateDirectory(path.join(root, 'devam')));
-  const clock = { aheadMs: 0 };
-  const lines = [];
-  const work = new Work({
-    home,
-    dist: path.join(__dirname, '../../../dist'),
-    version: '0',
-    kind: 'serve',
-    log: { info: (line) => lines.push(line), warn: (line) => lines.push(line) },
-    now: () => Date.now() + clock.aheadMs,
-  });
-  const stop = startWeb(work);
-  const desk = visit(work, { channel: 'cli', trusted: true });
-  let closing;
-
+/** An owner in this process, and the ways to reach its web page. */
+export async function openSite(options = {}) {
+  const owner = await openOwner(options);
   const site = {
-    work,
-    home,
-    clock,
-    lines,
-    desk,
+    owner,
     port: undefined,
-    close: () => (closing ??= stop().then(() => work.close())),
-
-    /** Registers `folder` with a PATH that holds no agent, and writes down one task in it. */
-    async addTask(folder, prompt) {
-      await desk.call('project.open', { folder, environment: { PATH: root, HOME: root } });
-      const id = Math.random().toString(36).slice(2);
-      return (
-        await desk.call('task.create', { id, directory: folder, prompt, agent: 'claude', start: false })
-      ).task;
-    },
 
     async invite(input = {}) {
-      const pairing = await desk.call('web.pair', input);
-      site.port = (await desk.call('web.status', {})).port;
+      const pairing = await owner.call('web.pair', input);
+      site.port = (await owner.call('web.status', {})).port;
       return pairing;
     },
 

@@ -11,6 +11,7 @@ export async function openTunnel(port) {
       response.headersSent ? response.destroy() : response.writeHead(502).end('<h1>502</h1>');
     if (tunnel.down || !request.url.startsWith(`${prefix}/`)) return badGateway();
     const { method, url } = request;
+    if (tunnel.failsCalls && url.includes('/api/call/')) return badGateway();
     const headers = { ...request.headers, host: `127.0.0.1:${port}` };
     const onward = http.request({
       host: '127.0.0.1',
@@ -35,6 +36,8 @@ export async function openTunnel(port) {
     down: false,
     /** Calls of this operation arrive, and their answers do not come back. */
     losesAnswerTo: undefined,
+    /** No call arrives, though the event stream stays up. */
+    failsCalls: false,
     cut() {
       tunnel.down = true;
       server.closeAllConnections();

@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { ChatChannel } from '../../../src/channels/chat/chat-channel';
-import { Telegram } from '../../../src/channels/telegram/telegram';
 import { startTelegram } from '../../support/telegram';
 
 const nothingWaits = { overview: { needsYou: [], live: [] }, 'approval.list': [] };
@@ -10,9 +9,8 @@ test("the bot speaks the language of the person's app, calls Devam in it, and ke
   const visits = new Set();
   let memory = {};
   const channel = new ChatChannel({
-    serviceName: 'Telegram',
-    serviceFor: (token) => new Telegram(token, telegram.url),
-    standingToken: telegram.token,
+    id: 'telegram',
+    environment: telegram.environment,
     openFile: () => ({ get: () => memory, set: (next) => (memory = next) }),
     visit(_name, language) {
       visits.add(language);

@@ -4,7 +4,7 @@ import { issueCode, redeemCode } from '../../../src/channels/chat/link-code';
 import { LinkedChat } from '../../../src/channels/chat/linked-chat';
 import { approvalPost } from '../../../src/channels/chat/posts/approval-post';
 import { split } from '../../../src/channels/chat/split';
-import { Telegram } from '../../../src/channels/telegram/telegram';
+import { telegram as definition } from '../../../src/channels/telegram/telegram';
 import { describeAsk } from '../../../src/work/approvals/describe-ask';
 import { startTelegram } from '../../support/telegram';
 
@@ -23,7 +23,7 @@ function memoryFile() {
 async function linkedChat() {
   const telegram = await startTelegram();
   const link = { chat: '1001', handled: [], messages: [], awaited: [], told: [] };
-  const service = new Telegram(telegram.token, `${telegram.url}/`);
+  const service = definition.connect(telegram.token, { DEVAM_TELEGRAM_API: `${telegram.url}/` });
   const log = { warn: () => undefined };
   const around = { service, file: memoryFile(), log, now: Date.now, signal: new AbortController().signal };
   return { telegram, phone: telegram.chat(), chat: new LinkedChat(undefined, link, around) };

@@ -67,7 +67,7 @@ function entriesOf(run: RunRecord, task: TaskRecord): Entry[] {
     };
   });
   const messages = run.messages
-    .filter(({ state }) => state !== 'queued')
+    .filter(({ state }) => state !== 'queued' && state !== 'held')
     .map((message): Entry => ({
       kind: 'message',
       key: `message-${message.id}`,

@@ -19,7 +19,7 @@ const en = {
   decline: 'Decline',
   send: 'Send',
   notTaken: 'Sent. The agent has not taken it yet.',
-  expired: (outcome: string) => `That request has expired (${outcome}). Your answer was not applied.`,
+  expired: (outcome: string) => `Too late. ${outcome}. Your answer was not applied.`,
   noLongerAsked: 'No longer asked',
   places: {
     editor: 'in the editor',
@@ -52,7 +52,7 @@ const tr: typeof en = {
   decline: 'Geri çevir',
   send: 'Gönder',
   notTaken: 'Gönderildi. Ajan henüz almadı.',
-  expired: (outcome) => `Bu istek artık geçerli değil (${outcome}). Yanıtınız uygulanmadı.`,
+  expired: (outcome) => `Geç kaldınız. ${outcome}. Yanıtınız uygulanmadı.`,
   noLongerAsked: 'Artık sorulmuyor',
   places: { editor: 'Düzenleyicide', cli: 'Komut satırında', terminal: 'Terminalde', web: 'Web sayfasında' },
   here: 'Burada',

@@ -23,6 +23,16 @@ const en = {
   tapWaited:
     'A tap of yours waited while Devam was away, and nothing was done. Tap again if you still want it.',
   approvalFirst: 'It waits for an approval first. A message never answers one: use its buttons.',
+  held: {
+    heading: (task: string) => `A message to ${task} is held`,
+    reword: 'Reply to this to send other words in its place.',
+    send: 'Send now',
+    drop: 'Drop',
+    sent: 'Sent',
+    dropped: 'Dropped',
+    gone: 'No longer held',
+  },
+  takeBack: { label: 'Go back and send', detail: 'stops the other agent' },
   cancelled: (task: number, run: number) => `Your message to #${task} (run ${run}) was cancelled.`,
   unconfirmed: (task: number, run: number) =>
     `Your message to #${task} (run ${run}) may not have arrived, and is not sent again.`,
@@ -50,6 +60,16 @@ const tr: typeof en = {
   tapWaited:
     'Devam kapalıyken bir düğmeye dokunmuşsunuz; bir şey yapılmadı. Hâlâ istiyorsanız yeniden dokunun.',
   approvalFirst: 'Önce bir onay bekliyor. Mesajlar onay yerine geçmez: düğmeleri kullanın.',
+  held: {
+    heading: (task) => `${task} için yazılan bir mesaj bekletiliyor`,
+    reword: 'Yerine başka bir şey göndermek için bu mesajı yanıtlayın.',
+    send: 'Şimdi gönder',
+    drop: 'Sil',
+    sent: 'Gönderildi',
+    dropped: 'Silindi',
+    gone: 'Artık bekletilmiyor',
+  },
+  takeBack: { label: 'Geri dön ve gönder', detail: 'diğer ajanı durdurur' },
   cancelled: (task, run) => `#${task} (çalıştırma ${run}) için yazdığınız mesaj iptal edildi.`,
   unconfirmed: (task, run) =>
     `#${task} (çalıştırma ${run}) için yazdığınız mesaj ulaşmamış olabilir; yeniden gönderilmeyecek.`,

@@ -6,12 +6,13 @@ import { labelOf } from '../../../model/title';
 import { plain, type LinkedChat, type Outgoing } from '../linked-chat';
 import { newsPhrases } from '../phrases/news-phrases';
 import { approvalPost } from './approval-post';
+import { heldPosts } from './held-post';
 
 /** A screen of each. */
 const mostListed = 15;
-const mostApprovals = 5;
+const mostCards = 5;
 
-/** What needs the person and what is working, then the oldest approvals with their buttons. */
+/** What needs the person and what is working, then the oldest approvals and held messages with their buttons. */
 export async function statusPosts({ devam, language }: LinkedChat): Promise<Outgoing[]> {
   const say = newsPhrases[language];
   const { needsYou, live, focus } = await devam.call('overview', {});
@@ -22,9 +23,12 @@ export async function statusPosts({ devam, language }: LinkedChat): Promise<Outg
     working.length > 0 && section(say.working, working, language),
     focus && say.focus(labelOf(focus.task)),
   ];
+  const holding = needsYou.filter(({ runs }) => runs.some(({ held }) => held > 0)).slice(0, mostCards);
+  const records = await Promise.all(holding.map(({ number }) => devam.call('task.show', { task: number })));
   return [
     plain(sections.filter(Boolean).join('\n\n')),
-    ...approvals.slice(0, mostApprovals).map((approval) => approvalPost(approval, language)),
+    ...approvals.slice(0, mostCards).map((approval) => approvalPost(approval, language)),
+    ...records.flatMap((record) => heldPosts(record, language)).slice(0, mostCards),
   ];
 }
 
