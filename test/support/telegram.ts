@@ -18,7 +18,7 @@ class Refusal extends Error {
  * A stand-in for the Bot API on loopback, with its documented limits, offsets and errors. Start Devam with
  * `telegram.environment`, and be a person with `telegram.chat()`.
  */
-export async function startTelegram({ now = Date.now } = {}) {
+export async function startTelegram(whenDone = onTestFinished) {
   const arrivals = new EventEmitter();
   const messages = [];
   const taps = new Map();
@@ -122,7 +122,7 @@ export async function startTelegram({ now = Date.now } = {}) {
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
+  whenDone(() => {
     server.close();
     server.closeAllConnections();
     arrivals.emit('arrival');
@@ -136,6 +136,8 @@ export async function startTelegram({ now = Date.now } = {}) {
   const url = `http://127.0.0.1:${server.address().port}`;
   const telegram = {
     url,
+    /** Dates the person's messages. */
+    now: Date.now,
     /** Change it to revoke the one that Devam has. */
     token,
     environment: { DEVAM_TELEGRAM_TOKEN: token, DEVAM_TELEGRAM_API: url },
@@ -167,7 +169,7 @@ export async function startTelegram({ now = Date.now } = {}) {
         received,
         say(text, { replyTo = undefined, hoursAgo = 0 } = {}) {
           const id = messages.push({ id: messages.length + 1, chat: chat.id, text });
-          const date = Math.floor(now() / 1000 - hoursAgo * 3600);
+          const date = Math.floor(telegram.now() / 1000 - hoursAgo * 3600);
           const reply_to_message = replyTo && { message_id: replyTo.id, chat, date };
           deliver({ message: { message_id: id, from, chat, date, text, reply_to_message } });
         },

@@ -216,6 +216,8 @@ export const turkish: Words = {
     compare: 'Karşılaştır',
     keep: 'Tut',
     apply: 'Uygula',
+    applied: 'uygulandı',
+    worktreeRemoved: 'çalışma ağacı kaldırıldı',
     record: 'Kayıt',
     brief: 'Özet',
     briefHint: 'Bu görevi devralan yeni bir oturuma anlatılanlar.',

@@ -206,6 +206,8 @@ export const english = {
     compare: 'Compare',
     keep: 'Keep',
     apply: 'Apply',
+    applied: 'applied',
+    worktreeRemoved: 'worktree removed',
     record: 'Record',
     brief: 'Brief',
     briefHint: 'What a new session is told when it takes this task up.',

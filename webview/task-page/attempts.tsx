@@ -18,7 +18,7 @@ export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
   const current = workers.find(({ number }) => number === task.currentRun);
 
   const rowOf = (attempt: RunRecord) => {
-    const { number: run, worktree, standing, fileCount } = attempt;
+    const { number: run, worktree, worktreeRemoved, applied, standing, fileCount } = attempt;
     const isCurrent = attempt.directory === current?.directory;
     return (
       <li key={run} class="row">
@@ -26,12 +26,13 @@ export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
           <div class="row">
             <RunBadge run={attempt} runs={task.runs} />
             {isCurrent && attempts.length > 1 && <span class="chip">{said.current}</span>}
+            {applied && <span class="chip">{said.applied}</span>}
             <LineCounts of={[attempt]} />
           </div>
           <div class="muted as-typed">
             {dotted(
               worktree?.branch ?? said.checkout,
-              words.standing[standing],
+              worktreeRemoved ? said.worktreeRemoved : words.standing[standing],
               words.files.count(fileCount),
             )}
           </div>
@@ -43,7 +44,9 @@ export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
             </Button>
           )}
           {attempts.length > 1 && <Button onClick={() => act({ kind: 'keep', run })}>{said.keep}</Button>}
-          {worktree && <Button onClick={() => act({ kind: 'apply', run })}>{said.apply}</Button>}
+          {worktree && !worktreeRemoved && (
+            <Button onClick={() => act({ kind: 'apply', run })}>{said.apply}</Button>
+          )}
         </div>
       </li>
     );

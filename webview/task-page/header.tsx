@@ -13,7 +13,6 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
   const said = words.page;
   const current = task.runs.find(({ number }) => number === task.currentRun);
   const branch = current?.turns.findLast(({ after }) => after)?.after?.branch ?? current?.worktree?.branch;
-  const unchanged = task.runs.every(({ fileCount }) => fileCount === 0);
   const shown = task.runs.filter((run) => run === current || isActive(run));
 
   return (
@@ -38,7 +37,7 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
                 </span>
               ))}
             </span>
-            {current && <LineCounts of={[current]} />}
+            {task.changes && <LineCounts of={[task.changes]} />}
           </div>
         </div>
         <div class="row">
@@ -70,7 +69,7 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
             appearance="icon"
             icon="copy"
             label={said.copyDescription}
-            disabled={unchanged}
+            disabled={!task.changes}
             onClick={() => act({ kind: 'copy-description' })}
           />
         </div>

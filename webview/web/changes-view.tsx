@@ -23,7 +23,8 @@ export function ChangesView({
   const { words } = useSurface();
   const [refreshes, setRefreshes] = useState(0);
   const [shown, setShown] = useState(filesAtOnce);
-  const scope: Scope = turn === undefined ? { of: 'run', run } : { of: 'turn', run, turn };
+  const scope: Scope =
+    turn !== undefined ? { of: 'turn', run, turn } : run !== undefined ? { of: 'run', run } : { of: 'task' };
   const diff = useReading((devam) => devam.call('changes.list', { task, scope, look: true }), 'nothing', [
     refreshes,
   ]);

@@ -29,7 +29,7 @@ export function NeedsYou({ overview, approvals }: { overview: Overview; approval
   );
 }
 
-function NeedCard({ task: { number, title, project, need, runs } }: { task: TaskSummary }) {
+function NeedCard({ task: { number, title, project, need, runs, changes } }: { task: TaskSummary }) {
   const { words } = useSurface();
   const run = runs.find((each) => each.number === need?.run);
   if (!need || !run) return null;
@@ -49,9 +49,9 @@ function NeedCard({ task: { number, title, project, need, runs } }: { task: Task
             moment(words, need.since),
           )}
         </span>
-        {run.fileCount > 0 && (
-          <a class="button" href={linkTo({ view: 'changes', task: number, run: run.number })}>
-            {said.changes.heading} <LineCounts of={[run]} />
+        {changes && (
+          <a class="button" href={linkTo({ view: 'changes', task: number })}>
+            {said.changes.heading} <LineCounts of={[changes]} />
           </a>
         )}
       </div>

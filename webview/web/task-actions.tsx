@@ -9,7 +9,11 @@ import { linkTo } from './place';
 import { said } from './said';
 
 /** What takes no words. Reviews, retries and hand-offs are asked for in the box. */
-export function TaskActions({ task: { number: task, status, runs, currentRun } }: { task: TaskRecord }) {
+export function TaskActions({
+  task: { number: task, status, runs, currentRun, changes },
+}: {
+  task: TaskRecord;
+}) {
   const { devam, words } = useSurface();
   const { request, busy, problem } = useRequest();
   const once = useOnce(`continue:${task}`);
@@ -32,9 +36,9 @@ export function TaskActions({ task: { number: task, status, runs, currentRun } }
   return (
     <>
       <div class="row">
-        {run && run.fileCount > 0 && (
+        {changes && (
           <a class="button" href={linkTo({ view: 'changes', task })}>
-            {said.changes.heading} <LineCounts of={[run]} />
+            {said.changes.heading} <LineCounts of={[changes]} />
           </a>
         )}
         {working && action(said.task.interrupt, () => devam.call('run.interrupt', { task }))}

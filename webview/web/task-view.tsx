@@ -55,7 +55,16 @@ function Record({ task, place, refresh }: Props) {
     if (unseen > 0 && !document.hidden) devam.call('task.seen', { task: number }).catch(() => undefined);
   }, [unseen]);
 
-  const openFinding = ({ run, path }: FindingRecord) => go({ view: 'changes', task: number, run, path });
+  const openFinding = ({ run, path }: FindingRecord) => {
+    const directoryOf = (wanted?: number) => task.runs.find((each) => each.number === wanted)?.directory;
+    // A review covers the task's changes, whichever run of the attempt made them.
+    go({
+      view: 'changes',
+      task: number,
+      path,
+      run: directoryOf(run) === directoryOf(task.currentRun) ? undefined : run,
+    });
+  };
   return (
     <>
       <div class="stack">

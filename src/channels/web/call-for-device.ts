@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import type { Devam } from '../../contract/devam';
-import { isOperation } from '../../contract/operations/all';
+import { isOperation, operations } from '../../contract/operations/all';
 import { DevamError } from '../../model/errors';
 
 /** In every operation that a device may call, this is the only way to name a folder. */
 const Placed = z.object({ directory: z.string() });
 
-/** Does what a paired device asks, within Devam's projects. The contract checks its access and the input. */
+/** Does what a paired device asks, within Devam's projects. The contract checks the input. */
 export async function callForDevice(devam: Devam, name: string, input: unknown): Promise<unknown> {
-  if (!isOperation(name)) throw new DevamError('refused', `"${name}" cannot be done from the web page.`);
+  if (!isOperation(name) || !operations[name].access.includes('remote'))
+    throw new DevamError('refused', `"${name}" cannot be done from the web page.`);
 
   const directory = Placed.safeParse(input).data?.directory;
   if (directory !== undefined) {

@@ -8,8 +8,9 @@ import { until } from '../../support/until';
 const hourMs = 60 * 60 * 1000;
 
 async function linked() {
-  const telegram = await startTelegram({ now: () => desk.clock.now() });
+  const telegram = await startTelegram();
   const desk = await openOwner({ extraEnvironment: telegram.environment });
+  telegram.now = desk.clock.now;
   const phone = telegram.chat();
   phone.say(`/start ${(await desk.devam('telegram', 'link')).code}`);
   await phone.next('is linked');
@@ -99,7 +100,6 @@ test('what goes unanswered at the desk is forwarded, and cleared wherever it is 
   await desk.turn(await desk.begin('write the notes'), 'shorter');
   await until(() => rememberedFocus(desk) === 2);
   phone.say('/help');
-  await phone.next('Write as you would');
   await phone.next('Write as you would');
   expect(phone.received()).toHaveLength(2);
 

@@ -4,14 +4,15 @@ import { expect, test } from 'vitest';
 import { operations } from '../../../src/contract/operations/all';
 import { webOperations } from '../../../src/contract/operations/web';
 import { visit } from '../../../src/work/callers/visit';
+import { openOwner } from '../../support/owner';
 import { scratch } from '../../support/scratch';
 import { until } from '../../support/until';
-import { openSite } from '../../support/web/site';
+import { siteOf } from '../../support/web/site';
 
 const pageOperations = Object.keys(operations).filter((name) => operations[name].access.includes('remote'));
 
 async function pairedSite() {
-  const site = await openSite();
+  const site = siteOf(await openOwner());
   const { repo } = site.owner;
   const task = await site.owner.begin('the secret plan', { start: false });
   const token = await site.pair();

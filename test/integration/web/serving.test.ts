@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { openOwner } from '../../support/owner';
 import { until } from '../../support/until';
-import { openSite } from '../../support/web/site';
+import { siteOf } from '../../support/web/site';
 
 async function occupy(port) {
   const server = net.createServer().listen(port, '127.0.0.1');
@@ -14,7 +15,7 @@ async function occupy(port) {
 }
 
 test('the page is off until turned on, and the next owner serves the same port and devices', async () => {
-  const site = await openSite();
+  const site = siteOf(await openOwner());
   const { owner } = site;
   expect(await owner.call('web.status')).toMatchObject({ on: false, host: '127.0.0.1', port: 0 });
   const token = await site.pair();
@@ -29,7 +30,7 @@ test('the page is off until turned on, and the next owner serves the same port a
 });
 
 test('a port that is taken is reported, and is never swapped for another', async () => {
-  const site = await openSite();
+  const site = siteOf(await openOwner());
   const { owner } = site;
   await site.invite();
   const other = await occupy(0);
@@ -50,7 +51,7 @@ test('a port that is taken is reported, and is never swapped for another', async
 });
 
 test('a wider host and an unencrypted address come with warnings, and nonsense is refused', async () => {
-  const { owner } = await openSite();
+  const owner = await openOwner();
   const configure = (change) => owner.call('web.configure', change);
   const { warnings } = await configure({ host: '0.0.0.0', publicAddresses: ['http://laptop.example.test'] });
   expect(warnings).toEqual([
@@ -63,7 +64,7 @@ test('a wider host and an unencrypted address come with warnings, and nonsense i
 });
 
 test('unreadable settings cost the page alone, and are not replaced', async () => {
-  const { owner } = await openSite({ registered: false });
+  const owner = await openOwner({ registered: false });
   const file = path.join(owner.home.root, 'web.json');
   fs.writeFileSync(file, '{');
   await owner.restart();

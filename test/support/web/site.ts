@@ -1,11 +1,50 @@
 import http from 'node:http';
+import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { tokenHeader } from '../../../src/contract/web-protocol';
-import { openOwner } from '../owner';
+import { startWeb } from '../../../src/main/owning/start-web';
+import { homeAt, makePrivateDirectory } from '../../../src/platform/home';
+import { visit } from '../../../src/work/callers/visit';
+import { Work } from '../../../src/work/work';
 
-/** An owner in this process, and the ways to reach its web page. */
-export async function openSite(options = {}) {
-  const owner = await openOwner(options);
+/** An owner in this process, with the page wired as in the product and a clock that can be moved on. */
+export function openSite(root) {
+  const home = homeAt(makePrivateDirectory(path.join(root, 'devam')));
+  const clock = { aheadMs: 0 };
+  const lines = [];
+  const work = new Work({
+    home,
+    dist: path.join(__dirname, '../../../dist'),
+    version: '0',
+    kind: 'serve',
+    log: { info: (line) => lines.push(line), warn: (line) => lines.push(line) },
+    now: () => Date.now() + clock.aheadMs,
+  });
+  const stop = startWeb(work);
+  const desk = visit(work, { channel: 'cli', trusted: true });
+  let closing;
+
+  return Object.assign(siteOf(desk), {
+    work,
+    home,
+    clock,
+    lines,
+    desk,
+    close: () => (closing ??= stop().then(() => work.close())),
+
+    /** Registers `folder` with a PATH that holds no agent, and writes down one task in it. */
+    async addTask(folder, prompt) {
+      await desk.call('project.open', { folder, environment: { PATH: root, HOME: root } });
+      const id = Math.random().toString(36).slice(2);
+      return (
+        await desk.call('task.create', { id, directory: folder, prompt, agent: 'claude', start: false })
+      ).task;
+    },
+  });
+}
+
+/** The ways to reach the web page of an owner from `openOwner`. */
+export function siteOf(owner) {
   const site = {
     owner,
     port: undefined,

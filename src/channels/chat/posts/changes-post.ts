@@ -11,8 +11,12 @@ export const changesData = 'changes';
 const patchLength = 7000;
 const mostFiles = 12;
 
+/** The task's changes, or with `run` those of that run. */
 export async function changesPost({ devam, language }: LinkedChat, { task, run }: About): Promise<Outgoing> {
-  const { diff, patch } = await devam.call('changes.patch', { task, scope: { of: 'run', run } });
+  const { diff, patch } = await devam.call('changes.patch', {
+    task,
+    scope: run === undefined ? { of: 'task' } : { of: 'run', run },
+  });
   const whole = Buffer.from(patch, 'base64').toString().replaceAll('\r\n', '\n');
   const text = whole
     .replace(/^GIT binary patch\n[^]*?(?=^diff --git |(?![^]))/gm, `(${newsPhrases[language].binary})\n`)
