@@ -101,6 +101,7 @@ export async function startTelegram(whenDone = onTestFinished) {
     const body = await json(request);
     telegram.calls.push(method);
     if (given !== telegram.token) throw new Refusal(401, 'Unauthorized');
+    if (method === telegram.failing) throw new Refusal(502, 'Bad Gateway');
     if (!methods[method]) throw new Refusal(404, 'Not Found');
     if (method === 'sendMessage') limit(Date.now() >= floodedUntil, 'retry_after was not respected');
     const at = hindrances.findIndex((hindrance) => hindrance.method === method);
@@ -148,6 +149,8 @@ export async function startTelegram(whenDone = onTestFinished) {
     losesConfirmations: false,
     /** Resolves once every update has been confirmed. */
     drained: () => until(() => updates.length === 0),
+    /** Every call of this method fails. */
+    failing: undefined,
     /** The next call of `method` fails. */
     hinder: (method, code, description, retryAfter = undefined) =>
       void hindrances.push({ method, code, description, retryAfter }),

@@ -52,7 +52,7 @@ export function Approvals({ approvals, withOrigin = false, onShowTerminal }: Lis
         <ApprovalCard
           key={approval.id}
           approval={approval}
-          origin={withOrigin ? `${approval.project} #${approval.task}` : undefined}
+          origin={withOrigin ? dotted(`#${approval.task} ${approval.title}`, approval.project) : undefined}
           onFailure={(reason) => setFailed(reason === undefined ? undefined : { approval, reason })}
           onShowTerminal={onShowTerminal && (() => onShowTerminal(approval.run))}
         />
@@ -98,7 +98,8 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
       <div class="row">
         <Icon name="shield" />
         <strong id={heading} class="grow">
-          {dotted(origin, said.asks[ask.kind](approval.agentName))}
+          {origin && <span class="origin one-line muted">{origin}</span>}
+          {said.asks[ask.kind](approval.agentName)}
         </strong>
         <span class="muted">{moment(words, approval.askedAt)}</span>
       </div>

@@ -12,8 +12,8 @@ interface Props {
 }
 
 /**
- * Disabled, it keeps the keyboard's focus, which a truly disabled button would drop. A primary one ignores a double click's
- * second half: by then the next approval, still unread, may be under the pointer.
+ * Disabled, it keeps the keyboard's focus, which a truly disabled button would drop. It ignores a double click's second
+ * half: by then the next approval or message, still unread, may be under the pointer.
  */
 export function Button({ onClick, look = 'plain', icon, label, disabled = false, children }: Props) {
   return (
@@ -24,7 +24,7 @@ export function Button({ onClick, look = 'plain', icon, label, disabled = false,
       title={label}
       aria-disabled={disabled}
       onClick={({ detail }) => {
-        if (!disabled && (detail < 2 || look !== 'primary')) onClick();
+        if (!disabled && detail < 2) onClick();
       }}
     >
       {icon && <Icon name={icon} />}

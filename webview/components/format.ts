@@ -39,6 +39,11 @@ export function headline(words: Words, { id, text, route }: MessageRecord, run: 
   return first === id ? words.message.reviewRequest : words.message.recheckRequest;
 }
 
+/** The start of an answer on one line, without Markdown's marks. */
+export function gist(answer: string): string {
+  return oneLine(answer.slice(0, 2000).replace(/^```.*|\*\*|`|^(#+|-|>) |\|[-:| ]{3,}/gm, ''), 200);
+}
+
 /** The time of day, with as much of the date as differs from today's. */
 export function moment({ locale }: Words, time: number): string {
   const [then, now] = [new Date(time), new Date()];

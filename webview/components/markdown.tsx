@@ -70,7 +70,9 @@ rules.link_open = (tokens, at) => {
 rules.image = (tokens, at, _options, env) =>
   escapeHtml((env as { words: Words }).words.image(tokens[at]?.content ?? ''));
 
-// A wide table scrolls sideways, which the keyboard must be able to do too.
+// Wide code and tables scroll sideways, which the keyboard must be able to do too.
+rules.fence = rules.code_block = (tokens, at) =>
+  `<pre tabindex="0"><code>${escapeHtml(tokens[at]?.content ?? '')}</code></pre>`;
 rules.table_open = () => '<div tabindex="0"><table>';
 rules.table_close = () => '</table></div>';
 

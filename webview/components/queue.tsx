@@ -54,28 +54,30 @@ function Row({ task: { number: task, runs }, run, message, request, busy }: RowP
   const save = (text: string) => () => devam.call('message.edit', { ...which, text });
 
   return (
-    <li class="stack">
-      <div class="row">
-        <span class={held ? 'chip tone-warning' : 'chip'}>{words.message.state[message.state]}</span>
-        <span class="grow muted">{dotted(runs.length > 1 && run.agentName, message.because)}</span>
-        <span class="row">
-          {held && action(said.send, send)}
-          {edited === undefined
-            ? message.text !== '' && action(said.edit, save(message.text), message.text)
-            : action(said.save, save(edited))}
-          {action(held ? said.drop : said.cancel, () => devam.call('message.cancel', which))}
-        </span>
+    <li class="row">
+      <div class="grow">
+        <div class="muted">
+          <span class={held ? 'chip tone-warning' : 'chip'}>{words.message.state[message.state]}</span>{' '}
+          {dotted(runs.length > 1 && run.agentName, message.because)}
+        </div>
+        {edited === undefined ? (
+          <Excerpt text={message.text || headline(words, message, run)} />
+        ) : (
+          <textarea
+            class="field"
+            aria-label={said.text}
+            value={edited}
+            onInput={({ currentTarget }) => setEdited(currentTarget.value)}
+          />
+        )}
       </div>
-      {edited === undefined ? (
-        <Excerpt text={message.text || headline(words, message, run)} />
-      ) : (
-        <textarea
-          class="field"
-          aria-label={said.text}
-          value={edited}
-          onInput={({ currentTarget }) => setEdited(currentTarget.value)}
-        />
-      )}
+      <div class="row">
+        {held && action(said.send, send)}
+        {edited === undefined
+          ? message.text !== '' && action(said.edit, save(message.text), message.text)
+          : action(said.save, save(edited))}
+        {action(held ? said.drop : said.cancel, () => devam.call('message.cancel', which))}
+      </div>
     </li>
   );
 }

@@ -2,7 +2,7 @@ import type { ApprovalSummary, Overview, TaskSummary } from '../../src/contract/
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
 import { LineCounts } from '../components/file-list';
-import { moment } from '../components/format';
+import { gist, moment } from '../components/format';
 import { useSurface } from '../components/surface';
 import { linkTo } from './place';
 import { said } from './said';
@@ -40,7 +40,7 @@ function NeedCard({ task: { number, title, project, need, runs, changes } }: { t
       <a class="title" href={linkTo({ view: 'task', task: number })}>
         #{number} {title}
       </a>
-      <p class="as-typed">{need.text}</p>
+      <p class="as-typed">{need.kind === 'unread' ? gist(need.text) : need.text}</p>
       <div class="row">
         <span class="grow muted">
           {dotted(

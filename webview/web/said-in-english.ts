@@ -70,7 +70,7 @@ export const saidInEnglish = {
     placeholder: (task: number | undefined) =>
       task === undefined ? 'Say something…' : `Say something · #${task}`,
     send: 'Send',
-    boundTo: (task: string) => `In focus: ${task}`,
+    boundTo: (task: string) => `Written for ${task}`,
     reply: 'Devam’s reply',
     open: (task: number) => `Open #${task}`,
   },

@@ -74,7 +74,7 @@ export const saidInTurkish: typeof saidInEnglish = {
     label: 'Bir şey yazın',
     placeholder: (task) => (task === undefined ? 'Bir şey yazın…' : `Bir şey yazın · #${task}`),
     send: 'Gönder',
-    boundTo: (task) => `Odakta: ${task}`,
+    boundTo: (task) => `${task} için yazıldı`,
     reply: 'Devam’ın yanıtı',
     open: (task) => `#${task} görevini aç`,
   },

@@ -50,8 +50,11 @@ export class Conversation {
       const { chat } = this;
       const hearing = update.kind === 'tap' ? hearTap(chat, update) : hearWords(chat, update);
       const replies = await hearing.catch((error: unknown) => [failurePost(error, chat.language)]);
-      chat.remember({ handled: [...chat.link.handled, update.id] });
-      for (const reply of replies) await chat.post(reply);
+      chat.remember({
+        handled: [...chat.link.handled, update.id],
+        owed: [...(chat.link.owed ?? []), ...replies],
+      });
+      await chat.postOwed();
     });
     this.lookIn(burstMs);
   }
@@ -86,6 +89,7 @@ export class Conversation {
   private async look(): Promise<void> {
     const looked = await this.inTurn(async () => {
       this.nextLook = undefined;
+      await this.chat.postOwed();
       const { devam } = this.chat;
       const [{ needsYou, focus }, approvals] = await Promise.all([
         devam.call('overview', {}),

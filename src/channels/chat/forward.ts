@@ -1,7 +1,8 @@
 import type { Language } from '../../contract/language';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
 import { bringResults } from './bring-results';
-import type { LinkedChat, Outgoing } from './linked-chat';
+import type { LinkedChat } from './linked-chat';
+import type { Outgoing } from './memory';
 import { needKey, tell, turnKey, type Needs } from './needs';
 import { approvalPost } from './posts/approval-post';
 import { needPost, resultPosts } from './posts/result-post';

@@ -1,6 +1,6 @@
 import { staleMs } from './hear-words';
-import { plain, settledData, type LinkedChat, type Outgoing } from './linked-chat';
-import type { CardOf, Remembered } from './memory';
+import { plain, settledData, type LinkedChat } from './linked-chat';
+import type { CardOf, Outgoing, Remembered } from './memory';
 import { approvalPhrases } from './phrases/approval-phrases';
 import { replyPhrases } from './phrases/reply-phrases';
 import { answerFrom, approvalButtons, outcomeOf, pick } from './posts/approval-post';

@@ -4,16 +4,10 @@ import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { visible } from '../../model/text';
 import type { Log } from '../../platform/log';
 import { keepTrying } from './keep-trying';
-import { trimmed, type About, type Card, type Link, type MemoryFile, type Remembered } from './memory';
+import { trimmed, type About, type Link, type MemoryFile, type Outgoing, type Remembered } from './memory';
 import { replyPhrases } from './phrases/reply-phrases';
-import type { Button, ChatService, Post, Tap } from './service';
+import type { Button, ChatService, Tap } from './service';
 import { split } from './split';
-
-/** A post, with what must be remembered of it: where a reply to it goes, and what its buttons mean. */
-export interface Outgoing extends Post {
-  about?: About;
-  card?: Card;
-}
 
 export interface Surroundings {
   service: ChatService;
@@ -74,6 +68,14 @@ export class LinkedChat {
       const id = await this.request(() => service.send(this.current.chat, post, signal));
       if (id === undefined) return;
       if (about ?? card) this.note({ id, at: this.now(), about, card: last ? card : undefined });
+    }
+  }
+
+  /** Posts the replies that are owed, which may be an earlier owner's. */
+  async postOwed(): Promise<void> {
+    for (const reply of this.current.owed ?? []) {
+      await this.post(reply);
+      this.remember({ owed: this.current.owed?.slice(1) });
     }
   }
 

@@ -26,6 +26,15 @@ export type CardOf<Kind extends Card['kind']> = Extract<Card, { kind: Kind }>;
 const Remembered = z.object({ id: z.string(), at: Time, about: About.optional(), card: Card.optional() });
 export type Remembered = z.infer<typeof Remembered>;
 
+/** A post, with what must be remembered of it: where a reply to it goes, and what its buttons mean. */
+const Outgoing = z.object({
+  spans: z.array(z.object({ text: z.string(), style: z.enum(['bold', 'code']).optional() })),
+  buttons: z.array(z.array(z.object({ label: z.string(), data: z.string() }))).optional(),
+  about: About.optional(),
+  card: Card.optional(),
+});
+export type Outgoing = z.infer<typeof Outgoing>;
+
 const Focus = z.object({ task: Ordinal, at: Time });
 export type Focus = z.infer<typeof Focus>;
 
@@ -38,6 +47,8 @@ const Link = z.object({
   at: Time,
   /** The latest updates that were acted on. */
   handled: z.array(z.string()),
+  /** The replies to them that the service has not taken yet. */
+  owed: z.array(Outgoing).optional(),
   messages: z.array(Remembered),
   /** What was sent from this chat, and has no result yet. */
   awaited: z.array(z.object({ task: Ordinal, run: Ordinal, message: Id })),

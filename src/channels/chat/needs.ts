@@ -1,5 +1,6 @@
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
-import type { LinkedChat, Outgoing } from './linked-chat';
+import type { LinkedChat } from './linked-chat';
+import type { Outgoing } from './memory';
 
 /** What waits for the person just now. */
 export interface Needs {

@@ -1,5 +1,6 @@
 import type { Result, Sent } from '../../contract/result';
-import { plain, type LinkedChat, type Outgoing } from './linked-chat';
+import { plain, type LinkedChat } from './linked-chat';
+import type { Outgoing } from './memory';
 import { replyPhrases } from './phrases/reply-phrases';
 import { changesPost } from './posts/changes-post';
 import { choicesPost } from './posts/choices-post';

@@ -99,6 +99,19 @@ test('what waited for hours, or follows a long silence, is confirmed first, and 
   expect(telegram.violations).toEqual([]);
 });
 
+test('a reply that could not go out before a restart is sent after it', async () => {
+  const { telegram, desk, link } = await setUp();
+  const phone = await link(telegram.chat());
+  const sends = () => telegram.calls.filter((method) => method === 'sendMessage').length;
+  telegram.failing = 'sendMessage';
+  phone.say('/status');
+  await until(() => sends() > 1);
+  await desk.restart();
+  telegram.failing = undefined;
+  await desk.call('chat.token', { service, token: telegram.token });
+  await phone.next('Nothing needs you');
+});
+
 test('it waits out a flood limit and an outage, and says so when a rival listens or the token is revoked', async () => {
   const { telegram, desk, status, link } = await setUp();
   const phone = await link(telegram.chat());

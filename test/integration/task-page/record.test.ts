@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { accessibilityFaults, screenshot, sharedBrowser } from '../../support/browser';
 import { needs } from '../../support/parts';
@@ -50,6 +51,11 @@ test('a busy task reads well in every theme, and each control asks the editor fo
   for (const [control] of controls) await control.press('Enter');
   await until(() => actions.length >= controls.length);
   expect(actions).toEqual(controls.map(([, action]) => action));
+
+  fs.rmSync((await devam.call('task.show', { task: 41 })).runs[2].directory, { recursive: true });
+  await devam.call('task.notes', { task: 41, notes: 'The rival is gone.' });
+  await page.getByText('worktree removed').waitFor();
+  expect(await button('Apply').count()).toBe(0);
 
   const unanchored = page.getByRole('listitem').filter({ hasText: 'src/routes.ts:12' });
   expect(await unanchored.innerText()).toContain('not found in the changes');

@@ -109,7 +109,8 @@ test('work is started, approved, read and continued from a phone behind a tunnel
 test('on a desktop the page lists and searches every project, and asks before it guesses', async () => {
   const owner = await openOwner();
   const blog = repository(undefined, path.join(scratch(), 'blog'));
-  await owner.addProject(blog, { environment: { PATH: blog, HOME: blog } });
+  await owner.addProject(blog);
+  fs.rmSync(path.join(owner.environment.HOME, 'bin'), { recursive: true });
   const later = { directory: blog, agent: 'claude', start: false };
   await owner.begin('Cache the product list', { start: false });
   await owner.begin('Cache the feed <img src=x onerror=alert(1)>', later);

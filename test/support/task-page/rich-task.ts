@@ -1,3 +1,4 @@
+import { scratch } from '../scratch';
 import { seededDesk } from './seeded-desk';
 
 const goal =
@@ -31,7 +32,7 @@ export function richTask() {
       });
       const rival = run('codex', {
         ...following('rival', author),
-        directory: '/worktrees/41-3',
+        directory: scratch(),
         worktree: { branch: 'devam/41-3', base: 'main' },
         totals: { files: 2, added: 38, removed: 15 },
       });

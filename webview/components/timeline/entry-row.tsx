@@ -3,7 +3,7 @@ import type { RunRecord } from '../../../src/contract/task-record';
 import { dotted, oneLine } from '../../../src/model/text';
 import { Button } from '../button';
 import { LineCounts } from '../file-list';
-import { headline, moment } from '../format';
+import { gist, headline, moment } from '../format';
 import { Icon } from '../icon';
 import { useSurface } from '../surface';
 import type { Words } from '../words';
@@ -90,7 +90,7 @@ function describe(entry: Entry, runs: RunRecord[], words: Words, actions: Timeli
         caption: dotted(
           run.agentName,
           words.turn(number),
-          oneLine(failure?.message ?? answer.slice(0, 2000).replace(/^```.*|\*\*|`|^(#+|-|>) /gm, ''), 200),
+          failure ? oneLine(failure.message, 200) : gist(answer),
         ),
         lines: files,
         detail: <TurnDetail run={run} turn={entry.turn} approvals={entry.approvals} actions={actions} />,

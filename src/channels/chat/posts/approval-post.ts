@@ -2,7 +2,7 @@ import type { Language } from '../../../contract/language';
 import type { ApprovalSummary } from '../../../contract/summaries';
 import type { Answer, Ask } from '../../../model/approval';
 import { oneLine, visible } from '../../../model/text';
-import type { Outgoing } from '../linked-chat';
+import type { Outgoing } from '../memory';
 import { approvalPhrases } from '../phrases/approval-phrases';
 import { newsPhrases } from '../phrases/news-phrases';
 import type { Button, Span } from '../service';

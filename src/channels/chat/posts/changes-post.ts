@@ -1,8 +1,8 @@
 import type { Language } from '../../../contract/language';
 import { totalsOf, type FileChange } from '../../../model/file-change';
 import { cut, oneLine, visible } from '../../../model/text';
-import type { LinkedChat, Outgoing } from '../linked-chat';
-import type { About } from '../memory';
+import type { LinkedChat } from '../linked-chat';
+import type { About, Outgoing } from '../memory';
 import { newsPhrases } from '../phrases/news-phrases';
 
 export const changesData = 'changes';

@@ -1,7 +1,8 @@
 import type { Choice } from '../../../contract/intent';
 import type { Language } from '../../../contract/language';
 import { dotted, visible } from '../../../model/text';
-import { plain, type Outgoing } from '../linked-chat';
+import { plain } from '../linked-chat';
+import type { Outgoing } from '../memory';
 import { replyPhrases } from '../phrases/reply-phrases';
 
 interface Question {

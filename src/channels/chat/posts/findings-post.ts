@@ -3,7 +3,8 @@ import type { FindingRecord, TaskRecord } from '../../../contract/task-record';
 import { bySeverity } from '../../../model/finding';
 import { oneLine } from '../../../model/text';
 import { labelOf } from '../../../model/title';
-import { plain, type Outgoing } from '../linked-chat';
+import { plain } from '../linked-chat';
+import type { Outgoing } from '../memory';
 import { newsPhrases } from '../phrases/news-phrases';
 import type { Button } from '../service';
 

@@ -2,7 +2,7 @@ import type { Language } from '../../../contract/language';
 import type { TaskRecord } from '../../../contract/task-record';
 import { cut, visible } from '../../../model/text';
 import { labelOf } from '../../../model/title';
-import type { Outgoing } from '../linked-chat';
+import type { Outgoing } from '../memory';
 import { replyPhrases } from '../phrases/reply-phrases';
 
 /** Enough to know the message by. The record has all of it. */

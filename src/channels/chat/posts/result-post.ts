@@ -3,7 +3,7 @@ import type { Need, TaskSummary } from '../../../contract/summaries';
 import type { TaskRecord } from '../../../contract/task-record';
 import { cut, oneLine, visible } from '../../../model/text';
 import { labelOf } from '../../../model/title';
-import type { Outgoing } from '../linked-chat';
+import type { Outgoing } from '../memory';
 import { needKey } from '../needs';
 import { newsPhrases } from '../phrases/news-phrases';
 import type { Span } from '../service';
