@@ -17,6 +17,7 @@ export async function hearTap(chat: LinkedChat, tap: Tap): Promise<Outgoing[]> {
   const known = chat.recall(tap.message);
   if (tap.data === settledData) return [];
   if (tap.data === changesData && known?.about) return [await changesPost(chat, known.about)];
+  if (known?.outcome) return [plain(approvalPhrases[chat.language].expired(known.outcome), known.about)];
   if (!known?.card) return [plain(say.buttonExpired)];
   // A tap bears no time. One that the app gave up on may be as old as its message.
   if (!prompt && chat.now() - known.at > staleMs) return [plain(say.tapWaited)];

@@ -88,7 +88,12 @@ export class LinkedChat {
   async settle(message: string, outcome: string): Promise<void> {
     await this.setButtons(message, [[{ label: outcome, data: settledData }]]);
     const known = this.recall(message);
-    if (known) this.note({ ...known, card: undefined });
+    if (known)
+      this.note({
+        ...known,
+        card: undefined,
+        outcome: known.card?.kind === 'approval' ? outcome : undefined,
+      });
   }
 
   async acknowledge(tap: Tap): Promise<boolean> {

@@ -23,7 +23,14 @@ const Card = z.discriminatedUnion('kind', [
 export type Card = z.infer<typeof Card>;
 export type CardOf<Kind extends Card['kind']> = Extract<Card, { kind: Kind }>;
 
-const Remembered = z.object({ id: z.string(), at: Time, about: About.optional(), card: Card.optional() });
+const Remembered = z.object({
+  id: z.string(),
+  at: Time,
+  about: About.optional(),
+  card: Card.optional(),
+  /** How its approval ended, for a tap that was on its way then. */
+  outcome: z.string().optional(),
+});
 export type Remembered = z.infer<typeof Remembered>;
 
 /** A post, with what must be remembered of it: where a reply to it goes, and what its buttons mean. */
