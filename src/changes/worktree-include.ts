@@ -1,8 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { decodeText, encodingOf } from '../model/decode-text';
+import { decodeText } from '../model/decode-text';
 import { DevamError } from '../model/errors';
 import { Disk } from './disk';
 import { GitError, gitList, type Environment, type Place } from './git';
@@ -39,21 +38,17 @@ function readPatterns(disk: Disk): string[] {
   const stat = disk.stat(listName);
   if (!stat) return [];
   const bytes = stat !== 'forbidden' && stat.isFile() && disk.read(listName, stat);
-  if (!Buffer.isBuffer(bytes)) {
+  const text = Buffer.isBuffer(bytes) ? decodeText(bytes) : undefined;
+  if (text === undefined || /[\0\ufffd]/.test(text)) {
     throw new DevamError(
       'bad-input',
-      `${path.join(disk.directory, listName)} cannot be read. Make it a plain text file with one pattern on each line.`,
+      `${path.join(disk.directory, listName)} cannot be read. Make it a UTF-8 text file with one pattern on each line.`,
     );
   }
-  return textOf(bytes)
+  return text
     .split(/[\r\n\u001a]/)
     .map((line) => (/\\ \s*$/.test(line) ? `${line.trim()} ` : line.trim()))
     .filter((line) => line && !line.startsWith('#'));
-}
-
-/** Windows tools also save text in a code page. */
-function textOf(bytes: Buffer): string {
-  return encodingOf(bytes) === 'utf-8' && !isUtf8(bytes) ? bytes.toString('latin1') : decodeText(bytes);
 }
 
 async function ignoredMatches(place: Place, patterns: string[]): Promise<string[]> {

@@ -2,24 +2,44 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import { makePrivateDirectory } from '../platform/home';
+import { newId } from '../platform/ids';
 
 /** A commit's sync waits for any other sync on the same disk, so a large file is synced a little at a time. */
 const pieceBytes = 4 * 1024 * 1024;
 
 /**
- * Replaces a private file so that a crash or a power cut leaves the old contents or the new, whole. One process
- * at a time may write a given file. (`write-file-atomic` neither syncs the folder nor notices a short write.)
+ * Has `write` make a draft, and puts that in the place of `file`, so that a reader sees the old file or the new, whole.
+ * No library does this for us: given room for 4,096 bytes of 10,000, `write-file-atomic` 7 and `atomically` 2 both
+ * install the cut file and report no error.
  */
+export async function replaceFile(file: string, write: (draft: string) => Promise<unknown>): Promise<void> {
+  const draft = draftOf(file);
+  try {
+    await write(draft);
+    await fs.promises.rename(draft, file);
+  } finally {
+    await fs.promises.rm(draft, { force: true });
+  }
+}
+
+export function replaceFileSync(file: string, write: (draft: string) => void, draft = draftOf(file)): void {
+  try {
+    write(draft);
+    fs.renameSync(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+const draftOf = (file: string) => path.join(path.dirname(file), `.${newId()}.draft`);
+
+/** Replaces a private file so that it survives a power cut. One process at a time may write a given file. */
 export function writeDurably(file: string, contents: string | Uint8Array): void {
-  const draft = `${file}.draft`;
+  const bytes = typeof contents === 'string' ? Buffer.from(contents) : contents;
   try {
     makePrivateDirectory(path.dirname(file));
-    try {
-      writeInPieces(draft, typeof contents === 'string' ? Buffer.from(contents) : contents);
-      fs.renameSync(draft, file);
-    } finally {
-      fs.rmSync(draft, { force: true });
-    }
+    // With one name for the draft, what a kill leaves is gone at the next write.
+    replaceFileSync(file, (draft) => writeInPieces(draft, bytes), `${file}.draft`);
     syncDirectory(path.dirname(file));
   } catch (error) {
     throw cannotWrite(file, error);

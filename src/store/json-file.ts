@@ -3,10 +3,9 @@ import * as z from 'zod';
 import { DevamError, hasCode, messageOf, parse } from '../model/errors';
 import { writeDurably } from './durable-file';
 import { tooNew } from './place';
-import { keepUnknownFields } from './unknown-fields';
 
 interface JsonFormat<T> {
-  /** Raised only for a change that older versions would misread. They keep added fields without knowing them. */
+  /** Raised for a change that older versions would misread or lose something by. They refuse such a file. */
   version: number;
   /** Reads this version and every earlier one. `version` is not a field that it may use. */
   schema: z.ZodType<T>;
@@ -14,8 +13,7 @@ interface JsonFormat<T> {
   initial(): T;
 }
 
-type Reading<T> =
-  { state: 'read'; value: T; raw: unknown } | { state: 'absent' } | { state: 'damaged'; fault: string };
+type Stored<T> = { state: 'read'; value: T } | { state: 'absent' } | { state: 'damaged'; fault: string };
 
 const Versioned = z.object({ version: z.number().int().positive() });
 
@@ -25,9 +23,9 @@ export class JsonFile<T extends object> {
   static open<T extends object>(file: string, format: JsonFormat<T>): JsonFile<T> {
     const main = read(file, format);
     const best = main.state === 'read' ? main : read(backupOf(file), format);
-    if (best.state === 'read') return new JsonFile(file, format, best, main.state === 'damaged');
-    const failure = [main, best].find((reading) => reading.state === 'damaged');
-    if (!failure) return new JsonFile(file, format, { value: format.initial() }, false);
+    if (best.state === 'read') return new JsonFile(file, format, best.value, true, main.state === 'damaged');
+    const failure = [main, best].find((copy) => copy.state === 'damaged');
+    if (!failure) return new JsonFile(file, format, format.initial(), false, false);
     const message = `Neither ${file} nor its backup can be read: ${failure.fault}. Nothing was changed. Mend one of them, or move both away to start afresh.`;
     throw new DevamError('store-damaged', message);
   }
@@ -35,41 +33,38 @@ export class JsonFile<T extends object> {
   private constructor(
     private readonly file: string,
     private readonly format: JsonFormat<T>,
-    private current: { value: T; raw?: unknown },
+    private value: T,
+    /** Whether the value is on the disk, and not just the initial one. */
+    public saved: boolean,
     private damaged: boolean,
   ) {}
 
-  /** Whether the value is on the disk, and not just the initial one. */
-  get saved(): boolean {
-    return this.current.raw !== undefined;
-  }
-
   get(): T {
-    return structuredClone(this.current.value);
+    return structuredClone(this.value);
   }
 
   /** Durable when it returns. Both copies are written, so falling back never goes back in time. */
   set(next: T): void {
     const { version, schema } = this.format;
     const value = parse(schema, next, `What was to be saved in ${this.file}`);
-    const raw = { ...(keepUnknownFields(value, this.current.value, this.current.raw) as object), version };
-    const text = `${JSON.stringify(raw, undefined, 2)}\n`;
+    const text = `${JSON.stringify({ ...value, version }, undefined, 2)}\n`;
     writeDurably(backupOf(this.file), text);
     if (this.damaged) fs.renameSync(this.file, `${this.file}.damaged-${Date.now()}`);
     this.damaged = false;
     writeDurably(this.file, text);
-    this.current = { value, raw };
+    this.value = value;
+    this.saved = true;
   }
 }
 
 const backupOf = (file: string) => `${file}.backup`;
 
-function read<T>(file: string, { version, schema }: JsonFormat<T>): Reading<T> {
+function read<T>(file: string, { version, schema }: JsonFormat<T>): Stored<T> {
   try {
     const raw: unknown = JSON.parse(fs.readFileSync(file, 'utf8'));
     if (parse(Versioned, raw, 'it').version > version) throw tooNew(file);
     const fields = Object.entries(raw as object).filter(([name]) => name !== 'version');
-    return { state: 'read', value: parse(schema, Object.fromEntries(fields), 'it'), raw };
+    return { state: 'read', value: parse(schema, Object.fromEntries(fields), 'it') };
   } catch (error) {
     if (hasCode(error, 'version')) throw error;
     if (hasCode(error, 'ENOENT')) return { state: 'absent' };

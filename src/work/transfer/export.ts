@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { DevamError, messageOf } from '../../model/errors';
-import { newId } from '../../platform/ids';
+import { replaceFile } from '../../store/durable-file';
 import type { Operation } from '../work';
 import { excerpt, type Account } from './excerpt';
 import { projectExport } from './project-export';
@@ -27,7 +27,7 @@ export const exportFile: Operation<'export.file'> = async (work, { what, file },
     what.of === 'project'
       ? projectExport(work, await work.projects.open(what.project), account)
       : excerpt(work, what, caller, account);
-  const bytes = await replaceFile(file, pieces).catch((cause: unknown) => {
+  const bytes = await writeExport(file, pieces).catch((cause: unknown) => {
     if (cause instanceof DevamError) throw cause;
     const why = cause instanceof RangeError ? 'one task holds more than 500 MB of text' : messageOf(cause);
     throw new DevamError('store-write', `Nothing was exported to ${file}: ${why}.`, { cause });
@@ -36,20 +36,13 @@ export const exportFile: Operation<'export.file'> = async (work, { what, file },
 };
 
 /** An earlier file of that name stays until the new one is whole and on the disk. Resolves to its size. */
-async function replaceFile(file: string, pieces: AsyncIterable<string>): Promise<number> {
+async function writeExport(file: string, pieces: AsyncIterable<string>): Promise<number> {
   const present = fs.statSync(file, { throwIfNoEntry: false });
   if (present && !present.isFile())
     throw new DevamError('bad-input', `${file} is not a regular file. Name one.`);
   const target = present ? fs.realpathSync(file) : file;
-  const draft = `${target}.${newId()}`;
-  const handle = await fs.promises.open(draft, 'wx', 0o600);
-  try {
-    const output = handle.createWriteStream({ flush: true, highWaterMark: 256 * 1024 });
-    await pipeline(pieces, output);
-    await fs.promises.rename(draft, target);
-    return output.bytesWritten;
-  } finally {
-    await handle.close();
-    await fs.promises.rm(draft, { force: true });
-  }
+  await replaceFile(target, (draft) =>
+    pipeline(pieces, fs.createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true })),
+  );
+  return fs.statSync(target).size;
 }

@@ -22,11 +22,12 @@ export async function readExport(file: string): Promise<ProjectExport> {
     const tasks: unknown[] = [];
     const contents: ReturnType<typeof verdictOn>[] = [];
     let length = 0;
-    for await (const { name, value, item, ...member } of jsonMembers(file)) {
+    for await (const { name, value, item } of jsonMembers(file)) {
       if (!item && members.has(name)) throw new Error(`it has "${oneLine(name)}" twice`);
       if (!item) members.set(name, value);
       else if (name === 'contents') contents.push(verdictOn(value));
-      else if (name === 'tasks' && (length += member.length) <= mostRecordText) tasks.push(value);
+      else if (name === 'tasks' && (length += JSON.stringify(value).length) <= mostRecordText)
+        tasks.push(value);
     }
     checkVersion(members.get('format'), members.get('version'));
     if (length > mostRecordText) throw new DevamError('too-large', 'it holds more than 200 MB of task text');

@@ -165,7 +165,7 @@ test('format 1 restores the same however an editor saved it', async () => {
     text,
     windows,
     Buffer.from(windows, 'utf16le'),
-    Buffer.from(text, 'utf16le').swap16(),
+    Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   ]) {
     const record = await openRecord({ registered: false });
     const { project } = await restoreText(record, saved);
@@ -184,9 +184,9 @@ test('a wrong export is refused whole, with the cause', async () => {
     return JSON.stringify(data);
   };
   for (const [saved, cause] of [
-    ['', 'ends too early'],
-    [text.slice(0, -30), 'ends too early'],
-    [text + text, 'more text follows'],
+    ['', 'is cut short'],
+    [text.slice(0, -30), 'is cut short'],
+    [text + text, 'not one well-formed JSON object'],
     ['# Notes', 'not one well-formed JSON object'],
     [Buffer.from(text, 'latin1'), 'not valid UTF-8'],
     ['{"version":1}', 'not a project export'],

@@ -90,22 +90,6 @@ test('a write that fails changes nothing in memory', () => {
   expect(Catalog.open(home).projects()).toHaveLength(1);
 });
 
-test('the fields of a newer version are kept, at any depth, while known ones can be removed', () => {
-  const { home } = newCatalog();
-  const newer = readJson(home.catalog);
-  newer.colour = newer.projects[0].colour = newer.projects[0].settings.claude.colour = 'green';
-  fs.writeFileSync(home.catalog, JSON.stringify(newer));
-  const catalog = Catalog.open(home);
-  catalog.save(entry('shop'));
-  catalog.nextTaskNumber();
-  const green = { colour: 'green' };
-  expect(readJson(home.catalog)).toMatchObject({
-    ...green,
-    projects: [{ ...green, settings: { claude: green } }],
-  });
-  expect(readJson(home.catalog).projects[0]).not.toHaveProperty('repository');
-});
-
 test('the person keeps their id and their focus', () => {
   const home = homeAt(scratch());
   const { id } = PersonFile.open(home).get();
