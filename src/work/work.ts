@@ -13,6 +13,7 @@ import { completeRewrites, rewritesUnderWay } from './rewrites/rewriting';
 import { Keepers } from './sessions/keepers';
 import { TaskQueue } from './tasks/task-queue';
 import { Cards } from './words/cards';
+import { stopSetups } from './worktrees/stop-setup';
 
 export interface Setting {
   home: Home;
@@ -64,6 +65,7 @@ export class Work {
   }
 
   async close(): Promise<void> {
+    await stopSetups(this);
     await rewritesUnderWay(this);
     await this.keepers.release();
     this.notices.close();

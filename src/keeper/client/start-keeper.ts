@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
+import { ChatServiceId, chatTokenVariable } from '../../contract/operations/chat';
 import { DevamError, messageOf, parse } from '../../model/errors';
 import { makePrivateDirectory, type Home } from '../../platform/home';
 import type { Log } from '../../platform/log';
@@ -60,7 +61,7 @@ async function startDetached(order: KeeperOrder, folder: KeeperFolder): Promise<
       NODE_OPTIONS: undefined,
       // Node would read them all as it starts, and a keeper never speaks TLS. Its agent has an environment of its own.
       NODE_EXTRA_CA_CERTS: undefined,
-      DEVAM_TELEGRAM_TOKEN: undefined,
+      ...Object.fromEntries(ChatServiceId.options.map((id) => [chatTokenVariable(id), undefined])),
       [treeVariable]: undefined,
     },
     stdio: ['pipe', 'pipe', logFile],

@@ -5,6 +5,7 @@ import type { Home } from '../../platform/home';
 import { currentHolder, isElsewhere } from '../../platform/lock';
 import type { Log } from '../../platform/log';
 import { claimOwnership } from './claim-ownership';
+import { shareChatTokens } from './start-chat';
 
 /** Long enough for the window that asked to take the lock, and for one that reloads to mostly keep it. */
 const standBackMs = 1500;
@@ -21,7 +22,12 @@ interface Serving {
 }
 
 /** Owns whenever no window does, until `signal` aborts. */
-export async function serve({ onReady, signal, ...claim }: Serving): Promise<void> {
+export async function serve(serving: Serving): Promise<void> {
+  const stopSharing = shareChatTokens(serving.home);
+  await ownWhenFree(serving).finally(stopSharing);
+}
+
+async function ownWhenFree({ onReady, signal, ...claim }: Serving): Promise<void> {
   const { home, log } = claim;
   const aborted = new Promise((resolve) => signal.addEventListener('abort', resolve));
   const pause = (ms: number) => sleep(ms, undefined, { signal }).catch(() => undefined);

@@ -1,3 +1,4 @@
+import { ChatServiceId, chatTokenVariable } from '../../contract/operations/chat';
 import type { Environment } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import type { Channel } from '../../model/values';
@@ -45,7 +46,12 @@ export function ownEnvironment(): Environment {
 }
 
 /** Devam's own secrets, and the marks of whatever started it, are not the agent's to inherit. */
-const withheld = new Set(['DEVAM_TELEGRAM_TOKEN', 'DEVAM_RUN', 'ELECTRON_RUN_AS_NODE', 'CLAUDECODE']);
+const withheld = new Set([
+  ...ChatServiceId.options.map(chatTokenVariable),
+  'DEVAM_RUN',
+  'ELECTRON_RUN_AS_NODE',
+  'CLAUDECODE',
+]);
 
 function forAgents(environment: NodeJS.ProcessEnv): Environment {
   const entries = Object.entries(environment).flatMap(([name, value]) =>
