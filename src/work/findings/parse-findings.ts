@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { readRemark, severityOf, type Remark } from './read-remark';
+import { hasReservation, readRemark, severityOf, type Remark } from './read-remark';
 
 /** What a heading says about the items under it. */
 interface Section extends Pick<Remark, 'severity' | 'path'> {
@@ -21,19 +21,20 @@ export function parseFindings(answer: string): Remark[] | undefined {
   const json = fromJson(answer);
   if (json) return json;
   const listed = fromMarkdown(answer);
-  // After "No findings", a list with no severities is what the reviewer checked.
-  if (saysNone(answer)) return listed.filter(({ severity, label }) => severity ?? label);
-  return listed.length > 0 ? listed : undefined;
+  const lines = answer.trim().split('\n');
+  const [first = '', last = ''] = [lines[0], lines.at(-1)].map((line) => line?.trimEnd().slice(-200));
+  // Before "No findings", a list with no severities is what the reviewer checked.
+  if (noFindings.test(last)) return listed.filter(({ severity, label }) => severity ?? label);
+  if (listed.length > 0) return listed;
+  const approves = [first, last].some((line) => noFindings.test(line) || allIsWell.test(line));
+  return approves && !hasReservation(answer) ? [] : undefined;
 }
 
-const none =
-  /(^|[.!] )\W{0,4}((I (found|have|see) |there are )?no (\w+ ){0,2}(findings|issues|problems)( (found|remain))?|findings\W+none|LGTM|bulgu yok)\W{0,4}$/i;
-
-function saysNone(answer: string): boolean {
-  const lines = answer.trim().split(/\r?\n/);
-  const [first = '', last = ''] = [lines[0], lines.at(-1)];
-  return none.test(last.slice(-200)) || (none.test(first.slice(-200)) && !/\b(but|however)\b/i.test(answer));
-}
+/** Not "no other issues", which follows one. */
+const noFindings =
+  /(^|[.!] )\W{0,4}((I (found|have|see) |there are )?no (remaining )?(findings|issues|problems)( (found|remain))?|findings\W+none|bulgu yok)\W{0,4}$/i;
+const allIsWell =
+  /(^|[.!] )\W{0,4}(LGTM|looks good( to me)?|(all|both|everything)( \w+){0,5} (fixed|resolved|addressed)( now)?)(\. no (new|further) findings)?\W{0,4}$|^no (new|further) findings\W*$/i;
 
 /** A finding as it is being read: the block that began it, and the blocks that belong to it. */
 interface Entry {

@@ -53,29 +53,37 @@ export function readRemark(head: string, body: string[] = []): Remark {
     line,
     text: text || head.trim(),
     ...(label && { label }),
-    ...(saysFixed(trimmed(title), label) && { fixed: true }),
+    ...(saysFixed(trimmed(title), label) && !hasReservation(text) && { fixed: true }),
   };
 }
 
 const fieldLine = /^[\s*•-]*(severity|priority|lines?|file|location|where): *(.*\S)/i;
 
 const fixed = '(fixed|resolved|addressed|düzeltildi)';
-const reservation =
-  /\b(not|never|still|but|however|except|partly|partially|only|half|when|until|if)\b|n['’]t\b/i;
 const fixedStatus = new RegExp(
   String.raw`^\W*${fixed}( *[.:,—–\])]| - |$)|[—–([] *\W? *${fixed}\W*$|\b(is|are) now ${fixed}\W*$`,
   'i',
 );
-const fixedAnywhere = new RegExp(String.raw`\b${fixed}\b(?!-)`, 'i');
+const fixedAfterLabel = new RegExp(
+  String.raw`^\W*((and|is|are|was|were|has|have|been|now|both) +)*${fixed}\b(?!-)|\b(is|are|been) ${fixed}\W*$`,
+  'i',
+);
 
-/** "Fixed: …" or "… — resolved", but not "Fixed-size buffer" or "partly fixed". Beside a label, the word is enough. */
-function saysFixed(text: string, label: string | undefined): boolean {
-  return !reservation.test(text) && (label ? fixedAnywhere : fixedStatus).test(text);
+export function hasReservation(text: string): boolean {
+  return /\b(not|never|still|but|however|except|partly|partially|though|although)\b|n['’]t\b/i.test(text);
+}
+
+/** "Fixed: …" or "… — resolved", but not "Fixed-size buffer", "the id is resolved twice" or "partly fixed". */
+function saysFixed(title: string, label: string | undefined): boolean {
+  const text = title.replace(new RegExp(labelPattern, 'g'), '');
+  return !hasReservation(text) && (fixedStatus.test(text) || (!!label && fixedAfterLabel.test(text)));
 }
 
 /** Whether an answer names the finding with this label anywhere without calling it fixed. */
 export function isSaidToStand(answer: string, label: string): boolean {
-  return answer.split(/\n|(?<=[.;]) /).some((part) => part.includes(label) && !saysFixed(part, label));
+  return answer
+    .split(/\n|(?<=[.;]) /)
+    .some((part) => part.includes(label) && !saysFixed(part.slice(0, searchedLength), label));
 }
 
 const severityWords: [Severity, string[]][] = [

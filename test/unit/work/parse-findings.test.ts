@@ -247,6 +247,21 @@ test('tells a review with no findings from one with no structure', () => {
   expect(parseFindings('[1, 2]')).toBeUndefined();
 });
 
+test.each([
+  ['Both findings are now fixed.', []],
+  ['All fixed. No new findings.', []],
+  ['LGTM', []],
+  ['The guard is wrong. No other issues.', undefined],
+  ['The null bug is still there.\nNo new findings.', undefined],
+  ['LGTM\n\n- `a.js:3` could be clearer', ['a.js:3']],
+  ['- a.js:3 drops the error\n\nNo further issues.', ['a.js:3']],
+  ['- F-0a1b2c a.js:3 the id is resolved twice', ['a.js:3']],
+  ['- F-0a1b2c a.js:3 Fixed.\n  But the new guard rejects zero.', ['a.js:3']],
+  ['F-0a1b2c and F-3d4e5f are fixed.', ['fixed']],
+])('approval hides no finding in %j', (answer, found) => {
+  expect(parseFindings(answer) && places(answer)).toEqual(found);
+});
+
 test('any answer is read without a throw, into findings that all say something', () => {
   const piece = fc.oneof(
     fc.string(),
