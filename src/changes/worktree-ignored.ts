@@ -23,7 +23,10 @@ export async function keepingIgnored(place: Place, remove: () => Promise<unknown
   const { directory } = place;
   const kept = keptFolder(directory);
   const names = (await ignoredIn(place)).filter((name) => !isCache(directory, name));
-  if (names.length === 0) return void (await remove());
+  if (names.length === 0) {
+    await remove();
+    return;
+  }
 
   // Left by a removal or a return that was cut off. Nothing in it may be replaced.
   if (fs.existsSync(kept)) fs.renameSync(kept, `${kept}-${Date.now()}`);

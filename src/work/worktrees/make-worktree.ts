@@ -28,7 +28,7 @@ export async function makeWorktree(
   onlooker: Onlooker,
 ) {
   const { project, task } = held;
-  const { name, root } = project.entry();
+  const { name } = project.entry();
   const [first] = project.store.pick(
     'turn',
     ['before'],
