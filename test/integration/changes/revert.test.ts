@@ -123,3 +123,10 @@ test('a patch past the limit is refused before any file is read', async () => {
   }));
   await expect(patchOf(files, contents)).rejects.toMatchObject({ code: 'too-large' });
 });
+
+test('a file too large to compare line by line is brought back whole', async () => {
+  const { turn, place, directory } = workdir(`${start}; seq 2000000 | tee big gone > /dev/null`);
+  const before = tree(directory);
+  await revert({ ...place, files: await turn('echo x >> big; rm gone') });
+  expect(tree(directory)).toEqual(before);
+});

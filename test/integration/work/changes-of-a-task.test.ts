@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { put } from '../../../src/store/change';
 import { changesToReview } from '../../../src/work/diffs/changes-to-review';
 import { unappliedWarning } from '../../../src/work/diffs/task-changes';
 import { runNamed } from '../../../src/work/reading/runs-of';
@@ -217,18 +216,16 @@ test('the preview of a revert names what it will rewrite and what is in the way,
 });
 
 test('the changes of an agent that moved to another worktree are finished and reverted there', async () => {
-  const { task, repo, root, owner, turn, call } = await openTask('@WRITE early.txt 1');
-  await turn(task, '@WRITE late.txt 2');
-  const moved = path.join(root, 'moved');
-  git(repo, 'worktree', 'add', '--quiet', moved);
-  fs.renameSync(path.join(repo, 'late.txt'), path.join(moved, 'late.txt'));
-  const { project } = await owner.work.projects.task(task);
-  const second = project.store.first('turn', { number: 2 });
-  project.commit(undefined, [put('turn', { ...second, directory: moved, leftOut: ['.env'] })]);
+  const { task, repo, turn, call } = await openTask('@WRITE early.txt 1');
+  const { runs } = await turn(
+    task,
+    '@TOOL EnterWorktree {"name":"w"} @WRITE late.txt 2 @WRITE ../../../../beside.txt 3',
+  );
+  const moved = runs[0].turns.at(-1).directory;
 
   expect(await call('changes.list', { task })).toMatchObject({
     directory: moved,
-    notes: [expect.stringContaining('.env')],
+    notes: [expect.stringContaining('beside.txt')],
   });
   expect(await call('task.finish', { task })).toMatchObject({
     directory: moved,
@@ -240,7 +237,7 @@ test('the changes of an agent that moved to another worktree are finished and re
     summary: expect.stringContaining(repo),
   });
   expect(await call('revert', { task })).toMatchObject({ paths: ['early.txt'] });
-  expect([git(repo, 'status', '--short'), git(moved, 'status', '--short')]).toEqual(['', '']);
+  expect([fs.existsSync(path.join(repo, 'early.txt')), git(moved, 'status', '--short')]).toEqual([false, '']);
 });
 
 test('a binary patch applies in a SHA-256 repository', async () => {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { identify } from '../../../src/platform/process-identity';
-import { openDesk } from '../../support/desk';
+import { openOwner } from '../../support/owner';
 import { git, writeFiles } from '../../support/scratch';
 import { until } from '../../support/until';
 
@@ -12,27 +12,27 @@ const lines = (changes = {}) =>
 const read = (directory, name) => fs.readFileSync(path.join(directory, name), 'utf8');
 
 /** A shell run's turn lasts while its session does, so the test can play the agent's part by writing files. */
-async function turn(desk, start, files) {
-  const { task, run } = await desk.devam(...start);
-  const { directory } = (await desk.devam('show', task)).runs[run - 1];
+async function turn(owner, start, files) {
+  const { task, run } = await owner.devam(...start);
+  const { directory } = (await owner.devam('show', task)).runs[run - 1];
   writeFiles(directory, files);
-  await desk.devam('stop', task);
+  await owner.devam('stop', task);
   return { task, directory };
 }
 const newTask = (goal, ...flags) => ['new', '--agent', 'shell', ...flags, goal];
 
 test("a run's diff is its own, frozen, and a patch that git applies", async () => {
-  const desk = await openDesk({ files: { 'a.txt': lines(), 'dirty.txt': 'clean\n' } });
-  const { devam, run, repo, root } = desk;
+  const owner = await openOwner({ files: { 'a.txt': lines(), 'dirty.txt': 'clean\n' } });
+  const { devam, run, repo, root } = owner;
   const clone = path.join(root, 'clone');
   git(root, 'clone', '--quiet', repo, clone);
   writeFiles(repo, { 'dirty.txt': 'not the run\n' });
   const binary = Buffer.from([0, 255, 1, 254, 10]);
-  const { task } = await turn(desk, newTask('two turns'), {
+  const { task } = await turn(owner, newTask('two turns'), {
     'a.txt': lines({ 1: 'first' }),
     'logo ü.bin': binary,
   });
-  await turn(desk, ['say', `continue #${task}`], { 'a.txt': lines({ 1: 'second' }) });
+  await turn(owner, ['say', `continue #${task}`], { 'a.txt': lines({ 1: 'second' }) });
   writeFiles(repo, { 'a.txt': 'later\n' });
   git(repo, 'commit', '--quiet', '--all', '--message=Later');
 
@@ -43,34 +43,32 @@ test("a run's diff is its own, frozen, and a patch that git applies", async () =
   expect([read(clone, 'a.txt'), read(clone, 'dirty.txt')]).toEqual([lines({ 1: 'second' }), 'clean\n']);
   expect(fs.readFileSync(path.join(clone, 'logo ü.bin'))).toEqual(binary);
   expect((await devam('diff', task, '--turn', 1)).patch).toContain('-line 1\n+first\n');
-  expect((await desk.settled(task)).runs).toMatchObject([{ fileCount: 2, added: 1, removed: 1 }]);
+  expect((await owner.settled(task)).runs).toMatchObject([{ fileCount: 2, added: 1, removed: 1 }]);
   expect((await run(['diff', task, '--turn', 3])).stderr).toContain('has no turn 3');
 });
 
-test("the person's saves and an overlapping run are marked, not credited in silence", async () => {
-  const desk = await openDesk();
-  const { devam, repo } = desk;
-  const window = await desk.connect();
+test("the person's saves are left out, and the files of an overlapping run are marked", async () => {
+  const owner = await openOwner();
+  const { devam, repo } = owner;
+  const window = await owner.connect();
   const customAgents = [{ id: 'cat', command: '/bin/sh', prompt: ['-c', 'cat', '{prompt}'] }];
   await window.call('project.open', {
     folder: repo,
     settings: { customAgents },
-    environment: desk.environment,
+    environment: owner.environment,
   });
   const first = await devam('new', '--agent', 'cat', 'the first job');
   writeFiles(repo, { 'mine.txt': 'saved by hand\n', 'theirs.txt': 'by the agent\n' });
   await window.call('caller.saved', { file: path.join(repo, 'mine.txt') });
-  expect((await devam('show', first.task)).runs).toMatchObject([
-    { fileCount: 2, turns: [{ files: [{}, {}] }] },
-  ]);
+  expect((await devam('show', first.task)).runs).toMatchObject([{ fileCount: 1, turns: [{ files: [{}] }] }]);
   const marks = async (task) =>
     (await devam('diff', task)).files.map((file) => [file.path, ...file.marks].join());
-  expect(await marks(first.task)).toEqual(['mine.txt,person', 'theirs.txt']);
+  expect(await marks(first.task)).toEqual(['theirs.txt']);
 
-  const second = await turn(desk, newTask('the second job'), { 'both.txt': 'by either\n' });
+  const second = await turn(owner, newTask('the second job'), { 'both.txt': 'by either\n' });
   expect(await devam('finish', first.task)).toMatchObject({
     staged: ['theirs.txt'],
-    left: [{ path: 'both.txt' }, { path: 'mine.txt' }],
+    left: [{ path: 'both.txt' }],
   });
   // The first agent has rested all through the second one's turn.
   expect(await devam('finish', second.task)).toMatchObject({ staged: ['both.txt'], left: [] });
@@ -81,10 +79,10 @@ test("the person's saves and an overlapping run are marked, not credited in sile
 });
 
 test("a revert spares others' edits, can be undone, and on a conflict changes nothing", async () => {
-  const desk = await openDesk({ files: { 'a.txt': lines(), 'b.txt': 'b\n' } });
-  const { devam, run, repo } = desk;
-  const { task } = await turn(desk, newTask('run A'), { 'a.txt': lines({ 1: 'by A' }), 'new.txt': 'new\n' });
-  await turn(desk, newTask('run B'), { 'a.txt': lines({ 1: 'by A', 12: 'by B' }), 'b.txt': 'by B\n' });
+  const owner = await openOwner({ files: { 'a.txt': lines(), 'b.txt': 'b\n' } });
+  const { devam, run, repo } = owner;
+  const { task } = await turn(owner, newTask('run A'), { 'a.txt': lines({ 1: 'by A' }), 'new.txt': 'new\n' });
+  await turn(owner, newTask('run B'), { 'a.txt': lines({ 1: 'by A', 12: 'by B' }), 'b.txt': 'by B\n' });
 
   expect(await devam('revert', task, '--file', 'new.txt')).toMatchObject({ paths: ['new.txt'] });
   expect((await devam('diff', task, '--whole')).files).toMatchObject([{ path: 'a.txt' }]);
@@ -105,14 +103,14 @@ test("a revert spares others' edits, can be undone, and on a conflict changes no
 });
 
 test('reverting a live run is not credited to it, and leaves the files that another run had a hand in', async () => {
-  const desk = await openDesk();
-  const { devam, repo } = desk;
+  const owner = await openOwner();
+  const { devam, repo } = owner;
   const { task } = await devam(...newTask('still running'));
   writeFiles(repo, { 'own.txt': 'own\n' });
-  await turn(desk, newTask('meanwhile'), { 'shared.txt': 'whose?\n' });
+  await turn(owner, newTask('meanwhile'), { 'shared.txt': 'whose?\n' });
 
   expect(await devam('revert', task)).toMatchObject({ paths: ['own.txt'], left: ['shared.txt'] });
-  expect(await desk.run(['revert', task])).toMatchObject({
+  expect(await owner.run(['revert', task])).toMatchObject({
     status: 1,
     stdout: expect.stringContaining('Nothing was reverted'),
   });
@@ -126,11 +124,13 @@ test('reverting a live run is not credited to it, and leaves the files that anot
 });
 
 test('a task that is written down keeps its wish for a worktree, and leaves the focus alone', async () => {
-  const desk = await openDesk();
-  const { task } = await turn(desk, newTask('at hand'), {});
-  const later = await desk.devam(...newTask('for later', '--no-run', '--worktree'));
-  expect(await desk.devam('say', '--dry-run', 'make the button green')).toMatchObject({ task });
-  expect((await turn(desk, ['say', `continue #${later.task}`], {})).directory).toContain(desk.home.worktrees);
+  const owner = await openOwner();
+  const { task } = await turn(owner, newTask('at hand'), {});
+  const later = await owner.devam(...newTask('for later', '--no-run', '--worktree'));
+  expect(await owner.devam('say', '--dry-run', 'make the button green')).toMatchObject({ task });
+  expect((await turn(owner, ['say', `continue #${later.task}`], {})).directory).toContain(
+    owner.home.worktrees,
+  );
 });
 
 test('a fresh attempt gets a worktree that is set up, rebuilt when gone, compared, applied and finished', async () => {
@@ -139,17 +139,19 @@ test('a fresh attempt gets a worktree that is set up, rebuilt when gone, compare
     '.gitignore': '.env\nready\n',
     '.worktreeinclude': '\ufeff# Secrets\r\n.env\r\n',
   };
-  const desk = await openDesk({ files });
-  const { devam, repo } = desk;
-  const window = await desk.connect();
+  const owner = await openOwner({ files });
+  const { devam, repo } = owner;
+  const window = await owner.connect();
   const settings = { worktreeSetup: 'echo installing; cp .env ready' };
-  await window.call('project.open', { folder: repo, settings, environment: desk.environment });
+  await window.call('project.open', { folder: repo, settings, environment: owner.environment });
   writeFiles(repo, { '.env': 'KEY=1\n' });
-  const { task } = await turn(desk, newTask('Speed up the list'), { 'a.txt': lines({ 1: 'slow way' }) });
+  const { task } = await turn(owner, newTask('Speed up the list'), { 'a.txt': lines({ 1: 'slow way' }) });
   await devam('revert', task);
   writeFiles(repo, { 'unrelated.txt': 'mine\n' });
 
-  const fresh = await turn(desk, ['say', 'retry in a fresh worktree'], { 'a.txt': lines({ 1: 'fast way' }) });
+  const fresh = await turn(owner, ['say', 'retry in a fresh worktree'], {
+    'a.txt': lines({ 1: 'fast way' }),
+  });
   expect(fresh.directory).not.toBe(repo);
   expect(read(fresh.directory, 'ready')).toBe('KEY=1\n');
   const { patch } = await window.call('changes.patch', {
@@ -185,7 +187,7 @@ test('a fresh attempt gets a worktree that is set up, rebuilt when gone, compare
 });
 
 test('Stop ends a set-up that hangs, with all that it started, and no agent starts', async () => {
-  const { repo, root, environment, home, connect } = await openDesk();
+  const { repo, root, environment, home, connect } = await openOwner();
   const window = await connect();
   const settings = { worktreeSetup: `sleep 600 & echo $! > ${root}/pid; wait` };
   await window.call('project.open', { folder: repo, settings, environment });
@@ -199,7 +201,7 @@ test('Stop ends a set-up that hangs, with all that it started, and no agent star
 });
 
 test('a custom agent that fails at once is not reported as started, nor its message as delivered', async () => {
-  const { repo, environment, connect } = await openDesk();
+  const { repo, environment, connect } = await openOwner();
   const window = await connect();
   const customAgents = [{ id: 'broken', command: '/bin/sh', prompt: ['-c', 'exit 7', '{prompt}'] }];
   await window.call('project.open', { folder: repo, settings: { customAgents }, environment });
@@ -211,26 +213,26 @@ test('a custom agent that fails at once is not reported as started, nor its mess
 });
 
 test('deleting a task frees the copies that only it used, and no other', async () => {
-  const desk = await openDesk();
-  const first = await turn(desk, newTask('the first'), { 'one.txt': 'only the first\n' });
-  fs.rmSync(path.join(desk.repo, 'one.txt'));
-  const second = await turn(desk, newTask('the second'), { 'two.txt': 'only the second\n' });
-  const [{ after }] = (await desk.devam('diff', first.task)).files;
-  const window = await desk.connect();
+  const owner = await openOwner();
+  const first = await turn(owner, newTask('the first'), { 'one.txt': 'only the first\n' });
+  fs.rmSync(path.join(owner.repo, 'one.txt'));
+  const second = await turn(owner, newTask('the second'), { 'two.txt': 'only the second\n' });
+  const [{ after }] = (await owner.devam('diff', first.task)).files;
+  const window = await owner.connect();
   const reading = () => window.call('changes.read', { task: second.task, hash: after.hash });
   expect(atob(await reading())).toBe('only the first\n');
 
-  await desk.devam('delete', first.task, '--yes');
+  await owner.devam('delete', first.task, '--yes');
   await expect(reading()).rejects.toThrow();
-  expect((await desk.devam('diff', second.task)).patch).toContain('+only the second');
+  expect((await owner.devam('diff', second.task)).patch).toContain('+only the second');
 });
 
 test('a plain folder is a project too, with diffs and without worktrees', async () => {
-  const desk = await openDesk();
-  fs.rmSync(path.join(desk.repo, '.git'), { recursive: true });
-  await desk.devam('project', 'add');
-  const { task } = await turn(desk, newTask('no git here'), { 'note.txt': 'hello\n' });
-  expect((await desk.devam('diff', task)).files).toMatchObject([{ path: 'note.txt', added: 1 }]);
-  expect((await desk.run(newTask('apart', '--worktree'))).stderr).toContain('needs a git repository');
-  expect(await desk.devam('list')).toHaveLength(1);
+  const owner = await openOwner();
+  fs.rmSync(path.join(owner.repo, '.git'), { recursive: true });
+  await owner.devam('project', 'add');
+  const { task } = await turn(owner, newTask('no git here'), { 'note.txt': 'hello\n' });
+  expect((await owner.devam('diff', task)).files).toMatchObject([{ path: 'note.txt', added: 1 }]);
+  expect((await owner.run(newTask('apart', '--worktree'))).stderr).toContain('needs a git repository');
+  expect(await owner.devam('list')).toHaveLength(1);
 });
