@@ -91,9 +91,11 @@ export function standingTurns(held: Held, run: Run): { step: Step; paths: string
 /** A sentence for a task whose changes are, wholly or in part, in a worktree and not in the checkout. */
 export function unappliedWarning(held: Held, language: Language): string | undefined {
   const run = currentRun(held);
-  if (!run?.worktree) return undefined;
+  if (!run) return undefined;
   const say = changePhrases[language];
-  const { isApplied, elsewhere } = attemptOf(held, run);
+  const { directory, steps, isApplied, elsewhere } = attemptOf(held, run);
+  if (!run.worktree)
+    return directory !== run.directory && changesAnything(steps) ? say.changedOnlyIn(directory) : undefined;
   if (isApplied) return changesAnything(elsewhere) ? say.notAppliedSince(run.number) : undefined;
   return changesAnything(directorySteps(held, run))
     ? say.neverApplied(run.number, run.worktree.branch)

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TaskSummary } from '../../contract/summaries';
+import { messageOf } from '../../model/errors';
 import { totalsOf } from '../../model/file-change';
 import type { Run } from '../../model/run';
 import { put } from '../../store/change';
-import type { Held } from '../projects/open-project';
+import type { Held, OpenProject } from '../projects/open-project';
 import { runsOf } from '../reading/runs-of';
 import type { Work } from '../work';
 import { combined, turnSteps } from './steps';
@@ -27,6 +28,21 @@ export async function recount(held: Held, only?: Run): Promise<void> {
     const stored = project.store.get('run', run.id);
     if (stored && !isDeepStrictEqual([stored.totals, stored.attemptTotals], [totals, attemptTotals]))
       project.commit(task, [put('run', { ...stored, totals, attemptTotals })]);
+  }
+}
+
+/** Counts the tasks of format 1 whose changes are not simply those of their one run. Each is counted once. */
+export function countOldTasks(work: Work, project: OpenProject): void {
+  const { store } = project;
+  const later = store.pick('run', ['taskId'], { role: 'work', number: { from: 2 } });
+  const taskIds = [...later, ...store.pick('revert', ['taskId'])].map(({ taskId }) => taskId);
+  const uncounted = store
+    .pick('run', ['taskId', 'totals', 'attemptTotals'], { taskId: taskIds })
+    .flatMap(({ taskId, totals, attemptTotals }) => (totals?.files && !attemptTotals ? taskId : []));
+  for (const task of store.find('task', { id: uncounted })) {
+    refreshTotals(work, { project, task }).catch((error: unknown) => {
+      work.setting.log.warn(`Counting the changes of task ${task.number}: ${messageOf(error)}`);
+    });
   }
 }
 

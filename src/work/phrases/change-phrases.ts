@@ -34,6 +34,8 @@ const en = {
     `Left as they are, since they may also hold edits by you, a pull or another run: ${files(paths)}. Revert those one by one.`,
   stillApplied:
     'The checkout still has what was applied from this worktree. Apply it again to revert there too, or undo the apply.',
+  otherRunStands: (run: number) =>
+    `The changes of run ${run} are still there. Revert that run to take them back too.`,
   progress: (done: number, total: number) => `Rewritten ${done} of ${total} files`,
   /** Why a file is shared. Each completes a sentence that begins with its path. */
   shared: {
@@ -50,6 +52,8 @@ const en = {
     `Run ${run} is another attempt, and the checkout still has its changes to ${files(paths)}. Revert run ${run} to remove them.`,
   neverApplied: (run: number, branch: string) =>
     `The changes of run ${run} were never applied to the checkout. They are in its worktree, on the branch ${branch}.`,
+  changedOnlyIn: (directory: string) =>
+    `The agent moved to ${directory}, and what it changed there is not in the checkout.`,
   notAppliedSince: (run: number) =>
     `The worktree of run ${run} has changed since it was applied. Apply it again to bring those changes to the checkout.`,
 
@@ -84,6 +88,8 @@ const tr: typeof en = {
     `Sizin, bir pull işleminin ya da başka bir çalıştırmanın düzenlemelerini de içerebileceği için şunlara dokunulmadı: ${dosyalar(paths)}. Bunları tek tek geri alın.`,
   stillApplied:
     'Bu çalışma ağacından uygulananlar proje klasöründe duruyor. Orada da geri almak için yeniden uygulayın ya da uygulamayı geri alın.',
+  otherRunStands: (run) =>
+    `${run} numaralı çalıştırmanın değişiklikleri duruyor. Onlar için o çalıştırmayı geri alın.`,
   progress: (done, total) => `${total} dosyadan ${done} tanesi yazıldı`,
   shared: {
     person: 'dosyasını bir tur sırasında siz kaydettiniz',
@@ -98,6 +104,8 @@ const tr: typeof en = {
     `Çalıştırma ${run} başka bir deneme ve değişiklikleri proje klasöründe duruyor: ${dosyalar(paths)}. Kaldırmak için o çalıştırmayı geri alın.`,
   neverApplied: (run, branch) =>
     `${run} numaralı çalıştırmanın değişiklikleri proje klasörüne hiç uygulanmadı. Çalışma ağacında, ${branch} dalında duruyorlar.`,
+  changedOnlyIn: (directory) =>
+    `Ajan ${directory} klasörüne geçti; orada değiştirdikleri proje klasöründe değil.`,
   notAppliedSince: (run) =>
     `${run} numaralı çalıştırmanın çalışma ağacı uygulandıktan sonra değişti. Bu değişiklikleri proje klasörüne getirmek için yeniden uygulayın.`,
 

@@ -6,7 +6,7 @@ import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { readNow } from '../diffs/read-now';
-import { runsIn, standingApplies } from '../diffs/steps';
+import { changesAnything, runsIn, standingApplies, standingSteps } from '../diffs/steps';
 import { changePhrases } from '../phrases/change-phrases';
 import { ownEnvironment } from '../projects/environments';
 import type { Held } from '../projects/open-project';
@@ -49,9 +49,15 @@ export const revert: Operation<'revert'> = (work, { id, task, run: number, ...pa
     const done = record && rewritten(record, say.reverted);
     const stillApplied = standingApplies(held, runsIn(held, run)).length > 0;
     const next = directoryToRevert(held, run, part, directory);
+    const earlier = runsIn(held, run).findLast(
+      (other) => other.id !== run.id && changesAnything(standingSteps(held, [other])),
+    );
     const sentences = [
       done?.summary ?? (left.length > 0 ? say.revertedNothing : say.nothingToRevert),
       ...(left.length > 0 ? [say.left(left)] : []),
+      ...(earlier && number === undefined && !part.turn && !part.path
+        ? [say.otherRunStands(earlier.number)]
+        : []),
       ...(stillApplied ? [say.stillApplied] : []),
       ...(next !== directory && part.turn === undefined ? [say.alsoChangedIn(next)] : []),
     ];

@@ -4,7 +4,7 @@ import { DevamError, messageOf } from '../../model/errors';
 import type { Revert, RewritePlan } from '../../model/revert';
 import { put, remove } from '../../store/change';
 import type { Visitor } from '../callers/audience';
-import { recount } from '../diffs/totals';
+import { countOldTasks, recount } from '../diffs/totals';
 import { perWork } from '../per-work';
 import { changePhrases } from '../phrases/change-phrases';
 import { ownEnvironment } from '../projects/environments';
@@ -34,8 +34,10 @@ export function withFiles<T>(work: Work, task: number, action: (held: Held) => P
   });
 }
 
-/** Completes whatever an earlier owner was rewriting in a project when it was killed. */
-export function completeRewrites(work: Work, { store }: OpenProject): void {
+/** Completes whatever an earlier owner was rewriting in a project when it was killed, and the counts that it lacks. */
+export function completeRewrites(work: Work, project: OpenProject): void {
+  const { store } = project;
+  countOldTasks(work, project);
   for (const { taskId, pending } of store.pick('revert', ['taskId', 'pending'])) {
     const task = pending && store.get('task', taskId);
     if (!task) continue;

@@ -52,12 +52,14 @@ export function selectChanges(held: Held, run: Run, directory: string, { turn, p
   return { directory, files, shared, ...appliedOver(held, steps, directory) };
 }
 
-/** The runs of other attempts than `run`'s whose changes are still in the task's checkout. */
+/** The runs of other attempts than `run`'s whose changes are still in the task's checkout. Latest first, the order to revert them in. */
 export async function supersededRuns(held: Held, run: Run): Promise<{ run: number; paths: string[] }[]> {
   const { directory } = held.task;
   const chosen = new Set(attemptOf(held, run).runs.map(({ id }) => id));
   const superseded = [];
-  for (const other of runsIn(held, held.task).filter(({ id }) => !chosen.has(id))) {
+  for (const other of runsIn(held, held.task)
+    .filter(({ id }) => !chosen.has(id))
+    .reverse()) {
     const steps = standingSteps(held, [other]).filter((step) => step.directory === undefined);
     const { differences, conflicts } = await previewRevert({
       directory,

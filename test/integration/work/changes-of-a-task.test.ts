@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { put } from '../../../src/store/change';
 import { changesToReview } from '../../../src/work/diffs/changes-to-review';
 import { unappliedWarning } from '../../../src/work/diffs/task-changes';
 import { runNamed } from '../../../src/work/reading/runs-of';
@@ -49,6 +50,19 @@ test.each(['handoff', 'retry'])("the task's changes go on through a %s", async (
     stdout: '',
     stderr: expect.stringMatching(/run 1 changed 1 file\. `devam diff 1 --whole`/),
   });
+  expect((await run(['revert', task])).stdout).toContain('The changes of run 1 are still there');
+});
+
+test('a task that was recorded before tasks had counts is counted when its store opens', async () => {
+  const { task, owner, follow, counts } = await openTask(edit(1, 'one'));
+  await follow('handoff', '@WRITE new.txt n');
+  const { project } = await owner.work.projects.task(task);
+  project.commit(
+    undefined,
+    project.store.find('run').map((run) => put('run', { ...run, attemptTotals: undefined })),
+  );
+  await owner.restart();
+  expect(await counts()).toEqual({ fileCount: 2, added: 2, removed: 1 });
 });
 
 test("an edit between two turns is in neither the run's diff nor its counts, and the patch still applies", async () => {
@@ -216,12 +230,13 @@ test('the preview of a revert names what it will rewrite and what is in the way,
 });
 
 test('the changes of an agent that moved to another worktree are finished and reverted there', async () => {
-  const { task, repo, turn, call } = await openTask('@WRITE early.txt 1');
+  const { task, repo, owner, turn, call } = await openTask('@WRITE early.txt 1');
   const { runs } = await turn(
     task,
     '@TOOL EnterWorktree {"name":"w"} @WRITE late.txt 2 @WRITE ../../../../beside.txt 3',
   );
   const moved = runs[0].turns.at(-1).directory;
+  expect(unappliedWarning(await owner.work.projects.task(task), 'en')).toContain(moved);
 
   expect(await call('changes.list', { task })).toMatchObject({
     directory: moved,
