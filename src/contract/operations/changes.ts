@@ -61,10 +61,12 @@ export const changeOperations = {
     Rewritten.extend({ directory: z.string(), conflicted: Paths, superseded: Superseded }),
     ['run'],
   ),
-  /** Stops the runs in it first. `savedAs` is the branch that holds what was not merged. */
-  'worktree.remove': operation(aRun, z.object({ savedAs: z.string().optional(), summary: z.string() }), [
-    'run',
-  ]),
+  /** Stops the runs in it first. `savedAs` is the branch that holds what was not merged, `keptIn` the folder of its ignored files. */
+  'worktree.remove': operation(
+    aRun,
+    z.object({ savedAs: z.string().optional(), keptIn: z.string().optional(), summary: z.string() }),
+    ['run'],
+  ),
   /** Makes this attempt the task's current run, and stops its rivals. Their files stay. */
   'run.keep': operation({ ...aTask, run: Ordinal }, Nothing, ['run']),
 

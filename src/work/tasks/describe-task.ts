@@ -2,7 +2,7 @@ import { cut, oneLine, plural } from '../../model/text';
 import { paragraphs } from '../briefs/prose';
 import { readNow } from '../diffs/read-now';
 import { taskChanges } from '../diffs/task-changes';
-import { headOf } from '../findings/send-findings';
+import { headOf } from '../findings/describe-findings';
 import { recordedAgent } from '../projects/agents';
 import { runNamed, runsOf } from '../reading/runs-of';
 import type { Operation } from '../work';

@@ -102,16 +102,14 @@ export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: 
 
     await stopRuns(work, held, runsIn(held, { directory }));
     const { root } = project.entry();
-    const { savedAs } = await remove({
+    const { savedAs, keptIn } = await remove({
       root,
       directory,
       branch: worktree.branch,
       environment: await project.environment(),
     });
-    return {
-      savedAs,
-      summary: savedAs ? `${say.removedWorktree} ${say.savedAs(savedAs)}` : say.removedWorktree,
-    };
+    const sentences = [say.removedWorktree, savedAs && say.savedAs(savedAs), keptIn && say.keptIn(keptIn)];
+    return { savedAs, keptIn, summary: sentences.filter(Boolean).join(' ') };
   });
 
 export const keepRun: Operation<'run.keep'> = (work, { task, run: number }) =>
