@@ -1,4 +1,5 @@
 import type { ExtensionContext, LogOutputChannel } from 'vscode';
+import type { ActiveTask } from './active-task';
 import type { LiveOverview, OwnerConnection } from './connection/owner-connection';
 import type { TaskPages } from './task-page/task-pages';
 import type { Terminals } from './terminals/terminals';
@@ -17,4 +18,5 @@ export interface Services {
   terminals: Terminals;
   tree: TaskTree;
   taskPages: TaskPages;
+  activeTask: ActiveTask;
 }

@@ -1,5 +1,6 @@
 import type { ExtensionContext, LogOutputChannel } from 'vscode';
 import type { Home } from '../platform/home';
+import { ActiveTask } from './active-task';
 import { refreshLauncher } from './commands/command-line';
 import { registerCommands } from './commands/command-table';
 import { offerImports } from './commands/import-sessions';
@@ -44,7 +45,9 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
     windowState,
     act: (task, asked) => actForPage(services, task, asked),
   });
+  const activeTask = new ActiveTask({ terminals, tree, taskPages, windowState });
   const services: Services = {
+    activeTask,
     context,
     log,
     errors,
@@ -61,6 +64,7 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
     terminals,
     tree,
     taskPages,
+    activeTask,
     ...[
       registerCommands,
       serveChanges,

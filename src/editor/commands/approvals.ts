@@ -1,11 +1,13 @@
-import { l10n, window } from 'vscode';
+import { Disposable, l10n, window, type Command } from 'vscode';
 import type { ApprovalSummary } from '../../contract/summaries';
 import type { Answer, Ask } from '../../model/approval';
+import { oneLine } from '../../model/text';
 import { requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
+import { coalesced } from '../ui/coalesced';
 import { inert, inertLine, taskName } from '../ui/labels';
-import { flash, toast } from '../ui/notifications';
+import { flash, toast, toastUntil } from '../ui/notifications';
 import { action, perform, type Subject } from '../ui/subject';
 
 /** A notification folds white space and cuts long text, so only a short plain line is shown there exactly. */
@@ -17,23 +19,51 @@ const fitsDialog = ({ command }: ApprovalSummary) =>
   command.length <= 1200 && command.split('\n').length <= 20;
 
 /** Allow is offered only beside the whole of what is asked. */
-export function announceApproval(approval: ApprovalSummary): void {
+export function announceApproval(services: Services, approval: ApprovalSummary): void {
   const { ask, command, directory } = approval;
   const { allow, deny, terminal } = buttonsOf(approval);
   const open = action(l10n.t('Answer…'), 'devam.answer', { approval: approval.id });
+  const head = headOf(approval);
+  const show = (text: string, ...actions: Command[]) => toastWhilePending(services, approval, text, actions);
   if (ask.kind === 'terminal') {
-    toast(
-      'warning',
-      l10n.t('{0} {1} Only its terminal can answer this.', headOf(approval), command),
-      terminal,
-    );
+    show(l10n.t('{0} {1} Only its terminal can answer this.', head, oneLine(command, 300)), terminal);
   } else if (ask.kind === 'questions') {
-    toast('warning', `${headOf(approval)} ${ask.questions[0]?.text ?? ''}`, open, terminal);
+    show(`${head} ${oneLine(ask.questions[0]?.text ?? '', 300)}`, open, terminal);
   } else if (fitsToast(approval)) {
-    toast('warning', l10n.t('{0} “{1}” in {2}', headOf(approval), command, directory), allow, deny, terminal);
+    show(l10n.t('{0} “{1}” in {2}', head, command, directory), allow, deny, terminal);
   } else {
-    toast('warning', l10n.t('{0} something too long to show here.', headOf(approval)), open, terminal);
+    show(l10n.t('{0} something too long to show here.', head), open, terminal);
   }
+}
+
+/** The way to take down the notification of each approval that has one. */
+const withdrawals = new Map<string, () => void>();
+
+/** The notification goes once the approval is answered anywhere, or the person turns to the terminal that asks. */
+function toastWhilePending(
+  { devam, terminals, errors }: Services,
+  { id, task, run }: ApprovalSummary,
+  text: string,
+  actions: Command[],
+): void {
+  withdrawals.get(id)?.();
+  const withdrawn = new Promise<void>((resolve) => withdrawals.set(id, resolve));
+  const withdraw = withdrawals.get(id);
+  const check = coalesced(async () => {
+    const listed = await devam.call('approval.list', {});
+    if (!listed.some((each) => each.id === id && each.state === 'pending')) withdraw?.();
+  });
+  const listening = Disposable.from(
+    devam.onEvent(({ type }) => type === 'changed' && errors.quietly(check())),
+    terminals.onAttention(
+      () => terminals.watched?.task === task && terminals.watched.run === run && withdraw?.(),
+    ),
+  );
+  errors.quietly(check());
+  void toastUntil(withdrawn, text, ...actions).then(() => {
+    listening.dispose();
+    if (withdrawals.get(id) === withdraw) withdrawals.delete(id);
+  });
 }
 
 export async function answer(services: Services, subject: Subject): Promise<void> {
@@ -43,7 +73,7 @@ export async function answer(services: Services, subject: Subject): Promise<void
   const { allow, deny, terminal } = buttonsOf(approval);
 
   if (subject.decision) return send(services, approval, { decision: subject.decision });
-  if (ask.kind === 'terminal') announceApproval(approval);
+  if (ask.kind === 'terminal') await perform(terminal);
   else if (ask.kind === 'questions') {
     const choices = await askQuestions(headOf(approval), ask.questions);
     if (choices) await send(services, approval, { decision: 'choose', choices });
@@ -59,7 +89,11 @@ export async function answer(services: Services, subject: Subject): Promise<void
     if (chosen) await perform(chosen);
   } else {
     await openPage({ kind: 'approval', task, approval: id });
-    toast('warning', l10n.t('{0} what is now open in the editor.', headOf(approval)), allow, deny, terminal);
+    toastWhilePending(services, approval, l10n.t('{0} what is now open in the editor.', headOf(approval)), [
+      allow,
+      deny,
+      terminal,
+    ]);
   }
 }
 

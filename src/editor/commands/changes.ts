@@ -61,13 +61,13 @@ export async function compareAttempts(services: Services, subject: Subject): Pro
 
 /** `path` is only ever looked up among the changes. One file is not a look at all of them. */
 export async function showScope(
-  { devam }: Services,
+  { devam, windowState }: Services,
   task: number,
   scope: Scope,
   path?: string,
 ): Promise<void> {
   const diff = await devam.call('changes.list', { task, scope, look: path === undefined });
-  if (path === undefined) return openDiff(diff);
+  if (path === undefined) return openDiff(diff, windowState);
   const file = diff.files.find((each) => each.path === path);
   if (!file)
     throw new DevamError('not-found', l10n.t('{0} is not among the changes of {1}.', path, diff.title));

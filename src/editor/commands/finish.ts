@@ -26,7 +26,7 @@ export async function finishTask(services: Services, subject: Subject): Promise<
   }
 
   const files = fileCount(staged.length);
-  const outcome = await offerCommitMessage(directory, commitMessage);
+  const outcome = await offerCommitMessage(services, directory, commitMessage);
   if (outcome !== 'filled') await env.clipboard.writeText(commitMessage);
   if (outcome !== 'not-open') await commands.executeCommand('workbench.view.scm');
   const said = {
@@ -73,6 +73,7 @@ interface Repository {
 
 /** Puts `message` into the Source Control box of the repository of `directory`, but never over the person's own words. */
 async function offerCommitMessage(
+  { windowState }: Services,
   directory: string,
   message: string,
 ): Promise<'filled' | 'occupied' | 'not-open'> {
@@ -82,8 +83,12 @@ async function offerCommitMessage(
   if (!repository || path.relative(repository.rootUri.fsPath, rootOf(directory)) !== '') return 'not-open';
   await repository.status();
   const { inputBox } = repository;
-  if (inputBox.value.trim() && inputBox.value !== message) return 'occupied';
+  const [root, drafts] = [repository.rootUri.fsPath, windowState.get('commitDrafts')];
+  // A commit made in a terminal leaves the last draft in the box.
+  const held = inputBox.value.trim();
+  if (held && held !== message.trim() && held !== drafts[root]?.trim()) return 'occupied';
   inputBox.value = message;
+  windowState.set('commitDrafts', { ...drafts, [root]: message });
   return 'filled';
 }
 

@@ -168,6 +168,6 @@ async function profileOf(services: Services, agent: string): Promise<TerminalPro
     );
   });
   windowState.markUsed(directory);
-  tree.select(address.task);
+  tree.reveal(address.task);
   return terminals.profile(address);
 }

@@ -53,7 +53,7 @@ export async function forgetProject(services: Services, subject: Subject): Promi
   )
     return;
   await services.devam.call('project.forget', { project: project.id });
-  services.tree.selected = undefined;
+
   services.devam.registerAgain();
 }
 

@@ -54,5 +54,5 @@ export async function showSent({ terminals, tree }: Services, sent: Sent): Promi
   for (const warning of sent.warnings) toast('warning', warning);
 
   if (run) await terminals.show({ task, run });
-  tree.select(task);
+  tree.reveal(task);
 }

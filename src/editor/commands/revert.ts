@@ -8,7 +8,7 @@ import { newId } from '../../platform/ids';
 import { isInside } from '../../platform/inside';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { fileCount, inertLine, lineCounts, runName, taskName } from '../ui/labels';
+import { fileCount, firstFew, inertLine, lineCounts, runName, taskName } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { turnRows } from '../ui/rows';
 import { action, workRun, type Subject } from '../ui/subject';
@@ -33,8 +33,9 @@ export async function revertPart(
   const target = await targetOf(services, subject);
   if (!target) return;
   const task = target.task.number;
+  const meantRun = workRun({ ...target, run: target.run ?? target.shown });
   const run = (await devam.call('task.show', { task })).runs.find(
-    ({ number }) => number === workRun(target)?.number,
+    ({ number }) => number === meantRun?.number,
   );
   if (!run)
     throw new DevamError('not-found', l10n.t('#{0} has no run, so there is nothing to revert.', task));
@@ -45,6 +46,9 @@ export async function revertPart(
   const paths = path ? [path] : pathsOf(run, turn);
   const detail = [
     dotted(taskName(target.task, 60), runName(run), fileCount(paths.length)),
+    '',
+    ...firstFew(paths, 12),
+    '',
     l10n.t('Later edits by you or another run stay. You can undo this.'),
   ];
   if (!(await confirm(questionAbout(run, part), detail.join('\n'), l10n.t('Revert')))) return;

@@ -2,14 +2,13 @@ import { l10n, window } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import { DevamError } from '../../model/errors';
-import { isBusy } from '../../model/standing';
 import { currentFolder, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { DraftBox } from '../ui/draft-box';
 import { runName, taskName } from '../ui/labels';
 import { confirm, toast } from '../ui/notifications';
 import { agentRow, pickRun, takesPrompts } from '../ui/rows';
-import { action, attemptsOf, workRun, type Subject } from '../ui/subject';
+import { action, attemptsOf, isAtWork, workRun, type Subject } from '../ui/subject';
 import { request, showSent } from './request';
 import { targetOf } from './target';
 
@@ -152,7 +151,7 @@ export async function keepRun(services: Services, subject: Subject): Promise<voi
     : await pickRun(attemptsOf(target.task), l10n.t('Keep which attempt?'));
   if (!run) return;
   const rivals = target.task.runs.filter(({ directory }) => directory !== run.directory);
-  const busy = rivals.filter(({ standing }) => isBusy(standing)).map(runName);
+  const busy = rivals.filter(isAtWork).map(runName);
   const question = l10n.t('Keep run {0}, and stop the others that are still working?', run.number);
   if (busy.length > 0 && !(await confirm(question, busy.join('\n'), l10n.t('Keep')))) return;
 

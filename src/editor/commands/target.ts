@@ -1,5 +1,7 @@
 import { l10n, window } from 'vscode';
 import type { ProjectSummary, TaskSummary } from '../../contract/summaries';
+import { hasCode } from '../../model/errors';
+import { activeSubject } from '../active-task';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
 import { inertLine } from '../ui/labels';
@@ -8,34 +10,55 @@ import { taskRow } from '../ui/rows';
 import type { Subject, Target } from '../ui/subject';
 
 /**
- * The task that a command was given; else the one whose page is in front, the selected one, the focused one, or the
- * person's pick. A task that the command does not `fit` is passed over. Nothing, when they cancel.
+ * The task that a command was given, else the one that the person is looking at, else their pick. A task that the command
+ * does not `fit` is passed over. Nothing, when they cancel.
  */
 export async function targetOf(
   services: Services,
   subject: Subject,
   fits: (task: TaskSummary) => boolean = () => true,
 ): Promise<Target | undefined> {
-  const { devam, tree, taskPages } = services;
-  const read = async (number: number, run: number | undefined) => {
-    const task = await devam.call('task.summary', { task: number });
-    return { task, run: task.runs.find((each) => each.number === run) };
-  };
-  if (subject.task) return read(subject.task, subject.run);
+  const { devam, activeTask } = services;
+  const runOf = (task: TaskSummary, run: number | undefined) =>
+    task.runs.find(({ number }) => number === run);
+  if (subject.task) {
+    const task = await devam.call('task.summary', { task: subject.task });
+    return { task, run: runOf(task, subject.run) };
+  }
 
-  const { activeTask } = taskPages;
-  const atHand: Subject | undefined =
-    activeTask && activeTask !== tree.selected?.task ? { task: activeTask } : tree.selected;
-  const selected = atHand?.task ? await read(atHand.task, atHand.run) : undefined;
-  if (selected && fits(selected.task)) return selected;
+  // Read first: as the palette closes, a terminal takes a moment to report that it has the keyboard back.
+  const [{ focus }, newest] = await Promise.all([
+    devam.call('overview', {}),
+    devam.call('task.list', { part: 'all', limit: 2 }),
+  ]);
+  const { inSight } = activeTask;
+  const { terminal, tab, row } = inSight;
+  const read = async (each: Subject | undefined) => (each?.task ? findTask(services, each.task) : undefined);
 
-  const { focus } = await devam.call('overview', {});
-  const task = focus && !selected && fits(focus.task) ? focus.task : await pickTask(services, { fits });
-  return task && { task, run: undefined };
+  const active = activeSubject(inSight);
+  const task = await read(active);
+  if (task && fits(task)) return { task, [active === row ? 'run' : 'shown']: runOf(task, active?.run) };
+  const [only, another] = newest;
+  if (only && !another && fits(only)) return { task: only };
+
+  const seen = await Promise.all([tab, terminal?.subject, row].map(read));
+  const likely = [...seen, focus?.task].filter((each) => each !== undefined);
+  const picked = await pickTask(services, { fits, likely });
+  return picked && { task: picked };
+}
+
+/** Nothing, when the task has been deleted. */
+export async function findTask({ devam }: Services, task: number): Promise<TaskSummary | undefined> {
+  return devam.call('task.summary', { task }).catch((error: unknown) => {
+    if (hasCode(error, 'not-found')) return undefined;
+    throw error;
+  });
 }
 
 interface Wanted {
   fits: (task: TaskSummary) => boolean;
+  /** Listed first. */
+  likely?: TaskSummary[];
   project?: string;
   title?: string;
   /** Said when no task fits. */
@@ -47,7 +70,7 @@ const listedAtFirst = 200;
 /** Lists the tasks at hand. Typing also asks the task finder, which reaches all the others. */
 export async function pickTask(
   { devam, errors }: Services,
-  { fits, project, title, none }: Wanted,
+  { fits, likely = [], project, title, none }: Wanted,
 ): Promise<TaskSummary | undefined> {
   // It only grows: the editor reports a choice by its position, even one made in the list before.
   const listed = new Map<number, TaskSummary>();
@@ -65,7 +88,7 @@ export async function pickTask(
     list('recent'),
     list('all'),
   ]);
-  const items = rowsWith([...live, ...recent, ...newest]);
+  const items = rowsWith([...likely, ...live, ...recent, ...newest]);
   if (items.length === 0) {
     toast('info', none ?? l10n.t('There is no task to do that with.'));
     return undefined;

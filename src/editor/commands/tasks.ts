@@ -1,11 +1,12 @@
 import { l10n, window } from 'vscode';
-import { isBusy } from '../../model/standing';
+import type { TaskSummary } from '../../contract/summaries';
 import type { TaskStatus } from '../../model/task';
+import { dotted } from '../../model/text';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
-import { taskName } from '../ui/labels';
+import { runName, standingName, taskName } from '../ui/labels';
 import { confirm, flash } from '../ui/notifications';
-import type { Subject } from '../ui/subject';
+import { isAtWork, type Subject } from '../ui/subject';
 import { targetOf } from './target';
 
 /** The task's page, at the run or turn that was meant. */
@@ -60,7 +61,6 @@ export async function deleteTask(services: Services, subject: Subject): Promise<
   if (!(await confirm(l10n.t('Delete {0}?', taskName(task)), detail, l10n.t('Delete')))) return;
   await services.devam.call('task.delete', { task: task.number });
   services.terminals.close({ task: task.number });
-  services.tree.selected = undefined;
 }
 
 async function setStatus(
@@ -71,10 +71,20 @@ async function setStatus(
 ): Promise<void> {
   const task = (await targetOf(services, subject, (each) => each.status !== status))?.task;
   if (!task) return;
-  const interrupts = status !== 'open' && task.runs.some(({ standing }) => isBusy(standing));
-  const question = l10n.t('Stop agents that are still working?');
-  if (interrupts && !(await confirm(question, taskName(task), l10n.t('Stop All')))) return;
+  if (status !== 'open' && !(await confirmClosing(task, status))) return;
   await services.devam.call('task.status', { task: task.number, status });
   if (status !== 'open') services.terminals.close({ task: task.number });
   flash(said(taskName(task)));
+}
+
+/** Closing a task ends its agents, so this asks while any is at work. */
+export async function confirmClosing(task: TaskSummary, status: 'done' | 'archived'): Promise<boolean> {
+  const atWork = task.runs.filter(isAtWork).map((run) => dotted(runName(run), standingName(run.standing)));
+  if (atWork.length === 0) return true;
+  const yes = status === 'done' ? l10n.t('Stop and Mark Done') : l10n.t('Stop and Archive');
+  return confirm(
+    l10n.t('An agent is still at work on {0}. Stop it?', taskName(task)),
+    atWork.join('\n'),
+    yes,
+  );
 }

@@ -57,7 +57,7 @@ export async function undoTidying(services: Services, { task }: Subject): Promis
 }
 
 function offerUndo(services: Services, done: Tidying): void {
-  services.tree.select(done.task);
+  services.tree.reveal(done.task);
   window
     .showInformationMessage(inert(done.summary), l10n.t('Undo'))
     .then((chosen) => (chosen ? undo(services, done) : undefined))
@@ -66,7 +66,7 @@ function offerUndo(services: Services, done: Tidying): void {
 
 async function undo({ devam, tree }: Services, { id, from }: Tidying): Promise<void> {
   toast('info', (await devam.call('tidy.undo', { id })).summary);
-  tree.select(from);
+  tree.reveal(from);
 }
 
 /** A review goes where the run that it reviews goes, so it is not offered. */

@@ -1,27 +1,49 @@
 import { posix } from 'node:path';
-import { commands, env, l10n, Range, window, type TextDocumentShowOptions, type Uri } from 'vscode';
+import { commands, env, l10n, Range, window, type Tab, type TextDocumentShowOptions, type Uri } from 'vscode';
 import type { Diff } from '../../contract/diff';
 import type { FileChange, FileVersion, Mark } from '../../model/file-change';
-import { dotted, visible } from '../../model/text';
-import { inertLine } from '../ui/labels';
+import { groupBy } from '../../model/group-by';
+import { dotted } from '../../model/text';
+import { firstFew, inertLine } from '../ui/labels';
 import { toast } from '../ui/notifications';
+import type { Subject } from '../ui/subject';
+import type { WindowState } from '../ui/window-state';
 import { changeUri } from './change-files';
 
 type Entry = [label: Uri | undefined, before: Uri | undefined, after: Uri | undefined];
 
-/** Every file, in one tab. */
-export async function openDiff(diff: Diff): Promise<void> {
+/** Every file, in one tab. What its lines cannot show is said in a notification. */
+export async function openDiff(diff: Diff, windowState: WindowState): Promise<void> {
   const title = inertLine(diff.title, 200);
   if (diff.files.length === 0) {
     toast('info', [l10n.t('No files were changed by {0}.', title), ...diff.notes].join(' '));
     return;
   }
-  // The editor would open a second tab beside the first. It adds the number of files to the title.
   const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
-  const earlier = tabs.filter(({ label }) => label.replace(/ \([^()]*\)$/, '') === title);
-  await window.tabGroups.close(earlier);
-  const entries = [...remarksEntry(diff), ...diff.files.map((file) => entryOf(diff, file))];
-  await commands.executeCommand('vscode.changes', title, entries);
+  const stillOpen = Object.entries(windowState.get('diffs')).filter(([kept]) =>
+    tabs.some((tab) => titleOf(tab) === kept),
+  );
+  windowState.set('diffs', { ...Object.fromEntries(stillOpen), [title]: { task: diff.task, run: diff.run } });
+
+  // The editor would open a second tab beside the first.
+  await window.tabGroups.close(tabs.filter((tab) => titleOf(tab) === title));
+  await commands.executeCommand(
+    'vscode.changes',
+    title,
+    diff.files.map((file) => entryOf(diff, file)),
+  );
+  const remarks = remarksOn(diff);
+  if (remarks.length > 0) toast('info', remarks.join(' '));
+}
+
+/** The task and run of a tab that `openDiff` opened, even before a reload. */
+export function diffIn(tab: Tab, windowState: WindowState): Subject | undefined {
+  return Object.entries(windowState.get('diffs')).find(([title]) => title === titleOf(tab))?.[1];
+}
+
+/** The editor adds the number of files to a diff's title. */
+function titleOf({ label }: Tab): string {
+  return label.replace(/ \([^()]*\)$/, '');
 }
 
 export async function openFileDiff(diff: Diff, file: FileChange, line?: number): Promise<void> {
@@ -46,20 +68,17 @@ function entryOf({ task, run, against: rival = run }: Diff, file: FileChange): E
   return [after ?? before, before, after];
 }
 
-/** The tab has no place for a note, so notes come first as a file of their own. */
-function remarksEntry(diff: Diff): Entry[] {
-  const remarks = remarksOn(diff);
-  if (remarks.length === 0) return [];
-  const { task, run } = diff;
-  const path = l10n.t('Notes from Devam');
-  const uri = changeUri({ task, run, path, side: 'after', content: { words: remarks.join('\n') } });
-  return [[uri, undefined, uri]];
-}
-
-/** What the lines of a diff do not show: what is missing from it, and what may not be the agent's work. */
+/** What is missing from a diff, and what may not be the agent's work. Each remark is made once, with its files. */
 function remarksOn({ notes, files }: Diff): string[] {
-  const ofFiles = files.flatMap((file) => remarksOnFile(file).map((remark) => `${file.path}: ${remark}`));
-  return [...notes, ...ofFiles].map(visible);
+  const remarks = files.flatMap((file) => remarksOnFile(file).map((remark) => ({ remark, path: file.path })));
+  const ofFiles = [...groupBy(remarks, ({ remark }) => remark)].map(
+    ([remark, marked]) =>
+      `${firstFew(
+        marked.map(({ path }) => path),
+        3,
+      ).join(', ')}: ${remark}.`,
+  );
+  return [...notes, ...ofFiles];
 }
 
 /** What is shown in place of contents that are not text, or were not kept. */
@@ -71,7 +90,7 @@ function standIn({ size, hash, skipped }: FileVersion): string {
     : l10n.t('Could not be read, {0} bytes', bytes);
 }
 
-function remarksOnFile({ marks, before, after }: FileChange): string[] {
+export function remarksOnFile({ marks, before, after }: FileChange): string[] {
   const said: Record<Mark, string> = {
     git: l10n.t('a pull, a merge or a branch switch touched it too'),
     person: l10n.t('you saved it during the turn'),

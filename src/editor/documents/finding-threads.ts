@@ -5,6 +5,7 @@ import {
   Disposable,
   l10n,
   Range,
+  window,
   workspace,
   type Comment,
   type CommentThread,
@@ -38,6 +39,9 @@ export function showFindings({
     new Disposable(() => threads.dispose()),
     workspace.onDidOpenTextDocument(refreshFor),
     workspace.onDidCloseTextDocument(refreshFor),
+    window.onDidChangeVisibleTextEditors((editors) =>
+      editors.forEach(({ document }) => refreshFor(document)),
+    ),
     devam.onEvent(({ type }) => type === 'changed' && errors.quietly(refresh())),
   ];
 }
@@ -51,7 +55,7 @@ interface Shown {
 
 class FindingThreads {
   private readonly controller = comments.createCommentController('devam', l10n.t('Devam findings'));
-  /** By finding and document. */
+  /** By finding. Each has one thread, however many diffs of its file are open, as the Comments panel lists every thread. */
   private readonly shown = new Map<string, Shown>();
 
   constructor(private readonly devam: OwnerConnection) {
@@ -84,28 +88,34 @@ class FindingThreads {
     this.controller.dispose();
   }
 
-  /** Answers with the keys of the threads that these documents have now. */
+  /** Returns the ids of the findings that have a thread now. A thread moves to the diff that is in sight. */
   private async draw(task: number, documents: { uri: Uri; side: ChangeSide }[]): Promise<string[]> {
     const [summary, findings] = await Promise.all([
       this.devam.call('task.summary', { task }),
       this.devam.call('findings.list', { task }),
     ]);
-    const keys = [];
-    for (const { uri, side } of documents) {
-      if (!('hash' in side.content)) continue;
-      for (const finding of findings.filter((each) => belongsOn(side, each, summary))) {
-        const key = `${finding.id} ${uri.toString()}`;
-        const shown =
-          this.shown.get(key) ??
-          this.create(uri, await lineIn(this.devam, { task, ...side.content }, finding));
-        if (!shown) continue;
-        const drawn = JSON.stringify(finding);
-        if (drawn !== shown.drawn) drawThread(shown.thread, { finding, task: summary, place: shown.place });
-        this.shown.set(key, { ...shown, drawn });
-        keys.push(key);
-      }
+    const isVisible = (uri: Uri) =>
+      window.visibleTextEditors.some(({ document }) => sameUri(document.uri, uri));
+    const drawnIds = [];
+    for (const finding of findings) {
+      const earlier = this.shown.get(finding.id);
+      const fitting = documents.filter(({ side }) => belongsOn(side, finding, summary));
+      const visible = fitting.filter(({ uri }) => isVisible(uri));
+      const choices = visible.length > 0 ? visible : fitting;
+      const document = choices.find(({ uri }) => sameUri(uri, earlier?.thread.uri)) ?? choices.at(-1);
+      if (!document || !('hash' in document.side.content)) continue;
+
+      const shown = sameUri(document.uri, earlier?.thread.uri)
+        ? earlier
+        : this.create(document.uri, await lineIn(this.devam, { task, ...document.side.content }, finding));
+      if (!shown) continue;
+      if (shown !== earlier) earlier?.thread.dispose();
+      const drawn = JSON.stringify(finding);
+      if (drawn !== shown.drawn) drawThread(shown.thread, { finding, task: summary, place: shown.place });
+      this.shown.set(finding.id, { ...shown, drawn });
+      drawnIds.push(finding.id);
     }
-    return keys;
+    return drawnIds;
   }
 
   private create(uri: Uri, place: MovedLine | undefined): Shown | undefined {
@@ -169,4 +179,8 @@ export async function lineIn(
     Buffer.from(await devam.call('changes.read', { task, hash: contents }), 'base64').toString();
   const [from, to] = await Promise.all([read(anchor), read(hash)]);
   return movedLine(from, to, line);
+}
+
+function sameUri(one: Uri, other: Uri | undefined): boolean {
+  return one.toString() === other?.toString();
 }

@@ -20,7 +20,7 @@ import { Id, Ordinal } from '../../model/values';
 import { newId } from '../../platform/ids';
 import type { OwnerConnection } from '../connection/owner-connection';
 import { flash } from '../ui/notifications';
-import { action } from '../ui/subject';
+import { action, subjectOf, type Subject } from '../ui/subject';
 import { recordPage, usageText, type Page } from './page-text';
 
 /** All that is needed to make a page again after a reload. */
@@ -59,7 +59,7 @@ export async function copyPage(): Promise<void> {
 export function servePages({ devam }: { devam: OwnerConnection }): Disposable[] {
   const changes = new EventEmitter<Uri>();
   const lenses = new EventEmitter<void>();
-  const addressOf = (uri: Uri) => PageAddress.parse(JSON.parse(uri.query));
+
   return [
     workspace.registerTextDocumentContentProvider(pageScheme, {
       onDidChange: changes.event,
@@ -88,6 +88,18 @@ export function servePages({ devam }: { devam: OwnerConnection }): Disposable[] 
       }
     }),
   ];
+}
+
+/** The task that a text page is about. Nothing for any other document. */
+export function pageSubject(uri: Uri): Subject | undefined {
+  if (uri.scheme !== pageScheme) return undefined;
+  const address = addressOf(uri);
+  const { task } = address.kind === 'recall' ? subjectOf(address.intent) : address;
+  return task ? { task } : undefined;
+}
+
+function addressOf(uri: Uri): PageAddress {
+  return PageAddress.parse(JSON.parse(uri.query));
 }
 
 function lensesOf(page: Page | undefined): CodeLens[] {

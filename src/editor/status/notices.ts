@@ -8,26 +8,37 @@ import { toast } from '../ui/notifications';
 import { action } from '../ui/subject';
 
 export function showNotices(services: Services): Disposable[] {
+  const { devam, errors } = services;
+  const wanted = () => workspace.getConfiguration('devam').get<boolean>('notifications');
+  // The owner tells of each approval once, so a window that has just loaded looks for those that still wait.
+  const firstConnection = devam.onState(({ kind }) => {
+    if (kind !== 'connected' || !workspace.isTrusted) return;
+    firstConnection.dispose();
+    if (wanted()) errors.quietly(announcePending(services));
+  });
   return [
-    services.devam.onEvent((event) => {
-      if (event.type !== 'notice') return;
-      const wanted = workspace.getConfiguration('devam').get<boolean>('notifications');
-      if (wanted || event.notice.kind === 'told') services.errors.quietly(show(services, event.notice));
+    firstConnection,
+    devam.onEvent((event) => {
+      if (event.type === 'notice' && (wanted() || event.notice.kind === 'told'))
+        errors.quietly(show(services, event.notice));
     }),
   ];
 }
 
-async function show({ devam }: Services, notice: Notice): Promise<void> {
+/** Every approval that waits, or `only` one if it still does. */
+async function announcePending(services: Services, only?: string): Promise<void> {
+  for (const approval of await services.devam.call('approval.list', {})) {
+    if (approval.id === (only ?? approval.id)) announceApproval(services, approval);
+  }
+}
+
+async function show(services: Services, notice: Notice): Promise<void> {
   const { task, run, agentName } = notice;
   const name = taskName({ number: task, title: notice.title }, 50);
   const text = oneLine(notice.text, 300);
   const open = action(l10n.t('Open'), 'devam.showRun', { task, run });
 
-  if (notice.approval) {
-    const approval = (await devam.call('approval.list', {})).find(({ id }) => id === notice.approval);
-    if (approval) announceApproval(approval);
-    return;
-  }
+  if (notice.approval) return announcePending(services, notice.approval);
   switch (notice.kind) {
     case 'blocked':
       toast('warning', l10n.t('{0}: {1} waits for you. {2}', name, agentName, text), open);

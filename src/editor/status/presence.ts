@@ -1,7 +1,7 @@
-import { window, workspace, type Disposable } from 'vscode';
+import { window, workspace, type Disposable, type Uri } from 'vscode';
 import type { Services } from '../services';
 
-/** Tells the owner what the person has in front of them, and which files they save. It never wakes the link. */
+/** Tells the owner what the person has in front of them, and which files they change. It never opens the connection. */
 export function reportPresence({ devam, terminals, errors }: Services): Disposable[] {
   const connected = () => devam.state.kind === 'connected';
   const report = () => {
@@ -9,14 +9,21 @@ export function reportPresence({ devam, terminals, errors }: Services): Disposab
     const watching = focused ? terminals.watched : undefined;
     if (connected()) errors.quietly(devam.call('caller.state', { focused, watching }));
   };
+  const reportEdits = (files: readonly Uri[]) => {
+    if (!connected() || !workspace.isTrusted) return;
+    for (const { scheme, fsPath } of files) {
+      if (scheme === 'file') errors.quietly(devam.call('caller.saved', { file: fsPath }));
+    }
+  };
   return [
     devam.onState(report),
     terminals.onAttention(report),
     window.onDidChangeWindowState(report),
-    workspace.onDidSaveTextDocument(({ uri }) => {
-      if (connected() && workspace.isTrusted && uri.scheme === 'file') {
-        errors.quietly(devam.call('caller.saved', { file: uri.fsPath }));
-      }
-    }),
+    workspace.onDidSaveTextDocument(({ uri }) => reportEdits([uri])),
+    workspace.onDidCreateFiles(({ files }) => reportEdits(files)),
+    workspace.onDidDeleteFiles(({ files }) => reportEdits(files)),
+    workspace.onDidRenameFiles(({ files }) =>
+      reportEdits(files.flatMap(({ oldUri, newUri }) => [oldUri, newUri])),
+    ),
   ];
 }

@@ -13,9 +13,9 @@ import { hasCode, messageOf } from '../../model/errors';
 import { dotted, visible } from '../../model/text';
 import type { OwnerConnection } from '../connection/owner-connection';
 import { coalesced } from '../ui/coalesced';
-import { inertLine } from '../ui/labels';
+import { inertLine, tookOver } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
-import { action, perform } from '../ui/subject';
+import { action, perform, replacementOf } from '../ui/subject';
 
 export interface RunAddress {
   task: number;
@@ -26,6 +26,9 @@ interface Surroundings {
   devam: OwnerConnection;
   errors: ErrorReporter;
   onAttention: () => void;
+  onUsed: () => void;
+  /** Its conversation now belongs to another task or run. */
+  onMoved: () => void;
   /** There is nothing more to show. */
   onDone: () => void;
 }
@@ -45,6 +48,8 @@ export class RunTerminal {
   readonly hostsAgent: boolean;
   /** The editor does not say whether a terminal is in sight, so this follows the person's keys and clicks. */
   attended = false;
+  /** Whether it has the keyboard. Known only while an agent has the terminal report that. */
+  focused: boolean | undefined;
 
   private readonly output = new EventEmitter<string>();
   private readonly renames = new EventEmitter<string>();
@@ -53,7 +58,7 @@ export class RunTerminal {
   private name: string;
 
   constructor(
-    readonly address: RunAddress,
+    public address: RunAddress,
     task: TaskSummary,
     private readonly around: Surroundings,
   ) {
@@ -108,11 +113,12 @@ export class RunTerminal {
   private readonly follow = coalesced(async () => {
     if (this.state.kind === 'unopened' || this.state.kind === 'closed') return;
     try {
+      await this.followMove();
       const task = await this.around.devam.call('task.summary', { task: this.address.task });
       const run = this.runIn(task);
       if (this.name !== this.nameIn(task)) this.renames.fire((this.name = this.nameIn(task)));
       if (run?.launch) await this.attach(run.launch);
-      else if (task.status === 'open') this.end(run?.detail);
+      else if (run && task.status === 'open') this.end(run.detail, replacementOf(run, task));
       else this.around.onDone();
     } catch (error) {
       if (hasCode(error, 'not-found')) this.around.onDone();
@@ -120,6 +126,18 @@ export class RunTerminal {
       else throw error;
     }
   });
+
+  /** A split, a move or a merge takes the live agent to another run, and its terminal goes along. */
+  private async followMove(): Promise<void> {
+    if (this.state.kind !== 'attached') return;
+    const { launch } = this.state;
+    for (const task of (await this.around.devam.call('overview', {})).live) {
+      const run = task.runs.find((each) => each.launch === launch);
+      if (!run || (task.number === this.address.task && run.number === this.address.run)) continue;
+      this.address = { task: task.number, run: run.number };
+      this.around.onMoved();
+    }
+  }
 
   private async attach(launch: string): Promise<void> {
     if ('launch' in this.state && this.state.launch === launch) return;
@@ -153,17 +171,17 @@ export class RunTerminal {
   }
 
   /** The agent's last words stay on the screen. While still attached, more of them may be on their way. */
-  private end(detail: string | undefined): void {
+  private end(detail: string | undefined, replacement?: RunSummary): void {
     if (this.state.kind !== 'loose' && this.state.kind !== 'ending') return;
     // After its first line, `detail` quotes the screen.
     const said = this.state.kind === 'ending' ? detail?.split('\n')[0] : detail;
     this.become({ kind: 'ended' });
-    this.output.fire(
-      aside(said ?? l10n.t('The agent has ended.'), l10n.t('Enter continues. Escape closes.')),
-    );
+    const ended = replacement ? tookOver(replacement) : l10n.t('The agent has ended.');
+    this.output.fire(aside(said ?? ended, l10n.t('Enter continues. Escape closes.')));
   }
 
   private become(state: State): void {
+    if (state.kind !== 'attached') this.focused = undefined;
     if (this.state.kind === 'attached') this.state.attachment.detach();
     if (this.state.kind !== 'closed') this.state = state;
   }
@@ -175,9 +193,15 @@ export class RunTerminal {
 
   private typed(data: string): void {
     if (this.hostsAgent && isSentLine(data)) return this.around.errors.quietly(this.askToSend(data));
+    // In a shell, programs that ask for these reports come and go, so the last one may be out of date.
+    const reportsFocus = this.hostsAgent && this.state.kind === 'attached';
+    if (reportsFocus && (data === focusIn || data === focusOut)) this.focused = data === focusIn;
     // Any other escape sequence may be the terminal's own answer to a query.
     if (data === focusOut) this.attend(false);
-    else if (data === focusIn || !data.startsWith('\x1b')) this.attend(true);
+    else if (data === focusIn || !data.startsWith('\x1b')) {
+      this.attend(true);
+      this.around.onUsed();
+    }
 
     if (this.state.kind === 'attached') this.state.attachment.write(data);
     else if (this.state.kind !== 'ended') return;

@@ -19,11 +19,14 @@ import { RunTerminal, type RunAddress } from './run-terminal';
 export class Terminals {
   private readonly open = new Set<RunTerminal>();
   private readonly attention = new EventEmitter<void>();
+  private readonly uses = new EventEmitter<void>();
   private readonly listening: Disposable;
   private front: Terminal | undefined;
 
   /** Fires when `watched` may have changed. */
   readonly onAttention = this.attention.event;
+  /** Fires when the person turns to a terminal, or types in one. */
+  readonly onUsed = this.uses.event;
 
   constructor(
     private readonly devam: OwnerConnection,
@@ -35,7 +38,13 @@ export class Terminals {
         if (event.type !== 'changed') return;
         for (const each of this.open) if (event.tasks?.includes(each.address.task) ?? true) each.catchUp();
       }),
-      window.onDidChangeActiveTerminal((terminal) => this.frontChanged(terminal)),
+      window.onDidChangeActiveTerminal((terminal) => {
+        // When a terminal closes, the next becomes active without the person having turned to it.
+        const switched =
+          this.front !== undefined && window.terminals.includes(this.front) && !this.front.exitStatus;
+        if (switched && terminal !== this.front) this.uses.fire();
+        this.frontChanged(terminal);
+      }),
       window.onDidChangeTextEditorSelection(({ kind }) => {
         const { Keyboard, Mouse } = TextEditorSelectionChangeKind;
         if (kind === Keyboard || kind === Mouse) this.active?.attend(false);
@@ -51,6 +60,11 @@ export class Terminals {
     );
   }
 
+  /** The editor's active terminal, if it is one of these. */
+  get active(): RunTerminal | undefined {
+    return [...this.open].find((each) => each.is(this.front));
+  }
+
   /** The run whose terminal the person has in front of them. */
   get watched(): RunAddress | undefined {
     return this.active?.attended ? this.active.address : undefined;
@@ -60,6 +74,7 @@ export class Terminals {
     const shown = await this.terminalOf(address);
     shown.terminal?.show();
     shown.attend(true);
+    this.uses.fire();
     // Not left to the editor's own report, which may come after the agent's first question.
     this.frontChanged(shown.terminal);
     this.remember(shown);
@@ -69,6 +84,7 @@ export class Terminals {
   async profile(address: RunAddress): Promise<TerminalProfile> {
     const added = this.add(address, await this.devam.call('task.summary', { task: address.task }));
     added.attend(true);
+    this.uses.fire();
     this.remember(added);
     // Asked for from the palette, it would be made but not shown, and so never opened.
     const opening = window.onDidOpenTerminal((terminal) => {
@@ -105,10 +121,6 @@ export class Terminals {
     this.listening.dispose();
   }
 
-  private get active(): RunTerminal | undefined {
-    return [...this.open].find((each) => each.is(this.front));
-  }
-
   private async terminalOf(address: RunAddress): Promise<RunTerminal> {
     const task = await this.devam.call('task.summary', { task: address.task });
     const existing = [...this.open].find(
@@ -125,6 +137,11 @@ export class Terminals {
       devam: this.devam,
       errors: this.errors,
       onAttention: () => this.attention.fire(),
+      onUsed: () => this.uses.fire(),
+      onMoved: () => {
+        this.remember();
+        this.attention.fire();
+      },
       onDone: () => this.dismiss(created),
     });
     this.open.add(created);

@@ -12,7 +12,7 @@ import {
 import type { LiveOverview, OwnerConnection } from '../connection/owner-connection';
 import { coalesced } from '../ui/coalesced';
 import type { ErrorReporter } from '../ui/notifications';
-import type { Subject } from '../ui/subject';
+import { subjectOf, type Subject } from '../ui/subject';
 import { needNodes, projectNode, RunDetails, runNodes, TaskList, taskNode, type Node } from './nodes';
 import { treeItem } from './tree-items';
 
@@ -31,9 +31,11 @@ export class TaskTree {
   private readonly lists = new Map<string, TaskList>();
   private readonly details: RunDetails;
   private drawn = '';
-  private readonly revealing = new Set<string>();
+  private readonly selections = new EventEmitter<void>();
   private selection: Subject | undefined;
   private toReveal: number | undefined;
+
+  readonly onSelected = this.selections.event;
 
   constructor(
     private readonly devam: OwnerConnection,
@@ -63,25 +65,20 @@ export class TaskTree {
         }
       }),
       this.view.onDidChangeSelection(({ selection: [node] }) => {
-        // The editor reports a reveal late, perhaps after `select` has moved on to another task.
-        if (node && this.revealing.has(node.id)) return;
-        this.selection = node && 'task' in node ? node : undefined;
+        this.selection = node && 'task' in node ? subjectOf(node) : undefined;
+        if (this.selection) this.selections.fire();
       }),
     );
   }
 
-  /** What commands from the palette are about. A selection that is out of sight does not count. */
+  /** The row that the person selected, while it is in sight. */
   get selected(): Subject | undefined {
     return this.view.visible ? this.selection : undefined;
   }
 
-  set selected(subject: Subject | undefined) {
-    this.selection = subject;
-  }
-
-  /** Moves the selection to a task, without opening the view or taking the keyboard. */
-  select(task: number): void {
-    this.selection = { task };
+  /** Scrolls to a task and unfolds it. The selection is the person's alone, and no longer counts if they have moved on. */
+  reveal(task: number): void {
+    if (this.selection?.task !== task) this.selection = undefined;
     this.toReveal = this.view.visible ? task : undefined;
     this.errors.quietly(this.redraw());
   }
@@ -201,10 +198,6 @@ export class TaskTree {
     if (!row) return;
     this.toReveal = undefined;
     // The editor knows the row only after this answer has reached it.
-    setImmediate(() => {
-      this.revealing.add(row.id);
-      const reveal = Promise.resolve(this.view.reveal(row, { expand: true }));
-      this.errors.quietly(reveal.finally(() => this.revealing.delete(row.id)));
-    });
+    setImmediate(() => this.errors.quietly(this.view.reveal(row, { expand: true, select: false })));
   }
 }

@@ -3,6 +3,7 @@ import { l10n, ThemeIcon, TreeItem, TreeItemCheckboxState, TreeItemCollapsibleSt
 import type { Need, ProjectSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import { dotted } from '../../model/text';
 import { changeScheme } from '../documents/change-files';
+import { remarksOnFile } from '../documents/diff-tabs';
 import { severityIcon, standingIcon, taskIcon } from '../ui/icons';
 import {
   age,
@@ -24,6 +25,9 @@ type Row = Omit<TreeItem, 'label' | 'description'> & {
   description?: string;
   spoken?: string;
 };
+
+/** How much of a title leaves room for the state after it, at the side bar's default width. The tooltip has it all. */
+const titleBesideState = 16;
 
 /** Tooltips are plain strings, never Markdown. `contextValue` is a list of words that package.json's menus match. */
 export function treeItem(node: Node): TreeItem {
@@ -70,7 +74,7 @@ function rowOf(node: Node): Row {
 function needRow(task: TaskSummary, need: Need): Row {
   const run = task.runs.find(({ number }) => number === need.run);
   return {
-    label: taskName(task, 40),
+    label: taskName(task, titleBesideState),
     description: dotted(inertLine(need.text), age(need.since)),
     tooltip: lines(taskName(task), task.project.name, need.text),
     iconPath: taskIcon(task),
@@ -108,9 +112,10 @@ function taskRow(task: TaskSummary): Row {
   const status = { open: undefined, done: l10n.t('done'), archived: l10n.t('archived') }[task.status];
   const unconfirmed = task.runs.some((each) => each.unconfirmed > 0) && l10n.t('message unconfirmed');
   const live = task.runs.some(({ launch }) => launch);
+  const state = dotted(unconfirmed, told && runState(told));
   return {
-    label: taskName(task),
-    description: dotted(status, unconfirmed, told && runState(told), run && lineCounts(run)),
+    label: taskName(task, state ? titleBesideState : undefined),
+    description: dotted(status, state, run && lineCounts(run)),
     spoken: !status && !told && run ? standingName(run.standing) : undefined,
     tooltip: lines(taskName(task, 200), ...task.runs.map((each) => dotted(runName(each), runState(each)))),
     iconPath: taskIcon(task),
@@ -176,7 +181,7 @@ function fileRow({ task, run, path, file }: Extract<Node, { kind: 'file' }>): Ro
   return {
     label: inertLine(base),
     description: dotted(lineCounts(file), fate, inertLine(dir)),
-    tooltip: inert(file.renamedFrom ? `${file.renamedFrom} → ${path}` : path),
+    tooltip: lines(file.renamedFrom ? `${file.renamedFrom} → ${path}` : path, ...remarksOnFile(file)),
     // Only for the theme's icon of that kind of file.
     resourceUri: Uri.from({ scheme: changeScheme, path: `/${path}` }),
     iconPath: ThemeIcon.File,

@@ -20,6 +20,10 @@ export function runName(run: RunSummary): string {
   return dotted(inertLine(run.agentName), parts[run.follows?.relation ?? run.role]);
 }
 
+export function tookOver(run: RunSummary): string {
+  return l10n.t('{0} has taken over, in run {1}.', inertLine(run.agentName), run.number);
+}
+
 export function standingName(standing: Standing): string {
   return {
     starting: l10n.t('starting'),
@@ -55,6 +59,12 @@ export function lineCounts({ added, removed }: { added: number; removed: number 
 
 export function fileCount(count: number): string {
   return count === 1 ? l10n.t('1 file') : l10n.t('{0} files', count);
+}
+
+/** At most `count` of `names`, then how many were left out. */
+export function firstFew(names: string[], count: number): string[] {
+  const shown = names.slice(0, count).map((name) => inertLine(name));
+  return names.length > count ? [...shown, l10n.t('and {0} more', names.length - count)] : shown;
 }
 
 export function age(since: number): string {

@@ -1,4 +1,4 @@
-import { l10n, window, type Command, type LogOutputChannel } from 'vscode';
+import { l10n, ProgressLocation, window, type Command, type LogOutputChannel } from 'vscode';
 import { DevamError, messageOf, type ErrorCode } from '../../model/errors';
 import { cut } from '../../model/text';
 import { inert } from './labels';
@@ -17,6 +17,33 @@ export function toast(level: 'info' | 'warning' | 'error', text: string, ...acti
   const buttons =
     actions.length === 0 && text.length > toastLine ? [{ title: l10n.t('OK'), command: '' }] : actions;
   void window[show[level]](inert(text), ...buttons).then((chosen) => chosen?.command && perform(chosen));
+}
+
+/**
+ * A notification that is taken down when `withdrawn` settles. The editor lets an extension close only a progress
+ * notification, and that has no buttons of ours, so the actions are links.
+ */
+export function toastUntil(withdrawn: Promise<void>, text: string, ...actions: Command[]): Thenable<void> {
+  // Its one button unfolds it to show the whole text. A string relabels "Cancel", which would read as an answer.
+  const cancellable = l10n.t('Later') as unknown as boolean;
+  const options = { location: ProgressLocation.Notification, cancellable, title: withLinks(text, actions) };
+  return window.withProgress(options, (progress, dismissed) => {
+    // A full bar stands still.
+    progress.report({ increment: 100 });
+    return Promise.race([
+      withdrawn,
+      new Promise<void>((resolve) => dismissed.onCancellationRequested(() => resolve())),
+    ]);
+  });
+}
+
+export function withLinks(text: string, actions: Command[]): string {
+  const links = actions.map(
+    ({ title, command, arguments: given }) =>
+      `[${title}](command:${command}?${encodeURIComponent(JSON.stringify(given))})`,
+  );
+  // A bracket that is never closed would become the start of the first link.
+  return `${inert(text).replace(/\[(?![^\]]*\])/g, '［')} — ${links.join(' · ')}`;
 }
 
 /** Long enough to read a line after looking back from the terminal. */

@@ -2,6 +2,8 @@ import { commands, type Command } from 'vscode';
 import * as z from 'zod';
 import type titles from '../../../package.nls.json';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import { successorOf } from '../../model/run';
+import { isBusy } from '../../model/standing';
 import { Id, Ordinal } from '../../model/values';
 
 /** What a command is about. Tree rows have this shape, and so do the arguments of buttons and key bindings. */
@@ -32,18 +34,32 @@ export function subjectOf(argument: unknown): Subject {
 
 export interface Target {
   task: TaskSummary;
-  /** Only when one run was meant. */
-  run: RunSummary | undefined;
+  /** The run that was named, as by its row. */
+  run?: RunSummary;
+  /** The run whose terminal or diff the person is looking at, when none was named. */
+  shown?: RunSummary;
 }
 
 export function currentRun(task: TaskSummary): RunSummary | undefined {
   return task.runs.find(({ number }) => number === task.currentRun);
 }
 
-/** The run whose work is meant. A review has none of its own, so it stands for the run that it reviews. */
-export function workRun({ task, run }: Target): RunSummary | undefined {
-  const meant = run?.role === 'review' ? task.runs.find(({ number }) => number === run.follows?.run) : run;
-  return meant ?? currentRun(task);
+/**
+ * The run whose work is meant. A review has none of its own, so it stands for the run that it reviews. A run that is only
+ * shown stands for whoever has its files now.
+ */
+export function workRun({ task, run, shown }: Target): RunSummary | undefined {
+  const named = run?.role === 'review' ? task.runs.find(({ number }) => number === run.follows?.run) : run;
+  return named ?? successorOf(shown, task.runs) ?? currentRun(task);
+}
+
+/** The latest run of the hand-offs and retries that replaced `run`. Nothing, when none did. */
+export function replacementOf(run: RunSummary, task: TaskSummary): RunSummary | undefined {
+  const next = task.runs.findLast(
+    ({ follows }) =>
+      follows?.run === run.number && (follows.relation === 'handoff' || follows.relation === 'retry'),
+  );
+  return next && (replacementOf(next, task) ?? next);
 }
 
 export function attemptsOf(task: TaskSummary): RunSummary[] {
@@ -62,3 +78,8 @@ export function perform({ command, arguments: given = [] }: Command): Thenable<u
 /** Taken from the manifest's titles, so that a command can be named without importing its code. */
 export type CommandId = IdOf<keyof typeof titles>;
 type IdOf<Key> = Key extends `command.${infer Name}` ? `devam.${Name}` : never;
+
+/** Whether ending the run could cut work short. One that is `running` does not say what it is doing. */
+export function isAtWork({ standing }: RunSummary): boolean {
+  return isBusy(standing) || standing === 'waiting' || standing === 'running';
+}

@@ -8,35 +8,43 @@ import { Ordinal } from '../../model/values';
 import { makePrivateDirectory } from '../../platform/home';
 import type { Log } from '../../platform/log';
 
-const Kept = z.object({
+const RunAddress = z.object({ task: Ordinal, run: Ordinal });
+
+const Saved = z.object({
   drafts: z.record(z.string(), z.string()).default({}),
+  /** The task that was in focus when the draft of Continue Task was begun. `null` when none was. */
+  draftFocus: Ordinal.nullable().optional(),
+  /** What each open multi-file diff shows, by its title. Its tab does not tell. */
+  diffs: z.record(z.string(), RunAddress).default({}),
+  /** The commit message that Finish last put into each repository's box, by the repository's root. */
+  commitDrafts: z.record(z.string(), z.string()).default({}),
   /** What is typed in each task's page, by the task's number. */
   pages: z.record(z.string(), z.record(z.string(), z.string())).default({}),
   /** The one that was in front comes last. */
-  terminals: z.array(z.object({ task: Ordinal, run: Ordinal })).default([]),
+  terminals: z.array(RunAddress).default([]),
 });
-type Kept = z.infer<typeof Kept>;
+type Saved = z.infer<typeof Saved>;
 
 /** What a window keeps across reloads. It is in files, since a browser saves a `Memento` late or not at all. */
 export class WindowState {
   private readonly file: string;
-  private readonly kept: Kept;
+  private readonly saved: Saved;
 
   constructor(
     private readonly context: ExtensionContext,
     private readonly log: Log,
   ) {
     this.file = path.join((context.storageUri ?? context.globalStorageUri).fsPath, 'window.json');
-    this.kept = this.read();
+    this.saved = this.read();
   }
 
-  get<Key extends keyof Kept>(key: Key): Kept[Key] {
-    return this.kept[key];
+  get<Key extends keyof Saved>(key: Key): Saved[Key] {
+    return this.saved[key];
   }
 
-  set<Key extends keyof Kept>(key: Key, value: Kept[Key]): void {
-    this.kept[key] = value;
-    this.write(this.file, JSON.stringify(this.kept));
+  set<Key extends keyof Saved>(key: Key, value: Saved[Key]): void {
+    this.saved[key] = value;
+    this.write(this.file, JSON.stringify(this.saved));
   }
 
   /** Windows on this folder will connect as they start. */
@@ -54,12 +62,12 @@ export class WindowState {
     return path.join(this.context.globalStorageUri.fsPath, 'used', name);
   }
 
-  private read(): Kept {
+  private read(): Saved {
     try {
-      return Kept.parse(JSON.parse(fs.readFileSync(this.file, 'utf8')));
+      return Saved.parse(JSON.parse(fs.readFileSync(this.file, 'utf8')));
     } catch (error) {
       if (!hasCode(error, 'ENOENT')) this.log.warn(`${this.file} is unreadable, so drafts start empty.`);
-      return Kept.parse({});
+      return Saved.parse({});
     }
   }
 
