@@ -25,10 +25,11 @@ import {
 } from './findings';
 import { copyDescription, finishTask } from './finish';
 import { importSessions, watchSessions } from './import-sessions';
+import { cancelMessage, showUnsent } from './messages';
 import { newTask } from './new-task';
 import { forgetProject, recoverStore, relinkProject } from './projects';
 import { revert, undoRevert } from './revert';
-import { cancelMessage, interrupt, resume, showNext, showRun, stop, stopAll } from './runs';
+import { interrupt, resume, showNext, showRun, stop, stopAll } from './runs';
 import { search, showFileTasks } from './search';
 import { handOff, keepRun, retry, review, runSideBySide } from './second-runs';
 import { newTaskFromSelection, sendSelection } from './selection';
@@ -71,6 +72,7 @@ export const commandTable = {
   'devam.interrupt': interrupt,
   'devam.stop': stop,
   'devam.stopAll': stopAll,
+  'devam.showUnsent': showUnsent,
   'devam.cancelMessage': cancelMessage,
 
   'devam.showNext': showNext,

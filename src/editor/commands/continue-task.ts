@@ -1,20 +1,24 @@
 import { l10n, QuickPickItemKind, ThemeIcon, workspace, type QuickPickItem } from 'vscode';
+import type { InputOf } from '../../contract/devam';
 import type { Intent } from '../../contract/intent';
 import type { TaskSummary } from '../../contract/summaries';
+import { dotted } from '../../model/text';
 import { currentFolder, requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
-import { DraftBox } from '../ui/draft-box';
+import { DraftBox, isRewritten } from '../ui/draft-box';
 import { inertLine, runName, taskName } from '../ui/labels';
-import { flash, toast } from '../ui/notifications';
+import { toast } from '../ui/notifications';
 import { taskRow } from '../ui/rows';
 import type { Subject, Target } from '../ui/subject';
 import { showChanges } from './changes';
 import { offerFindings } from './findings';
+import { reportStop, showUnsent } from './messages';
 import { startTask } from './new-task';
-import { request, showSent } from './request';
+import { requestOrTakeBack, showSent } from './request';
 import { targetOf } from './target';
+import { closeTask } from './tasks';
 
 /** Words go where the router reads them to go. Browsing the tree has no say in it. */
 export function continueTask(services: Services): void {
@@ -32,10 +36,12 @@ function askForWords(services: Services, target: Target | undefined): void {
   const title = target ? l10n.t('Continue {0}', taskName(target.task, 60)) : l10n.t('Continue Task');
   const write = { iconPath: new ThemeIcon('comment'), tooltip: l10n.t('Write to This Task') };
   let shown: Reading | undefined;
+  const focus = target ? undefined : new DraftFocus(services, box.text);
+  const read = async () => readingOf(services, box.text, target, await focus?.value);
 
   const refresh = coalesced(async () => {
     if (shown?.text === box.text) return;
-    const reading = await readingOf(services, box.text, target);
+    const reading = await read();
     if (reading.text !== box.text) {
       refreshSoon();
       return;
@@ -49,7 +55,7 @@ function askForWords(services: Services, target: Target | undefined): void {
   /** The row that Enter means. Rows made for older text are read again, and a question has to be seen first. */
   async function chosenRow(): Promise<ReadingRow | undefined> {
     if (box.chosen && shown?.text === box.text) return box.chosen;
-    const reading = await readingOf(services, box.text, target);
+    const reading = await read();
     if (!reading.question && reading.text.trim()) return reading.rows[0];
     refreshSoon();
     return undefined;
@@ -58,18 +64,51 @@ function askForWords(services: Services, target: Target | undefined): void {
   box.head(title);
   box.pick.placeholder = l10n.t('Say what comes next, name a task, or ask what happened');
   box.pick.busy = true;
-  box.pick.onDidChangeValue(refreshSoon);
+  box.pick.onDidChangeValue(() => {
+    focus?.edited(box.text);
+    refreshSoon();
+  });
   box.pick.onDidTriggerItemButton(({ item }) => {
-    if (item.task) askForWords(services, { task: item.task, run: undefined });
+    if (item.task) askForWords(services, { task: item.task });
   });
   box.onAccept(async () => {
     const row = await chosenRow();
     if (!row) return;
     box.pick.hide();
-    if (await act(services, row.intent)) box.markSent();
+    if (row.task?.need?.kind === 'held') await showUnsent(services, { task: row.task.number });
+    else if (await act(services, row.intent)) box.markSent();
   });
   box.pick.show();
   refreshSoon();
+}
+
+type Focus = InputOf<'words.read'>['focus'];
+
+/** The focus as it was when a draft was begun. The draft keeps it, whichever task the person speaks to meanwhile. */
+class DraftFocus {
+  value: Promise<Focus>;
+
+  constructor(
+    private readonly services: Services,
+    private text: string,
+  ) {
+    const kept = services.windowState.get('draftFocus');
+    this.value = text && kept !== undefined ? Promise.resolve(kept) : this.bind();
+  }
+
+  /** Typing over the whole draft begins another. */
+  edited(text: string): void {
+    if (this.text && text !== this.text && isRewritten(this.text, text)) this.value = this.bind();
+    this.text = text;
+  }
+
+  private async bind(): Promise<Focus> {
+    if (!workspace.isTrusted) return undefined;
+    const { focus } = await this.services.devam.call('overview', {});
+    const bound = focus ? { task: focus.task.number, at: focus.at } : null;
+    this.services.windowState.set('draftFocus', bound);
+    return bound;
+  }
 }
 
 type ReadingRow = QuickPickItem & { intent?: Intent; task?: TaskSummary };
@@ -95,7 +134,12 @@ const icons: Record<Intent['action'], string> = {
   findings: 'checklist',
 };
 
-async function readingOf(services: Services, text: string, target: Target | undefined): Promise<Reading> {
+async function readingOf(
+  services: Services,
+  text: string,
+  target: Target | undefined,
+  focus: Focus,
+): Promise<Reading> {
   if (!workspace.isTrusted) {
     const label = l10n.t('Trust this workspace to continue a task');
     return { text, rows: [{ label, iconPath: new ThemeIcon('shield') }] };
@@ -115,14 +159,15 @@ async function readingOf(services: Services, text: string, target: Target | unde
   }
   if (!text.trim()) return { text, rows: target ? [continuing(target.task)] : await tasksAtHand(services) };
 
-  const words = { text, directory: currentFolder(), task: target?.task.number };
+  const words = { text, directory: currentFolder(), task: target?.task.number, focus };
   const { choices, question } = await services.devam.call('words.read', words);
   return {
     text,
     question: question && inertLine(question, 200),
-    rows: choices.map(({ intent, label, detail }) => ({
+    rows: choices.map(({ intent, label, detail, project, sends }) => ({
       label: inertLine(label, 200),
       description: inertLine(detail),
+      detail: dotted(project && l10n.t('in {0}', inertLine(project)), sends && `“${inertLine(sends, 200)}”`),
       iconPath: new ThemeIcon(icons[intent.action]),
       intent,
     })),
@@ -159,7 +204,7 @@ function continuing(task: TaskSummary): ReadingRow {
 
 /** Does what a reading says and shows what came of it. False, when nothing was done and the words are still wanted. */
 async function act(services: Services, intent: Intent | undefined): Promise<boolean> {
-  const { devam, terminals } = services;
+  const { devam } = services;
   const directory = currentFolder();
   requireTrust();
   if (!intent) return false;
@@ -171,7 +216,16 @@ async function act(services: Services, intent: Intent | undefined): Promise<bool
     return true;
   }
 
-  const result = await request(services, (id) => devam.call('words.act', { id, intent, directory }));
+  if (intent.action === 'done') return closeTask(services, { task: intent.task }, 'done');
+
+  const result = await requestOrTakeBack(services, (id, takeBack) =>
+    devam.call('words.act', {
+      id,
+      intent: intent.action === 'continue' ? { ...intent, takeBack } : intent,
+      directory,
+    }),
+  );
+  if (!result) return false;
   switch (result.action) {
     case 'ask':
     case 'recall':
@@ -181,17 +235,10 @@ async function act(services: Services, intent: Intent | undefined): Promise<bool
       await showChanges(services, { task: result.task });
       break;
     case 'findings':
-      return offerFindings(
-        services,
-        { task: result.task },
-        intent.action === 'findings' ? intent.instruction : undefined,
-      );
+      return offerFindings(services, { task: result.task }, result.instruction);
     case 'stop':
-      flash(result.summary);
-      break;
     case 'done':
-      terminals.close({ task: result.task });
-      flash(result.summary);
+      await reportStop(services, result.task, result.summary);
       break;
     default:
       await showSent(services, result);

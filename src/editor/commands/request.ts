@@ -1,11 +1,12 @@
 import { l10n, ProgressLocation, window, type Disposable } from 'vscode';
 import type { Sent } from '../../contract/result';
+import { hasCode, messageOf } from '../../model/errors';
 import { newId } from '../../platform/ids';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import type { RunAddress } from '../terminals/run-terminal';
 import { inert } from '../ui/labels';
-import { flash, toast } from '../ui/notifications';
+import { confirm, flash, toast } from '../ui/notifications';
 import { action } from '../ui/subject';
 
 /**
@@ -32,6 +33,20 @@ export async function request<T>(
       watching.dispose();
     }
   });
+}
+
+/** The same for a run that a hand-off or a retry may have replaced: then it asks first. Nothing, when the person cancels. */
+export async function requestOrTakeBack<T>(
+  services: Services,
+  send: (id: string, takeBack: boolean) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await request(services, (id) => send(id, false));
+  } catch (error) {
+    if (!hasCode(error, 'replaced')) throw error;
+    const agreed = await confirm(l10n.t('Go back to this run?'), inert(messageOf(error)), l10n.t('Go Back'));
+    return agreed ? request(services, (id) => send(id, true)) : undefined;
+  }
 }
 
 function whenStarting({ overview }: Services, show: (run: RunAddress) => void): Disposable {

@@ -1,11 +1,11 @@
-import { l10n, window, workspace } from 'vscode';
-import type { RunSummary, TaskSummary } from '../../contract/summaries';
-import { DevamError } from '../../model/errors';
+import { l10n, workspace } from 'vscode';
+import type { TaskSummary } from '../../contract/summaries';
 import type { Services } from '../services';
-import { inertLine, runName, taskName, tookOver } from '../ui/labels';
+import { taskName } from '../ui/labels';
 import { confirm, flash } from '../ui/notifications';
-import { currentRun, isAtWork, replacementOf, type Subject, type Target } from '../ui/subject';
-import { request, showSent } from './request';
+import { currentRun, isAtWork, type Subject, type Target } from '../ui/subject';
+import { reportStop, showUnsent } from './messages';
+import { requestOrTakeBack, showSent } from './request';
 import { targetOf } from './target';
 import { openTask } from './tasks';
 
@@ -24,30 +24,13 @@ export async function showRun(services: Services, subject: Subject): Promise<voi
 
 /** Continue, with nothing to say. */
 export async function resume(services: Services, subject: Subject): Promise<void> {
-  const { devam } = services;
   const target = await targetOf(services, subject);
   if (!target) return;
-  const meant = target.run ?? target.shown;
-  const chosen = meant && (await confirmRun(target.task, meant));
-  if (meant && !chosen) return;
-  const run = { task: target.task.number, run: chosen?.number };
-  await showSent(services, await request(services, (id) => devam.call('run.continue', { id, ...run })));
-}
-
-/** Asks before bringing back an agent that another has replaced. Returns the run to go on with, or nothing on cancel. */
-export async function confirmRun(task: TaskSummary, run: RunSummary): Promise<RunSummary | undefined> {
-  const replacement = run.launch ? undefined : replacementOf(run, task);
-  if (!replacement) return run;
-  const choices = [
-    { run: replacement, title: l10n.t('Go to Run {0}', replacement.number) },
-    { run, title: l10n.t('Bring Back Run {0}', run.number) },
-  ];
-  const detail =
-    replacement.directory === run.directory
-      ? l10n.t('If you bring back {0}, both work on the same files.', runName(run))
-      : undefined;
-  const question = `${taskName(task, 60)}: ${tookOver(replacement)}`;
-  return (await window.showWarningMessage(question, { modal: true, detail }, ...choices))?.run;
+  const run = { task: target.task.number, run: (target.run ?? target.shown)?.number };
+  const sent = await requestOrTakeBack(services, (id, takeBack) =>
+    services.devam.call('run.continue', { id, ...run, takeBack }),
+  );
+  if (sent) await showSent(services, sent);
 }
 
 export async function interrupt(services: Services, subject: Subject): Promise<void> {
@@ -55,8 +38,11 @@ export async function interrupt(services: Services, subject: Subject): Promise<v
   if (!target) return;
   const { task } = target;
   const reached = await services.devam.call('run.interrupt', { task: task.number, run: liveRun(target) });
-  flash(
-    reached > 0 ? l10n.t('Interrupted {0}.', taskName(task)) : l10n.t('{0} is not working.', taskName(task)),
+  const name = taskName(task);
+  await reportStop(
+    services,
+    task.number,
+    reached > 0 ? l10n.t('Interrupted {0}.', name) : l10n.t('{0} is not working.', name),
   );
 }
 
@@ -65,7 +51,11 @@ export async function stop(services: Services, subject: Subject): Promise<void> 
   if (!target) return;
   const name = taskName(target.task);
   const reached = await stopRuns(services, target.task.number, liveRun(target));
-  flash(reached > 0 ? l10n.t('Stopped {0}.', name) : l10n.t('{0} is not running.', name));
+  await reportStop(
+    services,
+    target.task.number,
+    reached > 0 ? l10n.t('Stopped {0}.', name) : l10n.t('{0} is not running.', name),
+  );
 }
 
 export async function stopAll(services: Services): Promise<void> {
@@ -80,20 +70,6 @@ export async function stopAll(services: Services): Promise<void> {
   }
   await Promise.all(live.map(({ number }) => stopRuns(services, number, undefined)));
   flash(l10n.t('No agent is running now.'));
-}
-
-export async function cancelMessage(services: Services, subject: Subject): Promise<void> {
-  const target = await targetOf(services, subject, ({ runs }) => runs.some(({ queued }) => queued > 0));
-  if (!target) return;
-  const task = target.task.number;
-  const rows = (await services.devam.call('task.show', { task })).runs.flatMap((run) =>
-    run.messages
-      .filter(({ state }) => state === 'queued')
-      .map(({ id, text }) => ({ id, label: inertLine(text), description: runName(run) })),
-  );
-  if (rows.length === 0) throw new DevamError('not-found', l10n.t('#{0} has no queued message.', task));
-  const row = await window.showQuickPick(rows, { placeHolder: l10n.t('Which message should not be sent?') });
-  if (row) await services.devam.call('message.cancel', { task, message: row.id });
 }
 
 /** The run that was named, or the live one that is shown. With neither, every run of the task is meant. */
@@ -121,6 +97,7 @@ export async function showNext(services: Services): Promise<void> {
     flash(l10n.t('Nothing needs you.'));
     return;
   }
-  await showRun(services, { task: task.number, run: task.need?.run });
   services.tree.reveal(task.number);
+  const show = task.need?.kind === 'held' ? showUnsent : showRun;
+  await show(services, { task: task.number, run: task.need?.run });
 }

@@ -1,12 +1,11 @@
 import { l10n, window } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
-import type { TaskStatus } from '../../model/task';
 import { dotted } from '../../model/text';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { runName, standingName, taskName } from '../ui/labels';
-import { confirm, flash } from '../ui/notifications';
-import { isAtWork, type Subject } from '../ui/subject';
+import { confirm, flash, toast } from '../ui/notifications';
+import { action, isAtWork, type Subject } from '../ui/subject';
 import { targetOf } from './target';
 
 /** The task's page, at the run or turn that was meant. */
@@ -40,16 +39,19 @@ export async function renameTask(services: Services, subject: Subject): Promise<
   if (title) await services.devam.call('task.rename', { task: task.number, title });
 }
 
-export function markDone(services: Services, subject: Subject): Promise<void> {
-  return setStatus(services, subject, 'done', (name) => l10n.t('{0} is done.', name));
+export async function markDone(services: Services, subject: Subject): Promise<void> {
+  await closeTask(services, subject, 'done');
 }
 
-export function archiveTask(services: Services, subject: Subject): Promise<void> {
-  return setStatus(services, subject, 'archived', (name) => l10n.t('{0} is archived.', name));
+export async function archiveTask(services: Services, subject: Subject): Promise<void> {
+  await closeTask(services, subject, 'archived');
 }
 
-export function reopenTask(services: Services, subject: Subject): Promise<void> {
-  return setStatus(services, subject, 'open', (name) => l10n.t('{0} is open again.', name));
+export async function reopenTask(services: Services, subject: Subject): Promise<void> {
+  const task = (await targetOf(services, subject, ({ status }) => status !== 'open'))?.task;
+  if (!task) return;
+  await services.devam.call('task.status', { task: task.number, status: 'open' });
+  flash(l10n.t('{0} is open again.', taskName(task)));
 }
 
 export async function deleteTask(services: Services, subject: Subject): Promise<void> {
@@ -63,22 +65,30 @@ export async function deleteTask(services: Services, subject: Subject): Promise<
   services.terminals.close({ task: task.number });
 }
 
-async function setStatus(
+/** False, when the person cancels. */
+export async function closeTask(
   services: Services,
   subject: Subject,
-  status: TaskStatus,
-  said: (name: string) => string,
-): Promise<void> {
+  status: 'done' | 'archived',
+): Promise<boolean> {
   const task = (await targetOf(services, subject, (each) => each.status !== status))?.task;
-  if (!task) return;
-  if (status !== 'open' && !(await confirmClosing(task, status))) return;
-  await services.devam.call('task.status', { task: task.number, status });
-  if (status !== 'open') services.terminals.close({ task: task.number });
-  flash(said(taskName(task)));
+  if (!task || !(await confirmClosing(task, status))) return false;
+  const { warnings } = await services.devam.call('task.status', { task: task.number, status });
+  services.terminals.close({ task: task.number });
+  const closed =
+    status === 'done' ? l10n.t('{0} is done.', taskName(task)) : l10n.t('{0} is archived.', taskName(task));
+  if (warnings.length === 0) flash(closed);
+  else
+    toast(
+      'warning',
+      [closed, ...warnings].join(' '),
+      action(l10n.t('Open'), 'devam.openTask', { task: task.number }),
+    );
+  return true;
 }
 
 /** Closing a task ends its agents, so this asks while any is at work. */
-export async function confirmClosing(task: TaskSummary, status: 'done' | 'archived'): Promise<boolean> {
+async function confirmClosing(task: TaskSummary, status: 'done' | 'archived'): Promise<boolean> {
   const atWork = task.runs.filter(isAtWork).map((run) => dotted(runName(run), standingName(run.standing)));
   if (atWork.length === 0) return true;
   const yes = status === 'done' ? l10n.t('Stop and Mark Done') : l10n.t('Stop and Archive');

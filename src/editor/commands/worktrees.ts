@@ -48,7 +48,7 @@ export async function removeWorktree(services: Services, subject: Subject): Prom
   if (!meant) return;
   const { task, run } = meant;
   const detail = l10n.t(
-    'Its agents are stopped. What is not merged is committed to the branch {0}. Files that git ignores, such as .env, are deleted for good.',
+    'Its agents are stopped. What is not merged is committed to the branch {0}. Files that git ignores, such as .env, are set aside and come back with the worktree.',
     inertLine(run.worktree?.branch ?? ''),
   );
   if (!(await confirm(l10n.t('Remove the worktree of run {0}?', run.number), detail, l10n.t('Remove'))))

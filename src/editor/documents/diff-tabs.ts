@@ -3,6 +3,7 @@ import { commands, env, l10n, Range, window, type Tab, type TextDocumentShowOpti
 import type { Diff } from '../../contract/diff';
 import type { FileChange, FileVersion, Mark } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
+import { limits } from '../../model/limits';
 import { dotted } from '../../model/text';
 import { firstFew, inertLine } from '../ui/labels';
 import { toast } from '../ui/notifications';
@@ -84,6 +85,8 @@ function remarksOn({ notes, files }: Diff): string[] {
 /** What is shown in place of contents that are not text, or were not kept. */
 function standIn({ size, hash, skipped }: FileVersion): string {
   const bytes = size.toLocaleString(env.language);
+  if (hash && size > limits.textBytes)
+    return l10n.t('Too large to show, {0} bytes ({1})', bytes, hash.slice(0, 8));
   if (hash) return l10n.t('Binary file, {0} bytes ({1})', bytes, hash.slice(0, 8));
   return skipped === 'too-large'
     ? l10n.t('Too large to keep, {0} bytes', bytes)
@@ -93,7 +96,7 @@ function standIn({ size, hash, skipped }: FileVersion): string {
 export function remarksOnFile({ marks, before, after }: FileChange): string[] {
   const said: Record<Mark, string> = {
     git: l10n.t('a pull, a merge or a branch switch touched it too'),
-    person: l10n.t('you saved it during the turn'),
+    person: l10n.t('you may have changed it too during the turn'),
     overlap: l10n.t('another run was working in the same directory'),
     'between-turns': l10n.t('it was also changed between turns'),
     unattended: l10n.t('the end of the turn was not seen, so later edits may be included'),

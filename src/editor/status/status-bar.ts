@@ -49,7 +49,7 @@ function statusOf({ focus, live, needsYou }: Overview): Status | undefined {
   const stuck = needsYou.length - finished;
   const counts = [
     { count: working, icon: '$(sync~spin)', words: l10n.t('{0} working', working) },
-    { count: stuck, icon: '$(warning)', words: l10n.t('{0} blocked or failed', stuck) },
+    { count: stuck, icon: '$(warning)', words: l10n.t('{0} waiting or failed', stuck) },
     { count: finished, icon: '$(circle-filled)', words: l10n.t('{0} finished', finished) },
   ].filter(({ count }) => count > 0);
   const task = focus?.task.status === 'open' ? focus.task : undefined;

@@ -9,6 +9,8 @@ export const PageOperation = z.enum([
   'task.notes',
   'project.notes',
   'run.continue',
+  'message.send',
+  'message.edit',
   'message.cancel',
   'approval.answer',
   'findings.mark',

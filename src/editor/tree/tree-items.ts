@@ -79,7 +79,10 @@ function needRow(task: TaskSummary, need: Need): Row {
     tooltip: lines(taskName(task), task.project.name, need.text),
     iconPath: taskIcon(task),
     contextValue: words('run', need.kind, ...runWords(run)),
-    command: action('', 'devam.showRun', { task: task.number, run: need.run }),
+    command: action('', need.kind === 'held' ? 'devam.showUnsent' : 'devam.showRun', {
+      task: task.number,
+      run: need.run,
+    }),
   };
 }
 
@@ -160,7 +163,7 @@ function runWords(run: RunSummary | undefined): (string | false)[] {
     'started',
     run.launch !== undefined && 'live',
     run.standing === 'working' && 'working',
-    run.queued > 0 && 'queued',
+    run.queued + run.held > 0 && 'unsent',
     run.fileCount > 0 && 'changed',
     run.findings > 0 && 'findings',
     run.role === 'review' && 'reviewed',

@@ -32,8 +32,9 @@ export class DraftBox<Row extends QuickPickItem> {
   constructor(
     private readonly services: { windowState: WindowState; errors: ErrorReporter },
     private readonly draft: string,
+    initial = '',
   ) {
-    this.text = services.windowState.get('drafts')[draft] ?? '';
+    this.text = services.windowState.get('drafts')[draft] ?? initial;
     // Otherwise the editor lifts a row that quotes the typed text above better ones. Its typings lack the switch.
     Object.assign(this.pick, { sortByLabel: false });
     this.pick.value = flatten(this.text);
@@ -147,4 +148,9 @@ export function withLinesOf(pasted: string, text: string): string {
   const lines = pasted.replace(/\r\n?/g, '\n').trim();
   const at = flatten(text).lastIndexOf(flatten(lines));
   return at < 0 ? text : text.slice(0, at) + lines + text.slice(at + lines.length);
+}
+
+/** Whether the edit from `before` to `after` kept next to nothing. A letter or two may match by chance. */
+export function isRewritten(before: string, after: string): boolean {
+  return after.length - insertion(before, flatten(after)).inserted.length < Math.min(3, before.length);
 }

@@ -46,6 +46,7 @@ export function runState(run: RunSummary): string {
     run.outside && outside[run.outside],
     run.standing === 'working' ? `${standing} ${age(run.since)}` : standing,
     run.unconfirmed > 0 && l10n.t('{0} unconfirmed', run.unconfirmed),
+    run.held > 0 && l10n.t('{0} held', run.held),
     run.queued > 0 && l10n.t('{0} queued', run.queued),
     run.missing.length > 0 && l10n.t('signals missing'),
     run.findings > 0 && (run.findings === 1 ? l10n.t('1 finding') : l10n.t('{0} findings', run.findings)),

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { workspace, type ExtensionContext } from 'vscode';
 import * as z from 'zod';
 import { hasCode, messageOf } from '../../model/errors';
-import { Ordinal } from '../../model/values';
+import { Ordinal, Time } from '../../model/values';
 import { makePrivateDirectory } from '../../platform/home';
 import type { Log } from '../../platform/log';
 
@@ -13,7 +13,7 @@ const RunAddress = z.object({ task: Ordinal, run: Ordinal });
 const Saved = z.object({
   drafts: z.record(z.string(), z.string()).default({}),
   /** The task that was in focus when the draft of Continue Task was begun. `null` when none was. */
-  draftFocus: Ordinal.nullable().optional(),
+  draftFocus: z.object({ task: Ordinal, at: Time }).nullable().optional(),
   /** What each open multi-file diff shows, by its title. Its tab does not tell. */
   diffs: z.record(z.string(), RunAddress).default({}),
   /** The commit message that Finish last put into each repository's box, by the repository's root. */
