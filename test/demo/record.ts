@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startEditor } from '../support/editor/editor';
 import { root, scratch } from '../support/scratch';
 import { sampleFiles, scriptSample } from './sample';
@@ -15,10 +15,11 @@ test('the demo is recorded', async () => {
     'devam.claude.arguments': ['--allowedTools', 'Bash(printf:*)'],
     'devam.notifications': false,
     'javascript.validate.enable': false,
-    'workbench.hover.delay': 60_000,
+    'comments.openView': 'never',
   };
   const editor = await startEditor('recording', { files: sampleFiles, title: 'Login redirect', settings });
-  scriptSample(editor.model);
+  onTestFinished(() => editor.close());
+scriptSample(editor.model);
   const window = await editor.open();
   await window.page.setViewportSize({ width: 1200, height: 760 });
   const folder = scratch();
@@ -46,11 +47,11 @@ test('the demo is recorded', async () => {
   await window.openView();
   await type('New Task', 'New Task in', 'Fix the redirect after login', 'Claude Code');
   await window.sees(window.terminal, 'Login now returns');
-  await window.row(/^Claude Code · work, (idle|finished) · 1 turn/).waitFor();
+  await editor.finished(1, 1, 1);
   await frame(2);
 
   await say('make the button green', 'Send to Claude Code');
-  await window.row(/^Claude Code · work, (idle|finished) · 2 turns/).waitFor();
+  await editor.finished(1, 1, 2);
   await frame(2);
 
   await say('show me the diff', 'Show the changes');

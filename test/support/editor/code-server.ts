@@ -27,8 +27,9 @@ const quietSettings = {
   'chat.disableAIFeatures': true,
   'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'never',
-  // The comments panel would push the multi-file diff, which draws only what is in sight, off the screen.
-  'comments.openView': 'never',
+  // On a busy machine a terminal or a webview takes the keyboard late, which would close the next box.
+'workbench.quickOpen.closeOnFocusLost': false,
+'workbench.hover.delay': 60_000,
   // Puts a terminal's text in the page.
   'terminal.integrated.gpuAcceleration': 'off',
 };
@@ -47,7 +48,7 @@ function linkBuiltIns(directory) {
 }
 
 /** A real VS Code server on loopback, with its profile in `directory` and the packaged extension installed. */
-export async function installCodeServer({ directory, environment, settings, asksTrust, forwardsPorts }) {
+export async function installCodeServer({ directory, environment, settings, asksTrust }) {
   const env = { ...environment, EXTENSIONS_GALLERY: '{}' };
   const extensions = path.join(directory, 'extensions');
   const base = [
@@ -60,7 +61,7 @@ export async function installCodeServer({ directory, environment, settings, asks
     '--auth=none',
     '--disable-telemetry',
     '--disable-update-check',
-    ...(forwardsPorts ? [] : ['--disable-proxy']),
+    
     '--disable-getting-started-override',
     '--ignore-last-opened',
     ...(asksTrust ? [] : ['--disable-workspace-trust']),
@@ -69,14 +70,11 @@ export async function installCodeServer({ directory, environment, settings, asks
   await promisify(execFile)(codeServer.node, [...base, '--install-extension', vsix], { env });
 
   let server;
-  // A restart takes the same port, since workspace storage is keyed by it.
-  let port = '0';
-  return {
-    extensions,
-    url: () => `http://127.0.0.1:${port}`,
+  let port;
+  return { url: () => `http://127.0.0.1:${port}`,
 
     async start() {
-      server = spawn(codeServer.node, [...base, ...flags, `--bind-addr=127.0.0.1:${port}`], {
+      server = spawn(codeServer.node, [...base, ...flags, '--bind-addr=127.0.0.1:0'], {
         env,
         detached: true,
       });

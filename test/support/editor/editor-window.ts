@@ -31,6 +31,14 @@ export class EditorWindow {
     return this.page.locator('.part.sidebar');
   }
 
+  get panel() {
+ return this.page.locator('.part.panel');
+}
+
+get activeTab() {
+ return this.page.locator('.part.editor .tab.active');
+}
+
   get status() {
     return this.page.locator('.part.statusbar');
   }
@@ -75,24 +83,41 @@ export class EditorWindow {
     await until(async () => ((text = await read()), wanted.every((each) => holds(text, each))), {
       seconds: patience,
       // Each look lays the whole window out.
-      everyMs: 250,
+      everyMs: 100,
       describe: () => `Wanted ${wanted.join(' and ')} in:\n${text}`,
     });
     return text;
   }
 
-  /** Runs a command from the palette. It tries again, since a view that is still opening can close the palette. */
-  async command(title) {
-    await until(async () => {
-      await this.page.keyboard.press('F1');
-      await this.input.fill(`>${title}`, { timeout: 3000 });
-      const row = this.choices.filter({ has: this.page.getByText(title, { exact: true }) });
-      await row.first().click({ timeout: 5000 });
-      // Left where it is, the pointer would raise a tooltip over whatever opens.
-      await this.page.mouse.move(24, 600);
-      return true;
-    });
-  }
+/** Runs a command from the palette. */
+async command(title) {
+  await this.page.keyboard.press('F1');
+  await this.box.locator('input[placeholder^="Type the name of a command"]').fill(`>${title}`);
+  await this.choices.filter({ has: this.page.getByText(title, { exact: true }) }).first().click();
+}
+
+/** Trusts the workspace, unless it is trusted already. */
+async trust() {
+  const restricted = this.status.getByRole('button', { name: /^Restricted Mode/ });
+  if (!(await restricted.isVisible())) return;
+  await restricted.click();
+  await this.page.getByRole('button', { name: /^Trust\b/ }).first().click();
+  await restricted.waitFor({ state: 'hidden' });
+  await this.page.keyboard.press('Escape');
+}
+
+async tidyUp() {
+  await this.command('View: Close All Editors');
+  await this.command('Notifications: Clear All Notifications');
+}
+
+/** Clicks a terminal's tab in the panel, then into the terminal. */
+async showTerminal(name) {
+  const tab = this.panel.locator('.tabs-list .monaco-list-row', { hasText: name }).last();
+  await tab.click({ position: { x: 30, y: 10 } });
+  await this.panel.locator(`.terminal-wrapper.active textarea[aria-label*="${name}"]`).waitFor({ state: 'attached' });
+  await this.terminal.click({ position: { x: 5, y: 5 }, force: true });
+}
 
   async openView() {
     if (await this.sideBar.getByRole('heading', { name: /^Devam/ }).isVisible()) return;
@@ -105,49 +130,43 @@ export class EditorWindow {
     return this.sideBar.getByRole('treeitem', { name }).first();
   }
 
-  async menu(rowName, item) {
-    await this.row(rowName).click({ button: 'right' });
-    await this.page.getByRole('menuitem', { name: item }).hover();
-    await this.page.keyboard.press('Enter');
-  }
+async menu(rowName, item) {
+  await this.row(rowName).click({ button: 'right' });
+  await this.page.getByRole('menuitem', { name: item }).first().hover();
+  await this.page.keyboard.press('Enter');
+}
 
-  /** Opens one of Devam's boxes and types into it. */
-  async write(command, title, text) {
-    // On a busy machine a webview takes the keyboard back from the palette late, which closes the box.
-    await until(async () => {
-      await this.command(`Devam: ${command}`);
-      await this.sees(this.box.locator('.quick-input-title'), title);
-      await this.input.fill(text, { timeout: 3000 });
-      return this.input.isVisible();
-    });
-  }
+/** Opens one of Devam's boxes and types into it. */
+async write(command, title, text) {
+  await this.command(`Devam: ${command}`);
+  await this.box.locator('.quick-input-title', { hasText: title }).waitFor();
+  await this.input.fill(text);
+}
 
-  async widenSideBar(pixels) {
-    const { x, width } = await this.sideBar.boundingBox();
-    await this.page.mouse.move(x + width, 500);
-    await this.page.mouse.down();
-    await this.page.mouse.move(x + width + pixels, 500);
-    await this.page.mouse.up();
-  }
+/** Whether the first `word` of a label in the side bar is drawn whole, and not cut off by its edge. */
+async isUnclipped(label, word) {
+  const end = await label.evaluate((element, length) => {
+    const range = new Range();
+    range.setStart(element.firstChild, 0);
+    range.setEnd(element.firstChild, length);
+    return range.getBoundingClientRect().right;
+  }, word.length);
+  const { x, width } = await this.sideBar.boundingBox();
+  return end < x + width;
+}
 
-  async hidePanel() {
-    await this.page
-      .locator('.part.panel')
-      .getByRole('button', { name: /^Hide Panel/ })
-      .click();
-    await this.page.mouse.move(24, 600);
-  }
+
 
   async newTask(prompt, agent) {
     await this.write('New Task', 'New Task in', prompt);
     await this.choose(agent);
   }
 
-  /** Says words in Continue Task. With `reading`, waits until the first row says that before Enter. */
-  async say(words, reading = undefined) {
+  /** Says words in Continue Task. It presses Enter once the first row says `reading`. */
+  async say(words, reading) {
     await this.write('Continue Task', 'Continue Task', words);
-    if (reading) await this.sees(this.choices.first(), reading);
-    await this.page.keyboard.press('Enter');
+    await this.sees(this.choices.first(), reading);
+    await this.input.press('Enter');
   }
 
   async choose(label) {
@@ -173,17 +192,16 @@ export class EditorWindow {
       await this.row(childName).waitFor({ timeout: 3000 });
       return true;
     });
-    await this.page.mouse.move(24, 600);
   }
 
-  async openFile(name) {
-    await until(async () => {
-      await this.page.keyboard.press('Control+P');
-      await this.input.fill(name, { timeout: 3000 });
-      await this.choices.filter({ hasText: name }).first().click({ timeout: 5000 });
-      return true;
-    });
-  }
+/** `place` is a file's name, perhaps with `:line:column`. */
+async openFile(place) {
+  const [name] = place.split(':');
+  await this.command('Go to File...');
+  await this.box.locator('input[placeholder^="Search files"]').fill(place);
+  await this.choose(name);
+  await this.sees(this.activeTab, name);
+}
 
   thread(text) {
     return this.threads.filter({ hasText: text });
@@ -191,7 +209,6 @@ export class EditorWindow {
 
   async pressInThread(text, button) {
     await this.thread(text).getByRole('button', { name: button, exact: true }).click();
-    await this.page.mouse.move(24, 600);
   }
 
   /** Comments on the changed line of the diff that holds `code`. */
@@ -205,7 +222,6 @@ export class EditorWindow {
     await draft.locator('.comment-form .monaco-editor').click();
     await this.page.keyboard.insertText(text);
     await draft.getByRole('button', { name: 'Add Finding' }).click();
-    await this.page.mouse.move(24, 600);
   }
 
   clipboard() {
@@ -214,7 +230,7 @@ export class EditorWindow {
 
   async paste(text) {
     await this.page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);
-    await this.page.keyboard.press('Control+V');
+    await this.input.press('Control+V');
   }
 
   async reload() {

@@ -1,32 +1,31 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import { onTestFinished } from 'vitest';
+import { Client } from '../../../src/contract/client';
 import { keeperRecords } from '../../../src/keeper/client/list-keepers';
+import { isBusy } from '../../../src/model/standing';
 import { homeAt } from '../../../src/platform/home';
+import { newId } from '../../../src/platform/ids';
 import { endProcessTree, signalProcess } from '../../../src/platform/process-tree';
 import { agentEnvironment } from '../agent-home';
 import { launchBrowser } from '../browser';
 import { startModel } from '../model/server';
-import { repository, root, scratch } from '../scratch';
+import { repository, root } from '../scratch';
+import { until } from '../until';
 import { installCodeServer } from './code-server';
 import { EditorWindow, patience } from './editor-window';
 
+export type Editor = Awaited<ReturnType<typeof startEditor>>;
+
 /**
- * The packaged extension in a real VS Code, with the pinned agents on the scripted model, and a repository of `files`
- * as `folder`. Screenshots go to `test-results/<name>`. Everything is ended when the test is.
+ * The packaged extension in a real VS Code at a laptop's size, with the pinned agents on the scripted model, and a
+ * repository of `files` as `folder`. Screenshots go to `test-results/<name>`. Whoever starts it closes it.
  */
 export async function startEditor(
   name,
-  {
-    files = undefined,
-    settings = {},
-    asksTrust = false,
-    title = undefined,
-    extraEnvironment = {},
-    forwardsPorts = false,
-  } = {},
+  { files = undefined, settings = {}, asksTrust = false, title = undefined, extraEnvironment = {} } = {},
 ) {
-  const directory = scratch();
+  const directory = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-test-')));
   const folder = repository(files, path.join(directory, 'shop'));
   const model = await startModel({ title });
   const environment = {
@@ -38,50 +37,41 @@ export async function startEditor(
   // Codex's spinner sends about 30 frames a second. A starved browser queues them, and the tree's updates behind them.
   fs.appendFileSync(path.join(environment.CODEX_HOME, 'config.toml'), '\n[tui]\nanimations = false\n');
   const home = homeAt(environment.DEVAM_HOME);
+  const logs = path.join(directory, 'data/logs');
   const shots = path.join(root, 'test-results', name);
   fs.rmSync(shots, { recursive: true, force: true });
 
-  const server = await installCodeServer({ directory, environment, settings, asksTrust, forwardsPorts });
-  const browser = await launchBrowser();
+  const [server, browser] = await Promise.all([installCodeServer({ directory, environment, settings, asksTrust }), launchBrowser()]);
   const profile = await browser.newContext({
-    viewport: { width: 1400, height: 900 },
+    viewport: { width: 1280, height: 720 },
     permissions: ['clipboard-read', 'clipboard-write'],
     reducedMotion: 'reduce',
     // The server would compress the whole editor anew for each window.
     extraHTTPHeaders: { 'accept-encoding': 'identity' },
   });
   profile.setDefaultTimeout(patience * 1000);
+  await server.start();
 
   let shotCount = 0;
   const shoot = (page, step) =>
     page.screenshot({ path: path.join(shots, `${String(++shotCount).padStart(2, '0')}-${step}.png`) });
 
-  onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') {
-      await Promise.allSettled(profile.pages().map((page) => shoot(page, 'failed')));
-      fs.cpSync(path.join(directory, 'data/logs'), path.join(shots, 'logs'), { recursive: true });
-    }
-    await browser.close();
-    await server.stop();
-    for (const keeper of keeperRecords(home)) {
-      signalProcess(keeper.process, 'SIGKILL');
-      if (keeper.tree) await endProcessTree(keeper.tree);
-    }
-    model.close();
-  });
-  await server.start();
+  let client: Client;
+  /** Calls the owner as the command line would, whichever window that is. */
+  const call: Client['call'] = (operation, input) =>
+    (client ??= new Client({ home, caller: () => ({ channel: 'cli', trusted: true }) })).call(operation, input);
+  const runsOf = async (task) => (await call('task.summary', { task })).runs;
 
   return {
     folder,
     model,
     home,
+    logs,
     environment,
-    /** Where the extension is installed. */
-    extension: () =>
-      path.join(
-        server.extensions,
-        fs.readdirSync(server.extensions).find((entry) => entry.startsWith('devam.')),
-      ),
+    browser,
+    call,
+    runsOf,
+    read: (file) => fs.readFileSync(path.join(folder, file), 'utf8'),
 
     /** Opens another window. `null` opens one with no folder. */
     async open(opened = folder) {
@@ -92,11 +82,42 @@ export async function startEditor(
       return window;
     },
 
-    /** Closes every window, ends the editor, and starts it again with none open. */
-    async restart() {
-      for (const page of profile.pages()) await page.close();
+    /** Starts a task from outside the window, under a title that its agent does not replace. Returns its number. */
+    async begin(title, prompt, agent) {
+      const { task } = await call('task.create', { id: newId(), directory: folder, prompt, agent });
+      await call('task.rename', { task, title });
+      return task;
+    },
+
+    /** The number of the open task that was worked on last, once there is one. */
+    latestTask: () => until(async () => (await call('task.list', { part: 'recent' }))[0]?.number),
+
+    /** Waits until a run has finished this many turns, and has nothing more to do. */
+    finished: (task, run, turns) =>
+      until(
+        async () => {
+          const { turnCount, standing } = (await runsOf(task))[run - 1];
+          return turnCount === turns && !isBusy(standing) && standing !== 'waiting';
+        },
+        { seconds: patience, everyMs: 150, describe: async () => JSON.stringify(await runsOf(task)) },
+      ),
+
+    /** Saves what every window shows, and the editor's logs. */
+    async saveEvidence() {
+      await Promise.allSettled(profile.pages().map((page) => shoot(page, 'failed')));
+      fs.cpSync(logs, path.join(shots, 'logs'), { recursive: true });
+    },
+
+    async close() {
+      client?.close();
+      await browser.close();
       await server.stop();
-      await server.start();
+      for (const keeper of keeperRecords(home)) {
+        signalProcess(keeper.process, 'SIGKILL');
+        if (keeper.tree) await endProcessTree(keeper.tree);
+      }
+      model.close();
+      fs.rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
     },
   };
 }

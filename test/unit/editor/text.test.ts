@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { coalesced } from '../../../src/editor/ui/coalesced';
-import { flatten, insertion, withLinesOf } from '../../../src/editor/ui/draft-box';
+import { flatten, insertion, isRewritten, withLinesOf } from '../../../src/editor/ui/draft-box';
 import { isSentLine } from '../../../src/editor/terminals/run-terminal';
 import { inert } from '../../../src/editor/ui/labels';
+import { withLinks } from '../../../src/editor/ui/notifications';
 
 vi.mock('vscode', () => ({}));
 
@@ -27,6 +28,21 @@ test('a paste gets its line breaks back, and keeps them through later edits', ()
 test('what is sent is always what the box shows, apart from line breaks', () => {
   const property = fc.property(madeOf('a', ' ', '\n'), madeOf('a', 'b', ' '), (text, value) => {
     expect(flatten(insertion(text, value).text)).toBe(value);
+  });
+  fc.assert(property, seeded);
+});
+
+test('typing over a draft begins another, and editing it does not', () => {
+  const draft = 'make the button green';
+  expect(['', 'm', 'add a test in'].filter((text) => !isRewritten(draft, text))).toEqual([]);
+  expect([`${draft} too`, 'make the link green', 'make'].filter((text) => isRewritten(draft, text))).toEqual([]);
+});
+
+test('no command’s text can become part of a notification’s Allow link', () => {
+  const allow = { title: 'Allow', command: 'devam.answer', arguments: [{ approval: 'a1' }] };
+  const property = fc.property(madeOf('[', ']', '(', ')', 'command:x', ' '), (text) => {
+    const links = [...withLinks(text, [allow]).matchAll(/\[([^\]]+)\]\(/g)];
+    expect(links.map(([, label]) => label)).toEqual(['Allow']);
   });
   fc.assert(property, seeded);
 });

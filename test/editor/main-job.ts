@@ -1,0 +1,132 @@
+import { expect } from 'vitest';
+import type { Editor } from '../support/editor/editor';
+import type { EditorWindow } from '../support/editor/editor-window';
+import { git, writeFiles } from '../support/repository';
+import { until } from '../support/until';
+
+const followUp = [
+  'Three more things that came up when I tried it by hand on the staging site this morning:',
+  '  1. the address of the page is lost when the first password is wrong, which annoys people,',
+  '  2. nothing in the tests covers the new redirect, so add one beside the others,',
+  '  3. and keep the old behaviour for people who come straight to the login form.',
+].join('\n');
+
+const untidyAnswer = [
+  '## What I changed',
+  'Login now returns to the page that asked for it. I looked at `shop/login.py`, the session set-up and the two templates, and only the first needed a change.',
+  '| Case | Before | After |\\n|---|---|---|\\n| From the basket | / | /basket |',
+  'Say if the session should also expire.',
+].join('\\n\\n');
+
+const review = [
+  '- [high] shop/login.py:9 Open redirect: next is not checked, so a link can send the user to another site.',
+  '- [low] No test covers the new redirect.',
+].join('\\n');
+
+export async function mainJob(editor: Editor, window: EditorWindow) {
+  const { model, folder, finished } = editor;
+  const edit = (from, to) => `@TOOL Edit ${JSON.stringify({ file_path: 'shop/login.py', old_string: from, new_string: to })}`;
+  const read = '@TOOL Read {"file_path":"shop/login.py"}';
+  const work = edit("return redirect('/')", "page = request.args.get('next', '/')\n    return redirect(page)");
+  model.when('After login', `${read} ${work} @SAY ${untidyAnswer}`);
+  model.when('Three more things', '@SAY All three are noted.');
+
+  await window.newTask('After login, go back to the page that the user asked for', 'Claude Code');
+  const task = await editor.latestTask();
+  await finished(task, 1, 1);
+  await window.sees(window.terminal, 'should also expire');
+
+  await window.write('Continue Task', 'Continue Task', '');
+  await window.paste(followUp);
+  await window.box.getByRole('button', { name: 'Keep the Pasted Line Breaks' }).click();
+  await window.sees(window.box, '4 lines');
+  await window.sees(window.choices.first(), 'Send to Claude Code', '“Three more things');
+  await window.shot('follow-up');
+  await window.input.press('Enter');
+  await finished(task, 1, 2);
+  expect(model.prompts().at(-1)).toContain(followUp);
+
+  model.when('', '@SAY I have read the brief.');
+  await window.say('retry', 'Retry');
+  await finished(task, 2, 1);
+  expect(model.requests.at(-1)).toMatchObject({ agent: 'claude', prompt: expect.stringContaining('After login') });
+
+  await window.write('Hand Off', `Hand Off #${task}`, '');
+  await window.choose('Codex');
+  await finished(task, 3, 1);
+  expect(model.requests.at(-1)).toMatchObject({ agent: 'codex', prompt: expect.stringContaining('shop/login.py') });
+
+  await window.say('hand it off to claude', 'Claude Code');
+  await finished(task, 4, 1);
+  expect(model.requests.at(-1).agent).toBe('claude');
+  await window.sees(window.terminal, 'I have read the brief.');
+  await window.shot('handed-back');
+
+  await window.showTerminal(`#${task} Codex`);
+  await window.sees(window.terminal, 'Claude Code has taken over');
+  await window.page.keyboard.press('Enter');
+  await window.confirm('has taken over', 'Cancel');
+  expect((await editor.runsOf(task)).map(({ launch }) => launch !== undefined)).toEqual([false, false, false, true]);
+
+  // The task's changes are those of its first run, three runs ago.
+  model.when('', `@SAY ${review}`);
+  await window.say('review it with codex too', `Review #${task}`);
+  await finished(task, 5, 1);
+  expect(model.requests.at(-1)).toMatchObject({ agent: 'codex', prompt: expect.stringContaining("+    page = request.args.get('next'") });
+  await window.row(new RegExp(`^#${task} Return .*\\+2 −1`)).waitFor();
+  await window.command('Devam: Show Changes');
+  await window.sees(window.editor, 'request.args.get');
+  expect(await window.changedFiles()).toEqual(['login.py']);
+  await window.sees(window.threads, 'Open redirect');
+  await window.shot('diff');
+  await window.pressInThread('Open redirect', 'Tick Finding');
+  await window.row(/^Open redirect/).getByRole('checkbox', { checked: true }).waitFor();
+
+  // The same file in a second diff, which is that of the first run.
+  await window.unfold(/^Claude Code · work/, /^login\.py, \+2 −1/);
+  await window.row(/^login\.py/).click();
+  await window.sees(window.activeTab, 'login.py');
+  await window.sees(window.thread('Open redirect'), 'Ticked');
+  await window.comment('request.args.get', 'Call it next_page.');
+  await window.command('Comments: Focus on Comments View');
+  await window.sees(window.panel, 'Call it next_page.');
+  await window.shot('comments');
+  expect((await window.panel.innerText()).match(/Open redirect/g)).toHaveLength(1);
+
+  model.when('', `${read} ${edit('(page)', '(local(page))')} @SAY Only pages of this site are followed now.`);
+  await window.say('fix those', /findings/i);
+  await window.sees(window.box, `Send Findings of #${task}`, 'No test covers', '2 Selected');
+  await window.input.press('Enter');
+  await finished(task, 4, 2);
+  expect(model.prompts().at(-1)).toMatch(/login\.py:9[^]*Open redirect[^]*login\.py:8[^]*next_page/);
+
+  model.when('', '@SAY No findings.');
+  await window.command('Devam: Review Again');
+  await finished(task, 5, 2);
+  expect(model.requests.at(-1)).toMatchObject({ agent: 'codex', prompt: expect.stringContaining('local(page)') });
+
+  writeFiles(folder, { 'mine.txt': 'Mine, and staged.\n', 'loose.txt': 'Mine, and not staged.\n' });
+  git(folder, 'add', 'mine.txt');
+  await window.row(new RegExp(`^#${task} Return .*\\+2 −1`)).click();
+  await window.sees(window.taskPage, 'Only pages of this site');
+  await window.shot('page');
+  await window.taskPage.getByRole('button', { name: 'Finish', exact: true }).click();
+  await window.sees(window.toasts, 'Staged 1 file', 'mine.txt');
+  await window.sees(window.sideBar, 'Return to the requested');
+  await window.shot('finish');
+  expect(git(folder, 'diff', '--cached', '--name-only')).toBe('mine.txt\nshop/login.py');
+
+  await window.command('Devam: Finish Task');
+  await window.answer('already staged', 'Copy PR Description');
+  await until(async () => (await window.clipboard()).includes('Reviewed by Codex'));
+
+  // A commit that is made elsewhere leaves this draft in the box, and the next task's takes its place.
+  git(folder, 'commit', '--message=Login');
+  model.when('', '@WRITE banner.txt Sale @SAY The banner is up.');
+  const next = await editor.begin('Add a sale banner', 'Add a banner', 'claude');
+  await finished(next, 1, 1);
+  await window.openView();
+  await window.menu(new RegExp(`^#${next} Add a sale banner, .*\\+1`), 'Finish Task');
+  await window.sees(window.toasts, `Staged 1 file of #${next}. Read the message`);
+  await window.sees(window.sideBar.locator('.scm-editor'), 'Add a sale banner');
+}

@@ -1,0 +1,126 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect } from 'vitest';
+import { keeperRecords } from '../../src/keeper/client/list-keepers';
+import { newId } from '../../src/platform/ids';
+import type { Editor } from '../support/editor/editor';
+import type { EditorWindow } from '../support/editor/editor-window';
+import { until } from '../support/until';
+
+export async function twoTasks(editor: Editor, window: EditorWindow) {
+  const { model, call, finished } = editor;
+  const standing = async (task) => (await editor.runsOf(task))[0].standing;
+  model.when('Add the wrap', '@WRITE wrap.css .wrap {} @HOLD wrap @SAY Orders can be wrapped.');
+  model.when('Export the orders', '@HOLD export @SAY Exported.');
+  model.when('take your time', '@HOLD never @SAY Late.');
+  const wrap = await editor.begin('Gift wrap as an option on the checkout page', 'Add the wrap', 'claude');
+  const orders = await editor.begin('Export orders as CSV for the accountants', 'Export the orders', 'codex');
+  await until(() => fs.existsSync(path.join(editor.folder, 'wrap.css')));
+
+  // What the person does in the Explorer during a turn is not the agent's.
+  await window.command('View: Show Explorer');
+  await window.row(/^old name\.txt/).click();
+  await window.row(/^old name\.txt/).press('F2');
+  await window.sideBar.locator('.explorer-item input').fill('new name.txt');
+  await window.page.keyboard.press('Enter');
+  await window.row(/^new name\.txt/).waitFor();
+  await window.openView();
+
+  const state = window.row(new RegExp(`^#${orders} Export`)).getByText(/^working/);
+  await state.waitFor();
+  await window.shot('two-working');
+  expect(await window.isUnclipped(state, 'working')).toBe(true);
+  model.release('wrap');
+  model.release('export');
+  await Promise.all([finished(wrap, 1, 1), finished(orders, 1, 1)]);
+  await window.tidyUp();
+
+  // Devam has last shown the other task, and the person turns to this one's terminal.
+  await window.say(`#${wrap} take your time`, `#${wrap}`);
+  await window.sees(window.terminal, 'take your time');
+  await window.say('and use gold ribbon', `#${wrap}`);
+  await window.row(/1 queued/).waitFor();
+  await window.say(`#${orders} take your time too`, `#${orders}`);
+  await window.sees(window.terminal, 'take your time too');
+  await window.showTerminal(`#${wrap} Claude Code`);
+  await window.command('Devam: Mark Task Done');
+  await window.confirm(`still at work on #${wrap}`, 'Cancel');
+  await window.command('Devam: Interrupt');
+  await window.sees(window.toasts, `Interrupted #${wrap}`, '1 message is held.');
+  expect(await standing(orders)).toBe('working');
+
+  await window.answer('1 message is held.', 'Show Messages');
+  await window.sees(window.choices, 'and use gold ribbon');
+  await window.shot('held');
+  await window.box.getByRole('button', { name: 'Edit' }).click();
+  await window.sees(window.box, 'Edit a Message');
+  model.when('silver ribbon', '@SAY Silver it is.');
+  await window.input.fill('and use silver ribbon');
+  await window.input.press('Enter');
+  await finished(wrap, 1, 3);
+  expect(model.prompts().at(-1)).toContain('and use silver ribbon');
+
+  // The same with a diff in front, while the other task's terminal is in the panel.
+  await window.showTerminal(`#${orders} Codex`);
+  await window.menu(new RegExp(`^#${wrap} Gift wrap as an option`), 'Show Changes');
+  await window.sees(window.editor, '.wrap {}');
+  expect(await window.changedFiles()).toEqual(['wrap.css']);
+  await window.command('Devam: Revert');
+  await window.sees(window.box, `Revert #${wrap}`);
+  await window.choose('All of run 1');
+  await window.sees(window.dialog, /1 file\s+wrap\.css/);
+  await window.shot('revert');
+  await window.confirm('Revert all of run 1?', 'Cancel');
+
+  // With an ordinary file in front, either task may be meant.
+  await window.openFile('prices.json');
+  await window.command('Devam: Archive Task');
+  await window.sees(window.choices, `#${wrap}`, `#${orders}`);
+  await window.input.press('Escape');
+
+  // A draft stays with its task when the person speaks to the other from elsewhere.
+  model.when('clean up', '@HOLD away @ASK touch cleaned.txt @SAY Clean.');
+  await window.write('Continue Task', 'Continue Task', 'now clean up');
+  await window.sees(window.choices.first(), `#${wrap}`);
+  await window.input.press('Escape');
+  await call('run.continue', { id: newId(), task: orders, text: 'That is all.', interrupt: true });
+  await window.command('Devam: Continue Task');
+  await window.sees(window.choices.first(), `#${wrap}`, '“now clean up”');
+  await window.input.press('Escape');
+
+  // An approval outlives a reload, and its notification goes when it is answered elsewhere.
+  await call('run.continue', { id: newId(), task: orders, text: 'now clean up' });
+  model.release('away');
+  await window.sees(window.toasts, 'touch cleaned.txt', 'Allow');
+  await window.shot('approval');
+  await window.showTerminal(`#${wrap} Claude Code`);
+  const keepers = () => keeperRecords(editor.home).map(({ process }) => process.pid);
+  const before = keepers();
+  await window.reload();
+  await window.sees(window.terminal, 'Silver it is.');
+  await window.sees(window.toasts, 'touch cleaned.txt');
+  expect(keepers()).toEqual(before);
+  const [approval] = await call('approval.list', {});
+  await call('approval.answer', { approval: approval.id, answer: { decision: 'deny' } });
+  await window.toasts.filter({ hasText: 'touch cleaned.txt' }).waitFor({ state: 'hidden' });
+  await finished(orders, 1, 4);
+
+  await call('run.continue', { id: newId(), task: orders, text: 'please clean up' });
+  await window.toasts.getByRole('link', { name: 'Allow' }).click();
+  await finished(orders, 1, 5);
+  expect(editor.read('cleaned.txt')).toBe('');
+
+  // The conversation goes to the new task, and so does its terminal.
+  await window.showTerminal(`#${wrap} Claude Code`);
+  await window.command('Devam: Split Task');
+  await window.choose('Turn 3');
+  await window.sees(window.panel, `#${orders + 1} Claude Code`);
+  await window.terminal.click({ force: true });
+  await window.page.keyboard.type('first line');
+  await window.page.keyboard.press('Shift+Enter');
+  await window.page.keyboard.type('second line');
+  await window.sees(window.terminal, /first line *\n.*second line/);
+  await window.page.keyboard.press('Enter');
+  await finished(orders + 1, 1, 2);
+  expect(model.prompts().at(-1)).toMatch(/first line\n+second line/);
+}
