@@ -19,7 +19,7 @@ test('the demo is recorded', async () => {
   };
   const editor = await startEditor('recording', { files: sampleFiles, title: 'Login redirect', settings });
   onTestFinished(() => editor.close());
-scriptSample(editor.model);
+  scriptSample(editor.model);
   const window = await editor.open();
   await window.page.setViewportSize({ width: 1200, height: 760 });
   const folder = scratch();

@@ -65,7 +65,10 @@ export async function awayFromTheDesk(editor: Editor, first: EditorWindow, teleg
   await window.say('round its corners', `#${task}`);
   await window.sees(window.status, 'conversation resumed');
   await editor.finished(task, 1, 3);
-  expect(model.requests.at(-1)).toMatchObject({ prompt: 'round its corners', whole: expect.stringContaining('It is green now.') });
+  expect(model.requests.at(-1)).toMatchObject({
+    prompt: 'round its corners',
+    whole: expect.stringContaining('It is green now.'),
+  });
 
   await window.say('what happened with that?', 'Recall');
   await window.sees(window.editor, `Continue #${task}`, 'They are round.');
@@ -84,6 +87,8 @@ export async function awayFromTheDesk(editor: Editor, first: EditorWindow, teleg
     .flatMap((folder) => fs.readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile())
     .map((entry) => path.join(entry.parentPath, entry.name));
-  expect(written.filter((file) => fs.existsSync(file) && fs.readFileSync(file).includes(telegram.token))).toEqual([]);
+  expect(
+    written.filter((file) => fs.existsSync(file) && fs.readFileSync(file).includes(telegram.token)),
+  ).toEqual([]);
   expect(telegram.violations).toEqual([]);
 }

@@ -19,11 +19,11 @@ needs(...required);
 // An editor takes long to start, so the journeys share one window. Each can also be run alone, with `-t`.
 let editor: Editor;
 let window: EditorWindow;
-let telegram;
+let telegram, closeTelegram;
 
 beforeAll(async () => {
   if (!required.every((name) => parts[name].isPresent())) return;
-  telegram = await startTelegram(afterAll);
+  telegram = await startTelegram((close) => (closeTelegram = close));
   editor = await startEditor('editor', {
     files,
     settings,
@@ -33,7 +33,10 @@ beforeAll(async () => {
   });
   window = await editor.open();
 });
-afterAll(() => editor?.close());
+afterAll(async () => {
+  await editor?.close();
+  closeTelegram?.();
+});
 beforeEach(({ onTestFailed }) => onTestFailed(() => editor.saveEvidence()));
 
 test('first use: trust, a missing agent, past sessions, search and export', () => firstUse(editor, window));
@@ -53,10 +56,15 @@ describe('in a trusted window with no tasks', () => {
     await window.sees(window.sideBar, 'Say what you want done');
   });
 
-  test('the main job: new task, a long follow-up, retry, hand-off both ways, review, diff', () => mainJob(editor, window));
-  test('two tasks at once: commands, drafts and approvals each find their own', () => twoTasks(editor, window));
-  test('attempts: a task from a problem is reverted, retried in a worktree and applied', () => attempts(editor, window));
-  test('odd titles stay text and odd files open, from a task’s start to its deletion', () => oddInput(editor, window));
+  test('the main job: new task, a long follow-up, retry, hand-off both ways, review, diff', () =>
+    mainJob(editor, window));
+  test('two tasks at once: commands, drafts and approvals each find their own', () =>
+    twoTasks(editor, window));
+  test('attempts: a task from a problem is reverted, retried in a worktree and applied', () =>
+    attempts(editor, window));
+  test('odd titles stay text and odd files open, from a task’s start to its deletion', () =>
+    oddInput(editor, window));
   // Last, since it kills the window.
-  test('away from the desk: the web page, Telegram, and a second window that takes over', () => awayFromTheDesk(editor, window, telegram));
+  test('away from the desk: the web page, Telegram, and a second window that takes over', () =>
+    awayFromTheDesk(editor, window, telegram));
 });

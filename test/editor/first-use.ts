@@ -12,7 +12,12 @@ export async function firstUse(editor: Editor, window: EditorWindow) {
   expect(fs.existsSync(editor.home.root), 'A window that does not use Devam starts nothing').toBe(false);
   model.when('Add the fee', '@WRITE fee.txt 5 @SAY Kargo ücreti eklendi.');
   await runOutside(environment, folder, claudeOnce('Add the fee and the taxes'));
-  writeFiles(folder, { '.vscode/settings.json': JSON.stringify({ 'devam.codex.executable': '/nowhere/codex', 'devam.defaultAgent': 'codex' }) });
+  writeFiles(folder, {
+    '.vscode/settings.json': JSON.stringify({
+      'devam.codex.executable': '/nowhere/codex',
+      'devam.defaultAgent': 'codex',
+    }),
+  });
 
   await window.openView();
   await window.sees(window.sideBar, 'not trusted');
@@ -61,7 +66,9 @@ export async function firstUse(editor: Editor, window: EditorWindow) {
 
   await window.command('Devam: Export');
   await window.choose('A Project');
-  await until(async () => (await window.input.inputValue()) === path.join(environment.HOME, 'shop.devam.json'));
+  await until(
+    async () => (await window.input.inputValue()) === path.join(environment.HOME, 'shop.devam.json'),
+  );
   await window.box.getByRole('button', { name: 'OK' }).click();
   await window.sees(window.toasts, 'Exported 2 tasks');
   await window.command('Devam: Restore Project from Export');

@@ -25,9 +25,13 @@ const review = [
 
 export async function mainJob(editor: Editor, window: EditorWindow) {
   const { model, folder, finished } = editor;
-  const edit = (from, to) => `@TOOL Edit ${JSON.stringify({ file_path: 'shop/login.py', old_string: from, new_string: to })}`;
+  const edit = (from, to) =>
+    `@TOOL Edit ${JSON.stringify({ file_path: 'shop/login.py', old_string: from, new_string: to })}`;
   const read = '@TOOL Read {"file_path":"shop/login.py"}';
-  const work = edit("return redirect('/')", "page = request.args.get('next', '/')\n    return redirect(page)");
+  const work = edit(
+    "return redirect('/')",
+    "page = request.args.get('next', '/')\n    return redirect(page)",
+  );
   model.when('After login', `${read} ${work} @SAY ${untidyAnswer}`);
   model.when('Three more things', '@SAY All three are noted.');
 
@@ -49,12 +53,18 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   model.when('', '@SAY I have read the brief.');
   await window.say('retry', 'Retry');
   await finished(task, 2, 1);
-  expect(model.requests.at(-1)).toMatchObject({ agent: 'claude', prompt: expect.stringContaining('After login') });
+  expect(model.requests.at(-1)).toMatchObject({
+    agent: 'claude',
+    prompt: expect.stringContaining('After login'),
+  });
 
   await window.write('Hand Off', `Hand Off #${task}`, '');
   await window.choose('Codex');
   await finished(task, 3, 1);
-  expect(model.requests.at(-1)).toMatchObject({ agent: 'codex', prompt: expect.stringContaining('shop/login.py') });
+  expect(model.requests.at(-1)).toMatchObject({
+    agent: 'codex',
+    prompt: expect.stringContaining('shop/login.py'),
+  });
 
   await window.say('hand it off to claude', 'Claude Code');
   await finished(task, 4, 1);
@@ -66,13 +76,21 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await window.sees(window.terminal, 'Claude Code has taken over');
   await window.page.keyboard.press('Enter');
   await window.confirm('has taken over', 'Cancel');
-  expect((await editor.runsOf(task)).map(({ launch }) => launch !== undefined)).toEqual([false, false, false, true]);
+  expect((await editor.runsOf(task)).map(({ launch }) => launch !== undefined)).toEqual([
+    false,
+    false,
+    false,
+    true,
+  ]);
 
   // The task's changes are those of its first run, three runs ago.
   model.when('', `@SAY ${review}`);
   await window.say('review it with codex too', `Review #${task}`);
   await finished(task, 5, 1);
-  expect(model.requests.at(-1)).toMatchObject({ agent: 'codex', prompt: expect.stringContaining("+    page = request.args.get('next'") });
+  expect(model.requests.at(-1)).toMatchObject({
+    agent: 'codex',
+    prompt: expect.stringContaining("+    page = request.args.get('next'"),
+  });
   await window.row(new RegExp(`^#${task} Return .*\\+2 −1`)).waitFor();
   await window.command('Devam: Show Changes');
   await window.sees(window.editor, 'request.args.get');
@@ -80,7 +98,10 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await window.sees(window.threads, 'Open redirect');
   await window.shot('diff');
   await window.pressInThread('Open redirect', 'Tick Finding');
-  await window.row(/^Open redirect/).getByRole('checkbox', { checked: true }).waitFor();
+  await window
+    .row(/^Open redirect/)
+    .getByRole('checkbox', { checked: true })
+    .waitFor();
 
   // The same file in a second diff, which is that of the first run.
   await window.unfold(/^Claude Code · work/, /^login\.py, \+2 −1/);
@@ -103,7 +124,10 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   model.when('', '@SAY No findings.');
   await window.command('Devam: Review Again');
   await finished(task, 5, 2);
-  expect(model.requests.at(-1)).toMatchObject({ agent: 'codex', prompt: expect.stringContaining('local(page)') });
+  expect(model.requests.at(-1)).toMatchObject({
+    agent: 'codex',
+    prompt: expect.stringContaining('local(page)'),
+  });
 
   writeFiles(folder, { 'mine.txt': 'Mine, and staged.\n', 'loose.txt': 'Mine, and not staged.\n' });
   git(folder, 'add', 'mine.txt');

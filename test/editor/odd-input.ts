@@ -19,10 +19,14 @@ export async function oddInput(editor: Editor, window: EditorWindow) {
   await window.sees(window.status, asText);
   await window.command('Devam: Show Changes');
   await window.sees(window.toasts, asText, 'No files were changed');
-  expect(await window.page.locator('.codicon-bug, .notifications-toasts a[href^="command:"]').count()).toBe(0);
+  expect(await window.page.locator('.codicon-bug, .notifications-toasts a[href^="command:"]').count()).toBe(
+    0,
+  );
 
   await window.terminal.click({ position: { x: 5, y: 5 }, force: true });
-  await window.page.keyboard.type(`env >~/env; printf '\\0\\1\\2' >'a #1?.png'; echo true >run.sh; chmod +x run.sh\n`);
+  await window.page.keyboard.type(
+    `env >~/env; printf '\\0\\1\\2' >'a #1?.png'; echo true >run.sh; chmod +x run.sh\n`,
+  );
   await until(() => fs.statSync(path.join(editor.folder, 'run.sh')).mode & 0o100);
   await window.command('Devam: Show Changes');
   await window.sees(window.editor, 'a #1?.png', 'Binary file, 3 bytes');
@@ -41,7 +45,10 @@ export async function oddInput(editor: Editor, window: EditorWindow) {
   await window.command('Devam: Install Command Line');
   const launcher = path.join(editor.environment.HOME, 'bin/devam');
   await window.sees(window.toasts, launcher);
-  const listed = execFileSync(launcher, ['list', '--json'], { env: { ...editor.environment, PATH: '' }, cwd: editor.folder });
+  const listed = execFileSync(launcher, ['list', '--json'], {
+    env: { ...editor.environment, PATH: '' },
+    cwd: editor.folder,
+  });
   expect(JSON.parse(listed)).toMatchObject([{ number: task, title }]);
 
   // A shell does not say whether it is busy, so closing its task asks.

@@ -7,16 +7,22 @@ import { isInside } from '../../platform/inside';
 import { openDiff, openFileDiff } from '../documents/diff-tabs';
 import type { Services } from '../services';
 import { pickRun, turnRows } from '../ui/rows';
-import { attemptsOf, workRun, type Subject } from '../ui/subject';
+import { attemptsOf, currentRun, workRun, type Subject } from '../ui/subject';
 import { targetOf } from './target';
 
-/** A run's changes, or those of the turn or the file that was meant. */
+/** The task's changes, or those of the run, the turn or the file that was named. */
 export async function showChanges(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
   if (!target) return;
   const { turn, path } = subject;
-  const run = workRun(target)?.number;
-  const scope: Scope = turn ? { of: 'turn', run, turn } : { of: 'run', run };
+  const run = workRun(target);
+  // A rival's terminal or diff stands for that rival, whose edits are not the task's.
+  const ofRun = target.run?.role === 'work' || run?.directory !== currentRun(target.task)?.directory;
+  const scope: Scope = turn
+    ? { of: 'turn', run: run?.number, turn }
+    : ofRun
+      ? { of: 'run', run: run?.number }
+      : { of: 'task' };
   await showScope(services, target.task.number, scope, path);
 }
 

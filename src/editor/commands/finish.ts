@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { commands, env, extensions, l10n, Uri } from 'vscode';
-import { cut } from '../../model/text';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { fileCount } from '../ui/labels';
+import { fileCount, firstFew } from '../ui/labels';
 import { flash, toast } from '../ui/notifications';
 import { action, type Subject } from '../ui/subject';
+import { revertOffers } from './revert';
 import { targetOf } from './target';
 
 /** Stages the task's changes and drafts the message. The person commits. */
@@ -14,38 +14,36 @@ export async function finishTask(services: Services, subject: Subject): Promise<
   requireTrust();
   const task = (await targetOf(services, subject, ({ runs }) => runs.length > 0))?.task.number;
   if (!task) return;
-  const { directory, staged, left, commitMessage } = await services.devam.call('task.finish', { task });
+  const { directory, staged, alreadyStaged, left, superseded, warnings, commitMessage } =
+    await services.devam.call('task.finish', { task });
   const markDone = action(l10n.t('Mark Done'), 'devam.markDone', { task });
-  if (left.length > 0) {
-    const reasons = left.map(({ path, because }) => `${path} ${because}`).join('; ');
-    toast('warning', l10n.t('Not staged: {0}', cut(reasons, 400)));
-  }
-  if (staged.length === 0) {
+  const reasons = firstFew(
+    left.map(({ path, because }) => `${path} ${because}`),
+    3,
+    200,
+  );
+  const cautions = [...warnings, ...(left.length > 0 ? [l10n.t('Not staged: {0}', reasons.join('; '))] : [])];
+  if (cautions.length > 0) toast('warning', cautions.join(' '), ...revertOffers(task, superseded));
+  if (staged.length + alreadyStaged.length === 0) {
     toast('info', l10n.t('#{0} has nothing to stage.', task), markDone);
     return;
   }
 
-  const files = fileCount(staged.length);
+  const done =
+    staged.length > 0
+      ? l10n.t('Staged {0} of #{1}.', fileCount(new Set([...staged, ...alreadyStaged]).size), task)
+      : l10n.t('The changes of #{0} are already staged.', task);
   const outcome = await offerCommitMessage(services, directory, commitMessage);
   if (outcome !== 'filled') await env.clipboard.writeText(commitMessage);
   if (outcome !== 'not-open') await commands.executeCommand('workbench.view.scm');
-  const said = {
-    filled: l10n.t('Staged {0} of #{1}. Read the message, then commit.', files, task),
-    occupied: l10n.t(
-      'Staged {0} of #{1}. Your own message was kept, and the draft is on the clipboard.',
-      files,
-      task,
-    ),
-    'not-open': l10n.t(
-      'Staged {0} of #{1} in {2}. The commit message is on the clipboard.',
-      files,
-      task,
-      directory,
-    ),
+  const next = {
+    filled: l10n.t('Read the message, then commit.'),
+    occupied: l10n.t('Your own message was kept, and the draft is on the clipboard.'),
+    'not-open': l10n.t('They are in {0}. The commit message is on the clipboard.', directory),
   };
   toast(
     'info',
-    said[outcome],
+    `${done} ${next[outcome]}`,
     markDone,
     action(l10n.t('Copy PR Description'), 'devam.copyDescription', { task }),
   );

@@ -10,8 +10,8 @@ import { confirm, flash, toast } from '../ui/notifications';
 import { action } from '../ui/subject';
 
 /**
- * Makes a request that may start an agent, under a new id. The owner answers only once the agent is up, so its
- * progress and its terminal are shown meanwhile: it may be asking there to be trusted or logged in.
+ * Makes a request that may start an agent. The owner answers only once the agent is up, so its terminal is shown
+ * meanwhile: it may be asking there to be trusted or logged in.
  */
 export async function request<T>(
   services: Services,
@@ -19,20 +19,13 @@ export async function request<T>(
   show = (run: RunAddress) => services.errors.quietly(services.terminals.show(run)),
 ): Promise<T> {
   requireTrust();
-  const id = newId();
-  return window.withProgress({ location: ProgressLocation.Window, title: 'Devam' }, async (progress) => {
-    const reporting = services.devam.onEvent((event) => {
-      if (event.type === 'progress' && event.id === id) progress.report({ message: inert(event.text) });
-    });
-    const watching = whenStarting(services, show);
-    try {
-      services.devam.prepareToStartAgent();
-      return await send(id);
-    } finally {
-      reporting.dispose();
-      watching.dispose();
-    }
-  });
+  services.devam.prepareToStartAgent();
+  const watching = whenStarting(services, show);
+  try {
+    return await withProgress(services, send);
+  } finally {
+    watching.dispose();
+  }
 }
 
 /** The same for a run that a hand-off or a retry may have replaced: then it asks first. Nothing, when the person cancels. */
@@ -47,6 +40,17 @@ export async function requestOrTakeBack<T>(
     const agreed = await confirm(l10n.t('Go back to this run?'), inert(messageOf(error)), l10n.t('Go Back'));
     return agreed ? request(services, (id) => send(id, true)) : undefined;
   }
+}
+
+/** Makes a slow request under a new id, and shows its progress in the status bar. */
+export async function withProgress<T>({ devam }: Services, send: (id: string) => Promise<T>): Promise<T> {
+  const id = newId();
+  return window.withProgress({ location: ProgressLocation.Window, title: 'Devam' }, (progress) => {
+    const reporting = devam.onEvent((event) => {
+      if (event.type === 'progress' && event.id === id) progress.report({ message: inert(event.text) });
+    });
+    return send(id).finally(() => void reporting.dispose());
+  });
 }
 
 function whenStarting({ overview }: Services, show: (run: RunAddress) => void): Disposable {

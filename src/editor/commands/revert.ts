@@ -1,59 +1,71 @@
 import path from 'node:path';
-import { l10n, QuickPickItemKind, ThemeIcon, window, workspace, type QuickPickItem } from 'vscode';
-import type { OutputOf } from '../../contract/devam';
+import {
+  l10n,
+  QuickPickItemKind,
+  ThemeIcon,
+  window,
+  workspace,
+  type Command,
+  type QuickPickItem,
+} from 'vscode';
 import type { RunRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
 import { dotted } from '../../model/text';
-import { newId } from '../../platform/ids';
 import { isInside } from '../../platform/inside';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { fileCount, firstFew, inertLine, lineCounts, runName, taskName } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { turnRows } from '../ui/rows';
-import { action, workRun, type Subject } from '../ui/subject';
+import { action, workRun, type Subject, type Target } from '../ui/subject';
+import { withProgress } from './request';
 import { targetOf } from './target';
 
-/** With neither, the whole run. */
-type Part = Pick<Subject, 'turn' | 'path'>;
-
-/** Asks which part of a run, unless a file or a turn was meant. */
-export async function revert(services: Services, subject: Subject): Promise<void> {
-  const { turn, path } = subject;
-  await revertPart(services, subject, turn || path ? { turn, path } : undefined);
+/** With no turn and no path, the whole run. */
+interface Part {
+  run: number;
+  turn?: number;
+  path?: string;
 }
 
-export async function revertPart(
-  services: Services,
-  subject: Subject,
-  meant: Part | undefined,
-): Promise<void> {
+/** A dialog does not scroll on every system. */
+const namesInDialog = 12;
+
+/** Asks which part of the task, unless a file, a turn or a `whole` run was named. */
+export async function revert(services: Services, subject: Subject): Promise<void> {
   const { devam } = services;
   requireTrust();
   const target = await targetOf(services, subject);
   if (!target) return;
   const task = target.task.number;
-  const meantRun = workRun({ ...target, run: target.run ?? target.shown });
-  const run = (await devam.call('task.show', { task })).runs.find(
-    ({ number }) => number === meantRun?.number,
-  );
+  const run = workRun(target)?.number;
   if (!run)
     throw new DevamError('not-found', l10n.t('#{0} has no run, so there is nothing to revert.', task));
-  const part = meant ?? (await pickPart(run));
+  const { turn, path, whole } = subject;
+  const part = turn || path || whole ? { run, turn, path } : await pickPart(services, target);
   if (!part) return;
 
-  const { turn, path } = part;
-  const paths = path ? [path] : pathsOf(run, turn);
+  const { directory, paths, left, conflicts } = await devam.call('revert.preview', { task, ...part });
+  const reasons = (files: typeof left) =>
+    firstFew(
+      files.map((file) => `${file.path} ${file.because}`),
+      namesInDialog / 2,
+      200,
+    );
+  if (conflicts.length > 0) {
+    throw new DevamError('conflict', l10n.t('Nothing was reverted: {0}', reasons(conflicts).join('; ')));
+  }
   const detail = [
-    dotted(taskName(target.task, 60), runName(run), fileCount(paths.length)),
-    '',
-    ...firstFew(paths, 12),
-    '',
-    l10n.t('Later edits by you or another run stay. You can undo this.'),
-  ];
-  if (!(await confirm(questionAbout(run, part), detail.join('\n'), l10n.t('Revert')))) return;
-  if (!(await saveFirst(run.directory, paths))) return;
-  showRewritten(task, await devam.call('revert', { id: newId(), task, run: run.number, turn, path }));
+    [dotted(taskName(target.task, 60), fileCount(paths.length)), ...firstFew(paths, namesInDialog)],
+    left.length > 0 ? [l10n.t('Left as they are:'), ...reasons(left)] : [],
+    [l10n.t('Later edits by you or another run stay. You can undo this.')],
+  ].flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : []));
+  // With nothing to change there is nothing to agree to, and the answer says why.
+  if (paths.length > 0 && !(await confirm(questionAbout(part), detail.join('\n\n'), l10n.t('Revert'))))
+    return;
+  if (!(await saveFirst(directory, paths))) return;
+  const reverted = await withProgress(services, (id) => devam.call('revert', { id, task, ...part }));
+  toast('info', reverted.summary, ...undoOffer(task, reverted));
 }
 
 /** Undoes the revert or the apply that was meant, else the task's latest. */
@@ -69,41 +81,60 @@ export async function undoRevert(services: Services, subject: Subject): Promise<
   flash((await devam.call('revert.undo', { task: task.number, revert: done?.id })).summary);
 }
 
-export function showRewritten(
-  task: number,
-  { revert, summary }: OutputOf<'revert'>,
-  level: 'info' | 'warning' = 'info',
-): void {
-  toast(level, summary, ...(revert ? [action(l10n.t('Undo'), 'devam.undoRevert', { task, revert })] : []));
+export function undoOffer(task: number, { revert }: { revert?: string }): Command[] {
+  return revert ? [action(l10n.t('Undo'), 'devam.undoRevert', { task, revert })] : [];
 }
 
-function questionAbout(run: RunRecord, { turn, path }: Part): string {
+/** Buttons for the attempts that lost, and whose edits are still in the checkout. */
+export function revertOffers(task: number, losers: { run: number }[]): Command[] {
+  return losers.map(({ run }) =>
+    action(l10n.t('Revert Run {0}', run), 'devam.revert', { task, run, whole: true }),
+  );
+}
+
+function questionAbout({ run, turn, path }: Part): string {
   if (path && turn) return l10n.t('Revert what turn {0} did to {1}?', turn, inertLine(path));
-  if (path) return l10n.t('Revert what run {0} did to {1}?', run.number, inertLine(path));
-  return turn
-    ? l10n.t('Revert turn {0} of run {1}?', turn, run.number)
-    : l10n.t('Revert all of run {0}?', run.number);
+  if (path) return l10n.t('Revert what run {0} did to {1}?', run, inertLine(path));
+  return turn ? l10n.t('Revert turn {0} of run {1}?', turn, run) : l10n.t('Revert all of run {0}?', run);
 }
 
-function pathsOf({ turns }: RunRecord, turn?: number): string[] {
-  const files = turns.filter(({ number }) => number === (turn ?? number)).flatMap(({ files }) => files);
-  return [...new Set(files.map(({ path }) => path))];
-}
-
-async function pickPart(run: RunRecord): Promise<Part | undefined> {
+/** Offers the run that was named, or else every run that changed files in the same directory, latest first. */
+async function pickPart({ devam }: Services, target: Target): Promise<Part | undefined> {
+  const meant = workRun(target);
+  const { runs } = await devam.call('task.show', { task: target.task.number });
+  const offered = runs
+    .filter(({ number, directory }) =>
+      target.run ? number === meant?.number : directory === meant?.directory,
+    )
+    .filter(({ turns }) => turns.some(({ files }) => files.length > 0))
+    .toReversed();
+  if (offered.length === 0) {
+    throw new DevamError('not-found', l10n.t('No turn of #{0} has changed a file.', target.task.number));
+  }
   const separator = (label: string) => ({ label, kind: QuickPickItemKind.Separator });
-  const rows: (QuickPickItem & Part)[] = [
-    {
-      label: l10n.t('The whole run'),
+  const fileRows = (run: RunRecord) =>
+    [...new Set(run.turns.flatMap(({ files }) => files.map(({ path }) => path)))].map((path) => ({
+      run: run.number,
+      path,
+      label: inertLine(path, 200),
+      description: offered.length > 1 ? runName(run) : undefined,
+      iconPath: new ThemeIcon('file'),
+    }));
+  const rows: (QuickPickItem & Partial<Part>)[] = [
+    ...offered.map((run) => ({
+      run: run.number,
+      label: l10n.t('All of run {0}', run.number),
       iconPath: new ThemeIcon('discard'),
       description: dotted(runName(run), lineCounts(run)),
-    },
+    })),
     separator(l10n.t('one turn')),
-    ...turnRows(run),
+    ...offered.flatMap(turnRows),
     separator(l10n.t('one file')),
-    ...pathsOf(run).map((path) => ({ path, label: inertLine(path, 200), iconPath: new ThemeIcon('file') })),
+    ...offered.flatMap(fileRows),
   ];
-  return window.showQuickPick(rows, { placeHolder: l10n.t('What should be taken back?') });
+  const title = l10n.t('Revert {0}', taskName(target.task, 60));
+  const row = await window.showQuickPick(rows, { title, placeHolder: l10n.t('What should be taken back?') });
+  return row?.run ? { run: row.run, turn: row.turn, path: row.path } : undefined;
 }
 
 /**

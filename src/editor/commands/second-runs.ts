@@ -8,8 +8,9 @@ import { DraftBox } from '../ui/draft-box';
 import { runName, taskName } from '../ui/labels';
 import { confirm, toast } from '../ui/notifications';
 import { agentRow, pickRun, takesPrompts } from '../ui/rows';
-import { action, attemptsOf, isAtWork, workRun, type Subject } from '../ui/subject';
+import { action, attemptsOf, hasWorktree, isAtWork, workRun, type Subject } from '../ui/subject';
 import { request, showSent } from './request';
+import { revertOffers } from './revert';
 import { targetOf } from './target';
 
 type Follow = Omit<InputOf<'run.follow'>, 'id'>;
@@ -157,10 +158,17 @@ export async function keepRun(services: Services, subject: Subject): Promise<voi
 
   await services.devam.call('run.keep', { task, run: run.number });
   for (const rival of rivals) services.terminals.close({ task, run: rival.number });
+  const inCheckout = rivals.filter(
+    ({ role, worktree, fileCount }) => role === 'work' && !worktree && fileCount > 0,
+  );
   const apply = action(l10n.t('Apply to Checkout'), 'devam.applyWorktree', { task, run: run.number });
   toast(
     'info',
     l10n.t('#{0} goes on with run {1}. The other attempts’ files stay.', task, run.number),
-    ...(run.worktree ? [apply] : []),
+    ...(hasWorktree(run) ? [apply] : []),
+    ...revertOffers(
+      task,
+      inCheckout.map(({ number }) => ({ run: number })),
+    ),
   );
 }

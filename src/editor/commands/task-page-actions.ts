@@ -4,7 +4,7 @@ import type { PageAction } from '../task-page/page-action';
 import { showScope } from './changes';
 import { showFinding } from './findings';
 import { copyDescription, finishTask } from './finish';
-import { revertPart, undoRevert } from './revert';
+import { revert, undoRevert } from './revert';
 import { resume, showRun } from './runs';
 import { handOff, keepRun, retry, review } from './second-runs';
 import { applyWorktree } from './worktrees';
@@ -32,7 +32,7 @@ export async function actForPage(services: Services, task: number, asked: PageAc
     case 'finding':
       return showFinding(services, { task, finding: asked.id });
     case 'revert':
-      return revertPart(services, subject, asked);
+      return revert(services, { ...subject, turn: asked.turn, path: asked.path, whole: true });
     case 'undo':
       return undoRevert(services, { task, revert: asked.revert });
     case 'keep':

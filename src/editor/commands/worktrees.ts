@@ -2,15 +2,15 @@ import fs from 'node:fs';
 import { commands, l10n, Uri } from 'vscode';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { DevamError } from '../../model/errors';
-import { newId } from '../../platform/ids';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { inertLine } from '../ui/labels';
 import { confirm, toast } from '../ui/notifications';
 import { pickRun } from '../ui/rows';
-import { attemptsOf, workRun, type Subject } from '../ui/subject';
+import { attemptsOf, hasWorktree, workRun, type Subject } from '../ui/subject';
 import { openInside } from './changes';
-import { saveFirst, showRewritten } from './revert';
+import { withProgress } from './request';
+import { revertOffers, saveFirst, undoOffer } from './revert';
 import { targetOf } from './target';
 
 export async function openWorktree(services: Services, subject: Subject): Promise<void> {
@@ -34,9 +34,16 @@ export async function applyWorktree(services: Services, subject: Subject): Promi
   const { task, run } = meant;
   const checkout = (await devam.call('overview', {})).projects.find(({ id }) => id === task.project.id)?.root;
   if (checkout && !(await saveFirst(checkout))) return;
-  const applied = await devam.call('worktree.apply', { id: newId(), task: task.number, run: run.number });
+  const applied = await withProgress(services, (id) =>
+    devam.call('worktree.apply', { id, task: task.number, run: run.number }),
+  );
   const [conflict] = applied.conflicted;
-  showRewritten(task.number, applied, conflict ? 'warning' : 'info');
+  toast(
+    conflict ? 'warning' : 'info',
+    applied.summary,
+    ...revertOffers(task.number, applied.superseded),
+    ...undoOffer(task.number, applied),
+  );
   if (!conflict) return;
   await commands.executeCommand('workbench.view.scm');
   await openInside(applied.directory, conflict);
@@ -66,12 +73,12 @@ async function worktreeOf(
   services: Services,
   subject: Subject,
 ): Promise<{ task: TaskSummary; run: RunSummary } | undefined> {
-  const inWorktrees = (task: TaskSummary) => attemptsOf(task).filter(({ worktree }) => worktree);
+  const inWorktrees = (task: TaskSummary) => attemptsOf(task).filter(hasWorktree);
   const target = await targetOf(services, subject, (task) => inWorktrees(task).length > 0);
   if (!target) return undefined;
   const { task } = target;
   const named = target.run && workRun(target);
-  const runs = named?.worktree ? [named] : inWorktrees(task);
+  const runs = named && hasWorktree(named) ? [named] : inWorktrees(task);
   if (runs.length === 0) throw new DevamError('not-found', l10n.t('#{0} has no worktree.', task.number));
   const run = await pickRun(runs, l10n.t('Whose worktree?'));
   return run && { task, run };

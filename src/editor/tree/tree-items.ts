@@ -17,7 +17,7 @@ import {
   standingName,
   taskName,
 } from '../ui/labels';
-import { action, currentRun } from '../ui/subject';
+import { action, currentRun, hasWorktree } from '../ui/subject';
 import type { Node } from './nodes';
 
 type Row = Omit<TreeItem, 'label' | 'description'> & {
@@ -118,7 +118,7 @@ function taskRow(task: TaskSummary): Row {
   const state = dotted(unconfirmed, told && runState(told));
   return {
     label: taskName(task, state ? titleBesideState : undefined),
-    description: dotted(status, state, run && lineCounts(run)),
+    description: dotted(status, state, task.changes && lineCounts(task.changes)),
     spoken: !status && !told && run ? standingName(run.standing) : undefined,
     tooltip: lines(taskName(task, 200), ...task.runs.map((each) => dotted(runName(each), runState(each)))),
     iconPath: taskIcon(task),
@@ -142,6 +142,7 @@ function runRow({ task, summary: run, need, hasRivals }: Extract<Node, { kind: '
     description: dotted(
       runState(run),
       hasRivals && lineCounts(run),
+      run.applied && l10n.t('applied'),
       run.worktree && inertLine(run.worktree.branch),
     ),
     tooltip: lines(
@@ -167,7 +168,7 @@ function runWords(run: RunSummary | undefined): (string | false)[] {
     run.fileCount > 0 && 'changed',
     run.findings > 0 && 'findings',
     run.role === 'review' && 'reviewed',
-    run.worktree !== undefined && 'worktree',
+    hasWorktree(run) && 'worktree',
   ];
 }
 

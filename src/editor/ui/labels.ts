@@ -63,8 +63,8 @@ export function fileCount(count: number): string {
 }
 
 /** At most `count` of `names`, then how many were left out. */
-export function firstFew(names: string[], count: number): string[] {
-  const shown = names.slice(0, count).map((name) => inertLine(name));
+export function firstFew(names: string[], count: number, length?: number): string[] {
+  const shown = names.slice(0, count).map((name) => inertLine(name, length));
   return names.length > count ? [...shown, l10n.t('and {0} more', names.length - count)] : shown;
 }
 

@@ -14,6 +14,8 @@ export const Subject = z.object({
   turn: Ordinal.optional(),
   /** A changed file, as its diff names it. */
   path: z.string().optional(),
+  /** All of the run is meant, so there is no need to ask which part. */
+  whole: z.boolean().optional(),
   finding: Id.optional(),
   revert: Id.optional(),
   approval: Id.optional(),
@@ -82,4 +84,8 @@ type IdOf<Key> = Key extends `command.${infer Name}` ? `devam.${Name}` : never;
 /** Whether ending the run could cut work short. One that is `running` does not say what it is doing. */
 export function isAtWork({ standing }: RunSummary): boolean {
   return isBusy(standing) || standing === 'waiting' || standing === 'running';
+}
+
+export function hasWorktree({ worktree, worktreeRemoved }: RunSummary): boolean {
+  return worktree !== undefined && !worktreeRemoved;
 }

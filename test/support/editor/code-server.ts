@@ -28,8 +28,8 @@ const quietSettings = {
   'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'never',
   // On a busy machine a terminal or a webview takes the keyboard late, which would close the next box.
-'workbench.quickOpen.closeOnFocusLost': false,
-'workbench.hover.delay': 60_000,
+  'workbench.quickOpen.closeOnFocusLost': false,
+  'workbench.hover.delay': 60_000,
   // Puts a terminal's text in the page.
   'terminal.integrated.gpuAcceleration': 'off',
 };
@@ -61,7 +61,7 @@ export async function installCodeServer({ directory, environment, settings, asks
     '--auth=none',
     '--disable-telemetry',
     '--disable-update-check',
-    
+
     '--disable-getting-started-override',
     '--ignore-last-opened',
     ...(asksTrust ? [] : ['--disable-workspace-trust']),
@@ -71,7 +71,8 @@ export async function installCodeServer({ directory, environment, settings, asks
 
   let server;
   let port;
-  return { url: () => `http://127.0.0.1:${port}`,
+  return {
+    url: () => `http://127.0.0.1:${port}`,
 
     async start() {
       server = spawn(codeServer.node, [...base, ...flags, '--bind-addr=127.0.0.1:0'], {

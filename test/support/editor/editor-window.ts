@@ -32,12 +32,12 @@ export class EditorWindow {
   }
 
   get panel() {
- return this.page.locator('.part.panel');
-}
+    return this.page.locator('.part.panel');
+  }
 
-get activeTab() {
- return this.page.locator('.part.editor .tab.active');
-}
+  get activeTab() {
+    return this.page.locator('.part.editor .tab.active');
+  }
 
   get status() {
     return this.page.locator('.part.statusbar');
@@ -89,35 +89,43 @@ get activeTab() {
     return text;
   }
 
-/** Runs a command from the palette. */
-async command(title) {
-  await this.page.keyboard.press('F1');
-  await this.box.locator('input[placeholder^="Type the name of a command"]').fill(`>${title}`);
-  await this.choices.filter({ has: this.page.getByText(title, { exact: true }) }).first().click();
-}
+  /** Runs a command from the palette. */
+  async command(title) {
+    await this.page.keyboard.press('F1');
+    await this.box.locator('input[placeholder^="Type the name of a command"]').fill(`>${title}`);
+    await this.choices
+      .filter({ has: this.page.getByText(title, { exact: true }) })
+      .first()
+      .click();
+  }
 
-/** Trusts the workspace, unless it is trusted already. */
-async trust() {
-  const restricted = this.status.getByRole('button', { name: /^Restricted Mode/ });
-  if (!(await restricted.isVisible())) return;
-  await restricted.click();
-  await this.page.getByRole('button', { name: /^Trust\b/ }).first().click();
-  await restricted.waitFor({ state: 'hidden' });
-  await this.page.keyboard.press('Escape');
-}
+  /** Trusts the workspace, unless it is trusted already. */
+  async trust() {
+    const restricted = this.status.getByRole('button', { name: /^Restricted Mode/ });
+    if (!(await restricted.isVisible())) return;
+    await restricted.click();
+    await this.page
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+    await restricted.waitFor({ state: 'hidden' });
+    await this.page.keyboard.press('Escape');
+  }
 
-async tidyUp() {
-  await this.command('View: Close All Editors');
-  await this.command('Notifications: Clear All Notifications');
-}
+  async tidyUp() {
+    await this.command('View: Close All Editors');
+    await this.command('Notifications: Clear All Notifications');
+  }
 
-/** Clicks a terminal's tab in the panel, then into the terminal. */
-async showTerminal(name) {
-  const tab = this.panel.locator('.tabs-list .monaco-list-row', { hasText: name }).last();
-  await tab.click({ position: { x: 30, y: 10 } });
-  await this.panel.locator(`.terminal-wrapper.active textarea[aria-label*="${name}"]`).waitFor({ state: 'attached' });
-  await this.terminal.click({ position: { x: 5, y: 5 }, force: true });
-}
+  /** Clicks a terminal's tab in the panel, then into the terminal. */
+  async showTerminal(name) {
+    const tab = this.panel.locator('.tabs-list .monaco-list-row', { hasText: name }).last();
+    await tab.click({ position: { x: 30, y: 10 } });
+    await this.panel
+      .locator(`.terminal-wrapper.active textarea[aria-label*="${name}"]`)
+      .waitFor({ state: 'attached' });
+    await this.terminal.click({ position: { x: 5, y: 5 }, force: true });
+  }
 
   async openView() {
     if (await this.sideBar.getByRole('heading', { name: /^Devam/ }).isVisible()) return;
@@ -130,32 +138,30 @@ async showTerminal(name) {
     return this.sideBar.getByRole('treeitem', { name }).first();
   }
 
-async menu(rowName, item) {
-  await this.row(rowName).click({ button: 'right' });
-  await this.page.getByRole('menuitem', { name: item }).first().hover();
-  await this.page.keyboard.press('Enter');
-}
+  async menu(rowName, item) {
+    await this.row(rowName).click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name: item }).first().hover();
+    await this.page.keyboard.press('Enter');
+  }
 
-/** Opens one of Devam's boxes and types into it. */
-async write(command, title, text) {
-  await this.command(`Devam: ${command}`);
-  await this.box.locator('.quick-input-title', { hasText: title }).waitFor();
-  await this.input.fill(text);
-}
+  /** Opens one of Devam's boxes and types into it. */
+  async write(command, title, text) {
+    await this.command(`Devam: ${command}`);
+    await this.box.locator('.quick-input-title', { hasText: title }).waitFor();
+    await this.input.fill(text);
+  }
 
-/** Whether the first `word` of a label in the side bar is drawn whole, and not cut off by its edge. */
-async isUnclipped(label, word) {
-  const end = await label.evaluate((element, length) => {
-    const range = new Range();
-    range.setStart(element.firstChild, 0);
-    range.setEnd(element.firstChild, length);
-    return range.getBoundingClientRect().right;
-  }, word.length);
-  const { x, width } = await this.sideBar.boundingBox();
-  return end < x + width;
-}
-
-
+  /** Whether the first `word` of a label in the side bar is drawn whole, and not cut off by its edge. */
+  async isUnclipped(label, word) {
+    const end = await label.evaluate((element, length) => {
+      const range = new Range();
+      range.setStart(element.firstChild, 0);
+      range.setEnd(element.firstChild, length);
+      return range.getBoundingClientRect().right;
+    }, word.length);
+    const { x, width } = await this.sideBar.boundingBox();
+    return end < x + width;
+  }
 
   async newTask(prompt, agent) {
     await this.write('New Task', 'New Task in', prompt);
@@ -194,14 +200,14 @@ async isUnclipped(label, word) {
     });
   }
 
-/** `place` is a file's name, perhaps with `:line:column`. */
-async openFile(place) {
-  const [name] = place.split(':');
-  await this.command('Go to File...');
-  await this.box.locator('input[placeholder^="Search files"]').fill(place);
-  await this.choose(name);
-  await this.sees(this.activeTab, name);
-}
+  /** `place` is a file's name, perhaps with `:line:column`. */
+  async openFile(place) {
+    const [name] = place.split(':');
+    await this.command('Go to File...');
+    await this.box.locator('input[placeholder^="Search files"]').fill(place);
+    await this.choose(name);
+    await this.sees(this.activeTab, name);
+  }
 
   thread(text) {
     return this.threads.filter({ hasText: text });

@@ -41,7 +41,10 @@ export async function startEditor(
   const shots = path.join(root, 'test-results', name);
   fs.rmSync(shots, { recursive: true, force: true });
 
-  const [server, browser] = await Promise.all([installCodeServer({ directory, environment, settings, asksTrust }), launchBrowser()]);
+  const [server, browser] = await Promise.all([
+    installCodeServer({ directory, environment, settings, asksTrust }),
+    launchBrowser(),
+  ]);
   const profile = await browser.newContext({
     viewport: { width: 1280, height: 720 },
     permissions: ['clipboard-read', 'clipboard-write'],
@@ -59,7 +62,10 @@ export async function startEditor(
   let client: Client;
   /** Calls the owner as the command line would, whichever window that is. */
   const call: Client['call'] = (operation, input) =>
-    (client ??= new Client({ home, caller: () => ({ channel: 'cli', trusted: true }) })).call(operation, input);
+    (client ??= new Client({ home, caller: () => ({ channel: 'cli', trusted: true }) })).call(
+      operation,
+      input,
+    );
   const runsOf = async (task) => (await call('task.summary', { task })).runs;
 
   return {

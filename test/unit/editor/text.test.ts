@@ -35,7 +35,9 @@ test('what is sent is always what the box shows, apart from line breaks', () => 
 test('typing over a draft begins another, and editing it does not', () => {
   const draft = 'make the button green';
   expect(['', 'm', 'add a test in'].filter((text) => !isRewritten(draft, text))).toEqual([]);
-  expect([`${draft} too`, 'make the link green', 'make'].filter((text) => isRewritten(draft, text))).toEqual([]);
+  expect([`${draft} too`, 'make the link green', 'make'].filter((text) => isRewritten(draft, text))).toEqual(
+    [],
+  );
 });
 
 test('no command’s text can become part of a notification’s Allow link', () => {

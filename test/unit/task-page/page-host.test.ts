@@ -42,7 +42,7 @@ test.each([
 ])('a page that asks for %s is told why not, and nothing is done', async (_name, request, why) => {
   const { host, posted, reached } = await hostOf41();
   await host.receive({ id: 2, ...request });
-  expect(posted).toEqual([{ type: 'failure', id: 2, message: expect.stringMatching(why) }]);
+  expect(posted).toMatchObject([{ type: 'failure', id: 2, message: expect.stringMatching(why) }]);
   expect(reached).toEqual([]);
 });
 
