@@ -19,8 +19,10 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
 
   // What the person does in the Explorer during a turn is not the agent's.
   await window.command('View: Show Explorer');
+  await window.row(/^wrap\.css/).waitFor();
   await window.row(/^old name\.txt/).click();
-  await window.row(/^old name\.txt/).press('F2');
+  await window.sees(window.activeTab, 'old name.txt');
+  await window.page.keyboard.press('F2');
   await window.sideBar.locator('.explorer-item input').fill('new name.txt');
   await window.page.keyboard.press('Enter');
   await window.row(/^new name\.txt/).waitFor();
@@ -36,11 +38,11 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   await window.tidyUp();
 
   // Devam has last shown the other task, and the person turns to this one's terminal.
-  await window.say(`#${wrap} take your time`, `#${wrap}`);
+  await window.say(`#${wrap} take your time`, `Send to Claude Code · #${wrap}`);
   await window.sees(window.terminal, 'take your time');
   await window.say('and use gold ribbon', `#${wrap}`);
   await window.row(/1 queued/).waitFor();
-  await window.say(`#${orders} take your time too`, `#${orders}`);
+  await window.say(`#${orders} take your time too`, `Send to Codex · #${orders}`);
   await window.sees(window.terminal, 'take your time too');
   await window.showTerminal(`#${wrap} Claude Code`);
   await window.command('Devam: Mark Task Done');

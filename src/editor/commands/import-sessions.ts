@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { env, l10n, ProgressLocation, window, type Disposable } from 'vscode';
-import { languageOf } from '../../contract/language';
 import type { ImportSummary } from '../../contract/operations/history';
 import type { ProjectSummary } from '../../contract/summaries';
 import { makePrivateDirectory } from '../../platform/home';

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { env, l10n, ViewColumn, window, type WebviewPanel } from 'vscode';
-import { languageOf } from '../../contract/language';
 import type { Pairing } from '../../contract/operations/web';
 import { visible } from '../../model/text';
 import { newToken } from '../../platform/ids';

@@ -127,10 +127,8 @@ export async function runSideBySide(services: Services, subject: Subject): Promi
   const directory = root ?? currentFolder();
   if (!directory) return;
   const agents = await othersFirst(services, { directory, agent: run?.agent }, takesPrompts);
-  const rows = agents.map((agent) => ({
-    ...agentRow(agent),
-    picked: task.runs.every((each) => each.role === 'review' || each.agent !== agent.id),
-  }));
+  const untried = agents.find(({ id }) => attemptsOf(task).every(({ agent }) => agent !== id));
+  const rows = agents.map((agent) => ({ ...agentRow(agent), picked: agent === untried }));
   const chosen = await window.showQuickPick(rows, {
     title: l10n.t('Run {0} Side by Side', taskName(task, 60)),
     placeHolder: l10n.t('Each agent starts from the goal, in a worktree of its own'),

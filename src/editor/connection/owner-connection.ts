@@ -2,7 +2,6 @@ import { Disposable, env, EventEmitter, workspace, type WorkspaceFolder } from '
 import { Client, type ClientState } from '../../contract/client';
 import type { Devam, InputOf, OperationName, OutputOf } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
-import { languageOf } from '../../contract/language';
 import type { Overview } from '../../contract/summaries';
 import type { Environment } from '../../model/agent';
 import { hasCode } from '../../model/errors';

@@ -39,6 +39,7 @@ export function showFindings({
     new Disposable(() => threads.dispose()),
     workspace.onDidOpenTextDocument(refreshFor),
     workspace.onDidCloseTextDocument(refreshFor),
+    window.onDidChangeActiveTextEditor((editor) => editor && refreshFor(editor.document)),
     window.onDidChangeVisibleTextEditors((editors) =>
       editors.forEach(({ document }) => refreshFor(document)),
     ),
@@ -94,15 +95,11 @@ class FindingThreads {
       this.devam.call('task.summary', { task }),
       this.devam.call('findings.list', { task }),
     ]);
-    const isVisible = (uri: Uri) =>
-      window.visibleTextEditors.some(({ document }) => sameUri(document.uri, uri));
     const drawnIds = [];
     for (const finding of findings) {
       const earlier = this.shown.get(finding.id);
       const fitting = documents.filter(({ side }) => belongsOn(side, finding, summary));
-      const visible = fitting.filter(({ uri }) => isVisible(uri));
-      const choices = visible.length > 0 ? visible : fitting;
-      const document = choices.find(({ uri }) => sameUri(uri, earlier?.thread.uri)) ?? choices.at(-1);
+      const document = mostInSight(fitting, earlier?.thread.uri);
       if (!document || !('hash' in document.side.content)) continue;
 
       const shown = sameUri(document.uri, earlier?.thread.uri)
@@ -179,6 +176,17 @@ export async function lineIn(
     Buffer.from(await devam.call('changes.read', { task, hash: contents }), 'base64').toString();
   const [from, to] = await Promise.all([read(anchor), read(hash)]);
   return movedLine(from, to, line);
+}
+
+/** The active document, else a visible one, else the one that has the thread now, else the one that was opened last. */
+function mostInSight<Document extends { uri: Uri }>(
+  documents: Document[],
+  current: Uri | undefined,
+): Document | undefined {
+  // A multi-file diff still counts as visible when another tab has taken its place.
+  const editors = [window.activeTextEditor, ...window.visibleTextEditors];
+  const ranked = [...editors.map((editor) => editor?.document.uri), current];
+  return ranked.flatMap((uri) => documents.filter((each) => sameUri(each.uri, uri)))[0] ?? documents.at(-1);
 }
 
 function sameUri(one: Uri, other: Uri | undefined): boolean {

@@ -1,11 +1,11 @@
-import { l10n, workspace, type Disposable } from 'vscode';
+import { l10n, workspace, type Command, type Disposable } from 'vscode';
 import type { Notice } from '../../contract/events';
 import { oneLine } from '../../model/text';
 import { announceApproval } from '../commands/approvals';
 import type { Services } from '../services';
 import { taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
-import { action } from '../ui/subject';
+import { action, currentRun } from '../ui/subject';
 
 export function showNotices(services: Services): Disposable[] {
   const { devam, errors } = services;
@@ -57,11 +57,22 @@ async function show(services: Services, notice: Notice): Promise<void> {
         'info',
         l10n.t('{0}: {1} finished. {2}', name, agentName, oneLine(text, 160)),
         open,
-        action(l10n.t('Show Changes'), 'devam.showChanges', { task, run }),
+        ...(await changesOffer(services, notice)),
       );
       break;
     case 'told':
       toast('info', `${name}: ${text}`, open);
       break;
   }
+}
+
+/** The task's changes, or the run's own if it is a rival. No button when there are none. */
+async function changesOffer({ devam }: Services, { task, run }: Notice): Promise<Command[]> {
+  const summary = await devam.call('task.summary', { task });
+  const finished = summary.runs.find(({ number }) => number === run);
+  const isRival = finished?.directory !== currentRun(summary)?.directory;
+  const changed = isRival ? finished?.fileCount : summary.changes?.fileCount;
+  return changed
+    ? [action(l10n.t('Show Changes'), 'devam.showChanges', isRival ? { task, run } : { task })]
+    : [];
 }

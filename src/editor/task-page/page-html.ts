@@ -1,4 +1,3 @@
-import type { Language } from '../../contract/language';
 import { newToken } from '../../platform/ids';
 
 interface Sources {

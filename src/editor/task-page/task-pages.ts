@@ -1,6 +1,5 @@
 import { Disposable, env, Uri, ViewColumn, window, type ExtensionContext, type WebviewPanel } from 'vscode';
 import * as z from 'zod';
-import { languageOf } from '../../contract/language';
 import { Ordinal } from '../../model/values';
 import type { OwnerConnection } from '../connection/owner-connection';
 import { taskName } from '../ui/labels';

@@ -10,7 +10,7 @@ import { openOnes } from '../ui/labels';
  */
 export type Node = { id: string; parent?: Node } & (
   | { kind: 'needs'; tasks: TaskSummary[] }
-  | { kind: 'need'; task: number; run: number; summary: TaskSummary; need: Need }
+  | { kind: 'need'; task: number; summary: TaskSummary; need: Need }
   | { kind: 'project'; project: string; summary: ProjectSummary; here: boolean }
   | { kind: 'problem'; project: string; problem: NonNullable<ProjectSummary['problem']> }
   | { kind: 'history'; project: string; count: number }
@@ -39,7 +39,7 @@ export function taskNode(summary: TaskSummary, parent: Node): Node {
 export function needNodes(tasks: TaskSummary[], parent: Node): Node[] {
   return tasks.flatMap((summary) => {
     const { number: task, need } = summary;
-    return need ? [{ kind: 'need', id: `need/${task}`, parent, task, run: need.run, summary, need }] : [];
+    return need ? [{ kind: 'need', id: `need/${task}`, parent, task, summary, need }] : [];
   });
 }
 

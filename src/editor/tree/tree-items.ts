@@ -72,13 +72,12 @@ function rowOf(node: Node): Row {
 }
 
 function needRow(task: TaskSummary, need: Need): Row {
-  const run = task.runs.find(({ number }) => number === need.run);
   return {
     label: taskName(task, titleBesideState),
     description: dotted(inertLine(need.text), age(need.since)),
     tooltip: lines(taskName(task), task.project.name, need.text),
     iconPath: taskIcon(task),
-    contextValue: words('run', need.kind, ...runWords(run)),
+    contextValue: taskWords(task),
     command: action('', need.kind === 'held' ? 'devam.showUnsent' : 'devam.showRun', {
       task: task.number,
       run: need.run,
@@ -123,13 +122,7 @@ function taskRow(task: TaskSummary): Row {
     tooltip: lines(taskName(task, 200), ...task.runs.map((each) => dotted(runName(each), runState(each)))),
     iconPath: taskIcon(task),
     collapsibleState: task.runs.length === 0 ? None : live ? Expanded : Collapsed,
-    contextValue: words(
-      'task',
-      task.status,
-      task.need?.kind,
-      new Set(task.runs.map(({ directory }) => directory)).size > 1 && 'rivals',
-      ...task.runs.flatMap(runWords),
-    ),
+    contextValue: taskWords(task),
     command: action('', 'devam.openTask', { task: task.number }),
   };
 }
@@ -158,8 +151,17 @@ function runRow({ task, summary: run, need, hasRivals }: Extract<Node, { kind: '
   };
 }
 
-function runWords(run: RunSummary | undefined): (string | false)[] {
-  if (!run) return [];
+function taskWords(task: TaskSummary): string {
+  return words(
+    'task',
+    task.status,
+    task.need?.kind,
+    new Set(task.runs.map(({ directory }) => directory)).size > 1 && 'rivals',
+    ...task.runs.flatMap(runWords),
+  );
+}
+
+function runWords(run: RunSummary): (string | false)[] {
   return [
     'started',
     run.launch !== undefined && 'live',
