@@ -1,6 +1,7 @@
 import type { ExtensionContext, LogOutputChannel } from 'vscode';
 import type { Home } from '../platform/home';
 import { ActiveTask } from './active-task';
+import { supplyChatTokens } from './commands/chat';
 import { refreshLauncher } from './commands/command-line';
 import { registerCommands } from './commands/command-table';
 import { offerImports } from './commands/import-sessions';
@@ -8,7 +9,6 @@ import { offerProfiles } from './commands/new-task';
 import { offerRelinks } from './commands/projects';
 import { offerProblemActions } from './commands/selection';
 import { actForPage } from './commands/task-page-actions';
-import { supplyBotToken } from './commands/telegram';
 import { LiveOverview, OwnerConnection } from './connection/owner-connection';
 import { serveChanges } from './documents/change-files';
 import { showFindings } from './documents/finding-threads';
@@ -77,7 +77,7 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
       offerRelinks,
       offerImports,
       offerProfiles,
-      supplyBotToken,
+      supplyChatTokens,
     ].flatMap((feature) => feature(services)),
     devam.onProject(({ folder, project }) => {
       if (project.current + project.history > 0) windowState.markUsed(folder);

@@ -81,7 +81,7 @@ export async function awayFromTheDesk(editor: Editor, first: EditorWindow, teleg
   await window.command('Devam: Set Up Telegram');
   await window.choose('Turn Telegram Off');
   await window.confirm('the token is forgotten', 'Turn Off');
-  await until(async () => (await call('telegram.status', {})).state === 'off');
+  await until(async () => (await call('chat.status', { service: 'telegram' })).state === 'off');
 
   const written = [editor.logs, editor.home.root]
     .flatMap((folder) => fs.readdirSync(folder, { recursive: true, withFileTypes: true }))

@@ -11,6 +11,7 @@ import {
   showTaskChanges,
   showTurnChanges,
 } from './changes';
+import { setUpChat } from './chat';
 import { installCommandLine } from './command-line';
 import { continueTask, writeTo } from './continue-task';
 import { exportRecord, restoreProject, showUsage } from './export';
@@ -43,7 +44,6 @@ import {
   showBrief,
   showRecord,
 } from './tasks';
-import { setUpTelegram } from './telegram';
 import { mergeTasks, moveRun, splitTask, undoTidying } from './tidy';
 import { manageWebPage, pairDevice } from './web-page';
 import { applyWorktree, openWorktree, removeWorktree } from './worktrees';
@@ -127,7 +127,7 @@ export const commandTable = {
 
   'devam.pairDevice': pairDevice,
   'devam.manageDevices': manageWebPage,
-  'devam.setUpTelegram': setUpTelegram,
+  'devam.setUpTelegram': (services): Promise<void> => setUpChat(services, 'telegram'),
 
   'devam.installCommandLine': installCommandLine,
   'devam.showMore': ({ tree }, { list }): void => tree.showMore(list),

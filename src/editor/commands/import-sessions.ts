@@ -3,6 +3,7 @@ import path from 'node:path';
 import { env, l10n, ProgressLocation, window, type Disposable } from 'vscode';
 import type { ImportSummary } from '../../contract/operations/history';
 import type { ProjectSummary } from '../../contract/summaries';
+import { languageOf } from '../../i18n/languages';
 import { makePrivateDirectory } from '../../platform/home';
 import { newId } from '../../platform/ids';
 import { requireTrust } from '../connection/workspace';

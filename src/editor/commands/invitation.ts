@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { env, l10n, ViewColumn, window, type WebviewPanel } from 'vscode';
 import type { Pairing } from '../../contract/operations/web';
+import { languageOf } from '../../i18n/languages';
 import { visible } from '../../model/text';
 import { newToken } from '../../platform/ids';
 import type { Services } from '../services';

@@ -3,6 +3,7 @@ import { Client, type ClientState } from '../../contract/client';
 import type { Devam, InputOf, OperationName, OutputOf } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
 import type { Overview } from '../../contract/summaries';
+import { languageOf } from '../../i18n/languages';
 import type { Environment } from '../../model/agent';
 import { hasCode } from '../../model/errors';
 import type { Home } from '../../platform/home';

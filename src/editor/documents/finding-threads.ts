@@ -13,6 +13,7 @@ import {
 } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
+import { movedLine, type MovedLine } from '../../model/finding';
 import { groupBy } from '../../model/group-by';
 import { dotted, visible } from '../../model/text';
 import type { OwnerConnection } from '../connection/owner-connection';
@@ -21,7 +22,6 @@ import { authorName, severityName } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import type { Subject } from '../ui/subject';
 import { changeAt, type ChangeSide } from './change-files';
-import { movedLine, type MovedLine } from './moved-line';
 
 /** Findings as comments in every open diff. They are drawn from the record alone, so a reload loses none. */
 export function showFindings({
@@ -139,7 +139,11 @@ function drawThread(
     finding: finding.id,
     author: { name: authorName(finding, task) },
     label: severityName(finding),
-    body: visible(finding.text),
+    body: visible(
+      finding.latestRemark
+        ? `${finding.text}\n\n${l10n.t('Reviewed again: {0}', finding.latestRemark)}`
+        : finding.text,
+    ),
     mode: CommentMode.Preview,
   };
   const { Collapsed, Expanded } = CommentThreadCollapsibleState;

@@ -1,3 +1,4 @@
+import type { Language } from '../../i18n/languages';
 import { newToken } from '../../platform/ids';
 
 interface Sources {

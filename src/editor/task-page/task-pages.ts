@@ -1,5 +1,6 @@
 import { Disposable, env, Uri, ViewColumn, window, type ExtensionContext, type WebviewPanel } from 'vscode';
 import * as z from 'zod';
+import { languageOf } from '../../i18n/languages';
 import { Ordinal } from '../../model/values';
 import type { OwnerConnection } from '../connection/owner-connection';
 import { taskName } from '../ui/labels';

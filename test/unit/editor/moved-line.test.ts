@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { movedLine } from '../../../src/editor/documents/moved-line';
+import { movedLine } from '../../../src/model/finding';
 
 test.each([
   ['lines are added above it', 'x\ny\na\nb\nc\n', 2, { line: 4, intact: true }],
