@@ -1,4 +1,5 @@
 import type { Language } from '../../contract/language';
+import { ChatServiceId, chatServiceName } from '../../contract/operations/chat';
 import type { Answer, Approval } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import type { Channel } from '../../model/values';
@@ -7,14 +8,19 @@ import type { Channel } from '../../model/values';
 export function tooLate({ state, answered }: Approval, language: Language): DevamError {
   const say = phrases[language];
   if (!answered) return new DevamError('conflict', `${say.expired} ${say.notApplied}`);
-  const place = say.places[answered.channel] + (answered.by ? ` (${answered.by})` : '');
+  const { channel, by } = answered;
+  const where = isChat(channel) ? say.inChat(chatServiceName(channel)) : say.places[channel];
+  const place = by ? `${where} (${by})` : where;
   // Until the agent has taken an answer, its terminal may still give another.
   const outcome = state === 'resolved' ? say[answered.answer?.decision ?? 'choose'] : say.sent;
   return new DevamError('conflict', `${outcome(place)} ${say.notApplied}`);
 }
 
+const isChat = (channel: Channel): channel is ChatServiceId => ChatServiceId.safeParse(channel).success;
+
 type Phrases = Record<Answer['decision'] | 'sent', (place: string) => string> & {
-  places: Record<Channel, string>;
+  places: Record<Exclude<Channel, ChatServiceId>, string>;
+  inChat: (service: string) => string;
   expired: string;
   notApplied: string;
 };
@@ -30,9 +36,9 @@ const phrases: Record<Language, Phrases> = {
       cli: 'on the command line',
       terminal: "in the agent's terminal",
       web: 'on the web page',
-      telegram: 'in Telegram',
       mcp: 'through MCP',
     },
+    inChat: (service) => `in ${service}`,
     expired: 'That request has expired: the agent stopped asking.',
     notApplied: 'Your answer was not applied.',
   },
@@ -46,9 +52,9 @@ const phrases: Record<Language, Phrases> = {
       cli: 'Komut satırında',
       terminal: 'Ajanın terminalinde',
       web: 'Web sayfasında',
-      telegram: "Telegram'da",
       mcp: 'MCP üzerinden',
     },
+    inChat: (service) => `${service} sohbetinde`,
     expired: 'Bu istek artık geçerli değil: ajan sormayı bıraktı.',
     notApplied: 'Yanıtınız uygulanmadı.',
   },
