@@ -11,15 +11,16 @@ import { claimOwnership } from '../../src/main/owning/claim-ownership';
 import { homeAt } from '../../src/platform/home';
 import { newId } from '../../src/platform/ids';
 import { visit } from '../../src/work/callers/visit';
+import { agentEnvironment } from './agent-home';
 import { testClock } from './clock';
+import { startModel } from './model/server';
 import { dist, repository, scratch } from './scratch';
 import { scriptedAgent } from './scripted-agent';
-
-const scripted = ['claude', 'codex'];
 
 /**
  * All of Devam in the test's own process: an owner with its store and socket, keepers with their checkpoints, the
  * command line, and a real repository. Only the agents differ: `claude` and `codex` are the scripted agent.
+ * With `realAgents` they are the pinned programs, on the scripted model.
  */
 export async function openOwner({
   files = undefined,
@@ -28,13 +29,19 @@ export async function openOwner({
   extraEnvironment = {},
   registered = true,
   started = true,
+  realAgents = false,
 } = {}) {
   const root = scratch();
   const repo = repository(files, path.join(root, 'shop'));
   const home = homeAt(path.join(root, 'home/.devam'));
-  const environment = { ...environmentIn(path.join(root, 'home')), ...extraEnvironment };
   const clock = testClock();
-  const { model, adapterFor } = scriptedAgent({ title, now: clock.now });
+  const agents = await (realAgents ? pinnedAgents : scriptedAgents)(path.join(root, 'home'), {
+    repo,
+    title,
+    clock,
+  });
+  const { model } = agents;
+  const environment = { ...agents.environment, ...extraEnvironment };
   const keepers = [];
   const connections = [];
   const note = (line) => void (owner.log += `${line}\n`);
@@ -43,7 +50,7 @@ export async function openOwner({
 
   async function startKeeper(_setting, spec) {
     fs.mkdirSync(keeperFolder(home, spec.id).root, { recursive: true });
-    const adapter = scripted.includes(spec.agent) ? adapterFor(spec.agent) : undefined;
+    const adapter = agents.adapterFor(spec.agent);
     keepers.push(await runKeeper({ home: home.root, runtime: dist, spec }, log, { adapter, clock }));
   }
 
@@ -141,12 +148,38 @@ export async function openOwner({
   return owner;
 }
 
-/** Built from nothing. The programs that stand for the agents are only there to be found. */
-function environmentIn(home) {
+/** The environment is built from nothing. The programs in it that stand for the agents are only there to be found. */
+function scriptedAgents(home, { title, clock }) {
+  const names = ['claude', 'codex'];
   const bin = path.join(home, 'bin');
   fs.mkdirSync(bin, { recursive: true });
-  for (const name of scripted)
+  for (const name of names)
     fs.writeFileSync(path.join(bin, name), '#!/bin/sh\necho 999.0.0\n', { mode: 0o755 });
   const PATH = `${bin}:/usr/bin:/bin`;
-  return { HOME: home, PATH, SHELL: '/bin/sh', LANG: 'C.UTF-8', DEVAM_HOME: path.join(home, '.devam') };
+  const { model, adapterFor } = scriptedAgent({ title, now: clock.now });
+  return {
+    model,
+    environment: {
+      HOME: home,
+      PATH,
+      SHELL: '/bin/sh',
+      LANG: 'C.UTF-8',
+      DEVAM_HOME: path.join(home, '.devam'),
+    },
+    adapterFor: (agent) => (names.includes(agent) ? adapterFor(agent) : undefined),
+  };
+}
+
+async function pinnedAgents(home, { repo, title }) {
+  const model = await startModel({ title });
+  onTestFinished(model.close);
+  const forget = () => {
+    for (const folder of ['.claude/projects', '.codex/sessions'])
+      fs.rmSync(path.join(home, folder), { recursive: true, force: true });
+  };
+  return {
+    model: { ...model, forget },
+    environment: agentEnvironment({ home, modelUrl: model.url, directories: [repo] }),
+    adapterFor: () => undefined,
+  };
 }
