@@ -15,8 +15,6 @@ import type { Operation } from '../work';
 import { linesAt, presentPlace } from './anchored';
 import { asksForReview, findingLabel, placeOf } from './describe-findings';
 
-export { headOf } from './describe-findings';
-
 const linesAround = 3;
 const findingLength = 20_000;
 
