@@ -18,6 +18,9 @@ export type { Checkpoint };
 /** The cache is rewritten once this share of the files has had to be read, as writing it costs about as much. */
 const staleShare = 1 / 100;
 
+/** Copying more untracked files than this would hold up every turn, so their copies stay until the session ends. */
+const mostCopiedEachTurn = 5000;
+
 /** Sees what changes in one directory. It only reads there: git lists the names, and the bytes go to `contents`. */
 export class Checkpoints {
   /** The real path. */
@@ -110,7 +113,12 @@ export class Checkpoints {
   async dropTemporaryCopies(): Promise<void> {
     const all = [this, ...this.others.values()];
     const dropped = Promise.all(all.map(({ queue }) => queue)).then(async () => {
-      for (const each of all) each.forgetTemporary();
+      const lasting = all.map(({ latest = [] }) =>
+        [...latest].filter(([, file]) => !(file.temporary && lastsOneTurn(file.size))),
+      );
+      const count = all.reduce((sum, { latest }) => sum + (latest?.size ?? 0), 0) - lasting.flat().length;
+      if (count > mostCopiedEachTurn) return;
+      all.forEach((each, at) => (each.latest &&= new Map(lasting[at])));
       await this.copies.endTurn();
     });
     await Promise.all(all.map((each) => each.inOrder(() => dropped)));
@@ -130,12 +138,6 @@ export class Checkpoints {
     // Its caller hears of a failure. The next one only waits for it.
     this.queue = done.catch(() => undefined);
     return done;
-  }
-
-  private forgetTemporary(): void {
-    this.latest &&= new Map(
-      [...this.latest].filter(([, file]) => !(file.temporary && lastsOneTurn(file.size))),
-    );
   }
 
   private async takeNow(): Promise<Checkpoint> {

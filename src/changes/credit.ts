@@ -78,6 +78,11 @@ export class Judge {
     });
   }
 
+  /** Whether one of the agent's edit tools wrote the file. */
+  hasEdited(file: string): boolean {
+    return this.editTimes(this.evidence.own, file).length > 0;
+  }
+
   private verdict(file: string, write: Write): Verdict {
     const { own, others, person } = this.evidence;
     const ours = this.claim(own, file, write);

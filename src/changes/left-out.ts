@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { isInside } from '../platform/inside';
+import { within } from '../platform/within';
 import type { Claims } from './claims';
 import { Judge, type Case, type Step } from './credit';
 import { Disk } from './disk';
@@ -13,6 +14,8 @@ import type { Timeline } from './timeline';
 
 const mostNamed = 50;
 const mostRepositories = 10;
+/** A huge repository that a command merely named must not cost the turn its diff. */
+const searchMs = 10_000;
 
 /**
  * The files that the agent changed where no checkpoint looks: whatever its edit tools wrote, and what its commands wrote
@@ -33,10 +36,11 @@ export async function leftOut(timelines: Timeline[], evidence: Case): Promise<st
 
   const found = new Set(edited);
   const [first] = timelines;
-  if (first && evidence.own.commands.length > 0) {
+  const search = async (first: Timeline) => {
     for (const repository of await otherRepositories(first, timelines, evidence.own))
       for (const file of await writtenByCommands(repository, first, evidence)) found.add(file);
-  }
+  };
+  if (first && evidence.own.commands.length > 0) await within(searchMs, search(first));
   return [...found]
     .filter((file) => !isTracked(file))
     .sort()

@@ -24,7 +24,7 @@ interface Scanning extends Place {
   lookout: Lookout;
 }
 
-/** Takes a checkpoint, reading only the files that may differ from `previous`. `read` says how many tracked ones did. */
+/** Takes a checkpoint, reading only the files that may differ from `previous`. `read` is how far the cache falls behind. */
 export async function scan(
   scanning: Scanning,
   previous: Checkpoint['files'],
@@ -58,8 +58,17 @@ export async function scan(
     unsure.delete(name);
   }
 
-  const skipped = await beyondRoom(unsure, files, disk, contents);
   let read = 0;
+  for (const name of untracked) {
+    const entry = files.get(name);
+    if (!entry || entry.temporary) continue;
+    // Git has stopped tracking it, so it must leave the cache at once.
+    files.delete(name);
+    unsure.add(name);
+    read = Infinity;
+  }
+
+  const skipped = await beyondRoom(unsure, files, disk, contents);
   await inSlices(unsure, (name) => {
     const stat = disk.stat(name);
     if (stat === 'forbidden') return;

@@ -30,12 +30,20 @@ export async function stashedOrSquashed(
   const allChanged = (files: Blobs) => files.every(({ name }) => changed.has(name));
   const mergedAnew = after.autoMerge !== undefined && after.autoMerge !== before.autoMerge;
 
+  // Where both sides changed a file, only git's own record of the merge says what it made of it.
+  const noteMerge = async (files: Blobs) => {
+    const { head, autoMerge } = after;
+    const merged = mergedAnew && head && autoMerge ? await blobs(place, [head, autoMerge]) : [];
+    const byName = new Map(merged.map((file) => [file.name, file]));
+    note(files.map((file) => byName.get(file.name) ?? file));
+  };
+
   for (const stash of before.stashes ?? []) {
     const files = await stashed(place, stash);
     const popped = !after.stashes?.includes(stash);
     // One that is still listed was applied, or its pop ended in a conflict.
     const applied = allChanged(files) && (files.every(arrived) || mergedAnew);
-    if (applied || (popped && (mergedAnew || files.some(arrived)))) note(files);
+    if (applied || (popped && (mergedAnew || files.some(arrived)))) await noteMerge(files);
   }
   for (const stash of (after.stashes ?? []).toReversed()) {
     const isNew = before.stashes && !before.stashes.includes(stash) && !isOlder(stash, before, after);
@@ -47,7 +55,7 @@ export async function stashedOrSquashed(
     for (const tip of await unmergedTips(place, after.head)) {
       if (ownCommits.has(tip)) continue;
       const files = await blobs(place, ['--merge-base', before.head, tip]);
-      if (allChanged(files) && (after.squashing || files.some(arrived))) note(files);
+      if (allChanged(files) && (after.squashing || files.some(arrived))) await noteMerge(files);
     }
   }
   return brought;

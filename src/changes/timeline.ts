@@ -79,9 +79,9 @@ export class Timeline {
     const own: Difference[] = [];
     // A file that ends as it began, or as git alone would have left it, has no change, whatever happened on the way.
     for (const { path: name, byGit } of await checkpoints.differences(opening, latest)) {
-      const steps = stepsOf.get(name) ?? [];
-      if (byGit && steps.length > 1) continue;
-      const net = await this.net(steps, judge.verdicts(path.join(opening.folder, name), steps));
+      const [file, steps] = [path.join(opening.folder, name), stepsOf.get(name) ?? []];
+      if (byGit && !judge.hasEdited(file)) continue;
+      const net = await this.net(steps, judge.verdicts(file, steps));
       if (net) own.push(net);
     }
     return checkpoints.describe(own);

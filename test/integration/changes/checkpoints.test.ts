@@ -165,6 +165,14 @@ test('a sweep spares open turns, the cache and what is recorded, and frees the r
   expect(String(await contents.read(second.after.hash))).toBe('three\n');
 });
 
+test('a file that git stops tracking leaves the cache', async () => {
+  const { turn, checkpoints, contents, sh } = workdir(`${start}; echo hunter2 > key; commit`);
+  expect(await turn('git rm -q --cached key')).toEqual([]);
+  checkpoints.close();
+  await contents.sweep(() => new Set());
+  expect(sh('grep -rl hunter2 ../contents || true')).toBe('');
+});
+
 test('the cache of a directory that is gone is freed', async () => {
   const { checkpoints, contents, directory } = workdir();
   await checkpoints.take();

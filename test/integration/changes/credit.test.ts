@@ -207,6 +207,15 @@ test("a stash and a pull around the agent's edits take nothing from them and add
   expect(files.map((file) => [file.path, file.removed, file.added])).toEqual([['a', 0, 2]]);
 });
 
+test("an edit is the agent's even when another branch has made the same one", async () => {
+  const agent = await agentIn(
+    workdir(`${start}; git switch -qc rival; echo x > b; commit; git switch -q main`),
+  );
+  await agent.edit('b', 'echo x > b');
+  await agent.run('commit --allow-empty -m Again');
+  expect(await agent.diff()).toEqual(['b +1 -1']);
+});
+
 test('a folder that is made and then ignored is in no diff', async () => {
   const agent = await agentIn(workdir());
   await agent.run('mkdir lib; touch lib/1');

@@ -252,10 +252,10 @@ test.each([
     ['a +2 -0 git'],
   ],
   [
-    'a pop that conflicts is marked',
+    'a pop that conflicts is left out',
     `${start}; echo s > b; git stash -q; echo m > b; commit`,
     'git stash pop -q || true',
-    ['b +4 -0 git'],
+    [],
   ],
   [
     'an edit to a file that an old stash holds stays plain',
@@ -275,6 +275,18 @@ test.each([
     'echo x >> a; git stash -q; git stash pop -q',
     ['a +1 -0'],
   ],
+  [
+    'a pop onto a changed file is left out',
+    `${upstream}; echo mine >> a; git stash -q; git pull -q`,
+    'git stash pop -q',
+    [],
+  ],
+  [
+    'a squash onto a changed file is left out',
+    `${upstream}; echo x >> a; commit`,
+    'git merge -q --squash origin/main',
+    [],
+  ],
   ['a squash is left out', upstream, 'git merge -q --squash origin/main; echo x >> b', ['b +1 -0']],
   [
     'a squash that is committed is left out',
@@ -282,7 +294,7 @@ test.each([
     'git merge -q --squash origin/main; echo x >> b; commit',
     ['b +1 -0'],
   ],
-  ['a squash that conflicts is marked', conflict, 'git merge -q --squash other || true', ['b +4 -0 git']],
+  ['a squash that conflicts is left out', conflict, 'git merge -q --squash other || true', []],
   ['an own commit to a file that a branch changes stays plain', conflict, 'echo x > b; commit', ['b +1 -1']],
   [
     'own work on a branch stays plain when squashed',
