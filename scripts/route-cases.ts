@@ -29,10 +29,12 @@ async function main(file: string | undefined, scratch: string): Promise<void> {
     const focus = numbers.get(current ?? '');
     const decision = await decide(work, { text, focus: focus ? { task: focus } : null }, caller);
     const task = 'task' in decision ? keys.get(decision.task ?? 0) : undefined;
+    const corrects = decision.action === 'stop' && decision.instruction !== undefined && !decision.hold;
     console.log(
       JSON.stringify({
         id,
         ...decision,
+        ...(corrects && { then: [{ action: 'continue', task, instruction: decision.instruction }] }),
         task,
         candidates: decision.candidates.map((each) => keys.get(each)),
       }),

@@ -28,8 +28,8 @@ export const Intent = z.discriminatedUnion('action', [
   }),
   z.object({ action: z.literal('new'), agent, instruction: z.string() }),
   z.object({ action: z.literal('diff'), task }),
-  /** An instruction is a correction, which is sent once the turn is interrupted. */
-  z.object({ action: z.literal('stop'), task, instruction }),
+  /** The instruction is sent once the turn is interrupted, or with `hold` is kept as a held message. */
+  z.object({ action: z.literal('stop'), task, instruction, hold: z.boolean().optional() }),
   z.object({ action: z.literal('done'), task }),
   /** "Fix those" after a review: the open findings are offered. With an instruction, the ticked ones go with it. */
   z.object({ action: z.literal('findings'), task, instruction }),

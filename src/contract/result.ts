@@ -51,7 +51,6 @@ export const Result = z.discriminatedUnion('action', [
     action: z.enum(['diff', 'stop', 'done', 'findings']),
     task: Ordinal,
     summary,
-    /** With `findings`: the person's words, which have not been sent. They go with the findings that are chosen. */
     instruction: z.string().optional(),
   }),
   z.object({ action: z.literal('ask'), choices: z.array(Choice), candidates: z.array(Ordinal), summary }),

@@ -23,6 +23,7 @@ const unreportedEndMs = 30_000;
 const closeMs = 3000;
 /** How long a usage limit is taken to last when the agent does not say. The longest limits are weekly. */
 const longestLimitMs = 7 * 24 * 60 * 60_000;
+const turnFailed = 'The turn before it failed.';
 
 interface Parts {
   spool: Spool;
@@ -126,16 +127,19 @@ export class HostedSession {
     });
   }
 
-  private spawn(link: AgentLink, { directory, environment }: AgentStart): void {
+  private spawn(link: AgentLink, start: AgentStart, command = link.command): void {
     if (this.ending) throw new DevamError('conflict', 'The session was stopped while it started.');
     const { terminal, processes } = this.parts;
-    const { pid, exited } = terminal.spawn(link.command, directory, {
-      ...environment,
-      ...link.command.environment,
-    });
+    const environment = { ...start.environment, ...command.environment };
+    const { pid, exited } = terminal.spawn(command, start.directory, environment);
     processes.adopt(pid);
     this.exited = exited
-      .then((code) => this.end(link.ending(code, terminal.view().lines.join('\n').trim())))
+      .then((code) => {
+        const screen = terminal.view().lines.join('\n').trim();
+        const fallback = this.ending ? undefined : link.fallback?.(screen);
+        if (fallback) this.spawn(link, start, fallback);
+        else this.end(link.ending(code, screen));
+      })
       .catch((error: unknown) => this.end({ reason: 'failed', detail: messageOf(error) }));
     link.started(pid);
   }
@@ -179,8 +183,7 @@ export class HostedSession {
     if (turns.isOpen) {
       const resetsInMs = failure?.resetsAt === undefined ? longestLimitMs : failure.resetsAt - clock.now();
       this.waitForLimit(hitLimit ? resetsInMs : undefined);
-      if (state === 'failed')
-        this.queue.hold(hitLimit ? 'The agent hit its usage limit.' : 'The turn before it failed.');
+      if (state === 'failed') this.queue.hold(hitLimit ? 'The agent hit its usage limit.' : turnFailed);
     }
     this.changed();
     return turns.end(outcome);
@@ -201,6 +204,8 @@ export class HostedSession {
     const warn = (error: unknown) => log.warn(`While ending: ${messageOf(error)}`);
     await processes.end().catch(warn);
     await within(closeMs, Promise.all([this.exited, this.link?.close()])).catch(warn);
+    const crashedAtWork = ending.reason === 'failed' && this.status.activity === 'working';
+    if (crashedAtWork) this.queue.hold(turnFailed);
     for (const event of abandon(await spool.looseEnds())) void spool.add(event);
     void turns.end(outcomeAtExit(ending, this.status.activity));
     await spool.add({ type: 'ended', ending });

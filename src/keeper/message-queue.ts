@@ -145,7 +145,7 @@ export class MessageQueue {
         void spool.add({ type: 'held', messageId, because: delivery.because });
         this.hold('The message before it was refused.');
         break;
-      default:
+      case 'deferred':
         // Nothing was typed, so it keeps its place.
         this.stages.set(messageId, 'offered');
         return this.withdraw(messageId);

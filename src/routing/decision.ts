@@ -29,6 +29,7 @@ export type Intent =
   | { action: 'handoff'; agent: string; instruction?: string }
   | { action: 'retry'; directory: 'same' | 'fresh'; agent?: string; instruction?: string }
   | { action: 'recall'; from?: string; to?: string }
-  /** An instruction is a correction, for the agent once it has stopped. */
-  | { action: 'stop'; instruction?: string }
-  | { action: 'diff' | 'done' };
+  /** An instruction is for the agent once it has stopped. With `hold` it is a remark, kept for the person to send. */
+  | { action: 'stop'; instruction?: string; hold?: true }
+  | { action: 'diff' }
+  | { action: 'done' };

@@ -1,11 +1,13 @@
 import type { Context } from './context';
-import type { Decision, Reading } from './decision';
+import type { Decision } from './decision';
 import { recentTasks } from './finder/recent-tasks';
+import { guard, unsure } from './requests/guard';
 import type { Outcome } from './requests/outcome';
 import { readAddressed, readAgain, readTitle, readTopic } from './requests/read-message';
 import { readDoubt } from './requests/read-doubt';
 import { readGist } from './requests/read-gist';
 import { readAsGoal, readNewTask } from './requests/read-new-task';
+import { readNumbered } from './requests/read-numbered';
 import { readPeriod } from './requests/read-period';
 import { readRequest } from './requests/read-request';
 import { markUp, type Sentence } from './words/mark-up';
@@ -23,10 +25,9 @@ export function route(text: string, context: Context): Decision {
       likeliest,
     );
   }
-  const first = read(sentences, context);
-  if (first) return decide(withSecondThought(first.outcome, context), first.sentence);
-  const gist = readGist(likeliest, context) ?? readDoubt(likeliest, context);
-  if (gist) return decide(gist, likeliest);
+  const first = read(sentences, context) ?? guess(likeliest, context);
+  const outcome = first && complete(first, context);
+  if (outcome) return decide(outcome, first.sentence);
 
   const { focus } = context;
   if (focus === undefined) return decide(readAsGoal(likeliest), likeliest);
@@ -34,9 +35,17 @@ export function route(text: string, context: Context): Decision {
   return decide({ reading, candidates: [focus], why: 'a follow-up for the agent' }, likeliest);
 }
 
-function read(sentences: Sentence[], context: Context): { outcome: Outcome; sentence: Sentence } | undefined {
+interface Read {
+  outcome: Outcome;
+  sentence: Sentence;
+}
+
+function read(sentences: [Sentence, ...Sentence[]], context: Context): Read | undefined {
   for (const sentence of sentences) {
     const asked = readNewTask(sentence) ?? readRequest(sentence, context);
+    const numbered = sentence === sentences[0] ? readNumbered(sentence, context) : undefined;
+    if (numbered && !(sentence.marks.length <= 3 && isRequestAbout(asked, numbered)))
+      return { outcome: numbered, sentence };
     const outcome = findsNoTask(asked)
       ? // The name may have been cut in the wrong place.
         (readTopic(sentence, context) ?? asked)
@@ -46,29 +55,64 @@ function read(sentences: Sentence[], context: Context): { outcome: Outcome; sent
         readTopic(sentence, context) ??
         readAddressed(sentence, context) ??
         readTitle(sentence, context));
-    if (outcome) return { outcome, sentence };
+    // A less likely language must not read past the "not" of the likeliest.
+    if (outcome)
+      return sentence === sentences[0] || guard(outcome, sentences[0], context)
+        ? { outcome, sentence }
+        : undefined;
   }
   return undefined;
+}
+
+function guess(sentence: Sentence, context: Context): Read | undefined {
+  const outcome = readGist(sentence, context) ?? readDoubt(sentence, context);
+  return outcome && { outcome, sentence };
+}
+
+/** "#4 done" and "#4 status" are whole requests, and no words for the agent of task 4. */
+function isRequestAbout(asked: Outcome | undefined, numbered: Outcome): boolean {
+  const { reading } = asked ?? {};
+  return (
+    reading?.action !== 'continue' &&
+    reading !== undefined &&
+    'task' in reading &&
+    reading.task === numbered.candidates[0]
+  );
 }
 
 function findsNoTask(outcome: Outcome | undefined): boolean {
   return outcome?.reading.action === 'ask' && outcome.reading.because === 'no-such-task';
 }
 
-/** In "go back to the routing task and have codex review it", the first request only says where the second applies. */
-function withSecondThought(first: Outcome, context: Context): Outcome {
-  const { reading, rest } = first;
-  if (rest === undefined || (reading.action !== 'continue' && reading.action !== 'stop')) return first;
-  const there = { ...context, focus: reading.task };
-  const second = read(markUp(rest, there), there)?.outcome;
+/**
+ * Guards a reading, and reads what follows it. In "go back to the routing task and have codex review it", the first
+ * request only says where the second applies. Two requests that each do something get a question.
+ */
+function complete({ outcome, sentence }: Read, context: Context): Outcome | undefined {
+  const first = guard(outcome, sentence, context);
+  const { rest } = outcome;
+  const reading = first?.reading;
+  if (rest === undefined || !reading || !('task' in reading) || reading.task === undefined) return first;
+  const { action, task } = reading;
+  if (action !== 'continue' && action !== 'stop' && action !== 'done') return first;
+
+  const there = { ...context, focus: task };
+  const next = read(markUp(rest, there), there);
+  const second = next && complete(next, there);
   if (!second) return first;
-  const replacing: Reading['action'][] =
-    reading.action === 'stop'
-      ? ['handoff', 'retry']
-      : ['review', 'handoff', 'retry', 'recall', 'diff', 'stop', 'done'];
-  const movesOn =
-    second.reading.action === 'continue' && second.reading.task !== reading.task && reading.action !== 'stop';
-  return replacing.includes(second.reading.action) || movesOn ? second : first;
+  const then = second.reading;
+  const isSame = then.action === action && 'task' in then && then.task === task;
+  if (then.action === 'new' || (isSame && action !== 'stop')) return first;
+  if (then.action === 'ask') return then.because === 'unsure' && action === 'continue' ? second : first;
+
+  const leadsInto =
+    action === 'continue' ||
+    (action === 'stop' && ['stop', 'handoff', 'retry'].includes(then.action) && then.task === task);
+  const passed = 'instruction' in reading ? reading.instruction : undefined;
+  if (leadsInto && (passed === undefined || passed === rest)) return second;
+  return action === 'stop' && (isSame || then.action === 'continue') && then.task === task
+    ? first
+    : unsure({ ...reading, task }, context);
 }
 
 function decide({ reading, candidates, why }: Outcome, { language }: Sentence): Decision {

@@ -13,7 +13,7 @@ import { cut, oneLine, plural, visible } from '../../model/text';
 import { paint, type Shell } from './shell';
 
 /** How many of a turn's files `show` lists. */
-const mostFiles = 50;
+const mostFiles = 20;
 
 export function printSent(shell: Shell, sent: Sent): void {
   for (const warning of sent.warnings) shell.warn(warning);
@@ -57,10 +57,14 @@ export function unsentLine({ id, state, text, route, because }: MessageRecord): 
 }
 
 export function recordLines(task: TaskRecord): string[] {
+  const { changes } = task;
   const findings = task.findings.map((finding) => `  ${findingLine(finding)}`);
   return [
     `${paint('bold', `#${task.number} ${task.title}`)} ${paint('dim', `· ${task.project.name} · ${task.status}`)}`,
     indent(task.goal, 2),
+    ...(changes
+      ? [`  ${plural(changes.fileCount, 'file')} changed, +${changes.added} −${changes.removed}`]
+      : []),
     ...(task.notes ? ['', 'Notes', indent(task.notes, 2)] : []),
     ...task.runs.flatMap(runLines),
     ...(findings.length > 0 ? ['', paint('bold', 'Findings'), ...findings] : []),

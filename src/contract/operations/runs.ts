@@ -5,7 +5,7 @@ import { Id } from '../../model/values';
 import { Address } from '../../platform/sockets';
 import { Sent } from '../result';
 import { ApprovalSummary } from '../summaries';
-import { aRun, aTask, Nothing, operation } from './operation';
+import { aRun, operation } from './operation';
 
 export const runOperations = {
   /**
@@ -41,15 +41,6 @@ export const runOperations = {
   /** These two take every run of the task when `run` is left out, hold what is queued, and answer how many runs they reached. */
   'run.interrupt': operation(aRun, z.number(), ['run', 'remote']),
   'run.stop': operation(aRun, z.number(), ['run']),
-  /** Queues a held message, as a new one with this `id`. `text` replaces its words. */
-  'message.send': operation({ id: Id, ...aTask, message: Id, text: z.string().optional() }, Sent, [
-    'run',
-    'remote',
-  ]),
-  /** Changes the words of a held or queued message. Either way it is held afterwards. */
-  'message.edit': operation({ ...aTask, message: Id, text: z.string() }, Nothing, ['run', 'remote']),
-  /** Drops a held or queued message. */
-  'message.cancel': operation({ ...aTask, message: Id }, Nothing, ['run', 'remote']),
   /** Those that wait for an answer, oldest first. */
   'approval.list': operation({}, z.array(ApprovalSummary), ['untrusted', 'run', 'remote']),
   /** Answers once the agent has taken the answer, or with `answer-sent` if it has not yet. The first answer wins. */

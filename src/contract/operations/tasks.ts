@@ -61,4 +61,14 @@ export const taskOperations = {
   'task.brief': operation(aTask, z.string(), ['untrusted', 'run']),
   /** Answers once nothing of the task is starting, working or about to be delivered. */
   'task.wait': operation(aTask, TaskSummary, ['run']),
+
+  /** Queues a held message, as a new one with this `id`. `text` replaces its words. */
+  'message.send': operation({ id: Id, ...aTask, message: Id, text: z.string().optional() }, Sent, [
+    'run',
+    'remote',
+  ]),
+  /** Changes the words of a held or queued message. Either way it is held afterwards. */
+  'message.edit': operation({ ...aTask, message: Id, text: z.string() }, Nothing, ['run', 'remote']),
+  /** Drops a held or queued message. */
+  'message.cancel': operation({ ...aTask, message: Id }, Nothing, ['run', 'remote']),
 };

@@ -81,6 +81,15 @@ type Grammar =
   | 'and'
   | 'because'
   | 'not'
+  | 'against' // avoid, too early: speaks against a request without a "not"
+  | 'proviso' // once, tomorrow, except: a request is not for now, or not as it stands
+  | 'wondering' // should we: with a question mark, asks for an opinion
+  | 'then'
+  | 'alongside' // in parallel: the present run is to go on
+  | 'retraction' // not yet, just kidding
+  | 'correction' // I meant
+  | 'reply' // yes, no: filler beside a request, and a whole message for an agent
+  | 'order' // commit, delete: a common verb of an order for the agent
   | 'again'
   | 'over' // start it over
   | 'instead'

@@ -1,5 +1,6 @@
 import type { Intent, Reading } from '../decision';
 import type { Target } from '../finder/resolve';
+import type { Mark } from '../words/mark';
 
 export interface Outcome {
   reading: Reading;
@@ -7,6 +8,8 @@ export interface Outcome {
   why: string;
   /** The text after the request, which may hold another. */
   rest?: string;
+  /** The word that asks for it, by which the guard finds the request's clause. */
+  verb?: Mark;
 }
 
 /** What the words may ask for, and of which tasks, when that is too unsure to act on. */

@@ -42,7 +42,10 @@ export function readGist(sentence: Sentence, context: Context): Outcome | undefi
   const intent =
     (isQuestion ? undefined : secondRun(words, isNew ? doer : undefined, named !== undefined, text)) ??
     (named && aboutTask(words, isQuestion, text));
-  return intent && outcomeOf(intent, target, why[intent.action]);
+  const verb = (language.head === 'first' ? words : words.toReversed()).find((mark) =>
+    is(mark, 'retry', 'review', 'inspect', 'takeOver', 'give', 'resume', 'diff'),
+  );
+  return intent && { ...outcomeOf(intent, target, why[intent.action]), verb: verb ?? doer ?? words[0] };
 }
 
 /** Quoted, negated, conditional or only told of. "If Codex …" is a polite wish. */

@@ -10,14 +10,12 @@ import { restOf } from './rest-of';
 import { topicIn } from './topic';
 
 /** "Tell codex to …", "ask the reviewer …": a message for one run of the current task. */
-export function readAddressed(
-  { marks, language, text }: Sentence,
-  { tasks, focus }: Context,
-): Outcome | undefined {
+export function readAddressed(sentence: Sentence, { tasks, focus }: Context): Outcome | undefined {
+  const { marks, language, text } = sentence;
   const addressee = addresseeOf(marks, language);
   if (!addressee || focus === undefined) return undefined;
   const { agent } = addressee.mark;
-  const instruction = (addressee.message && restOf(addressee.message, text)) ?? text;
+  const instruction = (addressee.message && restOf(addressee.message, sentence)) ?? text;
   const card = tasks.cards.get(focus);
   const here = { task: focus, candidates: [focus] };
   const isSpokenTo = addressee.manner !== 'mention' || addressee.message !== undefined;
@@ -27,9 +25,14 @@ export function readAddressed(
   if (workedOnBy(card, agent))
     return outcomeOf({ action: 'continue', agent, instruction }, here, 'speaks to one of the task’s agents');
   if (addressee.manner === 'mention') return undefined;
-  if (addressee.manner === 'question')
-    return outcomeOf({ action: 'review', agent, instruction }, here, 'asks another agent’s opinion');
-  return outcomeOf({ action: 'handoff', agent, instruction }, here, 'gives the work to another agent');
+  const outcome =
+    addressee.manner === 'question'
+      ? outcomeOf({ action: 'review', agent, instruction }, here, 'asks another agent’s opinion')
+      : outcomeOf({ action: 'handoff', agent, instruction }, here, 'gives the work to another agent');
+  return {
+    ...outcome,
+    verb: addressee.message?.find((mark) => !isGlue(mark) && !is(mark, 'not')) ?? addressee.mark,
+  };
 }
 
 /** "In the routing task: …", "rota görevinde …", "why did the build task fail?": words about a task that they name. */
@@ -72,9 +75,7 @@ export function readTopic(sentence: Sentence, context: Context): Outcome | undef
   // The rest may ask for something other than to go on.
   if (!isSetOff && has([...before, ...after], 'agent', 'retry', 'review', 'diff', 'status', 'stop', 'close'))
     return undefined;
-  const rest = isSetOff
-    ? restOf(after.slice(postposed ? 1 : pause < 0 ? after.length : pause), text)
-    : undefined;
+  const rest = isSetOff ? restOf(after.slice(postposed ? 1 : Math.max(0, pause)), sentence) : undefined;
   return {
     ...outcomeOf({ action: 'continue', instruction: isSetOff ? rest : text }, target, 'names a task'),
     rest,

@@ -28,9 +28,11 @@ export function readNewTask(sentence: Sentence): Outcome | undefined {
   if ((before.length > 0 || phrase.form === 'to') && after[0] && !isGlue(after[0])) return undefined;
 
   const goal = after.slice(is(after[0], 'for', 'about') ? 1 : 0);
+  // "Start task 5" names a task that exists.
+  if (after.length === 1 && is(after[0], 'number', 'taskNumber')) return undefined;
   const named = [...lead, ...tail].find((mark) => mark.agent)?.agent;
   const earlier = before.length > 0 ? text.slice(0, before.at(-1)?.end).trim() : undefined;
-  const later = restOf(goal, text);
+  const later = restOf(goal, sentence);
   const instruction = earlier && later ? text : (later ?? earlier ?? '');
   const agent = named ?? agentAskedFor(goal.slice(is(goal[0], 'break') ? 1 : 0), sentence);
   return { reading: { action: 'new', agent, instruction }, candidates: [], why: 'asks for a new task' };
@@ -41,7 +43,7 @@ export function readAsGoal(sentence: Sentence): Outcome {
   const { marks, text, language } = sentence;
   const message = addresseeOf(marks, language)?.message;
   const agent = agentAskedFor(marks, sentence);
-  const instruction = (agent && message && restOf(message, text)) ?? text;
+  const instruction = (agent && message && restOf(message, sentence)) ?? text;
   return { reading: { action: 'new', agent, instruction }, candidates: [], why: 'there is no current task' };
 }
 

@@ -19,7 +19,8 @@ export function readRequest(sentence: Sentence, context: Context): Outcome | und
   if (!intent) return undefined;
   if (intent.action === 'recall' && intent.from && !isAboutOneTask(request))
     return { reading: intent, candidates: [], why: 'asks about a period' };
-  return { ...outcomeOf(intent, request.target, why[intent.action]), rest: restOf(after, sentence.text) };
+  const outcome = outcomeOf(intent, request.target, why[intent.action]);
+  return { ...outcome, verb: request.verb, rest: restOf(after, sentence) };
 }
 
 export const why: Record<Intent['action'], string> = {
@@ -69,12 +70,13 @@ function intentOf(placed: Placed, sentence: Sentence, context: Context): Intent 
   }
 }
 
-function instructionOf({ before, request, after }: Placed, { text, language }: Sentence): string | undefined {
+function instructionOf({ before, request, after }: Placed, sentence: Sentence): string | undefined {
+  const { text, language } = sentence;
   if (request.carriesWork)
     return language.head === 'first' && before.every(isGlue) ? text.slice(request.verb.start).trim() : text;
   // What went wrong is worth telling a new run, but not the agent of another task.
   const remarks = request.pattern.action !== 'continue' && !before.every(isGlue);
-  return remarks && before.length > 0 ? text : restOf(after, text);
+  return remarks && before.length > 0 ? text : restOf(after, sentence);
 }
 
 export function directoryOf(marks: Mark[]): 'same' | 'fresh' {

@@ -5,6 +5,7 @@ const en = {
   target: (task: string, agent: string, run: number) => `${task} · ${agent} (run ${run})`,
   wroteDown: (task: string) => `Wrote down ${task}.`,
   answered: (target: string) => `Answered the question of ${target}.`,
+  held: (target: string) => `Not sent: the message is held under ${target}.`,
   noted: (target: string) => `Noted under ${target}.`,
   started: {
     first: (target: string) => `Started ${target}.`,
@@ -39,6 +40,7 @@ const tr: typeof en = {
   target: (task, agent, run) => `${task} · ${agent} (çalıştırma ${run})`,
   wroteDown: (task) => `Kaydedildi: ${task}.`,
   answered: (target) => `Soru yanıtlandı: ${target}.`,
+  held: (target) => `Gönderilmedi; mesaj bekletiliyor: ${target}.`,
   noted: (target) => `Not eklendi: ${target}.`,
   started: {
     first: (target) => `Başlatıldı: ${target}.`,

@@ -31,6 +31,10 @@ const en = {
     label: `Choose findings to send · ${task}`,
     detail: `${plural(open, 'finding')} open`,
   }),
+  sendFindings: (task: string, count: number) => ({
+    label: `Send ${plural(count, 'finding')} and these words · ${task}`,
+    detail: 'the ticked ones, or all if none is',
+  }),
   start: (task: string, project: string) => ({
     label: `Start ${task}`,
     detail: `its first run, in ${project}`,
@@ -99,6 +103,10 @@ const tr: typeof en = {
   stopAndSend: (task) => ({ label: `Turu kes ve gönder · ${task}`, detail: 'aynı oturum' }),
   done: (task) => ({ label: `Bitti olarak işaretle · ${task}`, detail: 'oturumları kapanır' }),
   findings: (task, open) => ({ label: `Gönderilecek bulguları seç · ${task}`, detail: `${open} açık bulgu` }),
+  sendFindings: (task, count) => ({
+    label: `${count} bulguyu bu sözlerle gönder · ${task}`,
+    detail: 'işaretli olanlar; yoksa hepsi',
+  }),
   start: (task, project) => ({ label: `Başlat · ${task}`, detail: `ilk çalıştırma, ${project} projesinde` }),
   note: (task) => ({ label: `Not ekle · ${task}`, detail: 'saklanır, terminale yazılmaz' }),
 

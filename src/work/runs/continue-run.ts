@@ -32,24 +32,6 @@ export const continueRun: Operation<'run.continue'> = async (work, { id, task, t
   return sendTo(work, await work.projects.task(task), { ...how, words }, visitor);
 };
 
-/** A keeper takes each id once, so the held message makes way for a new one. */
-export const sendHeld: Operation<'message.send'> = async (work, input, visitor) => {
-  const held = await work.projects.task(input.task);
-  const { store } = held.project;
-  const { id } = input;
-  const repeated = store.get('message', id);
-  const { state, runId, preamble, route, ...message } = repeated ?? messageNamed(held, input.message);
-  if (!repeated && state !== 'held') throw new DevamError('conflict', `That message is ${state}, not held.`);
-  if (input.text !== undefined) checkMessage(input.text);
-  const words = { id, text: input.text ?? message.text, preamble, route };
-  return sendTo(
-    work,
-    held,
-    { run: store.get('run', runId)?.number, words, replaces: input.message },
-    visitor,
-  );
-};
-
 interface Sending {
   /** The current run when left out. */
   run?: number;

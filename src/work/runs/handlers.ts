@@ -2,10 +2,9 @@ import type { runOperations } from '../../contract/operations/runs';
 import { answerApproval } from '../approvals/answer-approval';
 import { listApprovals } from '../approvals/list-approvals';
 import type { Table } from '../work';
-import { continueRun, sendHeld } from './continue-run';
+import { continueRun } from './continue-run';
 import { findTerminal } from './find-terminal';
 import { followRun } from './follow-run';
-import { cancelMessage, editMessage } from './held-messages';
 import { interrupt, stop } from './stop-runs';
 
 export const runHandlers: Table<typeof runOperations> = {
@@ -14,9 +13,6 @@ export const runHandlers: Table<typeof runOperations> = {
   'run.terminal': findTerminal,
   'run.interrupt': interrupt,
   'run.stop': stop,
-  'message.send': sendHeld,
-  'message.edit': editMessage,
-  'message.cancel': cancelMessage,
   'approval.list': listApprovals,
   'approval.answer': answerApproval,
 };

@@ -5,26 +5,8 @@ import type { Run } from '../../model/run';
 import { put, type Change } from '../../store/change';
 import { needPhrases } from '../phrases/need-phrases';
 import type { Held } from '../projects/open-project';
-import { checkMessage } from '../tasks/check-text';
-import { withTask } from '../tasks/with-task';
-import type { Operation, Work } from '../work';
-
-export const cancelMessage: Operation<'message.cancel'> = (work, { task, message: id }) =>
-  withTask(work, task, async (held) => {
-    if (messageNamed(held, id).state === 'cancelled') return;
-    const message = await unsent(work, held, id);
-    const because = 'You cancelled it.';
-    held.project.commit(held.task, [put('message', { ...message, state: 'cancelled', because })]);
-  });
-
-export const editMessage: Operation<'message.edit'> = (work, { task, message: id, text }) => {
-  checkMessage(text);
-  return withTask(work, task, async (held) => {
-    const message = await unsent(work, held, id);
-    const because = message.because ?? 'You edited it.';
-    held.project.commit(held.task, [put('message', { ...message, text, state: 'held', because })]);
-  });
-};
+import { currentRun } from '../reading/runs-of';
+import type { Work } from '../work';
 
 /** Holds what waits for a run, except a message that its agent is being handed just now. */
 export async function holdQueue(work: Work, held: Held, run: Run, because: string): Promise<void> {
@@ -36,6 +18,19 @@ export async function holdQueue(work: Work, held: Held, run: Run, because: strin
     const state = isOnlyBrief(message) ? 'cancelled' : 'held';
     project.commit(task, [put('message', { ...message, state, because })]);
   }
+}
+
+/** Keeps words for a task's current run without sending them. */
+export function holdWords(
+  work: Work,
+  held: Held,
+  words: Pick<Message, 'id' | 'text' | 'channel' | 'because'>,
+): void {
+  const { project, task } = held;
+  const run = currentRun(held);
+  if (!run || project.store.get('message', words.id)) return;
+  const message = { ...words, taskId: task.id, runId: run.id, sentAt: work.setting.now() };
+  project.commit(task, [put('message', { ...message, state: 'held' })]);
 }
 
 /** Gives the held messages of a run to the one that takes over from it. */
@@ -59,20 +54,8 @@ export function messageNamed({ project, task }: Held, id: string): Message {
   throw new DevamError('not-found', `Task #${task.number} has no such message. It may have been sent since.`);
 }
 
-/** A message that is held, or that was queued and no longer is. */
-async function unsent(work: Work, held: Held, id: string): Promise<Message> {
-  const message = (await dequeue(work, held, id)) ?? messageNamed(held, id);
-  if (message.state === 'held') return message;
-  throw new DevamError(
-    'conflict',
-    message.state === 'cancelled'
-      ? 'That message was cancelled.'
-      : 'That message has already gone to the agent. Interrupt the run to stop it.',
-  );
-}
-
 /** The message as held, not yet committed; nothing when it is too late. The keeper delivers, so it has the last word. */
-async function dequeue(work: Work, held: Held, id: string): Promise<Message | undefined> {
+export async function dequeue(work: Work, held: Held, id: string): Promise<Message | undefined> {
   const { state, runId } = messageNamed(held, id);
   if (state !== 'queued') return undefined;
   const launch = held.project.store.first('launch', { runId });

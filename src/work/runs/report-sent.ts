@@ -92,6 +92,7 @@ function summaryOf(
   const say = outcomePhrases[language];
   const { name } = recordedAgent(held.project.entry(), run.agent);
   const target = say.target(labelOf(freshTask(held)), name, run.number);
+  if (message?.state === 'held') return say.held(target);
   if (answered) return say.answered(target);
   if (message?.state === 'noted' && message.id !== run.id) return say.noted(target);
   if (way === 'new') return say.started[run.follows?.relation ?? 'first'](target);

@@ -11,6 +11,7 @@ import { deleteTask } from './delete-task';
 import { renameTask, writeTaskNotes } from './edit-task';
 import { markSeen } from './mark-seen';
 import { setStatus } from './set-status';
+import { cancelMessage, editMessage, sendHeld } from './unsent-messages';
 import { waitForTask } from './wait-for-task';
 
 export const taskHandlers: Table<typeof taskOperations> = {
@@ -27,4 +28,7 @@ export const taskHandlers: Table<typeof taskOperations> = {
   'task.seen': markSeen,
   'task.brief': showBrief,
   'task.wait': waitForTask,
+  'message.send': sendHeld,
+  'message.edit': editMessage,
+  'message.cancel': cancelMessage,
 };

@@ -1,4 +1,5 @@
 import { put } from '../../store/change';
+import { unappliedWarning } from '../diffs/task-changes';
 import { runsOf } from '../reading/runs-of';
 import { heldWarning } from '../runs/held-messages';
 import { stopRuns } from '../runs/stop-runs';
@@ -22,6 +23,8 @@ export const setStatus: Operation<'task.status'> = (work, { task: number, status
       ...(closing ? seenChanges(held, runsOf(held)) : []),
     ]);
     if (status === 'archived') dropFocus(work, task);
-    return { warnings: closing ? heldWarning(held, caller.language) : [] };
+    const unapplied = unappliedWarning(held, caller.language);
+    const warnings = [...(unapplied ? [unapplied] : []), ...heldWarning(held, caller.language)];
+    return { warnings: closing ? warnings : [] };
   });
 };

@@ -3,11 +3,13 @@ import type { Result } from '../../contract/result';
 import { labelOf } from '../../model/title';
 import type { Visitor } from '../callers/audience';
 import { reviewAgain, waitingReviewer } from '../findings/review-again';
+import { sendFindings } from '../findings/send-findings';
 import { outcomePhrases } from '../phrases/outcome-phrases';
+import type { Held } from '../projects/open-project';
 import { recall } from '../recall/recall';
 import { sendTo } from '../runs/continue-run';
 import { followRun } from '../runs/follow-run';
-import { heldWarning } from '../runs/held-messages';
+import { heldWarning, holdWords } from '../runs/held-messages';
 import { interrupt } from '../runs/stop-runs';
 import { checkMessage } from '../tasks/check-text';
 import { createTask } from '../tasks/create-task';
@@ -72,7 +74,7 @@ async function act(work: Work, request: Request, visitor: Visitor): Promise<Resu
     case 'handoff':
     case 'retry': {
       const { agent, instruction: text } = intent;
-      const again = action === 'review' ? waitingReviewer(held, agent) : undefined;
+      const again = action === 'review' ? waitingReviewer(held, agent, intent.run) : undefined;
       if (again)
         return { action, ...(await reviewAgain(work, { id, task, run: again.number, text }, visitor)) };
       const run = action === 'review' ? intent.run : undefined;
@@ -86,19 +88,8 @@ async function act(work: Work, request: Request, visitor: Visitor): Promise<Resu
         )),
       };
     }
-    case 'stop': {
-      // A repeated request must not interrupt the turn that its correction began.
-      const isRepeated = held.project.store.get('message', id) !== undefined;
-      const reached = isRepeated || (await interrupt(work, { task }, visitor)) > 0;
-      const said = [(reached ? phrases.interrupted : phrases.nothingWorking)(label)];
-      const warnings = heldWarning(held, visitor.caller.language);
-      if (intent.instruction === undefined)
-        return { action, task, summary: [...said, ...warnings].join(' ') };
-      const words = { id, text: intent.instruction, route: why };
-      const sent = await sendTo(work, held, { words, interrupted: true }, visitor);
-      const summary = [...said, sent.summary].join(' ');
-      return { action: 'continue', ...sent, summary, warnings: [...sent.warnings, ...warnings] };
-    }
+    case 'stop':
+      return stop(work, held, { id, intent, why }, visitor);
     case 'done': {
       const { warnings } = await setStatus(work, { task, status: 'done' }, visitor);
       return { action, task, summary: [phrases.markedDone(label), ...warnings].join(' ') };
@@ -106,10 +97,42 @@ async function act(work: Work, request: Request, visitor: Visitor): Promise<Resu
     case 'diff':
       return { action, task, summary: phrases.changes(label) };
     case 'findings': {
+      const { instruction: text } = intent;
+      if (text !== undefined)
+        return { action: 'continue', ...(await sendFindings(work, { id, task, text }, visitor)) };
       const open = held.project.store.count('finding', { taskId: held.task.id, state: 'open' });
-      return { action, task, summary: phrases.findings(label, open), instruction: intent.instruction };
+      return { action, task, summary: phrases.findings(label, open) };
     }
   }
+}
+
+/** Interrupts, and then sends the words that came with "stop", or holds them. */
+async function stop(
+  work: Work,
+  held: Held,
+  { id, intent, why }: Request & { intent: { action: 'stop' } },
+  visitor: Visitor,
+): Promise<Result> {
+  const { instruction: text, hold } = intent;
+  const { channel, language } = visitor.caller;
+  const phrases = outcomePhrases[language];
+  const task = held.task.number;
+  // A repeated request must not interrupt the turn that its correction began.
+  const isRepeated = held.project.store.get('message', id) !== undefined;
+  const reached = isRepeated || (await interrupt(work, { task }, visitor)) > 0;
+  const outcome = (reached ? phrases.interrupted : phrases.nothingWorking)(labelOf(held.task));
+
+  if (text !== undefined && hold)
+    holdWords(work, held, { id, text, channel, because: 'It came with a stop.' });
+  const warnings = heldWarning(held, language);
+  if (text === undefined || hold) return { action: 'stop', task, summary: [outcome, ...warnings].join(' ') };
+  const sent = await sendTo(work, held, { words: { id, text, route: why }, interrupted: true }, visitor);
+  return {
+    action: 'continue',
+    ...sent,
+    summary: `${outcome} ${sent.summary}`,
+    warnings: [...sent.warnings, ...warnings],
+  };
 }
 
 /** The first saying may have moved the focus or made a task, so a repeat must not be routed anew. */

@@ -4,6 +4,7 @@ import { messageOf } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import { labelOf } from '../../model/title';
 import { waitingReviewer } from '../findings/review-again';
+import { findingsToFix } from '../findings/send-findings';
 import { readingPhrases } from '../phrases/reading-phrases';
 import { recordedAgent } from '../projects/agents';
 import type { Held } from '../projects/open-project';
@@ -46,11 +47,12 @@ export async function describeIntent(
       return { label, detail: held.task.status === 'open' ? detail : `${say.reopens}, ${detail}` };
     }
     case 'stop':
-      return (intent.instruction ? say.stopAndSend : say.stop)(task);
+      return (intent.instruction && !intent.hold ? say.stopAndSend : say.stop)(task);
     case 'diff':
     case 'done':
       return say[intent.action](task);
     case 'findings':
+      if (intent.instruction !== undefined) return say.sendFindings(task, findingsToFix(held).length);
       return say.findings(task, held.project.store.count('finding', { taskId: held.task.id, state: 'open' }));
     default:
       return describeFollow(work, held, intent, language);
@@ -89,7 +91,7 @@ async function describeFollow(
   const say = readingPhrases[language];
   const task = labelOf(held.task);
   const entry = held.project.entry();
-  const again = intent.action === 'review' ? waitingReviewer(held, intent.agent) : undefined;
+  const again = intent.action === 'review' ? waitingReviewer(held, intent.agent, intent.run) : undefined;
   if (again) return say.reviewAgain(task, recordedAgent(entry, again.agent).name);
 
   const earlier =

@@ -54,7 +54,7 @@ export function intentFor(named: Held, routed: Routed, language: Language): Inte
         instruction: routed.instruction,
       };
     case 'stop':
-      return { action: 'stop', task, instruction: routed.instruction };
+      return { action: 'stop', task, instruction: routed.instruction, hold: routed.hold };
     default:
       return { action: routed.action, task };
   }

@@ -27,7 +27,11 @@ export async function readingsOf(work: Work, utterance: Utterance, caller: Calle
   if (refusal) return { choices: [], question: refusal, why: 'a slash command', candidates: [] };
 
   const decision = await decide(work, utterance, caller);
-  const intents = [...(await meant(work, decision)), ...(await otherwise(work, utterance, decision))];
+  const [read, plain] = [await meant(work, decision), await otherwise(work, utterance, decision)];
+  // Where the router doubts a drastic reading, the harmless one is under the cursor.
+  const isUnsure =
+    decision.action === 'ask' && decision.because === 'unsure' && decision.intended?.action !== 'continue';
+  const intents = isUnsure ? [...plain.slice(0, 1), ...read, ...plain.slice(1)] : [...read, ...plain];
   const choices = await Promise.all(intents.map((intent) => choiceOf(work, intent, utterance, caller)));
   const isFirst = ({ label }: Choice, at: number) => choices.findIndex((each) => each.label === label) === at;
   return {
@@ -44,7 +48,7 @@ async function choiceOf(work: Work, intent: Intent, utterance: Utterance, caller
   const held = 'task' in intent ? await work.projects.findTask(intent.task ?? 0) : undefined;
   const here = directory === undefined ? undefined : projectAround(work, directory);
   const isElsewhere = held?.project.id !== here?.id && work.projects.catalog.projects().length > 1;
-  const text = 'instruction' in intent ? intent.instruction : undefined;
+  const text = 'instruction' in intent && !('hold' in intent && intent.hold) ? intent.instruction : undefined;
   return {
     intent,
     ...words,

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import * as nodePty from 'node-pty';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Checkpoints } from '../../../src/changes/checkpoints';
@@ -11,6 +12,7 @@ import { readSpool } from '../../../src/keeper/spool-file';
 import { SessionTerminal } from '../../../src/keeper/terminal/session-terminal';
 import { Turns } from '../../../src/keeper/turns';
 import { limits } from '../../../src/model/limits';
+import { systemClock } from '../../../src/platform/clock';
 import { homeAt, makePrivateDirectory } from '../../../src/platform/home';
 import { identify } from '../../../src/platform/process-identity';
 import { endProcessTree } from '../../../src/platform/process-tree';
@@ -38,6 +40,7 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
     terminal: new SessionTerminal(nodePty),
     processes,
     idleMs,
+    clock: systemClock,
     log,
   });
   onTestFinished(() => {
@@ -56,7 +59,7 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
     story: () => events().map((event) => event.activity ?? event.type),
     become: (activity) => agent.host.signal({ type: 'activity', activity }),
     /** Resolves once all that has happened so far is spooled. */
-    settle: () => until(() => true).then(() => spool.looseEnds()),
+    settle: () => setImmediate().then(() => spool.looseEnds()),
   };
   const link = {
     command: { file: '/bin/cat', args: [] },
@@ -80,7 +83,8 @@ test('messages go one turn at a time, each once, and the agent is never shown id
   const agent = await hosted();
   for (const id of ['one', 'one', 'never', 'two']) agent.send({ id, text: id });
   await until(() => agent.story().includes('delivered'));
-  expect([agent.cancel({ messageId: 'one' }), agent.cancel({ messageId: 'never' })]).toEqual([false, true]);
+  expect(await agent.cancel({ messageId: 'one' })).toBe(false);
+  expect(await agent.cancel({ messageId: 'never' })).toBe(true);
 
   agent.become('working');
   agent.become('idle');
@@ -138,8 +142,33 @@ test('a dialog that opens during the checkpoint holds the message back until it 
 
   agent.host.signal({ type: 'settled', approvalId: 'a', by: 'terminal' });
   await until(() => agent.story().includes('delivered'));
-  expect(agent.received).toEqual([{ text: 'one', after: 1 }]);
+  expect(agent.received).toEqual([{ text: 'one', after: 2 }]);
+  expect(agent.story()).toContain('withdrawn');
   expect(() => agent.answer({ approvalId: 'a', answer: { decision: 'allow' } })).toThrow('no longer asking');
+});
+
+test('an offered message can be cancelled while its checkpoint is taken', async () => {
+  const agent = await hosted();
+  const take = agent.checkpoints.take.bind(agent.checkpoints);
+  let cancelled;
+  vi.spyOn(agent.checkpoints, 'take').mockImplementationOnce(async () => {
+    cancelled = await agent.cancel({ messageId: 'one' });
+    return take();
+  });
+  agent.send({ id: 'one', text: 'one' });
+  await until(() => agent.story().includes('turn-ended'));
+  expect([cancelled, agent.received, await agent.settle()]).toEqual([true, [], []]);
+});
+
+test('a message that the adapter could not begin to type keeps its place, and can be cancelled', async () => {
+  let obstacle;
+  const deliver = vi.fn(async () => ((obstacle = 'You have a draft.'), { state: 'deferred' }));
+  const agent = await hosted({ deliver, obstacle: () => obstacle });
+  agent.send({ id: 'one', text: 'one' });
+  await until(() => agent.story().includes('withdrawn'));
+  expect(agent.session.queue.isEmpty).toBe(false);
+  expect(await agent.cancel({ messageId: 'one' })).toBe(true);
+  expect(deliver).toHaveBeenCalledOnce();
 });
 
 test('events keep their order behind a slow checkpoint, and a failed one is shown as missing', async () => {
@@ -171,6 +200,19 @@ test('an exit settles approvals, gives up on the delivery and closes the turn, b
     { type: 'turn-ended', outcome: { state: 'failed' } },
     { type: 'ended', ending: { reason: 'failed', detail: 'Code 130' } },
   ]);
+});
+
+test('a crash during a turn holds what waited behind it', async () => {
+  const agent = await hosted({ ending: () => ({ reason: 'failed' }) });
+  agent.become('working');
+  agent.send({ id: 'one', text: 'one' });
+  agent.host.terminal.write('\x03');
+  await agent.session.ended;
+  expect(agent.events()).toContainEqual({
+    type: 'held',
+    messageId: 'one',
+    because: 'The turn before it failed.',
+  });
 });
 
 test('only the latest news is handed out, once', async () => {

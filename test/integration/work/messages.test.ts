@@ -161,7 +161,7 @@ test('a slash command is refused on every way in, and a path is text', async () 
     ['words.say', { text: ' /compact keep the plan' }],
     ['words.say', { text: `#${task} /compact` }],
     ['words.say', { text: 'new task: /plugin:my-skill' }],
-    ['words.say', { text: 'stop, /clear' }],
+    ['words.say', { text: 'tell claude /clear' }],
     ['run.continue', { task, text: '/my-skill\nplease' }],
     ['run.follow', { task, relation: 'retry', text: '/özetle' }],
   ])

@@ -81,9 +81,15 @@ async function printResult(shell: Shell, result: Result): Promise<void> {
       return;
     }
     case 'diff': {
-      const { title, files, notes } = await shell.call('changes.list', { task: result.task, look: true });
+      const { title, files, notes } = await shell.call('changes.list', {
+        task: result.task,
+        scope: { of: 'task' },
+        look: true,
+      });
       const next =
-        files.length > 0 ? `\`devam diff ${result.task}\` prints the patch.` : 'No files have changed.';
+        files.length > 0
+          ? `\`devam diff ${result.task} --whole\` prints the patch.`
+          : 'No files have changed.';
       shell.print({ ...json, files }, () => [
         paint('bold', title),
         ...files.map(fileLine),

@@ -82,7 +82,7 @@ export const verbs: Language['phrases'] = {
     stop what (you are|youre) doing, pull the plug, cut it (out|off), shut (it|that|this) down, suspend,
     stand down, call it off, (stop|cancel) (the|this|that) (current|running) (run|turn|job), stopping,
     cancelling, canceling, halting, aborting, (hit|slam|pump) the brakes, cease, knock it off, ctrl c,
-    call off, (stop|halt) (the|all) work, hold everything, stop (right|) there, shut down, make it stop,
+    call off, (stop|halt) (the|all) work, hold everything, stop (right|) there, shut down,
     end (the|this) (run|turn), stop what (its|it is) doing, abort mission,
     (kill|end|cut|break off) the (run|agent|session), (stop|halt) the presses,
     (down|drop) (tools|everything), (freeze|brake) (now|everything), hold it right there`,
@@ -109,6 +109,7 @@ export const verbs: Language['phrases'] = {
   tell: `ask, tell, get, want, need, would like, id like, request, getting, asking, (id|i would) love,
     (id|i would) (prefer|rather have), prefer, instruct, invite, see (if|whether)`,
   ask: 'ask, consult, check with',
+  order: 'commit, push, delete, remove, deploy, install, merge, rebase, revert, lint',
   fix: `fix, address, resolve, apply, handle, correct, implement, tackle, act on, deal with, take care of,
     sort out`,
 };

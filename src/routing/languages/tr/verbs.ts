@@ -66,5 +66,6 @@ export const verbs: Language['phrases'] = {
   create: 'ac, baslat, olustur, yarat, basla, ekle, yap, ver, tanimla, gir, kaydet, cikar, kur',
   tell: 'soyle, sor, ilet, de ki, iste, rica et, rica ed, talep et, soyleyiver',
   ask: 'sor, danis',
+  order: '(commit|push|deploy|merge) (at|et|yap), commitle, pushla, sil, kaldir',
   fix: 'duzelt, gider, coz, hallet, uygula, ele al, fixle, toparla',
 };
