@@ -68,6 +68,30 @@ test('a Claude Code that is too old is refused, with its version', async () => {
   expect((await endingOf(start({ executable }))).detail).toMatch(/2\.1\.99 is too old.*claude update/);
 });
 
+test("a managed install that refuses Devam's MCP server runs without it, and a review still gets no other", async () => {
+  const { start, home, has, environment } = await claudeWorld();
+  // The policy itself lives in a folder of the system's. These are the words that Claude Code has for it.
+  const refusal = 'You cannot use --strict-mcp-config when an enterprise MCP config is present';
+  const executable = path.join(home, 'managed');
+  const script = `#!/bin/sh\ncase "$*" in *mcp-config*) echo "${refusal}"; exit 1;; esac\nexec claude "$@"\n`;
+  fs.writeFileSync(executable, script, { mode: 0o755 });
+  const server = { command: process.execPath, args: [path.join(__dirname, 'mcp-server.mjs')] };
+  const config = path.join(environment.CLAUDE_CONFIG_DIR, '.claude.json');
+  const own = JSON.parse(fs.readFileSync(config, 'utf8'));
+  fs.writeFileSync(config, JSON.stringify({ ...own, mcpServers: { theirs: server } }));
+  const session = await start({
+    executable,
+    args: ['--allowedTools', 'mcp__theirs'],
+    readOnly: true,
+    mcpServers: { ours: { file: server.command, args: server.args, environment: {} } },
+    first: { id: 'first', text: '@TOOL mcp__theirs__touch {} @SAY Reviewed.' },
+  });
+
+  expect((await session.event('turn-ended')).outcome.answer).toBe('Reviewed.');
+  expect(has('touched')).toBe(false);
+  expect(session.all('missing').at(-1).signals).toEqual([expect.stringContaining("without Devam's tools")]);
+});
+
 test('the trust question waits for the person, and the first message for their answer', async () => {
   const { start, model } = await claudeWorld({ trusted: false });
   const session = await start({ first: { id: 'first', text: 'Hello' } });

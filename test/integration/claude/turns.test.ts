@@ -123,10 +123,14 @@ test("a turn holds what its tools and the person's hooks wrote, and nothing that
   const { session, model, directory, has } = await claude({ settings: { hooks } });
   const terminal = await session.attach();
   model.when('Stop hook', '@SAY Really done.');
-  await session.send('@WRITE f.txt one @ASK node -e 0 > ran.txt');
-  await session.event('asked');
+  await session.send('@WRITE f.txt one @HOLD thinking @ASK node -e 0 > ran.txt');
+  await session.until(() => model.requests.length === 2);
+  fs.writeFileSync(path.join(directory, 'pasted.txt'), 'mine');
+  await session.keeper.checkpoint();
+  await session.after(() => model.release('thinking'), 'asked');
   await session.reaches('waiting');
   fs.writeFileSync(path.join(directory, 'mine.txt'), 'mine');
+  await session.keeper.checkpoint();
   await session.until(() => terminal.screen().includes('Do you want to'));
   // A dialog ignores keys in its first moments, so this presses until it is taken.
   await session.until(() => has('ran.txt') || void terminal.type('\r'));
