@@ -38,7 +38,7 @@ export interface AgentLink {
   /** `command` carries the first message, so starting it delivers that message. */
   tookFirst?: boolean;
   started(pid: number): void;
-  /** For an agent that gives no signals: it seems to be at work, so messages wait, and the person need do nothing. */
+  /** Messages must wait a moment, and the person need do nothing: an agent with no signals seems to be at work, say. */
   busy?(): boolean;
   /**
    * Why a message cannot be delivered safely just now, as a sentence: a draft in the composer, an open menu. The keeper

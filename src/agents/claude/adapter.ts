@@ -29,7 +29,7 @@ export const claudeAdapter: Adapter = async (start, host) => {
 
   const id = start.resume ?? randomUUID();
   const prompts = new Prompts(host);
-  const writes = new Writes(host.evidence, configDirectory);
+  const writes = new Writes(host.evidence, configDirectory, start);
   const turns = new Turns({ host, prompts, writes });
   const approvals = new Approvals(host, writes);
   const parts = { host, prompts, turns, writes, approvals };
@@ -45,6 +45,7 @@ export const claudeAdapter: Adapter = async (start, host) => {
     return {
       command: claudeCommand(start, id, server, 'with-mcp'),
       started: () => monitor.start(),
+      busy: () => courier.interrupting,
       obstacle: () => composer.obstacle(),
       deliver: (text) => courier.deliver(text),
       interrupt: () => courier.interrupt(),

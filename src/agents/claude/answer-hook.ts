@@ -27,17 +27,18 @@ interface Parts {
 
 /** Acts on one hook. The agent stands still until this resolves, which is what makes checkpoints exact. */
 export async function answerHook(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<HookReply> {
+  const since = parts.writes.hooksStartTime();
   parts.monitor.heard(hook);
   try {
     // A subagent may work in a worktree of its own, which the task does not follow.
     if (hook.cwd && !hook.agent_id) await parts.host.evidence.movedTo(hook.cwd);
-    return await act(hook, abandoned, parts);
+    return await act(hook, since, abandoned, parts);
   } finally {
     parts.monitor.look();
   }
 }
 
-async function act(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<HookReply> {
+async function act(hook: Hook, since: number, abandoned: AbortSignal, parts: Parts): Promise<HookReply> {
   const { start, monitor, prompts, turns, writes, approvals } = parts;
   const transcriptCaughtUp = async () => {
     await waitUntil(() => {
@@ -60,14 +61,14 @@ async function act(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<Ho
       if (start.readOnly && !reads(hook.tool_name, start)) {
         return { permissionDecision: 'deny', permissionDecisionReason: 'This is a read-only review.' };
       }
-      await writes.toolBegan(hook);
+      await writes.toolBegan(hook, since);
       return undefined;
     case 'PermissionRequest':
       return approvals.ask(hook, hook.cwd ?? start.directory, abandoned);
     case 'PostToolUse':
     case 'PostToolUseFailure':
       approvals.ran(hook.tool_use_id);
-      await writes.toolEnded(hook);
+      await writes.toolEnded(hook, since);
       return undefined;
     case 'PostToolBatch':
       await Promise.all(hook.tool_calls.map(({ tool_use_id }) => writes.callOver(tool_use_id)));
@@ -76,12 +77,17 @@ async function act(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<Ho
       const running = hook.background_tasks?.filter(({ status }) => status === 'running') ?? [];
       await writes.jobsEnded((job) => !running.some(({ id }) => id === job));
       if (running.some(({ type = '' }) => backgroundAgents.includes(type))) await turns.working();
-      else await turns.stop({ state: 'completed', answer: hook.last_assistant_message }, transcriptCaughtUp);
+      else
+        await turns.stop(
+          { state: 'completed', answer: hook.last_assistant_message },
+          since,
+          transcriptCaughtUp,
+        );
       return undefined;
     }
     case 'StopFailure': {
       const failure = failureOf(hook.error, hook.last_assistant_message);
-      await turns.stop({ state: 'failed', failure }, transcriptCaughtUp);
+      await turns.stop({ state: 'failed', failure }, since, transcriptCaughtUp);
       return undefined;
     }
   }

@@ -30,6 +30,8 @@ const noSubmitKey =
  * says that it has no dialog open. Whether it arrived is for Claude Code to say, not its screen.
  */
 export class Courier {
+  /** An interrupt ends by clearing the composer, so no message may go into it meanwhile. */
+  interrupting = false;
   private outputAt = 0;
   private closed = false;
 
@@ -90,20 +92,23 @@ export class Courier {
   async interrupt(): Promise<void> {
     const { host, composer, monitor, turns } = this.parts;
     const { terminal } = host;
-    await terminal.alone(async () => {
-      const wasEmpty = monitor.activity !== 'waiting' && (await composer.read()) === 'empty';
-      monitor.look();
-      if (!turns.open && monitor.activity !== 'working') return;
-      const { cancel = '\x1b' } = monitor.activity === 'waiting' ? {} : chatKeys(monitor.configDirectory);
-      const pressedAt = Date.now();
-      if (cancel === '\x1b' && shows(terminal.view(), /-- INSERT --/)) {
+    this.interrupting = true;
+    await terminal
+      .alone(async () => {
+        const wasEmpty = monitor.activity !== 'waiting' && (await composer.read()) === 'empty';
+        monitor.look();
+        if (!turns.open && monitor.activity !== 'working') return;
+        const { cancel = '\x1b' } = monitor.activity === 'waiting' ? {} : chatKeys(monitor.configDirectory);
+        const pressedAt = Date.now();
+        if (cancel === '\x1b' && shows(terminal.view(), /-- INSERT --/)) {
+          terminal.write(cancel);
+          await sleep(escapeMs);
+        }
         terminal.write(cancel);
-        await sleep(escapeMs);
-      }
-      terminal.write(cancel);
-      composer.noteFilled();
-      if (wasEmpty) await this.clearReturnedPrompt(pressedAt);
-    });
+        composer.noteFilled();
+        if (wasEmpty) await this.clearReturnedPrompt(pressedAt);
+      })
+      .finally(() => (this.interrupting = false));
   }
 
   close(): void {

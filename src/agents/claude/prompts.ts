@@ -89,7 +89,7 @@ export class Prompts {
     if (entry.kind === 'blocked') {
       this.untold = this.pending.news;
       this.settle({ state: 'refused', because: `A hook of yours blocked it: ${entry.reason}` });
-    } else if (entry.kind === 'prompt' || entry.kind === 'queued') {
+    } else if (entry.kind === 'prompt' || (entry.kind === 'queued' && this.pending.queued)) {
       this.pending.inTranscript = true;
     } else if (entry.kind === 'own-prompt') {
       if (this.pending.from === 'person' && essence(entry.text) === essence(this.pending.text)) {

@@ -56,12 +56,12 @@ export class Turns {
   }
 
   /** Notes how the turn ends, once `caughtUp` has given the transcript its chance. */
-  async stop(said: Outcome, caughtUp: () => Promise<void>): Promise<void> {
+  async stop(said: Outcome, since: number, caughtUp: () => Promise<void>): Promise<void> {
     await this.hold(async () => {
       // A queued prompt that needs no tool is first heard of here.
       this.openedAt ??= Date.now();
       await this.working();
-      await this.parts.writes.hooksBegan('stop');
+      await this.parts.writes.hooksBegan('stop', since);
       await caughtUp();
       const { answer, failure } = this.account();
       const outcome = said.failure

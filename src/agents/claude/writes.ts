@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { isInside } from '../../platform/inside';
+import type { AgentStart } from '../adapter';
 import type { CommandStart, Evidence } from '../evidence';
 import { optional, type Hook, type ToolCall } from './hook';
 
@@ -23,17 +25,27 @@ export class Writes {
   private readonly backgroundJobs = new Map<string, CommandStart>();
   private readonly runningHooks = new Set<string>();
 
+  private readonly leadMs: number;
+
   constructor(
     private readonly evidence: Evidence,
     private readonly configDirectory: string,
-  ) {}
+    start: AgentStart,
+  ) {
+    this.leadMs = seemsToHaveHooks(start, configDirectory) ? hookLeadMs : 0;
+  }
 
-  async toolBegan(call: ToolCall): Promise<void> {
+  /** When the hooks began of an event that Devam hears of now. */
+  hooksStartTime(): number {
+    return Date.now() - this.leadMs;
+  }
+
+  async toolBegan(call: ToolCall, since: number): Promise<void> {
     await this.evidence.willEdit(this.pathsOf(call));
     if (!call.tool_use_id || waitingTools.includes(call.tool_name)) return;
     const line = ToolInput.parse(call.tool_input).command;
     this.calls.set(call.tool_use_id, { line, finished: false });
-    await this.evidence.commandBegan(call.tool_use_id, { line, since: Date.now() - hookLeadMs });
+    await this.evidence.commandBegan(call.tool_use_id, { line, since });
   }
 
   /** Nothing is written while the person is being asked, other than by tools that are still running. */
@@ -47,11 +59,14 @@ export class Writes {
     if (call) await this.evidence.commandBegan(callId, { line: call.line, since });
   }
 
-  async toolEnded(hook: Extract<Hook, { hook_event_name: `PostToolUse${'' | 'Failure'}` }>): Promise<void> {
+  async toolEnded(
+    hook: Extract<Hook, { hook_event_name: `PostToolUse${'' | 'Failure'}` }>,
+    since: number,
+  ): Promise<void> {
     const id = hook.tool_use_id;
     if (!id) return;
     const line = ToolInput.parse(hook.tool_input).command;
-    if (!this.calls.has(id)) await this.evidence.commandBegan(id, { since: Date.now() - hookLeadMs });
+    if (!this.calls.has(id)) await this.evidence.commandBegan(id, { since });
     this.calls.set(id, { line, finished: true });
     if (hook.hook_event_name === 'PostToolUseFailure') return;
     await this.evidence.edited(this.pathsOf(hook));
@@ -66,9 +81,9 @@ export class Writes {
     if (this.calls.delete(callId)) await this.evidence.commandEnded(callId);
   }
 
-  async hooksBegan(event: 'prompt' | 'stop'): Promise<void> {
+  async hooksBegan(event: 'prompt' | 'stop', since?: number): Promise<void> {
     this.runningHooks.add(event);
-    await this.evidence.commandBegan(event, event === 'stop' ? { since: Date.now() - hookLeadMs } : {});
+    await this.evidence.commandBegan(event, { since });
   }
 
   async hooksEnded(event: 'prompt' | 'stop'): Promise<void> {
@@ -102,4 +117,22 @@ export class Writes {
     // Its plans and its memory are not the task's changes, unless that folder is what it works on.
     return isInside(this.configDirectory, file) && !isInside(this.configDirectory, cwd) ? [] : [file];
   }
+}
+
+/** A hook that this misses, such as a skill's, still counts from the moment that Devam's own arrives. */
+function seemsToHaveHooks({ directory, command }: AgentStart, configDirectory: string): boolean {
+  const files = [
+    path.join(configDirectory, 'settings.json'),
+    path.join(directory, '.claude/settings.json'),
+    path.join(directory, '.claude/settings.local.json'),
+  ];
+  const namesHooks = (file: string) => {
+    try {
+      return /"(hooks|enabledPlugins)"/.test(fs.readFileSync(file, 'utf8'));
+    } catch {
+      // Most of these files do not exist.
+      return false;
+    }
+  };
+  return files.some(namesHooks) || command.args.some((arg) => /^--(settings|plugin-dir)/.test(arg));
 }

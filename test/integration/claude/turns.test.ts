@@ -112,38 +112,38 @@ test('a background command neither holds messages back nor passes for the person
   expect(session.all('typed')).toEqual([]);
 });
 
-test("a turn holds what its tools and the person's hooks wrote, and nothing that the person wrote meanwhile", async () => {
+test("a turn ends after the person's own hooks, and holds what they wrote", async () => {
   const running = (command) => [{ hooks: [{ type: 'command', command }] }];
+  const objectOnce = '[ -e ~/once ] || { touch ~/once; echo Again >&2; exit 2; }';
   const hooks = {
     PostToolUse: running('sleep 0.3; echo linted > lint.txt'),
-    Stop: running(
-      'sleep 1; echo formatted >> f.txt; [ -e ~/once ] || { touch ~/once; echo Again >&2; exit 2; }',
-    ),
+    Stop: running(`sleep 1; echo formatted >> f.txt; ${objectOnce}`),
   };
-  const { session, model, directory, has } = await claude({ settings: { hooks } });
+  const { session } = await claude({ settings: { hooks } });
+  const { outcome, changes } = await session.turn('@WRITE f.txt one');
+  expect(outcome.state).toBe('completed');
+  expect(changes.files).toMatchObject([{ path: 'f.txt', added: 3 }, { path: 'lint.txt' }]);
+});
+
+test('a diff leaves out what the person wrote meanwhile, and follows the agent into a worktree', async () => {
+  const { session, model, directory, has } = await claude();
   const terminal = await session.attach();
-  model.when('Stop hook', '@SAY Really done.');
+  const writeOwn = async (name) => {
+    fs.writeFileSync(path.join(directory, name), 'mine');
+    await session.keeper.checkpoint();
+  };
   await session.send('@WRITE f.txt one @HOLD thinking @ASK node -e 0 > ran.txt');
   await session.until(() => model.requests.length === 2);
-  fs.writeFileSync(path.join(directory, 'pasted.txt'), 'mine');
-  await session.keeper.checkpoint();
+  await writeOwn('while-thinking.txt');
   await session.after(() => model.release('thinking'), 'asked');
-  await session.reaches('waiting');
-  fs.writeFileSync(path.join(directory, 'mine.txt'), 'mine');
-  await session.keeper.checkpoint();
+  await writeOwn('while-asking.txt');
   await session.until(() => terminal.screen().includes('Do you want to'));
   // A dialog ignores keys in its first moments, so this presses until it is taken.
   await session.until(() => has('ran.txt') || void terminal.type('\r'));
+  expect(pathsOf(await session.event('turn-ended'))).toEqual(['f.txt', 'ran.txt']);
 
-  const turn = await session.event('turn-ended');
-  expect([turn.outcome.answer, pathsOf(turn)]).toEqual(['Really done.', ['f.txt', 'lint.txt', 'ran.txt']]);
-  expect(turn.changes.files[0]).toMatchObject({ added: 3 });
-});
-
-test('the diff follows the agent into a worktree of its own', async () => {
-  const { session } = await claude({ args: ['--allowedTools', 'Bash'] });
-  const turn = await session.turn('@TOOL EnterWorktree {"name":"side"} @RUN echo more >> README.md');
-  expect(turn.changes.files).toMatchObject([{ path: 'README.md', added: 1, removed: 0 }]);
+  const moved = await session.turn('@TOOL EnterWorktree {"name":"side"} @RUN echo more >> README.md');
+  expect(moved.changes.files).toMatchObject([{ path: 'README.md', added: 1, removed: 0 }]);
 });
 
 test("a workflow's files belong to the turn that started it", async () => {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { askOf } from '../../../src/agents/claude/ask';
 import { Hook } from '../../../src/agents/claude/hook';
+import { Prompts } from '../../../src/agents/claude/prompts';
 import { readStatusFile } from '../../../src/agents/claude/status-file';
 import { Transcript } from '../../../src/agents/claude/transcript';
 import { entriesOf } from '../../../src/agents/claude/transcript-entry';
@@ -43,6 +44,25 @@ test('a transcript line of any shape gives sound entries or none', () => {
     }
   });
   check(fc.string(), (line) => void expect(entriesOf(line)).toEqual([]));
+});
+
+test("going on after a usage limit is not recorded as the person's prompt", () => {
+  const typed = [];
+  const prompts = new Prompts({ typed: (text) => typed.push(text) });
+  for (const [content, kind] of [
+    ['Your limit has reset.', 'auto-continuation'],
+    ['Thanks', 'human'],
+  ]) {
+    prompts.announced(content, false);
+    for (const row of [
+      { type: 'queue-operation', operation: 'enqueue', content },
+      { type: 'user', message: { content }, origin: { kind } },
+    ]) {
+      for (const entry of entriesOf(JSON.stringify(row))) prompts.read(entry);
+      prompts.caughtUp();
+    }
+  }
+  expect(typed).toEqual(['Thanks']);
 });
 
 test('a permission request of any shape can be shown', () => {
