@@ -25,19 +25,19 @@ export class Writes {
   private readonly backgroundJobs = new Map<string, CommandStart>();
   private readonly runningHooks = new Set<string>();
 
-  private readonly leadMs: number;
+  private readonly personHasHooks: boolean;
 
   constructor(
     private readonly evidence: Evidence,
     private readonly configDirectory: string,
     start: AgentStart,
   ) {
-    this.leadMs = seemsToHaveHooks(start, configDirectory) ? hookLeadMs : 0;
+    this.personHasHooks = seemsToHaveHooks(start, configDirectory);
   }
 
   /** When the hooks began of an event that Devam hears of now. */
   hooksStartTime(): number {
-    return Date.now() - this.leadMs;
+    return Date.now() - (this.personHasHooks ? hookLeadMs : 0);
   }
 
   async toolBegan(call: ToolCall, since: number): Promise<void> {
@@ -82,6 +82,8 @@ export class Writes {
   }
 
   async hooksBegan(event: 'prompt' | 'stop', since?: number): Promise<void> {
+    // Only the transcript tells when a prompt's hooks are over, and by then the model has been thinking for a moment.
+    if (event === 'prompt' && !this.personHasHooks) return;
     this.runningHooks.add(event);
     await this.evidence.commandBegan(event, { since });
   }
@@ -119,7 +121,7 @@ export class Writes {
   }
 }
 
-/** A hook that this misses, such as a skill's, still counts from the moment that Devam's own arrives. */
+/** A tool or Stop hook that this misses, such as a skill's, still counts from the moment that Devam's own arrives. */
 function seemsToHaveHooks({ directory, command }: AgentStart, configDirectory: string): boolean {
   const files = [
     path.join(configDirectory, 'settings.json'),
