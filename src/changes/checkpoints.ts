@@ -25,7 +25,7 @@ const mostCopiedEachTurn = 5000;
 export class Checkpoints {
   /** The real path. */
   readonly directory: string;
-  private readonly lookout: Lookout;
+  private readonly detector: Lookout;
   /** Of the other worktrees that the agent has moved to. */
   private readonly others = new Map<string, Checkpoints>();
   private latest: Checkpoint['files'] | undefined;
@@ -37,7 +37,7 @@ export class Checkpoints {
     private readonly copies = new Copies(place.contents),
   ) {
     this.directory = realNames(place.directory).at(-1) ?? place.directory;
-    this.lookout = new Lookout(place);
+    this.detector = new Lookout(place);
   }
 
   /** Calls that overlap are served in order. */
@@ -127,7 +127,7 @@ export class Checkpoints {
   /** Lets sweeps free what only these checkpoints needed. The end of the process does the same. */
   close(): void {
     for (const each of [this, ...this.others.values()]) {
-      each.lookout.close();
+      each.detector.close();
       each.latest = undefined;
     }
     this.copies.close();
@@ -145,7 +145,7 @@ export class Checkpoints {
     const cache = path.join(this.place.contents.directory, 'caches', hashOf(Buffer.from(directory)));
     const previous = this.latest ?? (await this.cached(cache));
     const { checkpoint, read } = await scan(
-      { ...this.place, directory, copies: this.copies, lookout: this.lookout },
+      { ...this.place, directory, copies: this.copies, detector: this.detector },
       previous,
     );
     this.latest = checkpoint.files;

@@ -16,7 +16,7 @@ const deliveryMs = 5000;
  */
 export class FolderWatch {
   /** Whether anything has happened since `forget`, as far as it can tell. */
-  stirred = false;
+  dirty = false;
   private readonly watchers = new Map<string, fs.FSWatcher>();
   private readonly times = new Map<string, number[]>();
 
@@ -86,7 +86,7 @@ export class FolderWatch {
     const trusted = changed <= now && changed > now - deliveryMs && changed % 1000 !== 0;
     const times = new Set([...this.timesOf(name), trusted ? Math.floor(changed) : now]);
     this.times.set(name, [...times].toSpliced(1, Math.max(0, times.size - mostTimes)));
-    this.stirred = true;
+    this.dirty = true;
     this.onWrite(name);
   }
 }

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 
 /** Too short to delay a keystroke. */
 const sliceMs = 4;
@@ -9,7 +9,7 @@ export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void):
   for (const item of items) {
     visit(item);
     if (performance.now() < due) continue;
-    await breathe();
+    await setImmediate();
     due = performance.now() + sliceMs;
   }
 }

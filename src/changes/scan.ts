@@ -21,7 +21,7 @@ const mostGibibytes = 2;
 interface Scanning extends Place {
   contents: Contents;
   copies: Copies;
-  lookout: Lookout;
+  detector: Lookout;
 }
 
 /** Takes a checkpoint, reading only the files that may differ from `previous`. `read` is how far the cache falls behind. */
@@ -29,12 +29,12 @@ export async function scan(
   scanning: Scanning,
   previous: Checkpoint['files'],
 ): Promise<{ checkpoint: Checkpoint; read: number }> {
-  const { directory, contents, copies, lookout } = scanning;
+  const { directory, contents, copies, detector } = scanning;
   const takenAt = Date.now();
   const disk = new Disk(directory);
   const [{ known, added, untracked, histories }, changed] = await Promise.all([
     listDirectory(scanning, contents, previous),
-    lookout.changedSince(previous),
+    detector.changedSince(previous),
   ]);
 
   // A disk that ignores case still answers to a file's old name, and git goes on listing it.

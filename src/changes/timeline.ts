@@ -48,8 +48,8 @@ export class Timeline {
   }
 
   /** Whether a watched file has been written since the latest checkpoint began. */
-  get stirred(): boolean {
-    return this.watch.stirred;
+  get dirty(): boolean {
+    return this.watch.dirty;
   }
 
   startWatching(): void {
@@ -89,7 +89,7 @@ export class Timeline {
 
   private async advanceNow(): Promise<Step[]> {
     const before = this.latest;
-    this.watch.stirred = false;
+    this.watch.dirty = false;
     const after = await this.checkpoints.take();
     const between = { from: before.takenAt, to: Date.now() };
     const disk = new Disk(after.folder);

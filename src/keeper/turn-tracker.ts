@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { CommandStart } from '../agents/evidence';
 import type { Checkpoints } from '../changes/checkpoints';
 import { ClaimLog, realNames, removeSpentClaims, type Author } from '../changes/claims';
@@ -84,7 +84,7 @@ export class TurnTracker {
   }
 
   willEdit(): Promise<void> {
-    return this.look('if-stirred');
+    return this.look('if-dirty');
   }
 
   edited(paths: string[]): Promise<void> {
@@ -101,13 +101,11 @@ export class TurnTracker {
     this.running.set(id, command);
     const words = line === undefined ? [] : [...wordsOf(line), ...(cwd ? [cwd] : [])];
     const claim = (at: number) => this.claim({ type: 'began', at, id, directory, words });
-    if (since !== undefined) return claim(since);
-
-    await this.look('if-stirred');
-    if (this.running.get(id) === command && !this.finished) return claim(Date.now());
-    // It has ended meanwhile, so it was not held.
-    claim(calledAt);
-    this.claim({ type: 'ended', at: Date.now(), id });
+    if (since === undefined) await this.look('if-dirty');
+    // One that has ended meanwhile was not held after all.
+    const isOver = this.running.get(id) !== command || this.finished;
+    claim(since ?? (isOver ? calledAt : Date.now()));
+    if (isOver) this.claim({ type: 'ended', at: Date.now(), id });
   }
 
   async commandEnded(id: string): Promise<void> {
@@ -116,7 +114,7 @@ export class TurnTracker {
     this.running.delete(id);
     this.claim({ type: 'ended', at: Date.now(), id });
     // The wait keeps a write that follows from being dated within the command.
-    await Promise.all([this.look(command.hasLine ? 'always' : 'if-stirred'), sleep(clockLagMs)]);
+    await Promise.all([this.look(command.hasLine ? 'always' : 'if-dirty'), sleep(clockLagMs)]);
   }
 
   /** Takes the last checkpoints. Resolves to why the agent's directory could not be read, if it could not. */
@@ -220,20 +218,20 @@ export class TurnTracker {
     if (!this.reporting || this.finished) return;
     clearTimeout(this.pause);
     this.pause = setTimeout(
-      () => void (this.running.size === 0 && this.look('if-stirred')),
+      () => void (this.running.size === 0 && this.look('if-dirty')),
       Math.max(pauseMs, this.lastLookMs * restFactor),
     ).unref();
   }
 
   /** A checkpoint in the middle of a turn only sharpens its diff, so one that fails is passed over. */
-  private async look(when: 'always' | 'if-stirred'): Promise<void> {
+  private async look(when: 'always' | 'if-dirty'): Promise<void> {
     const site = this.sites.at(-1);
     const timeline = await site?.timeline;
     // The watch hears of a write in the same round of the event loop as the agent's report of it, or the next.
-    await nextTick();
-    await nextTick();
+    await setImmediate();
+    await setImmediate();
     if (!site || typeof timeline !== 'object' || this.finished) return;
-    if (when === 'always' || timeline.stirred) await this.advance(site);
+    if (when === 'always' || timeline.dirty) await this.advance(site);
   }
 
   private async advance(site: Site): Promise<string | undefined> {
