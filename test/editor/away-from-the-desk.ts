@@ -11,9 +11,9 @@ import { until } from '../support/until';
 export async function awayFromTheDesk(editor: Editor, first: EditorWindow, telegram) {
   const { model, call } = editor;
   const command = `node -e "require('fs').writeFileSync('button.css', 'green')"`;
-  model.when('Add a checkout button', '@HOLD button @SAY The button is in place.');
+  model.when('Add a checkout button', '@SAY The button is in place.');
   model.when('make the button green', `@ASK ${command}\n@SAY It is green now.`);
-  model.when('round its corners', '@SAY They are round.');
+  model.when('round its corners', '@HOLD corners @SAY They are round.');
 
   // The page is reached through the port that the editor forwards.
   await first.command('Devam: Pair a Device');
@@ -36,6 +36,13 @@ export async function awayFromTheDesk(editor: Editor, first: EditorWindow, teleg
 
   expect(await phone.newTask('Add a checkout button', { agent: 'Claude Code' })).toContain('Started #');
   const task = await editor.latestTask();
+  await editor.finished(task, 1, 1);
+
+  await first.command('Devam: Stop All');
+  await until(() => keeperRecords(editor.home).length === 0);
+  await first.say('round its corners', `#${task}`);
+  await until(() => model.requests.at(-1).prompt === 'round its corners');
+  expect(model.requests.at(-1).whole, 'The conversation is resumed').toContain('The button is in place.');
 
   // A second window takes over in the middle of the turn, and Telegram goes on.
   const owner = currentHolder(editor.home).process.pid;
@@ -46,11 +53,11 @@ export async function awayFromTheDesk(editor: Editor, first: EditorWindow, teleg
   process.kill(owner, 'SIGKILL');
   await first.page.close();
   await until(() => (currentHolder(editor.home)?.process.pid ?? owner) !== owner);
-  model.release('button');
-  await window.sees(window.toasts, 'The button is in place.');
+  model.release('corners');
+  await window.sees(window.toasts, 'They are round.');
   await window.page.keyboard.press('Control+Alt+J');
-  await window.sees(window.terminal, 'The button is in place.');
-  await window.row(/^Claude Code · work, idle · 1 turn/).waitFor();
+  await window.sees(window.terminal, 'They are round.');
+  await window.row(/^Claude Code · work, idle · 2 turns/).waitFor();
 
   chat.say('make the button green');
   const approval = await chat.next('wants to run');
@@ -60,18 +67,8 @@ export async function awayFromTheDesk(editor: Editor, first: EditorWindow, teleg
   expect(editor.read('button.css')).toBe('green');
   await phone.sees('It is green now.');
 
-  await window.command('Devam: Stop All');
-  await until(() => keeperRecords(editor.home).length === 0);
-  await window.say('round its corners', `#${task}`);
-  await window.sees(window.status, 'conversation resumed');
-  await editor.finished(task, 1, 3);
-  expect(model.requests.at(-1)).toMatchObject({
-    prompt: 'round its corners',
-    whole: expect.stringContaining('It is green now.'),
-  });
-
   await window.say('what happened with that?', 'Recall');
-  await window.sees(window.editor, `Continue #${task}`, 'They are round.');
+  await window.sees(window.editor, `Continue #${task}`, 'It is green now.');
   await window.shot('recall');
 
   await window.command('Devam: Manage Web Page and Devices');

@@ -50,7 +50,7 @@ export async function firstUse(editor: Editor, window: EditorWindow) {
   await window.sees(window.box, 'Tasks That Changed fee.txt', '#1 ');
   await window.input.press('Escape');
 
-  await window.menu(/^#2 /, 'Merge Tasks');
+  await window.commandOn(/^#2 Add a search box, failed/, 'Merge Tasks');
   await window.sees(window.box, 'Merge #2');
   // No title holds this word, so only the task finder can list the task.
   await window.input.fill('kargo');

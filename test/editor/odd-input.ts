@@ -55,7 +55,7 @@ export async function oddInput(editor: Editor, window: EditorWindow) {
   await window.say('mark this as done', 'done');
   await window.confirm('still at work', 'Stop and Mark Done');
   await window.row(/^History, 1/).click();
-  await window.menu(new RegExp(`^#${task} .*done`), 'Delete Task');
+  await window.commandOn(new RegExp(`^#${task} .*done`), 'Delete Task');
   await window.confirm('removed for good', 'Delete');
   await window.sees(window.sideBar, 'Say what you want done');
 

@@ -64,7 +64,9 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
 
   // The same with a diff in front, while the other task's terminal is in the panel.
   await window.showTerminal(`#${orders} Codex`);
-  await window.menu(new RegExp(`^#${wrap} Gift wrap as an option`), 'Show Changes');
+  const row = window.row(new RegExp(`^#${wrap} Gift wrap as an option`));
+  await row.hover();
+  await row.getByRole('button', { name: 'Show Changes' }).click();
   await window.sees(window.editor, '.wrap {}');
   expect(await window.changedFiles()).toEqual(['wrap.css']);
   await window.command('Devam: Revert');

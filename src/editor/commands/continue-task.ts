@@ -235,7 +235,7 @@ async function act(services: Services, intent: Intent | undefined): Promise<bool
       await showChanges(services, { task: result.task });
       break;
     case 'findings':
-      return offerFindings(services, { task: result.task }, result.instruction);
+      return offerFindings(services, { task: result.task });
     case 'stop':
     case 'done':
       await reportStop(services, result.task, result.summary);

@@ -19,21 +19,17 @@ import { request, showSent } from './request';
 import { targetOf } from './target';
 
 export async function sendFindings(services: Services, subject: Subject): Promise<void> {
-  await offerFindings(services, subject, undefined);
+  await offerFindings(services, subject);
 }
 
-/** Sends what the person ticks, with their words: one message to each attempt. False, when they cancel. */
-export async function offerFindings(
-  services: Services,
-  subject: Subject,
-  text: string | undefined,
-): Promise<boolean> {
+/** Sends what the person ticks: one message to each attempt. False, when they cancel. */
+export async function offerFindings(services: Services, subject: Subject): Promise<boolean> {
   requireTrust();
   const task = (await targetOf(services, subject))?.task;
   const chosen = task && (await pickFindings(services, task, subject.finding));
   if (!chosen) return false;
   for (const ofAttempt of byRecipient(chosen, task).values()) {
-    const message = { task: task.number, findings: ofAttempt.map(({ id }) => id), text };
+    const message = { task: task.number, findings: ofAttempt.map(({ id }) => id) };
     await showSent(
       services,
       await request(services, (id) => services.devam.call('findings.send', { id, ...message })),

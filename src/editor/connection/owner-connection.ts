@@ -72,6 +72,8 @@ export class OwnerConnection {
   wake(): Client {
     if (this.client) return this.client;
     const { home, claim, log } = this.options;
+    // Begun now, so that the terminals start while the owner does.
+    if (workspace.isTrusted) for (const folder of localFolders()) void this.environmentOf(folder);
     this.client = new Client({
       home,
       caller: () => ({

@@ -117,8 +117,11 @@ export class RunTerminal {
       const task = await this.around.devam.call('task.summary', { task: this.address.task });
       const run = this.runIn(task);
       if (this.name !== this.nameIn(task)) this.renames.fire((this.name = this.nameIn(task)));
+      const replacement = run && replacementOf(run, task);
+      // The terminal of a replaced run stays to be read until the next hand-off or retry, so that they do not pile up.
+      const isStale = replacement && replacement.follows?.run !== run.number;
       if (run?.launch) await this.attach(run.launch);
-      else if (run && task.status === 'open') this.end(run.detail, replacementOf(run, task));
+      else if (run && task.status === 'open' && !isStale) this.end(run.detail, replacement);
       else this.around.onDone();
     } catch (error) {
       if (hasCode(error, 'not-found')) this.around.onDone();

@@ -138,10 +138,11 @@ export class EditorWindow {
     return this.sideBar.getByRole('treeitem', { name }).first();
   }
 
-  async menu(rowName, item) {
-    await this.row(rowName).click({ button: 'right' });
-    await this.page.getByRole('menuitem', { name: item }).first().hover();
-    await this.page.keyboard.press('Enter');
+  /** Clicks a task's row, which opens its page, and runs a command from the palette. */
+  async commandOn(rowName, command) {
+    await this.row(rowName).click({ position: { x: 80, y: 10 } });
+    await this.sees(this.activeTab, /^#/);
+    await this.command(`Devam: ${command}`);
   }
 
   /** Opens one of Devam's boxes and types into it. */
