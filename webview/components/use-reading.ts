@@ -6,6 +6,8 @@ import { codeOf, failureOf } from './use-request';
 export interface Reading<Value> {
   value?: Value;
   failure?: string;
+  /** What was read does not exist, or no longer does. */
+  gone?: boolean;
   /** Reads again now, and discards any read that began earlier. It never rejects. */
   refresh: () => Promise<void>;
 }
@@ -41,7 +43,11 @@ export function useReading<Value>(
       if ('error' in result) {
         const gone = codeOf(result.error) === 'not-found';
         retries = !gone && follows !== 'nothing';
-        setOutcome(({ value }) => ({ value: gone ? undefined : value, failure: failureOf(result.error) }));
+        setOutcome(({ value }) => ({
+          value: gone ? undefined : value,
+          failure: failureOf(result.error),
+          gone,
+        }));
       } else {
         setOutcome(result);
       }

@@ -68,6 +68,15 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
   useLayoutEffect(() => {
     if (spot.section === 'findings' && findings.current) bringIntoView(findings.current);
   }, [spot, task.findings.length > 0]);
+  useEffect(() => {
+    if (
+      spot.find &&
+      spot.run === undefined &&
+      !task.goal.includes(spot.find) &&
+      task.notes.includes(spot.find)
+    )
+      setTab(1);
+  }, [spot]);
   const reveal = useMemo(() => {
     const run = spot.run ?? (spot.turn && task.currentRun);
     return run && !spot.section ? { run, turn: spot.turn, find: spot.find } : undefined;

@@ -28,6 +28,9 @@ export function ChangesView({
   const diff = useReading((devam) => devam.call('changes.list', { task, scope, look: true }), 'nothing', [
     refreshes,
   ]);
+  const summary = useReading((devam) => devam.call('task.summary', { task }), task);
+  if (summary.gone) return <Pending of={summary} />;
+
   const all = diff.value?.files ?? [];
   const files = [...all.filter((file) => file.path === path), ...all.filter((file) => file.path !== path)];
 

@@ -1,25 +1,10 @@
-import type { Devam } from '../../contract/devam';
-import type { Language } from '../../contract/language';
 import type { ChatStatus } from '../../contract/operations/chat';
 import { messageOf } from '../../model/errors';
-import type { Log } from '../../platform/log';
 import { within } from '../../platform/within';
-import { Conversation } from './conversation';
+import { Conversation, type BotSetting } from './conversation';
 import { keepTrying } from './keep-trying';
 import { redeemCode } from './link-code';
-import type { MemoryFile } from './memory';
-import type { ChatService, Incoming } from './service';
-
-export interface BotSetting {
-  service: ChatService;
-  file: MemoryFile;
-  /** Devam, for the person who goes by `name` in the chat. */
-  visit: (name: string, language: Language | undefined) => Devam & { close(): void };
-  /** Called when the status may have changed. */
-  onChange: () => void;
-  log: Log;
-  now: () => number;
-}
+import type { Incoming } from './service';
 
 /** Enough to finish a reply, and well within what a window waits for a takeover. The next owner does the rest. */
 const lastWordsMs = 3000;

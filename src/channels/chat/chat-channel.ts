@@ -9,7 +9,8 @@ import {
 } from '../../contract/operations/chat';
 import { DevamError, messageOf } from '../../model/errors';
 import { within } from '../../platform/within';
-import { Bot, type BotSetting } from './bot';
+import { Bot } from './bot';
+import type { BotSetting } from './conversation';
 import { issueCode } from './link-code';
 import type { MemoryFile } from './memory';
 import { chatServices } from './services';

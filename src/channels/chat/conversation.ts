@@ -1,15 +1,27 @@
+import type { Devam } from '../../contract/devam';
 import type { Language } from '../../contract/language';
 import { messageOf } from '../../model/errors';
-import type { BotSetting } from './bot';
+import type { Log } from '../../platform/log';
 import { noteFocus } from './focus';
 import { forward } from './forward';
 import { hearTap } from './hear-tap';
 import { hearWords } from './hear-words';
 import { failurePost, LinkedChat, plain } from './linked-chat';
-import type { Link } from './memory';
+import type { Link, MemoryFile } from './memory';
 import { replyPhrases } from './phrases/reply-phrases';
-import type { Incoming } from './service';
+import type { ChatService, Incoming } from './service';
 import { settleCards } from './settle-cards';
+
+export interface BotSetting {
+  service: ChatService;
+  file: MemoryFile;
+  /** Devam, for the person who goes by `name` in the chat. */
+  visit: (name: string, language: Language | undefined) => Devam & { close(): void };
+  /** Called when the status may have changed. */
+  onChange: () => void;
+  log: Log;
+  now: () => number;
+}
 
 /** Changes come in bursts. One look at the record is made of each. */
 const burstMs = 300;

@@ -62,6 +62,10 @@ test('words from the phone reach the same conversation, and one tap allows its c
   phone.tap(findings, 'Send 1 ticked');
   await until(() => model.prompts().at(-1).includes('not CSS'));
   expect(model.prompts().at(-1)).not.toContain('no comment');
+  await desk.settled(task);
+  phone.say('fix those and add a test', { replyTo: findings });
+  await until(() => model.prompts().at(-1).includes('add a test'));
+  expect(model.prompts().at(-1)).toContain('no comment');
   phone.say('why is that high?', { replyTo: await phone.next('(run 2) finished') });
   await phone.next('(run 2): same session');
 

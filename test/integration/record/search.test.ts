@@ -42,6 +42,17 @@ test('every kind of text is found, at its run and turn, with the matches marked'
   expect(await record.call('search.text', { query: 'kargo zeppelin' })).toEqual([]);
 });
 
+test('a task is found by its number, ahead of those that only mention it', async () => {
+  const record = await openRecord();
+  const mentions = await record.task('Follow up on #2');
+  const named = await record.task('Shipping', [{ prompt: 'x', answer: 'The tariff is wrong.' }]);
+  const search = (query) => record.call('search.text', { query });
+  for (const query of ['#2', ' 2 '])
+    expect(await search(query)).toMatchObject([{ task: named }, { task: mentions }]);
+  expect(await search('#2 tariff')).toMatchObject([{ task: named, in: 'answer', turn: 1 }]);
+  expect(await search('#99')).toEqual([]);
+});
+
 test('a title ranks over a mention and a phrase over scattered words, across projects or in one', async () => {
   const record = await openRecord();
   const other = repository(undefined, path.join(record.root, 'blog'));

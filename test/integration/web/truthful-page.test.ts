@@ -84,9 +84,15 @@ test('words go to the task that they were written for, once, and what is typed m
   await phone.openTask(feed);
   await page.getByRole('heading', { name: 'Cache the feed' }).waitFor();
   expect(await phone.reply.count()).toBe(0);
+  const changes = await page.context().newPage();
+  await changes.goto(`${tunnel.url}#view=changes&task=${feed}`);
+  await changes.getByText('No file was changed').waitFor();
   await owner.call('task.delete', { task: feed });
-  await phone.sees(`There is no task #${feed}`);
-  expect(await page.getByRole('main').innerText()).not.toMatch(/feed|ETag/);
+  for (const main of [page, changes].map((each) => each.getByRole('main'))) {
+    await main.getByText(`There is no task #${feed}`).waitFor();
+    expect(await main.innerText()).not.toMatch(/feed|ETag/);
+  }
+  await changes.close();
 
   await page.getByRole('link', { name: 'New task' }).click();
   await page.getByRole('combobox', { name: 'Project' }).selectOption({ label: 'blog' });
