@@ -55,11 +55,6 @@ export const chatOperations = {
   'chat.link': operation(aService, ChatLink),
   /** Forgets the linked chat. Its buttons stop working. */
   'chat.unlink': operation(aService, Nothing),
-
-  'telegram.status': operation({}, ChatStatus),
-  'telegram.token': operation({ token: z.string().nullable() }, Nothing),
-  'telegram.link': operation({}, ChatLink),
-  'telegram.unlink': operation({}, Nothing),
 };
 
 /** What a chat channel gives the owner, to answer those with. */

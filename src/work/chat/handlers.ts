@@ -10,11 +10,6 @@ export const chatHandlers: Table<typeof chatOperations> = {
   'chat.relay': (work, { tokens }) => relay(work, tokens),
   'chat.link': (work, { service }) => chatOf(work, service).link(),
   'chat.unlink': (work, { service }) => chatOf(work, service).unlink(),
-
-  'telegram.status': (work) => chatOf(work, 'telegram').status(),
-  'telegram.token': (work, { token }) => chatOf(work, 'telegram').useToken(token ?? undefined),
-  'telegram.link': (work) => chatOf(work, 'telegram').link(),
-  'telegram.unlink': (work) => chatOf(work, 'telegram').unlink(),
 };
 
 /** A channel is a caller, so the owner's start-up makes it and leaves it here. */
