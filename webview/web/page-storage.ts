@@ -16,7 +16,7 @@ export class PageStorage {
     return this.read('token');
   }
 
-  set token(token: string) {
+  set token(token: string | null) {
     this.write('token', token);
   }
 

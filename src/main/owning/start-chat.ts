@@ -27,7 +27,9 @@ export function startChat(work: Work): () => Promise<void> {
     chatsOf(work).set(id, channel);
     return channel;
   });
-  return async () => void (await Promise.all(channels.map((channel) => channel.close())));
+  return async () => {
+    await Promise.all(channels.map((channel) => channel.close()));
+  };
 }
 
 /** For `devam serve`: shares its bots' tokens with a window that owns, and keeps the window's for when it closes. */

@@ -85,7 +85,7 @@ test('from the page alone: approve, answer, queue, edit, interrupt, send finding
   await button(/^Sent 1 finding/).waitFor();
   await button('Review again').click();
   await page.getByRole('checkbox', { name: 'wants a comment' }).waitFor();
-  await page.getByText('1 resolved or dismissed').waitFor();
+  await page.getByText('2 resolved or dismissed').waitFor();
 
   await desk.settled(task);
   await devam.call('revert', { id: 'revert', task, run: 1, turn: 4 });
