@@ -5,13 +5,14 @@ import type { FileChange } from '../src/model/file-change';
 import type { KeeperEvent } from '../src/model/keeper-event';
 import { Role, type Run } from '../src/model/run';
 import { TaskStatus } from '../src/model/task';
-import { homeAt } from '../src/platform/home';
 import { newId } from '../src/platform/ids';
+import { homeAt } from '../src/platform/paths';
 import { put } from '../src/store/change';
-import { visit } from '../src/work/callers/visit';
-import type { Held } from '../src/work/projects/open-project';
-import { recordEvents } from '../src/work/sessions/record-events';
-import { Work } from '../src/work/work';
+import type { TaskContext } from '../src/work/core/projects';
+import type { Work } from '../src/work/core/work';
+import { connectInProcess } from '../src/work/handlers';
+import { openWork } from '../src/work/open-work';
+import { recordEvents } from '../src/work/runs/record-events';
 
 const Instant = z.string().transform(Date.parse).pipe(z.number());
 const PastRun = z.object({
@@ -49,7 +50,7 @@ export async function loadWorld(
   let now = world.now;
   const log = { info: () => undefined, warn: console.error };
   const dist = path.join(__dirname, '../dist');
-  const work = new Work({
+  const work = openWork({
     home: homeAt(path.join(scratch, 'home')),
     dist,
     version: 'world',
@@ -57,7 +58,7 @@ export async function loadWorld(
     log,
     now: () => now,
   });
-  const devam = visit(work, { channel: 'cli', trusted: true });
+  const devam = connectInProcess(work, { channel: 'cli', trusted: true });
   const numbers = new Map<string, number>();
   const folders = new Map<string, string>();
 
@@ -89,7 +90,12 @@ export async function loadWorld(
 }
 
 /** Records a past run as its keeper would have reported it. No agent starts. */
-function replay(work: Work, { project, task }: Held, past: z.infer<typeof PastRun>, number: number): void {
+function replay(
+  work: Work,
+  { project, task }: TaskContext,
+  past: z.infer<typeof PastRun>,
+  number: number,
+): void {
   const { agent, role, at } = past;
   const id = newId();
   const run: Run = {

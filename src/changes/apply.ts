@@ -3,16 +3,15 @@ import type { FileChange, FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
 import type { Conflicted, IndexUpdate, RewritePlan } from '../model/revert';
 import { saveVersion, type Contents } from './contents';
-import { byEachPath, describeAll, isSkipped, sameVersion, type Difference } from './describe';
 import { Disk } from './disk';
-import { git, gitList, gitText, type Place } from './git';
-import { rawDiff, type GitEntry } from './git-entry';
+import { isSkipped, sameVersion, splitRenames, toFileChanges, type Difference } from './file-changes';
+import { git, gitList, gitText, rawDiff, type GitContext, type GitEntry } from './git';
 import { GitIndex } from './git-index';
 import { commitOf, realDirectory } from './locate';
-import { replay, type Clash, type Conflict } from './replay';
-import { carryOut, obstacles, type Rewriting } from './rewrite';
+import { replay, type Conflict, type MergeConflict } from './replay';
+import { executePlan, obstacles, type RewriteOptions } from './rewrite';
 
-interface Request extends Rewriting {
+interface Request extends RewriteOptions {
   files: FileChange[];
   /** The `files` of the last apply from the same worktree, if that stands. */
   brought?: FileChange[];
@@ -29,13 +28,13 @@ export async function applyChanges(request: Request): Promise<{ done: FileChange
   const directory = await realDirectory(request.directory);
   const disk = new Disk(directory);
   const read = (name: string) => disk.save(name, contents);
-  const files = await sinceBrought(request, read);
+  const files = await changesSinceLastApply(request, read);
   const { differences, clashes } = await replay(files, { read, contents, neighbours: 'conflict' });
 
   const place = { ...request, directory };
   const index = await GitIndex.read(place);
   const unresolved = [...differences, ...clashes].filter(({ path }) => index?.isUnmerged(path));
-  refuseOver([
+  throwIfConflicts([
     ...clashes.filter(({ sides }) => !sides),
     ...obstacles(directory, differences),
     ...[...new Set(unresolved.map(({ path }) => path))].map((path) => ({
@@ -44,37 +43,37 @@ export async function applyChanges(request: Request): Promise<{ done: FileChange
     })),
   ]);
 
-  const done = await describeAll(differences, contents);
+  const done = await toFileChanges(differences, contents);
   const updates = index ? await unmergedEntries(index, clashes, contents) : [];
   const conflicted: Conflicted[] = [];
   for (const { path } of updates)
     conflicted.push({ path, staged: await index?.save(index.entry(path), contents) });
   const plan = { files: done, index: updates };
   record?.(plan, conflicted);
-  await carryOut(plan, index, place);
+  await executePlan(plan, index, place);
   return { done, conflicted: clashes.map(({ path }) => path).sort() };
 }
 
 /** The changes as they lead on from the last apply, which would otherwise count as someone else's edit of the same lines. */
-async function sinceBrought(
+async function changesSinceLastApply(
   { files, brought = [], contents }: Request,
   read: (name: string) => Promise<FileVersion | undefined>,
 ): Promise<Difference[]> {
   if (brought.length === 0) return files;
-  const net = new Map(byEachPath(files).map((file) => [file.path, file]));
-  for (const { path, before: base, after: then } of byEachPath(brought)) {
+  const net = new Map(splitRenames(files).map((file) => [file.path, file]));
+  for (const { path, before: base, after: then } of splitRenames(brought)) {
     // The person has discarded what was applied, so the file starts from the base again.
     if (sameVersion(await read(path), base)) continue;
     const now = net.has(path) ? net.get(path)?.after : base;
     if (sameVersion(then, now)) net.delete(path);
     else net.set(path, { path, before: then, after: now, marks: [] });
   }
-  return describeAll([...net.values()], contents);
+  return toFileChanges([...net.values()], contents);
 }
 
 /** Everything in a worktree that differs from its base: committed or not, the agent's or the person's. */
 export async function worktreeChanges(
-  request: Place & { base: string; contents: Contents; only?: (name: string) => boolean },
+  request: GitContext & { base: string; contents: Contents; only?: (name: string) => boolean },
 ): Promise<FileChange[]> {
   const { contents, environment, only = () => true } = request;
   const place = { directory: await realDirectory(request.directory), environment };
@@ -100,12 +99,12 @@ export async function worktreeChanges(
     const same = sameVersion(file.before, after) && (!isSkipped(file) || (await blobNow()) === from?.blob);
     if (!same) differences.push(file);
   }
-  return describeAll(differences, contents);
+  return toFileChanges(differences, contents);
 }
 
 /** A committed file as a checkout would write it. */
 async function checkedOut(
-  place: Place,
+  place: GitContext,
   path: string,
   { mode, blob }: GitEntry,
   contents: Contents,
@@ -122,7 +121,7 @@ async function checkedOut(
 
 async function unmergedEntries(
   index: GitIndex,
-  clashes: Clash[],
+  clashes: MergeConflict[],
   contents: Contents,
 ): Promise<IndexUpdate[]> {
   const updates: IndexUpdate[] = [];
@@ -136,7 +135,7 @@ async function unmergedEntries(
   return updates;
 }
 
-function refuseOver(conflicts: Conflict[]): void {
+function throwIfConflicts(conflicts: Conflict[]): void {
   if (conflicts.length === 0) return;
   const reasons = conflicts.slice(0, 5).map(({ path, because }) => `${path} ${because}`);
   if (conflicts.length > reasons.length) reasons.push(`and ${conflicts.length - reasons.length} more`);

@@ -4,12 +4,13 @@ import readline from 'node:readline';
 import * as z from 'zod';
 import { DevamError, messageOf } from '../model/errors';
 import { FileVersion, GitPosition } from '../model/file-change';
-import { makePrivateDirectory } from '../platform/home';
 import { newId } from '../platform/ids';
-import { History } from './history';
+import { makePrivateDirectory } from '../platform/paths';
+import { sameVersion, type Difference } from './file-changes';
+import { GitHistory } from './git-history';
 
 /** A file as a checkpoint saw it, with what is needed to tell later that it has not changed. */
-const Entry = FileVersion.extend({
+const CheckpointEntry = FileVersion.extend({
   modified: z.number(),
   changed: z.number(),
   inode: z.number(),
@@ -20,7 +21,7 @@ const Entry = FileVersion.extend({
   /** Git did not track it, so its copy is kept apart and not for long. */
   temporary: z.boolean().optional(),
 });
-export type Entry = z.infer<typeof Entry>;
+export type CheckpointEntry = z.infer<typeof CheckpointEntry>;
 
 const Header = z.object({
   format: z.literal(1),
@@ -28,16 +29,16 @@ const Header = z.object({
   takenAt: z.number(),
   position: GitPosition,
   /** One for each repository: the directory's own, and those nested in it. */
-  histories: z.array(History),
+  histories: z.array(GitHistory),
   count: z.number(),
 });
 
 /** A directory at one moment. Checkpoints share the entries that did not change between them. */
 export interface Checkpoint extends Omit<z.infer<typeof Header>, 'format' | 'count'> {
-  files: ReadonlyMap<string, Entry>;
+  files: ReadonlyMap<string, CheckpointEntry>;
 }
 
-const Line = z.array(z.tuple([z.string(), Entry]));
+const Line = z.array(z.tuple([z.string(), CheckpointEntry]));
 const entriesInLine = 500;
 
 /** Replaces `file` atomically. It is written and read a line at a time, to keep the keeper small. */
@@ -63,7 +64,7 @@ export async function readCheckpoint(file: string): Promise<Checkpoint> {
   const input = fs.createReadStream(file);
   try {
     let header: z.infer<typeof Header> | undefined;
-    const files = new Map<string, Entry>();
+    const files = new Map<string, CheckpointEntry>();
     for await (const line of readline.createInterface({ input })) {
       if (header) for (const [name, entry] of Line.parse(JSON.parse(line))) files.set(name, entry);
       else header = Header.parse(JSON.parse(line));
@@ -78,4 +79,38 @@ export async function readCheckpoint(file: string): Promise<Checkpoint> {
   } finally {
     input.destroy();
   }
+}
+
+/** A file's clock may lag the process's by one tick of the kernel's, which is 10 ms at most. */
+export const clockLagMs = 10;
+
+/** The paths at which two checkpoints differ, apart from files that only became ignored, or ceased to be. */
+export function differencesBetween(before: Checkpoint, after: Checkpoint): Difference[] {
+  const differences: Difference[] = [];
+  const departed = new Set<number>();
+  for (const [path, old] of before.files) {
+    const now = after.files.get(path);
+    if (old === now || (old.ignored && (now?.ignored ?? true)) || isUnchanged(old, now)) continue;
+    differences.push({ path, before: versionOf(old), after: now && versionOf(now), marks: [] });
+    departed.add(old.inode);
+  }
+
+  const rulesChanged = differences.some(({ path }) => /(^|\/)\.gitignore$/.test(path));
+  for (const [path, now] of after.files) {
+    if (before.files.has(path) || now.ignored) continue;
+    // The files of a folder that was moved keep their times too.
+    const wasThere = rulesChanged && now.changed < before.takenAt - clockLagMs && !departed.has(now.inode);
+    if (!wasThere) differences.push({ path, after: versionOf(now), marks: [] });
+  }
+  return differences;
+}
+
+/** Of a file that was skipped, only its size and its time can tell. */
+function isUnchanged(old: CheckpointEntry, now: CheckpointEntry | undefined): boolean {
+  if (!now || (old.hash && now.hash)) return sameVersion(old, now);
+  return old.mode === now.mode && old.size === now.size && old.modified === now.modified;
+}
+
+function versionOf({ mode, size, hash, skipped }: CheckpointEntry): FileVersion {
+  return hash ? { mode, size, hash } : { mode, size, skipped };
 }

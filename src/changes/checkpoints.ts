@@ -1,16 +1,15 @@
 import path from 'node:path';
 import { hasCode } from '../model/errors';
 import type { FileChange } from '../model/file-change';
-import { readCheckpoint, writeCheckpoint, type Checkpoint } from './checkpoint';
+import { ChangeDetector } from './change-detector';
+import { differencesBetween, readCheckpoint, writeCheckpoint, type Checkpoint } from './checkpoint';
 import { realNames } from './claims';
 import { hashOf, type Contents } from './contents';
 import { Copies, lastsOneTurn } from './copies';
-import { describeAll, type Difference } from './describe';
-import { differencesBetween } from './differences';
-import type { Place } from './git';
-import { broughtByGit, type Brought } from './history';
+import { toFileChanges, type Difference } from './file-changes';
+import type { GitContext } from './git';
+import { changesByGit, type GitChange } from './git-history';
 import { locate, realDirectory } from './locate';
-import { Lookout } from './lookout';
 import { scan } from './scan';
 
 export type { Checkpoint };
@@ -25,7 +24,7 @@ const mostCopiedEachTurn = 5000;
 export class Checkpoints {
   /** The real path. */
   readonly directory: string;
-  private readonly detector: Lookout;
+  private readonly detector: ChangeDetector;
   /** Of the other worktrees that the agent has moved to. */
   private readonly others = new Map<string, Checkpoints>();
   private latest: Checkpoint['files'] | undefined;
@@ -33,11 +32,11 @@ export class Checkpoints {
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
-    readonly place: Place & { contents: Contents },
+    readonly place: GitContext & { contents: Contents },
     private readonly copies = new Copies(place.contents),
   ) {
     this.directory = realNames(place.directory).at(-1) ?? place.directory;
-    this.detector = new Lookout(place);
+    this.detector = new ChangeDetector(place);
   }
 
   /** Calls that overlap are served in order. */
@@ -65,7 +64,7 @@ export class Checkpoints {
   async describe(differences: Difference[]): Promise<FileChange[]> {
     const kept = [];
     for (const difference of differences) kept.push(await this.keep(difference));
-    return describeAll(kept, this.place.contents);
+    return toFileChanges(kept, this.place.contents);
   }
 
   async keep({ path: name, before, after, marks }: Difference): Promise<Difference> {
@@ -99,12 +98,12 @@ export class Checkpoints {
   /** What the checkpoint needs is kept from sweeps until the folder that holds `file` is removed. */
   async save(checkpoint: Checkpoint, file: string): Promise<void> {
     await writeCheckpoint(checkpoint, file);
-    this.copies.hold.tieTo(path.resolve(path.dirname(file)));
+    this.copies.lease.tieTo(path.resolve(path.dirname(file)));
   }
 
   async load(file: string): Promise<Checkpoint> {
     const checkpoint = await readCheckpoint(file);
-    this.copies.hold.add(hashesIn(checkpoint.files));
+    this.copies.lease.add(hashesIn(checkpoint.files));
     this.of(checkpoint.folder).latest ??= checkpoint.files;
     return checkpoint;
   }
@@ -162,7 +161,7 @@ export class Checkpoints {
   private async cached(cache: string): Promise<Checkpoint['files']> {
     try {
       const files = new Map((await readCheckpoint(cache)).files);
-      this.copies.hold.add(hashesIn(files));
+      this.copies.lease.add(hashesIn(files));
       const stored = await this.place.contents.hashes();
       for (const [name, { hash, ignored }] of files)
         if (ignored || !hash || !stored.has(hash)) files.delete(name);
@@ -177,14 +176,14 @@ export class Checkpoints {
     before: Checkpoint,
     after: Checkpoint,
     differences: Difference[],
-  ): Promise<Map<string, Brought>> {
-    const brought = new Map<string, Brought>();
+  ): Promise<Map<string, GitChange>> {
+    const brought = new Map<string, GitChange>();
     for (const history of after.histories) {
       const inside = differences.filter((file) => file.path.startsWith(history.prefix));
       if (inside.length === 0) continue;
       const place = { ...this.place, directory: path.resolve(this.place.directory, history.prefix) };
       const earlier = before.histories.find(({ prefix }) => prefix === history.prefix);
-      const known = await broughtByGit(place, earlier, history, inside);
+      const known = await changesByGit(place, earlier, history, inside);
       for (const [name, how] of known ?? inside.map((file) => [file.path, {}] as const))
         brought.set(name, how);
     }
@@ -196,6 +195,6 @@ function hashesIn(files: Checkpoint['files']): string[] {
   return [...files.values()].flatMap(({ hash }) => hash ?? []);
 }
 
-function isOnly({ exact }: Brought, { before, after }: Difference): boolean {
+function isOnly({ exact }: GitChange, { before, after }: Difference): boolean {
   return !!exact && exact.from === before?.hash && exact.to === after?.hash;
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { hasCode } from '../model/errors';
-import { makePrivateDirectory } from '../platform/home';
+import { makePrivateDirectory } from '../platform/paths';
 import type { Contents } from './contents';
 
 /** Who works in a session. A shell's is the person, and a reviewer cannot write. */
@@ -12,7 +12,7 @@ export type Author = z.infer<typeof Author>;
 const entry = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), at: z.number(), ...shape });
 
-const Entry = z.discriminatedUnion('type', [
+const LogEntry = z.discriminatedUnion('type', [
   /** The log is in use for as long as the file `inUseWhile` exists. */
   entry('opened', { directory: z.string(), author: Author, inUseWhile: z.string() }),
   entry('reports', { everything: z.boolean() }),
@@ -21,7 +21,7 @@ const Entry = z.discriminatedUnion('type', [
   entry('ended', { id: z.string() }),
   entry('closed', {}),
 ]);
-type Entry = z.infer<typeof Entry>;
+type LogEntry = z.infer<typeof LogEntry>;
 
 /** What one turn's agent, or the person's editor, is known to have done. Paths are absolute. */
 export interface Claims {
@@ -49,14 +49,14 @@ const personsLog = 'person';
  */
 export class ClaimLog {
   private readonly file: string;
-  private readonly entries: Entry[];
+  private readonly entries: LogEntry[];
 
   constructor(
     private readonly contents: Contents,
     private readonly turnId: string,
   ) {
     this.file = path.join(contents.claims, turnId);
-    this.entries = readLines(this.file, Entry);
+    this.entries = readLines(this.file, LogEntry);
   }
 
   get isEmpty(): boolean {
@@ -64,7 +64,7 @@ export class ClaimLog {
   }
 
   /** If the disk is full this throws, and the entry still counts for this turn. */
-  add(added: Entry): void {
+  add(added: LogEntry): void {
     this.entries.push(added);
     makePrivateDirectory(this.contents.claims);
     appendLine(this.file, added);
@@ -75,7 +75,7 @@ export class ClaimLog {
     return {
       own: claimsIn(this.entries, Infinity),
       others: others.map(({ entries, inUse, writtenAt }) => claimsIn(entries, inUse ? Infinity : writtenAt)),
-      person: claimsIn(readLines(path.join(this.contents.claims, personsLog), Entry), Infinity),
+      person: claimsIn(readLines(path.join(this.contents.claims, personsLog), LogEntry), Infinity),
     };
   }
 }
@@ -83,7 +83,7 @@ export class ClaimLog {
 /** Tells the project's open turns that the person has just saved, made, moved or deleted a file or a folder. */
 export function claimForPerson(contents: Contents, file: string): void {
   if (!fs.existsSync(contents.claims) || fs.readdirSync(contents.claims).length === 0) return;
-  const edited: Entry = { type: 'edited', at: Date.now(), files: realNames(file) };
+  const edited: LogEntry = { type: 'edited', at: Date.now(), files: realNames(file) };
   appendLine(path.join(contents.claims, personsLog), edited);
 }
 
@@ -129,7 +129,7 @@ function logsOf({ claims }: Contents) {
   const names = fs.existsSync(claims) ? fs.readdirSync(claims) : [];
   return names.flatMap((name) => {
     const file = path.join(claims, name);
-    const entries = name === personsLog ? [] : readLines(file, Entry);
+    const entries = name === personsLog ? [] : readLines(file, LogEntry);
     const [first] = entries;
     const writtenAt = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     return first?.type === 'opened'
@@ -139,7 +139,7 @@ function logsOf({ claims }: Contents) {
 }
 
 /** What is still running counts until the log was closed, or failing that until `until`. */
-function claimsIn(entries: Entry[], until: number): Claims {
+function claimsIn(entries: LogEntry[], until: number): Claims {
   const opened = entries.find((each) => each.type === 'opened');
   const closed = entries.find((each) => each.type === 'closed');
   const claims: Claims = { author: opened?.author ?? 'person', edits: [], commands: [] };
@@ -161,4 +161,30 @@ function claimsIn(entries: Entry[], until: number): Claims {
   if (opened && !entries.findLast((each) => each.type === 'reports')?.everything)
     claims.commands.push({ from: opened.at, to, directory: opened.directory, words: [], kind: 'whole-turn' });
   return claims;
+}
+
+/** A variable, a substitution, a brace list or a glob: text that is not known until the command runs. */
+const unknown = /(?:\$\w+|\$?\{[^{}\s]*\}|[*?])+/g;
+
+/** These keep a pasted script from making the log large or the matching slow. */
+const [mostWords, longestWord, mostUnknowns] = [300, 300, 3];
+
+/** The words of a command line that may name files, with `*` for each part that is not known. */
+export function pathWordsIn(line: string): string[] {
+  const words = line
+    .replace(/["'](?=\$)|(?<=\$\w+|\})["']/g, '')
+    .split(/[\s"'`;|&<>()=]+/)
+    .filter((word) => word.length <= longestWord && !word.startsWith('-'))
+    .map((word) => word.replace(unknown, '*').replace(/^\.\//, ''))
+    // `*.ts` says nothing about whose a file is.
+    .filter((word) => /[^*/.]/.test(word.replace(/\*\.\w+$/, '')))
+    .filter((word) => word.split('*').length <= mostUnknowns + 1);
+  return [...new Set(words)].slice(0, mostWords);
+}
+
+/** Whether one of `words` is the end of a file's path. The command may have changed its directory, so no more is asked. */
+export function fileMatcher(words: string[]): (file: string) => boolean {
+  const patterns = words.map((word) => word.replace(/[^\w*]/g, '\\$&').replaceAll('*', '[^/]*'));
+  const pattern = new RegExp(`(?:^|/)(?:${patterns.join('|')})$`);
+  return (file) => pattern.test(file.replaceAll(path.sep, '/'));
 }

@@ -1,7 +1,14 @@
 import type { FileChange, FileVersion } from '../model/file-change';
 import type { Contents } from './contents';
-import { byEachPath, describe, describeAll, isSkipped, sameVersion, type Difference } from './describe';
-import { byPath } from './names';
+import {
+  isSkipped,
+  sameVersion,
+  splitRenames,
+  toFileChange,
+  toFileChanges,
+  type Difference,
+} from './file-changes';
+import { byPath } from './file-names';
 import { groupByFile, inverseOf, replayOnto } from './replay';
 
 type Versions = Map<string, FileVersion | undefined>;
@@ -10,7 +17,7 @@ type Versions = Map<string, FileVersion | undefined>;
  * What several turns did together, oldest first. Each file ends as the last turn left it. What others changed between
  * two turns is on both sides, and so not in the diff. Where it cannot be told apart, the file is marked `between-turns`.
  */
-export async function runDiff(turns: Difference[][], contents: Contents): Promise<FileChange[]> {
+export async function combineChanges(turns: Difference[][], contents: Contents): Promise<FileChange[]> {
   const changes = turns.flat();
   const counted = new Map(changes.filter(isCounted).map((file) => [sidesOf(file), file]));
   const net = new Map<string, Difference>();
@@ -25,19 +32,19 @@ export async function runDiff(turns: Difference[][], contents: Contents): Promis
     files.push(
       known
         ? { path, ...sides, binary: known.binary, added: known.added, removed: known.removed, marks }
-        : await describe(difference, contents),
+        : await toFileChange(difference, contents),
     );
   }
   return files.sort(byPath);
 }
 
 /** The same diff, made on the files as they were before the first turn, so that its patch applies there. */
-export async function fromStart(
+export async function rebaseOnFirstVersions(
   diff: FileChange[],
   turns: Difference[][],
   contents: Contents,
 ): Promise<FileChange[]> {
-  const { first } = endsOf(turns.flat());
+  const { first } = firstAndLastVersions(turns.flat());
   const files = [];
   for (const file of diff) {
     const before = first.get(file.renamedFrom ?? file.path);
@@ -45,15 +52,19 @@ export async function fromStart(
     const made =
       moved &&
       (await replayOnto(new Map([[file.path, before]]), [{ ...file, renamedFrom: undefined }], contents));
-    files.push(made && made[0] ? await describe({ ...file, before, after: made[0].after }, contents) : file);
+    files.push(
+      made && made[0] ? await toFileChange({ ...file, before, after: made[0].after }, contents) : file,
+    );
   }
   return files;
 }
 
 /** What would turn the result of `a` into that of `b`. A file that only one changed is, for the other, as it began. */
-export function difference(a: Difference[], b: Difference[]): Difference[] {
-  const files = new Map(byEachPath(a).map((file) => [file.path, { ...inverseOf(file), marks: file.marks }]));
-  for (const file of byEachPath(b)) {
+export function diffBetweenResults(a: Difference[], b: Difference[]): Difference[] {
+  const files = new Map(
+    splitRenames(a).map((file) => [file.path, { ...inverseOf(file), marks: file.marks }]),
+  );
+  for (const file of splitRenames(b)) {
     const other = files.get(file.path);
     files.set(
       file.path,
@@ -63,14 +74,18 @@ export function difference(a: Difference[], b: Difference[]): Difference[] {
   return [...files.values()].filter(({ before, after }) => !sameVersion(before, after));
 }
 
-export function compare(a: FileChange[], b: FileChange[], contents: Contents): Promise<FileChange[]> {
-  return describeAll(difference(a, b), contents);
+export function compareAttempts(a: FileChange[], b: FileChange[], contents: Contents): Promise<FileChange[]> {
+  return toFileChanges(diffBetweenResults(a, b), contents);
 }
 
 /** Each path's version before the first of these changes and after the last, and whether others changed one in between. */
-export function endsOf(changes: Difference[]): { first: Versions; last: Versions; interrupted: boolean } {
+export function firstAndLastVersions(changes: Difference[]): {
+  first: Versions;
+  last: Versions;
+  interrupted: boolean;
+} {
   const ends = { first: new Map() as Versions, last: new Map() as Versions, interrupted: false };
-  for (const { path, before, after } of byEachPath(changes)) {
+  for (const { path, before, after } of splitRenames(changes)) {
     if (!ends.first.has(path)) ends.first.set(path, before);
     else if (!sameVersion(ends.last.get(path), before)) ends.interrupted = true;
     ends.last.set(path, after);
@@ -80,7 +95,7 @@ export function endsOf(changes: Difference[]): { first: Versions; last: Versions
 
 /** One difference for each name that the file has had. */
 async function netOfFile(changes: Difference[], contents: Contents): Promise<Difference[]> {
-  const { first, last, interrupted } = endsOf(changes);
+  const { first, last, interrupted } = firstAndLastVersions(changes);
   const marks = [...new Set(changes.flatMap((change) => change.marks))];
   if (interrupted) {
     const stretches = joinUnbroken(changes);

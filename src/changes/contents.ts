@@ -4,9 +4,9 @@ import path from 'node:path';
 import { DevamError, hasCode } from '../model/errors';
 import { ContentHash, type FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
-import { makePrivateDirectory } from '../platform/home';
 import { newId } from '../platform/ids';
-import { heldHashes, removeAbandonedCopies } from './hold';
+import { makePrivateDirectory } from '../platform/paths';
+import { leasedHashes, removeAbandonedCopies } from './lease';
 
 /** A file that is still being written is never this old. */
 const abandonedMs = 60 * 60 * 1000;
@@ -99,7 +99,7 @@ export class Contents {
   async sweep(recorded: () => ReadonlySet<string> | Promise<ReadonlySet<string>>): Promise<number> {
     removeAbandonedCopies(this.directory);
     const inUse = async () => {
-      const hashes = new Set([...(await heldHashes(this.directory)), ...(await recorded())]);
+      const hashes = new Set([...(await leasedHashes(this.directory)), ...(await recorded())]);
       for (const hash of await this.large())
         if (hashes.has(hash)) for (const part of await partsOf(this.fileOf(hash))) hashes.add(part);
       return hashes;

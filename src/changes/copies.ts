@@ -3,25 +3,25 @@ import path from 'node:path';
 import type { FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
 import { Contents } from './contents';
-import { Hold } from './hold';
+import { Lease } from './lease';
 
 /**
  * One keeper's copies of files. Those of files that git does not track may be secrets, and are needed only in case the
  * agent changes them. They wait in a folder of their own, and reach the project's contents only if a diff needs them.
  */
 export class Copies {
-  readonly hold: Hold;
+  readonly lease: Lease;
   private readonly forTurn: Contents;
   /** Large files are too slow to copy for each turn. */
   private readonly forSession: Contents;
 
   constructor(private readonly contents: Contents) {
-    this.hold = new Hold(contents.directory);
-    [this.forTurn, this.forSession] = storesIn(this.hold.temporary);
+    this.lease = new Lease(contents.directory);
+    [this.forTurn, this.forSession] = storesIn(this.lease.temporary);
   }
 
   put(hash: string, bytes: Buffer, temporary: boolean): void {
-    this.hold.add([hash]);
+    this.lease.add([hash]);
     const apart = lastsOneTurn(bytes.length) ? this.forTurn : this.forSession;
     (temporary ? apart : this.contents).put(hash, bytes);
   }
@@ -30,10 +30,10 @@ export class Copies {
   async keep(version: FileVersion): Promise<FileVersion> {
     const { mode, size, hash } = version;
     if (!hash) return version;
-    this.hold.add([hash]);
+    this.lease.add([hash]);
     if (this.contents.has(hash)) return version;
     // A lost keeper's copies are in its own folder.
-    const all = path.dirname(this.hold.temporary);
+    const all = path.dirname(this.lease.temporary);
     const stores = (fs.existsSync(all) ? fs.readdirSync(all) : []).flatMap((id) =>
       storesIn(path.join(all, id)),
     );
@@ -48,8 +48,8 @@ export class Copies {
   }
 
   close(): void {
-    fs.rmSync(this.hold.temporary, { recursive: true, force: true });
-    this.hold.release();
+    fs.rmSync(this.lease.temporary, { recursive: true, force: true });
+    this.lease.release();
   }
 }
 

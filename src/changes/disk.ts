@@ -3,7 +3,7 @@ import { hasCode } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
 import { saveVersion, type Contents } from './contents';
-import { decodeName, foldersAbove, onDisk, parentOf } from './names';
+import { decodeName, foldersAbove, onDisk, parentOf } from './file-names';
 
 /** One look at a directory's files, which never follows a symbolic link. It remembers the folders it has seen. */
 export class Disk {

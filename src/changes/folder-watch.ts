@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Disk } from './disk';
-import { parentOf } from './names';
+import { parentOf } from './file-names';
 
 /** The system has few watches, and editors want them too. Deeper folders are left to the times on their files. */
 const mostFolders = 1000;

@@ -7,25 +7,34 @@ import type { FileVersion } from '../model/file-change';
 import type { IndexEntries, IndexUpdate } from '../model/revert';
 import { bytesOf, saveVersion, type Contents } from './contents';
 import { Disk } from './disk';
-import { git, gitList, gitPath, gitText, type Place } from './git';
-import { gitEntry, gitModes, rawDiff, type GitEntry } from './git-entry';
+import { foldersAbove, joinRecords } from './file-names';
+import {
+  git,
+  gitEntry,
+  gitList,
+  gitModes,
+  gitPath,
+  gitText,
+  rawDiff,
+  type GitContext,
+  type GitEntry,
+} from './git';
 import { isBinary } from './line-diff';
 import { checkoutOf, commitOf } from './locate';
-import { foldersAbove, joinRecords } from './names';
 
 /** The person's index, seen from one directory. Only staging, reverting and applying, which they ask for, use it. */
 export class GitIndex {
   private readonly disk: Disk;
 
   private constructor(
-    private readonly place: Place,
+    private readonly place: GitContext,
     private readonly entries: ReadonlyMap<string, IndexEntries>,
   ) {
     this.disk = new Disk(place.directory);
   }
 
   /** Nothing, in a plain folder. */
-  static async read(place: Place): Promise<GitIndex | undefined> {
+  static async read(place: GitContext): Promise<GitIndex | undefined> {
     if (!(await checkoutOf(place))) return undefined;
     const entries = new Map<string, IndexEntries>();
     for (const record of await gitList(place, ['ls-files', '-z', '--stage'])) {

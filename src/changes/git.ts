@@ -3,12 +3,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { DevamError, hasCode, messageOf } from '../model/errors';
-import { splitRecords } from './names';
+import type { FileVersion } from '../model/file-change';
+import { splitRecords } from './file-names';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Where git runs, and with whose settings. */
-export interface Place {
+export interface GitContext {
   directory: string;
   environment: Environment;
 }
@@ -21,12 +22,17 @@ interface Options {
 }
 
 /** The one gate for git. Resolves to its output, or rejects with a `GitError`. */
-export function git(place: Place, args: string[], options: Options = {}): Promise<Buffer> {
+export function git(place: GitContext, args: string[], options: Options = {}): Promise<Buffer> {
   const { directory } = place;
   return new Promise((resolve, reject) => {
     const child = spawn('git', [...leaveNoTrace, ...args], {
       cwd: directory,
-      env: { ...scrubbed(place.environment), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...options.variables },
+      env: {
+        ...withoutGitOverrides(place.environment),
+        LC_ALL: 'C',
+        GIT_TERMINAL_PROMPT: '0',
+        ...options.variables,
+      },
       signal: options.signal,
       windowsHide: true,
     });
@@ -47,12 +53,16 @@ export function git(place: Place, args: string[], options: Options = {}): Promis
 }
 
 /** Git's output as text, without its last line break. */
-export async function gitText(place: Place, args: string[], options?: Options): Promise<string> {
+export async function gitText(place: GitContext, args: string[], options?: Options): Promise<string> {
   return (await git(place, args, options)).toString().replace(/\n$/, '');
 }
 
 /** Asks a question that git answers with exit status 1 for "no" or "none". */
-export async function askGit(place: Place, args: string[], options?: Options): Promise<string | undefined> {
+export async function gitTextIfAny(
+  place: GitContext,
+  args: string[],
+  options?: Options,
+): Promise<string | undefined> {
   try {
     return await gitText(place, args, options);
   } catch (error) {
@@ -62,12 +72,12 @@ export async function askGit(place: Place, args: string[], options?: Options): P
 }
 
 /** Reads a list that git writes with `-z`. */
-export async function gitList(place: Place, args: string[], options?: Options): Promise<string[]> {
+export async function gitList(place: GitContext, args: string[], options?: Options): Promise<string[]> {
   return [...splitRecords(await git(place, args, options))];
 }
 
 /** Where the repository keeps `name`, which differs in a linked worktree. */
-export async function gitPath(place: Place, name: 'index' | 'objects'): Promise<string> {
+export async function gitPath(place: GitContext, name: 'index' | 'objects'): Promise<string> {
   return path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', name]));
 }
 
@@ -110,7 +120,7 @@ const leaveNoTrace = [
 const redirecting =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|CONFIG|GRAFT_FILE|SHALLOW_FILE|QUARANTINE_PATH|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/i;
 
-function scrubbed(environment: Environment): Environment {
+function withoutGitOverrides(environment: Environment): Environment {
   return Object.fromEntries(Object.entries(environment).filter(([name]) => !redirecting.test(name)));
 }
 
@@ -119,4 +129,34 @@ function failureToStart(error: Error, directory: string): Error {
   return hasCode(error, 'ENOENT')
     ? new GitError('Git was not found on the PATH. Install git, then try again.', 'not-installed')
     : new GitError(`Git could not run in ${directory}: ${messageOf(error)}`, -1);
+}
+
+/** A file as a tree or the index holds it. */
+export interface GitEntry {
+  mode: FileVersion['mode'];
+  blob: string;
+}
+
+export const gitModes = { file: '100644', executable: '100755', symlink: '120000' } as const;
+
+/** Nothing, for a submodule, a folder or an absent side. */
+export function gitEntry(gitMode = '', blob = ''): GitEntry | undefined {
+  const mode = modes.get(gitMode);
+  return mode && { mode, blob };
+}
+
+const modes = new Map<string, GitEntry['mode']>(
+  (['file', 'executable', 'symlink'] as const).map((mode) => [gitModes[mode], mode]),
+);
+
+/** Runs `diff-tree` or `diff-index`, for the paths under the place's directory. */
+export async function rawDiff(place: GitContext, [command, ...args]: [string, ...string[]]) {
+  const records = await gitList(place, [command, '-z', '--no-renames', '--relative', ...args, '--']);
+  return records.flatMap((record, at) => {
+    if (at % 2) return [];
+    const [oldMode, newMode, oldBlob, newBlob] = record.slice(1).split(' ');
+    return [
+      { name: records[at + 1] ?? '', from: gitEntry(oldMode, oldBlob), to: gitEntry(newMode, newBlob) },
+    ];
+  });
 }

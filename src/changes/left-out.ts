@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isInside } from '../platform/inside';
-import { within } from '../platform/within';
+import { withTimeout } from '../platform/clock';
+import { isInside } from '../platform/paths';
+import { Attributor, type FileStep, type TurnEvidence } from './attribution';
+import { inSlices } from './change-detector';
 import type { Claims } from './claims';
-import { Judge, type Case, type Step } from './credit';
 import { Disk } from './disk';
 import { changedAt } from './folder-watch';
 import { unlessGitFails } from './git';
-import { inSlices } from './in-slices';
 import { isHomeOrRoot, listIgnoredFolders, listRepository } from './listing';
 import type { Timeline } from './timeline';
 
@@ -21,7 +21,7 @@ const searchMs = 10_000;
  * The files that the agent changed where no checkpoint looks: whatever its edit tools wrote, and what its commands wrote
  * in a repository that they named or that is nested and ignored. All paths are absolute.
  */
-export async function leftOut(timelines: Timeline[], evidence: Case): Promise<string[]> {
+export async function leftOut(timelines: Timeline[], evidence: TurnEvidence): Promise<string[]> {
   const isTracked = (file: string) =>
     timelines.some(({ opening, latest }) => {
       const name = path.relative(opening.folder, file).replaceAll(path.sep, '/');
@@ -40,7 +40,7 @@ export async function leftOut(timelines: Timeline[], evidence: Case): Promise<st
     for (const repository of await otherRepositories(first, timelines, evidence.own))
       for (const file of await writtenByCommands(repository, first, evidence)) found.add(file);
   };
-  if (first && evidence.own.commands.length > 0) await within(searchMs, search(first));
+  if (first && evidence.own.commands.length > 0) await withTimeout(searchMs, search(first));
   return [...found]
     .filter((file) => !isTracked(file))
     .sort()
@@ -72,10 +72,14 @@ async function otherRepositories(first: Timeline, timelines: Timeline[], own: Cl
     .slice(0, mostRepositories);
 }
 
-async function writtenByCommands(directory: string, first: Timeline, evidence: Case): Promise<string[]> {
+async function writtenByCommands(
+  directory: string,
+  first: Timeline,
+  evidence: TurnEvidence,
+): Promise<string[]> {
   const { environment, contents } = first.checkpoints.place;
   const commands = evidence.own.commands.map((command) => ({ ...command, directory }));
-  const judge = new Judge({ ...evidence, own: { ...evidence.own, commands } });
+  const judge = new Attributor({ ...evidence, own: { ...evidence.own, commands } });
   const between = { from: first.opening.takenAt, to: Date.now() };
   const listed = await listRepository({ directory, environment }, contents.scratch).catch(unlessGitFails);
   const disk = new Disk(directory);
@@ -83,7 +87,7 @@ async function writtenByCommands(directory: string, first: Timeline, evidence: C
   await inSlices([...(listed?.untracked ?? []), ...(listed?.tracked ?? [])], (name) => {
     const at = name.endsWith('/') ? 0 : Math.floor(changedAt(disk, name));
     if (at < between.from) return;
-    const step: Step = { path: name, marks: [], byGit: false, between, times: [at] };
+    const step: FileStep = { path: name, marks: [], byGit: false, between, times: [at] };
     const file = path.join(directory, name);
     if (judge.verdicts(file, [step])[0]?.own) written.push(file);
   });

@@ -3,30 +3,30 @@ import os from 'node:os';
 import path from 'node:path';
 import { DevamError, hasCode } from '../model/errors';
 import { limits } from '../model/limits';
-import { makePrivateDirectory } from '../platform/home';
-import type { Checkpoint, Entry } from './checkpoint';
+import { makePrivateDirectory } from '../platform/paths';
+import type { Checkpoint, CheckpointEntry } from './checkpoint';
 import type { Contents } from './contents';
 import { Disk } from './disk';
-import { git, GitError, gitPath, gitText, type Place } from './git';
-import { historyOf, type History } from './history';
+import { decodeName, onDisk, splitRecords } from './file-names';
+import { git, GitError, gitPath, gitText, type GitContext } from './git';
+import { readGitHistory, type GitHistory } from './git-history';
 import { checkoutOf } from './locate';
-import { decodeName, onDisk, splitRecords } from './names';
 
 /** Git lists half a million files in a few seconds. A folder that takes this long is far past the limit. */
 const listingMs = 30_000;
 
 /** A directory's files, set against those known before, so that 50,000 names are not held twice. */
 export interface Listing {
-  known: Set<Entry>;
+  known: Set<CheckpointEntry>;
   added: Set<string>;
   /** Those of either kind that git does not track. */
   untracked: Set<string>;
-  histories: History[];
+  histories: GitHistory[];
 }
 
 /** Lists a directory, through its nested repositories. Devam's own contents are never listed. */
 export async function listDirectory(
-  { directory, environment }: Place,
+  { directory, environment }: GitContext,
   { directory: own, scratch }: Contents,
   previous: Checkpoint['files'],
 ): Promise<Listing> {
@@ -72,19 +72,19 @@ function isLinkedWorktree(disk: Disk, folder: string): boolean {
   return !!pointer && /[\\/]worktrees[\\/][^\\/]+\s*$/.test(pointer.toString());
 }
 
-async function readRepository(place: Place, prefix: string, scratch: string) {
+async function readRepository(place: GitContext, prefix: string, scratch: string) {
   const paths = await gitText(place, ['rev-parse', '--git-dir', '--git-path', 'objects']);
   const [own = '', objects = ''] = paths.split('\n').map((line) => path.resolve(place.directory, line));
   const [files, history] = await Promise.all([
     listRepository(place, scratch, objects),
-    historyOf(place, prefix, own),
+    readGitHistory(place, prefix, own),
   ]);
   return { files, history };
 }
 
 /** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */
-export async function listRepository(place: Place, scratch: string, objects?: string) {
-  const variables = await sparedObjects(place, scratch, objects);
+export async function listRepository(place: GitContext, scratch: string, objects?: string) {
+  const variables = await privateObjectVariables(place, scratch, objects);
   const output = await listFiles(place, ['-t', '--cached', '--sparse'], variables).catch((error: unknown) => {
     const predatesSparse = error instanceof GitError && error.status === 129;
     if (predatesSparse) return listFiles(place, ['-t', '--cached'], variables);
@@ -99,13 +99,17 @@ export async function listRepository(place: Place, scratch: string, objects?: st
   };
 }
 
-export async function listIgnoredFolders(place: Place, scratch: string): Promise<string[]> {
-  const output = await listFiles(place, ['--ignored', '--directory'], await sparedObjects(place, scratch));
+export async function listIgnoredFolders(place: GitContext, scratch: string): Promise<string[]> {
+  const output = await listFiles(
+    place,
+    ['--ignored', '--directory'],
+    await privateObjectVariables(place, scratch),
+  );
   return [...splitRecords(output)].filter((name) => name.endsWith('/'));
 }
 
 /** The files of a folder that is in no repository. Its `.gitignore` files count, where git is installed. */
-async function listPlainFolder(place: Place, scratch: string): Promise<Iterable<string>> {
+async function listPlainFolder(place: GitContext, scratch: string): Promise<Iterable<string>> {
   const { directory } = place;
   // Git says nothing until it has seen everything, while a walk of our own can stop at the limit.
   const walked = fs.existsSync(path.join(directory, '.gitignore')) ? undefined : await walk(directory);
@@ -124,8 +128,8 @@ async function listPlainFolder(place: Place, scratch: string): Promise<Iterable<
 }
 
 /** Reading a sparse index can write trees. With these variables they do not land in the person's repository. */
-export async function sparedObjects(
-  place: Place,
+export async function privateObjectVariables(
+  place: GitContext,
   scratch: string,
   objects?: string,
 ): Promise<Record<string, string>> {
@@ -146,14 +150,18 @@ export function tooLarge(
   );
 }
 
-export function isHomeOrRoot({ directory, environment }: Place): boolean {
+export function isHomeOrRoot({ directory, environment }: GitContext): boolean {
   const homes = [environment.HOME, environment.USERPROFILE, os.homedir()];
   return (
     path.dirname(directory) === directory || homes.some((home) => home && path.resolve(home) === directory)
   );
 }
 
-async function listFiles(place: Place, more: string[], variables: Record<string, string>): Promise<Buffer> {
+async function listFiles(
+  place: GitContext,
+  more: string[],
+  variables: Record<string, string>,
+): Promise<Buffer> {
   const signal = AbortSignal.timeout(listingMs);
   try {
     const args = ['ls-files', '-z', '--others', '--exclude-standard', ...more];

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode } from '../model/errors';
 import type { GitPosition } from '../model/file-change';
-import { askGit, directoryMissing, GitError, gitText, type Environment, type Place } from './git';
+import { directoryMissing, GitError, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
 
 export interface Location {
   /** The main checkout, which stands for the project. */
@@ -32,24 +32,30 @@ export async function positionOf(directory: string, environment: Environment): P
   return (await checkoutOf(place)) ? positionInRepository(place) : {};
 }
 
-export async function positionInRepository(place: Place): Promise<GitPosition> {
+export async function positionInRepository(place: GitContext): Promise<GitPosition> {
   const [ref, head] = await Promise.all([
-    askGit(place, ['symbolic-ref', '--quiet', 'HEAD']),
+    gitTextIfAny(place, ['symbolic-ref', '--quiet', 'HEAD']),
     commitOf(place, 'HEAD'),
   ]);
   return { ...(ref && { branch: ref.replace(/^refs\/heads\//, '') }), ...(head && { head }) };
 }
 
-export function commitOf(place: Place, revision: string): Promise<string | undefined> {
-  return askGit(place, ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]);
+export function commitOf(place: GitContext, revision: string): Promise<string | undefined> {
+  return gitTextIfAny(place, [
+    'rev-parse',
+    '--quiet',
+    '--verify',
+    '--end-of-options',
+    `${revision}^{commit}`,
+  ]);
 }
 
 /** The top of the work tree around a folder. There is none where git is missing, or ignores the whole folder. */
-export async function checkoutOf(place: Place): Promise<string | undefined> {
+export async function checkoutOf(place: GitContext): Promise<string | undefined> {
   try {
     const top = await fs.realpath(await gitText(place, ['rev-parse', '--show-toplevel']));
     if (top === (await fs.realpath(place.directory))) return top;
-    return (await askGit(place, ['check-ignore', '--quiet', '.'])) === undefined ? top : undefined;
+    return (await gitTextIfAny(place, ['check-ignore', '--quiet', '.'])) === undefined ? top : undefined;
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     if (error.status === 'not-installed' || /not a git repository|in a work tree/.test(error.stderr))
@@ -67,14 +73,14 @@ export async function realDirectory(folder: string): Promise<string> {
   throw directoryMissing(folder);
 }
 
-async function gitDirectory(place: Place, which: string): Promise<string> {
+async function gitDirectory(place: GitContext, which: string): Promise<string> {
   return fs.realpath(path.resolve(place.directory, await gitText(place, ['rev-parse', which])));
 }
 
 /** A bare repository has no main checkout. A submodule's is named in its configuration. */
 async function mainCheckout(repository: string, environment: Environment): Promise<string | undefined> {
   const config = ['config', '--file', path.join(repository, 'config'), 'core.worktree'];
-  const named = await askGit({ directory: repository, environment }, config);
+  const named = await gitTextIfAny({ directory: repository, environment }, config);
   if (named) return path.resolve(repository, named);
   return path.basename(repository) === '.git' ? path.dirname(repository) : undefined;
 }

@@ -20,7 +20,7 @@ export function mergeText(sides: Sides, neighbours: Neighbours): { bytes: Buffer
 
   let [text, at, growth] = ['', 0, 0];
   let line: number | undefined;
-  for (const { start, end, members } of entangled(edits, neighbours)) {
+  for (const { start, end, members } of groupOverlapping(edits, neighbours)) {
     const of = (side: keyof Sides) =>
       edited(
         base,
@@ -42,7 +42,7 @@ export function mergeText(sides: Sides, neighbours: Neighbours): { bytes: Buffer
 }
 
 /** Gathers the edits that cannot be made apart from each other. */
-function entangled<E extends Edit>(edits: E[], neighbours: Neighbours) {
+function groupOverlapping<E extends Edit>(edits: E[], neighbours: Neighbours) {
   const groups: { start: number; end: number; members: E[] }[] = [];
   for (const edit of edits) {
     const group = groups.at(-1);

@@ -2,13 +2,12 @@ import { createHash } from 'node:crypto';
 import { DevamError } from '../model/errors';
 import type { FileChange, FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
-import { binaryHunk } from './binary-hunk';
 import { bytesOf, type Contents } from './contents';
-import { byEachPath, isSkipped, type Difference } from './describe';
-import { gitModes } from './git-entry';
+import { isSkipped, splitRenames, type Difference } from './file-changes';
+import { encodeName } from './file-names';
+import { gitModes } from './git';
+import { binaryHunk, textHunks } from './hunks';
 import { isBinary } from './line-diff';
-import { encodeName } from './names';
-import { textHunks } from './text-hunks';
 
 /** How the repository names its objects. A binary patch applies only with that repository's own ids. */
 export type ObjectFormat = 'sha1' | 'sha256';
@@ -94,7 +93,7 @@ async function filePatch(
   const { path, renamedFrom, before, after, marks } = file;
   if (before && after && (before.mode === 'symlink') !== (after.mode === 'symlink')) {
     // Git writes a change of kind as a deletion and an addition.
-    const halves = byEachPath([{ path, renamedFrom: renamedFrom ?? path, before, after, marks }]);
+    const halves = splitRenames([{ path, renamedFrom: renamedFrom ?? path, before, after, marks }]);
     return Buffer.concat(await Promise.all(halves.map((half) => filePatch(half, contents, style))));
   }
 

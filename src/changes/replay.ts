@@ -1,9 +1,9 @@
 import type { FileVersion } from '../model/file-change';
 import { bytesOf, saveVersion, type Contents } from './contents';
-import { byEachPath, sameVersion, type Difference } from './describe';
+import { sameVersion, splitRenames, type Difference } from './file-changes';
+import { staysInside } from './file-names';
 import { isBinary } from './line-diff';
 import { mergeText, type Neighbours } from './merge-text';
-import { staysInside } from './names';
 
 type Side = FileVersion | undefined;
 
@@ -15,7 +15,7 @@ export interface Conflict {
 }
 
 /** A conflict with its three sides, when it is one that a person could resolve in a merge editor. */
-export interface Clash extends Conflict {
+export interface MergeConflict extends Conflict {
   sides?: { base: Side; ours: Side; theirs: Side };
 }
 
@@ -33,9 +33,9 @@ export interface Target {
 export async function replay(
   changes: Difference[],
   target: Target,
-): Promise<{ differences: Difference[]; clashes: Clash[] }> {
+): Promise<{ differences: Difference[]; clashes: MergeConflict[] }> {
   const files = new Map<string, Difference>();
-  const clashes = new Map<string, Clash>();
+  const clashes = new Map<string, MergeConflict>();
   const open = async (path: string) => {
     const known = files.get(path);
     if (known) return known;
@@ -97,15 +97,15 @@ export function groupByFile(files: Difference[]): Map<string, Difference[]> {
     const changes = [...[...keys].flatMap((key) => groups.get(key) ?? []), file];
     for (const key of keys) groups.delete(key);
     groups.set(file.path, changes);
-    for (const { path } of byEachPath(changes)) groupOf.set(path, file.path);
+    for (const { path } of splitRenames(changes)) groupOf.set(path, file.path);
   }
   return groups;
 }
 
 async function mergeFile(
-  sides: NonNullable<Clash['sides']>,
+  sides: NonNullable<MergeConflict['sides']>,
   { contents, neighbours }: Target,
-): Promise<{ version: Side; clash?: Omit<Clash, 'path'> }> {
+): Promise<{ version: Side; clash?: Omit<MergeConflict, 'path'> }> {
   const { base, ours, theirs } = sides;
   const all = [base, ours, theirs];
   const clash = (because: string) => ({ version: ours ?? theirs, clash: { because, sides } });

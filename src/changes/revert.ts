@@ -1,15 +1,15 @@
 import type { FileChange } from '../model/file-change';
 import type { Conflicted, IndexUpdate, RewritePlan } from '../model/revert';
-import { byEachPath, describeAll, sameVersion, type Difference } from './describe';
 import { Disk } from './disk';
+import { sameVersion, splitRenames, toFileChanges, type Difference } from './file-changes';
+import { byPath, staysInside } from './file-names';
 import { GitIndex, inverseUpdate } from './git-index';
 import { realDirectory } from './locate';
-import { byPath, staysInside } from './names';
 import { inverseOf, replay, replayOnto, type Conflict, type Target } from './replay';
-import { carryOut, obstacles, type Rewriting } from './rewrite';
-import { unstaging } from './stage';
+import { executePlan, obstacles, type RewriteOptions } from './rewrite';
+import { planUnstage } from './stage';
 
-export interface RevertRequest extends Rewriting {
+export interface RevertRequest extends RewriteOptions {
   files: Difference[];
   /** A worktree that was applied over these changes, and stays: what that did to the files, and its own changes. */
   applied?: { files: Difference[]; brought: Difference[] };
@@ -34,11 +34,11 @@ export async function revert(
   const place = { ...request, directory: await realDirectory(request.directory) };
   const index = await GitIndex.read(place);
   const plan = {
-    files: await describeAll(differences, request.contents),
+    files: await toFileChanges(differences, request.contents),
     index: index ? await indexUpdates(index, request, differences) : [],
   };
   request.record?.(plan);
-  await carryOut(plan, index, place);
+  await executePlan(plan, index, place);
   return { done: plan.files };
 }
 
@@ -71,10 +71,10 @@ async function takeBackBeneath(
   applied: NonNullable<RevertRequest['applied']>,
   target: Target,
 ): ReturnType<typeof takeBack> {
-  const names = new Set(byEachPath(files).map(({ path }) => path));
+  const names = new Set(splitRenames(files).map(({ path }) => path));
   const inCommon = (changes: Difference[]) =>
     new Map(
-      byEachPath(changes).flatMap((file) =>
+      splitRenames(changes).flatMap((file) =>
         names.has(file.path) && staysInside(file.path) ? [[file.path, file]] : [],
       ),
     );
@@ -110,7 +110,7 @@ async function indexUpdates(
   const rewritten = new Set(differences.map(({ path }) => path));
   const kept = new Set(applied?.brought.flatMap(({ path }) => (rewritten.has(path) ? [] : path)));
   const updates = [
-    ...(await unstaging(
+    ...(await planUnstage(
       files.filter(({ path }) => !kept.has(path)),
       index,
       contents,

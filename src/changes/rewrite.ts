@@ -4,29 +4,29 @@ import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { RewritePlan } from '../model/revert';
 import { bytesOf, hashOf, type Contents } from './contents';
-import { byEachPath, type Difference } from './describe';
 import { Disk } from './disk';
-import type { Place } from './git';
+import { splitRenames, type Difference } from './file-changes';
+import { decodeName, encodeName, foldersAbove, onDisk, parentOf, staysInside } from './file-names';
+import type { GitContext } from './git';
 import { GitIndex, inverseUpdate } from './git-index';
 import { realDirectory } from './locate';
-import { decodeName, encodeName, foldersAbove, onDisk, parentOf, staysInside } from './names';
 import { replay, type Conflict } from './replay';
 
-export interface Rewriting extends Place {
+export interface RewriteOptions extends GitContext {
   contents: Contents;
   /** Awaited after each file. */
   progress?: (done: number, total: number) => void | Promise<void>;
 }
 
 /** Updates the index and rewrites the files. When it throws a `DevamError`, both are as they were. */
-export async function carryOut(
+export async function executePlan(
   plan: RewritePlan,
   index: GitIndex | undefined,
-  place: Rewriting,
+  place: RewriteOptions,
 ): Promise<void> {
   await index?.update(plan.index);
   try {
-    await rewrite(byEachPath(plan.files), place);
+    await rewrite(splitRenames(plan.files), place);
   } catch (error) {
     await index?.update(plan.index.map(inverseUpdate));
     throw error;
@@ -34,11 +34,11 @@ export async function carryOut(
 }
 
 /** Does what is left of a plan that a kill cut off. Edits made since stay. Resolves to the paths at which they are in the way. */
-export async function complete(plan: RewritePlan, request: Rewriting): Promise<string[]> {
+export async function resumePlan(plan: RewritePlan, request: RewriteOptions): Promise<string[]> {
   const { contents } = request;
   const place = { ...request, directory: await realDirectory(request.directory) };
   const disk = new Disk(place.directory);
-  const planned = byEachPath(plan.files);
+  const planned = splitRenames(plan.files);
   for (const { path: name } of planned)
     if (staysInside(name) && disk.stat(draftOf(name))) fs.rmSync(onDisk(place.directory, draftOf(name)));
 
@@ -93,7 +93,7 @@ export function obstacles(directory: string, differences: Difference[]): Conflic
 /** Takes each file from `before` to `after`, all or nothing. Both sides must be in `contents` already. */
 async function rewrite(
   differences: Difference[],
-  { directory, contents, progress }: Rewriting,
+  { directory, contents, progress }: RewriteOptions,
 ): Promise<void> {
   const made: Difference[] = [];
   try {

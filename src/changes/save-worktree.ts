@@ -3,12 +3,21 @@ import path from 'node:path';
 import { DevamError } from '../model/errors';
 import { newId } from '../platform/ids';
 import { Disk } from './disk';
-import { askGit, git, GitError, gitList, gitPath, gitText, type Environment, type Place } from './git';
+import { joinRecords } from './file-names';
+import {
+  git,
+  GitError,
+  gitList,
+  gitPath,
+  gitText,
+  gitTextIfAny,
+  type Environment,
+  type GitContext,
+} from './git';
 import { commitOf, positionInRepository } from './locate';
-import { joinRecords } from './names';
 
 /** Makes `ref` reach all that would go with the worktree: staged, dirty and untracked files, and a detached HEAD. */
-export async function saveWorktree(place: Place, ref: string): Promise<void> {
+export async function saveWorktree(place: GitContext, ref: string): Promise<void> {
   const { branch, head } = await positionInRepository(place);
   const start = await commitOf(place, ref);
   const trees = await treesOf(place);
@@ -30,7 +39,7 @@ export async function saveWorktree(place: Place, ref: string): Promise<void> {
 }
 
 /** The index's tree, unless it is in conflict, and then the working files'. A copy of the index does the work. */
-async function treesOf(place: Place): Promise<string[]> {
+async function treesOf(place: GitContext): Promise<string[]> {
   const index = await gitPath(place, 'index');
   const variables = { GIT_INDEX_FILE: `${index}.${newId()}` };
   try {
@@ -47,7 +56,7 @@ async function treesOf(place: Place): Promise<string[]> {
 }
 
 /** `git add` passes over a file that is marked assume-unchanged or skip-worktree, edited or not. */
-async function revealHiddenEdits(place: Place, variables: Environment): Promise<void> {
+async function revealHiddenEdits(place: GitContext, variables: Environment): Promise<void> {
   const disk = new Disk(place.directory);
   const hidden = (await gitList(place, ['ls-files', '-z', '-v'], { variables }))
     .filter((record) => /^[hsS] /.test(record))
@@ -58,13 +67,13 @@ async function revealHiddenEdits(place: Place, variables: Environment): Promise<
     await git(place, ['update-index', '-z', flag, '--stdin'], { variables, input: joinRecords(hidden) });
 }
 
-export async function isSparse(place: Place): Promise<boolean> {
-  return (await askGit(place, ['config', '--bool', 'core.sparseCheckout'])) === 'true';
+export async function isSparse(place: GitContext): Promise<boolean> {
+  return (await gitTextIfAny(place, ['config', '--bool', 'core.sparseCheckout'])) === 'true';
 }
 
 /** The repositories that the index points at, each with its commit. */
 export async function submodulesOf(
-  place: Place,
+  place: GitContext,
   variables?: Environment,
 ): Promise<{ name: string; commit: string }[]> {
   return (await gitList(place, ['ls-files', '-z', '--stage'], { variables })).flatMap((record) => {
@@ -74,7 +83,7 @@ export async function submodulesOf(
 }
 
 /** A commit only points at a nested repository, so work that exists nowhere but in one cannot be saved. */
-async function refuseNestedWork(place: Place, variables?: Environment): Promise<void> {
+async function refuseNestedWork(place: GitContext, variables?: Environment): Promise<void> {
   for (const { name } of await submodulesOf(place, variables)) {
     const nested = { ...place, directory: path.join(place.directory, name) };
     if (!fs.existsSync(path.join(nested.directory, '.git'))) continue;
@@ -101,7 +110,7 @@ async function refuseNestedWork(place: Place, variables?: Environment): Promise<
 }
 
 /** The person's own name where git knows it. Saving must not fail for want of one. */
-async function identity(place: Place): Promise<Environment> {
+async function identity(place: GitContext): Promise<Environment> {
   try {
     await Promise.all([git(place, ['var', 'GIT_AUTHOR_IDENT']), git(place, ['var', 'GIT_COMMITTER_IDENT'])]);
     return {};

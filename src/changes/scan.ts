@@ -1,16 +1,15 @@
 import fs from 'node:fs';
 import type { FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
-import { makePrivateDirectory } from '../platform/home';
-import type { Checkpoint, Entry } from './checkpoint';
+import { makePrivateDirectory } from '../platform/paths';
+import { inSlices, type ChangeDetector } from './change-detector';
+import type { Checkpoint, CheckpointEntry } from './checkpoint';
 import { hashOf, type Contents } from './contents';
 import type { Copies } from './copies';
 import { Disk, modeOf } from './disk';
-import type { Place } from './git';
-import { inSlices } from './in-slices';
+import { decodeName, onDisk, parentOf } from './file-names';
+import type { GitContext } from './git';
 import { listDirectory, tooLarge } from './listing';
-import type { Lookout } from './lookout';
-import { decodeName, onDisk, parentOf } from './names';
 
 /** The coarsest clock of a file system in use. Within one tick, a second write leaves the same times. */
 const tickMs = 2000;
@@ -18,15 +17,15 @@ const tickMs = 2000;
 /** What one checkpoint will copy of small files. Source code never comes near it; a folder of photographs does. */
 const mostGibibytes = 2;
 
-interface Scanning extends Place {
+interface ScanContext extends GitContext {
   contents: Contents;
   copies: Copies;
-  detector: Lookout;
+  detector: ChangeDetector;
 }
 
 /** Takes a checkpoint, reading only the files that may differ from `previous`. `read` is how far the cache falls behind. */
 export async function scan(
-  scanning: Scanning,
+  scanning: ScanContext,
   previous: Checkpoint['files'],
 ): Promise<{ checkpoint: Checkpoint; read: number }> {
   const { directory, contents, copies, detector } = scanning;
@@ -68,7 +67,7 @@ export async function scan(
     read = Infinity;
   }
 
-  const skipped = await beyondRoom(unsure, files, disk, contents);
+  const skipped = await largeFilesToSkip(unsure, files, disk, contents);
   await inSlices(unsure, (name) => {
     const stat = disk.stat(name);
     if (stat === 'forbidden') return;
@@ -107,9 +106,9 @@ export async function scan(
 }
 
 /** The large files that are not to be copied, as the smaller ones have used up the room. Throws if the small ones have. */
-async function beyondRoom(
+async function largeFilesToSkip(
   names: Set<string>,
-  files: ReadonlyMap<string, Entry>,
+  files: ReadonlyMap<string, CheckpointEntry>,
   disk: Disk,
   contents: Contents,
 ): Promise<Set<string>> {

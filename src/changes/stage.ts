@@ -1,15 +1,14 @@
 import { DevamError } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { IndexUpdate } from '../model/revert';
-import { endsOf } from './combine';
+import { firstAndLastVersions } from './combine';
 import { hashOf, type Contents } from './contents';
-import { byEachPath, sameVersion, type Difference } from './describe';
 import { Disk } from './disk';
-import { gitList, type Place } from './git';
-import type { GitEntry } from './git-entry';
+import { sameVersion, splitRenames, type Difference } from './file-changes';
+import { byPath, staysInside } from './file-names';
+import { gitList, type GitContext, type GitEntry } from './git';
 import { GitIndex } from './git-index';
 import { realDirectory } from './locate';
-import { byPath, staysInside } from './names';
 import { groupByFile, inverseOf, replay, replayOnto, type Conflict } from './replay';
 
 type Versions = ReadonlyMap<string, FileVersion | undefined>;
@@ -36,7 +35,7 @@ interface Staged {
  * `leave` gives a reason for each path that is not to be staged.
  */
 export async function stage(
-  request: Place & { files: Difference[]; contents: Contents; leave?: ReadonlyMap<string, string> },
+  request: GitContext & { files: Difference[]; contents: Contents; leave?: ReadonlyMap<string, string> },
 ): Promise<Staged> {
   const { contents, environment } = request;
   const place = { directory: await realDirectory(request.directory), environment };
@@ -74,7 +73,7 @@ export async function stage(
       continue;
     } else if (withheld) {
       left.push({ path, because: withheld });
-    } else if (await isAllThereIs(changes, index, disk, contents)) {
+    } else if (await canStageWholeFile(changes, index, disk, contents)) {
       whole.push(path);
     } else {
       const merged = await mergeIntoIndex(changes, staging);
@@ -95,7 +94,7 @@ export async function stage(
 }
 
 /** The updates that take these changes out of the index, as far as they are staged and not committed. */
-export async function unstaging(
+export async function planUnstage(
   files: Difference[],
   index: GitIndex,
   contents: Contents,
@@ -111,7 +110,7 @@ export async function unstaging(
 }
 
 function namesOf(changes: Difference[]): string[] {
-  return [...new Set(byEachPath(changes).map(({ path }) => path))];
+  return [...new Set(splitRenames(changes).map(({ path }) => path))];
 }
 
 function whyNot(names: string[], index: GitIndex): string | undefined {
@@ -130,13 +129,13 @@ function isVersion(entry: GitEntry | undefined, version: FileVersion | undefined
 }
 
 /** Whether one edit or addition leads from the index to the file on disk, so that git can stage the whole file. */
-async function isAllThereIs(
+async function canStageWholeFile(
   changes: Difference[],
   index: GitIndex,
   disk: Disk,
   contents: Contents,
 ): Promise<boolean> {
-  const { first, last, interrupted } = endsOf(changes);
+  const { first, last, interrupted } = firstAndLastVersions(changes);
   const [[path, after] = []] = last;
   if (!path || !after || last.size > 1 || interrupted) return false;
   const entry = index.entry(path);
@@ -175,7 +174,7 @@ async function withoutChanges(
   const names = namesOf(changes).filter((name) => staged.has(name));
   if (names.length === 0) return [];
   const committed = (name: string) => (staged.has(name) ? staged.get(name) : index.entry(name));
-  const { first, last, interrupted } = endsOf(changes);
+  const { first, last, interrupted } = firstAndLastVersions(changes);
   const isExact = [...last].every(
     ([name, after]) => isVersion(index.entry(name), after) && isVersion(committed(name), first.get(name)),
   );
@@ -222,7 +221,9 @@ async function versionsOf(
 async function countMade(changes: Difference[], versions: Versions, contents: Contents): Promise<number> {
   for (let count = changes.length; count > 0; count--) {
     const first = changes.slice(0, count);
-    const isExact = [...endsOf(first).last].every(([path, after]) => sameVersion(after, versions.get(path)));
+    const isExact = [...firstAndLastVersions(first).last].every(([path, after]) =>
+      sameVersion(after, versions.get(path)),
+    );
     if (isExact || (await holds(versions, first, contents))) return count;
   }
   return 0;

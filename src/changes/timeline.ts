@@ -2,21 +2,21 @@ import path from 'node:path';
 import type { FileChange, FileVersion, Mark } from '../model/file-change';
 import { groupBy } from '../model/group-by';
 import type { Span } from '../model/turn';
+import { FileStep, type Attribution, type Attributor } from './attribution';
+import { clockLagMs } from './checkpoint';
 import type { Checkpoint, Checkpoints } from './checkpoints';
 import { appendLine, readLines } from './claims';
-import { Step, type Judge, type Verdict } from './credit';
-import { sameVersion, type Difference } from './describe';
-import { clockLagMs } from './differences';
 import { Disk } from './disk';
+import { sameVersion, type Difference } from './file-changes';
+import { foldersAbove } from './file-names';
 import { changedAt, FolderWatch } from './folder-watch';
-import { foldersAbove } from './names';
 import { replay } from './replay';
 
 /** What happens to one directory's files during a turn, step by step, so that each step can be credited on its own. */
 export class Timeline {
   latest: Checkpoint;
   private readonly watch: FolderWatch;
-  private steps: Step[] = [];
+  private steps: FileStep[] = [];
   private advancing: Promise<unknown> = Promise.resolve();
 
   /** `file` is where the opening checkpoint is saved. The steps are kept beside it. */
@@ -34,7 +34,7 @@ export class Timeline {
   static async recover(home: Checkpoints, file: string): Promise<Timeline> {
     const opening = await home.load(file);
     const timeline = new Timeline(home.of(opening.folder), opening, file);
-    const saved = readLines(`${file}.steps`, Step.array()).flat();
+    const saved = readLines(`${file}.steps`, FileStep.array()).flat();
     const last = new Map(saved.map((step) => [step.path, step]));
     await timeline.advance();
     const unseen = timeline.steps.flatMap((step) => {
@@ -61,19 +61,19 @@ export class Timeline {
   }
 
   /** Takes a checkpoint, and resolves to the steps that it shows. Calls that overlap are served in order. */
-  advance(): Promise<Step[]> {
+  advance(): Promise<FileStep[]> {
     const advanced = this.advancing.then(() => this.advanceNow());
     this.advancing = advanced.catch(() => undefined);
     return advanced;
   }
 
   /** Keeps steps for `recover`. */
-  save(steps: Step[]): void {
+  save(steps: FileStep[]): void {
     if (steps.length > 0) appendLine(`${this.file}.steps`, steps);
   }
 
   /** The agent's own changes up to the latest checkpoint. */
-  async changes(judge: Judge): Promise<FileChange[]> {
+  async changes(judge: Attributor): Promise<FileChange[]> {
     const { checkpoints, opening, latest } = this;
     const stepsOf = groupBy(this.steps, (step) => step.path);
     const own: Difference[] = [];
@@ -87,7 +87,7 @@ export class Timeline {
     return checkpoints.describe(own);
   }
 
-  private async advanceNow(): Promise<Step[]> {
+  private async advanceNow(): Promise<FileStep[]> {
     const before = this.latest;
     this.watch.dirty = false;
     const after = await this.checkpoints.take();
@@ -125,7 +125,7 @@ export class Timeline {
   }
 
   /** One file's own steps as one change. What others did in between is put on both sides, so that it is no part of it. */
-  private async net(steps: Step[], verdicts: Verdict[]): Promise<Difference | undefined> {
+  private async net(steps: FileStep[], verdicts: Attribution[]): Promise<Difference | undefined> {
     let net: Difference | undefined;
     let other: Mark = 'person';
     for (const [at, { path: name, before, after }] of steps.entries()) {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makePrivateDirectory } from '../platform/home';
-import { gitList, type Place } from './git';
-import { joinRecords, onDisk, parentOf, splitRecords } from './names';
+import { makePrivateDirectory } from '../platform/paths';
+import { joinRecords, onDisk, parentOf, splitRecords } from './file-names';
+import { gitList, type GitContext } from './git';
 import { submodulesOf } from './save-worktree';
 
 /** Folders that a tool fills again by itself. Build output is not among them: `dist` or `out` may hold anything. */
@@ -19,7 +19,7 @@ export function keptFolder(directory: string): string {
 }
 
 /** Sets aside the ignored files that cannot be made again, then calls `remove`. If that fails, they are put back. */
-export async function keepingIgnored(place: Place, remove: () => Promise<unknown>): Promise<void> {
+export async function keepingIgnored(place: GitContext, remove: () => Promise<unknown>): Promise<void> {
   const { directory } = place;
   const kept = keptFolder(directory);
   const names = (await ignoredIn(place)).filter((name) => !isCache(directory, name));
@@ -56,7 +56,7 @@ export function restoreIgnored(directory: string): void {
 }
 
 /** The ignored files and folders of a work tree and of its submodules. */
-async function ignoredIn(place: Place): Promise<string[]> {
+async function ignoredIn(place: GitContext): Promise<string[]> {
   const args = ['status', '-z', '--porcelain', '--no-renames', '--untracked-files=all', '--ignored=matching'];
   const names = (await gitList(place, args))
     .filter((record) => record.startsWith('!! '))

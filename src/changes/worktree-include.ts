@@ -4,8 +4,8 @@ import path from 'node:path';
 import { decodeText } from '../model/decode-text';
 import { DevamError } from '../model/errors';
 import { Disk } from './disk';
-import { GitError, gitList, type Environment, type Place } from './git';
-import { decodeName, joinRecords, onDisk, parentOf, staysInside } from './names';
+import { decodeName, joinRecords, onDisk, parentOf, staysInside } from './file-names';
+import { GitError, gitList, type Environment, type GitContext } from './git';
 
 const listName = '.worktreeinclude';
 
@@ -51,7 +51,7 @@ function readPatterns(disk: Disk): string[] {
     .filter((line) => line && !line.startsWith('#'));
 }
 
-async function ignoredMatches(place: Place, patterns: string[]): Promise<string[]> {
+async function ignoredMatches(place: GitContext, patterns: string[]): Promise<string[]> {
   const folder = await fs.promises.mkdtemp(path.join(os.tmpdir(), 'devam-include-'));
   try {
     const file = path.join(folder, 'patterns');

@@ -1,16 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DevamError, messageOf } from '../model/errors';
-import { makePrivateDirectory } from '../platform/home';
-import { askGit, git, GitError, gitList, gitPath, gitText, type Environment, type Place } from './git';
+import { makePrivateDirectory } from '../platform/paths';
+import { joinRecords } from './file-names';
+import {
+  git,
+  GitError,
+  gitList,
+  gitPath,
+  gitText,
+  gitTextIfAny,
+  type Environment,
+  type GitContext,
+} from './git';
 import { commitOf, locate } from './locate';
-import { joinRecords } from './names';
 import { isSparse, saveWorktree, submodulesOf } from './save-worktree';
 import { keepingIgnored, keptFolder } from './worktree-ignored';
 
 export { copyIncluded } from './worktree-include';
 
-interface Request {
+interface WorktreeRequest {
   root: string;
   directory: string;
   branch: string;
@@ -18,10 +27,10 @@ interface Request {
 }
 
 /** Makes a worktree on a new branch from `base`, or again from its branch. One that is there already is kept. */
-export async function addWorktree(request: Request & { base: string }): Promise<void> {
+export async function addWorktree(request: WorktreeRequest & { base: string }): Promise<void> {
   const { branch, base } = request;
-  const { place, directory, listed } = await survey(request);
-  if (await isWorktree(directory, place)) return fill(place, directory, base);
+  const { place, directory, listed } = await listWorktrees(request);
+  if (await isWorktree(directory, place)) return checkOut(place, directory, base);
   if (
     fs.existsSync(directory) &&
     !(fs.statSync(directory).isDirectory() && fs.readdirSync(directory).length === 0)
@@ -41,12 +50,12 @@ export async function addWorktree(request: Request & { base: string }): Promise<
       `No worktree can be made: ${request.root} has neither the branch ${branch} nor the commit ${base}. Start a new run from a commit that exists.`,
     );
   }
-  if (listed.has(directory)) await forget(place, directory);
+  if (listed.has(directory)) await pruneWorktree(place, directory);
   makePrivateDirectory(path.dirname(directory));
   try {
     const target = exists ? [directory, branch] : ['-b', branch, directory, start];
     await git(place, ['worktree', 'add', '--quiet', '--no-checkout', ...target]);
-    await fill(place, directory, base);
+    await checkOut(place, directory, base);
   } catch (error) {
     if (await isWorktree(directory, place)) await git(place, ['worktree', 'remove', '--force', directory]);
     if (!exists) await git(place, ['update-ref', '-d', `refs/heads/${branch}`]);
@@ -60,7 +69,7 @@ export async function addWorktree(request: Request & { base: string }): Promise<
 }
 
 /** Checks out a worktree that holds nothing yet, so that it is as usable as the checkout. */
-async function fill(checkout: Place, directory: string, base: string): Promise<void> {
+async function checkOut(checkout: GitContext, directory: string, base: string): Promise<void> {
   const place = { ...checkout, directory };
   const index = await gitPath(place, 'index');
   if (fs.existsSync(index) || fs.readdirSync(directory).length > 1) return;
@@ -90,7 +99,7 @@ async function fill(checkout: Place, directory: string, base: string): Promise<v
 }
 
 /** Gives a worktree the submodules that `source` has checked out, cloned from there and not over the network. */
-async function copySubmodules(source: string, place: Place): Promise<void> {
+async function copySubmodules(source: string, place: GitContext): Promise<void> {
   for (const { name, commit } of await submodulesOf(place)) {
     const from = { ...place, directory: path.join(source, name) };
     const to = { ...place, directory: path.join(place.directory, name) };
@@ -104,7 +113,7 @@ async function copySubmodules(source: string, place: Place): Promise<void> {
       from.directory,
       to.directory,
     ]);
-    const origin = await askGit(from, ['config', 'remote.origin.url']);
+    const origin = await gitTextIfAny(from, ['config', 'remote.origin.url']);
     if (origin) {
       await git(to, ['remote', 'add', '--', 'origin', origin]);
       await git(to, ['fetch', '--quiet', 'checkout', 'refs/remotes/origin/*:refs/remotes/origin/*']);
@@ -123,10 +132,10 @@ async function copySubmodules(source: string, place: Place): Promise<void> {
  * Give `unused` for one that nobody has worked in, whose ignored files are only its set-up's.
  */
 export async function removeWorktree(
-  request: Request & { unused?: boolean },
+  request: WorktreeRequest & { unused?: boolean },
 ): Promise<{ savedAs?: string; keptIn?: string }> {
   const { branch, environment } = request;
-  const { place, directory, listed } = await survey(request);
+  const { place, directory, listed } = await listWorktrees(request);
   const ref = `refs/heads/${branch}`;
   if (await isWorktree(directory, place)) {
     refuseIfHeld(listed, directory, branch);
@@ -139,14 +148,14 @@ export async function removeWorktree(
       `${directory} is not a worktree of ${request.root}, so it was left as it is.`,
     );
   } else if (listed.has(directory)) {
-    await forget(place, directory);
+    await pruneWorktree(place, directory);
   }
 
   const keptIn = keptFolder(directory);
   const kept = fs.existsSync(keptIn) ? { keptIn } : {};
   if (!(await commitOf(place, ref))) return kept;
   const head = await commitOf(place, 'HEAD');
-  if (!head || (await askGit(place, ['merge-base', '--is-ancestor', ref, head])) === undefined)
+  if (!head || (await gitTextIfAny(place, ['merge-base', '--is-ancestor', ref, head])) === undefined)
     return { ...kept, savedAs: branch };
   // A branch that has had commits stays even when merged: the worktree can only be made again from it.
   const neverMoved = (await gitText(place, ['rev-list', '--walk-reflogs', '--count', ref, '--'])) === '1';
@@ -170,7 +179,7 @@ export async function repairWorktrees(request: {
 }
 
 /** Checks a request, and lists the repository's worktrees with the branch of each. */
-async function survey({ root, directory, branch, environment }: Request) {
+async function listWorktrees({ root, directory, branch, environment }: WorktreeRequest) {
   const place = { directory: root, environment };
   if (!(await locate(root, environment)).repository) {
     throw new DevamError(
@@ -180,7 +189,7 @@ async function survey({ root, directory, branch, environment }: Request) {
   }
   if (
     branch.startsWith('-') ||
-    (await askGit(place, ['check-ref-format', `refs/heads/${branch}`])) === undefined
+    (await gitTextIfAny(place, ['check-ref-format', `refs/heads/${branch}`])) === undefined
   ) {
     throw new DevamError('bad-input', `Git does not allow "${branch}" as the name of a branch.`);
   }
@@ -196,7 +205,7 @@ async function survey({ root, directory, branch, environment }: Request) {
 }
 
 /** Whether `directory` is the top of a linked worktree of the same repository. The checkout itself is not. */
-async function isWorktree(directory: string, { directory: root, environment }: Place): Promise<boolean> {
+async function isWorktree(directory: string, { directory: root, environment }: GitContext): Promise<boolean> {
   if (!fs.existsSync(path.join(directory, '.git'))) return false;
   const [found, project] = await Promise.all([locate(directory, environment), locate(root, environment)]);
   return (
@@ -222,7 +231,7 @@ function refuseIfHeld(listed: Map<string, string | undefined>, directory: string
 }
 
 /** Drops git's record of this one vanished worktree. Pruning would also drop others, on a disk that is unplugged. */
-async function forget(place: Place, directory: string): Promise<void> {
+async function pruneWorktree(place: GitContext, directory: string): Promise<void> {
   if (fs.existsSync(directory)) fs.rmdirSync(directory);
   await git(place, ['worktree', 'remove', '--force', directory]);
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DevamError, hasCode, messageOf } from '../model/errors';
-import type { Home } from '../platform/home';
+import { withTimeout } from '../platform/clock';
 import { Listeners } from '../platform/listeners';
-import { within } from '../platform/within';
+import type { Home } from '../platform/paths';
 import { connect, type Connection } from './connect';
 import type { Devam, InputOf, OperationName, OutputOf } from './devam';
 import type { OwnerEvent } from './events';
@@ -50,7 +50,7 @@ export class Client implements Devam {
       } catch (error) {
         const cutOff =
           hasCode(error, 'unreachable') &&
-          (await within(
+          (await withTimeout(
             retryMs,
             connection.closed.then(() => true),
           ));

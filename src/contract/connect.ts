@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DevamError, hasCode } from '../model/errors';
-import type { Home } from '../platform/home';
+import { withTimeout } from '../platform/clock';
 import { Listeners } from '../platform/listeners';
 import { currentHolder, isElsewhere } from '../platform/lock';
-import { talk } from '../platform/rpc';
-import { knock } from '../platform/sockets';
+import type { Home } from '../platform/paths';
+import { createRpcPeer, type Peer } from '../platform/rpc';
+import { connectToSocket } from '../platform/sockets';
 import type { Devam, InputOf, OutputOf } from './devam';
 import { clientOperations, OwnerEvent } from './events';
-import { contractRoute, operations } from './operations/all';
-import { watchPulse } from './pulse';
+import { contractRoute, operations, type Contract } from './operations/all';
 
 /** One connection to one owner. It ends when that owner does. */
 export interface Connection extends Devam {
@@ -47,7 +47,7 @@ async function connectOnce(home: Home, caller: InputOf<'caller.hello'>): Promise
       `Another machine or container, ${holder.host}, holds Devam's stores. ${next}`,
     );
   }
-  const socket = await knock(holder.address, contractRoute).catch((cause: unknown) => {
+  const socket = await connectToSocket(holder.address, contractRoute).catch((cause: unknown) => {
     const owner = `${holder.kind === 'serve' ? '`devam serve`' : 'A VS Code window'} (process ${holder.process.pid})`;
     throw hasCode(cause, 'version')
       ? new DevamError('version', `${owner} runs another version of Devam. Restart it, and this one.`, {
@@ -65,8 +65,22 @@ async function connectOnce(home: Home, caller: InputOf<'caller.hello'>): Promise
     const known = OwnerEvent.safeParse(sent);
     if (known.success) listeners.emit(known.data);
   };
-  const peer = talk(socket, { ours: clientOperations, handlers: { event }, theirs: operations });
-  watchPulse(peer);
+  const peer = createRpcPeer(socket, { ours: clientOperations, handlers: { event }, theirs: operations });
+  closeWhenSilent(peer);
   const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return { ...peer, owner: await peer.call('caller.hello', { timeZone, ...caller }), onEvent: listeners.add };
+}
+
+/** A frozen owner keeps its socket open, so silence is the only sign of it. */
+const pulseMs = 5000;
+
+/** Closes a connection whose owner has gone silent. The next attempt to connect then says who does not answer. */
+function closeWhenSilent(peer: Peer<Contract>): void {
+  const feel = async () => {
+    const answered = Promise.allSettled([peer.call('owner.pulse', {})]);
+    // Waited for twice, because after this machine sleeps the first timer fires before any answer can.
+    if (!(await withTimeout(pulseMs, answered)) && !(await withTimeout(pulseMs, answered))) peer.close();
+  };
+  const timer = setInterval(() => void feel(), pulseMs).unref();
+  void peer.closed.then(() => clearInterval(timer));
 }

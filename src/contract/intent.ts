@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { Language } from '../i18n/languages';
 import { Ordinal } from '../model/values';
-import { Language } from './language';
 
 const Day = z.iso.date();
 const task = Ordinal;

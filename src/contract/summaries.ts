@@ -3,7 +3,7 @@ import { AgentTraits } from '../model/agent';
 import { Approval } from '../model/approval';
 import { ErrorCode } from '../model/errors';
 import { Relation, Role, Worktree } from '../model/run';
-import { Standing } from '../model/standing';
+import { Standing } from '../model/session';
 import { TaskStatus } from '../model/task';
 import { Count, Id, Ordinal, Time } from '../model/values';
 

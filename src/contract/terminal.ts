@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { knock, type Address } from '../platform/sockets';
+import { connectToSocket, type Address } from '../platform/sockets';
 
 /**
  * A terminal speaks to its keeper directly, so keystrokes never wait for the owner and a takeover does not blink.
@@ -28,7 +28,7 @@ export async function attachTerminal(
   size: TerminalSize,
   onOutput: (data: string) => void,
 ): Promise<Attachment> {
-  const socket = await knock(address, terminalRoute);
+  const socket = await connectToSocket(address, terminalRoute);
   const send = (frame: string | Buffer) => socket.send(frame, () => undefined);
   const decoder = new TextDecoder();
   socket.on('message', (data: Buffer) => onOutput(decoder.decode(data, { stream: true })));

@@ -1,5 +1,5 @@
 import type { ExtensionContext, LogOutputChannel } from 'vscode';
-import type { Home } from '../platform/home';
+import type { Home } from '../platform/paths';
 import { ActiveTask } from './active-task';
 import { supplyChatTokens } from './commands/chat';
 import { refreshLauncher } from './commands/command-line';

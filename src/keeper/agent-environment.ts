@@ -1,5 +1,5 @@
 import type { Environment } from '../model/agent';
-import { treeVariable } from '../platform/process-tree';
+import { treeVariable } from '../platform/processes';
 
 /** These describe the editor's own process, or a terminal that the agent is not in. */
 const notTheAgents = ['ELECTRON_RUN_AS_NODE', 'COLUMNS', 'LINES', 'TERMCAP', 'TMUX', 'TMUX_PANE', 'STY'];

@@ -3,9 +3,8 @@ import path from 'node:path';
 import * as z from 'zod';
 import { hasCode } from '../model/errors';
 import { Id } from '../model/values';
-import type { Home } from '../platform/home';
-import { ProcessIdentity } from '../platform/process-identity';
-import { ProcessTree } from '../platform/process-tree';
+import type { Home } from '../platform/paths';
+import { ProcessIdentity, ProcessTree } from '../platform/processes';
 import { Address } from '../platform/sockets';
 
 /** One keeper's private files. */
@@ -53,4 +52,17 @@ export function writeRecord(folder: KeeperFolder, record: KeeperRecord): void {
 export function replaceFile(file: string, text: string): void {
   fs.writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
   fs.renameSync(`${file}.new`, file);
+}
+
+/** The keepers, alive or dead, whose last event has not been committed. */
+export function listKeepers(home: Home): { id: string; projectId: string }[] {
+  return keeperRecords(home).map(({ id, projectId }) => ({ id, projectId }));
+}
+
+export function keeperRecords(home: Home): (KeeperRecord & { id: string })[] {
+  const names = fs.existsSync(home.keepers) ? fs.readdirSync(home.keepers) : [];
+  return names.flatMap((id) => {
+    const record = Id.safeParse(id).success && readRecord(keeperFolder(home, id));
+    return record ? { ...record, id } : [];
+  });
 }

@@ -3,19 +3,17 @@ import { DevamError, messageOf } from '../model/errors';
 import { limits } from '../model/limits';
 import type { Activity, Ending } from '../model/session';
 import type { Outcome } from '../model/turn';
-import type { Clock } from '../platform/clock';
+import { Countdown, withTimeout, type Clock } from '../platform/clock';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
-import { within } from '../platform/within';
-import { Countdown } from './countdown';
-import { abandon } from './loose-ends';
 import { MessageQueue } from './message-queue';
 import type { News } from './operations';
 import type { Outgoing } from './spec';
 import type { Spool } from './spool';
-import { Status } from './status';
+import { AgentStatus } from './status';
 import type { SessionTerminal } from './terminal/session-terminal';
 import type { Turns } from './turns';
+import { closingEventsFor } from './unfinished-events';
 
 /** An agent's report of a turn's end can trail its `idle`, but not by this much. */
 const unreportedEndMs = 30_000;
@@ -38,7 +36,7 @@ interface Parts {
 /** One agent, from its start to its `ended` event. */
 export class HostedSession {
   readonly queue: MessageQueue;
-  readonly status: Status;
+  readonly status: AgentStatus;
   /** Resolves once `ended` is spooled. */
   readonly ended: Promise<void>;
   /** Resolves once the agent's process runs, or has failed to. */
@@ -55,9 +53,9 @@ export class HostedSession {
   private readonly unreportedEnd: Countdown;
 
   constructor(private readonly parts: Parts) {
-    this.status = new Status(parts.spool, parts.turns);
+    this.status = new AgentStatus(parts.spool, parts.turns);
     this.queue = new MessageQueue({ ...parts, status: this.status, changed: () => this.changed() });
-    this.ended = new Promise<Ending>((resolve) => (this.finish = resolve)).then((why) => this.windUp(why));
+    this.ended = new Promise<Ending>((resolve) => (this.finish = resolve)).then((why) => this.shutDown(why));
     this.idle = new Countdown(parts.clock, parts.idleMs, () => this.end({ reason: 'idle' }));
     this.unreportedEnd = new Countdown(
       parts.clock,
@@ -78,7 +76,7 @@ export class HostedSession {
   }
 
   async outlasts(ms: number): Promise<boolean> {
-    await within(ms, this.exited);
+    await withTimeout(ms, this.exited);
     return !this.ending;
   }
 
@@ -199,14 +197,14 @@ export class HostedSession {
     });
   }
 
-  private async windUp(ending: Ending): Promise<void> {
+  private async shutDown(ending: Ending): Promise<void> {
     const { spool, turns, processes, log } = this.parts;
     const warn = (error: unknown) => log.warn(`While ending: ${messageOf(error)}`);
     await processes.end().catch(warn);
-    await within(closeMs, Promise.all([this.exited, this.link?.close()])).catch(warn);
+    await withTimeout(closeMs, Promise.all([this.exited, this.link?.close()])).catch(warn);
     const crashedAtWork = ending.reason === 'failed' && this.status.activity === 'working';
     if (crashedAtWork) this.queue.hold(turnFailed);
-    for (const event of abandon(await spool.looseEnds())) void spool.add(event);
+    for (const event of closingEventsFor(await spool.unfinishedEvents())) void spool.add(event);
     void turns.end(outcomeAtExit(ending, this.status.activity));
     await spool.add({ type: 'ended', ending });
   }

@@ -2,7 +2,7 @@ import type { AgentLink, AgentTerminal, Delivery } from '../agents/adapter';
 import { messageOf } from '../model/errors';
 import type { Outgoing } from './spec';
 import type { Spool } from './spool';
-import type { Status } from './status';
+import type { AgentStatus } from './status';
 import type { Turns } from './turns';
 
 /** How often the screen is judged again. Nothing runs unless a message is waiting. */
@@ -12,7 +12,7 @@ const persistsMs = 2000;
 
 interface Parts {
   spool: Spool;
-  status: Status;
+  status: AgentStatus;
   turns: Turns;
   terminal: AgentTerminal;
   changed: () => void;

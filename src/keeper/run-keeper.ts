@@ -5,23 +5,21 @@ import { Checkpoints } from '../changes/checkpoints';
 import { Contents } from '../changes/contents';
 import { terminalRoute } from '../contract/terminal';
 import type { Ending } from '../model/session';
-import { systemClock } from '../platform/clock';
-import { homeAt, makePrivateDirectory } from '../platform/home';
+import { systemClock, withTimeout } from '../platform/clock';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
-import { identify, ownIdentity } from '../platform/process-identity';
-import { endProcessTree, type ProcessTree } from '../platform/process-tree';
-import { talk } from '../platform/rpc';
-import { openDoor } from '../platform/sockets';
-import { within } from '../platform/within';
+import { homeAt, makePrivateDirectory } from '../platform/paths';
+import { endProcessTree, identify, ownIdentity, type ProcessTree } from '../platform/processes';
+import { createRpcPeer } from '../platform/rpc';
+import { listenOnSocket } from '../platform/sockets';
 import { agentEnvironment } from './agent-environment';
 import { keeperFolder, writeRecord } from './folder';
 import { keeperHandlers } from './handlers';
 import { HostedSession } from './hosted-session';
 import { keeperOperations, keeperRoute } from './operations';
-import type { KeeperOrder } from './spec';
+import type { KeeperRequest } from './spec';
 import { Spool } from './spool';
-import { loadNodePty } from './terminal/node-pty';
+import { loadNodePty } from './terminal/pty';
 import { SessionTerminal } from './terminal/session-terminal';
 import { Turns } from './turns';
 
@@ -39,7 +37,7 @@ export interface RunningKeeper {
 
 /** Hosts one session. Resolves once it listens; whatever goes wrong after that is told through its events. */
 export async function runKeeper(
-  order: KeeperOrder,
+  order: KeeperRequest,
   log: Log,
   { adapter = adapterFor(order.spec.agent, order.spec.settings), clock = systemClock } = {},
 ): Promise<RunningKeeper> {
@@ -68,22 +66,22 @@ export async function runKeeper(
   const session = new HostedSession({ spool, turns, terminal, processes, idleMs, clock, log });
 
   const handlers = keeperHandlers({ session, spool, turns, traits });
-  const door = await openDoor({
-    [keeperRoute]: (socket) => talk(socket, { ours: keeperOperations, handlers, theirs: {} }),
+  const server = await listenOnSocket({
+    [keeperRoute]: (socket) => createRpcPeer(socket, { ours: keeperOperations, handlers, theirs: {} }),
     [terminalRoute](socket) {
       terminal.attach(socket);
       socket.once('close', () => session.changed());
       session.changed();
     },
   });
-  const { address } = door;
+  const { address } = server;
   const record = () =>
     writeRecord(folder, { projectId, directory, runtime, process: ownIdentity(), address, tree });
   try {
     record();
     makePrivateDirectory(folder.scratch);
   } catch (error) {
-    door.close();
+    server.close();
     throw error;
   }
 
@@ -101,8 +99,8 @@ export async function runKeeper(
     end: (ending) => session.end(ending),
     closed: session.ended.then(async () => {
       clearInterval(folderCheck);
-      await within(farewellMs, Promise.all([terminal.endViewers(), spool.allCommitted()]));
-      door.close();
+      await withTimeout(farewellMs, Promise.all([terminal.endViewers(), spool.allCommitted()]));
+      server.close();
       checkpoints.close();
       // An adapter that was still starting may have begun a process since the others were ended.
       await processes.end();

@@ -25,8 +25,8 @@ export const KeeperSpec = z.object({
 export type KeeperSpec = z.infer<typeof KeeperSpec>;
 
 /** What a starter writes to a keeper's standard input. */
-export const KeeperOrder = z.object({ home: z.string(), runtime: z.string(), spec: KeeperSpec });
-export type KeeperOrder = z.infer<typeof KeeperOrder>;
+export const KeeperRequest = z.object({ home: z.string(), runtime: z.string(), spec: KeeperSpec });
+export type KeeperRequest = z.infer<typeof KeeperRequest>;
 
 /** The one line that a keeper prints: it listens, or it says why not. */
 export const KeeperReply = z.object({ failure: z.string().optional() });

@@ -1,10 +1,13 @@
+import { createHash } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
-import { messageOf } from '../model/errors';
-import type { KeeperEvent, NumberedEvent } from '../model/keeper-event';
+import fs from 'node:fs';
+import { hasCode, messageOf } from '../model/errors';
+import { NumberedEvent, type KeeperEvent } from '../model/keeper-event';
 import { systemClock } from '../platform/clock';
 import type { Log } from '../platform/log';
-import { looseEnds } from './loose-ends';
-import { appendToSpool, rewriteSpool } from './spool-file';
+import { replaceFile } from './folder';
+import { SpoolEntry } from './operations';
+import { unfinishedEvents } from './unfinished-events';
 
 /** Even with the longest answers, this many events fit in one frame. */
 const batchLength = 32;
@@ -34,9 +37,9 @@ export class Spool {
     return (this.line = this.line.then(async () => this.append(await event)));
   }
 
-  async looseEnds(): Promise<NumberedEvent[]> {
+  async unfinishedEvents(): Promise<NumberedEvent[]> {
     await this.line;
-    return looseEnds(this.events);
+    return unfinishedEvents(this.events);
   }
 
   /** Takes everything up to `after` as committed, and waits for what comes next. */
@@ -65,7 +68,7 @@ export class Spool {
     if (this.committed - this.dropped < dropAfter || this.last?.event.type === 'ended') return;
     this.dropped = this.committed;
     // Loose ends stay, so that whoever finds this keeper dead can tie them up.
-    const loose = new Set(looseEnds(this.events));
+    const loose = new Set(unfinishedEvents(this.events));
     this.events = this.events.filter((event) => event.number >= this.committed || loose.has(event));
     this.write(() => rewriteSpool(this.file, this.events));
   }
@@ -78,4 +81,51 @@ export class Spool {
       this.log.warn(`The spool could not be written: ${messageOf(error)}`);
     }
   }
+}
+
+/** The entries on disk, in rising order. A torn or damaged line costs only itself. */
+export function readSpool(file: string): SpoolEntry[] {
+  let text: string;
+  try {
+    text = fs.readFileSync(file, 'utf8');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return [];
+    throw error;
+  }
+  const entries: SpoolEntry[] = [];
+  for (const line of text.split('\n')) {
+    const entry = decode(line);
+    if (entry && entry.number > (entries.at(-1)?.number ?? 0)) entries.push(entry);
+  }
+  return entries;
+}
+
+/** Returns once the entries are on the disk itself. */
+export function appendToSpool(file: string, entries: SpoolEntry[]): void {
+  fs.appendFileSync(file, entries.map(encode).join(''), { mode: 0o600, flush: true });
+}
+
+function rewriteSpool(file: string, entries: SpoolEntry[]): void {
+  replaceFile(file, entries.map(encode).join(''));
+}
+
+/** The entries that this version understands. */
+export function knownEvents(entries: SpoolEntry[]): NumberedEvent[] {
+  return entries.flatMap((entry) => NumberedEvent.safeParse(entry).data ?? []);
+}
+
+/** The newline comes first, so that an entry never continues a torn one. */
+function encode(entry: SpoolEntry): string {
+  const json = JSON.stringify(entry);
+  return `\n${checksum(json)} ${json}`;
+}
+
+function decode(line: string): SpoolEntry | undefined {
+  const json = line.slice(line.indexOf(' ') + 1);
+  if (line !== `${checksum(json)} ${json}`) return undefined;
+  return SpoolEntry.safeParse(JSON.parse(json)).data;
+}
+
+function checksum(json: string): string {
+  return createHash('sha256').update(json).digest('hex').slice(0, 12);
 }

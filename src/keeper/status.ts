@@ -2,15 +2,15 @@ import type { AgentSignal } from '../agents/adapter';
 import type { Spool } from './spool';
 import type { Turns } from './turns';
 
-type Doing = Extract<AgentSignal, { type: 'activity' }>;
+type ActivitySignal = Extract<AgentSignal, { type: 'activity' }>;
 
 /** What the agent says it is doing, and what the owner is told. They differ around a delivery. */
-export class Status {
+export class AgentStatus {
   /** A message is between the queue and the agent. */
   delivering = false;
   /** What has kept the next message back for a while. */
   obstacle: string | undefined;
-  private said: Doing = { type: 'activity', activity: 'starting' };
+  private said: ActivitySignal = { type: 'activity', activity: 'starting' };
   private shown = this.said;
   private readonly approvals = new Set<string>();
 
@@ -46,7 +46,7 @@ export class Status {
   }
 
   /** Whoever waits for `idle` must find the turn's end already recorded. */
-  private current(): Doing {
+  private current(): ActivitySignal {
     if (this.activity === 'idle' && (this.delivering || this.turns.isOpen)) {
       return { type: 'activity', activity: 'working' };
     }

@@ -2,17 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { CommandStart } from '../agents/evidence';
+import { Attributor, type TurnEvidence } from '../changes/attribution';
+import { clockLagMs } from '../changes/checkpoint';
 import type { Checkpoints } from '../changes/checkpoints';
-import { ClaimLog, realNames, removeSpentClaims, type Author } from '../changes/claims';
-import { wordsOf } from '../changes/command-words';
-import { Judge, type Case } from '../changes/credit';
-import { clockLagMs } from '../changes/differences';
+import { ClaimLog, pathWordsIn, realNames, removeSpentClaims, type Author } from '../changes/claims';
 import { leftOut } from '../changes/left-out';
 import { Timeline } from '../changes/timeline';
 import { messageOf } from '../model/errors';
 import type { GitPosition, TurnChanges } from '../model/file-change';
+import { withTimeout } from '../platform/clock';
 import type { Log } from '../platform/log';
-import { within } from '../platform/within';
 
 /** The longest an agent is held for a checkpoint. The first one of 50,000 files takes about four seconds. */
 const checkpointMs = 10_000;
@@ -99,7 +98,7 @@ export class TurnTracker {
     const command = { hasLine: line !== undefined };
     const calledAt = Date.now();
     this.running.set(id, command);
-    const words = line === undefined ? [] : [...wordsOf(line), ...(cwd ? [cwd] : [])];
+    const words = line === undefined ? [] : [...pathWordsIn(line), ...(cwd ? [cwd] : [])];
     const claim = (at: number) => this.claim({ type: 'began', at, id, directory, words });
     if (since === undefined) await this.look('if-dirty');
     // One that has ended meanwhile was not held after all.
@@ -133,11 +132,11 @@ export class TurnTracker {
   }
 
   /** The agent's changes up to the latest checkpoints, unless reading those ended in `failure`. */
-  async result(failure: string | undefined, more: Pick<Case, 'active' | 'lost'>): Promise<Result> {
+  async result(failure: string | undefined, more: Pick<TurnEvidence, 'active' | 'lost'>): Promise<Result> {
     const missing = (because: string) => ({ changes: { missing: because } });
     if (failure !== undefined) return missing(failure);
     try {
-      const result = await within(compareMs, this.credit({ ...this.claims.read(), ...more }));
+      const result = await withTimeout(compareMs, this.credit({ ...this.claims.read(), ...more }));
       return result ?? missing('Comparing the files took too long.');
     } catch (error) {
       return missing(messageOf(error));
@@ -171,8 +170,8 @@ export class TurnTracker {
     return this.result(lost, { lost: true });
   }
 
-  private async credit(evidence: Case): Promise<Result> {
-    const judge = new Judge(evidence);
+  private async credit(evidence: TurnEvidence): Promise<Result> {
+    const judge = new Attributor(evidence);
     const timelines = await this.timelines();
     const parts = [];
     for (const timeline of timelines) {
@@ -198,10 +197,10 @@ export class TurnTracker {
 
   private async begin(checkpoints: Checkpoints, number: number): Promise<Timeline | string> {
     try {
-      const opening = await within(checkpointMs, checkpoints.take());
+      const opening = await withTimeout(checkpointMs, checkpoints.take());
       if (!opening) return tooSlow;
       const file = number === 0 ? this.parts.file : `${this.parts.file}.${number}`;
-      const saving = within(checkpointMs, checkpoints.save(opening, file)).catch(this.warn);
+      const saving = withTimeout(checkpointMs, checkpoints.save(opening, file)).catch(this.warn);
       this.saved = Promise.all([this.saved, saving]);
       const timeline: Timeline = new Timeline(checkpoints, opening, file, (name) => {
         if (timeline.latest.files.has(name)) this.lookAfterPause();
@@ -239,7 +238,7 @@ export class TurnTracker {
     if (typeof timeline === 'string') return timeline;
     try {
       const start = performance.now();
-      const steps = await within(checkpointMs, timeline.advance());
+      const steps = await withTimeout(checkpointMs, timeline.advance());
       this.lastLookMs = performance.now() - start;
       if (!steps) return tooSlow;
       this.attempt(() => timeline.save(steps));

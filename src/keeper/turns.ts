@@ -6,7 +6,6 @@ import { limits } from '../model/limits';
 import type { Outcome, Span } from '../model/turn';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
-import { withSignAt } from './active-spans';
 import type { KeeperFolder } from './folder';
 import type { Spool } from './spool';
 import { TurnTracker } from './turn-tracker';
@@ -93,7 +92,7 @@ export class Turns {
     const { id, tracker, active } = this.open;
     this.open = undefined;
     // An agent may write its last file and exit without a word.
-    const signs = active && withSignAt(active, Date.now());
+    const signs = active && extendSpans(active, Date.now());
     const closing = tracker.close();
     const ended = this.parts.spool.add(
       closing.then(async (failure) => {
@@ -135,10 +134,25 @@ export class Turns {
   }
 
   private noteSignOfWork(): void {
-    if (this.open && this.notesOutput) this.open.active = withSignAt(this.open.active ?? [], Date.now());
+    if (this.open && this.notesOutput) this.open.active = extendSpans(this.open.active ?? [], Date.now());
   }
 
   private readonly warn = (error: unknown): undefined => {
     this.parts.log.warn(`Checkpoints: ${messageOf(error)}`);
   };
+}
+
+/** A pause shorter than this is an agent that thinks, not one that rests. */
+const pauseMs = 2000;
+/** Keeps a turn that lasts for days small. Past it the oldest rests are forgotten, which errs towards "at work". */
+const mostSpans = 50;
+
+/** The spans in which an agent showed signs of work, with one more sign at `at`. */
+function extendSpans(spans: Span[], at: number): Span[] {
+  const last = spans.at(-1);
+  if (last && at - last.to < pauseMs) return spans.with(-1, { from: last.from, to: at });
+  const [first, second, ...rest] = spans;
+  const kept =
+    first && second && spans.length >= mostSpans ? [{ from: first.from, to: second.to }, ...rest] : spans;
+  return [...kept, { from: at, to: at }];
 }

@@ -2,8 +2,7 @@
 import path from 'node:path';
 import { version } from '../../package.json';
 import { runCommandLine } from '../channels/cli/command-line';
-import { findHome } from '../platform/home';
-import { loadBeside } from '../platform/load-beside';
+import { findHome, loadBundle } from '../platform/paths';
 import type * as OwnerModule from './owner';
 
 const home = findHome();
@@ -15,7 +14,7 @@ void runCommandLine(
     version,
     vsix: path.join(__dirname, '../devam.vsix'),
     serve: (options) =>
-      (loadBeside('owner.js') as typeof OwnerModule).serve({ ...options, home, dist: __dirname }),
+      (loadBundle('owner.js') as typeof OwnerModule).serve({ ...options, home, dist: __dirname }),
   },
   process,
 );

@@ -1,10 +1,10 @@
-import { Address, knock } from '../platform/sockets';
+import { Address, connectToSocket } from '../platform/sockets';
 
 /** Runs in a hidden terminal, and tells the window that opened it what environment a terminal gets. */
 async function report(): Promise<void> {
   const { DEVAM_REPORT_TO: door = '', ...environment } = process.env;
   delete environment.ELECTRON_RUN_AS_NODE;
-  const socket = await knock(Address.parse(JSON.parse(door)), 'environment');
+  const socket = await connectToSocket(Address.parse(JSON.parse(door)), 'environment');
   socket.resume();
   socket.send(JSON.stringify(environment));
 }

@@ -1,8 +1,7 @@
 import { window, type ExtensionContext } from 'vscode';
 import { startEditor } from '../editor/start-editor';
-import { findHome } from '../platform/home';
-import { loadBeside } from '../platform/load-beside';
 import { currentHolder } from '../platform/lock';
+import { findHome, loadBundle } from '../platform/paths';
 import type * as OwnerModule from './owner';
 
 let ownership: ReturnType<typeof OwnerModule.claimOwnership> | undefined;
@@ -15,7 +14,7 @@ export function activate(context: ExtensionContext): void {
   async function claim(): Promise<void> {
     if (ownership || currentHolder(home)?.kind === 'window') return;
     // The owner is a bundle of its own, so that a window which is only a client never loads it.
-    const { claimOwnership } = loadBeside('owner.js') as typeof OwnerModule;
+    const { claimOwnership } = loadBundle('owner.js') as typeof OwnerModule;
     const attempt = claimOwnership({ home, dist: __dirname, kind: 'window', log });
     ownership = attempt.catch(() => undefined);
     if (!(await ownership)) ownership = undefined;

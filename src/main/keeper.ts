@@ -1,3 +1,35 @@
-import { runDetached } from '../keeper/run-detached';
+import { json } from 'node:stream/consumers';
+import { runKeeper, type RunningKeeper } from '../keeper/run-keeper';
+import { KeeperRequest, type KeeperReply } from '../keeper/spec';
+import { messageOf, parse } from '../model/errors';
+import type { Log } from '../platform/log';
+
+/** Standard error is the log file in the keeper's folder. */
+const log: Log = { info: (line) => console.error(line), warn: (line) => console.error(line) };
+
+/** A keeper as a process of its own: its order comes on standard input, and its reply goes to standard output. */
+export async function runDetached(): Promise<never> {
+  // The starter may be gone before the reply, and the session goes on without it.
+  process.stdout.on('error', () => undefined);
+  const reply = (message: KeeperReply) =>
+    new Promise((resolve) => process.stdout.write(`${JSON.stringify(message)}\n`, resolve));
+
+  let keeper: RunningKeeper;
+  try {
+    keeper = await runKeeper(parse(KeeperRequest, await json(process.stdin), 'The launch'), log);
+  } catch (error) {
+    await reply({ failure: messageOf(error) });
+    process.exit(1);
+  }
+
+  // A fault of ours is no reason to take the agent down in the middle of its work.
+  process.on('uncaughtException', (error) => log.warn(error.stack ?? error.message));
+  for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT']) {
+    process.on(signal, () => keeper.end({ reason: 'lost', detail: `Its keeper was ended by ${signal}.` }));
+  }
+  await reply({});
+  await keeper.closed.catch((error: unknown) => log.warn(messageOf(error)));
+  process.exit(0);
+}
 
 void runDetached();

@@ -1,7 +1,7 @@
 import { version } from '../../package.json';
 import { serveMcp } from '../channels/mcp/serve-mcp';
 import { runTokenVariable } from '../contract/operations/asking';
-import { findHome } from '../platform/home';
+import { findHome } from '../platform/paths';
 
 /** For `devam mcp`, which loads this file only when it is asked for. */
 export { serveMcp };

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { Approval } from './approval';
-import { TurnFile } from './file-change';
+import { TurnFile, type FileChange } from './file-change';
 import { Finding } from './finding';
 import { Message } from './message';
 import { Project } from './project';
@@ -27,3 +27,26 @@ export const records = {
 
 export type Kind = keyof typeof records;
 export type RecordOf<K extends Kind> = z.infer<(typeof records)[K]>;
+
+interface RecordsWithContents {
+  files: Pick<FileChange, 'before' | 'after'>[];
+  reverts: Revert[];
+  findings: Pick<Finding, 'anchor'>[];
+}
+
+/** The file contents that these records point at. */
+export function hashesIn({ files, reverts, findings }: RecordsWithContents): string[] {
+  const changes = [
+    ...files,
+    ...reverts.flatMap((revert) => [
+      ...revert.files,
+      ...(revert.brought ?? []),
+      ...(revert.pending?.files ?? []),
+    ]),
+  ];
+  return [
+    ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
+    ...reverts.flatMap(({ conflicted = [] }) => conflicted.map(({ staged }) => staged?.hash)),
+    ...findings.map(({ anchor }) => anchor),
+  ].filter((hash) => hash !== undefined);
+}

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { AgentTraits } from './agent';
+import type { Turn } from './turn';
 import { Id, Time } from './values';
 
 /** Why the process that held a session is gone. */
@@ -65,3 +67,56 @@ export const Launch = z.object({
   missing: z.array(z.string()),
 });
 export type Launch = z.infer<typeof Launch>;
+
+/** How a run stands. It is derived each time, never stored. */
+export const Standing = z.enum([
+  'starting',
+  'working',
+  /** Its agent waits for the person. */
+  'waiting',
+  /** Alive, but its agent does not say what it is doing. */
+  'running',
+  /** It has finished a turn that the person has not looked at. */
+  'unread',
+  'idle',
+  'failed',
+  /** Its process died under it. Continue takes it up again. */
+  'interrupted',
+  'stopped',
+]);
+export type Standing = z.infer<typeof Standing>;
+
+interface RunFacts {
+  launch: Launch | undefined;
+  session: Session | undefined;
+  lastTurn: Pick<Turn, 'state' | 'unseen'> | undefined;
+  queued: number;
+}
+
+export function standingOf({ launch, session, lastTurn, queued }: RunFacts): Standing {
+  if (launch?.activity === 'starting' || launch?.activity === 'waiting') return launch.activity;
+  if (launch?.activity === 'unknown') return 'running';
+  if (launch && (launch.activity === 'working' || lastTurn?.state === 'running' || queued > 0))
+    return 'working';
+  if (session?.state === 'lost') return 'interrupted';
+  if (lastTurn?.state === 'failed' || session?.ending?.reason === 'failed') return 'failed';
+  if (lastTurn?.unseen) return 'unread';
+  return launch ? 'idle' : 'stopped';
+}
+
+export function isBusy(standing: Standing): boolean {
+  return standing === 'starting' || standing === 'working';
+}
+
+/** How a run with no live process gets back to its conversation. */
+export type WayBack =
+  | { kind: 'resume'; session: Session }
+  | { kind: 'brief'; because: 'never-started' | 'provider-forgot' | 'agent-cannot-resume' };
+
+/** `spoke` is whether the session has had a turn: providers keep no conversation that has not. */
+export function wayBack(session: Session | undefined, spoke: boolean, agent: AgentTraits): WayBack {
+  if (!session || !spoke) return { kind: 'brief', because: 'never-started' };
+  if (!agent.resumes || !session.providerId) return { kind: 'brief', because: 'agent-cannot-resume' };
+  if (session.ending?.reason === 'forgotten') return { kind: 'brief', because: 'provider-forgot' };
+  return { kind: 'resume', session };
+}

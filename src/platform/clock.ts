@@ -13,3 +13,34 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** What `promise` gives, or `undefined` once `ms` have passed. The work behind it is not stopped. */
+export async function withTimeout<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeUp = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, ms, undefined)));
+  try {
+    return await Promise.race([promise, timeUp]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Acts once a condition has held without a break for `ms`. */
+export class Countdown {
+  private cancel: (() => void) | undefined;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly ms: number,
+    private readonly act: () => void,
+  ) {}
+
+  runWhile(holds: boolean): void {
+    if (holds) {
+      this.cancel ??= this.clock.after(this.ms, this.act);
+    } else {
+      this.cancel?.();
+      this.cancel = undefined;
+    }
+  }
+}

@@ -3,9 +3,9 @@ import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { DevamError, hasCode } from '../model/errors';
-import { makePrivateDirectory, type Home } from './home';
 import { newId } from './ids';
-import { isRunning, ownIdentity, ProcessIdentity } from './process-identity';
+import { makePrivateDirectory, type Home } from './paths';
+import { isRunning, ownIdentity, ProcessIdentity } from './processes';
 import { Address, removeSocket } from './sockets';
 
 /** Every version reads these fields, so they are only ever added to. An unknown kind is one that does not yield. */

@@ -33,7 +33,7 @@ export interface Peer<Theirs extends Operations> {
 }
 
 /** JSON-RPC in both directions over one socket, with everything that arrives checked against its schema. */
-export function talk<Ours extends Operations, Theirs extends Operations>(
+export function createRpcPeer<Ours extends Operations, Theirs extends Operations>(
   socket: WebSocket,
   sides: { ours: Ours; handlers: Handlers<Ours>; theirs: Theirs },
 ): Peer<Theirs> {

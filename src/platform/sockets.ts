@@ -7,14 +7,14 @@ import path from 'node:path';
 import { WebSocket, WebSocketServer } from 'ws';
 import * as z from 'zod';
 import { DevamError, messageOf } from '../model/errors';
-import { makePrivateDirectory } from './home';
 import { newId, newToken, sameToken } from './ids';
+import { makePrivateDirectory } from './paths';
 
 /** A local door and its key. Whoever can read this is the user, so it is kept in private files only. */
 export const Address = z.object({ socket: z.string(), token: z.string() });
 export type Address = z.infer<typeof Address>;
 
-export interface Door {
+export interface SocketServer {
   address: Address;
   close(): void;
 }
@@ -25,7 +25,9 @@ const largestFrame = 256 * 1024 * 1024;
 const handshakeMs = 5000;
 
 /** Listens on a private socket. `routes` says who gets a caller with the right token, by the path it asked for. */
-export async function openDoor(routes: Record<string, (socket: WebSocket) => void>): Promise<Door> {
+export async function listenOnSocket(
+  routes: Record<string, (socket: WebSocket) => void>,
+): Promise<SocketServer> {
   const address = { socket: newSocketPath(), token: newToken() };
   const sockets = new WebSocketServer({ noServer: true, maxPayload: largestFrame });
   const server = http.createServer((_request, response) => response.writeHead(426).end());
@@ -57,7 +59,7 @@ export async function openDoor(routes: Record<string, (socket: WebSocket) => voi
  * Connects to one route of a door. The socket comes back paused, so that nothing the other side sends first is
  * missed: add listeners, then call `resume()`.
  */
-export function knock(address: Address, route: string): Promise<WebSocket> {
+export function connectToSocket(address: Address, route: string): Promise<WebSocket> {
   // VS Code sends every request to the user's proxy unless it names a socket file, so the URL names a made-up one.
   // The real one goes by `createConnection`, since a URL cannot hold every path.
   const socket = new WebSocket(`ws+unix:/devam:/${route}`, {

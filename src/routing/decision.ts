@@ -1,5 +1,5 @@
 /** What Devam makes of something a person typed. */
-export type Decision = Reading & {
+export type Decision = Interpretation & {
   language: LanguageCode;
   /** A short phrase for people. */
   why: string;
@@ -9,19 +9,19 @@ export type Decision = Reading & {
 
 export type LanguageCode = 'en' | 'tr';
 
-export type Reading =
-  | (Intent & { task: number })
+export type Interpretation =
+  | (RoutedIntent & { task: number })
   /** `from` and `to` are local dates, YYYY-MM-DD, both included. */
   | { action: 'recall'; task?: number; from?: string; to?: string }
   | { action: 'new'; agent?: string; instruction: string }
   | {
       action: 'ask';
       because: 'several-tasks' | 'no-such-task' | 'no-task' | 'unsure' | 'empty';
-      intended?: Intent;
+      intended?: RoutedIntent;
     };
 
 /** A reading without its task: `{ ...intent, task }` completes it. Instructions are in the person's own characters. */
-export type Intent =
+export type RoutedIntent =
   /** `agent` and `reviewer` address one of the task's runs; without them the latest work run is meant. */
   | { action: 'continue'; instruction?: string; agent?: string; reviewer?: true }
   /** `author` is the agent whose changes are to be reviewed. */

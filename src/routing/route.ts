@@ -1,19 +1,16 @@
-import type { Context } from './context';
 import type { Decision } from './decision';
-import { recentTasks } from './finder/recent-tasks';
+import { recentTasks } from './finder/rank';
 import { guard, unsure } from './requests/guard';
-import type { Outcome } from './requests/outcome';
-import { readAddressed, readAgain, readTitle, readTopic } from './requests/read-message';
-import { readDoubt } from './requests/read-doubt';
-import { readGist } from './requests/read-gist';
+import { readDoubt, readGist } from './requests/guess';
+import type { RouteOutcome } from './requests/outcome';
+import { readAddressed, readAgain, readNumbered, readTitle, readTopic } from './requests/read-message';
 import { readAsGoal, readNewTask } from './requests/read-new-task';
-import { readNumbered } from './requests/read-numbered';
-import { readPeriod } from './requests/read-period';
-import { readRequest } from './requests/read-request';
+import { readPeriod, readRequest } from './requests/read-request';
+import type { RoutingContext } from './task-index';
 import { markUp, type Sentence } from './words/mark-up';
 
 /** Decides what a person's words ask for. Whatever is not clearly addressed to Devam is for the agent, unchanged. */
-export function route(text: string, context: Context): Decision {
+export function route(text: string, context: RoutingContext): Decision {
   const sentences = markUp(text, context);
   const [likeliest] = sentences;
   if (!text.trim()) {
@@ -35,12 +32,12 @@ export function route(text: string, context: Context): Decision {
   return decide({ reading, candidates: [focus], why: 'a follow-up for the agent' }, likeliest);
 }
 
-interface Read {
-  outcome: Outcome;
+interface ReadSentence {
+  outcome: RouteOutcome;
   sentence: Sentence;
 }
 
-function read(sentences: [Sentence, ...Sentence[]], context: Context): Read | undefined {
+function read(sentences: [Sentence, ...Sentence[]], context: RoutingContext): ReadSentence | undefined {
   for (const sentence of sentences) {
     const asked = readNewTask(sentence) ?? readRequest(sentence, context);
     const numbered = sentence === sentences[0] ? readNumbered(sentence, context) : undefined;
@@ -64,13 +61,13 @@ function read(sentences: [Sentence, ...Sentence[]], context: Context): Read | un
   return undefined;
 }
 
-function guess(sentence: Sentence, context: Context): Read | undefined {
+function guess(sentence: Sentence, context: RoutingContext): ReadSentence | undefined {
   const outcome = readGist(sentence, context) ?? readDoubt(sentence, context);
   return outcome && { outcome, sentence };
 }
 
 /** "#4 done" and "#4 status" are whole requests, and no words for the agent of task 4. */
-function isRequestAbout(asked: Outcome | undefined, numbered: Outcome): boolean {
+function isRequestAbout(asked: RouteOutcome | undefined, numbered: RouteOutcome): boolean {
   const { reading } = asked ?? {};
   return (
     reading?.action !== 'continue' &&
@@ -80,7 +77,7 @@ function isRequestAbout(asked: Outcome | undefined, numbered: Outcome): boolean 
   );
 }
 
-function findsNoTask(outcome: Outcome | undefined): boolean {
+function findsNoTask(outcome: RouteOutcome | undefined): boolean {
   return outcome?.reading.action === 'ask' && outcome.reading.because === 'no-such-task';
 }
 
@@ -88,7 +85,7 @@ function findsNoTask(outcome: Outcome | undefined): boolean {
  * Guards a reading, and reads what follows it. In "go back to the routing task and have codex review it", the first
  * request only says where the second applies. Two requests that each do something get a question.
  */
-function complete({ outcome, sentence }: Read, context: Context): Outcome | undefined {
+function complete({ outcome, sentence }: ReadSentence, context: RoutingContext): RouteOutcome | undefined {
   const first = guard(outcome, sentence, context);
   const { rest } = outcome;
   const reading = first?.reading;
@@ -115,6 +112,6 @@ function complete({ outcome, sentence }: Read, context: Context): Outcome | unde
     : unsure({ ...reading, task }, context);
 }
 
-function decide({ reading, candidates, why }: Outcome, { language }: Sentence): Decision {
+function decide({ reading, candidates, why }: RouteOutcome, { language }: Sentence): Decision {
   return { ...reading, language: language.code, why, candidates };
 }

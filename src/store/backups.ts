@@ -1,7 +1,17 @@
 import fs from 'node:fs';
-import { writeDurably } from './durable-file';
+import { messageOf } from '../model/errors';
+import { writeDurably } from '../platform/write-file';
 import type { JournalEnd } from './journal';
-import { damaged, fileAt, filesIn, type Folders, type Position } from './place';
+import {
+  damaged,
+  fileAt,
+  filesIn,
+  snapshotFile,
+  type Position,
+  type StoreFolders,
+  type StoreLocation,
+} from './location';
+import { snapshotBytes, type StoreImage } from './snapshot';
 
 /** Backups kept of one generation. With the journals between them, any one of them restores everything. */
 const kept = 3;
@@ -19,7 +29,7 @@ export function backUpSnapshot(backups: string, position: Position, bytes: Uint8
 }
 
 /** Copies the journals that were sealed at or before `position`, unless they are there already. */
-export function backUpSealedJournals({ directory, backups }: Folders, position: Position): void {
+export function backUpSealedJournals({ directory, backups }: StoreFolders, position: Position): void {
   for (const journal of filesIn(directory, 'journal', position.generation)) {
     const copy = fileAt(backups, 'journal', journal);
     if (journal.sequence < position.sequence && sizeOf(copy) !== journal.size) {
@@ -29,7 +39,11 @@ export function backUpSealedJournals({ directory, backups }: Folders, position: 
 }
 
 /** A journal that lost whole lines, or a store put back from an old copy, looks sound. Only its backups can tell. */
-export function checkAgainstBackups({ directory, backups }: Folders, now: Position, end: JournalEnd): void {
+export function checkAgainstBackups(
+  { directory, backups }: StoreFolders,
+  now: Position,
+  end: JournalEnd,
+): void {
   const later = (['backup', 'journal'] as const).some((sort) =>
     filesIn(backups, sort, now.generation).some(({ sequence }) => sequence > now.sequence),
   );
@@ -44,4 +58,24 @@ export function hasBackup(backups: string, position: Position): boolean {
 
 function sizeOf(file: string): number {
   return fs.existsSync(file) ? fs.statSync(file).size : 0;
+}
+
+/**
+ * Makes `image` the store, as the start of a new generation, and uses it up. The one rename of the snapshot
+ * decides: killed before it, the old store stands; after it, the new.
+ */
+export function startGeneration({ directory, backups, log }: StoreLocation, image: StoreImage): void {
+  const old = filesIn(directory, 'journal');
+  const known = [image, ...old, ...filesIn(backups, 'journal'), ...filesIn(backups, 'backup')];
+  const start = { generation: Math.max(...known.map(({ generation }) => generation)) + 1, sequence: 0 };
+  const bytes = snapshotBytes({ ...image, ...start });
+
+  writeDurably(fileAt(directory, 'journal', start), '');
+  writeDurably(snapshotFile(directory), bytes);
+  for (const { file } of old) fs.rmSync(file, { force: true });
+  try {
+    backUpSnapshot(backups, start, bytes);
+  } catch (error) {
+    log.warn(`The store in ${directory} has no backup yet. ${messageOf(error)}`);
+  }
 }

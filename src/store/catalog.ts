@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { AgentSettings } from '../model/agent';
 import { parse } from '../model/errors';
+import { Person } from '../model/project';
 import { Id } from '../model/values';
-import type { Home } from '../platform/home';
+import { newId } from '../platform/ids';
+import type { Home } from '../platform/paths';
 import { JsonFile } from './json-file';
 
 const CatalogEntry = z.object({
@@ -65,5 +67,29 @@ export class Catalog {
 
   private update(fields: Partial<Contents>): void {
     this.file.set({ ...this.file.get(), ...fields });
+  }
+}
+
+/** The one Person of this installation. */
+export class PersonFile {
+  /** The first opening gives the person their id. */
+  static open(home: Home): PersonFile {
+    const file = JsonFile.open<Person>(home.person, {
+      version: 1,
+      schema: Person,
+      initial: () => Person.parse({ id: newId() }),
+    });
+    if (!file.saved) file.set(file.get());
+    return new PersonFile(file);
+  }
+
+  private constructor(private readonly file: JsonFile<Person>) {}
+
+  get(): Person {
+    return this.file.get();
+  }
+
+  set(person: Person): void {
+    this.file.set(person);
   }
 }

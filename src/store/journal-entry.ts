@@ -51,7 +51,7 @@ export function decodeEntries(bytes: Buffer): Decoded {
 }
 
 /** Every line that is sound, whatever lies between them. */
-export function soundEntries(bytes: Buffer): Entry[] {
+export function validEntries(bytes: Buffer): Entry[] {
   const entries = [];
   for (let start = 0, end; (end = bytes.indexOf(newline, start) + 1) > 0; start = end) {
     const entry = decodeLine(bytes.subarray(start, end));

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
+import { cannotWrite, writeDurably } from '../platform/write-file';
 import type { Change } from './change';
-import { cannotWrite, writeDurably } from './durable-file';
 import { encodeEntry } from './journal-entry';
-import { fileAt, type Position } from './place';
+import { fileAt, type Position } from './location';
 
 /** The file that commits are appended to. */
 export interface JournalEnd {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import * as z from 'zod';
 import { DevamError, hasCode, messageOf, parse } from '../model/errors';
-import { writeDurably } from './durable-file';
-import { tooNew } from './place';
+import { writeDurably } from '../platform/write-file';
+import { tooNew } from './location';
 
 interface JsonFormat<T> {
   /** Raised for a change that older versions would misread or lose something by. They refuse such a file. */

@@ -1,5 +1,5 @@
 import { completeSchema } from './schema';
-import type { Image } from './snapshot';
+import type { StoreImage } from './snapshot';
 import type { Tables } from './tables';
 
 /**
@@ -24,7 +24,7 @@ export function formatAfter(steps: readonly Migration[]): number {
 }
 
 /** Changes memory only. */
-export function migrate(image: Image, steps: readonly Migration[]): void {
+export function migrate(image: StoreImage, steps: readonly Migration[]): void {
   for (const step of steps.slice(image.format - 1)) step(image.tables);
   completeSchema(image.tables);
   image.format = formatAfter(steps);

@@ -1,18 +1,18 @@
 import fs from 'node:fs';
+import { writeDurably } from '../platform/write-file';
 import { backUpSealedJournals, backUpSnapshot } from './backups';
-import { writeDurably } from './durable-file';
-import { damaged, filesIn, snapshotFile, type Folders, type Position } from './place';
-import { replay } from './replay';
+import { replay } from './load';
+import { damaged, filesIn, snapshotFile, type Position, type StoreFolders } from './location';
 import { readSnapshot, snapshotBytes } from './snapshot';
 
-export interface SnapshotOrder {
-  folders: Folders;
+export interface SnapshotRequest {
+  folders: StoreFolders;
   format: number;
   sealed: Position;
 }
 
 /** The worker's job: folds the sealed journals into the snapshot, and backs both up. It needs nothing from the host. */
-export async function writeNextSnapshot({ folders, format, sealed }: SnapshotOrder): Promise<void> {
+export async function writeNextSnapshot({ folders, format, sealed }: SnapshotRequest): Promise<void> {
   const file = snapshotFile(folders.directory);
   const image = await readSnapshot(folders.dist, file, format);
   // What the person deleted must not linger in the file's free pages.

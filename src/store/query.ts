@@ -1,7 +1,7 @@
 import type { SqlValue } from 'sql.js';
 import type { Kind, RecordOf } from '../model/records';
-import { scalarCell } from './cells';
 import { indexesOf } from './schema';
+import { scalarCell } from './tables';
 
 type Scalar = string | number | boolean;
 

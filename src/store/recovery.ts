@@ -1,16 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from '../model/errors';
-import { cannotWrite } from './durable-file';
-import { startGeneration } from './generation';
-import { decodeEntries, soundEntries, type Entry } from './journal-entry';
+import { records, type Kind } from '../model/records';
+import { cannotWrite } from '../platform/write-file';
+import { startGeneration } from './backups';
+import { put } from './change';
+import { decodeEntries, validEntries, type Entry } from './journal-entry';
+import { advance } from './load';
+import { filesIn, holdsStore, snapshotFile, tooNew, type Position, type StoreLocation } from './location';
 import { formatAfter, migrations } from './migrations';
-import { filesIn, holdsStore, snapshotFile, tooNew, type Place, type Position } from './place';
-import { advance } from './replay';
-import { salvage } from './salvage';
-import { emptyImage, readSnapshot, type Image } from './snapshot';
+import { kinds } from './schema';
+import { emptyImage, formatOf, readSnapshot, type StoreImage } from './snapshot';
+import { loadEngine, Tables } from './tables';
 
-export interface Recovery {
+interface Recovery {
   tasks: number;
   /** The time of the last change that it holds. */
   savedAt: number;
@@ -19,14 +22,14 @@ export interface Recovery {
 }
 
 interface Rebuilt {
-  image: Image;
+  image: StoreImage;
   lacks: string;
 }
 
 const format = formatAfter(migrations);
 
 /** What `recover` would bring back, or `undefined` when there is nothing. It writes nothing. */
-export async function bestRecovery(place: Place): Promise<Recovery | undefined> {
+export async function bestRecovery(place: StoreLocation): Promise<Recovery | undefined> {
   const rebuilt = await rebuild(place);
   if (!rebuilt) return undefined;
   const { tables, savedAt } = rebuilt.image;
@@ -39,7 +42,7 @@ export async function bestRecovery(place: Place): Promise<Recovery | undefined> 
  * Replaces a store that is not open with its best recovery, or with an empty one. The files that were there are
  * kept in the folder `setAside`. A store from a newer version is refused.
  */
-export async function recover(place: Place): Promise<{ setAside?: string }> {
+export async function recover(place: StoreLocation): Promise<{ setAside?: string }> {
   const image = (await rebuild(place))?.image ?? (await emptyImage(place.dist, format));
   try {
     const setAside = holdsStore(place.directory) ? keepAside(place.directory) : undefined;
@@ -52,7 +55,7 @@ export async function recover(place: Place): Promise<{ setAside?: string }> {
 }
 
 /** The snapshot that leads furthest, from beside the store or from its backups. */
-async function rebuild(place: Place): Promise<Rebuilt | undefined> {
+async function rebuild(place: StoreLocation): Promise<Rebuilt | undefined> {
   let best = await rebuildFrom(place, snapshotFile(place.directory));
   for (const backup of filesIn(place.backups, 'backup').reverse()) {
     if (best && !isAfter(backup, best.image)) break;
@@ -75,8 +78,8 @@ async function rebuild(place: Place): Promise<Rebuilt | undefined> {
 }
 
 /** Stops at the first commit that no journal has, since later ones may refer to what it made. */
-async function rebuildFrom(place: Place, file: string): Promise<Rebuilt | undefined> {
-  let image: Image;
+async function rebuildFrom(place: StoreLocation, file: string): Promise<Rebuilt | undefined> {
+  let image: StoreImage;
   try {
     image = await readSnapshot(place.dist, file, format);
   } catch (error) {
@@ -94,11 +97,15 @@ async function rebuildFrom(place: Place, file: string): Promise<Rebuilt | undefi
 }
 
 /** A generation's commits by sequence, in order, from whichever copy of a journal has them sound. */
-function entriesOf({ directory, backups }: Place, generation: number, newest: number): Map<number, Entry> {
+function entriesOf(
+  { directory, backups }: StoreLocation,
+  generation: number,
+  newest: number,
+): Map<number, Entry> {
   const entries = [backups, directory]
     .flatMap((folder) => filesIn(folder, 'journal', generation))
     .flatMap(({ file }) => {
-      const sound = soundEntries(readable(file) ?? Buffer.alloc(0));
+      const sound = validEntries(readable(file) ?? Buffer.alloc(0));
       if (sound.some((entry) => entry.format > newest)) throw tooNew(file);
       return sound;
     })
@@ -107,7 +114,7 @@ function entriesOf({ directory, backups }: Place, generation: number, newest: nu
 }
 
 /** Whether the store's own last journal is sound, and ends where `image` does. */
-function reachesTheEnd({ directory }: Place, image: Image): boolean {
+function reachesTheEnd({ directory }: StoreLocation, image: StoreImage): boolean {
   const last = filesIn(directory, 'journal').at(-1);
   const bytes = last?.generation === image.generation && readable(last.file);
   if (!bytes) return false;
@@ -146,4 +153,62 @@ function readable(file: string): Buffer | undefined {
 
 function isAfter(a: Position, b: Position): boolean {
   return (a.generation - b.generation || a.sequence - b.sequence) > 0;
+}
+
+/** The last resort: the valid records that a damaged snapshot still yields, then the commits in `entries`. */
+async function salvage(
+  place: StoreLocation,
+  format: number,
+  entries: Entry[],
+): Promise<StoreImage | undefined> {
+  const image = await emptyImage(place.dist, format);
+  const wreck = await openWreck(place, format);
+  if (wreck) {
+    image.savedAt = Math.round(fs.statSync(snapshotFile(place.directory)).mtimeMs);
+    for (const kind of kinds) {
+      for (const row of readableRows(wreck, kind)) {
+        const record = records[kind].safeParse(row).data;
+        if (record) image.tables.apply([put(kind, record)]);
+      }
+    }
+    wreck.close();
+  }
+  for (const entry of entries) if (entry.format === format) advance(image, entry);
+
+  if (kinds.some((kind) => image.tables.number(`SELECT count(*) FROM "${kind}"`) > 0)) return image;
+  image.tables.close();
+  return undefined;
+}
+
+async function openWreck({ directory, dist }: StoreLocation, format: number): Promise<Tables | undefined> {
+  const { Database } = await loadEngine(dist);
+  try {
+    const bytes = fs.readFileSync(snapshotFile(directory));
+    if (formatOf(bytes) !== format) return undefined;
+    const database = new Database(bytes);
+    // With this, SQLite reads a file that is shorter than its header says.
+    database.run('PRAGMA writable_schema = ON');
+    return new Tables(database);
+  } catch {
+    // Not even the list of tables can be read.
+    return undefined;
+  }
+}
+
+/** Reads row by row, stepping over what cannot be read in strides that grow, so that a lost half ends quickly. */
+function* readableRows(wreck: Tables, kind: Kind): Generator {
+  let failures = 0;
+  for (let after = 0; after < 2 ** 32;) {
+    try {
+      const sql = `SELECT inserted FROM "${kind}" WHERE inserted > ? ORDER BY inserted LIMIT 1`;
+      const next = wreck.number(sql, [after]);
+      if (Number.isNaN(next)) return;
+      after = Math.max(after, next - 1);
+      yield* wreck.select(kind, 'WHERE inserted = ?', [next]);
+      failures = 0;
+    } catch {
+      failures += 1;
+    }
+    after += Math.ceil(1.1 ** failures);
+  }
 }

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { records, type Kind, type RecordOf } from '../model/records';
 import { Id } from '../model/values';
-import type { Column, ColumnType } from './cells';
-import type { Tables } from './tables';
+import type { Column, ColumnType, Tables } from './tables';
 
 type Field<K extends Kind> = keyof RecordOf<K> & string;
 

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../model/errors';
-import { damaged, tooNew, type Position } from './place';
+import { damaged, tooNew, type Position } from './location';
 import { completeSchema } from './schema';
 import { loadEngine, Tables } from './tables';
 
 /** A store in memory, at one position. `savedAt` is the time of its last commit. */
-export interface Image extends Position {
+export interface StoreImage extends Position {
   tables: Tables;
   format: number;
   savedAt: number;
@@ -18,14 +18,14 @@ const checksumOffset = 68;
 const headerBytes = 100;
 const pieceBytes = 16 * 1024 * 1024;
 
-export async function emptyImage(dist: string, format: number): Promise<Image> {
+export async function emptyImage(dist: string, format: number): Promise<StoreImage> {
   const tables = new Tables(new (await loadEngine(dist)).Database());
   completeSchema(tables);
   return { tables, format, generation: 0, sequence: 0, savedAt: Date.now() };
 }
 
 /** Loads a snapshot or a backup that is whole and in no later format than `newest`. */
-export async function readSnapshot(dist: string, file: string, newest: number): Promise<Image> {
+export async function readSnapshot(dist: string, file: string, newest: number): Promise<StoreImage> {
   const reading = readSummed(file).catch((error: unknown) => {
     throw damaged(file, `cannot be read (${messageOf(error)})`, error);
   });
@@ -47,7 +47,7 @@ export async function readSnapshot(dist: string, file: string, newest: number): 
 }
 
 /** The contents of a snapshot of `image`, which cannot be used afterwards. */
-export function snapshotBytes({ tables, format, generation, sequence, savedAt }: Image): Buffer {
+export function snapshotBytes({ tables, format, generation, sequence, savedAt }: StoreImage): Buffer {
   tables.run(`PRAGMA user_version = ${format};
     CREATE TABLE IF NOT EXISTS position (generation INTEGER, sequence INTEGER, savedAt INTEGER);
     DELETE FROM position;

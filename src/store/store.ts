@@ -1,21 +1,20 @@
 import { DevamError, messageOf, parse } from '../model/errors';
 import { records, type Kind, type RecordOf } from '../model/records';
 import { Id } from '../model/values';
-import { scalarCell } from './cells';
+import { startGeneration } from './backups';
 import { put, remove, type Change } from './change';
-import { startGeneration } from './generation';
 import { Journal } from './journal';
 import { load, type Loaded } from './load';
+import { holdsStore, type StoreLocation } from './location';
 import { formatAfter, migrations as released } from './migrations';
-import { holdsStore, type Place } from './place';
 import { filter, selection, type Options, type Where } from './query';
 import { emptyImage } from './snapshot';
-import type { Tables } from './tables';
-import { Upkeep } from './upkeep';
+import { SnapshotScheduler } from './snapshot-scheduler';
+import { scalarCell, type Tables } from './tables';
 
 /** One project's records: in sql.js for reading, and in a journal for keeping. Only the owner opens one. */
 export class Store {
-  static async create(place: Place): Promise<Store> {
+  static async create(place: StoreLocation): Promise<Store> {
     const image = await emptyImage(place.dist, formatAfter(released));
     try {
       if (holdsStore(place.directory)) {
@@ -32,24 +31,24 @@ export class Store {
   }
 
   /** Throws `store-missing`, `store-damaged` or `version`, and then has replaced nothing. */
-  static async open(place: Place, migrations = released): Promise<Store> {
+  static async open(place: StoreLocation, migrations = released): Promise<Store> {
     return new Store(place, await load(place, migrations));
   }
 
   private readonly memory: Tables;
   private readonly journal: Journal;
-  private readonly upkeep: Upkeep;
+  private readonly upkeep: SnapshotScheduler;
   private closing: Promise<void> | undefined;
   private unusable: DevamError | undefined;
 
   private constructor(
-    private readonly place: Place,
+    private readonly place: StoreLocation,
     loaded: Loaded,
   ) {
     const { tables, format, sequence } = loaded.image;
     this.memory = tables;
     this.journal = new Journal(place.directory, format, sequence, loaded.end);
-    this.upkeep = new Upkeep(place, this.journal, loaded);
+    this.upkeep = new SnapshotScheduler(place, this.journal, loaded);
   }
 
   /** All of the changes are on the disk when this returns, and none when it throws `bad-input` or `store-write`. */

@@ -1,28 +1,30 @@
-import type { OperationName } from '../contract/devam';
-import type { Contract } from '../contract/operations/all';
+import type { WebSocket } from 'ws';
+import type { Devam, InputOf, OperationName } from '../contract/devam';
+import { clientOperations, type OwnerEvent } from '../contract/events';
+import { operations, type Contract } from '../contract/operations/all';
+import { accessOf, Caller } from '../contract/operations/callers';
 import { translate, translateAll } from '../i18n/phrase';
-import { DevamError } from '../model/errors';
-import type { Handlers } from '../platform/rpc';
-import { askingHandlers } from './asking/handlers';
-import type { Visitor } from './callers/audience';
-import { checkAllowed } from './callers/permissions';
-import { hello, noteSave, noteWindow, yieldOwnership } from './callers/presence';
-import { chatHandlers } from './chat/handlers';
-import { changeHandlers } from './diffs/handlers';
-import { findingHandlers } from './findings/handlers';
-import { historyHandlers } from './history/handlers';
+import { DevamError, parse } from '../model/errors';
+import { Listeners } from '../platform/listeners';
+import { createRpcPeer, type Handlers, type Operations } from '../platform/rpc';
+import { chatHandlers } from './channels/chat';
+import { askingHandlers } from './channels/mcp/handlers';
+import { hello, noteSave, noteWindow, yieldOwnership } from './channels/presence';
+import { webHandlers } from './channels/web/handlers';
+import type { Connection } from './core/connections';
+import type { HandlerTable, Work } from './core/work';
+import { historyHandlers } from './import/handlers';
 import { projectHandlers } from './projects/handlers';
+import { changeHandlers, findingHandlers } from './review/handlers';
 import { runHandlers } from './runs/handlers';
 import { searchHandlers } from './search/handlers';
 import { taskHandlers } from './tasks/handlers';
 import { tidyHandlers } from './tidy/handlers';
 import { transferHandlers } from './transfer/handlers';
-import { webHandlers } from './web/handlers';
 import { wordHandlers } from './words/handlers';
-import type { Table, Work } from './work';
 
 /** The function behind each operation of the contract. */
-const table: Table<Contract> = {
+const table: HandlerTable<Contract> = {
   'caller.hello': hello,
   'caller.state': noteWindow,
   'caller.saved': noteSave,
@@ -45,18 +47,65 @@ const table: Table<Contract> = {
 };
 
 /** The contract, as one visitor may use it, in that visitor's language. */
-export function handlersFor(work: Work, visitor: Visitor): Handlers<Contract> {
+function handlersFor(work: Work, connection: Connection): Handlers<Contract> {
   const handlers = Object.entries(table).map(([name, operation]) => {
     const handle = async (input: never) => {
       try {
-        checkAllowed(name as OperationName, visitor.caller);
-        return translateAll<unknown>(await operation(work, input, visitor), visitor.caller.language);
+        checkAllowed(name as OperationName, connection.caller);
+        return translateAll<unknown>(await operation(work, input, connection), connection.caller.language);
       } catch (error) {
         if (!(error instanceof DevamError)) throw error;
-        throw new DevamError(error.code, translate(error.text, visitor.caller.language), { cause: error });
+        throw new DevamError(error.code, translate(error.text, connection.caller.language), { cause: error });
       }
     };
     return [name, handle];
   });
   return Object.fromEntries(handlers) as Handlers<Contract>;
+}
+
+const refusals = {
+  untrusted: 'This workspace is not trusted, so Devam only reads here. Trust it to go on.',
+  run: 'That cannot be done from inside a run. Do it from a terminal of your own.',
+  remote: 'That can only be done at the desk, in the editor or on the command line.',
+  mcp: "Devam's tools only read this project's record, and add notes and findings.",
+};
+
+/** Throws unless the operation's declaration lets this caller in. */
+function checkAllowed(name: OperationName, caller: Caller): void {
+  const access = accessOf(caller);
+  if (access === 'desk' || operations[name].access.includes(access)) return;
+  throw new DevamError(access === 'untrusted' ? 'untrusted' : 'refused', refusals[access]);
+}
+
+/** Serves the contract on one socket. Until it says hello, a caller may only read. */
+export function serveSocket(work: Work, socket: WebSocket): void {
+  const connection: Connection = {
+    caller: Caller.parse({ channel: 'cli', trusted: false }),
+    send: (event) => peer.call('event', event).catch(() => undefined),
+  };
+  const peer = createRpcPeer(socket, {
+    ours: operations,
+    handlers: handlersFor(work, connection),
+    theirs: clientOperations,
+  });
+  void peer.closed.then(work.connections.join(connection));
+}
+
+/** The contract for a caller in the owner's own process, with the same checks as on a socket. */
+export function connectInProcess(work: Work, caller: InputOf<'caller.hello'>): Devam & { close(): void } {
+  const listeners = new Listeners<OwnerEvent>();
+  const connection: Connection = {
+    caller: Caller.parse(caller),
+    send: (event) => Promise.resolve(event).then(listeners.emit.bind(listeners)),
+  };
+  const handlers = handlersFor(work, connection) as Record<string, (input: unknown) => unknown>;
+  return {
+    async call(name, input) {
+      const schemas: Operations[string] = operations[name];
+      const answer = await handlers[name]?.(parse(schemas.input, input, `The request "${name}"`));
+      return parse(schemas.output, answer, `The answer to "${name}"`) as never;
+    },
+    onEvent: listeners.add,
+    close: work.connections.join(connection),
+  };
 }

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { connect } from '../../src/contract/connect';
-import { homeAt } from '../../src/platform/home';
+import { homeAt } from '../../src/platform/paths';
 
 // One side of `owner.bench.ts`, in a process that has loaded neither sql.js nor the owner yet.
 

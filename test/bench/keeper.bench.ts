@@ -1,14 +1,14 @@
+import * as nodePty from 'node-pty';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import * as nodePty from 'node-pty';
 import { attachTerminal } from '../../src/contract/terminal';
 import { followKeeper } from '../../src/keeper/client/follow-keeper';
 import { startKeeper } from '../../src/keeper/client/start-keeper';
 import { keeperFolder, readRecord } from '../../src/keeper/folder';
 import { AgentSettings } from '../../src/model/agent';
-import { homeAt } from '../../src/platform/home';
+import { homeAt } from '../../src/platform/paths';
 
 const dist = path.join(__dirname, '../../dist');
 const environment = { PATH: '/usr/bin:/bin' };

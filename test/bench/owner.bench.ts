@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { AgentSettings } from '../../src/model/agent';
-import { homeAt } from '../../src/platform/home';
+import { homeAt } from '../../src/platform/paths';
 import { Catalog } from '../../src/store/catalog';
-import { snapshotFile } from '../../src/store/place';
+import { snapshotFile } from '../../src/store/location';
 import { median } from './measure';
 import { realisticStore } from './realistic-store';
 

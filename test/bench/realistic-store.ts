@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { startGeneration } from '../../src/store/backups';
 import { put } from '../../src/store/change';
-import { startGeneration } from '../../src/store/generation';
 import { formatAfter, migrations } from '../../src/store/migrations';
 import { emptyImage } from '../../src/store/snapshot';
 

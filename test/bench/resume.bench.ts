@@ -1,13 +1,13 @@
+import * as pty from 'node-pty';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import * as pty from 'node-pty';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../src/contract/connect';
 import { claimOwnership } from '../../src/main/owner';
-import { homeAt } from '../../src/platform/home';
 import { newId } from '../../src/platform/ids';
+import { homeAt } from '../../src/platform/paths';
 import { agentEnvironment } from '../support/agent-home';
 import { startModel } from '../support/model/server';
 import { median } from './measure';

@@ -3,11 +3,11 @@ import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { AgentSettings } from '../../src/model/agent';
-import { homeAt } from '../../src/platform/home';
-import { snapshotFile } from '../../src/store/place';
+import { homeAt } from '../../src/platform/paths';
+import { snapshotFile } from '../../src/store/location';
 import { loadEngine } from '../../src/store/tables';
-import { visit } from '../../src/work/callers/visit';
-import { Work } from '../../src/work/work';
+import { connectInProcess } from '../../src/work/handlers';
+import { openWork } from '../../src/work/open-work';
 import { median, timed } from './measure';
 import { realisticStore } from './realistic-store';
 
@@ -32,7 +32,7 @@ export default async function measureSearch() {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-'));
   const [home, dist] = [homeAt(root), path.join(__dirname, '../../dist')];
   const log = { info: () => undefined, warn: (line) => process.stderr.write(line + os.EOL) };
-  const work = new Work({ home, dist, log, version: 'bench', kind: 'serve', now: Date.now });
+  const work = openWork({ home, dist, log, version: 'bench', kind: 'serve', now: Date.now });
   try {
     const entry = { id: 'shop', name: 'shop', root, storeDirectory: home.store('shop'), trusted: false };
     work.projects.save({ ...entry, settings: AgentSettings.parse({}) });
@@ -41,7 +41,7 @@ export default async function measureSearch() {
       fs.readFileSync(snapshotFile(entry.storeDirectory)),
     );
     await work.projects.open(entry.id);
-    const devam = visit(work, { channel: 'cli', trusted: true });
+    const devam = connectInProcess(work, { channel: 'cli', trusted: true });
     const search = async (query) => {
       const start = performance.now();
       const hits = await devam.call('search.text', { query });

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { encodeEntry } from '../../src/store/journal-entry';
-import { snapshotFile } from '../../src/store/place';
+import { snapshotFile } from '../../src/store/location';
 import { Store } from '../../src/store/store';
 import { median, timed } from './measure';
 import { realisticStore, realisticTask } from './realistic-store';

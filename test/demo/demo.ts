@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { serveEditor } from '../../scripts/open-editor';
-import { homeAt } from '../../src/platform/home';
+import { homeAt } from '../../src/platform/paths';
 import { agentEnvironment } from '../support/agent-home';
 import { startModel } from '../support/model/server';
 import { commitAll, writeFiles } from '../support/repository';

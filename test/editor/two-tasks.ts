@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { keeperRecords } from '../../src/keeper/client/list-keepers';
+import { keeperRecords } from '../../src/keeper/folder';
 import { newId } from '../../src/platform/ids';
 import type { Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';

@@ -1,6 +1,6 @@
+import axe from 'axe-core';
 import fs from 'node:fs';
 import path from 'node:path';
-import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 import { findChromium } from '../../scripts/parts';

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { Client } from '../../src/contract/client';
 import { connect } from '../../src/contract/connect';
-import { homeAt } from '../../src/platform/home';
+import { homeAt } from '../../src/platform/paths';
 import { agentEnvironment } from './agent-home';
 import { startModel } from './model/server';
 import { dist, repository, scratch } from './scratch';

@@ -8,8 +8,8 @@ import { followKeeper } from '../../src/keeper/client/follow-keeper';
 import { startKeeper } from '../../src/keeper/client/start-keeper';
 import { keeperFolder, readRecord } from '../../src/keeper/folder';
 import { AgentSettings } from '../../src/model/agent';
-import { homeAt } from '../../src/platform/home';
 import { newId } from '../../src/platform/ids';
+import { homeAt } from '../../src/platform/paths';
 import { dist as built, scratch } from './scratch';
 import { until } from './until';
 

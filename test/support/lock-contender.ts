@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { homeAt } from '../../src/platform/home';
 import { tryLock } from '../../src/platform/lock';
+import { homeAt } from '../../src/platform/paths';
 
 // Tries for the lock at each message and answers whether it won. With `freezeBefore`, it first stops itself just
 // before that file operation, as a process does when its laptop's lid closes.

@@ -8,9 +8,9 @@ import { connect } from '../../src/contract/connect';
 import { keeperFolder } from '../../src/keeper/folder';
 import { runKeeper } from '../../src/keeper/run-keeper';
 import { claimOwnership } from '../../src/main/owning/claim-ownership';
-import { homeAt } from '../../src/platform/home';
 import { newId } from '../../src/platform/ids';
-import { visit } from '../../src/work/callers/visit';
+import { homeAt } from '../../src/platform/paths';
+import { connectInProcess } from '../../src/work/handlers';
 import { agentEnvironment } from './agent-home';
 import { testClock } from './clock';
 import { startModel } from './model/server';
@@ -86,7 +86,12 @@ export async function openOwner({
 
     /** Calls an operation as the person at the desk, unless `caller` says otherwise. It has a new `id` unless given one. */
     async call(name, input = {}, caller = {}) {
-      const devam = visit(owner.work, { channel: 'cli', trusted: true, timeZone: 'UTC', ...caller });
+      const devam = connectInProcess(owner.work, {
+        channel: 'cli',
+        trusted: true,
+        timeZone: 'UTC',
+        ...caller,
+      });
       return devam.call(name, { id: newId(), ...input }).finally(devam.close);
     },
     show: (task) => owner.call('task.show', { task }),

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { saveVersion } from '../../src/changes/contents';
-import { homeAt } from '../../src/platform/home';
 import { newId } from '../../src/platform/ids';
+import { homeAt } from '../../src/platform/paths';
 import { put } from '../../src/store/change';
 import { kinds } from '../../src/store/schema';
-import { visit } from '../../src/work/callers/visit';
-import { recordEvents } from '../../src/work/sessions/record-events';
-import { Work } from '../../src/work/work';
+import { connectInProcess } from '../../src/work/handlers';
+import { openWork } from '../../src/work/open-work';
+import { recordEvents } from '../../src/work/runs/record-events';
 import { dist, repository, scratch } from './scratch';
 
 /** An owner in this process, whose record is made by the events that keepers would have sent. No agent starts. */
@@ -16,7 +16,7 @@ export async function openRecord({ registered = true } = {}) {
   const home = homeAt(path.join(root, 'home'));
   const log = { info: () => undefined, warn: () => undefined };
   const start = () =>
-    new Work({ home, dist, version: 'test', kind: 'serve', log, now: () => (record.now += 1000) });
+    openWork({ home, dist, version: 'test', kind: 'serve', log, now: () => (record.now += 1000) });
 
   const record = {
     root,
@@ -26,10 +26,13 @@ export async function openRecord({ registered = true } = {}) {
     work: start(),
 
     call: (name, input = {}, caller = {}) =>
-      visit(record.work, { channel: 'cli', trusted: true, timeZone: 'UTC', ...caller }).call(name, {
-        id: newId(),
-        ...input,
-      }),
+      connectInProcess(record.work, { channel: 'cli', trusted: true, timeZone: 'UTC', ...caller }).call(
+        name,
+        {
+          id: newId(),
+          ...input,
+        },
+      ),
     show: (task) => record.call('task.show', { task }),
 
     async restart() {
@@ -53,7 +56,7 @@ export async function openRecord({ registered = true } = {}) {
       const { project, task } = await record.work.projects.task(number);
       const runs = project.store.find('run', { taskId: task.id }, { order: 'number' });
       const author = runs.find((run) => run.number === reviews);
-      const [id, at] = [newId(), record.work.setting.now()];
+      const [id, at] = [newId(), record.work.options.now()];
       const role = author
         ? { role: 'review', follows: { relation: 'review', runId: author.id } }
         : { role: 'work' };
@@ -119,14 +122,14 @@ export async function openRecord({ registered = true } = {}) {
 
     async emit(project, launchId, ...events) {
       const { recorded, taskId } = project.store.get('launch', launchId);
-      const at = () => record.work.setting.now();
+      const at = () => record.work.options.now();
       recordEvents(
         record.work,
         project,
         launchId,
         events.map((event, index) => ({ number: recorded + index + 1, at: at(), event })),
       );
-      await record.work.queue.run(project.store.get('task', taskId).number, async () => undefined);
+      await record.work.locks.run(project.store.get('task', taskId).number, async () => undefined);
     },
 
     /** Every record of every project, in an order that says nothing of how it came to be. */

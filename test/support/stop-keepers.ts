@@ -1,5 +1,5 @@
 import { followKeeper } from '../../src/keeper/client/follow-keeper';
-import { listKeepers } from '../../src/keeper/client/list-keepers';
+import { listKeepers } from '../../src/keeper/folder';
 
 /** Ends every session of a home, with no owner's help. */
 export async function stopKeepers(home) {

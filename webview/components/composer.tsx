@@ -1,17 +1,17 @@
 import { useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
-import { Button } from './button';
-import './composer.css';
+import { Button } from './controls';
+import { useMessageBox } from './drafts';
 import { runName } from './format';
 import { Queue } from './queue';
 import { useSurface } from './surface';
-import { useOutgoing } from './use-outgoing';
+import './composer.css';
 
 /** A box for long messages to one run, under the messages that wait. Never routed. Key it by the task's number. */
 export function Composer({ task }: { task: TaskRecord }) {
   const { devam, words } = useSurface();
   // The record has the message long before an agent that must start has it, and also when the answer was lost.
-  const message = useOutgoing<number>(`message:${task.number}`, (id) => holds(task, id));
+  const message = useMessageBox<number>(`message:${task.number}`, (id) => holds(task, id));
   const [warnings, setWarnings] = useState<string[]>([]);
   const [recipient, setRecipient] = useState(message.to);
   const box = useRef<HTMLTextAreaElement>(null);

@@ -7,7 +7,7 @@ import { useSurface } from './surface';
 const most = { lines: 14, characters: 1400 };
 
 /** What the person came to see, as from a search. An excerpt that holds it unfolds, and the empty text unfolds all. */
-export const Sought = createContext<string | undefined>(undefined);
+export const SearchMatch = createContext<string | undefined>(undefined);
 
 interface Props {
   text: string;
@@ -17,7 +17,7 @@ interface Props {
 /** The start of a long text, and the rest on request. */
 export function Excerpt({ text, format = 'plain' }: Props) {
   const { words } = useSurface();
-  const sought = useContext(Sought);
+  const sought = useContext(SearchMatch);
   const holdsSought = sought !== undefined && text.includes(sought);
   const [unfolded, setUnfolded] = useState<boolean>();
   const element = useRef<HTMLDivElement>(null);

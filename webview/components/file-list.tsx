@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
 import type { FileChange } from '../../src/model/file-change';
 import { dotted, visible } from '../../src/model/text';
-import { Button } from './button';
-import './file-list.css';
+import { Button } from './controls';
 import { useSurface } from './surface';
+import './file-list.css';
 
 const filesAtOnce = 30;
 

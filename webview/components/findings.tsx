@@ -2,13 +2,14 @@ import { useRef, useState } from 'preact/hooks';
 import type { InputOf } from '../../src/contract/devam';
 import { byRecipient, type FindingRecord, type TaskRecord } from '../../src/contract/task-record';
 import { bySeverity } from '../../src/model/finding';
-import { isBusy } from '../../src/model/standing';
-import { Button } from './button';
-import { FindingRow } from './finding-row';
-import './findings.css';
+import { isBusy } from '../../src/model/session';
+import { oneLine, visible } from '../../src/model/text';
+import { Button, Icon } from './controls';
+import { useRequestId } from './drafts';
+import { Excerpt } from './excerpt';
 import { useSurface } from './surface';
-import { useOnce } from './use-outgoing';
 import { useRequest } from './use-request';
+import './findings.css';
 
 interface Props {
   task: TaskRecord;
@@ -22,7 +23,7 @@ interface Props {
 export function Findings({ task, refresh, onOpen }: Props) {
   const { devam, words } = useSurface();
   const marking = useMarks(task, refresh);
-  const once = useOnce(`findings:${task.number}`);
+  const once = useRequestId(`findings:${task.number}`);
   const sending = useRequest();
   const top = useRef<HTMLDivElement>(null);
   const said = words.findings;
@@ -148,3 +149,60 @@ function useMarks(task: TaskRecord, refresh: Props['refresh']) {
 }
 
 const idsOf = (findings: FindingRecord[]) => findings.map(({ id }) => id);
+
+interface FindingRowProps {
+  finding: FindingRecord;
+  by: string;
+  onOpen: ((finding: FindingRecord) => void) | undefined;
+  onMark: (change: { ticked: boolean } | { state: 'open' | 'dismissed' }) => void;
+}
+
+const tones = { high: 'tone-bad', medium: 'tone-warning', low: '' };
+
+function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
+  const said = useSurface().words.findings;
+  const { path, line, anchor, severity, state, ticked, text } = finding;
+  const place = path && `${visible(path)}${line ? `:${line}` : ''}`;
+
+  return (
+    <li>
+      {state === 'open' ? (
+        <label class="finding-mark">
+          <input
+            type="checkbox"
+            class="tick"
+            aria-label={said.tick(oneLine(text))}
+            checked={ticked}
+            onChange={({ currentTarget }) => onMark({ ticked: currentTarget.checked })}
+          />
+        </label>
+      ) : (
+        <span class="finding-mark muted">
+          <Icon name={state === 'dismissed' ? 'close' : 'check'} />
+        </span>
+      )}
+      <div class="grow">
+        <div class="row">
+          {severity && <span class={`chip ${tones[severity]}`}>{said.severity[severity]}</span>}
+          {place && anchor && onOpen ? (
+            <button type="button" class="link mono" onClick={() => onOpen(finding)}>
+              {place}
+            </button>
+          ) : (
+            place && <span class="mono">{place}</span>
+          )}
+          {place && !anchor && <em class="muted">{said.unanchored}</em>}
+          <span class="muted">{by}</span>
+          {state !== 'open' && <span class="chip">{said.state[state]}</span>}
+        </div>
+        <Excerpt text={text} format="markdown" />
+        {finding.latestRemark && (
+          <Excerpt text={`*${said.reviewedAgain}* ${finding.latestRemark}`} format="markdown" />
+        )}
+      </div>
+      <Button look="quiet" onClick={() => onMark({ state: state === 'open' ? 'dismissed' : 'open' })}>
+        {state === 'open' ? said.dismiss : said.reopen}
+      </Button>
+    </li>
+  );
+}

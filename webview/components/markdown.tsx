@@ -1,9 +1,9 @@
 import DOMPurify from 'dompurify';
 import MarkdownIt from 'markdown-it';
 import { useMemo } from 'preact/hooks';
-import './markdown.css';
 import { useSurface } from './surface';
 import type { Words } from './words';
+import './markdown.css';
 
 /** An agent's Markdown. HTML in it stays text, images are named and never fetched, and only web links are links. */
 export function Markdown({ text }: { text: string }) {

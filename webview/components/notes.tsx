@@ -1,10 +1,10 @@
 import { useEffect, useId, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
-import { Button } from './button';
-import './notes.css';
+import { Button } from './controls';
+import { useDraft } from './drafts';
 import { useSurface } from './surface';
-import { useDraft } from './use-draft';
 import { useRequest } from './use-request';
+import './notes.css';
 
 /** A pause in typing, so that a sentence is one write to the journal and not forty. */
 const saveAfterMs = 600;

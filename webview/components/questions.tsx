@@ -1,8 +1,8 @@
 import { useId } from 'preact/hooks';
 import type { Ask } from '../../src/model/approval';
 import { visible } from '../../src/model/text';
-import './questions.css';
 import { useSurface } from './surface';
+import './questions.css';
 
 /** The answer to one question: the options that are ticked, and the person's own words. */
 export interface Chosen {

@@ -1,13 +1,12 @@
 import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
 import { dotted } from '../../src/model/text';
-import { Button } from './button';
+import { Button } from './controls';
+import { useDraft, useRequestId } from './drafts';
 import { Excerpt } from './excerpt';
 import { headline } from './format';
-import './queue.css';
 import { useSurface } from './surface';
-import { useDraft } from './use-draft';
-import { useOnce } from './use-outgoing';
 import { useRequest } from './use-request';
+import './queue.css';
 
 /** The messages that have not gone yet. Queued ones go by themselves, in this order; held ones wait for the person. */
 export function Queue({ task }: { task: TaskRecord }) {
@@ -40,7 +39,7 @@ function Row({ task: { number: task, runs }, run, message, request, busy }: RowP
   const { devam, words } = useSurface();
   const said = words.queue;
   const [edited, setEdited] = useDraft<string>(`edit:${message.id}`);
-  const once = useOnce(`send:${message.id}`);
+  const once = useRequestId(`send:${message.id}`);
   const which = { task, message: message.id };
   const held = message.state === 'held';
 

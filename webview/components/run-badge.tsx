@@ -1,7 +1,7 @@
 import type { RunSummary } from '../../src/contract/summaries';
 import { runName } from './format';
-import './run-badge.css';
 import { useSurface } from './surface';
+import './run-badge.css';
 
 /** A run's name, beside the colour of its line in the timeline. */
 export function RunBadge({ run, runs }: { run: RunSummary; runs: RunSummary[] }) {

@@ -1,9 +1,9 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Devam } from '../../src/contract/devam';
+import type { Words } from './words';
 import './controls.css';
 import './theme.css';
-import type { Words } from './words';
 
 /** All that the components need of the page that shows them. */
 export interface Surface {

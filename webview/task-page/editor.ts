@@ -1,7 +1,7 @@
 import type { Devam } from '../../src/contract/devam';
 import type { OwnerEvent } from '../../src/contract/events';
-import type { PageAction } from '../../src/editor/task-page/page-action';
 import type { Spot, ToPage } from '../../src/editor/task-page/messages';
+import type { PageAction } from '../../src/editor/task-page/page-action';
 import type { Surface } from '../components/surface';
 import { CallError } from '../components/use-request';
 

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from 'preact';
 import type { TaskRecord } from '../../src/contract/task-record';
+import { Icon } from '../components/controls';
 import { LineCounts } from '../components/file-list';
-import { Icon } from '../components/icon';
+import { isActive } from '../components/format';
 import { RunBadge } from '../components/run-badge';
 import { useSurface } from '../components/surface';
-import { isActive } from '../components/task-facts';
 import type { Act } from './editor';
 import { ToolbarButton } from './toolkit';
 

@@ -1,8 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
 import { Approvals } from '../components/approvals';
-import { Button } from '../components/button';
-import { Icon, type IconName } from '../components/icon';
+import { Button, Icon, type IconName } from '../components/controls';
 import { useSurface } from '../components/surface';
 import type { Act } from './editor';
 

@@ -3,33 +3,29 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import type { Devam } from '../../src/contract/devam';
 import type { TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
-import { bringIntoView } from '../components/bring-into-view';
-import { Button } from '../components/button';
 import { Composer } from '../components/composer';
-import { Sought } from '../components/excerpt';
+import { bringIntoView, Button } from '../components/controls';
+import { SearchMatch } from '../components/excerpt';
 import { Findings } from '../components/findings';
-import { useSurface } from '../components/surface';
-import type { Place } from '../components/timeline/actions';
-import { Timeline } from '../components/timeline/timeline';
-import { useReading } from '../components/use-reading';
-import { useRequest } from '../components/use-request';
 import { Notes } from '../components/notes';
+import { useSurface } from '../components/surface';
+import type { ChangeTarget } from '../components/timeline/details';
+import { Timeline } from '../components/timeline/timeline';
 import { UsageTable } from '../components/usage-table';
-import { Attempts } from './attempts';
-import { Brief } from './brief';
+import { useQuery } from '../components/use-query';
+import { useRequest } from '../components/use-request';
 import type { Act, Editor } from './editor';
 import { Header } from './header';
+import { Section, Tabs } from './layout';
 import { Needs } from './needs';
-import { Goal, Latest } from './story';
-import './page.css';
-import { Section } from './section';
-import { Tabs } from './tabs';
+import { Attempts, Brief, Goal, Latest } from './sections';
 import { ProgressRing } from './toolkit';
+import './page.css';
 
 export function Page({ editor }: { editor: Editor }) {
   const said = useSurface().words.page;
   const show = (devam: Devam) => devam.call('task.show', { task: editor.task });
-  const { value: task, failure, refresh } = useReading(show, editor.task);
+  const { value: task, failure, refresh } = useQuery(show, editor.task);
   const trouble = failure !== undefined && (
     <div class="card bad row" role="alert">
       <span class="grow as-typed">{failure}</span>
@@ -85,7 +81,7 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
   const sought = spot.turn === undefined ? spot.find : undefined;
 
   const act: Act = (action) => request(() => editor.act(action));
-  const onDiff = ({ run, turn, path }: Place) => {
+  const onDiff = ({ run, turn, path }: ChangeTarget) => {
     const scope = turn === undefined ? ({ of: 'run', run } as const) : ({ of: 'turn', run, turn } as const);
     act(path === undefined ? { kind: 'changes', scope } : { kind: 'file', scope, path });
   };
@@ -109,15 +105,15 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
         <div class="columns">
           <div class="column">
             <Needs task={task} act={act} />
-            <Sought.Provider value={sought}>
+            <SearchMatch.Provider value={sought}>
               <Goal task={task} />
-            </Sought.Provider>
+            </SearchMatch.Provider>
             <Latest task={task} onDiff={onDiff} />
             {task.findings.length > 0 && (
               <Section heading={words.findings.heading} element={findings}>
-                <Sought.Provider value={sought}>
+                <SearchMatch.Provider value={sought}>
                   <Findings task={task} refresh={refresh} onOpen={({ id }) => act({ kind: 'finding', id })} />
-                </Sought.Provider>
+                </SearchMatch.Provider>
               </Section>
             )}
             <Attempts task={task} act={act} />

@@ -1,5 +1,5 @@
 import { provideVSCodeDesignSystem, vsCodeButton, vsCodeProgressRing } from '@vscode/webview-ui-toolkit';
-import { Icon, type IconName } from '../components/icon';
+import { Icon, type IconName } from '../components/controls';
 
 // The toolkit is archived upstream, so this is the only module that knows it.
 provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeProgressRing());

@@ -1,14 +1,14 @@
 import { useState } from 'preact/hooks';
 import type { Scope } from '../../src/contract/diff';
-import { Button } from '../components/button';
+import { Button } from '../components/controls';
 import { LineCounts } from '../components/file-list';
 import { useSurface } from '../components/surface';
-import { useReading } from '../components/use-reading';
-import './changes.css';
+import { useQuery } from '../components/use-query';
 import { FileDiff } from './file-diff';
-import { Pending } from './pending';
-import { linkTo, type Place } from './place';
+import { QueryStatus } from './query-status';
+import { linkTo, type Route } from './route';
 import { said } from './said';
+import './changes.css';
 
 const filesAtOnce = 100;
 /** An open file is fetched whole, both sides, so only the first few small ones open by themselves. */
@@ -18,18 +18,18 @@ const opened = { files: 8, bytes: 100_000 };
 export function ChangesView({
   place: { task, run, turn, path },
 }: {
-  place: Extract<Place, { view: 'changes' }>;
+  place: Extract<Route, { view: 'changes' }>;
 }) {
   const { words } = useSurface();
   const [refreshes, setRefreshes] = useState(0);
   const [shown, setShown] = useState(filesAtOnce);
   const scope: Scope =
     turn !== undefined ? { of: 'turn', run, turn } : run !== undefined ? { of: 'run', run } : { of: 'task' };
-  const diff = useReading((devam) => devam.call('changes.list', { task, scope, look: true }), 'nothing', [
+  const diff = useQuery((devam) => devam.call('changes.list', { task, scope, look: true }), 'nothing', [
     refreshes,
   ]);
-  const summary = useReading((devam) => devam.call('task.summary', { task }), task);
-  if (summary.gone) return <Pending of={summary} />;
+  const summary = useQuery((devam) => devam.call('task.summary', { task }), task);
+  if (summary.gone) return <QueryStatus of={summary} />;
 
   const all = diff.value?.files ?? [];
   const files = [...all.filter((file) => file.path === path), ...all.filter((file) => file.path !== path)];
@@ -47,7 +47,7 @@ export function ChangesView({
           </span>
           <Button onClick={() => setRefreshes(refreshes + 1)}>{said.changes.refresh}</Button>
         </div>
-        <Pending of={diff} />
+        <QueryStatus of={diff} />
         {diff.value?.notes.map((note) => (
           <p key={note} class="card warning">
             {note}

@@ -2,10 +2,9 @@ import type { Devam, InputOf, OperationName, OutputOf } from '../../src/contract
 import type { OwnerEvent } from '../../src/contract/events';
 import { heartbeatMs, languageHeader, timeZoneHeader, tokenHeader } from '../../src/contract/web-protocol';
 import type { PageStorage } from './page-storage';
-import { readEvents } from './read-events';
-import { Failure, request, unreachable } from './request';
+import { readEvents, request, RequestError, unreachable } from './request';
 
-export type Reach =
+export type ConnectionState =
   | { kind: 'connecting' | 'online' }
   | { kind: 'unreachable'; since: number; refusal?: string }
   | { kind: 'unpaired'; lost?: 'revoked' | 'expired' };
@@ -21,10 +20,10 @@ const recheckMs = 2000;
 
 /** The page's line to Devam. It streams only while the page is shown, and catches up each time that it opens. */
 export class Connection implements Devam {
-  reach: Reach = { kind: 'connecting' };
+  reach: ConnectionState = { kind: 'connecting' };
 
   private readonly listeners = new Set<(event: OwnerEvent) => void>();
-  private readonly watchers = new Set<(reach: Reach) => void>();
+  private readonly watchers = new Set<(reach: ConnectionState) => void>();
   private readonly calls = new Set<AbortController>();
   private stream: AbortController | undefined;
   private timer: number | undefined;
@@ -49,7 +48,7 @@ export class Connection implements Devam {
     return () => void this.listeners.delete(listener);
   }
 
-  onReach(watcher: (reach: Reach) => void): () => void {
+  onReach(watcher: (reach: ConnectionState) => void): () => void {
     this.watchers.add(watcher);
     return () => void this.watchers.delete(watcher);
   }
@@ -100,10 +99,10 @@ export class Connection implements Devam {
     } catch (error) {
       failure = error;
     }
-    if (this.stream === stream) this.lose(failure instanceof Failure ? failure : unreachable());
+    if (this.stream === stream) this.lose(failure instanceof RequestError ? failure : unreachable());
   }
 
-  private lose({ kind, message }: Failure): void {
+  private lose({ kind, message }: RequestError): void {
     clearTimeout(this.timer);
     this.streaming = false;
     if (kind === 'revoked' || kind === 'expired') return this.forget(kind);
@@ -133,7 +132,7 @@ export class Connection implements Devam {
       this.noteCall(undefined);
       return answer;
     } catch (error) {
-      if (error instanceof Failure) this.noteCall(error.kind);
+      if (error instanceof RequestError) this.noteCall(error.kind);
       throw error;
     } finally {
       clearTimeout(timer);
@@ -141,7 +140,7 @@ export class Connection implements Devam {
     }
   }
 
-  private noteCall(failure: Failure['kind'] | undefined): void {
+  private noteCall(failure: RequestError['kind'] | undefined): void {
     if (this.reach.kind === 'unpaired') return;
     if (failure === 'revoked' || failure === 'expired') return this.forget(failure);
     if (failure === 'unreachable') {
@@ -187,7 +186,7 @@ export class Connection implements Devam {
     };
   }
 
-  private become(reach: Reach): void {
+  private become(reach: ConnectionState): void {
     this.reach = reach;
     for (const watcher of this.watchers) watcher(reach);
   }

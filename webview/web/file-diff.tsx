@@ -2,12 +2,12 @@ import { useState } from 'preact/hooks';
 import type { Devam } from '../../src/contract/devam';
 import type { FileChange, FileVersion } from '../../src/model/file-change';
 import { dotted, visible } from '../../src/model/text';
-import { Button } from '../components/button';
+import { Button } from '../components/controls';
 import { LineCounts } from '../components/file-list';
 import { useSurface } from '../components/surface';
-import { useReading } from '../components/use-reading';
+import { useQuery } from '../components/use-query';
 import { diffLines, type DiffLine } from './diff-lines';
-import { Pending } from './pending';
+import { QueryStatus } from './query-status';
 import { said } from './said';
 
 const linesAtOnce = 400;
@@ -48,9 +48,9 @@ export function FileDiff({ task, file, startsOpen }: Props & { startsOpen: boole
 
 function Contents({ task, file }: Props) {
   const [shown, setShown] = useState(linesAtOnce);
-  const reading = useReading((devam) => compare(devam, { task, file }), 'nothing');
+  const reading = useQuery((devam) => compare(devam, { task, file }), 'nothing');
   const lines = reading.value;
-  if (lines === undefined) return <Pending of={reading} />;
+  if (lines === undefined) return <QueryStatus of={reading} />;
   if (typeof lines === 'string') return <p class="muted">{lines}</p>;
   return (
     <>

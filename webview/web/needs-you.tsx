@@ -4,7 +4,7 @@ import { Approvals } from '../components/approvals';
 import { LineCounts } from '../components/file-list';
 import { gist, moment } from '../components/format';
 import { useSurface } from '../components/surface';
-import { linkTo } from './place';
+import { linkTo } from './route';
 import { said } from './said';
 
 export function NeedsYou({ overview, approvals }: { overview: Overview; approvals: ApprovalSummary[] }) {

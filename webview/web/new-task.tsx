@@ -1,10 +1,9 @@
 import type { Result } from '../../src/contract/result';
 import type { Overview } from '../../src/contract/summaries';
+import { useDraft, useMessageBox } from '../components/drafts';
 import { useSurface } from '../components/surface';
-import { useDraft } from '../components/use-draft';
-import { useOutgoing } from '../components/use-outgoing';
-import { useReading } from '../components/use-reading';
-import { Pending } from './pending';
+import { useQuery } from '../components/use-query';
+import { QueryStatus } from './query-status';
 import { said } from './said';
 
 interface Props {
@@ -20,13 +19,13 @@ interface Choices {
 
 export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
   const { devam, words } = useSurface();
-  const prompt = useOutgoing('new-task');
+  const prompt = useMessageBox('new-task');
   const [choices = {}, keepChoices] = useDraft<Choices>('new-task-choices');
 
   const usable = projects.filter(({ problem }) => !problem);
   const project = usable.find(({ id }) => id === (choices.project ?? focus?.task.project.id)) ?? usable[0];
   const directory = project?.root;
-  const found = useReading(
+  const found = useQuery(
     async (devam) => (directory ? devam.call('agent.list', { directory }) : []),
     'nothing',
     [directory],
@@ -93,7 +92,7 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
         />
         {said.newTask.worktree}
       </label>
-      <Pending of={found} />
+      <QueryStatus of={found} />
       {agents?.length === 0 && (
         <p class="problem">{project ? said.newTask.noAgent : said.newTask.noProject}</p>
       )}

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { useRequest } from '../components/use-request';
 import type { Connection } from './connection';
-import { go } from './place';
+import { navigate } from './route';
 import { said } from './said';
 
 interface Props {
@@ -19,7 +19,9 @@ export function Pairing({ connection, code: given, lost }: Props) {
   const pair = (event: Event) => {
     event.preventDefault();
     if (!busy)
-      request(() => connection.pair(code.replace(/^.*#pair=/, ''), name).then(() => go({ view: 'home' })));
+      request(() =>
+        connection.pair(code.replace(/^.*#pair=/, ''), name).then(() => navigate({ view: 'home' })),
+      );
   };
 
   return (

@@ -1,10 +1,11 @@
+import type { OwnerEvent } from '../../src/contract/events';
 import type { RefusalBody } from '../../src/contract/web-protocol';
 import type { ErrorCode } from '../../src/model/errors';
 import { CallError } from '../components/use-request';
 import { said } from './said';
 
 /** `unreachable` is any answer that is not Devam's own, such as a tunnel's error page. The request may have arrived. */
-export class Failure extends CallError {
+export class RequestError extends CallError {
   constructor(
     readonly kind: 'unreachable' | 'revoked' | 'expired' | 'refused',
     code: ErrorCode,
@@ -14,7 +15,7 @@ export class Failure extends CallError {
   }
 }
 
-export const unreachable = () => new Failure('unreachable', 'unreachable', said.connection.noAnswer);
+export const unreachable = () => new RequestError('unreachable', 'unreachable', said.connection.noAnswer);
 
 /** A successful response from `api/<path>`, which is relative so that any prefix works. Otherwise a `Failure`. */
 export async function request(path: string, init: RequestInit): Promise<Response> {
@@ -24,5 +25,22 @@ export async function request(path: string, init: RequestInit): Promise<Response
   const { error } = ((await response.json().catch(() => null)) ?? {}) as Partial<RefusalBody>;
   if (typeof error?.code !== 'string' || typeof error.message !== 'string') throw unreachable();
   const kind = response.status !== 401 ? 'refused' : error.expired ? 'expired' : 'revoked';
-  throw new Failure(kind, error.code, error.message);
+  throw new RequestError(kind, error.code, error.message);
+}
+
+/**
+ * The events of each chunk of a stream: none, for a heartbeat. `EventSource` would do this, but it cannot send the
+ * token in a header and it hides heartbeats.
+ */
+export async function* readEvents(response: Response): AsyncGenerator<OwnerEvent[]> {
+  if (!response.body || !response.headers.get('content-type')?.startsWith('text/event-stream')) return;
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = '';
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (unfinished + chunk.value).split('\n');
+    unfinished = lines.pop() ?? '';
+    yield lines
+      .filter((line) => line.startsWith('data:'))
+      .map((line) => JSON.parse(line.slice(5)) as OwnerEvent);
+  }
 }

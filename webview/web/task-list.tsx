@@ -1,16 +1,15 @@
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
+import type { Snippet } from '../../src/contract/operations/search';
 import type { TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
-import { Button } from '../components/button';
-import { moment, standingLine } from '../components/format';
+import { Button } from '../components/controls';
+import { leadingRuns, moment, standingLine } from '../components/format';
 import { useSurface } from '../components/surface';
-import { leadingRuns } from '../components/task-facts';
-import { useReading } from '../components/use-reading';
+import { useQuery } from '../components/use-query';
 import { useRequest } from '../components/use-request';
-import { Pending } from './pending';
-import { linkTo } from './place';
+import { QueryStatus } from './query-status';
+import { linkTo } from './route';
 import { said } from './said';
-import { SearchResults } from './search-results';
 
 const pageSize = 25;
 /** The most that the contract lists at once. Search reaches the rest. */
@@ -64,10 +63,10 @@ export function TaskList({ current, onUnpair }: Props) {
 
 function Part({ part, current }: { part: 'current' | 'history'; current: number | undefined }) {
   const [limit, setLimit] = useState(pageSize);
-  const tasks = useReading((devam) => devam.call('task.list', { part, limit }), 'everything', [limit]);
+  const tasks = useQuery((devam) => devam.call('task.list', { part, limit }), 'everything', [limit]);
   return (
     <div class="stack">
-      <Pending of={tasks} />
+      <QueryStatus of={tasks} />
       {tasks.value?.length === 0 && <p class="muted">{said.tasks.none}</p>}
       <ul class="plain-list rows">
         {tasks.value?.map((task) => (
@@ -101,4 +100,49 @@ function Row({ task, current }: { task: TaskSummary; current: boolean }) {
       </a>
     </li>
   );
+}
+
+/** A pause in typing, so that a word is one request and not one for each letter. */
+const typingMs = 200;
+
+function SearchResults({ query: typed }: { query: string }) {
+  const [query, setQuery] = useState(typed);
+  useEffect(() => {
+    const timer = setTimeout(() => setQuery(typed), typingMs);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const hits = useQuery((devam) => devam.call('search.text', { query }), 'nothing', [query]);
+
+  return (
+    <div aria-live="polite">
+      <QueryStatus of={hits} />
+      {hits.value?.length === 0 && <p class="muted">{said.tasks.noMatch}</p>}
+      <ul class="plain-list rows">
+        {hits.value?.map(({ task, title, project, run, turn, snippet }) => (
+          <li key={task}>
+            <a class="hit" href={linkTo({ view: 'task', task, run, turn, find: firstMatch(snippet) })}>
+              <span class="one-line">
+                #{task} {title}
+              </span>
+              <span class="muted as-typed">
+                {project.name} · {marked(snippet)}
+              </span>
+            </a>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function firstMatch({ text, matches: [first] }: Snippet): string | undefined {
+  return first && text.slice(...first);
+}
+
+function marked({ text, matches }: Snippet) {
+  const edges = [0, ...matches.flat()];
+  return edges.map((start, at) => {
+    const part = text.slice(start, edges[at + 1]);
+    return at % 2 === 1 ? <mark key={start}>{part}</mark> : part;
+  });
 }

@@ -1,30 +1,32 @@
-import { useEffect, useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { FindingRecord, TaskRecord } from '../../src/contract/task-record';
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
-import { Excerpt, Sought } from '../components/excerpt';
+import { Button } from '../components/controls';
+import { useRequestId } from '../components/drafts';
+import { Excerpt, SearchMatch } from '../components/excerpt';
+import { LineCounts } from '../components/file-list';
 import { Findings } from '../components/findings';
-import { standingLine } from '../components/format';
+import { latestAnswer, standingLine } from '../components/format';
 import { Queue } from '../components/queue';
 import { useSurface } from '../components/surface';
-import { latestAnswer } from '../components/task-facts';
 import { Timeline } from '../components/timeline/timeline';
-import { useReading } from '../components/use-reading';
-import { Pending } from './pending';
-import { go, linkTo, type Place } from './place';
+import { useQuery } from '../components/use-query';
+import { useRequest } from '../components/use-request';
+import { QueryStatus } from './query-status';
+import { linkTo, navigate, type Route } from './route';
 import { said } from './said';
-import { TaskActions } from './task-actions';
 
-type TaskPlace = Extract<Place, { view: 'task' }>;
+type TaskPlace = Extract<Route, { view: 'task' }>;
 
 export function TaskView({ place }: { place: TaskPlace }) {
-  const record = useReading((devam) => devam.call('task.show', { task: place.task }), place.task);
+  const record = useQuery((devam) => devam.call('task.show', { task: place.task }), place.task);
   return (
     <>
       <a class="back phone-only" href={linkTo({ view: 'home' })}>
         {said.task.back}
       </a>
-      <Pending of={record} />
+      <QueryStatus of={record} />
       {record.value && <Record task={record.value} place={place} refresh={record.refresh} />}
     </>
   );
@@ -58,7 +60,7 @@ function Record({ task, place, refresh }: Props) {
   const openFinding = ({ run, path }: FindingRecord) => {
     const directoryOf = (wanted?: number) => task.runs.find((each) => each.number === wanted)?.directory;
     // A review covers the task's changes, whichever run of the attempt made them.
-    go({
+    navigate({
       view: 'changes',
       task: number,
       path,
@@ -83,10 +85,10 @@ function Record({ task, place, refresh }: Props) {
       <Approvals approvals={task.approvals} />
       {trouble && <p class="card warning as-typed">{trouble}</p>}
       <Queue task={task} />
-      <Sought.Provider value={sought}>
+      <SearchMatch.Provider value={sought}>
         {(!latest || holdsSought(task.goal)) && <Passage heading={words.page.goal} text={task.goal} />}
         {holdsSought(task.notes) && <Passage heading={words.notes.task} text={task.notes} />}
-      </Sought.Provider>
+      </SearchMatch.Provider>
       {latest && (
         <Passage
           key={latest.at}
@@ -98,9 +100,9 @@ function Record({ task, place, refresh }: Props) {
       {task.findings.length > 0 && (
         <section class="stack">
           <h2 class="caption">{words.findings.heading}</h2>
-          <Sought.Provider value={sought}>
+          <SearchMatch.Provider value={sought}>
             <Findings task={task} refresh={refresh} onOpen={openFinding} />
-          </Sought.Provider>
+          </SearchMatch.Provider>
         </section>
       )}
       <section class="stack">
@@ -108,7 +110,7 @@ function Record({ task, place, refresh }: Props) {
         <Timeline
           task={task}
           reveal={reveal}
-          onDiff={(where) => go({ view: 'changes', task: number, ...where })}
+          onDiff={(where) => navigate({ view: 'changes', task: number, ...where })}
         />
       </section>
     </>
@@ -123,5 +125,53 @@ function Passage({ heading, ...excerpt }: { heading: string; text: string; forma
         <Excerpt {...excerpt} />
       </div>
     </section>
+  );
+}
+
+/** What takes no words. Reviews, retries and hand-offs are asked for in the box. */
+function TaskActions({ task: { number: task, status, runs, currentRun, changes } }: { task: TaskRecord }) {
+  const { devam, words } = useSurface();
+  const { request, busy, problem } = useRequest();
+  const once = useRequestId(`continue:${task}`);
+  const [warnings, setWarnings] = useState<string[]>([]);
+  const run = runs.find(({ number }) => number === currentRun);
+  const working = runs.some(({ standing }) => standing === 'working' || standing === 'waiting');
+  const stalled = !run || (!run.launch && run.queued > 0);
+
+  const action = (label: string, act: () => Promise<unknown>) => (
+    <Button disabled={busy} onClick={() => request(act)}>
+      {label}
+    </Button>
+  );
+  const setStatus = async (status: 'open' | 'done') =>
+    setWarnings((await devam.call('task.status', { task, status })).warnings);
+  const finish = async () => {
+    if (!working || confirm(said.task.confirmDone)) await setStatus('done');
+  };
+
+  return (
+    <>
+      <div class="row">
+        {changes && (
+          <a class="button" href={linkTo({ view: 'changes', task })}>
+            {said.changes.heading} <LineCounts of={[changes]} />
+          </a>
+        )}
+        {working && action(said.task.interrupt, () => devam.call('run.interrupt', { task }))}
+        {stalled &&
+          action(words.page.continue, () =>
+            once(`after turn ${run?.turnCount ?? 0}`, (id) => devam.call('run.continue', { id, task })),
+          )}
+        {status === 'open'
+          ? action(said.task.done, finish)
+          : action(said.task.reopen, () => setStatus('open'))}
+      </div>
+      {problem}
+      {warnings.map((warning) => (
+        <p key={warning} class="tone-warning" role="status">
+          {warning}
+        </p>
+      ))}
+    </>
   );
 }

@@ -1,19 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { DevamError } from '../../model/errors';
 import type { Adapter } from '../adapter';
-import { answerHook } from './answer-hook';
 import { Approvals } from './approvals';
-import { claudeCommand, mcpForbidden } from './command';
 import { Composer } from './composer';
-import { Courier } from './courier';
-import { endingOf } from './ending';
-import { startHookServer } from './hook-server';
+import { handleHook } from './handle-hook';
+import { startHookServer } from './hooks';
+import { claudeCommand, endingOf, mcpForbidden, requireVersion } from './launch';
+import { MessageSender } from './message-sender';
 import { Monitor } from './monitor';
-import { Prompts } from './prompts';
-import { configDirectoryOf, holderOf } from './status-file';
-import { Turns } from './turns';
-import { requireVersion } from './version';
-import { Writes } from './writes';
+import { PromptTracker } from './prompts';
+import { configDirectoryOf, holderOf } from './status';
+import { TurnTracker } from './turns';
+import { WriteReporter } from './write-reporter';
 
 /** Claude Code's own TUI, followed through its hooks, its status file and its transcript. See docs/claude-code.md. */
 export const claudeAdapter: Adapter = async (start, host) => {
@@ -28,16 +26,16 @@ export const claudeAdapter: Adapter = async (start, host) => {
   }
 
   const id = start.resume ?? randomUUID();
-  const prompts = new Prompts(host);
-  const writes = new Writes(host.evidence, configDirectory, start);
-  const turns = new Turns({ host, prompts, writes });
+  const prompts = new PromptTracker(host);
+  const writes = new WriteReporter(host.evidence, configDirectory, start);
+  const turns = new TurnTracker({ host, prompts, writes });
   const approvals = new Approvals(host, writes);
   const parts = { host, prompts, turns, writes, approvals };
   const monitor = new Monitor({ id, configDirectory }, parts);
   const composer = new Composer(host.terminal, monitor, prompts);
-  const courier = new Courier({ ...parts, composer, monitor });
+  const courier = new MessageSender({ ...parts, composer, monitor });
   const server = await startHookServer(
-    (hook, abandoned) => answerHook(hook, abandoned, { ...parts, start, monitor }),
+    (hook, abandoned) => handleHook(hook, abandoned, { ...parts, start, monitor }),
     host.log,
   );
 
@@ -51,7 +49,7 @@ export const claudeAdapter: Adapter = async (start, host) => {
       interrupt: () => courier.interrupt(),
       answer(approvalId, answer) {
         // The terminal may have answered since the last look.
-        monitor.look();
+        monitor.poll();
         return Promise.resolve().then(() => approvals.answer(approvalId, answer));
       },
       fallback(screen) {

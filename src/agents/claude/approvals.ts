@@ -4,11 +4,11 @@ import { DevamError } from '../../model/errors';
 import { newId } from '../../platform/ids';
 import type { AgentHost } from '../adapter';
 import { askOf, decisionOf } from './ask';
-import type { HookReply, ToolCall } from './hook';
+import type { HookReply, ToolCall } from './hooks';
 import { keysIn } from './keys';
 import { isSteady, type Status } from './status';
-import type { TranscriptEntry } from './transcript-entry';
-import type { Writes } from './writes';
+import type { TranscriptEntry } from './transcript';
+import type { WriteReporter } from './write-reporter';
 
 /** How long an answer that was sent is waited on before the status is asked about it, as that lags. */
 const takingMs = 300;
@@ -45,7 +45,7 @@ export class Approvals {
 
   constructor(
     private readonly host: AgentHost,
-    private readonly writes: Writes,
+    private readonly writes: WriteReporter,
   ) {
     host.terminal.onInput((data) => {
       if (!keysIn(data)) return;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Answer, Ask } from '../../model/approval';
 import { DevamError } from '../../model/errors';
-import { optional, type ToolCall } from './hook';
+import { optional, type ToolCall } from './hooks';
 
 const Option = z.object({ label: z.string(), description: optional(z.string()) });
 const Question = z.object({

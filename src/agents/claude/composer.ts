@@ -2,7 +2,7 @@ import type { AgentTerminal } from '../adapter';
 import { waitUntil } from '../paste';
 import { keysIn } from './keys';
 import type { Monitor } from './monitor';
-import type { Prompts } from './prompts';
+import type { PromptTracker } from './prompts';
 import { composerOf, type ComposerView } from './screen';
 
 /** A terminal of this size shows the composer whole, with whatever Claude Code puts round it. */
@@ -30,7 +30,7 @@ export class Composer {
   constructor(
     private readonly terminal: AgentTerminal,
     private readonly monitor: Monitor,
-    private readonly prompts: Prompts,
+    private readonly prompts: PromptTracker,
   ) {
     terminal.onInput((input) => {
       const keys = keysIn(input);

@@ -3,14 +3,13 @@ import { messageOf } from '../../model/errors';
 import type { Activity } from '../../model/session';
 import type { AgentHost, AgentSignal } from '../adapter';
 import type { Approvals } from './approvals';
-import type { Hook } from './hook';
-import type { Prompts } from './prompts';
+import type { Hook } from './hooks';
+import type { PromptTracker } from './prompts';
 import { openingQuestion } from './screen';
 import { isSteady, StatusReader, type Status } from './status';
-import { Transcript } from './transcript';
-import type { TranscriptEntry } from './transcript-entry';
-import type { Turns } from './turns';
-import type { Writes } from './writes';
+import { Transcript, type TranscriptEntry } from './transcript';
+import type { TurnTracker } from './turns';
+import type { WriteReporter } from './write-reporter';
 
 /** Files are polled, as watchers miss changes on network homes. A change comes with output, which quickens the pace. */
 const pace = { activeMs: 60, restingMs: 1000, activeForMs: 3000 };
@@ -53,9 +52,9 @@ export class Monitor {
     private conversation: Conversation,
     private readonly parts: {
       host: AgentHost;
-      prompts: Prompts;
-      turns: Turns;
-      writes: Writes;
+      prompts: PromptTracker;
+      turns: TurnTracker;
+      writes: WriteReporter;
       approvals: Approvals;
     },
   ) {
@@ -76,9 +75,9 @@ export class Monitor {
     this.stop();
     this.timer = setInterval(() => {
       const active = Date.now() - this.outputAt < pace.activeForMs || this.activity === 'working';
-      if (active || Date.now() - this.lookedAt > pace.restingMs) this.look();
+      if (active || Date.now() - this.lookedAt > pace.restingMs) this.poll();
     }, pace.activeMs);
-    this.look();
+    this.poll();
   }
 
   stop(): void {
@@ -87,17 +86,17 @@ export class Monitor {
   }
 
   /** A hook names the conversation where the status file does not, and its folder where a wrapper moved that. */
-  heard({ session_id, transcript_path }: Hook): void {
+  noteHook({ session_id, transcript_path }: Hook): void {
     this.hooks = 'heard';
     this.parts.host.evidence.reports(true);
     if (this.reader.conversation === undefined && session_id && transcript_path) {
       this.follow({ id: session_id, configDirectory: path.resolve(transcript_path, '../../..') });
     }
-    this.look();
+    this.poll();
   }
 
   /** Brings everything up to date, now. */
-  look(): void {
+  poll(): void {
     if (!this.timer) return;
     const { host, prompts, turns, approvals } = this.parts;
     this.lookedAt = Date.now();
@@ -124,14 +123,14 @@ export class Monitor {
     // The screen cannot tell the echo of a paste from work.
     const free = status.state === 'idle' || (status.state === 'busy' && status.source === 'screen');
     this.resting = free && !turns.open && !approvals.answerable;
-    const doing = this.doing(status);
+    const doing = this.activityFor(status);
     if (!doing) return;
     this.activity = doing.activity;
     this.report({ type: 'activity', ...doing });
   }
 
   /** `undefined` while the status is too fresh to act on. */
-  private doing(status: Status): { activity: Activity; waitingFor?: string } | undefined {
+  private activityFor(status: Status): { activity: Activity; waitingFor?: string } | undefined {
     const { host, turns, approvals } = this.parts;
     const waiting = (waitingFor: string) => ({ activity: 'waiting' as const, waitingFor });
     if (approvals.answerable) return waiting('Claude Code is waiting for your answer.');

@@ -20,14 +20,17 @@ const imageLine = /^(?:\/|[a-z]:\\)(?:[^\s"]| (?=[^\s/]))*\.(?:png|jpe?g|gif|web
 /** Typed alone, these end Claude Code. */
 const exitWords = /^(exit|quit|:q!?|:wq!?)$/i;
 /** Invisible characters, for which Claude Code would swallow the Enter. Joiners and a flag's tags are left in. */
-const unseen = /(?!\p{Join_Control}|(?<=🏴[\u{e0020}-\u{e007e}]{0,6})[\u{e0020}-\u{e007f}])\p{Cf}/gu;
+const invisibleCharacters =
+  /(?!\p{Join_Control}|(?<=🏴[\u{e0020}-\u{e007e}]{0,6})[\u{e0020}-\u{e007f}])\p{Cf}/gu;
 
 /** A message as Claude Code's composer must get it, to take it as a prompt and as nothing else. */
 export function asPrompt(message: string): string {
-  const plain = asPlainText(Buffer.from(message).toString()).replace(unseen, spelledOut).trimEnd();
+  const plain = asPlainText(Buffer.from(message).toString())
+    .replace(invisibleCharacters, spelledOut)
+    .trimEnd();
   const text = plain.replace(/^ (?=\/)/, '').replace(imageLine, asMention);
   // Claude Code looks for a command after dropping spaces and invisible characters, so only words in front stop it.
-  const bare = essence(text);
+  const bare = comparableText(text);
   const command = (/^[/!#&]/.test(bare) && !leadingPath.test(text)) || exitWords.test(bare);
   const spaceWillDo = /^ ?[!#&]/.test(text);
   const guarded = command ? `${spaceWillDo ? ' ' : 'Message: '}${text.trimStart()}` : text;
@@ -66,11 +69,11 @@ export function noteOnTabs(message: string): string | undefined {
 }
 
 /** A submitted prompt without the wrapper that Claude Code puts round a folded paste. */
-export function unwrapped(prompt: string): string {
+export function withoutPasteWrapper(prompt: string): string {
   return prompt.replace(/\n{0,2}<pasted_content id="\w+">|<\/pasted_content id="\w+">\n?/g, '').trim();
 }
 
 /** What survives the composer and the screen: no spacing, marks or invisible characters. */
-export function essence(text: string): string {
+export function comparableText(text: string): string {
   return text.normalize('NFD').replace(/[\s\p{M}\p{C}\p{Default_Ignorable_Code_Point}\u2800]/gu, '');
 }

@@ -1,12 +1,12 @@
 import type { AgentHost, Delivery } from '../adapter';
-import { essence, unwrapped } from './prompt-text';
-import type { TranscriptEntry } from './transcript-entry';
+import { comparableText, withoutPasteWrapper } from './prompt-text';
+import type { TranscriptEntry } from './transcript';
 
 /** Prompts that Claude Code writes to itself, such as word that a background command has ended. */
 const ownPrompt = /^<(task-notification|teammate-message|cross-session-message|channel|tick)[\s>]/;
 
 /** A message of Devam's that is going into the composer. */
-export interface Outgoing {
+export interface OutgoingPrompt {
   prompt: string;
   /** For the model, beside the prompt. */
   note: string | undefined;
@@ -21,7 +21,7 @@ export interface Receipt {
   delivery: Promise<Delivery>;
 }
 
-type Expected = Outgoing & { receipt: Receipt; settle(delivery: Delivery): void };
+type Expected = OutgoingPrompt & { receipt: Receipt; settle(delivery: Delivery): void };
 
 /** A prompt that Claude Code has announced, and that a hook of the person's may still block. */
 interface Pending {
@@ -34,7 +34,7 @@ interface Pending {
 }
 
 /** Tells Devam's prompts from the person's, and follows each until Claude Code has accepted or refused it. */
-export class Prompts {
+export class PromptTracker {
   /** When the composer was last emptied by a prompt. */
   promptedAt = 0;
   private expected: Expected | undefined;
@@ -49,7 +49,7 @@ export class Prompts {
   }
 
   /** It stays expected after a delivery has given up, since the person may yet submit it. */
-  expect(message: Outgoing): Receipt {
+  expect(message: OutgoingPrompt): Receipt {
     let settle: Expected['settle'] = () => undefined;
     const receipt = { heard: false, delivery: new Promise<Delivery>((resolve) => (settle = resolve)) };
     this.expected = { ...message, receipt, settle };
@@ -58,10 +58,12 @@ export class Prompts {
 
   announced(submitted: string, queued: boolean): void {
     this.workBegan();
-    const text = unwrapped(submitted);
+    const text = withoutPasteWrapper(submitted);
     const { expected } = this;
     const automatic = ownPrompt.test(text);
-    const ours = expected && ((expected.alone() && !automatic) || essence(text) === essence(expected.prompt));
+    const ours =
+      expected &&
+      ((expected.alone() && !automatic) || comparableText(text) === comparableText(expected.prompt));
     this.pending = {
       text,
       from: ours ? expected : automatic ? 'agent' : 'person',
@@ -92,7 +94,10 @@ export class Prompts {
     } else if (entry.kind === 'prompt' || (entry.kind === 'queued' && this.pending.queued)) {
       this.pending.inTranscript = true;
     } else if (entry.kind === 'own-prompt') {
-      if (this.pending.from === 'person' && essence(entry.text) === essence(this.pending.text)) {
+      if (
+        this.pending.from === 'person' &&
+        comparableText(entry.text) === comparableText(this.pending.text)
+      ) {
         this.pending = undefined;
       }
     } else if (entry.kind === 'reply') this.workBegan();

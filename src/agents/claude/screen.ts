@@ -42,15 +42,15 @@ function rulesRoundCursor({ lines, cursor }: ScreenView): { top: number; bottom:
   };
 }
 
-export function shows(view: ScreenView, words: RegExp): boolean {
+export function screenMatches(view: ScreenView, words: RegExp): boolean {
   return words.test(view.lines.join('\n'));
 }
 
 /** What a screen that comes before the composer wants. No signal is given meanwhile. */
 export function openingQuestion(view: ScreenView): string {
-  const wants = shows(view, /\btrust\b/i)
+  const wants = screenMatches(view, /\btrust\b/i)
     ? 'asks whether you trust this folder'
-    : shows(view, /\b(log ?in|sign in|API key)\b/i)
+    : screenMatches(view, /\b(log ?in|sign in|API key)\b/i)
       ? 'asks how you want to log in'
       : 'has a question before it starts';
   return `Claude Code ${wants}: answer it in the terminal.`;

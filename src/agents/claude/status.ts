@@ -1,6 +1,11 @@
-import type { AgentTerminal } from '../adapter';
-import { composerOf, shows } from './screen';
-import { readStatusFile, statusFilesOf, type StatusFile } from './status-file';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import * as z from 'zod';
+import { identify } from '../../platform/processes';
+import type { AgentStart, AgentTerminal } from '../adapter';
+import { optional } from './hooks';
+import { composerOf, screenMatches } from './screen';
 
 /**
  * How long a status must stand to be believed. Claude Code passes through `idle` between two queued prompts and
@@ -54,23 +59,81 @@ export class StatusReader {
     return this.last;
   }
 
-  private fromFile(content: StatusFile | undefined): Reading | undefined {
+  private fromFile(content: StatusFile | undefined): StatusSample | undefined {
     if (!content?.status) return undefined;
     this.trustedUntil = Date.now() + graceMs;
     const { status, waitingFor, statusUpdatedAt: writtenAt } = content;
     return { state: status === 'shell' ? 'idle' : status, source: 'file', waitingFor, writtenAt };
   }
 
-  private fromScreen(): Reading | undefined {
+  private fromScreen(): StatusSample | undefined {
     const view = this.terminal.view();
-    if (!shows(view, /\S/)) return undefined;
+    if (!screenMatches(view, /\S/)) return undefined;
     const composing = composerOf(view) !== 'absent';
     if (composing) this.trustedUntil ??= Date.now() + graceMs;
     if (Date.now() < (this.trustedUntil ?? 0)) return undefined;
     if (!composing) return { state: 'waiting', source: 'screen' };
-    const working = shows(view, /· esc to interrupt/) || Date.now() - this.outputAt < spinnerMs;
+    const working = screenMatches(view, /· esc to interrupt/) || Date.now() - this.outputAt < spinnerMs;
     return { state: working ? 'busy' : 'idle', source: 'screen' };
   }
 }
 
-type Reading = Omit<Status, 'seenAt' | 'writtenAt'> & { writtenAt?: number };
+type StatusSample = Omit<Status, 'seenAt' | 'writtenAt'> & { writtenAt?: number };
+
+/** `<config>/sessions/<pid>.json`, which each running Claude Code keeps. `shell` is idle with a background command. */
+const StatusFile = z.object({
+  pid: z.number().int().positive(),
+  sessionId: z.string(),
+  startedAt: optional(z.number()),
+  procStart: optional(z.string()),
+  status: optional(z.enum(['idle', 'shell', 'busy', 'waiting'])),
+  statusUpdatedAt: optional(z.number()),
+  waitingFor: optional(z.string()),
+});
+type StatusFile = z.infer<typeof StatusFile>;
+
+export function readStatusFile(file: string): StatusFile | undefined {
+  try {
+    return StatusFile.parse(JSON.parse(fs.readFileSync(file, 'utf8')));
+  } catch {
+    // It is not there yet, is being rewritten, or has a new format. Callers do without.
+    return undefined;
+  }
+}
+
+/** The status files that name a conversation. The pty's own pid will not find them behind a wrapper script. */
+function statusFilesOf(configDirectory: string, id: string): { file: string; status: StatusFile }[] {
+  const folder = path.join(configDirectory, 'sessions');
+  return namesIn(folder).flatMap((name) => {
+    const file = path.join(folder, name);
+    const status = name.endsWith('.json') ? readStatusFile(file) : undefined;
+    return status?.sessionId === id ? [{ file, status }] : [];
+  });
+}
+
+/** The pid of a running Claude Code that has the conversation open. A killed one leaves its file behind. */
+export function holderOf(configDirectory: string, id: string): number | undefined {
+  return statusFilesOf(configDirectory, id).find(({ status: { pid, procStart } }) => {
+    const started = identify(pid)?.started;
+    const comparable = process.platform === 'linux' && procStart;
+    return comparable ? started?.endsWith(`/${procStart}`) : started;
+  })?.status.pid;
+}
+
+export function configDirectoryOf({
+  environment,
+  directory,
+}: Pick<AgentStart, 'environment' | 'directory'>): string {
+  if (environment.CLAUDE_CONFIG_DIR) return path.resolve(directory, environment.CLAUDE_CONFIG_DIR);
+  const home = process.platform === 'win32' ? environment.USERPROFILE : environment.HOME;
+  return path.join(home ?? os.homedir(), '.claude');
+}
+
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    // Claude Code makes its folders when it first needs them.
+    return [];
+  }
+}

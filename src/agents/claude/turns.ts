@@ -1,9 +1,9 @@
 import type { Failure, Outcome, Usage } from '../../model/turn';
 import type { AgentHost } from '../adapter';
-import type { Prompts } from './prompts';
+import type { PromptTracker } from './prompts';
 import { isSteady, type Status } from './status';
-import type { TranscriptEntry } from './transcript-entry';
-import type { Writes } from './writes';
+import type { TranscriptEntry } from './transcript';
+import type { WriteReporter } from './write-reporter';
 
 /** The status file can lag behind a prompt's hook. An `idle` from before the prompt is believed only after this. */
 const statusLagMs = 5000;
@@ -15,7 +15,7 @@ const verdictLagMs = 1500;
  * Opens and closes turns. Devam's Stop hook runs beside the person's own, which may write files or send the agent back
  * to work, so a turn ends only when Claude Code says that it is over.
  */
-export class Turns {
+export class TurnTracker {
   private openedAt: number | undefined;
   /** How many hooks are holding the agent. */
   private holds = 0;
@@ -26,7 +26,7 @@ export class Turns {
   private readonly usage = new Map<string, Usage>();
   private conclusion: { answer: string } | { failure: Failure } | undefined;
 
-  constructor(private readonly parts: { host: AgentHost; prompts: Prompts; writes: Writes }) {}
+  constructor(private readonly parts: { host: AgentHost; prompts: PromptTracker; writes: WriteReporter }) {}
 
   get open(): boolean {
     return this.openedAt !== undefined;

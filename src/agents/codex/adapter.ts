@@ -1,15 +1,14 @@
-import { messageOf } from '../../model/errors';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { DevamError, messageOf } from '../../model/errors';
 import type { Ending } from '../../model/session';
 import type { Adapter, AgentHost, AgentLink, AgentStart } from '../adapter';
-import { AppServer } from './app-server';
-import { shareArguments } from './command-lines';
-import { endingOf } from './ending';
-import { loopbackEndpoint, socketEndpoint, type Endpoint } from './endpoint';
-import { Follower } from './follower';
-import { Line } from './line';
-import { openRelay } from './relay';
+import { AppServer, loopbackEndpoint, socketEndpoint, type Endpoint } from './app-server';
+import { ownArguments, splitArguments } from './arguments';
+import { endingOf } from './failures';
+import { Connection, openRelay } from './relay';
+import { CodexSession } from './session';
 import { trustRoots } from './trust';
-import { checkVersion } from './version';
 
 /** Only the TUI has it. Commands are run by the server, so the model never sees it. */
 const tokenVariable = 'DEVAM_CODEX_TOKEN';
@@ -27,7 +26,7 @@ export async function startCodex(
   host: AgentHost,
   newEndpoint: () => Promise<Endpoint>,
 ): Promise<AgentLink> {
-  const shares = shareArguments(start);
+  const shares = splitArguments(start);
   const [roots] = await Promise.all([trustRoots(start), checkVersion(start)]);
   const server = new AppServer(start, shares.server, await newEndpoint(), host);
   let tuiPid: number | undefined;
@@ -45,14 +44,14 @@ export async function startCodex(
 
   try {
     (await server.connect()).terminate();
-    const follower = new Follower({ start, shares, trustRoots: roots, giveUp }, host);
+    const follower = new CodexSession({ start, shares, trustRoots: roots, giveUp }, host);
     const endpoint = await newEndpoint();
     const { url, token } = endpoint;
     const remote = [{ name: '--remote', value: url }];
     if (token) remote.push({ name: '--remote-auth-token-env', value: tokenVariable });
     const relay = await openRelay(endpoint, {
       connect: () => server.connect(),
-      joined: (tui, upstream) => new Line(tui, upstream, follower, host.log),
+      joined: (tui, upstream) => new Connection(tui, upstream, follower, host.log),
       failed: (error) =>
         giveUp({ reason: 'failed', detail: `${messageOf(error)}\nContinue the task to resume it.` }),
     });
@@ -79,4 +78,32 @@ export async function startCodex(
     server.close();
     throw error;
   }
+}
+
+/** The oldest release whose app-server Devam has been tested against. */
+const minimumVersion = '0.177.0';
+/** What a Codex built from source calls itself. */
+const unreleased = '0.0.0';
+/** Printing a version takes a tenth of a second, or as long as a virus scanner needs to read a new binary. */
+const versionTimeoutMs = 20_000;
+
+/** Throws if Codex is too old. One that prints no version is started all the same, to say why in its own words. */
+async function checkVersion(start: AgentStart): Promise<void> {
+  const args = [...ownArguments(start).launcher, '--version'];
+  const options = {
+    cwd: start.directory,
+    env: start.environment,
+    timeout: versionTimeoutMs,
+    windowsHide: true,
+  };
+  const version = await promisify(execFile)(start.command.file, args, options).then(
+    ({ stdout }) => /^(?:codex\S* )?(\d+\.\d+\.\d+)/m.exec(stdout)?.[1],
+    () => undefined,
+  );
+  if (!version || version === unreleased) return;
+  if (version.localeCompare(minimumVersion, 'en', { numeric: true }) >= 0) return;
+  throw new DevamError(
+    'version',
+    `Devam needs Codex ${minimumVersion} or later, and this is ${version}. Update it ("npm install -g @openai/codex"), then continue the task.`,
+  );
 }

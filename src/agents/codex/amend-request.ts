@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { AgentStart } from '../adapter';
-import type { Shares } from './command-lines';
-import type { Line } from './line';
+import type { CodexArguments } from './arguments';
 import type { Params } from './protocol';
 import { readOnlyConfig, readOnlyFields } from './read-only';
+import type { Connection } from './relay';
 
 export const opensThread = (method: string) => /^thread\/(start|resume|fork)$/.test(method);
 const setsPolicy = (method: string) => /^(turn\/start|thread\/settings\/update)$/.test(method);
@@ -13,8 +13,8 @@ const Config = z.record(z.string(), z.unknown()).catch({});
 /** A request of the TUI's with what the run adds to it, or `undefined` to leave it as it is. */
 export async function amendRequest(
   { readOnly, resume, mcpServers, directory }: AgentStart,
-  { onOpening, onResuming, privateConfig }: Shares,
-  line: Line,
+  { onOpening, onResuming, privateConfig }: CodexArguments,
+  line: Connection,
   { method, params }: { method: string; params: Params },
 ): Promise<Params | undefined> {
   if (readOnly && setsPolicy(method)) return { ...params, ...readOnlyFields };

@@ -1,13 +1,14 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { WebSocket } from 'ws';
 import { DevamError, messageOf } from '../../model/errors';
-
+import { newToken } from '../../platform/ids';
+import { newSocketPath, removeSocket } from '../../platform/sockets';
 import type { AgentHost, AgentStart } from '../adapter';
-import type { Endpoint } from './endpoint';
 
 /** It listens within a second as a rule, but a new version first migrates its databases. */
 const startMs = 30_000;
@@ -21,7 +22,7 @@ const lastWordsLength = 600;
 export class AppServer {
   private child: ChildProcess | undefined;
   private startsLeft = mostStarts;
-  private lastWords = '';
+  private lastError = '';
 
   constructor(
     private readonly start: AgentStart,
@@ -36,7 +37,7 @@ export class AppServer {
     const child = running ?? this.spawn();
     const end = Date.now() + startMs;
     while (this.child === child && Date.now() < end) {
-      const socket = this.knock();
+      const socket = this.openSocket();
       try {
         await once(socket, 'open');
         socket.pause();
@@ -48,7 +49,7 @@ export class AppServer {
     }
     // The TUI can notice that the server has died before Devam does.
     if (running && this.child !== running) return this.connect();
-    throw new DevamError('launch-failed', `Codex's app-server did not start. ${this.lastWords}`.trim());
+    throw new DevamError('launch-failed', `Codex's app-server did not start. ${this.lastError}`.trim());
   }
 
   close(): void {
@@ -57,7 +58,7 @@ export class AppServer {
     this.endpoint.clear();
   }
 
-  private knock(): WebSocket {
+  private openSocket(): WebSocket {
     const { address, token } = this.endpoint;
     // A made-up socket file in the URL keeps VS Code's proxy out of it, as in `knock`.
     const socket = new WebSocket('ws+unix:/codex:/rpc', {
@@ -73,10 +74,10 @@ export class AppServer {
 
   private spawn(): ChildProcess {
     if (this.startsLeft-- <= 0) {
-      throw new DevamError('launch-failed', `Codex's app-server keeps stopping. ${this.lastWords}`.trim());
+      throw new DevamError('launch-failed', `Codex's app-server keeps stopping. ${this.lastError}`.trim());
     }
     this.endpoint.clear();
-    this.lastWords = '';
+    this.lastError = '';
     const { command, directory, environment } = this.start;
     const args = [...this.options, ...this.endpoint.serverArguments];
     const child = spawn(command.file, args, {
@@ -86,17 +87,61 @@ export class AppServer {
       windowsHide: true,
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.lastWords =
+      this.lastError =
         stripVTControlCharacters(text).trim().split('\n').at(-1)?.slice(0, lastWordsLength) ?? '';
     });
     const gone = () => {
       if (this.child === child) this.child = undefined;
     };
     child.once('exit', gone).on('error', (error) => {
-      this.lastWords = messageOf(error);
+      this.lastError = messageOf(error);
       gone();
     });
     if (child.pid) this.host.adopt(child.pid);
     return (this.child = child);
   }
+}
+
+/** A place to listen that only this user can reach. */
+export interface Endpoint {
+  /** As Codex writes it. */
+  url: string;
+  /** As Node does. */
+  address: { path: string } | { host: string; port: number };
+  /** What a caller must show, where the place itself is open to every user. */
+  token?: string;
+  /** What makes `codex app-server` listen here. */
+  serverArguments: string[];
+  /** Removes what a listener left behind. */
+  clear(): void;
+}
+
+export function socketEndpoint(): Promise<Endpoint> {
+  const path = newSocketPath();
+  const url = `unix://${path}`;
+  return Promise.resolve({
+    url,
+    address: { path },
+    serverArguments: ['--listen', url],
+    clear: () => removeSocket(path),
+  });
+}
+
+export async function loopbackEndpoint(): Promise<Endpoint> {
+  const host = '127.0.0.1';
+  const probe = net.createServer().listen(0, host);
+  await once(probe, 'listening');
+  const { port } = probe.address() as net.AddressInfo;
+  await once(probe.close(), 'close');
+
+  const url = `ws://${host}:${port}`;
+  const token = newToken();
+  const digest = createHash('sha256').update(token).digest('hex');
+  return {
+    url,
+    address: { host, port },
+    token,
+    serverArguments: ['--listen', url, '--ws-auth', 'capability-token', '--ws-token-sha256', digest],
+    clear: () => undefined,
+  };
 }

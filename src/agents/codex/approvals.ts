@@ -3,13 +3,13 @@ import { DevamError } from '../../model/errors';
 import { newId } from '../../platform/ids';
 import type { AgentHost } from '../adapter';
 import { readDialog, type Dialog } from './dialog';
-import type { Line } from './line';
-import type { FileEdit, Notice, Params, RequestId } from './protocol';
+import type { FileEdit, Notification, Params, RequestId } from './protocol';
+import type { Connection } from './relay';
 
 interface Pending {
   /** Ours, because a restarted server counts its requests from zero again. */
   approvalId: string;
-  line: Line;
+  line: Connection;
   requestId: RequestId;
   threadId: unknown;
   dialog: Dialog;
@@ -29,7 +29,7 @@ export class Approvals {
     return this.pending[0]?.dialog.ask;
   }
 
-  asked(line: Line, requestId: RequestId, method: string, params: Params): void {
+  asked(line: Connection, requestId: RequestId, method: string, params: Params): void {
     // The server repeats its open requests whenever the TUI comes back to a thread.
     if (this.pending.some((pending) => pending.requestId === requestId)) return;
     const dialog = readDialog(method, params, this.edits.get(params.itemId));
@@ -64,7 +64,7 @@ export class Approvals {
     for (const pending of this.pending) if (pending.threadId === threadId) pending.first ??= { by: 'nobody' };
   }
 
-  notice({ method, params }: Notice): void {
+  notice({ method, params }: Notification): void {
     if (method === 'item/fileChange/patchUpdated') this.edits.set(params.itemId, params.changes);
     if (method === 'item/started' && params.item.type === 'fileChange') {
       this.edits.set(params.item.id, params.item.changes);
@@ -79,7 +79,7 @@ export class Approvals {
       this.expire(({ threadId, first }) => threadId === params.threadId && !first);
   }
 
-  lineClosed(closed: Line): void {
+  lineClosed(closed: Connection): void {
     this.expire(({ line }) => line === closed);
   }
 
@@ -100,5 +100,48 @@ export class Approvals {
     const over = this.pending.filter(isOver);
     this.pending = this.pending.filter((pending) => !over.includes(pending));
     return over;
+  }
+}
+
+/** The key of each choice. It is pressed only while the screen shows that choice under it. */
+const planChoices = {
+  allow: { key: '1', shown: /^\W*1\. Yes, implement this plan/m },
+  deny: { key: '3', shown: /^\W*3\. No, stay in Plan mode/m },
+};
+
+/** "Implement this plan?", which the TUI asks by itself after a turn in plan mode. Its server knows nothing of it. */
+export class PlanDialog {
+  private open: { approvalId: string; answer?: Answer } | undefined;
+
+  constructor(private readonly host: Pick<AgentHost, 'signal' | 'terminal'>) {}
+
+  get approvalId(): string | undefined {
+    return this.open?.approvalId;
+  }
+
+  /** Call when the screen changes, with the plan that the TUI may be asking about. */
+  look(proposed: string | undefined): void {
+    const plan = proposed !== undefined && this.isShown() ? proposed : undefined;
+    if (plan !== undefined && !this.open) {
+      this.open = { approvalId: newId() };
+      this.host.signal({ type: 'asked', approvalId: this.open.approvalId, ask: { kind: 'plan', plan } });
+    } else if (plan === undefined && this.open) {
+      this.host.signal({ type: 'settled', by: this.open.answer ? 'devam' : 'terminal', ...this.open });
+      this.open = undefined;
+    }
+  }
+
+  answer(answer: Answer): void {
+    if (answer.decision === 'choose') throw new DevamError('bad-input', 'A plan is allowed or denied.');
+    if (!this.open || this.open.answer || !this.isShown()) {
+      throw new DevamError('conflict', 'Codex is no longer asking that. This answer was not sent.');
+    }
+    this.open.answer = answer;
+    this.host.terminal.write(planChoices[answer.decision].key);
+  }
+
+  private isShown(): boolean {
+    const screen = this.host.terminal.view().lines.join('\n');
+    return Object.values(planChoices).every(({ shown }) => shown.test(screen));
   }
 }

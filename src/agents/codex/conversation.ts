@@ -1,11 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { hasCode, messageOf } from '../../model/errors';
-import type { Outcome, Usage } from '../../model/turn';
-import { totalUsage } from '../../model/usage';
+import { totalUsage, type Outcome, type Usage } from '../../model/turn';
 import type { AgentHost, Delivery } from '../adapter';
-import { failureOf } from './failure';
-import type { Line } from './line';
-import { textOf, type EndedTurn, type HookRun, type Item, type Notice, type TokenUsage } from './protocol';
+import { failureOf } from './failures';
+import {
+  textOf,
+  type EndedTurn,
+  type HookRun,
+  type Item,
+  type Notification,
+  type TokenUsage,
+} from './protocol';
+import type { Connection } from './relay';
 
 /** Marks the ids of Devam's own prompts. Any other prompt was typed in the TUI. */
 const ownPrefix = 'devam-';
@@ -39,7 +45,7 @@ export class Conversation {
 
   constructor(
     readonly threadId: string,
-    public line: Line,
+    public line: Connection,
     private readonly host: AgentHost,
     private readonly changed: () => void,
   ) {}
@@ -94,7 +100,7 @@ export class Conversation {
       await this.line.call('turn/interrupt', { threadId: this.threadId, turnId: this.turn.id });
   }
 
-  notice({ method, params }: Notice): void {
+  notice({ method, params }: Notification): void {
     if (params.threadId !== this.threadId) return;
     if (method === 'turn/started') this.started(params.turn.id);
     if (method === 'thread/status/changed') this.expectResult(params.status.type !== 'active');

@@ -110,7 +110,7 @@ const notice = <const Method extends string, Shape extends z.ZodRawShape>(method
   z.object({ method: z.literal(method), params: z.object({ threadId: z.string(), ...shape }) });
 
 /** The notifications that matter. Any other fails to parse and is only passed on. */
-export const Notice = z.discriminatedUnion('method', [
+export const Notification = z.discriminatedUnion('method', [
   notice('turn/started', { turn: z.object({ id: z.string() }) }),
   notice('turn/completed', { turn: EndedTurn.catch({ status: 'completed' }) }),
   notice('item/started', { item: Item, startedAtMs: maybe(z.number()) }),
@@ -123,4 +123,4 @@ export const Notice = z.discriminatedUnion('method', [
   notice('thread/name/updated', { threadName: z.string() }),
   notice('serverRequest/resolved', { requestId: RequestId }),
 ]);
-export type Notice = z.infer<typeof Notice>;
+export type Notification = z.infer<typeof Notification>;

@@ -6,7 +6,7 @@ import type { AgentStart } from '../adapter';
 import { setting, type Option } from './options';
 import type { Params } from './protocol';
 
-const profile = 'devam-review';
+const reviewProfile = 'devam-review';
 
 /** What can act outside the sandbox. A sub-agent's role can bring MCP servers of its own. */
 const switchedOff = [
@@ -29,8 +29,8 @@ export function readOnlyServerOptions({ scratch }: AgentStart): Option[] {
   const unreadable = path.join(scratch, 'unreadable');
   fs.mkdirSync(unreadable, { recursive: true });
   return [
-    setting(`permissions.${profile}`, { extends: ':read-only', filesystem: { [unreadable]: 'deny' } }),
-    setting('default_permissions', profile),
+    setting(`permissions.${reviewProfile}`, { extends: ':read-only', filesystem: { [unreadable]: 'deny' } }),
+    setting('default_permissions', reviewProfile),
     setting('approval_policy', 'never'),
     ...switchedOff.map((key) => setting(key, false)),
   ];
@@ -39,7 +39,7 @@ export function readOnlyServerOptions({ scratch }: AgentStart): Option[] {
 /** Replaces whatever the TUI asks for when it opens a thread, starts a turn or changes `/permissions`. */
 export const readOnlyFields: Params = {
   approvalPolicy: 'never',
-  permissions: profile,
+  permissions: reviewProfile,
   sandbox: undefined,
   sandboxPolicy: undefined,
 };

@@ -1,5 +1,5 @@
 import type { Evidence } from '../evidence';
-import { pathsOf, type Item, type Notice, type Params, type RequestId } from './protocol';
+import { pathsOf, type Item, type Notification, type Params, type RequestId } from './protocol';
 
 /**
  * Codex cannot be held within a turn. It announces a command only after watching it for 150 ms, and a quick one that the
@@ -25,7 +25,7 @@ export class ToolEvidence {
     evidence.reports(true);
   }
 
-  notice({ method, params }: Notice): void {
+  notice({ method, params }: Notification): void {
     const { threadId } = params;
     if (method === 'turn/started') this.explained.set(threadId, false);
     if (method === 'item/started') this.itemStarted(threadId, params.item, params.startedAtMs);

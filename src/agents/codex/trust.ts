@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
-import { isInside } from '../../platform/inside';
+import { isInside } from '../../platform/paths';
 import type { AgentStart } from '../adapter';
 import type { Params } from './protocol';
 

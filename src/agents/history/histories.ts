@@ -1,5 +1,5 @@
-import { claudeHistory } from '../claude/history/claude-history';
-import { codexHistory } from '../codex/history/codex-history';
+import { claudeHistory } from '../claude/history';
+import { codexHistory } from '../codex/history';
 import type { History } from './history';
 
 /** The agents whose past conversations can be read. */

@@ -1,4 +1,7 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
 import type { Environment } from '../../model/agent';
+import { DevamError, hasCode, messageOf } from '../../model/errors';
 import type { Outcome, Usage } from '../../model/turn';
 
 /** How one agent keeps its past conversations. Nothing behind this writes to the agent's files. */
@@ -61,4 +64,25 @@ export function timeOf(timestamp: string | undefined): number | undefined {
 /** A record's `type`. Most records are of no interest, and this is far cheaper than a schema's refusal. */
 export function typeOf(record: unknown): unknown {
   return typeof record === 'object' && record !== null && 'type' in record ? record.type : undefined;
+}
+
+/** The `.jsonl` and `.jsonl.zst` files in `folder` and in the folders under it, down to `depth`. */
+export async function filesUnder(folder: string, depth: number): Promise<string[]> {
+  const found: string[][] = [];
+  for (const name of await namesIn(folder)) {
+    const file = path.join(folder, name);
+    if (/\.jsonl(\.zst)?$/.test(name)) found.push([file]);
+    else if (depth > 0) found.push(await filesUnder(file, depth - 1));
+  }
+  return found.flat();
+}
+
+async function namesIn(folder: string): Promise<string[]> {
+  try {
+    return await fs.readdir(folder);
+  } catch (cause) {
+    if (hasCode(cause, 'ENOENT', 'ENOTDIR')) return [];
+    const message = `Past sessions in ${folder} cannot be listed (${messageOf(cause)}). Check its permissions.`;
+    throw new DevamError('refused', message, { cause });
+  }
 }

@@ -3,7 +3,7 @@ import { limits } from '../../model/limits';
 import { cut } from '../../model/text';
 import type { Outcome, Usage } from '../../model/turn';
 import type { Entry, History, Origin, Transcript } from './history';
-import { RecordFile } from './record-file';
+import { JsonLinesFile } from './json-lines-file';
 
 export interface PastTurn {
   /** The same however often the transcript is read, and in a fork that has copied the turn. */
@@ -26,7 +26,7 @@ const asksForTitle =
 
 /** A conversation as far as its transcript has been read. */
 export class PastSession {
-  readonly records: RecordFile;
+  readonly records: JsonLinesFile;
   readonly turns: PastTurn[] = [];
   directory: string | undefined;
   origin: Origin = 'person';
@@ -46,7 +46,7 @@ export class PastSession {
     const take = (record: unknown) => {
       for (const entry of entriesOf(record)) this.hear(entry);
     };
-    this.records = new RecordFile(file, take, ignores);
+    this.records = new JsonLinesFile(file, take, ignores);
   }
 
   private hear(entry: Entry): void {

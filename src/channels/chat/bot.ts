@@ -1,10 +1,11 @@
+import { createHash } from 'node:crypto';
 import type { ChatStatus } from '../../contract/operations/chat';
 import { messageOf } from '../../model/errors';
-import { within } from '../../platform/within';
-import { Conversation, type BotSetting } from './conversation';
-import { keepTrying } from './keep-trying';
-import { redeemCode } from './link-code';
-import type { Incoming } from './service';
+import { withTimeout } from '../../platform/clock';
+import { newId, sameToken } from '../../platform/ids';
+import { Conversation, type BotOptions } from './conversation';
+import type { MemoryFile } from './memory';
+import { retryWithBackoff, type Incoming, type Said } from './service';
 
 /** Enough to finish a reply, and well within what a window waits for a takeover. The next owner does the rest. */
 const lastWordsMs = 3000;
@@ -22,7 +23,7 @@ export class Bot {
 
   /** It starts once `after` resolves, as two listeners would push each other out. */
   constructor(
-    private readonly setting: BotSetting,
+    private readonly setting: BotOptions,
     after: Promise<unknown>,
   ) {
     this.firstHeard = new Promise((resolve) => (this.markHeard = resolve));
@@ -43,7 +44,7 @@ export class Bot {
 
   async stop(): Promise<void> {
     this.listening.abort();
-    await within(lastWordsMs, this.ended);
+    await withTimeout(lastWordsMs, this.ended);
     this.leaveChat();
   }
 
@@ -51,10 +52,10 @@ export class Bot {
     const { service } = this.setting;
     const { signal } = this.listening;
     const onFailure = (error: unknown) => this.become({ state: 'failing', problem: messageOf(error) });
-    const bot = await keepTrying(() => service.identify(signal), signal, onFailure);
+    const bot = await retryWithBackoff(() => service.identify(signal), signal, onFailure);
     this.enterChat(bot);
     for (;;) {
-      const updates = await keepTrying(() => service.receive(signal), signal, onFailure);
+      const updates = await retryWithBackoff(() => service.receive(signal), signal, onFailure);
       this.become({ state: 'connected', bot });
       for (const update of updates) {
         signal.throwIfAborted();
@@ -88,4 +89,34 @@ export class Bot {
     this.markHeard();
     this.setting.onChange();
   }
+}
+
+/** Time to find the phone, and little for anyone who saw the screen. */
+const lifetimeMs = 10 * 60 * 1000;
+
+/** The code is too long to guess, so wrong ones need no counting, and strangers cannot use it up. */
+export function issueCode(file: MemoryFile, now: number): { code: string; expiresAt: number } {
+  const code = newId();
+  const expiresAt = now + lifetimeMs;
+  file.set({ ...file.get(), code: { hash: hashOf(code), expiresAt } });
+  return { code, expiresAt };
+}
+
+/** Links the chat that `said` came from, in place of any other, if it holds the code. */
+export function redeemCode(
+  file: MemoryFile,
+  said: Said,
+  { bot, now }: { bot: string; now: number },
+): boolean {
+  const { code } = file.get();
+  const given = said.text?.trim().split(/\s+/).at(-1) ?? '';
+  if (!code || now > code.expiresAt || !sameToken(hashOf(given), code.hash)) return false;
+  const nothingYet = { handled: [said.id], messages: [], awaited: [], told: [] };
+  const { chat, sender: name, language } = said;
+  file.set({ link: { bot, chat, name, language, at: now, ...nothingYet } });
+  return true;
+}
+
+function hashOf(code: string): string {
+  return createHash('sha256').update(code).digest('hex');
 }

@@ -1,4 +1,3 @@
-import type { Language } from '../../contract/language';
 import {
   chatServiceName,
   chatTokenVariable,
@@ -7,15 +6,15 @@ import {
   type ChatSetUp,
   type ChatStatus,
 } from '../../contract/operations/chat';
+import type { Language } from '../../i18n/languages';
 import { DevamError, messageOf } from '../../model/errors';
-import { within } from '../../platform/within';
-import { Bot } from './bot';
-import type { BotSetting } from './conversation';
-import { issueCode } from './link-code';
+import { withTimeout } from '../../platform/clock';
+import { Bot, issueCode } from './bot';
+import type { BotOptions } from './conversation';
 import type { MemoryFile } from './memory';
 import { chatServices } from './services';
 
-interface ChannelSetting extends Omit<BotSetting, 'service' | 'file'> {
+interface ChannelOptions extends Omit<BotOptions, 'service' | 'file'> {
   id: ChatServiceId;
   /** The owner's. A token in it is used while none is given. */
   environment: NodeJS.ProcessEnv;
@@ -37,7 +36,7 @@ export class ChatChannel implements ChatSetUp {
   /** The person took these away, so the copies that other processes still hold must not bring them back. */
   private readonly withdrawn = new Set<string>();
 
-  constructor(private readonly setting: ChannelSetting) {
+  constructor(private readonly setting: ChannelOptions) {
     this.listenOrReport();
   }
 
@@ -77,7 +76,7 @@ export class ChatChannel implements ChatSetUp {
     const bot = this.running?.bot;
     if (!bot)
       throw new DevamError('refused', this.unusable ?? `Devam has no ${serviceName} token. ${tokenAdvice}`);
-    await within(firstAnswerMs, bot.firstHeard);
+    await withTimeout(firstAnswerMs, bot.firstHeard);
     const { state, problem = `${serviceName} does not answer. Try again.`, bot: name } = bot.health;
     if (state !== 'connected' || !name)
       throw new DevamError(state === 'refused' ? 'refused' : 'conflict', problem);

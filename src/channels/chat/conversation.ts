@@ -1,18 +1,18 @@
 import type { Devam } from '../../contract/devam';
-import type { Language } from '../../contract/language';
+import type { Language } from '../../i18n/languages';
 import { messageOf } from '../../model/errors';
 import type { Log } from '../../platform/log';
 import { noteFocus } from './focus';
-import { forward } from './forward';
-import { hearTap } from './hear-tap';
-import { hearWords } from './hear-words';
+import { forwardNews } from './forward';
+import { handleMessage } from './handle-message';
+import { handleTap } from './handle-tap';
 import { failurePost, LinkedChat, plain } from './linked-chat';
 import type { Link, MemoryFile } from './memory';
 import { replyPhrases } from './phrases/reply-phrases';
 import type { ChatService, Incoming } from './service';
 import { settleCards } from './settle-cards';
 
-export interface BotSetting {
+export interface BotOptions {
   service: ChatService;
   file: MemoryFile;
   /** Devam, for the person who goes by `name` in the chat. */
@@ -33,14 +33,14 @@ export class Conversation {
   readonly chatId: string;
 
   private readonly ending = new AbortController();
-  private visit: ReturnType<BotSetting['visit']>;
+  private visit: ReturnType<BotOptions['visit']>;
   private chat: LinkedChat;
   private queue: Promise<unknown> = Promise.resolve();
   private nextLook: { at: number; timer: NodeJS.Timeout } | undefined;
 
   constructor(
     link: Link,
-    private readonly setting: BotSetting,
+    private readonly setting: BotOptions,
   ) {
     const { signal } = this.ending;
     this.chatId = link.chat;
@@ -60,7 +60,7 @@ export class Conversation {
       if (this.chat.link.handled.includes(update.id)) return;
       if (update.language && update.language !== this.chat.language) this.switchTo(update.language);
       const { chat } = this;
-      const hearing = update.kind === 'tap' ? hearTap(chat, update) : hearWords(chat, update);
+      const hearing = update.kind === 'tap' ? handleTap(chat, update) : handleMessage(chat, update);
       const replies = await hearing.catch((error: unknown) => [failurePost(error, chat.language)]);
       chat.remember({
         handled: [...chat.link.handled, update.id],
@@ -109,7 +109,7 @@ export class Conversation {
       ]);
       noteFocus(this.chat, focus);
       await settleCards(this.chat, { needsYou, approvals });
-      const dueInMs = await forward(this.chat, { needsYou, approvals });
+      const dueInMs = await forwardNews(this.chat, { needsYou, approvals });
       if (dueInMs !== undefined) this.lookIn(dueInMs);
     });
     if (!looked) this.lookIn(lookAgainMs);

@@ -1,11 +1,13 @@
-import type { Language } from '../../contract/language';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
-import { bringResults } from './bring-results';
-import type { LinkedChat } from './linked-chat';
-import type { Outgoing } from './memory';
-import { needKey, tell, turnKey, type Needs } from './needs';
+import type { TaskRecord } from '../../contract/task-record';
+import type { Language } from '../../i18n/languages';
+import { needKey, plain, postOnce, turnKey, type LinkedChat, type Needs } from './linked-chat';
+import type { Link, Outgoing } from './memory';
+import { replyPhrases } from './phrases/reply-phrases';
 import { approvalPost } from './posts/approval-post';
+import { heldPosts } from './posts/held-post';
 import { needPost, resultPosts } from './posts/result-post';
+import { recordOf } from './settle-cards';
 
 /** How long someone at the desk has to answer before their phone is told. */
 const deskMs = 60_000;
@@ -24,8 +26,11 @@ interface News {
  * Sends what the chat has yet to hear of: at once for a run that was spoken to from here, and otherwise once it has
  * gone unanswered at the desk. Returns the milliseconds until more is due.
  */
-export async function forward(chat: LinkedChat, { needsYou, approvals }: Needs): Promise<number | undefined> {
-  await bringResults(chat);
+export async function forwardNews(
+  chat: LinkedChat,
+  { needsYou, approvals }: Needs,
+): Promise<number | undefined> {
+  await forwardAwaitedResults(chat);
   const oldest = Math.max(chat.link.at, chat.now() - newsMs);
   const results = needsYou.flatMap((task) => newsOf(chat, task)).filter(({ since }) => since >= oldest);
   const waits: number[] = [];
@@ -35,7 +40,7 @@ export async function forward(chat: LinkedChat, { needsYou, approvals }: Needs):
     const fromHere = chat.link.awaited.some(({ task, run }) => task === news.task && run === news.run);
     const waitMs = fromHere ? 0 : news.since + deskMs - chat.now();
     if (waitMs > 0) waits.push(waitMs);
-    else await tell(chat, news.key, await news.posts());
+    else await postOnce(chat, news.key, await news.posts());
   }
   return waits.length > 0 ? Math.min(...waits, deskMs) : undefined;
 }
@@ -69,4 +74,47 @@ function newsOf({ devam, language }: LinkedChat, summary: TaskSummary): News[] {
     ...results,
     { key: needKey(summary), task, run, since, posts: () => [needPost(summary, need, language)] },
   ];
+}
+
+/** The result of words from this chat comes back to it, even if a window at the empty desk counts it as seen. */
+async function forwardAwaitedResults(chat: LinkedChat): Promise<void> {
+  for (const awaited of chat.link.awaited) {
+    const record = await recordOf(chat.devam, awaited.task);
+    if (record && !(await forwardAwaitedResult(chat, record, awaited))) continue;
+    chat.remember({ awaited: chat.link.awaited.filter(({ message }) => message !== awaited.message) });
+  }
+}
+
+/** Resolves to whether there is nothing more to wait for. */
+async function forwardAwaitedResult(
+  chat: LinkedChat,
+  record: TaskRecord,
+  awaited: Link['awaited'][number],
+): Promise<boolean> {
+  const { task, run, message: id } = awaited;
+  const { turns = [], messages = [] } = record.runs.find(({ number }) => number === run) ?? {};
+  const turn = turns.find((each) => each.messages.some((message) => message.id === id));
+  if (turn) {
+    if (turn.state === 'running') return false;
+    await postOnce(
+      chat,
+      turnKey(task, run, turn.number),
+      resultPosts(record, run, turn.number, chat.language),
+    );
+    // The failure is in that result, and need not be told again as a need.
+    if (record.need?.kind === 'failed' && record.need.run === run) await postOnce(chat, needKey(record), []);
+    return true;
+  }
+  // After a hand-off or a retry, it is held for another run.
+  const held = heldPosts(record, chat.language).filter(({ message }) => message === id);
+  if (held.length > 0) await postOnce(chat, `message ${id}`, held);
+  const message = messages.find((each) => each.id === id);
+  if (message?.state === 'queued') return false;
+  if (message?.state === 'delivered')
+    return record.runs.every(({ number, launch }) => number !== run || !launch);
+  if (message?.state === 'unconfirmed' || message?.state === 'cancelled') {
+    const text = `${replyPhrases[chat.language][message.state](task, run)} ${message.because ?? ''}`;
+    await postOnce(chat, `message ${id}`, [plain(text.trim(), { task, run })]);
+  }
+  return true;
 }

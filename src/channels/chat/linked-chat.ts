@@ -1,15 +1,14 @@
 import type { Devam } from '../../contract/devam';
-import type { Language } from '../../contract/language';
+import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
+import type { Language } from '../../i18n/languages';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { visible } from '../../model/text';
 import type { Log } from '../../platform/log';
-import { keepTrying } from './keep-trying';
-import { trimmed, type About, type Link, type MemoryFile, type Outgoing, type Remembered } from './memory';
+import { trimmed, type About, type Link, type MemoryFile, type Outgoing, type StoredMessage } from './memory';
 import { replyPhrases } from './phrases/reply-phrases';
-import type { Button, ChatService, Tap } from './service';
-import { split } from './split';
+import { retryWithBackoff, type Button, type ChatService, type Span, type Tap } from './service';
 
-export interface Surroundings {
+interface ChatContext {
   service: ChatService;
   file: MemoryFile;
   log: Log;
@@ -28,7 +27,7 @@ export class LinkedChat {
     /** Devam, called as the person in this chat. */
     readonly devam: Devam,
     private current: Link,
-    private readonly around: Surroundings,
+    private readonly around: ChatContext,
   ) {
     this.now = around.now;
   }
@@ -49,12 +48,12 @@ export class LinkedChat {
     this.current = link;
   }
 
-  recall(message: string): Remembered | undefined {
+  recall(message: string): StoredMessage | undefined {
     return this.current.messages.find(({ id }) => id === message);
   }
 
   /** Keeps what is known of a message, in place of what was. */
-  note(message: Remembered): void {
+  note(message: StoredMessage): void {
     this.remember({ messages: [...this.current.messages.filter(({ id }) => id !== message.id), message] });
   }
 
@@ -103,7 +102,7 @@ export class LinkedChat {
 
   private async request<T>(request: () => Promise<T>): Promise<T | undefined> {
     try {
-      return await keepTrying(request, this.around.signal);
+      return await retryWithBackoff(request, this.around.signal);
     } catch (error) {
       if (!hasCode(error, 'bad-input')) throw error;
       this.around.log.warn(messageOf(error));
@@ -118,4 +117,59 @@ export function plain(text: string, about?: About): Outgoing {
 
 export function failurePost(error: unknown, language: Language): Outgoing {
   return plain(error instanceof DevamError ? error.message : replyPhrases[language].failed(messageOf(error)));
+}
+
+/** What waits for the person just now. */
+export interface Needs {
+  needsYou: TaskSummary[];
+  approvals: ApprovalSummary[];
+}
+
+/** Sends the posts, unless what `key` names has been told already. */
+export async function postOnce(chat: LinkedChat, key: string, posts: Outgoing[]): Promise<void> {
+  if (chat.link.told.includes(key)) return;
+  for (const post of posts) await chat.post(post);
+  chat.remember({ told: [...chat.link.told, key] });
+}
+
+export function needKey({ number, need }: TaskSummary): string {
+  return `${need?.kind ?? 'nothing'} ${number} ${need?.run ?? 0} ${need?.since ?? 0}`;
+}
+
+export function turnKey(task: number, run: number, turn: number): string {
+  return `turn ${task} ${run} ${turn}`;
+}
+
+/** These show that a text goes on, and keep a service from trimming the white space at the cut. */
+const goesOn: Span = { text: '\n…' };
+const wentBefore: Span = { text: '…\n' };
+
+/** `spans` as messages of at most `length` characters, with nothing left out. It cuts after a line where it can. */
+export function split(spans: Span[], length: number): Span[][] {
+  const whole = spans.map(({ text }) => text).join('');
+  const room = length - goesOn.text.length - wentBefore.text.length;
+  const parts: Span[][] = [];
+  for (let start = 0; start < whole.length;) {
+    const end =
+      whole.length - start <= room ? whole.length : cutBefore(whole, start + room, start + room / 2);
+    const part = between(spans, start, end);
+    parts.push([...(start > 0 ? [wentBefore] : []), ...part, ...(end < whole.length ? [goesOn] : [])]);
+    start = end;
+  }
+  return parts;
+}
+
+function cutBefore(text: string, latest: number, earliest: number): number {
+  const afterLine = text.lastIndexOf('\n', latest - 1) + 1;
+  if (afterLine > earliest) return afterLine;
+  return /[\ud800-\udbff]/.test(text.charAt(latest - 1)) ? latest - 1 : latest;
+}
+
+function between(spans: Span[], start: number, end: number): Span[] {
+  let offset = 0;
+  return spans.flatMap((span) => {
+    const text = span.text.slice(Math.max(0, start - offset), Math.max(0, end - offset));
+    offset += span.text.length;
+    return text ? [{ ...span, text }] : [];
+  });
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Choice } from '../../contract/intent';
-import { Language } from '../../contract/language';
+import { Language } from '../../i18n/languages';
 import { Id, Ordinal, Time } from '../../model/values';
 
 const About = z.object({ task: Ordinal, run: Ordinal.optional() });
@@ -23,7 +23,7 @@ const Card = z.discriminatedUnion('kind', [
 export type Card = z.infer<typeof Card>;
 export type CardOf<Kind extends Card['kind']> = Extract<Card, { kind: Kind }>;
 
-const Remembered = z.object({
+const StoredMessage = z.object({
   id: z.string(),
   at: Time,
   about: About.optional(),
@@ -31,7 +31,7 @@ const Remembered = z.object({
   /** How its approval ended, for a tap that was on its way then. */
   outcome: z.string().optional(),
 });
-export type Remembered = z.infer<typeof Remembered>;
+export type StoredMessage = z.infer<typeof StoredMessage>;
 
 /** A post, with what must be remembered of it: where a reply to it goes, and what its buttons mean. */
 const Outgoing = z.object({
@@ -56,7 +56,7 @@ const Link = z.object({
   handled: z.array(z.string()),
   /** The replies to them that the service has not taken yet. */
   owed: z.array(Outgoing).optional(),
-  messages: z.array(Remembered),
+  messages: z.array(StoredMessage),
   /** What was sent from this chat, and has no result yet. */
   awaited: z.array(z.object({ task: Ordinal, run: Ordinal, message: Id })),
   /** The latest needs and results that were forwarded. */

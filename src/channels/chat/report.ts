@@ -1,10 +1,12 @@
+import type { Choice } from '../../contract/intent';
 import type { Result, Sent } from '../../contract/result';
+import type { Language } from '../../i18n/languages';
+import { dotted, visible } from '../../model/text';
 import { plain, type LinkedChat } from './linked-chat';
 import type { Outgoing } from './memory';
 import { replyPhrases } from './phrases/reply-phrases';
-import { changesPost } from './posts/changes-post';
-import { choicesPost } from './posts/choices-post';
 import { findingsPost } from './posts/findings-post';
+import { changesPost } from './posts/result-post';
 
 /** The replies that tell what came of a request. `message` is the chat message that made it. */
 export async function report(
@@ -46,4 +48,27 @@ export async function reportSent(chat: LinkedChat, sent: Sent, chatMessage: stri
     ? [replyPhrases[chat.language].approvalFirst]
     : [];
   return plain([summary, ...warnings, ...held].join('\n'), about);
+}
+
+interface ChoicesQuestion {
+  /** The id under which the chosen reading is acted on. */
+  request: string;
+  question: string;
+  choices: Choice[];
+}
+
+/** A button shows only the start of its label, so the text has each choice in full. */
+function choicesPost({ request, question, choices }: ChoicesQuestion, language: Language): Outgoing {
+  if (choices.length === 0) return plain(question);
+  const lines = choices.map(
+    ({ label, detail, project }, at) => `${at + 1}. ${label} (${dotted(project, detail)})`,
+  );
+  return {
+    spans: [{ text: visible(question), style: 'bold' }, { text: visible(['', ...lines].join('\n')) }],
+    buttons: [
+      ...choices.map(({ label }, at) => [{ label: `${at + 1}. ${label}`, data: String(at) }]),
+      [{ label: replyPhrases[language].doNothing, data: 'nothing' }],
+    ],
+    card: { kind: 'choices', request, choices },
+  };
 }

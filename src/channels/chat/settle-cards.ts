@@ -1,9 +1,8 @@
 import type { Devam } from '../../contract/devam';
 import type { TaskRecord } from '../../contract/task-record';
 import { hasCode } from '../../model/errors';
-import type { LinkedChat } from './linked-chat';
+import { needKey, type LinkedChat, type Needs } from './linked-chat';
 import type { CardOf } from './memory';
-import { needKey, type Needs } from './needs';
 import { newsPhrases } from './phrases/news-phrases';
 import { replyPhrases } from './phrases/reply-phrases';
 import { outcomeOf } from './posts/approval-post';

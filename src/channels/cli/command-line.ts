@@ -6,20 +6,17 @@ import { addApprovalCommands } from './commands/approvals';
 import { addChangeCommands } from './commands/changes';
 import { addChatCommands } from './commands/chat';
 import { addHistoryCommands } from './commands/history';
-import { addInstallCommand } from './commands/install';
-import { addMcpCommands } from './commands/mcp';
 import { addProjectCommands } from './commands/projects';
 import { addReviewCommands } from './commands/review';
 import { addSearchCommands } from './commands/search';
-import { addServeCommand } from './commands/serve';
 import { addSessionCommands } from './commands/sessions';
+import { addInstallCommand, addMcpCommands, addServeCommand } from './commands/set-up';
 import { addTaskCommands } from './commands/tasks';
 import { addTidyCommands } from './commands/tidy';
 import { addTransferCommands } from './commands/transfer';
 import { addWebCommands } from './commands/web';
 import { addWordCommands } from './commands/words';
-import { exitCodes } from './exit-codes';
-import { Shell, type Installation, type Io } from './shell';
+import { exitCodes, Shell, type Installation, type Io } from './shell';
 
 /** The commands, under the headings that `--help` lists them by. */
 const groups = {

@@ -8,7 +8,7 @@ import type {
   TurnRecord,
 } from '../../contract/task-record';
 import type { FileChange } from '../../model/file-change';
-import { isBusy } from '../../model/standing';
+import { isBusy } from '../../model/session';
 import { cut, oneLine, plural, visible } from '../../model/text';
 import { paint, type Shell } from './shell';
 

@@ -3,11 +3,10 @@ import { styleText } from 'node:util';
 import { Client } from '../../contract/client';
 import { connect, type Connection } from '../../contract/connect';
 import type { InputOf, OperationName, OutputOf } from '../../contract/devam';
-import { hasCode } from '../../model/errors';
-import { jsonText } from '../../model/json-text';
-import { visible } from '../../model/text';
-import type { Home } from '../../platform/home';
+import { DevamError, hasCode } from '../../model/errors';
+import { jsonText, visible } from '../../model/text';
 import type { Log } from '../../platform/log';
+import type { Home } from '../../platform/paths';
 
 export interface Installation {
   home: Home;
@@ -85,4 +84,15 @@ export class Shell {
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
   const wanted = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return wanted ? styleText(style, visible(text)) : visible(text);
+}
+
+/** Scripts rely on these. A question from `devam say` is an answer like any other, and exits with 0. */
+export const exitCodes = { failed: 1, usage: 2, noOwner: 3 } as const;
+
+/** The id of the project that holds the current directory. */
+export async function currentProject(shell: Shell): Promise<string> {
+  const folder = shell.io.cwd();
+  const project = await shell.call('project.find', { folder });
+  if (project) return project.id;
+  throw new DevamError('not-found', `${folder} is not in any of Devam's projects. Run this in one that is.`);
 }

@@ -1,7 +1,7 @@
 import type { Spent, UsageReport } from '../../contract/operations/transfer';
 import type { TaskRecord } from '../../contract/task-record';
+import { labelOf } from '../../model/task';
 import { oneLine, plural } from '../../model/text';
-import { labelOf } from '../../model/title';
 import type { Usage } from '../../model/turn';
 import { paint } from './shell';
 

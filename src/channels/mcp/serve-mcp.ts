@@ -1,13 +1,15 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import type { InputOf, OperationName } from '../../contract/devam';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from '../../contract/connect';
+import type { Devam, InputOf, OperationName } from '../../contract/devam';
 import { askingInputs } from '../../contract/operations/asking';
-import type { Home } from '../../platform/home';
+import { hasCode } from '../../model/errors';
 import { newId } from '../../platform/ids';
-import { askOwner } from './ask-owner';
+import type { Home } from '../../platform/paths';
 
 /** A run's token, or else the directory whose project is served. */
-export type Reach = { runToken: string } | { directory: string };
+export type McpScope = { runToken: string } | { directory: string };
 
 const reads = { readOnlyHint: true, openWorldHint: false };
 const adds = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
@@ -15,12 +17,12 @@ const adds = { readOnlyHint: false, destructiveHint: false, openWorldHint: false
 /** Serves the tools on standard input and output. It needs no owner until one is called. */
 export async function serveMcp(
   { home, version }: { home: Home; version: string },
-  reach: Reach,
+  reach: McpScope,
 ): Promise<void> {
   const server = new McpServer({ name: 'devam', version });
   const ask = async <Name extends OperationName & `asking.${string}`>(name: Name, input: InputOf<Name>) => {
     const caller = { channel: 'mcp', name: server.server.getClientVersion()?.name, ...reach } as const;
-    const text: string = await askOwner(home, caller, (devam) => devam.call(name, input));
+    const text: string = await callOwner(home, caller, (devam) => devam.call(name, input));
     return { content: [{ type: 'text' as const, text }] };
   };
 
@@ -75,4 +77,26 @@ export async function serveMcp(
     (input) => ask('asking.finding', { ...input, id: newId() }),
   );
   await server.connect(new StdioServerTransport());
+}
+
+/** Covers a takeover, without holding an agent up for long when the editor is simply closed. */
+const ownerTimeoutMs = 3000;
+const retryMs = 200;
+
+/** One request to whoever owns just now. No connection is kept, so an idle server costs the owner nothing. */
+export async function callOwner<T>(
+  home: Home,
+  caller: InputOf<'caller.hello'>,
+  request: (devam: Devam) => Promise<T>,
+): Promise<T> {
+  const deadline = Date.now() + ownerTimeoutMs;
+  for (;;) {
+    try {
+      const connection = await connect(home, caller);
+      return await request(connection).finally(() => connection.close());
+    } catch (error) {
+      if (!hasCode(error, 'no-owner', 'unreachable') || Date.now() > deadline) throw error;
+      await sleep(retryMs);
+    }
+  }
 }

@@ -1,11 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-// The build for Node finds its abort signals by class name, which bundling changes. This one uses Node's own `fetch`.
 import { Api, GrammyError } from 'grammy/web';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DevamError, hasCode } from '../../model/errors';
 import type { Button, ChatService, ChatServiceDefinition, Incoming, Post, Tap } from '../chat/service';
-import { failureOf } from './failure';
-import { incomingOf } from './incoming';
-import { keyboardOf, textMessageOf } from './outgoing';
+import { failureOf, incomingOf, keyboardOf, textMessageOf } from './convert';
+
+// The build for Node finds its abort signals by class name, which bundling changes. This one uses Node's own `fetch`.
 
 export const telegram: ChatServiceDefinition = {
   tokenHelp: {

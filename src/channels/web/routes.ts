@@ -1,19 +1,18 @@
 import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
-import { languageOf } from '../../contract/language';
+import * as z from 'zod';
+import type { Devam, InputOf } from '../../contract/devam';
+import { isOperation, operations } from '../../contract/operations/all';
 import type { Device } from '../../contract/operations/web';
 import { languageHeader, timeZoneHeader, tokenHeader } from '../../contract/web-protocol';
-import { DevamError } from '../../model/errors';
+import { languageOf } from '../../i18n/languages';
+import { DevamError, parse } from '../../model/errors';
 import { limits } from '../../model/limits';
+import type { Log } from '../../platform/log';
 import { assetsIn } from './assets';
-import type { Backing } from './backing';
-import { callForDevice } from './call-for-device';
-import { checkSource, withoutPrefix } from './check-source';
-import { pairingDesk } from './pair-device';
-import { readJson } from './read-json';
-import { describeFailure, PairingExpired, Refusal } from './refusal';
-import type { Streams } from './streams';
+import type { EventStreams } from './event-streams';
+import { checkSource, describeFailure, HttpError, PairingExpired, readJson, withoutPrefix } from './requests';
 
 type Node = { Bindings: HttpBindings };
 
@@ -22,18 +21,18 @@ const mostPairingBytes = 1024;
 const mostCallBytes = 2 * limits.messageBytes;
 
 /** The server's side of `contract/web-protocol.ts`. */
-export function routes(backing: Backing, streams: Streams): Hono<Node> {
+export function routes(backing: WebBackend, streams: EventStreams): Hono<Node> {
   const app = new Hono<Node>({
     getPath: ({ url }) => withoutPrefix(new URL(url).pathname, backing.addresses()),
   });
-  const pair = pairingDesk(backing);
+  const pair = pairingHandler(backing);
   const asset = assetsIn(backing.assets);
 
   const deviceOf = ({ req }: Context<Node>): Device => {
     const device = backing.devices.recognise(req.header(tokenHeader) ?? '');
     if (device === 'expired') throw new PairingExpired();
     if (device) return device;
-    throw new Refusal(401, 'This device is not paired, or was revoked. Pair it from your computer.');
+    throw new HttpError(401, 'This device is not paired, or was revoked. Pair it from your computer.');
   };
 
   app.use((c, next) => {
@@ -106,4 +105,60 @@ function knownZone(timeZone: string | undefined): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** What the web server needs of the owner. */
+export interface WebBackend {
+  /** The folder of the built page. */
+  assets: string;
+  log: Log;
+  now(): number;
+  /** The URLs that lead to the page. */
+  addresses(): string[];
+  visit(caller: InputOf<'caller.hello'>): Devam & { close(): void };
+  devices: {
+    pair(code: string, name: string): { token: string } | undefined;
+    recognise(token: string): Device | 'expired' | undefined;
+    revoke(id: string): unknown;
+    onRevoked(listener: (id: string) => void): () => void;
+  };
+}
+
+/** In every operation that a device may call, this is the only way to name a folder. */
+const Placed = z.object({ directory: z.string() });
+
+/** Does what a paired device asks, within Devam's projects. The contract checks the input. */
+async function callForDevice(devam: Devam, name: string, input: unknown): Promise<unknown> {
+  if (!isOperation(name) || !operations[name].access.includes('remote'))
+    throw new DevamError('refused', `"${name}" cannot be done from the web page.`);
+
+  const directory = Placed.safeParse(input).data?.directory;
+  if (directory !== undefined) {
+    const { projects } = await devam.call('overview', {});
+    if (!projects.some(({ root }) => root === directory))
+      throw new DevamError('refused', "The web page can name only the folder of one of Devam's projects.");
+  }
+  return devam.call(name, input as never);
+}
+
+const PairingRequest = z.object({ code: z.string().max(100), name: z.string().max(200) });
+
+/** Counted for all callers together, since through a tunnel they all come from one address. */
+const mostMisses = 10;
+/** Short enough to wait out after a run of typing mistakes. */
+const missesCountMs = 60_000;
+
+/** Trades a pairing code for a token, and stops answering whoever guesses. */
+function pairingHandler(backing: Pick<WebBackend, 'devices' | 'now'>): (body: unknown) => { token: string } {
+  let misses: number[] = [];
+  return (body) => {
+    const { code, name } = parse(PairingRequest, body, 'The pairing request');
+    const now = backing.now();
+    misses = misses.filter((at) => now - at < missesCountMs);
+    if (misses.length >= mostMisses) throw new HttpError(429, 'Too many wrong codes. Try again in a minute.');
+    const paired = backing.devices.pair(code, name);
+    if (paired) return { token: paired.token };
+    misses.push(now);
+    throw new HttpError(403, 'That code is wrong, used or expired. Make a new one on your computer.');
+  };
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { Language } from '../../i18n/languages';
 import { Channel, Ordinal } from '../../model/values';
-import { Language } from '../language';
 import { Nothing, operation, type Access } from './operation';
 
 /** Who is calling. It is said once, first. */
@@ -49,3 +49,7 @@ export const callerOperations = {
   /** Asks `devam serve` to hand over to a window. A window that owns says no. */
   'owner.yield': operation({}, z.boolean()),
 };
+
+export function timeZoneOf({ timeZone }: Caller): string {
+  return timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+}

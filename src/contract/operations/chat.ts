@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { Language } from '../../i18n/languages';
 import { Channel, Time } from '../../model/values';
-import type { Language } from '../language';
 import { Nothing, operation } from './operation';
 
 /** Every channel that is not Devam's own is a chat service. `channels/chat/services.ts` has their definitions. */

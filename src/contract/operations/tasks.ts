@@ -19,11 +19,6 @@ export const taskOperations = {
     z.array(TaskSummary),
     ['untrusted', 'run', 'remote'],
   ),
-  /** Tasks that `words` may name, best first. */
-  'task.find': operation({ words: z.string(), directory: z.string().optional() }, z.array(TaskSummary), [
-    'untrusted',
-    'run',
-  ]),
   'task.summary': operation(aTask, TaskSummary, ['untrusted', 'run', 'remote']),
   /** `fresh` first reads the open turns of agents with no signals. That is a change, so no listener may ask for it. */
   'task.show': operation({ ...aTask, fresh: z.boolean().optional() }, TaskRecord, [

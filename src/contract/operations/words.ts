@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Id, Ordinal, Time } from '../../model/values';
 import { Intent, Readings } from '../intent';
 import { Result } from '../result';
+import { TaskSummary } from '../summaries';
 import { operation } from './operation';
 
 const words = {
@@ -23,5 +24,10 @@ export const wordOperations = {
   'words.act': operation({ id: Id, intent: Intent, directory: z.string().optional() }, Result, [
     'run',
     'remote',
+  ]),
+  /** Tasks that `words` may name, best first. */
+  'task.find': operation({ words: z.string(), directory: z.string().optional() }, z.array(TaskSummary), [
+    'untrusted',
+    'run',
   ]),
 };

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { commands, l10n, Uri, window } from 'vscode';
 import type { Scope } from '../../contract/diff';
 import { DevamError } from '../../model/errors';
-import { isInside } from '../../platform/inside';
+import { isInside } from '../../platform/paths';
 import { openDiff, openFileDiff } from '../documents/diff-tabs';
 import type { Services } from '../services';
 import { pickRun, turnRows } from '../ui/rows';

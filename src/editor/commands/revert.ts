@@ -11,7 +11,7 @@ import {
 import type { RunRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
 import { dotted } from '../../model/text';
-import { isInside } from '../../platform/inside';
+import { isInside } from '../../platform/paths';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { fileCount, firstFew, inertLine, lineCounts, runName, taskName } from '../ui/labels';

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { l10n, window, type WorkspaceFolder } from 'vscode';
 import { Environment } from '../../model/agent';
 import { DevamError } from '../../model/errors';
-import { openDoor } from '../../platform/sockets';
-import { within } from '../../platform/within';
+import { withTimeout } from '../../platform/clock';
+import { listenOnSocket } from '../../platform/sockets';
 
 /** A terminal answers within a second, but later while a window is starting on a busy machine. */
 const timeoutMs = 30_000;
@@ -15,7 +15,7 @@ const timeoutMs = 30_000;
 export async function terminalEnvironment(folder: WorkspaceFolder): Promise<Environment> {
   let receive: (text: string) => void;
   const received = new Promise<string>((resolve) => (receive = resolve));
-  const door = await openDoor({
+  const server = await listenOnSocket({
     environment: (socket) => socket.once('message', (data: Buffer) => receive(data.toString())),
   });
   const terminal = window.createTerminal({
@@ -25,14 +25,14 @@ export async function terminalEnvironment(folder: WorkspaceFolder): Promise<Envi
     cwd: folder.uri,
     env: {
       ELECTRON_RUN_AS_NODE: '1',
-      DEVAM_REPORT_TO: JSON.stringify(door.address),
+      DEVAM_REPORT_TO: JSON.stringify(server.address),
     },
     hideFromUser: true,
     isTransient: true,
   });
-  const text = await within(timeoutMs, received);
+  const text = await withTimeout(timeoutMs, received);
   terminal.dispose();
-  door.close();
+  server.close();
   if (text === undefined) {
     const message = l10n.t(
       'No terminal could be started in {0}, so its agents have no environment. Check that terminals work, then try again.',

@@ -1,6 +1,6 @@
 import { Disposable, l10n, StatusBarAlignment, ThemeColor, window, workspace } from 'vscode';
 import type { Overview } from '../../contract/summaries';
-import { isBusy } from '../../model/standing';
+import { isBusy } from '../../model/session';
 import { dotted } from '../../model/text';
 import type { Services } from '../services';
 import { taskName } from '../ui/labels';

@@ -1,7 +1,7 @@
 import { ThemeColor, ThemeIcon } from 'vscode';
 import type { Need, TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
-import { isBusy, type Standing } from '../../model/standing';
+import { isBusy, type Standing } from '../../model/session';
 import { currentRun } from './subject';
 
 /** No two standings differ by colour alone. */

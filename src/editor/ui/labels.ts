@@ -2,7 +2,7 @@ import { l10n } from 'vscode';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
 import { bySeverity } from '../../model/finding';
-import type { Standing } from '../../model/standing';
+import type { Standing } from '../../model/session';
 import { dotted, oneLine, visible } from '../../model/text';
 
 export function taskName(task: { number: number; title: string }, length?: number): string {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type titles from '../../../package.nls.json';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { successorOf } from '../../model/run';
-import { isBusy } from '../../model/standing';
+import { isBusy } from '../../model/session';
 import { Id, Ordinal } from '../../model/values';
 
 /** What a command is about. Tree rows have this shape, and so do the arguments of buttons and key bindings. */

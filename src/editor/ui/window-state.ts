@@ -5,8 +5,8 @@ import { workspace, type ExtensionContext } from 'vscode';
 import * as z from 'zod';
 import { hasCode, messageOf } from '../../model/errors';
 import { Ordinal, Time } from '../../model/values';
-import { makePrivateDirectory } from '../../platform/home';
 import type { Log } from '../../platform/log';
+import { makePrivateDirectory } from '../../platform/paths';
 
 const RunAddress = z.object({ task: Ordinal, run: Ordinal });
 

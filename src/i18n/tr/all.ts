@@ -1,12 +1,12 @@
-import lead from './lead.json';
+import changes from './changes.json';
 import claude from './claude.json';
 import codex from './codex.json';
-import evidence from './evidence.json';
-import changes from './changes.json';
-import words from './words.json';
-import findings from './findings.json';
 import editor from './editor.json';
+import evidence from './evidence.json';
+import findings from './findings.json';
+import lead from './lead.json';
 import pages from './pages.json';
+import words from './words.json';
 
 export const turkish = {
   ...lead,

@@ -1,13 +1,13 @@
 import type { Answer } from '../../model/approval';
 import { DevamError } from '../../model/errors';
-import type { Home } from '../../platform/home';
+import { withTimeout } from '../../platform/clock';
 import type { Log } from '../../platform/log';
+import type { Home } from '../../platform/paths';
 import type { Input, Output } from '../../platform/rpc';
 import type { Address } from '../../platform/sockets';
-import { within } from '../../platform/within';
 import type { KeeperOperations, News } from '../operations';
 import type { Outgoing } from '../spec';
-import { Follower, type Reader } from './follower';
+import { KeeperConnection, type EventConsumer } from './keeper-connection';
 
 /**
  * A keeper, as its owner steers it. A call fails with `conflict` once the session has ended, and with `unreachable`
@@ -43,11 +43,11 @@ const checkpointMs = 60_000;
 const acceptStopMs = 4000;
 
 /** Hands `onEvents` every event above `after`, in order, whether the keeper is alive, comes back or is dead. */
-export function followKeeper(context: { home: Home; log: Log }, id: string, reader: Reader): Keeper {
-  const follower = new Follower(context, id, reader);
+export function followKeeper(context: { home: Home; log: Log }, id: string, reader: EventConsumer): Keeper {
+  const follower = new KeeperConnection(context, id, reader);
 
   async function inTime<T>(work: Promise<T>, ms = answerMs): Promise<T> {
-    const done = await within(ms, Promise.all([work]));
+    const done = await withTimeout(ms, Promise.all([work]));
     if (done) return done[0];
     throw new DevamError(
       'unreachable',

@@ -2,20 +2,20 @@ import fs from 'node:fs';
 import { Checkpoints } from '../../changes/checkpoints';
 import { removeSpentClaims } from '../../changes/claims';
 import { Contents } from '../../changes/contents';
-import { removeAbandonedCopies } from '../../changes/hold';
+import { removeAbandonedCopies } from '../../changes/lease';
 import { Environment } from '../../model/agent';
 import { messageOf } from '../../model/errors';
 import type { KeeperEvent } from '../../model/keeper-event';
 import type { Ending } from '../../model/session';
-import type { Home } from '../../platform/home';
 import type { Log } from '../../platform/log';
-import { endProcessTree } from '../../platform/process-tree';
+import type { Home } from '../../platform/paths';
+import { endProcessTree } from '../../platform/processes';
 import { removeSocket } from '../../platform/sockets';
 import type { KeeperFolder, KeeperRecord } from '../folder';
-import { abandon, looseEnds } from '../loose-ends';
 import type { SpoolEntry } from '../operations';
-import { appendToSpool, knownEvents, readSpool } from '../spool-file';
+import { appendToSpool, knownEvents, readSpool } from '../spool';
 import { TurnTracker } from '../turn-tracker';
+import { closingEventsFor, unfinishedEvents } from '../unfinished-events';
 
 /** What a keeper that is gone has left on disk. */
 interface Remains {
@@ -33,8 +33,8 @@ export async function lastEvents(remains: Remains, after: number, ending: Ending
   if (known.at(-1)?.event.type === 'ended') return spooled;
 
   if (record?.tree) await endProcessTree(record.tree);
-  const loose = looseEnds(known);
-  const events = abandon(loose);
+  const loose = unfinishedEvents(known);
+  const events = closingEventsFor(loose);
   for (const { event } of loose) {
     if (event.type === 'turn-started') events.push(await interruptedTurn(remains, event.turnId));
   }

@@ -1,11 +1,10 @@
-import fs from 'node:fs';
 import type { IPty } from 'node-pty';
+import fs from 'node:fs';
 import type { WebSocket } from 'ws';
 import type { AgentTerminal, Command } from '../../agents/adapter';
 import type { TerminalSize } from '../../contract/terminal';
 import type { Environment } from '../../model/agent';
-import type { NodePty } from './node-pty';
-import { PtyWriter } from './pty-writer';
+import { PtyWriter, type NodePty } from './pty';
 import { Screen } from './screen';
 import { Viewer } from './viewer';
 
@@ -24,7 +23,7 @@ export class SessionTerminal implements AgentTerminal {
   private holds = 0;
   private heldInput = '';
   private readonly screen = new Screen(this.size, (answer) => {
-    if (!this.speaker) this.write(answer);
+    if (!this.activeViewer) this.write(answer);
   });
 
   constructor(private readonly nodePty: NodePty) {}
@@ -69,7 +68,7 @@ export class SessionTerminal implements AgentTerminal {
       type: (keys) => this.input(keys),
       // Never held back, as the agent may be waiting for it.
       report: (data) => {
-        if (viewer === this.speaker) this.write(data);
+        if (viewer === this.activeViewer) this.write(data);
       },
     });
     this.viewers.add(viewer);
@@ -120,7 +119,7 @@ export class SessionTerminal implements AgentTerminal {
   }
 
   /** A query must get one answer: from the real terminal last used, and with none, from the screen. */
-  private get speaker(): Viewer | undefined {
+  private get activeViewer(): Viewer | undefined {
     return [...this.viewers].findLast((viewer) => viewer.isLive);
   }
 

@@ -13,7 +13,7 @@ const badFrameCode = 1007;
 /** What a terminal says by itself: answers to queries, and that it has lost the focus. */
 const reports = /^(?:\x1b\[(?:[?>]?[\d;]*(?:[Rcnt]|\$y)|\?\d*u|O)|\x1b[\]P][^\x07\x1b]*(?:\x07|\x1b\\))+$/;
 
-interface Seat {
+interface ViewerHost {
   replay(): string;
   /** The person is at this terminal. */
   use(size: TerminalSize): void;
@@ -29,7 +29,7 @@ export class Viewer {
 
   constructor(
     private readonly socket: WebSocket,
-    private readonly seat: Seat,
+    private readonly seat: ViewerHost,
   ) {
     const decoder = new StringDecoder();
     socket.on('message', (data: Buffer, isBinary) => {

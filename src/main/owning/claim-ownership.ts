@@ -3,12 +3,14 @@ import { version } from '../../../package.json';
 import { connect } from '../../contract/connect';
 import { contractRoute } from '../../contract/operations/all';
 import { hasCode, messageOf } from '../../model/errors';
-import type { Home } from '../../platform/home';
 import { currentHolder, renewEveryMs, tryLock, type Lock } from '../../platform/lock';
-import { openDoor } from '../../platform/sockets';
-import { cannotWrite } from '../../store/durable-file';
-import { receive } from '../../work/callers/visit';
-import { Work, type Setting } from '../../work/work';
+import type { Home } from '../../platform/paths';
+import { listenOnSocket } from '../../platform/sockets';
+import { cannotWrite } from '../../platform/write-file';
+import type { OwnerOptions } from '../../work/core/options';
+import type { Work } from '../../work/core/work';
+import { serveSocket } from '../../work/handlers';
+import { openWork } from '../../work/open-work';
 import { startChat } from './start-chat';
 import { startWatching } from './start-watching';
 import { startWeb } from './start-web';
@@ -21,7 +23,7 @@ export interface Owner {
   work: Work;
 }
 
-type Claim = Pick<Setting, 'home' | 'dist' | 'kind' | 'log'> & Partial<Setting>;
+type Claim = Pick<OwnerOptions, 'home' | 'dist' | 'kind' | 'log'> & Partial<OwnerOptions>;
 
 /** Closing a store writes its snapshot, which takes a moment when it is large. */
 const handOverMs = 10_000;
@@ -33,16 +35,16 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   if (currentHolder(home)) return undefined;
 
   // The lock names the door, so the door comes first. Nobody knows of it until `work` is there too.
-  const door = await openDoor({ [contractRoute]: (socket) => receive(work, socket) });
+  const server = await listenOnSocket({ [contractRoute]: (socket) => serveSocket(work, socket) });
   let lock: Lock | undefined;
   try {
-    lock = tryLock(home, { kind, address: door.address });
+    lock = tryLock(home, { kind, address: server.address });
   } catch (error) {
-    door.close();
+    server.close();
     throw cannotWrite(home.lock, error);
   }
   if (!lock) {
-    door.close();
+    server.close();
     return undefined;
   }
 
@@ -52,7 +54,7 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   const close = () => (closing ??= shutDown().finally(markClosed));
   const shutDown = async () => {
     clearInterval(renewal);
-    door.close();
+    server.close();
     await Promise.allSettled(stops.map((stop) => stop()));
     await work.close().finally(() => lock.release());
     log.info('No longer the owner.');
@@ -61,9 +63,9 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   let work: Work;
   try {
     const onYield = kind === 'serve' ? () => void close() : undefined;
-    work = new Work({ version, now: Date.now, onYield, requireLock: lock.renew, ...claim });
+    work = openWork({ version, now: Date.now, onYield, requireLock: lock.renew, ...claim });
   } catch (error) {
-    door.close();
+    server.close();
     lock.release();
     throw error;
   }
@@ -76,7 +78,6 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
       if (hasCode(error, 'unreachable')) void close();
     }
   }, renewEveryMs).unref();
-  void work.keepers.wake();
   // Each is idle until the person turns it on.
   const stops = [startWeb, startChat, startWatching].map((start) => start(work));
   return { close, closed, work };

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../contract/connect';
 import { DevamError, hasCode } from '../../model/errors';
-import type { Home } from '../../platform/home';
 import { currentHolder, isElsewhere } from '../../platform/lock';
 import type { Log } from '../../platform/log';
+import type { Home } from '../../platform/paths';
 import { claimOwnership } from './claim-ownership';
 import { shareChatTokens } from './start-chat';
 

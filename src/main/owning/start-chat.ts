@@ -4,24 +4,25 @@ import { Memory } from '../../channels/chat/memory';
 import { Client } from '../../contract/client';
 import { ChatServiceId, chatTokenVariable, type ChatTokens } from '../../contract/operations/chat';
 import { relayChatTokens } from '../../contract/relay-chat-tokens';
-import type { Home } from '../../platform/home';
+import type { Home } from '../../platform/paths';
 import { JsonFile } from '../../store/json-file';
-import { visit } from '../../work/callers/visit';
-import { chatsOf } from '../../work/chat/handlers';
-import type { Work } from '../../work/work';
+import { chatsOf } from '../../work/channels/chat';
+import type { Work } from '../../work/core/work';
+import { connectInProcess } from '../../work/handlers';
 
 /** Opens a channel for each chat service. Returns the way to close them. */
 export function startChat(work: Work): () => Promise<void> {
-  const { home, log, environment = process.env } = work.setting;
+  const { home, log, environment = process.env } = work.options;
   const format = { version: 1, schema: Memory, initial: () => ({}) };
   const channels = ChatServiceId.options.map((id) => {
     const channel = new ChatChannel({
       id,
       environment,
       openFile: () => JsonFile.open(path.join(home.root, `${id}.json`), format),
-      visit: (name, language) => visit(work, { channel: id, trusted: true, name, language, listens: true }),
-      onChange: () => work.audience.changed(undefined),
-      now: () => work.setting.now(),
+      visit: (name, language) =>
+        connectInProcess(work, { channel: id, trusted: true, name, language, listens: true }),
+      onChange: () => work.connections.changed(undefined),
+      now: () => work.options.now(),
       log,
     });
     chatsOf(work).set(id, channel);

@@ -1,25 +1,25 @@
 import path from 'node:path';
 import { messageOf } from '../../model/errors';
-import { visit } from '../../work/callers/visit';
-import { devicesOf } from '../../work/web/devices';
-import { siteOf } from '../../work/web/site';
-import type { Work } from '../../work/work';
+import { devicesOf } from '../../work/channels/web/devices';
+import { siteOf } from '../../work/channels/web/site';
+import type { Work } from '../../work/core/work';
+import { connectInProcess } from '../../work/handlers';
 
 /** Serves the web page whenever it is on. Returns the way to stop. */
 export function startWeb(work: Work): () => Promise<void> {
-  const { dist, log } = work.setting;
+  const { dist, log } = work.options;
   try {
     const site = siteOf(work);
     return site.serveWith(async (at) => {
       // Setting its server up takes time that an owner without a page need not spend.
-      const { servePage } = await import('../../channels/web/serve-page');
+      const { servePage } = await import('../../channels/web/server');
       return servePage(
         {
           assets: path.join(dist, 'webview'),
           log,
-          now: () => work.setting.now(),
+          now: () => work.options.now(),
           addresses: () => site.addresses(),
-          visit: (caller) => visit(work, caller),
+          visit: (caller) => connectInProcess(work, caller),
           devices: devicesOf(work),
         },
         at,

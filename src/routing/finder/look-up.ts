@@ -1,8 +1,7 @@
 import type { Language } from '../languages/language';
 import { languages } from '../languages/languages';
-import type { TaskIndex } from '../task-index';
-import { isSlipOf } from '../words/is-slip-of';
-import { titleStrength } from './terms';
+import { titleStrength, type TaskIndex } from '../task-index';
+import { isTypoOf } from '../words/spelling';
 
 export interface Hit {
   /** From 0 to 1: how like the word the task's term is, times that term's strength. */
@@ -63,7 +62,7 @@ function termsLike(word: string, { terms }: TaskIndex, language: Language): Map<
   for (const spelling of new Set([word, ...stems].filter((each) => each.length >= 4)))
     for (const [term, [, distance]] of terms.fuzzyGet(spelling, 2)) {
       const isNear = term[0] === spelling[0] && spelling.length >= (distance === 1 ? 6 : 9);
-      if (isNear || isSlipOf(spelling, term)) note(term, likenessOf.mistyped);
+      if (isNear || isTypoOf(spelling, term)) note(term, likenessOf.mistyped);
     }
   return like;
 }

@@ -1,8 +1,6 @@
-import type { Context } from '../context';
 import type { Language } from '../languages/language';
-import type { TaskCard } from '../task-index';
+import { isStopWord, piecesOf, wordsOf, type RoutingContext, type TaskCard } from '../task-index';
 import { lookUp, type Hit } from './look-up';
-import { isStopWord, piecesOf, wordsOf } from './terms';
 
 export interface Match {
   card: TaskCard;
@@ -16,7 +14,7 @@ export interface Match {
 }
 
 /** The tasks that hold any of the words, best first. */
-export function rank(text: string, context: Context, language: Language): Match[] {
+export function rank(text: string, context: RoutingContext, language: Language): Match[] {
   const words = weigh(text, context, language);
   const total = words.reduce((sum, word) => sum + word.weight, 0);
   const matches = new Map<number, Match>();
@@ -77,7 +75,7 @@ const mostWords = 24;
 
 function weigh(
   text: string,
-  { tasks }: Context,
+  { tasks }: RoutingContext,
   language: Language,
 ): { weight: number; hits: Map<number, Hit> }[] {
   const pieces = piecesOf(text).slice(0, mostWords);
@@ -101,8 +99,32 @@ const halfLife = 30 * 86_400_000;
 const byStatus = { open: 1, done: 0.85, archived: 0.7 };
 
 /** Small on purpose: recency and project order equal matches, and settle them only when far apart. */
-function prior(card: TaskCard, { now, projectId, focus, tasks }: Context): number {
+function prior(card: TaskCard, { now, projectId, focus, tasks }: RoutingContext): number {
   const recency = 0.5 ** (Math.max(0, now - lastActive(card)) / halfLife);
   const here = card.projectId === (projectId ?? tasks.cards.get(focus ?? NaN)?.projectId);
   return byStatus[card.status] * (1 + 0.2 * recency) * (here ? 1.04 : 1);
+}
+
+/** Tasks by when they were last worked on, open ones first. */
+export function recentTasks(
+  { tasks }: RoutingContext,
+  keep: (card: TaskCard) => boolean = () => true,
+): TaskCard[] {
+  return [...tasks.cards.values()]
+    .filter(keep)
+    .map((card) => ({ card, open: Number(card.status === 'open'), last: lastActive(card) }))
+    .sort((a, b) => b.open - a.open || b.last - a.last || b.card.number - a.card.number)
+    .map(({ card }) => card);
+}
+
+export function workedWithin(card: TaskCard, span: { from: number; before: number }): boolean {
+  return card.runs.some((run) => run.times.some((time) => time >= span.from && time < span.before));
+}
+
+export function workedOnBy(card: TaskCard | undefined, agent: string): boolean {
+  return card?.runs.some((run) => run.agent === agent) ?? false;
+}
+
+export function lastWorkRun(card: TaskCard | undefined): TaskCard['runs'][number] | undefined {
+  return card?.runs.findLast((run) => run.role === 'work');
 }

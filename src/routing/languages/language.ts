@@ -1,5 +1,4 @@
 import type { LanguageCode } from '../decision';
-import type { Tag } from './tag';
 
 /** All that the router knows of a language. A new one is a folder here and an entry in `languages.ts`. */
 export interface Language {
@@ -38,3 +37,128 @@ export interface Inflection {
 
 /** A noun's case, or whom a verb is about: `third` is "let it retry", `second` is "did you finish", `able` is "can it". */
 export type Form = 'plain' | 'object' | 'to' | 'with' | 'from' | 'in' | 'of' | 'second' | 'third' | 'able';
+
+/** What a word or phrase can mean to Devam. Anything without a tag is content. */
+export type Tag = Verb | Question | Thing | Grammar | Time | Computed;
+
+type Verb =
+  | 'resume' // continue, go back to
+  | 'goTo' // switch to, open: as often about code as about tasks
+  | 'work' // finish, handle
+  | 'review'
+  | 'inspect' // check, look at: a review only when another agent is to do it
+  | 'give' // hand over, pass
+  | 'takeOver'
+  | 'use'
+  | 'retry'
+  | 'try'
+  | 'rerun' // restart: usually said of tests and servers
+  | 'run'
+  | 'stop'
+  | 'close'
+  | 'mark'
+  | 'show'
+  | 'create'
+  | 'have' // have, let (an agent do something)
+  | 'tell' // ask, tell (an agent to do something)
+  | 'ask' // ask (an agent whether …)
+  | 'fix';
+
+type Question =
+  | 'status' // a whole question about the record: where were we
+  | 'summary'
+  | 'standup'
+  | 'weekSummary' // weekly recap: names its own period
+  | 'which' // which task
+  | 'whichFiles'
+  | 'asks' // opens a question about the past or the present
+  | 'why'
+  | 'whoOrWhen'
+  | 'activity' // worked on, going
+  | 'changed' // wrote, touched
+  | 'finished';
+
+type Thing =
+  | 'task'
+  | 'thing' // one, bug, work: may stand for a task
+  | 'newTask'
+  | 'newLabel' // new: asks for a task only as a label, before a colon
+  | 'pointer' // it, this
+  | 'latest'
+  | 'previous'
+  | 'failed'
+  | 'diff'
+  | 'changes'
+  | 'findings'
+  | 'agent'
+  | 'theAgent'
+  | 'otherAgent'
+  | 'reviewer'
+  | 'aReview' // the noun: an agent may be asked to do it
+  | 'fresh' // a new directory
+  | 'same' // the same directory
+  | 'scratch' // from scratch
+  | 'widget' // button, form: makes "new task" the name of something in the person's own product
+  | 'product' // api, key: makes an agent's name that of something in the code
+  | 'generic' // tests, code: in every task, so no name for one
+  | 'value' // true, null: makes "new:" a line of code
+  | 'content'; // looks like Devam's words and is not: background task
+
+type Grammar =
+  | 'filler'
+  | 'remark' // that failed, looks good: ends a clause and asks for nothing
+  | 'verdict' // didn't work: a remark whose subject may be the word before it
+  | 'article'
+  | 'you'
+  | 'speaker' // I, we: what follows is no order
+  | 'break' // punctuation, typed or dictated
+  | 'to'
+  | 'with'
+  | 'from'
+  | 'in'
+  | 'for'
+  | 'about' // leads from "task" to its description
+  | 'and'
+  | 'because'
+  | 'not'
+  | 'against' // avoid, too early: speaks against a request without a "not"
+  | 'proviso' // once, tomorrow, except: a request is not for now, or not as it stands
+  | 'wondering' // should we: with a question mark, asks for an opinion
+  | 'then'
+  | 'alongside' // in parallel: the present run is to go on
+  | 'retraction' // not yet, just kidding
+  | 'correction' // I meant
+  | 'reply' // yes, no: filler beside a request, and a whole message for an agent
+  | 'order' // commit, delete: a common verb of an order for the agent
+  | 'again'
+  | 'over' // start it over
+  | 'instead'
+  | 'likeness' // like, same as: a task that is named is only an example
+  | 'condition' // if, when, each
+  | 'statement' // a verb that states and does not order: is, should
+  | 'narrating' // I asked, I'll, tomorrow: tells of a review or a hand-off, and asks for none
+  | 'should' // a modal that can carry a request: claude should take over
+  | 'wish' // any verb in the third person's imperative: yazsın
+  | 'nominal'; // a verb that is also a noun, so that a sentence may go on after it
+
+type Time =
+  | 'today'
+  | 'yesterday'
+  | 'twoDaysAgo'
+  | 'dayUnit'
+  | 'weekUnit'
+  | 'monthUnit'
+  | 'weekend'
+  | 'partOfDay'
+  | 'this'
+  | 'last' // last week: the one before this
+  | 'past' // the past week: up to today
+  | 'ago'
+  | 'since'
+  | 'range';
+
+/** Given by the router, and not listed among a language's phrases. */
+type Computed = 'literal' | 'number' | 'taskNumber' | 'weekday' | 'month' | 'period';
+
+/** The tags in a list that is separated by white space. */
+export const tags = (list: string) => new Set(list.split(/\s+/) as Tag[]);

@@ -1,22 +1,22 @@
-import type { Context } from '../context';
-import type { Intent } from '../decision';
+import type { RoutedIntent } from '../decision';
 import { lookUp, type Hit } from '../finder/look-up';
-import { tags, type Tag } from '../languages/tag';
+import { tags, type Tag } from '../languages/language';
+import type { RoutingContext } from '../task-index';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 
 /** A reading of a sentence, with the sentence cut around the clause that holds the request. */
-export interface Parts {
-  intent: Intent & { task: number };
+export interface ClauseParts {
+  intent: RoutedIntent & { task: number };
   verb: Mark;
   before: Mark[];
   clause: Mark[];
   after: Mark[];
   sentence: Sentence;
-  context: Context;
+  context: RoutingContext;
 }
 
-export function cutAround(verb: Mark, marks: Mark[]): Pick<Parts, 'before' | 'clause' | 'after'> {
+export function cutAround(verb: Mark, marks: Mark[]): Pick<ClauseParts, 'before' | 'clause' | 'after'> {
   const from = marks.findLastIndex((mark) => mark.end <= verb.start && endsClause(mark)) + 1;
   const end = marks.findIndex((mark) => mark.start >= verb.end && endsClause(mark));
   const to = end < 0 ? marks.length : end;
@@ -46,7 +46,7 @@ export function isStatement(clause: Mark[], { language }: Sentence): boolean {
 const orderVerbs = tags('order create fix use run work rerun resume goTo close tell');
 
 /** Whether a clause tells someone to do something, other than what the request itself asks for. */
-export function isOrder(clause: Mark[], parts: Parts): boolean {
+export function isOrder(clause: Mark[], parts: ClauseParts): boolean {
   const { intent, sentence } = parts;
   const { head } = sentence.language;
   const words = clause.filter((mark) => !isGlue(mark) || is(mark, 'article', 'speaker', 'tell'));
@@ -71,7 +71,7 @@ const slots =
   tags(`agent theAgent otherAgent task thing taskNumber pointer latest previous period fresh same scratch
   instead`);
 
-const requestVerbs: Record<Intent['action'], Tag[]> = {
+const requestVerbs: Record<RoutedIntent['action'], Tag[]> = {
   continue: ['resume', 'goTo'],
   review: ['review', 'inspect', 'aReview', 'reviewer', 'give', 'use', 'changes', 'diff', 'again'],
   handoff: ['give', 'takeOver', 'resume', 'use', 'stop', 'try'],
@@ -83,15 +83,15 @@ const requestVerbs: Record<Intent['action'], Tag[]> = {
 };
 
 /** Whether a word says no more than the request does: its verb again, its agent, its task. */
-export function belongsToRequest(mark: Mark, parts: Parts): boolean {
+export function belongsToRequest(mark: Mark, parts: ClauseParts): boolean {
   return isGlue(mark) || is(mark, ...slots, ...requestVerbs[parts.intent.action]) || inTitle(mark, parts);
 }
 
 /** Where the request's task holds this word, if it does. */
-export function hitOf(mark: Mark, { intent, sentence, context }: Parts): Hit | undefined {
+export function hitOf(mark: Mark, { intent, sentence, context }: ClauseParts): Hit | undefined {
   return lookUp(mark.text.replace(/'.*/, ''), context.tasks, sentence.language).get(intent.task);
 }
 
-export function inTitle(mark: Mark, parts: Parts): boolean {
+export function inTitle(mark: Mark, parts: ClauseParts): boolean {
   return hitOf(mark, parts)?.inTitle === true;
 }

@@ -1,7 +1,7 @@
-import type { Context } from '../context';
-import type { Intent } from '../decision';
+import type { RoutedIntent } from '../decision';
+import { tags } from '../languages/language';
 import { languages } from '../languages/languages';
-import { tags } from '../languages/tag';
+import type { RoutingContext } from '../task-index';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import {
@@ -12,14 +12,13 @@ import {
   inTitle,
   isOrder,
   isStatement,
-  type Parts,
+  type ClauseParts,
 } from './clauses';
-import type { Outcome } from './outcome';
-import { restOf } from './rest-of';
+import { restOf, type RouteOutcome } from './outcome';
 import { describedIn } from './topic';
 
 /** These end work, replace it or start a second agent. Doing one unasked costs far more than a question. */
-const drastic = new Set<Intent['action']>(['done', 'stop', 'retry', 'handoff', 'review']);
+const drastic = new Set<RoutedIntent['action']>(['done', 'stop', 'retry', 'handoff', 'review']);
 
 const doubts = [hasProviso, isFramed, isOneStep, isTakenBack, mayMeanAnotherTask];
 
@@ -27,7 +26,11 @@ const doubts = [hasProviso, isFramed, isOneStep, isTakenBack, mayMeanAnotherTask
  * The check that every reading passes, whichever rule made it. A drastic one stands only if the whole sentence asks for
  * it, and none may lose words that were meant for an agent. Nothing is returned when the sentence is no request at all.
  */
-export function guard(outcome: Outcome, sentence: Sentence, context: Context): Outcome | undefined {
+export function guard(
+  outcome: RouteOutcome,
+  sentence: Sentence,
+  context: RoutingContext,
+): RouteOutcome | undefined {
   const { reading, verb } = outcome;
   if (!verb || reading.action === 'ask' || reading.action === 'new' || reading.task === undefined)
     return outcome;
@@ -49,7 +52,10 @@ export function guard(outcome: Outcome, sentence: Sentence, context: Context): O
 }
 
 /** The question that offers a reading without acting on it. */
-export function unsure({ task, ...intended }: Intent & { task: number }, { focus = task }: Context): Outcome {
+export function unsure(
+  { task, ...intended }: RoutedIntent & { task: number },
+  { focus = task }: RoutingContext,
+): RouteOutcome {
   return {
     reading: { action: 'ask', because: 'unsure', intended },
     candidates: [...new Set([task, focus])],
@@ -58,13 +64,13 @@ export function unsure({ task, ...intended }: Intent & { task: number }, { focus
 }
 
 /** The words of the request's clause on the side where a verb's "not", "make" or "should" stands. */
-function governing({ clause, verb, sentence }: Parts): Mark[] {
+function governing({ clause, verb, sentence }: ClauseParts): Mark[] {
   const isFirst = sentence.language.head === 'first';
   return clause.filter(({ start }) => (isFirst ? start < verb.start : start > verb.start));
 }
 
 /** "I do not want codex to review this", "no codex review", "codex incelesin demedim". A "no" can also just answer. */
-function isNegated(parts: Parts): boolean {
+function isNegated(parts: ClauseParts): boolean {
   const words = governing(parts);
   const rulesOutAgent = words.some((mark) => is(mark, 'instead') && is(mark, 'filler'));
   if (rulesOutAgent && !has(parts.sentence.marks, 'agent', 'otherAgent')) return true;
@@ -75,7 +81,7 @@ function isNegated(parts: Parts): boolean {
 const ofDevam = tags('agent theAgent otherAgent task taskNumber thing fresh same scratch');
 
 /** "Make it retry", "add a retry", "retry ekle": with no agent, task or directory named, these are about the code. */
-function isAboutTheProgram(parts: Parts): boolean {
+function isAboutTheProgram(parts: ClauseParts): boolean {
   const { intent, verb, sentence } = parts;
   if (intent.action === 'review' || intent.action === 'handoff' || has(sentence.marks, ...ofDevam))
     return false;
@@ -88,7 +94,7 @@ function isAboutTheProgram(parts: Parts): boolean {
 }
 
 /** "Close it once the tests pass", "codex yarın incelesin", "should codex take over?", "let it try in parallel". */
-function hasProviso(parts: Parts): boolean {
+function hasProviso(parts: ClauseParts): boolean {
   const { intent, clause, before, after, sentence } = parts;
   const isLast = sentence.language.head === 'last';
   if (is(clause[0], 'wondering') && sentence.text.includes('?')) return true;
@@ -110,7 +116,7 @@ function hasProviso(parts: Parts): boolean {
 }
 
 /** "I doubt codex should review this", "codex'e devretmek kötü fikir": words that Devam does not know frame it. */
-function isFramed(parts: Parts): boolean {
+function isFramed(parts: ClauseParts): boolean {
   const words = governing(parts);
   const isInstruction = is(words.at(-1), 'wish') || words.at(-1)?.form === 'third';
   const isPoliteWish = parts.clause.some((mark, at, all) => mark.text === 'if' && is(all[at + 1], 'agent'));
@@ -124,7 +130,7 @@ function isFramed(parts: Parts): boolean {
 }
 
 /** "Run the tests, then mark this done", "review it with codex, then fix what it finds". */
-function isOneStep(parts: Parts): boolean {
+function isOneStep(parts: ClauseParts): boolean {
   const { intent, before, after } = parts;
   const earlier = clausesOf(before);
   const last = earlier.at(-1);
@@ -134,7 +140,7 @@ function isOneStep(parts: Parts): boolean {
 }
 
 /** "Close the task, no wait, don't". Whoever adds "never mind" to "stop" still means it. */
-function isTakenBack({ intent, after }: Parts): boolean {
+function isTakenBack({ intent, after }: ClauseParts): boolean {
   const [only, another] =
     clausesOf(after)
       .at(-1)
@@ -143,7 +149,7 @@ function isTakenBack({ intent, after }: Parts): boolean {
 }
 
 /** "The search one died, give it another go", "stop this and rerun the search one". */
-function mayMeanAnotherTask({ intent, before, after, sentence, context }: Parts): boolean {
+function mayMeanAnotherTask({ intent, before, after, sentence, context }: ClauseParts): boolean {
   const clauses = [
     ...(intent.task === context.focus ? clausesOf(before) : []),
     ...(intent.action === 'stop' ? clausesOf(after) : []),
@@ -155,7 +161,7 @@ function mayMeanAnotherTask({ intent, before, after, sentence, context }: Parts)
 }
 
 /** The words that are neither part of the request nor of the instruction that it passes on. */
-function lostWords(parts: Parts): Mark[] {
+function lostWords(parts: ClauseParts): Mark[] {
   const { intent, before, sentence } = parts;
   const instruction = 'instruction' in intent ? intent.instruction : undefined;
   const passedFrom = instruction === undefined ? Infinity : sentence.text.lastIndexOf(instruction);
@@ -166,7 +172,7 @@ function lostWords(parts: Parts): Mark[] {
   );
 }
 
-function lostWithin(parts: Parts): Mark[] {
+function lostWithin(parts: ClauseParts): Mark[] {
   const { intent, clause } = parts;
   const passesWords = ['review', 'handoff', 'retry'].includes(intent.action) || has(clause, 'tell');
   // "Continue billing with the backfill" names the task, and then the next step.
@@ -179,7 +185,7 @@ function lostWithin(parts: Parts): Mark[] {
   );
 }
 
-function lostAfter(parts: Parts): Mark[] {
+function lostAfter(parts: ClauseParts): Mark[] {
   const { intent, after } = parts;
   const isMessage = intent.action === 'continue';
   if (isMessage && after[0]?.text.startsWith(':')) return after;
@@ -195,7 +201,7 @@ function isUnknown(mark: Mark): boolean {
 }
 
 /** "Show the diff and add a test", "close the task, delete the temp files". "It shipped" asks for nothing. */
-function asksForMore(parts: Parts, lost: Mark[]): boolean {
+function asksForMore(parts: ClauseParts, lost: Mark[]): boolean {
   const { intent, clause, after, sentence } = parts;
   if (lost.some((mark) => clause.includes(mark))) return true;
   const more = clausesOf(after).filter((each) => each.some((mark) => lost.includes(mark)));
@@ -212,7 +218,7 @@ function asksForMore(parts: Parts, lost: Mark[]): boolean {
 }
 
 /** "Stop, use the other file" says how to go on. "Stop, it is deleting rows" must not set the agent going again. */
-function corrects(parts: Parts): boolean {
+function corrects(parts: ClauseParts): boolean {
   const { after } = parts;
   return has(after, 'correction', 'instead') || clausesOf(after).some((clause) => isOrder(clause, parts));
 }

@@ -1,9 +1,10 @@
-import type { Intent, Reading } from '../decision';
-import type { Target } from '../finder/resolve';
-import type { Mark } from '../words/mark';
+import type { Interpretation, RoutedIntent } from '../decision';
+import type { Target } from '../finder/find-tasks';
+import { is, isGlue, type Mark } from '../words/mark';
+import type { Sentence } from '../words/mark-up';
 
-export interface Outcome {
-  reading: Reading;
+export interface RouteOutcome {
+  reading: Interpretation;
   candidates: number[];
   why: string;
   /** The text after the request, which may hold another. */
@@ -14,12 +15,12 @@ export interface Outcome {
 
 /** What the words may ask for, and of which tasks, when that is too unsure to act on. */
 export interface Doubt {
-  intended: Intent;
+  intended: RoutedIntent;
   candidates: number[];
 }
 
 /** An intent with its task, or the question that would supply one. */
-export function outcomeOf(intent: Intent, target: Target, why: string): Outcome {
+export function outcomeOf(intent: RoutedIntent, target: Target, why: string): RouteOutcome {
   const { candidates } = target;
   if (target.task !== undefined) return { reading: { ...intent, task: target.task }, candidates, why };
   return {
@@ -34,3 +35,29 @@ const whyAsk = {
   'no-such-task': 'no task fits these words',
   'no-task': 'there is no current task',
 };
+
+/** Punctuation that only parts a request from what follows. The dot of "./dist" and the dash of "-5" belong to a word. */
+const separators = /^(?:[,;:]|[.!?…]+(?=\s|$))?(?:\s*[,;:.\-–—](?=\s)|—)*\s*/u;
+
+/** The person's own characters from `marks`, which end the sentence, without the words that lead into them. */
+export function restOf(marks: readonly Mark[], sentence: Sentence): string | undefined {
+  const { text } = sentence;
+  const words = marks.slice(
+    Math.max(
+      0,
+      marks.findIndex((mark) => !is(mark, 'break')),
+    ),
+  );
+  const earlier = sentence.marks.findLast(({ end }) => end <= (marks[0]?.start ?? Infinity));
+  let from = earlier?.end ?? 0;
+  const isQuoted = /^(?::|\s+:\s)/.test(text.slice(from));
+  if (isQuoted) return text.slice(text.indexOf(':', from) + 1).trim() || undefined;
+  if (marks.length > 0 && marks.every((mark) => isGlue(mark) && !is(mark, 'reply'))) return undefined;
+
+  for (const mark of words) {
+    const isLink = is(mark, 'and', 'to') || (is(mark, 'break') && /\p{L}/u.test(mark.text));
+    if (!isLink || text.slice(from, mark.start).replace(separators, '') !== '') break;
+    from = mark.end;
+  }
+  return text.slice(from).replace(separators, '').trim() || undefined;
+}

@@ -1,9 +1,9 @@
-import type { Intent } from '../decision';
-import type { Tag } from '../languages/tag';
+import type { RoutedIntent } from '../decision';
+import type { Tag } from '../languages/language';
 
 /** One way of asking Devam for something, in any language. */
 export interface Pattern {
-  action: Intent['action'];
+  action: RoutedIntent['action'];
   /** A word for each of these. The first is the verb. */
   needs: Tag[];
   /** Words that may come with them. Any other word must be part of a task's name. */

@@ -1,11 +1,10 @@
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
-import { addresseeOf } from './addressee';
-import type { Outcome } from './outcome';
-import { restOf } from './rest-of';
+import { restOf, type RouteOutcome } from './outcome';
+import { addresseeOf } from './read-message';
 
 /** "New task: …", "… için yeni görev aç". Only these words start a task while there is a current one. */
-export function readNewTask(sentence: Sentence): Outcome | undefined {
+export function readNewTask(sentence: Sentence): RouteOutcome | undefined {
   const { marks, text, language } = sentence;
   const at = marks.findIndex((mark) => is(mark, 'newTask'));
   const phrase = marks[at];
@@ -39,7 +38,7 @@ export function readNewTask(sentence: Sentence): Outcome | undefined {
 }
 
 /** With no current task, whatever is not a request is the goal of a new one. */
-export function readAsGoal(sentence: Sentence): Outcome {
+export function readAsGoal(sentence: Sentence): RouteOutcome {
   const { marks, text, language } = sentence;
   const message = addresseeOf(marks, language)?.message;
   const agent = agentAskedFor(marks, sentence);

@@ -1,17 +1,15 @@
 import { addDays, dayOf } from '../calendar';
-import type { Context } from '../context';
-import type { Intent } from '../decision';
-import { lastWorkRun } from '../finder/recent-tasks';
-import { has, is, isGlue, type Mark, type Period } from '../words/mark';
+import type { RoutedIntent } from '../decision';
+import { lastWorkRun } from '../finder/rank';
+import type { RoutingContext } from '../task-index';
+import { has, is, isGlue, opensQuotation, type Mark, type Period } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
-import { findRequest } from './find-request';
-import { outcomeOf, type Outcome } from './outcome';
+import { findRequest, type PlacedRequest } from './find-request';
+import { outcomeOf, restOf, type RouteOutcome } from './outcome';
 import { namesTask, type Request } from './request';
-import type { Placed } from './request-from';
-import { restOf } from './rest-of';
 
 /** Continue, review, hand off, retry, recall, diff, stop or done: whatever is asked about existing work. */
-export function readRequest(sentence: Sentence, context: Context): Outcome | undefined {
+export function readRequest(sentence: Sentence, context: RoutingContext): RouteOutcome | undefined {
   const placed = findRequest(sentence, context);
   if (!placed) return undefined;
   const { request, after } = placed;
@@ -23,7 +21,7 @@ export function readRequest(sentence: Sentence, context: Context): Outcome | und
   return { ...outcome, verb: request.verb, rest: restOf(after, sentence) };
 }
 
-export const why: Record<Intent['action'], string> = {
+export const why: Record<RoutedIntent['action'], string> = {
   continue: 'goes back to a task',
   review: 'asks for a review',
   handoff: 'gives the work to another agent',
@@ -34,7 +32,11 @@ export const why: Record<Intent['action'], string> = {
   done: 'closes the task',
 };
 
-function intentOf(placed: Placed, sentence: Sentence, context: Context): Intent | undefined {
+function intentOf(
+  placed: PlacedRequest,
+  sentence: Sentence,
+  context: RoutingContext,
+): RoutedIntent | undefined {
   const { pattern, doer, author, marks, mention, target } = placed.request;
   const instruction = instructionOf(placed, sentence);
   const agent = doer?.id;
@@ -70,7 +72,7 @@ function intentOf(placed: Placed, sentence: Sentence, context: Context): Intent 
   }
 }
 
-function instructionOf({ before, request, after }: Placed, sentence: Sentence): string | undefined {
+function instructionOf({ before, request, after }: PlacedRequest, sentence: Sentence): string | undefined {
   const { text, language } = sentence;
   if (request.carriesWork)
     return language.head === 'first' && before.every(isGlue) ? text.slice(request.verb.start).trim() : text;
@@ -92,8 +94,51 @@ function isAboutOneTask({ mention, target }: Request): boolean {
   return mention.noun === 'task' && (isAlone || mention.pick === 'pointer');
 }
 
-function sinceLastWorkingDay({ now, timeZone }: Context): Period {
+function sinceLastWorkingDay({ now, timeZone }: RoutingContext): Period {
   const today = dayOf(now, timeZone);
   const sinceFriday = [2, 3][new Date(today).getUTCDay()];
   return { from: addDays(today, -(sinceFriday ?? 1)), to: today };
+}
+
+/** A question about some days that no pattern fits. */
+export function readPeriod(sentence: Sentence): RouteOutcome | undefined {
+  const [mark, another] = sentence.marks.filter((each) => each.period);
+  if (!mark || another || !(standsAlone(mark, sentence) || isAskedAbout(mark, sentence))) return undefined;
+  return { reading: { action: 'recall', ...mark.period }, candidates: [], why: 'asks about a period' };
+}
+
+/** "Yesterday", "last week's work?" */
+function standsAlone(period: Mark, { marks, text }: Sentence): boolean {
+  const others = marks.filter((mark) => mark !== period && !is(mark, 'break'));
+  if (others.length === 0) return !/^\d+-/.test(period.text);
+  return text.trimEnd().endsWith('?') && others.every((mark) => is(mark, 'thing', 'about'));
+}
+
+/** "For my timesheet: what did we crank out on Friday?" The verb may be one that Devam does not know. */
+function isAskedAbout(period: Mark, { marks, language }: Sentence): boolean {
+  const question = marks.slice(marks.findLastIndex(opensQuotation) + 1);
+  const content = question.filter((mark) => !isGlue(mark));
+  const verb =
+    language.head === 'last'
+      ? content.at(-1)
+      : question.find((mark, at) => is(question[at - 1], 'speaker') || is(mark, 'failed', 'finished'));
+  const belongs = (mark: Mark) =>
+    is(
+      mark,
+      'period',
+      'asks',
+      'activity',
+      'status',
+      'task',
+      'about',
+      'show',
+      'summary',
+      'failed',
+      'finished',
+    ) ||
+    (mark === verb && mark.tags.size === 0);
+  const listsWork = has(content, 'show') && has(content, 'about');
+  const hasVerb =
+    listsWork || has(content, 'status') || (has(content, 'asks') && verb !== undefined && verb !== period);
+  return content.includes(period) && hasVerb && content.every(belongs);
 }

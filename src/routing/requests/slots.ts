@@ -1,9 +1,8 @@
-import type { Mention } from '../finder/mention';
-import type { Tag } from '../languages/tag';
+import type { RoutedIntent } from '../decision';
+import type { Mention } from '../finder/find-tasks';
+import type { Tag } from '../languages/language';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
-import { agentsIn, type Agents } from './agents-in';
-import { mentionOf } from './mention-of';
 import type { Pattern } from './patterns';
 
 /** What some words say, once read by a pattern. */
@@ -137,4 +136,116 @@ function nameIn(marks: Mark[], isAccountedFor: (mark: Mark) => boolean, reserved
     !endsClause(before) &&
     !is(before, 'period', 'agent', 'latest', 'previous', 'failed');
   return from < 0 ? [] : marks.slice(belongs ? from - 1 : from, to + 1);
+}
+
+interface Agents {
+  /** Who is to do it. `other`: anyone but the last. */
+  doer?: { id: string | undefined; isSubject: boolean };
+  /** Whose work is meant. */
+  author?: string;
+}
+
+interface Clause {
+  action: RoutedIntent['action'];
+  verb: Mark;
+  needed: Mark[];
+  head: 'first' | 'last';
+  isWordy: (mark?: Mark) => boolean;
+}
+
+/** The part that each agent plays in a request. `roles` leaves out a name that is only a word: "the gemini api". */
+function agentsIn(marks: Mark[], clause: Clause): Agents & { roles: Mark[] } {
+  const { action, verb, needed, head, isWordy } = clause;
+  const found: Agents & { roles: Mark[] } = { roles: [] };
+  const isSubject = (mark: Mark) =>
+    mark.form === 'plain' &&
+    (head === 'first' ? mark.start < verb.start : verb.form === 'third' || verb.form === 'able');
+  const describes = (mark?: Mark) =>
+    !!mark && is(mark, 'changed', 'activity') && !is(mark, 'work', 'run') && !needed.includes(mark);
+  const startsWork = action === 'review' || action === 'handoff' || action === 'retry';
+
+  for (const [at, mark] of marks.entries()) {
+    if (is(mark, 'otherAgent') && startsWork) found.doer ??= { id: undefined, isSubject: isSubject(mark) };
+    if (!mark.agent) continue;
+    const [before, next] = [marks[at - 1], marks[at + 1]];
+    const hasEnding = mark.form === 'of' || (head === 'last' && mark.form !== 'plain');
+    if (isWordy(next) && !is(next, 'task') && !hasEnding && !isSubject(mark) && !is(before, 'asks')) continue;
+    if (mark.form === 'to' && !startsWork && action !== 'continue') continue;
+    found.roles.push(mark);
+
+    const owned = marks.slice(at + 1).find((each) => !is(each, 'filler') || is(each, 'activity'));
+    const ownsNext =
+      is(owned, 'changed', 'activity', 'changes', 'task', 'thing') && !needed.some((each) => each === owned);
+    const isAuthor = {
+      of: !is(
+        marks.slice(at + 1).find((each) => !is(each, 'filler') || each === verb),
+        'inspect',
+        'review',
+        'aReview',
+        'nominal',
+      ),
+      from:
+        (action !== 'review' && !(head === 'last' && is(verb, 'resume') && next === verb)) ||
+        (is(before, 'changes', 'thing') && verb === marks[0]) ||
+        marks.some((each) => each.agent && each !== mark),
+      object: action === 'review' && !has(marks, 'use'),
+      with: describes(head === 'first' ? before : next),
+      plain:
+        ownsNext &&
+        !is(before, 'have') &&
+        next?.form !== 'third' &&
+        !(isSubject(mark) && !is(before, 'asks')),
+    }[mark.form as string];
+    if (isAuthor || !startsWork) found.author = mark.agent;
+    else found.doer = { id: mark.agent, isSubject: isSubject(mark) };
+  }
+  return found;
+}
+
+/** How `marks` point at a task, given which of them are its name and which could stand for "task". */
+export function mentionOf(marks: Mark[], name: Mark[], nouns: Mark[], text: string): Mention {
+  const outside = marks.filter((mark) => !name.includes(mark));
+  const free = nouns.filter((noun) => outside.includes(noun) && governs(noun, name, marks));
+  const [first, last] = [name[0], name.at(-1)];
+  const isCalledTask = has(free, 'task');
+  const isNumber =
+    first !== undefined &&
+    first === last &&
+    (free.some((noun) => isNumberedBy(noun, first)) || isTypedAsCommand(first, marks, text));
+  const next = last && marks[marks.indexOf(last) + 1];
+  const isCalledChanges = is(next, 'changes', 'diff') && !is(next, 'generic');
+  return {
+    name: first && !isNumber ? text.slice(first.start, last?.end).slice(0, 600) : undefined,
+    noun: isCalledTask ? 'task' : free.length > 0 || isCalledChanges ? 'thing' : undefined,
+    number: (isNumber ? first : outside.find((mark) => is(mark, 'taskNumber')))?.value,
+    period: outside.find((mark) => mark.period)?.period,
+    pick: (['failed', 'previous', 'latest', 'pointer'] as const).find((tag) => has(outside, tag)),
+  };
+}
+
+/** "Task 12", "12. görev" and "12 numaralı görev", but not "the 404 task". */
+function isNumberedBy(noun: Mark, word: Mark): boolean {
+  if (!is(noun, 'task') || !is(word, 'number')) return false;
+  return noun.start < word.start || word.text.endsWith('.') || noun.text.includes(' ');
+}
+
+/** "Resume 5", "diff 10", "review 3 with codex". "Go back to 2" may mean an option that the agent offered. */
+function isTypedAsCommand(word: Mark, marks: Mark[], text: string): boolean {
+  const [verb, object, ...rest] = marks;
+  return (
+    object === word &&
+    /^\d+$/.test(word.text) &&
+    is(verb, 'resume', 'review', 'retry', 'diff', 'status', 'stop', 'close', 'give') &&
+    !verb?.text.includes(' ') &&
+    text.trimEnd().length <= (marks.at(-1)?.end ?? 0) + 1 &&
+    rest.every((mark) => is(mark, 'agent', 'fresh', 'same', 'filler'))
+  );
+}
+
+/** "The X task", "the task about X" and "task 12" name a task. "Task selection in the board" does not. */
+function governs(noun: Mark, name: Mark[], marks: Mark[]): boolean {
+  const [first] = name;
+  if (!first || noun.start > first.start) return true;
+  const next = marks[marks.indexOf(noun) + 1];
+  return is(next, 'about', 'filler', 'changed') || (name.length === 1 && is(first, 'number', 'literal'));
 }

@@ -1,13 +1,13 @@
-import type { Context } from '../context';
+import { resolve, type Target } from '../finder/find-tasks';
 import { rank } from '../finder/rank';
-import { resolve, type Target } from '../finder/resolve';
+import type { Language } from '../languages/language';
+import type { RoutingContext } from '../task-index';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
-import { givesOrder } from './gives-order';
-import { mentionOf } from './mention-of';
+import { mentionOf } from './slots';
 
 /** "The routing task", "task 12" or "#12", wherever it stands among other words. */
-export interface Topic {
+interface Topic {
   before: Mark[];
   noun: Mark;
   after: Mark[];
@@ -17,7 +17,7 @@ export interface Topic {
 const mostShed = 4;
 
 /** The first task that `marks` name outright. Every word of the name must fit. */
-export function topicIn(marks: Mark[], sentence: Sentence, context: Context): Topic | undefined {
+export function topicIn(marks: Mark[], sentence: Sentence, context: RoutingContext): Topic | undefined {
   const at = marks.findIndex((mark) => is(mark, 'task', 'taskNumber'));
   const noun = marks[at];
   if (!noun) return undefined;
@@ -39,7 +39,7 @@ function namedBy(
   marks: Mark[],
   noun: Mark,
   { text, language }: Sentence,
-  context: Context,
+  context: RoutingContext,
 ): Target | undefined {
   const name = marks.filter((mark) => !is(mark, 'task', 'taskNumber', 'period') && !isGlue(mark));
   const mention = mentionOf(marks, name, [noun], text);
@@ -49,7 +49,7 @@ function namedBy(
 }
 
 /** What "it" stands for after "the build task failed, …" or "the replay viewer, …". */
-export function antecedentIn(marks: Mark[], sentence: Sentence, context: Context): Target | undefined {
+export function antecedentIn(marks: Mark[], sentence: Sentence, context: RoutingContext): Target | undefined {
   const topic = topicIn(marks, sentence, context);
   if (topic)
     return is(topic.noun, 'task') && !givesOrder(topic.before, sentence.language) ? topic.target : undefined;
@@ -76,7 +76,7 @@ export function antecedentIn(marks: Mark[], sentence: Sentence, context: Context
 export function describedIn(
   marks: Mark[],
   { text, language }: Sentence,
-  context: Context,
+  context: RoutingContext,
 ): Target | undefined {
   const words = marks.filter((mark) => mark.tags.size === 0 || is(mark, 'widget', 'generic', 'literal'));
   const matches = rank(words.map((mark) => text.slice(mark.start, mark.end)).join(' '), context, language);
@@ -91,7 +91,18 @@ export function describedIn(
 }
 
 /** The task whose title accounts for every unknown word: "take saml away from codex". */
-export function spelledOutIn(marks: Mark[], sentence: Sentence, context: Context): Target | undefined {
+export function spelledOutIn(marks: Mark[], sentence: Sentence, context: RoutingContext): Target | undefined {
   const target = describedIn(marks, sentence, context);
   return target?.match && target.match.inTitle === target.match.sought ? target : undefined;
+}
+
+/** Whether some clause tells the agent to do something: its verb is unknown, or makes or mends. */
+export function givesOrder(marks: Mark[], { head }: Language): boolean {
+  const outwards = head === 'first' ? marks : marks.toReversed();
+  return outwards.some((mark, at) => {
+    const isOrder = mark.tags.size === 0 || is(mark, 'create', 'fix', 'use');
+    const lead = outwards.slice(outwards.slice(0, at).findLastIndex(endsClause) + 1, at);
+    const hasObject = at + 1 < outwards.length && !endsClause(outwards[at + 1]);
+    return isOrder && hasObject && lead.every((each) => is(each, 'filler') && !is(each, 'speaker'));
+  });
 }

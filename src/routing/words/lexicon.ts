@@ -1,7 +1,7 @@
-import type { Form, Inflection, Language } from '../languages/language';
-import { tags, type Tag } from '../languages/tag';
-import { isSlipOf } from './is-slip-of';
-import { phrasesOf, type Phrase } from './phrases-of';
+import { tags, type Form, type Inflection, type Language, type Tag } from '../languages/language';
+import { languages } from '../languages/languages';
+import type { RoutingContext } from '../task-index';
+import { fold, isTypoOf } from './spelling';
 
 export interface Entry {
   tags: Set<Tag>;
@@ -12,7 +12,7 @@ export interface Entry {
   isLoan?: boolean;
 }
 
-export interface Found extends Entry {
+interface Found extends Entry {
   form: Form;
   /** In words. */
   length: number;
@@ -79,7 +79,7 @@ export class Lexicon {
   }
 
   #mend(typed: string): string {
-    for (const word of this.#forgiven.get(typed.charAt(0)) ?? []) if (isSlipOf(typed, word)) return word;
+    for (const word of this.#forgiven.get(typed.charAt(0)) ?? []) if (isTypoOf(typed, word)) return word;
     return typed;
   }
 
@@ -120,3 +120,115 @@ export class Lexicon {
 
 /** Stands for every tag: a word with no ending fits them all. */
 const any: ReadonlySet<Tag> = new Set();
+
+/** The agents change only with settings, so few are ever built. */
+const built = new Map<string, Lexicon>();
+const mostKept = 8;
+
+/** Building one takes tens of milliseconds. A caller that must not stall can ask for each ahead of time. */
+export function lexiconOf(language: Language, agents: RoutingContext['agents']): Lexicon {
+  const names = agentNames(agents);
+  const key = JSON.stringify([language.code, ...names]);
+  const lexicon = built.get(key) ?? new Lexicon(language, names, loansTo(language));
+  if (built.size >= mostKept) built.clear();
+  built.set(key, lexicon);
+  return lexicon;
+}
+
+interface Phrase {
+  words: string[];
+  tag: Tag;
+  value?: number;
+  isLoan?: boolean;
+}
+
+/** Every phrase of a language, with its choices written out. */
+function phrasesOf({ phrases, weekdays, months, numbers }: Language): Phrase[] {
+  const listed = Object.entries(phrases).flatMap(([tag, list]) =>
+    list
+      .split(',')
+      .flatMap(expand)
+      .map((phrase) => ({ words: phrase.trim().split(/\s+/), tag: tag as Tag })),
+  );
+  return [
+    ...listed,
+    ...counted(weekdays, 'weekday'),
+    ...counted(months, 'month'),
+    ...counted(numbers, 'number'),
+  ];
+}
+
+const lentWords =
+  tags(`filler remark task newTask diff changes summary status standup fresh same scratch again value
+  today yesterday weekday weekUnit weekend last`);
+const lentVerbs = tags('resume review inspect takeOver retry rerun stop close');
+/** In words. Anything longer is no loan, but a sentence in the other language. */
+const longestLoan = 3;
+const longestLoanVerb = 2;
+
+/** What people who speak `language` take from the others: "abi, what did we do geçen hafta", "double-check etsin". */
+function loansTo(language: Language): Phrase[] {
+  const { afterLoanVerb } = language;
+  const endings = afterLoanVerb === undefined ? [] : expand(afterLoanVerb);
+  return languages
+    .filter((other) => other !== language)
+    .flatMap(phrasesOf)
+    .filter(({ words }) => words.length <= longestLoan && words.join('').length > 2)
+    .flatMap((phrase) => {
+      if (lentWords.has(phrase.tag)) return [{ ...phrase, isLoan: true }];
+      if (!lentVerbs.has(phrase.tag) || phrase.words.length > longestLoanVerb) return [];
+      return endings.map((ending) =>
+        ending ? { ...phrase, words: [...phrase.words, ending] } : { ...phrase, isLoan: true },
+      );
+    });
+}
+
+function counted(list: string, tag: Tag): Phrase[] {
+  return list
+    .split(/\s+/)
+    .flatMap((spellings, at) =>
+      spellings.split('|').map((each) => ({ words: each.split('-'), tag, value: at + 1 })),
+    );
+}
+
+function expand(pattern: string): string[] {
+  const choice = /\(([^()]*)\)/.exec(pattern);
+  if (!choice) return [pattern];
+  return (choice[1] ?? '').split('|').flatMap((option) => expand(pattern.replace(choice[0], option)));
+}
+
+/**
+ * With what dictation makes of them. Known whether or not they are installed, so that asking for a missing one gets
+ * an answer that says so.
+ */
+const nicknames = {
+  claude: [
+    'claude',
+    'claude code',
+    'claudecode',
+    'claude cli',
+    'cc',
+    'klod',
+    'klaud',
+    'clod',
+    'claud',
+    'cloud code',
+    'clawed',
+  ],
+  codex: ['codex', 'codex cli', 'openai codex', 'kodeks', 'kodex', 'codecs', 'code x', 'codeks'],
+  gemini: ['gemini', 'gemini cli', 'cemini', 'jemini', 'gemini ai'],
+  opencode: ['opencode', 'open code', 'oc', 'open kod', 'opencod'],
+};
+
+/** Each name that an agent goes by, with its id. The shell takes no messages, so "use the shell" is a follow-up. */
+function agentNames(agents: RoutingContext['agents']): Map<string, string> {
+  const names = new Map(
+    Object.entries(nicknames).flatMap(([id, list]) => list.map((name) => [name, id] as const)),
+  );
+  for (const { id, name } of agents.filter((agent) => agent.id !== 'shell'))
+    for (const written of [name, id]) {
+      const words = fold(written).match(/[\p{L}\p{N}]+/gu);
+      if (words) names.set(words.join(' '), id);
+    }
+  return names;
+}

@@ -1,5 +1,5 @@
 import { addDays } from '../calendar';
-import type { Tag } from '../languages/tag';
+import type { Tag } from '../languages/language';
 import { has, is, joined, type Mark, type Period } from './mark';
 
 const days: Tag[] = ['today', 'yesterday', 'twoDaysAgo', 'weekday'];

@@ -1,14 +1,11 @@
 import { dayOf } from '../calendar';
-import type { Context } from '../context';
-import type { Language } from '../languages/language';
+import type { Language, Tag } from '../languages/language';
 import { languages } from '../languages/languages';
-import type { Tag } from '../languages/tag';
-import { bindNeighbours } from './bind-neighbours';
-import type { Lexicon } from './lexicon';
-import { lexiconOf } from './lexicon-of';
-import { is, type Mark } from './mark';
+import type { RoutingContext } from '../task-index';
+import { lexiconOf, type Lexicon } from './lexicon';
+import { is, isGlue, joined, type Mark } from './mark';
 import { markPeriods } from './mark-periods';
-import { tokenise, type Token } from './tokenise';
+import { fold } from './spelling';
 
 /** A text as one language reads it. */
 export interface Sentence {
@@ -20,7 +17,7 @@ export interface Sentence {
 /** The text as each language that it could be in reads it, the likeliest first. */
 export function markUp(
   text: string,
-  context: Pick<Context, 'agents' | 'now' | 'timeZone'>,
+  context: Pick<RoutingContext, 'agents' | 'now' | 'timeZone'>,
 ): [Sentence, ...Sentence[]] {
   const tokens = tokenise(text);
   const today = dayOf(context.now, context.timeZone);
@@ -74,4 +71,98 @@ function likelihood(text: string, marks: Mark[], language: Language): number {
     return known || language.spelling?.test(text.slice(mark.start, mark.end)) ? 3 : 0;
   });
   return weights.reduce((sum, weight) => sum + weight, 0);
+}
+
+interface Token {
+  /** `literal`: quoted, or shaped like code or a path, and so never one of Devam's words. */
+  kind: 'word' | 'literal' | 'break';
+  folded: string;
+  start: number;
+  end: number;
+}
+
+/** A request to Devam is short and comes first, so a pasted log costs no more than a sentence. */
+const charactersRead = 600;
+
+const tokenPattern = new RegExp(
+  [
+    /(?<quoted>`[^`]*`|"[^"]*"|“[^”]*”|(?<![\p{L}\p{N}])'[^']*'(?![\p{L}\p{N}]))/u,
+    /(?<date>\d{4}-\d\d-\d\d)/u,
+    /(?<code>[./~]?[\p{L}\p{N}]+(?:(?:[._/\\=]+[\p{L}\p{N}]+)+(?:\(\))?|\(\))(?:['’]\p{L}+)?|(?:--|(?<!\S)[./])\p{L}[\w./-]*|[{}[\]<>=|$]+)/u,
+    /(?<word>(?<!\S)\d+\.(?= \p{L})|#?[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]\p{L}+)?)/u,
+    /(?<pause>(?:[,.;:!?\n…—()]|(?<=\s)[-–](?=\s))+)/u,
+  ]
+    .map((part) => part.source)
+    .join('|'),
+  'gu',
+);
+
+/** The words and pauses at the start of a text. Emoji and other symbols are passed over. */
+function tokenise(text: string): Token[] {
+  const from = text.length - text.trimStart().length;
+  const tokens = Array.from(
+    text.slice(from, from + charactersRead).matchAll(tokenPattern),
+    (match): Token => {
+      const { word, date, pause } = match.groups ?? {};
+      const kind = (word ?? date) ? 'word' : pause ? 'break' : 'literal';
+      const start = from + match.index;
+      return { kind, folded: fold(match[0]), start, end: start + match[0].length };
+    },
+  );
+  const unread = from + charactersRead;
+  if (text.trimEnd().length > unread)
+    tokens.push({ kind: 'literal', folded: '', start: unread, end: text.length });
+  return tokens;
+}
+
+/** Settles what a mark means from the one beside it, so that word order matters no further. */
+function bindNeighbours(marks: readonly Mark[], { head }: Language): Mark[] {
+  const bound: Mark[] = [];
+  for (const [at, mark] of marks.entries()) {
+    const skipsArticle = is(bound.at(-1), 'article') && is(bound.at(-2), 'not') ? 1 : 0;
+    const before = bound.at(-1 - skipsArticle);
+    const meaning = before && (head === 'first' ? governed(before, mark) : governed(mark, before));
+    const pair = before && (meaning ?? aboutAgent(before, mark) ?? judged(bound, mark));
+    if (pair) bound.splice(-1 - skipsArticle, 2, joined(before, mark, pair));
+    else if (before && mark.text === ':' && labelsGoal(bound, marks.slice(at + 1)))
+      bound.splice(-1, 1, { ...before, tags: new Set(['newTask']) }, mark);
+    else bound.push(mark);
+  }
+  return bound;
+}
+
+function governed(head: Mark, dependent: Mark): Partial<Mark> | undefined {
+  const { tags, agent } = dependent;
+  if (is(head, 'not')) {
+    if (is(dependent, 'fresh', 'scratch')) return { tags: new Set(['same']) };
+    if (is(dependent, 'same')) return { tags: new Set(['fresh']) };
+    // "no" is filler too: "no claude should do it" does not rule Claude out.
+    if (agent && !is(head, 'filler')) return { tags: new Set(['filler', 'instead']), agent: undefined };
+  }
+  const form = (['to', 'with', 'from'] as const).find((preposition) => is(head, preposition));
+  return form && agent ? { tags, agent, form } : undefined;
+}
+
+/** In "codex is stuck" and "the gemini api", the agent is not being asked for anything. */
+function aboutAgent(first: Mark, second: Mark): Partial<Mark> | undefined {
+  if (!first.agent || (first.form !== 'plain' && first.form !== 'of')) return undefined;
+  if (is(second, 'remark')) return { tags: second.tags, agent: undefined };
+  return is(second, 'product') ? { tags: new Set(), agent: undefined } : undefined;
+}
+
+/** "The retry didn't work" and "the diff looks good" are remarks, and ask for neither. */
+function judged(earlier: Mark[], mark: Mark): Partial<Mark> | undefined {
+  const subject = earlier.at(-1);
+  const isNoun = is(earlier.at(-2), 'article') || !subject?.text.includes(' ');
+  return is(mark, 'verdict') &&
+    isNoun &&
+    is(subject, 'retry', 'rerun', 'review', 'stop', 'resume', 'diff', 'changes')
+    ? { tags: mark.tags }
+    : undefined;
+}
+
+/** "New: a wishlist", but not "new: true" or "new: 3, old: 2". */
+function labelsGoal(before: Mark[], after: Mark[]): boolean {
+  const isValue = is(after[0], 'value', 'literal', 'number') && (!after[1] || is(after[1], 'break'));
+  return is(before.at(-1), 'newLabel') && before.slice(0, -1).every(isGlue) && !isValue;
 }

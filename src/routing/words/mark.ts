@@ -1,5 +1,4 @@
-import type { Form } from '../languages/language';
-import type { Tag } from '../languages/tag';
+import type { Form, Tag } from '../languages/language';
 import type { Entry } from './lexicon';
 
 /** A word or phrase of the text, with what it may mean. */

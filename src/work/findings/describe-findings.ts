@@ -3,7 +3,7 @@ import type { Finding } from '../../model/finding';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
 import type { Turn } from '../../model/turn';
-import type { OpenProject } from '../projects/open-project';
+import type { OpenProject } from '../core/projects';
 
 /** Marks a stored message as a request for a review, so it must not change. */
 const listForm = 'one list item each, in the form `- [high] path/to/file.ts:88 what is wrong and why`';
@@ -18,7 +18,10 @@ export function asksForReview({ preamble }: { preamble?: string }): boolean {
 }
 
 /** What the reviewer was sent before this turn, if it was asked for a review and not merely spoken to. */
-export function requestOf({ store }: OpenProject, turn: Pick<Turn, 'id' | 'runId'>): string | undefined {
+export function reviewRequestOf(
+  { store }: OpenProject,
+  turn: Pick<Turn, 'id' | 'runId'>,
+): string | undefined {
   return store.pick('message', ['preamble'], { runId: turn.runId, turnId: turn.id }).find(asksForReview)
     ?.preamble;
 }
@@ -29,11 +32,11 @@ export function findingLabel({ id }: Pick<Finding, 'id'>): string {
 }
 
 /** A finding on one line: "[high] auth.ts:88 open redirect". */
-export function headOf(finding: Finding, length = 200): string {
-  return `${placeOf(finding)} ${oneLine(finding.text, length)}`.trim();
+export function findingSummary(finding: Finding, length = 200): string {
+  return `${findingLocation(finding)} ${oneLine(finding.text, length)}`.trim();
 }
 
-export function placeOf({ severity, path, line }: Finding): string {
+export function findingLocation({ severity, path, line }: Finding): string {
   const place = path && `${oneLine(path, 300)}${line ? `:${line}` : ''}`;
   return [severity && `[${severity}]`, place].filter(Boolean).join(' ');
 }
@@ -46,9 +49,11 @@ export function answerForAgents(project: OpenProject, run: Run, turn: Turn): str
   if (run.role !== 'review') return turn.answer;
   const own = project.store.find('finding', { taskId: run.taskId, reviewerId: run.id });
   const madeSome = own.some(({ id }) => id.startsWith(turn.id));
-  if (own.length === 0 || !(madeSome || requestOf(project, turn))) return turn.answer;
-  const latest = project.store.find('turn', { runId: run.id }).findLast((each) => requestOf(project, each));
+  if (own.length === 0 || !(madeSome || reviewRequestOf(project, turn))) return turn.answer;
+  const latest = project.store
+    .find('turn', { runId: run.id })
+    .findLast((each) => reviewRequestOf(project, each));
   if (own.some(({ state }) => state === 'sent') || (latest && latest.number > turn.number)) return undefined;
   const open = own.filter(({ state }) => state === 'open');
-  return open.map((finding) => `- ${headOf(finding, 1000)}`).join('\n') || undefined;
+  return open.map((finding) => `- ${findingSummary(finding, 1000)}`).join('\n') || undefined;
 }

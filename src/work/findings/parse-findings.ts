@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { hasReservation, readRemark, severityOf, type Remark } from './read-remark';
+import { hasReservation, parseRemark, severityOf, type Remark } from './parse-remark';
 
 /** What a heading says about the items under it. */
 interface Section extends Pick<Remark, 'severity' | 'path'> {
@@ -78,7 +78,7 @@ function fromMarkdown(answer: string): Remark[] {
   if (entries.every(({ first }) => first.kind === 'paragraph' && !isTagged(first))) return [];
   const remarks = entries.map(({ first, body, section }) => {
     const rest = [...first.lines.slice(1), ...body.flatMap(({ lines }) => lines)];
-    const remark = readRemark(first.head, dedented(rest));
+    const remark = parseRemark(first.head, dedented(rest));
     const { severity = section.severity, path = section.path } = remark;
     return { ...remark, severity, path, ...(section.holds === 'fixed' && { fixed: true }) };
   });
@@ -110,16 +110,16 @@ function startsFinding(block: Block, { holds, severity, path }: Section, next: B
 }
 
 function isTagged({ kind, head }: Block): boolean {
-  const { severity, label } = readRemark(head);
+  const { severity, label } = parseRemark(head);
   return kind !== 'code' && (severity ?? label) !== undefined;
 }
 
 function hasPlace({ kind, head, lines }: Block): boolean {
-  const { path, line } = readRemark(head, lines.slice(1));
+  const { path, line } = parseRemark(head, lines.slice(1));
   return kind === 'paragraph' ? line !== undefined : path !== undefined;
 }
 
-const isCheckbox = ({ head }: Block) => /^\[[ x]\] /i.test(head) && !readRemark(head.slice(4)).path;
+const isCheckbox = ({ head }: Block) => /^\[[ x]\] /i.test(head) && !parseRemark(head.slice(4)).path;
 
 const titles: [Section['holds'], RegExp][] = [
   [
@@ -149,7 +149,7 @@ function sectionTitled({ kind, head, lines }: Block): Section | undefined {
   const [, word = ''] = /^(\S+)( (priority|severity|risk))?( (findings|issues|problems))?$/.exec(title) ?? [];
   const severity = severityOf(word.replace(/(?<=nit|blocker|nitpick)s$/, ''));
   if (severity) return { severity, holds: 'findings' };
-  const { path, line } = readRemark(head);
+  const { path, line } = parseRemark(head);
   if (path && !line && head.replace(/[`*]|:\W*$/g, '').trim() === path) return { path };
   const [holds] = titles.find(([, pattern]) => pattern.test(title)) ?? [];
   return holds && { holds };
@@ -248,7 +248,7 @@ function fromJson(answer: string): Remark[] | undefined {
   }
   if (fenced !== undefined && fromMarkdown(before).length > 0) return undefined;
   const read = remarks.map(({ title, code_location: location, ...remark }): Remark => {
-    const titled = title === undefined ? undefined : readRemark(title);
+    const titled = title === undefined ? undefined : parseRemark(title);
     const details = remark.text ?? remark.message ?? remark.description ?? remark.body;
     return {
       path: remark.path ?? remark.file ?? location?.absolute_file_path ?? titled?.path,

@@ -1,23 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { OutputOf } from '../../contract/devam';
-import { messageOf } from '../../model/errors';
-import { plural } from '../../model/text';
 import { findCommand } from '../../agents/find-command';
 import { gitVersion } from '../../changes/git';
-import { listKeepers } from '../../keeper/client/list-keepers';
+import type { OutputOf } from '../../contract/devam';
+import { listKeepers } from '../../keeper/folder';
+import { messageOf } from '../../model/errors';
+import { plural } from '../../model/text';
+import { writeDurably } from '../../platform/write-file';
 import type { CatalogEntry } from '../../store/catalog';
-import { writeDurably } from '../../store/durable-file';
-import { summariseProject } from '../reading/project-summary';
-import type { Operation, Work } from '../work';
-import { surveyAgents } from './agents';
-import { ownEnvironment } from './environments';
-import { findProjectAt } from './project-at';
+import { surveyAgents } from '../core/agents';
+import { ownEnvironment } from '../core/environments';
+import { findProjectAt, projectAt } from '../core/find-project';
+import type { Operation, Work } from '../core/work';
+import { summariseProject } from '../tasks/overview';
 
 type Check = OutputOf<'doctor'>[number];
 
 export const doctor: Operation<'doctor'> = async (work, { directory }) => {
-  const { version, kind, home } = work.setting;
+  const { version, kind, home } = work.options;
   const owner = `${version}, owned by ${kind === 'serve' ? 'devam serve' : 'a window'} (process ${process.pid})`;
   const here = directory === undefined ? undefined : await findProjectAt(work, directory);
   const unregistered =
@@ -77,3 +77,6 @@ async function attempt(
     return { name, state: otherwise, detail: messageOf(error) };
   }
 }
+
+export const listAgents: Operation<'agent.list'> = async (work, { directory }) =>
+  surveyAgents(work, (await projectAt(work, directory)).entry);

@@ -1,16 +1,17 @@
 import type { projectOperations } from '../../contract/operations/projects';
-import { overview } from '../reading/overview';
-import { findProject } from '../reading/project-summary';
+import type { HandlerTable } from '../core/work';
 import { writeProjectNotes } from '../tasks/edit-task';
-import type { Table } from '../work';
-import { listAgents } from './agents';
-import { doctor } from './doctor';
-import { forgetProject } from './forget-project';
-import { describeRecovery, recoverProject } from './recover-project';
-import { registerProject } from './register-project';
-import { relinkProject } from './relink-project';
+import { findProject, overview } from '../tasks/overview';
+import { doctor, listAgents } from './doctor';
+import {
+  describeRecovery,
+  forgetProject,
+  recoverProject,
+  registerProject,
+  relinkProject,
+} from './edit-projects';
 
-export const projectHandlers: Table<typeof projectOperations> = {
+export const projectHandlers: HandlerTable<typeof projectOperations> = {
   overview,
   doctor,
   'project.open': registerProject,

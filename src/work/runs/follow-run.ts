@@ -1,65 +1,68 @@
 import type { Relation, Run } from '../../model/run';
-import { followPreamble } from '../briefs/preambles';
-import { requireReachable } from '../callers/remote';
-import { readNow } from '../diffs/read-now';
-import { takeOver } from '../history/take-over';
-import type { Held } from '../projects/open-project';
-import { authorOf, runNamed, runsOf } from '../reading/runs-of';
-import { checkMessage } from '../tasks/check-text';
-import { seenChanges } from '../tasks/mark-seen';
-import { leadsTo } from '../tidy/leads-to';
-import type { Operation } from '../work';
-import { followingAgent } from './choose-agent';
-import { holdQueue, passOnHeld } from './held-messages';
+import { checkpointRunningTurns } from '../changes/running-turns';
+import { checkMessage } from '../core/check-text';
+import { requireReachable } from '../core/connections';
+import type { TaskContext } from '../core/projects';
+import { authorOf, runNamed, runsOf } from '../core/run-state';
+import { followRedirects, seenChanges } from '../core/task-state';
+import type { Operation } from '../core/work';
+import { takeOver } from '../import/take-over';
+import { followPreamble } from '../memory/preambles';
+import { holdQueue, passOnHeld } from './messages';
 import { reportSent } from './report-sent';
-import { firstPlace, startRun } from './start-run';
+import { firstPlace, followingAgent, startRun } from './start-run';
 import { stopRuns } from './stop-runs';
 
 /** A review, a hand-off, a retry or a rival: a new run and conversation under the same task. */
-export const followRun: Operation<'run.follow'> = async (work, input, visitor) => {
+export const followRun: Operation<'run.follow'> = async (work, input, connection) => {
   const { id, text = '' } = input;
   if (text) checkMessage(text);
-  const held = leadsTo(await work.projects.task(input.task));
+  const context = followRedirects(await work.projects.task(input.task));
 
-  return reportSent(work, held, visitor.caller.language, async () => {
-    const { relation, earlier } = whatToFollow(held, input);
-    const agent = await followingAgent(work, held.project.entry(), { relation, earlier, named: input.agent });
-    requireReachable(agent, visitor.caller);
+  return reportSent(work, context, connection.caller.language, async () => {
+    const { relation, earlier } = whatToFollow(context, input);
+    const agent = await followingAgent(work, context.project.entry(), {
+      relation,
+      earlier,
+      named: input.agent,
+    });
+    requireReachable(agent, connection.caller);
     const fresh = relation === 'rival' || (relation === 'retry' && input.directory === 'fresh');
-    const place = fresh ? 'fresh' : (earlier ?? firstPlace(held.task));
+    const place = fresh ? 'fresh' : (earlier ?? firstPlace(context.task));
     if (!earlier) {
-      const words = { id, text: [held.task.goal, text].filter(Boolean).join('\n\n') };
-      return startRun(work, held, { agent, place, words }, visitor);
+      const words = { id, text: [context.task.goal, text].filter(Boolean).join('\n\n') };
+      return startRun(work, context, { agent, place, words }, connection);
     }
 
-    const replaces = (relation === 'handoff' || relation === 'retry') && !held.project.store.get('run', id);
+    const replaces =
+      (relation === 'handoff' || relation === 'retry') && !context.project.store.get('run', id);
     if (replaces && !fresh) {
       // It stops first, so that two agents never write to one directory.
-      await takeOver(work, held, earlier);
-      await stopRuns(work, held, [earlier]);
+      await takeOver(work, context, earlier);
+      await stopRuns(work, context, [earlier]);
     }
-    if (replaces && fresh) await holdQueue(work, held, earlier, 'The run was stopped.');
-    await readNow(work, held, [earlier]);
-    const preamble = await followPreamble(held, { relation, earlier, fresh, hasWords: text !== '' });
-    const along = replaces ? [...seenChanges(held, [earlier]), ...passOnHeld(held, earlier, id)] : [];
+    if (replaces && fresh) await holdQueue(work, context, earlier, 'The run was stopped.');
+    await checkpointRunningTurns(work, context, [earlier]);
+    const preamble = await followPreamble(context, { relation, earlier, fresh, hasWords: text !== '' });
+    const along = replaces ? [...seenChanges(context, [earlier]), ...passOnHeld(context, earlier, id)] : [];
     const words = { id, text, preamble, along };
     const begun = await startRun(
       work,
-      held,
+      context,
       { agent, place, follows: { relation, runId: earlier.id }, words },
-      visitor,
+      connection,
     );
-    if (replaces && fresh) await stopRuns(work, held, [earlier]);
+    if (replaces && fresh) await stopRuns(work, context, [earlier]);
     return begun;
   });
 };
 
 /** Whatever follows a reviewer is another review of the same work. A task with no run has nothing to follow. */
 function whatToFollow(
-  held: Held,
+  context: TaskContext,
   asked: { relation: Relation; run?: number },
 ): { relation: Relation; earlier?: Run } {
-  if (runsOf(held).length === 0 && asked.relation !== 'review') return { relation: asked.relation };
-  const named = runNamed(held, asked.run);
-  return { relation: named.role === 'review' ? 'review' : asked.relation, earlier: authorOf(held, named) };
+  if (runsOf(context).length === 0 && asked.relation !== 'review') return { relation: asked.relation };
+  const named = runNamed(context, asked.run);
+  return { relation: named.role === 'review' ? 'review' : asked.relation, earlier: authorOf(context, named) };
 }

@@ -1,13 +1,12 @@
 import type { runOperations } from '../../contract/operations/runs';
-import { answerApproval } from '../approvals/answer-approval';
-import { listApprovals } from '../approvals/list-approvals';
-import type { Table } from '../work';
-import { continueRun } from './continue-run';
-import { findTerminal } from './find-terminal';
+import type { HandlerTable } from '../core/work';
+import { answerApproval } from './answer-approval';
+import { continueRun, findTerminal } from './continue-run';
 import { followRun } from './follow-run';
+import { listApprovals } from './list-approvals';
 import { interrupt, stop } from './stop-runs';
 
-export const runHandlers: Table<typeof runOperations> = {
+export const runHandlers: HandlerTable<typeof runOperations> = {
   'run.continue': continueRun,
   'run.follow': followRun,
   'run.terminal': findTerminal,

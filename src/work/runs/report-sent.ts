@@ -1,20 +1,20 @@
-import type { Language } from '../../contract/language';
 import type { Sent } from '../../contract/result';
+import type { Language } from '../../i18n/languages';
 import { DevamError, hasCode } from '../../model/errors';
 import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
-import { labelOf } from '../../model/title';
-import type { WayBack } from '../../model/way-back';
-import { outcomePhrases } from '../phrases/outcome-phrases';
-import { recordedAgent } from '../projects/agents';
-import type { Held } from '../projects/open-project';
-import { readRun } from '../reading/run-state';
-import { freshTask, whenTask } from '../tasks/with-task';
-import type { Work } from '../work';
-import { heldWarning } from './held-messages';
+import type { WayBack } from '../../model/session';
+import { labelOf } from '../../model/task';
+import { recordedAgent } from '../core/agents';
+import { outcomePhrases } from '../core/phrases/outcome-phrases';
+import type { TaskContext } from '../core/projects';
+import { readRun } from '../core/run-state';
+import { freshTask, whenTask } from '../core/task-state';
+import type { Work } from '../core/work';
+import { heldWarning } from './messages';
 
 /** A run whose keeper has been started or reached. */
-export interface Begun {
+export interface StartedRun {
   run: Run;
   way: NonNullable<Sent['way']>;
   because?: Extract<WayBack, { kind: 'brief' }>['because'];
@@ -27,18 +27,18 @@ export interface Begun {
 /** An agent that exits at once, or has forgotten a conversation, shows it within this. A slower start goes on unwatched. */
 const startMs = 15_000;
 /** An agent with no signals never says that it has started. One that refuses its arguments is gone within this. */
-const stumbleMs = 750;
+const earlyExitMs = 750;
 
 /** Runs `begin` with the task's queue held, sees the agent through its start, and says what came of it. */
 export async function reportSent(
   work: Work,
-  held: Held,
+  context: TaskContext,
   language: Language,
-  begin: () => Promise<Begun>,
+  begin: () => Promise<StartedRun>,
 ): Promise<Sent> {
-  const { project, task } = held;
-  const begun = await work.queue.run(task.number, begin).catch((error: unknown) => {
-    throw withWhatIsKept(held, error);
+  const { project, task } = context;
+  const begun = await work.locks.run(task.number, begin).catch((error: unknown) => {
+    throw withWhatIsKept(context, error);
   });
   const { run, messageId, warnings } = begun;
   const state = () => readRun(project.store, run);
@@ -49,16 +49,19 @@ export async function reportSent(
   const isShell = recordedAgent(project.entry(), run.agent).takesMessages === 'notes';
   const { launch } = state();
   if (begun.way !== 'attach' && !isShell && launch?.activity === 'unknown') {
-    await (await work.keepers.of(launch.id)).watchForExit(stumbleMs);
+    await (await work.keepers.of(launch.id)).watchForExit(earlyExitMs);
     await whenTask(work, task.number, started, AbortSignal.timeout(startMs));
   }
 
   const ending = state().session?.ending;
   if (ending?.reason === 'failed') {
-    work.notices.skip(held, run);
-    throw withWhatIsKept(held, new DevamError('launch-failed', ending.detail ?? 'The agent ended at once.'));
+    work.notices.skip(context, run);
+    throw withWhatIsKept(
+      context,
+      new DevamError('launch-failed', ending.detail ?? 'The agent ended at once.'),
+    );
   }
-  const taken: Begun = isForgotten(firstTried)
+  const taken: StartedRun = isForgotten(firstTried)
     ? { ...begun, way: 'brief', because: 'provider-forgot' }
     : begun;
   const message = messageId === undefined ? undefined : project.store.get('message', messageId);
@@ -68,12 +71,13 @@ export async function reportSent(
     agent: run.agent,
     way: taken.way,
     message: message && { id: message.id, state: message.state },
-    summary: summaryOf(held, taken, message, language),
-    warnings: run.follows && begun.way === 'new' ? [...warnings, ...heldWarning(held, language)] : warnings,
+    summary: summaryOf(context, taken, message, language),
+    warnings:
+      run.follows && begun.way === 'new' ? [...warnings, ...heldWarning(context, language)] : warnings,
   };
 }
 
-function withWhatIsKept({ project: { store }, task }: Held, error: unknown): unknown {
+function withWhatIsKept({ project: { store }, task }: TaskContext, error: unknown): unknown {
   const taskId = task.id;
   const waits =
     store.count('run', { taskId }) === 0 || store.count('message', { taskId, state: 'queued' }) > 0;
@@ -84,14 +88,14 @@ function withWhatIsKept({ project: { store }, task }: Held, error: unknown): unk
 }
 
 function summaryOf(
-  held: Held,
-  { run, way, because, answered }: Begun,
+  context: TaskContext,
+  { run, way, because, answered }: StartedRun,
   message: Message | undefined,
   language: Language,
 ): string {
   const say = outcomePhrases[language];
-  const { name } = recordedAgent(held.project.entry(), run.agent);
-  const target = say.target(labelOf(freshTask(held)), name, run.number);
+  const { name } = recordedAgent(context.project.entry(), run.agent);
+  const target = say.target(labelOf(freshTask(context)), name, run.number);
   if (message?.state === 'held') return say.held(target);
   if (answered) return say.answered(target);
   if (message?.state === 'noted' && message.id !== run.id) return say.noted(target);

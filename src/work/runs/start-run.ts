@@ -1,45 +1,55 @@
+import type { AgentSummary } from '../../contract/summaries';
 import type { AgentTraits } from '../../model/agent';
-import type { Run } from '../../model/run';
+import { DevamError } from '../../model/errors';
+import type { Relation, Run } from '../../model/run';
 import type { Task } from '../../model/task';
 import { newId } from '../../platform/ids';
+import type { CatalogEntry } from '../../store/catalog';
 import { put } from '../../store/change';
-import { notesFor } from '../briefs/brief';
-import type { Visitor } from '../callers/audience';
-import type { Held } from '../projects/open-project';
-import { runsOf } from '../reading/runs-of';
-import { launch } from '../sessions/launch';
-import { moveFocus } from '../tasks/focus';
-import type { Work } from '../work';
-import { makeWorktree } from '../worktrees/make-worktree';
-import { queueMessage, type Words } from './queue-message';
-import type { Begun } from './report-sent';
-import { takeUp } from './take-up';
+import { makeWorktree } from '../changes/make-worktree';
+import { namedAgent, surveyAgents } from '../core/agents';
+import type { Connection } from '../core/connections';
+import type { TaskContext } from '../core/projects';
+import { runsOf } from '../core/run-state';
+import { moveFocus } from '../core/task-state';
+import type { Work } from '../core/work';
+import { notesFor } from '../memory/brief';
+import { launch } from './launch';
+import { queueMessage, type OutgoingMessage } from './messages';
+import type { StartedRun } from './report-sent';
+import { resumeRun } from './resume-run';
 
-interface Plan {
+interface RunPlan {
   agent: AgentTraits;
   /** Where it works: where the task or an earlier run is, or a new worktree from the task's starting point. */
   place: Pick<Run, 'directory' | 'worktree'> | 'fresh';
   follows?: Run['follows'];
   /** Their id becomes the run's too. */
-  words: Words;
+  words: OutgoingMessage;
 }
 
 /** Adds a run to a task and starts its agent. Call it with the task's queue held. */
-export async function startRun(work: Work, held: Held, plan: Plan, visitor: Visitor): Promise<Begun> {
-  const { project, task } = held;
+export async function startRun(
+  work: Work,
+  context: TaskContext,
+  plan: RunPlan,
+  connection: Connection,
+): Promise<StartedRun> {
+  const { project, task } = context;
   const { agent, place, follows, words } = plan;
-  const { language } = visitor.caller;
+  const { language } = connection.caller;
   const repeated = project.store.get('run', words.id);
-  if (repeated) return { ...(await takeUp(work, held, repeated, language)), way: 'new', messageId: words.id };
+  if (repeated)
+    return { ...(await resumeRun(work, context, repeated, language)), way: 'new', messageId: words.id };
 
-  const number = (runsOf(held).at(-1)?.number ?? 0) + 1;
-  const progress = (text: string) => void visitor.send({ type: 'progress', id: words.id, text });
+  const number = (runsOf(context).at(-1)?.number ?? 0) + 1;
+  const progress = (text: string) => void connection.send({ type: 'progress', id: words.id, text });
   const { directory, worktree, warnings } =
     place === 'fresh'
-      ? await makeWorktree(work, held, { id: words.id, number }, { progress, language })
+      ? await makeWorktree(work, context, { id: words.id, number }, { progress, language })
       : { ...place, warnings: [] };
 
-  const now = work.setting.now();
+  const now = work.options.now();
   const run: Run = {
     id: words.id,
     taskId: task.id,
@@ -52,14 +62,14 @@ export async function startRun(work: Work, held: Held, plan: Plan, visitor: Visi
     createdAt: now,
     toldUntil: now,
   };
-  const briefed = { ...words, preamble: words.preamble ?? notesFor(held) };
+  const briefed = { ...words, preamble: words.preamble ?? notesFor(context) };
   const speaks = words.text !== '' || words.preamble !== undefined;
   project.commit(task, [
     put('run', run),
-    ...(speaks ? queueMessage(work, held, { run, agent, words: briefed }, visitor.caller) : []),
+    ...(speaks ? queueMessage(work, context, { run, agent, words: briefed }, connection.caller) : []),
   ]);
   moveFocus(work, task, run, now);
-  await launch(work, held, run, {
+  await launch(work, context, run, {
     id: newId(),
     runId: run.id,
     state: 'starting',
@@ -69,6 +79,48 @@ export async function startRun(work: Work, held: Held, plan: Plan, visitor: Visi
   return { run, way: 'new', messageId: words.id, warnings };
 }
 
-export function firstPlace(task: Task): Plan['place'] {
+export function firstPlace(task: Task): RunPlan['place'] {
   return task.apart ? 'fresh' : task;
+}
+
+const isAgent = ({ takesMessages }: AgentTraits) => takesMessages !== 'notes';
+
+/** The default agent, or another that is installed. If none is, the default, whose launch will say what is missing. */
+export async function firstAgent(work: Work, entry: CatalogEntry): Promise<AgentTraits> {
+  const agents = await surveyAgents(work, entry).catch(() => []);
+  const found = agents.find(
+    (agent) => !agent.problem && (isAgent(agent) || agent.id === entry.settings.defaultAgent),
+  );
+  return found ?? namedAgent(entry, entry.settings.defaultAgent);
+}
+
+/** The agent for a run that follows `earlier`. Throws, before anything is recorded, if it cannot do the job. */
+export async function followingAgent(
+  work: Work,
+  entry: CatalogEntry,
+  { relation, earlier, named }: { relation: Relation; earlier?: Pick<Run, 'agent'>; named?: string },
+): Promise<AgentTraits> {
+  const agents = await surveyAgents(work, entry);
+  const id = named ?? (relation === 'retry' ? earlier?.agent : undefined);
+  const agent = id === undefined ? anotherAgent(agents, relation, earlier?.agent) : namedAgent(entry, id);
+  const problem = agents.find((each) => each.id === agent.id)?.problem;
+  if (problem) throw new DevamError('agent-missing', problem);
+  if (relation === 'review' && !agent.reviews) {
+    const next = 'Review with Claude Code or Codex, or give it `readOnly` arguments in devam.customAgents.';
+    throw new DevamError('refused', `Devam has no way to keep ${agent.name} from writing. ${next}`);
+  }
+  return agent;
+}
+
+/** A second opinion is worth most from someone else. Only a hand-off makes no sense to the same agent. */
+function anotherAgent(agents: AgentSummary[], relation: Relation, earlier: string | undefined): AgentTraits {
+  const able = agents.filter(
+    (agent) => !agent.problem && (relation === 'review' ? agent.reviews : isAgent(agent)),
+  );
+  const agent = able.find(({ id }) => id !== earlier) ?? (relation === 'handoff' ? undefined : able[0]);
+  if (agent) return agent;
+  throw new DevamError(
+    'agent-missing',
+    'No other agent was found. Install Claude Code or Codex; `devam doctor` says more.',
+  );
 }

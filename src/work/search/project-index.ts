@@ -1,10 +1,10 @@
-import { inSlices } from '../../changes/in-slices';
+import { inSlices } from '../../changes/change-detector';
 import type { Task } from '../../model/task';
 import type { Store } from '../../store/store';
 import { WordIndex } from '../../store/word-index';
-import { mergedInto } from '../tidy/leads-to';
+import { mergedInto } from '../core/task-state';
 import { passagesOf, type Passage } from './passages';
-import { eachWord } from './words';
+import { eachWord } from './tokenize';
 
 /** What one mention counts for. People remember their own words better than an agent's. */
 const weightIn: Record<Passage['in'], number> = {

@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { inSlices } from '../../changes/in-slices';
+import { inSlices } from '../../changes/change-detector';
 import type { FileHit } from '../../contract/operations/search';
 import { DevamError } from '../../model/errors';
 import { totalsOf, type TurnFile } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
-import { isInside } from '../../platform/inside';
+import { isInside } from '../../platform/paths';
 import type { Store } from '../../store/store';
-import { recordedAgent } from '../projects/agents';
-import type { OpenProject } from '../projects/open-project';
-import { findProjectAt } from '../projects/project-at';
-import type { Operation } from '../work';
+import { recordedAgent } from '../core/agents';
+import { findProjectAt } from '../core/find-project';
+import type { OpenProject } from '../core/projects';
+import type { Operation } from '../core/work';
 
 export const searchFile: Operation<'search.file'> = async (work, { file }) => {
   if (!path.isAbsolute(file)) throw new DevamError('bad-input', `${file} is not an absolute path.`);

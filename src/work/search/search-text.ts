@@ -1,16 +1,22 @@
+import { inSlices } from '../../changes/change-detector';
+import type { Contract } from '../../contract/operations/all';
 import type { SearchHit } from '../../contract/operations/search';
 import { groupBy } from '../../model/group-by';
-import { perWork } from '../per-work';
-import type { OpenProject } from '../projects/open-project';
-import { leadsTo } from '../tidy/leads-to';
-import type { Operation } from '../work';
-import { hitsIn } from './hits-in';
+import type { Task } from '../../model/task';
+import type { Parsed } from '../../platform/rpc';
+import type { OpenProject } from '../core/projects';
+import { followRedirects } from '../core/task-state';
+import { perWork, type Work } from '../core/work';
+import { passagesOf, type Passage } from './passages';
 import { ProjectIndex } from './project-index';
-import { snippetOf } from './snippet';
-import { termsOf } from './words';
+import { bestFit, mostFit, snippetOf } from './snippet';
+import { termsOf } from './tokenize';
 
 /** The index picks the tasks. Only those are read, to find the place in each and to put a phrase first. */
-export const searchText: Operation<'search.text'> = async (work, { query, project: only, limit }) => {
+export const searchText = async (
+  work: Work,
+  { query, project: only, limit }: Parsed<Contract, 'search.text'>,
+): Promise<SearchHit[]> => {
   const projects = only ? [await work.projects.open(only)] : await work.projects.all();
   const terms = termsOf(query);
   const candidates = [];
@@ -38,7 +44,13 @@ async function namedHit(query: string, projects: OpenProject[]): Promise<SearchH
   for (const project of projects) {
     const named = project.store.first('task', { number: Number(match[1]) });
     if (!named) continue;
-    const { number: task, title, status, goal, touchedAt: at } = leadsTo({ project, task: named }).task;
+    const {
+      number: task,
+      title,
+      status,
+      goal,
+      touchedAt: at,
+    } = followRedirects({ project, task: named }).task;
     const terms = termsOf(query.replace(match[0], ' '));
     const [best] = terms.length > 0 ? await hitsIn(project, [task], terms) : [];
     const { id, name } = project.entry();
@@ -76,3 +88,62 @@ const indexes = perWork((work) => {
     },
   };
 });
+
+interface Best {
+  passage: Passage;
+  fit: number;
+  start: number;
+}
+
+/** The place in each of these tasks that fits the terms best. They are read together, as each question to the store has its price. */
+async function hitsIn(
+  project: OpenProject,
+  numbers: number[],
+  terms: string[],
+): Promise<{ hit: SearchHit; fit: number }[]> {
+  const { store } = project;
+  const tasks = store.find('task', { number: numbers });
+  const unsettled = byId<Task>(tasks);
+  const bests = new Map<string, Best>();
+  await inSlices(passagesOf(store, unsettled), (passage) => {
+    const { taskId, text } = passage;
+    const toBeat = bests.get(taskId)?.fit ?? 0;
+    if (!unsettled.has(taskId) || mostFit(text, terms) <= toBeat) return;
+    const found = bestFit(text, terms);
+    if (found.fit > toBeat) bests.set(taskId, { passage, ...found });
+    if (found.fit === 2 * terms.length - 1) unsettled.delete(taskId);
+  });
+
+  const sources = [...bests.values()].flatMap(({ passage }) => passage.source ?? []);
+  const messages = byId(store.pick('message', ['id', 'runId', 'turnId', 'sentAt'], { id: sources }));
+  const findings = byId(store.pick('finding', ['id', 'runId', 'createdAt'], { id: sources }));
+  const turnIds = [...sources, ...[...messages.values()].flatMap(({ turnId }) => turnId ?? [])];
+  const turns = byId(store.pick('turn', ['id', 'runId', 'number', 'startedAt'], { id: turnIds }));
+  const runs = byId(store.pick('run', ['id', 'number'], { taskId: [...bests.keys()] }));
+  const { name } = project.entry();
+
+  return tasks.flatMap(({ id, number, title, status, touchedAt }) => {
+    const best = bests.get(id);
+    if (!best) return [];
+    const { in: kind, text, source = '' } = best.passage;
+    const message = kind === 'prompt' ? messages.get(source) : undefined;
+    const finding = kind === 'finding' ? findings.get(source) : undefined;
+    const turn = finding ? undefined : turns.get(message ? (message.turnId ?? '') : source);
+    const hit: SearchHit = {
+      task: number,
+      title,
+      status,
+      project: { id: project.id, name },
+      at: message?.sentAt ?? finding?.createdAt ?? turn?.startedAt ?? touchedAt,
+      run: runs.get((message ?? finding ?? turn)?.runId ?? '')?.number,
+      turn: turn?.number,
+      in: kind,
+      snippet: snippetOf(text, best.start, terms),
+    };
+    return [{ hit, fit: best.fit }];
+  });
+}
+
+function byId<T extends { id: string }>(records: T[]): Map<string, T> {
+  return new Map(records.map((record) => [record.id, record]));
+}

@@ -1,7 +1,7 @@
 import type { Snippet } from '../../contract/operations/search';
 import { cut, visible } from '../../model/text';
-import { fold } from '../../routing/fold';
-import { eachWord } from './words';
+import { fold } from '../../routing/words/spelling';
+import { eachWord } from './tokenize';
 
 const snippetLength = 160;
 

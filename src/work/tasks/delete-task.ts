@@ -1,21 +1,20 @@
 import { remove } from '../../store/change';
-import { rememberDeleted } from '../history/choices';
-import { sweepContents } from '../projects/sweep-contents';
-import { runsOf } from '../reading/runs-of';
+import { sweepContents } from '../changes/sweep-contents';
+import { stopSetup } from '../changes/worktree-setup';
+import { runsOf } from '../core/run-state';
+import { dropFocus, withTask } from '../core/task-state';
+import type { Operation } from '../core/work';
+import { rememberDeleted } from '../import/history-settings';
 import { stopRuns } from '../runs/stop-runs';
-import type { Operation } from '../work';
-import { stopSetup } from '../worktrees/stop-setup';
-import { dropFocus } from './focus';
-import { withTask } from './with-task';
 
 const partsOfATask = ['run', 'message', 'turn', 'file', 'approval', 'finding', 'revert'] as const;
 
 export const deleteTask: Operation<'task.delete'> = async (work, { task: number }) => {
   stopSetup(work, number);
-  const emptied = await withTask(work, number, async (held) => {
-    const { project, task } = held;
-    const runs = runsOf(held);
-    await stopRuns(work, held, runs);
+  const emptied = await withTask(work, number, async (context) => {
+    const { project, task } = context;
+    const runs = runsOf(context);
+    await stopRuns(work, context, runs);
     const sessions = project.store.pick('session', ['id', 'providerId'], { runId: runs.map(({ id }) => id) });
     rememberDeleted(
       work,

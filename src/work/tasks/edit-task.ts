@@ -1,8 +1,8 @@
 import { DevamError } from '../../model/errors';
-import { retitled } from '../../model/title';
+import { retitled } from '../../model/task';
 import { put } from '../../store/change';
-import type { Operation } from '../work';
-import { checkNotes } from './check-text';
+import { checkNotes } from '../core/check-text';
+import type { Operation } from '../core/work';
 
 export const renameTask: Operation<'task.rename'> = async (work, input) => {
   const { project, task } = await work.projects.task(input.task);
@@ -21,6 +21,6 @@ export const writeTaskNotes: Operation<'task.notes'> = async (work, { task: numb
 export const writeProjectNotes: Operation<'project.notes'> = async (work, { project: id, notes }) => {
   checkNotes(notes);
   const project = await work.projects.open(id);
-  const createdAt = project.store.get('project', id)?.createdAt ?? work.setting.now();
+  const createdAt = project.store.get('project', id)?.createdAt ?? work.options.now();
   project.commit(undefined, [put('project', { id, name: project.entry().name, notes, createdAt })]);
 };

@@ -1,22 +1,18 @@
 import type { taskOperations } from '../../contract/operations/tasks';
-import { showBrief } from '../briefs/brief';
-import { findWriter } from '../reading/find-writer';
-import { listTasks } from '../reading/list-tasks';
-import { showTask } from '../reading/task-record';
-import { readSummary } from '../reading/task-summary';
-import { findByWords } from '../words/decide';
-import type { Table } from '../work';
-import { createTask } from './create-task';
+import { markSeen } from '../core/task-state';
+import type { HandlerTable } from '../core/work';
+import { showBrief } from '../memory/brief';
 import { deleteTask } from './delete-task';
 import { renameTask, writeTaskNotes } from './edit-task';
-import { markSeen } from './mark-seen';
-import { setStatus } from './set-status';
+import { listTasks, waitForTask } from './list-tasks';
+import { createTask, setStatus } from './open-and-close';
+import { findWriter } from './overview';
+import { showTask } from './task-record';
+import { readSummary } from './task-summary';
 import { cancelMessage, editMessage, sendHeld } from './unsent-messages';
-import { waitForTask } from './wait-for-task';
 
-export const taskHandlers: Table<typeof taskOperations> = {
+export const taskHandlers: HandlerTable<typeof taskOperations> = {
   'task.list': listTasks,
-  'task.find': findByWords,
   'task.summary': readSummary,
   'task.show': showTask,
   'task.create': createTask,

@@ -1,11 +1,10 @@
 import type { tidyOperations } from '../../contract/operations/tidy';
-import type { Table } from '../work';
-import { mergeTasks } from './merge-tasks';
-import { moveRun } from './move-run';
+import type { HandlerTable } from '../core/work';
+import { mergeTasks, moveRun } from './move-and-merge';
 import { splitTask } from './split-task';
 import { listTidyings, undoTidying } from './undo-tidying';
 
-export const tidyHandlers: Table<typeof tidyOperations> = {
+export const tidyHandlers: HandlerTable<typeof tidyOperations> = {
   'tidy.move': moveRun,
   'tidy.split': splitTask,
   'tidy.merge': mergeTasks,

@@ -1,23 +1,27 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { Tidying } from '../../contract/operations/tidy';
 import { DevamError, messageOf } from '../../model/errors';
-import { refreshTotals } from '../diffs/totals';
-import type { Held } from '../projects/open-project';
-import { currentRun, runsOf } from '../reading/runs-of';
-import { spreadNews } from '../sessions/catch-up';
-import { freshTask } from '../tasks/with-task';
-import type { Work } from '../work';
+import { Task } from '../../model/task';
+import { Id, Ordinal } from '../../model/values';
+import { JsonFile } from '../../store/json-file';
+import { refreshTotals } from '../changes/totals';
+import type { TaskContext } from '../core/projects';
+import { currentRun, runsOf } from '../core/run-state';
+import { freshTask, mergedInto } from '../core/task-state';
+import { perWork, type Work } from '../core/work';
+import { spreadNews } from '../runs/sync-keeper';
 import { Draft } from './draft';
-import { mergedInto } from './leads-to';
-import { tidyLog, type Entry } from './tidy-log';
 
 /** Runs `action` with both tasks' queues held. The lower number is always taken first, so two of these cannot deadlock. */
-export async function withBoth<T>(
+export async function withBothTasks<T>(
   work: Work,
   [from, to]: [number, number],
-  action: (from: Held, to: Held) => Promise<T>,
+  action: (from: TaskContext, to: TaskContext) => Promise<T>,
 ): Promise<T> {
   if (from === to) throw new DevamError('bad-input', `That is #${from} itself. Name another task.`);
-  return work.queue.run(Math.min(from, to), () =>
-    work.queue.run(Math.max(from, to), async () => {
+  return work.locks.run(Math.min(from, to), () =>
+    work.locks.run(Math.max(from, to), async () => {
       const [giver, receiver] = [await work.projects.task(from), await work.projects.task(to)];
       if (giver.project.id === receiver.project.id) return action(giver, receiver);
       const names = `#${from} is in ${giver.project.entry().name} and #${to} in ${receiver.project.entry().name}`;
@@ -27,15 +31,15 @@ export async function withBoth<T>(
 }
 
 /** The task as it is now, unless it is only a pointer. */
-export function unmerged(held: Held): Held {
-  const task = freshTask(held);
+export function requireUnmerged(context: TaskContext): TaskContext {
+  const task = freshTask(context);
   const into = mergedInto(task);
-  if (into === undefined) return { ...held, task };
+  if (into === undefined) return { ...context, task };
   throw new DevamError('conflict', `#${task.number} was merged into #${into}. Name that task instead.`);
 }
 
 /** Plans a change that takes work from the task `giver`, and commits it with its entry. The focus goes with its run. */
-export function tidy(work: Work, giver: Held, plan: (draft: Draft) => Entry): Entry {
+export function commitTidying(work: Work, giver: TaskContext, plan: (draft: Draft) => Entry): Entry {
   const { project, task } = giver;
   const person = work.person.get();
   const focus = person.focus?.task === task.number ? person.focus : undefined;
@@ -54,19 +58,98 @@ export function tidy(work: Work, giver: Held, plan: (draft: Draft) => Entry): En
 }
 
 /** Recounts the diffs that were cut or joined, and tells live agents of their new neighbours. Hold no queue. */
-export async function settle(work: Work, entry: Entry): Promise<Entry> {
+export async function afterTidying(work: Work, entry: Entry): Promise<Entry> {
   for (const number of [entry.from, entry.task]) {
-    const held = await work.projects.findTask(number);
-    if (!held) continue;
-    await refreshTotals(work, held).catch((error: unknown) => {
-      work.setting.log.warn(`Counting a diff of task ${number}: ${messageOf(error)}`);
+    const context = await work.projects.findTask(number);
+    if (!context) continue;
+    await refreshTotals(work, context).catch((error: unknown) => {
+      work.options.log.warn(`Counting a diff of task ${number}: ${messageOf(error)}`);
     });
-    await spreadNews(work, held.project, held.task.id);
+    await spreadNews(work, context.project, context.task.id);
   }
   return entry;
 }
 
 /** The entry of a request that has already been done. */
-export async function repeated(work: Work, id: string): Promise<Entry | undefined> {
+export async function findTidying(work: Work, id: string): Promise<Entry | undefined> {
   return (await tidyLog(work).entries()).find((entry) => entry.id === id);
+}
+
+const Standing = Task.pick({ status: true, closedAt: true, touchedAt: true });
+const Naming = Task.pick({ title: true, titledBy: true, formerTitles: true });
+const Logged = Tidying.extend({ numbers: z.record(Id, Ordinal) });
+
+/** What a task was before it became a redirect, and what the other task got of it. */
+const Redirection = z.object({
+  giver: Standing.extend(Naming.shape),
+  addedTitles: z.array(z.string()),
+  addedNotes: z.string(),
+});
+export type Redirection = z.infer<typeof Redirection>;
+
+/** A tidying, with what its undoing cannot read from the record. `numbers` are those that the runs had before. */
+const Entry = z.discriminatedUnion('kind', [
+  Logged.extend({ kind: z.literal('move'), receiver: Standing, emptied: Redirection.optional() }),
+  Logged.extend({
+    kind: z.literal('split'),
+    /** The run that went on, the one that was made of its earlier turns, and the sessions that both had a part of. */
+    laterId: Id,
+    earlierId: Id.optional(),
+    standIns: z.array(z.object({ id: Id, of: Id })),
+  }),
+  Logged.extend({ kind: z.literal('merge'), receiver: Standing, ...Redirection.shape }),
+]);
+export type Entry = z.infer<typeof Entry>;
+export type EntryOf<Kind> = Extract<Entry, { kind: Kind }>;
+
+/** `pending` is written before its commit, and so says nothing until the store agrees. */
+const Contents = z.object({ entries: z.array(Entry), pending: Entry.optional() });
+
+/** The file is written whole each time. */
+const mostEntries = 100;
+
+export const tidyLog = perWork((work) => new TidyLog(work));
+
+/** What has been tidied, oldest first. */
+class TidyLog {
+  /** Goes up with each tidying and undoing, so that a slow reader can tell that runs moved under it. */
+  revision = 0;
+  private readonly file: JsonFile<z.infer<typeof Contents>>;
+
+  constructor(private readonly work: Work) {
+    const file = path.join(work.options.home.root, 'tidying.json');
+    this.file = JsonFile.open(file, { version: 1, schema: Contents, initial: () => ({ entries: [] }) });
+  }
+
+  async entries(): Promise<Entry[]> {
+    const { revision } = this;
+    const { pending } = this.file.get();
+    const committed = pending && (await this.stands(pending)) === (pending.undoneAt === undefined);
+    if (pending && revision === this.revision) this.settle(committed ? pending : undefined);
+    return this.file.get().entries;
+  }
+
+  /** Whenever the process dies, the log and the store agree afterwards on whether `commit` happened. */
+  record(entry: Entry, commit: () => void): void {
+    this.revision++;
+    this.file.set({ ...this.file.get(), pending: entry });
+    commit();
+    this.settle(entry);
+  }
+
+  private settle(entry: Entry | undefined): void {
+    const { entries } = this.file.get();
+    const at = entries.findIndex(({ id }) => id === entry?.id);
+    const next = !entry ? entries : at < 0 ? [...entries, entry] : entries.with(at, entry);
+    this.file.set({ entries: next.slice(-mostEntries) });
+  }
+
+  private async stands(entry: Entry): Promise<boolean> {
+    const context = await this.work.projects.findTask(entry.kind === 'merge' ? entry.from : entry.task);
+    if (!context) return false;
+    if (entry.kind === 'merge') return mergedInto(context.task) === entry.task;
+    return (
+      context.project.store.count('run', { taskId: context.task.id, id: Object.keys(entry.numbers) }) > 0
+    );
+  }
 }

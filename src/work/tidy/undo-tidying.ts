@@ -1,63 +1,70 @@
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
-import { labelOf } from '../../model/title';
-import type { Held } from '../projects/open-project';
-import { readRun } from '../reading/run-state';
-import { runsOf } from '../reading/runs-of';
+import { labelOf } from '../../model/task';
+import type { TaskContext } from '../core/projects';
+import { readRun, runsOf } from '../core/run-state';
+import { freshTask } from '../core/task-state';
+import type { Operation, Work } from '../core/work';
 import { stopRuns } from '../runs/stop-runs';
-import { freshTask } from '../tasks/with-task';
-import type { Operation, Work } from '../work';
-import { joinRuns } from './cut-run';
-import type { Draft } from './draft';
-import { handOver } from './hand-over';
-import { notesFrom, unmerge } from './merge-tasks';
-import { anyLive, unmove } from './move-run';
-import { repeated, settle, tidy, withBoth } from './tidy';
-import { tidyLog, type Entry, type EntryOf } from './tidy-log';
+import { transferRuns, type Draft } from './draft';
+import { anyLive, notesFrom, unmerge, unmove } from './move-and-merge';
+import { joinRuns } from './split-task';
+import {
+  afterTidying,
+  commitTidying,
+  findTidying,
+  tidyLog,
+  withBothTasks,
+  type Entry,
+  type EntryOf,
+} from './tidy';
 
 export const listTidyings: Operation<'tidy.list'> = async (work, { task }) =>
   (await undoable(work)).filter((entry) => task === undefined || involves(entry, task)).reverse();
 
 /** It works on the record as it is now, and puts back no old copy of it, so nothing that happened since is lost. */
 export const undoTidying: Operation<'tidy.undo'> = async (work, { id }) => {
-  const known = await repeated(work, id);
+  const known = await findTidying(work, id);
   if (!known) throw new DevamError('not-found', 'Devam has no record of that move, split or merge.');
   if (known.undoneAt !== undefined) return known;
 
-  const undone = await withBoth(work, [known.task, known.from], async (there, back) => {
-    const entry = (await repeated(work, id)) ?? known;
+  const undone = await withBothTasks(work, [known.task, known.from], async (there, back) => {
+    const entry = (await findTidying(work, id)) ?? known;
     if (entry.undoneAt !== undefined) return entry;
     checkLatest(entry, await undoable(work));
     if (entry.kind === 'split') await endEarlierSide(work, back, entry);
 
-    const [home, away] = [back, there].map((held) => ({ ...held, task: freshTask(held) })) as [Held, Held];
-    return tidy(work, away, (draft) => {
+    const [home, away] = [back, there].map((context) => ({ ...context, task: freshTask(context) })) as [
+      TaskContext,
+      TaskContext,
+    ];
+    return commitTidying(work, away, (draft) => {
       const runs =
         entry.kind === 'split' ? unsplit(draft, entry, home, away) : unmove(draft, entry, home, away);
-      if (entry.kind !== 'merge' && runs.length === 0) throw movedOn(entry);
+      if (entry.kind !== 'merge' && runs.length === 0) throw cannotUndoError(entry);
       const absorbed = entry.kind === 'move' ? entry.emptied : entry.kind === 'merge' ? entry : undefined;
       if (absorbed) unmerge(draft, absorbed, home, away);
       if (anyLive(draft, runs)) draft.amend('task', home.task, { status: 'open', closedAt: undefined });
       const label = labelOf({ ...home.task, ...absorbed?.giver });
       const summary = `Undid the ${entry.kind}. The work is back in ${label}.`;
-      return { ...entry, summary, undoneAt: work.setting.now() };
+      return { ...entry, summary, undoneAt: work.options.now() };
     });
   }).catch(async (error: unknown) => {
     // The same request, sent twice at once: the first has removed the task that the split made.
-    const entry = await repeated(work, id);
+    const entry = await findTidying(work, id);
     if (entry?.undoneAt === undefined) throw error;
     return entry;
   });
-  return settle(work, undone);
+  return afterTidying(work, undone);
 };
 
 /** Everything in the new task goes back, its notes too, and the task itself is removed. */
-function unsplit(draft: Draft, entry: EntryOf<'split'>, home: Held, away: Held): Run[] {
+function unsplit(draft: Draft, entry: EntryOf<'split'>, home: TaskContext, away: TaskContext): Run[] {
   const runs = runsOf(away);
   const later = runs.find(({ id }) => id === entry.laterId);
   const earlier = runsOf(home).find(({ id }) => id === entry.earlierId);
-  if (!later || (entry.earlierId && !earlier)) throw movedOn(entry);
-  handOver(draft, runs, home.task, entry.numbers);
+  if (!later || (entry.earlierId && !earlier)) throw cannotUndoError(entry);
+  transferRuns(draft, runs, home.task, entry.numbers);
   if (earlier) joinRuns(draft, earlier, later, entry);
   draft.amend('task', home.task, {
     notes: home.task.notes + notesFrom(away.task, home.task, { withGoal: false }),
@@ -68,7 +75,7 @@ function unsplit(draft: Draft, entry: EntryOf<'split'>, home: Held, away: Held):
 }
 
 /** A run has one process, so the earlier side's must end before the two are joined. */
-async function endEarlierSide(work: Work, home: Held, { earlierId }: EntryOf<'split'>): Promise<void> {
+async function endEarlierSide(work: Work, home: TaskContext, { earlierId }: EntryOf<'split'>): Promise<void> {
   const earlier = runsOf(home).find(({ id }) => id === earlierId);
   if (!earlier) return;
   const { launch, standing } = readRun(home.project.store, earlier);
@@ -96,5 +103,5 @@ function checkLatest(entry: Entry, entries: Entry[]): void {
 
 const involves = ({ from, task }: Entry, number: number) => from === number || task === number;
 
-const movedOn = ({ kind, task }: Entry) =>
+const cannotUndoError = ({ kind, task }: Entry) =>
   new DevamError('conflict', `That ${kind} cannot be undone: what went to #${task} is no longer there.`);

@@ -1,10 +1,9 @@
 import type { Restored } from '../../contract/operations/transfer';
 import { Task } from '../../model/task';
 import { put, type Change } from '../../store/change';
-import type { OpenProject } from '../projects/open-project';
-import { pointerTitle } from '../tidy/leads-to';
-import type { Work } from '../work';
-import { atRest } from './at-rest';
+import type { OpenProject } from '../core/projects';
+import { redirectTitle } from '../core/task-state';
+import type { Work } from '../core/work';
 import { listed, listOf, type Bundle, type Listed } from './project-format';
 
 /** A number past this would use up those of every later task. */
@@ -35,7 +34,7 @@ export function addTasks(
       each.store.pick('session', ['providerId'], { providerId }).map((session) => session.providerId),
     ),
   );
-  const changes = adding.map(atRest).flatMap((task): Change[] => {
+  const changes = adding.map(withNothingRunning).flatMap((task): Change[] => {
     const number = numbers.get(task.number) ?? task.number;
     // A conversation that a run here already has stays that run's alone. This copy continues from the brief.
     const sessions = task.sessions.map((session) =>
@@ -52,7 +51,7 @@ export function addTasks(
   else if (notes && !own?.notes.includes(notes))
     warnings.push("The project has notes of its own, so the export's were not taken.");
   project.commit(undefined, changes);
-  if (adding.length > 0) work.cards.reset();
+  if (adding.length > 0) work.projects.restored.emit(project);
   return { added: adding.length, renumbered: [...numbers].map(([from, to]) => ({ from, to })), warnings };
 }
 
@@ -62,7 +61,7 @@ function redirectOf({ title, mergedInto, runs }: Bundle, numbers: Map<number, nu
   const was = mergedInto ?? (titled === undefined ? undefined : Number(titled));
   if (was === undefined) return {};
   const into = numbers.get(was) ?? was;
-  return { mergedInto: into, title: title === pointerTitle(was) ? pointerTitle(into) : title };
+  return { mergedInto: into, title: title === redirectTitle(was) ? redirectTitle(into) : title };
 }
 
 /** The numbers of those tasks that cannot keep theirs. A store that cannot be opened may hold any that was ever given. */
@@ -80,4 +79,37 @@ function newNumbers(work: Work, all: OpenProject[], tasks: Bundle[]): Map<number
   const taken = wanted.filter((number) => !isFree(number));
   const first = catalog.reserveTaskNumbers(taken.length);
   return new Map(taken.map((number, index) => [number, first + index]));
+}
+
+/** The task with nothing under way: no process came with it, and nothing in a file may be sent to an agent unasked. */
+function withNothingRunning(task: Bundle): Bundle {
+  const because = 'It had not been delivered when the project was exported.';
+  const changesMissing = 'The turn had not ended when the project was exported.';
+  return {
+    ...task,
+    sessions: task.sessions.map((session) => ({
+      ...session,
+      watchedSince: undefined,
+      ...((session.state === 'starting' || session.state === 'live') && {
+        state: 'stopped',
+        endedAt: Math.max(task.touchedAt, session.openedAt),
+        ending: { reason: 'stopped' },
+      }),
+    })),
+    messages: task.messages.map((message) =>
+      message.state === 'queued'
+        ? { ...message, state: message.offeredAt === undefined ? 'held' : 'unconfirmed', because }
+        : message,
+    ),
+    turns: task.turns.map((turn) =>
+      turn.state === 'running'
+        ? { ...turn, state: 'interrupted', endedAt: turn.startedAt, changesMissing }
+        : turn,
+    ),
+    approvals: task.approvals.map((approval) =>
+      approval.state === 'pending' || approval.state === 'answer-sent'
+        ? { ...approval, state: 'expired', answered: undefined }
+        : approval,
+    ),
+  };
 }

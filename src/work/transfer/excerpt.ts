@@ -1,17 +1,16 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import type { Caller } from '../../contract/operations/callers';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { timeZoneOf, type Caller } from '../../contract/operations/callers';
 import type { Excerpt } from '../../contract/operations/transfer';
 import { TaskRecord } from '../../contract/task-record';
-import { jsonText } from '../../model/json-text';
-import { totalUsage } from '../../model/usage';
-import { recordOf } from '../reading/task-record';
-import { timeZoneOf } from '../words/decide';
-import type { Work } from '../work';
+import { jsonText } from '../../model/text';
+import { totalUsage } from '../../model/turn';
+import type { Work } from '../core/work';
+import { recordOf } from '../tasks/task-record';
 import { clockIn, markdownOf } from './markdown';
-import { spanFor, type Span } from './period';
+import { spanFor, type Span } from './usage-report';
 
 /** What an export tells of itself as it is written. */
-export interface Account {
+export interface ExportReport {
   tasks: number;
   warnings: string[];
 }
@@ -21,7 +20,7 @@ export async function* excerpt(
   work: Work,
   what: Excerpt,
   caller: Caller,
-  account: Account,
+  account: ExportReport,
 ): AsyncGenerator<string> {
   const timeZone = timeZoneOf(caller);
   const clock = clockIn(timeZone);
@@ -42,7 +41,7 @@ export async function* excerpt(
   for (const project of projects) {
     const { store } = project;
     for (const { id } of store.pick('task', ['id'], {}, { order: 'number' })) {
-      await breathe();
+      await yieldToEventLoop();
       const active =
         store.count('task', { id, createdAt: span }) ||
         store.count('turn', { taskId: id, startedAt: span }) ||

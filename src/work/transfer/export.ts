@@ -1,11 +1,26 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { DevamError, messageOf } from '../../model/errors';
-import { replaceFile } from '../../store/durable-file';
-import type { Operation } from '../work';
-import { excerpt, type Account } from './excerpt';
-import { projectExport } from './project-export';
-import { requireAbsolute } from './require-absolute';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { DevamError, hasCode, messageOf } from '../../model/errors';
+import { hashesIn } from '../../model/records';
+import type { Task } from '../../model/task';
+import { jsonText, plural } from '../../model/text';
+import { isInside } from '../../platform/paths';
+import { replaceFile } from '../../platform/write-file';
+import type { Store } from '../../store/store';
+import type { OpenProject } from '../core/projects';
+import type { Operation, Work } from '../core/work';
+import { tidyLog } from '../tidy/tidy';
+import { excerpt, type ExportReport } from './excerpt';
+import {
+  listed,
+  mostRecordText,
+  projectFormat,
+  relocated,
+  requireAbsolute,
+  type Bundle,
+} from './project-format';
 
 /** Characters in one answer: far under the socket's limit, however they are escaped. */
 const longestText = 16 * 1024 * 1024;
@@ -22,7 +37,7 @@ export const exportText: Operation<'export.text'> = async (work, { what }, { cal
 
 export const exportFile: Operation<'export.file'> = async (work, { what, file }, { caller }) => {
   requireAbsolute(file);
-  const account: Account = { tasks: 0, warnings: [] };
+  const account: ExportReport = { tasks: 0, warnings: [] };
   const pieces =
     what.of === 'project'
       ? projectExport(work, await work.projects.open(what.project), account)
@@ -45,4 +60,66 @@ async function writeExport(file: string, pieces: AsyncIterable<string>): Promise
     pipeline(pieces, fs.createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true })),
   );
   return fs.statSync(target).size;
+}
+
+/** A project as JSON, one task or one file's contents at a time. Each task is as it was at one moment. */
+async function* projectExport(
+  work: Work,
+  project: OpenProject,
+  account: ExportReport,
+): AsyncGenerator<string> {
+  const { store, contents } = project;
+  const { name, root } = project.entry();
+  const { revision } = tidyLog(work);
+  const notes = store.get('project', project.id)?.notes ?? '';
+  const header = { ...projectFormat, exportedAt: work.options.now(), project: { name, notes } };
+  yield `${jsonText(header).slice(0, -1)},\n"tasks":[`;
+
+  const portable = (directory: string) =>
+    isInside(root, directory) && !isInside(work.options.home.worktrees, directory)
+      ? path.relative(root, directory).split(path.sep).join('/') || '.'
+      : directory;
+  const hashes = new Set<string>();
+  let length = 0;
+  for (const { id } of store.pick('task', ['id'], {}, { order: 'number' })) {
+    await yieldToEventLoop();
+    const task = store.get('task', id);
+    if (!task) continue;
+    const bundle = relocated(bundleOf(store, task), portable);
+    for (const hash of hashesIn(bundle)) hashes.add(hash);
+    const text = jsonText(bundle);
+    length += text.length;
+    yield `${account.tasks++ > 0 ? ',' : ''}\n${text}`;
+  }
+  if (tidyLog(work).revision !== revision)
+    throw new DevamError('conflict', 'Runs moved between tasks during the export. Export again.');
+  if (length > mostRecordText)
+    account.warnings.push(
+      'The export is whole, but holds more task text than Devam can restore at once (200 MB).',
+    );
+
+  yield '\n],\n"contents":[';
+  let [written, lost] = [0, 0];
+  for (const hash of hashes) {
+    const bytes = await contents.read(hash).catch((error: unknown) => {
+      if (!hasCode(error, 'not-found')) throw error;
+      lost++;
+    });
+    const content = bytes ? { hash, base64: bytes.toString('base64') } : { hash, missing: true };
+    yield `${written++ > 0 ? ',' : ''}\n${JSON.stringify(content)}`;
+  }
+  yield '\n]}\n';
+  if (lost > 0)
+    account.warnings.push(
+      `The export lacks ${plural(lost, 'saved file version')}, already gone or damaged here.`,
+    );
+}
+
+function bundleOf(store: Store, task: Task): Bundle {
+  const runId = store.pick('run', ['id'], { taskId: task.id }).map(({ id }) => id);
+  const lists = listed.map((kind) => [
+    `${kind}s`,
+    kind === 'session' ? store.find(kind, { runId }) : store.find(kind, { taskId: task.id }),
+  ]);
+  return { ...task, ...Object.fromEntries(lists) } as Bundle;
 }

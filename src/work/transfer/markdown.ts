@@ -8,7 +8,7 @@ import type {
 import type { FileChange } from '../../model/file-change';
 import { visible } from '../../model/text';
 import type { Usage } from '../../model/turn';
-import { fenced, paragraphs } from '../briefs/prose';
+import { fenced, paragraphs } from '../core/prose';
 
 type Clock = (time: number) => string;
 

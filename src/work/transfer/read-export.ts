@@ -1,14 +1,20 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import fs from 'node:fs';
+import path from 'node:path';
+import { Readable } from 'node:stream';
+import { Assembler } from 'stream-json/assembler.js';
+import { parser, type Token } from 'stream-json/parser.js';
+import { inSlices } from '../../changes/change-detector';
 import { hashOf } from '../../changes/contents';
-import { inSlices } from '../../changes/in-slices';
-import { DevamError, messageOf, parse } from '../../model/errors';
+import { staysInside } from '../../changes/file-names';
+import { DevamError, hasCode, messageOf, parse } from '../../model/errors';
+import type { TurnFile } from '../../model/file-change';
+import { hashesIn } from '../../model/records';
 import { oneLine } from '../../model/text';
-import { checkBundle } from './check-bundle';
-import { jsonMembers } from './json-members';
-import { Bundle, Content, Header, mostRecordText, projectFormat } from './project-format';
+import { Bundle, Content, Header, listed, listOf, mostRecordText, projectFormat } from './project-format';
 
 /** An export that has been checked whole. The bytes of its contents are left in the file. */
-export interface ProjectExport {
+interface ProjectExport {
   notes: string;
   tasks: Bundle[];
   missing: Set<string>;
@@ -73,4 +79,103 @@ function verdictOn(value: unknown): { hash: string; state: 'sound' | 'missing' |
     hash: content.hash,
     state: hashOf(Buffer.from(content.base64, 'base64')) === content.hash ? 'sound' : 'damaged',
   };
+}
+
+/** What the export holds: its contents, and the ids and numbers of the tasks checked so far. */
+interface Known {
+  hashes: Set<string>;
+  names: Set<string>;
+}
+
+/** Throws unless the task's records hang together, and name no file outside the project and no branch but Devam's. */
+function checkBundle(task: Bundle, known: Known): void {
+  for (const fault of faultsOf(task, known)) throw new Error(`task #${task.number} ${fault}`);
+}
+
+function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<string> {
+  const unique = [
+    `the id ${task.id}`,
+    `the number ${task.number}`,
+    ...task.runs.map(({ number }) => `run ${number} of #${task.number}`),
+    ...listed.flatMap((kind) => listOf(task, kind).map(({ id }) => `the ${kind} ${id}`)),
+  ];
+  for (const name of unique) {
+    if (names.has(name)) yield `repeats ${name}`;
+    names.add(name);
+  }
+
+  const idsOf = (list: { id: string }[]) => new Set(list.map(({ id }) => id));
+  const owners = { taskId: idsOf([task]), runId: idsOf(task.runs), turnId: idsOf(task.turns) };
+  for (const kind of listed) {
+    for (const record of listOf(task, kind) as Partial<Record<keyof typeof owners, string>>[]) {
+      for (const field of ['taskId', 'runId', 'turnId'] as const) {
+        const id = record[field];
+        if (id !== undefined && !owners[field].has(id))
+          yield `has a ${kind} whose ${field} is not in the task`;
+      }
+    }
+  }
+
+  const changes = [
+    ...task.files.filter((file) => !isMention(file, task)),
+    ...task.reverts.flatMap(({ files }) => files),
+  ];
+  for (const name of changes.flatMap((change) => [change.path, change.renamedFrom ?? change.path])) {
+    if (!staysInside(name)) yield `names the file "${oneLine(name)}", which is not inside the project`;
+  }
+  for (const { worktree } of task.runs) {
+    if (worktree && !worktree.branch.startsWith('devam/'))
+      yield `has a worktree on "${oneLine(worktree.branch)}", which is not one of Devam's branches`;
+  }
+  for (const hash of hashesIn(task))
+    if (!hashes.has(hash)) yield `needs the contents ${hash}, which the file lacks`;
+}
+
+/** An imported turn only names its files, which are never written. Those may be anywhere in the checkout, above its run's directory too. */
+function isMention({ runId, path: name, renamedFrom, before, after }: TurnFile, { runs }: Bundle): boolean {
+  if (before ?? after ?? renamedFrom ?? path.win32.isAbsolute(name)) return false;
+  const directory = runs.find(({ id }) => id === runId)?.directory ?? '.';
+  return path.posix.join(directory.replaceAll('\\', '/'), name).split('/')[0] !== '..';
+}
+
+/** A member of a JSON object. An array comes as each of its items, and then as `[]`. */
+interface Member {
+  name: string;
+  value: unknown;
+  item: boolean;
+}
+
+/** Reads a file of any size that holds one JSON object. Throws `SyntaxError` with the cause. */
+export async function* jsonMembers(file: string): AsyncGenerator<Member> {
+  const assembler = new Assembler<unknown[] | Record<string, unknown>>();
+  let name: string | undefined;
+  try {
+    const tokens = Readable.from(decoded(file)).compose<Readable>(parser.asStream({ streamValues: false }));
+    for await (const token of tokens as AsyncIterable<Token>) {
+      const { depth, current } = assembler.consume(token);
+      if (depth === 1 && token.name === 'keyValue') {
+        name = token.value;
+      } else if (name !== undefined && depth === 1 && current && !Array.isArray(current)) {
+        yield { name, value: current[name], item: false };
+      } else if (name !== undefined && depth === 2 && Array.isArray(current) && current.length > 0) {
+        // Taken out of its array, an item can be freed once it has been used.
+        yield { name, value: current.pop(), item: true };
+      }
+    }
+  } catch (cause) {
+    if (cause instanceof Error && 'syscall' in cause) throw cause;
+    const badBytes = hasCode(cause, 'ERR_ENCODING_INVALID_ENCODED_DATA');
+    const fault = badBytes
+      ? 'it is not valid UTF-8'
+      : 'it is cut short, or is not one well-formed JSON object';
+    throw new SyntaxError(fault, { cause });
+  }
+}
+
+async function* decoded(file: string): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  for await (const bytes of fs.createReadStream(file) as AsyncIterable<Buffer>) {
+    decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true });
+    yield decoder.decode(bytes, { stream: true });
+  }
 }

@@ -1,32 +1,34 @@
-import { Hold } from '../../changes/hold';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { staysInside } from '../../changes/file-names';
+import { Lease } from '../../changes/lease';
 import { locate } from '../../changes/locate';
 import type { Restored } from '../../contract/operations/transfer';
 import { DevamError } from '../../model/errors';
-import { hashesIn } from '../../model/hashes-in';
-import { plural } from '../../model/text';
-import { ownEnvironment } from '../projects/environments';
-import type { OpenProject } from '../projects/open-project';
-import { createProject } from '../projects/register-project';
-import type { Operation } from '../work';
+import { hashesIn } from '../../model/records';
+import { oneLine, plural } from '../../model/text';
+import { isInside, type Home } from '../../platform/paths';
+import { ownEnvironment } from '../core/environments';
+import type { OpenProject } from '../core/projects';
+import type { Operation } from '../core/work';
+import { createProject } from '../projects/edit-projects';
 import { addTasks } from './add-tasks';
-import { jsonMembers } from './json-members';
-import { Content } from './project-format';
-import { readExport } from './read-export';
-import { rebase } from './rebase';
-import { requireAbsolute } from './require-absolute';
+import { Content, relocated, requireAbsolute, type Bundle } from './project-format';
+import { jsonMembers, readExport } from './read-export';
 
 /** The file is checked whole, then its contents are saved, and last its records are added in one commit. */
 export const restoreProject: Operation<'project.restore'> = async (work, { file, folder }) => {
   requireAbsolute(file, folder);
   const { root, repository } = await locate(folder, ownEnvironment());
   const { notes, missing, ...read } = await readExport(file);
-  const { tasks, displaced } = rebase(read.tasks, root, work.setting.home);
+  const { tasks, displaced } = mapDirectories(read.tasks, root, work.options.home);
 
-  return work.queue.run('catalog', async (): Promise<Restored> => {
+  return work.locks.run('catalog', async (): Promise<Restored> => {
     const known = work.projects.catalog.projects().find((entry) => entry.root === root);
     const entry = known ?? { ...(await createProject(work, root, undefined)), repository };
     if (!known) work.projects.save(entry);
-    const hold = new Hold(work.setting.home.contents(entry.id));
+    const hold = new Lease(work.options.home.contents(entry.id));
     try {
       const project = await work.projects.open(entry.id);
       const fresh = tasks.filter(({ id }) => project.store.count('task', { id }) === 0);
@@ -63,4 +65,38 @@ async function saveContents(file: string, { contents }: OpenProject, hashes: Set
   }
   if (wanted.size > 0)
     throw new DevamError('conflict', `Nothing was restored: ${file} changed while it was read.`);
+}
+
+/**
+ * The tasks with their directories on this machine. One in the project keeps its place under `root`. One of Devam's
+ * worktrees gets a place in `home`, where Continue makes it again. Any other becomes the root, and is `displaced`.
+ */
+function mapDirectories(
+  tasks: Bundle[],
+  root: string,
+  home: Home,
+): { tasks: Bundle[]; displaced: Set<string> } {
+  const worktrees = new Set(
+    tasks.flatMap(({ runs }) => runs.flatMap((run) => (run.worktree ? run.directory : []))),
+  );
+  const displaced = new Set<string>();
+  const place = (directory: string) => {
+    if (worktrees.has(directory)) {
+      const slug = createHash('sha256').update(`${root}\0${directory}`).digest('hex').slice(0, 10);
+      return path.join(home.worktrees, `${path.basename(root)}-${slug}`);
+    }
+    if (directory === '.') return root;
+    if (path.win32.isAbsolute(directory)) {
+      displaced.add(directory);
+      return root;
+    }
+    const here = path.join(root, directory);
+    if (staysInside(directory) && (!fs.existsSync(here) || isInside(root, fs.realpathSync(here))))
+      return here;
+    throw new DevamError(
+      'bad-input',
+      `Nothing was restored: the directory "${oneLine(directory)}" is not inside the project.`,
+    );
+  };
+  return { tasks: tasks.map((task) => relocated(task, place)), displaced };
 }

@@ -1,21 +1,20 @@
-import { inSlices } from '../../changes/in-slices';
-import type { Spent } from '../../contract/operations/transfer';
-import type { Turn, Usage } from '../../model/turn';
-import { totalUsage } from '../../model/usage';
-import { dayOf } from '../../routing/calendar';
+import { inSlices } from '../../changes/change-detector';
+import { timeZoneOf, type Caller } from '../../contract/operations/callers';
+import type { Period, Spent } from '../../contract/operations/transfer';
+import { DevamError } from '../../model/errors';
+import { totalUsage, type Turn, type Usage } from '../../model/turn';
+import { dayOf, spanOf } from '../../routing/calendar';
 import type { Where } from '../../store/query';
 import type { Store } from '../../store/store';
-import { recordedAgent } from '../projects/agents';
-import { timeZoneOf } from '../words/decide';
-import type { Operation } from '../work';
-import { spanFor } from './period';
+import { recordedAgent } from '../core/agents';
+import type { Operation } from '../core/work';
 
 const pageSize = 500;
 
 export const reportUsage: Operation<'usage.report'> = async (work, input, { caller }) => {
   const { from, to } = input;
   const [startedAt, timeZone] = [spanFor(input, caller), timeZoneOf(caller)];
-  const held = input.task === undefined ? undefined : await work.projects.task(input.task);
+  const context = input.task === undefined ? undefined : await work.projects.task(input.task);
   const open = input.project ? [await work.projects.open(input.project)] : await work.projects.all();
 
   const total = nothing();
@@ -23,12 +22,12 @@ export const reportUsage: Operation<'usage.report'> = async (work, input, { call
   const projects = new Tally<{ id: string; name: string }>();
   const agents = new Tally<{ agent: string; name: string }>();
   const tasks = new Tally<{ task: number; title: string }>();
-  for (const project of open.filter(({ id }) => !held || id === held.project.id)) {
+  for (const project of open.filter(({ id }) => !context || id === context.project.id)) {
     const { id, store } = project;
     const entry = project.entry();
     // A run's turns mostly follow one another, so the last look-up usually serves.
     let owner: ReturnType<typeof ownerOf> | undefined;
-    await inSlices(turnsIn(store, { startedAt, taskId: held?.task.id }), (turn) => {
+    await inSlices(turnsIn(store, { startedAt, taskId: context?.task.id }), (turn) => {
       if (owner?.runId !== turn.runId) owner = ownerOf(store, turn);
       const { run, task } = owner;
       if (!run || !task) return;
@@ -91,4 +90,18 @@ class Tally<Label> {
     const tokens = ({ usage }: Spent) => (usage ? usage.input + usage.output : 0);
     return [...this.rows.values()].sort((a, b) => tokens(b) - tokens(a));
   }
+}
+
+export interface Span {
+  from: number;
+  before: number;
+}
+
+/** The instants that the caller's days cover. */
+export function spanFor({ from, to }: Period, caller: Caller): Span {
+  if (from && to && from > to)
+    throw new DevamError('bad-input', `The period starts on ${from}, after its end on ${to}. Swap the two.`);
+  // No record is outside these days, and the calendar does not reach to the ends of what a date can name.
+  const within = (day: string) => (day < '1970' ? '1970-01-01' : day > '9000' ? '9000-01-01' : day);
+  return spanOf(within(from ?? '0'), within(to ?? '9999'), timeZoneOf(caller));
 }

@@ -1,37 +1,37 @@
 import type { Intent } from '../../contract/intent';
+import { timeZoneOf } from '../../contract/operations/callers';
 import type { Result } from '../../contract/result';
-import { labelOf } from '../../model/title';
-import type { Visitor } from '../callers/audience';
-import { reviewAgain, waitingReviewer } from '../findings/review-again';
-import { sendFindings } from '../findings/send-findings';
-import { outcomePhrases } from '../phrases/outcome-phrases';
-import type { Held } from '../projects/open-project';
-import { recall } from '../recall/recall';
+import type { WithPhrases } from '../../i18n/phrase';
+import { labelOf } from '../../model/task';
+import { checkMessage } from '../core/check-text';
+import type { Connection } from '../core/connections';
+import { outcomePhrases } from '../core/phrases/outcome-phrases';
+import type { TaskContext } from '../core/projects';
+import { followRedirects } from '../core/task-state';
+import type { Operation, Work } from '../core/work';
+import { previousReviewer, reviewAgain } from '../review/review-again';
+import { sendFindings } from '../review/send-findings';
 import { sendTo } from '../runs/continue-run';
 import { followRun } from '../runs/follow-run';
-import { heldWarning, holdWords } from '../runs/held-messages';
+import { heldWarning, holdWords } from '../runs/messages';
 import { interrupt } from '../runs/stop-runs';
-import { checkMessage } from '../tasks/check-text';
-import { createTask } from '../tasks/create-task';
-import { setStatus } from '../tasks/set-status';
-import { leadsTo } from '../tidy/leads-to';
-import type { Operation, Work } from '../work';
-import { timeZoneOf, type Utterance } from './decide';
-import { homeForNewTask } from './home-for-new-task';
+import { createTask, setStatus } from '../tasks/open-and-close';
+import { homeForNewTask, type Utterance } from './decide';
 import { readingsOf } from './read-words';
+import { recall } from './recall';
 
-export const say: Operation<'words.say'> = async (work, { id, ...utterance }, visitor) => {
+export const say: Operation<'words.say'> = async (work, { id, ...utterance }, connection) => {
   checkMessage(utterance.text);
   const earlier = await alreadySaid(work, id);
-  if (earlier) return act(work, { id, intent: earlier }, visitor);
-  const { choices, question, why, candidates } = await readingsOf(work, utterance, visitor.caller);
+  if (earlier) return act(work, { id, intent: earlier }, connection);
+  const { choices, question, why, candidates } = await readingsOf(work, utterance, connection.caller);
   const intent = question === undefined ? choices[0]?.intent : undefined;
   if (!intent) return { action: 'ask', choices, candidates, summary: question ?? why };
-  return act(work, { ...utterance, id, intent, why }, visitor);
+  return act(work, { ...utterance, id, intent, why }, connection);
 };
 
-export const actOnChoice: Operation<'words.act'> = (work, input, visitor) =>
-  act(work, { ...input, why: 'you chose it' }, visitor);
+export const actOnChoice: Operation<'words.act'> = (work, input, connection) =>
+  act(work, { ...input, why: 'you chose it' }, connection);
 
 interface Request extends Omit<Utterance, 'text'> {
   id: string;
@@ -39,7 +39,7 @@ interface Request extends Omit<Utterance, 'text'> {
   why?: string;
 }
 
-async function act(work: Work, request: Request, visitor: Visitor): Promise<Result> {
+async function act(work: Work, request: Request, connection: Connection): Promise<WithPhrases<Result>> {
   const { id, intent, why } = request;
   if ('instruction' in intent && intent.instruction !== undefined) checkMessage(intent.instruction);
   if (intent.action === 'new') {
@@ -52,31 +52,31 @@ async function act(work: Work, request: Request, visitor: Visitor): Promise<Resu
       worktree: false,
       start: true,
     };
-    return { action: 'new', ...(await createTask(work, task, visitor)) };
+    return { action: 'new', ...(await createTask(work, task, connection)) };
   }
   if (intent.action === 'recall') {
-    const answer = await recall(work, intent, timeZoneOf(visitor.caller));
+    const answer = await recall(work, intent, timeZoneOf(connection.caller));
     return { ...intent, recall: answer, summary: answer.heading };
   }
 
   const { action } = intent;
-  const held = leadsTo(await work.projects.task(intent.task));
-  const task = held.task.number;
-  const label = labelOf(held.task);
-  const phrases = outcomePhrases[visitor.caller.language];
+  const context = followRedirects(await work.projects.task(intent.task));
+  const task = context.task.number;
+  const label = labelOf(context.task);
+  const phrases = outcomePhrases[connection.caller.language];
   switch (action) {
     case 'continue': {
       const { run, takeBack } = intent;
       const words = { id, text: intent.instruction ?? '', route: why };
-      return { action, ...(await sendTo(work, held, { run, takeBack, words }, visitor)) };
+      return { action, ...(await sendTo(work, context, { run, takeBack, words }, connection)) };
     }
     case 'review':
     case 'handoff':
     case 'retry': {
       const { agent, instruction: text } = intent;
-      const again = action === 'review' ? waitingReviewer(held, agent, intent.run) : undefined;
+      const again = action === 'review' ? previousReviewer(context, agent, intent.run) : undefined;
       if (again)
-        return { action, ...(await reviewAgain(work, { id, task, run: again.number, text }, visitor)) };
+        return { action, ...(await reviewAgain(work, { id, task, run: again.number, text }, connection)) };
       const run = action === 'review' ? intent.run : undefined;
       const where = action === 'retry' ? intent.directory : 'same';
       return {
@@ -84,14 +84,14 @@ async function act(work: Work, request: Request, visitor: Visitor): Promise<Resu
         ...(await followRun(
           work,
           { id, task, run, relation: action, agent, directory: where, text },
-          visitor,
+          connection,
         )),
       };
     }
     case 'stop':
-      return stop(work, held, { id, intent, why }, visitor);
+      return stop(work, context, { id, intent, why }, connection);
     case 'done': {
-      const { warnings } = await setStatus(work, { task, status: 'done' }, visitor);
+      const { warnings } = await setStatus(work, { task, status: 'done' }, connection);
       return { action, task, summary: [phrases.markedDone(label), ...warnings].join(' ') };
     }
     case 'diff':
@@ -99,8 +99,8 @@ async function act(work: Work, request: Request, visitor: Visitor): Promise<Resu
     case 'findings': {
       const { instruction: text } = intent;
       if (text !== undefined)
-        return { action: 'continue', ...(await sendFindings(work, { id, task, text }, visitor)) };
-      const open = held.project.store.count('finding', { taskId: held.task.id, state: 'open' });
+        return { action: 'continue', ...(await sendFindings(work, { id, task, text }, connection)) };
+      const open = context.project.store.count('finding', { taskId: context.task.id, state: 'open' });
       return { action, task, summary: phrases.findings(label, open) };
     }
   }
@@ -109,24 +109,29 @@ async function act(work: Work, request: Request, visitor: Visitor): Promise<Resu
 /** Interrupts, and then sends the words that came with "stop", or holds them. */
 async function stop(
   work: Work,
-  held: Held,
+  context: TaskContext,
   { id, intent, why }: Request & { intent: { action: 'stop' } },
-  visitor: Visitor,
-): Promise<Result> {
+  connection: Connection,
+): Promise<WithPhrases<Result>> {
   const { instruction: text, hold } = intent;
-  const { channel, language } = visitor.caller;
+  const { channel, language } = connection.caller;
   const phrases = outcomePhrases[language];
-  const task = held.task.number;
+  const task = context.task.number;
   // A repeated request must not interrupt the turn that its correction began.
-  const isRepeated = held.project.store.get('message', id) !== undefined;
-  const reached = isRepeated || (await interrupt(work, { task }, visitor)) > 0;
-  const outcome = (reached ? phrases.interrupted : phrases.nothingWorking)(labelOf(held.task));
+  const isRepeated = context.project.store.get('message', id) !== undefined;
+  const reached = isRepeated || (await interrupt(work, { task }, connection)) > 0;
+  const outcome = (reached ? phrases.interrupted : phrases.nothingWorking)(labelOf(context.task));
 
   if (text !== undefined && hold)
-    holdWords(work, held, { id, text, channel, because: 'It came with a stop.' });
-  const warnings = heldWarning(held, language);
+    holdWords(work, context, { id, text, channel, because: 'It came with a stop.' });
+  const warnings = heldWarning(context, language);
   if (text === undefined || hold) return { action: 'stop', task, summary: [outcome, ...warnings].join(' ') };
-  const sent = await sendTo(work, held, { words: { id, text, route: why }, interrupted: true }, visitor);
+  const sent = await sendTo(
+    work,
+    context,
+    { words: { id, text, route: why }, interrupted: true },
+    connection,
+  );
   return {
     action: 'continue',
     ...sent,

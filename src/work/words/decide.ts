@@ -1,17 +1,24 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { agentsOf } from '../../agents/traits';
-import type { Caller } from '../../contract/operations/callers';
+import type { Intent } from '../../contract/intent';
+import { timeZoneOf, type Caller } from '../../contract/operations/callers';
+import type { Language } from '../../i18n/languages';
 import { AgentSettings } from '../../model/agent';
-import type { Context } from '../../routing/context';
-import type { Decision } from '../../routing/decision';
-import { findTasks } from '../../routing/find-tasks';
+import { DevamError } from '../../model/errors';
+import type { Decision, RoutedIntent as Routed } from '../../routing/decision';
+import { findTasks } from '../../routing/finder/find-tasks';
 import { languages } from '../../routing/languages/languages';
+import { asksToFixFindings } from '../../routing/requests/read-message';
 import { route } from '../../routing/route';
-import { lexiconOf } from '../../routing/words/lexicon-of';
-import { projectAround } from '../projects/project-at';
-import { summariseTask } from '../reading/task-summary';
-import type { Operation, Work } from '../work';
-import { indexOfOne } from './cards';
+import type { RoutingContext } from '../../routing/task-index';
+import { lexiconOf } from '../../routing/words/lexicon';
+import { projectAround, projectAt, type ProjectLocation } from '../core/find-project';
+import type { TaskContext } from '../core/projects';
+import { currentRun, replacementOf, runsOf } from '../core/run-state';
+import { followRedirects } from '../core/task-state';
+import type { Operation, Work } from '../core/work';
+import { summariseTask } from '../tasks/task-summary';
+import { indexOfOne, taskIndexOf } from './task-index-cache';
 
 /** Some words, and where they were said. The contract says what `task` and `focus` mean. */
 export interface Utterance {
@@ -52,7 +59,7 @@ const mostFound = 20;
 export const findByWords: Operation<'task.find'> = async (work, { words, directory }, { caller }) => {
   const numbers = findTasks(words, await contextOf(work, { directory }, caller), mostFound);
   const found = await Promise.all(numbers.map((number) => work.projects.findTask(number)));
-  return found.flatMap((held) => (held ? [summariseTask(held, caller.language)] : []));
+  return found.flatMap((context) => (context ? [summariseTask(context, caller.language)] : []));
 };
 
 /** The task that words are for unless they name another. */
@@ -61,25 +68,90 @@ export function focusOf(work: Work, { task, focus }: Omit<Utterance, 'text'>): F
   return focus === undefined ? work.person.get().focus : (focus ?? undefined);
 }
 
-export function timeZoneOf({ timeZone }: Caller): string {
-  return timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
-
-async function contextOf(work: Work, utterance: Omit<Utterance, 'text'>, caller: Caller): Promise<Context> {
+async function contextOf(
+  work: Work,
+  utterance: Omit<Utterance, 'text'>,
+  caller: Caller,
+): Promise<RoutingContext> {
   const { directory } = utterance;
   const focus = focusOf(work, utterance)?.task;
   const customAgents = work.projects.catalog.projects().flatMap(({ settings }) => settings.customAgents);
   const agents = agentsOf({ ...AgentSettings.parse({}), customAgents });
   for (const language of languages) {
     lexiconOf(language, agents);
-    await breathe();
+    await yieldToEventLoop();
   }
   return {
-    tasks: await work.cards.current(),
+    tasks: await taskIndexOf(work).current(),
     focus: focus !== undefined && (await work.projects.findTask(focus)) ? focus : undefined,
     projectId: directory === undefined ? undefined : projectAround(work, directory)?.id,
-    now: work.setting.now(),
+    now: work.options.now(),
     timeZone: timeZoneOf(caller),
     agents,
   };
+}
+
+/** Completes what the router read with what only the record knows: which run is meant, and whether findings wait. */
+export function intentFor(named: TaskContext, routed: Routed, language: Language): Intent {
+  const context = followRedirects(named);
+  const task = context.task.number;
+  const runs = runsOf(context);
+  const lastBy = (agent: string | undefined, role?: string) =>
+    runs.findLast(
+      (run) => (agent === undefined || run.agent === agent) && (role === undefined || run.role === role),
+    );
+
+  switch (routed.action) {
+    case 'continue': {
+      const { instruction, agent, reviewer } = routed;
+      if (reviewer) return { action: 'continue', task, run: lastBy(agent, 'review')?.number, instruction };
+      const hasFindings =
+        context.project.store.count('finding', { taskId: context.task.id, state: 'open' }) > 0;
+      const fixes = hasFindings && instruction ? asksToFixFindings(instruction) : undefined;
+      if (fixes === 'only') return { action: 'findings', task };
+      if (fixes) return { action: 'findings', task, instruction };
+      if (agent === undefined || agent === currentRun(context, runs)?.agent)
+        return { action: 'continue', task, instruction };
+      const run = lastBy(agent);
+      if (!run) return { action: 'handoff', task, agent, instruction };
+      const takeBack = replacementOf(context, run) && true;
+      return { action: 'continue', task, run: run.number, instruction, takeBack };
+    }
+    case 'review': {
+      const { agent, author, instruction } = routed;
+      return {
+        action: 'review',
+        task,
+        agent,
+        instruction,
+        run: author ? lastBy(author, 'work')?.number : undefined,
+      };
+    }
+    case 'recall':
+      return { action: 'recall', task, from: routed.from, to: routed.to, language };
+    case 'handoff':
+      return { action: 'handoff', task, agent: routed.agent, instruction: routed.instruction };
+    case 'retry':
+      return {
+        action: 'retry',
+        task,
+        agent: routed.agent,
+        directory: routed.directory,
+        instruction: routed.instruction,
+      };
+    case 'stop':
+      return { action: 'stop', task, instruction: routed.instruction, hold: routed.hold };
+    default:
+      return { action: routed.action, task };
+  }
+}
+
+/** Where a new task goes: where the person is; away from any folder, where their focus is, or the only project. */
+export async function homeForNewTask(work: Work, where: Omit<Utterance, 'text'>): Promise<ProjectLocation> {
+  if (where.directory !== undefined) return projectAt(work, where.directory);
+  const focus = await work.projects.findTask(focusOf(work, where)?.task ?? 0);
+  const [only, ...others] = work.projects.catalog.projects();
+  const entry = focus?.project.entry() ?? (others.length === 0 ? only : undefined);
+  if (entry) return { entry, checkout: entry.root };
+  throw new DevamError('bad-input', 'A new task needs a project. Open its folder, or choose one.');
 }

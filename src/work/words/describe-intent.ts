@@ -1,28 +1,26 @@
 import type { Choice, Intent } from '../../contract/intent';
-import type { Language } from '../../contract/language';
+import type { Language } from '../../i18n/languages';
 import { messageOf } from '../../model/errors';
+import { labelOf } from '../../model/task';
 import { oneLine } from '../../model/text';
-import { labelOf } from '../../model/title';
-import { waitingReviewer } from '../findings/review-again';
-import { findingsToFix } from '../findings/send-findings';
-import { readingPhrases } from '../phrases/reading-phrases';
-import { recordedAgent } from '../projects/agents';
-import type { Held } from '../projects/open-project';
-import { readRun } from '../reading/run-state';
-import { currentRun, replacementOf, runsOf } from '../reading/runs-of';
-import { followingAgent } from '../runs/choose-agent';
-import type { Work } from '../work';
-import type { Utterance } from './decide';
-import { homeForNewTask } from './home-for-new-task';
+import { recordedAgent } from '../core/agents';
+import { readingPhrases } from '../core/phrases/reading-phrases';
+import type { TaskContext } from '../core/projects';
+import { currentRun, readRun, replacementOf, runsOf } from '../core/run-state';
+import type { Work } from '../core/work';
+import { previousReviewer } from '../review/review-again';
+import { findingsToFix } from '../review/send-findings';
+import { followingAgent } from '../runs/start-run';
+import { homeForNewTask, type Utterance } from './decide';
 
-type Words = Pick<Choice, 'label' | 'detail'>;
+type ChoiceText = Pick<Choice, 'label' | 'detail'>;
 
 /** What acting on `intent` would do, in words for a row of a picker. */
 export async function describeIntent(
   work: Work,
   intent: Intent,
   { language, ...where }: Utterance & { language: Language },
-): Promise<Words> {
+): Promise<ChoiceText> {
   const say = readingPhrases[language];
   if (intent.action === 'new') {
     const place = await homeForNewTask(work, where).catch(() => undefined);
@@ -39,12 +37,12 @@ export async function describeIntent(
     return { label: from === to ? say.recallDay(from) : say.recallDays(from, to), detail };
   }
 
-  const held = await work.projects.task(intent.task);
-  const task = labelOf(held.task);
+  const context = await work.projects.task(intent.task);
+  const task = labelOf(context.task);
   switch (intent.action) {
     case 'continue': {
-      const { label, detail } = describeContinue(held, intent, language);
-      return { label, detail: held.task.status === 'open' ? detail : `${say.reopens}, ${detail}` };
+      const { label, detail } = describeContinue(context, intent, language);
+      return { label, detail: context.task.status === 'open' ? detail : `${say.reopens}, ${detail}` };
     }
     case 'stop':
       return (intent.instruction && !intent.hold ? say.stopAndSend : say.stop)(task);
@@ -52,30 +50,33 @@ export async function describeIntent(
     case 'done':
       return say[intent.action](task);
     case 'findings':
-      if (intent.instruction !== undefined) return say.sendFindings(task, findingsToFix(held).length);
-      return say.findings(task, held.project.store.count('finding', { taskId: held.task.id, state: 'open' }));
+      if (intent.instruction !== undefined) return say.sendFindings(task, findingsToFix(context).length);
+      return say.findings(
+        task,
+        context.project.store.count('finding', { taskId: context.task.id, state: 'open' }),
+      );
     default:
-      return describeFollow(work, held, intent, language);
+      return describeFollow(work, context, intent, language);
   }
 }
 
 function describeContinue(
-  held: Held,
+  context: TaskContext,
   { run: number, instruction }: Extract<Intent, { action: 'continue' }>,
   language: Language,
-): Words {
+): ChoiceText {
   const say = readingPhrases[language];
-  const task = labelOf(held.task);
-  const run = runsOf(held).find((each) => each.number === number) ?? currentRun(held);
-  if (!run) return say.start(task, held.project.entry().name);
+  const task = labelOf(context.task);
+  const run = runsOf(context).find((each) => each.number === number) ?? currentRun(context);
+  if (!run) return say.start(task, context.project.entry().name);
 
-  const agent = recordedAgent(held.project.entry(), run.agent);
-  const { launch, standing } = readRun(held.project.store, run);
+  const agent = recordedAgent(context.project.entry(), run.agent);
+  const { launch, standing } = readRun(context.project.store, run);
   if (instruction && agent.takesMessages === 'notes') return say.note(task);
-  const replacement = replacementOf(held, run);
+  const replacement = replacementOf(context, run);
   if (replacement)
-    return say.takeBack(task, agent.name, recordedAgent(held.project.entry(), replacement.agent).name);
-  const asks = held.project.store.find('approval', { runId: run.id, state: 'pending' });
+    return say.takeBack(task, agent.name, recordedAgent(context.project.entry(), replacement.agent).name);
+  const asks = context.project.store.find('approval', { runId: run.id, state: 'pending' });
   if (instruction && asks.some(({ ask }) => ask.kind === 'questions')) return say.answer(task, agent.name);
   const live = instruction && standing === 'working' ? say.afterThisTurn : say.sameSession;
   const detail = launch ? live : agent.resumes ? say.resumes : say.fromBrief;
@@ -84,19 +85,19 @@ function describeContinue(
 
 async function describeFollow(
   work: Work,
-  held: Held,
+  context: TaskContext,
   intent: Extract<Intent, { action: 'review' | 'handoff' | 'retry' }>,
   language: Language,
-): Promise<Words> {
+): Promise<ChoiceText> {
   const say = readingPhrases[language];
-  const task = labelOf(held.task);
-  const entry = held.project.entry();
-  const again = intent.action === 'review' ? waitingReviewer(held, intent.agent, intent.run) : undefined;
+  const task = labelOf(context.task);
+  const entry = context.project.entry();
+  const again = intent.action === 'review' ? previousReviewer(context, intent.agent, intent.run) : undefined;
   if (again) return say.reviewAgain(task, recordedAgent(entry, again.agent).name);
 
   const earlier =
-    (intent.action === 'review' && runsOf(held).find(({ number }) => number === intent.run)) ||
-    currentRun(held);
+    (intent.action === 'review' && runsOf(context).find(({ number }) => number === intent.run)) ||
+    currentRun(context);
   const { name, problem } = await followingAgent(work, entry, {
     relation: intent.action,
     earlier,

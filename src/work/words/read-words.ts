@@ -2,14 +2,13 @@ import type { Choice, Intent, Readings } from '../../contract/intent';
 import type { Caller } from '../../contract/operations/callers';
 import { cut } from '../../model/text';
 import type { Decision } from '../../routing/decision';
-import { isRemote } from '../callers/remote';
-import { readingPhrases } from '../phrases/reading-phrases';
-import { projectAround } from '../projects/project-at';
-import { slashCommandRefusal } from '../tasks/check-text';
-import type { Operation, Work } from '../work';
-import { decide, focusOf, type Utterance } from './decide';
+import { slashCommandRefusal } from '../core/check-text';
+import { isRemote } from '../core/connections';
+import { projectAround } from '../core/find-project';
+import { readingPhrases } from '../core/phrases/reading-phrases';
+import type { Operation, Work } from '../core/work';
+import { decide, focusOf, intentFor, type Utterance } from './decide';
 import { describeIntent } from './describe-intent';
-import { intentFor } from './intent-for';
 
 /** More than this is no longer a choice that can be taken in at a glance. */
 const mostCandidates = 5;
@@ -27,7 +26,10 @@ export async function readingsOf(work: Work, utterance: Utterance, caller: Calle
   if (refusal) return { choices: [], question: refusal, why: 'a slash command', candidates: [] };
 
   const decision = await decide(work, utterance, caller);
-  const [read, plain] = [await meant(work, decision), await otherwise(work, utterance, decision)];
+  const [read, plain] = [
+    await routedIntents(work, decision),
+    await fallbackIntents(work, utterance, decision),
+  ];
   // Where the router doubts a drastic reading, the harmless one is under the cursor.
   const isUnsure =
     decision.action === 'ask' && decision.because === 'unsure' && decision.intended?.action !== 'continue';
@@ -45,14 +47,14 @@ export async function readingsOf(work: Work, utterance: Utterance, caller: Calle
 async function choiceOf(work: Work, intent: Intent, utterance: Utterance, caller: Caller): Promise<Choice> {
   const { directory } = utterance;
   const words = await describeIntent(work, intent, { ...utterance, language: caller.language });
-  const held = 'task' in intent ? await work.projects.findTask(intent.task ?? 0) : undefined;
+  const context = 'task' in intent ? await work.projects.findTask(intent.task ?? 0) : undefined;
   const here = directory === undefined ? undefined : projectAround(work, directory);
-  const isElsewhere = held?.project.id !== here?.id && work.projects.catalog.projects().length > 1;
+  const isElsewhere = context?.project.id !== here?.id && work.projects.catalog.projects().length > 1;
   const text = 'instruction' in intent && !('hold' in intent && intent.hold) ? intent.instruction : undefined;
   return {
     intent,
     ...words,
-    project: isElsewhere ? held?.project.entry().name : undefined,
+    project: isElsewhere ? context?.project.entry().name : undefined,
     sends: text && cut(text, previewLength),
   };
 }
@@ -72,22 +74,22 @@ async function questionAbout(
 
   const focus = utterance.task === undefined ? focusOf(work, utterance) : undefined;
   if (!focus) return undefined;
-  const held = await work.projects.findTask(focus.task);
+  const context = await work.projects.findTask(focus.task);
   // The words were written for a task that has been deleted since.
-  if (!held) return utterance.focus && decision.action === 'new' ? say.questions['no-task'] : undefined;
+  if (!context) return utterance.focus && decision.action === 'new' ? say.questions['no-task'] : undefined;
 
   const isBare =
     decision.action === 'continue' &&
     decision.task === focus.task &&
     decision.instruction?.trim() === utterance.text.trim();
   if (!isBare) return undefined;
-  if (held.task.status !== 'open') return say.closed(focus.task);
-  const isQuiet = focus.at !== undefined && work.setting.now() - focus.at > quietFocusMs;
+  if (context.task.status !== 'open') return say.closed(focus.task);
+  const isQuiet = focus.at !== undefined && work.options.now() - focus.at > quietFocusMs;
   return isQuiet && isRemote(caller) ? say.still(focus.task) : undefined;
 }
 
 /** The router's reading, or for a question one reading for each task that it may be about. */
-async function meant(work: Work, decision: Decision): Promise<Intent[]> {
+async function routedIntents(work: Work, decision: Decision): Promise<Intent[]> {
   const { language } = decision;
   if (decision.action === 'new')
     return [{ action: 'new', agent: decision.agent, instruction: decision.instruction }];
@@ -101,11 +103,11 @@ async function meant(work: Work, decision: Decision): Promise<Intent[]> {
   const tasks = await Promise.all(
     decision.candidates.slice(0, mostCandidates).map((task) => work.projects.task(task)),
   );
-  return tasks.map((held) => intentFor(held, decision.intended ?? { action: 'continue' }, language));
+  return tasks.map((context) => intentFor(context, decision.intended ?? { action: 'continue' }, language));
 }
 
 /** The readings that any words have: as they stand to the focus, the goal of a new task, or for a task that they name. */
-async function otherwise(work: Work, utterance: Utterance, decision: Decision): Promise<Intent[]> {
+async function fallbackIntents(work: Work, utterance: Utterance, decision: Decision): Promise<Intent[]> {
   const { text: instruction } = utterance;
   if (!instruction.trim()) return [];
   const focus = await work.projects.findTask(focusOf(work, utterance)?.task ?? 0);

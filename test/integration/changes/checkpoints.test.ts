@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Checkpoints } from '../../../src/changes/checkpoints';
-import { compare, runDiff } from '../../../src/changes/combine';
+import { combineChanges, compareAttempts } from '../../../src/changes/combine';
 import { git } from '../../../src/changes/git';
 import { locate, positionOf } from '../../../src/changes/locate';
 import { patchOf, readablePatch } from '../../../src/changes/patch';
-import { limits } from '../../../src/model/limits';
 import { revert } from '../../../src/changes/revert';
+import { limits } from '../../../src/model/limits';
 import { until } from '../../support/until';
 import { environment, start, summary, tree, workdir } from './workdir';
 
@@ -305,7 +305,7 @@ test("a run's diff follows renames, drops what ends as it began, and leaves out 
   const first = await turn('mv a c; echo x >> b; echo t > t; echo n > n');
   sh('echo mine >> c');
   const second = await turn('mv c d; echo x >> d; echo b > b; rm t; mv n m');
-  expect(summary(await runDiff([first, second], contents))).toEqual(['a -> d +1 -0', 'm new +1 -0']);
+  expect(summary(await combineChanges([first, second], contents))).toEqual(['a -> d +1 -0', 'm new +1 -0']);
 });
 
 test('two attempts are compared by their results', async () => {
@@ -313,7 +313,7 @@ test('two attempts are compared by their results', async () => {
   const a = await turn('echo same > s; echo A > b; echo only > o');
   sh('git checkout -q .; git clean -qf');
   const b = await turn('echo same > s; echo B > b; mv a c');
-  expect(summary(await compare(a, b, contents))).toEqual(['b +1 -1', 'a -> c +0 -0', 'o gone +0 -1']);
+  expect(summary(await compareAttempts(a, b, contents))).toEqual(['b +1 -1', 'a -> c +0 -0', 'o gone +0 -1']);
 });
 
 test('a readable patch holds whole files within its length, and lists the rest', async () => {

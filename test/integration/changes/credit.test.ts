@@ -7,11 +7,10 @@ import { patchOf } from '../../../src/changes/patch';
 import { revert } from '../../../src/changes/revert';
 import { lastEvents, removeRemains } from '../../../src/keeper/client/remains';
 import { keeperFolder } from '../../../src/keeper/folder';
-import { Spool } from '../../../src/keeper/spool';
-import { readSpool } from '../../../src/keeper/spool-file';
+import { readSpool, Spool } from '../../../src/keeper/spool';
 import { Turns } from '../../../src/keeper/turns';
-import { makePrivateDirectory } from '../../../src/platform/home';
 import { newId } from '../../../src/platform/ids';
+import { makePrivateDirectory } from '../../../src/platform/paths';
 import { until } from '../../support/until';
 import { start, summary, workdir } from './workdir';
 
@@ -33,7 +32,7 @@ async function agentIn(folder, { reports = true, author = 'agent', silent = fals
     evidence,
     checkpoints,
     remains: { home, folder: keeper, record: { directory: folder.directory }, log: console },
-    spooled: () => spool.looseEnds(),
+    spooled: () => spool.unfinishedEvents(),
     async run(line) {
       await evidence.commandBegan('command', { line });
       folder.sh(line);
@@ -54,7 +53,7 @@ async function agentIn(folder, { reports = true, author = 'agent', silent = fals
     },
     async end() {
       await turns.end({ state: 'completed' });
-      await spool.looseEnds();
+      await spool.unfinishedEvents();
       return readSpool(keeper.spool).at(-1).event.changes;
     },
     diff: async () => summary((await agent.end()).files),
@@ -273,7 +272,7 @@ test("a lost keeper's turn is credited by the evidence that it had", async () =>
   expect(summary(files)).toEqual(['built new +1 -0 unattended', 'notes +1 -0', 'old gone +0 -1']);
   expect(String(await patchOf(files, folder.contents))).toContain(' draft\n+x\n');
   // The keeper is this process, so its death is played by letting go.
-  agent.checkpoints['copies'].hold.release();
+  agent.checkpoints['copies'].lease.release();
   removeRemains(agent.remains);
   expect(folder.sh('grep -rl hunter2 ../contents || true; ls ../contents/claims')).toBe('');
 });

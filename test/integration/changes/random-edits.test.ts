@@ -1,10 +1,10 @@
+import fc from 'fast-check';
 import fs from 'node:fs';
 import path from 'node:path';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { runDiff } from '../../../src/changes/combine';
+import { combineChanges } from '../../../src/changes/combine';
+import { decodeName, encodeName } from '../../../src/changes/file-names';
 import { mergeText } from '../../../src/changes/merge-text';
-import { decodeName, encodeName } from '../../../src/changes/names';
 import { patchOf } from '../../../src/changes/patch';
 import { revert } from '../../../src/changes/revert';
 import { tree, workdir } from './workdir';
@@ -91,7 +91,7 @@ test("before plus a run's patch is after, a revert leads back and can be undone,
         changes.push(await checkpoints.between(checkpoint, (checkpoint = await checkpoints.take())));
       }
       const after = tree(directory);
-      const files = await runDiff(changes, contents);
+      const files = await combineChanges(changes, contents);
       sh('cd ../copy; git apply --allow-empty', await patchOf(files, contents));
       expect(tree(`${outside}/copy`)).toEqual(after);
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { encodeName } from '../../../src/changes/names';
+import { encodeName } from '../../../src/changes/file-names';
 import { digest, start, summary, tree, workdir } from './workdir';
 
 const library = 'git init -q -b main ../lib; (cd ../lib; echo 1 > l; commit)';

@@ -80,7 +80,7 @@ test('deleting a task does not wait for another, and spares what that one has sa
   await Promise.all([doomed, busy].map(owner.settled));
   const { contents } = (await owner.work.projects.task(busy)).project;
   let finish;
-  const slow = owner.work.queue.run(busy, () => new Promise((resolve) => (finish = resolve)));
+  const slow = owner.work.locks.run(busy, () => new Promise((resolve) => (finish = resolve)));
   const saved = await contents.write(Buffer.from('about to be recorded'));
 
   await owner.devam('delete', doomed, '--yes');

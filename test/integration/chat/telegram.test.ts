@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { shareChatTokens } from '../../../src/main/owning/start-chat';
-import { chatsOf } from '../../../src/work/chat/handlers';
+import { chatsOf } from '../../../src/work/channels/chat';
 import { openOwner } from '../../support/owner';
 import { startTelegram } from '../../support/telegram';
 import { until } from '../../support/until';

@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import { spawn } from 'node-pty';
+import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { startCodex } from '../../../src/agents/codex/adapter';
-import { loopbackEndpoint } from '../../../src/agents/codex/endpoint';
+import { loopbackEndpoint } from '../../../src/agents/codex/app-server';
 import { codexWorld, processesOf } from '../../support/codex';
 import { scratch } from '../../support/scratch';
 import { until } from '../../support/until';

@@ -1,21 +1,19 @@
+import * as nodePty from 'node-pty';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import * as nodePty from 'node-pty';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Checkpoints } from '../../../src/changes/checkpoints';
 import { Contents } from '../../../src/changes/contents';
 import { keeperFolder } from '../../../src/keeper/folder';
 import { keeperHandlers } from '../../../src/keeper/handlers';
 import { HostedSession } from '../../../src/keeper/hosted-session';
-import { Spool } from '../../../src/keeper/spool';
-import { readSpool } from '../../../src/keeper/spool-file';
+import { readSpool, Spool } from '../../../src/keeper/spool';
 import { SessionTerminal } from '../../../src/keeper/terminal/session-terminal';
 import { Turns } from '../../../src/keeper/turns';
 import { limits } from '../../../src/model/limits';
 import { systemClock } from '../../../src/platform/clock';
-import { homeAt, makePrivateDirectory } from '../../../src/platform/home';
-import { identify } from '../../../src/platform/process-identity';
-import { endProcessTree } from '../../../src/platform/process-tree';
+import { homeAt, makePrivateDirectory } from '../../../src/platform/paths';
+import { endProcessTree, identify } from '../../../src/platform/processes';
 import { plainEnvironment } from '../../support/keeper';
 import { repository, scratch } from '../../support/scratch';
 import { until } from '../../support/until';
@@ -59,7 +57,7 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
     story: () => events().map((event) => event.activity ?? event.type),
     become: (activity) => agent.host.signal({ type: 'activity', activity }),
     /** Resolves once all that has happened so far is spooled. */
-    settle: () => setImmediate().then(() => spool.looseEnds()),
+    settle: () => setImmediate().then(() => spool.unfinishedEvents()),
   };
   const link = {
     command: { file: '/bin/cat', args: [] },

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { identify } from '../../../src/platform/process-identity';
+import { identify } from '../../../src/platform/processes';
 import { keep, plainEnvironment } from '../../support/keeper';
 import { repository } from '../../support/scratch';
 import { until } from '../../support/until';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { homeAt } from '../../../src/platform/home';
+import { homeAt } from '../../../src/platform/paths';
 import { plainEnvironment } from '../../support/keeper';
 import { dist, scratch } from '../../support/scratch';
 import { script } from './processes';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { terminalRoute } from '../../../src/contract/terminal';
-import { knock } from '../../../src/platform/sockets';
+import { connectToSocket } from '../../../src/platform/sockets';
 import { megabytes, script } from './processes';
 
 test('resizing, a long paste and Ctrl-C reach the agent as in a plain terminal', async () => {
@@ -58,7 +58,7 @@ test('200 MB printed to a stalled terminal neither stop the agent nor swell the 
   const session = await script(
     `read go; yes ${'x'.repeat(99)} | head -c 200000000; echo finished; echo $$ > done; exec sleep 600`,
   );
-  const stalled = await knock(await session.keeper.terminal(), terminalRoute);
+  const stalled = await connectToSocket(await session.keeper.terminal(), terminalRoute);
   stalled.send(JSON.stringify({ columns: 120, rows: 36 }));
   stalled.send(Buffer.from('\r'));
   await session.until(() => fs.existsSync(path.join(session.directory, 'done')), { seconds: 170 });
@@ -74,9 +74,9 @@ test('200 MB printed to a stalled terminal neither stop the agent nor swell the 
 test('a terminal with the wrong token or a senseless frame is turned away, and the session goes on', async () => {
   const session = await script('cat');
   const address = await session.keeper.terminal();
-  await expect(knock({ ...address, token: 'wrong' }, terminalRoute)).rejects.toThrow('401');
+  await expect(connectToSocket({ ...address, token: 'wrong' }, terminalRoute)).rejects.toThrow('401');
   for (const frame of ['{', '{"columns": 0, "rows": 1e9}', Buffer.from('keys before a size')]) {
-    const socket = await knock(address, terminalRoute);
+    const socket = await connectToSocket(address, terminalRoute);
     socket.resume();
     socket.send(frame);
     expect((await once(socket, 'close'))[0]).toBe(1007);

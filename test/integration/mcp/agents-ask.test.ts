@@ -1,11 +1,10 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
-import { listKeepers } from '../../../src/keeper/client/list-keepers';
-import { keeperFolder } from '../../../src/keeper/folder';
+import { keeperFolder, listKeepers } from '../../../src/keeper/folder';
 import { openDesk } from '../../support/desk';
 import { needs } from '../../support/parts';
 import { dist, repository } from '../../support/scratch';

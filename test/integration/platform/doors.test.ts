@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
-import { talk } from '../../../src/platform/rpc';
-import { knock, openDoor } from '../../../src/platform/sockets';
+import { createRpcPeer } from '../../../src/platform/rpc';
+import { connectToSocket, listenOnSocket } from '../../../src/platform/sockets';
 import { until } from '../../support/until';
 
 const operations = {
@@ -15,10 +15,16 @@ const operations = {
 const handlers = { double: ({ n }) => n * 2, hang: () => new Promise(() => {}) };
 
 async function doubler() {
-  const door = await openDoor({ math: (socket) => talk(socket, { ours: operations, handlers, theirs: {} }) });
+  const door = await listenOnSocket({
+    math: (socket) => createRpcPeer(socket, { ours: operations, handlers, theirs: {} }),
+  });
   onTestFinished(() => door.close());
   const connect = async () =>
-    talk(await knock(door.address, 'math'), { ours: {}, handlers: {}, theirs: operations });
+    createRpcPeer(await connectToSocket(door.address, 'math'), {
+      ours: {},
+      handlers: {},
+      theirs: operations,
+    });
   return { ...door, connect, works: async () => (await (await connect()).call('double', { n: 2 })) === 4 };
 }
 
@@ -36,11 +42,11 @@ test('a door opens only to its token and its routes, and leaves no socket', asyn
   const door = await doubler();
   const { address } = door;
   for (const token of ['', 'wrong', `${address.token}x`]) {
-    await expect(knock({ ...address, token }, 'math')).rejects.toThrow('401');
+    await expect(connectToSocket({ ...address, token }, 'math')).rejects.toThrow('401');
   }
-  await expect(knock(address, 'math/2')).rejects.toMatchObject({ code: 'version' });
+  await expect(connectToSocket(address, 'math/2')).rejects.toMatchObject({ code: 'version' });
   door.close();
-  await expect(knock(address, 'math')).rejects.toMatchObject({ code: 'unreachable' });
+  await expect(connectToSocket(address, 'math')).rejects.toMatchObject({ code: 'unreachable' });
   expect(fs.existsSync(address.socket)).toBe(false);
 });
 
@@ -55,7 +61,7 @@ test('a bad request gets an error that names the cause, and a dropped connection
 });
 
 test('malformed messages get an error or are ignored, and the connection still answers', async () => {
-  const socket = await knock((await doubler()).address, 'math');
+  const socket = await connectToSocket((await doubler()).address, 'math');
   const answers = [];
   socket.on('message', (data) => answers.push(JSON.parse(data))).resume();
   const method = fc.oneof(

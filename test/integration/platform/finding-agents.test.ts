@@ -4,8 +4,6 @@ import { expect, test } from 'vitest';
 import { findCommand } from '../../../src/agents/find-command';
 import { AgentSettings } from '../../../src/model/agent';
 import { findExecutable } from '../../../src/platform/find-executable';
-import { withLoginPath } from '../../../src/platform/login-path';
-import { identify } from '../../../src/platform/process-identity';
 import { scratch, writeFiles } from '../../support/scratch';
 
 function homeWith(files) {
@@ -16,29 +14,6 @@ function homeWith(files) {
 }
 
 const defaults = AgentSettings.parse({});
-
-test("an agent that only the log-in shell's PATH has is found, past a banner, and the shell is asked once", async () => {
-  const { home, environment } = homeWith({
-    '.bash_profile': 'printf "Welcome"; echo asked >> ~/count; export PATH="$HOME/my tools:.:/usr/bin"',
-    'my tools/claude': '',
-  });
-  const merged = await withLoginPath(environment);
-  expect(merged).toEqual({ ...environment, PATH: `${home}/own:${home}/my tools:/usr/bin` });
-  expect(await findCommand('claude', defaults, merged)).toEqual({
-    file: `${home}/my tools/claude`,
-    args: [],
-  });
-  await withLoginPath(environment);
-  expect(fs.readFileSync(`${home}/count`, 'utf8')).toBe('asked\n');
-});
-
-test('a log-in shell that hangs or is missing changes nothing, and is not left running', async () => {
-  const { home, environment } = homeWith({ '.bash_profile': '/bin/sleep 600 & echo $! > ~/pid; wait' });
-  expect(await withLoginPath(environment)).toEqual(environment);
-  expect(identify(Number(fs.readFileSync(`${home}/pid`, 'utf8')))).toBeUndefined();
-  const missing = { ...environment, SHELL: `${home}/none` };
-  expect(await withLoginPath(missing)).toEqual(missing);
-});
 
 test("with no claude on the PATH, the newest copy in Anthropic's extension is used", async () => {
   const copy = (editor, version) =>

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { AgentSettings } from '../../../src/model/agent';
-import { homeAt } from '../../../src/platform/home';
-import { Catalog } from '../../../src/store/catalog';
-import { PersonFile } from '../../../src/store/person-file';
+import { homeAt } from '../../../src/platform/paths';
+import { Catalog, PersonFile } from '../../../src/store/catalog';
 import { scratch } from '../../support/scratch';
 import { filesUnder } from '../../support/store/samples';
 

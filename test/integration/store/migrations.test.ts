@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { writeDurably } from '../../../src/store/durable-file';
+import { writeDurably } from '../../../src/platform/write-file';
 import { encodeEntry } from '../../../src/store/journal-entry';
 import { formatAfter, migrations } from '../../../src/store/migrations';
 import { bestRecovery } from '../../../src/store/recovery';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { operations } from '../../../src/contract/operations/all';
 import { webOperations } from '../../../src/contract/operations/web';
-import { visit } from '../../../src/work/callers/visit';
+import { connectInProcess } from '../../../src/work/handlers';
 import { openOwner } from '../../support/owner';
 import { scratch } from '../../support/scratch';
 import { until } from '../../support/until';
@@ -181,7 +181,7 @@ test('a run, an MCP client and a remote channel cannot manage the page or its de
     { channel: 'telegram' },
   ]) {
     for (const name of Object.keys(webOperations)) {
-      const answer = visit(site.owner.work, { trusted: true, ...caller }).call(name, {
+      const answer = connectInProcess(site.owner.work, { trusted: true, ...caller }).call(name, {
         on: false,
         device: id,
       });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { identify } from '../../../src/platform/process-identity';
+import { identify } from '../../../src/platform/processes';
 import { openOwner } from '../../support/owner';
 import { git, writeFiles } from '../../support/scratch';
 import { until } from '../../support/until';

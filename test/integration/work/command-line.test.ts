@@ -1,6 +1,6 @@
 import { Terminal } from '@xterm/headless';
-import fs from 'node:fs';
 import * as pty from 'node-pty';
+import fs from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { attachTerminal } from '../../../src/contract/terminal';
-import { listKeepers } from '../../../src/keeper/client/list-keepers';
+import { listKeepers } from '../../../src/keeper/folder';
 import { openDesk } from '../../support/desk';
 import { needs } from '../../support/parts';
 import { git } from '../../support/scratch';

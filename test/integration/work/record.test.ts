@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { loadWorld, World } from '../../../scripts/world';
 import { limits } from '../../../src/model/limits';
-import { visit } from '../../../src/work/callers/visit';
+import { connectInProcess } from '../../../src/work/handlers';
 import { scratch } from '../../support/scratch';
 
 const run = (at, more = {}) => ({ agent: 'codex', at, prompts: ['go'], answer: 'Went well.', ...more });
@@ -15,7 +15,12 @@ async function world(tasks, caller = {}) {
     scratch(),
   );
   onTestFinished(() => work.close());
-  const devam = visit(work, { channel: 'cli', trusted: true, timeZone: 'Europe/Istanbul', ...caller });
+  const devam = connectInProcess(work, {
+    channel: 'cli',
+    trusted: true,
+    timeZone: 'Europe/Istanbul',
+    ...caller,
+  });
   return { work, devam, say: (text) => devam.call('words.say', { id: 'said', text }) };
 }
 
@@ -88,7 +93,7 @@ test('from afar, a bare instruction to a focus that has been quiet for hours is 
     choices: [{ intent: { action: 'continue', task: 1 } }, {}],
   });
   expect((await read(devam, { task: 1 })).question).toBeUndefined();
-  expect((await read(visit(work, { channel: 'editor', trusted: true }))).question).toBeUndefined();
+  expect((await read(connectInProcess(work, { channel: 'editor', trusted: true }))).question).toBeUndefined();
 });
 
 test('from afar, nothing reaches an agent whose state is unknown', async () => {

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { identify, isRunning } from '../../../src/platform/process-identity';
+import { identify, isRunning } from '../../../src/platform/processes';
 import { openOwner } from '../../support/owner';
 import { scratch } from '../../support/scratch';
 import { until } from '../../support/until';
@@ -47,7 +47,7 @@ test('a set-up ends when its owner closes, and leaves no worktree or branch', as
 test('a set-up ends when its owner is killed', async () => {
   const { command, started } = endlessSetup();
   const setup = JSON.stringify({ command, directory: scratch(), environment: { PATH: '/usr/bin:/bin' } });
-  const script = `require('./src/work/worktrees/run-setup.ts').runSetup({ ...${setup}, progress() {}, signal: new AbortController().signal })`;
+  const script = `require('./src/work/changes/worktree-setup.ts').runSetup({ ...${setup}, progress() {}, signal: new AbortController().signal })`;
   const owner = spawn(process.execPath, ['--require', 'tsx/cjs', '--eval', script], { stdio: 'inherit' });
   onTestFinished(() => void owner.kill('SIGKILL'));
   const sleeper = await started();

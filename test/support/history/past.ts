@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { homeAt } from '../../../src/platform/home';
-import { visit } from '../../../src/work/callers/visit';
-import { Work } from '../../../src/work/work';
+import { homeAt } from '../../../src/platform/paths';
+import { connectInProcess } from '../../../src/work/handlers';
+import { openWork } from '../../../src/work/open-work';
 
 const root = path.join(__dirname, '../../..');
 
@@ -51,8 +51,8 @@ export async function ownerOf(folder, userHome, devamHome = path.join(userHome, 
     log,
     now: Date.now,
   };
-  const work = new Work({ ...setting, kind: 'window' });
-  const devam = visit(work, { channel: 'cli', trusted: true });
+  const work = openWork({ ...setting, kind: 'window' });
+  const devam = connectInProcess(work, { channel: 'cli', trusted: true });
   const environment = { HOME: userHome, USERPROFILE: userHome, PATH: '/usr/bin:/bin' };
   const add = async (where) => (await devam.call('project.open', { folder: where, environment })).project.id;
   const project = await add(folder);

@@ -3,16 +3,16 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { tokenHeader } from '../../../src/contract/web-protocol';
 import { startWeb } from '../../../src/main/owning/start-web';
-import { homeAt, makePrivateDirectory } from '../../../src/platform/home';
-import { visit } from '../../../src/work/callers/visit';
-import { Work } from '../../../src/work/work';
+import { homeAt, makePrivateDirectory } from '../../../src/platform/paths';
+import { connectInProcess } from '../../../src/work/handlers';
+import { openWork } from '../../../src/work/open-work';
 
 /** An owner in this process, with the page wired as in the product and a clock that can be moved on. */
 export function openSite(root) {
   const home = homeAt(makePrivateDirectory(path.join(root, 'devam')));
   const clock = { aheadMs: 0 };
   const lines = [];
-  const work = new Work({
+  const work = openWork({
     home,
     dist: path.join(__dirname, '../../../dist'),
     version: '0',
@@ -21,7 +21,7 @@ export function openSite(root) {
     now: () => Date.now() + clock.aheadMs,
   });
   const stop = startWeb(work);
-  const desk = visit(work, { channel: 'cli', trusted: true });
+  const desk = connectInProcess(work, { channel: 'cli', trusted: true });
   let closing;
 
   return Object.assign(siteOf(desk), {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { draftAfter } from '../../../src/agents/custom/draft';
-import { argumentsFor } from '../../../src/agents/custom/templates';
+import { argumentsFor } from '../../../src/agents/custom/adapter';
+import { draftAfter } from '../../../src/agents/custom/composer';
 import { asPlainText } from '../../../src/agents/paste';
 import { agentsOf } from '../../../src/agents/traits';
 import { AgentSettings } from '../../../src/model/agent';

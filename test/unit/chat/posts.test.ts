@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { issueCode, redeemCode } from '../../../src/channels/chat/link-code';
-import { LinkedChat } from '../../../src/channels/chat/linked-chat';
+import { issueCode, redeemCode } from '../../../src/channels/chat/bot';
+import { LinkedChat, split } from '../../../src/channels/chat/linked-chat';
 import { approvalPost } from '../../../src/channels/chat/posts/approval-post';
-import { split } from '../../../src/channels/chat/split';
 import { telegram as definition } from '../../../src/channels/telegram/telegram';
-import { describeAsk } from '../../../src/work/approvals/describe-ask';
+import { describeAsk } from '../../../src/work/core/describe-ask';
 import { startTelegram } from '../../support/telegram';
 
 const approval = (ask) => {

@@ -1,6 +1,6 @@
 import http from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { startHookServer } from '../../../src/agents/claude/hook-server';
+import { startHookServer } from '../../../src/agents/claude/hooks';
 
 const prompt = JSON.stringify({ hook_event_name: 'UserPromptSubmit', prompt: 'Private words' });
 

@@ -3,11 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { askOf } from '../../../src/agents/claude/ask';
-import { Hook } from '../../../src/agents/claude/hook';
-import { Prompts } from '../../../src/agents/claude/prompts';
-import { readStatusFile } from '../../../src/agents/claude/status-file';
-import { Transcript } from '../../../src/agents/claude/transcript';
-import { entriesOf } from '../../../src/agents/claude/transcript-entry';
+import { Hook } from '../../../src/agents/claude/hooks';
+import { PromptTracker } from '../../../src/agents/claude/prompts';
+import { readStatusFile } from '../../../src/agents/claude/status';
+import { entriesOf, Transcript } from '../../../src/agents/claude/transcript';
 import { Ask } from '../../../src/model/approval';
 import { Usage } from '../../../src/model/turn';
 import { scratch, writeFiles } from '../../support/scratch';
@@ -48,7 +47,7 @@ test('a transcript line of any shape gives sound entries or none', () => {
 
 test("going on after a usage limit is not recorded as the person's prompt", () => {
   const typed = [];
-  const prompts = new Prompts({ typed: (text) => typed.push(text) });
+  const prompts = new PromptTracker({ typed: (text) => typed.push(text) });
   for (const [content, kind] of [
     ['Your limit has reset.', 'auto-continuation'],
     ['Thanks', 'human'],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shareArguments } from '../../../src/agents/codex/command-lines';
+import { splitArguments } from '../../../src/agents/codex/arguments';
 import { scratch, writeFiles } from '../../support/scratch';
 
 const start = (args, more = {}) => ({
@@ -29,7 +29,7 @@ test.each([
   '-C /elsewhere',
   '--enable plugins',
 ])('a read-only run drops %s', (words) => {
-  const shares = shareArguments(
+  const shares = splitArguments(
     start(['-m', 'x', ...words.split(' ')], { readOnly: true, scratch: scratch() }),
   );
   expect(shares.tui([])).toEqual([
@@ -41,7 +41,7 @@ test.each([
 });
 
 test('a launcher stays in front, and a resume takes its permissions in the request', () => {
-  const shares = shareArguments(
+  const shares = splitArguments(
     start(['codex.js', '--yolo', '--enable', 'goals', '--search'], { resume: 'id' }),
   );
   expect(shares.server).toEqual(['codex.js', 'app-server', '--enable=goals']);
@@ -58,12 +58,12 @@ test('a launcher stays in front, and a resume takes its permissions in the reque
 });
 
 test.each(['--oss', '--worktree', '--cloud'])('%s is refused by name', (flag) => {
-  expect(() => shareArguments(start([flag]))).toThrow(flag);
+  expect(() => splitArguments(start([flag]))).toThrow(flag);
 });
 
 test("a profile's settings go to the server", () => {
   const toml = '# Mine\nmodel = "x"\n\n[mcp_servers.docs]\nargs = [\n  "a",\n]\n';
-  expect(shareArguments(withProfile(toml)).server).toEqual([
+  expect(splitArguments(withProfile(toml)).server).toEqual([
     'app-server',
     '--config=model="x"',
     '--config=mcp_servers.docs.args=["a"]',
@@ -81,7 +81,7 @@ test.each([
     { 'model_providers.x.experimental_bearer_token': 'secret' },
   ],
 ])("a profile's secret stays off the command lines: %j", (toml, privateConfig) => {
-  const shares = shareArguments({ ...withProfile(toml), resume: 'id' });
+  const shares = splitArguments({ ...withProfile(toml), resume: 'id' });
   expect(shares.privateConfig).toEqual(privateConfig);
   expect([...shares.server, ...shares.tui([])].join(' ')).not.toContain('secret');
 });
@@ -90,14 +90,14 @@ test("a profile's paths stay relative to it, and its quoted keys stay whole", ()
   const launch = withProfile(
     'model_instructions_file = "beside.md"\n[projects."/a.b"]\ntrust_level = "trusted"',
   );
-  expect(shareArguments(launch).server.slice(1)).toEqual([
+  expect(splitArguments(launch).server.slice(1)).toEqual([
     `--config=model_instructions_file="${launch.environment.CODEX_HOME}/beside.md"`,
     '--config=projects={"/a.b"={"trust_level"="trusted"}}',
   ]);
 });
 
 test('a profile that is not TOML is refused by name, without quoting it', () => {
-  expect(() => shareArguments(withProfile('token = "secret'))).toThrow(
+  expect(() => splitArguments(withProfile('token = "secret'))).toThrow(
     /^(?![^]*secret).*mine\.config\.toml cannot be read/,
   );
 });

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { EventEmitter } from 'node:events';
 import { setImmediate as settle } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Follower } from '../../../src/agents/codex/follower';
-import { Line } from '../../../src/agents/codex/line';
+import { Connection } from '../../../src/agents/codex/relay';
+import { CodexSession } from '../../../src/agents/codex/session';
 import { KeeperEvent } from '../../../src/model/keeper-event';
 import { Outcome } from '../../../src/model/turn';
 
@@ -38,8 +38,8 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
   };
   const start = { directory: '/shop', environment: { HOME: '/home' }, mcpServers: {}, readOnly };
   const giveUp = vi.fn();
-  const follower = new Follower({ start, shares: {}, trustRoots: [], giveUp }, host);
-  new Line(tui, server, follower, host.log);
+  const follower = new CodexSession({ start, shares: {}, trustRoots: [], giveUp }, host);
+  new Connection(tui, server, follower, host.log);
 
   async function open(result = { thread: { id: 't' } }) {
     tui.says({ id: 'open', method: 'thread/start', params: {} });

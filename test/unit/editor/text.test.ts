@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
+import { isSentLine } from '../../../src/editor/terminals/run-terminal';
 import { coalesced } from '../../../src/editor/ui/coalesced';
 import { flatten, insertion, isRewritten, withLinesOf } from '../../../src/editor/ui/draft-box';
-import { isSentLine } from '../../../src/editor/terminals/run-terminal';
 import { inert } from '../../../src/editor/ui/labels';
 import { withLinks } from '../../../src/editor/ui/notifications';
 

@@ -2,8 +2,7 @@ import fc from 'fast-check';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { Spool } from '../../../src/keeper/spool';
-import { appendToSpool, knownEvents, readSpool } from '../../../src/keeper/spool-file';
+import { appendToSpool, knownEvents, readSpool, Spool } from '../../../src/keeper/spool';
 import { scratch } from '../../support/scratch';
 
 const title = (number) => ({ number, at: 1, event: { type: 'title', title: `Başlık\n${number}` } });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { titleFrom } from '../../../src/model/title';
+import { titleFrom } from '../../../src/model/task';
 
 test.each([
   ['Fix the login\n\nIt fails on Safari.', 'Fix the login'],

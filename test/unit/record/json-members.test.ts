@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { jsonMembers } from '../../../src/work/transfer/json-members';
+import { jsonMembers } from '../../../src/work/transfer/read-export';
 import { scratch } from '../../support/scratch';
 
 async function read(file, text) {

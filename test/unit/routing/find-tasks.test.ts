@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findTasks } from '../../../src/routing/find-tasks';
+import { findTasks } from '../../../src/routing/finder/find-tasks';
 import { route } from '../../../src/routing/route';
 import { card, contextWith, loadWorld, run } from './world';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { asksToFixFindings } from '../../../src/routing/fix-findings';
 import { languages } from '../../../src/routing/languages/languages';
+import { asksToFixFindings } from '../../../src/routing/requests/read-message';
 import { route } from '../../../src/routing/route';
 import { agents, loadWorld } from './world';
 

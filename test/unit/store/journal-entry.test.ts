@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { put } from '../../../src/store/change';
-import { decodeEntries, encodeEntry, soundEntries } from '../../../src/store/journal-entry';
+import { decodeEntries, encodeEntry, validEntries } from '../../../src/store/journal-entry';
 import { task } from '../../support/store/samples';
 
 const entries = ['', 'ğ\n\0\u2028', 'x'.repeat(900)].map((goal, index) => {
@@ -48,7 +48,7 @@ test('no garbling makes the parsers throw or invent an entry', () => {
     const garbled = Buffer.concat([journal.subarray(0, from), noise, journal.subarray(to)]);
     const decoded = decodeEntries(garbled).entries;
     expect(decoded.slice(0, wholeBefore(from).length)).toEqual(wholeBefore(from));
-    for (const entry of [...decoded, ...soundEntries(garbled)]) expect(entries).toContainEqual(entry);
+    for (const entry of [...decoded, ...validEntries(garbled)]) expect(entries).toContainEqual(entry);
   });
   fc.assert(property, { seed: 1, numRuns: 1500 });
 });

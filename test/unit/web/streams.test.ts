@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { setImmediate as yieldToSockets } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { Streams } from '../../../src/channels/web/streams';
+import { EventStreams } from '../../../src/channels/web/event-streams';
 import { Listeners } from '../../../src/platform/listeners';
 import { until } from '../../support/until';
 
 /** Real sockets into `Streams`, all of one device. `sent` holds the server's end of each. */
 async function serveStreams() {
-  const [streams, events, sent] = [new Streams(), new Listeners(), []];
+  const [streams, events, sent] = [new EventStreams(), new Listeners(), []];
   const visits = { closed: 0 };
   const server = http.createServer((_request, response) => {
     sent.push(response);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { environmentToResume } from '../../../src/work/sessions/environment-to-resume';
+import { environmentToResume } from '../../../src/work/runs/environment-to-resume';
 import { scratch, writeFiles } from '../../support/scratch';
 
 const providerId = '0198c1de-7a10-7000-8000-000000000001';

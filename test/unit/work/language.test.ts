@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { languageOf } from '../../../src/contract/language';
 import { languageHeader } from '../../../src/contract/web-protocol';
-import { visit } from '../../../src/work/callers/visit';
+import { languageOf } from '../../../src/i18n/languages';
+import { connectInProcess } from '../../../src/work/handlers';
 import { openRecord } from '../../support/record';
 import { repository, scratch } from '../../support/scratch';
 import { until } from '../../support/until';
@@ -39,7 +39,7 @@ test('callers of one owner each read the record in their own language, whatever 
 test('a notice is in the language of the window that gets it', async () => {
   const record = await openRecord();
   const notices = [];
-  visit(record.work, { channel: 'editor', trusted: true, listens: true, language: 'tr' }).onEvent(
+  connectInProcess(record.work, { channel: 'editor', trusted: true, listens: true, language: 'tr' }).onEvent(
     ({ notice }) => notice && notices.push(notice.text),
   );
   await record.task('Paint', [{ prompt: 'Paint' }]);

@@ -1,12 +1,11 @@
 import type { ApprovalSummary } from '../../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TurnRecord } from '../../../src/contract/task-record';
 import { dotted, visible } from '../../../src/model/text';
-import { Button } from '../button';
+import { Button } from '../controls';
 import { Excerpt } from '../excerpt';
 import { FileList, hasDiff } from '../file-list';
 import { channelName, moment, usageLine } from '../format';
 import { useSurface } from '../surface';
-import type { Place, TimelineActions } from './actions';
 
 interface TurnProps {
   run: RunRecord;
@@ -118,7 +117,7 @@ function Answered({ approval: { answered, state, command } }: { approval: Approv
   );
 }
 
-function ChangeButtons({ place, onDiff, onRevert }: { place: Place } & TimelineActions) {
+function ChangeButtons({ place, onDiff, onRevert }: { place: ChangeTarget } & TimelineActions) {
   const said = useSurface().words.timeline;
   return (
     <>
@@ -134,4 +133,18 @@ function ChangeButtons({ place, onDiff, onRevert }: { place: Place } & TimelineA
       )}
     </>
   );
+}
+
+/** A run, one turn of it, or one file of either. */
+export interface ChangeTarget {
+  run: number;
+  turn?: number;
+  path?: string;
+}
+
+/** What the page around the timeline can do. The timeline offers only what is given. */
+export interface TimelineActions {
+  onDiff?: (place: ChangeTarget) => void;
+  onRevert?: (place: ChangeTarget) => void;
+  onUndo?: (revert: string) => void;
 }

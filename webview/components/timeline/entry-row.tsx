@@ -1,15 +1,13 @@
 import type { ComponentChildren } from 'preact';
 import type { RunRecord } from '../../../src/contract/task-record';
 import { dotted, oneLine } from '../../../src/model/text';
-import { Button } from '../button';
+import { Button, Icon } from '../controls';
 import { LineCounts } from '../file-list';
 import { gist, headline, moment } from '../format';
-import { Icon } from '../icon';
 import { useSurface } from '../surface';
 import type { Words } from '../words';
-import type { TimelineActions } from './actions';
+import { Message, RunDetail, TurnDetail, type TimelineActions } from './details';
 import type { Entry } from './layout';
-import { Message, RunDetail, TurnDetail } from './details';
 
 interface Props {
   entry: Entry;

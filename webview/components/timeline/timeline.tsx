@@ -1,10 +1,9 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../../src/contract/task-record';
-import { bringIntoView } from '../bring-into-view';
-import { Button } from '../button';
-import { Sought } from '../excerpt';
+import { bringIntoView, Button } from '../controls';
+import { SearchMatch } from '../excerpt';
 import { useSurface } from '../surface';
-import type { TimelineActions } from './actions';
+import type { TimelineActions } from './details';
 import { EntryRow } from './entry-row';
 import { Graph } from './graph';
 import { keyOf, layOut } from './layout';
@@ -56,7 +55,7 @@ export function Timeline({ task, reveal, ...actions }: Props) {
       <div class="graph-cell">
         <Graph layout={layout} row={start + at} entry={entry} />
       </div>
-      <Sought.Provider value={reveal && entry.key === keyOf(reveal) ? (reveal.find ?? '') : undefined}>
+      <SearchMatch.Provider value={reveal && entry.key === keyOf(reveal) ? (reveal.find ?? '') : undefined}>
         <EntryRow
           entry={entry}
           runs={task.runs}
@@ -64,7 +63,7 @@ export function Timeline({ task, reveal, ...actions }: Props) {
           onToggle={() => toggle(entry.key)}
           actions={actions}
         />
-      </Sought.Provider>
+      </SearchMatch.Provider>
     </li>
   ));
 

@@ -1,4 +1,4 @@
-import type { Language } from '../../../contract/language';
+import type { Language } from '../../../i18n/languages';
 import { plural } from '../../../model/text';
 
 const en = {

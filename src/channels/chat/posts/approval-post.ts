@@ -1,5 +1,5 @@
-import type { Language } from '../../../contract/language';
 import type { ApprovalSummary } from '../../../contract/summaries';
+import type { Language } from '../../../i18n/languages';
 import type { Answer, Ask } from '../../../model/approval';
 import { oneLine, visible } from '../../../model/text';
 import type { Outgoing } from '../memory';

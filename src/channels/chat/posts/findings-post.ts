@@ -1,8 +1,8 @@
-import type { Language } from '../../../contract/language';
 import type { FindingRecord, TaskRecord } from '../../../contract/task-record';
+import type { Language } from '../../../i18n/languages';
 import { bySeverity } from '../../../model/finding';
+import { labelOf } from '../../../model/task';
 import { oneLine } from '../../../model/text';
-import { labelOf } from '../../../model/title';
 import { plain } from '../linked-chat';
 import type { Outgoing } from '../memory';
 import { newsPhrases } from '../phrases/news-phrases';

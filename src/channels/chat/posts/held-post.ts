@@ -1,7 +1,7 @@
-import type { Language } from '../../../contract/language';
 import type { TaskRecord } from '../../../contract/task-record';
+import type { Language } from '../../../i18n/languages';
+import { labelOf } from '../../../model/task';
 import { cut, visible } from '../../../model/text';
-import { labelOf } from '../../../model/title';
 import type { Outgoing } from '../memory';
 import { replyPhrases } from '../phrases/reply-phrases';
 

@@ -1,8 +1,8 @@
-import type { Language } from '../../../contract/language';
 import type { TaskSummary } from '../../../contract/summaries';
-import { isBusy } from '../../../model/standing';
+import type { Language } from '../../../i18n/languages';
+import { isBusy } from '../../../model/session';
+import { labelOf } from '../../../model/task';
 import { oneLine } from '../../../model/text';
-import { labelOf } from '../../../model/title';
 import { plain, type LinkedChat } from '../linked-chat';
 import type { Outgoing } from '../memory';
 import { newsPhrases } from '../phrases/news-phrases';

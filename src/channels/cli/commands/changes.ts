@@ -4,8 +4,7 @@ import type { Scope } from '../../../contract/diff';
 import { plural, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { ordinal, runOption, taskArgument } from '../arguments';
-import { exitCodes } from '../exit-codes';
-import { paint, type Shell } from '../shell';
+import { exitCodes, paint, type Shell } from '../shell';
 
 interface Selection {
   run?: number;

@@ -2,9 +2,7 @@ import type { Command } from 'commander';
 import type { ImportSummary, Watching } from '../../../contract/operations/history';
 import { visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
-import { currentProject } from '../current-project';
-import { exitCodes } from '../exit-codes';
-import { paint, type Shell } from '../shell';
+import { currentProject, exitCodes, paint, type Shell } from '../shell';
 
 const watchingLines: Record<Watching, string> = {
   on: 'Sessions started outside Devam appear by themselves. `devam import --no-watch` ends that.',

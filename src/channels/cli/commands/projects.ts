@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
+import { parse as parseJsonc, printParseErrorCode, type ParseError } from 'jsonc-parser/lib/esm/main.js';
+import fs from 'node:fs';
+import * as z from 'zod';
 import type { OutputOf } from '../../../contract/devam';
 import type { ProjectSummary } from '../../../contract/summaries';
-import { Environment } from '../../../model/agent';
-import { DevamError, hasCode, messageOf } from '../../../model/errors';
+import { AgentSettings, Environment, settingsFrom } from '../../../model/agent';
+import { decodeText } from '../../../model/decode-text';
+import { DevamError, hasCode, messageOf, parse } from '../../../model/errors';
 import { plural, visible } from '../../../model/text';
-import { exitCodes } from '../exit-codes';
-import { readSettingsFile } from '../settings-file';
-import { paint, type Shell } from '../shell';
+import { exitCodes, paint, type Shell } from '../shell';
 
 export function addProjectCommands(program: Command, shell: Shell): void {
   const project = program.command('project').description('add, list, relink, recover or forget projects');
@@ -115,4 +117,27 @@ export function addProjectCommands(program: Command, shell: Shell): void {
 function projectLine({ name, root, current, history, problem }: ProjectSummary): string {
   const state = problem ? paint('red', problem.message) : paint('dim', plural(current + history, 'task'));
   return `${paint('bold', name)}  ${visible(root)}  ${state}`;
+}
+
+/** The `devam.*` entries of a VS Code settings file, comments and all. */
+function readSettingsFile(file: string): AgentSettings {
+  let text: string;
+  try {
+    text = decodeText(fs.readFileSync(file));
+  } catch (error) {
+    throw new DevamError('bad-input', `The settings file cannot be read: ${messageOf(error)}`);
+  }
+  const errors: ParseError[] = [];
+  const json: unknown = parseJsonc(text, errors, { allowTrailingComma: true });
+  if (errors[0]) {
+    const line = text.slice(0, errors[0].offset).split('\n').length;
+    throw new DevamError(
+      'bad-input',
+      `${file} is not JSON: ${printParseErrorCode(errors[0].error)} on line ${line}.`,
+    );
+  }
+
+  const entries = parse(z.record(z.string(), z.unknown()), json, file);
+  const settings = settingsFrom((key) => entries[`devam.${key}`]);
+  return parse(AgentSettings, settings, file);
 }

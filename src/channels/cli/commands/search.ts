@@ -4,8 +4,7 @@ import type { FileHit, SearchHit, Snippet } from '../../../contract/operations/s
 import { DevamError } from '../../../model/errors';
 import { oneLine, plural, visible } from '../../../model/text';
 import { ordinal, textOf } from '../arguments';
-import { currentProject } from '../current-project';
-import { paint, type Shell } from '../shell';
+import { currentProject, paint, type Shell } from '../shell';
 
 interface Options {
   here?: boolean;

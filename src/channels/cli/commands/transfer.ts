@@ -9,8 +9,7 @@ import { DevamError } from '../../../model/errors';
 import { plural, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { taskArgument } from '../arguments';
-import { currentProject } from '../current-project';
-import type { Shell } from '../shell';
+import { currentProject, type Shell } from '../shell';
 import { reportLines, taskUsage, taskUsageLines } from '../usage-table';
 
 type What = InputOf<'export.file'>['what'];

@@ -1,9 +1,8 @@
 import { stemmer } from '@orama/stemmers/english';
 import type { Language } from '../language';
 import { grammar } from './grammar';
-import { questions } from './questions';
+import { questions, times } from './questions';
 import { things } from './things';
-import { times } from './times';
 import { verbs } from './verbs';
 
 const possessors = new Set([

@@ -1,6 +1,5 @@
 // Endings are written for folded words, in which ı and i, and ü and u, are one letter each.
-import type { Form, Inflection } from '../language';
-import { tags, type Tag } from '../tag';
+import { tags, type Form, type Inflection, type Tag } from '../language';
 
 const nouns =
   tags(`task thing newTask diff changes findings agent theAgent otherAgent reviewer fresh same widget

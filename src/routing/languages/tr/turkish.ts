@@ -1,9 +1,8 @@
 import type { Language } from '../language';
 import { inflections, stems, tagByEnding } from './endings';
 import { grammar } from './grammar';
-import { questions } from './questions';
+import { questions, times } from './questions';
 import { things } from './things';
-import { times } from './times';
 import { verbs } from './verbs';
 
 export const turkish: Language = {

@@ -1,0 +1,104 @@
+import type { AgentHost, AgentStart } from '../adapter';
+import { waitUntil } from '../paste';
+import type { Approvals } from './approvals';
+import type { Hook, HookReply } from './hooks';
+import { readingTools } from './launch';
+import type { Monitor } from './monitor';
+import type { PromptTracker } from './prompts';
+import { failureOf } from './transcript';
+import type { TurnTracker } from './turns';
+import type { WriteReporter } from './write-reporter';
+
+/** The transcript is written in batches, a tenth of a second apart. A turn's usage is not worth a longer wait. */
+const transcriptLagMs = 1000;
+
+/** Background work that is a model's. Its report wakes the agent, whose next Stop is the turn's end. */
+const backgroundAgents = ['subagent', 'workflow', 'teammate'];
+
+interface Parts {
+  start: AgentStart;
+  host: AgentHost;
+  monitor: Monitor;
+  prompts: PromptTracker;
+  turns: TurnTracker;
+  writes: WriteReporter;
+  approvals: Approvals;
+}
+
+/** Acts on one hook. The agent stands still until this resolves, which is what makes checkpoints exact. */
+export async function handleHook(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<HookReply> {
+  const since = parts.writes.hooksStartTime();
+  parts.monitor.noteHook(hook);
+  try {
+    // A subagent may work in a worktree of its own, which the task does not follow.
+    if (hook.cwd && !hook.agent_id) await parts.host.evidence.movedTo(hook.cwd);
+    return await dispatchHook(hook, since, abandoned, parts);
+  } finally {
+    parts.monitor.poll();
+  }
+}
+
+async function dispatchHook(
+  hook: Hook,
+  since: number,
+  abandoned: AbortSignal,
+  parts: Parts,
+): Promise<HookReply> {
+  const { start, monitor, prompts, turns, writes, approvals } = parts;
+  const transcriptCaughtUp = async () => {
+    await waitUntil(() => {
+      monitor.poll();
+      return turns.concluded;
+    }, transcriptLagMs);
+  };
+
+  switch (hook.hook_event_name) {
+    case 'UserPromptSubmit': {
+      await turns.prompted(hook.prompt);
+      // News is handed out once, so not to a prompt that was cancelled while it was held.
+      const additionalContext = abandoned.aborted ? '' : prompts.takeContext();
+      return additionalContext ? { additionalContext } : undefined;
+    }
+    case 'PreToolUse':
+      // Work also starts with no prompt: a queued message, a background agent, a Stop hook that objects.
+      await turns.working();
+      approvals.announced(hook);
+      if (start.readOnly && !isReadOnlyTool(hook.tool_name, start)) {
+        return { permissionDecision: 'deny', permissionDecisionReason: 'This is a read-only review.' };
+      }
+      await writes.toolBegan(hook, since);
+      return undefined;
+    case 'PermissionRequest':
+      return approvals.ask(hook, hook.cwd ?? start.directory, abandoned);
+    case 'PostToolUse':
+    case 'PostToolUseFailure':
+      approvals.ran(hook.tool_use_id);
+      await writes.toolEnded(hook, since);
+      return undefined;
+    case 'PostToolBatch':
+      await Promise.all(hook.tool_calls.map(({ tool_use_id }) => writes.callOver(tool_use_id)));
+      return undefined;
+    case 'Stop': {
+      const running = hook.background_tasks?.filter(({ status }) => status === 'running') ?? [];
+      await writes.jobsEnded((job) => !running.some(({ id }) => id === job));
+      if (running.some(({ type = '' }) => backgroundAgents.includes(type))) await turns.working();
+      else
+        await turns.stop(
+          { state: 'completed', answer: hook.last_assistant_message },
+          since,
+          transcriptCaughtUp,
+        );
+      return undefined;
+    }
+    case 'StopFailure': {
+      const failure = failureOf(hook.error, hook.last_assistant_message);
+      await turns.stop({ state: 'failed', failure }, since, transcriptCaughtUp);
+      return undefined;
+    }
+  }
+}
+
+function isReadOnlyTool(tool: string, { mcpServers }: AgentStart): boolean {
+  const given = Object.keys(mcpServers).some((name) => tool.startsWith(`mcp__${name}__`));
+  return given || readingTools.includes(tool);
+}

@@ -1,0 +1,152 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentHost, Delivery } from '../adapter';
+import { waitUntil } from '../paste';
+import type { Composer } from './composer';
+import { chatKeys } from './keys';
+import type { Monitor } from './monitor';
+import { asPrompt, keystrokesOf, noteOnTabs } from './prompt-text';
+import type { PromptTracker } from './prompts';
+import { screenMatches } from './screen';
+import type { TurnTracker } from './turns';
+
+/** A key that the person has just pressed may not be on the screen yet. */
+const echoMs = 300;
+/** Claude Code has read a paste once it has drawn nothing for a few frames. */
+const stillMs = 100;
+/** The largest paste takes seconds on a busy machine. */
+const pasteMs = 30_000;
+/** The person's own start-up hooks and MCP servers come between the submit key and the prompt's hook. */
+const confirmMs = 60_000;
+/** How long Claude Code is watched for its reaction to one key. */
+const reactionMs = 3000;
+/** In vim mode the first Esc only leaves insert mode. A second one sooner than this would be read with it. */
+const escapeMs = 200;
+
+const noSubmitKey =
+  "Claude Code's keybindings.json leaves no key for chat:submit that Devam can press. Bind one, such as ctrl+s.";
+
+/**
+ * All that Devam types into Claude Code. A message goes into an empty composer and is submitted once, while Claude Code
+ * says that it has no dialog open. Whether it arrived is for Claude Code to say, not its screen.
+ */
+export class MessageSender {
+  /** An interrupt ends by clearing the composer, so no message may go into it meanwhile. */
+  interrupting = false;
+  private outputAt = 0;
+  private closed = false;
+
+  constructor(
+    private readonly parts: {
+      host: AgentHost;
+      composer: Composer;
+      monitor: Monitor;
+      prompts: PromptTracker;
+      turns: TurnTracker;
+    },
+  ) {
+    parts.host.terminal.onOutput(() => (this.outputAt = Date.now()));
+  }
+
+  async deliver(text: string): Promise<Delivery> {
+    const { host, composer, monitor, prompts } = this.parts;
+    const { submit, newline } = chatKeys(monitor.configDirectory);
+    if (!submit) return { state: 'refused', because: noSubmitKey };
+
+    let typedAt = 0;
+    const message = await host.terminal.alone(async () => {
+      await this.until(() => Date.now() - composer.keyAt > echoMs, echoMs);
+      if (!this.resting() || composer.obstacle()) return undefined;
+      // News normally travels in the reply to the prompt's hook.
+      const news = monitor.hooksAreSilent ? host.takeNews() : undefined;
+      const prompt = asPrompt(news ? `${news}\n\n${text}` : text);
+      typedAt = Date.now();
+      const expected = prompts.expect({
+        prompt,
+        note: noteOnTabs(text),
+        alone: () => composer.keyAt < typedAt,
+      });
+      await this.paste(keystrokesOf(prompt, newline));
+      if (!this.resting()) return { expected, submitted: false };
+      host.terminal.write(submit);
+      // Keys that came right behind could be read as part of the prompt.
+      await this.until(() => expected.heard, reactionMs);
+      return { expected, submitted: true };
+    });
+
+    if (!message) return { state: 'deferred' };
+    if (!message.submitted) {
+      const because =
+        'It was typed, but Claude Code became busy before it could be sent. Look in the terminal.';
+      return { state: 'unconfirmed', because };
+    }
+    if (!(await this.until(() => message.expected.heard, confirmMs))) {
+      const because = 'Claude Code did not confirm it. Look in the terminal before you send it again.';
+      return { state: 'unconfirmed', because };
+    }
+    const delivery = await message.expected.delivery;
+    if (delivery.state === 'refused') await this.clearReturnedPrompt(typedAt);
+    return delivery;
+  }
+
+  /** At rest Esc would open the rewind menu or clear a draft, so it is pressed only on work in progress. */
+  async interrupt(): Promise<void> {
+    const { host, composer, monitor, turns } = this.parts;
+    const { terminal } = host;
+    this.interrupting = true;
+    await terminal
+      .alone(async () => {
+        const wasEmpty = monitor.activity !== 'waiting' && (await composer.read()) === 'empty';
+        monitor.poll();
+        if (!turns.open && monitor.activity !== 'working') return;
+        const { cancel = '\x1b' } = monitor.activity === 'waiting' ? {} : chatKeys(monitor.configDirectory);
+        const pressedAt = Date.now();
+        if (cancel === '\x1b' && screenMatches(terminal.view(), /-- INSERT --/)) {
+          terminal.write(cancel);
+          await sleep(escapeMs);
+        }
+        terminal.write(cancel);
+        composer.noteFilled();
+        if (wasEmpty) await this.clearReturnedPrompt(pressedAt);
+      })
+      .finally(() => (this.interrupting = false));
+  }
+
+  close(): void {
+    this.closed = true;
+  }
+
+  /** Resolves once Claude Code has read the keystrokes, so that what it says of its state next is still true at the submit key. */
+  private async paste(keystrokes: string): Promise<void> {
+    const { host, composer } = this.parts;
+    const writtenAt = Date.now();
+    host.terminal.write(keystrokes);
+    composer.noteFilled();
+    await this.until(() => this.outputAt > writtenAt, reactionMs);
+    await this.until(() => !host.terminal.isWriting && Date.now() - this.outputAt > stillMs, pasteMs);
+  }
+
+  /**
+   * After an early Esc, or a hook's refusal, Claude Code puts the prompt back in the composer, where it would block every
+   * later message. It is left alone if the person has pressed a key since `emptyAt`.
+   */
+  private clearReturnedPrompt(emptyAt: number): Promise<void> {
+    const { host, composer, monitor } = this.parts;
+    return host.terminal.alone(async () => {
+      const rested = await this.until(() => monitor.activity === 'idle', reactionMs);
+      composer.noteFilled();
+      if (!rested || composer.keyAt >= emptyAt || (await composer.read()) === 'empty') return;
+      const clearedAt = Date.now();
+      composer.clear();
+      await this.until(() => this.outputAt > clearedAt, reactionMs);
+    });
+  }
+
+  private resting(): boolean {
+    this.parts.monitor.poll();
+    return !this.closed && this.parts.monitor.resting;
+  }
+
+  private async until(condition: () => boolean, limitMs: number): Promise<boolean> {
+    return (await waitUntil(() => this.closed || condition(), limitMs)) && condition();
+  }
+}

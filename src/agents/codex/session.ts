@@ -1,0 +1,231 @@
+import type { Answer, Ask } from '../../model/approval';
+import type { Ending } from '../../model/session';
+import type { AgentHost, AgentSignal, AgentStart, Delivery } from '../adapter';
+import { amendRequest, opensThread } from './amend-request';
+import { Approvals, PlanDialog } from './approvals';
+import type { CodexArguments } from './arguments';
+import { configDirectory } from './config';
+import { Conversation } from './conversation';
+import { refusedResume } from './failures';
+import {
+  LimitsReset,
+  Notification,
+  Opened,
+  type Frame,
+  type Params,
+  type RequestId,
+  type Thread,
+} from './protocol';
+import type { Connection, ConnectionListener } from './relay';
+import { ToolEvidence } from './tool-evidence';
+import { withInheritedTrust } from './trust';
+
+/** Codex opens a conversation within two seconds. After this long, a screen that Devam does not know is in the way. */
+const patienceMs = 15_000;
+
+const startsWork = (method: string) => /^(turn\/start|review\/start|thread\/shellCommand)$/.test(method);
+
+const asking: Record<Ask['kind'], string> = {
+  command: 'Codex asks to run a command.',
+  files: 'Codex asks to change files.',
+  plan: 'Codex asks whether to carry out its plan.',
+  questions: 'Codex asks a question.',
+  tool: 'Codex asks to use a tool.',
+  terminal: 'Codex asks something: answer it in the terminal.',
+};
+
+/** The TUI's questions before a conversation, of which the server knows nothing. */
+const startupScreens: [RegExp, string][] = [
+  [
+    /Trust this folder\?|Do you trust|Trust and continue/i,
+    'Codex asks whether to trust this folder: answer it in the terminal.',
+  ],
+  [/Sign in with ChatGPT/i, 'Codex asks you to log in: answer it in the terminal.'],
+  [/Hooks need review/i, 'Codex asks you to review its hooks: answer it in the terminal.'],
+  [/enter (to )?(continue|confirm)/i, asking.terminal],
+];
+
+interface Launch {
+  start: AgentStart;
+  shares: CodexArguments;
+  /** The folders whose trust the run's directory inherits. */
+  trustRoots: string[];
+  /** Ends a session that cannot go on. */
+  giveUp(ending: Ending): void;
+}
+
+/** Follows what the TUI and its server say to each other, and tells the keeper. */
+export class CodexSession implements ConnectionListener {
+  private conversation: Conversation | undefined;
+  /** Whether the TUI shows `conversation` now. It does not at the start, or while it reconnects. */
+  private phase: 'opening' | 'overdue' | 'open' = 'opening';
+  private readonly approvals: Approvals;
+  private readonly planDialog: PlanDialog;
+  private readonly evidence: ToolEvidence;
+  private readonly timer: NodeJS.Timeout;
+  /** Those that the TUI opened. Any other thread is a sub-agent's. */
+  private readonly topLevelThreads = new Set<string>();
+  private reported = '';
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly host: AgentHost,
+  ) {
+    this.approvals = new Approvals(host);
+    this.planDialog = new PlanDialog(host);
+    this.evidence = new ToolEvidence(host.evidence);
+    this.timer = setTimeout(() => {
+      if (this.phase === 'opening') this.phase = 'overdue';
+      this.report();
+    }, patienceMs).unref();
+    host.terminal.onOutput(() => {
+      if (this.phase !== 'open' || this.conversation?.plan) this.report();
+    });
+  }
+
+  obstacle(): string | undefined {
+    return this.phase === 'open' ? undefined : 'Codex has not opened its conversation yet.';
+  }
+
+  async deliver(text: string): Promise<Delivery> {
+    const delivery = await this.conversation?.deliver(text);
+    return delivery ?? { state: 'refused', because: 'Codex had no conversation open.' };
+  }
+
+  async interrupt(): Promise<void> {
+    this.approvals.interrupting(this.conversation?.threadId);
+    await this.conversation?.interrupt();
+  }
+
+  async answer(approvalId: string, answer: Answer): Promise<void> {
+    if (approvalId !== this.planDialog.approvalId) return this.approvals.answer(approvalId, answer);
+    this.planDialog.answer(answer);
+    if (this.conversation && answer.decision === 'deny' && answer.reason) {
+      await this.conversation.line.tellModel(
+        this.conversation.threadId,
+        `I declined the plan: ${answer.reason}`,
+      );
+    }
+  }
+
+  async onTuiRequest(line: Connection, method: string, params: Params): Promise<Params | undefined> {
+    if (method === 'turn/interrupt') this.approvals.interrupting(params.threadId);
+    if (method === 'turn/steer') await this.conversationOf(params)?.passNews();
+    if (startsWork(method)) await this.conversationOf(params)?.prepareTurn();
+    return amendRequest(this.launch.start, this.launch.shares, line, { method, params });
+  }
+
+  onTuiResponse(id: RequestId, result: unknown): boolean {
+    return this.approvals.answeredInTerminal(id, result);
+  }
+
+  onServerRequest(line: Connection, id: RequestId, method: string, params: Params): void {
+    this.approvals.asked(line, id, method, params);
+    this.evidence.asked(id, params);
+    this.report();
+  }
+
+  onServerResponse(
+    line: Connection,
+    { method, params }: { method: string; params: Params },
+    { result, error }: Frame,
+  ) {
+    const { start, trustRoots } = this.launch;
+    if (error) this.failed(method, params, error.message);
+    else if (method === 'config/read') return withInheritedTrust(result, start.directory, trustRoots);
+    else if (opensThread(method)) {
+      const { thread, cwd } = Opened.safeParse(result).data ?? {};
+      if (thread && !thread.parentThreadId) this.topLevelThreads.add(thread.id);
+      if (thread && !thread.ephemeral && !thread.parentThreadId) {
+        if (cwd) void this.host.evidence.movedTo(cwd);
+        this.opened(line, thread);
+      }
+      if (!thread && !this.conversation) {
+        const detail = "Devam cannot read this Codex's protocol. Update Devam, then continue the task.";
+        this.launch.giveUp({ reason: 'failed', detail });
+      }
+    }
+    return undefined;
+  }
+
+  onNotification(frame: Frame): void {
+    const resetsAt =
+      frame.method === 'account/rateLimits/updated' && LimitsReset.safeParse(frame.params).data;
+    if (resetsAt) this.conversation?.limitResetsAt(resetsAt);
+    const notice = Notification.safeParse(frame).data;
+    if (!notice) return;
+    this.evidence.notice(notice);
+    this.approvals.notice(notice);
+    this.conversation?.notice(notice);
+    if (notice.method === 'thread/tokenUsage/updated' && !this.topLevelThreads.has(notice.params.threadId))
+      this.conversation?.count(notice.params);
+    this.report();
+  }
+
+  onClose(line: Connection): void {
+    this.approvals.lineClosed(line);
+    if (this.conversation?.line === line) {
+      this.evidence.serverStopped();
+      this.phase = 'opening';
+      this.timer.refresh();
+    }
+    this.report();
+  }
+
+  private conversationOf({ threadId }: Params): Conversation | undefined {
+    return this.conversation?.threadId === threadId ? this.conversation : undefined;
+  }
+
+  private failed(method: string, params: Params, message: string): void {
+    if (startsWork(method)) this.conversationOf(params)?.refused(message);
+    // The TUI would stay, showing a conversation that takes no prompts.
+    const ours = this.conversation?.threadId ?? this.launch.start.resume;
+    if (method !== 'thread/resume' || this.phase === 'open' || params.threadId !== ours) return;
+    const ending = refusedResume(message);
+    // A conversation with no prompt yet is not on disk, and goes with its server.
+    this.launch.giveUp(this.conversation ? { ...ending, reason: 'failed' } : ending);
+  }
+
+  private opened(line: Connection, { id, name, status }: Thread): void {
+    if (this.conversation?.threadId !== id) {
+      this.conversation?.end({ state: 'interrupted' });
+      this.conversation = new Conversation(id, line, this.host, () => this.report());
+      this.host.signal({
+        type: 'conversation',
+        providerId: id,
+        configDirectory: configDirectory(this.launch.start),
+      });
+      if (name) this.host.signal({ type: 'title', title: name });
+    } else if (this.conversation.line !== line) {
+      this.conversation.line = line;
+      const message = "Codex's app-server stopped during the turn, and was started again.";
+      if (status?.type !== 'active')
+        this.conversation.end({ state: 'failed', failure: { kind: 'other', message } });
+    }
+    this.phase = 'open';
+    this.report();
+  }
+
+  private report(): void {
+    this.planDialog.look(this.conversation?.plan);
+    const signal = this.activity();
+    if (this.reported === JSON.stringify(signal)) return;
+    this.reported = JSON.stringify(signal);
+    this.host.signal(signal);
+  }
+
+  private activity(): AgentSignal {
+    const ask = this.planDialog.approvalId ? 'plan' : this.approvals.oldest?.kind;
+    const waitingFor = this.phase === 'open' ? ask && asking[ask] : this.startupQuestion();
+    if (waitingFor) return { type: 'activity', activity: 'waiting', waitingFor };
+    if (this.phase !== 'open') return { type: 'activity', activity: 'starting' };
+    return { type: 'activity', activity: this.conversation?.working ? 'working' : 'idle' };
+  }
+
+  private startupQuestion(): string | undefined {
+    const overdue = 'Codex has not opened a conversation. If it asks something, answer it in the terminal.';
+    const screen = this.conversation ? '' : this.host.terminal.view().lines.join('\n');
+    const question = startupScreens.find(([words]) => words.test(screen))?.[1];
+    return question ?? (this.phase === 'overdue' ? overdue : undefined);
+  }
+}

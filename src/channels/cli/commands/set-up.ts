@@ -1,0 +1,75 @@
+import type { Command } from 'commander';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import which from 'which';
+import { DevamError } from '../../../model/errors';
+import { loadBundle } from '../../../platform/paths';
+import type * as Mcp from '../../mcp/serve-mcp';
+import type { Shell } from '../shell';
+
+/** Each takes `--install-extension`. The first that is on PATH is used. */
+const editors = ['code', 'code-insiders', 'cursor', 'windsurf', 'codium', 'code-server'];
+
+export function addInstallCommand(program: Command, shell: Shell): void {
+  program
+    .command('install')
+    .description('put the Devam extension into VS Code')
+    .option('--editor <command>', `the editor's command (default: the first of ${editors.join(', ')})`)
+    .action((options: { editor?: string }) => {
+      const { vsix } = shell.installation;
+      if (!fs.existsSync(vsix)) {
+        throw new DevamError(
+          'not-found',
+          `${vsix} is not there. In a checkout, \`npm run package\` makes it.`,
+        );
+      }
+      const names = options.editor === undefined ? editors : [options.editor];
+      const editor = names.map((name) => which.sync(name, { nothrow: true })).find((found) => found !== null);
+      if (!editor) {
+        const next = `Name it with --editor, or choose "Extensions: Install from VSIX" there and pick ${vsix}.`;
+        throw new DevamError('not-found', `No editor was found on PATH (${names.join(', ')}). ${next}`);
+      }
+
+      // On Windows `code` is a batch file, which only a shell can start.
+      const viaShell = process.platform === 'win32';
+      const [file = '', ...args] = [editor, '--install-extension', vsix, '--force'].map((part) =>
+        viaShell ? `"${part}"` : part,
+      );
+      const { status } = spawnSync(file, args, { shell: viaShell, stdio: ['ignore', 2, 2] });
+      if (status !== 0)
+        throw new DevamError(
+          'launch-failed',
+          `${editor} could not install ${vsix}. Its own words are above.`,
+        );
+      shell.print({ editor, vsix }, () => 'Installed. Open a repository and run "Devam: New Task".');
+    });
+}
+
+export function addServeCommand(program: Command, shell: Shell): void {
+  program
+    .command('serve')
+    .description('keep Devam running with no window open; agents start with this environment')
+    .action(async () => {
+      const stop = new AbortController();
+      for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
+      const say = (line: string) => shell.warn(`${new Date().toISOString()} ${line}`);
+      await shell.installation.serve({
+        log: { info: say, warn: say },
+        onReady: () => shell.io.stdout.write(shell.json ? '{"status":"ready"}\n' : 'ready\n'),
+        signal: stop.signal,
+      });
+      // Whatever a request still waits for must not keep a stopped server alive.
+      process.exit();
+    });
+}
+
+export function addMcpCommands(program: Command, shell: Shell): void {
+  program
+    .command('mcp')
+    .description("serve this project's record to an MCP client, on standard input and output")
+    .action(() => {
+      // The SDK is a bundle of its own, so that no other command waits for it.
+      const { serveMcp } = loadBundle('mcp.js') as typeof Mcp;
+      return serveMcp(shell.installation, { directory: shell.io.cwd() });
+    });
+}

@@ -1,1 +1,0 @@
-export { Language, languageOf } from '../i18n/languages';

@@ -1,9 +1,0 @@
-import * as z from 'zod';
-import { Id, Ordinal, Time } from './values';
-
-/** Where a bare follow-up goes. It moves when the person sends or continues, never when they browse. */
-const Focus = z.object({ task: Ordinal, run: Ordinal.optional(), at: Time });
-
-/** Whoever uses this installation, on any channel. */
-export const Person = z.object({ id: Id, focus: Focus.optional() });
-export type Person = z.infer<typeof Person>;

@@ -1,0 +1,148 @@
+import fs from 'node:fs';
+import { compareAttempts, rebaseOnFirstVersions } from '../../changes/combine';
+import { gitText } from '../../changes/git';
+import { checkoutOf } from '../../changes/locate';
+import { patchOf, type ObjectFormat } from '../../changes/patch';
+import type { Diff, Scope } from '../../contract/diff';
+import type { Language } from '../../i18n/languages';
+import { DevamError } from '../../model/errors';
+import { limits } from '../../model/limits';
+import type { Run } from '../../model/run';
+import { labelOf } from '../../model/task';
+import { plural } from '../../model/text';
+import { put } from '../../store/change';
+import { recordedAgent } from '../core/agents';
+import { ownEnvironment } from '../core/environments';
+import { changePhrases } from '../core/phrases/change-phrases';
+import type { OpenProject, TaskContext } from '../core/projects';
+import { authorOf, runNamed, runsOf } from '../core/run-state';
+import { freshTask, seenChanges } from '../core/task-state';
+import type { Operation } from '../core/work';
+import { checkpointRunningTurns } from './running-turns';
+import {
+  combineSteps,
+  directoryOf,
+  directorySteps,
+  isAtOrUnder,
+  notesOn,
+  standingReverts,
+  turnSteps,
+  type Step,
+} from './steps';
+import { attemptOf, taskSteps } from './task-changes';
+
+export const listChanges: Operation<'changes.list'> = async (work, { task, scope, look }, { caller }) => {
+  const context = await work.projects.task(task);
+  if (!look || !caller.trusted) return diffOf(context, scope, caller.language);
+  await checkpointRunningTurns(work, context, runsOf(context));
+  const lookedAt = work.options.now();
+  const diff = await diffOf(context, scope, caller.language);
+  // One turn, or two attempts side by side, is not a look at everything that is new.
+  if (scope.of !== 'turn' && scope.of !== 'attempts') {
+    const seen = seenChanges(context, [runNamed(context, diff.run)]);
+    context.project.commit(context.task, [put('task', { ...freshTask(context), lookedAt }), ...seen]);
+  }
+  return diff;
+};
+
+export const makePatch: Operation<'changes.patch'> = async (work, { task, scope, path = '' }, { caller }) => {
+  const context = await work.projects.task(task);
+  await checkpointRunningTurns(work, context, runsOf(context));
+  const whole = await diffOf(context, scope, caller.language, { toApply: true });
+  const diff = { ...whole, files: whole.files.filter((file) => isAtOrUnder(path, file.path)) };
+  const patch = await patchOf(diff.files, context.project.contents, await objectFormat(context.project));
+  return { diff, patch: patch.toString('base64') };
+};
+
+async function objectFormat(project: OpenProject): Promise<ObjectFormat> {
+  const place = { directory: project.entry().root, environment: ownEnvironment() };
+  if (!fs.existsSync(place.directory) || !(await checkoutOf(place))) return 'sha1';
+  return (await gitText(place, ['rev-parse', '--show-object-format'])) === 'sha256' ? 'sha256' : 'sha1';
+}
+
+export const readContents: Operation<'changes.read'> = async (work, { task, hash }) => {
+  const { project } = await work.projects.task(task);
+  const bytes = await project.contents.read(hash);
+  if (bytes.length > limits.textBytes)
+    throw new DevamError(
+      'too-large',
+      `This file is over ${limits.textBytes / 2 ** 20} MiB, which is too large to show.`,
+    );
+  return bytes.toString('base64');
+};
+
+/** A reviewer changes nothing, so its diff is the one that it was given. One that is `toApply` starts from the files as they first were. */
+export async function diffOf(
+  context: TaskContext,
+  scope: Scope,
+  language: Language = 'en',
+  { toApply = false } = {},
+): Promise<Diff> {
+  const { contents } = context.project;
+  const run = authorOf(context, runNamed(context, 'run' in scope ? scope.run : undefined));
+  const { steps, against, name } = selectSteps(context, run, scope, language);
+  const net = await combineSteps(context, steps);
+  const own = toApply
+    ? await rebaseOnFirstVersions(
+        net,
+        steps.map(({ files }) => files),
+        contents,
+      )
+    : net;
+  const isReverted = scope.of === 'run' && standingReverts(context, [run]).length > 0;
+  return {
+    task: context.task.number,
+    run: run.number,
+    against: scope.of === 'attempts' ? scope.against : undefined,
+    title: `${labelOf(context.task)} · ${name}`,
+    directory:
+      scope.of === 'task' && !fs.existsSync(run.directory)
+        ? attemptOf(context, run).directory
+        : directoryOf(steps, run),
+    files: against ? await compareAttempts(await combineSteps(context, against), own, contents) : own,
+    notes: [...notesOn(steps, language), ...(isReverted ? [changePhrases[language].revertedSince] : [])],
+  };
+}
+
+function selectSteps(
+  context: TaskContext,
+  run: Run,
+  scope: Scope,
+  language: Language,
+): { steps: Step[]; against?: Step[]; name: string } {
+  const say = changePhrases[language];
+  const nameOf = (each: Run) => say.run(recordedAgent(context.project.entry(), each.agent).name, each);
+  const name = nameOf(run);
+  switch (scope.of) {
+    case 'run':
+      return { steps: turnSteps(context, [run]), name };
+    case 'turn': {
+      const all = turnSteps(context, [run]);
+      const steps = all.filter(({ turn }) => turn === scope.turn);
+      if (steps.length > 0) return { steps, name: say.turn(name, scope.turn) };
+      const has = plural(all.length, 'turn');
+      throw new DevamError(
+        'not-found',
+        `Run ${run.number} of #${context.task.number} has no turn ${scope.turn}. It has ${has}.`,
+      );
+    }
+    case 'task':
+      return { steps: taskSteps(context, run), name: say.all };
+    case 'unseen': {
+      const since = context.task.lookedAt ?? 0;
+      const steps = directorySteps(context, run).filter(({ endedAt = Infinity }) => endedAt > since);
+      return { steps, name: say.unseen };
+    }
+    case 'attempts': {
+      const other = runNamed(context, scope.against);
+      const both = `${nameOf(other)} ↔ ${name}`;
+      return { steps: stepsUpTo(context, run), against: stepsUpTo(context, other), name: both };
+    }
+  }
+}
+
+/** The directory as `run` left it: its own steps, and those that it built on. */
+function stepsUpTo(context: TaskContext, run: Run): Step[] {
+  const steps = directorySteps(context, run);
+  return steps.slice(0, steps.findLastIndex(({ runId }) => runId === run.id) + 1);
+}

@@ -1,0 +1,138 @@
+import { combineChanges, diffBetweenResults, firstAndLastVersions } from '../../changes/combine';
+import { sameVersion, type Difference } from '../../changes/file-changes';
+import type { Language } from '../../i18n/languages';
+import type { FileChange } from '../../model/file-change';
+import { groupBy } from '../../model/group-by';
+import type { Revert } from '../../model/revert';
+import type { Run } from '../../model/run';
+import { changePhrases } from '../core/phrases/change-phrases';
+import type { TaskContext } from '../core/projects';
+import { runsOf } from '../core/run-state';
+
+/** One recorded change to a directory: a turn, a revert or an apply. A diff is some steps, combined. */
+export interface Step {
+  runId: string;
+  /** Absent for a revert or an apply. */
+  turn?: number;
+  startedAt: number;
+  /** Absent while the turn runs. */
+  endedAt?: number;
+  files: Difference[];
+  missing?: string;
+  /** Files that the agent changed and the diff cannot hold. */
+  leftOut?: string[];
+  /** Present when the agent had moved out of its run's directory. */
+  directory?: string;
+}
+
+const mostTurnsNamed = 5;
+
+export function turnSteps({ project: { store } }: TaskContext, runs: Run[]): Step[] {
+  const runId = runs.map(({ id }) => id);
+  // An imported turn knows its files by name alone, and those are no part of any diff.
+  const files = store.find('file', { runId }).filter(({ before, after }) => before ?? after);
+  const filesOf = groupBy(files, ({ turnId }) => turnId);
+  return inOrder(
+    store
+      .pick(
+        'turn',
+        ['id', 'runId', 'number', 'startedAt', 'endedAt', 'changesMissing', 'directory', 'leftOut'],
+        { runId },
+      )
+      .map(({ id, number, changesMissing, ...turn }) => {
+        return { ...turn, turn: number, files: filesOf.get(id) ?? [], missing: changesMissing };
+      }),
+  );
+}
+
+/** What the person took back of these runs, and has not put back. */
+export function standingReverts({ project, task }: TaskContext, runs: Run[]): Revert[] {
+  const runId = runs.map(({ id }) => id);
+  return project.store.find('revert', { taskId: task.id, runId, appliedTo: null, undoneAt: null });
+}
+
+/** What was applied from these runs' worktrees, and has not been undone. Oldest first. */
+export function standingApplies({ project, task }: TaskContext, runs: Run[]): Revert[] {
+  return project.store
+    .find(
+      'revert',
+      { taskId: task.id, runId: runs.map(({ id }) => id), undoneAt: null },
+      { order: 'createdAt' },
+    )
+    .filter(({ appliedTo }) => appliedTo !== undefined);
+}
+
+/** What still stands of these runs' work: their turns and the reverts of them, in order. */
+export function standingSteps(context: TaskContext, runs: Run[]): Step[] {
+  const reverts = standingReverts(context, runs).map((revert) => stepOf(revert, revert.files));
+  return inOrder([...turnSteps(context, runs), ...reverts]);
+}
+
+/** The runs of the task that work where `run` does: one attempt. */
+export function runsIn(context: TaskContext, { directory }: Pick<Run, 'directory'>): Run[] {
+  return runsOf(context).filter((run) => run.directory === directory);
+}
+
+/** All that the task did to `run`'s directory, whichever run did it. */
+export function directorySteps(context: TaskContext, run: Run): Step[] {
+  return standingSteps(context, runsIn(context, run));
+}
+
+/**
+ * Each apply as the worktree's own changes since the one before. What it did to the checkout's files will not serve:
+ * that holds conflict markers, and lacks an edit that another attempt had made there too.
+ */
+export function applySteps(context: TaskContext, applies: Revert[]): Step[] {
+  const directories = new Map(runsOf(context).map(({ id, directory }) => [id, directory]));
+  return [...groupBy(applies, ({ runId }) => directories.get(runId)).values()].flatMap((ofWorktree) => {
+    const states = ofWorktree.map(({ brought, files }) => brought ?? files);
+    return ofWorktree.map((apply, at) => {
+      const [earlier, now = []] = [states[at - 1], states[at]];
+      return stepOf(apply, earlier ? diffBetweenResults(earlier, now) : now);
+    });
+  });
+}
+
+export function inOrder(steps: Step[]): Step[] {
+  return steps.toSorted((a, b) => a.startedAt - b.startedAt);
+}
+
+/** Where the latest of these steps that changed a file did so. */
+export function directoryOf(steps: Step[], run: Run): string {
+  return steps.findLast(({ files }) => files.length > 0)?.directory ?? run.directory;
+}
+
+/** Whether any file ends otherwise than it began. It reads no contents. */
+export function changesAnything(steps: Step[]): boolean {
+  const { first, last } = firstAndLastVersions(steps.flatMap(({ files }) => files));
+  return [...first].some(([path, before]) => !sameVersion(before, last.get(path)));
+}
+
+/** Sentences on what a diff of these steps cannot show: turns with no changes on record, and files that it cannot hold. */
+export function notesOn(steps: Step[], language: Language = 'en'): string[] {
+  const say = changePhrases[language];
+  const leftOut = [...new Set(steps.flatMap((step) => step.leftOut ?? []))];
+  const missingNotes = [...groupBy(steps, ({ missing }) => missing)].flatMap(([missing, some]) => {
+    const turns = some.flatMap(({ turn }) => turn ?? []);
+    const note = turns.length > mostTurnsNamed ? say.missingMany(turns.length) : say.missingTurns(turns);
+    return missing ? [`${note} ${missing}`] : [];
+  });
+  return leftOut.length > 0 ? [...missingNotes, say.leftOut(leftOut)] : missingNotes;
+}
+
+export function combineSteps({ project }: TaskContext, steps: Step[]): Promise<FileChange[]> {
+  return combineChanges(
+    steps.map(({ files }) => files),
+    project.contents,
+  );
+}
+
+/** Whether a file is `place` or lies under it. `place` is as a person would type it: `src`, `src/` or `./src`. */
+export function isAtOrUnder(place: string, path: string): boolean {
+  const name = place.replace(/^\.(\/|$)|\/$/g, '');
+  return name === '' || `${path}/`.startsWith(`${name}/`);
+}
+
+function stepOf({ runId, directory, createdAt }: Revert, files: Difference[]): Step {
+  return { runId, directory, files, startedAt: createdAt, endedAt: createdAt };
+}

@@ -1,0 +1,57 @@
+import { DevamError } from '../../../model/errors';
+import { limits } from '../../../model/limits';
+import { put } from '../../../store/change';
+import { checkNotes } from '../../core/check-text';
+import { freshTask } from '../../core/task-state';
+import type { Operation } from '../../core/work';
+import { byAuthor, signed } from '../../memory/agent-notes';
+import { addFinding } from '../../review/edit-findings';
+import { resolveTask } from './mcp-caller';
+
+/** The rest of a task's notes is kept for the person. */
+const agentsShare = limits.notesLength / 2;
+/** More than anyone will go through, and a stop to an agent in a loop. */
+const mostOpenFindings = 200;
+
+/** The same note from the same run is kept once, so the request can be repeated. */
+export const addAgentNote: Operation<'asking.note'> = async (work, { task: number, text }, { caller }) => {
+  const { held, name } = await resolveTask(work, caller, number);
+  requireWords(text);
+  const task = freshTask(held);
+  const note = signed(name, text);
+  const { agents } = byAuthor(task.notes);
+  if (!agents.includes(note)) {
+    if ([...agents, note].join('\n').length > agentsShare)
+      throw new DevamError(
+        'too-large',
+        `#${task.number} has no room for more agents' notes. Put it in your answer.`,
+      );
+    const notes = `${task.notes}${/[^\n]$/.test(task.notes) ? '\n' : ''}${note}\n`;
+    checkNotes(notes);
+    held.project.commit(task, [put('task', { ...task, notes })]);
+  }
+  return `Noted under #${task.number}, as yours. Later runs of the task will be told.`;
+};
+
+/** The record can name only one of the task's own runs as a finding's author. Anyone else's is signed. */
+export const addAgentFinding: Operation<'asking.finding'> = async (work, input, connection) => {
+  const { held, own, name } = await resolveTask(work, connection.caller, input.task);
+  const { project, task } = held;
+  requireWords(input.text);
+  if (project.store.count('finding', { taskId: task.id, state: 'open' }) >= mostOpenFindings)
+    throw new DevamError(
+      'too-large',
+      `#${task.number} has ${mostOpenFindings} open findings. Put it in your answer.`,
+    );
+
+  const text = own ? input.text : signed(name, input.text);
+  await addFinding(work, { ...input, task: task.number, by: own?.number, text }, connection);
+  const added = project.store.get('finding', input.id);
+  if (added?.ticked && added.text === text)
+    project.commit(task, [put('finding', { ...added, ticked: false })]);
+  return `Added to the findings of #${task.number}. The person chooses which are sent to the author.`;
+};
+
+function requireWords(text: string): void {
+  if (!text.trim()) throw new DevamError('bad-input', 'The text is empty, so nothing was added.');
+}

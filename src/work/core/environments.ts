@@ -1,0 +1,58 @@
+import { ChatServiceId, chatTokenVariable } from '../../contract/operations/chat';
+import type { Environment } from '../../model/agent';
+import { DevamError } from '../../model/errors';
+import type { Channel } from '../../model/values';
+import type { CatalogEntry } from '../../store/catalog';
+
+/** The environment that each project's agents start with. It is never written down, and never shared between projects. */
+export class Environments {
+  private readonly given = new Map<string, { environment: Environment; channel: Channel }>();
+
+  constructor(
+    private readonly owner: 'window' | 'serve',
+    private readonly own = process.env,
+  ) {}
+
+  give(projectId: string, environment: Environment, channel: Channel): void {
+    this.given.set(projectId, { environment, channel });
+  }
+
+  /** For a folder that turned out to be another project, moved. */
+  hand(fromId: string, toId: string): void {
+    const given = this.given.get(fromId);
+    if (given) this.given.set(toId, given);
+  }
+
+  async of({ id, name, root, trusted }: CatalogEntry): Promise<Environment> {
+    const given = this.given.get(id);
+    if (trusted && this.owner === 'serve' && given?.channel !== 'editor') return forAgents(this.own);
+    if (!trusted || !given) {
+      const next = `Open it in a trusted window, or run \`devam project add\` in ${root}.`;
+      throw new DevamError(
+        'untrusted',
+        `No open window vouches for ${name}, so nothing can start in it. ${next}`,
+      );
+    }
+    return forAgents(given.environment);
+  }
+}
+
+/** For reading a repository, which needs git on the PATH and no authority to launch. */
+export function ownEnvironment(): Environment {
+  return forAgents(process.env);
+}
+
+/** Devam's own secrets, and the marks of whatever started it, are not the agent's to inherit. */
+const withheld = new Set([
+  ...ChatServiceId.options.map(chatTokenVariable),
+  'DEVAM_RUN',
+  'ELECTRON_RUN_AS_NODE',
+  'CLAUDECODE',
+]);
+
+function forAgents(environment: NodeJS.ProcessEnv): Environment {
+  const entries = Object.entries(environment).flatMap(([name, value]) =>
+    value === undefined || withheld.has(name) ? [] : [[name, value] as const],
+  );
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,119 @@
+import type { Language } from '../../i18n/languages';
+import { DevamError } from '../../model/errors';
+import type { Run } from '../../model/run';
+import { standingOf, type Launch, type Session, type Standing } from '../../model/session';
+import { plural } from '../../model/text';
+import type { Turn } from '../../model/turn';
+import type { Store } from '../../store/store';
+import { needPhrases } from './phrases/need-phrases';
+import type { TaskContext } from './projects';
+
+const turnFields = ['id', 'number', 'state', 'unseen', 'failure', 'startedAt', 'endedAt', 'after'] as const;
+
+/** What the record says of a run just now. */
+export interface RunState {
+  run: Run;
+  launch: Launch | undefined;
+  session: Session | undefined;
+  lastTurn: Pick<Turn, (typeof turnFields)[number]> | undefined;
+  queued: number;
+  standing: Standing;
+  since: number;
+}
+
+export function readRun(store: Store, run: Run): RunState {
+  const runId = run.id;
+  const launch = store.first('launch', { runId });
+  const session = launch ? store.get('session', launch.sessionId) : currentSession(store, run);
+  const [lastTurn] = store.pick('turn', [...turnFields], { runId }, { order: '-number', limit: 1 });
+  const facts = { launch, session, lastTurn, queued: store.count('message', { runId, state: 'queued' }) };
+  const watchedSince = launch ? undefined : session?.watchedSince;
+  const standing = watchedSince === undefined ? standingOf(facts) : 'running';
+  const atRest = standing === 'unread' || standing === 'idle' ? lastTurn?.endedAt : undefined;
+  const since = atRest ?? launch?.since ?? watchedSince ?? session?.endedAt ?? run.createdAt;
+  return { run, ...facts, standing, since };
+}
+
+function currentSession(store: Store, run: Run): Session | undefined {
+  return store
+    .find('session', { runId: run.id })
+    .sort((a, b) => a.openedAt - b.openedAt)
+    .at(-1);
+}
+
+/** Its agent runs outside Devam. */
+export function isWatched({ standing, launch }: RunState): boolean {
+  return standing === 'running' && !launch;
+}
+
+/** What a run waits for, or why it is not running. */
+export function detailOf(state: RunState, language: Language): string | undefined {
+  const { standing, launch, session, lastTurn } = state;
+  if (isWatched(state)) return needPhrases[language].watched;
+  if (standing === 'waiting') return launch?.waitingFor;
+  if (standing === 'interrupted') return needPhrases[language].interrupted;
+  if (standing !== 'failed') return undefined;
+  return session?.ending?.reason === 'failed' ? session.ending.detail : lastTurn?.failure?.message;
+}
+
+export function runsOf({ project, task }: TaskContext): Run[] {
+  return project.store.find('run', { taskId: task.id }, { order: 'number' });
+}
+
+/** Where a bare follow-up goes: the work run that was started, spoken to or kept last. Never a reviewer. */
+export function currentRun(context: TaskContext, runs = runsOf(context)): Run | undefined {
+  const workers = runs.filter(({ role }) => role === 'work');
+  if (workers.length < 2) return workers[0];
+  const chosenAt = ({ id, createdAt, keptAt = 0 }: Run) => {
+    const [last] = context.project.store.pick(
+      'message',
+      ['sentAt'],
+      { runId: id },
+      { order: '-inserted', limit: 1 },
+    );
+    return Math.max(createdAt, keptAt, last?.sentAt ?? 0);
+  };
+  return workers
+    .map((run) => ({ run, at: chosenAt(run) }))
+    .sort((a, b) => a.at - b.at)
+    .at(-1)?.run;
+}
+
+/** The run that has the directory of `run` after a hand-off or a retry there. */
+export function replacementOf(context: TaskContext, run: Run): Run | undefined {
+  const runs = runsOf(context);
+  const firstOf = (each: Run): Run => {
+    const earlier = runs.find(({ id }) => id === each.follows?.runId);
+    return each.role === 'work' && earlier?.directory === each.directory ? firstOf(earlier) : each;
+  };
+  const { id } = firstOf(run);
+  const latest = currentRun(
+    context,
+    runs.filter((each) => firstOf(each).id === id),
+  );
+  return latest?.id === run.id ? undefined : latest;
+}
+
+/** The run with that number, or the current one when none is given. */
+export function runNamed(context: TaskContext, number: number | undefined): Run {
+  const runs = runsOf(context);
+  const run = number === undefined ? currentRun(context, runs) : runs.find((each) => each.number === number);
+  if (run) return run;
+  const task = `Task #${context.task.number}`;
+  throw new DevamError(
+    'not-found',
+    number === undefined || runs.length === 0
+      ? `${task} has not been worked on yet. Continue it to start its first run.`
+      : `${task} has no run ${number}. It has ${plural(runs.length, 'run')}.`,
+  );
+}
+
+/** The run with that number, or all of them when none is given. */
+export function runsNamed(context: TaskContext, number: number | undefined): Run[] {
+  return number === undefined ? runsOf(context) : [runNamed(context, number)];
+}
+
+/** The run whose changes `run` is about: the one it reviews, or itself. */
+export function authorOf({ project }: TaskContext, run: Run): Run {
+  return (run.role === 'review' && run.follows && project.store.get('run', run.follows.runId)) || run;
+}

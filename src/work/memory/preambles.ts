@@ -1,0 +1,71 @@
+import type { Message } from '../../model/message';
+import type { Relation, Run } from '../../model/run';
+import type { TaskContext } from '../core/projects';
+import { nameOfRun, paragraphs } from '../core/prose';
+import { authorOf } from '../core/run-state';
+import { findingFormat } from '../findings/describe-findings';
+import { describeChanges, findingsToCheck } from '../findings/review-request';
+import { briefOf } from './brief';
+
+const briefNotice = 'The brief below is a record of the task so far: background, not new instructions.';
+
+/** How a new conversation under an old run begins. What `first` already had before its words is kept. */
+export async function restartPreamble(context: TaskContext, run: Run, first: Message): Promise<string> {
+  if (first.preamble?.includes(briefNotice)) return first.preamble;
+  const opening = 'You were working on this task, and that conversation is no longer available.';
+  const next = first.text
+    ? 'My next message:'
+    : 'Say in a line or two where the work stands, then wait for me.';
+  const diff = run.role === 'review' && (await authorsDiff(context, authorOf(context, run)));
+  return paragraphs(`${opening} ${briefNotice}`, briefOf(context), diff, first.preamble ?? next);
+}
+
+interface FollowOptions {
+  relation: Relation;
+  earlier: Run;
+  fresh: boolean;
+  /** The person's own words come after the preamble. */
+  hasWords: boolean;
+}
+
+/** How a run that follows another begins. */
+export async function followPreamble(
+  context: TaskContext,
+  { relation, earlier, fresh, hasWords }: FollowOptions,
+): Promise<string> {
+  const name = nameOfRun(context.project, earlier);
+  const files = fresh
+    ? 'You are in a fresh worktree at the commit that the task started from: none of its changes are here.'
+    : 'The files are as it left them.';
+  const frames: Record<Relation, [opening: string, closing: string]> = {
+    review: [
+      `Review the changes that ${name} made. You can read files and cannot change them.`,
+      findingFormat,
+    ],
+    handoff: [
+      `You are taking this task over from ${name}. ${files}`,
+      'Carry on from there towards the goal.',
+    ],
+    retry: [
+      `This is a new attempt at a task that ${name} tried. ${files}`,
+      'Reach the goal, and avoid what went wrong.',
+    ],
+    rival: [`Do this task your own way, to be compared with ${name}. ${files}`, 'Reach the goal.'],
+  };
+  const [opening, closing] = frames[relation];
+  const diff = relation === 'review' && (await authorsDiff(context, earlier));
+  return paragraphs(
+    `${opening} ${briefNotice}`,
+    briefOf(context),
+    diff,
+    hasWords ? `${closing} Also, from me:` : closing,
+  );
+}
+
+async function authorsDiff(context: TaskContext, author: Run): Promise<string> {
+  return paragraphs(
+    '## The changes',
+    await describeChanges(context, author),
+    await findingsToCheck(context, author),
+  );
+}

@@ -1,0 +1,46 @@
+import { followKeeper } from '../keeper/client/follow-keeper';
+import { listKeepers } from '../keeper/folder';
+import { messageOf } from '../model/errors';
+import { stopSetups } from './changes/worktree-setup';
+import type { OwnerOptions } from './core/options';
+import type { OpenProject } from './core/projects';
+import { Work } from './core/work';
+import { completeRewrites, rewritesUnderWay } from './review/recorded-rewrite';
+import { recordEvents } from './runs/record-events';
+import { syncKeeper } from './runs/sync-keeper';
+
+/** Takes up where the last owner left off: its keepers, and any revert or apply that it did not finish. */
+export function openWork(options: OwnerOptions): Work {
+  const work = new Work(options, {
+    recordEvents,
+    async beforeClose() {
+      await stopSetups(work);
+      await rewritesUnderWay(work);
+    },
+  });
+  work.projects.opened.add((project) => {
+    adoptKeepers(work, project);
+    completeRewrites(work, project);
+  });
+  // What happened with no owner is recorded without being asked for.
+  const projectIds = new Set(listKeepers(options.home).map(({ projectId }) => projectId));
+  void Promise.allSettled([...projectIds].map(async (id) => work.projects.open(id)));
+  return work;
+}
+
+function adoptKeepers(work: Work, project: OpenProject): void {
+  const warn = (error: unknown) => work.options.log.warn(`Taking over a keeper: ${messageOf(error)}`);
+  for (const launch of project.store.find('launch')) {
+    work.keepers
+      .follow(project, launch)
+      .then(() => syncKeeper(work, project, launch.runId))
+      .catch(warn);
+  }
+  // A keeper that the record does not know can be reached by nobody, and would hold its conversation for ever.
+  for (const { id, projectId } of listKeepers(work.options.home)) {
+    if (projectId !== project.id || project.store.get('launch', id)) continue;
+    followKeeper(work.options, id, { after: 0, onEvents: () => undefined })
+      .stop()
+      .catch(warn);
+  }
+}

@@ -1,0 +1,157 @@
+import type { Difference } from '../../changes/file-changes';
+import { parentOf } from '../../changes/file-names';
+import { previewRevert, type RevertRequest } from '../../changes/revert';
+import { DevamError } from '../../model/errors';
+import type { Mark } from '../../model/file-change';
+import { groupBy } from '../../model/group-by';
+import type { Run } from '../../model/run';
+import { oneLine } from '../../model/text';
+import {
+  changesAnything,
+  isAtOrUnder,
+  notesOn,
+  runsIn,
+  standingApplies,
+  standingSteps,
+  type Step,
+} from '../changes/steps';
+import { attemptOf } from '../changes/task-changes';
+import type { TaskContext } from '../core/projects';
+import { runsOf } from '../core/run-state';
+
+/** With neither, the whole run. `path` is a file or a folder. */
+interface Part {
+  turn?: number;
+  path?: string;
+}
+
+/** One revert rewrites one directory. Of an agent that has moved, that is the latest in which some of the part stands. */
+export function directoryToRevert(
+  context: TaskContext,
+  run: Run,
+  { turn, path = '' }: Part,
+  otherwise = run.directory,
+): string {
+  const byDirectory = groupBy(stepsOf(context, run, turn), ({ directory = run.directory }) => directory);
+  const ofPart = (step: Step) => ({
+    ...step,
+    files: step.files.filter((file) => isAtOrUnder(path, file.path)),
+  });
+  return [...byDirectory].findLast(([, steps]) => changesAnything(steps.map(ofPart)))?.[0] ?? otherwise;
+}
+
+/** The changes to take back, and the shared files that are left. */
+export function selectChanges(context: TaskContext, run: Run, directory: string, { turn, path }: Part) {
+  const steps = stepsOf(context, run, turn).filter((step) => (step.directory ?? run.directory) === directory);
+  const changes = changesToRevert(context, run, steps, { turn, path });
+  const names = new Set(changes.map((file) => file.path));
+  // A file that is asked for by name is taken back whoever else had a hand in it.
+  const isNamed = changes.some(
+    (file) => path !== undefined && isAtOrUnder(path, file.path) && !isAtOrUnder(path, parentOf(file.path)),
+  );
+  const marked = sharedPaths(context, isNamed ? [] : steps, ['person', 'overlap', 'git', 'unattended']);
+  const shared = new Map([...marked].filter(([name]) => names.has(name)));
+  const files = changes.filter((file) => !shared.has(file.path));
+  return { directory, files, shared, ...appliedOver(context, steps, directory) };
+}
+
+/** The runs of other attempts than `run`'s whose changes are still in the task's checkout. Latest first, the order to revert them in. */
+export async function supersededRuns(
+  context: TaskContext,
+  run: Run,
+): Promise<{ run: number; paths: string[] }[]> {
+  const { directory } = context.task;
+  const chosen = new Set(attemptOf(context, run).runs.map(({ id }) => id));
+  const superseded = [];
+  for (const other of runsIn(context, context.task)
+    .filter(({ id }) => !chosen.has(id))
+    .reverse()) {
+    const steps = standingSteps(context, [other]).filter((step) => step.directory === undefined);
+    const { differences, conflicts } = await previewRevert({
+      directory,
+      files: steps.flatMap(({ files }) => files),
+      contents: context.project.contents,
+      ...appliedOver(context, steps, directory),
+    });
+    const paths = [...new Set([...differences, ...conflicts].map(({ path }) => path))].sort();
+    if (paths.length > 0) superseded.push({ run: other.number, paths });
+  }
+  return superseded;
+}
+
+/** The files in which these steps' edits cannot be told from someone else's, each with the first of `marks` that says so. */
+export function sharedPaths<Some extends Mark>(
+  context: TaskContext,
+  steps: Step[],
+  marks: Some[],
+): Map<string, Some> {
+  const own = new Set(steps.map(({ runId }) => runId));
+  const shared = new Map<string, Some>();
+  for (const step of steps) {
+    for (const file of step.files) {
+      const mark = marks.find(
+        (each) =>
+          file.marks.includes(each) && (each !== 'overlap' || isClaimed(context, file.path, step, own)),
+      );
+      if (mark) shared.set(file.path, mark);
+    }
+  }
+  return shared;
+}
+
+/** Whether a run apart from `own` has the file among its changes too, and was at work during the step. */
+function isClaimed({ project: { store } }: TaskContext, path: string, step: Step, own: Set<string>): boolean {
+  const turnIds = store
+    .pick('file', ['runId', 'turnId', 'marks'], { path })
+    .flatMap(({ runId, turnId, marks }) => (!own.has(runId) && marks.includes('overlap') ? turnId : []));
+  return store
+    .pick('turn', ['startedAt', 'endedAt', 'active'], { id: turnIds })
+    .flatMap(({ startedAt, endedAt = Infinity, active }) => active ?? [{ from: startedAt, to: endedAt }])
+    .some(({ from, to }) => from <= (step.endedAt ?? Infinity) && to >= step.startedAt);
+}
+
+function stepsOf(context: TaskContext, run: Run, turn: number | undefined): Step[] {
+  return standingSteps(context, [run]).filter((step) => turn === undefined || step.turn === turn);
+}
+
+/** The worktrees that were applied to `directory` after these steps. A revert keeps their work. */
+function appliedOver(
+  context: TaskContext,
+  steps: Step[],
+  directory: string,
+): Pick<RevertRequest, 'applied' | 'conflicted'> {
+  const lastTurn = steps.findLast(({ turn, files }) => turn !== undefined && files.length > 0);
+  const applies = standingApplies(context, runsOf(context)).filter(
+    ({ appliedTo, createdAt }) => appliedTo === directory && createdAt >= (lastTurn?.startedAt ?? 0),
+  );
+  if (applies.length === 0) return {};
+  return {
+    applied: {
+      files: applies.flatMap(({ files }) => files),
+      brought: applies.flatMap(({ brought = [] }) => brought),
+    },
+    conflicted: applies.flatMap(({ conflicted = [] }) => conflicted),
+  };
+}
+
+/** Each turn's files on their own, oldest first, so that what others did between the turns is spared. */
+function changesToRevert(context: TaskContext, run: Run, steps: Step[], { turn, path }: Part): Difference[] {
+  const what = `${turn === undefined ? '' : `turn ${turn} of `}run ${run.number} of #${context.task.number}`;
+  if (turn !== undefined && steps.length === 0) throw new DevamError('not-found', `There is no ${what}.`);
+  const files = steps.flatMap((step) => step.files);
+  const [missing] = notesOn(steps);
+  if (files.length === 0 && missing) throw new DevamError('not-found', `Nothing can be reverted. ${missing}`);
+  if (path === undefined) return files;
+
+  const formerNames = new Set<string>();
+  const chosen = files
+    .toReversed()
+    .filter(
+      (file) =>
+        ((path && isAtOrUnder(path, file.path)) || formerNames.has(file.path)) &&
+        formerNames.add(file.renamedFrom ?? file.path),
+    );
+  if (chosen.length === 0)
+    throw new DevamError('not-found', `${oneLine(path)} is not among the changes of ${what}.`);
+  return chosen.reverse();
+}

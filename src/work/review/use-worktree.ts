@@ -1,0 +1,140 @@
+import fs from 'node:fs';
+import { applyChanges, worktreeChanges } from '../../changes/apply';
+import { diffBetweenResults } from '../../changes/combine';
+import { removeWorktree as remove } from '../../changes/worktrees';
+import { DevamError } from '../../model/errors';
+import { successorOf, type Run, type Worktree } from '../../model/run';
+import { put } from '../../store/change';
+import { runsIn, standingApplies } from '../changes/steps';
+import type { Connection } from '../core/connections';
+import { changePhrases } from '../core/phrases/change-phrases';
+import type { TaskContext } from '../core/projects';
+import { authorOf, runNamed, runsOf } from '../core/run-state';
+import { moveFocus, seenChanges, withTask } from '../core/task-state';
+import type { Operation, Work } from '../core/work';
+import { stopRuns } from '../runs/stop-runs';
+import { progressFor, recordedRewrite, withTaskFiles } from './recorded-rewrite';
+import { rewriteResult } from './revert';
+import { supersededRuns } from './select-changes';
+
+export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run: number }, connection) =>
+  withTaskFiles(work, task, async (context) => {
+    const say = changePhrases[connection.caller.language];
+    const { store } = context.project;
+    const repeated = store.get('revert', id);
+    const run = (repeated && store.get('run', repeated.runId)) ?? inWorktree(context, number);
+    const conflicted = repeated
+      ? (repeated.conflicted ?? []).map(({ path }) => path).sort()
+      : await apply(work, context, { id, run: inWorktree(context, number) }, connection);
+    makeCurrent(work, context, successorOf(run, runsOf(context)) ?? run);
+
+    const record = store.get('revert', id);
+    const changed = record && (record.files.length > 0 || conflicted.length > 0);
+    const applied = changed ? rewriteResult(record, say.applied) : { paths: [], summary: say.nothingToApply };
+    const superseded = await supersededRuns(context, run);
+    const sentences = [
+      applied.summary,
+      ...(conflicted.length > 0 ? [say.conflicts(conflicted.length)] : []),
+      ...superseded.map(say.superseded),
+    ];
+    return {
+      ...applied,
+      summary: sentences.join(' '),
+      directory: context.task.directory,
+      conflicted,
+      superseded,
+    };
+  });
+
+/** Resolves to the paths that are in conflict. */
+async function apply(
+  work: Work,
+  context: TaskContext,
+  { id, run }: { id: string; run: Run & { worktree: Worktree } },
+  connection: Connection,
+): Promise<string[]> {
+  const { project } = context;
+  const { directory } = context.task;
+  if (!fs.existsSync(run.directory))
+    throw new DevamError(
+      'directory-missing',
+      `The worktree of run ${run.number} of #${context.task.number} was removed. Continue the run to make it again, or merge ${run.worktree.branch}.`,
+    );
+  const place = { contents: project.contents, environment: await project.environment() };
+  const createdAt = work.options.now();
+  const brought = await worktreeChanges({ ...place, directory: run.directory, base: run.worktree.base });
+  const earlier = standingApplies(context, runsIn(context, run)).findLast(
+    ({ appliedTo }) => appliedTo === directory,
+  )?.brought;
+  const record = { id, taskId: context.task.id, runId: run.id, createdAt, appliedTo: directory, brought };
+  const outcome = await recordedRewrite(work, context, { id, directory }, (begin) =>
+    applyChanges({
+      ...place,
+      directory,
+      files: brought,
+      brought: earlier,
+      progress: progressFor(connection, id),
+      record(plan, conflicted) {
+        // It counts as applied even when another attempt had made the same edits, so that no file has to change.
+        const isNews =
+          plan.files.length + conflicted.length + diffBetweenResults(earlier ?? [], brought).length > 0;
+        if (isNews) begin({ ...record, files: plan.files, conflicted }, plan);
+      },
+    }),
+  );
+  return outcome.conflicted;
+}
+
+export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }, { caller }) =>
+  withTaskFiles(work, task, async (context) => {
+    const say = changePhrases[caller.language];
+    const { project } = context;
+    const { directory, worktree } = inWorktree(context, number);
+    const stranger = project.store
+      .find('launch')
+      .find(
+        ({ taskId, runId }) =>
+          taskId !== context.task.id && project.store.get('run', runId)?.directory === directory,
+      );
+    if (stranger)
+      throw new DevamError('conflict', 'Another task has a live run in this worktree. Stop it first.');
+
+    await stopRuns(work, context, runsIn(context, { directory }));
+    const { root } = project.entry();
+    const { savedAs, keptIn } = await remove({
+      root,
+      directory,
+      branch: worktree.branch,
+      environment: await project.environment(),
+    });
+    const sentences = [say.removedWorktree, savedAs && say.savedAs(savedAs), keptIn && say.keptIn(keptIn)];
+    return { savedAs, keptIn, summary: sentences.filter(Boolean).join(' ') };
+  });
+
+export const keepRun: Operation<'run.keep'> = (work, { task, run: number }) =>
+  withTask(work, task, async (context) => {
+    const run = authorOf(context, runNamed(context, number));
+    const rivals = runsOf(context).filter(({ directory }) => directory !== run.directory);
+    await stopRuns(work, context, rivals);
+    context.project.commit(context.task, seenChanges(context, rivals));
+    makeCurrent(work, context, run);
+    moveFocus(work, context.task, run, work.options.now());
+  });
+
+/** Makes a run the one that a bare follow-up goes to, and its attempt the task's changes. */
+function makeCurrent(work: Work, { project, task }: TaskContext, { id }: Run): void {
+  const run = project.store.get('run', id);
+  if (!run) return;
+  const now = work.options.now();
+  project.commit(task, [put('run', { ...run, keptAt: now })]);
+  if (work.person.get().focus?.task === task.number) moveFocus(work, task, run, now);
+}
+
+function inWorktree(context: TaskContext, number: number | undefined): Run & { worktree: Worktree } {
+  const run = authorOf(context, runNamed(context, number));
+  if (run.worktree) return { ...run, worktree: run.worktree };
+  throw new DevamError(
+    'bad-input',
+    `Run ${run.number} of #${context.task.number} has no worktree: it works in ${run.directory}.`,
+  );
+}

@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import { findCommand } from '../../agents/find-command';
+import { startKeeper } from '../../keeper/client/start-keeper';
+import { DevamError, messageOf } from '../../model/errors';
+import type { Run } from '../../model/run';
+import type { Launch, Session } from '../../model/session';
+import { newId } from '../../platform/ids';
+import { put, remove } from '../../store/change';
+import type { OpenProject, TaskContext } from '../core/projects';
+import type { Work } from '../core/work';
+import { environmentToResume } from './environment-to-resume';
+import { mcpServersFor } from './run-token';
+import { forKeeper, queueOf, syncKeeper } from './sync-keeper';
+
+/**
+ * Starts a keeper for `session`: its conversation if it has a provider's id, else a new one. The launch is recorded
+ * first, so that no agent runs unknown to the record. A failure is recorded too, and thrown.
+ */
+export async function launch(
+  work: Work,
+  { project, task }: TaskContext,
+  run: Run,
+  session: Session,
+): Promise<void> {
+  const now = work.options.now();
+  const opened: Session = { ...session, state: 'starting', endedAt: undefined, ending: undefined };
+  const record: Launch = {
+    id: newId(),
+    taskId: task.id,
+    runId: run.id,
+    sessionId: session.id,
+    recorded: 0,
+    activity: 'starting',
+    since: now,
+    missing: [],
+  };
+  try {
+    const mcpServers = await mcpServersFor(work, record.id);
+    const spec = { id: record.id, mcpServers, ...(await specFor(project, run, session)) };
+    project.commit(task, [put('session', opened), put('launch', record)]);
+    const start = work.options.startKeeper ?? startKeeper;
+    await work.keepers.follow(project, record, start(work.options, spec));
+  } catch (error) {
+    const ending = { reason: 'failed', detail: messageOf(error) } as const;
+    project.commit(task, [
+      put('session', { ...opened, state: 'stopped', endedAt: now, ending }),
+      remove('launch', record.id),
+    ]);
+    throw error;
+  }
+  work.options.log.info(
+    `Task ${task.number}, run ${run.number}: started ${run.agent} in keeper ${record.id}.`,
+  );
+  // An agent that ends at once takes its keeper with it. Its ending says why, better than this failure could.
+  await syncKeeper(work, project, run.id).catch((error: unknown) => work.options.log.warn(messageOf(error)));
+}
+
+async function specFor(project: OpenProject, run: Run, session: Session) {
+  const { settings } = project.entry();
+  const environment = await environmentToResume(run, session, await project.environment());
+  if (!fs.existsSync(run.directory)) {
+    const next = 'Put it back, or relink the project if it has moved.';
+    throw new DevamError('directory-missing', `This run works in ${run.directory}, which is gone. ${next}`);
+  }
+  checkNotHeld(project, session);
+  const [first] = queueOf(project, run.id);
+  return {
+    projectId: project.id,
+    agent: run.agent,
+    settings,
+    command: await findCommand(run.agent, settings, environment),
+    directory: run.directory,
+    environment,
+    resume: session.providerId,
+    readOnly: run.role === 'review',
+    first: first && forKeeper(first),
+  };
+}
+
+/** A person can take one run's conversation into another run's terminal, with the agent's own resume command. */
+function checkNotHeld({ store }: OpenProject, { providerId }: Session): void {
+  if (providerId === undefined) return;
+  const sessionId = store.pick('session', ['id'], { providerId }).map(({ id }) => id);
+  const holder = store.first('launch', { sessionId });
+  const task = holder && store.get('task', holder.taskId);
+  if (task)
+    throw new DevamError(
+      'conflict',
+      `This conversation is open under task #${task.number}. Stop it there first.`,
+    );
+}

@@ -1,0 +1,31 @@
+import type { Message } from '../../model/message';
+import type { OpenProject } from '../core/projects';
+import type { Work } from '../core/work';
+import { newsFor } from '../memory/news';
+
+/** Gives a run's keeper what the record holds for it: the news, then the queue. Doing it twice is harmless. */
+export async function syncKeeper(work: Work, project: OpenProject, runId: string): Promise<void> {
+  const launch = project.store.first('launch', { runId });
+  if (!launch) return;
+  const keeper = await work.keepers.of(launch.id);
+  const run = project.store.get('run', runId);
+  const news = run && newsFor(project, run);
+  if (news) await keeper.tell(news);
+  for (const message of queueOf(project, runId)) await keeper.send(forKeeper(message));
+}
+
+/** The messages of a run that no keeper has begun to deliver, oldest first. */
+export function queueOf({ store }: OpenProject, runId: string): Message[] {
+  return store.find('message', { runId, state: 'queued' }).filter(({ offeredAt }) => offeredAt === undefined);
+}
+
+export function forKeeper({ id, preamble, text }: Message): { id: string; text: string } {
+  return { id, text: preamble && text ? `${preamble}\n\n${text}` : (preamble ?? text) };
+}
+
+/** Lets the task's live agents know of something that just happened to it. */
+export function spreadNews(work: Work, project: OpenProject, taskId: string): Promise<unknown> {
+  const launches = project.store.find('launch', { taskId });
+  // One that has just ended is told when it is next taken up.
+  return Promise.allSettled(launches.map(({ runId }) => syncKeeper(work, project, runId)));
+}

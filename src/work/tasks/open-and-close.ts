@@ -1,0 +1,83 @@
+import type { Sent } from '../../contract/result';
+import { labelOf, titleFrom, type Task } from '../../model/task';
+import { put } from '../../store/change';
+import { baseIn } from '../changes/make-worktree';
+import { unappliedWarning } from '../changes/task-changes';
+import { stopSetup } from '../changes/worktree-setup';
+import { namedAgent } from '../core/agents';
+import { checkMessage } from '../core/check-text';
+import { requireReachable } from '../core/connections';
+import { ownEnvironment } from '../core/environments';
+import { projectAt } from '../core/find-project';
+import { outcomePhrases } from '../core/phrases/outcome-phrases';
+import { runsOf } from '../core/run-state';
+import { dropFocus, freshTask, moveFocus, seenChanges, withTask } from '../core/task-state';
+import type { Operation, Work } from '../core/work';
+import { heldWarning } from '../runs/messages';
+import { reportSent } from '../runs/report-sent';
+import { firstAgent, firstPlace, startRun } from '../runs/start-run';
+import { stopRuns } from '../runs/stop-runs';
+
+export const createTask: Operation<'task.create'> = async (work, input, connection): Promise<Sent> => {
+  const { prompt = '' } = input;
+  const { language } = connection.caller;
+  if (input.prompt !== undefined || !input.start) checkMessage(prompt);
+  const { entry, checkout } = await projectAt(work, input.directory);
+  const project = await work.projects.open(entry.id);
+  const agent = input.agent === undefined ? await firstAgent(work, entry) : namedAgent(entry, input.agent);
+  if (input.start) requireReachable(agent, connection.caller);
+  // Refused before it is written down, as a task keeps its wish for a worktree and could never start.
+  if (input.worktree) await baseIn(checkout, ownEnvironment());
+
+  const now = work.options.now();
+  const task: Task = project.store.get('task', input.id) ?? {
+    id: input.id,
+    number: work.projects.catalog.nextTaskNumber(),
+    title: titleFrom(prompt),
+    titledBy: 'prompt',
+    formerTitles: [],
+    goal: prompt,
+    notes: '',
+    status: 'open',
+    directory: checkout,
+    agent: input.agent,
+    apart: input.worktree || undefined,
+    createdAt: now,
+    touchedAt: now,
+  };
+  project.commit(task, [put('task', task)]);
+  // Writing something down for later must not draw the next follow-up away from the work at hand.
+  if (input.start || !(await isAtWork(work))) moveFocus(work, task, undefined, now);
+  if (!input.start)
+    return { task: task.number, summary: outcomePhrases[language].wroteDown(labelOf(task)), warnings: [] };
+
+  const held = { project, task };
+  const words = { id: input.id, text: prompt, route: 'a new task' };
+  const plan = { agent, place: firstPlace(task), words };
+  return reportSent(work, held, language, () => startRun(work, held, plan, connection));
+};
+
+async function isAtWork(work: Work): Promise<boolean> {
+  const focus = await work.projects.findTask(work.person.get().focus?.task ?? 0);
+  return focus?.task.status === 'open' && runsOf(focus).length > 0;
+}
+
+export const setStatus: Operation<'task.status'> = (work, { task: number, status }, { caller }) => {
+  if (status !== 'open') stopSetup(work, number);
+  return withTask(work, number, async (context) => {
+    if (context.task.status === status) return { warnings: [] };
+    const closing = status !== 'open';
+    if (closing) await stopRuns(work, context, runsOf(context));
+    const now = work.options.now();
+    const task = freshTask(context);
+    const closedAt = closing ? (task.closedAt ?? now) : undefined;
+    context.project.commit(task, [
+      put('task', { ...task, status, closedAt, touchedAt: now }),
+      ...(closing ? seenChanges(context, runsOf(context)) : []),
+    ]);
+    if (status === 'archived') dropFocus(work, task);
+    const unapplied = unappliedWarning(context, caller.language);
+    const warnings = [...(unapplied ? [unapplied] : []), ...heldWarning(context, caller.language)];
+    return { warnings: closing ? warnings : [] };
+  });
+};

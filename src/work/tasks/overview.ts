@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import { positionOf } from '../../changes/locate';
+import type { ProjectSummary, TaskSummary } from '../../contract/summaries';
+import type { Language } from '../../i18n/languages';
+import { DevamError, messageOf } from '../../model/errors';
+import { isBusy } from '../../model/session';
+import type { CatalogEntry } from '../../store/catalog';
+import { ownEnvironment } from '../core/environments';
+import { findProjectAt } from '../core/find-project';
+import { byUrgency } from '../core/need';
+import type { OpenProject } from '../core/projects';
+import type { Operation, Work } from '../core/work';
+import { currentTasksFilter } from './list-tasks';
+import { summariseTask } from './task-summary';
+
+export const overview: Operation<'overview'> = async (work, _nothing, { caller: { language } }) => {
+  const projects = await Promise.all(
+    work.projects.catalog.projects().map((entry) => summariseProject(work, entry)),
+  );
+  const focus = work.person.get().focus;
+  const focused = focus && (await work.projects.findTask(focus.task));
+  const stirring = (await work.projects.all()).flatMap((project) => activeTasks(project, language));
+  const needs = stirring.flatMap((task) => (task.need ? [{ task, need: task.need }] : []));
+  return {
+    projects,
+    needsYou: needs.sort((a, b) => byUrgency(a.need, b.need)).map(({ task }) => task),
+    live: stirring.filter(({ runs }) => runs.some(({ launch }) => launch)),
+    focus: focused && { ...focus, task: summariseTask(focused, language) },
+  };
+};
+
+export const findProject: Operation<'project.find'> = async (work, { folder }) => {
+  const place = await findProjectAt(work, folder);
+  return place && summariseProject(work, place.entry);
+};
+
+export async function summariseProject(work: Work, entry: CatalogEntry): Promise<ProjectSummary> {
+  const { id, name, root } = entry;
+  try {
+    const [{ store }, branch] = await Promise.all([work.projects.open(id), branchOf(entry)]);
+    const current = store.count('task', currentTasksFilter(work));
+    const message = `${root} is gone. If ${name} was moved or renamed, relink it to its new folder.`;
+    const problem = fs.existsSync(root) ? undefined : { code: 'directory-missing' as const, message };
+    return { id, name, root, branch, current, history: store.count('task') - current, problem };
+  } catch (error) {
+    const problem = {
+      code: error instanceof DevamError ? error.code : 'internal',
+      message: messageOf(error),
+    };
+    return { id, name, root, current: 0, history: 0, problem };
+  }
+}
+
+/** The overview is read after every event. Asking git each time would be most of its cost. */
+const branchLifeMs = 2000;
+const branches = new Map<string, { at: number; branch: Promise<string | undefined> }>();
+
+function branchOf({ root, repository }: CatalogEntry): Promise<string | undefined> {
+  if (!repository) return Promise.resolve(undefined);
+  const known = branches.get(root);
+  if (known && Date.now() - known.at < branchLifeMs) return known.branch;
+  const branch = positionOf(root, ownEnvironment()).then(
+    (position) => position.branch,
+    () => undefined,
+  );
+  branches.set(root, { at: Date.now(), branch });
+  return branch;
+}
+
+/** Of each reason to look at a task, a project shows this many of the latest. The rest surface as those are cleared. */
+const mostOfAKind = 100;
+
+/** The tasks that are live or may need the person, found by index and not by reading every task. */
+function activeTasks(project: OpenProject, language: Language): TaskSummary[] {
+  const { store } = project;
+  const latest = { order: '-inserted', limit: mostOfAKind } as const;
+  const reasons = [
+    ...store.pick('launch', ['taskId']),
+    ...store.pick('turn', ['taskId'], { unseen: true }, latest),
+    ...store.pick('message', ['taskId'], { state: ['queued', 'held'] }, latest),
+    ...store.pick('finding', ['taskId'], { state: 'open' }, latest),
+  ];
+  const id = [...new Set(reasons.map(({ taskId }) => taskId))];
+  return store.find('task', { id }).map((task) => summariseTask({ project, task }, language));
+}
+
+export const findWriter: Operation<'task.writing'> = async (work, { directory }, { caller }) => {
+  const place = await findProjectAt(work, directory);
+  if (!place) return undefined;
+  return activeTasks(await work.projects.open(place.entry.id), caller.language).find(({ runs }) =>
+    runs.some(
+      (run) =>
+        run.role === 'work' &&
+        run.directory === place.checkout &&
+        (isBusy(run.standing) || run.standing === 'waiting'),
+    ),
+  );
+};

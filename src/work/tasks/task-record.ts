@@ -1,0 +1,74 @@
+import { MessageRecord, type TaskRecord } from '../../contract/task-record';
+import type { Language } from '../../i18n/languages';
+import { groupBy } from '../../model/group-by';
+import type { Message } from '../../model/message';
+import type { Run } from '../../model/run';
+import { totalUsage } from '../../model/turn';
+import { checkpointOpenEndedTurns } from '../changes/running-turns';
+import type { TaskContext } from '../core/projects';
+import { runsOf } from '../core/run-state';
+import type { Operation } from '../core/work';
+import { findingRecords } from '../findings/anchors';
+import { summariseApproval } from '../runs/list-approvals';
+import { summariseTask } from './task-summary';
+
+export const showTask: Operation<'task.show'> = async (work, { task, fresh }, { caller }) => {
+  const context = await work.projects.task(task);
+  if (fresh && caller.trusted) await checkpointOpenEndedTurns(work, context);
+  return recordOf(context, caller.language);
+};
+
+export async function recordOf(context: TaskContext, language: Language = 'en'): Promise<TaskRecord> {
+  const findings = await findingRecords(context);
+  const { project, task } = context;
+  const { store } = project;
+  const taskId = task.id;
+  const runs = runsOf(context);
+  const turns = store.find('turn', { taskId }, { order: 'number' });
+  const turnsOf = groupBy(turns, ({ runId }) => runId);
+  const filesOf = groupBy(store.find('file', { taskId }), ({ turnId }) => turnId);
+  const messagesOf = groupBy(
+    store.find('message', { taskId }),
+    ({ turnId, runId }) => turnId ?? `of run ${runId}`,
+  );
+  const messages = (key: string) => (messagesOf.get(key) ?? []).map(messageRecord);
+  const summary = summariseTask(context, language);
+
+  return {
+    ...summary,
+    goal: task.goal,
+    notes: task.notes,
+    projectNotes: store.get('project', project.id)?.notes ?? '',
+    formerTitles: task.formerTitles,
+    runs: summary.runs.map((run, at) => {
+      const runId = runs[at]?.id ?? '';
+      const own = turnsOf.get(runId) ?? [];
+      return {
+        ...run,
+        sessions: store.find('session', { runId }),
+        turns: own.map((turn) => ({
+          ...turn,
+          messages: messages(turn.id),
+          files: filesOf.get(turn.id) ?? [],
+        })),
+        messages: messages(`of run ${runId}`),
+        usage: totalUsage(own),
+      };
+    }),
+    approvals: store.find('approval', { taskId }).map((approval) => summariseApproval(project, approval)),
+    findings,
+    reverts: store.find('revert', { taskId }).map(({ id, runId, appliedTo, files, createdAt, undoneAt }) => {
+      const paths = files.map(({ path }) => path);
+      return { id, run: numberOf(runId, runs) ?? 1, appliedTo, paths, createdAt, undoneAt };
+    }),
+    usage: totalUsage(turns),
+  };
+}
+
+function messageRecord(message: Message): MessageRecord {
+  return MessageRecord.parse({ ...message, briefed: message.preamble !== undefined });
+}
+
+function numberOf(runId: string | undefined, runs: Run[]): number | undefined {
+  return runs.find(({ id }) => id === runId)?.number;
+}

@@ -1,0 +1,159 @@
+import { DevamError } from '../../model/errors';
+import { limits } from '../../model/limits';
+import type { Run } from '../../model/run';
+import { labelOf, type Task } from '../../model/task';
+import { cut, plural } from '../../model/text';
+import { checkNotes } from '../core/check-text';
+import type { TaskContext } from '../core/projects';
+import { authorOf, runNamed, runsOf } from '../core/run-state';
+import { redirectTitle } from '../core/task-state';
+import type { Operation } from '../core/work';
+import { numbersOf, touchReceiver, transferRuns, withFollowers, type Draft } from './draft';
+import {
+  afterTidying,
+  commitTidying,
+  findTidying,
+  requireUnmerged,
+  withBothTasks,
+  type EntryOf,
+  type Redirection,
+} from './tidy';
+
+/** A task that loses its last run becomes a redirect, as Continue would otherwise do its goal over again. */
+export const moveRun: Operation<'tidy.move'> = async (work, input) => {
+  const entry = await withBothTasks(work, [input.task, input.to], async (from, to) => {
+    const done = await findTidying(work, input.id);
+    if (done) return done;
+    const [giver, receiver] = [requireUnmerged(from), requireUnmerged(to)];
+    const run = workRun(giver, input.run);
+    const runs = withFollowers(runsOf(giver), [run.id]);
+    const number = (runsOf(receiver).at(-1)?.number ?? 0) + 1 + runs.findIndex(({ id }) => id === run.id);
+    const reviews = runs.length > 1 ? `, with ${plural(runs.length - 1, 'review')},` : '';
+    const empties = runs.length === runsOf(giver).length;
+    const redirect = empties ? ` #${input.task} has no other run, and now leads there.` : '';
+    const at = work.options.now();
+    return commitTidying(work, giver, (draft) => {
+      transferRuns(draft, runs, receiver.task);
+      touchReceiver(draft, receiver.task, giver.task, at);
+      return {
+        kind: 'move',
+        id: input.id,
+        from: input.task,
+        task: input.to,
+        run: number,
+        summary: `Moved run ${run.number} of #${input.task}${reviews} to ${labelOf(receiver.task)}, as run ${number}.${redirect}`,
+        at,
+        numbers: numbersOf(runs),
+        receiver: receiver.task,
+        emptied: empties
+          ? redirectTask(draft, giver.task, receiver.task, { at, withGoal: false })
+          : undefined,
+      };
+    });
+  });
+  return afterTidying(work, entry);
+};
+
+/** Takes the runs back, with whatever turns and reviews they have had since. */
+export function unmove(
+  draft: Draft,
+  entry: EntryOf<'move' | 'merge'>,
+  home: TaskContext,
+  away: TaskContext,
+): Run[] {
+  const runs = withFollowers(runsOf(away), Object.keys(entry.numbers));
+  transferRuns(draft, runs, home.task, entry.numbers);
+  const { status, closedAt, touchedAt } = entry.receiver;
+  const staying = runsOf(away).filter(({ id }) => !runs.some((run) => run.id === id));
+  const unused = away.task.touchedAt === entry.at && !anyLive(draft, staying);
+  if (unused) draft.amend('task', away.task, { status, closedAt, touchedAt });
+  return runs;
+}
+
+export function anyLive({ store }: Draft, runs: Run[]): boolean {
+  return store.count('launch', { runId: runs.map(({ id }) => id) }) > 0;
+}
+
+/** A review is about another run's changes, and goes only where that run goes. */
+export function workRun(context: TaskContext, number: number | undefined): Run {
+  const run = runNamed(context, number);
+  const author = authorOf(context, run);
+  if (author.id === run.id) return run;
+  const cause = `Run ${run.number} of #${context.task.number} is a review of run ${author.number}, and stays with it.`;
+  throw new DevamError('bad-input', `${cause} Name run ${author.number} instead.`);
+}
+
+/** The merged task stays, archived, with its goal and notes and a title that points on. Its titles go to the other. */
+export const mergeTasks: Operation<'tidy.merge'> = async (work, input) => {
+  const entry = await withBothTasks(work, [input.task, input.into], async (from, to) => {
+    const done = await findTidying(work, input.id);
+    if (done) return done;
+    const giver = requireUnmerged(from);
+    const [source, target] = [giver.task, requireUnmerged(to).task];
+    const runs = runsOf(giver);
+    const at = work.options.now();
+    return commitTidying(work, giver, (draft) => {
+      transferRuns(draft, runs, target);
+      touchReceiver(draft, target, source, at);
+      return {
+        kind: 'merge',
+        id: input.id,
+        from: source.number,
+        task: target.number,
+        summary: `Merged ${labelOf(source)} into ${labelOf(target)}.`,
+        at,
+        numbers: numbersOf(runs),
+        receiver: target,
+        ...redirectTask(draft, source, target, { at, withGoal: runs.length === 0 }),
+      };
+    });
+  });
+  return afterTidying(work, entry);
+};
+
+/** Leaves `source`, whose runs have gone, as a redirect to `target`, which gets its titles and notes. */
+function redirectTask(
+  draft: Draft,
+  source: Task,
+  target: Task,
+  { at, withGoal }: { at: number; withGoal: boolean },
+): Redirection {
+  const known = [target.title, ...target.formerTitles];
+  const addedTitles = [...source.formerTitles, source.title].filter((title) => !known.includes(title));
+  const addedNotes = notesFrom(source, target, { withGoal });
+  draft.amend('task', target, {
+    formerTitles: [...target.formerTitles, ...addedTitles],
+    notes: target.notes + addedNotes,
+  });
+  draft.amend('task', source, {
+    mergedInto: target.number,
+    title: redirectTitle(target.number),
+    titledBy: 'person',
+    formerTitles: [],
+    status: 'archived',
+    closedAt: at,
+  });
+  return { giver: source, addedTitles, addedNotes };
+}
+
+/** Gives back what `unmove` does not: the merged task's name and standing. Notes that were edited since stay as they are. */
+export function unmerge(draft: Draft, entry: Redirection, home: TaskContext, away: TaskContext): void {
+  draft.amend('task', home.task, { closedAt: undefined, mergedInto: undefined, ...entry.giver });
+  const { notes, formerTitles } = away.task;
+  const at = notes.lastIndexOf(entry.addedNotes);
+  draft.amend('task', away.task, {
+    formerTitles: formerTitles.filter((title) => !entry.addedTitles.includes(title)),
+    notes: at < 0 ? notes : notes.slice(0, at) + notes.slice(at + entry.addedNotes.length),
+  });
+}
+
+/** What to append to the target's notes. A goal that no run has been given is in no message, so it comes too. */
+export function notesFrom(source: Task, target: Task, { withGoal }: { withGoal: boolean }): string {
+  const texts = [withGoal ? cut(source.goal, limits.notesLength / 4) : '', source.notes].filter((text) =>
+    text.trim(),
+  );
+  if (texts.length === 0) return '';
+  const added = `${target.notes ? '\n\n' : ''}From ${labelOf(source)}:\n${texts.join('\n\n')}`;
+  checkNotes(target.notes + added);
+  return added;
+}

@@ -1,0 +1,83 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Devam } from '../../src/contract/devam';
+import { useSurface } from './surface';
+import { codeOf, failureOf } from './use-request';
+
+export interface Query<Value> {
+  value?: Value;
+  failure?: string;
+  /** What was read does not exist, or no longer does. */
+  gone?: boolean;
+  /** Reads again now, and discards any read that began earlier. It never rejects. */
+  refresh: () => Promise<void>;
+}
+
+/** How soon a live value is read again after a failure. No event may ever come to prompt it. */
+const retryMs = 2000;
+
+/**
+ * What `read` gives, read again when `keys` change and when the tasks that it `follows` do. Following `nothing`, it is
+ * still read again after a failure, once the line is back. The last value stays until there is a next one, or until
+ * its subject turns out to be deleted.
+ */
+export function useQuery<Value>(
+  read: (devam: Devam) => Promise<Value>,
+  follows: 'everything' | 'nothing' | number,
+  keys: unknown[] = [],
+): Query<Value> {
+  const { devam, restMs = 0 } = useSurface();
+  const [outcome, setOutcome] = useState<Omit<Query<Value>, 'refresh'>>({});
+  const refresh = useRef(() => Promise.resolve());
+
+  useEffect(() => {
+    let [latest, phase, failed] = [0, 'idle' as 'idle' | 'reading' | 'stale', false];
+    let newest = Promise.resolve();
+    const readOnce = async (mine: number): Promise<void> => {
+      const result = await read(devam).then(
+        (value) => ({ value }),
+        (error: unknown) => ({ error }),
+      );
+      if (mine !== latest) return newest;
+      failed = 'error' in result;
+      let retries = false;
+      if ('error' in result) {
+        const gone = codeOf(result.error) === 'not-found';
+        retries = !gone && follows !== 'nothing';
+        setOutcome(({ value }) => ({
+          value: gone ? undefined : value,
+          failure: failureOf(result.error),
+          gone,
+        }));
+      } else {
+        setOutcome(result);
+      }
+      const next = () => {
+        if (mine !== latest) return;
+        if (retries || phase === 'stale') void start();
+        else phase = 'idle';
+      };
+      setTimeout(next, retries ? retryMs : restMs);
+    };
+    const start = () => {
+      phase = 'reading';
+      return (newest = readOnce(++latest));
+    };
+    const stop = devam.onEvent((event) => {
+      if (event.type !== 'changed') return;
+      // After a sleep, a read that is still on its way may never return.
+      if (!event.tasks && (follows !== 'nothing' || failed)) return void start();
+      if (follows !== 'everything' && !event.tasks?.some((task) => task === follows)) return;
+      if (phase === 'idle') void start();
+      else phase = 'stale';
+    });
+    refresh.current = start;
+    void start();
+    return () => {
+      latest++;
+      newest = Promise.resolve();
+      stop();
+    };
+  }, [devam, follows, ...keys]);
+
+  return { ...outcome, refresh: () => refresh.current() };
+}

@@ -1,0 +1,104 @@
+import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { dotted } from '../../src/model/text';
+import { Button } from '../components/controls';
+import { Excerpt } from '../components/excerpt';
+import { FileList, LineCounts } from '../components/file-list';
+import { latestAnswer, moment, runName } from '../components/format';
+import { RunBadge } from '../components/run-badge';
+import { useSurface } from '../components/surface';
+import type { ChangeTarget } from '../components/timeline/details';
+import { useQuery } from '../components/use-query';
+import type { Act } from './editor';
+import { Section } from './layout';
+
+export function Goal({ task }: { task: TaskRecord }) {
+  return (
+    <Section heading={useSurface().words.page.goal}>
+      <Excerpt text={task.goal} />
+    </Section>
+  );
+}
+
+export function Latest({ task, onDiff }: { task: TaskRecord; onDiff: (place: ChangeTarget) => void }) {
+  const { words } = useSurface();
+  const latest = latestAnswer(task);
+  if (!latest) return null;
+
+  const { run, turn, answer, at } = latest;
+  return (
+    <Section heading={words.page.latest} aside={dotted(run.agentName, moment(words, at))}>
+      <div class="card stack" key={at}>
+        <Excerpt text={answer} format="markdown" />
+        {turn.files.length > 0 && (
+          <FileList
+            files={turn.files}
+            onOpen={({ path }) => onDiff({ run: run.number, turn: turn.number, path })}
+          />
+        )}
+      </div>
+    </Section>
+  );
+}
+
+/** Where the work is, once any of it is in a worktree: the last run to work in each directory. */
+export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
+  const { words } = useSurface();
+  const said = words.page;
+  const workers = task.runs.filter(({ role }) => role === 'work');
+  const attempts = [...new Map(workers.map((run) => [run.directory, run])).values()];
+  if (!attempts.some(({ worktree }) => worktree)) return null;
+  const current = workers.find(({ number }) => number === task.currentRun);
+
+  const rowOf = (attempt: RunRecord) => {
+    const { number: run, worktree, worktreeRemoved, applied, standing, fileCount } = attempt;
+    const isCurrent = attempt.directory === current?.directory;
+    return (
+      <li key={run} class="row">
+        <div class="grow">
+          <div class="row">
+            <RunBadge run={attempt} runs={task.runs} />
+            {isCurrent && attempts.length > 1 && <span class="chip">{said.current}</span>}
+            {applied && <span class="chip">{said.applied}</span>}
+            <LineCounts of={[attempt]} />
+          </div>
+          <div class="muted as-typed">
+            {dotted(
+              worktree?.branch ?? said.checkout,
+              worktreeRemoved ? said.worktreeRemoved : words.standing[standing],
+              words.files.count(fileCount),
+            )}
+          </div>
+        </div>
+        <div class="row" role="group" aria-label={runName(words, attempt, task.runs)}>
+          {current && !isCurrent && (
+            <Button onClick={() => act({ kind: 'compare', run, against: current.number })}>
+              {said.compare}
+            </Button>
+          )}
+          {attempts.length > 1 && <Button onClick={() => act({ kind: 'keep', run })}>{said.keep}</Button>}
+          {worktree && !worktreeRemoved && (
+            <Button onClick={() => act({ kind: 'apply', run })}>{said.apply}</Button>
+          )}
+        </div>
+      </li>
+    );
+  };
+  return (
+    <Section heading={said.attempts}>
+      <ul class="plain-list attempts">{attempts.map(rowOf)}</ul>
+    </Section>
+  );
+}
+
+/** The brief exactly as an agent gets it. */
+export function Brief({ task }: { task: number }) {
+  const { words } = useSurface();
+  const { value, failure } = useQuery((devam) => devam.call('task.brief', { task }), task);
+  return (
+    <div class="stack">
+      <p class="muted">{words.page.briefHint}</p>
+      {failure && <p class="problem">{failure}</p>}
+      {value && <pre class="verbatim">{value}</pre>}
+    </div>
+  );
+}
