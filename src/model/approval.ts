@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { msg, recorded, type Phrase } from '../i18n/phrase';
 import { Channel, Id, Time } from './values';
 
 const Question = z.object({
@@ -7,27 +8,35 @@ const Question = z.object({
   multiple: z.boolean(),
 });
 
+/** One way to answer that the agent offers. Its plain allow and its plain deny have no `id`. */
+const Choice = z.object({
+  decision: z.enum(['allow', 'deny']),
+  id: z.string().optional(),
+  label: z.string(),
+});
+export type Choice = z.infer<typeof Choice>;
+
+/** Read an ask's `choices` through `choicesOf`. */
+const ask = <const Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+  z.object({ kind: z.literal(kind), ...shape, choices: z.array(Choice).optional() });
+
 /** What an agent asks, exactly and whole. */
 export const Ask = z.discriminatedUnion('kind', [
-  z.object({
-    kind: z.literal('command'),
-    command: z.string(),
-    directory: z.string(),
-    reason: z.string().optional(),
-  }),
-  z.object({ kind: z.literal('files'), paths: z.array(z.string()), preview: z.string() }),
-  z.object({ kind: z.literal('plan'), plan: z.string() }),
-  z.object({ kind: z.literal('questions'), questions: z.array(Question) }),
+  ask('command', { command: z.string(), directory: z.string(), reason: z.string().optional() }),
+  ask('files', { paths: z.array(z.string()), preview: z.string() }),
+  ask('plan', { plan: z.string() }),
+  ask('questions', { questions: z.array(Question) }),
   /** Any other tool, with its input as JSON. */
-  z.object({ kind: z.literal('tool'), tool: z.string(), input: z.string() }),
+  ask('tool', { tool: z.string(), input: z.string() }),
   /** A dialog that only the agent's terminal can answer. */
-  z.object({ kind: z.literal('terminal'), description: z.string() }),
+  ask('terminal', { description: z.string() }),
 ]);
 export type Ask = z.infer<typeof Ask>;
 
+/** `choice` is the id of one of the ask's choices. */
 export const Answer = z.discriminatedUnion('decision', [
-  z.object({ decision: z.literal('allow') }),
-  z.object({ decision: z.literal('deny'), reason: z.string().optional() }),
+  z.object({ decision: z.literal('allow'), choice: z.string().optional() }),
+  z.object({ decision: z.literal('deny'), choice: z.string().optional(), reason: z.string().optional() }),
   /** For each question, in order, the labels chosen. With `freeText`, they may also be the person's own words. */
   z.object({
     decision: z.literal('choose'),
@@ -63,4 +72,22 @@ export type Approval = z.infer<typeof Approval>;
 export function isSameAnswer(one: Answer | undefined, other: Answer): boolean {
   // Parsing puts the fields in one order, and JSON leaves out those that are undefined.
   return one !== undefined && JSON.stringify(Answer.parse(one)) === JSON.stringify(Answer.parse(other));
+}
+
+/** The buttons for an ask, in order: the agent's own choices, or else the usual ones. A question's options are not among them. */
+export function choicesOf({
+  kind,
+  choices,
+}: Ask): { label: Phrase; answer: Exclude<Answer, { decision: 'choose' }> }[] {
+  if (choices)
+    return choices.map(({ decision, id, label }) => ({
+      label: recorded(label),
+      answer: { decision, choice: id },
+    }));
+  if (kind === 'terminal') return [];
+  if (kind === 'questions') return [{ label: msg`Decline`, answer: { decision: 'deny' } }];
+  return [
+    { label: kind === 'plan' ? msg`Go ahead` : msg`Allow once`, answer: { decision: 'allow' } },
+    { label: msg`Deny`, answer: { decision: 'deny' } },
+  ];
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Answer, Ask } from '../../model/approval';
+import { msg } from '../../i18n/phrase';
+import type { Answer, Ask, Choice } from '../../model/approval';
 import { maybe, pathsOf, type FileEdit, type Params } from './protocol';
 
 /** One of Codex's requests to the person, in Devam's words, with the way back to Codex's. */
@@ -42,13 +43,13 @@ function command(params: Params): Dialog | undefined {
   const grants = [params.networkApprovalContext, params.additionalPermissions].filter(Boolean);
   const reasons = [request.reason, ...grants.map((grant) => `It also asks for ${JSON.stringify(grant)}`)];
   const reason = reasons.filter(Boolean).join('\n') || undefined;
-  return yesOrNo({ kind: 'command', command: request.command, directory: request.cwd, reason });
+  return withChoices({ kind: 'command', command: request.command, directory: request.cwd, reason });
 }
 
 function files({ grantRoot }: Params, edits: FileEdit[] = []): Dialog | undefined {
   // With `grantRoot`, a yes would allow more than the preview shows.
   if (edits.length === 0 || grantRoot) return undefined;
-  return yesOrNo({ kind: 'files', paths: pathsOf(edits), preview: edits.map(preview).join('\n') });
+  return withChoices({ kind: 'files', paths: pathsOf(edits), preview: edits.map(preview).join('\n') });
 }
 
 /** Codex gives a hunk for an edit, and the bare contents for a file that is added or deleted. */
@@ -61,10 +62,22 @@ function preview({ path, kind, diff }: FileEdit): string {
 
 const Decision = z.object({ decision: z.union([z.string(), z.record(z.string(), z.unknown())]) });
 
-function yesOrNo(ask: Ask): Dialog {
+/** Codex's choices that last, such as a new rule, are left to its terminal. */
+const choices: Choice[] = [
+  { decision: 'allow', label: String(msg`Allow once`) },
+  { decision: 'deny', label: String(msg`Deny`) },
+  { decision: 'deny', id: 'cancel', label: String(msg`Deny and end the turn`) },
+];
+
+function withChoices(ask: Ask): Dialog {
   return {
-    ask,
-    response: either({ decision: 'accept' }, { decision: 'decline' }),
+    ask: { ...ask, choices },
+    response(answer) {
+      if (answer.decision === 'choose') return undefined;
+      return {
+        decision: answer.decision === 'allow' ? 'accept' : answer.choice === 'cancel' ? 'cancel' : 'decline',
+      };
+    },
     meaning(response) {
       const decision = Decision.safeParse(response).data?.decision;
       return verdict(typeof decision === 'object' ? Object.keys(decision)[0] : decision);

@@ -1,7 +1,7 @@
 import type { Language } from '../../i18n/languages';
+import { msg, recorded, translate, type Text } from '../../i18n/phrase';
 import type { Ask } from '../../model/approval';
 import { oneLine, visible } from '../../model/text';
-import { needPhrases } from './phrases/need-phrases';
 
 /** The whole of what is asked. Nothing is cut, and nothing in it can hide or reorder the rest. */
 export function describeAsk(ask: Ask): string {
@@ -9,24 +9,25 @@ export function describeAsk(ask: Ask): string {
 }
 
 /** One line for a row or a toast. It may be cut, so nothing is approved from it alone. */
-export function headlineOf(ask: Ask, language: Language): string {
-  const say = needPhrases[language];
+export function askHeadline(ask: Ask): Text {
   const short = (text: string) => oneLine(visible(text), 200);
   switch (ask.kind) {
     case 'command':
-      return say.allow(short(ask.command));
+      return msg`Allow ${short(ask.command)}?`;
     case 'files':
-      return say.allowChanges(short(ask.paths.join(', ')));
+      return msg`Allow changes to ${short(ask.paths.join(', '))}?`;
     case 'plan':
-      return say.allowPlan;
+      return msg`Go ahead with its plan?`;
     case 'questions':
       return short(ask.questions.map(({ text }) => text).join(' '));
     case 'tool':
-      return say.allow(short(ask.tool));
+      return msg`Allow ${short(ask.tool)}?`;
     case 'terminal':
-      return say.answerInTerminal(short(ask.description));
+      return msg`Answer in the terminal: ${recorded(short(ask.description))}`;
   }
 }
+
+export const headlineOf = (ask: Ask, language: Language) => translate(askHeadline(ask), language);
 
 function wordsOf(ask: Ask): string {
   switch (ask.kind) {

@@ -1,8 +1,8 @@
 import type { Caller } from '../../contract/operations/callers';
-import { ChatServiceId, chatServiceName } from '../../contract/operations/chat';
+import { chatServiceName } from '../../contract/operations/chat';
 import type { ApprovalSummary } from '../../contract/summaries';
-import type { Language } from '../../i18n/languages';
-import { isSameAnswer, type Answer, type Approval, type Ask } from '../../model/approval';
+import { joined, msg, type Phrase, type Text } from '../../i18n/phrase';
+import { choicesOf, isSameAnswer, type Answer, type Approval, type Ask } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Channel } from '../../model/values';
@@ -54,7 +54,7 @@ async function sendAnswer(
   // Another answer is on its way. It may yet fail, or lose to the terminal.
   if (isSending() && !isOurs()) await untilSettled(takenWithinMs);
   const isFirst = current().state === 'pending';
-  if (!isFirst && !(isSending() && isOurs())) throw tooLate(current(), caller.language);
+  if (!isFirst && !(isSending() && isOurs())) throw tooLate(current());
   checkFits(approval.ask, answer);
 
   const answered = { answer, channel: caller.channel, by: caller.name, at: work.options.now() };
@@ -73,7 +73,7 @@ async function sendAnswer(
   }
   const outcome = current();
   if (!isOurs() || outcome.answered?.channel === 'terminal')
-    throw failure && outcome.state === 'pending' ? failure : tooLate(outcome, caller.language);
+    throw failure && outcome.state === 'pending' ? failure : tooLate(outcome);
   return summariseApproval(project, outcome);
 }
 
@@ -82,87 +82,61 @@ async function findApproval(work: Work, id: string) {
     const approval = project.store.get('approval', id);
     if (approval) return { project, approval };
   }
-  throw new DevamError('not-found', `There is no approval ${id}. \`devam approvals\` lists those that wait.`);
+  throw new DevamError(
+    'not-found',
+    msg`There is no approval ${id}. \`devam approvals\` lists those that wait.`,
+  );
 }
 
 function checkFits(ask: Ask, answer: Answer): void {
-  const refuse = (message: string) => new DevamError('bad-input', message);
+  const refuse = (message: Text) => new DevamError('bad-input', message);
   if (ask.kind === 'terminal')
-    throw new DevamError('refused', "Only the agent's own terminal can answer this one.");
-  if (answer.decision === 'deny') return;
-  if (ask.kind !== 'questions') {
-    if (answer.decision === 'choose') throw refuse('This request has no options. Allow it or deny it.');
+    throw new DevamError('refused', msg`Only the agent's own terminal can answer this one.`);
+  if (ask.kind !== 'questions' || answer.decision === 'deny') {
+    if (answer.decision === 'choose') throw refuse(msg`This request has no options. Allow it or deny it.`);
+    const isOffered = choicesOf(ask).some(
+      (each) => each.answer.decision === answer.decision && each.answer.choice === answer.choice,
+    );
+    if (!isOffered) throw refuse(msg`The agent does not offer that answer.`);
     return;
   }
-  if (answer.decision !== 'choose' || answer.choices.length !== ask.questions.length) {
-    throw refuse('This is a question. Choose an answer for each of its parts, or deny it.');
-  }
+  if (answer.decision !== 'choose' || answer.choices.length !== ask.questions.length)
+    throw refuse(msg`This is a question. Choose an answer for each of its parts, or deny it.`);
   ask.questions.forEach(({ text, options, multiple }, at) => {
     const chosen = answer.choices[at] ?? [];
-    const offered = (label: string) =>
-      answer.freeText || options.length === 0
-        ? label.trim() !== ''
-        : options.some((option) => option.label === label);
-    if (chosen.length === 0 || (chosen.length > 1 && !multiple) || !chosen.every(offered)) {
-      throw refuse(
-        `"${text}" takes ${multiple ? 'any' : 'one'} of: ${options.map(({ label }) => label).join(', ')}.`,
-      );
-    }
+    const labels = options.map(({ label }) => label);
+    const fits = (label: string) =>
+      answer.freeText || labels.length === 0 ? label.trim() !== '' : labels.includes(label);
+    if (chosen.length > 0 && (multiple || chosen.length === 1) && chosen.every(fits)) return;
+    const list = labels.join(', ');
+    throw refuse(multiple ? msg`"${text}" takes any of: ${list}.` : msg`"${text}" takes one of: ${list}.`);
   });
 }
 
 /** Tells whoever answered second what became of the request, and where. */
-function tooLate({ state, answered }: Approval, language: Language): DevamError {
-  const say = phrases[language];
-  if (!answered) return new DevamError('conflict', `${say.expired} ${say.notApplied}`);
-  const { channel, by } = answered;
-  const where = isChat(channel) ? say.inChat(chatServiceName(channel)) : say.places[channel];
-  const place = by ? `${where} (${by})` : where;
+function tooLate({ state, answered }: Approval): DevamError {
+  if (!answered)
+    return new DevamError(
+      'conflict',
+      msg`That request has expired: the agent stopped asking. Your answer was not applied.`,
+    );
+  const { channel, by, answer } = answered;
+  const place = by ? joined([placeOf(channel), `(${by})`]) : placeOf(channel);
+  const outcomes = {
+    allow: msg`Already allowed ${place}. Your answer was not applied.`,
+    deny: msg`Already denied ${place}. Your answer was not applied.`,
+    choose: msg`Already answered ${place}. Your answer was not applied.`,
+    sent: msg`Another answer was given ${place}, and the agent has not taken it yet. Yours was not applied.`,
+  };
   // Until the agent has taken an answer, its terminal may still give another.
-  const outcome = state === 'resolved' ? say[answered.answer?.decision ?? 'choose'] : say.sent;
-  return new DevamError('conflict', `${outcome(place)} ${say.notApplied}`);
+  return new DevamError('conflict', outcomes[state === 'resolved' ? (answer?.decision ?? 'choose') : 'sent']);
 }
 
-const isChat = (channel: Channel): channel is ChatServiceId => ChatServiceId.safeParse(channel).success;
-
-type Phrases = Record<Answer['decision'] | 'sent', (place: string) => string> & {
-  places: Record<Exclude<Channel, ChatServiceId>, string>;
-  inChat: (service: string) => string;
-  expired: string;
-  notApplied: string;
-};
-
-const phrases: Record<Language, Phrases> = {
-  en: {
-    allow: (place) => `Already allowed ${place}.`,
-    deny: (place) => `Already denied ${place}.`,
-    choose: (place) => `Already answered ${place}.`,
-    sent: (place) => `Another answer was given ${place}, and the agent has not taken it yet.`,
-    places: {
-      editor: 'in the editor',
-      cli: 'on the command line',
-      terminal: "in the agent's terminal",
-      web: 'on the web page',
-      mcp: 'through MCP',
-    },
-    inChat: (service) => `in ${service}`,
-    expired: 'That request has expired: the agent stopped asking.',
-    notApplied: 'Your answer was not applied.',
-  },
-  tr: {
-    allow: (place) => `${place} zaten izin verildi.`,
-    deny: (place) => `${place} zaten reddedildi.`,
-    choose: (place) => `${place} zaten yanıtlandı.`,
-    sent: (place) => `${place} başka bir yanıt verildi; ajan henüz almadı.`,
-    places: {
-      editor: 'Düzenleyicide',
-      cli: 'Komut satırında',
-      terminal: 'Ajanın terminalinde',
-      web: 'Web sayfasında',
-      mcp: 'MCP üzerinden',
-    },
-    inChat: (service) => `${service} sohbetinde`,
-    expired: 'Bu istek artık geçerli değil: ajan sormayı bıraktı.',
-    notApplied: 'Yanıtınız uygulanmadı.',
-  },
-};
+function placeOf(channel: Channel): Phrase {
+  if (channel === 'editor') return msg`in the editor`;
+  if (channel === 'terminal') return msg`in the agent's terminal`;
+  if (channel === 'web') return msg`on the web page`;
+  // No answer is taken through MCP.
+  if (channel === 'cli' || channel === 'mcp') return msg`on the command line`;
+  return msg`in the ${chatServiceName(channel)} chat`;
+}

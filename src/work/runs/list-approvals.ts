@@ -1,4 +1,5 @@
 import type { ApprovalSummary } from '../../contract/summaries';
+import { msg } from '../../i18n/phrase';
 import type { Approval } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import { visible } from '../../model/text';
@@ -19,7 +20,7 @@ export function summariseApproval(project: OpenProject, approval: Approval): App
   const { id, ask, state, askedAt, answered } = approval;
   const task = project.store.get('task', approval.taskId);
   const run = project.store.get('run', approval.runId);
-  if (!task || !run) throw new DevamError('not-found', 'The task that asked was deleted.');
+  if (!task || !run) throw new DevamError('not-found', msg`The task that asked was deleted.`);
   return {
     id,
     ask,

@@ -13,7 +13,7 @@ test('a command waits for an answer: no message gives one, the first wins, and a
 
   const one = await codex.event('asked');
   const command = "/bin/bash -lc 'touch one'";
-  expect(one.ask).toEqual({
+  expect(one.ask).toMatchObject({
     kind: 'command',
     command,
     directory: world.directory,
@@ -88,7 +88,11 @@ test("file changes, the person's MCP tools, questions and plans are answered fro
 
   const file = path.join(world.directory, 'new.txt');
   const preview = `--- /dev/null\n+++ ${file}\n+one\n+two`;
-  expect(await answer('@WRITE new.txt one\\ntwo', allow)).toEqual({ kind: 'files', paths: [file], preview });
+  expect(await answer('@WRITE new.txt one\\ntwo', allow)).toMatchObject({
+    kind: 'files',
+    paths: [file],
+    preview,
+  });
   expect(fs.readFileSync(file, 'utf8')).toBe('one\ntwo\n');
 
   expect(await answer('@TOOL mcp__mine__echo {}', allow)).toEqual({
