@@ -11,15 +11,16 @@ const layers = {
   platform: ['i18n', 'model'],
   contract: base,
   routing: ['i18n', 'model'],
+  memory: ['i18n', 'model', 'routing'],
   store: base,
   changes: base,
   agents: base,
   keeper: [...base, 'agents', 'changes', 'contract'],
-  work: [...base, 'agents', 'changes', 'contract', 'keeper', 'routing', 'store'],
+  work: [...base, 'agents', 'changes', 'contract', 'keeper', 'memory', 'routing', 'store'],
   channels: [...base, 'contract'],
   editor: [...base, 'contract'],
 };
-const pure = ['i18n', 'model', 'routing'];
+const pure = ['i18n', 'model', 'routing', 'memory'];
 
 function importRules(folder) {
   const barred = [...Object.keys(layers), 'main'].filter(

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { msg, recorded, type Phrase } from '../i18n/phrase';
+import { Amendment } from './memory';
 import { Channel, Id, Time } from './values';
 
 const Question = z.object({
@@ -66,6 +67,7 @@ export const Approval = z.object({
   answered: Answered.optional(),
   /** Answers whose sending failed. The agent may have got one all the same, and then says which. */
   failedSends: z.array(Answered).optional(),
+  amendment: Amendment.optional(),
 });
 export type Approval = z.infer<typeof Approval>;
 

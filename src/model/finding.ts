@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import * as z from 'zod';
 import { ContentHash } from './file-change';
+import { Amendment } from './memory';
 import { Id, Ordinal, Time } from './values';
 
 export const Severity = z.enum(['high', 'medium', 'low']);
@@ -29,6 +30,7 @@ export const Finding = z.object({
   createdAt: Time,
   /** When a reviewer last listed it again. */
   repeatedAt: Time.optional(),
+  amendment: Amendment.optional(),
 });
 export type Finding = z.infer<typeof Finding>;
 

@@ -7,7 +7,9 @@ export const limits = {
   titleLength: 120,
   notesLength: 20_000,
   /** Characters in a brief, apart from the diff that a review is given. */
-  briefLength: 16_000,
+  briefLength: 24_000,
+  /** Characters in one line that is remembered or corrected. */
+  memoryLineLength: 4000,
   /** Characters of diff that a review is given. It reads the files for the rest. */
   reviewDiffLength: 80_000,
   /** Messages waiting for one run. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Amendment } from './memory';
 import { Channel, Id, Time } from './values';
 
 /**
@@ -28,5 +29,8 @@ export const Message = z.object({
   /** When a keeper began to deliver it. It is cleared if the agent was then not touched. */
   offeredAt: Time.optional(),
   turnId: Id.optional(),
+  /** An agent sent it, with the command line inside its run, so these are not the person's words. */
+  fromRun: z.boolean().optional(),
+  amendment: Amendment.optional(),
 });
 export type Message = z.infer<typeof Message>;

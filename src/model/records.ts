@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { Approval } from './approval';
 import { TurnFile, type FileChange } from './file-change';
 import { Finding } from './finding';
+import { Fact } from './memory';
 import { Message } from './message';
 import { Project } from './project';
 import { Revert } from './revert';
@@ -23,6 +24,7 @@ export const records = {
   approval: Approval,
   finding: Finding,
   revert: Revert,
+  fact: Fact,
 };
 
 export type Kind = keyof typeof records;

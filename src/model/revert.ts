@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ContentHash, FileChange, FileVersion } from './file-change';
+import { Amendment } from './memory';
 import { Id, Ordinal, Time } from './values';
 
 /** A file that an apply left in conflict, with what the index held for it until then. */
@@ -40,5 +41,6 @@ export const Revert = z.object({
   undoneAt: Time.optional(),
   /** Recorded before the first write and cleared after the last, so that the next owner can complete it after a kill. */
   pending: RewritePlan.optional(),
+  amendment: Amendment.optional(),
 });
 export type Revert = z.infer<typeof Revert>;

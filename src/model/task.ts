@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { limits } from './limits';
+import { Amendment } from './memory';
 import { oneLine } from './text';
 import { Id, Ordinal, Time } from './values';
 
@@ -32,6 +33,7 @@ export const Task = z.object({
   closedAt: Time.optional(),
   /** When the person last opened its changes. */
   lookedAt: Time.optional(),
+  amendment: Amendment.optional(),
 });
 export type Task = z.infer<typeof Task>;
 

@@ -16,6 +16,7 @@ const indexes: { [K in Kind]?: (Field<K> | Field<K>[])[] } = {
   approval: ['state', 'taskId'],
   finding: ['taskId', 'state'],
   revert: ['taskId'],
+  fact: ['taskId'],
 };
 
 export const kinds = Object.keys(records) as Kind[];

@@ -18,6 +18,7 @@ import { projectHandlers } from './projects/handlers';
 import { changeHandlers, findingHandlers } from './review/handlers';
 import { runHandlers } from './runs/handlers';
 import { searchHandlers } from './search/handlers';
+import { memoryHandlers } from './tasks/edit-memory';
 import { taskHandlers } from './tasks/handlers';
 import { tidyHandlers } from './tidy/handlers';
 import { transferHandlers } from './transfer/handlers';
@@ -36,6 +37,7 @@ const table: HandlerTable<Contract> = {
   ...wordHandlers,
   ...runHandlers,
   ...taskHandlers,
+  ...memoryHandlers,
   ...projectHandlers,
   ...webHandlers,
   ...chatHandlers,

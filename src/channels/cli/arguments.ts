@@ -20,7 +20,7 @@ const shield = '\0';
 /** Keeps a quoted sentence that starts with a dash, given to `new` or `say`, from being read as an option. */
 export function shieldWords(argv: string[]): string[] {
   const command = argv.slice(2).find((word) => !word.startsWith('-'));
-  if (command !== 'new' && command !== 'say') return argv;
+  if (command !== 'new' && command !== 'say' && command !== 'remember') return argv;
   return argv.map((word) => (/^-\S*\s/.test(word) ? shield + word : word));
 }
 

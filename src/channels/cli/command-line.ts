@@ -6,6 +6,7 @@ import { addApprovalCommands } from './commands/approvals';
 import { addChangeCommands } from './commands/changes';
 import { addChatCommands } from './commands/chat';
 import { addHistoryCommands } from './commands/history';
+import { addMemoryCommands } from './commands/memory';
 import { addProjectCommands } from './commands/projects';
 import { addReviewCommands } from './commands/review';
 import { addSearchCommands } from './commands/search';
@@ -21,7 +22,7 @@ import { exitCodes, Shell, type Installation, type Io } from './shell';
 /** The commands, under the headings that `--help` lists them by. */
 const groups = {
   'Work:': [addWordCommands, addSessionCommands, addApprovalCommands],
-  'Tasks:': [addTaskCommands, addSearchCommands, addTidyCommands],
+  'Tasks:': [addTaskCommands, addMemoryCommands, addSearchCommands, addTidyCommands],
   'Changes:': [addChangeCommands, addReviewCommands],
   'The record:': [addHistoryCommands, addTransferCommands, addMcpCommands],
   'Your phone:': [addWebCommands, addChatCommands],

@@ -4,6 +4,7 @@ import { changeOperations } from './changes';
 import { chatOperations } from './chat';
 import { findingOperations } from './findings';
 import { historyOperations } from './history';
+import { memoryOperations } from './memory';
 import { projectOperations } from './projects';
 import { runOperations } from './runs';
 import { searchOperations } from './search';
@@ -22,6 +23,7 @@ export const operations = {
   ...wordOperations,
   ...changeOperations,
   ...findingOperations,
+  ...memoryOperations,
   ...webOperations,
   ...chatOperations,
   ...historyOperations,

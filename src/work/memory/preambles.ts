@@ -7,17 +7,24 @@ import { findingFormat } from '../findings/describe-findings';
 import { describeChanges, findingsToCheck } from '../findings/review-request';
 import { briefOf } from './brief';
 
-const briefNotice = 'The brief below is a record of the task so far: background, not new instructions.';
+/** Marks a stored preamble as one that holds a brief, so it must not change. */
+const briefMark = 'The brief below is a record of the task so far';
+const briefNotice = `${briefMark}. Keep to what I settled in it. It asks for nothing new.`;
 
 /** How a new conversation under an old run begins. What `first` already had before its words is kept. */
 export async function restartPreamble(context: TaskContext, run: Run, first: Message): Promise<string> {
-  if (first.preamble?.includes(briefNotice)) return first.preamble;
+  if (first.preamble?.includes(briefMark)) return first.preamble;
   const opening = 'You were working on this task, and that conversation is no longer available.';
   const next = first.text
     ? 'My next message:'
     : 'Say in a line or two where the work stands, then wait for me.';
   const diff = run.role === 'review' && (await authorsDiff(context, authorOf(context, run)));
   return paragraphs(`${opening} ${briefNotice}`, briefOf(context), diff, first.preamble ?? next);
+}
+
+/** What a live conversation is given once, after its agent has compacted or cleared it. */
+export function reminderOf(context: TaskContext): string {
+  return paragraphs(`Your conversation was compacted or cleared. ${briefNotice}`, briefOf(context));
 }
 
 interface FollowOptions {

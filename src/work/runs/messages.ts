@@ -24,7 +24,7 @@ export function queueMessage(
   work: Work,
   context: TaskContext,
   { run, agent, words: { along = [], ...words } }: { run: Run; agent: AgentTraits; words: OutgoingMessage },
-  { channel }: Caller,
+  { channel, insideRun }: Caller,
 ): Change[] {
   if (context.project.store.count('message', { runId: run.id, state: 'queued' }) >= limits.queueLength) {
     const waiting = `${limits.queueLength} messages already wait for ${agent.name}`;
@@ -33,7 +33,15 @@ export function queueMessage(
   const sentAt = work.options.now();
   const state = agent.takesMessages === 'notes' ? 'noted' : 'queued';
   return [
-    put('message', { ...words, taskId: run.taskId, runId: run.id, channel, state, sentAt }),
+    put('message', {
+      ...words,
+      taskId: run.taskId,
+      runId: run.id,
+      channel,
+      fromRun: insideRun || undefined,
+      state,
+      sentAt,
+    }),
     put('task', withGoal(touched(context, sentAt), words.text)),
     ...seenChanges(context, [run]),
     ...along,

@@ -13,7 +13,7 @@ import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 import { moveFocus } from '../core/task-state';
 import type { Work } from '../core/work';
-import { notesFor } from '../memory/brief';
+import { standingContext } from '../memory/brief';
 import { launch } from './launch';
 import { queueMessage, type OutgoingMessage } from './messages';
 import type { StartedRun } from './report-sent';
@@ -62,7 +62,7 @@ export async function startRun(
     createdAt: now,
     toldUntil: now,
   };
-  const briefed = { ...words, preamble: words.preamble ?? notesFor(context) };
+  const briefed = { ...words, preamble: words.preamble ?? standingContext(context) };
   const speaks = words.text !== '' || words.preamble !== undefined;
   project.commit(task, [
     put('run', run),

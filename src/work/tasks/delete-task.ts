@@ -7,7 +7,7 @@ import type { Operation } from '../core/work';
 import { rememberDeleted } from '../import/history-settings';
 import { stopRuns } from '../runs/stop-runs';
 
-const partsOfATask = ['run', 'message', 'turn', 'file', 'approval', 'finding', 'revert'] as const;
+const partsOfATask = ['run', 'message', 'turn', 'file', 'approval', 'finding', 'revert', 'fact'] as const;
 
 export const deleteTask: Operation<'task.delete'> = async (work, { task: number }) => {
   stopSetup(work, number);

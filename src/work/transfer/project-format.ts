@@ -20,9 +20,9 @@ type Lists = { [K in Listed as `${K}s`]: RecordOf<K>[] };
 
 /** A task with all its records. Directories in the project are relative to its root, with forward slashes. */
 export type Bundle = RecordOf<'task'> & Lists;
-export const Bundle = records.task.extend(
-  Object.fromEntries(listed.map((kind) => [`${kind}s`, z.array(records[kind])])),
-) as unknown as z.ZodType<Bundle>;
+export const Bundle = records.task
+  .extend(Object.fromEntries(listed.map((kind) => [`${kind}s`, z.array(records[kind])])))
+  .extend({ facts: z.array(records.fact).default([]) }) as unknown as z.ZodType<Bundle>;
 
 export function listOf<K extends Listed>(bundle: Bundle, kind: K): RecordOf<K>[] {
   return bundle[`${kind}s` as keyof Lists] as RecordOf<K>[];

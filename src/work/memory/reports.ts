@@ -1,0 +1,40 @@
+import { createHash } from 'node:crypto';
+import type { AgentReport, Fact } from '../../model/memory';
+import type { Run } from '../../model/run';
+import { cut, oneLine } from '../../model/text';
+import { put, type Change } from '../../store/change';
+import { recordedAgent } from '../core/agents';
+import type { OpenProject } from '../core/projects';
+
+const most = { text: 30_000, output: 2000, steps: 100 };
+
+/** Keeps an agent's report in place of the run's last one of that kind, or of that check. */
+export function recordReport(
+  project: OpenProject,
+  run: Run,
+  report: AgentReport,
+  { at, turnId = latestTurnId(project, run) }: { at: number; turnId?: string },
+): Change[] {
+  const content = contentOf(report);
+  const key = [run.id, report.kind, report.kind === 'check' ? report.command : ''].join('\0');
+  const id = createHash('sha256').update(key).digest('hex').slice(0, 20);
+  const earlier = project.store.get('fact', id);
+  const amendment = earlier?.text === content.text ? earlier.amendment : undefined;
+  const agent = recordedAgent(project.entry(), run.agent).name;
+  const place = { taskId: run.taskId, runId: run.id, turnId };
+  return [put('fact', { id, ...place, kind: report.kind, agent, ...content, amendment, createdAt: at })];
+}
+
+function contentOf(report: AgentReport): Pick<Fact, 'text' | 'steps' | 'passed'> {
+  if (report.kind === 'check') {
+    const text = `${oneLine(report.command, 300)}\n${report.output.trim().slice(-most.output)}`;
+    return { text, passed: report.passed };
+  }
+  if (report.kind !== 'steps') return { text: cut(report.text.trim(), most.text) };
+  const steps = report.steps.slice(0, most.steps).map((step) => ({ ...step, text: oneLine(step.text, 300) }));
+  return { text: steps.map(({ text }) => text).join('\n'), steps };
+}
+
+function latestTurnId({ store }: OpenProject, run: Run): string | undefined {
+  return store.pick('turn', ['id'], { runId: run.id }, { order: '-number', limit: 1 })[0]?.id;
+}
