@@ -1,10 +1,22 @@
 import * as z from 'zod';
 import { AgentSettings, Environment } from '../../model/agent';
-import { Id, Time } from '../../model/values';
+import { Id, Ordinal, Time } from '../../model/values';
 import { AgentSummary, Overview, ProjectSummary } from '../summaries';
 import { Nothing, operation } from './operation';
 
 const aProject = { project: Id };
+
+/** A turn that wrote something, with the person's words that it answered. */
+const Origin = z.object({
+  task: Ordinal,
+  run: Ordinal,
+  turn: Ordinal,
+  words: z.string(),
+  title: z.string(),
+  agentName: z.string(),
+  at: Time,
+});
+export type Origin = z.infer<typeof Origin>;
 
 export const projectOperations = {
   overview: operation({}, Overview, ['untrusted', 'run', 'remote']),
@@ -38,6 +50,15 @@ export const projectOperations = {
     ['run'],
   ),
   'project.recover': operation(aProject, z.object({ setAside: z.string().optional() }), ['run']),
+  /**
+   * The turns that wrote a line and its earlier forms, newest first. With no line, those that changed the file.
+   * `file` is absolute, and `text` stands for its contents when an editor has unsaved changes.
+   */
+  why: operation(
+    { file: z.string(), line: Ordinal.optional(), text: z.string().optional() },
+    z.array(Origin),
+    ['run'],
+  ),
   /** The agents of the project that holds `directory`, its default first. */
   'agent.list': operation({ directory: z.string() }, z.array(AgentSummary), ['run', 'remote']),
   /** What is installed, what is stored, and what is wrong. */

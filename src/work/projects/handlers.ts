@@ -10,10 +10,12 @@ import {
   registerProject,
   relinkProject,
 } from './edit-projects';
+import { why } from './why';
 
 export const projectHandlers: HandlerTable<typeof projectOperations> = {
   overview,
   doctor,
+  why,
   'project.open': registerProject,
   'project.find': findProject,
   'project.relink': relinkProject,
