@@ -19,10 +19,10 @@ export function keptFolder(directory: string): string {
 }
 
 /** Sets aside the ignored files that cannot be made again, then calls `remove`. If that fails, they are put back. */
-export async function keepingIgnored(place: GitContext, remove: () => Promise<unknown>): Promise<void> {
-  const { directory } = place;
+export async function keepingIgnored(repo: GitContext, remove: () => Promise<unknown>): Promise<void> {
+  const { directory } = repo;
   const kept = keptFolder(directory);
-  const names = (await ignoredIn(place)).filter((name) => !isCache(directory, name));
+  const names = (await ignoredIn(repo)).filter((name) => !isCache(directory, name));
   if (names.length === 0) {
     await remove();
     return;
@@ -56,20 +56,20 @@ export function restoreIgnored(directory: string): void {
 }
 
 /** The ignored files and folders of a work tree and of its submodules. */
-async function ignoredIn(place: GitContext): Promise<string[]> {
+async function ignoredIn(repo: GitContext): Promise<string[]> {
   const args = ['status', '-z', '--porcelain', '--no-renames', '--untracked-files=all', '--ignored=matching'];
-  const names = (await gitList(place, args))
+  const names = (await gitList(repo, args))
     .filter((record) => record.startsWith('!! '))
     .map((record) => record.slice(3).replace(/\/$/, ''));
-  const untracked = await gitList(place, ['ls-files', '-z', '--others', '--exclude-standard']);
+  const untracked = await gitList(repo, ['ls-files', '-z', '--others', '--exclude-standard']);
   const repositories = [
-    ...(await submodulesOf(place)).map(({ name }) => name),
+    ...(await submodulesOf(repo)).map(({ name }) => name),
     ...untracked.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1)),
   ];
   for (const name of repositories) {
-    const directory = path.join(place.directory, name);
+    const directory = path.join(repo.directory, name);
     if (!fs.existsSync(path.join(directory, '.git'))) continue;
-    for (const inner of await ignoredIn({ ...place, directory })) names.push(`${name}/${inner}`);
+    for (const inner of await ignoredIn({ ...repo, directory })) names.push(`${name}/${inner}`);
   }
   return names;
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { msg } from '../i18n/phrase';
 import { decodeText } from '../model/decode-text';
 import { DevamError } from '../model/errors';
 import { Disk } from './disk';
@@ -42,7 +43,7 @@ function readPatterns(disk: Disk): string[] {
   if (text === undefined || /[\0\ufffd]/.test(text)) {
     throw new DevamError(
       'bad-input',
-      `${path.join(disk.directory, listName)} cannot be read. Make it a UTF-8 text file with one pattern on each line.`,
+      msg`${path.join(disk.directory, listName)} cannot be read. Make it a UTF-8 text file with one pattern on each line.`,
     );
   }
   return text
@@ -51,12 +52,12 @@ function readPatterns(disk: Disk): string[] {
     .filter((line) => line && !line.startsWith('#'));
 }
 
-async function ignoredMatches(place: GitContext, patterns: string[]): Promise<string[]> {
+async function ignoredMatches(repo: GitContext, patterns: string[]): Promise<string[]> {
   const folder = await fs.promises.mkdtemp(path.join(os.tmpdir(), 'devam-include-'));
   try {
     const file = path.join(folder, 'patterns');
     await fs.promises.writeFile(file, `${patterns.join('\n')}\n`);
-    const matches = await gitList(place, [
+    const matches = await gitList(repo, [
       'ls-files',
       '-z',
       '--others',
@@ -65,7 +66,7 @@ async function ignoredMatches(place: GitContext, patterns: string[]): Promise<st
     ]);
     // The leading "./" keeps a name that starts with a colon from being read as a pathspec.
     const input = joinRecords(matches.map((name) => `./${name}`));
-    return (await gitList(place, ['check-ignore', '-z', '--no-index', '--stdin'], { input })).map((name) =>
+    return (await gitList(repo, ['check-ignore', '-z', '--no-index', '--stdin'], { input })).map((name) =>
       name.slice(2),
     );
   } catch (error) {

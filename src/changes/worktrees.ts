@@ -1,23 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DevamError, messageOf } from '../model/errors';
+import { msg } from '../i18n/phrase';
+import { DevamError, textOf } from '../model/errors';
 import { makePrivateDirectory } from '../platform/paths';
-import { joinRecords } from './file-names';
-import {
-  git,
-  GitError,
-  gitList,
-  gitPath,
-  gitText,
-  gitTextIfAny,
-  type Environment,
-  type GitContext,
-} from './git';
+import { git, GitError, gitPath, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
 import { commitOf, locate } from './locate';
 import { isSparse, saveWorktree, submodulesOf } from './save-worktree';
 import { keepingIgnored, keptFolder } from './worktree-ignored';
-
-export { copyIncluded } from './worktree-include';
 
 interface WorktreeRequest {
   root: string;
@@ -26,43 +15,46 @@ interface WorktreeRequest {
   environment: Environment;
 }
 
+/** The branch of each worktree, by its directory. */
+type Branches = Map<string, string | undefined>;
+
 /** Makes a worktree on a new branch from `base`, or again from its branch. One that is there already is kept. */
 export async function addWorktree(request: WorktreeRequest & { base: string }): Promise<void> {
   const { branch, base } = request;
-  const { place, directory, listed } = await listWorktrees(request);
-  if (await isWorktree(directory, place)) return checkOut(place, directory, base);
+  const { repo, directory, listed } = await listWorktrees(request);
+  if (await isWorktree(directory, repo)) return checkOut(repo, directory, base);
   if (
     fs.existsSync(directory) &&
     !(fs.statSync(directory).isDirectory() && fs.readdirSync(directory).length === 0)
   ) {
     throw new DevamError(
       'conflict',
-      `${directory} is in use, and is not a worktree of ${request.root}. Move it away, then try again.`,
+      msg`${directory} is in use, and is not a worktree of ${request.root}. Move it away, then try again.`,
     );
   }
-  refuseIfHeld(listed, directory, branch);
+  refuseIfCheckedOut(listed, directory, branch);
 
-  const exists = await commitOf(place, `refs/heads/${branch}`);
-  const start = exists ?? (await commitOf(place, base));
+  const exists = await commitOf(repo, `refs/heads/${branch}`);
+  const start = exists ?? (await commitOf(repo, base));
   if (!start) {
     throw new DevamError(
       'not-found',
-      `No worktree can be made: ${request.root} has neither the branch ${branch} nor the commit ${base}. Start a new run from a commit that exists.`,
+      msg`No worktree can be made: ${request.root} has neither the branch ${branch} nor the commit ${base}. Start a new run from a commit that exists.`,
     );
   }
-  if (listed.has(directory)) await pruneWorktree(place, directory);
+  if (listed.has(directory)) await pruneWorktree(repo, directory);
   makePrivateDirectory(path.dirname(directory));
   try {
     const target = exists ? [directory, branch] : ['-b', branch, directory, start];
-    await git(place, ['worktree', 'add', '--quiet', '--no-checkout', ...target]);
-    await checkOut(place, directory, base);
+    await git(repo, ['worktree', 'add', '--quiet', '--no-checkout', ...target]);
+    await checkOut(repo, directory, base);
   } catch (error) {
-    if (await isWorktree(directory, place)) await git(place, ['worktree', 'remove', '--force', directory]);
-    if (!exists) await git(place, ['update-ref', '-d', `refs/heads/${branch}`]);
-    const cause = error instanceof GitError ? error.stderr : messageOf(error);
+    if (await isWorktree(directory, repo)) await git(repo, ['worktree', 'remove', '--force', directory]);
+    if (!exists) await git(repo, ['update-ref', '-d', `refs/heads/${branch}`]);
+    const cause = error instanceof GitError ? error.stderr : textOf(error);
     throw new DevamError(
       'git',
-      `No worktree could be made of ${request.root}, and nothing was left behind. ${cause}`,
+      msg`No worktree could be made of ${request.root}, and nothing was left behind. ${cause}`,
       { cause: error },
     );
   }
@@ -70,49 +62,34 @@ export async function addWorktree(request: WorktreeRequest & { base: string }): 
 
 /** Checks out a worktree that holds nothing yet, so that it is as usable as the checkout. */
 async function checkOut(checkout: GitContext, directory: string, base: string): Promise<void> {
-  const place = { ...checkout, directory };
-  const index = await gitPath(place, 'index');
+  const repo = { ...checkout, directory };
+  const index = await gitPath(repo, 'index');
   if (fs.existsSync(index) || fs.readdirSync(directory).length > 1) return;
 
   // git-crypt looks for its keys beside each worktree's index. With a link, locking the checkout locks this too.
   const keys = path.join(path.dirname(await gitPath(checkout, 'index')), 'git-crypt');
   const link = path.join(path.dirname(index), 'git-crypt');
   if (fs.existsSync(keys) && !fs.existsSync(link)) fs.symlinkSync(keys, link, 'junction');
-  await git(place, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+  await git(repo, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
 
   // A sparse checkout would hide the run's own files outside its patterns.
-  if ((await isSparse(place)) && (await commitOf(place, base))) {
-    const own = await gitList(place, [
-      'diff-tree',
-      '-z',
-      '-r',
-      '--name-only',
-      '--diff-filter=d',
-      base,
-      'HEAD',
-    ]);
-    const input = joinRecords(own);
-    await git(place, ['update-index', '-z', '--no-skip-worktree', '--stdin'], { input });
-    await git(place, ['checkout-index', '-z', '--force', '--index', '--stdin'], { input });
+  if ((await isSparse(repo)) && (await commitOf(repo, base))) {
+    const changed = ['diff-tree', '-z', '-r', '--name-only', '--diff-filter=d', base, 'HEAD'];
+    const input = await git(repo, changed);
+    await git(repo, ['update-index', '-z', '--no-skip-worktree', '--stdin'], { input });
+    await git(repo, ['checkout-index', '-z', '--force', '--index', '--stdin'], { input });
   }
-  await copySubmodules(checkout.directory, place);
+  await copySubmodules(checkout.directory, repo);
 }
 
 /** Gives a worktree the submodules that `source` has checked out, cloned from there and not over the network. */
-async function copySubmodules(source: string, place: GitContext): Promise<void> {
-  for (const { name, commit } of await submodulesOf(place)) {
-    const from = { ...place, directory: path.join(source, name) };
-    const to = { ...place, directory: path.join(place.directory, name) };
+async function copySubmodules(source: string, repo: GitContext): Promise<void> {
+  for (const { name, commit } of await submodulesOf(repo)) {
+    const from = { ...repo, directory: path.join(source, name) };
+    const to = { ...repo, directory: path.join(repo.directory, name) };
     if (!fs.existsSync(path.join(from.directory, '.git')) || !fs.existsSync(to.directory)) continue;
-    await git(place, [
-      'clone',
-      '--quiet',
-      '--no-checkout',
-      '--origin=checkout',
-      '--',
-      from.directory,
-      to.directory,
-    ]);
+    const clone = ['clone', '--quiet', '--no-checkout', '--origin=checkout'];
+    await git(repo, [...clone, '--', from.directory, to.directory]);
     const origin = await gitTextIfAny(from, ['config', 'remote.origin.url']);
     if (origin) {
       await git(to, ['remote', 'add', '--', 'origin', origin]);
@@ -135,31 +112,31 @@ export async function removeWorktree(
   request: WorktreeRequest & { unused?: boolean },
 ): Promise<{ savedAs?: string; keptIn?: string }> {
   const { branch, environment } = request;
-  const { place, directory, listed } = await listWorktrees(request);
+  const { repo, directory, listed } = await listWorktrees(request);
   const ref = `refs/heads/${branch}`;
-  if (await isWorktree(directory, place)) {
-    refuseIfHeld(listed, directory, branch);
+  if (await isWorktree(directory, repo)) {
+    refuseIfCheckedOut(listed, directory, branch);
     await saveWorktree({ directory, environment }, ref);
-    const remove = () => git(place, ['worktree', 'remove', '--force', directory]);
+    const remove = () => git(repo, ['worktree', 'remove', '--force', directory]);
     await (request.unused ? remove() : keepingIgnored({ directory, environment }, remove));
   } else if (fs.existsSync(directory)) {
     throw new DevamError(
       'refused',
-      `${directory} is not a worktree of ${request.root}, so it was left as it is.`,
+      msg`${directory} is not a worktree of ${request.root}, so it was left as it is.`,
     );
   } else if (listed.has(directory)) {
-    await pruneWorktree(place, directory);
+    await pruneWorktree(repo, directory);
   }
 
   const keptIn = keptFolder(directory);
   const kept = fs.existsSync(keptIn) ? { keptIn } : {};
-  if (!(await commitOf(place, ref))) return kept;
-  const head = await commitOf(place, 'HEAD');
-  if (!head || (await gitTextIfAny(place, ['merge-base', '--is-ancestor', ref, head])) === undefined)
+  if (!(await commitOf(repo, ref))) return kept;
+  const head = await commitOf(repo, 'HEAD');
+  if (!head || (await gitTextIfAny(repo, ['merge-base', '--is-ancestor', ref, head])) === undefined)
     return { ...kept, savedAs: branch };
   // A branch that has had commits stays even when merged: the worktree can only be made again from it.
-  const neverMoved = (await gitText(place, ['rev-list', '--walk-reflogs', '--count', ref, '--'])) === '1';
-  if (neverMoved && !holderOf(listed, directory, branch)) await git(place, ['update-ref', '-d', ref]);
+  const neverMoved = (await gitText(repo, ['rev-list', '--walk-reflogs', '--count', ref, '--'])) === '1';
+  if (neverMoved && !otherWorktreeOn(listed, directory, branch)) await git(repo, ['update-ref', '-d', ref]);
   return kept;
 }
 
@@ -180,20 +157,20 @@ export async function repairWorktrees(request: {
 
 /** Checks a request, and lists the repository's worktrees with the branch of each. */
 async function listWorktrees({ root, directory, branch, environment }: WorktreeRequest) {
-  const place = { directory: root, environment };
+  const repo = { directory: root, environment };
   if (!(await locate(root, environment)).repository) {
     throw new DevamError(
       'git',
-      `A worktree needs git and a repository, and ${root} is a plain folder. Work in the folder itself.`,
+      msg`A worktree needs git and a repository, and ${root} is a plain folder. Work in the folder itself.`,
     );
   }
   if (
     branch.startsWith('-') ||
-    (await gitTextIfAny(place, ['check-ref-format', `refs/heads/${branch}`])) === undefined
+    (await gitTextIfAny(repo, ['check-ref-format', `refs/heads/${branch}`])) === undefined
   ) {
-    throw new DevamError('bad-input', `Git does not allow "${branch}" as the name of a branch.`);
+    throw new DevamError('bad-input', msg`Git does not allow "${branch}" as the name of a branch.`);
   }
-  const listing = await gitText(place, ['worktree', 'list', '--porcelain']);
+  const listing = await gitText(repo, ['worktree', 'list', '--porcelain']);
   const listed = new Map<string, string | undefined>();
   for (const block of listing.split('\n\n')) {
     listed.set(
@@ -201,7 +178,7 @@ async function listWorktrees({ root, directory, branch, environment }: WorktreeR
       /^branch refs\/heads\/(.*)/m.exec(block)?.[1],
     );
   }
-  return { place, directory: realPath(directory), listed };
+  return { repo, directory: realPath(directory), listed };
 }
 
 /** Whether `directory` is the top of a linked worktree of the same repository. The checkout itself is not. */
@@ -213,27 +190,23 @@ async function isWorktree(directory: string, { directory: root, environment }: G
   );
 }
 
-function holderOf(
-  listed: Map<string, string | undefined>,
-  directory: string,
-  branch: string,
-): string | undefined {
+function otherWorktreeOn(listed: Branches, directory: string, branch: string): string | undefined {
   return [...listed].find(([folder, on]) => on === branch && folder !== directory)?.[0];
 }
 
-function refuseIfHeld(listed: Map<string, string | undefined>, directory: string, branch: string): void {
-  const holder = holderOf(listed, directory, branch);
-  if (holder)
+function refuseIfCheckedOut(listed: Branches, directory: string, branch: string): void {
+  const other = otherWorktreeOn(listed, directory, branch);
+  if (other)
     throw new DevamError(
       'conflict',
-      `The branch ${branch} is checked out in ${holder}. Switch to another branch there, then try again.`,
+      msg`The branch ${branch} is checked out in ${other}. Switch to another branch there, then try again.`,
     );
 }
 
-/** Drops git's record of this one vanished worktree. Pruning would also drop others, on a disk that is unplugged. */
-async function pruneWorktree(place: GitContext, directory: string): Promise<void> {
+/** Drops git's record of this one vanished worktree. `git worktree prune` would also drop any on an unplugged disk. */
+async function pruneWorktree(repo: GitContext, directory: string): Promise<void> {
   if (fs.existsSync(directory)) fs.rmdirSync(directory);
-  await git(place, ['worktree', 'remove', '--force', directory]);
+  await git(repo, ['worktree', 'remove', '--force', directory]);
 }
 
 /** The real path of something that may not exist yet. */

@@ -20,41 +20,64 @@ const offset = z
   .default(0)
   .describe('Where to go on in an answer that was cut.');
 
-/** What an agent may give to each operation. The descriptions are for the agent. */
-export const askingInputs = {
-  record: { task, run, turn, offset },
-  diff: {
-    task,
-    run,
-    turn,
-    path: z.string().optional().describe('Only this file or folder, as the diff names it.'),
-    offset,
+/** Devam's MCP tools. Each is the operation `mcp.<name>`, and the descriptions are for the agent. */
+export const mcpTools = {
+  read_task: {
+    description:
+      "Read Devam's record of a task in this project: its goal, notes, runs, what was asked and answered, and open findings. Name a run or a turn to read one turn in full.",
+    inputSchema: { task, run, turn, offset },
   },
-  search: {
-    query: z.string().max(1000).describe('Words that must all occur. The start of a word is enough.'),
-    limit: z.number().int().min(1).max(30).default(10),
+  read_diff: {
+    description:
+      "Read what a run changed, as a patch. It stays the same after commits and later edits. A reviewer's is the change under review.",
+    inputSchema: {
+      task,
+      run,
+      turn,
+      path: z.string().optional().describe('Only this file or folder, as the diff names it.'),
+      offset,
+    },
   },
-  note: { task, text: z.string().max(1000).describe('One fact, in a sentence or two.') },
-  finding: {
-    task,
-    run,
-    path: z.string().max(1000).optional(),
-    line: Ordinal.optional(),
-    severity: Severity.optional(),
-    text: z.string().max(4000).describe('What is wrong, and why it matters.'),
-    repeats: z
-      .string()
-      .max(100)
-      .optional()
-      .describe('The label of an earlier finding that still stands, such as F-1a2b3c.'),
+  search_history: {
+    description:
+      "Search this project's past and present tasks: titles, prompts, answers, findings, notes and file paths.",
+    inputSchema: {
+      query: z.string().max(1000).describe('Words that must all occur. The start of a word is enough.'),
+      limit: z.number().int().min(1).max(30).default(10),
+    },
+  },
+  add_note: {
+    description:
+      'Leave a short note on a task, under your name, for the person and for agents that work on it later.',
+    inputSchema: { task, text: z.string().max(1000).describe('One fact, in a sentence or two.') },
+  },
+  add_finding: {
+    description: "Record one problem in a run's changes. The person chooses which findings go to its author.",
+    inputSchema: {
+      task,
+      run,
+      path: z.string().max(1000).optional(),
+      line: Ordinal.optional(),
+      severity: Severity.optional(),
+      text: z.string().max(4000).describe('What is wrong, and why it matters.'),
+      repeats: z
+        .string()
+        .max(100)
+        .optional()
+        .describe('The label of an earlier finding that still stands, such as F-1a2b3c.'),
+    },
   },
 };
 
-/** All that an MCP caller may do, within its own project. Each answers with plain text of bounded length. */
+/** A tool answers with plain text of bounded length. `id` lets a call be repeated after a takeover. */
+const toolOperation = <Shape extends z.ZodRawShape>({ inputSchema }: { inputSchema: Shape }) =>
+  operation({ id: Id, ...inputSchema }, z.string(), ['mcp']);
+
+/** All that an MCP caller may do, within its own project. */
 export const askingOperations = {
-  'asking.record': operation(askingInputs.record, z.string(), ['mcp']),
-  'asking.diff': operation(askingInputs.diff, z.string(), ['mcp']),
-  'asking.search': operation(askingInputs.search, z.string(), ['mcp']),
-  'asking.note': operation(askingInputs.note, z.string(), ['mcp']),
-  'asking.finding': operation({ id: Id, ...askingInputs.finding }, z.string(), ['mcp']),
+  'mcp.read_task': toolOperation(mcpTools.read_task),
+  'mcp.read_diff': toolOperation(mcpTools.read_diff),
+  'mcp.search_history': toolOperation(mcpTools.search_history),
+  'mcp.add_note': toolOperation(mcpTools.add_note),
+  'mcp.add_finding': toolOperation(mcpTools.add_finding),
 };

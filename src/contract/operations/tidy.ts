@@ -25,7 +25,7 @@ export const tidyOperations = {
   'tidy.move': operation({ id: Id, ...aRun, to: Ordinal }, Tidying, ['run']),
   /** Makes a new task of a run's turns from `turn` on. The conversation goes with them. */
   'tidy.split': operation({ id: Id, ...aRun, turn: Ordinal, title: z.string().optional() }, Tidying, ['run']),
-  /** Moves all of `task` into the task `into`. Its number stays, as an archived pointer. */
+  /** Moves all of `task` into the task `into`. Its number stays, as an archived redirect. */
   'tidy.merge': operation({ id: Id, ...aTask, into: Ordinal }, Tidying, ['run']),
   /** What can still be undone, latest first: all of it, or what involves `task`. */
   'tidy.list': operation({ task: Ordinal.optional() }, z.array(Tidying), ['untrusted', 'run']),

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { joined, msg, type Text } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import { oneLine } from '../../model/text';
@@ -12,7 +13,7 @@ interface Setup {
   command: string;
   directory: string;
   environment: Environment;
-  progress: (text: string) => void;
+  progress: (text: Text) => void;
   signal: AbortSignal;
 }
 
@@ -26,7 +27,7 @@ const lastOutputMs = 500;
 /** Runs the project's own set-up command in a new worktree, reporting its latest line. */
 export async function runSetup({ command, directory, environment, progress, signal }: Setup): Promise<void> {
   signal.throwIfAborted();
-  progress(`Running ${oneLine(command)}`);
+  progress(msg`Running ${oneLine(command)}`);
   const mark = randomUUID();
   const child = spawn(command, {
     shell: true,
@@ -40,14 +41,10 @@ export async function runSetup({ command, directory, environment, progress, sign
   let lastLine = '';
   let reportedAt = 0;
   const read = (chunk: Buffer) => {
-    lastLine =
-      oneLine(
-        chunk
-          .toString()
-          .trimEnd()
-          .split(/[\r\n]/)
-          .at(-1) ?? '',
-      ) || lastLine;
+    const lines = String(chunk)
+      .trimEnd()
+      .split(/[\r\n]/);
+    lastLine = oneLine(lines.at(-1) ?? '') || lastLine;
     if (Date.now() - reportedAt < reportEveryMs) return;
     reportedAt = Date.now();
     progress(lastLine);
@@ -62,14 +59,17 @@ export async function runSetup({ command, directory, environment, progress, sign
     await endProcessTree({ roots: root ? [root] : [], mark });
     throw new DevamError(
       'launch-failed',
-      `The worktree's set-up command did not finish, and was ended. ${lastLine}`.trim(),
+      joined([msg`The worktree's set-up command did not finish, and was ended.`, lastLine]),
     );
   }
   const [status] = exit as [number | null];
   if (status === 0) return;
   await withTimeout(lastOutputMs, drained);
-  const how = status === null ? 'was ended before it finished' : `failed with status ${status}`;
-  throw new DevamError('launch-failed', `The worktree's set-up command ${how}. ${lastLine}`.trim());
+  const what =
+    status === null
+      ? msg`The worktree's set-up command was ended before it finished.`
+      : msg`The worktree's set-up command failed with status ${status}.`;
+  throw new DevamError('launch-failed', joined([what, lastLine]));
 }
 
 /**
@@ -88,23 +88,23 @@ function endWithThisProcess(child: ChildProcess): void {
   child.once('exit', () => watchdog.stdin.end('\n'));
 }
 
-/** By task. A set-up holds its task's queue, so a task has one at most. */
+/** By task. A set-up holds its task's lock, so a task has one at most. */
 const setupsOf = perWork(
   () => new Map<number, { run: number; controller: AbortController; ended: Promise<unknown> }>(),
 );
 
-/** Ends the set-up of a task's worktree, and says if there was one. Call it before the task's queue is waited for. */
+/** Ends the set-up of a task's worktree, and says if there was one. Call it before the task's lock is waited for. */
 export function stopSetup(work: Work, task: number, run?: number): boolean {
   const setup = setupsOf(work).get(task);
   if (!setup || (run !== undefined && run !== setup.run)) return false;
-  setup.controller.abort(new SetupStopped());
+  setup.controller.abort();
   return true;
 }
 
 /** Ends every set-up, and waits until each has cleared its worktree away. For an owner that is closing. */
 export async function stopSetups(work: Work): Promise<void> {
   const setups = [...setupsOf(work).values()];
-  for (const { controller } of setups) controller.abort(new SetupStopped());
+  for (const { controller } of setups) controller.abort();
   await Promise.allSettled(setups.map(({ ended }) => ended));
 }
 
@@ -119,18 +119,12 @@ export async function stoppable<T>(
   setupsOf(work).set(task, { run, controller, ended });
   try {
     const outcome = await ended;
-    controller.signal.throwIfAborted();
-    return outcome;
+    if (!controller.signal.aborted) return outcome;
+    throw new DevamError(
+      'conflict',
+      msg`The worktree's set-up was stopped, so no agent was started. Ask again when you want it.`,
+    );
   } finally {
     setupsOf(work).delete(task);
-  }
-}
-
-class SetupStopped extends DevamError {
-  constructor() {
-    super(
-      'conflict',
-      "The worktree's set-up was stopped, so no agent was started. Ask again when you want it.",
-    );
   }
 }

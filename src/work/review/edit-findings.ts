@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { put } from '../../store/change';
 import { checkNotes } from '../core/check-text';
@@ -15,7 +16,7 @@ export const listFindings: Operation<'findings.list'> = async (work, { task }) =
 /** The person's own remark is ticked already: they wrote it to be sent. */
 export const addFinding: Operation<'findings.add'> = async (work, input) => {
   const { id, path, line, anchor, severity, text } = input;
-  if (!text.trim()) throw new DevamError('bad-input', 'The comment is empty. Say what should change.');
+  if (!text.trim()) throw new DevamError('bad-input', msg`The comment is empty. Say what should change.`);
   checkNotes(text);
   const context = await work.projects.task(input.task);
   const { project, task } = context;
@@ -41,7 +42,7 @@ export const markFindings: Operation<'findings.mark'> = async (
   const context = await work.projects.task(task);
   const findings = context.project.store.find('finding', { taskId: context.task.id, id });
   if (findings.length < new Set(id).size)
-    throw new DevamError('not-found', `Task #${task} has no such finding.`);
+    throw new DevamError('not-found', msg`Task #${task} has no such finding.`);
   const marked = findings.map((finding) => {
     const next = state ?? finding.state;
     return put('finding', { ...finding, state: next, ticked: next === 'open' && (ticked ?? finding.ticked) });

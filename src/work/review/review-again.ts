@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
@@ -25,7 +26,7 @@ export const reviewAgain: Operation<'findings.recheck'> = async (
       ? (previousReviewer(context) ?? runsOf(context).findLast(({ role }) => role === 'review'))
       : runNamed(context, number);
   if (reviewer?.role !== 'review')
-    throw new DevamError('not-found', `#${task} has no such review. Start one first.`);
+    throw new DevamError('not-found', msg`#${task} has no such review. Start one first.`);
 
   const author = authorOf(context, reviewer);
   await checkpointRunningTurns(work, context, runsOf(context));

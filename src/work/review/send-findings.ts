@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { linesOf, type Finding } from '../../model/finding';
 import type { Message } from '../../model/message';
@@ -43,12 +44,12 @@ export const sendFindings: Operation<'findings.send'> = async (
   const recipients = chosen.map(({ runId }) => successorOf(store.get('run', runId), runs)?.number);
   const [author, ...others] = new Set(recipients);
   if (chosen.length === 0)
-    throw new DevamError('bad-input', `No open finding of #${task} is chosen. Tick the ones to send.`);
+    throw new DevamError('bad-input', msg`No open finding of #${task} is chosen. Tick the ones to send.`);
   const stray = ids?.find((each) => !chosen.some((finding) => finding.id === each));
   if (stray)
-    throw new DevamError('not-found', `#${task} has no open finding ${oneLine(stray)}. Nothing was sent.`);
+    throw new DevamError('not-found', msg`#${task} has no open finding ${oneLine(stray)}. Nothing was sent.`);
   if (others.length > 0)
-    throw new DevamError('bad-input', 'These findings are about different attempts. Send each its own.');
+    throw new DevamError('bad-input', msg`These findings are about different attempts. Send each its own.`);
 
   const preamble = paragraphs(
     `Please fix ${chosen.length === 1 ? 'this finding' : `these ${plural(chosen.length, 'finding')}`} from a review of your changes.`,

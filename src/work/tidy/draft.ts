@@ -65,20 +65,20 @@ export function transferRuns(draft: Draft, runs: Run[], to: Task, wanted: RunNum
   }
 }
 
-/** The `chosen` runs, and those that follow one of them and `go` too, in the order of `runs`. By default, reviews do. */
+/** The `chosen` runs, with each run that follows one of them and passes `goesAlong`. In the order of `runs`. */
 export function withFollowers(
   runs: Run[],
   chosen: string[],
-  go = (run: Run) => run.role === 'review',
+  goesAlong = (run: Run) => run.role === 'review',
 ): Run[] {
   const going = new Set(chosen);
   for (const id of going) {
-    for (const run of runs) if (run.follows?.runId === id && go(run)) going.add(run.id);
+    for (const run of runs) if (run.follows?.runId === id && goesAlong(run)) going.add(run.id);
   }
   return runs.filter(({ id }) => going.has(id));
 }
 
-/** A task that open work comes to is open. */
+/** Reopens the receiving task if the work comes from an open one. */
 export function touchReceiver(draft: Draft, to: Task, from: Task, at: number): void {
   draft.amend('task', to, {
     touchedAt: at,

@@ -1,8 +1,9 @@
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { Run } from '../../model/run';
 import { labelOf, type Task } from '../../model/task';
-import { cut, plural } from '../../model/text';
+import { cut } from '../../model/text';
 import { checkNotes } from '../core/check-text';
 import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
@@ -28,9 +29,7 @@ export const moveRun: Operation<'tidy.move'> = async (work, input) => {
     const run = workRun(giver, input.run);
     const runs = withFollowers(runsOf(giver), [run.id]);
     const number = (runsOf(receiver).at(-1)?.number ?? 0) + 1 + runs.findIndex(({ id }) => id === run.id);
-    const reviews = runs.length > 1 ? `, with ${plural(runs.length - 1, 'review')},` : '';
     const empties = runs.length === runsOf(giver).length;
-    const redirect = empties ? ` #${input.task} has no other run, and now leads there.` : '';
     const at = work.options.now();
     return commitTidying(work, giver, (draft) => {
       transferRuns(draft, runs, receiver.task);
@@ -41,7 +40,6 @@ export const moveRun: Operation<'tidy.move'> = async (work, input) => {
         from: input.task,
         task: input.to,
         run: number,
-        summary: `Moved run ${run.number} of #${input.task}${reviews} to ${labelOf(receiver.task)}, as run ${number}.${redirect}`,
         at,
         numbers: numbersOf(runs),
         receiver: receiver.task,
@@ -79,11 +77,13 @@ export function workRun(context: TaskContext, number: number | undefined): Run {
   const run = runNamed(context, number);
   const author = authorOf(context, run);
   if (author.id === run.id) return run;
-  const cause = `Run ${run.number} of #${context.task.number} is a review of run ${author.number}, and stays with it.`;
-  throw new DevamError('bad-input', `${cause} Name run ${author.number} instead.`);
+  throw new DevamError(
+    'bad-input',
+    msg`Run ${run.number} of #${context.task.number} is a review of run ${author.number}, and stays with it. Name run ${author.number} instead.`,
+  );
 }
 
-/** The merged task stays, archived, with its goal and notes and a title that points on. Its titles go to the other. */
+/** The merged task stays, archived, as a redirect. */
 export const mergeTasks: Operation<'tidy.merge'> = async (work, input) => {
   const entry = await withBothTasks(work, [input.task, input.into], async (from, to) => {
     const done = await findTidying(work, input.id);
@@ -100,7 +100,6 @@ export const mergeTasks: Operation<'tidy.merge'> = async (work, input) => {
         id: input.id,
         from: source.number,
         task: target.number,
-        summary: `Merged ${labelOf(source)} into ${labelOf(target)}.`,
         at,
         numbers: numbersOf(runs),
         receiver: target,
@@ -136,7 +135,7 @@ function redirectTask(
   return { giver: source, addedTitles, addedNotes };
 }
 
-/** Gives back what `unmove` does not: the merged task's name and standing. Notes that were edited since stay as they are. */
+/** Undoes `redirectTask`. Notes that were edited since stay as they are. */
 export function unmerge(draft: Draft, entry: Redirection, home: TaskContext, away: TaskContext): void {
   draft.amend('task', home.task, { closedAt: undefined, mergedInto: undefined, ...entry.giver });
   const { notes, formerTitles } = away.task;

@@ -1,9 +1,10 @@
+import { counted, msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { RecordOf } from '../../model/records';
 import type { Run } from '../../model/run';
 import { labelOf, titleFrom, type Task } from '../../model/task';
-import { oneLine, plural } from '../../model/text';
+import { oneLine } from '../../model/text';
 import type { Turn } from '../../model/turn';
 import { newId } from '../../platform/ids';
 import type { TaskContext } from '../core/projects';
@@ -29,8 +30,10 @@ export const splitTask: Operation<'tidy.split'> = async (work, input) => {
       ({ createdAt }) => turn.number === 1 || createdAt > turn.startedAt,
     );
     if (turn.number === 1 && going.length === all.length) {
-      const cause = `Splitting at turn 1 would leave nothing in #${input.task}.`;
-      throw new DevamError('bad-input', `${cause} Name a later turn, or rename the task.`);
+      throw new DevamError(
+        'bad-input',
+        msg`Splitting at turn 1 would leave nothing in #${input.task}. Name a later turn, or rename the task.`,
+      );
     }
 
     const task = taskFrom(work, giver, turn, input.title);
@@ -39,17 +42,12 @@ export const splitTask: Operation<'tidy.split'> = async (work, input) => {
       transferRuns(draft, [run, ...going.filter(({ id }) => id !== run.id)], task);
       const staying = all.filter((each) => !going.includes(each));
       const cut = turn.number > 1 ? cutRun(draft, run, turn, staying) : { standIns: [] };
-      const brief =
-        cut.standIns.length > 0
-          ? ` The conversation went with it; #${input.task} continues from its brief.`
-          : '';
       return {
         kind: 'split',
         id: input.id,
         from: input.task,
         task: task.number,
         run: 1,
-        summary: `Split #${input.task} at turn ${turn.number} of run ${run.number} into ${labelOf(task)}.${brief}`,
         at: task.touchedAt,
         numbers: numbersOf(going),
         laterId: run.id,
@@ -63,10 +61,10 @@ export const splitTask: Operation<'tidy.split'> = async (work, input) => {
 function turnNamed({ project: { store }, task }: TaskContext, run: Run, number: number): Turn {
   const turn = store.first('turn', { runId: run.id, number });
   if (turn) return turn;
-  const turns = plural(store.count('turn', { runId: run.id }), 'turn');
+  const turns = counted(store.count('turn', { runId: run.id }), 'turn');
   throw new DevamError(
     'not-found',
-    `Run ${run.number} of #${task.number} has no turn ${number}. It has ${turns}.`,
+    msg`Run ${run.number} of #${task.number} has no turn ${number}. It has ${turns}.`,
   );
 }
 
@@ -131,10 +129,10 @@ function cutRun(draft: Draft, run: Run, first: Turn, staying: Run[]): Cut {
   const standIns: Cut['standIns'] = [];
   const current = readRun(draft.store, run).session;
   for (const session of draft.partsOf('session', run)) {
-    const held = turns.filter(({ sessionId }) => sessionId === session.id);
-    const own = held.filter(({ id }) => early.has(id));
+    const ofSession = turns.filter(({ sessionId }) => sessionId === session.id);
+    const own = ofSession.filter(({ id }) => early.has(id));
     if (own.length === 0) continue;
-    if (own.length === held.length && session.id !== current?.id) {
+    if (own.length === ofSession.length && session.id !== current?.id) {
       draft.give('session', session, earlier);
       continue;
     }
@@ -176,9 +174,9 @@ export function joinRuns(draft: Draft, earlier: Run, later: Run, { standIns }: C
   });
 
   const { launch, session } = readRun(draft.store, later);
-  const rival = readRun(draft.store, earlier).session;
-  if (launch && session && rival && rival.openedAt > session.openedAt)
-    draft.amend('session', session, { openedAt: rival.openedAt + 1 });
+  const other = readRun(draft.store, earlier).session;
+  if (launch && session && other && other.openedAt > session.openedAt)
+    draft.amend('session', session, { openedAt: other.openedAt + 1 });
 }
 
 function repoint(draft: Draft, runs: Run[], from: Run, to: Run): void {

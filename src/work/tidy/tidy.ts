@@ -1,8 +1,9 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { Tidying } from '../../contract/operations/tidy';
+import { joined, msg, type Phrase, type WithPhrases } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
-import { Task } from '../../model/task';
+import { labelOf, Task } from '../../model/task';
 import { Id, Ordinal } from '../../model/values';
 import { JsonFile } from '../../store/json-file';
 import { refreshTotals } from '../changes/totals';
@@ -13,29 +14,32 @@ import { perWork, type Work } from '../core/work';
 import { spreadNews } from '../runs/sync-keeper';
 import { Draft } from './draft';
 
-/** Runs `action` with both tasks' queues held. The lower number is always taken first, so two of these cannot deadlock. */
+/** Runs `action` with both tasks' locks held. The lower number is always taken first, so two of these cannot deadlock. */
 export async function withBothTasks<T>(
   work: Work,
   [from, to]: [number, number],
   action: (from: TaskContext, to: TaskContext) => Promise<T>,
 ): Promise<T> {
-  if (from === to) throw new DevamError('bad-input', `That is #${from} itself. Name another task.`);
+  if (from === to) throw new DevamError('bad-input', msg`That is #${from} itself. Name another task.`);
   return work.locks.run(Math.min(from, to), () =>
     work.locks.run(Math.max(from, to), async () => {
       const [giver, receiver] = [await work.projects.task(from), await work.projects.task(to)];
       if (giver.project.id === receiver.project.id) return action(giver, receiver);
-      const names = `#${from} is in ${giver.project.entry().name} and #${to} in ${receiver.project.entry().name}`;
-      throw new DevamError('bad-input', `${names}. Work can only move within one project.`);
+      const [one, other] = [giver.project.entry().name, receiver.project.entry().name];
+      throw new DevamError(
+        'bad-input',
+        msg`#${from} is in ${one} and #${to} in ${other}. Work can only move within one project.`,
+      );
     }),
   );
 }
 
-/** The task as it is now, unless it is only a pointer. */
+/** The task as it is now, which must not be a redirect. */
 export function requireUnmerged(context: TaskContext): TaskContext {
   const task = freshTask(context);
   const into = mergedInto(task);
   if (into === undefined) return { ...context, task };
-  throw new DevamError('conflict', `#${task.number} was merged into #${into}. Name that task instead.`);
+  throw new DevamError('conflict', msg`#${task.number} was merged into #${into}. Name that task instead.`);
 }
 
 /** Plans a change that takes work from the task `giver`, and commits it with its entry. The focus goes with its run. */
@@ -57,8 +61,8 @@ export function commitTidying(work: Work, giver: TaskContext, plan: (draft: Draf
   return entry;
 }
 
-/** Recounts the diffs that were cut or joined, and tells live agents of their new neighbours. Hold no queue. */
-export async function afterTidying(work: Work, entry: Entry): Promise<Entry> {
+/** Recounts both tasks' diffs, and updates their live agents' news. Call it with no lock held. */
+export async function afterTidying(work: Work, entry: Entry): Promise<WithPhrases<Tidying>> {
   for (const number of [entry.from, entry.task]) {
     const context = await work.projects.findTask(number);
     if (!context) continue;
@@ -67,7 +71,38 @@ export async function afterTidying(work: Work, entry: Entry): Promise<Entry> {
     });
     await spreadNews(work, context.project, context.task.id);
   }
-  return entry;
+  return describeTidying(work, entry);
+}
+
+export async function describeTidying(work: Work, entry: Entry): Promise<WithPhrases<Tidying>> {
+  const isUndone = entry.undoneAt !== undefined;
+  const number = isUndone ? entry.from : entry.task;
+  const context = await work.projects.findTask(number);
+  const label = context ? labelOf(context.task) : `#${number}`;
+  return {
+    ...entry,
+    summary: isUndone ? msg`Undone. The work is back in ${label}.` : summaryOf(entry, label),
+  };
+}
+
+function summaryOf(entry: Entry, receiver: string): Phrase {
+  const { from, run = 1 } = entry;
+  const [former = 1, ...followers] = Object.values(entry.numbers);
+  switch (entry.kind) {
+    case 'merge':
+      return msg`Merged ${labelOf({ number: from, title: entry.giver.title })} into ${receiver}.`;
+    case 'move':
+      return joined([
+        msg`Moved run ${former} of #${from} to ${receiver}, as run ${run}.`,
+        followers.length > 0 && msg`Its reviews went with it.`,
+        entry.emptied && msg`#${from} has no other run, and now leads there.`,
+      ]);
+    case 'split':
+      return joined([
+        msg`Split the later turns of run ${former} of #${from} into ${receiver}.`,
+        entry.standIns.length > 0 && msg`The conversation went with them; #${from} continues from its brief.`,
+      ]);
+  }
 }
 
 /** The entry of a request that has already been done. */
@@ -75,13 +110,13 @@ export async function findTidying(work: Work, id: string): Promise<Entry | undef
   return (await tidyLog(work).entries()).find((entry) => entry.id === id);
 }
 
-const Standing = Task.pick({ status: true, closedAt: true, touchedAt: true });
+const Status = Task.pick({ status: true, closedAt: true, touchedAt: true });
 const Naming = Task.pick({ title: true, titledBy: true, formerTitles: true });
-const Logged = Tidying.extend({ numbers: z.record(Id, Ordinal) });
+const Logged = Tidying.omit({ summary: true }).extend({ numbers: z.record(Id, Ordinal) });
 
 /** What a task was before it became a redirect, and what the other task got of it. */
 const Redirection = z.object({
-  giver: Standing.extend(Naming.shape),
+  giver: Status.extend(Naming.shape),
   addedTitles: z.array(z.string()),
   addedNotes: z.string(),
 });
@@ -89,7 +124,7 @@ export type Redirection = z.infer<typeof Redirection>;
 
 /** A tidying, with what its undoing cannot read from the record. `numbers` are those that the runs had before. */
 const Entry = z.discriminatedUnion('kind', [
-  Logged.extend({ kind: z.literal('move'), receiver: Standing, emptied: Redirection.optional() }),
+  Logged.extend({ kind: z.literal('move'), receiver: Status, emptied: Redirection.optional() }),
   Logged.extend({
     kind: z.literal('split'),
     /** The run that went on, the one that was made of its earlier turns, and the sessions that both had a part of. */
@@ -97,12 +132,12 @@ const Entry = z.discriminatedUnion('kind', [
     earlierId: Id.optional(),
     standIns: z.array(z.object({ id: Id, of: Id })),
   }),
-  Logged.extend({ kind: z.literal('merge'), receiver: Standing, ...Redirection.shape }),
+  Logged.extend({ kind: z.literal('merge'), receiver: Status, ...Redirection.shape }),
 ]);
 export type Entry = z.infer<typeof Entry>;
 export type EntryOf<Kind> = Extract<Entry, { kind: Kind }>;
 
-/** `pending` is written before its commit, and so says nothing until the store agrees. */
+/** `pending` is written just before its commit. After a crash, the store shows whether that commit happened. */
 const Contents = z.object({ entries: z.array(Entry), pending: Entry.optional() });
 
 /** The file is written whole each time. */
@@ -112,7 +147,7 @@ export const tidyLog = perWork((work) => new TidyLog(work));
 
 /** What has been tidied, oldest first. */
 class TidyLog {
-  /** Goes up with each tidying and undoing, so that a slow reader can tell that runs moved under it. */
+  /** Goes up with each tidying and undo, so that code can tell after an `await` that runs have moved. */
   revision = 0;
   private readonly file: JsonFile<z.infer<typeof Contents>>;
 
@@ -124,8 +159,8 @@ class TidyLog {
   async entries(): Promise<Entry[]> {
     const { revision } = this;
     const { pending } = this.file.get();
-    const committed = pending && (await this.stands(pending)) === (pending.undoneAt === undefined);
-    if (pending && revision === this.revision) this.settle(committed ? pending : undefined);
+    const committed = pending && (await this.isInStore(pending)) === (pending.undoneAt === undefined);
+    if (pending && revision === this.revision) this.confirm(committed ? pending : undefined);
     return this.file.get().entries;
   }
 
@@ -134,17 +169,17 @@ class TidyLog {
     this.revision++;
     this.file.set({ ...this.file.get(), pending: entry });
     commit();
-    this.settle(entry);
+    this.confirm(entry);
   }
 
-  private settle(entry: Entry | undefined): void {
+  private confirm(entry: Entry | undefined): void {
     const { entries } = this.file.get();
     const at = entries.findIndex(({ id }) => id === entry?.id);
     const next = !entry ? entries : at < 0 ? [...entries, entry] : entries.with(at, entry);
     this.file.set({ entries: next.slice(-mostEntries) });
   }
 
-  private async stands(entry: Entry): Promise<boolean> {
+  private async isInStore(entry: Entry): Promise<boolean> {
     const context = await this.work.projects.findTask(entry.kind === 'merge' ? entry.from : entry.task);
     if (!context) return false;
     if (entry.kind === 'merge') return mergedInto(context.task) === entry.task;

@@ -1,6 +1,6 @@
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
-import { labelOf } from '../../model/task';
 import type { TaskContext } from '../core/projects';
 import { readRun, runsOf } from '../core/run-state';
 import { freshTask } from '../core/task-state';
@@ -12,6 +12,7 @@ import { joinRuns } from './split-task';
 import {
   afterTidying,
   commitTidying,
+  describeTidying,
   findTidying,
   tidyLog,
   withBothTasks,
@@ -19,35 +20,35 @@ import {
   type EntryOf,
 } from './tidy';
 
-export const listTidyings: Operation<'tidy.list'> = async (work, { task }) =>
-  (await undoable(work)).filter((entry) => task === undefined || involves(entry, task)).reverse();
+export const listTidyings: Operation<'tidy.list'> = async (work, { task }) => {
+  const entries = (await undoable(work)).filter((entry) => task === undefined || involves(entry, task));
+  return Promise.all(entries.reverse().map((entry) => describeTidying(work, entry)));
+};
 
 /** It works on the record as it is now, and puts back no old copy of it, so nothing that happened since is lost. */
 export const undoTidying: Operation<'tidy.undo'> = async (work, { id }) => {
   const known = await findTidying(work, id);
-  if (!known) throw new DevamError('not-found', 'Devam has no record of that move, split or merge.');
-  if (known.undoneAt !== undefined) return known;
+  if (!known) throw new DevamError('not-found', msg`Devam has no record of that move, split or merge.`);
+  if (known.undoneAt !== undefined) return describeTidying(work, known);
 
   const undone = await withBothTasks(work, [known.task, known.from], async (there, back) => {
     const entry = (await findTidying(work, id)) ?? known;
     if (entry.undoneAt !== undefined) return entry;
-    checkLatest(entry, await undoable(work));
+    await checkLatest(work, entry);
     if (entry.kind === 'split') await endEarlierSide(work, back, entry);
 
-    const [home, away] = [back, there].map((context) => ({ ...context, task: freshTask(context) })) as [
-      TaskContext,
-      TaskContext,
+    const [home, away] = [
+      { ...back, task: freshTask(back) },
+      { ...there, task: freshTask(there) },
     ];
     return commitTidying(work, away, (draft) => {
       const runs =
         entry.kind === 'split' ? unsplit(draft, entry, home, away) : unmove(draft, entry, home, away);
       if (entry.kind !== 'merge' && runs.length === 0) throw cannotUndoError(entry);
-      const absorbed = entry.kind === 'move' ? entry.emptied : entry.kind === 'merge' ? entry : undefined;
-      if (absorbed) unmerge(draft, absorbed, home, away);
+      const redirection = entry.kind === 'move' ? entry.emptied : entry.kind === 'merge' ? entry : undefined;
+      if (redirection) unmerge(draft, redirection, home, away);
       if (anyLive(draft, runs)) draft.amend('task', home.task, { status: 'open', closedAt: undefined });
-      const label = labelOf({ ...home.task, ...absorbed?.giver });
-      const summary = `Undid the ${entry.kind}. The work is back in ${label}.`;
-      return { ...entry, summary, undoneAt: work.options.now() };
+      return { ...entry, undoneAt: work.options.now() };
     });
   }).catch(async (error: unknown) => {
     // The same request, sent twice at once: the first has removed the task that the split made.
@@ -81,27 +82,32 @@ async function endEarlierSide(work: Work, home: TaskContext, { earlierId }: Entr
   const { launch, standing } = readRun(home.project.store, earlier);
   if (!launch) return;
   if (['starting', 'working', 'waiting', 'running'].includes(standing)) {
-    const cause = `Run ${earlier.number} of #${home.task.number} is at work, and undoing the split would end it.`;
-    throw new DevamError('conflict', `${cause} Wait for it or stop it, then undo.`);
+    throw new DevamError(
+      'conflict',
+      msg`Run ${earlier.number} of #${home.task.number} is at work, and undoing the split would end it. Wait for it or stop it, then undo.`,
+    );
   }
   await stopRuns(work, home, [earlier]);
 }
 
 async function undoable(work: Work): Promise<Entry[]> {
-  const standing = (await tidyLog(work).entries()).filter(({ undoneAt }) => undoneAt === undefined);
+  const done = (await tidyLog(work).entries()).filter(({ undoneAt }) => undoneAt === undefined);
   const projects = await work.projects.all();
-  return standing.filter(({ from, task }) =>
+  return done.filter(({ from, task }) =>
     projects.some(({ store }) => store.count('task', { number: [from, task] }) === 2),
   );
 }
 
-function checkLatest(entry: Entry, entries: Entry[]): void {
-  const last = entries.findLast((each) => involves(each, entry.from) || involves(each, entry.task));
-  if (last && last.id !== entry.id)
-    throw new DevamError('conflict', `Undo the later ${last.kind} first: ${last.summary}`);
+async function checkLatest(work: Work, entry: Entry): Promise<void> {
+  const last = (await undoable(work)).findLast(
+    (each) => involves(each, entry.from) || involves(each, entry.task),
+  );
+  if (!last || last.id === entry.id) return;
+  const { summary } = await describeTidying(work, last);
+  throw new DevamError('conflict', msg`Undo the later change first: ${summary}`);
 }
 
 const involves = ({ from, task }: Entry, number: number) => from === number || task === number;
 
-const cannotUndoError = ({ kind, task }: Entry) =>
-  new DevamError('conflict', `That ${kind} cannot be undone: what went to #${task} is no longer there.`);
+const cannotUndoError = ({ task }: Entry) =>
+  new DevamError('conflict', msg`That cannot be undone: what went to #${task} is no longer there.`);

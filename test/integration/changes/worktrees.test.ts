@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { applyChanges, worktreeChanges } from '../../../src/changes/apply';
 import { revert } from '../../../src/changes/revert';
 import { restoreIgnored } from '../../../src/changes/worktree-ignored';
-import { addWorktree, copyIncluded, removeWorktree, repairWorktrees } from '../../../src/changes/worktrees';
+import { copyIncluded } from '../../../src/changes/worktree-include';
+import { addWorktree, removeWorktree, repairWorktrees } from '../../../src/changes/worktrees';
 import { limits } from '../../../src/model/limits';
 import { environment, start, summary, tree, workdir } from './workdir';
 

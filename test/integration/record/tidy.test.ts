@@ -2,67 +2,89 @@ import fc from 'fast-check';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { JsonFile } from '../../../src/store/json-file';
-import { openRecord } from '../../support/record';
+import { kinds } from '../../../src/store/schema';
+import { openOwner } from '../../support/owner';
 import { repository } from '../../support/scratch';
+import { until } from '../../support/until';
 
 const prompts = (run) => run.turns.map(({ number, messages }) => `${number} ${messages[0].text}`);
-const focusOf = (record) => record.work.person.get().focus;
+const focusOf = (owner) => owner.work.person.get().focus;
 
-/** #1 drifts from the login to the footer and is reviewed after each; #2 is about the footer. */
-async function drifted() {
-  const record = await openRecord();
-  await record.task('Fix the login', [
-    { prompt: 'Fix the login', files: { 'login.ts': [undefined, 'a\n'] } },
-  ]);
-  await record.run(1, [{ prompt: 'review the login' }], { reviews: 1 });
-  await record.call('findings.add', { task: 1, text: 'About the login' });
-  await record.task('Footer links', [{ prompt: 'Footer links' }]);
-  await record.turns(1, 1, [
-    { prompt: 'Now the copyright line', files: { 'footer.ts': [undefined, 'b\n'] } },
-    { prompt: 'Make it grey', files: { 'footer.css': [undefined, 'c\n'] } },
-  ]);
-  await record.run(1, [{ prompt: 'review the footer' }], { reviews: 1 });
-  await record.call('findings.add', { task: 1, text: 'About the footer' });
-  await record.call('task.notes', { task: 1, notes: 'Keep the old URL' });
-  return record;
+async function everything(owner) {
+  const projects = await owner.work.projects.all();
+  const sorted = (kind) => projects.flatMap(({ store }) => store.find(kind, {}, { order: 'id' }));
+  return Object.fromEntries(kinds.map((kind) => [kind, sorted(kind)]));
 }
 
-test('a run moves with its reviews, findings and the focus, and goes on being recorded there', async () => {
-  const record = await drifted();
-  const { project, launchId, turnId } = await record.turns(1, 1, [{ prompt: 'still at it', running: true }]);
-  await record.call('task.status', { task: 2, status: 'done' });
+async function follow(owner, relation, text) {
+  await owner.call('run.follow', { task: 1, relation, text });
+  await owner.settled(1);
+}
+
+/** #1 drifts from the login to the footer and is reviewed after each; #2 is about the footer. No agent is left alive. */
+async function drifted() {
+  const owner = await openOwner();
+  const { model } = owner;
+  model.when('Fix the login', '@WRITE login.ts a');
+  model.when('Now the copyright line', '@WRITE footer.ts b');
+  model.when('Make it grey', '@WRITE footer.css c');
+  model.when('The brief below', '@SAY No findings.');
+  await owner.settled(await owner.begin('Fix the login'));
+  await follow(owner, 'review', 'review the login');
+  await owner.call('findings.add', { task: 1, text: 'About the login' });
+  await owner.settled(await owner.begin('Footer links'));
+  for (const text of ['Now the copyright line', 'Make it grey']) await owner.turn(1, text);
+  await follow(owner, 'review', 'review the footer');
+  await owner.call('findings.add', { task: 1, text: 'About the footer' });
+  await owner.call('task.notes', { task: 1, notes: 'Keep the old URL' });
+  for (const task of [1, 2]) await owner.devam('stop', task);
+  return owner;
+}
+
+test('a run moves with its reviews, findings and the focus, and its emptied task leads to it until that is undone', async () => {
+  const owner = await drifted();
+  const leadsTo = async () =>
+    (await owner.call('words.read', { text: 'continue #1' })).choices[0].intent.task;
+  await owner.call('task.status', { task: 2, status: 'done' });
+  await owner.call('run.continue', { task: 1, text: '@HOLD move\n@SAY Finished\\nafter the move' });
+  await until(async () => (await owner.show(1)).runs[0].turns.length === 4);
   const request = { id: 'once', task: 1, to: 2 };
   const [moved, again] = await Promise.all([
-    record.call('tidy.move', request),
-    record.call('tidy.move', request),
+    owner.call('tidy.move', request),
+    owner.call('tidy.move', request),
   ]);
-  expect(moved).toMatchObject({ from: 1, task: 2, run: 2 });
+  expect(moved).toMatchObject({
+    from: 1,
+    task: 2,
+    run: 2,
+    summary:
+      'Moved run 1 of #1 to #2 Footer links, as run 2. Its reviews went with it. #1 has no other run, and now leads there.',
+  });
   expect(again).toEqual(moved);
-  expect(focusOf(record)).toMatchObject({ task: 2, run: 2 });
+  expect(focusOf(owner)).toMatchObject({ task: 2, run: 2 });
 
-  const outcome = { state: 'completed', answer: 'Finished after the move' };
-  await record.emit(project, launchId, { type: 'turn-ended', turnId, outcome, changes: { files: [] } });
-  expect(await record.show(1)).toMatchObject({ runs: [], findings: [] });
-  expect(await record.show(2)).toMatchObject({
+  owner.model.release('move');
+  expect(await owner.settled(2)).toMatchObject({
     status: 'open',
-    runs: [
-      { number: 1 },
-      { launch: launchId, turnCount: 4, fileCount: 3 },
-      { follows: { run: 2 } },
-      { follows: { run: 2 } },
-    ],
+    runs: [{ number: 1 }, { turnCount: 4, fileCount: 3 }, { follows: { run: 2 } }, { follows: { run: 2 } }],
     findings: [{ run: 2 }, { run: 2 }],
   });
-  expect(await record.call('search.text', { query: 'finished after' })).toMatchObject([
+  expect(await owner.show(1)).toMatchObject({ status: 'archived', runs: [], findings: [] });
+  expect(await owner.call('search.text', { query: 'finished after' })).toMatchObject([
     { task: 2, run: 2, turn: 4 },
   ]);
+  expect(await leadsTo()).toBe(2);
+  expect(await owner.call('tidy.undo', moved, { language: 'tr' })).toMatchObject({
+    summary: 'Geri alındı. İş yeniden #1 Fix the login görevinde.',
+  });
+  expect(await leadsTo()).toBe(1);
 });
 
 test('a split gives the later turns, their review and the conversation to a new task', async () => {
-  const record = await drifted();
-  const [{ providerId }] = (await record.show(1)).runs[0].sessions;
-  expect(await record.call('tidy.split', { task: 1, turn: 2 })).toMatchObject({ task: 3, run: 1 });
-  const [old, made] = [await record.show(1), await record.show(3)];
+  const owner = await drifted();
+  const [{ providerId }] = (await owner.show(1)).runs[0].sessions;
+  expect(await owner.call('tidy.split', { task: 1, turn: 2 })).toMatchObject({ task: 3, run: 1 });
+  const [old, made] = [await owner.show(1), await owner.show(3)];
 
   expect(old.runs.map(prompts)).toEqual([['1 Fix the login'], ['1 review the login']]);
   expect(made.runs.map(prompts)).toEqual([
@@ -82,49 +104,32 @@ test('a split gives the later turns, their review and the conversation to a new 
 });
 
 test("a merged task's number and title lead to the task that has its work", async () => {
-  const record = await drifted();
-  await record.task('Something else');
-  await record.call('tidy.merge', { task: 1, into: 2 });
-  expect(await record.show(1)).toMatchObject({ title: 'Merged into #2', status: 'archived', runs: [] });
-  expect(await record.show(2)).toMatchObject({
+  const owner = await drifted();
+  await owner.begin('Something else', { start: false });
+  await owner.call('tidy.merge', { task: 1, into: 2 });
+  expect(await owner.show(1)).toMatchObject({ title: 'Merged into #2', status: 'archived', runs: [] });
+  expect(await owner.show(2)).toMatchObject({
     formerTitles: ['Fix the login'],
     notes: 'From #1 Fix the login:\nKeep the old URL',
     runs: { length: 4 },
   });
-  expect(await record.call('search.text', { query: 'fix the login' })).toMatchObject([{ task: 2 }]);
+  expect(await owner.call('search.text', { query: 'fix the login' })).toMatchObject([{ task: 2 }]);
   for (const text of ['continue #1', 'continue the login task']) {
-    const { question, choices } = await record.call('words.read', { text });
+    const { question, choices } = await owner.call('words.read', { text });
     expect([question, choices[0].intent.task], text).toEqual([undefined, 2]);
   }
-  await expect(record.call('tidy.move', { task: 2, to: 1 })).rejects.toThrow('#1 was merged into #2');
-});
+  await expect(owner.call('tidy.move', { task: 2, to: 1 })).rejects.toThrow('#1 was merged into #2');
 
-test.each([
-  ['renamed', 'task.rename', { title: 'The old login work' }],
-  ['reopened', 'task.status', { status: 'open' }],
-])('a merged task still leads on after it is %s', async (_how, operation, input) => {
-  const record = await drifted();
-  await record.call('tidy.merge', { task: 1, into: 2 });
-  await record.call(operation, { task: 1, ...input });
-  expect((await record.call('words.read', { text: 'continue #1' })).choices[0].intent.task).toBe(2);
-});
-
-test('a task that Move Run empties leads to its run, until that is undone', async () => {
-  const record = await drifted();
-  const leadsTo = async () =>
-    (await record.call('words.read', { text: 'continue #1' })).choices[0].intent.task;
-  const moved = await record.call('tidy.move', { task: 1, to: 2 });
-  expect(moved.summary).toContain('#1 has no other run, and now leads there.');
-  expect([await leadsTo(), (await record.show(1)).status]).toEqual([2, 'archived']);
-  await record.call('tidy.undo', moved);
-  expect([await leadsTo(), (await record.show(1)).title]).toEqual([1, 'Fix the login']);
+  await owner.call('task.rename', { task: 1, title: 'The old login work' });
+  await owner.call('task.status', { task: 1, status: 'open' });
+  expect((await owner.call('words.read', { text: 'continue #1' })).choices[0].intent.task).toBe(2);
 });
 
 test('any series of tidyings, undone in reverse after a restart, leaves the record as it was', async () => {
-  const record = await drifted();
-  await record.task('Only written down');
-  await record.call('task.status', { task: 2, status: 'done' });
-  const before = await record.everything();
+  const owner = await drifted();
+  await owner.begin('Only written down', { start: false });
+  await owner.call('task.status', { task: 2, status: 'done' });
+  const before = await everything(owner);
   const step = fc.record({
     kind: fc.constantFrom('move', 'split', 'merge'),
     a: fc.nat(),
@@ -134,38 +139,35 @@ test('any series of tidyings, undone in reverse after a restart, leaves the reco
   const done = new Set();
   for (const steps of fc.sample(fc.array(step, { minLength: 6, maxLength: 8 }), { seed: 7, numRuns: 8 })) {
     for (const { kind, a, b, turn } of steps) {
-      const numbers = (await record.everything()).task.map(({ number }) => number).sort();
+      const numbers = (await everything(owner)).task.map(({ number }) => number).sort();
       const [task, to] = [numbers[a % numbers.length], numbers[b % numbers.length]];
-      await record.call(`tidy.${kind}`, { task, to, into: to, turn }).then(
+      await owner.call(`tidy.${kind}`, { task, to, into: to, turn }).then(
         () => done.add(kind),
         (error) => expect(['bad-input', 'not-found', 'conflict']).toContain(error.code),
       );
     }
-    await record.restart();
-    for (const { id } of await record.call('tidy.list')) await record.call('tidy.undo', { id });
-    expect(await record.everything()).toEqual(before);
+    await owner.restart();
+    for (const { id } of await owner.call('tidy.list')) await owner.call('tidy.undo', { id });
+    expect(await everything(owner)).toEqual(before);
   }
   expect(done.size).toBe(3);
 });
 
 test('undoing keeps the turns, runs and notes that came after, on both sides', async () => {
-  const record = await drifted();
-  const split = await record.call('tidy.split', { task: 1, turn: 2 });
-  await record.turns(1, 1, [{ prompt: 'login again' }]);
-  await record.run(1, [{ prompt: 'a third run here' }]);
-  await record.turns(3, 1, [{ prompt: 'footer again' }]);
-  await record.call('task.notes', { task: 3, notes: 'Grey 600' });
-  const merge = await record.call('tidy.merge', { task: 3, into: 2 });
-  await record.turns(2, 2, [{ prompt: 'after the merge' }]);
-  await expect(record.call('tidy.undo', split)).rejects.toThrow('Undo the later merge first');
+  const owner = await drifted();
+  const split = await owner.call('tidy.split', { task: 1, turn: 2 });
+  await owner.turn(1, 'login again', { run: 1 });
+  await follow(owner, 'rival', 'a third run here');
+  await owner.turn(3, 'footer again', { run: 1 });
+  await owner.call('task.notes', { task: 3, notes: 'Grey 600' });
+  const merge = await owner.call('tidy.merge', { task: 3, into: 2 });
+  await owner.turn(2, 'after the merge', { run: 2 });
+  await expect(owner.call('tidy.undo', split)).rejects.toThrow('Undo the later change first');
 
-  await record.call('tidy.undo', merge);
-  const [undone, again] = await Promise.all([
-    record.call('tidy.undo', split),
-    record.call('tidy.undo', split),
-  ]);
+  await owner.call('tidy.undo', merge);
+  const [undone, again] = await Promise.all([owner.call('tidy.undo', split), owner.call('tidy.undo', split)]);
   expect(again).toEqual(undone);
-  const { runs, notes } = await record.show(1);
+  const { runs, notes } = await owner.show(1);
   expect(runs.map(prompts)).toEqual([
     [
       '1 Fix the login',
@@ -180,37 +182,17 @@ test('undoing keeps the turns, runs and notes that came after, on both sides', a
     ['1 review the footer'],
   ]);
   expect(notes).toMatch(/Keep the old URL.*Grey 600/s);
-  expect(await record.show(2)).toMatchObject({ notes: '', formerTitles: [], runs: { length: 1 } });
-  await expect(record.show(3)).rejects.toThrow('There is no task #3');
-  expect(focusOf(record)).toMatchObject({ task: 1, run: 1 });
+  expect(await owner.show(2)).toMatchObject({ notes: '', formerTitles: [], runs: { length: 1 } });
+  await expect(owner.show(3)).rejects.toThrow('There is no task #3');
+  expect(focusOf(owner)).toMatchObject({ task: 1, run: 1 });
 });
 
-test('the log agrees with the store when either write fails', async () => {
-  const record = await drifted();
-  const { project } = await record.work.projects.task(1);
-  const dies = () => {
-    throw new Error('No space');
-  };
-  vi.spyOn(project.store, 'commit').mockImplementationOnce(dies);
-  await expect(record.call('tidy.merge', { task: 1, into: 2 })).rejects.toThrow('No space');
-  expect(await record.call('tidy.list')).toEqual([]);
-
-  const set = vi.spyOn(JsonFile.prototype, 'set');
-  const stop = record.work.projects.changes.add(() => set.mockImplementation(dies));
-  await expect(record.call('tidy.merge', { id: 'cut-short', task: 1, into: 2 })).rejects.toThrow('No space');
-  stop();
-  set.mockRestore();
-  await record.restart();
-  await record.call('tidy.undo', { id: 'cut-short' });
-  expect(await record.show(1)).toMatchObject({ title: 'Fix the login', runs: { length: 3 } });
-});
-
-test('what cannot be tidied is refused with the reason, and opposite requests do not deadlock', async () => {
-  const record = await drifted();
-  const other = repository(undefined, path.join(record.root, 'blog'));
-  await record.addProject(other);
-  await record.task('Elsewhere', [], { directory: other });
-  const before = await record.everything();
+test('what cannot be tidied is refused, and the log agrees with the store when either write fails', async () => {
+  const owner = await drifted();
+  const other = repository(undefined, path.join(owner.root, 'blog'));
+  await owner.addProject(other);
+  await owner.begin('Elsewhere', { directory: other, start: false });
+  const before = await everything(owner);
   for (const [name, input, reason] of [
     ['tidy.move', { task: 1, to: 1 }, 'That is #1 itself'],
     ['tidy.move', { task: 1, to: 9 }, 'There is no task #9'],
@@ -220,12 +202,30 @@ test('what cannot be tidied is refused with the reason, and opposite requests do
     ['tidy.split', { task: 1, turn: 1 }, 'would leave nothing in #1'],
     ['tidy.undo', { id: 'unknown' }, 'no record of that'],
   ])
-    await expect(record.call(name, input)).rejects.toThrow(reason);
-  expect(await record.everything()).toEqual(before);
+    await expect(owner.call(name, input)).rejects.toThrow(reason);
+  expect(await everything(owner)).toEqual(before);
 
+  const { project } = await owner.work.projects.task(1);
+  const dies = () => {
+    throw new Error('No space');
+  };
+  vi.spyOn(project.store, 'commit').mockImplementationOnce(dies);
+  await expect(owner.call('tidy.merge', { task: 1, into: 2 })).rejects.toThrow('No space');
+  expect(await owner.call('tidy.list')).toEqual([]);
+
+  const set = vi.spyOn(JsonFile.prototype, 'set');
+  const stop = owner.work.projects.changes.add(() => set.mockImplementation(dies));
+  await expect(owner.call('tidy.merge', { id: 'cut-short', task: 1, into: 2 })).rejects.toThrow('No space');
+  stop();
+  set.mockRestore();
+  await owner.restart();
+  await owner.call('tidy.undo', { id: 'cut-short' });
+  expect(await owner.show(1)).toMatchObject({ title: 'Fix the login', runs: { length: 3 } });
+
+  // Opposite requests do not deadlock.
   const both = [
-    record.call('tidy.merge', { task: 1, into: 2 }),
-    record.call('tidy.merge', { task: 2, into: 1 }),
+    owner.call('tidy.merge', { task: 1, into: 2 }),
+    owner.call('tidy.merge', { task: 2, into: 1 }),
   ];
   expect((await Promise.allSettled(both)).map(({ status }) => status)).toEqual(['fulfilled', 'rejected']);
 });

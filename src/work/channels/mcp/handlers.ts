@@ -4,9 +4,9 @@ import { readDiff, readRecord, searchProject } from './read-tools';
 import { addAgentFinding, addAgentNote } from './write-tools';
 
 export const askingHandlers: HandlerTable<typeof askingOperations> = {
-  'asking.record': readRecord,
-  'asking.diff': readDiff,
-  'asking.search': searchProject,
-  'asking.note': addAgentNote,
-  'asking.finding': addAgentFinding,
+  'mcp.read_task': readRecord,
+  'mcp.read_diff': readDiff,
+  'mcp.search_history': searchProject,
+  'mcp.add_note': addAgentNote,
+  'mcp.add_finding': addAgentFinding,
 };

@@ -8,7 +8,7 @@ import { nameOfRun } from '../../core/prose';
 import type { Work } from '../../core/work';
 import { launchIdOf } from '../../runs/run-token';
 
-/** An agent that asks, and the one project that it can reach. */
+/** An agent, and the one project that it can reach. */
 interface McpCaller {
   project: OpenProject;
   /** Absent for a client of `devam mcp`. */
@@ -29,7 +29,7 @@ export async function resolveMcpCaller(work: Work, { runToken, directory }: Call
   throw new DevamError('refused', "This token belongs to no live run, so Devam's tools are closed to it.");
 }
 
-/** The task that a request is about. `own` is the asker's run, when it is one of that task's. */
+/** The task that a request is about. `own` is the caller's run, when it is one of that task's. */
 export async function resolveTask(work: Work, caller: Caller, number: number | undefined) {
   const { project, run } = await resolveMcpCaller(work, caller);
   const { store } = project;
@@ -42,7 +42,7 @@ export async function resolveTask(work: Work, caller: Caller, number: number | u
   const name = run
     ? `${nameOfRun(project, run)}${origin}`
     : `${caller.name ?? 'an MCP client'} (outside Devam)`;
-  return { held: context, own, name };
+  return { context, own, name };
 }
 
 function taskRequiredError({ store }: OpenProject): DevamError {
@@ -51,7 +51,7 @@ function taskRequiredError({ store }: OpenProject): DevamError {
   return new DevamError('bad-input', `Give the task's number. ${known}`);
 }
 
-/** The same for another project's task as for none at all. */
+/** Another project's task gets this too, so that a caller cannot learn that it exists. */
 function taskNotFoundError(project: OpenProject, number: number): DevamError {
   return new DevamError('not-found', `${project.entry().name} has no task #${number}.`);
 }

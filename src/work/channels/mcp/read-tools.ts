@@ -18,15 +18,15 @@ import { searchText } from '../../search/search-text';
 import { summariseTask } from '../../tasks/task-summary';
 import { resolveMcpCaller, resolveTask } from './mcp-caller';
 
-export const readRecord: Operation<'asking.record'> = async (
+export const readRecord: Operation<'mcp.read_task'> = async (
   work,
   { task, run, turn, offset },
   { caller },
 ) => {
-  const { held, own } = await resolveTask(work, caller, task);
-  if (run === undefined && turn === undefined) return pageOf(describeTask(held, own), offset);
-  const meant = run === undefined && own ? authorOf(held, own) : runNamed(held, run);
-  return pageOf(describeTurn(held, meant, turn), offset);
+  const { context, own } = await resolveTask(work, caller, task);
+  if (run === undefined && turn === undefined) return pageOf(describeTask(context, own), offset);
+  const meant = run === undefined && own ? authorOf(context, own) : runNamed(context, run);
+  return pageOf(describeTurn(context, meant, turn), offset);
 };
 
 function describeTask(context: TaskContext, own: Run | undefined): string {
@@ -71,24 +71,24 @@ function describeTurn({ project }: TaskContext, run: Run, number: number | undef
 /** Fifty pages. Files beyond it are listed, and can be asked for by path. */
 const longestPatch = 1_000_000;
 
-export const readDiff: Operation<'asking.diff'> = async (work, input, { caller }) => {
+export const readDiff: Operation<'mcp.read_diff'> = async (work, input, { caller }) => {
   const { turn, offset } = input;
-  const { held, own } = await resolveTask(work, caller, input.task);
+  const { context, own } = await resolveTask(work, caller, input.task);
   const run = input.run ?? own?.number;
   const scope: Scope = turn === undefined ? { of: 'run', run } : { of: 'turn', run, turn };
-  await checkpointRunningTurns(work, held, runsOf(held));
-  const { title, notes, ...diff } = await diffOf(held, scope);
+  await checkpointRunningTurns(work, context, runsOf(context));
+  const { title, notes, ...diff } = await diffOf(context, scope);
   const isUnderReview = own?.role === 'review' && input.run === undefined && turn === undefined;
-  const files = isUnderReview ? await changesToReview(held, authorOf(held, own)) : diff.files;
+  const files = isUnderReview ? await changesToReview(context, authorOf(context, own)) : diff.files;
 
   const place = input.path ?? '';
   const chosen = files.filter(({ path }) => isAtOrUnder(place, path));
   const nothing = place ? 'Nothing changed at that path.' : 'No files changed.';
-  const patch = await readablePatch(chosen, held.project.contents, longestPatch);
+  const patch = await readablePatch(chosen, context.project.contents, longestPatch);
   return pageOf(paragraphs(title, ...notes, patch || nothing), offset);
 };
 
-export const searchProject: Operation<'asking.search'> = async (work, { query, limit }, connection) => {
+export const searchProject: Operation<'mcp.search_history'> = async (work, { query, limit }, connection) => {
   const { project } = await resolveMcpCaller(work, connection.caller);
   const hits = await searchText(work, { query, limit, project: project.id });
   return (

@@ -14,10 +14,10 @@ const agentsShare = limits.notesLength / 2;
 const mostOpenFindings = 200;
 
 /** The same note from the same run is kept once, so the request can be repeated. */
-export const addAgentNote: Operation<'asking.note'> = async (work, { task: number, text }, { caller }) => {
-  const { held, name } = await resolveTask(work, caller, number);
+export const addAgentNote: Operation<'mcp.add_note'> = async (work, { task: number, text }, { caller }) => {
+  const { context, name } = await resolveTask(work, caller, number);
   requireWords(text);
-  const task = freshTask(held);
+  const task = freshTask(context);
   const note = signed(name, text);
   const { agents } = byAuthor(task.notes);
   if (!agents.includes(note)) {
@@ -28,15 +28,15 @@ export const addAgentNote: Operation<'asking.note'> = async (work, { task: numbe
       );
     const notes = `${task.notes}${/[^\n]$/.test(task.notes) ? '\n' : ''}${note}\n`;
     checkNotes(notes);
-    held.project.commit(task, [put('task', { ...task, notes })]);
+    context.project.commit(task, [put('task', { ...task, notes })]);
   }
   return `Noted under #${task.number}, as yours. Later runs of the task will be told.`;
 };
 
 /** The record can name only one of the task's own runs as a finding's author. Anyone else's is signed. */
-export const addAgentFinding: Operation<'asking.finding'> = async (work, input, connection) => {
-  const { held, own, name } = await resolveTask(work, connection.caller, input.task);
-  const { project, task } = held;
+export const addAgentFinding: Operation<'mcp.add_finding'> = async (work, input, connection) => {
+  const { context, own, name } = await resolveTask(work, connection.caller, input.task);
+  const { project, task } = context;
   requireWords(input.text);
   if (project.store.count('finding', { taskId: task.id, state: 'open' }) >= mostOpenFindings)
     throw new DevamError(
