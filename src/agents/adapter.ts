@@ -1,12 +1,15 @@
+import type { Text } from '../i18n/phrase';
 import type { Environment } from '../model/agent';
 import type { Answer } from '../model/approval';
 import type { KeeperEvent } from '../model/keeper-event';
+import type { MessagePart } from '../model/message';
+import type { RunOptions } from '../model/run';
 import type { Ending } from '../model/session';
 import type { Outcome } from '../model/turn';
 import type { Log } from '../platform/log';
 import type { Evidence } from './evidence';
 
-/** Prepares one agent process. It runs inside the keeper, before the pty exists, and may start helpers of its own. */
+/** Prepares one agent. It runs inside the keeper, before any terminal exists, and may start processes of its own. */
 export type Adapter = (start: AgentStart, host: AgentHost) => Promise<AgentLink>;
 
 export interface AgentStart {
@@ -20,6 +23,8 @@ export interface AgentStart {
   first?: string;
   /** The agent must be kept from writing, by its own means. */
   readOnly: boolean;
+  /** Only those that the agent's definition lists. They override the person's own arguments. */
+  options: RunOptions;
   /** Servers to give the agent beside the person's own. Their tools need no approval. */
   mcpServers: Record<string, Command & { environment: Environment }>;
   /** A private folder that is removed with the keeper. */
@@ -31,39 +36,43 @@ export interface Command {
   args: string[];
 }
 
-/** A running agent, as the keeper steers it. */
+/** A running agent, as the keeper controls it. An agent leaves out what it has no use for. */
 export interface AgentLink {
-  /** What to run in the pty, and what to add to its environment. */
-  command: Command & { environment?: Environment };
+  /** What to run in a terminal, and what to add to its environment. An agent without it calls `host.end` when it exits. */
+  command?: TerminalCommand;
   /** `command` carries the first message, so starting it delivers that message. */
   tookFirst?: boolean;
-  started(pid: number): void;
+  /** What to run instead, when `screen` shows that the agent refused a part of `command` that it can do without. */
+  fallback?(screen: string): TerminalCommand | undefined;
+  /** Explains an exit of `command` that nobody asked for. `screen` is the terminal's last text. */
+  ending?(exitCode: number, screen: string): Ending;
+  /** The keeper is ready for signals. `pid` is that of `command`. */
+  started(pid: number | undefined): void;
   /** Messages must wait a moment, and the person need do nothing: an agent with no signals seems to be at work, say. */
   busy?(): boolean;
   /**
    * Why a message cannot be delivered safely just now, as a sentence: a draft in the composer, an open menu. The keeper
-   * asks only while the agent is idle (or gives no signals), and asks again when the screen or the activity changes.
+   * asks only while the agent is idle (or gives no signals), and keeps asking while a message waits.
    */
-  obstacle(): string | undefined;
-  /** Delivers `text` as a prompt and as nothing else. One at a time, and never repeated. */
-  deliver(text: string): Promise<Delivery>;
-  interrupt(): Promise<void>;
+  obstacle?(): Text | undefined;
+  /** Delivers one message. A `text` part is never taken for a command. Called one at a time, and never twice for a message. */
+  send?(parts: MessagePart[]): Promise<Delivery>;
+  deliver?(text: string): Promise<Delivery>;
+  interrupt(): Promise<void> | void;
   /** Sends an answer. Only the `settled` signal says that the agent took it. Throws if it no longer asks. */
-  answer(approvalId: string, answer: Answer): Promise<void>;
-  /** What to run instead, when `screen` shows that the agent refused a part of `command` that it can do without. */
-  fallback?(screen: string): AgentLink['command'] | undefined;
-  /** Reads an exit that nobody asked for. `screen` is the terminal's last text. */
-  ending(exitCode: number, screen: string): Ending;
+  answer?(approvalId: string, answer: Answer): Promise<void> | void;
   /** Releases what the adapter opened. The keeper ends the processes. */
-  close(): Promise<void>;
+  close?(): Promise<void> | void;
 }
+
+export type TerminalCommand = Command & { environment?: Environment };
 
 export type Delivery =
   | { state: 'delivered' }
   /** Something came in the way, and nothing was typed. The message can be offered again. */
   | { state: 'deferred' }
   /** `refused` certainly did not reach the model, as when a hook of the person's blocked it. `unconfirmed` may have. */
-  | { state: 'refused' | 'unconfirmed'; because: string };
+  | { state: 'refused' | 'unconfirmed'; because: Text };
 
 /** The events that an adapter reports as they are. */
 export type AgentSignal = Extract<
@@ -87,6 +96,8 @@ export interface AgentHost {
   takeNews(): string | undefined;
   /** Names a process of the adapter's own, so that it and its children end with the session. */
   adopt(pid: number): void;
+  /** Ends the session, and every process of it. */
+  end(ending: Ending): void;
   evidence: Evidence;
   terminal: AgentTerminal;
   log: Log;

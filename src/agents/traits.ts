@@ -1,35 +1,47 @@
-import type { AgentSettings, AgentTraits, CustomAgent } from '../model/agent';
+import { msg } from '../i18n/phrase';
+import type { AgentSettings, AgentTraits } from '../model/agent';
 import { DevamError } from '../model/errors';
-import { customAgentsOf } from './presets';
+import { claudeCode } from './claude/definition';
+import { codexHistory } from './codex/history';
+import { customAgent, presets } from './custom/definition';
+import type { AgentDefinition } from './definition';
+import { shell } from './shell/definition';
 
-/** Every agent that these settings offer, in the order to show them. */
+const codex: AgentDefinition = {
+  traits: { id: 'codex', name: 'Codex', resumes: true, reviews: true, takesMessages: 'signals' },
+  program: { name: () => 'codex', package: '@openai/codex' },
+  parts: ['text', 'image'],
+  options: [],
+  history: codexHistory,
+  sessionVariables: () => ['CODEX_THREAD_ID'],
+  adapter: async () => (await import('./codex/adapter')).codexAdapter,
+};
+
+/** The agents with an adapter of their own, in the order to show them. A new one is added here. */
+export const builtInAgents: AgentDefinition[] = [claudeCode, codex];
+
+/** Every agent that these settings offer. A custom agent replaces a preset with the same id, but never a built-in one. */
+function definitionsOf({ customAgents }: AgentSettings): AgentDefinition[] {
+  const described = new Map([...presets, ...customAgents].map((agent) => [agent.id, agent]));
+  for (const { traits } of [...builtInAgents, shell]) described.delete(traits.id);
+  return [...builtInAgents, ...[...described.values()].map(customAgent), shell];
+}
+
 export function agentsOf(settings: AgentSettings): AgentTraits[] {
-  return [
-    { id: 'claude', name: 'Claude Code', resumes: true, reviews: true, takesMessages: 'signals' },
-    { id: 'codex', name: 'Codex', resumes: true, reviews: true, takesMessages: 'signals' },
-    ...customAgentsOf(settings).map(traitsOfCustom),
-    { id: 'shell', name: 'Shell', resumes: false, reviews: false, takesMessages: 'notes' },
-  ];
+  return definitionsOf(settings).map(({ traits }) => traits);
 }
 
-export function traitsOf(agentId: string, settings: AgentSettings): AgentTraits {
-  const agents = agentsOf(settings);
-  const traits = agents.find(({ id }) => id === agentId);
-  if (traits) return traits;
-  const known = agents.map(({ id }) => id).join(', ');
+export function definitionOf(
+  id: string,
+  settings: AgentSettings,
+  code: DevamError['code'] = 'agent-missing',
+): AgentDefinition {
+  const definitions = definitionsOf(settings);
+  const definition = definitions.find(({ traits }) => traits.id === id);
+  if (definition) return definition;
+  const known = definitions.map(({ traits }) => traits.id).join(', ');
   throw new DevamError(
-    'agent-missing',
-    `There is no agent "${agentId}". Choose one of ${known}, or describe it in devam.customAgents.`,
+    code,
+    msg`There is no agent "${id}". Use one of ${known}, or add it to devam.customAgents.`,
   );
-}
-
-function traitsOfCustom(agent: CustomAgent): AgentTraits {
-  return {
-    id: agent.id,
-    name: agent.name ?? agent.id,
-    // Only a conversation that Devam named can be resumed by its exact id.
-    resumes: agent.session !== undefined && agent.resume !== undefined,
-    reviews: agent.readOnly !== undefined,
-    takesMessages: 'blind',
-  };
 }

@@ -1,3 +1,4 @@
+import { msg } from '../i18n/phrase';
 import type { AgentTraits } from '../model/agent';
 import { DevamError } from '../model/errors';
 import type { Handlers } from '../platform/rpc';
@@ -18,7 +19,7 @@ export function keeperHandlers(parts: {
     events: ({ after }) => spool.next(after),
     send(message) {
       if (traits.takesMessages === 'notes') {
-        throw new DevamError('refused', `Devam never types into ${traits.name}. Use its terminal.`);
+        throw new DevamError('refused', msg`Devam never types into ${traits.name}. Use its terminal.`);
       }
       session.requireLive();
       session.queue.add(message);
@@ -36,9 +37,9 @@ export function keeperHandlers(parts: {
     interrupt: () => session.agent.interrupt(),
     answer({ approvalId, answer }) {
       if (!session.status.asks(approvalId)) {
-        throw new DevamError('conflict', `${traits.name} is no longer asking that.`);
+        throw new DevamError('conflict', msg`${traits.name} is no longer asking that.`);
       }
-      return session.agent.answer(approvalId, answer);
+      return session.agent.answer?.(approvalId, answer);
     },
     checkpoint: () => turns.progress(),
     async turn({ to }) {

@@ -1,6 +1,8 @@
 import type { Adapter, AgentHost, AgentLink, AgentStart } from '../agents/adapter';
+import { msg } from '../i18n/phrase';
 import { DevamError, messageOf } from '../model/errors';
 import { limits } from '../model/limits';
+import type { MessagePart } from '../model/message';
 import type { Activity, Ending } from '../model/session';
 import type { Outcome } from '../model/turn';
 import { Countdown, withTimeout, type Clock } from '../platform/clock';
@@ -21,13 +23,15 @@ const unreportedEndMs = 30_000;
 const closeMs = 3000;
 /** How long a usage limit is taken to last when the agent does not say. The longest limits are weekly. */
 const longestLimitMs = 7 * 24 * 60 * 60_000;
-const turnFailed = 'The turn before it failed.';
+const turnFailed = msg`The turn before it failed.`;
 
 interface Parts {
   spool: Spool;
   turns: Turns;
   terminal: SessionTerminal;
   processes: { adopt(pid: number): void; end(): Promise<void> };
+  /** The kinds of message part that the agent takes. */
+  accepts: MessagePart['type'][];
   idleMs: number;
   clock: Clock;
   log: Log;
@@ -44,7 +48,7 @@ export class HostedSession {
   /** What the agent is to be told with its next prompt. */
   news: News | undefined;
   private link: AgentLink | undefined;
-  private exited: Promise<unknown> = Promise.resolve();
+  private exited: Promise<unknown> | undefined;
   private ending = false;
   /** Set while the agent waits for a usage limit to reset, after which it may go on by itself. */
   private cancelLimitWait: (() => void) | undefined;
@@ -67,16 +71,19 @@ export class HostedSession {
   /** The running agent. */
   get agent(): AgentLink {
     if (this.link && !this.ending) return this.link;
-    throw new DevamError('conflict', `The agent is ${this.ending ? 'ending' : 'still starting'}.`);
+    throw new DevamError(
+      'conflict',
+      this.ending ? msg`The session is ending.` : msg`The agent is still starting.`,
+    );
   }
 
-  /** A session that is winding up would take a message and never deliver it. */
+  /** A session that is ending would take a message and never deliver it. */
   requireLive(): void {
-    if (this.ending) throw new DevamError('conflict', 'The session is ending.');
+    if (this.ending) throw new DevamError('conflict', msg`The session is ending.`);
   }
 
   async outlasts(ms: number): Promise<boolean> {
-    await withTimeout(ms, this.exited);
+    await withTimeout(ms, this.exited ?? this.ended);
     return !this.ending;
   }
 
@@ -88,9 +95,9 @@ export class HostedSession {
   private async launch(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
     try {
       if (first) this.queue.add(first);
-      const link = await adapter({ ...start, first: first?.text }, this.host());
+      const link = await adapter({ ...start, first: first?.attached ? undefined : first?.text }, this.host());
       if (this.ending) {
-        await link.close();
+        await link.close?.();
         return;
       }
       this.link = link;
@@ -128,6 +135,10 @@ export class HostedSession {
   private spawn(link: AgentLink, start: AgentStart, command = link.command): void {
     if (this.ending) throw new DevamError('conflict', 'The session was stopped while it started.');
     const { terminal, processes } = this.parts;
+    if (!command) {
+      terminal.show('This agent has no terminal. Follow it on its task page.\r\n');
+      return link.started(undefined);
+    }
     const environment = { ...start.environment, ...command.environment };
     const { pid, exited } = terminal.spawn(command, start.directory, environment);
     processes.adopt(pid);
@@ -136,7 +147,7 @@ export class HostedSession {
         const screen = terminal.view().lines.join('\n').trim();
         const fallback = this.ending ? undefined : link.fallback?.(screen);
         if (fallback) this.spawn(link, start, fallback);
-        else this.end(link.ending(code, screen));
+        else this.end(link.ending?.(code, screen) ?? { reason: code === 0 ? 'quit' : 'failed' });
       })
       .catch((error: unknown) => this.end({ reason: 'failed', detail: messageOf(error) }));
     link.started(pid);
@@ -168,6 +179,7 @@ export class HostedSession {
         return news?.text;
       },
       adopt: (pid) => processes.adopt(pid),
+      end: (ending) => this.end(ending),
       evidence: turns.evidence,
       terminal,
       log,
@@ -181,7 +193,7 @@ export class HostedSession {
     if (turns.isOpen) {
       const resetsInMs = failure?.resetsAt === undefined ? longestLimitMs : failure.resetsAt - clock.now();
       this.waitForLimit(hitLimit ? resetsInMs : undefined);
-      if (state === 'failed') this.queue.hold(hitLimit ? 'The agent hit its usage limit.' : turnFailed);
+      if (state === 'failed') this.queue.hold(hitLimit ? msg`The agent hit its usage limit.` : turnFailed);
     }
     this.changed();
     return turns.end(outcome);
@@ -201,7 +213,7 @@ export class HostedSession {
     const { spool, turns, processes, log } = this.parts;
     const warn = (error: unknown) => log.warn(`While ending: ${messageOf(error)}`);
     await processes.end().catch(warn);
-    await withTimeout(closeMs, Promise.all([this.exited, this.link?.close()])).catch(warn);
+    await withTimeout(closeMs, Promise.all([this.exited, this.link?.close?.()])).catch(warn);
     const crashedAtWork = ending.reason === 'failed' && this.status.activity === 'working';
     if (crashedAtWork) this.queue.hold(turnFailed);
     for (const event of closingEventsFor(await spool.unfinishedEvents())) void spool.add(event);

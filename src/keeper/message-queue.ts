@@ -1,5 +1,8 @@
+import fs from 'node:fs';
 import type { AgentLink, AgentTerminal, Delivery } from '../agents/adapter';
+import { msg, type Text } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
+import { textOfParts, type MessagePart } from '../model/message';
 import type { Outgoing } from './spec';
 import type { Spool } from './spool';
 import type { AgentStatus } from './status';
@@ -15,6 +18,7 @@ interface Parts {
   status: AgentStatus;
   turns: Turns;
   terminal: AgentTerminal;
+  accepts: MessagePart['type'][];
   changed: () => void;
 }
 
@@ -52,9 +56,10 @@ export class MessageQueue {
   }
 
   /** Gives all waiting messages back to the person, who wrote them for an agent whose work had gone well. */
-  hold(because: string): void {
+  hold(because: Text): void {
     for (const { id } of this.waiting) {
-      if (this.cancel(id)) void this.parts.spool.add({ type: 'held', messageId: id, because });
+      if (this.cancel(id))
+        void this.parts.spool.add({ type: 'held', messageId: id, because: String(because) });
     }
   }
 
@@ -95,7 +100,7 @@ export class MessageQueue {
     }
 
     const busy = link.busy?.() ?? false;
-    const obstacle = link.obstacle();
+    const obstacle = link.obstacle?.()?.toString();
     this.noteObstacle(obstacle);
     if (busy || obstacle) {
       this.timer = setTimeout(changed, lookAgainMs);
@@ -109,8 +114,9 @@ export class MessageQueue {
     });
   }
 
-  private async deliver({ id, text }: Outgoing, link: AgentLink): Promise<void> {
-    const { status, turns, terminal } = this.parts;
+  private async deliver(message: Outgoing, link: AgentLink): Promise<void> {
+    const { id } = message;
+    const { status, turns, terminal, accepts } = this.parts;
     this.agentBegan = false;
     // The person's keys wait during the checkpoints, but not while the agent is confirming.
     const attempt = await terminal.alone(async () => {
@@ -119,10 +125,10 @@ export class MessageQueue {
       void turns.end({ state: 'completed' });
       await this.offer(id);
       await turns.begin();
-      const stillSafe = status.receptive && !this.agentBegan && !link.obstacle();
+      const stillSafe = status.receptive && !this.agentBegan && !link.obstacle?.();
       if (!stillSafe || this.stages.get(id) !== 'offered') return undefined;
       this.stages.set(id, 'handed');
-      return { delivery: attemptDelivery(link, text) };
+      return { delivery: attemptDelivery(link, partsOf(message), accepts) };
     });
 
     const delivery = await attempt?.delivery;
@@ -139,11 +145,11 @@ export class MessageQueue {
         void spool.add({ type: 'delivered', messageId });
         break;
       case 'unconfirmed':
-        void spool.add({ type: 'unconfirmed', messageId, because: delivery.because });
+        void spool.add({ type: 'unconfirmed', messageId, because: String(delivery.because) });
         break;
       case 'refused':
-        void spool.add({ type: 'held', messageId, because: delivery.because });
-        this.hold('The message before it was refused.');
+        void spool.add({ type: 'held', messageId, because: String(delivery.because) });
+        this.hold(msg`The message before it was refused.`);
         break;
       case 'deferred':
         // Nothing was typed, so it keeps its place.
@@ -175,9 +181,35 @@ export class MessageQueue {
   }
 }
 
-async function attemptDelivery(link: AgentLink, text: string): Promise<Delivery> {
+/** A line that is an image's absolute path, which is what dropping an image on a terminal types. */
+const imageLine = /^((?:\/|[a-z]:\\)[^\n"]*\.(?:png|jpe?g|gif|webp))$/i;
+
+/** Joined by line breaks, the parts of `text` give `text` again. */
+function partsOf({ text, attached = [] }: Outgoing): MessagePart[] {
+  const parts: MessagePart[] = [];
+  for (const line of text ? text.split('\n') : []) {
+    const last = parts.at(-1);
+    if (imageLine.test(line) && fs.existsSync(line)) parts.push({ type: 'image', path: line });
+    else if (last?.type === 'text') last.text += `\n${line}`;
+    else parts.push({ type: 'text', text: line });
+  }
+  return [...parts, ...attached];
+}
+
+async function attemptDelivery(
+  link: AgentLink,
+  parts: MessagePart[],
+  accepts: Parts['accepts'],
+): Promise<Delivery> {
+  const foreign = parts.find(({ type }) => !accepts.includes(type));
+  if (link.deliver && !foreign)
+    return link
+      .deliver(textOfParts(parts))
+      .catch((error: unknown) => ({ state: 'unconfirmed', because: messageOf(error) }));
+  if (foreign || !link.send)
+    return { state: 'refused', because: msg`This agent does not take that kind of message.` };
   try {
-    return await link.deliver(text);
+    return await link.send(parts);
   } catch (error) {
     return { state: 'unconfirmed', because: messageOf(error) };
   }

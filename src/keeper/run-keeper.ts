@@ -1,11 +1,12 @@
 import fs from 'node:fs';
-import { adapterFor } from '../agents/adapters';
-import { traitsOf } from '../agents/traits';
+import type { Adapter } from '../agents/adapter';
+import type { AgentDefinition } from '../agents/definition';
+import { definitionOf } from '../agents/traits';
 import { Checkpoints } from '../changes/checkpoints';
 import { Contents } from '../changes/contents';
 import { terminalRoute } from '../contract/terminal';
 import type { Ending } from '../model/session';
-import { systemClock, withTimeout } from '../platform/clock';
+import { systemClock, withTimeout, type Clock } from '../platform/clock';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
 import { homeAt, makePrivateDirectory } from '../platform/paths';
@@ -23,29 +24,34 @@ import { loadNodePty } from './terminal/pty';
 import { SessionTerminal } from './terminal/session-terminal';
 import { Turns } from './turns';
 
-/** How long it stays when idle and unattached: long enough for a lunch break. Continue resumes the conversation afterwards. */
+/** How long an idle agent with no terminal open is kept running. Continue resumes the conversation afterwards. */
 const idleMs = 30 * 60_000;
 /** One `stat` at this pace costs nothing measurable, and needs none of the system's few file watchers. */
 const folderCheckMs = 2000;
-/** Time for terminals and the owner to take the last of it. The spool serves an owner that is slower. */
-const farewellMs = 1000;
+/** Time for terminals and the owner to read the last output and events. A slower owner reads the spool. */
+const lastOutputMs = 1000;
 
 export interface RunningKeeper {
   end(ending: Ending): void;
   closed: Promise<void>;
 }
 
+/** For a test that runs the keeper in its own process. */
+type Overrides = Partial<Pick<AgentDefinition, 'parts'>> & { adapter?: Adapter; clock?: Clock };
+
 /** Hosts one session. Resolves once it listens; whatever goes wrong after that is told through its events. */
 export async function runKeeper(
-  order: KeeperRequest,
+  request: KeeperRequest,
   log: Log,
-  { adapter = adapterFor(order.spec.agent, order.spec.settings), clock = systemClock } = {},
+  { adapter, parts, clock = systemClock }: Overrides = {},
 ): Promise<RunningKeeper> {
-  const { spec, runtime } = order;
+  const { spec, runtime } = request;
   const { projectId, directory } = spec;
-  const home = homeAt(order.home);
+  const home = homeAt(request.home);
   const folder = keeperFolder(home, spec.id);
-  const traits = traitsOf(spec.agent, spec.settings);
+  const definition = definitionOf(spec.agent, spec.settings);
+  const { traits } = definition;
+  const startAgent = adapter ?? (await definition.adapter());
   const terminal = new SessionTerminal(loadNodePty(runtime));
   const spool = new Spool(folder.spool, log, clock);
   const contents = new Contents(home.contents(projectId));
@@ -63,7 +69,16 @@ export async function runKeeper(
     },
     end: () => endProcessTree(tree),
   };
-  const session = new HostedSession({ spool, turns, terminal, processes, idleMs, clock, log });
+  const session = new HostedSession({
+    spool,
+    turns,
+    terminal,
+    processes,
+    idleMs,
+    clock,
+    log,
+    accepts: parts ?? definition.parts,
+  });
 
   const handlers = keeperHandlers({ session, spool, turns, traits });
   const server = await listenOnSocket({
@@ -90,16 +105,25 @@ export async function runKeeper(
   }, folderCheckMs);
 
   turns.warm();
-  const { command, resume, readOnly, mcpServers } = spec;
+  const { command, resume, readOnly, options = {}, mcpServers } = spec;
   const environment = agentEnvironment(spec.environment, spec.id, tree.mark);
-  const start = { command, directory, environment, resume, readOnly, mcpServers, scratch: folder.scratch };
-  void session.start(adapter, start, traits.takesMessages === 'notes' ? undefined : spec.first);
+  const start = {
+    command,
+    directory,
+    environment,
+    resume,
+    readOnly,
+    options,
+    mcpServers,
+    scratch: folder.scratch,
+  };
+  void session.start(startAgent, start, traits.takesMessages === 'notes' ? undefined : spec.first);
 
   return {
     end: (ending) => session.end(ending),
     closed: session.ended.then(async () => {
       clearInterval(folderCheck);
-      await withTimeout(farewellMs, Promise.all([terminal.endViewers(), spool.allCommitted()]));
+      await withTimeout(lastOutputMs, Promise.all([terminal.endViewers(), spool.allCommitted()]));
       server.close();
       checkpoints.close();
       // An adapter that was still starting may have begun a process since the others were ended.

@@ -1,10 +1,13 @@
 import * as z from 'zod';
 import { AgentSettings, Environment } from '../model/agent';
+import { MessagePart } from '../model/message';
+import { RunOptions } from '../model/run';
 import { Id } from '../model/values';
 
 const Command = z.object({ file: z.string(), args: z.array(z.string()) });
 
-export const Outgoing = z.object({ id: Id, text: z.string() });
+/** A message for the agent: `text`, if it has any, and then the `attached` parts. */
+export const Outgoing = z.object({ id: Id, text: z.string(), attached: z.array(MessagePart).optional() });
 export type Outgoing = z.infer<typeof Outgoing>;
 
 /** Everything a keeper needs to start. It holds the environment, so it travels by pipe and is never written down. */
@@ -18,6 +21,7 @@ export const KeeperSpec = z.object({
   environment: Environment,
   resume: z.string().optional(),
   readOnly: z.boolean(),
+  options: RunOptions.optional(),
   mcpServers: z.record(z.string(), Command.extend({ environment: Environment })),
   /** Queued from the start, and passed as an argument to an agent that takes one. */
   first: Outgoing.optional(),

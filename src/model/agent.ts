@@ -1,9 +1,12 @@
 import * as z from 'zod';
 
 const Arguments = z.array(z.string());
-const BuiltIn = z
+const ProgramSettings = z
   .object({ executable: z.string().optional(), arguments: Arguments.default([]) })
   .prefault({});
+
+/** The agents that have the settings `devam.<id>.executable` and `devam.<id>.arguments` in the manifest. */
+const programs = { claude: ProgramSettings, codex: ProgramSettings, shell: ProgramSettings };
 
 /** An agent described in settings. In its templates `{prompt}` and `{id}` stand for the text and session id. */
 export const CustomAgent = z.object({
@@ -25,9 +28,7 @@ export type CustomAgent = z.infer<typeof CustomAgent>;
 /** The part of a launch profile that is kept on disk. The environment never is. */
 export const AgentSettings = z.object({
   defaultAgent: z.string().default('claude'),
-  claude: BuiltIn,
-  codex: BuiltIn,
-  shell: BuiltIn,
+  ...programs,
   customAgents: z.array(CustomAgent).default([]),
   /** Run in a new worktree before its agent starts. */
   worktreeSetup: z.string().optional(),
@@ -35,21 +36,23 @@ export const AgentSettings = z.object({
 export type AgentSettings = z.infer<typeof AgentSettings>;
 
 /** Gathers the `devam.*` settings, each by its key, into what `AgentSettings` parses. */
-export function settingsFrom(get: (key: string) => unknown): Record<keyof AgentSettings, unknown> {
+export function settingsFrom(get: (key: string) => unknown): Record<string, unknown> {
   // An emptied text box in the Settings editor means "not set".
   const read = (key: string) => get(key) || undefined;
-  const builtIn = (id: string) => ({
+  const program = (id: string) => ({
     executable: read(`${id}.executable`),
     arguments: read(`${id}.arguments`),
   });
   return {
     defaultAgent: read('defaultAgent'),
-    claude: builtIn('claude'),
-    codex: builtIn('codex'),
-    shell: builtIn('shell'),
+    ...Object.fromEntries(Object.keys(programs).map((id) => [id, program(id)])),
     customAgents: read('customAgents'),
     worktreeSetup: read('worktreeSetup'),
   };
+}
+
+export function programSettings(settings: AgentSettings, agentId: string) {
+  return Object.hasOwn(programs, agentId) ? settings[agentId as keyof typeof programs] : undefined;
 }
 
 export const Environment = z.record(z.string(), z.string());
@@ -59,11 +62,11 @@ export type Environment = z.infer<typeof Environment>;
 export const AgentTraits = z.object({
   id: z.string(),
   name: z.string(),
-  /** It takes up a conversation again by its id. */
+  /** It can resume a conversation by its id. */
   resumes: z.boolean(),
   /** It can be kept from writing by its own means. */
   reviews: z.boolean(),
-  /** `signals`: it says when it is safe to send. `blind`: messages are pasted on trust. `notes`: never typed. */
+  /** `signals`: it says when it is safe to send. `blind`: messages are pasted with no confirmation. `notes`: never typed. */
   takesMessages: z.enum(['signals', 'blind', 'notes']),
 });
 export type AgentTraits = z.infer<typeof AgentTraits>;

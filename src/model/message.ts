@@ -34,3 +34,22 @@ export const Message = z.object({
   amendment: Amendment.optional(),
 });
 export type Message = z.infer<typeof Message>;
+
+/** A piece of what an agent is sent. Paths are absolute. A command, such as `/compact`, is a message by itself. */
+export const MessagePart = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal(['file', 'image']), path: z.string() }),
+  z.object({ type: z.literal('command'), name: z.string(), args: z.string() }),
+]);
+export type MessagePart = z.infer<typeof MessagePart>;
+
+/** The parts as one text, for an agent that takes nothing else. `mention` is how it refers to a file. */
+export function textOfParts(parts: MessagePart[], mention = (path: string) => path): string {
+  const textOf = (part: MessagePart) =>
+    part.type === 'text'
+      ? part.text
+      : part.type === 'command'
+        ? `/${part.name} ${part.args}`
+        : mention(part.path);
+  return parts.map(textOf).join('\n');
+}

@@ -12,6 +12,16 @@ export type Relation = z.infer<typeof Relation>;
 export const Worktree = z.object({ branch: z.string(), base: z.string() });
 export type Worktree = z.infer<typeof Worktree>;
 
+/** One word, which a command line cannot take for a flag. */
+const Choice = z
+  .string()
+  .regex(/^[^-\s]\S*$/)
+  .optional();
+
+/** Choices for one run, in its agent's own words. What is absent is left to the agent's settings. */
+export const RunOptions = z.object({ model: Choice, effort: Choice, mode: Choice });
+export type RunOptions = z.infer<typeof RunOptions>;
+
 const Totals = z.object({ files: z.number(), added: z.number(), removed: z.number() });
 
 /** One attempt to move a task on. */
@@ -21,6 +31,7 @@ export const Run = z.object({
   number: Ordinal,
   agent: z.string(),
   role: Role,
+  options: RunOptions.optional(),
   directory: z.string(),
   worktree: Worktree.optional(),
   follows: z.object({ relation: Relation, runId: Id }).optional(),

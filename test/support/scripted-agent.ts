@@ -5,6 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { textOfParts } from '../../src/model/message';
 import { directivesOf, unescape } from './model/script';
 
 const usage = { input: 100, cached: 10, output: 20 };
@@ -22,6 +23,8 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
   const released = new Set();
   const releases = new EventEmitter().setMaxListeners(0);
 
+  let hasTerminal = false;
+
   const model = {
     /** Each prompt that reached the model: `{agent, prompt, whole}`. `whole` has its conversation and the news too. */
     requests,
@@ -38,6 +41,8 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       blocks.push(block);
       return () => void blocks.splice(blocks.indexOf(block), 1);
     },
+    /** Gives the agents that start from now on a terminal, in which a line is a prompt. */
+    useTerminal: () => void (hasTerminal = true),
     /** Loses every conversation, as when the vendor deletes its transcripts. */
     forget: () => conversations.clear(),
   };
@@ -166,15 +171,16 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
     });
 
     return {
-      command: { file: forgotten ? '/bin/false' : '/bin/cat', args: [] },
+      command: hasTerminal ? { file: '/bin/cat', args: [] } : undefined,
       started() {
-        if (forgotten) return;
+        if (forgotten) return host.end({ reason: 'forgotten' });
         host.evidence.reports(true);
         host.signal({ type: 'conversation', providerId });
         activity('idle');
       },
       obstacle: () => (draft ? 'There is unsent text in its terminal.' : undefined),
-      async deliver(text) {
+      async send(parts) {
+        const text = textOfParts(parts);
         const block = blocks.find(({ words }) => text.includes(words));
         if (block) return { state: 'refused', because: block.because };
         await begin(text);
@@ -182,7 +188,6 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       },
       interrupt: async () => turn?.abort(),
       answer: async (approvalId, answer) => asking.get(approvalId)(answer),
-      ending: () => ({ reason: forgotten ? 'forgotten' : 'quit' }),
       close: async () => turn?.abort('closed'),
     };
   };

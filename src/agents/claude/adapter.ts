@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DevamError } from '../../model/errors';
+import { textOfParts } from '../../model/message';
 import type { Adapter } from '../adapter';
 import { Approvals } from './approvals';
 import { Composer } from './composer';
@@ -8,6 +9,7 @@ import { startHookServer } from './hooks';
 import { claudeCommand, endingOf, mcpForbidden, requireVersion } from './launch';
 import { MessageSender } from './message-sender';
 import { Monitor } from './monitor';
+import { asMention } from './prompt-text';
 import { PromptTracker } from './prompts';
 import { configDirectoryOf, holderOf } from './status';
 import { TurnTracker } from './turns';
@@ -33,7 +35,7 @@ export const claudeAdapter: Adapter = async (start, host) => {
   const parts = { host, prompts, turns, writes, approvals };
   const monitor = new Monitor({ id, configDirectory }, parts);
   const composer = new Composer(host.terminal, monitor, prompts);
-  const courier = new MessageSender({ ...parts, composer, monitor });
+  const sender = new MessageSender({ ...parts, composer, monitor });
   const server = await startHookServer(
     (hook, abandoned) => handleHook(hook, abandoned, { ...parts, start, monitor }),
     host.log,
@@ -43,14 +45,14 @@ export const claudeAdapter: Adapter = async (start, host) => {
     return {
       command: claudeCommand(start, id, server, 'with-mcp'),
       started: () => monitor.start(),
-      busy: () => courier.interrupting,
+      busy: () => sender.interrupting,
       obstacle: () => composer.obstacle(),
-      deliver: (text) => courier.deliver(text),
-      interrupt: () => courier.interrupt(),
+      send: (parts) => sender.deliver(textOfParts(parts, asMention)),
+      interrupt: () => sender.interrupt(),
       answer(approvalId, answer) {
         // The terminal may have answered since the last look.
         monitor.poll();
-        return Promise.resolve().then(() => approvals.answer(approvalId, answer));
+        approvals.answer(approvalId, answer);
       },
       fallback(screen) {
         if (monitor.hasBeenReady || monitor.lacksMcp || !mcpForbidden(screen)) return undefined;
@@ -60,7 +62,7 @@ export const claudeAdapter: Adapter = async (start, host) => {
       ending: (exitCode, screen) => endingOf(exitCode, screen, monitor.hasBeenReady),
       close() {
         monitor.stop();
-        courier.close();
+        sender.close();
         prompts.abandon();
         return server.close();
       },

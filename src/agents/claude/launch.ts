@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Ending } from '../../model/session';
-import type { AgentLink, AgentStart } from '../adapter';
+import type { AgentStart, TerminalCommand } from '../adapter';
 import { hookEvents, type HookEndpoint } from './hooks';
 
 /** All that a reviewer may use. Plan mode would not do: it only asks the model not to write. */
@@ -25,7 +25,7 @@ export function claudeCommand(
   id: string,
   endpoint: HookEndpoint,
   mcp: 'with-mcp' | 'without-mcp',
-): AgentLink['command'] {
+): TerminalCommand {
   const clash = start.command.args.find((arg) => conversationFlags.includes(flagOf(arg)));
   if (clash) {
     throw new DevamError(
@@ -57,6 +57,10 @@ export function claudeCommand(
     args.push('--mcp-config', save('claude-mcp.json', { mcpServers }));
     args.push('--allowedTools', servers.map(([name]) => `mcp__${name}`).join(','));
   }
+  // Of two uses of a flag, Claude Code takes the last.
+  const { model, effort, mode } = start.options;
+  const chosen = Object.entries({ '--model': model, '--effort': effort, '--permission-mode': mode });
+  args.push(...chosen.flatMap(([flag, value]) => (value ? [flag, value] : [])));
   args.push(start.resume ? '--resume' : '--session-id', id);
   const environment = start.resume ? { ...resumeWhole, ...start.environment } : undefined;
   return { file: start.command.file, args, environment };

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { asPlainText, bracketed } from '../paste';
 
 /**
@@ -14,8 +13,6 @@ const insertMode = 'i\x7f';
 
 /** A path such as `/tmp/x` or `/notes.txt`, which Claude Code does not take for a command. */
 const leadingPath = /^\/[\w-]*[./]/;
-/** A line that is an image's absolute path, which a person would paste to attach the image. */
-const imageLine = /^(?:\/|[a-z]:\\)(?:[^\s"]| (?=[^\s/]))*\.(?:png|jpe?g|gif|webp)$/gim;
 
 /** Typed alone, these end Claude Code. */
 const exitWords = /^(exit|quit|:q!?|:wq!?)$/i;
@@ -28,7 +25,7 @@ export function asPrompt(message: string): string {
   const plain = asPlainText(Buffer.from(message).toString())
     .replace(invisibleCharacters, spelledOut)
     .trimEnd();
-  const text = plain.replace(/^ (?=\/)/, '').replace(imageLine, asMention);
+  const text = plain.replace(/^ (?=\/)/, '');
   // Claude Code looks for a command after dropping spaces and invisible characters, so only words in front stop it.
   const bare = comparableText(text);
   const command = (/^[/!#&]/.test(bare) && !leadingPath.test(text)) || exitWords.test(bare);
@@ -39,8 +36,7 @@ export function asPrompt(message: string): string {
 }
 
 /** A pasted image is read in the background, and can miss its prompt and join the next. A mention is read in time. */
-function asMention(file: string): string {
-  if (!fs.existsSync(file)) return file;
+export function asMention(file: string): string {
   return file.includes(' ') ? `@"${file}"` : `@${file}`;
 }
 

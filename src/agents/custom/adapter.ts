@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { CustomAgent } from '../../model/agent';
 import { DevamError } from '../../model/errors';
+import { textOfParts } from '../../model/message';
 import type { Adapter, AgentStart } from '../adapter';
 import { asPlainText } from '../paste';
 import { Composer } from './composer';
@@ -34,12 +35,8 @@ export function customAdapter(agent: CustomAgent): Adapter {
       },
       busy: () => composer.busy(),
       obstacle: () => composer.obstacle(),
-      deliver: (text) => composer.submit([host.takeNews(), text].filter(Boolean).join('\n\n')),
-      interrupt() {
-        composer.interrupt();
-        return Promise.resolve();
-      },
-      answer: () => Promise.reject(new DevamError('not-found', `Answer ${name} in its terminal.`)),
+      send: (parts) => composer.submit([host.takeNews(), textOfParts(parts)].filter(Boolean).join('\n\n')),
+      interrupt: () => composer.interrupt(),
       ending(exitCode, screen) {
         if (exitCode === 0) return { reason: 'quit' };
         const lastWords = screen.split('\n').slice(-10).join('\n');
@@ -53,7 +50,6 @@ export function customAdapter(agent: CustomAgent): Adapter {
           detail: `${name} exited with code ${exitCode}. Try "${agent.command}" in a terminal, then continue.\n${lastWords}`,
         };
       },
-      close: () => Promise.resolve(),
     });
   };
 }

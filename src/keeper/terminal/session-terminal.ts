@@ -123,7 +123,7 @@ export class SessionTerminal implements AgentTerminal {
     return [...this.viewers].findLast((viewer) => viewer.isLive);
   }
 
-  private show(data: string): void {
+  show(data: string): void {
     if (this.isAttached) {
       const bytes = Buffer.from(data);
       for (const viewer of this.viewers) viewer.show(bytes);

@@ -1,8 +1,8 @@
 import { findCommand } from '../../agents/find-command';
-import { agentsOf } from '../../agents/traits';
+import { agentsOf, definitionOf } from '../../agents/traits';
 import type { AgentSummary } from '../../contract/summaries';
 import type { AgentTraits } from '../../model/agent';
-import { DevamError, messageOf } from '../../model/errors';
+import { messageOf } from '../../model/errors';
 import type { CatalogEntry } from '../../store/catalog';
 import type { Projects } from './projects';
 
@@ -27,14 +27,7 @@ export async function surveyAgents(
 
 /** An agent that a person named. */
 export function namedAgent({ settings }: CatalogEntry, id: string): AgentTraits {
-  const agents = agentsOf(settings);
-  const agent = agents.find((each) => each.id === id);
-  if (agent) return agent;
-  const known = agents.map((each) => each.id).join(', ');
-  throw new DevamError(
-    'bad-input',
-    `There is no agent "${id}". Use one of ${known}, or add it to devam.customAgents.`,
-  );
+  return definitionOf(id, settings, 'bad-input').traits;
 }
 
 /** The agent of a recorded run, which settings may no longer describe. */

@@ -1,4 +1,5 @@
 import { ChatServiceId, chatTokenVariable } from '../../contract/operations/chat';
+import { msg } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import type { Channel } from '../../model/values';
@@ -27,10 +28,9 @@ export class Environments {
     const given = this.given.get(id);
     if (trusted && this.owner === 'serve' && given?.channel !== 'editor') return forAgents(this.own);
     if (!trusted || !given) {
-      const next = `Open it in a trusted window, or run \`devam project add\` in ${root}.`;
       throw new DevamError(
         'untrusted',
-        `No open window vouches for ${name}, so nothing can start in it. ${next}`,
+        msg`No trusted window has ${name} open, so nothing can start in it. Open it in one, or run \`devam project add\` in ${root}.`,
       );
     }
     return forAgents(given.environment);
@@ -47,7 +47,6 @@ const withheld = new Set([
   ...ChatServiceId.options.map(chatTokenVariable),
   'DEVAM_RUN',
   'ELECTRON_RUN_AS_NODE',
-  'CLAUDECODE',
 ]);
 
 function forAgents(environment: NodeJS.ProcessEnv): Environment {

@@ -1,4 +1,4 @@
-import { histories } from '../../agents/history/histories';
+import { builtInAgents } from '../../agents/traits';
 import type { Environment } from '../../model/agent';
 import type { Run } from '../../model/run';
 import type { Session } from '../../model/session';
@@ -9,7 +9,7 @@ export async function environmentToResume(
   { providerId, configDirectory }: Session,
   environment: Environment,
 ): Promise<Environment> {
-  const history = histories.find((each) => each.agent === agent);
+  const history = builtInAgents.find(({ traits }) => traits.id === agent)?.history;
   if (!history || providerId === undefined || configDirectory === undefined) return environment;
   const leadsThere = (each: Environment) =>
     history.configDirectory({ environment: each, directory }) === configDirectory;

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import { findCommand } from '../../agents/find-command';
+import { definitionOf } from '../../agents/traits';
+import { msg } from '../../i18n/phrase';
 import { startKeeper } from '../../keeper/client/start-keeper';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
@@ -59,10 +61,15 @@ async function specFor(project: OpenProject, run: Run, session: Session) {
   const { settings } = project.entry();
   const environment = await environmentToResume(run, session, await project.environment());
   if (!fs.existsSync(run.directory)) {
-    const next = 'Put it back, or relink the project if it has moved.';
-    throw new DevamError('directory-missing', `This run works in ${run.directory}, which is gone. ${next}`);
+    throw new DevamError(
+      'directory-missing',
+      msg`This run works in ${run.directory}, which is gone. Put it back, or relink the project if it has moved.`,
+    );
   }
-  checkNotHeld(project, session);
+  checkNotOpenElsewhere(project, session);
+  const { traits, options } = definitionOf(run.agent, settings);
+  const unknown = Object.keys(run.options ?? {}).find((name) => !options.some((known) => known === name));
+  if (unknown) throw new DevamError('bad-input', msg`${traits.name} has no option "${unknown}".`);
   const [first] = queueOf(project, run.id);
   return {
     projectId: project.id,
@@ -73,12 +80,13 @@ async function specFor(project: OpenProject, run: Run, session: Session) {
     environment,
     resume: session.providerId,
     readOnly: run.role === 'review',
+    options: run.options,
     first: first && forKeeper(first),
   };
 }
 
 /** A person can take one run's conversation into another run's terminal, with the agent's own resume command. */
-function checkNotHeld({ store }: OpenProject, { providerId }: Session): void {
+function checkNotOpenElsewhere({ store }: OpenProject, { providerId }: Session): void {
   if (providerId === undefined) return;
   const sessionId = store.pick('session', ['id'], { providerId }).map(({ id }) => id);
   const holder = store.first('launch', { sessionId });
@@ -86,6 +94,6 @@ function checkNotHeld({ store }: OpenProject, { providerId }: Session): void {
   if (task)
     throw new DevamError(
       'conflict',
-      `This conversation is open under task #${task.number}. Stop it there first.`,
+      msg`This conversation is open under task #${task.number}. Stop it there first.`,
     );
 }

@@ -1,4 +1,5 @@
 import * as nodePty from 'node-pty';
+import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -37,6 +38,7 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
     turns,
     terminal: new SessionTerminal(nodePty),
     processes,
+    accepts: ['text', 'image'],
     idleMs,
     clock: systemClock,
     log,
@@ -53,6 +55,7 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
     checkpoints,
     host: undefined,
     received: [],
+    parts: [],
     events,
     story: () => events().map((event) => event.activity ?? event.type),
     become: (activity) => agent.host.signal({ type: 'activity', activity }),
@@ -62,13 +65,14 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
   const link = {
     command: { file: '/bin/cat', args: [] },
     started: () => agent.become('idle'),
-    obstacle: () => undefined,
-    async deliver(text) {
-      agent.received.push({ text, after: agent.story().filter((word) => word === 'offered').length });
+    async send(parts) {
+      agent.parts.push(parts);
+      agent.received.push({
+        text: parts[0].text,
+        after: agent.story().filter((word) => word === 'offered').length,
+      });
       return { state: 'delivered' };
     },
-    ending: () => ({ reason: 'quit' }),
-    close: async () => {},
     ...overrides,
   };
   await session.start(async (_, host) => ((agent.host = host), link), { directory, environment }, undefined);
@@ -103,8 +107,8 @@ test('messages go one turn at a time, each once, and the agent is never shown id
 });
 
 test('a delivery that fails is unconfirmed, is not repeated, and leaves no turn open', async () => {
-  const deliver = vi.fn(() => Promise.reject(new Error('The pipe broke.')));
-  const agent = await hosted({ deliver });
+  const send = vi.fn(() => Promise.reject(new Error('The pipe broke.')));
+  const agent = await hosted({ send });
   agent.send({ id: 'one', text: 'one' });
   await until(() => agent.story().lastIndexOf('idle') > 0);
   expect(agent.story()).toEqual([
@@ -116,7 +120,29 @@ test('a delivery that fails is unconfirmed, is not repeated, and leaves no turn 
     'turn-ended',
     'idle',
   ]);
-  expect(deliver).toHaveBeenCalledOnce();
+  expect(send).toHaveBeenCalledOnce();
+});
+
+test('an agent with no terminal gets a message in parts, is spared a kind that it does not take, and ends by itself', async () => {
+  const agent = await hosted({ command: undefined });
+  const image = path.join(scratch(), 'a.png');
+  fs.writeFileSync(image, '');
+  agent.send({ id: 'one', text: `see\n${image}\n/absent.png\nand fix it` });
+  await until(() => agent.story().includes('delivered'));
+  await agent.host.endTurn({ state: 'completed' });
+  agent.send({ id: 'two', text: '', attached: [{ type: 'command', name: 'compact', args: '' }] });
+  await until(() => agent.story().includes('held'));
+  expect(agent.parts).toEqual([
+    [
+      { type: 'text', text: 'see' },
+      { type: 'image', path: image },
+      { type: 'text', text: '/absent.png\nand fix it' },
+    ],
+  ]);
+
+  agent.host.end({ reason: 'quit' });
+  await agent.session.ended;
+  expect(agent.events().at(-1)).toEqual({ type: 'ended', ending: { reason: 'quit' } });
 });
 
 test('an obstacle that lasts is shown, and the message goes when it clears', async () => {
@@ -160,13 +186,13 @@ test('an offered message can be cancelled while its checkpoint is taken', async 
 
 test('a message that the adapter could not begin to type keeps its place, and can be cancelled', async () => {
   let obstacle;
-  const deliver = vi.fn(async () => ((obstacle = 'You have a draft.'), { state: 'deferred' }));
-  const agent = await hosted({ deliver, obstacle: () => obstacle });
+  const send = vi.fn(async () => ((obstacle = 'You have a draft.'), { state: 'deferred' }));
+  const agent = await hosted({ send, obstacle: () => obstacle });
   agent.send({ id: 'one', text: 'one' });
   await until(() => agent.story().includes('withdrawn'));
   expect(agent.session.queue.isEmpty).toBe(false);
   expect(await agent.cancel({ messageId: 'one' })).toBe(true);
-  expect(deliver).toHaveBeenCalledOnce();
+  expect(send).toHaveBeenCalledOnce();
 });
 
 test('events keep their order behind a slow checkpoint, and a failed one is shown as missing', async () => {
@@ -185,10 +211,10 @@ test('events keep their order behind a slow checkpoint, and a failed one is show
 });
 
 test('an exit settles approvals, gives up on the delivery and closes the turn, before it ends', async () => {
-  const deliver = vi.fn(() => new Promise(() => {}));
-  const agent = await hosted({ deliver, ending: (code) => ({ reason: 'failed', detail: `Code ${code}` }) });
+  const send = vi.fn(() => new Promise(() => {}));
+  const agent = await hosted({ send, ending: (code) => ({ reason: 'failed', detail: `Code ${code}` }) });
   agent.send({ id: 'one', text: 'one' });
-  await until(() => deliver.mock.calls.length > 0);
+  await until(() => send.mock.calls.length > 0);
   agent.host.signal(ask);
   agent.host.terminal.write('\x03');
   await agent.session.ended;

@@ -1,0 +1,33 @@
+import type { AgentTraits, Environment } from '../model/agent';
+import type { MessagePart } from '../model/message';
+import type { RunOptions } from '../model/run';
+import type { Adapter, Command } from './adapter';
+import type { History } from './history/history';
+
+/** Everything that Devam knows about one agent. Nothing outside the agent's folder knows more. */
+export interface AgentDefinition {
+  traits: AgentTraits;
+  program: Program;
+  /** The kinds of part that its messages may have. A message with any other is refused. */
+  parts: MessagePart['type'][];
+  /** The options that a run of it may set. */
+  options: (keyof RunOptions)[];
+  /** How to read its past conversations. Without it, they are not imported. */
+  history?: History;
+  /** The variables that it sets for its own commands. No agent that Devam starts inherits them. */
+  sessionVariables?(environment: Environment): string[];
+  /** Loaded on demand, since only a keeper starts agents. */
+  adapter(): Promise<Adapter>;
+}
+
+/** How an agent's program is found. */
+export interface Program {
+  /** A name to look for on the PATH, or a full path. */
+  name(environment: Environment): string;
+  /** The npm package to suggest when it is missing. */
+  package?: string;
+  /** Where else to look when the PATH does not have it. */
+  findElsewhere?(environment: Environment): Promise<Command | undefined>;
+  /** Set for an agent that `devam.customAgents` describes. Any other has the setting `devam.<id>.arguments`. */
+  arguments?: string[];
+}
