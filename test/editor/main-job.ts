@@ -150,6 +150,7 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   const next = await editor.begin('Add a sale banner', 'Add a banner', 'claude');
   await finished(next, 1, 1);
   await window.openView();
+  await window.row(/^Needs you/).waitFor();
   await window.commandOn(new RegExp(`^#${next} Add a sale banner, .*\\+1`), 'Finish Task');
   await window.sees(window.toasts, `Staged 1 file of #${next}. Read the message`);
   await window.sees(window.sideBar.locator('.scm-editor'), 'Add a sale banner');

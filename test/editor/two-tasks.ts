@@ -64,6 +64,7 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
 
   // The same with a diff in front, while the other task's terminal is in the panel.
   await window.showTerminal(`#${orders} Codex`);
+  await window.row(/^Needs you/).waitFor({ state: 'hidden' });
   const row = window.row(new RegExp(`^#${wrap} Gift wrap as an option`));
   await row.hover();
   await row.getByRole('button', { name: 'Show Changes' }).click();

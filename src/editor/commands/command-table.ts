@@ -136,9 +136,12 @@ export const commandTable = {
 
 export function registerCommands(services: Services): Disposable[] {
   return Object.entries<Command>(commandTable).map(([id, command]) =>
-    commands.registerCommand(id, async (argument: unknown) => {
+    commands.registerCommand(id, async (...given: unknown[]) => {
+      const [argument] = given;
+      // While the tree is being redrawn, a click on a row's button or menu passes `undefined`. The palette passes nothing.
+      const subject = given.length > 0 && !argument ? { lostRow: true } : subjectOf(argument);
       try {
-        await command(services, subjectOf(argument), argument);
+        await command(services, subject, argument);
       } catch (error) {
         services.errors.show(error);
       }

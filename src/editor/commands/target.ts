@@ -35,7 +35,7 @@ export async function targetOf(
   const { terminal, tab, row } = inSight;
   const read = async (each: Subject | undefined) => (each?.task ? findTask(services, each.task) : undefined);
 
-  const active = activeSubject(inSight);
+  const active = subject.lostRow ? undefined : activeSubject(inSight);
   const task = await read(active);
   if (task && fits(task)) return { task, [active === row ? 'run' : 'shown']: runOf(task, active?.run) };
   const [only, another] = newest;

@@ -9,12 +9,11 @@ import { openOnes } from '../ui/labels';
  * expanded. `project`, `task` and `run` make it the `Subject` of the commands in its menu.
  */
 export type Node = { id: string; parent?: Node } & (
-  | { kind: 'needs'; tasks: TaskSummary[] }
-  | { kind: 'need'; task: number; summary: TaskSummary; need: Need }
+  | { kind: 'needs'; count: number }
   | { kind: 'project'; project: string; summary: ProjectSummary; here: boolean }
   | { kind: 'problem'; project: string; problem: NonNullable<ProjectSummary['problem']> }
   | { kind: 'history'; project: string; count: number }
-  | { kind: 'task'; task: number; summary: TaskSummary }
+  | { kind: 'task' | 'need'; task: number; summary: TaskSummary }
   | {
       kind: 'run';
       task: number;
@@ -32,15 +31,11 @@ export function projectNode(summary: ProjectSummary, here: boolean): Node {
   return { kind: 'project', id: `project/${summary.id}`, project: summary.id, summary, here };
 }
 
-export function taskNode(summary: TaskSummary, parent: Node): Node {
-  return { kind: 'task', id: `${parent.id}/${summary.number}`, parent, task: summary.number, summary };
-}
+/** A task in its project, or under Needs You. */
+export type TaskNode = Extract<Node, { summary: TaskSummary }>;
 
-export function needNodes(tasks: TaskSummary[], parent: Node): Node[] {
-  return tasks.flatMap((summary) => {
-    const { number: task, need } = summary;
-    return need ? [{ kind: 'need', id: `need/${task}`, parent, task, summary, need }] : [];
-  });
+export function taskNode(kind: TaskNode['kind'], summary: TaskSummary, parent: Node): TaskNode {
+  return { kind, id: `${parent.id}/${summary.number}`, parent, task: summary.number, summary };
 }
 
 export function runNodes({ number: task, runs, need }: TaskSummary, parent: Node): Node[] {
@@ -134,11 +129,14 @@ export class RunDetails {
       }));
   }
 
-  /** Answers with what is shown now, so that the tree can tell whether to draw. */
-  async refresh(): Promise<FindingRecord[][]> {
+  /** The findings that are shown under a task, as last read. */
+  findingsOf(task: number): FindingRecord[] | undefined {
+    return this.findings.get(task);
+  }
+
+  async refresh(): Promise<void> {
     const tasks = [...this.findings.keys()];
     await Promise.all(tasks.map((task) => this.readFindings(task).catch(() => this.findings.delete(task))));
-    return [...this.findings.values()];
   }
 
   private async readFindings(task: number): Promise<FindingRecord[]> {

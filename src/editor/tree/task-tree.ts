@@ -9,11 +9,12 @@ import {
   workspace,
   type TreeView,
 } from 'vscode';
+import type { TaskSummary } from '../../contract/summaries';
 import type { LiveOverview, OwnerConnection } from '../connection/owner-connection';
 import { coalesced } from '../ui/coalesced';
 import type { ErrorReporter } from '../ui/notifications';
 import { subjectOf, type Subject } from '../ui/subject';
-import { needNodes, projectNode, RunDetails, runNodes, TaskList, taskNode, type Node } from './nodes';
+import { projectNode, RunDetails, runNodes, TaskList, taskNode, type Node, type TaskNode } from './nodes';
 import { treeItem } from './tree-items';
 
 /** The editor starts a redraw over when it is asked for another, so a stream of changes would never be drawn. */
@@ -24,13 +25,16 @@ const tickMs = 60_000;
 
 /** The Tasks view: what needs the person, then Project > Task > Run > files or findings. */
 export class TaskTree {
-  private readonly changes = new EventEmitter<undefined>();
+  private readonly changes = new EventEmitter<Node[] | undefined>();
   private readonly view: TreeView<Node>;
   private readonly listening: Disposable;
   /** The lists that have been opened, by the id of their parent row. */
   private readonly lists = new Map<string, TaskList>();
   private readonly details: RunDetails;
-  private drawn = '';
+  /** The rows that stand for tasks, by id. The editor knows a row by its identity, so these are updated in place. */
+  private readonly taskRows = new Map<string, { node: TaskNode; drawn: string }>();
+  /** Which projects and tasks were last drawn, and in what order. */
+  private outline = '';
   private readonly selections = new EventEmitter<void>();
   private selection: Subject | undefined;
   private toReveal: number | undefined;
@@ -52,7 +56,7 @@ export class TaskTree {
         getTreeItem: treeItem,
       },
     });
-    const tick = setInterval(() => this.view.visible && this.changes.fire(undefined), tickMs);
+    const tick = setInterval(() => this.view.visible && this.redrawAges(), tickMs);
     this.listening = Disposable.from(
       this.view,
       new Disposable(() => clearInterval(tick)),
@@ -94,7 +98,7 @@ export class TaskTree {
 
   private refresh(): void {
     const { state } = this.devam;
-    const count = this.overview.current?.needsYou.length ?? 0;
+    const count = this.needsYou().length;
     const trouble = !workspace.isTrusted
       ? l10n.t('This workspace is not trusted, so tasks can only be read here.')
       : state.kind === 'waiting' && state.error.message;
@@ -107,7 +111,10 @@ export class TaskTree {
     if (state.kind === 'connected') this.errors.quietly(this.redraw());
   }
 
-  /** Reads before it asks the editor to draw, and asks only when something is new. */
+  /**
+   * Reads first, then redraws only the tasks that changed. While the editor redraws a part of the tree, it loses clicks on
+   * the rows under it.
+   */
   private readonly redraw = coalesced(async () => {
     const projects = this.projects();
     for (const [id, list] of this.lists) {
@@ -115,28 +122,60 @@ export class TaskTree {
     }
     // A list that cannot be read keeps its rows, and its project's row says why.
     await Promise.allSettled([...this.lists.values()].map((list) => list.read()));
-    const lists = [...this.lists.values()].map(({ tasks }) => tasks);
-    const details = await this.details.refresh();
-    const drawing = JSON.stringify([
-      projects,
-      this.overview.current?.needsYou,
-      lists,
-      details,
-      this.toReveal,
-    ]);
-    if (drawing === this.drawn) return;
-    this.drawn = drawing;
-    this.changes.fire(undefined);
+    await this.details.refresh();
+
+    const lists = [this.needsYou(), ...[...this.lists.values()].map(({ tasks }) => tasks)];
+    const outline = JSON.stringify([projects, lists.map((tasks) => tasks.map(({ number }) => number))]);
+    if (outline === this.outline) {
+      const changed = this.updateTaskRows(lists.flat());
+      this.revealAmong([...this.taskRows.values()].map(({ node }) => node));
+      if (changed.length === 0) return;
+      this.changes.fire(changed);
+    } else {
+      this.outline = outline;
+      this.taskRows.clear();
+      this.changes.fire(undefined);
+    }
     await sleep(redrawMs);
   });
 
+  /** Returns the rows that now show something else. */
+  private updateTaskRows(tasks: TaskSummary[]): Node[] {
+    const latest = new Map(tasks.map((task) => [task.number, task]));
+    return [...this.taskRows.values()].flatMap((row) => {
+      row.node.summary = latest.get(row.node.task) ?? row.node.summary;
+      const drawn = this.contentOf(row.node);
+      if (drawn === row.drawn) return [];
+      row.drawn = drawn;
+      return [row.node];
+    });
+  }
+
+  private redrawAges(): void {
+    const rows = [...this.taskRows.values()].map(({ node }) => node);
+    const aging = rows.filter(
+      ({ kind, summary }) => kind === 'need' || summary.runs.some(({ standing }) => standing === 'working'),
+    );
+    if (aging.length > 0) this.changes.fire(aging);
+  }
+
+  private remember(rows: TaskNode[]): TaskNode[] {
+    for (const node of rows) this.taskRows.set(node.id, { node, drawn: this.contentOf(node) });
+    return rows;
+  }
+
+  private contentOf({ task, summary }: TaskNode): string {
+    return JSON.stringify([summary, this.details.findingsOf(task)]);
+  }
+
+  private needsYou(): TaskSummary[] {
+    return this.overview.current?.needsYou ?? [];
+  }
+
   private roots(): Node[] {
     this.devam.wake();
-    const tasks = this.overview.current?.needsYou ?? [];
-    return [
-      ...(tasks.length > 0 ? [{ kind: 'needs', id: 'needs', tasks } as const] : []),
-      ...this.projects(),
-    ];
+    const count = this.needsYou().length;
+    return [...(count > 0 ? [{ kind: 'needs', id: 'needs', count } as const] : []), ...this.projects()];
   }
 
   /** This window's first. Nothing while no project has a task, which leaves room for the welcome view. */
@@ -154,7 +193,7 @@ export class TaskTree {
   private async childrenOf(node: Node): Promise<Node[]> {
     switch (node.kind) {
       case 'needs':
-        return needNodes(node.tasks, node);
+        return this.remember(this.needsYou().map((task) => taskNode('need', task, node)));
       case 'project': {
         const { id: project, problem, current, history } = node.summary;
         const rows: Node[] = await this.tasks(node, project, 'current', current);
@@ -187,7 +226,7 @@ export class TaskTree {
       this.lists.set(parent.id, list);
       await Promise.allSettled([list.read()]);
     }
-    const rows = list.tasks.map((task) => taskNode(task, parent));
+    const rows = this.remember(list.tasks.map((task) => taskNode('task', task, parent)));
     this.revealAmong(rows);
     const more: Node = { kind: 'more', id: `${parent.id}/more`, parent, list: parent.id };
     return list.isCut && rows.length < count ? [...rows, more] : rows;

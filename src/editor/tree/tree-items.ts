@@ -42,11 +42,11 @@ function rowOf(node: Node): Row {
     case 'needs':
       return {
         label: l10n.t('Needs you'),
-        description: String(node.tasks.length),
+        description: String(node.count),
         collapsibleState: Expanded,
       };
     case 'need':
-      return needRow(node.summary, node.need);
+      return node.summary.need ? needRow(node.summary, node.summary.need) : taskRow(node.summary);
     case 'project':
       return { ...projectRow(node.summary), collapsibleState: node.here ? Expanded : Collapsed };
     case 'problem':

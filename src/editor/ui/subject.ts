@@ -21,6 +21,8 @@ export const Subject = z.object({
   approval: Id.optional(),
   /** An answer that a button has already chosen. */
   decision: z.enum(['allow', 'deny']).optional(),
+  /** The command came from a row that the editor could no longer name, so nothing may be assumed about its task. */
+  lostRow: z.boolean().optional(),
   /** A paged list in the tree. */
   list: z.string().optional(),
 });

@@ -9,6 +9,8 @@ const holds = (text, wanted) => (typeof wanted === 'string' ? text.includes(want
 
 /** One window, as a person uses it. The getters give locators; every method waits for what it needs. */
 export class EditorWindow {
+  private trusted = false;
+
   constructor(
     readonly page: Page,
     /** Saves a numbered screenshot of this step. */
@@ -102,7 +104,8 @@ export class EditorWindow {
   /** Trusts the workspace, unless it is trusted already. */
   async trust() {
     const restricted = this.status.getByRole('button', { name: /^Restricted Mode/ });
-    if (!(await restricted.isVisible())) return;
+    if (this.trusted) return;
+    this.trusted = true;
     await restricted.click();
     await this.page
       .getByRole('button', { name: /^Trust\b/ })
