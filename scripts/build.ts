@@ -1,6 +1,9 @@
 import { build } from 'esbuild';
 import fs from 'node:fs';
 import path from 'node:path';
+import manifestTexts from '../package.nls.json';
+import { Language } from '../src/i18n/languages';
+import { recorded } from '../src/i18n/phrase';
 
 const root = path.join(__dirname, '..');
 const dist = path.join(root, 'dist');
@@ -48,10 +51,25 @@ function copyNodePty(): void {
   }
 }
 
+/** VS Code reads the manifest's translations from files of its own, which are made from the catalog. */
+function translateManifest(): void {
+  for (const language of Language.exclude(['en']).options) {
+    const texts = Object.entries(manifestTexts).map(([key, text]) => [
+      key,
+      recorded(text).inLanguage(language),
+    ]);
+    fs.writeFileSync(
+      path.join(root, `package.nls.${language}.json`),
+      JSON.stringify(Object.fromEntries(texts)),
+    );
+  }
+}
+
 async function main(): Promise<void> {
   fs.rmSync(dist, { recursive: true, force: true });
   await Promise.all([bundle(), bundlePages()]);
   copyNodePty();
+  translateManifest();
   fs.copyFileSync(path.join(modules, 'sql.js/dist/sql-wasm.wasm'), path.join(dist, 'sql-wasm.wasm'));
 }
 

@@ -1,4 +1,4 @@
-import { Disposable, l10n, window, type Command } from 'vscode';
+import { Disposable, window, type Command } from 'vscode';
 import type { ApprovalSummary } from '../../contract/summaries';
 import type { Answer, Ask } from '../../model/approval';
 import { oneLine } from '../../model/text';
@@ -6,7 +6,7 @@ import { requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
-import { inert, inertLine, taskName } from '../ui/labels';
+import { inert, inertLine, t, taskName } from '../ui/labels';
 import { flash, toast, toastUntil } from '../ui/notifications';
 import { action, perform, type Subject } from '../ui/subject';
 
@@ -22,17 +22,17 @@ const fitsDialog = ({ command }: ApprovalSummary) =>
 export function announceApproval(services: Services, approval: ApprovalSummary): void {
   const { ask, command, directory } = approval;
   const { allow, deny, terminal } = buttonsOf(approval);
-  const open = action(l10n.t('Answer…'), 'devam.answer', { approval: approval.id });
+  const open = action(t`Answer…`, 'devam.answer', { approval: approval.id });
   const head = headOf(approval);
   const show = (text: string, ...actions: Command[]) => toastWhilePending(services, approval, text, actions);
   if (ask.kind === 'terminal') {
-    show(l10n.t('{0} {1} Only its terminal can answer this.', head, oneLine(command, 300)), terminal);
+    show(t`${head} ${oneLine(command, 300)} Only its terminal can answer this.`, terminal);
   } else if (ask.kind === 'questions') {
     show(`${head} ${oneLine(ask.questions[0]?.text ?? '', 300)}`, open, terminal);
   } else if (fitsToast(approval)) {
-    show(l10n.t('{0} “{1}” in {2}', head, command, directory), allow, deny, terminal);
+    show(t`${head} “${command}” in ${directory}`, allow, deny, terminal);
   } else {
-    show(l10n.t('{0} something too long to show here.', head), open, terminal);
+    show(t`${head} something too long to show here.`, open, terminal);
   }
 }
 
@@ -78,7 +78,7 @@ export async function answer(services: Services, subject: Subject): Promise<void
     const choices = await askQuestions(headOf(approval), ask.questions);
     if (choices) await send(services, approval, { decision: 'choose', choices });
   } else if (fitsDialog(approval)) {
-    const detail = `${inert(approval.command)}\n\n${l10n.t('in {0}', inert(approval.directory))}`;
+    const detail = `${inert(approval.command)}\n\n${t`in ${inert(approval.directory)}`}`;
     const chosen = await window.showWarningMessage(
       headOf(approval),
       { modal: true, detail },
@@ -89,7 +89,7 @@ export async function answer(services: Services, subject: Subject): Promise<void
     if (chosen) await perform(chosen);
   } else {
     await openPage({ kind: 'approval', task, approval: id });
-    toastWhilePending(services, approval, l10n.t('{0} what is now open in the editor.', headOf(approval)), [
+    toastWhilePending(services, approval, t`${headOf(approval)} what is now open in the editor.`, [
       allow,
       deny,
       terminal,
@@ -101,21 +101,17 @@ export async function deny(services: Services, subject: Subject): Promise<void> 
   const approval = await pendingApproval(services, subject);
   if (!approval) return;
   const reason = await window.showInputBox({
-    title: l10n.t('Deny {0}', inertLine(approval.command)),
-    placeHolder: l10n.t('Tell the agent why, or just press Enter'),
+    title: t`Deny ${inertLine(approval.command)}`,
+    placeHolder: t`Tell the agent why, or just press Enter`,
   });
   if (reason !== undefined) await send(services, approval, { decision: 'deny', reason: reason || undefined });
 }
 
 async function send({ devam }: Services, approval: ApprovalSummary, given: Answer): Promise<void> {
   const { state } = await devam.call('approval.answer', { approval: approval.id, answer: given });
-  if (state === 'resolved') flash(l10n.t('{0} took your answer.', approval.agentName));
+  if (state === 'resolved') flash(t`${approval.agentName} took your answer.`);
   else
-    toast(
-      'warning',
-      l10n.t('{0} has not taken your answer yet.', approval.agentName),
-      buttonsOf(approval).terminal,
-    );
+    toast('warning', t`${approval.agentName} has not taken your answer yet.`, buttonsOf(approval).terminal);
 }
 
 async function pendingApproval({ devam }: Services, subject: Subject): Promise<ApprovalSummary | undefined> {
@@ -128,9 +124,7 @@ async function pendingApproval({ devam }: Services, subject: Subject): Promise<A
   if (pending.length === 0) {
     toast(
       'info',
-      subject.approval
-        ? l10n.t('This no longer waits for an answer.')
-        : l10n.t('No agent waits for an answer.'),
+      subject.approval ? t`This no longer waits for an answer.` : t`No agent waits for an answer.`,
     );
   }
   if (pending.length <= 1) return pending[0];
@@ -139,21 +133,21 @@ async function pendingApproval({ devam }: Services, subject: Subject): Promise<A
     label: inertLine(approval.command),
     description: headOf(approval),
   }));
-  return (await window.showQuickPick(rows, { placeHolder: l10n.t('Which request?') }))?.approval;
+  return (await window.showQuickPick(rows, { placeHolder: t`Which request?` }))?.approval;
 }
 
 function headOf({ task, title, agentName, ask }: ApprovalSummary): string {
-  const who = [taskName({ number: task, title }, 50), inertLine(agentName)];
-  if (ask.kind === 'command') return l10n.t('{0}: {1} wants to run', ...who);
-  if (ask.kind === 'questions' || ask.kind === 'terminal') return l10n.t('{0}: {1} asks:', ...who);
-  return l10n.t('{0}: {1} asks you to allow', ...who);
+  const [name, agent] = [taskName({ number: task, title }, 50), inertLine(agentName)];
+  if (ask.kind === 'command') return t`${name}: ${agent} wants to run`;
+  if (ask.kind === 'questions' || ask.kind === 'terminal') return t`${name}: ${agent} asks:`;
+  return t`${name}: ${agent} asks you to allow`;
 }
 
 function buttonsOf({ id, task, run }: ApprovalSummary) {
   return {
-    allow: action(l10n.t('Allow'), 'devam.answer', { approval: id, decision: 'allow' }),
-    deny: action(l10n.t('Deny'), 'devam.answer', { approval: id, decision: 'deny' }),
-    terminal: action(l10n.t('Open Terminal'), 'devam.showRun', { task, run }),
+    allow: action(t`Allow`, 'devam.answer', { approval: id, decision: 'allow' }),
+    deny: action(t`Deny`, 'devam.answer', { approval: id, decision: 'deny' }),
+    terminal: action(t`Open Terminal`, 'devam.showRun', { task, run }),
   };
 }
 

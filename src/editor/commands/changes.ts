@@ -1,11 +1,12 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { commands, l10n, Uri, window } from 'vscode';
+import { commands, Uri, window } from 'vscode';
 import type { Scope } from '../../contract/diff';
 import { DevamError } from '../../model/errors';
 import { isInside } from '../../platform/paths';
 import { openDiff, openFileDiff } from '../documents/diff-tabs';
 import type { Services } from '../services';
+import { t } from '../ui/labels';
 import { pickRun, turnRows } from '../ui/rows';
 import { attemptsOf, currentRun, workRun, type Subject } from '../ui/subject';
 import { targetOf } from './target';
@@ -46,9 +47,8 @@ export async function showTurnChanges(services: Services, subject: Subject): Pro
     .filter(({ number }) => number === (only ?? number))
     .toReversed()
     .flatMap(turnRows);
-  if (rows.length === 0)
-    throw new DevamError('not-found', l10n.t('No turn of #{0} has changed a file.', task));
-  const row = await window.showQuickPick(rows, { placeHolder: l10n.t('Which turn?'), matchOnDetail: true });
+  if (rows.length === 0) throw new DevamError('not-found', t`No turn of #${task} has changed a file.`);
+  const row = await window.showQuickPick(rows, { placeHolder: t`Which turn?`, matchOnDetail: true });
   if (row) await showScope(services, task, { of: 'turn', run: row.run, turn: row.turn });
 }
 
@@ -59,9 +59,9 @@ export async function compareAttempts(services: Services, subject: Subject): Pro
   const run = workRun(target)?.number;
   const others = attemptsOf(target.task).filter(({ number }) => number !== run);
   if (!run || others.length === 0) {
-    throw new DevamError('not-found', l10n.t('#{0} has no second attempt to compare with.', task));
+    throw new DevamError('not-found', t`#${task} has no second attempt to compare with.`);
   }
-  const against = await pickRun(others, l10n.t('Compare run {0} with which attempt?', run));
+  const against = await pickRun(others, t`Compare run ${run} with which attempt?`);
   if (against) await showScope(services, task, { of: 'attempts', run, against: against.number });
 }
 
@@ -75,8 +75,7 @@ export async function showScope(
   const diff = await devam.call('changes.list', { task, scope, look: path === undefined });
   if (path === undefined) return openDiff(diff, windowState);
   const file = diff.files.find((each) => each.path === path);
-  if (!file)
-    throw new DevamError('not-found', l10n.t('{0} is not among the changes of {1}.', path, diff.title));
+  if (!file) throw new DevamError('not-found', t`${path} is not among the changes of ${diff.title}.`);
   await openFileDiff(diff, file);
 }
 
@@ -92,11 +91,11 @@ export async function openInside(directory: string, name: string): Promise<void>
   const file = path.resolve(directory, name);
   const [realDirectory, realFile] = await Promise.all([fs.realpath(directory), fs.realpath(file)]).catch(
     () => {
-      throw new DevamError('not-found', l10n.t('{0} is no longer in {1}.', name, directory));
+      throw new DevamError('not-found', t`${name} is no longer in ${directory}.`);
     },
   );
   if (!isInside(realDirectory, realFile)) {
-    throw new DevamError('refused', l10n.t('{0} leads out of {1}, so it was not opened.', name, directory));
+    throw new DevamError('refused', t`${name} leads out of ${directory}, so it was not opened.`);
   }
   await commands.executeCommand('vscode.open', Uri.file(file));
 }

@@ -1,5 +1,5 @@
 import { encode } from 'uqr';
-import { l10n, ProgressLocation, ThemeIcon, window, workspace, type Disposable } from 'vscode';
+import { ProgressLocation, ThemeIcon, window, workspace, type Disposable } from 'vscode';
 import {
   ChatServiceId,
   chatServiceName,
@@ -10,6 +10,7 @@ import { relayChatTokens } from '../../contract/relay-chat-tokens';
 import { dotted } from '../../model/text';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
+import { t } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { showMenu } from '../ui/rows';
 import type { CommandId } from '../ui/subject';
@@ -31,12 +32,12 @@ export async function setUpChat(services: Services, service: ChatServiceId): Pro
     run: () => run(services, service),
   });
   const name = chatServiceName(service);
-  const link = status.linked ? l10n.t('Link Another Chat Instead') : l10n.t('Link Your Chat');
+  const link = status.linked ? t`Link Another Chat Instead` : t`Link Your Chat`;
   await showMenu(name, stateOf(status), [
     ...(status.state === 'refused' ? [] : [row(link, 'link', linkChat)]),
-    row(l10n.t('Enter Another Token'), 'key', askForToken),
-    ...(status.linked ? [row(l10n.t('Unlink the Chat'), 'debug-disconnect', unlink)] : []),
-    ...(stored ? [row(l10n.t('Turn {0} Off and Forget the Token', name), 'trash', turnOff)] : []),
+    row(t`Enter Another Token`, 'key', askForToken),
+    ...(status.linked ? [row(t`Unlink the Chat`, 'debug-disconnect', unlink)] : []),
+    ...(stored ? [row(t`Turn ${name} Off and Forget the Token`, 'trash', turnOff)] : []),
   ]);
 }
 
@@ -78,8 +79,8 @@ async function giveStoredToken({ context, devam }: Services, service: ChatServic
 
 function stateOf({ state, problem, bot = '', linked }: ChatStatus): string {
   return dotted(
-    problem ?? (state === 'connected' ? l10n.t('Connected as @{0}', bot) : l10n.t('Connecting')),
-    linked ? l10n.t('linked to {0}', linked.name) : l10n.t('no chat is linked'),
+    problem ?? (state === 'connected' ? t`Connected as @${bot}` : t`Connecting`),
+    linked ? t`linked to ${linked.name}` : t`no chat is linked`,
   );
 }
 
@@ -88,8 +89,8 @@ async function askForToken(services: Services, service: ChatServiceId): Promise<
   const { context, devam } = services;
   const help = await devam.call('chat.tokenHelp', { service });
   const typed = await window.showInputBox({
-    title: l10n.t('Set Up {0}: Your Bot’s Token', chatServiceName(service)),
-    prompt: `${help} ${l10n.t('It is kept in the editor’s secret storage.')}`,
+    title: t`Set Up ${chatServiceName(service)}: Your Bot’s Token`,
+    prompt: `${help} ${t`It is kept in the editor’s secret storage.`}`,
     password: true,
     ignoreFocusOut: true,
   });
@@ -114,7 +115,7 @@ async function linkChat(services: Services, service: ChatServiceId): Promise<voi
 async function newCode({ devam }: Services, service: ChatServiceId): Promise<ChatLink> {
   const progress = {
     location: ProgressLocation.Window,
-    title: l10n.t('Asking {0}', chatServiceName(service)),
+    title: t`Asking ${chatServiceName(service)}`,
   };
   return window.withProgress(progress, () => devam.call('chat.link', { service }));
 }
@@ -126,18 +127,15 @@ function invite(services: Services, service: ChatServiceId, offer: ChatLink): vo
     ...offer,
     qr: encode(offer.url, { ecc: 'M', border: 2 }).data,
     command: setUpCommands[service],
-    heading: l10n.t('Link Your {0} Chat', name),
-    lead: l10n.t('Scan this with your phone, and press Start in {0}.', name),
-    orElse: l10n.t('Or send this code to @{0} in a private chat:', offer.bot),
+    heading: t`Link Your ${name} Chat`,
+    lead: t`Scan this with your phone, and press Start in ${name}.`,
+    orElse: t`Or send this code to @${offer.bot} in a private chat:`,
     warnings: [
-      l10n.t(
-        'Chats with a bot are not end-to-end encrypted: {0} sees your prompts, answers, commands and diffs.',
-        name,
-      ),
+      t`Chats with a bot are not end-to-end encrypted: ${name} sees your prompts, answers, commands and diffs.`,
     ],
     async taken() {
       const { linked } = await services.devam.call('chat.status', { service });
-      return linked && linked.at >= since ? l10n.t('{0} is linked to {1}.', name, linked.name) : undefined;
+      return linked && linked.at >= since ? t`${name} is linked to ${linked.name}.` : undefined;
     },
   });
 }
@@ -146,17 +144,17 @@ const setUpCommands: Record<ChatServiceId, CommandId> = { telegram: 'devam.setUp
 
 async function unlink({ devam }: Services, service: ChatServiceId): Promise<void> {
   const name = chatServiceName(service);
-  const detail = l10n.t('It hears nothing more from Devam, and its buttons stop working.');
-  if (!(await confirm(l10n.t('Unlink the {0} chat?', name), detail, l10n.t('Unlink')))) return;
+  const detail = t`It hears nothing more from Devam, and its buttons stop working.`;
+  if (!(await confirm(t`Unlink the ${name} chat?`, detail, t`Unlink`))) return;
   await devam.call('chat.unlink', { service });
-  flash(l10n.t('The {0} chat is unlinked.', name));
+  flash(t`The ${name} chat is unlinked.`);
 }
 
 async function turnOff({ context, devam }: Services, service: ChatServiceId): Promise<void> {
   const name = chatServiceName(service);
-  const detail = l10n.t('The chat is unlinked and the token is forgotten. The bot itself stays yours.');
-  if (!(await confirm(l10n.t('Turn {0} off?', name), detail, l10n.t('Turn Off')))) return;
+  const detail = t`The chat is unlinked and the token is forgotten. The bot itself stays yours.`;
+  if (!(await confirm(t`Turn ${name} off?`, detail, t`Turn Off`))) return;
   await devam.call('chat.unlink', { service });
   await context.secrets.delete(secretKey(service));
-  flash(l10n.t('{0} is off.', name));
+  flash(t`${name} is off.`);
 }

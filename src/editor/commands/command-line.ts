@@ -1,9 +1,10 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { l10n, type ExtensionContext } from 'vscode';
+import type { ExtensionContext } from 'vscode';
 import { hasCode } from '../../model/errors';
 import type { Services } from '../services';
+import { t } from '../ui/labels';
 import { confirm, toast } from '../ui/notifications';
 
 const isWindows = process.platform === 'win32';
@@ -19,26 +20,22 @@ export async function installCommandLine({ context }: Services): Promise<void> {
   const file = places().find(onPath) ?? places()[0];
   const existing = await read(file);
   if (existing !== undefined && !existing.includes(mark)) {
-    const detail = l10n.t('Devam did not write it. It will be kept as {0}.', `${file}.old`);
-    if (!(await confirm(l10n.t('Replace {0}?', file), detail, l10n.t('Replace')))) return;
+    const detail = t`Devam did not write it. It will be kept as ${`${file}.old`}.`;
+    if (!(await confirm(t`Replace ${file}?`, detail, t`Replace`))) return;
     await fs.rename(file, `${file}.old`);
   }
   await fs.mkdir(path.dirname(file), { recursive: true });
   await fs.writeFile(file, launcher(context), { mode: 0o755 });
 
   if (onPath(file)) {
-    toast('info', l10n.t('Installed {0}. Try “devam --help” in a terminal.', file));
+    toast('info', t`Installed ${file}. Try “devam --help” in a terminal.`);
     return;
   }
   const folder = path.dirname(file);
   context.environmentVariableCollection.append('PATH', path.delimiter + folder);
   toast(
     'info',
-    l10n.t(
-      'Installed {0}. New terminals in this window find it; for others, add {1} to your PATH.',
-      file,
-      folder,
-    ),
+    t`Installed ${file}. New terminals in this window find it; for others, add ${folder} to your PATH.`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { l10n, QuickPickItemKind, ThemeIcon, workspace, type QuickPickItem } from 'vscode';
+import { QuickPickItemKind, ThemeIcon, workspace, type QuickPickItem } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import type { Intent } from '../../contract/intent';
 import type { TaskSummary } from '../../contract/summaries';
@@ -8,7 +8,7 @@ import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
 import { DraftBox, isRewritten } from '../ui/draft-box';
-import { inertLine, runName, taskName } from '../ui/labels';
+import { inertLine, runName, t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { taskRow } from '../ui/rows';
 import type { Subject, Target } from '../ui/subject';
@@ -33,8 +33,8 @@ export async function writeTo(services: Services, subject: Subject): Promise<voi
 
 function askForWords(services: Services, target: Target | undefined): void {
   const box = new DraftBox<ReadingRow>(services, target ? `task ${target.task.number}` : 'continue');
-  const title = target ? l10n.t('Continue {0}', taskName(target.task, 60)) : l10n.t('Continue Task');
-  const write = { iconPath: new ThemeIcon('comment'), tooltip: l10n.t('Write to This Task') };
+  const title = target ? t`Continue ${taskName(target.task, 60)}` : t`Continue Task`;
+  const write = { iconPath: new ThemeIcon('comment'), tooltip: t`Write to This Task` };
   let shown: Reading | undefined;
   const focus = target ? undefined : new DraftFocus(services, box.text);
   const read = async () => readingOf(services, box.text, target, await focus?.value);
@@ -62,7 +62,7 @@ function askForWords(services: Services, target: Target | undefined): void {
   }
 
   box.head(title);
-  box.pick.placeholder = l10n.t('Say what comes next, name a task, or ask what happened');
+  box.pick.placeholder = t`Say what comes next, name a task, or ask what happened`;
   box.pick.busy = true;
   box.pick.onDidChangeValue(() => {
     focus?.edited(box.text);
@@ -141,14 +141,12 @@ async function readingOf(
   focus: Focus,
 ): Promise<Reading> {
   if (!workspace.isTrusted) {
-    const label = l10n.t('Trust this workspace to continue a task');
+    const label = t`Trust this workspace to continue a task`;
     return { text, rows: [{ label, iconPath: new ThemeIcon('shield') }] };
   }
   if (target?.run) {
     const instruction = text.trim() ? text : undefined;
-    const label = instruction
-      ? l10n.t('Send to {0}', runName(target.run))
-      : l10n.t('Continue {0}', runName(target.run));
+    const label = instruction ? t`Send to ${runName(target.run)}` : t`Continue ${runName(target.run)}`;
     const intent = {
       action: 'continue',
       task: target.task.number,
@@ -167,7 +165,7 @@ async function readingOf(
     rows: choices.map(({ intent, label, detail, project, sends }) => ({
       label: inertLine(label, 200),
       description: inertLine(detail),
-      detail: dotted(project && l10n.t('in {0}', inertLine(project)), sends && `“${inertLine(sends, 200)}”`),
+      detail: dotted(project && t`in ${inertLine(project)}`, sends && `“${inertLine(sends, 200)}”`),
       iconPath: new ThemeIcon(icons[intent.action]),
       intent,
     })),
@@ -187,9 +185,9 @@ async function tasksAtHand({ devam }: Services): Promise<ReadingRow[]> {
     return rest.length > 0 ? [{ label, kind: QuickPickItemKind.Separator }, ...rest.map(continuing)] : [];
   };
   return [
-    ...section(l10n.t('needs you'), needsYou),
-    ...section(l10n.t('last worked on'), focus ? [focus.task] : []),
-    ...section(l10n.t('recent'), recent),
+    ...section(t`needs you`, needsYou),
+    ...section(t`last worked on`, focus ? [focus.task] : []),
+    ...section(t`recent`, recent),
   ];
 }
 

@@ -1,12 +1,13 @@
 import os from 'node:os';
 import path from 'node:path';
-import { l10n, ProgressLocation, Uri, window } from 'vscode';
+import { ProgressLocation, Uri, window } from 'vscode';
 import * as z from 'zod';
 import type { InputOf } from '../../contract/devam';
 import type { Period, Restored } from '../../contract/operations/transfer';
 import { localFolders, requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
+import { t } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import type { Subject } from '../ui/subject';
 import { projectHere, targetOf } from './target';
@@ -21,36 +22,36 @@ export async function exportRecord(services: Services, subject: Subject): Promis
   const chosen = await (subject.task ? ofTask(services, subject) : pickExport(services, subject));
   if (!chosen) return;
   const uri = await window.showSaveDialog({
-    title: l10n.t('Export To'),
+    title: t`Export To`,
     // Not in the project, where a record of prompts could be committed by mistake.
     defaultUri: Uri.file(path.join(os.homedir(), chosen.fileName)),
   });
   if (!uri) return;
   const file = uri.fsPath;
   const { tasks, warnings } = await whileBusy(
-    l10n.t('Exporting'),
+    t`Exporting`,
     services.devam.call('export.file', { what: chosen.what, file }),
   );
   for (const warning of warnings) toast('warning', warning);
-  toast(
-    'info',
-    tasks === 1 ? l10n.t('Exported 1 task to {0}.', file) : l10n.t('Exported {0} tasks to {1}.', tasks, file),
-    { title: l10n.t('Open'), command: 'vscode.open', arguments: [uri] },
-  );
+  toast('info', tasks === 1 ? t`Exported 1 task to ${file}.` : t`Exported ${tasks} tasks to ${file}.`, {
+    title: t`Open`,
+    command: 'vscode.open',
+    arguments: [uri],
+  });
 }
 
 export async function restoreProject({ devam }: Services): Promise<void> {
   requireTrust();
   const [file] =
     (await window.showOpenDialog({
-      title: l10n.t('Which Exported Project?'),
+      title: t`Which Exported Project?`,
       defaultUri: Uri.file(os.homedir()),
       filters: { JSON: ['json'] },
     })) ?? [];
   const folder = file && (await pickFolder());
   if (!file || !folder) return;
   const restored = await whileBusy(
-    l10n.t('Restoring'),
+    t`Restoring`,
     devam.call('project.restore', { file: file.fsPath, folder: folder.fsPath }),
   );
   for (const warning of restored.warnings) toast('warning', warning);
@@ -59,15 +60,15 @@ export async function restoreProject({ devam }: Services): Promise<void> {
 
 async function pickExport(services: Services, subject: Subject): Promise<Export | undefined> {
   const rows = [
-    { label: l10n.t('A Task'), description: 'Markdown', choose: ofTask },
-    { label: l10n.t('A Period'), description: 'Markdown', choose: ofPeriod },
+    { label: t`A Task`, description: 'Markdown', choose: ofTask },
+    { label: t`A Period`, description: 'Markdown', choose: ofPeriod },
     {
-      label: l10n.t('A Project'),
-      description: l10n.t('JSON that restores whole on another machine'),
+      label: t`A Project`,
+      description: t`JSON that restores whole on another machine`,
       choose: ofProject,
     },
   ];
-  return (await window.showQuickPick(rows, { title: l10n.t('Export') }))?.choose(services, subject);
+  return (await window.showQuickPick(rows, { title: t`Export` }))?.choose(services, subject);
 }
 
 async function ofTask(services: Services, subject: Subject): Promise<Export | undefined> {
@@ -76,7 +77,7 @@ async function ofTask(services: Services, subject: Subject): Promise<Export | un
 }
 
 async function ofPeriod(_services: Services, { project }: Subject): Promise<Export | undefined> {
-  const period = await pickPeriod(l10n.t('Export a Period'));
+  const period = await pickPeriod(t`Export a Period`);
   const days = [...new Set([period?.from, period?.to])].filter(Boolean).join('-to-');
   return period && { what: { of: 'period', project, ...period }, fileName: `devam-${days || 'all'}.md` };
 }
@@ -92,9 +93,9 @@ async function ofProject(services: Services, subject: Subject): Promise<Export |
 }
 
 async function pickFolder(): Promise<Uri | undefined> {
-  const title = l10n.t('Restore Into Which Folder’s Project?');
+  const title = t`Restore Into Which Folder’s Project?`;
   const here = localFolders().map(({ name, uri }) => ({ label: name, description: uri.fsPath, uri }));
-  const chosen = await window.showQuickPick([...here, { label: l10n.t('Another Folder…'), uri: undefined }], {
+  const chosen = await window.showQuickPick([...here, { label: t`Another Folder…`, uri: undefined }], {
     title,
   });
   if (!chosen) return undefined;
@@ -106,16 +107,11 @@ async function pickFolder(): Promise<Uri | undefined> {
 function restoredText({ project, added, present, renumbered }: Restored): string {
   const moves = renumbered.slice(0, 5).map(({ from, to }) => `#${from} → #${to}`);
   return [
-    added === 1
-      ? l10n.t('Restored 1 task into {0}.', project.name)
-      : l10n.t('Restored {0} tasks into {1}.', added, project.name),
-    present > 0 && l10n.t('It already had {0} of the export’s.', present),
+    added === 1 ? t`Restored 1 task into ${project.name}.` : t`Restored ${added} tasks into ${project.name}.`,
+    present > 0 && t`It already had ${present} of the export’s.`,
     moves.length > 0 &&
-      l10n.t(
-        'Numbers that were taken have changed: {0}',
-        moves.join(', ') + (renumbered.length > moves.length ? '…' : '.'),
-      ),
-    !project.trusted && l10n.t('Open {0} in a trusted window to continue them.', project.root),
+      t`Numbers that were taken have changed: ${moves.join(', ') + (renumbered.length > moves.length ? '…' : '.')}`,
+    !project.trusted && t`Open ${project.root} in a trusted window to continue them.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -127,25 +123,25 @@ function whileBusy<T>(title: string, work: Promise<T>): Thenable<T> {
 
 export async function showUsage(_services: Services, { task, project }: Subject): Promise<void> {
   if (task) return openPage({ kind: 'usage', task });
-  const period = await pickPeriod(l10n.t('Show Usage'));
+  const period = await pickPeriod(t`Show Usage`);
   if (period) await openPage({ kind: 'usage', project, ...period });
 }
 
 async function pickPeriod(title: string): Promise<Period | undefined> {
   const rows: { label: string; period?: Period }[] = [
-    { label: l10n.t('Last 7 days'), period: { from: daysAgo(6), to: daysAgo(0) } },
-    { label: l10n.t('Today'), period: { from: daysAgo(0), to: daysAgo(0) } },
-    { label: l10n.t('Yesterday'), period: { from: daysAgo(1), to: daysAgo(1) } },
-    { label: l10n.t('Last 30 days'), period: { from: daysAgo(29), to: daysAgo(0) } },
-    { label: l10n.t('All time'), period: {} },
-    { label: l10n.t('Other days…') },
+    { label: t`Last 7 days`, period: { from: daysAgo(6), to: daysAgo(0) } },
+    { label: t`Today`, period: { from: daysAgo(0), to: daysAgo(0) } },
+    { label: t`Yesterday`, period: { from: daysAgo(1), to: daysAgo(1) } },
+    { label: t`Last 30 days`, period: { from: daysAgo(29), to: daysAgo(0) } },
+    { label: t`All time`, period: {} },
+    { label: t`Other days…` },
   ];
-  const chosen = await window.showQuickPick(rows, { title, placeHolder: l10n.t('Which days?') });
+  const chosen = await window.showQuickPick(rows, { title, placeHolder: t`Which days?` });
   return chosen && (chosen.period ?? askForDays(title));
 }
 
 async function askForDays(title: string): Promise<Period | undefined> {
-  const prompt = l10n.t('One day, or the first and the last, as YYYY-MM-DD');
+  const prompt = t`One day, or the first and the last, as YYYY-MM-DD`;
   const typed = await window.showInputBox({
     title,
     prompt,

@@ -1,4 +1,4 @@
-import { l10n, ThemeIcon, window, type CommentReply, type QuickPickItem } from 'vscode';
+import { ThemeIcon, window, type CommentReply, type QuickPickItem } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import type { Scope } from '../../contract/diff';
 import type { TaskSummary } from '../../contract/summaries';
@@ -12,7 +12,7 @@ import { openFileDiff } from '../documents/diff-tabs';
 import { lineIn } from '../documents/finding-threads';
 import type { Services } from '../services';
 import { severityIcon } from '../ui/icons';
-import { authorName, inertLine, openOnes, placeName, severityName, taskName } from '../ui/labels';
+import { authorName, inertLine, openOnes, placeName, severityName, t, taskName } from '../ui/labels';
 import { flash } from '../ui/notifications';
 import type { Subject } from '../ui/subject';
 import { request, showSent } from './request';
@@ -79,8 +79,7 @@ export async function addComment({ devam }: Services, _subject: Subject, reply: 
   if (!side || !('hash' in side.content)) return;
   const { task, run, path } = side;
   const { start, end } = thread.range ?? {};
-  const lines =
-    start && end && end.line > start.line && l10n.t('Lines {0}–{1}:', start.line + 1, end.line + 1);
+  const lines = start && end && end.line > start.line && t`Lines ${start.line + 1}–${end.line + 1}:`;
   await devam.call('findings.add', {
     id: newId(),
     task,
@@ -94,15 +93,15 @@ export async function addComment({ devam }: Services, _subject: Subject, reply: 
 }
 
 export function tickFinding(services: Services, subject: Subject): Promise<void> {
-  return mark(services, subject, l10n.t('Tick Findings'), { ticked: true });
+  return mark(services, subject, t`Tick Findings`, { ticked: true });
 }
 
 export function untickFinding(services: Services, subject: Subject): Promise<void> {
-  return mark(services, subject, l10n.t('Untick Findings'), { ticked: false });
+  return mark(services, subject, t`Untick Findings`, { ticked: false });
 }
 
 export function dismissFinding(services: Services, subject: Subject): Promise<void> {
-  return mark(services, subject, l10n.t('Dismiss Findings'), { state: 'dismissed' });
+  return mark(services, subject, t`Dismiss Findings`, { state: 'dismissed' });
 }
 
 /** Marks the finding that was meant, or those that the person picks. */
@@ -122,7 +121,7 @@ async function mark(
   const findings = subject.finding ? [subject.finding] : await pick();
   if (findings.length === 0) return;
   await services.devam.call('findings.mark', { task: task.number, findings, ...change });
-  if (change.state) flash(l10n.t('Dismissed. The task’s page can bring it back.'));
+  if (change.state) flash(t`Dismissed. The task’s page can bring it back.`);
 }
 
 type Row = QuickPickItem & { finding: FindingRecord };
@@ -134,11 +133,11 @@ async function pickFindings(
   alsoTicked: string | undefined,
 ): Promise<FindingRecord[] | undefined> {
   const { devam, errors } = services;
-  const dismiss = { iconPath: new ThemeIcon('trash'), tooltip: l10n.t('Dismiss') };
+  const dismiss = { iconPath: new ThemeIcon('trash'), tooltip: t`Dismiss` };
   const rows = (await findingRows(services, task)).map((row) => ({ ...row, buttons: [dismiss] }));
   const pick = window.createQuickPick<Row>();
-  pick.title = l10n.t('Send Findings of {0}', taskName(task, 60));
-  pick.placeholder = l10n.t('Tick what should be fixed, then press Enter');
+  pick.title = t`Send Findings of ${taskName(task, 60)}`;
+  pick.placeholder = t`Tick what should be fixed, then press Enter`;
   pick.canSelectMany = pick.matchOnDetail = pick.keepScrollPosition = true;
   pick.items = rows;
   pick.selectedItems = rows.filter(({ finding }) => finding.ticked || finding.id === alsoTicked);
@@ -174,10 +173,7 @@ async function pickFindings(
 async function findingRows({ devam }: Services, task: TaskSummary): Promise<Row[]> {
   const open = openOnes(await devam.call('findings.list', { task: task.number }));
   if (open.length === 0) {
-    const message = l10n.t(
-      '#{0} has no open finding. Have it reviewed, or comment on its changes.',
-      task.number,
-    );
+    const message = t`#${task.number} has no open finding. Have it reviewed, or comment on its changes.`;
     throw new DevamError('not-found', message);
   }
   return open.map((finding) => ({

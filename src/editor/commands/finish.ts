@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { commands, env, extensions, l10n, Uri } from 'vscode';
+import { commands, env, extensions, Uri } from 'vscode';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { fileCount, firstFew } from '../ui/labels';
+import { fileCount, firstFew, t } from '../ui/labels';
 import { flash, toast } from '../ui/notifications';
 import { action, type Subject } from '../ui/subject';
 import { revertOffers } from './revert';
@@ -16,36 +16,36 @@ export async function finishTask(services: Services, subject: Subject): Promise<
   if (!task) return;
   const { directory, staged, alreadyStaged, left, superseded, warnings, commitMessage } =
     await services.devam.call('task.finish', { task });
-  const markDone = action(l10n.t('Mark Done'), 'devam.markDone', { task });
+  const markDone = action(t`Mark Done`, 'devam.markDone', { task });
   const reasons = firstFew(
     left.map(({ path, because }) => `${path} ${because}`),
     3,
     200,
   );
-  const cautions = [...warnings, ...(left.length > 0 ? [l10n.t('Not staged: {0}', reasons.join('; '))] : [])];
+  const cautions = [...warnings, ...(left.length > 0 ? [t`Not staged: ${reasons.join('; ')}`] : [])];
   if (cautions.length > 0) toast('warning', cautions.join(' '), ...revertOffers(task, superseded));
   if (staged.length + alreadyStaged.length === 0) {
-    toast('info', l10n.t('#{0} has nothing to stage.', task), markDone);
+    toast('info', t`#${task} has nothing to stage.`, markDone);
     return;
   }
 
   const done =
     staged.length > 0
-      ? l10n.t('Staged {0} of #{1}.', fileCount(new Set([...staged, ...alreadyStaged]).size), task)
-      : l10n.t('The changes of #{0} are already staged.', task);
+      ? t`Staged ${fileCount(new Set([...staged, ...alreadyStaged]).size)} of #${task}.`
+      : t`The changes of #${task} are already staged.`;
   const outcome = await offerCommitMessage(services, directory, commitMessage);
   if (outcome !== 'filled') await env.clipboard.writeText(commitMessage);
   if (outcome !== 'not-open') await commands.executeCommand('workbench.view.scm');
   const next = {
-    filled: l10n.t('Read the message, then commit.'),
-    occupied: l10n.t('Your own message was kept, and the draft is on the clipboard.'),
-    'not-open': l10n.t('They are in {0}. The commit message is on the clipboard.', directory),
+    filled: t`Read the message, then commit.`,
+    occupied: t`Your own message was kept, and the draft is on the clipboard.`,
+    'not-open': t`They are in ${directory}. The commit message is on the clipboard.`,
   };
   toast(
     'info',
     `${done} ${next[outcome]}`,
     markDone,
-    action(l10n.t('Copy PR Description'), 'devam.copyDescription', { task }),
+    action(t`Copy PR Description`, 'devam.copyDescription', { task }),
   );
 }
 
@@ -54,7 +54,7 @@ export async function copyDescription(services: Services, subject: Subject): Pro
   if (!task) return;
   const { title, body } = await services.devam.call('task.describe', { task });
   await env.clipboard.writeText(`# ${title}\n\n${body}`);
-  flash(l10n.t('Copied the pull request description of #{0}.', task));
+  flash(t`Copied the pull request description of #${task}.`);
 }
 
 /** As much of the built-in git extension's API as is used. */

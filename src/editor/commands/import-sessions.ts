@@ -1,14 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { env, l10n, ProgressLocation, window, type Disposable } from 'vscode';
+import { ProgressLocation, window, type Disposable } from 'vscode';
 import type { ImportSummary } from '../../contract/operations/history';
 import type { ProjectSummary } from '../../contract/summaries';
-import { languageOf } from '../../i18n/languages';
 import { newId } from '../../platform/ids';
 import { makePrivateDirectory } from '../../platform/paths';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { inert, inertLine } from '../ui/labels';
+import { inert, inertLine, language, t } from '../ui/labels';
 import { flash, toast } from '../ui/notifications';
 import { action, type Subject } from '../ui/subject';
 import { projectHere } from './target';
@@ -41,18 +40,13 @@ export function offerImports(services: Services): Disposable[] {
     makePrivateDirectory(path.dirname(mark));
     fs.writeFileSync(mark, '');
 
-    const names = new Intl.ListFormat(languageOf(env.language)).format(agents.map((agent) => agent.name));
+    const names = new Intl.ListFormat(language).format(agents.map((agent) => agent.name));
     const question =
       sessions === 1
-        ? l10n.t('{0} has a past session of {1}. Import it, to search and continue it here?', name, names)
-        : l10n.t(
-            '{0} has {1} past sessions of {2}. Import them, to search and continue them here?',
-            name,
-            sessions,
-            names,
-          );
-    toast('info', question, action(l10n.t('Import'), 'devam.importSessions', { project: id }), {
-      title: l10n.t('No, Thanks'),
+        ? t`${name} has a past session of ${names}. Import it, to search and continue it here?`
+        : t`${name} has ${sessions} past sessions of ${names}. Import them, to search and continue them here?`;
+    toast('info', question, action(t`Import`, 'devam.importSessions', { project: id }), {
+      title: t`No, Thanks`,
       command: '',
     });
   };
@@ -67,7 +61,7 @@ export function offerImports(services: Services): Disposable[] {
 
 function runImport({ devam, errors }: Services, project: ProjectSummary): Thenable<ImportSummary> {
   const id = newId();
-  const title = l10n.t('Importing into {0}', inertLine(project.name));
+  const title = t`Importing into ${inertLine(project.name)}`;
   const options = { location: ProgressLocation.Notification, title, cancellable: true };
   return window.withProgress(options, async (progress, cancelling) => {
     cancelling.onCancellationRequested(() => errors.quietly(devam.call('history.cancel', { id })));
@@ -85,12 +79,12 @@ function runImport({ devam, errors }: Services, project: ProjectSummary): Thenab
 function report({ log }: Services, { summary, skipped, imported, updated }: ImportSummary): void {
   const damaged = skipped.flatMap(({ reason, files }) => files.map((file) => `${file} (${reason})`));
   for (const file of damaged) log.warn(`Not imported whole: ${file}`);
-  const left = skipped.length > 0 ? l10n.t('Skipped: {0}.', skipped.map(({ text }) => text).join('; ')) : '';
+  const left = skipped.length > 0 ? t`Skipped: ${skipped.map(({ text }) => text).join('; ')}.` : '';
   toast(
     damaged.length > 0 ? 'warning' : 'info',
     `${summary} ${left}`.trim(),
-    ...(imported + updated > 0 ? [action(l10n.t('Search'), 'devam.search')] : []),
-    ...(damaged.length > 0 ? [action(l10n.t('Show Log'), 'devam.showLog')] : []),
+    ...(imported + updated > 0 ? [action(t`Search`, 'devam.search')] : []),
+    ...(damaged.length > 0 ? [action(t`Show Log`, 'devam.showLog')] : []),
   );
 }
 
@@ -102,24 +96,21 @@ export async function watchSessions(services: Services, subject: Subject): Promi
   const rows = [
     {
       on: true,
-      label: l10n.t('Watch'),
-      detail: l10n.t('Sessions that you start in any terminal appear by themselves.'),
+      label: t`Watch`,
+      detail: t`Sessions that you start in any terminal appear by themselves.`,
     },
-    { on: false, label: l10n.t('Do Not Watch'), detail: l10n.t('They appear only when you import them.') },
-  ].map((row) => ({ ...row, description: row.on === watching ? l10n.t('current') : undefined }));
-  const title = l10n.t('Outside Sessions in {0}', inertLine(project.name));
+    { on: false, label: t`Do Not Watch`, detail: t`They appear only when you import them.` },
+  ].map((row) => ({ ...row, description: row.on === watching ? t`current` : undefined }));
+  const title = t`Outside Sessions in ${inertLine(project.name)}`;
   const chosen = await window.showQuickPick(rows, { title });
   if (chosen) await watch(services, project, chosen.on);
 }
 
 /** Closing the question is a no, so that it is asked only once. */
 async function askToWatch(services: Services, project: ProjectSummary, lead: string): Promise<void> {
-  const question = l10n.t(
-    'Keep watching {0}? Sessions that you start outside Devam would appear by themselves. Their files are only read.',
-    inertLine(project.name),
-  );
-  const yes = l10n.t('Watch');
-  const answer = await window.showInformationMessage(lead + question, yes, l10n.t('No, Thanks'));
+  const question = t`Keep watching ${inertLine(project.name)}? Sessions that you start outside Devam would appear by themselves. Their files are only read.`;
+  const yes = t`Watch`;
+  const answer = await window.showInformationMessage(lead + question, yes, t`No, Thanks`);
   const answeredElsewhere =
     (await services.devam.call('history.watching', { project: project.id })) !== 'unasked';
   if (answer || !answeredElsewhere) await watch(services, project, answer === yes);
@@ -133,9 +124,5 @@ async function watch(
   await devam.call('history.watch', { project: id, on });
   // Nothing is watched while every window sleeps.
   for (const [folder, project] of devam.projects) if (on && project === id) windowState.markUsed(folder);
-  flash(
-    on
-      ? l10n.t('Watching for outside sessions in {0}.', name)
-      : l10n.t('Not watching for outside sessions in {0}.', name),
-  );
+  flash(on ? t`Watching for outside sessions in ${name}.` : t`Not watching for outside sessions in ${name}.`);
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { env, l10n, ViewColumn, window, type WebviewPanel } from 'vscode';
+import { env, ViewColumn, window, type WebviewPanel } from 'vscode';
 import type { Pairing } from '../../contract/operations/web';
-import { languageOf } from '../../i18n/languages';
 import { visible } from '../../model/text';
 import { newToken } from '../../platform/ids';
 import type { Services } from '../services';
+import { language, t } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import type { CommandId } from '../ui/subject';
 
@@ -29,7 +29,7 @@ const panels = new Map<CommandId, WebviewPanel>();
 /** Shows the code until it is used or expires. */
 export function showInvitation({ errors }: Services, invitation: Invitation): void {
   const { command, heading, lead, expiresAt, settings } = invitation;
-  const links = [{ text: l10n.t('Make a New Code'), command }, ...(settings ? [settings] : [])];
+  const links = [{ text: t`Make a New Code`, command }, ...(settings ? [settings] : [])];
   panels.get(command)?.dispose();
   const panel = window.createWebviewPanel('devam.invitation', heading, ViewColumn.Active, {
     enableCommandUris: links.map((link) => link.command),
@@ -41,8 +41,8 @@ export function showInvitation({ errors }: Services, invitation: Invitation): vo
   });
 
   const time = new Date(expiresAt).toLocaleTimeString(env.language, { timeStyle: 'short' });
-  const expiry = l10n.t('It works once, until {0}. Whoever uses it can run agents as you.', time);
-  const offer = { ...invitation, expiry, qrLabel: l10n.t('QR code of the address below') };
+  const expiry = t`It works once, until ${time}. Whoever uses it can run agents as you.`;
+  const offer = { ...invitation, expiry, qrLabel: t`QR code of the address below` };
   panel.webview.html = invitationHtml({ heading, lead, offer, warnings: invitation.warnings, links });
 
   const follow = async () => {
@@ -56,7 +56,7 @@ export function showInvitation({ errors }: Services, invitation: Invitation): vo
         return;
       }
       if (Date.now() >= expiresAt) {
-        const expired = l10n.t('The code has expired.');
+        const expired = t`The code has expired.`;
         panel.webview.html = invitationHtml({ heading, lead: expired, warnings: [], links });
         return;
       }
@@ -100,7 +100,7 @@ function invitationHtml({ heading, lead, offer, warnings, links }: InvitationVie
       <p class="quiet">${escaped(offer.expiry)}</p>`
     : '';
   return `<!doctype html>
-<html lang="${languageOf(env.language)}">
+<html lang="${language}">
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'">

@@ -1,11 +1,11 @@
-import { l10n, ThemeIcon, window, type QuickPickItem } from 'vscode';
+import { ThemeIcon, window, type QuickPickItem } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
 import type { MessageRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
 import { dotted } from '../../model/text';
 import type { Services } from '../services';
 import { DraftBox } from '../ui/draft-box';
-import { inertLine, runName, taskName } from '../ui/labels';
+import { inertLine, runName, t, taskName } from '../ui/labels';
 import { flash, toast } from '../ui/notifications';
 import { action, type Subject } from '../ui/subject';
 import { request, showSent } from './request';
@@ -20,13 +20,13 @@ export async function showUnsent(services: Services, subject: Subject): Promise<
   const { devam, errors } = services;
   const task = (await targetOf(services, subject, hasUnsent))?.task;
   if (!task) return;
-  const edit = { iconPath: new ThemeIcon('edit'), tooltip: l10n.t('Edit') };
-  const drop = { iconPath: new ThemeIcon('trash'), tooltip: l10n.t('Drop') };
+  const edit = { iconPath: new ThemeIcon('edit'), tooltip: t`Edit` };
+  const drop = { iconPath: new ThemeIcon('trash'), tooltip: t`Drop` };
   const rows = await unsentRows(services, task.number);
 
   const pick = window.createQuickPick<Row>();
-  pick.title = l10n.t('Unsent Messages of {0}', taskName(task, 60));
-  pick.placeholder = l10n.t('Enter sends a held message');
+  pick.title = t`Unsent Messages of ${taskName(task, 60)}`;
+  pick.placeholder = t`Enter sends a held message`;
   pick.items = rows.map((row) => ({ ...row, buttons: [edit, drop] }));
   pick.onDidTriggerItemButton(({ item, button }) => {
     if (button === edit) {
@@ -48,13 +48,13 @@ export async function showUnsent(services: Services, subject: Subject): Promise<
   });
   pick.dispose();
   if (chosen?.message.state === 'held') await sendHeld(services, task.number, chosen.message.id);
-  else if (chosen) flash(l10n.t('That message is sent once the agent is free.'));
+  else if (chosen) flash(t`That message is sent once the agent is free.`);
 }
 
 export async function cancelMessage(services: Services, subject: Subject): Promise<void> {
   const task = (await targetOf(services, subject, hasUnsent))?.task.number;
   if (!task) return;
-  const placeHolder = l10n.t('Which message should not be sent?');
+  const placeHolder = t`Which message should not be sent?`;
   const row = await window.showQuickPick(await unsentRows(services, task), { placeHolder });
   if (row) await services.devam.call('message.cancel', { task, message: row.message.id });
 }
@@ -67,16 +67,16 @@ export async function reportStop({ devam }: Services, task: number, text: string
     flash(text);
     return;
   }
-  const kept = held === 1 ? l10n.t('1 message is held.') : l10n.t('{0} messages are held.', held);
-  toast('info', `${text} ${kept}`, action(l10n.t('Show Messages'), 'devam.showUnsent', { task }));
+  const kept = held === 1 ? t`1 message is held.` : t`${held} messages are held.`;
+  toast('info', `${text} ${kept}`, action(t`Show Messages`, 'devam.showUnsent', { task }));
 }
 
 function editMessage(services: Services, task: TaskSummary, { id, text }: MessageRecord): void {
   const box = new DraftBox<QuickPickItem & { send: boolean }>(services, `message ${id}`, text);
-  box.head(l10n.t('Edit a Message to {0}', taskName(task, 60)));
+  box.head(t`Edit a Message to ${taskName(task, 60)}`);
   box.list([
-    { send: true, label: l10n.t('Send'), iconPath: new ThemeIcon('send') },
-    { send: false, label: l10n.t('Save and Hold'), iconPath: new ThemeIcon('save') },
+    { send: true, label: t`Send`, iconPath: new ThemeIcon('send') },
+    { send: false, label: t`Save and Hold`, iconPath: new ThemeIcon('save') },
   ]);
   box.onAccept(async () => {
     const send = box.pick.selectedItems[0]?.send ?? true;
@@ -105,12 +105,12 @@ async function unsentRows({ devam }: Services, task: number): Promise<Row[]> {
         label: inertLine(message.text, 200),
         iconPath: new ThemeIcon(message.state === 'held' ? 'debug-pause' : 'clock'),
         detail: dotted(
-          message.state === 'held' ? l10n.t('held') : l10n.t('queued'),
+          message.state === 'held' ? t`held` : t`queued`,
           runName(run),
           message.because && inertLine(message.because, 200),
         ),
       })),
   );
-  if (rows.length === 0) throw new DevamError('not-found', l10n.t('#{0} has no unsent message.', task));
+  if (rows.length === 0) throw new DevamError('not-found', t`#${task} has no unsent message.`);
   return rows;
 }

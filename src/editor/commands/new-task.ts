@@ -1,6 +1,5 @@
 import path from 'node:path';
 import {
-  l10n,
   ThemeIcon,
   window,
   workspace,
@@ -10,13 +9,13 @@ import {
 } from 'vscode';
 import type { Sent } from '../../contract/result';
 import type { AgentSummary, TaskSummary } from '../../contract/summaries';
-import { messageOf } from '../../model/errors';
+import { textOf } from '../../model/errors';
 import type { OwnerConnection } from '../connection/owner-connection';
 import { currentFolder, localFolders, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import type { RunAddress } from '../terminals/run-terminal';
 import { DraftBox } from '../ui/draft-box';
-import { inert, inertLine, taskName } from '../ui/labels';
+import { inert, inertLine, t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { agentRow, offeredAgents } from '../ui/rows';
 import type { Subject } from '../ui/subject';
@@ -27,8 +26,8 @@ type Row = QuickPickItem & { agent?: AgentSummary };
 export function newTask(services: Services, subject: Subject): void {
   const directory = directoryOf(services, subject.project);
   if (directory) return askForPrompt(services, directory);
-  const openFolder = { title: l10n.t('Open Folder'), command: 'vscode.openFolder' };
-  toast('info', l10n.t('A task needs a folder to work in. Open one first.'), openFolder);
+  const openFolder = { title: t`Open Folder`, command: 'vscode.openFolder' };
+  toast('info', t`A task needs a folder to work in. Open one first.`, openFolder);
 }
 
 /** Asks first when another task is writing in `directory`. False, when the person cancels. */
@@ -54,10 +53,10 @@ export async function startTask(
 
 function askForPrompt(services: Services, directory: string): void {
   const box = new DraftBox<Row>(services, 'new');
-  const title = l10n.t('New Task in {0}', inertLine(path.basename(directory)));
-  const otherFolder = { iconPath: new ThemeIcon('folder'), tooltip: l10n.t('Choose Another Folder') };
+  const title = t`New Task in ${inertLine(path.basename(directory))}`;
+  const otherFolder = { iconPath: new ThemeIcon('folder'), tooltip: t`Choose Another Folder` };
   box.head(title, localFolders().length > 1 ? [otherFolder] : []);
-  box.pick.placeholder = l10n.t('What should the agent do?');
+  box.pick.placeholder = t`What should the agent do?`;
   box.pick.busy = true;
 
   const rows = agentRows(services, directory);
@@ -70,7 +69,7 @@ function askForPrompt(services: Services, directory: string): void {
   });
   box.onAccept(async () => {
     if (!box.text.trim()) {
-      box.head(l10n.t('{0}: type what is to be done first', title));
+      box.head(t`${title}: type what is to be done first`);
       return;
     }
     const chosen = box.pick.selectedItems[0];
@@ -85,7 +84,7 @@ function askForPrompt(services: Services, directory: string): void {
 
 async function agentRows({ devam }: Services, directory: string): Promise<Row[]> {
   if (!workspace.isTrusted) {
-    return [{ label: l10n.t('Trust this workspace to start an agent'), iconPath: new ThemeIcon('shield') }];
+    return [{ label: t`Trust this workspace to start an agent`, iconPath: new ThemeIcon('shield') }];
   }
   return offeredAgents(await devam.call('agent.list', { directory })).map(agentRow);
 }
@@ -97,11 +96,11 @@ function directoryOf({ devam, overview }: Services, project: string | undefined)
 
 async function askForWorktree(writer: string): Promise<boolean | undefined> {
   const rows = [
-    { label: l10n.t('In a new worktree'), description: l10n.t('its own copy of the files'), worktree: true },
-    { label: l10n.t('In this folder too'), description: l10n.t('their edits may mix'), worktree: false },
+    { label: t`In a new worktree`, description: t`its own copy of the files`, worktree: true },
+    { label: t`In this folder too`, description: t`their edits may mix`, worktree: false },
   ];
-  const title = l10n.t('{0} is writing in this folder', writer);
-  return (await window.showQuickPick(rows, { title, placeHolder: l10n.t('Where should the new task work?') }))
+  const title = t`${writer} is writing in this folder`;
+  return (await window.showQuickPick(rows, { title, placeHolder: t`Where should the new task work?` }))
     ?.worktree;
 }
 
@@ -146,7 +145,7 @@ export function offerProfiles(services: Services): Disposable[] {
       provideTerminalProfile: () =>
         profileOf(services, agent).catch((error: unknown) => {
           // The editor shows the message itself, and would make links of it.
-          throw new Error(inert(messageOf(error)), { cause: error });
+          throw new Error(inert(t(textOf(error))), { cause: error });
         }),
     }),
   );
@@ -155,7 +154,7 @@ export function offerProfiles(services: Services): Disposable[] {
 async function profileOf(services: Services, agent: string): Promise<TerminalProfile> {
   const { devam, windowState, terminals, tree } = services;
   const directory = currentFolder();
-  if (!directory) throw new Error(l10n.t('A task needs a folder to work in. Open one first.'));
+  if (!directory) throw new Error(t`A task needs a folder to work in. Open one first.`);
 
   // A failure that comes once there is a terminal is shown in it.
   const address = await new Promise<RunAddress>((resolve, reject) => {

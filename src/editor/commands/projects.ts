@@ -1,8 +1,8 @@
-import { env, l10n, window, type Disposable } from 'vscode';
+import { env, window, type Disposable } from 'vscode';
 import type { ProjectSummary } from '../../contract/summaries';
 import { localFolders } from '../connection/workspace';
 import type { Services } from '../services';
-import { inert, inertLine } from '../ui/labels';
+import { inert, inertLine, t } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import type { Subject } from '../ui/subject';
 import { pickProject } from './target';
@@ -19,39 +19,29 @@ export async function recoverStore(services: Services, subject: Subject): Promis
   const backup = await devam.call('project.recovery', { project: project.id });
   const agreed = backup
     ? await confirm(
-        l10n.t('Recover {0} from its backup?', name),
-        l10n.t(
-          'Saved {0}. Tasks in it: {1}. {2}',
-          new Date(backup.savedAt).toLocaleString(env.language),
-          backup.tasks,
-          backup.lacks,
-        ),
-        l10n.t('Recover'),
+        t`Recover ${name} from its backup?`,
+        t`Saved ${new Date(backup.savedAt).toLocaleString(env.language)}. Tasks in it: ${backup.tasks}. ${backup.lacks}`,
+        t`Recover`,
       )
     : await confirm(
-        l10n.t('{0} has no backup. Start with an empty store?', name),
-        l10n.t('What is left of the old one is set aside, not deleted.'),
-        l10n.t('Start Empty'),
+        t`${name} has no backup. Start with an empty store?`,
+        t`What is left of the old one is set aside, not deleted.`,
+        t`Start Empty`,
       );
   if (!agreed) return;
   const { setAside } = await devam.call('project.recover', { project: project.id });
   devam.registerAgain();
   toast(
     'info',
-    setAside
-      ? l10n.t('{0} works again. Its old store is in {1}.', name, setAside)
-      : l10n.t('{0} works again.', name),
+    setAside ? t`${name} works again. Its old store is in ${setAside}.` : t`${name} works again.`,
   );
 }
 
 export async function forgetProject(services: Services, subject: Subject): Promise<void> {
   const project = await pickProject(services, subject, () => true);
   if (!project) return;
-  const question = l10n.t('Take {0} and its tasks off the list?', inertLine(project.name));
-  if (
-    !(await confirm(question, l10n.t('Its files, store and backups stay where they are.'), l10n.t('Forget')))
-  )
-    return;
+  const question = t`Take ${inertLine(project.name)} and its tasks off the list?`;
+  if (!(await confirm(question, t`Its files, store and backups stay where they are.`, t`Forget`))) return;
   await services.devam.call('project.forget', { project: project.id });
 
   services.devam.registerAgain();
@@ -65,7 +55,7 @@ export async function relinkProject(services: Services, subject: Subject): Promi
   );
   if (!project) return;
   const picked = await window.showOpenDialog({
-    title: l10n.t('Where is {0} now?', inertLine(project.name)),
+    title: t`Where is ${inertLine(project.name)} now?`,
     defaultUri: localFolders()[0]?.uri,
     canSelectFiles: false,
     canSelectFolders: true,
@@ -77,8 +67,8 @@ export async function relinkProject(services: Services, subject: Subject): Promi
 export function offerRelinks(services: Services): Disposable[] {
   const offered = new Set<string>();
   const offer = async (project: ProjectSummary, folder: string) => {
-    const question = l10n.t('{0} is gone. Did it move to {1}? Its tasks can follow.', project.root, folder);
-    if (await window.showInformationMessage(inert(question), l10n.t('Relink')))
+    const question = t`${project.root} is gone. Did it move to ${folder}? Its tasks can follow.`;
+    if (await window.showInformationMessage(inert(question), t`Relink`))
       await relink(services, project, folder);
   };
   return [
@@ -93,5 +83,5 @@ export function offerRelinks(services: Services): Disposable[] {
 async function relink({ devam }: Services, project: ProjectSummary, folder: string): Promise<void> {
   const { name, root } = await devam.call('project.relink', { project: project.id, folder });
   devam.registerAgain();
-  flash(l10n.t('{0} is now at {1}.', name, root));
+  flash(t`${name} is now at ${root}.`);
 }

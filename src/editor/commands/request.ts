@@ -1,11 +1,11 @@
-import { l10n, ProgressLocation, window, type Disposable } from 'vscode';
+import { ProgressLocation, window, type Disposable } from 'vscode';
 import type { Sent } from '../../contract/result';
 import { hasCode, messageOf } from '../../model/errors';
 import { newId } from '../../platform/ids';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import type { RunAddress } from '../terminals/run-terminal';
-import { inert } from '../ui/labels';
+import { inert, t } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { action } from '../ui/subject';
 
@@ -37,7 +37,7 @@ export async function requestOrTakeBack<T>(
     return await request(services, (id) => send(id, false));
   } catch (error) {
     if (!hasCode(error, 'replaced')) throw error;
-    const agreed = await confirm(l10n.t('Go back to this run?'), inert(messageOf(error)), l10n.t('Go Back'));
+    const agreed = await confirm(t`Go back to this run?`, inert(messageOf(error)), t`Go Back`);
     return agreed ? request(services, (id) => send(id, true)) : undefined;
   }
 }
@@ -68,7 +68,7 @@ function whenStarting({ overview }: Services, show: (run: RunAddress) => void): 
 /** Shows the run that took some words, and says by which rung. Losing the conversation is worth a notification. */
 export async function showSent({ terminals, tree }: Services, sent: Sent): Promise<void> {
   const { task, run, way, summary } = sent;
-  if (way === 'brief') toast('info', summary, action(l10n.t('Show Brief'), 'devam.showBrief', { task }));
+  if (way === 'brief') toast('info', summary, action(t`Show Brief`, 'devam.showBrief', { task }));
   else flash(summary);
   for (const warning of sent.warnings) toast('warning', warning);
 

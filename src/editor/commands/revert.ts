@@ -1,20 +1,12 @@
 import path from 'node:path';
-import {
-  l10n,
-  QuickPickItemKind,
-  ThemeIcon,
-  window,
-  workspace,
-  type Command,
-  type QuickPickItem,
-} from 'vscode';
+import { QuickPickItemKind, ThemeIcon, window, workspace, type Command, type QuickPickItem } from 'vscode';
 import type { RunRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
 import { dotted } from '../../model/text';
 import { isInside } from '../../platform/paths';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { fileCount, firstFew, inertLine, lineCounts, runName, taskName } from '../ui/labels';
+import { fileCount, firstFew, inertLine, lineCounts, runName, t, taskName } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { turnRows } from '../ui/rows';
 import { action, workRun, type Subject, type Target } from '../ui/subject';
@@ -39,8 +31,7 @@ export async function revert(services: Services, subject: Subject): Promise<void
   if (!target) return;
   const task = target.task.number;
   const run = workRun(target)?.number;
-  if (!run)
-    throw new DevamError('not-found', l10n.t('#{0} has no run, so there is nothing to revert.', task));
+  if (!run) throw new DevamError('not-found', t`#${task} has no run, so there is nothing to revert.`);
   const { turn, path, whole } = subject;
   const part = turn || path || whole ? { run, turn, path } : await pickPart(services, target);
   if (!part) return;
@@ -53,16 +44,15 @@ export async function revert(services: Services, subject: Subject): Promise<void
       200,
     );
   if (conflicts.length > 0) {
-    throw new DevamError('conflict', l10n.t('Nothing was reverted: {0}', reasons(conflicts).join('; ')));
+    throw new DevamError('conflict', t`Nothing was reverted: ${reasons(conflicts).join('; ')}`);
   }
   const detail = [
     [dotted(taskName(target.task, 60), fileCount(paths.length)), ...firstFew(paths, namesInDialog)],
-    left.length > 0 ? [l10n.t('Left as they are:'), ...reasons(left)] : [],
-    [l10n.t('Later edits by you or another run stay. You can undo this.')],
+    left.length > 0 ? [t`Left as they are:`, ...reasons(left)] : [],
+    [t`Later edits by you or another run stay. You can undo this.`],
   ].flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : []));
   // With nothing to change there is nothing to agree to, and the answer says why.
-  if (paths.length > 0 && !(await confirm(questionAbout(part), detail.join('\n\n'), l10n.t('Revert'))))
-    return;
+  if (paths.length > 0 && !(await confirm(questionAbout(part), detail.join('\n\n'), t`Revert`))) return;
   if (!(await saveFirst(directory, paths))) return;
   const reverted = await withProgress(services, (id) => devam.call('revert', { id, task, ...part }));
   toast('info', reverted.summary, ...undoOffer(task, reverted));
@@ -82,20 +72,18 @@ export async function undoRevert(services: Services, subject: Subject): Promise<
 }
 
 export function undoOffer(task: number, { revert }: { revert?: string }): Command[] {
-  return revert ? [action(l10n.t('Undo'), 'devam.undoRevert', { task, revert })] : [];
+  return revert ? [action(t`Undo`, 'devam.undoRevert', { task, revert })] : [];
 }
 
 /** Buttons for the attempts that lost, and whose edits are still in the checkout. */
 export function revertOffers(task: number, losers: { run: number }[]): Command[] {
-  return losers.map(({ run }) =>
-    action(l10n.t('Revert Run {0}', run), 'devam.revert', { task, run, whole: true }),
-  );
+  return losers.map(({ run }) => action(t`Revert Run ${run}`, 'devam.revert', { task, run, whole: true }));
 }
 
 function questionAbout({ run, turn, path }: Part): string {
-  if (path && turn) return l10n.t('Revert what turn {0} did to {1}?', turn, inertLine(path));
-  if (path) return l10n.t('Revert what run {0} did to {1}?', run, inertLine(path));
-  return turn ? l10n.t('Revert turn {0} of run {1}?', turn, run) : l10n.t('Revert all of run {0}?', run);
+  if (path && turn) return t`Revert what turn ${turn} did to ${inertLine(path)}?`;
+  if (path) return t`Revert what run ${run} did to ${inertLine(path)}?`;
+  return turn ? t`Revert turn ${turn} of run ${run}?` : t`Revert all of run ${run}?`;
 }
 
 /** Offers the run that was named, or else every run that changed files in the same directory, latest first. */
@@ -109,7 +97,7 @@ async function pickPart({ devam }: Services, target: Target): Promise<Part | und
     .filter(({ turns }) => turns.some(({ files }) => files.length > 0))
     .toReversed();
   if (offered.length === 0) {
-    throw new DevamError('not-found', l10n.t('No turn of #{0} has changed a file.', target.task.number));
+    throw new DevamError('not-found', t`No turn of #${target.task.number} has changed a file.`);
   }
   const separator = (label: string) => ({ label, kind: QuickPickItemKind.Separator });
   const fileRows = (run: RunRecord) =>
@@ -123,17 +111,17 @@ async function pickPart({ devam }: Services, target: Target): Promise<Part | und
   const rows: (QuickPickItem & Partial<Part>)[] = [
     ...offered.map((run) => ({
       run: run.number,
-      label: l10n.t('All of run {0}', run.number),
+      label: t`All of run ${run.number}`,
       iconPath: new ThemeIcon('discard'),
       description: dotted(runName(run), lineCounts(run)),
     })),
-    separator(l10n.t('one turn')),
+    separator(t`one turn`),
     ...offered.flatMap(turnRows),
-    separator(l10n.t('one file')),
+    separator(t`one file`),
     ...offered.flatMap(fileRows),
   ];
-  const title = l10n.t('Revert {0}', taskName(target.task, 60));
-  const row = await window.showQuickPick(rows, { title, placeHolder: l10n.t('What should be taken back?') });
+  const title = t`Revert ${taskName(target.task, 60)}`;
+  const row = await window.showQuickPick(rows, { title, placeHolder: t`What should be taken back?` });
   return row?.run ? { run: row.run, turn: row.turn, path: row.path } : undefined;
 }
 
@@ -150,13 +138,12 @@ export async function saveFirst(directory: string, paths?: string[]): Promise<bo
   );
   if (unsaved.length === 0) return true;
   const names = unsaved.map(({ uri }) => inertLine(path.relative(directory, uri.fsPath))).join('\n');
-  if (!(await confirm(l10n.t('Save your edits to these files first?'), names, l10n.t('Save and Continue'))))
-    return false;
+  if (!(await confirm(t`Save your edits to these files first?`, names, t`Save and Continue`))) return false;
   // `save` also answers false when auto-save came first.
   await Promise.all(unsaved.map(async (document) => document.save()));
   if (!unsaved.some(({ isDirty }) => isDirty)) return true;
   throw new DevamError(
     'conflict',
-    l10n.t('Your edits could not be saved, so nothing was changed. Save them and try again.'),
+    t`Your edits could not be saved, so nothing was changed. Save them and try again.`,
   );
 }

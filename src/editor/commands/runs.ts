@@ -1,7 +1,7 @@
-import { l10n, workspace } from 'vscode';
+import { workspace } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
 import type { Services } from '../services';
-import { taskName } from '../ui/labels';
+import { t, taskName } from '../ui/labels';
 import { confirm, flash } from '../ui/notifications';
 import { currentRun, isAtWork, type Subject, type Target } from '../ui/subject';
 import { reportStop, showUnsent } from './messages';
@@ -39,11 +39,7 @@ export async function interrupt(services: Services, subject: Subject): Promise<v
   const { task } = target;
   const reached = await services.devam.call('run.interrupt', { task: task.number, run: liveRun(target) });
   const name = taskName(task);
-  await reportStop(
-    services,
-    task.number,
-    reached > 0 ? l10n.t('Interrupted {0}.', name) : l10n.t('{0} is not working.', name),
-  );
+  await reportStop(services, task.number, reached > 0 ? t`Interrupted ${name}.` : t`${name} is not working.`);
 }
 
 export async function stop(services: Services, subject: Subject): Promise<void> {
@@ -54,7 +50,7 @@ export async function stop(services: Services, subject: Subject): Promise<void> 
   await reportStop(
     services,
     target.task.number,
-    reached > 0 ? l10n.t('Stopped {0}.', name) : l10n.t('{0} is not running.', name),
+    reached > 0 ? t`Stopped ${name}.` : t`${name} is not running.`,
   );
 }
 
@@ -62,14 +58,11 @@ export async function stopAll(services: Services): Promise<void> {
   const { live } = await services.devam.call('overview', {});
   const busy = live.filter(({ runs }) => runs.some(isAtWork));
   const detail = busy.map((task) => taskName(task)).join('\n');
-  if (
-    busy.length > 0 &&
-    !(await confirm(l10n.t('Stop agents that are still working?'), detail, l10n.t('Stop All')))
-  ) {
+  if (busy.length > 0 && !(await confirm(t`Stop agents that are still working?`, detail, t`Stop All`))) {
     return;
   }
   await Promise.all(live.map(({ number }) => stopRuns(services, number, undefined)));
-  flash(l10n.t('No agent is running now.'));
+  flash(t`No agent is running now.`);
 }
 
 /** The run that was named, or the live one that is shown. With neither, every run of the task is meant. */
@@ -94,7 +87,7 @@ export async function showNext(services: Services): Promise<void> {
   const at = needsYou.findIndex(({ number }) => number === here);
   const task = needsYou[(at + 1) % needsYou.length];
   if (!task) {
-    flash(l10n.t('Nothing needs you.'));
+    flash(t`Nothing needs you.`);
     return;
   }
   services.tree.reveal(task.number);

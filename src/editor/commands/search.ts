@@ -1,10 +1,11 @@
 import path from 'node:path';
-import { l10n, ThemeIcon, Uri, window, type QuickPickItem } from 'vscode';
+import { ThemeIcon, Uri, window, type QuickPickItem } from 'vscode';
 import type { SearchHit } from '../../contract/operations/search';
+import { counted } from '../../i18n/phrase';
 import { dotted } from '../../model/text';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
-import { age, inertLine, lineCounts, taskName } from '../ui/labels';
+import { age, inertLine, lineCounts, t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { action, perform, type Subject } from '../ui/subject';
 
@@ -16,8 +17,8 @@ const leadIn = 30;
 
 export function search({ devam, errors, taskPages }: Services): void {
   const pick = window.createQuickPick<Row>();
-  pick.title = l10n.t('Search All Tasks');
-  pick.placeholder = l10n.t('Words from titles, prompts, answers, findings, notes or file paths');
+  pick.title = t`Search All Tasks`;
+  pick.placeholder = t`Words from titles, prompts, answers, findings, notes or file paths`;
   // Marks the typed words in the snippet. Every row shows regardless, in the owner's order.
   pick.matchOnDetail = true;
   Object.assign(pick, { sortByLabel: false });
@@ -29,9 +30,7 @@ export function search({ devam, errors, taskPages }: Services): void {
     if (query === listed) return;
     const hits = query.trim() ? await devam.call('search.text', { query, limit: mostHits }) : [];
     if (!open || query !== pick.value) return;
-    const none = query.trim()
-      ? [{ label: l10n.t('No task holds all of these words.'), alwaysShow: true }]
-      : [];
+    const none = query.trim() ? [{ label: t`No task holds all of these words.`, alwaysShow: true }] : [];
     pick.items = hits.length > 0 ? hits.map(rowOf) : none;
     listed = query;
   });
@@ -66,13 +65,13 @@ export function search({ devam, errors, taskPages }: Services): void {
 function rowOf(hit: SearchHit): Row {
   const [place, icon] = (
     {
-      title: [l10n.t('title'), 'tasklist'],
-      goal: [l10n.t('goal'), 'target'],
-      notes: [l10n.t('notes'), 'note'],
-      prompt: [l10n.t('prompt'), 'account'],
-      answer: [l10n.t('answer'), 'sparkle'],
-      finding: [l10n.t('finding'), 'comment'],
-      path: [l10n.t('file'), 'file'],
+      title: [t`title`, 'tasklist'],
+      goal: [t`goal`, 'target'],
+      notes: [t`notes`, 'note'],
+      prompt: [t`prompt`, 'account'],
+      answer: [t`answer`, 'sparkle'],
+      finding: [t`finding`, 'comment'],
+      path: [t`file`, 'file'],
     } as const
   )[hit.in];
   const { text, matches } = hit.snippet;
@@ -83,7 +82,7 @@ function rowOf(hit: SearchHit): Row {
     label: taskName({ number: hit.task, title: hit.title }, 60),
     iconPath: new ThemeIcon(icon),
     description: dotted(
-      hit.turn ? l10n.t('{0} in turn {1}', place, hit.turn) : place,
+      hit.turn ? t`${place} in turn ${hit.turn}` : place,
       inertLine(hit.project.name),
       age(hit.at),
     ),
@@ -99,13 +98,13 @@ export async function showFileTasks(
   const uri = argument instanceof Uri ? argument : window.activeTextEditor?.document.uri;
   // The old side of one of git's diffs has the file's own path.
   if (!uri || !['file', 'git'].includes(uri.scheme)) {
-    toast('info', l10n.t('Open one of the project’s files first.'));
+    toast('info', t`Open one of the project’s files first.`);
     return;
   }
   const name = path.basename(uri.fsPath);
   const hits = await devam.call('search.file', { file: uri.fsPath });
   if (hits.length === 0) {
-    toast('info', l10n.t('No task has changed {0}.', name));
+    toast('info', t`No task has changed ${name}.`);
     return;
   }
 
@@ -114,13 +113,13 @@ export async function showFileTasks(
     label: taskName({ number: hit.task, title: hit.title }, 60),
     description: dotted(
       inertLine(hit.agentName),
-      hit.turns === 1 ? l10n.t('1 turn') : l10n.t('{0} turns', hit.turns),
+      t(counted(hit.turns, 'turn')),
       lineCounts(hit),
       age(hit.at),
-      path.basename(hit.path) !== name && l10n.t('as {0}', inertLine(hit.path)),
+      path.basename(hit.path) !== name && t`as ${inertLine(hit.path)}`,
     ),
   }));
-  const title = l10n.t('Tasks That Changed {0}', inertLine(name));
+  const title = t`Tasks That Changed ${inertLine(name)}`;
   const chosen = await window.showQuickPick(rows, { title, matchOnDescription: true });
   if (chosen) await perform(action('', 'devam.openTask', chosen.subject));
 }

@@ -1,11 +1,11 @@
-import { l10n, window } from 'vscode';
+import { window } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import { DevamError } from '../../model/errors';
 import { currentFolder, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { DraftBox } from '../ui/draft-box';
-import { runName, taskName } from '../ui/labels';
+import { runName, t, taskName } from '../ui/labels';
 import { confirm, toast } from '../ui/notifications';
 import { agentRow, pickRun, takesPrompts } from '../ui/rows';
 import { action, attemptsOf, hasWorktree, isAtWork, workRun, type Subject } from '../ui/subject';
@@ -19,7 +19,7 @@ export async function review(services: Services, subject: Subject): Promise<void
   const earlier = await earlierRun(services, subject);
   if (!earlier) return;
   const agents = await othersFirst(services, earlier.run, ({ reviews }) => reviews);
-  askForAgent(services, agents, l10n.t('Review {0}', taskName(earlier.task, 60)), {
+  askForAgent(services, agents, t`Review ${taskName(earlier.task, 60)}`, {
     task: earlier.task.number,
     run: earlier.run.number,
     relation: 'review',
@@ -30,7 +30,7 @@ export async function handOff(services: Services, subject: Subject): Promise<voi
   const earlier = await earlierRun(services, subject);
   if (!earlier) return;
   const agents = await othersFirst(services, earlier.run, takesPrompts);
-  askForAgent(services, agents, l10n.t('Hand Off {0}', taskName(earlier.task, 60)), {
+  askForAgent(services, agents, t`Hand Off ${taskName(earlier.task, 60)}`, {
     task: earlier.task.number,
     run: earlier.run.number,
     relation: 'handoff',
@@ -43,17 +43,17 @@ export async function retry(services: Services, subject: Subject): Promise<void>
   const { task, run } = earlier;
   const places = [
     {
-      label: l10n.t('In the same directory'),
-      description: l10n.t('the files as they are'),
+      label: t`In the same directory`,
+      description: t`the files as they are`,
       directory: 'same',
     },
     {
-      label: l10n.t('In a fresh worktree'),
-      description: l10n.t('from where the task began'),
+      label: t`In a fresh worktree`,
+      description: t`from where the task began`,
       directory: 'fresh',
     },
   ] as const;
-  const place = await window.showQuickPick(places, { title: l10n.t('Retry {0}', taskName(task, 60)) });
+  const place = await window.showQuickPick(places, { title: t`Retry ${taskName(task, 60)}` });
   if (!place) return;
   await startFollowing(services, {
     task: task.number,
@@ -71,8 +71,7 @@ async function earlierRun(
   const target = await targetOf(services, subject, ({ runs }) => runs.length > 0);
   if (!target) return undefined;
   const run = workRun(target);
-  if (!run)
-    throw new DevamError('not-found', l10n.t('#{0} has no run yet. Continue it first.', target.task.number));
+  if (!run) throw new DevamError('not-found', t`#${target.task.number} has no run yet. Continue it first.`);
   return { task: target.task, run };
 }
 
@@ -87,7 +86,7 @@ async function othersFirst(
   if (agents.length === 0) {
     throw new DevamError(
       'agent-missing',
-      l10n.t('No agent that can do this was found. Install Claude Code or Codex.'),
+      t`No agent that can do this was found. Install Claude Code or Codex.`,
     );
   }
   return agents.toSorted((a, b) => Number(a.id === agent) - Number(b.id === agent));
@@ -96,7 +95,7 @@ async function othersFirst(
 function askForAgent(services: Services, agents: AgentSummary[], title: string, follow: Follow): void {
   const box = new DraftBox<ReturnType<typeof agentRow>>(services, `${follow.relation} ${follow.task}`);
   box.head(title);
-  box.pick.placeholder = l10n.t('Add an instruction, or just press Enter');
+  box.pick.placeholder = t`Add an instruction, or just press Enter`;
   box.list(agents.map(agentRow));
   box.onAccept(async () => {
     const agent = box.pick.selectedItems[0]?.agent ?? agents[0];
@@ -130,8 +129,8 @@ export async function runSideBySide(services: Services, subject: Subject): Promi
   const untried = agents.find(({ id }) => attemptsOf(task).every(({ agent }) => agent !== id));
   const rows = agents.map((agent) => ({ ...agentRow(agent), picked: agent === untried }));
   const chosen = await window.showQuickPick(rows, {
-    title: l10n.t('Run {0} Side by Side', taskName(task, 60)),
-    placeHolder: l10n.t('Each agent starts from the goal, in a worktree of its own'),
+    title: t`Run ${taskName(task, 60)} Side by Side`,
+    placeHolder: t`Each agent starts from the goal, in a worktree of its own`,
     canPickMany: true,
   });
   for (const { agent } of chosen ?? []) {
@@ -145,24 +144,22 @@ export async function keepRun(services: Services, subject: Subject): Promise<voi
   const target = await targetOf(services, subject, (task) => attemptsOf(task).length > 1);
   if (!target) return;
   const task = target.task.number;
-  const run = subject.run
-    ? workRun(target)
-    : await pickRun(attemptsOf(target.task), l10n.t('Keep which attempt?'));
+  const run = subject.run ? workRun(target) : await pickRun(attemptsOf(target.task), t`Keep which attempt?`);
   if (!run) return;
   const rivals = target.task.runs.filter(({ directory }) => directory !== run.directory);
   const busy = rivals.filter(isAtWork).map(runName);
-  const question = l10n.t('Keep run {0}, and stop the others that are still working?', run.number);
-  if (busy.length > 0 && !(await confirm(question, busy.join('\n'), l10n.t('Keep')))) return;
+  const question = t`Keep run ${run.number}, and stop the others that are still working?`;
+  if (busy.length > 0 && !(await confirm(question, busy.join('\n'), t`Keep`))) return;
 
   await services.devam.call('run.keep', { task, run: run.number });
   for (const rival of rivals) services.terminals.close({ task, run: rival.number });
   const inCheckout = rivals.filter(
     ({ role, worktree, fileCount }) => role === 'work' && !worktree && fileCount > 0,
   );
-  const apply = action(l10n.t('Apply to Checkout'), 'devam.applyWorktree', { task, run: run.number });
+  const apply = action(t`Apply to Checkout`, 'devam.applyWorktree', { task, run: run.number });
   toast(
     'info',
-    l10n.t('#{0} goes on with run {1}. The other attempts’ files stay.', task, run.number),
+    t`#${task} goes on with run ${run.number}. The other attempts’ files stay.`,
     ...(hasWorktree(run) ? [apply] : []),
     ...revertOffers(
       task,

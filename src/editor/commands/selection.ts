@@ -2,7 +2,6 @@ import {
   CodeAction,
   CodeActionKind,
   DiagnosticSeverity,
-  l10n,
   languages,
   Range,
   window,
@@ -21,7 +20,7 @@ import { currentFolder, requireTrust } from '../connection/workspace';
 import { changeAt } from '../documents/change-files';
 import type { Services } from '../services';
 import { DraftBox } from '../ui/draft-box';
-import { inertLine } from '../ui/labels';
+import { inertLine, t } from '../ui/labels';
 import { agentRow, offeredAgents, taskRow } from '../ui/rows';
 import type { CommandId, Subject } from '../ui/subject';
 import { startTask } from './new-task';
@@ -40,7 +39,7 @@ export async function newTaskFromSelection(
     ...agentRow(agent),
     send: (prompt: string) => startTask(services, { directory, prompt, agent: agent.id }),
   }));
-  askForWords(services, excerpt, l10n.t('New Task about {0}', inertLine(placeOf(excerpt))), rows);
+  askForWords(services, excerpt, t`New Task about ${inertLine(placeOf(excerpt))}`, rows);
 }
 
 /** Offers the open tasks of the file's project, that of the diff or the one last worked on first. */
@@ -63,7 +62,7 @@ export async function sendSelection(services: Services, _subject: Subject, argum
         return true;
       },
     }));
-  askForWords(services, excerpt, l10n.t('Send {0} to a Task', inertLine(placeOf(excerpt))), rows);
+  askForWords(services, excerpt, t`Send ${inertLine(placeOf(excerpt))} to a Task`, rows);
 }
 
 /** What a quick fix gave, else the selection in the editor, else the line of the cursor. */
@@ -72,29 +71,28 @@ async function pointedAt({ devam }: Services, argument: unknown) {
   const editor = window.activeTextEditor;
   const excerpt =
     Excerpt.safeParse(argument).data ?? (editor && excerptOf(editor.document, editor.selection, []));
-  if (!excerpt) throw new DevamError('bad-input', l10n.t('Select some lines in a file first.'));
+  if (!excerpt) throw new DevamError('bad-input', t`Select some lines in a file first.`);
   const task =
     excerpt.task === undefined ? undefined : await devam.call('task.summary', { task: excerpt.task });
   const root =
     task && (await devam.call('overview', {})).projects.find(({ id }) => id === task.project.id)?.root;
   const directory = root ?? excerpt.folder ?? currentFolder();
-  if (!directory)
-    throw new DevamError('bad-input', l10n.t('A task needs a folder to work in. Open one first.'));
+  if (!directory) throw new DevamError('bad-input', t`A task needs a folder to work in. Open one first.`);
   return { excerpt, directory, project: task?.project.id ?? devam.projects.get(directory) };
 }
 
 function askForWords(services: Services, excerpt: Excerpt, title: string, rows: Row[]): void {
   const [problem] = excerpt.problems;
-  const unsaid = problem && l10n.t('Fix: {0}', oneLine(problem));
+  const unsaid = problem && t`Fix: ${oneLine(problem)}`;
   const box = new DraftBox<Row>(services, problem ? 'problem' : 'selection');
   box.head(title);
-  box.pick.placeholder = unsaid ?? l10n.t('What should the agent do with these lines?');
+  box.pick.placeholder = unsaid ?? t`What should the agent do with these lines?`;
   box.list(rows);
   box.onAccept(async () => {
     const words = box.text.trim() ? box.text : unsaid;
     const row = box.pick.selectedItems[0] ?? rows[0];
     if (!words) {
-      box.head(l10n.t('{0}: type what is to be done first', title));
+      box.head(t`${title}: type what is to be done first`);
       return;
     }
     box.pick.hide();
@@ -117,8 +115,8 @@ export function offerProblemActions({ overview }: Services): Disposable[] {
           command: { title, command, arguments: [excerpt] },
         });
       return [
-        fix(l10n.t('Fix in a new Devam task'), 'devam.newTaskFromSelection'),
-        ...(overview.current?.focus ? [fix(l10n.t('Send to a Devam task'), 'devam.sendSelection')] : []),
+        fix(t`Fix in a new Devam task`, 'devam.newTaskFromSelection'),
+        ...(overview.current?.focus ? [fix(t`Send to a Devam task`, 'devam.sendSelection')] : []),
       ];
     },
   };

@@ -1,10 +1,10 @@
-import { l10n, window } from 'vscode';
+import { window } from 'vscode';
 import type { ProjectSummary, TaskSummary } from '../../contract/summaries';
 import { hasCode } from '../../model/errors';
 import { activeSubject } from '../active-task';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
-import { inertLine } from '../ui/labels';
+import { inertLine, t } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { taskRow } from '../ui/rows';
 import type { Subject, Target } from '../ui/subject';
@@ -90,12 +90,12 @@ export async function pickTask(
   ]);
   const items = rowsWith([...likely, ...live, ...recent, ...newest]);
   if (items.length === 0) {
-    toast('info', none ?? l10n.t('There is no task to do that with.'));
+    toast('info', none ?? t`There is no task to do that with.`);
     return undefined;
   }
 
   const pick = window.createQuickPick<(typeof items)[number]>();
-  Object.assign(pick, { title, placeholder: l10n.t('Which task?'), matchOnDescription: true, items });
+  Object.assign(pick, { title, placeholder: t`Which task?`, matchOnDescription: true, items });
   const find = coalesced(async () => {
     const words = pick.value;
     const found = words.trim() ? await devam.call('task.find', { words }) : [];
@@ -119,21 +119,21 @@ export async function pickProject(
   const fitting = projects.filter((project) =>
     subject.project ? project.id === subject.project : fits(project),
   );
-  if (fitting.length === 0) toast('info', l10n.t('No project needs that.'));
+  if (fitting.length === 0) toast('info', t`No project needs that.`);
   if (fitting.length <= 1) return fitting[0];
   const rows = fitting.map((project) => ({
     project,
     label: inertLine(project.name),
     description: inertLine(project.root),
   }));
-  return (await window.showQuickPick(rows, { placeHolder: l10n.t('Which project?') }))?.project;
+  return (await window.showQuickPick(rows, { placeHolder: t`Which project?` }))?.project;
 }
 
 /** The project that a command was given, else this window's, else the person's pick. */
 export async function projectHere(services: Services, subject: Subject): Promise<ProjectSummary | undefined> {
   const { projects } = await services.devam.call('overview', {});
   if (projects.length === 0) {
-    toast('info', l10n.t('There is no project yet. Open a folder first.'));
+    toast('info', t`There is no project yet. Open a folder first.`);
     return undefined;
   }
   const here = new Set(services.devam.projects.values());

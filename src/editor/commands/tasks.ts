@@ -1,9 +1,9 @@
-import { l10n, window } from 'vscode';
+import { window } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
 import { dotted } from '../../model/text';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
-import { runName, standingName, taskName } from '../ui/labels';
+import { runName, standingName, t, taskName } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { action, isAtWork, type Subject } from '../ui/subject';
 import { targetOf } from './target';
@@ -32,9 +32,9 @@ export async function renameTask(services: Services, subject: Subject): Promise<
   const task = (await targetOf(services, subject))?.task;
   if (!task) return;
   const title = await window.showInputBox({
-    title: l10n.t('Rename #{0}', task.number),
+    title: t`Rename #${task.number}`,
     value: task.title,
-    validateInput: (value) => (value.trim() ? undefined : l10n.t('A task needs a title.')),
+    validateInput: (value) => (value.trim() ? undefined : t`A task needs a title.`),
   });
   if (title) await services.devam.call('task.rename', { task: task.number, title });
 }
@@ -51,16 +51,14 @@ export async function reopenTask(services: Services, subject: Subject): Promise<
   const task = (await targetOf(services, subject, ({ status }) => status !== 'open'))?.task;
   if (!task) return;
   await services.devam.call('task.status', { task: task.number, status: 'open' });
-  flash(l10n.t('{0} is open again.', taskName(task)));
+  flash(t`${taskName(task)} is open again.`);
 }
 
 export async function deleteTask(services: Services, subject: Subject): Promise<void> {
   const task = (await targetOf(services, subject))?.task;
   if (!task) return;
-  const detail = l10n.t(
-    'Its agents are stopped, and its record and diffs are removed for good. The files it changed and its worktrees stay.',
-  );
-  if (!(await confirm(l10n.t('Delete {0}?', taskName(task)), detail, l10n.t('Delete')))) return;
+  const detail = t`Its agents are stopped, and its record and diffs are removed for good. The files it changed and its worktrees stay.`;
+  if (!(await confirm(t`Delete ${taskName(task)}?`, detail, t`Delete`))) return;
   await services.devam.call('task.delete', { task: task.number });
   services.terminals.close({ task: task.number });
 }
@@ -75,14 +73,13 @@ export async function closeTask(
   if (!task || !(await confirmClosing(task, status))) return false;
   const { warnings } = await services.devam.call('task.status', { task: task.number, status });
   services.terminals.close({ task: task.number });
-  const closed =
-    status === 'done' ? l10n.t('{0} is done.', taskName(task)) : l10n.t('{0} is archived.', taskName(task));
+  const closed = status === 'done' ? t`${taskName(task)} is done.` : t`${taskName(task)} is archived.`;
   if (warnings.length === 0) flash(closed);
   else
     toast(
       'warning',
       [closed, ...warnings].join(' '),
-      action(l10n.t('Open'), 'devam.openTask', { task: task.number }),
+      action(t`Open`, 'devam.openTask', { task: task.number }),
     );
   return true;
 }
@@ -91,10 +88,6 @@ export async function closeTask(
 async function confirmClosing(task: TaskSummary, status: 'done' | 'archived'): Promise<boolean> {
   const atWork = task.runs.filter(isAtWork).map((run) => dotted(runName(run), standingName(run.standing)));
   if (atWork.length === 0) return true;
-  const yes = status === 'done' ? l10n.t('Stop and Mark Done') : l10n.t('Stop and Archive');
-  return confirm(
-    l10n.t('An agent is still at work on {0}. Stop it?', taskName(task)),
-    atWork.join('\n'),
-    yes,
-  );
+  const yes = status === 'done' ? t`Stop and Mark Done` : t`Stop and Archive`;
+  return confirm(t`An agent is still at work on ${taskName(task)}. Stop it?`, atWork.join('\n'), yes);
 }

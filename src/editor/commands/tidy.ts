@@ -1,9 +1,9 @@
-import { l10n, window, type QuickPickItem } from 'vscode';
+import { window, type QuickPickItem } from 'vscode';
 import type { Tidying } from '../../contract/operations/tidy';
 import type { TaskSummary } from '../../contract/summaries';
 import { newId } from '../../platform/ids';
 import type { Services } from '../services';
-import { age, inert, inertLine, taskName } from '../ui/labels';
+import { age, inert, inertLine, t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { pickRun } from '../ui/rows';
 import { attemptsOf, workRun, type Subject, type Target } from '../ui/subject';
@@ -13,7 +13,7 @@ export async function moveRun(services: Services, subject: Subject): Promise<voi
   const target = await targetOf(services, subject, ({ runs }) => runs.length > 0);
   const run = target && (await runMeant(target));
   if (!target || !run) return;
-  const title = l10n.t('Move Run {0} of {1} To', run, taskName(target.task, 40));
+  const title = t`Move Run ${run} of ${taskName(target.task, 40)} To`;
   const to = await pickOtherTask(services, target.task, title);
   if (!to) return;
   offerUndo(
@@ -36,7 +36,7 @@ export async function splitTask(services: Services, subject: Subject): Promise<v
 
 export async function mergeTasks(services: Services, subject: Subject): Promise<void> {
   const task = (await targetOf(services, subject))?.task;
-  const into = task && (await pickOtherTask(services, task, l10n.t('Merge {0} Into', taskName(task, 40))));
+  const into = task && (await pickOtherTask(services, task, t`Merge ${taskName(task, 40)} Into`));
   if (!task || !into) return;
   offerUndo(services, await services.devam.call('tidy.merge', { id: newId(), task: task.number, into }));
 }
@@ -50,8 +50,8 @@ export async function undoTidying(services: Services, { task }: Subject): Promis
   }));
   const chosen = await pick(
     rows,
-    l10n.t('Undo a Move, Split or Merge'),
-    l10n.t('There is no move, split or merge to undo.'),
+    t`Undo a Move, Split or Merge`,
+    t`There is no move, split or merge to undo.`,
   );
   if (chosen) await undo(services, chosen);
 }
@@ -59,7 +59,7 @@ export async function undoTidying(services: Services, { task }: Subject): Promis
 function offerUndo(services: Services, done: Tidying): void {
   services.tree.reveal(done.task);
   window
-    .showInformationMessage(inert(done.summary), l10n.t('Undo'))
+    .showInformationMessage(inert(done.summary), t`Undo`)
     .then((chosen) => (chosen ? undo(services, done) : undefined))
     .then(undefined, (error: unknown) => services.errors.show(error));
 }
@@ -73,8 +73,8 @@ async function undo({ devam, tree }: Services, { id, from }: Tidying): Promise<v
 async function runMeant(target: Target): Promise<number | undefined> {
   if (target.run) return workRun(target)?.number;
   const attempts = attemptsOf(target.task);
-  if (attempts.length === 0) toast('info', l10n.t('#{0} has no run.', target.task.number));
-  return (await pickRun(attempts, l10n.t('Which Run of {0}?', taskName(target.task, 40))))?.number;
+  if (attempts.length === 0) toast('info', t`#${target.task.number} has no run.`);
+  return (await pickRun(attempts, t`Which Run of ${taskName(target.task, 40)}?`))?.number;
 }
 
 async function pickTurn({ devam }: Services, task: TaskSummary, run: number): Promise<number | undefined> {
@@ -84,18 +84,18 @@ async function pickTurn({ devam }: Services, task: TaskSummary, run: number): Pr
     .filter(({ number }) => number > 1 || leavesSomething)
     .map(({ number, messages, startedAt }) => ({
       value: number,
-      label: l10n.t('Turn {0}: {1}', number, inertLine(messages[0]?.text ?? '…')),
+      label: t`Turn ${number}: ${inertLine(messages[0]?.text ?? '…')}`,
       description: age(startedAt),
     }));
   return pick(
     rows,
-    l10n.t('Split {0}: The New Task’s First Turn', taskName(task, 40)),
-    l10n.t('#{0} has too few turns to split.', task.number),
+    t`Split ${taskName(task, 40)}: The New Task’s First Turn`,
+    t`#${task.number} has too few turns to split.`,
   );
 }
 
 async function pickOtherTask(services: Services, { number, project }: TaskSummary, title: string) {
-  const none = l10n.t('{0} has no other task.', project.name);
+  const none = t`${project.name} has no other task.`;
   const fits = (other: TaskSummary) => other.number !== number;
   return (await pickTask(services, { fits, project: project.id, title, none }))?.number;
 }

@@ -1,10 +1,10 @@
-import { env, l10n, QuickPickItemKind, ThemeIcon, Uri, window } from 'vscode';
+import { env, QuickPickItemKind, ThemeIcon, Uri, window } from 'vscode';
 import { WebSettings, type Device, type WebStatus } from '../../contract/operations/web';
 import { messageOf } from '../../model/errors';
 import { dotted } from '../../model/text';
 import { localFolders, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { age, inertLine } from '../ui/labels';
+import { age, inertLine, t } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { showMenu, type MenuRow } from '../ui/rows';
 import { showInvitation } from './invitation';
@@ -22,13 +22,13 @@ export async function pairDevice(services: Services): Promise<void> {
   showInvitation(services, {
     ...(await devam.call('web.pair', { publicAddress })),
     command: 'devam.pairDevice',
-    heading: l10n.t('Pair a Device'),
-    lead: l10n.t('Scan this with the device’s camera to open Devam’s web page there.'),
-    orElse: l10n.t('Or type this code into the page:'),
-    settings: { text: l10n.t('Manage Web Page and Devices'), command: 'devam.manageDevices' },
+    heading: t`Pair a Device`,
+    lead: t`Scan this with the device’s camera to open Devam’s web page there.`,
+    orElse: t`Or type this code into the page:`,
+    settings: { text: t`Manage Web Page and Devices`, command: 'devam.manageDevices' },
     async taken() {
       const device = (await devam.call('device.list', {})).find(({ id }) => !known.has(id));
-      return device && l10n.t('“{0}” is paired.', device.name);
+      return device && t`“${device.name}” is paired.`;
     },
   });
 }
@@ -51,8 +51,8 @@ async function publicAddresses(
 
 async function pickAddress(addresses: string[]): Promise<string | undefined> {
   const rows = addresses.map((address) => ({ label: inertLine(address, 200), address }));
-  const placeHolder = l10n.t('Which address can the device reach?');
-  return (await window.showQuickPick(rows, { title: l10n.t('Pair a Device'), placeHolder }))?.address;
+  const placeHolder = t`Which address can the device reach?`;
+  return (await window.showQuickPick(rows, { title: t`Pair a Device`, placeHolder }))?.address;
 }
 
 const thisComputer = '127.0.0.1';
@@ -64,58 +64,51 @@ export async function manageWebPage(services: Services): Promise<void> {
   const devices = await services.devam.call('device.list', {});
   // The menu's own line is too short for the advice.
   if (status.problem) toast('warning', status.problem);
-  await showMenu(l10n.t('Web Page and Devices'), stateOf(status), [
-    { label: l10n.t('Pair a Device'), iconPath: new ThemeIcon('add'), run: () => pairDevice(services) },
+  await showMenu(t`Web Page and Devices`, stateOf(status), [
+    { label: t`Pair a Device`, iconPath: new ThemeIcon('add'), run: () => pairDevice(services) },
     {
-      label: status.on ? l10n.t('Turn the Page Off') : l10n.t('Turn the Page On'),
+      label: status.on ? t`Turn the Page Off` : t`Turn the Page On`,
       iconPath: new ThemeIcon(status.on ? 'debug-stop' : 'play'),
       run: () => configure(services, { on: !status.on }),
     },
     {
-      label: l10n.t('Set the Public Address'),
+      label: t`Set the Public Address`,
       iconPath: new ThemeIcon('globe'),
-      description: inertLine(status.publicAddresses.join(', ')) || l10n.t('of your tunnel or forwarded port'),
+      description: inertLine(status.publicAddresses.join(', ')) || t`of your tunnel or forwarded port`,
       run: () => askForAddresses(services, status),
     },
     bindingRow(services, status),
-    { label: l10n.t('Paired devices'), kind: QuickPickItemKind.Separator },
+    { label: t`Paired devices`, kind: QuickPickItemKind.Separator },
     ...devices.map((device) => ({
-      label: l10n.t('Revoke “{0}”', inertLine(device.name)),
+      label: t`Revoke “${inertLine(device.name)}”`,
       iconPath: new ThemeIcon('device-mobile'),
-      description: dotted(
-        l10n.t('paired {0} ago', age(device.pairedAt)),
-        l10n.t('seen {0} ago', age(device.seenAt)),
-      ),
+      description: dotted(t`paired ${age(device.pairedAt)} ago`, t`seen ${age(device.seenAt)} ago`),
       run: () => revoke(services, device),
     })),
   ]);
 }
 
 function stateOf({ address, problem }: WebStatus): string {
-  return (
-    problem ?? (address ? l10n.t('The web page is on, at {0}', address) : l10n.t('The web page is off.'))
-  );
+  return problem ?? (address ? t`The web page is on, at ${address}` : t`The web page is off.`);
 }
 
 function bindingRow(services: Services, { host }: WebStatus): MenuRow {
   if (host !== thisComputer) {
     return {
-      label: l10n.t('Listen on This Computer Only'),
+      label: t`Listen on This Computer Only`,
       iconPath: new ThemeIcon('lock'),
-      description: l10n.t('it now listens on {0}', host),
+      description: t`it now listens on ${host}`,
       run: () => configure(services, { host: thisComputer }),
     };
   }
-  const question = l10n.t('Open the web page to every network that this computer joins?');
-  const risk = l10n.t(
-    'Its traffic is not encrypted. Anyone on such a network can read it, take a device’s token, and then run commands as you. A private tunnel is safer.',
-  );
+  const question = t`Open the web page to every network that this computer joins?`;
+  const risk = t`Its traffic is not encrypted. Anyone on such a network can read it, take a device’s token, and then run commands as you. A private tunnel is safer.`;
   return {
-    label: l10n.t('Listen on Every Network'),
+    label: t`Listen on Every Network`,
     iconPath: new ThemeIcon('warning'),
-    description: l10n.t('not encrypted'),
+    description: t`not encrypted`,
     async run() {
-      if (await confirm(question, risk, l10n.t('Listen on Every Network')))
+      if (await confirm(question, risk, t`Listen on Every Network`))
         await configure(services, { host: everyNetwork });
     },
   };
@@ -124,17 +117,14 @@ function bindingRow(services: Services, { host }: WebStatus): MenuRow {
 async function askForAddresses(services: Services, { publicAddresses, address }: WebStatus): Promise<void> {
   const listed = (text: string) => text.split(/\s+/).filter(Boolean);
   const typed = await window.showInputBox({
-    title: l10n.t('Public Address'),
-    prompt: l10n.t(
-      'Where a tunnel or a forwarded port leads to {0}. Put spaces between several, or leave it empty for none.',
-      address ?? l10n.t('the web page'),
-    ),
+    title: t`Public Address`,
+    prompt: t`Where a tunnel or a forwarded port leads to ${address ?? t`the web page`}. Put spaces between several, or leave it empty for none.`,
     placeHolder: 'https://laptop.example.ts.net/',
     value: publicAddresses.join(' '),
     ignoreFocusOut: true,
     validateInput(text) {
       const fault = WebSettings.shape.publicAddresses.safeParse(listed(text)).error?.issues[0];
-      return fault && l10n.t('That will not do: {0}', fault.message);
+      return fault && t`That will not do: ${fault.message}`;
     },
   });
   if (typed !== undefined) await configure(services, { publicAddresses: listed(typed) });
@@ -147,8 +137,8 @@ async function configure({ devam }: Services, change: Partial<WebSettings>): Pro
 }
 
 async function revoke({ devam }: Services, { id, name }: Device): Promise<void> {
-  const detail = l10n.t('It is cut off at once, and must be paired again to come back.');
-  if (!(await confirm(l10n.t('Revoke “{0}”?', inertLine(name)), detail, l10n.t('Revoke')))) return;
+  const detail = t`It is cut off at once, and must be paired again to come back.`;
+  if (!(await confirm(t`Revoke “${inertLine(name)}”?`, detail, t`Revoke`))) return;
   await devam.call('device.revoke', { device: id });
-  flash(l10n.t('Revoked “{0}”.', name));
+  flash(t`Revoked “${name}”.`);
 }

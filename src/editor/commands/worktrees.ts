@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { commands, l10n, Uri } from 'vscode';
+import { commands, Uri } from 'vscode';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { DevamError } from '../../model/errors';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { inertLine } from '../ui/labels';
+import { inertLine, t } from '../ui/labels';
 import { confirm, toast } from '../ui/notifications';
 import { pickRun } from '../ui/rows';
 import { attemptsOf, hasWorktree, workRun, type Subject } from '../ui/subject';
@@ -20,7 +20,7 @@ export async function openWorktree(services: Services, subject: Subject): Promis
   if (!fs.existsSync(directory)) {
     throw new DevamError(
       'not-found',
-      l10n.t('The worktree of run {0} is gone. Continue the run to make it again.', number),
+      t`The worktree of run ${number} is gone. Continue the run to make it again.`,
     );
   }
   await commands.executeCommand('vscode.openFolder', Uri.file(directory), { forceNewWindow: true });
@@ -54,12 +54,8 @@ export async function removeWorktree(services: Services, subject: Subject): Prom
   const meant = await worktreeOf(services, subject);
   if (!meant) return;
   const { task, run } = meant;
-  const detail = l10n.t(
-    'Its agents are stopped. What is not merged is committed to the branch {0}. Files that git ignores, such as .env, are set aside and come back with the worktree.',
-    inertLine(run.worktree?.branch ?? ''),
-  );
-  if (!(await confirm(l10n.t('Remove the worktree of run {0}?', run.number), detail, l10n.t('Remove'))))
-    return;
+  const detail = t`Its agents are stopped. What is not merged is committed to the branch ${inertLine(run.worktree?.branch ?? '')}. Files that git ignores, such as .env, are set aside and come back with the worktree.`;
+  if (!(await confirm(t`Remove the worktree of run ${run.number}?`, detail, t`Remove`))) return;
   if (!(await saveFirst(run.directory))) return;
   const { summary } = await services.devam.call('worktree.remove', { task: task.number, run: run.number });
   for (const { number, directory } of task.runs) {
@@ -79,7 +75,7 @@ async function worktreeOf(
   const { task } = target;
   const named = target.run && workRun(target);
   const runs = named && hasWorktree(named) ? [named] : inWorktrees(task);
-  if (runs.length === 0) throw new DevamError('not-found', l10n.t('#{0} has no worktree.', task.number));
-  const run = await pickRun(runs, l10n.t('Whose worktree?'));
+  if (runs.length === 0) throw new DevamError('not-found', t`#${task.number} has no worktree.`);
+  const run = await pickRun(runs, t`Whose worktree?`);
   return run && { task, run };
 }

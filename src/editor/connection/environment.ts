@@ -1,9 +1,10 @@
 import path from 'node:path';
-import { l10n, window, type WorkspaceFolder } from 'vscode';
+import { window, type WorkspaceFolder } from 'vscode';
 import { Environment } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import { withTimeout } from '../../platform/clock';
 import { listenOnSocket } from '../../platform/sockets';
+import { t } from '../ui/labels';
 
 /** A terminal answers within a second, but later while a window is starting on a busy machine. */
 const timeoutMs = 30_000;
@@ -34,10 +35,7 @@ export async function terminalEnvironment(folder: WorkspaceFolder): Promise<Envi
   terminal.dispose();
   server.close();
   if (text === undefined) {
-    const message = l10n.t(
-      'No terminal could be started in {0}, so its agents have no environment. Check that terminals work, then try again.',
-      folder.name,
-    );
+    const message = t`No terminal could be started in ${folder.name}, so its agents have no environment. Check that terminals work, then try again.`;
     throw new DevamError('launch-failed', message);
   }
 

@@ -1,14 +1,14 @@
-import { Disposable, env, EventEmitter, workspace, type WorkspaceFolder } from 'vscode';
+import { Disposable, EventEmitter, workspace, type WorkspaceFolder } from 'vscode';
 import { Client, type ClientState } from '../../contract/client';
 import type { Devam, InputOf, OperationName, OutputOf } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
 import type { Overview } from '../../contract/summaries';
-import { languageOf } from '../../i18n/languages';
 import type { Environment } from '../../model/agent';
 import { hasCode } from '../../model/errors';
 import type { Log } from '../../platform/log';
 import type { Home } from '../../platform/paths';
 import { coalesced } from '../ui/coalesced';
+import { language } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import { terminalEnvironment } from './environment';
 import { agentSettings, localFolders, requireTrust } from './workspace';
@@ -80,7 +80,7 @@ export class OwnerConnection {
         channel: 'editor',
         trusted: workspace.isTrusted,
         listens: true,
-        language: languageOf(env.language),
+        language,
       }),
       claim: () => (workspace.isTrusted ? claim() : Promise.resolve()),
       greet: (devam) => this.register(devam),

@@ -1,6 +1,7 @@
-import { l10n, window, workspace, type WorkspaceFolder } from 'vscode';
+import { window, workspace, type WorkspaceFolder } from 'vscode';
 import { AgentSettings, settingsFrom } from '../../model/agent';
 import { DevamError, parse } from '../../model/errors';
+import { t } from '../ui/labels';
 
 export function localFolders(): WorkspaceFolder[] {
   return (workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
@@ -8,7 +9,7 @@ export function localFolders(): WorkspaceFolder[] {
 
 export function requireTrust(): void {
   if (workspace.isTrusted) return;
-  throw new DevamError('untrusted', l10n.t('Devam starts no agent in a workspace that is not trusted.'));
+  throw new DevamError('untrusted', t`Devam starts no agent in a workspace that is not trusted.`);
 }
 
 /** Where the person is: the folder of the file in front, else the window's first. */
@@ -21,5 +22,5 @@ export function currentFolder(): string | undefined {
 export function agentSettings(folder: WorkspaceFolder): AgentSettings {
   const settings = workspace.getConfiguration('devam', folder);
   const given = settingsFrom((key) => settings.get(key));
-  return parse(AgentSettings, given, l10n.t('A Devam setting of {0}', folder.name));
+  return parse(AgentSettings, given, t`A Devam setting of ${folder.name}`);
 }

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { commands, env, l10n, Range, window, type Tab, type TextDocumentShowOptions, type Uri } from 'vscode';
+import { commands, env, Range, window, type Tab, type TextDocumentShowOptions, type Uri } from 'vscode';
 import type { Diff } from '../../contract/diff';
 import type { FileChange, FileVersion, Mark } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
 import { limits } from '../../model/limits';
 import { dotted } from '../../model/text';
-import { firstFew, inertLine } from '../ui/labels';
+import { firstFew, inertLine, t } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import type { Subject } from '../ui/subject';
 import type { WindowState } from '../ui/window-state';
@@ -17,7 +17,7 @@ type Entry = [label: Uri | undefined, before: Uri | undefined, after: Uri | unde
 export async function openDiff(diff: Diff, windowState: WindowState): Promise<void> {
   const title = inertLine(diff.title, 200);
   if (diff.files.length === 0) {
-    toast('info', [l10n.t('No files were changed by {0}.', title), ...diff.notes].join(' '));
+    toast('info', [t`No files were changed by ${title}.`, ...diff.notes].join(' '));
     return;
   }
   const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
@@ -85,28 +85,26 @@ function remarksOn({ notes, files }: Diff): string[] {
 /** What is shown in place of contents that are not text, or were not kept. */
 function standIn({ size, hash, skipped }: FileVersion): string {
   const bytes = size.toLocaleString(env.language);
-  if (hash && size > limits.textBytes)
-    return l10n.t('Too large to show, {0} bytes ({1})', bytes, hash.slice(0, 8));
-  if (hash) return l10n.t('Binary file, {0} bytes ({1})', bytes, hash.slice(0, 8));
+  if (hash && size > limits.textBytes) return t`Too large to show, ${bytes} bytes (${hash.slice(0, 8)})`;
+  if (hash) return t`Binary file, ${bytes} bytes (${hash.slice(0, 8)})`;
   return skipped === 'too-large'
-    ? l10n.t('Too large to keep, {0} bytes', bytes)
-    : l10n.t('Could not be read, {0} bytes', bytes);
+    ? t`Too large to keep, ${bytes} bytes`
+    : t`Could not be read, ${bytes} bytes`;
 }
 
 export function remarksOnFile({ marks, before, after }: FileChange): string[] {
   const said: Record<Mark, string> = {
-    git: l10n.t('a pull, a merge or a branch switch touched it too'),
-    person: l10n.t('you may have changed it too during the turn'),
-    overlap: l10n.t('another run was working in the same directory'),
-    'between-turns': l10n.t('it was also changed between turns'),
-    unattended: l10n.t('the end of the turn was not seen, so later edits may be included'),
+    git: t`a pull, a merge or a branch switch touched it too`,
+    person: t`you may have changed it too during the turn`,
+    overlap: t`another run was working in the same directory`,
+    'between-turns': t`it was also changed between turns`,
+    unattended: t`the end of the turn was not seen, so later edits may be included`,
   };
   const modes = {
-    file: l10n.t('a plain file'),
-    executable: l10n.t('executable'),
-    symlink: l10n.t('a symbolic link'),
+    file: t`a plain file`,
+    executable: t`executable`,
+    symlink: t`a symbolic link`,
   };
-  const newMode =
-    after && after.mode !== (before?.mode ?? 'file') ? [l10n.t('it is now {0}', modes[after.mode])] : [];
+  const newMode = after && after.mode !== (before?.mode ?? 'file') ? [t`it is now ${modes[after.mode]}`] : [];
   return [...marks.map((mark) => said[mark]), ...newMode];
 }

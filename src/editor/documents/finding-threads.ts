@@ -3,7 +3,6 @@ import {
   comments,
   CommentThreadCollapsibleState,
   Disposable,
-  l10n,
   Range,
   window,
   workspace,
@@ -18,7 +17,7 @@ import { groupBy } from '../../model/group-by';
 import { dotted, visible } from '../../model/text';
 import type { OwnerConnection } from '../connection/owner-connection';
 import { coalesced } from '../ui/coalesced';
-import { authorName, severityName } from '../ui/labels';
+import { authorName, severityName, t } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import type { Subject } from '../ui/subject';
 import { changeAt, type ChangeSide } from './change-files';
@@ -55,12 +54,12 @@ interface Shown {
 }
 
 class FindingThreads {
-  private readonly controller = comments.createCommentController('devam', l10n.t('Devam findings'));
+  private readonly controller = comments.createCommentController('devam', t`Devam findings`);
   /** By finding. Each has one thread, however many diffs of its file are open, as the Comments panel lists every thread. */
   private readonly shown = new Map<string, Shown>();
 
   constructor(private readonly devam: OwnerConnection) {
-    this.controller.options = { placeHolder: l10n.t('What should the agent change here?') };
+    this.controller.options = { placeHolder: t`What should the agent change here?` };
     this.controller.commentingRangeProvider = {
       provideCommentingRanges({ uri, lineCount }) {
         const side = changeAt(uri);
@@ -129,9 +128,9 @@ function drawThread(
 ): void {
   const stage = finding.state !== 'open' ? 'sent' : finding.ticked ? 'ticked' : 'unticked';
   const stages = {
-    unticked: l10n.t('Not ticked'),
-    ticked: l10n.t('✓ Ticked, to be sent'),
-    sent: l10n.t('Sent to the author'),
+    unticked: t`Not ticked`,
+    ticked: t`✓ Ticked, to be sent`,
+    sent: t`Sent to the author`,
   };
   const comment: Comment & Subject = {
     task: task.number,
@@ -141,14 +140,14 @@ function drawThread(
     label: severityName(finding),
     body: visible(
       finding.latestRemark
-        ? `${finding.text}\n\n${l10n.t('Reviewed again: {0}', finding.latestRemark)}`
+        ? `${finding.text}\n\n${t`Reviewed again: ${finding.latestRemark}`}`
         : finding.text,
     ),
     mode: CommentMode.Preview,
   };
   const { Collapsed, Expanded } = CommentThreadCollapsibleState;
   thread.comments = [comment];
-  thread.label = dotted(stages[stage], !place.intact && l10n.t('the line has changed since'));
+  thread.label = dotted(stages[stage], !place.intact && t`the line has changed since`);
   thread.contextValue = stage;
   thread.canReply = false;
   thread.collapsibleState = stage === 'sent' ? Collapsed : Expanded;

@@ -1,8 +1,8 @@
-import { env, l10n, type Command } from 'vscode';
+import { env, type Command } from 'vscode';
 import type { Spent, UsageReport } from '../../contract/operations/transfer';
 import type { MessageRecord, RunRecord, TaskRecord, TurnRecord } from '../../contract/task-record';
 import { dotted, oneLine } from '../../model/text';
-import { lineCounts, openOnes, runName, runState, severityName } from '../ui/labels';
+import { lineCounts, openOnes, runName, runState, severityName, t } from '../ui/labels';
 import { action } from '../ui/subject';
 
 export interface Page {
@@ -22,24 +22,24 @@ export function recordPage(task: TaskRecord, only: number | undefined): Page {
     `#${task.number} ${task.title}`,
     dotted(task.project.name, timeOf(task.createdAt)),
     '',
-    ...block(l10n.t('Goal'), task.goal),
-    ...block(l10n.t('Notes'), task.notes),
-    ...block(l10n.t('Open findings'), findings.join('\n')),
+    ...block(t`Goal`, task.goal),
+    ...block(t`Notes`, task.notes),
+    ...block(t`Open findings`, findings.join('\n')),
   ];
   const subject = { task: task.number };
   const actions = [
-    action(l10n.t('Continue'), 'devam.writeTo', subject),
-    action(l10n.t('Show Brief'), 'devam.showBrief', subject),
+    action(t`Continue`, 'devam.writeTo', subject),
+    action(t`Show Brief`, 'devam.showBrief', subject),
   ];
   return { parts: [{ text: head.join('\n'), actions }, ...runs.map((run) => runPart(task.number, run))] };
 }
 
 function runPart(task: number, run: RunRecord): Page['parts'][number] {
   const subject = { task, run: run.number };
-  const actions = [action(run.launch ? l10n.t('Open Terminal') : l10n.t('Resume'), 'devam.resume', subject)];
-  if (run.fileCount > 0) actions.push(action(l10n.t('Show Changes'), 'devam.showChanges', subject));
+  const actions = [action(run.launch ? t`Open Terminal` : t`Resume`, 'devam.resume', subject)];
+  if (run.fileCount > 0) actions.push(action(t`Show Changes`, 'devam.showChanges', subject));
   const lines = [
-    dotted(l10n.t('Run {0}', run.number), runName(run), runState(run)),
+    dotted(t`Run ${run.number}`, runName(run), runState(run)),
     run.directory,
     ...(run.detail ? [run.detail] : []),
     ...run.missing,
@@ -52,9 +52,9 @@ function runPart(task: number, run: RunRecord): Page['parts'][number] {
 
 function turnLines(turn: TurnRecord, agent: string): string[] {
   const states = {
-    running: l10n.t('working'),
-    interrupted: l10n.t('interrupted'),
-    failed: l10n.t('failed'),
+    running: t`working`,
+    interrupted: t`interrupted`,
+    failed: t`failed`,
     completed: undefined,
   };
   const said = [turn.answer, turn.failure?.message].filter(Boolean).join('\n');
@@ -62,20 +62,20 @@ function turnLines(turn: TurnRecord, agent: string): string[] {
   return [
     ...turn.messages.flatMap(messageLines),
     ...block(dotted(agent, timeOf(turn.endedAt ?? turn.startedAt), states[turn.state]), said || '…'),
-    ...block(l10n.t('Changed'), turn.changesMissing ?? files),
+    ...block(t`Changed`, turn.changesMissing ?? files),
   ];
 }
 
 function messageLines({ text, state, because, sentAt }: MessageRecord): string[] {
   const states = {
-    queued: l10n.t('queued'),
-    held: l10n.t('held'),
-    unconfirmed: l10n.t('may not have arrived'),
-    cancelled: l10n.t('cancelled'),
-    noted: l10n.t('a note'),
+    queued: t`queued`,
+    held: t`held`,
+    unconfirmed: t`may not have arrived`,
+    cancelled: t`cancelled`,
+    noted: t`a note`,
     delivered: undefined,
   };
-  return block(dotted(l10n.t('You'), timeOf(sentAt), states[state], because), text);
+  return block(dotted(t`You`, timeOf(sentAt), states[state], because), text);
 }
 
 /** Indented, so that nothing in `text` can pass for a heading. */
@@ -89,18 +89,18 @@ function timeOf(time: number): string {
 
 /** Tables with the name last, where its length and its script cannot push a figure out of line. */
 export function usageText({ from, to, total, days, agents, projects, tasks }: UsageReport): string {
-  const heading = dotted(l10n.t('Usage'), [...new Set([from, to])].filter(Boolean).join(' – '));
-  if (total.turns === 0) return `${heading}\n\n${l10n.t('No turn was taken.')}`;
+  const heading = dotted(t`Usage`, [...new Set([from, to])].filter(Boolean).join(' – '));
+  if (total.turns === 0) return `${heading}\n\n${t`No turn was taken.`}`;
 
   const groups = [
-    [row(total, l10n.t('Total'))],
+    [row(total, t`Total`)],
     agents.map((each) => row(each, each.name)),
     projects.length > 1 ? projects.map((each) => row(each, each.name)) : [],
     days.map((each) => row(each, each.day)),
     tasks.map((each) => row(each, `#${each.task} ${each.title}`)),
   ].filter((rows) => rows.length > 0);
   const head = {
-    figures: [l10n.t('Turns'), l10n.t('Input'), l10n.t('Cached'), l10n.t('Output'), l10n.t('Cost')],
+    figures: [t`Turns`, t`Input`, t`Cached`, t`Output`, t`Cost`],
     name: '',
   };
   const all = [head, ...groups.flat()];
@@ -113,12 +113,7 @@ export function usageText({ from, to, total, days, agents, projects, tasks }: Us
   return [
     heading,
     `${line(head)}\n${groups.map((rows) => rows.map(line).join('\n')).join('\n\n')}`,
-    l10n.t(
-      'Of {0} turns, {1} reported tokens and {2} a cost. Devam estimates neither.',
-      total.turns,
-      total.reported,
-      total.priced,
-    ),
+    t`Of ${total.turns} turns, ${total.reported} reported tokens and ${total.priced} a cost. Devam estimates neither.`,
   ].join('\n\n');
 }
 

@@ -2,7 +2,6 @@ import {
   CodeLens,
   env,
   EventEmitter,
-  l10n,
   languages,
   Range,
   Uri,
@@ -19,6 +18,7 @@ import { visible } from '../../model/text';
 import { Id, Ordinal } from '../../model/values';
 import { newId } from '../../platform/ids';
 import type { OwnerConnection } from '../connection/owner-connection';
+import { t } from '../ui/labels';
 import { flash } from '../ui/notifications';
 import { action, subjectOf, type Subject } from '../ui/subject';
 import { recordPage, usageText, type Page } from './page-text';
@@ -37,7 +37,7 @@ type PageAddress = z.infer<typeof PageAddress>;
 const pageScheme = 'devam';
 
 /** Plain text that wraps. In Markdown, an agent's words could become links and images. */
-const language = 'devam-page';
+const languageId = 'devam-page';
 
 /** The pages that are open, by URI, as last read. */
 const shown = new Map<string, Page>();
@@ -45,14 +45,14 @@ const shown = new Map<string, Page>();
 export async function openPage(address: PageAddress): Promise<void> {
   const uri = Uri.from({ scheme: pageScheme, path: `/${nameOf(address)}`, query: JSON.stringify(address) });
   const document = await workspace.openTextDocument(uri);
-  await window.showTextDocument(await languages.setTextDocumentLanguage(document, language));
+  await window.showTextDocument(await languages.setTextDocumentLanguage(document, languageId));
 }
 
 export async function copyPage(): Promise<void> {
   const document = window.activeTextEditor?.document;
   if (!document) return;
   await env.clipboard.writeText(shown.get(document.uri.toString())?.copy ?? document.getText());
-  flash(l10n.t('Copied.'));
+  flash(t`Copied.`);
 }
 
 /** Read-only documents made from the record, kept up to date while they are open. */
@@ -114,17 +114,15 @@ function lensesOf(page: Page | undefined): CodeLens[] {
 function nameOf(address: PageAddress): string {
   switch (address.kind) {
     case 'brief':
-      return l10n.t('Brief of #{0}', address.task);
+      return t`Brief of #${address.task}`;
     case 'record':
-      return address.run
-        ? l10n.t('Record of #{0}, run {1}', address.task, address.run)
-        : l10n.t('Record of #{0}', address.task);
+      return address.run ? t`Record of #${address.task}, run ${address.run}` : t`Record of #${address.task}`;
     case 'recall':
-      return l10n.t('What happened');
+      return t`What happened`;
     case 'usage':
-      return address.task ? l10n.t('Usage of #{0}', address.task) : l10n.t('Usage');
+      return address.task ? t`Usage of #${address.task}` : t`Usage`;
     case 'approval':
-      return l10n.t('Request of #{0}', address.task);
+      return t`Request of #${address.task}`;
   }
 }
 
@@ -147,9 +145,7 @@ async function readPage(devam: OwnerConnection, address: PageAddress): Promise<P
     }
     case 'approval': {
       const asked = (await devam.call('approval.list', {})).find(({ id }) => id === address.approval);
-      const text = asked
-        ? `${asked.directory}\n\n${asked.command}`
-        : l10n.t('This no longer waits for an answer.');
+      const text = asked ? `${asked.directory}\n\n${asked.command}` : t`This no longer waits for an answer.`;
       return { parts: [{ text }] };
     }
   }
@@ -170,10 +166,10 @@ function recallPage({ heading, sections, text }: Recall, isOfOneTask: boolean): 
 
 function linksOf({ task, hasChanges }: { task?: number; hasChanges?: boolean }): Command[] {
   if (!task) return [];
-  const changes = hasChanges ? [action(l10n.t('Show Changes'), 'devam.showChanges', { task })] : [];
-  return [action(l10n.t('Continue #{0}', task), 'devam.writeTo', { task }), ...changes];
+  const changes = hasChanges ? [action(t`Show Changes`, 'devam.showChanges', { task })] : [];
+  return [action(t`Continue #${task}`, 'devam.writeTo', { task }), ...changes];
 }
 
 function copy(): Command {
-  return action(l10n.t('Copy'), 'devam.copyPage');
+  return action(t`Copy`, 'devam.copyPage');
 }

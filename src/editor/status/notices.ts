@@ -1,9 +1,9 @@
-import { l10n, workspace, type Command, type Disposable } from 'vscode';
+import { workspace, type Command, type Disposable } from 'vscode';
 import type { Notice } from '../../contract/events';
 import { oneLine } from '../../model/text';
 import { announceApproval } from '../commands/approvals';
 import type { Services } from '../services';
-import { taskName } from '../ui/labels';
+import { t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { action, currentRun } from '../ui/subject';
 
@@ -36,26 +36,26 @@ async function show(services: Services, notice: Notice): Promise<void> {
   const { task, run, agentName } = notice;
   const name = taskName({ number: task, title: notice.title }, 50);
   const text = oneLine(notice.text, 300);
-  const open = action(l10n.t('Open'), 'devam.showRun', { task, run });
+  const open = action(t`Open`, 'devam.showRun', { task, run });
 
   if (notice.approval) return announcePending(services, notice.approval);
   switch (notice.kind) {
     case 'blocked':
-      toast('warning', l10n.t('{0}: {1} waits for you. {2}', name, agentName, text), open);
+      toast('warning', t`${name}: ${agentName} waits for you. ${text}`, open);
       break;
     case 'failed':
       toast(
         'error',
-        l10n.t('{0}: {1} failed. {2}', name, agentName, text),
+        t`${name}: ${agentName} failed. ${text}`,
         open,
-        action(l10n.t('Hand Off'), 'devam.handOff', { task, run }),
-        action(l10n.t('Retry'), 'devam.retry', { task, run }),
+        action(t`Hand Off`, 'devam.handOff', { task, run }),
+        action(t`Retry`, 'devam.retry', { task, run }),
       );
       break;
     case 'finished':
       toast(
         'info',
-        l10n.t('{0}: {1} finished. {2}', name, agentName, oneLine(text, 160)),
+        t`${name}: ${agentName} finished. ${oneLine(text, 160)}`,
         open,
         ...(await changesOffer(services, notice)),
       );
@@ -72,7 +72,5 @@ async function changesOffer({ devam }: Services, { task, run }: Notice): Promise
   const finished = summary.runs.find(({ number }) => number === run);
   const isRival = finished?.directory !== currentRun(summary)?.directory;
   const changed = isRival ? finished?.fileCount : summary.changes?.fileCount;
-  return changed
-    ? [action(l10n.t('Show Changes'), 'devam.showChanges', isRival ? { task, run } : { task })]
-    : [];
+  return changed ? [action(t`Show Changes`, 'devam.showChanges', isRival ? { task, run } : { task })] : [];
 }

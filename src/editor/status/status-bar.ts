@@ -1,9 +1,9 @@
-import { Disposable, l10n, StatusBarAlignment, ThemeColor, window, workspace } from 'vscode';
+import { Disposable, StatusBarAlignment, ThemeColor, window, workspace } from 'vscode';
 import type { Overview } from '../../contract/summaries';
 import { isBusy } from '../../model/session';
 import { dotted } from '../../model/text';
 import type { Services } from '../services';
-import { taskName } from '../ui/labels';
+import { t, taskName } from '../ui/labels';
 import { action } from '../ui/subject';
 
 interface Status {
@@ -22,7 +22,7 @@ export function showStatus({ devam, overview }: Services): Disposable[] {
     const { state } = devam;
     const status =
       state.kind === 'waiting' && workspace.isTrusted
-        ? waiting(state.error.message)
+        ? waiting(t(state.error.text))
         : overview.current && statusOf(overview.current);
     if (!status) {
       item.hide();
@@ -39,7 +39,7 @@ export function showStatus({ devam, overview }: Services): Disposable[] {
 }
 
 function waiting(words: string): Status {
-  const text = `$(debug-disconnect) ${l10n.t('Devam is waiting')}`;
+  const text = `$(debug-disconnect) ${t`Devam is waiting`}`;
   return { text, words, click: action('', 'devam.showLog'), blocked: false };
 }
 
@@ -48,9 +48,9 @@ function statusOf({ focus, live, needsYou }: Overview): Status | undefined {
   const finished = needsYou.filter(({ need }) => need?.kind === 'unread' || need?.kind === 'findings').length;
   const stuck = needsYou.length - finished;
   const counts = [
-    { count: working, icon: '$(sync~spin)', words: l10n.t('{0} working', working) },
-    { count: stuck, icon: '$(warning)', words: l10n.t('{0} waiting or failed', stuck) },
-    { count: finished, icon: '$(circle-filled)', words: l10n.t('{0} finished', finished) },
+    { count: working, icon: '$(sync~spin)', words: t`${working} working` },
+    { count: stuck, icon: '$(warning)', words: t`${stuck} waiting or failed` },
+    { count: finished, icon: '$(circle-filled)', words: t`${finished} finished` },
   ].filter(({ count }) => count > 0);
   const task = focus?.task.status === 'open' ? focus.task : undefined;
   if (!task && counts.length === 0) return undefined;

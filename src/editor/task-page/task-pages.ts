@@ -1,9 +1,8 @@
-import { Disposable, env, Uri, ViewColumn, window, type ExtensionContext, type WebviewPanel } from 'vscode';
+import { Disposable, Uri, ViewColumn, window, type ExtensionContext, type WebviewPanel } from 'vscode';
 import * as z from 'zod';
-import { languageOf } from '../../i18n/languages';
 import { Ordinal } from '../../model/values';
 import type { OwnerConnection } from '../connection/owner-connection';
-import { taskName } from '../ui/labels';
+import { language, taskName } from '../ui/labels';
 import type { WindowState } from '../ui/window-state';
 import type { Drafts, Spot } from './messages';
 import type { PageAction } from './page-action';
@@ -120,7 +119,7 @@ export class TaskPages {
       style: source('task-page.css'),
       origin: webview.cspSource,
     };
-    webview.html = pageHtml(sources, languageOf(env.language));
+    webview.html = pageHtml(sources, language);
 
     // VS Code restores a tab only once it is shown, and by then its task may have been opened in another.
     this.pages.get(task)?.panel.dispose();

@@ -1,6 +1,5 @@
 import {
   EventEmitter,
-  l10n,
   ThemeIcon,
   window,
   type ExtensionTerminalOptions,
@@ -9,11 +8,11 @@ import {
 } from 'vscode';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { attachTerminal, type Attachment, type TerminalSize } from '../../contract/terminal';
-import { hasCode, messageOf } from '../../model/errors';
+import { hasCode, textOf } from '../../model/errors';
 import { dotted, visible } from '../../model/text';
 import type { OwnerConnection } from '../connection/owner-connection';
 import { coalesced } from '../ui/coalesced';
-import { inertLine, tookOver } from '../ui/labels';
+import { inertLine, t, tookOver } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import { action, perform, replacementOf } from '../ui/subject';
 
@@ -125,7 +124,7 @@ export class RunTerminal {
       else this.around.onDone();
     } catch (error) {
       if (hasCode(error, 'not-found')) this.around.onDone();
-      else if (this.state.kind === 'loose') this.end(messageOf(error));
+      else if (this.state.kind === 'loose') this.end(t(textOf(error)));
       else throw error;
     }
   });
@@ -179,8 +178,8 @@ export class RunTerminal {
     // After its first line, `detail` quotes the screen.
     const said = this.state.kind === 'ending' ? detail?.split('\n')[0] : detail;
     this.become({ kind: 'ended' });
-    const ended = replacement ? tookOver(replacement) : l10n.t('The agent has ended.');
-    this.output.fire(aside(said ?? ended, l10n.t('Enter continues. Escape closes.')));
+    const ended = replacement ? tookOver(replacement) : t`The agent has ended.`;
+    this.output.fire(aside(said ?? ended, t`Enter continues. Escape closes.`));
   }
 
   private become(state: State): void {
@@ -214,8 +213,8 @@ export class RunTerminal {
 
   /** Its Enter could send a prompt or approve a command, so the person decides. */
   private async askToSend(line: string): Promise<void> {
-    const question = l10n.t('Something tried to type “{0}” and Enter into {1}.', inertLine(line), this.name);
-    const send = await window.showWarningMessage(question, l10n.t('Type It'));
+    const question = t`Something tried to type “${inertLine(line)}” and Enter into ${this.name}.`;
+    const send = await window.showWarningMessage(question, t`Type It`);
     if (send && this.state.kind === 'attached') this.state.attachment.write(line);
   }
 

@@ -3,7 +3,6 @@ import {
   commands,
   Disposable,
   EventEmitter,
-  l10n,
   TreeItemCheckboxState,
   window,
   workspace,
@@ -12,6 +11,7 @@ import {
 import type { TaskSummary } from '../../contract/summaries';
 import type { LiveOverview, OwnerConnection } from '../connection/owner-connection';
 import { coalesced } from '../ui/coalesced';
+import { t } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import { subjectOf, type Subject } from '../ui/subject';
 import { projectNode, RunDetails, runNodes, TaskList, taskNode, type Node, type TaskNode } from './nodes';
@@ -100,12 +100,11 @@ export class TaskTree {
     const { state } = this.devam;
     const count = this.needsYou().length;
     const trouble = !workspace.isTrusted
-      ? l10n.t('This workspace is not trusted, so tasks can only be read here.')
-      : state.kind === 'waiting' && state.error.message;
+      ? t`This workspace is not trusted, so tasks can only be read here.`
+      : state.kind === 'waiting' && t(state.error.text);
     // With no rows a welcome view says it, and a message would hide that.
     this.view.message = (this.projects().length > 0 && trouble) || undefined;
-    this.view.badge =
-      count > 0 ? { value: count, tooltip: l10n.t('Tasks that need you: {0}', count) } : undefined;
+    this.view.badge = count > 0 ? { value: count, tooltip: t`Tasks that need you: ${count}` } : undefined;
     const known = state.kind === 'waiting' ? 'waiting' : this.overview.current ? 'ready' : undefined;
     void commands.executeCommand('setContext', 'devam.link', known);
     if (state.kind === 'connected') this.errors.quietly(this.redraw());

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { l10n, ThemeIcon, TreeItem, TreeItemCheckboxState, TreeItemCollapsibleState, Uri } from 'vscode';
+import { ThemeIcon, TreeItem, TreeItemCheckboxState, TreeItemCollapsibleState, Uri } from 'vscode';
 import type { Need, ProjectSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import { dotted } from '../../model/text';
 import { changeScheme } from '../documents/change-files';
@@ -15,6 +15,7 @@ import {
   runState,
   severityName,
   standingName,
+  t,
   taskName,
 } from '../ui/labels';
 import { action, currentRun, hasWorktree } from '../ui/subject';
@@ -41,7 +42,7 @@ function rowOf(node: Node): Row {
   switch (node.kind) {
     case 'needs':
       return {
-        label: l10n.t('Needs you'),
+        label: t`Needs you`,
         description: String(node.count),
         collapsibleState: Expanded,
       };
@@ -53,7 +54,7 @@ function rowOf(node: Node): Row {
       return problemRow(node.project, node.problem);
     case 'history':
       return {
-        label: l10n.t('History'),
+        label: t`History`,
         description: String(node.count),
         iconPath: new ThemeIcon('history'),
         collapsibleState: Collapsed,
@@ -67,7 +68,7 @@ function rowOf(node: Node): Row {
     case 'finding':
       return findingRow(node);
     case 'more':
-      return { label: l10n.t('Show more…'), command: action('', 'devam.showMore', { list: node.list }) };
+      return { label: t`Show more…`, command: action('', 'devam.showMore', { list: node.list }) };
   }
 }
 
@@ -111,8 +112,8 @@ function taskRow(task: TaskSummary): Row {
   const run = currentRun(task);
   const working = task.runs.find(({ standing }) => standing === 'working');
   const told = working ?? task.runs.find(({ outside }) => outside === 'watched');
-  const status = { open: undefined, done: l10n.t('done'), archived: l10n.t('archived') }[task.status];
-  const unconfirmed = task.runs.some((each) => each.unconfirmed > 0) && l10n.t('message unconfirmed');
+  const status = { open: undefined, done: t`done`, archived: t`archived` }[task.status];
+  const unconfirmed = task.runs.some((each) => each.unconfirmed > 0) && t`message unconfirmed`;
   const live = task.runs.some(({ launch }) => launch);
   const state = dotted(unconfirmed, told && runState(told));
   return {
@@ -135,11 +136,11 @@ function runRow({ task, summary: run, need, hasRivals }: Extract<Node, { kind: '
     description: dotted(
       runState(run),
       hasRivals && lineCounts(run),
-      run.applied && l10n.t('applied'),
+      run.applied && t`applied`,
       run.worktree && inertLine(run.worktree.branch),
     ),
     tooltip: lines(
-      dotted(l10n.t('Run {0}', run.number), runName(run), runState(run)),
+      dotted(t`Run ${run.number}`, runName(run), runState(run)),
       run.directory,
       run.detail,
       ...run.missing,
@@ -178,11 +179,7 @@ const words = (...parts: (string | false | undefined)[]) => [...new Set(parts)].
 const lines = (...parts: (string | undefined)[]) => inert(parts.filter(Boolean).join('\n'));
 
 function fileRow({ task, run, path, file }: Extract<Node, { kind: 'file' }>): Row {
-  const fate = !file.after
-    ? l10n.t('deleted')
-    : !file.before
-      ? l10n.t('new')
-      : file.renamedFrom && l10n.t('renamed');
+  const fate = !file.after ? t`deleted` : !file.before ? t`new` : file.renamedFrom && t`renamed`;
   const { dir, base } = posix.parse(path);
   return {
     label: inertLine(base),
@@ -204,7 +201,7 @@ function findingRow({ task, finding, record }: Extract<Node, { kind: 'finding' }
     spoken: severityName(record),
     tooltip: inert([dotted(severityName(record), placeName(record)), record.text].join('\n').trim()),
     iconPath: severityIcon(record),
-    checkboxState: { state: record.ticked ? Checked : Unchecked, tooltip: l10n.t('Tick to send') },
+    checkboxState: { state: record.ticked ? Checked : Unchecked, tooltip: t`Tick to send` },
     contextValue: 'finding',
     command: action('', 'devam.showFinding', { task, finding }),
   };

@@ -1,6 +1,5 @@
 import {
   env,
-  l10n,
   QuickPickItemKind,
   ThemeIcon,
   UIKind,
@@ -9,6 +8,7 @@ import {
   type QuickPickItem,
 } from 'vscode';
 import { dotted } from '../../model/text';
+import { t } from './labels';
 import type { ErrorReporter } from './notifications';
 import type { WindowState } from './window-state';
 
@@ -64,12 +64,12 @@ export class DraftBox<Row extends QuickPickItem> {
     this.title = title;
     this.buttons = buttons;
     const lines = this.text.split('\n').length;
-    const keepLines = { iconPath: new ThemeIcon('newline'), tooltip: l10n.t('Keep the Pasted Line Breaks') };
+    const keepLines = { iconPath: new ThemeIcon('newline'), tooltip: t`Keep the Pasted Line Breaks` };
     this.pick.buttons = this.unreadPaste ? [keepLines, ...buttons] : buttons;
     this.pick.title = dotted(
       title,
-      lines > 1 && l10n.t('{0} lines', lines),
-      this.unreadPaste && l10n.t('pasted lines are joined unless you press ↵ here'),
+      lines > 1 && t`${lines} lines`,
+      this.unreadPaste && t`pasted lines are joined unless you press ↵ here`,
     );
   }
 

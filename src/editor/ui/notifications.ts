@@ -1,7 +1,7 @@
-import { l10n, ProgressLocation, window, type Command, type LogOutputChannel } from 'vscode';
-import { DevamError, messageOf, type ErrorCode } from '../../model/errors';
+import { ProgressLocation, window, type Command, type LogOutputChannel } from 'vscode';
+import { DevamError, messageOf, textOf, type ErrorCode } from '../../model/errors';
 import { cut } from '../../model/text';
-import { inert } from './labels';
+import { inert, t } from './labels';
 import { action, perform } from './subject';
 
 const toastLine = 50;
@@ -14,8 +14,7 @@ export function toast(level: 'info' | 'warning' | 'error', text: string, ...acti
     error: 'showErrorMessage',
   } as const;
   // Without a button the editor shows only as much as fits on one line.
-  const buttons =
-    actions.length === 0 && text.length > toastLine ? [{ title: l10n.t('OK'), command: '' }] : actions;
+  const buttons = actions.length === 0 && text.length > toastLine ? [{ title: t`OK`, command: '' }] : actions;
   void window[show[level]](inert(text), ...buttons).then((chosen) => chosen?.command && perform(chosen));
 }
 
@@ -25,7 +24,7 @@ export function toast(level: 'info' | 'warning' | 'error', text: string, ...acti
  */
 export function toastUntil(withdrawn: Promise<void>, text: string, ...actions: Command[]): Thenable<void> {
   // Its one button unfolds it to show the whole text. A string relabels "Cancel", which would read as an answer.
-  const cancellable = l10n.t('Later') as unknown as boolean;
+  const cancellable = t`Later` as unknown as boolean;
   const options = { location: ProgressLocation.Notification, cancellable, title: withLinks(text, actions) };
   return window.withProgress(options, (progress, dismissed) => {
     // A full bar stands still.
@@ -78,14 +77,14 @@ export function errorReporter(log: LogOutputChannel): ErrorReporter {
   return {
     show(error) {
       record(error);
-      toast('error', cut(messageOf(error), toastLength), ...nextSteps(codeOf(error)));
+      toast('error', cut(t(textOf(error)), toastLength), ...nextSteps(codeOf(error)));
     },
     quietly: (work) => void work.then(undefined, record),
   };
 }
 
 function trustAction(): Command {
-  return { title: l10n.t('Manage Workspace Trust'), command: 'workbench.trust.manage' };
+  return { title: t`Manage Workspace Trust`, command: 'workbench.trust.manage' };
 }
 
 function nextSteps(code: ErrorCode): Command[] {
@@ -94,22 +93,20 @@ function nextSteps(code: ErrorCode): Command[] {
       return [trustAction()];
     case 'agent-missing':
     case 'launch-failed':
-      return [
-        { title: l10n.t('Open Settings'), command: 'workbench.action.openSettings', arguments: ['devam.'] },
-      ];
+      return [{ title: t`Open Settings`, command: 'workbench.action.openSettings', arguments: ['devam.'] }];
     case 'directory-missing':
-      return [action(l10n.t('Relink Project'), 'devam.relinkProject')];
+      return [action(t`Relink Project`, 'devam.relinkProject')];
     case 'store-damaged':
     case 'store-missing':
-      return [action(l10n.t('Recover Store'), 'devam.recoverStore')];
+      return [action(t`Recover Store`, 'devam.recoverStore')];
     case 'version':
-      return [{ title: l10n.t('Reload Window'), command: 'workbench.action.reloadWindow' }];
+      return [{ title: t`Reload Window`, command: 'workbench.action.reloadWindow' }];
     case 'git':
     case 'internal':
     case 'no-owner':
     case 'store-write':
     case 'unreachable':
-      return [action(l10n.t('Show Log'), 'devam.showLog')];
+      return [action(t`Show Log`, 'devam.showLog')];
     default:
       return [];
   }

@@ -1,10 +1,10 @@
-import { l10n, ThemeIcon, window, type QuickPickItem } from 'vscode';
+import { ThemeIcon, window, type QuickPickItem } from 'vscode';
 import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import type { RunRecord } from '../../contract/task-record';
 import { totalsOf } from '../../model/file-change';
 import { dotted } from '../../model/text';
 import { standingIcon, taskIcon } from './icons';
-import { age, fileCount, inertLine, lineCounts, runName, runState, taskName } from './labels';
+import { age, fileCount, inertLine, lineCounts, runName, runState, t, taskName } from './labels';
 
 export function taskRow(task: TaskSummary): QuickPickItem {
   return {
@@ -23,7 +23,7 @@ export async function pickRun(runs: RunSummary[], question: string): Promise<Run
   if (runs.length < 2) return runs[0];
   const rows = runs.map((run) => ({
     run,
-    label: dotted(l10n.t('Run {0}', run.number), runName(run)),
+    label: dotted(t`Run ${run.number}`, runName(run)),
     iconPath: standingIcon(run.standing),
     description: dotted(runState(run), lineCounts(run), run.worktree && inertLine(run.worktree.branch)),
   }));
@@ -38,7 +38,7 @@ export function turnRows(run: RunRecord): (QuickPickItem & { run: number; turn: 
     .map(({ number, files, messages, answer }) => ({
       run: run.number,
       turn: number,
-      label: l10n.t('Turn {0}', number),
+      label: t`Turn ${number}`,
       iconPath: new ThemeIcon('git-commit'),
       description: dotted(runName(run), fileCount(files.length), lineCounts(totalsOf(files))),
       detail: inertLine(messages.find(({ text }) => text)?.text ?? answer ?? ''),
@@ -71,7 +71,7 @@ export function agentRow(agent: AgentSummary): QuickPickItem & { agent: AgentSum
         agent,
         label,
         iconPath: new ThemeIcon('terminal'),
-        description: l10n.t('your own work, with its diff'),
+        description: t`your own work, with its diff`,
       };
 }
 

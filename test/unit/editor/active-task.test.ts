@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { activeSubject } from '../../../src/editor/active-task';
 import { workRun } from '../../../src/editor/ui/subject';
 
-vi.mock('vscode', () => ({}));
+vi.mock('vscode', () => ({ env: { language: 'en' } }));
 
 const [two, four] = [{ task: 2 }, { task: 4 }];
 const terminal = (subject, focused) => ({ subject, focused });

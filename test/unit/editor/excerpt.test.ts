@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { promptWith } from '../../../src/editor/commands/selection';
 
-vi.mock('vscode', () => ({}));
+vi.mock('vscode', () => ({ env: { language: 'en' } }));
 
 const excerpt = { path: 'a.md', first: 2, last: 4, language: 'markdown', unsaved: false, problems: [] };
 

@@ -9,7 +9,7 @@ import { AgentSettings, CustomAgent } from '../../../src/model/agent';
 import { root } from '../../support/scratch';
 
 const { get } = vi.hoisted(() => ({ get: vi.fn() }));
-vi.mock('vscode', () => ({ l10n: { t: String }, workspace: { getConfiguration: () => ({ get }) } }));
+vi.mock('vscode', () => ({ env: { language: 'en' }, workspace: { getConfiguration: () => ({ get }) } }));
 
 const { contributes, capabilities } = manifest;
 const settings = contributes.configuration.properties;

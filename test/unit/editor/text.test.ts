@@ -6,7 +6,7 @@ import { flatten, insertion, isRewritten, withLinesOf } from '../../../src/edito
 import { inert } from '../../../src/editor/ui/labels';
 import { withLinks } from '../../../src/editor/ui/notifications';
 
-vi.mock('vscode', () => ({}));
+vi.mock('vscode', () => ({ env: { language: 'en' } }));
 
 const madeOf = (...units) => fc.string({ unit: fc.constantFrom(...units) });
 const seeded = { seed: 7 };

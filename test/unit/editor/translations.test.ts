@@ -1,45 +1,26 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import ts from 'typescript';
-import { expect, test } from 'vitest';
-import bundle from '../../../l10n/bundle.l10n.tr.json';
-import english from '../../../package.nls.json';
-import turkish from '../../../package.nls.tr.json';
+import { describe, expect, test } from 'vitest';
+import manifestTexts from '../../../package.nls.json';
+import { sentencesInSource } from '../../../scripts/sentences';
+import { catalogs, Language } from '../../../src/i18n/languages';
 import { root } from '../../support/scratch';
 
-/** The first argument of each `l10n.t` in the source, or its code where it is not a plain string. */
-function messages() {
-  const found = new Set();
-  const visit = (node) => {
-    if (ts.isCallExpression(node) && node.expression.getText() === 'l10n.t') {
-      const [first] = node.arguments;
-      found.add(ts.isStringLiteralLike(first) ? first.text : first.getText());
-    }
-    ts.forEachChild(node, visit);
-  };
-  const folder = path.join(root, 'src/editor');
-  for (const file of fs.readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ts'))) {
-    const text = fs.readFileSync(path.join(folder, file), 'utf8');
-    visit(ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true));
-  }
-  return [...found];
-}
+const sentences = new Set([...sentencesInSource(root).keys(), ...Object.values(manifestTexts)]);
 
 /** What a translation must carry over: placeholders, icons and commands. */
-const fixedParts = (text) => [...new Set(text.match(/\{\w+\}|\$\([\w~-]+\)|command:[\w.]+/g))].sort();
+const fixedParts = (text) => [...new Set(text.match(/\{\d+\}|\$\([\w~-]+\)|command:[\w.]+/g))].sort().join();
 
-test('every message of the editor is translated, and no translation is left over', () => {
-  expect(Object.keys(bundle).sort()).toEqual(messages().sort());
-});
+describe.each(Language.exclude(['en']).options)('the catalog for %s', (language) => {
+  const catalog = catalogs[language];
 
-test('every string of package.json is translated', () => {
-  expect(Object.keys(turkish).sort()).toEqual(Object.keys(english).sort());
-});
+  test('has every sentence of the source and the manifest', () => {
+    expect([...sentences].filter((sentence) => !catalog[sentence])).toEqual([]);
+  });
 
-test('a translation keeps its placeholders, icons and commands', () => {
-  const pairs = [
-    ...Object.entries(bundle),
-    ...Object.keys(english).map((key) => [english[key], turkish[key]]),
-  ];
-  expect(pairs.filter(([from, to]) => fixedParts(from).join() !== fixedParts(to).join())).toEqual([]);
+  test('has no sentence that nothing says', () => {
+    expect(Object.keys(catalog).filter((sentence) => !sentences.has(sentence))).toEqual([]);
+  });
+
+  test('keeps each sentence’s placeholders, icons and commands', () => {
+    expect(Object.entries(catalog).filter(([from, to]) => fixedParts(from) !== fixedParts(to))).toEqual([]);
+  });
 });
