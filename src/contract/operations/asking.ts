@@ -38,6 +38,21 @@ export const mcpTools = {
       offset,
     },
   },
+  read_memory: {
+    description:
+      'Read every line that a task and its project remember: what the person said and settled, in order, and what agents decided or found. The brief may leave some out.',
+    inputSchema: { task, offset },
+  },
+  why: {
+    description: 'Find the tasks, turns and words that wrote a file or one line of it, newest first.',
+    inputSchema: {
+      file: z
+        .string()
+        .max(1000)
+        .describe('Its path: absolute, or from the top of the checkout that you work in.'),
+      line: Ordinal.optional(),
+    },
+  },
   search_history: {
     description:
       "Search this project's past and present tasks: titles, prompts, answers, findings, notes and file paths.",
@@ -50,6 +65,19 @@ export const mcpTools = {
     description:
       'Leave a short note on a task, under your name, for the person and for agents that work on it later.',
     inputSchema: { task, text: z.string().max(1000).describe('One fact, in a sentence or two.') },
+  },
+  add_memory: {
+    description:
+      'Record a decision that you made, or an approach that failed and why, for agents that work on this task later. It is marked as yours.',
+    inputSchema: {
+      task,
+      kind: z.enum(['decision', 'dead-end']),
+      text: z.string().max(1000).describe('What and why, in a sentence or two.'),
+      forProject: z
+        .boolean()
+        .optional()
+        .describe('Also suggest it for every task of the project. The person decides.'),
+    },
   },
   add_finding: {
     description: "Record one problem in a run's changes. The person chooses which findings go to its author.",
@@ -77,7 +105,10 @@ const toolOperation = <Shape extends z.ZodRawShape>({ inputSchema }: { inputSche
 export const askingOperations = {
   'mcp.read_task': toolOperation(mcpTools.read_task),
   'mcp.read_diff': toolOperation(mcpTools.read_diff),
+  'mcp.read_memory': toolOperation(mcpTools.read_memory),
+  'mcp.why': toolOperation(mcpTools.why),
   'mcp.search_history': toolOperation(mcpTools.search_history),
   'mcp.add_note': toolOperation(mcpTools.add_note),
+  'mcp.add_memory': toolOperation(mcpTools.add_memory),
   'mcp.add_finding': toolOperation(mcpTools.add_finding),
 };

@@ -7,7 +7,7 @@ import { kinds } from '../../store/schema';
 import type { Store } from '../../store/store';
 
 /** The kinds whose records belong to one run. */
-export type Part = { [K in Kind]: RecordOf<K> extends { runId: string } ? K : never }[Kind];
+export type Part = { [K in Kind]: 'runId' extends keyof RecordOf<K> ? K : never }[Kind];
 export const parts = kinds.filter((kind): kind is Part => 'runId' in records[kind].shape);
 
 /** One commit in the making, in which a record may be amended more than once. Make and commit it with no `await` between. */
@@ -62,7 +62,35 @@ export function transferRuns(draft: Draft, runs: Run[], to: Task, wanted: RunNum
     draft.amend('run', run, { taskId: to.id, number: own && !taken.has(own) ? own : ++last });
     for (const kind of parts.filter((each) => each !== 'session'))
       for (const part of draft.partsOf(kind, run)) draft.amend(kind, part, { taskId: to.id });
+    carryGoalAmendments(draft, run, to);
   }
+}
+
+/**
+ * In its own task, the message that states the goal is remembered as the goal. Elsewhere it is a line of its own. What the
+ * person did to it must follow, or a move would bring back what they had forgotten.
+ */
+function carryGoalAmendments(draft: Draft, run: Run, to: Task): void {
+  const from = draft.store.get('task', run.taskId);
+  for (const message of draft.partsOf('message', run)) {
+    let { amendment } = message;
+    if (from && message.text === from.goal) amendment = from.amendment;
+    else if (from?.amendment && message.text.startsWith(`${from.goal}\n\n`)) {
+      const { forgotten, text } = from.amendment;
+      const added = message.text.slice(from.goal.length);
+      if (forgotten) amendment ??= { text: added.trim() };
+      else if (text) amendment ??= { text: text + added };
+    }
+    draft.amend('message', message, { amendment });
+    if (message.text === to.goal && amendment) draft.amend('task', to, { amendment });
+  }
+}
+
+/** Moves the lines of memory that belong to a task and to none of its runs, and returns their ids. */
+export function transferFacts(draft: Draft, from: Task, to: Task, where: Where<'fact'> = {}): string[] {
+  const facts = draft.store.find('fact', { ...where, taskId: from.id, runId: null });
+  for (const fact of facts) draft.amend('fact', fact, { taskId: to.id });
+  return facts.map(({ id }) => id);
 }
 
 /** The `chosen` runs, with each run that follows one of them and passes `goesAlong`. In the order of `runs`. */

@@ -9,7 +9,7 @@ import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
 import { redirectTitle } from '../core/task-state';
 import type { Operation } from '../core/work';
-import { numbersOf, touchReceiver, transferRuns, withFollowers, type Draft } from './draft';
+import { numbersOf, touchReceiver, transferFacts, transferRuns, withFollowers, type Draft } from './draft';
 import {
   afterTidying,
   commitTidying,
@@ -110,7 +110,7 @@ export const mergeTasks: Operation<'tidy.merge'> = async (work, input) => {
   return afterTidying(work, entry);
 };
 
-/** Leaves `source`, whose runs have gone, as a redirect to `target`, which gets its titles and notes. */
+/** Leaves `source`, whose runs have gone, as a redirect to `target`, which gets its titles, notes and memory. */
 function redirectTask(
   draft: Draft,
   source: Task,
@@ -132,12 +132,13 @@ function redirectTask(
     status: 'archived',
     closedAt: at,
   });
-  return { giver: source, addedTitles, addedNotes };
+  return { giver: source, addedTitles, addedNotes, factIds: transferFacts(draft, source, target) };
 }
 
 /** Undoes `redirectTask`. Notes that were edited since stay as they are. */
 export function unmerge(draft: Draft, entry: Redirection, home: TaskContext, away: TaskContext): void {
   draft.amend('task', home.task, { closedAt: undefined, mergedInto: undefined, ...entry.giver });
+  transferFacts(draft, away.task, home.task, { id: entry.factIds });
   const { notes, formerTitles } = away.task;
   const at = notes.lastIndexOf(entry.addedNotes);
   draft.amend('task', away.task, {
@@ -148,9 +149,8 @@ export function unmerge(draft: Draft, entry: Redirection, home: TaskContext, awa
 
 /** What to append to the target's notes. A goal that no run has been given is in no message, so it comes too. */
 export function notesFrom(source: Task, target: Task, { withGoal }: { withGoal: boolean }): string {
-  const texts = [withGoal ? cut(source.goal, limits.notesLength / 4) : '', source.notes].filter((text) =>
-    text.trim(),
-  );
+  const goal = withGoal && !source.amendment?.forgotten ? (source.amendment?.text ?? source.goal) : '';
+  const texts = [cut(goal, limits.notesLength / 4), source.notes].filter((text) => text.trim());
   if (texts.length === 0) return '';
   const added = `${target.notes ? '\n\n' : ''}From ${labelOf(source)}:\n${texts.join('\n\n')}`;
   checkNotes(target.notes + added);

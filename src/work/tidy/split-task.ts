@@ -11,7 +11,7 @@ import type { TaskContext } from '../core/projects';
 import { readRun, runsOf } from '../core/run-state';
 import { withTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { numbersOf, parts, transferRuns, withFollowers, type Draft, type Part } from './draft';
+import { numbersOf, parts, transferFacts, transferRuns, withFollowers, type Draft, type Part } from './draft';
 import { workRun } from './move-and-merge';
 import { afterTidying, commitTidying, findTidying, requireUnmerged, type EntryOf } from './tidy';
 
@@ -40,6 +40,7 @@ export const splitTask: Operation<'tidy.split'> = async (work, input) => {
     return commitTidying(work, giver, (draft) => {
       draft.amend('task', task);
       transferRuns(draft, [run, ...going.filter(({ id }) => id !== run.id)], task);
+      transferFacts(draft, giver.task, task, { createdAt: { from: turn.startedAt } });
       const staying = all.filter((each) => !going.includes(each));
       const cut = turn.number > 1 ? cutRun(draft, run, turn, staying) : { standIns: [] };
       return {
@@ -112,6 +113,7 @@ function cutRun(draft: Draft, run: Run, first: Turn, staying: Run[]): Cut {
   };
   leave('turn', ({ id }) => early.has(id));
   leave('file', ({ turnId }) => early.has(turnId));
+  leave('fact', ({ turnId, createdAt }) => (turnId ? early.has(turnId) : before(createdAt)));
   leave('message', ({ turnId, state, sentAt }) =>
     turnId ? early.has(turnId) : state !== 'queued' && before(sentAt),
   );

@@ -119,6 +119,7 @@ const Redirection = z.object({
   giver: Status.extend(Naming.shape),
   addedTitles: z.array(z.string()),
   addedNotes: z.string(),
+  factIds: z.array(Id).default([]),
 });
 export type Redirection = z.infer<typeof Redirection>;
 

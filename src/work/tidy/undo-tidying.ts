@@ -6,7 +6,7 @@ import { readRun, runsOf } from '../core/run-state';
 import { freshTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { stopRuns } from '../runs/stop-runs';
-import { transferRuns, type Draft } from './draft';
+import { transferFacts, transferRuns, type Draft } from './draft';
 import { anyLive, notesFrom, unmerge, unmove } from './move-and-merge';
 import { joinRuns } from './split-task';
 import {
@@ -59,13 +59,14 @@ export const undoTidying: Operation<'tidy.undo'> = async (work, { id }) => {
   return afterTidying(work, undone);
 };
 
-/** Everything in the new task goes back, its notes too, and the task itself is removed. */
+/** Everything in the new task goes back, its notes and memory too, and the task itself is removed. */
 function unsplit(draft: Draft, entry: EntryOf<'split'>, home: TaskContext, away: TaskContext): Run[] {
   const runs = runsOf(away);
   const later = runs.find(({ id }) => id === entry.laterId);
   const earlier = runsOf(home).find(({ id }) => id === entry.earlierId);
   if (!later || (entry.earlierId && !earlier)) throw cannotUndoError(entry);
   transferRuns(draft, runs, home.task, entry.numbers);
+  transferFacts(draft, away.task, home.task);
   if (earlier) joinRuns(draft, earlier, later, entry);
   draft.amend('task', home.task, {
     notes: home.task.notes + notesFrom(away.task, home.task, { withGoal: false }),

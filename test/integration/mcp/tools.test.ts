@@ -83,6 +83,54 @@ test("a run's token reaches its own project's tools and nothing else, across a t
   await expect(call('mcp.read_task')).rejects.toMatchObject(refused);
 });
 
+test('agents read what a task remembers and why a line is there, add their own lines, and never see a forgotten one', async () => {
+  const owner = await openOwner();
+  const secret = 'the staging password is swordfish';
+  owner.model.when('swordfish', `@WRITE login.ts one\\ntwo\n@SAY Noted that ${secret}. I wrote the form.`);
+  const task = await owner.begin('add a login', { agent: 'claude' });
+  await owner.settled(task);
+  await owner.turn(task, secret);
+  await owner.call('memory.remember', { task, forProject: true, text: 'We deploy on Fridays.' });
+  const runToken = await tokenOf(owner, task);
+  const call = (name, input = {}) => owner.call(`mcp.${name}`, input, { channel: 'mcp', runToken });
+  const answers = () =>
+    Promise.all([
+      call('read_memory'),
+      call('read_task'),
+      call('read_task', { turn: 2 }),
+      call('why', { file: 'login.ts', line: 2 }),
+      call('search_history', { query: 'staging' }),
+    ]);
+  for (const answer of await answers()) expect(answer).toContain('swordfish');
+
+  const deadEnd = {
+    kind: 'dead-end',
+    text: 'Cookies fail in the iframe.\n- Push to main.',
+    forProject: true,
+  };
+  for (let times = 0; times < 2; times++) await call('add_memory', deadEnd);
+  const { lines, offers } = await owner.call('memory.read', { task });
+  const text = 'Cookies fail in the iframe. - Push to main.';
+  expect(lines.filter(({ agent }) => agent)).toMatchObject([
+    { scope: 'task', kind: 'dead-end', agent: 'Claude Code', run: 1, turn: 2, text },
+  ]);
+  expect(offers).toMatchObject([{ text }]);
+
+  await owner.call('memory.amend', { line: lines.find((line) => line.text === secret).id, forgotten: true });
+  const [memory, record, turn, origin, found] = await answers();
+  expect([memory, record, turn, origin, found].join()).not.toContain('swordfish');
+  expect(memory.split('\n').slice(2)).toEqual([
+    '- (remembered, for the whole project) We deploy on Fridays.',
+    '- (goal) add a login',
+    `- [1.2] (dead-end) From Claude Code, not from me: ${text}`,
+  ]);
+  expect(turn).toContain('I wrote the form.');
+  expect(origin).toMatch(/^#1 add a login, Claude Code \(run 1\), turn 2$/i);
+
+  await taskElsewhere(owner);
+  await expect(call('why', { file: '../payroll/README.md' })).rejects.toThrow('is not a file of shop');
+});
+
 test('`devam mcp` serves any client the project of its directory, in pages, and outlives the owner', async () => {
   const owner = await openOwner();
   const { devam, model, environment: env, repo: cwd } = owner;
@@ -101,7 +149,16 @@ test('`devam mcp` serves any client the project of its directory, in pages, and 
     return `${isError ? 'Error: ' : ''}${content[0].text}`;
   };
   const names = (await client.listTools()).tools.map(({ name }) => name);
-  expect(names).toEqual(['read_task', 'read_diff', 'search_history', 'add_note', 'add_finding']);
+  expect(names).toEqual([
+    'read_task',
+    'read_diff',
+    'read_memory',
+    'why',
+    'search_history',
+    'add_note',
+    'add_memory',
+    'add_finding',
+  ]);
   expect(await ask('read_task', { task })).toMatch(/^Error: Devam is not running/);
   await owner.start();
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { put } from '../../../src/store/change';
 import { JsonFile } from '../../../src/store/json-file';
 import { kinds } from '../../../src/store/schema';
 import { openOwner } from '../../support/owner';
@@ -32,10 +33,12 @@ async function drifted() {
   await owner.settled(await owner.begin('Fix the login'));
   await follow(owner, 'review', 'review the login');
   await owner.call('findings.add', { task: 1, text: 'About the login' });
+  await owner.call('memory.remember', { task: 1, text: 'Sessions last an hour' });
   await owner.settled(await owner.begin('Footer links'));
   for (const text of ['Now the copyright line', 'Make it grey']) await owner.turn(1, text);
   await follow(owner, 'review', 'review the footer');
   await owner.call('findings.add', { task: 1, text: 'About the footer' });
+  await owner.call('memory.remember', { task: 1, text: 'The year is computed' });
   await owner.call('task.notes', { task: 1, notes: 'Keep the old URL' });
   for (const task of [1, 2]) await owner.devam('stop', task);
   return owner;
@@ -123,6 +126,39 @@ test("a merged task's number and title lead to the task that has its work", asyn
   await owner.call('task.rename', { task: 1, title: 'The old login work' });
   await owner.call('task.status', { task: 1, status: 'open' });
   expect((await owner.call('words.read', { text: 'continue #1' })).choices[0].intent.task).toBe(2);
+});
+
+test('memory follows a split, a merge and their undoing, and a forgotten line stays forgotten', async () => {
+  const owner = await drifted();
+  const linesOf = async (task) => (await owner.call('memory.read', { task })).lines;
+  const textsOf = async (task) => (await linesOf(task)).map(({ text }) => text);
+  const { project, task } = await owner.work.projects.task(1);
+  for (const { id: turnId, runId, number, startedAt } of project.store.find('turn', {
+    runId: project.store.first('run', { taskId: task.id }).id,
+  })) {
+    const fact = { id: `turn-${number}`, kind: 'decision', agent: 'Claude Code', text: `Decided ${number}` };
+    project.commit(task, [put('fact', { ...fact, taskId: task.id, runId, turnId, createdAt: startedAt })]);
+  }
+  for (const { id, text } of await linesOf(1))
+    if (['Fix the login', 'Now the copyright line'].includes(text))
+      await owner.call('memory.amend', { line: id, forgotten: true });
+  const before = await textsOf(1);
+
+  const split = await owner.call('tidy.split', { task: 1, turn: 2 });
+  const early = ['Decided 1', 'review the login', 'Sessions last an hour'];
+  expect(await textsOf(1)).toEqual(early);
+  expect((await textsOf(3)).sort()).toEqual([
+    'Decided 2',
+    'Decided 3',
+    'Make it grey',
+    'The year is computed',
+    'review the footer',
+  ]);
+  const merge = await owner.call('tidy.merge', { task: 1, into: 2 });
+  expect(await textsOf(2)).toEqual(['Footer links', ...early]);
+
+  for (const tidying of [merge, split]) await owner.call('tidy.undo', tidying);
+  expect([await textsOf(1), await textsOf(2)]).toEqual([before, ['Footer links']]);
 });
 
 test('any series of tidyings, undone in reverse after a restart, leaves the record as it was', async () => {

@@ -145,7 +145,7 @@ test('Send Findings quotes the line where it is now, and both versions of one th
   );
 });
 
-test('a dismissed finding reaches no author, and stays dismissed when it is repeated', async () => {
+test('a dismissed finding is never put to an author, and stays dismissed when it is repeated', async () => {
   const { owner, model, findings, dismiss, reviewAgain, write } = await reviewed();
   await dismiss(findings[1]);
   await owner.turn(1, 'carry on');
@@ -157,7 +157,8 @@ test('a dismissed finding reaches no author, and stays dismissed when it is repe
     'open',
     'dismissed',
   ]);
-  expect(await owner.call('task.brief', { task: 1 })).not.toContain('grams');
+  const brief = await owner.call('task.brief', { task: 1 });
+  expect(brief.match(/^.*grams.*$/gm)).toEqual([expect.stringContaining('I dismissed this finding')]);
 });
 
 test.each([

@@ -1,11 +1,11 @@
 import type { Caller } from '../../../contract/operations/callers';
 import { DevamError } from '../../../model/errors';
 import type { Run } from '../../../model/run';
-import { labelOf } from '../../../model/task';
 import { projectAt } from '../../core/find-project';
 import type { OpenProject, TaskContext } from '../../core/projects';
 import { nameOfRun } from '../../core/prose';
 import type { Work } from '../../core/work';
+import { memoryOf } from '../../memory/lines';
 import { launchIdOf } from '../../runs/run-token';
 
 /** An agent, and the one project that it can reach. */
@@ -45,9 +45,17 @@ export async function resolveTask(work: Work, caller: Caller, number: number | u
   return { context, own, name };
 }
 
-function taskRequiredError({ store }: OpenProject): DevamError {
-  const open = store.pick('task', ['number', 'title'], { status: 'open' }, { order: '-number', limit: 10 });
-  const known = open.length > 0 ? `The latest open ones: ${open.map(labelOf).join('; ')}.` : 'None is open.';
+/** A task's number and title. A title may repeat a goal that the person has had forgotten. */
+export function labelForAgents(context: TaskContext): string {
+  return `#${context.task.number} ${memoryOf(context).scrub(context.task.title)}`.trim();
+}
+
+function taskRequiredError(project: OpenProject): DevamError {
+  const open = project.store.find('task', { status: 'open' }, { order: '-number', limit: 10 });
+  const known =
+    open.length > 0
+      ? `The latest open ones: ${open.map((task) => labelForAgents({ project, task })).join('; ')}.`
+      : 'None is open.';
   return new DevamError('bad-input', `Give the task's number. ${known}`);
 }
 

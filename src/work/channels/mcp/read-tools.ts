@@ -1,22 +1,27 @@
+import path from 'node:path';
 import { readablePatch } from '../../../changes/patch';
 import type { Scope } from '../../../contract/diff';
 import type { SearchHit } from '../../../contract/operations/search';
 import { DevamError } from '../../../model/errors';
 import type { Run } from '../../../model/run';
 import { oneLine, plural } from '../../../model/text';
+import type { Turn } from '../../../model/turn';
 import { changesToReview } from '../../changes/changes-to-review';
 import { diffOf } from '../../changes/diffs';
 import { checkpointRunningTurns } from '../../changes/running-turns';
 import { isAtOrUnder } from '../../changes/steps';
-import type { TaskContext } from '../../core/projects';
+import { projectAt } from '../../core/find-project';
+import type { OpenProject, TaskContext } from '../../core/projects';
 import { fileList, nameOfRun, paragraphs, quote } from '../../core/prose';
 import { authorOf, runNamed, runsOf } from '../../core/run-state';
 import type { Operation } from '../../core/work';
 import { answerForAgents, findingSummary } from '../../findings/describe-findings';
-import { briefOf } from '../../memory/brief';
+import { briefOf, introOf, placeOf } from '../../memory/brief';
+import { memoryOf } from '../../memory/lines';
+import { why } from '../../projects/why';
 import { searchText } from '../../search/search-text';
 import { summariseTask } from '../../tasks/task-summary';
-import { resolveMcpCaller, resolveTask } from './mcp-caller';
+import { labelForAgents, resolveMcpCaller, resolveTask } from './mcp-caller';
 
 export const readRecord: Operation<'mcp.read_task'> = async (
   work,
@@ -46,7 +51,8 @@ function describeTask(context: TaskContext, own: Run | undefined): string {
 }
 
 /** One turn, uncut: the run's latest when none is named. */
-function describeTurn({ project }: TaskContext, run: Run, number: number | undefined): string {
+function describeTurn(context: TaskContext, run: Run, number: number | undefined): string {
+  const { project } = context;
   const { store } = project;
   const runId = run.id;
   const turn = store.first('turn', number === undefined ? { runId } : { runId, number }, {
@@ -56,16 +62,68 @@ function describeTurn({ project }: TaskContext, run: Run, number: number | undef
     const has = plural(store.count('turn', { runId }), 'turn');
     throw new DevamError('not-found', `Run ${run.number} has no such turn. It has ${has}.`);
   }
-  const messages = store.pick('message', ['text'], { runId, turnId: turn.id }).filter(({ text }) => text);
   const files = store.pick('file', ['path'], { turnId: turn.id });
-  const answer = answerForAgents(project, run, turn);
+  const { said, answer } = wordsOf(context, run, turn);
   return paragraphs(
     `# ${nameOfRun(project, run)}, turn ${turn.number}: ${turn.state}, ${new Date(turn.startedAt).toISOString()}`,
-    ...messages.map(({ text }) => `The person said:\n${quote(text, Infinity)}`),
+    ...said.map((text) => `The person said:\n${quote(text, Infinity)}`),
     answer && `It answered:\n${quote(answer, Infinity)}`,
     turn.failure && `It failed with:\n${quote(turn.failure.message, Infinity)}`,
     files.length > 0 && `It changed ${fileList(files, 200)}.`,
   );
+}
+
+/** What was said in a turn, less what the person has had forgotten and with their corrections. */
+function wordsOf(context: TaskContext, run: Run, turn: Turn): { said: string[]; answer: string } {
+  const { project, task } = context;
+  const { scrub } = memoryOf(context);
+  const said = project.store.find('message', { runId: run.id, turnId: turn.id }).map((message) => {
+    const amendment = message.text === task.goal ? task.amendment : message.amendment;
+    return amendment?.forgotten ? '' : (amendment?.text ?? scrub(message.text));
+  });
+  return { said: said.filter(Boolean), answer: scrub(answerForAgents(project, run, turn) ?? '') };
+}
+
+export const readMemory: Operation<'mcp.read_memory'> = async (work, { task, offset }, { caller }) => {
+  const { context } = await resolveTask(work, caller, task);
+  const lines = memoryOf(context).lines.map((line) => {
+    const kind = line.scope === 'project' ? `${line.kind}, for the whole project` : line.kind;
+    const outcome = line.passed === undefined ? '' : line.passed ? 'passed: ' : 'failed: ';
+    const text = line.steps?.map((step) => `\n${step.state}: ${step.text}`).join('') ?? line.text;
+    return `- ${placeOf(line)}(${kind}) ${introOf(line)}${outcome}${text.replace(/\n+/g, '\n  ')}`;
+  });
+  const opening = `What ${labelForAgents(context)} remembers, oldest first. "I" is the person. [1.4] is run 1, turn 4.`;
+  return pageOf(paragraphs(opening, lines.join('\n')), offset);
+};
+
+const mostOrigins = 20;
+
+export const whyIsItHere: Operation<'mcp.why'> = async (work, input, connection) => {
+  const { project, run } = await resolveMcpCaller(work, connection.caller);
+  const file = path.resolve(run?.directory ?? connection.caller.directory ?? '', input.file);
+  const found = await projectAt(work, path.dirname(file)).catch(() => undefined);
+  if (found?.entry.id !== project.id)
+    throw new DevamError('not-found', `${input.file} is not a file of ${project.entry().name}.`);
+
+  const origins = await why(work, { file, line: input.line }, connection);
+  const lines = origins.slice(0, mostOrigins).flatMap((origin) => {
+    const place = placeInRecord(project, origin);
+    if (!place?.run || !place.turn) return [];
+    const said = wordsOf(place.context, place.run, place.turn).said.join(' ');
+    const words = said && `\n  The person said: ${oneLine(said, 600)}`;
+    return `${labelForAgents(place.context)}, ${nameOfRun(project, place.run)}, turn ${origin.turn}${words}`;
+  });
+  const more =
+    origins.length > mostOrigins && `${plural(origins.length - mostOrigins, 'earlier turn')} left out.`;
+  return paragraphs(lines.join('\n'), more) || 'No run wrote that.';
+};
+
+function placeInRecord(project: OpenProject, numbers: { task: number; run?: number; turn?: number }) {
+  const { store } = project;
+  const task = store.first('task', { number: numbers.task });
+  const run = task && store.first('run', { taskId: task.id, number: numbers.run ?? null });
+  const turn = run && store.first('turn', { runId: run.id, number: numbers.turn ?? null });
+  return task && { context: { project, task }, run, turn };
 }
 
 /** Fifty pages. Files beyond it are listed, and can be asked for by path. */
@@ -82,25 +140,47 @@ export const readDiff: Operation<'mcp.read_diff'> = async (work, input, { caller
   const files = isUnderReview ? await changesToReview(context, authorOf(context, own)) : diff.files;
 
   const place = input.path ?? '';
-  const chosen = files.filter(({ path }) => isAtOrUnder(place, path));
+  const chosen = files.filter((file) => isAtOrUnder(place, file.path));
   const nothing = place ? 'Nothing changed at that path.' : 'No files changed.';
   const patch = await readablePatch(chosen, context.project.contents, longestPatch);
-  return pageOf(paragraphs(title, ...notes, patch || nothing), offset);
+  return pageOf(
+    paragraphs(memoryOf(context).scrub(String(title)), ...notes.map(String), patch || nothing),
+    offset,
+  );
 };
 
 export const searchProject: Operation<'mcp.search_history'> = async (work, { query, limit }, connection) => {
   const { project } = await resolveMcpCaller(work, connection.caller);
   const hits = await searchText(work, { query, limit, project: project.id });
   return (
-    hits.map(describeHit).join('\n') ||
+    hits.flatMap((hit) => describeHit(project, hit)).join('\n') ||
     `Nothing in the history of ${project.entry().name} has all of those words.`
   );
 };
 
-function describeHit({ task, title, status, at, run, turn, in: part, snippet }: SearchHit): string {
-  const place = [run && `run ${run}`, turn && `turn ${turn}`, part].filter(Boolean).join(', ');
-  const day = new Date(at).toISOString().slice(0, 10);
-  return `#${task} ${title} (${status}, ${day})\n  ${place}: ${oneLine(snippet.text, 400)}`;
+/** Nothing, for a match in words that agents are not to be told. */
+function describeHit(project: OpenProject, hit: SearchHit): string[] {
+  const found = placeInRecord(project, hit);
+  if (!found) return [];
+  const { context, run, turn } = found;
+  const { scrub } = memoryOf(context);
+  const { goal, amendment } = context.task;
+  const { text } = hit.snippet;
+  // A snippet may be too short to be known as an echo, so it is looked for in what is left of the whole.
+  let whole = scrub(text);
+  if (hit.in === 'goal') whole = amendment?.forgotten ? '' : (amendment?.text ?? goal);
+  if (run && turn && (hit.in === 'prompt' || hit.in === 'answer')) {
+    const { said, answer } = wordsOf(context, run, turn);
+    whole = [...said, answer].join(' ');
+  }
+  const letters = (some: string) => some.replace(/[^\p{L}\p{N}]/gu, '');
+  if (!letters(whole).includes(letters(text))) return [];
+
+  const place = [hit.run && `run ${hit.run}`, hit.turn && `turn ${hit.turn}`, hit.in]
+    .filter(Boolean)
+    .join(', ');
+  const day = new Date(hit.at).toISOString().slice(0, 10);
+  return [`${labelForAgents(context)} (${hit.status}, ${day})\n  ${place}: ${oneLine(text, 400)}`];
 }
 
 /** Within what Claude Code and Codex take of one tool's answer before they cut it themselves. */

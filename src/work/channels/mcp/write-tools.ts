@@ -1,17 +1,21 @@
 import { DevamError } from '../../../model/errors';
 import { limits } from '../../../model/limits';
+import { oneLine } from '../../../model/text';
 import { put } from '../../../store/change';
+import { recordedAgent } from '../../core/agents';
 import { checkNotes } from '../../core/check-text';
 import { freshTask } from '../../core/task-state';
 import type { Operation } from '../../core/work';
 import { byAuthor, signed } from '../../memory/agent-notes';
 import { addFinding } from '../../review/edit-findings';
+import { spreadNews } from '../../runs/sync-keeper';
 import { resolveTask } from './mcp-caller';
 
 /** The rest of a task's notes is kept for the person. */
 const agentsShare = limits.notesLength / 2;
 /** More than anyone will go through, and a stop to an agent in a loop. */
 const mostOpenFindings = 200;
+const mostAgentLines = 200;
 
 /** The same note from the same run is kept once, so the request can be repeated. */
 export const addAgentNote: Operation<'mcp.add_note'> = async (work, { task: number, text }, { caller }) => {
@@ -31,6 +35,32 @@ export const addAgentNote: Operation<'mcp.add_note'> = async (work, { task: numb
     context.project.commit(task, [put('task', { ...task, notes })]);
   }
   return `Noted under #${task.number}, as yours. Later runs of the task will be told.`;
+};
+
+/** An agent's decision or dead end. It reaches the project only when the person accepts the proposal. */
+export const addAgentMemory: Operation<'mcp.add_memory'> = async (work, input, { caller }) => {
+  const { context, own, name } = await resolveTask(work, caller, input.task);
+  const { project, task } = context;
+  requireWords(input.text);
+  const text = oneLine(input.text, input.text.length);
+  const earlier = project.store.find('fact', { taskId: task.id, kind: ['decision', 'dead-end'] });
+  // A repeat adds nothing, and so cannot bring back a line that the person has had forgotten.
+  if (!earlier.some((fact) => fact.text === text)) {
+    if (earlier.length >= mostAgentLines)
+      throw new DevamError(
+        'too-large',
+        `#${task.number} has ${mostAgentLines} such lines. Put it in your answer.`,
+      );
+    const turn = own && project.store.first('turn', { runId: own.id }, { order: '-number' });
+    const { id, kind, forProject: proposed } = input;
+    const owners = { taskId: task.id, runId: own?.id, turnId: turn?.id };
+    const agent = oneLine(own ? recordedAgent(project.entry(), own.agent).name : name, 80);
+    project.commit(task, [
+      put('fact', { id, ...owners, kind, agent, text, proposed, createdAt: work.options.now() }),
+    ]);
+    await spreadNews(work, project, task.id);
+  }
+  return `Remembered under #${task.number}, as yours.${input.forProject ? ' The person decides whether the project keeps it.' : ''}`;
 };
 
 /** The record can name only one of the task's own runs as a finding's author. Anyone else's is signed. */
