@@ -22,16 +22,40 @@ const layers = {
 };
 const pure = ['i18n', 'model', 'routing', 'memory'];
 
+/** The rooms of the two large folders. Each may import only those before it. */
+const rooms = {
+  work: 'core changes findings memory import runs review tasks projects tidy search transfer words channels'.split(
+    ' ',
+  ),
+  editor: 'ui connection documents tree terminals task-page commands status'.split(' '),
+};
+
 function importRules(folder) {
   const barred = [...Object.keys(layers), 'main'].filter(
     (other) => other !== folder && !layers[folder].includes(other),
   );
-  const patterns = [
-    { regex: `^(\\.\\./)+(${barred.join('|')})/`, message: `src/${folder} may not import that folder.` },
-    folder !== 'editor' && { regex: '^vscode$', message: 'Only src/editor imports vscode.' },
-    pure.includes(folder) && { regex: '^node:', message: `src/${folder} is pure.` },
-  ].filter(Boolean);
-  return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  const rule = (files, ...more) => {
+    const patterns = [
+      folder !== 'editor' && { regex: '^vscode$', message: 'Only src/editor imports vscode.' },
+      pure.includes(folder) && { regex: '^node:', message: `src/${folder} is pure.` },
+      ...more,
+    ].filter(Boolean);
+    return { files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  };
+  const own = rooms[folder] ?? [];
+  const outside = (depth) => ({
+    regex: `^(\\.\\./){${depth},}(${barred.join('|')})/`,
+    message: `src/${folder} may not import that folder.`,
+  });
+  const inRoom = (room, at) => {
+    const later = own.slice(at + 1).join('|');
+    const above = later && {
+      regex: `^\\.\\./(${later})/`,
+      message: `src/${folder}/${room} may import only earlier rooms.`,
+    };
+    return rule(`src/${folder}/${room}/**`, outside(2), above);
+  };
+  return [rule(`src/${folder}/**`, outside(1)), ...own.map(inRoom)];
 }
 
 export default defineConfig(
@@ -57,7 +81,7 @@ export default defineConfig(
   },
   // Terminals and their tests deal in control characters.
   { rules: { 'no-control-regex': 'off' } },
-  Object.keys(layers).map(importRules),
+  Object.keys(layers).flatMap(importRules),
   {
     files: ['webview/**'],
     rules: {

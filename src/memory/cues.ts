@@ -5,8 +5,13 @@
 interface Cues {
   /** A message made only of these says nothing by itself. */
   acknowledging: string;
-  /** A reply that has one of these near its start means nothing without the question. */
-  replying: string;
+  yesOrNo: string;
+  /** A reply that has one of these near its start points at one of the agent's options. */
+  choosing: string;
+  /** An agent's question that has only these beside acknowledging words merely offers to go on. */
+  offering: string;
+  /** A question with one of these asks for a choice, however little else it says. */
+  whichOne: string;
   /** Words before the verb of an order: "now add …". */
   leadIn: string;
   /** Verbs that ask for one piece of work. Once that is done, the files show it. */
@@ -21,8 +26,11 @@ const english: Cues = {
   acknowledging: `ok okay k kk yes yep yeah yup sure fine good great nice cool perfect right alright thanks thank you
     thx ty please pls go on ahead continue proceed carry keep going next do it that this sounds looks lgtm now and
     then lets got done so for me with work all`,
-  replying: `yes yep yeah yup no nope nah ok okay sure first second third fourth fifth last former latter 1st 2nd 3rd
-    4th option options approach both neither either`,
+  yesOrNo: 'yes yep yeah yup sure no nope nah',
+  choosing:
+    'first second third fourth fifth former latter 1st 2nd 3rd 4th option options both neither either last',
+  offering: 'shall want like anything else ready help need more further',
+  whichOne: 'which',
   leadIn: 'ok okay now then next also and please pls just so first can could would you lets go ahead',
   orders: `add adjust apply bump change check clean commit convert create delete document drop explain extract finish
     fix format handle implement improve inline look make merge move open polish print read refactor remove rename
@@ -36,8 +44,11 @@ const english: Cues = {
 const turkish: Cues = {
   acknowledging: `tamam tamamdir tmm peki olur evet aynen guzel harika super iyi sagol saol tesekkurler tesekkur ederim
     eyvallah lutfen devam et edelim edebilirsin hadi haydi yap yapalim oyle boyle simdi sonraki oldu eline saglik`,
-  replying: `evet hayir yok olur olmaz tamam aynen ilk ilki ilkini birinci birincisi birinciyi ikinci ikincisi ikinciyi
-    ikincisini ucuncu ucuncusu ucuncuyu sonuncu sonuncusu sonuncuyu secenek secenegi secenekle ikisi ikisini hicbiri`,
+  yesOrNo: 'evet hayir yok olur olmaz aynen',
+  choosing: `ilk ilki ilkini birinci birincisi birinciyi ikinci ikincisi ikinciyi ikincisini ucuncu ucuncusu ucuncuyu
+    sonuncu sonuncusu sonuncuyu secenek secenegi secenekle ikisi ikisini hicbiri`,
+  offering: 'edeyim etmemi ister istersen isterseniz misin misiniz baska sey var',
+  whichOne: 'hangi hangisi hangisini',
   leadIn: 'lutfen misin misiniz musun bakalim artik simdi',
   orders: `ac acikla adlandir al at ayir bak bitir bol calistir cevir cikar degistir dene duzelt duzenle ekle et goster
     guncelle incele kaldir kontrol olustur ozetle sadelestir sil sirala tasi temizle toparla uygula yap yaz`,
@@ -49,10 +60,16 @@ const turkish: Cues = {
 const languages = [english, turkish];
 
 const wordSet = (list: string) => new Set(list.split(/\s+/));
-const inAnyLanguage = (pick: (cues: Cues) => string) => wordSet(languages.map(pick).join(' '));
+const inAnyLanguage = (key: keyof Omit<Cues, 'binding'>) =>
+  wordSet(languages.map((cues) => cues[key]).join(' '));
 
-export const acknowledgingWords = inAnyLanguage(({ acknowledging }) => acknowledging);
-export const replyingWords = inAnyLanguage(({ replying }) => replying);
+export const cueWords = {
+  acknowledging: inAnyLanguage('acknowledging'),
+  yesOrNo: inAnyLanguage('yesOrNo'),
+  choosing: inAnyLanguage('choosing'),
+  offering: inAnyLanguage('offering'),
+  whichOne: inAnyLanguage('whichOne'),
+};
 
 const grammars = languages.map(({ leadIn, orders, verbAt }) => ({
   leadIn: wordSet(leadIn),

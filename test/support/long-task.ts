@@ -54,11 +54,8 @@ export function longAnswer(number) {
 /** Adds finished turns to a task's first run, each `{prompt, answer}` with one changed file, in one commit. */
 export function writeTurns({ project, task }, turns) {
   const run = project.store.first('run', { taskId: task.id });
-  const {
-    number: last,
-    endedAt,
-    sessionId,
-  } = project.store.first('turn', { runId: run.id }, { order: '-number' });
+  const latest = project.store.first('turn', { runId: run.id }, { order: '-number' });
+  const { number: last = 0, endedAt = run.createdAt, sessionId = run.id } = latest ?? {};
   const owner = { taskId: task.id, runId: run.id };
   const version = (at) => ({ mode: 'file', size: 1, hash: at.toString(16).padStart(40, '0') });
   const changes = turns.flatMap(({ prompt: text, answer }, at) => {

@@ -77,7 +77,7 @@ export function briefOf(context: TaskContext): string {
     prose.text,
     state,
     leftOut.length > 0 &&
-      `## Left out\n\n${leftOut.join('; ')}. Devam's \`read_memory\` tool lists every line, and \`read_record\` gives any turn whole.`,
+      `## Left out\n\n${leftOut.join('; ')}. Devam's \`read_memory\` tool lists every line, and \`read_task\` gives any turn whole.`,
   );
 }
 

@@ -68,6 +68,12 @@ describe('a short reply keeps what it answered', () => {
     ['ikincisi olsun', 'İki yol var:\n- Önbellek\n- Kuyruk', /Önbellek.*Kuyruk/],
     ['the latter', 'I can use Redis or keep it in memory.\n\nWhich one?', /Redis or keep it in memory/],
     ['postgres', 'Done. Should the jobs go to Postgres or SQLite?', /Postgres or SQLite/],
+    [
+      'go with B',
+      '### Option A: a cron job\nSimple.\n### Option B: a queue\nSafer.\nTell me which.',
+      /Option B: a queue/,
+    ],
+    ['navy', 'What colour should the banner be?', /colour/],
     ['yes', 'Shall I drop the legacy column?', /legacy column/],
   ])('%s', (reply, answer, kept) => {
     expect(questionAnswered(reply, () => answer)).toMatch(kept);
@@ -78,6 +84,8 @@ describe('a short reply keeps what it answered', () => {
     ['ok', options.replace(/\n\nWhich.*/, '')],
     ['now add a footer to the page', options],
     ['second line is too long', 'Done.'],
+    ['staging is wiped every night', '- Added the form\n- Added a test\n\nWant me to go on?'],
+    ['tutarlar kuruş cinsinden tutuluyor, ona göre yap', 'Should the jobs go to Postgres or SQLite?'],
   ])('%s answers nothing', (reply, answer) => {
     expect(questionAnswered(reply, () => answer)).toBeUndefined();
   });
