@@ -19,7 +19,7 @@ export interface InSight {
   lastUsed?: 'terminal' | 'tab' | 'row';
 }
 
-/** What a command with no argument is about. Nothing when that is in doubt, and the person must be asked. */
+/** What a command with no argument is about. Undefined when that is in doubt, and the person must be asked. */
 export function activeSubject({ terminal, tab, row, lastUsed }: InSight): Subject | undefined {
   const agree = (...subjects: (Subject | undefined)[]) =>
     new Set(subjects.flatMap((subject) => subject?.task ?? [])).size === 1;

@@ -84,7 +84,7 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
     }),
   );
 
-  if (windowState.wasUsed()) devam.wake();
+  if (windowState.wasUsed()) devam.connect();
   errors.quietly(terminals.restore());
   errors.quietly(refreshLauncher(context));
   return () => devam.dispose();

@@ -50,6 +50,12 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await finished(task, 1, 2);
   expect(model.prompts().at(-1)).toContain(followUp);
 
+  await window.write('Remember', 'Remember', 'The kiosk build is still on Python 3.8');
+  await window.sees(window.choices, `For #${task}`, 'For every task in shop');
+  await window.shot('remember');
+  await window.choose('For every task in shop');
+  await until(async () => (await editor.call('task.brief', { task })).includes('Python 3.8'));
+
   model.when('', '@SAY I have read the brief.');
   await window.say('retry', 'Retry');
   await finished(task, 2, 1);
@@ -65,6 +71,8 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
     agent: 'codex',
     prompt: expect.stringContaining('shop/login.py'),
   });
+
+  expect(model.requests.at(-1).whole).toContain('still on Python 3.8');
 
   await window.say('hand it off to claude', 'Claude Code');
   await finished(task, 4, 1);
@@ -146,6 +154,11 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
 
   // A commit that is made elsewhere leaves this draft in the box, and the next task's takes its place.
   git(folder, 'commit', '--message=Login');
+  await window.openFile('login.py:8');
+  await window.command('Devam: Why Is This Here?');
+  await window.sees(window.choices.first(), `#${task} `, 'Turn 1', '“After login, go back');
+  await window.shot('why');
+  await window.input.press('Escape');
   model.when('', '@WRITE banner.txt Sale @SAY The banner is up.');
   const next = await editor.begin('Add a sale banner', 'Add a banner', 'claude');
   await finished(next, 1, 1);

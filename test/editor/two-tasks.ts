@@ -64,6 +64,8 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
 
   // The same with a diff in front, while the other task's terminal is in the panel.
   await window.showTerminal(`#${orders} Codex`);
+  await call('run.interrupt', { task: orders });
+  await finished(orders, 1, 2);
   await window.row(/^Needs you/).waitFor({ state: 'hidden' });
   const row = window.row(new RegExp(`^#${wrap} Gift wrap as an option`));
   await row.hover();
@@ -88,7 +90,7 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   await window.write('Continue Task', 'Continue Task', 'now clean up');
   await window.sees(window.choices.first(), `#${wrap}`);
   await window.input.press('Escape');
-  await call('run.continue', { id: newId(), task: orders, text: 'That is all.', interrupt: true });
+  await call('run.continue', { id: newId(), task: orders, text: 'That is all.' });
   await window.command('Devam: Continue Task');
   await window.sees(window.choices.first(), `#${wrap}`, '“now clean up”');
   await window.input.press('Escape');
@@ -111,7 +113,7 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   await finished(orders, 1, 4);
 
   await call('run.continue', { id: newId(), task: orders, text: 'please clean up' });
-  await window.toasts.getByRole('link', { name: 'Allow' }).click();
+  await window.toasts.getByRole('link', { name: 'Allow once' }).click();
   await finished(orders, 1, 5);
   expect(editor.read('cleaned.txt')).toBe('');
 

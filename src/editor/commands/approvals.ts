@@ -1,6 +1,6 @@
 import { Disposable, window, type Command } from 'vscode';
 import type { ApprovalSummary } from '../../contract/summaries';
-import type { Answer, Ask } from '../../model/approval';
+import { choicesOf, type Answer, type Ask } from '../../model/approval';
 import { oneLine } from '../../model/text';
 import { requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
@@ -12,7 +12,7 @@ import { action, perform, type Subject } from '../ui/subject';
 
 /** A notification folds white space and cuts long text, so only a short plain line is shown there exactly. */
 const fitsToast = ({ command, directory }: ApprovalSummary) =>
-  command.length + directory.length <= 300 && !/[^\S ]| {2}/.test(command);
+  command.length + directory.length <= 240 && !/[^\S ]| {2}/.test(command);
 
 /** A dialog does not scroll on every system. */
 const fitsDialog = ({ command }: ApprovalSummary) =>
@@ -21,7 +21,7 @@ const fitsDialog = ({ command }: ApprovalSummary) =>
 /** Allow is offered only beside the whole of what is asked. */
 export function announceApproval(services: Services, approval: ApprovalSummary): void {
   const { ask, command, directory } = approval;
-  const { allow, deny, terminal } = buttonsOf(approval);
+  const { answers, terminal } = buttonsOf(approval);
   const open = action(t`Answer…`, 'devam.answer', { approval: approval.id });
   const head = headOf(approval);
   const show = (text: string, ...actions: Command[]) => toastWhilePending(services, approval, text, actions);
@@ -30,7 +30,7 @@ export function announceApproval(services: Services, approval: ApprovalSummary):
   } else if (ask.kind === 'questions') {
     show(`${head} ${oneLine(ask.questions[0]?.text ?? '', 300)}`, open, terminal);
   } else if (fitsToast(approval)) {
-    show(t`${head} “${command}” in ${directory}`, allow, deny, terminal);
+    show(t`${head} “${command}” in ${directory}`, ...answers, terminal);
   } else {
     show(t`${head} something too long to show here.`, open, terminal);
   }
@@ -70,9 +70,10 @@ export async function answer(services: Services, subject: Subject): Promise<void
   const approval = await pendingApproval(services, subject);
   if (!approval) return;
   const { ask, task, id } = approval;
-  const { allow, deny, terminal } = buttonsOf(approval);
+  const { answers, terminal } = buttonsOf(approval);
 
-  if (subject.decision) return send(services, approval, { decision: subject.decision });
+  const { decision, choice } = subject;
+  if (decision) return send(services, approval, { decision, choice });
   if (ask.kind === 'terminal') await perform(terminal);
   else if (ask.kind === 'questions') {
     const choices = await askQuestions(headOf(approval), ask.questions);
@@ -82,16 +83,14 @@ export async function answer(services: Services, subject: Subject): Promise<void
     const chosen = await window.showWarningMessage(
       headOf(approval),
       { modal: true, detail },
-      allow,
-      deny,
+      ...answers,
       terminal,
     );
     if (chosen) await perform(chosen);
   } else {
     await openPage({ kind: 'approval', task, approval: id });
     toastWhilePending(services, approval, t`${headOf(approval)} what is now open in the editor.`, [
-      allow,
-      deny,
+      ...answers,
       terminal,
     ]);
   }
@@ -143,17 +142,19 @@ function headOf({ task, title, agentName, ask }: ApprovalSummary): string {
   return t`${name}: ${agent} asks you to allow`;
 }
 
-function buttonsOf({ id, task, run }: ApprovalSummary) {
+/** A button for each answer that the agent offers, and one for its terminal. */
+function buttonsOf({ id, task, run, ask }: ApprovalSummary) {
   return {
-    allow: action(t`Allow`, 'devam.answer', { approval: id, decision: 'allow' }),
-    deny: action(t`Deny`, 'devam.answer', { approval: id, decision: 'deny' }),
+    answers: choicesOf(ask).map(({ label, answer }) =>
+      action(inertLine(t(label), 30), 'devam.answer', { approval: id, ...answer }),
+    ),
     terminal: action(t`Open Terminal`, 'devam.showRun', { task, run }),
   };
 }
 
 type Questions = Extract<Ask, { kind: 'questions' }>['questions'];
 
-/** The labels chosen for each question. Nothing, when the person leaves one unanswered. */
+/** The labels chosen for each question. Undefined when the person leaves one unanswered. */
 async function askQuestions(asker: string, questions: Questions): Promise<string[][] | undefined> {
   const choices: string[][] = [];
   for (const { text, options, multiple } of questions) {

@@ -65,7 +65,7 @@ export async function compareAttempts(services: Services, subject: Subject): Pro
   if (against) await showScope(services, task, { of: 'attempts', run, against: against.number });
 }
 
-/** `path` is only ever looked up among the changes. One file is not a look at all of them. */
+/** Opens a diff, or one file of it. Only the whole diff counts as seen. `path` is looked up in it, never opened. */
 export async function showScope(
   { devam, windowState }: Services,
   task: number,

@@ -24,7 +24,7 @@ export async function setUpChat(services: Services, service: ChatServiceId): Pro
   const status = await services.devam.call('chat.status', { service });
   if (status.state === 'off') return askForToken(services, service);
 
-  // The menu's own line is too short for the advice.
+  // The menu's placeholder would cut the advice off.
   if (status.problem) toast('warning', status.problem);
   const row = (label: string, icon: string, run: typeof linkChat) => ({
     label,
@@ -50,13 +50,13 @@ export function supplyChatTokens(services: Services): Disposable[] {
       errors.quietly(context.secrets.get(secretKey(service)).then((token) => token && use(service, token)));
     }
   };
-  const wake = () => withEachStored(() => devam.wake());
-  wake();
+  const connect = () => withEachStored(() => devam.connect());
+  connect();
   relayChatTokens(devam);
   return [
-    workspace.onDidGrantWorkspaceTrust(wake),
+    workspace.onDidGrantWorkspaceTrust(connect),
     devam.onState(({ kind }) => {
-      // Having none says nothing: a window of another editor or profile may have given one.
+      // Without a stored token the owner's is left alone: a window of another editor or profile may have given it.
       if (kind === 'connected')
         withEachStored((service, token) => devam.call('chat.token', { service, token }));
     }),

@@ -10,16 +10,16 @@ import { confirm, toast } from '../ui/notifications';
 const isWindows = process.platform === 'win32';
 
 /** Tells Devam's launcher from another program of the same name. */
-const mark = 'Written by the Devam extension, which keeps it up to date.';
+const signature = 'Written by the Devam extension, which keeps it up to date.';
 
 export async function installCommandLine({ context }: Services): Promise<void> {
   const onPath = (file: string) =>
     (process.env.PATH ?? '')
       .split(path.delimiter)
       .some((folder) => path.resolve(folder) === path.dirname(file));
-  const file = places().find(onPath) ?? places()[0];
+  const file = launcherPaths().find(onPath) ?? launcherPaths()[0];
   const existing = await read(file);
-  if (existing !== undefined && !existing.includes(mark)) {
+  if (existing !== undefined && !existing.includes(signature)) {
     const detail = t`Devam did not write it. It will be kept as ${`${file}.old`}.`;
     if (!(await confirm(t`Replace ${file}?`, detail, t`Replace`))) return;
     await fs.rename(file, `${file}.old`);
@@ -41,15 +41,15 @@ export async function installCommandLine({ context }: Services): Promise<void> {
 
 /** An update moves the extension, and may move the editor's own Node, so each start points the launcher at them. */
 export async function refreshLauncher(context: ExtensionContext): Promise<void> {
-  for (const file of places()) {
+  for (const file of launcherPaths()) {
     const existing = await read(file);
-    if (existing?.includes(mark) && existing !== launcher(context))
+    if (existing?.includes(signature) && existing !== launcher(context))
       await fs.writeFile(file, launcher(context));
   }
 }
 
 /** Where a user may put a program without an administrator, best first. */
-function places(): [string, ...string[]] {
+function launcherPaths(): [string, ...string[]] {
   const at = (...parts: string[]) => path.join(os.homedir(), ...parts);
   return isWindows
     ? [at('AppData', 'Local', 'Microsoft', 'WindowsApps', 'devam.cmd')]
@@ -61,12 +61,17 @@ function launcher(context: ExtensionContext): string {
   const command = [process.execPath, context.asAbsolutePath(path.join('dist', 'cli.js'))];
   if (isWindows) {
     const quoted = command.map((part) => `"${part.replaceAll('%', '%%')}"`).join(' ');
-    return ['@echo off', `rem ${mark}`, 'setlocal', 'set ELECTRON_RUN_AS_NODE=1', `${quoted} %*`, ''].join(
-      '\r\n',
-    );
+    return [
+      '@echo off',
+      `rem ${signature}`,
+      'setlocal',
+      'set ELECTRON_RUN_AS_NODE=1',
+      `${quoted} %*`,
+      '',
+    ].join('\r\n');
   }
   const quoted = command.map((part) => `'${part.replaceAll("'", `'\\''`)}'`).join(' ');
-  return `#!/bin/sh\n# ${mark}\nELECTRON_RUN_AS_NODE=1 exec ${quoted} "$@"\n`;
+  return `#!/bin/sh\n# ${signature}\nELECTRON_RUN_AS_NODE=1 exec ${quoted} "$@"\n`;
 }
 
 function read(file: string): Promise<string | undefined> {

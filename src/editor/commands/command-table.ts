@@ -26,6 +26,7 @@ import {
 } from './findings';
 import { copyDescription, finishTask } from './finish';
 import { importSessions, watchSessions } from './import-sessions';
+import { remember, why } from './memory';
 import { cancelMessage, showUnsent } from './messages';
 import { newTask } from './new-task';
 import { forgetProject, recoverStore, relinkProject } from './projects';
@@ -104,6 +105,8 @@ export const commandTable = {
   'devam.finishTask': finishTask,
   'devam.copyDescription': copyDescription,
 
+  'devam.remember': remember,
+  'devam.why': why,
   'devam.showBrief': showBrief,
   'devam.showRecord': showRecord,
   'devam.openTask': openTask,

@@ -20,43 +20,43 @@ import { requestOrTakeBack, showSent } from './request';
 import { targetOf } from './target';
 import { closeTask } from './tasks';
 
-/** Words go where the router reads them to go. Browsing the tree has no say in it. */
+/** The router decides where the words go. The tree's selection plays no part. */
 export function continueTask(services: Services): void {
-  askForWords(services, undefined);
+  showContinueBox(services, undefined);
 }
 
-/** The same box, with one task in place of the focus. */
+/** The same box, bound to one task. */
 export async function writeTo(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
-  if (target) askForWords(services, target);
+  if (target) showContinueBox(services, target);
 }
 
-function askForWords(services: Services, target: Target | undefined): void {
-  const box = new DraftBox<ReadingRow>(services, target ? `task ${target.task.number}` : 'continue');
+function showContinueBox(services: Services, target: Target | undefined): void {
+  const box = new DraftBox<Row>(services, target ? `task ${target.task.number}` : 'continue');
   const title = target ? t`Continue ${taskName(target.task, 60)}` : t`Continue Task`;
   const write = { iconPath: new ThemeIcon('comment'), tooltip: t`Write to This Task` };
-  let shown: Reading | undefined;
+  let shown: Suggestions | undefined;
   const focus = target ? undefined : new DraftFocus(services, box.text);
-  const read = async () => readingOf(services, box.text, target, await focus?.value);
+  const read = async () => suggestionsFor(services, box.text, target, await focus?.value);
 
   const refresh = coalesced(async () => {
     if (shown?.text === box.text) return;
-    const reading = await read();
-    if (reading.text !== box.text) {
+    const suggestions = await read();
+    if (suggestions.text !== box.text) {
       refreshSoon();
       return;
     }
-    shown = reading;
-    box.head(reading.question ?? title);
-    box.list(reading.rows.map((row) => (row.task && !target ? { ...row, buttons: [write] } : row)));
+    shown = suggestions;
+    box.head(suggestions.question ?? title);
+    box.list(suggestions.rows.map((row) => (row.task && !target ? { ...row, buttons: [write] } : row)));
   });
   const refreshSoon = (): void => void refresh().catch(box.fail);
 
   /** The row that Enter means. Rows made for older text are read again, and a question has to be seen first. */
-  async function chosenRow(): Promise<ReadingRow | undefined> {
+  async function chosenRow(): Promise<Row | undefined> {
     if (box.chosen && shown?.text === box.text) return box.chosen;
-    const reading = await read();
-    if (!reading.question && reading.text.trim()) return reading.rows[0];
+    const suggestions = await read();
+    if (!suggestions.question && suggestions.text.trim()) return suggestions.rows[0];
     refreshSoon();
     return undefined;
   }
@@ -69,7 +69,7 @@ function askForWords(services: Services, target: Target | undefined): void {
     refreshSoon();
   });
   box.pick.onDidTriggerItemButton(({ item }) => {
-    if (item.task) askForWords(services, { task: item.task });
+    if (item.task) showContinueBox(services, { task: item.task });
   });
   box.onAccept(async () => {
     const row = await chosenRow();
@@ -111,12 +111,12 @@ class DraftFocus {
   }
 }
 
-type ReadingRow = QuickPickItem & { intent?: Intent; task?: TaskSummary };
+type Row = QuickPickItem & { intent?: Intent; task?: TaskSummary };
 
 /** The rows of Continue Task for one text. */
-interface Reading {
+interface Suggestions {
   text: string;
-  rows: ReadingRow[];
+  rows: Row[];
   /** The person must choose. */
   question?: string;
 }
@@ -134,12 +134,12 @@ const icons: Record<Intent['action'], string> = {
   findings: 'checklist',
 };
 
-async function readingOf(
+async function suggestionsFor(
   services: Services,
   text: string,
   target: Target | undefined,
   focus: Focus,
-): Promise<Reading> {
+): Promise<Suggestions> {
   if (!workspace.isTrusted) {
     const label = t`Trust this workspace to continue a task`;
     return { text, rows: [{ label, iconPath: new ThemeIcon('shield') }] };
@@ -155,7 +155,8 @@ async function readingOf(
     } as const;
     return { text, rows: [{ label, iconPath: new ThemeIcon(icons.continue), intent }] };
   }
-  if (!text.trim()) return { text, rows: target ? [continuing(target.task)] : await tasksAtHand(services) };
+  if (!text.trim())
+    return { text, rows: target ? [continueRow(target.task)] : await recentTaskRows(services) };
 
   const words = { text, directory: currentFolder(), task: target?.task.number, focus };
   const { choices, question } = await services.devam.call('words.read', words);
@@ -172,17 +173,17 @@ async function readingOf(
   };
 }
 
-/** What needs the person, then the focus, then the recent. Each task is listed once. */
-async function tasksAtHand({ devam }: Services): Promise<ReadingRow[]> {
+/** What needs the person, then the focus, then recent tasks. Each task is listed once. */
+async function recentTaskRows({ devam }: Services): Promise<Row[]> {
   const [{ needsYou, focus }, recent] = await Promise.all([
     devam.call('overview', {}),
     devam.call('task.list', { part: 'recent', limit: 30 }),
   ]);
   const listed = new Set<number>();
-  const section = (label: string, tasks: TaskSummary[]): ReadingRow[] => {
+  const section = (label: string, tasks: TaskSummary[]): Row[] => {
     const rest = tasks.filter(({ number }) => !listed.has(number));
     for (const { number } of rest) listed.add(number);
-    return rest.length > 0 ? [{ label, kind: QuickPickItemKind.Separator }, ...rest.map(continuing)] : [];
+    return rest.length > 0 ? [{ label, kind: QuickPickItemKind.Separator }, ...rest.map(continueRow)] : [];
   };
   return [
     ...section(t`needs you`, needsYou),
@@ -191,7 +192,7 @@ async function tasksAtHand({ devam }: Services): Promise<ReadingRow[]> {
   ];
 }
 
-function continuing(task: TaskSummary): ReadingRow {
+function continueRow(task: TaskSummary): Row {
   const { number, need } = task;
   const intent: Intent =
     need?.kind === 'findings'
@@ -200,7 +201,7 @@ function continuing(task: TaskSummary): ReadingRow {
   return { ...taskRow(task), task, intent };
 }
 
-/** Does what a reading says and shows what came of it. False, when nothing was done and the words are still wanted. */
+/** Carries out an intent and shows the result. False when nothing was done, so that the draft is kept. */
 async function act(services: Services, intent: Intent | undefined): Promise<boolean> {
   const { devam } = services;
   const directory = currentFolder();

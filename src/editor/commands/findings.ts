@@ -22,7 +22,7 @@ export async function sendFindings(services: Services, subject: Subject): Promis
   await offerFindings(services, subject);
 }
 
-/** Sends what the person ticks: one message to each attempt. False, when they cancel. */
+/** Sends what the person ticks: one message to each attempt. False when they cancel. */
 export async function offerFindings(services: Services, subject: Subject): Promise<boolean> {
   requireTrust();
   const task = (await targetOf(services, subject))?.task;
@@ -126,7 +126,7 @@ async function mark(
 
 type Row = QuickPickItem & { finding: FindingRecord };
 
-/** Lets the person tick and dismiss. Their ticks are kept even if they cancel, which answers with nothing. */
+/** Lets the person tick and dismiss. Their ticks are kept even if they cancel, which returns undefined. */
 async function pickFindings(
   services: Services,
   task: TaskSummary,

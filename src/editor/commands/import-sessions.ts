@@ -122,7 +122,7 @@ async function watch(
   on: boolean,
 ): Promise<void> {
   await devam.call('history.watch', { project: id, on });
-  // Nothing is watched while every window sleeps.
+  // Sessions are watched only while a window is connected, so this one will connect as it starts.
   for (const [folder, project] of devam.projects) if (on && project === id) windowState.markUsed(folder);
   flash(on ? t`Watching for outside sessions in ${name}.` : t`Not watching for outside sessions in ${name}.`);
 }

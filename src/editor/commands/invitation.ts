@@ -22,7 +22,7 @@ interface Invitation extends Pairing {
 }
 
 /** Soon enough that the page is gone when the person looks up from the phone. */
-const lookMs = 1000;
+const pollMs = 1000;
 
 const panels = new Map<CommandId, WebviewPanel>();
 
@@ -47,7 +47,7 @@ export function showInvitation({ errors }: Services, invitation: Invitation): vo
 
   const follow = async () => {
     while (panels.get(command) === panel) {
-      // While the owner is away the code cannot be used either, so the next look will do.
+      // While the owner is away the code cannot be used either, so a failed poll loses nothing.
       const news = await invitation.taken().catch(() => undefined);
       if (panels.get(command) !== panel) return;
       if (news) {
@@ -60,7 +60,7 @@ export function showInvitation({ errors }: Services, invitation: Invitation): vo
         panel.webview.html = invitationHtml({ heading, lead: expired, warnings: [], links });
         return;
       }
-      await sleep(lookMs);
+      await sleep(pollMs);
     }
   };
   errors.quietly(follow());

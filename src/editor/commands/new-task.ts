@@ -30,21 +30,23 @@ export function newTask(services: Services, subject: Subject): void {
   toast('info', t`A task needs a folder to work in. Open one first.`, openFolder);
 }
 
-/** Asks first when another task is writing in `directory`. False, when the person cancels. */
+/** Asks first when another task is writing in `directory`. False when the person cancels. */
 export async function startTask(
   services: Services,
   task: { directory: string; prompt: string; agent: string | undefined },
 ): Promise<boolean> {
   const { devam } = services;
   requireTrust();
-  const kept = await keptTask(devam, task.directory, task.prompt);
-  const writer = kept ? undefined : await devam.call('task.writing', { directory: task.directory });
+  const failed = await findFailedStart(devam, task.directory, task.prompt);
+  const writer = failed ? undefined : await devam.call('task.writing', { directory: task.directory });
   const worktree = writer ? await askForWorktree(taskName(writer)) : false;
   if (worktree === undefined) return false;
   await showSent(
     services,
     await request(services, (id) =>
-      kept ? startAgain(devam, id, kept, task.agent) : devam.call('task.create', { id, ...task, worktree }),
+      failed
+        ? startAgain(devam, id, failed, task.agent)
+        : devam.call('task.create', { id, ...task, worktree }),
     ),
   );
   services.windowState.markUsed(task.directory);
@@ -104,18 +106,18 @@ async function askForWorktree(writer: string): Promise<boolean | undefined> {
     ?.worktree;
 }
 
-/** A kept draft is the last thing that was tried, so its task is among the latest. */
-const latest = 20;
+/** A prompt that is sent again was tried last, so its task is among the most recent. */
+const tasksSearched = 20;
 
 /** The task that an earlier attempt at this prompt left behind, when its agent could not start. */
-async function keptTask(
+async function findFailedStart(
   devam: OwnerConnection,
   directory: string,
   prompt: string,
 ): Promise<TaskSummary | undefined> {
   const project = await devam.call('project.find', { folder: directory });
   if (!project) return undefined;
-  const tasks = await devam.call('task.list', { project: project.id, part: 'recent', limit: latest });
+  const tasks = await devam.call('task.list', { project: project.id, part: 'recent', limit: tasksSearched });
   for (const task of tasks) {
     if (task.runs.some(({ turnCount, launch, standing }) => turnCount > 0 || launch || standing !== 'failed'))
       continue;
@@ -124,15 +126,15 @@ async function keptTask(
   return undefined;
 }
 
-/** In the same run while that has the same agent and still holds the prompt, and otherwise in a new one. */
+/** Continues the failed run if it has the same agent and still holds the prompt. Otherwise starts a new one. */
 function startAgain(
   devam: OwnerConnection,
   id: string,
-  kept: TaskSummary,
+  failed: TaskSummary,
   agent: string | undefined,
 ): Promise<Sent> {
-  const last = kept.runs.at(-1);
-  const request = { id, task: kept.number, run: last?.number };
+  const last = failed.runs.at(-1);
+  const request = { id, task: failed.number, run: last?.number };
   return last && last.queued > 0 && last.agent === (agent ?? last.agent)
     ? devam.call('run.continue', request)
     : devam.call('run.follow', { ...request, relation: 'retry', agent });

@@ -8,6 +8,7 @@ import type { RunAddress } from '../terminals/run-terminal';
 import { inert, t } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { action } from '../ui/subject';
+import { offerProjectMemory } from './memory';
 
 /**
  * Makes a request that may start an agent. The owner answers only once the agent is up, so its terminal is shown
@@ -28,7 +29,7 @@ export async function request<T>(
   }
 }
 
-/** The same for a run that a hand-off or a retry may have replaced: then it asks first. Nothing, when the person cancels. */
+/** Like `request`, but asks before going back to a run that was replaced. Undefined when the person cancels. */
 export async function requestOrTakeBack<T>(
   services: Services,
   send: (id: string, takeBack: boolean) => Promise<T>,
@@ -65,8 +66,9 @@ function whenStarting({ overview }: Services, show: (run: RunAddress) => void): 
   return watching;
 }
 
-/** Shows the run that took some words, and says by which rung. Losing the conversation is worth a notification. */
-export async function showSent({ terminals, tree }: Services, sent: Sent): Promise<void> {
+/** Shows the run that received a message. A lost conversation gets a notification, anything else the status bar. */
+export async function showSent(services: Services, sent: Sent): Promise<void> {
+  const { terminals, tree, errors } = services;
   const { task, run, way, summary } = sent;
   if (way === 'brief') toast('info', summary, action(t`Show Brief`, 'devam.showBrief', { task }));
   else flash(summary);
@@ -74,4 +76,5 @@ export async function showSent({ terminals, tree }: Services, sent: Sent): Promi
 
   if (run) await terminals.show({ task, run });
   tree.reveal(task);
+  errors.quietly(offerProjectMemory(services, task));
 }

@@ -127,7 +127,7 @@ async function pickPart({ devam }: Services, target: Target): Promise<Part | und
 
 /**
  * Offers to save the editors of `paths`, or of all of `directory`, before Devam rewrites them. Saved edits are merged;
- * an unsaved editor would later write over the result. False, when the person cancels.
+ * an unsaved editor would later write over the result. False when the person cancels.
  */
 export async function saveFirst(directory: string, paths?: string[]): Promise<boolean> {
   const isMeant = (file: string) =>

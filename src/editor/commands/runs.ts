@@ -22,7 +22,7 @@ export async function showRun(services: Services, subject: Subject): Promise<voi
   await services.devam.call('task.seen', { task, run: run.number });
 }
 
-/** Continue, with nothing to say. */
+/** Gets back to a run's conversation without sending a message. */
 export async function resume(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
   if (!target) return;

@@ -16,9 +16,9 @@ import { targetOf } from './target';
 type Follow = Omit<InputOf<'run.follow'>, 'id'>;
 
 export async function review(services: Services, subject: Subject): Promise<void> {
-  const earlier = await earlierRun(services, subject);
+  const earlier = await runToFollow(services, subject);
   if (!earlier) return;
-  const agents = await othersFirst(services, earlier.run, ({ reviews }) => reviews);
+  const agents = await agentsOthersFirst(services, earlier.run, ({ reviews }) => reviews);
   askForAgent(services, agents, t`Review ${taskName(earlier.task, 60)}`, {
     task: earlier.task.number,
     run: earlier.run.number,
@@ -27,9 +27,9 @@ export async function review(services: Services, subject: Subject): Promise<void
 }
 
 export async function handOff(services: Services, subject: Subject): Promise<void> {
-  const earlier = await earlierRun(services, subject);
+  const earlier = await runToFollow(services, subject);
   if (!earlier) return;
-  const agents = await othersFirst(services, earlier.run, takesPrompts);
+  const agents = await agentsOthersFirst(services, earlier.run, takesPrompts);
   askForAgent(services, agents, t`Hand Off ${taskName(earlier.task, 60)}`, {
     task: earlier.task.number,
     run: earlier.run.number,
@@ -38,7 +38,7 @@ export async function handOff(services: Services, subject: Subject): Promise<voi
 }
 
 export async function retry(services: Services, subject: Subject): Promise<void> {
-  const earlier = await earlierRun(services, subject);
+  const earlier = await runToFollow(services, subject);
   if (!earlier) return;
   const { task, run } = earlier;
   const places = [
@@ -55,7 +55,7 @@ export async function retry(services: Services, subject: Subject): Promise<void>
   ] as const;
   const place = await window.showQuickPick(places, { title: t`Retry ${taskName(task, 60)}` });
   if (!place) return;
-  await startFollowing(services, {
+  await startSecondRun(services, {
     task: task.number,
     run: run.number,
     relation: 'retry',
@@ -63,7 +63,7 @@ export async function retry(services: Services, subject: Subject): Promise<void>
   });
 }
 
-async function earlierRun(
+async function runToFollow(
   services: Services,
   subject: Subject,
 ): Promise<{ task: TaskSummary; run: RunSummary } | undefined> {
@@ -75,7 +75,7 @@ async function earlierRun(
   return { task: target.task, run };
 }
 
-async function othersFirst(
+async function agentsOthersFirst(
   { devam }: Services,
   { directory, agent }: { directory: string; agent?: string },
   fits: (agent: AgentSummary) => boolean,
@@ -100,7 +100,7 @@ function askForAgent(services: Services, agents: AgentSummary[], title: string, 
   box.onAccept(async () => {
     const agent = box.pick.selectedItems[0]?.agent ?? agents[0];
     box.pick.hide();
-    await startFollowing(services, {
+    await startSecondRun(services, {
       ...follow,
       agent: agent?.id,
       text: box.text.trim() ? box.text : undefined,
@@ -110,7 +110,7 @@ function askForAgent(services: Services, agents: AgentSummary[], title: string, 
   box.pick.show();
 }
 
-async function startFollowing(services: Services, follow: Follow): Promise<void> {
+async function startSecondRun(services: Services, follow: Follow): Promise<void> {
   const { devam } = services;
   await showSent(services, await request(services, (id) => devam.call('run.follow', { id, ...follow })));
 }
@@ -125,7 +125,7 @@ export async function runSideBySide(services: Services, subject: Subject): Promi
   const root = services.overview.current?.projects.find(({ id }) => id === task.project.id)?.root;
   const directory = root ?? currentFolder();
   if (!directory) return;
-  const agents = await othersFirst(services, { directory, agent: run?.agent }, takesPrompts);
+  const agents = await agentsOthersFirst(services, { directory, agent: run?.agent }, takesPrompts);
   const untried = agents.find(({ id }) => attemptsOf(task).every(({ agent }) => agent !== id));
   const rows = agents.map((agent) => ({ ...agentRow(agent), picked: agent === untried }));
   const chosen = await window.showQuickPick(rows, {
@@ -135,7 +135,7 @@ export async function runSideBySide(services: Services, subject: Subject): Promi
   });
   for (const { agent } of chosen ?? []) {
     const rival = { task: task.number, run: run?.number, relation: 'rival', agent: agent.id } as const;
-    await startFollowing(services, rival).catch((error: unknown) => services.errors.show(error));
+    await startSecondRun(services, rival).catch((error: unknown) => services.errors.show(error));
   }
 }
 

@@ -26,7 +26,7 @@ import type { CommandId, Subject } from '../ui/subject';
 import { startTask } from './new-task';
 import { request, showSent } from './request';
 
-/** `send` answers false when nothing was sent and the words are still wanted. */
+/** `send` returns false when nothing was sent, so that the draft is kept. */
 type Row = QuickPickItem & { send: (prompt: string) => Promise<boolean> };
 
 export async function newTaskFromSelection(
@@ -34,18 +34,18 @@ export async function newTaskFromSelection(
   _subject: Subject,
   argument: unknown,
 ): Promise<void> {
-  const { excerpt, directory } = await pointedAt(services, argument);
+  const { excerpt, directory } = await selectedExcerpt(services, argument);
   const rows = offeredAgents(await services.devam.call('agent.list', { directory })).map((agent) => ({
     ...agentRow(agent),
     send: (prompt: string) => startTask(services, { directory, prompt, agent: agent.id }),
   }));
-  askForWords(services, excerpt, t`New Task about ${inertLine(placeOf(excerpt))}`, rows);
+  askForInstruction(services, excerpt, t`New Task about ${inertLine(placeOf(excerpt))}`, rows);
 }
 
 /** Offers the open tasks of the file's project, that of the diff or the one last worked on first. */
 export async function sendSelection(services: Services, _subject: Subject, argument: unknown): Promise<void> {
   const { devam } = services;
-  const { excerpt, project } = await pointedAt(services, argument);
+  const { excerpt, project } = await selectedExcerpt(services, argument);
   const { focus } = await devam.call('overview', {});
   const tasks = await devam.call('task.list', { part: 'recent', project });
   if (tasks.length === 0) return newTaskFromSelection(services, {}, excerpt);
@@ -62,11 +62,11 @@ export async function sendSelection(services: Services, _subject: Subject, argum
         return true;
       },
     }));
-  askForWords(services, excerpt, t`Send ${inertLine(placeOf(excerpt))} to a Task`, rows);
+  askForInstruction(services, excerpt, t`Send ${inertLine(placeOf(excerpt))} to a Task`, rows);
 }
 
 /** What a quick fix gave, else the selection in the editor, else the line of the cursor. */
-async function pointedAt({ devam }: Services, argument: unknown) {
+async function selectedExcerpt({ devam }: Services, argument: unknown) {
   requireTrust();
   const editor = window.activeTextEditor;
   const excerpt =
@@ -81,15 +81,15 @@ async function pointedAt({ devam }: Services, argument: unknown) {
   return { excerpt, directory, project: task?.project.id ?? devam.projects.get(directory) };
 }
 
-function askForWords(services: Services, excerpt: Excerpt, title: string, rows: Row[]): void {
+function askForInstruction(services: Services, excerpt: Excerpt, title: string, rows: Row[]): void {
   const [problem] = excerpt.problems;
-  const unsaid = problem && t`Fix: ${oneLine(problem)}`;
+  const defaultPrompt = problem && t`Fix: ${oneLine(problem)}`;
   const box = new DraftBox<Row>(services, problem ? 'problem' : 'selection');
   box.head(title);
-  box.pick.placeholder = unsaid ?? t`What should the agent do with these lines?`;
+  box.pick.placeholder = defaultPrompt ?? t`What should the agent do with these lines?`;
   box.list(rows);
   box.onAccept(async () => {
-    const words = box.text.trim() ? box.text : unsaid;
+    const words = box.text.trim() ? box.text : defaultPrompt;
     const row = box.pick.selectedItems[0] ?? rows[0];
     if (!words) {
       box.head(t`${title}: type what is to be done first`);

@@ -11,7 +11,7 @@ import type { Subject, Target } from '../ui/subject';
 
 /**
  * The task that a command was given, else the one that the person is looking at, else their pick. A task that the command
- * does not `fit` is passed over. Nothing, when they cancel.
+ * does not `fit` is passed over. Undefined when they cancel.
  */
 export async function targetOf(
   services: Services,
@@ -27,28 +27,32 @@ export async function targetOf(
   }
 
   // Read first: as the palette closes, a terminal takes a moment to report that it has the keyboard back.
-  const [{ focus }, newest] = await Promise.all([
-    devam.call('overview', {}),
-    devam.call('task.list', { part: 'all', limit: 2 }),
-  ]);
+  const [only, another] = await devam.call('task.list', { part: 'all', limit: 2 });
   const { inSight } = activeTask;
-  const { terminal, tab, row } = inSight;
-  const read = async (each: Subject | undefined) => (each?.task ? findTask(services, each.task) : undefined);
 
   const active = subject.lostRow ? undefined : activeSubject(inSight);
-  const task = await read(active);
-  if (task && fits(task)) return { task, [active === row ? 'run' : 'shown']: runOf(task, active?.run) };
-  const [only, another] = newest;
+  const task = await findTask(services, active);
+  if (task && fits(task))
+    return { task, [active === inSight.row ? 'run' : 'shown']: runOf(task, active?.run) };
+
   if (only && !another && fits(only)) return { task: only };
 
-  const seen = await Promise.all([tab, terminal?.subject, row].map(read));
-  const likely = [...seen, focus?.task].filter((each) => each !== undefined);
-  const picked = await pickTask(services, { fits, likely });
+  const picked = await pickTask(services, { fits, likely: await likelyTasks(services) });
   return picked && { task: picked };
 }
 
-/** Nothing, when the task has been deleted. */
-export async function findTask({ devam }: Services, task: number): Promise<TaskSummary | undefined> {
+/** The tasks in sight, the active one first, then the one in focus. */
+export async function likelyTasks(services: Services): Promise<TaskSummary[]> {
+  const { focus } = await services.devam.call('overview', {});
+  const { inSight } = services.activeTask;
+  const subjects = [activeSubject(inSight), inSight.tab, inSight.terminal?.subject, inSight.row];
+  const tasks = [...(await Promise.all(subjects.map((subject) => findTask(services, subject)))), focus?.task];
+  return [...new Map(tasks.flatMap((task) => (task ? [[task.number, task] as const] : []))).values()];
+}
+
+/** Undefined when the task has been deleted. */
+async function findTask({ devam }: Services, { task }: Subject = {}): Promise<TaskSummary | undefined> {
+  if (!task) return undefined;
   return devam.call('task.summary', { task }).catch((error: unknown) => {
     if (hasCode(error, 'not-found')) return undefined;
     throw error;
@@ -67,12 +71,12 @@ interface Wanted {
 
 const listedAtFirst = 200;
 
-/** Lists the tasks at hand. Typing also asks the task finder, which reaches all the others. */
+/** Lists live and recent tasks. Typing also searches all the others. */
 export async function pickTask(
   { devam, errors }: Services,
   { fits, likely = [], project, title, none }: Wanted,
 ): Promise<TaskSummary | undefined> {
-  // It only grows: the editor reports a choice by its position, even one made in the list before.
+  // Rows are only ever added: VS Code reports a choice by position, even one made in the previous list.
   const listed = new Map<number, TaskSummary>();
   const rowsWith = (tasks: TaskSummary[], found: TaskSummary[] = []) => {
     for (const task of tasks) {

@@ -63,7 +63,7 @@ export async function deleteTask(services: Services, subject: Subject): Promise<
   services.terminals.close({ task: task.number });
 }
 
-/** False, when the person cancels. */
+/** False when the person cancels. */
 export async function closeTask(
   services: Services,
   subject: Subject,

@@ -11,7 +11,7 @@ import { pickTask, targetOf } from './target';
 
 export async function moveRun(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject, ({ runs }) => runs.length > 0);
-  const run = target && (await runMeant(target));
+  const run = target && (await chooseRun(target));
   if (!target || !run) return;
   const title = t`Move Run ${run} of ${taskName(target.task, 40)} To`;
   const to = await pickOtherTask(services, target.task, title);
@@ -24,7 +24,7 @@ export async function moveRun(services: Services, subject: Subject): Promise<voi
 
 export async function splitTask(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject, ({ runs }) => runs.some(({ turnCount }) => turnCount > 0));
-  const run = target && (await runMeant(target));
+  const run = target && (await chooseRun(target));
   if (!target || !run) return;
   const turn = subject.turn ?? (await pickTurn(services, target.task, run));
   if (!turn) return;
@@ -70,7 +70,7 @@ async function undo({ devam, tree }: Services, { id, from }: Tidying): Promise<v
 }
 
 /** A review goes where the run that it reviews goes, so it is not offered. */
-async function runMeant(target: Target): Promise<number | undefined> {
+async function chooseRun(target: Target): Promise<number | undefined> {
   if (target.run) return workRun(target)?.number;
   const attempts = attemptsOf(target.task);
   if (attempts.length === 0) toast('info', t`#${target.task.number} has no run.`);

@@ -62,7 +62,7 @@ export async function manageWebPage(services: Services): Promise<void> {
   requireTrust();
   const status = await services.devam.call('web.status', {});
   const devices = await services.devam.call('device.list', {});
-  // The menu's own line is too short for the advice.
+  // The menu's placeholder would cut the advice off.
   if (status.problem) toast('warning', status.problem);
   await showMenu(t`Web Page and Devices`, stateOf(status), [
     { label: t`Pair a Device`, iconPath: new ThemeIcon('add'), run: () => pairDevice(services) },

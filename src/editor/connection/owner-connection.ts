@@ -55,21 +55,21 @@ export class OwnerConnection {
     );
   }
 
-  get state(): ClientState | { kind: 'asleep' } {
-    return this.client?.state ?? { kind: 'asleep' };
+  get state(): ClientState | { kind: 'unused' } {
+    return this.client?.state ?? { kind: 'unused' };
   }
 
   async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
     await this.registering;
     try {
-      return await this.wake().call(name, input);
+      return await this.connect().call(name, input);
     } catch (error) {
       if (hasCode(error, 'no-owner')) requireTrust();
       throw error;
     }
   }
 
-  wake(): Client {
+  connect(): Client {
     if (this.client) return this.client;
     const { home, claim, log } = this.options;
     // Begun now, so that the terminals start while the owner does.

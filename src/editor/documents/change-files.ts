@@ -23,7 +23,7 @@ export function changeUri(side: ChangeSide): Uri {
   return Uri.from({ scheme: changeScheme, path: `/${side.path}`, query: JSON.stringify(side) });
 }
 
-/** Nothing for another URI, such as one that an extension made by joining a path to one of these. */
+/** Undefined for another URI, such as one that an extension made by joining a path to one of these. */
 export function changeAt(uri: Uri): ChangeSide | undefined {
   if (uri.scheme !== changeScheme || !uri.query.startsWith('{')) return undefined;
   const side = ChangeSide.safeParse(JSON.parse(uri.query)).data;

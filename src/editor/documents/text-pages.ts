@@ -90,7 +90,7 @@ export function servePages({ devam }: { devam: OwnerConnection }): Disposable[] 
   ];
 }
 
-/** The task that a text page is about. Nothing for any other document. */
+/** The task that a text page is about. Undefined for any other document. */
 export function pageSubject(uri: Uri): Subject | undefined {
   if (uri.scheme !== pageScheme) return undefined;
   const address = addressOf(uri);

@@ -8,6 +8,10 @@ export const PageOperation = z.enum([
   'task.brief',
   'task.notes',
   'project.notes',
+  'memory.read',
+  'memory.remember',
+  'memory.amend',
+  'memory.offer',
   'run.continue',
   'message.send',
   'message.edit',
@@ -19,9 +23,9 @@ export const PageOperation = z.enum([
 ]);
 export type PageOperation = z.infer<typeof PageOperation>;
 
-/** What a page says. One with an `id` gets a `reply` or a `failure`. */
+/** A message from a page. One with an `id` gets a `reply` or a `failure`. */
 export const FromPage = z.discriminatedUnion('type', [
-  /** Its first word, each time that it loads. Nothing is posted to it before. */
+  /** Sent each time that the page loads. Nothing is posted to it before. */
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('call'), id: z.number(), name: PageOperation, input: z.looseObject({}) }),
   z.object({ type: z.literal('act'), id: z.number(), action: PageAction }),

@@ -8,9 +8,9 @@ const action = <const Kind extends string, Shape extends z.ZodRawShape>(kind: Ki
 /** A run that is left out is the task's current one. */
 const aRun = { run: Ordinal.optional() };
 
-/** What a task's page asks of the editor around it. The page confirms nothing: whoever acts does. */
+/** What a task's page asks of the editor around it. The editor, not the page, asks for any confirmation. */
 export const PageAction = z.discriminatedUnion('kind', [
-  /** Takes the run up if need be, and shows its terminal. */
+  /** Resumes the run if need be, and shows its terminal. */
   action('continue', aRun),
   /** Shows a live run's terminal, and starts nothing. */
   action('terminal', { run: Ordinal }),

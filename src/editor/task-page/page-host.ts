@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Devam } from '../../contract/devam';
+import type { Devam, InputOf } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
 import { operations } from '../../contract/operations/all';
 import type { TaskRecord } from '../../contract/task-record';
@@ -28,6 +28,8 @@ export class PageHost {
   private stale = false;
   private spot: Spot | undefined;
   private record: TaskRecord | undefined;
+  /** The ids of all that the page has read of its memory. A forgotten line stays, so that it can be brought back. */
+  private readonly memoryLines = new Set<string>();
 
   constructor(private readonly options: Options) {}
 
@@ -56,7 +58,7 @@ export class PageHost {
 
   setPresence(presence: Presence): void {
     this.presence = presence;
-    // What a stale page is about to read is marked once it has.
+    // A stale page is marked as seen once it has read the task again.
     if (!this.stale) this.markSeen();
     this.catchUp();
   }
@@ -90,20 +92,37 @@ export class PageHost {
       sent,
       `The input of ${name}`,
     );
-    const own =
-      'task' in input
-        ? input.task === task
-        : 'project' in input
-          ? input.project === this.record?.project.id
-          : this.record?.approvals.some(({ id }) => id === input.approval);
-    if (!own) throw new DevamError('refused', `The page of #${task} can act only on its own task.`);
-    if (name !== 'task.show') return devam.call(name, input);
+    if (!this.isOwn(input))
+      throw new DevamError('refused', `The page of #${task} can act only on its own task.`);
+    if (name === 'memory.read') {
+      const memory = await devam.call(name, { task });
+      for (const { id } of memory.lines) this.memoryLines.add(id);
+      return memory;
+    }
+    if (name !== 'task.show') return devam.call(name, input as InputOf<typeof name>);
 
     const record = await devam.call(name, { task });
     this.record = record;
     this.options.onRecord(record);
     this.markSeen();
     return record;
+  }
+
+  private isOwn({
+    task,
+    project,
+    approval,
+    line,
+  }: {
+    task?: number;
+    project?: string;
+    approval?: string;
+    line?: string;
+  }): boolean {
+    if (task) return task === this.options.task && !project;
+    if (project) return project === this.record?.project.id;
+    if (line) return this.memoryLines.has(line);
+    return this.record?.approvals.some(({ id }) => id === approval) ?? false;
   }
 
   /** A hidden page reads nothing, however much happens, until it is shown again. */

@@ -11,7 +11,7 @@ import { pageHtml } from './page-html';
 
 const viewType = 'devam.task';
 
-/** What fits a tab. */
+/** The characters of a title that fit a tab. */
 const titleLength = 30;
 
 /** What a page leaves with VS Code, to be opened again after a reload. */

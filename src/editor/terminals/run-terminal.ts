@@ -21,19 +21,19 @@ export interface RunAddress {
   run: number;
 }
 
-interface Surroundings {
+interface Options {
   devam: OwnerConnection;
   errors: ErrorReporter;
   onAttention: () => void;
   onUsed: () => void;
   /** Its conversation now belongs to another task or run. */
   onMoved: () => void;
-  /** There is nothing more to show. */
+  /** Asks for the terminal to be closed. */
   onDone: () => void;
 }
 
 type State =
-  | { kind: 'unopened' | 'loose' | 'closed' }
+  | { kind: 'unopened' | 'detached' | 'closed' }
   | { kind: 'attached'; launch: string; attachment: Attachment }
   /** The agent has ended, and the owner has yet to say why. */
   | { kind: 'ending'; launch: string }
@@ -41,7 +41,7 @@ type State =
 
 /** One run's terminal. It follows the run from keeper to keeper, and closing it only detaches. */
 export class RunTerminal {
-  /** What the editor makes the terminal of. */
+  /** For `window.createTerminal` or a terminal profile. */
   readonly options: ExtensionTerminalOptions & { hideFromUser: true };
   /** False for the shell, where the person's tools may type as they do in any terminal. */
   readonly hostsAgent: boolean;
@@ -59,7 +59,7 @@ export class RunTerminal {
   constructor(
     public address: RunAddress,
     task: TaskSummary,
-    private readonly around: Surroundings,
+    private readonly host: Options,
   ) {
     this.name = this.nameIn(task);
     this.hostsAgent = this.runIn(task)?.agent !== 'shell';
@@ -67,15 +67,15 @@ export class RunTerminal {
       onDidWrite: this.output.event,
       onDidChangeName: this.renames.event,
       open: (dimensions: TerminalDimensions | undefined) => {
-        this.state = { kind: 'loose' };
+        this.state = { kind: 'detached' };
         if (dimensions) this.resize(dimensions);
         this.catchUp();
       },
-      close: () => this.become({ kind: 'closed' }),
+      close: () => this.setState({ kind: 'closed' }),
       setDimensions: (dimensions: TerminalDimensions) => this.resize(dimensions),
-      handleInput: (data: string) => this.typed(data),
+      handleInput: (data: string) => this.handleInput(data),
     };
-    // Extensions that activate an environment in each new terminal pass over one so marked. It is shown all the same.
+    // Extensions that activate an environment in each new terminal skip those with `hideFromUser`. It is still shown.
     this.options = {
       name: this.name,
       pty,
@@ -96,13 +96,13 @@ export class RunTerminal {
   }
 
   catchUp(): void {
-    this.around.errors.quietly(this.follow());
+    this.host.errors.quietly(this.follow());
   }
 
   attend(attended: boolean): void {
     if (attended === this.attended) return;
     this.attended = attended;
-    this.around.onAttention();
+    this.host.onAttention();
   }
 
   sendSize(): void {
@@ -113,7 +113,7 @@ export class RunTerminal {
     if (this.state.kind === 'unopened' || this.state.kind === 'closed') return;
     try {
       await this.followMove();
-      const task = await this.around.devam.call('task.summary', { task: this.address.task });
+      const task = await this.host.devam.call('task.summary', { task: this.address.task });
       const run = this.runIn(task);
       if (this.name !== this.nameIn(task)) this.renames.fire((this.name = this.nameIn(task)));
       const replacement = run && replacementOf(run, task);
@@ -121,10 +121,10 @@ export class RunTerminal {
       const isStale = replacement && replacement.follows?.run !== run.number;
       if (run?.launch) await this.attach(run.launch);
       else if (run && task.status === 'open' && !isStale) this.end(run.detail, replacement);
-      else this.around.onDone();
+      else this.host.onDone();
     } catch (error) {
-      if (hasCode(error, 'not-found')) this.around.onDone();
-      else if (this.state.kind === 'loose') this.end(t(textOf(error)));
+      if (hasCode(error, 'not-found')) this.host.onDone();
+      else if (this.state.kind === 'detached') this.end(t(textOf(error)));
       else throw error;
     }
   });
@@ -133,22 +133,22 @@ export class RunTerminal {
   private async followMove(): Promise<void> {
     if (this.state.kind !== 'attached') return;
     const { launch } = this.state;
-    for (const task of (await this.around.devam.call('overview', {})).live) {
+    for (const task of (await this.host.devam.call('overview', {})).live) {
       const run = task.runs.find((each) => each.launch === launch);
       if (!run || (task.number === this.address.task && run.number === this.address.run)) continue;
       this.address = { task: task.number, run: run.number };
-      this.around.onMoved();
+      this.host.onMoved();
     }
   }
 
   private async attach(launch: string): Promise<void> {
     if ('launch' in this.state && this.state.launch === launch) return;
-    const door = await this.around.devam.call('run.terminal', this.address);
-    if (!door) return;
-    this.become({ kind: 'loose' });
-    // Cleared only once there is something to show instead, since the keeper may be gone by now.
+    const keeper = await this.host.devam.call('run.terminal', this.address);
+    if (!keeper) return;
+    this.setState({ kind: 'detached' });
+    // The screen is cleared only when new output arrives, since the keeper may be gone by now.
     let clear = reset;
-    const attachment = await attachTerminal(door.address, this.size, (data) => {
+    const attachment = await attachTerminal(keeper.address, this.size, (data) => {
       this.output.fire(clear + data);
       clear = '';
     }).catch((error: unknown) => {
@@ -162,27 +162,27 @@ export class RunTerminal {
       return;
     }
 
-    const attached: State = { kind: 'attached', launch: door.launch, attachment };
-    this.become(attached);
+    const attached: State = { kind: 'attached', launch: keeper.launch, attachment };
+    this.setState(attached);
     this.sendSize();
     void attachment.closed.then((how) => {
       if (this.state !== attached) return;
-      this.become(how === 'ended' ? { kind: 'ending', launch: door.launch } : { kind: 'loose' });
+      this.setState(how === 'ended' ? { kind: 'ending', launch: keeper.launch } : { kind: 'detached' });
       this.catchUp();
     });
   }
 
   /** The agent's last words stay on the screen. While still attached, more of them may be on their way. */
   private end(detail: string | undefined, replacement?: RunSummary): void {
-    if (this.state.kind !== 'loose' && this.state.kind !== 'ending') return;
+    if (this.state.kind !== 'detached' && this.state.kind !== 'ending') return;
     // After its first line, `detail` quotes the screen.
     const said = this.state.kind === 'ending' ? detail?.split('\n')[0] : detail;
-    this.become({ kind: 'ended' });
+    this.setState({ kind: 'ended' });
     const ended = replacement ? tookOver(replacement) : t`The agent has ended.`;
-    this.output.fire(aside(said ?? ended, t`Enter continues. Escape closes.`));
+    this.output.fire(banner(said ?? ended, t`Enter continues. Escape closes.`));
   }
 
-  private become(state: State): void {
+  private setState(state: State): void {
     if (state.kind !== 'attached') this.focused = undefined;
     if (this.state.kind === 'attached') this.state.attachment.detach();
     if (this.state.kind !== 'closed') this.state = state;
@@ -193,8 +193,8 @@ export class RunTerminal {
     this.sendSize();
   }
 
-  private typed(data: string): void {
-    if (this.hostsAgent && isSentLine(data)) return this.around.errors.quietly(this.askToSend(data));
+  private handleInput(data: string): void {
+    if (this.hostsAgent && isSentLine(data)) return this.host.errors.quietly(this.askToSend(data));
     // In a shell, programs that ask for these reports come and go, so the last one may be out of date.
     const reportsFocus = this.hostsAgent && this.state.kind === 'attached';
     if (reportsFocus && (data === focusIn || data === focusOut)) this.focused = data === focusIn;
@@ -202,16 +202,16 @@ export class RunTerminal {
     if (data === focusOut) this.attend(false);
     else if (data === focusIn || !data.startsWith('\x1b')) {
       this.attend(true);
-      this.around.onUsed();
+      this.host.onUsed();
     }
 
     if (this.state.kind === 'attached') this.state.attachment.write(data);
     else if (this.state.kind !== 'ended') return;
     else if (data === '\r') void perform(action('', 'devam.resume', this.address));
-    else if (closeKeys.includes(data)) this.around.onDone();
+    else if (closeKeys.includes(data)) this.host.onDone();
   }
 
-  /** Its Enter could send a prompt or approve a command, so the person decides. */
+  /** Another extension sent a whole line. Its Enter could send a prompt or approve a command, so the person decides. */
   private async askToSend(line: string): Promise<void> {
     const question = t`Something tried to type “${inertLine(line)}” and Enter into ${this.name}.`;
     const send = await window.showWarningMessage(question, t`Type It`);
@@ -244,7 +244,7 @@ const closeKeys = ['\x1b', '\x03', '\x04'];
 const plainInput = '\x1b[?1000;1002;1003;1006l\x1b[<99u\x1b[>4;0m';
 
 /** Devam's own words, under what the agent left on the screen. */
-function aside(text: string, hint: string): string {
+function banner(text: string, hint: string): string {
   const lines = visible(text).replaceAll('\n', '\r\n');
   return `${plainInput}\x1b[0m\r\n\x1b[J\r\n\x1b[7m Devam \x1b[0m ${lines}\r\n\x1b[2m${hint}\x1b[0m\r\n`;
 }

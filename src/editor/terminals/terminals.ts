@@ -75,7 +75,7 @@ export class Terminals {
     shown.terminal?.show();
     shown.attend(true);
     this.uses.fire();
-    // Not left to the editor's own report, which may come after the agent's first question.
+    // VS Code's own event may come after the agent's first question, which would then notify needlessly.
     this.frontChanged(shown.terminal);
     this.remember(shown);
   }
@@ -86,7 +86,7 @@ export class Terminals {
     added.attend(true);
     this.uses.fire();
     this.remember(added);
-    // Asked for from the palette, it would be made but not shown, and so never opened.
+    // When the profile is picked from the palette, VS Code creates a `hideFromUser` terminal but does not show it.
     const opening = window.onDidOpenTerminal((terminal) => {
       if (!added.is(terminal)) return;
       opening.dispose();

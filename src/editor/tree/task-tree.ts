@@ -17,7 +17,7 @@ import { subjectOf, type Subject } from '../ui/subject';
 import { projectNode, RunDetails, runNodes, TaskList, taskNode, type Node, type TaskNode } from './nodes';
 import { treeItem } from './tree-items';
 
-/** The editor starts a redraw over when it is asked for another, so a stream of changes would never be drawn. */
+/** The least time between redraws. Each one restarts the last, so a stream of changes would otherwise never be drawn. */
 const redrawMs = 400;
 
 /** Ages are shown in minutes. */
@@ -102,7 +102,7 @@ export class TaskTree {
     const trouble = !workspace.isTrusted
       ? t`This workspace is not trusted, so tasks can only be read here.`
       : state.kind === 'waiting' && t(state.error.text);
-    // With no rows a welcome view says it, and a message would hide that.
+    // An empty tree shows a welcome view with the same text, which a message would hide.
     this.view.message = (this.projects().length > 0 && trouble) || undefined;
     this.view.badge = count > 0 ? { value: count, tooltip: t`Tasks that need you: ${count}` } : undefined;
     const known = state.kind === 'waiting' ? 'waiting' : this.overview.current ? 'ready' : undefined;
@@ -172,12 +172,12 @@ export class TaskTree {
   }
 
   private roots(): Node[] {
-    this.devam.wake();
+    this.devam.connect();
     const count = this.needsYou().length;
     return [...(count > 0 ? [{ kind: 'needs', id: 'needs', count } as const] : []), ...this.projects()];
   }
 
-  /** This window's first. Nothing while no project has a task, which leaves room for the welcome view. */
+  /** This window's projects come first. Empty while no project has a task, which leaves room for the welcome view. */
   private projects(): Node[] {
     const here = new Set(this.devam.projects.values());
     const all = this.overview.current?.projects ?? [];
@@ -235,7 +235,7 @@ export class TaskTree {
     const row = rows.find((each) => each.kind === 'task' && each.task === this.toReveal);
     if (!row) return;
     this.toReveal = undefined;
-    // The editor knows the row only after this answer has reached it.
+    // VS Code can reveal a row only after `getChildren` has returned it.
     setImmediate(() => this.errors.quietly(this.view.reveal(row, { expand: true, select: false })));
   }
 }

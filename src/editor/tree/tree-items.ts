@@ -30,7 +30,7 @@ type Row = Omit<TreeItem, 'label' | 'description'> & {
 /** How much of a title leaves room for the state after it, at the side bar's default width. The tooltip has it all. */
 const titleBesideState = 16;
 
-/** Tooltips are plain strings, never Markdown. `contextValue` is a list of words that package.json's menus match. */
+/** Tooltips are plain strings, never Markdown. `contextValue` is a list of tags that package.json's menus match. */
 export function treeItem(node: Node): TreeItem {
   const { spoken, ...row } = rowOf(node);
   const label = [row.label, spoken, row.description].filter(Boolean).join(', ');
@@ -78,7 +78,7 @@ function needRow(task: TaskSummary, need: Need): Row {
     description: dotted(inertLine(need.text), age(need.since)),
     tooltip: lines(taskName(task), task.project.name, need.text),
     iconPath: taskIcon(task),
-    contextValue: taskWords(task),
+    contextValue: taskTags(task),
     command: action('', need.kind === 'held' ? 'devam.showUnsent' : 'devam.showRun', {
       task: task.number,
       run: need.run,
@@ -92,18 +92,18 @@ function projectRow({ name, root, branch, problem }: ProjectSummary): Row {
     description: branch && inertLine(branch),
     tooltip: lines(root, problem?.message),
     iconPath: problem ? standingIcon('failed') : new ThemeIcon(branch ? 'repo' : 'folder'),
-    contextValue: words('project', problem?.code),
+    contextValue: tags('project', problem?.code),
   };
 }
 
 function problemRow(project: string, { code, message }: NonNullable<ProjectSummary['problem']>): Row {
-  const mend = code === 'directory-missing' ? 'devam.relinkProject' : 'devam.recoverStore';
+  const repair = code === 'directory-missing' ? 'devam.relinkProject' : 'devam.recoverStore';
   return {
     label: inertLine(message, 300),
     tooltip: lines(message),
     iconPath: standingIcon('waiting'),
-    contextValue: words('problem', code),
-    command: code === 'version' ? undefined : action('', mend, { project }),
+    contextValue: tags('problem', code),
+    command: code === 'version' ? undefined : action('', repair, { project }),
   };
 }
 
@@ -111,19 +111,19 @@ function taskRow(task: TaskSummary): Row {
   const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
   const run = currentRun(task);
   const working = task.runs.find(({ standing }) => standing === 'working');
-  const told = working ?? task.runs.find(({ outside }) => outside === 'watched');
+  const busyRun = working ?? task.runs.find(({ outside }) => outside === 'watched');
   const status = { open: undefined, done: t`done`, archived: t`archived` }[task.status];
   const unconfirmed = task.runs.some((each) => each.unconfirmed > 0) && t`message unconfirmed`;
   const live = task.runs.some(({ launch }) => launch);
-  const state = dotted(unconfirmed, told && runState(told));
+  const state = dotted(unconfirmed, busyRun && runState(busyRun));
   return {
     label: taskName(task, state ? titleBesideState : undefined),
     description: dotted(status, state, task.changes && lineCounts(task.changes)),
-    spoken: !status && !told && run ? standingName(run.standing) : undefined,
+    spoken: !status && !busyRun && run ? standingName(run.standing) : undefined,
     tooltip: lines(taskName(task, 200), ...task.runs.map((each) => dotted(runName(each), runState(each)))),
     iconPath: taskIcon(task),
     collapsibleState: task.runs.length === 0 ? None : live ? Expanded : Collapsed,
-    contextValue: taskWords(task),
+    contextValue: taskTags(task),
     command: action('', 'devam.openTask', { task: task.number }),
   };
 }
@@ -147,22 +147,22 @@ function runRow({ task, summary: run, need, hasRivals }: Extract<Node, { kind: '
     ),
     iconPath: standingIcon(run.standing),
     collapsibleState: hasFiles ? Collapsed : run.role === 'review' && run.findings > 0 ? Expanded : None,
-    contextValue: words('run', need?.kind, hasRivals && 'rivals', ...runWords(run)),
+    contextValue: tags('run', need?.kind, hasRivals && 'rivals', ...runTags(run)),
     command: action('', 'devam.showRun', { task, run: run.number }),
   };
 }
 
-function taskWords(task: TaskSummary): string {
-  return words(
+function taskTags(task: TaskSummary): string {
+  return tags(
     'task',
     task.status,
     task.need?.kind,
     new Set(task.runs.map(({ directory }) => directory)).size > 1 && 'rivals',
-    ...task.runs.flatMap(runWords),
+    ...task.runs.flatMap(runTags),
   );
 }
 
-function runWords(run: RunSummary): (string | false)[] {
+function runTags(run: RunSummary): (string | false)[] {
   return [
     'started',
     run.launch !== undefined && 'live',
@@ -175,15 +175,15 @@ function runWords(run: RunSummary): (string | false)[] {
   ];
 }
 
-const words = (...parts: (string | false | undefined)[]) => [...new Set(parts)].filter(Boolean).join(' ');
+const tags = (...parts: (string | false | undefined)[]) => [...new Set(parts)].filter(Boolean).join(' ');
 const lines = (...parts: (string | undefined)[]) => inert(parts.filter(Boolean).join('\n'));
 
 function fileRow({ task, run, path, file }: Extract<Node, { kind: 'file' }>): Row {
-  const fate = !file.after ? t`deleted` : !file.before ? t`new` : file.renamedFrom && t`renamed`;
+  const status = !file.after ? t`deleted` : !file.before ? t`new` : file.renamedFrom && t`renamed`;
   const { dir, base } = posix.parse(path);
   return {
     label: inertLine(base),
-    description: dotted(lineCounts(file), fate, inertLine(dir)),
+    description: dotted(lineCounts(file), status, inertLine(dir)),
     tooltip: lines(file.renamedFrom ? `${file.renamedFrom} → ${path}` : path, ...remarksOnFile(file)),
     // Only for the theme's icon of that kind of file.
     resourceUri: Uri.from({ scheme: changeScheme, path: `/${path}` }),

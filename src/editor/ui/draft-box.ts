@@ -35,7 +35,7 @@ export class DraftBox<Row extends QuickPickItem> {
     initial = '',
   ) {
     this.text = services.windowState.get('drafts')[draft] ?? initial;
-    // Otherwise the editor lifts a row that quotes the typed text above better ones. Its typings lack the switch.
+    // Otherwise the editor lifts a row that quotes the typed text above better ones. `sortByLabel` is missing from its typings.
     Object.assign(this.pick, { sortByLabel: false });
     this.pick.value = flatten(this.text);
     this.pick.onDidChangeValue((value) => this.edited(value));
@@ -53,8 +53,8 @@ export class DraftBox<Row extends QuickPickItem> {
   }
 
   /**
-   * The row that the person took. The editor reports it by its position, so that of an earlier list would be taken for
-   * one of this. There is none until the editor has drawn this list, which it shows by moving to the first row.
+   * The chosen row, once VS Code has drawn the current list (it then makes the first row active). It reports a choice by
+   * position, so one made in the previous list would otherwise pick a row that the person never saw.
    */
   get chosen(): Row | undefined {
     return this.rowsAreDrawn ? this.pick.selectedItems[0] : undefined;
@@ -131,7 +131,7 @@ export function flatten(text: string): string {
   return text.replaceAll('\n', ' ');
 }
 
-/** Makes in `text` the one edit that turned its flattened form into `value`. */
+/** Applies the edit that turned the box's text into `value` to `text`, which still has its line breaks. */
 export function insertion(text: string, value: string): { text: string; inserted: string } {
   const flat = flatten(text);
   const shorter = Math.min(flat.length, value.length);

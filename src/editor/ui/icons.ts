@@ -5,7 +5,7 @@ import { isBusy, type Standing } from '../../model/session';
 import { currentRun } from './subject';
 
 /** No two standings differ by colour alone. */
-const looks: Record<Standing, [icon: string, colour?: string]> = {
+const standingIcons: Record<Standing, [icon: string, colour?: string]> = {
   starting: ['loading~spin'],
   working: ['sync~spin', 'charts.blue'],
   waiting: ['warning', 'list.warningForeground'],
@@ -17,7 +17,7 @@ const looks: Record<Standing, [icon: string, colour?: string]> = {
   stopped: ['debug-pause', 'descriptionForeground'],
 };
 
-const needs: Record<Need['kind'], Standing> = {
+const needStandings: Record<Need['kind'], Standing> = {
   approval: 'waiting',
   waiting: 'waiting',
   failed: 'failed',
@@ -27,14 +27,14 @@ const needs: Record<Need['kind'], Standing> = {
 };
 
 export function standingIcon(standing: Standing): ThemeIcon {
-  const [icon, colour] = looks[standing];
+  const [icon, colour] = standingIcons[standing];
   return new ThemeIcon(icon, colour ? new ThemeColor(colour) : undefined);
 }
 
 export function taskIcon(task: TaskSummary): ThemeIcon {
   if (task.status !== 'open') return new ThemeIcon(task.status === 'done' ? 'pass' : 'archive');
   const busy = task.runs.find(({ standing }) => isBusy(standing));
-  const needed = task.need && needs[task.need.kind];
+  const needed = task.need && needStandings[task.need.kind];
   if (needed && !(busy && needed === 'unread')) return standingIcon(needed);
   const run = busy ?? currentRun(task);
   return run ? standingIcon(run.standing) : new ThemeIcon('note');

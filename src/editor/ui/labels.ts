@@ -44,7 +44,7 @@ export function standingName(standing: Standing): string {
   }[standing];
 }
 
-/** How a run stands, and what would otherwise go unnoticed. */
+/** A run's state, with its counts of messages, findings and turns. */
 export function runState(run: RunSummary): string {
   const standing = standingName(run.standing);
   const outside = { watched: t`outside, watch only`, imported: t`imported` };
@@ -82,7 +82,7 @@ export function age(since: number): string {
   return t`${Math.floor(minutes / (24 * 60))}d`;
 }
 
-/** The open findings, gravest first. */
+/** The open findings, most severe first. */
 export function openOnes(findings: FindingRecord[]): FindingRecord[] {
   return findings.filter(({ state }) => state === 'open').sort(bySeverity);
 }

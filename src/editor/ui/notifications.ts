@@ -39,7 +39,7 @@ export function toastUntil(withdrawn: Promise<void>, text: string, ...actions: C
 export function withLinks(text: string, actions: Command[]): string {
   const links = actions.map(
     ({ title, command, arguments: given }) =>
-      `[${title}](command:${command}?${encodeURIComponent(JSON.stringify(given))})`,
+      `[${title.replace(/[[\]]/g, '')}](command:${command}?${encodeURIComponent(JSON.stringify(given))})`,
   );
   // A bracket that is never closed would become the start of the first link.
   return `${inert(text).replace(/\[(?![^\]]*\])/g, '［')} — ${links.join(' · ')}`;

@@ -80,7 +80,7 @@ export interface MenuRow extends QuickPickItem {
   run?: () => PromiseLike<unknown>;
 }
 
-/** Does what the chosen row stands for. */
+/** Shows the rows, and runs the one that is chosen. */
 export async function showMenu(title: string, placeHolder: string, rows: MenuRow[]): Promise<void> {
   await (await window.showQuickPick(rows, { title, placeHolder }))?.run?.();
 }

@@ -21,6 +21,7 @@ export const Subject = z.object({
   approval: Id.optional(),
   /** An answer that a button has already chosen. */
   decision: z.enum(['allow', 'deny']).optional(),
+  choice: z.string().optional(),
   /** The command came from a row that the editor could no longer name, so nothing may be assumed about its task. */
   lostRow: z.boolean().optional(),
   /** A paged list in the tree. */
@@ -31,7 +32,7 @@ export type Subject = z.infer<typeof Subject>;
 /** A comment thread stands for its first comment. */
 const Thread = z.object({ comments: z.array(Subject) }).transform(({ comments }) => comments[0]);
 
-/** What the editor handed to a command, as far as it names something of Devam's. */
+/** The subject in a command's argument. Empty for any other argument, such as a file's URI. */
 export function subjectOf(argument: unknown): Subject {
   return Thread.safeParse(argument).data ?? Subject.safeParse(argument).data ?? {};
 }
@@ -57,7 +58,7 @@ export function workRun({ task, run, shown }: Target): RunSummary | undefined {
   return named ?? successorOf(shown, task.runs) ?? currentRun(task);
 }
 
-/** The latest run of the hand-offs and retries that replaced `run`. Nothing, when none did. */
+/** The latest run of the hand-offs and retries that replaced `run`. Undefined when none did. */
 export function replacementOf(run: RunSummary, task: TaskSummary): RunSummary | undefined {
   const next = task.runs.findLast(
     ({ follows }) =>

@@ -67,7 +67,10 @@ export class EditorWindow {
   }
 
   get taskPage() {
-    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame').locator('body');
+    return this.page
+      .frameLocator('iframe.webview.ready:visible')
+      .frameLocator('#active-frame')
+      .locator('body');
   }
 
   async ready() {
@@ -144,7 +147,8 @@ export class EditorWindow {
   /** Clicks a task's row, which opens its page, and runs a command from the palette. */
   async commandOn(rowName, command) {
     await this.row(rowName).click({ position: { x: 80, y: 10 } });
-    await this.sees(this.activeTab, /^#/);
+    // A page that is still loading takes the keyboard, and drops the keys.
+    await this.sees(this.taskPage, new RegExp(`${/#\d+/.exec(rowName.source)[0]}\\s`), 'Goal');
     await this.command(`Devam: ${command}`);
   }
 

@@ -33,6 +33,11 @@ test.each([
     call('approval.answer', { task: 41, approval: 'theirs', answer }),
     /only on its own task/,
   ],
+  [
+    'a line of memory that it was never shown',
+    call('memory.amend', { line: 'theirs', forgotten: true }),
+    /only on its own task/,
+  ],
   ['a malformed input', call('task.notes', { task: 41 }), /not valid\. notes/],
   [
     'a link that is not to the web',
