@@ -1,3 +1,4 @@
+import { msg } from '../i18n/phrase';
 import { DevamError } from '../model/errors';
 import type { FileChange, FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
@@ -8,7 +9,7 @@ import { isSkipped, sameVersion, splitRenames, toFileChanges, type Difference } 
 import { git, gitList, gitText, rawDiff, type GitContext, type GitEntry } from './git';
 import { GitIndex } from './git-index';
 import { commitOf, realDirectory } from './locate';
-import { replay, type Conflict, type MergeConflict } from './replay';
+import { describeConflicts, replay, type Conflict, type MergeConflict } from './replay';
 import { executePlan, obstacles, type RewriteOptions } from './rewrite';
 
 interface Request extends RewriteOptions {
@@ -39,7 +40,7 @@ export async function applyChanges(request: Request): Promise<{ done: FileChange
     ...obstacles(directory, differences),
     ...[...new Set(unresolved.map(({ path }) => path))].map((path) => ({
       path,
-      because: 'has an unresolved conflict',
+      because: msg`has an unresolved conflict`,
     })),
   ]);
 
@@ -54,7 +55,7 @@ export async function applyChanges(request: Request): Promise<{ done: FileChange
   return { done, conflicted: clashes.map(({ path }) => path).sort() };
 }
 
-/** The changes as they lead on from the last apply, which would otherwise count as someone else's edit of the same lines. */
+/** Rebases the changes on the last apply. Otherwise its edits would look like someone else's, and conflict. */
 async function changesSinceLastApply(
   { files, brought = [], contents }: Request,
   read: (name: string) => Promise<FileVersion | undefined>,
@@ -81,7 +82,7 @@ export async function worktreeChanges(
   if (!base)
     throw new DevamError(
       'not-found',
-      `The commit ${request.base}, where this worktree began, is no longer in the repository.`,
+      msg`The commit ${request.base}, where this worktree began, is no longer in the repository.`,
     );
 
   const tracked = new Map((await rawDiff(place, ['diff-index', base])).map((file) => [file.name, file]));
@@ -137,10 +138,8 @@ async function unmergedEntries(
 
 function throwIfConflicts(conflicts: Conflict[]): void {
   if (conflicts.length === 0) return;
-  const reasons = conflicts.slice(0, 5).map(({ path, because }) => `${path} ${because}`);
-  if (conflicts.length > reasons.length) reasons.push(`and ${conflicts.length - reasons.length} more`);
   throw new DevamError(
     'conflict',
-    `Nothing was applied: ${reasons.join('; ')}. Settle that in the checkout by hand, then apply again.`,
+    msg`Nothing was applied: ${describeConflicts(conflicts)}. Settle that in the checkout by hand, then apply again.`,
   );
 }

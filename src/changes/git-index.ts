@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { msg } from '../i18n/phrase';
 import { DevamError, hasCode } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { IndexEntries, IndexUpdate } from '../model/revert';
@@ -139,7 +140,7 @@ export class GitIndex {
       }
       throw new DevamError(
         'git',
-        `Git's index is in use, or ${index}.lock was left behind. Nothing was changed.`,
+        msg`Git's index is in use, or ${index}.lock was left behind. Nothing was changed.`,
       );
     } finally {
       fs.rmSync(folder, { recursive: true, force: true });

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { msg } from '../i18n/phrase';
 import { DevamError } from '../model/errors';
 import type { FileChange, FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
@@ -48,7 +49,7 @@ function requireFits(size: number): void {
   if (size <= largestPatch) return;
   throw new DevamError(
     'too-large',
-    `This patch is over ${largestPatch / 2 ** 20} MiB. Ask for one turn, folder or file at a time: \`devam diff\` takes --turn and --file.`,
+    msg`This patch is over ${largestPatch / 2 ** 20} MiB. Ask for one turn, folder or file at a time: \`devam diff\` takes --turn and --file.`,
   );
 }
 

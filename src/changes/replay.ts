@@ -1,4 +1,6 @@
+import { joined, msg, type Text } from '../i18n/phrase';
 import type { FileVersion } from '../model/file-change';
+import { oneLine } from '../model/text';
 import { bytesOf, saveVersion, type Contents } from './contents';
 import { sameVersion, splitRenames, type Difference } from './file-changes';
 import { staysInside } from './file-names';
@@ -11,7 +13,16 @@ type Side = FileVersion | undefined;
 export interface Conflict {
   path: string;
   line?: number;
-  because: string;
+  because: Text;
+}
+
+/** The first few conflicts, for an error message. */
+export function describeConflicts(conflicts: Conflict[]): Text {
+  const first = conflicts
+    .slice(0, 5)
+    .map(({ path, line, because }) => joined([oneLine(path) + (line ? `:${line}` : ''), because]));
+  const more = conflicts.length - first.length;
+  return joined([...first, more > 0 && msg`and ${more} more`], '; ');
 }
 
 /** A conflict with its three sides, when it is one that a person could resolve in a merge editor. */
@@ -47,12 +58,12 @@ export async function replay(
 
   for (const { path, renamedFrom = path, before, after } of changes) {
     if (!staysInside(path) || !staysInside(renamedFrom)) {
-      clashes.set(path, { path, because: 'is outside the working directory' });
+      clashes.set(path, { path, because: msg`is outside the working directory` });
       continue;
     }
     const [from, to] = [await open(renamedFrom), await open(path)];
     if (from !== to && from.after && to.after) {
-      clashes.set(path, { path, because: `already exists, so ${renamedFrom} cannot take its name` });
+      clashes.set(path, { path, because: msg`already exists, so ${renamedFrom} cannot take its name` });
       continue;
     }
     const { version, clash } = await mergeFile(
@@ -108,20 +119,20 @@ async function mergeFile(
 ): Promise<{ version: Side; clash?: Omit<MergeConflict, 'path'> }> {
   const { base, ours, theirs } = sides;
   const all = [base, ours, theirs];
-  const clash = (because: string) => ({ version: ours ?? theirs, clash: { because, sides } });
+  const clash = (because: Text) => ({ version: ours ?? theirs, clash: { because, sides } });
 
   if (sameVersion(ours, theirs) && !sameVersion(base, theirs)) return { version: ours };
   const skipped = all.find((side) => side?.skipped)?.skipped;
   if (skipped) {
     const because =
-      skipped === 'too-large' ? 'is too large for Devam to keep a copy of' : 'could not be read';
+      skipped === 'too-large' ? msg`is too large for Devam to keep a copy of` : msg`could not be read`;
     return { version: ours, clash: { because } };
   }
   if (sameVersion(ours, base)) return { version: theirs };
-  if (!ours) return clash('has been deleted or moved since');
-  if (!theirs) return clash('has been edited since, and would be deleted');
+  if (!ours) return clash(msg`has been deleted or moved since`);
+  if (!theirs) return clash(msg`has been edited since, and would be deleted`);
   if (all.some((side) => side?.mode === 'symlink'))
-    return clash('is or was a link, and has been changed since');
+    return clash(msg`is or was a link, and has been changed since`);
 
   const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
   if (ours.hash === base?.hash) return { version: { ...theirs, mode } };
@@ -132,9 +143,9 @@ async function mergeFile(
     ours: await bytesOf(ours, contents),
     theirs: await bytesOf(theirs, contents),
   };
-  if (Object.values(bytes).some(isBinary)) return clash('is binary, and has been changed since');
+  if (Object.values(bytes).some(isBinary)) return clash(msg`is binary, and has been changed since`);
   const merged = mergeText(bytes, neighbours);
   const version = await saveVersion(mode, merged.bytes, contents);
   if (merged.line === undefined) return { version };
-  return { version, clash: { line: merged.line, because: 'has other edits to the same lines', sides } };
+  return { version, clash: { line: merged.line, because: msg`has other edits to the same lines`, sides } };
 }

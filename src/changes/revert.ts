@@ -1,3 +1,4 @@
+import { msg } from '../i18n/phrase';
 import type { FileChange } from '../model/file-change';
 import type { Conflicted, IndexUpdate, RewritePlan } from '../model/revert';
 import { Disk } from './disk';
@@ -95,7 +96,7 @@ async function takeBackBeneath(
       ? await replayOnto(new Map([[file.path, file.after]]), [change], target.contents)
       : [];
     if (!again)
-      back.clashes.push({ path: file.path, because: 'is in conflict with a worktree that was applied' });
+      back.clashes.push({ path: file.path, because: msg`is in conflict with a worktree that was applied` });
     const { after } = again?.[0] ?? file;
     if (!sameVersion(file.before, after)) differences.push({ ...file, after });
   }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { msg } from '../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { RewritePlan } from '../model/revert';
@@ -83,10 +84,10 @@ export function obstacles(directory: string, differences: Difference[]): Conflic
     const blocker = foldersAbove(name).find(
       (folder) => coming.has(folder) || !(isFolder(folder) || clears(folder)),
     );
-    if (blocker) return [{ path: name, because: `cannot be written, as ${blocker} is not a folder` }];
+    if (blocker) return [{ path: name, because: msg`cannot be written, as ${blocker} is not a folder` }];
     return clears(name)
       ? []
-      : [{ path: name, because: 'is now a folder with other files, or a special file' }];
+      : [{ path: name, because: msg`is now a folder with other files, or a special file` }];
   });
 }
 
@@ -111,7 +112,7 @@ async function rewrite(
     if (error instanceof DevamError) throw error;
     throw new DevamError(
       'refused',
-      `No file in ${directory} was changed, because one cannot be written: ${messageOf(error)}`,
+      msg`No file in ${directory} was changed, because one cannot be written: ${messageOf(error)}`,
       { cause: error },
     );
   }
@@ -129,7 +130,7 @@ function confirmUnchanged(directory: string, { path: name, before }: Difference)
   if (!unchanged)
     throw new DevamError(
       'conflict',
-      `${name} was changed at this very moment. No file was changed; try again.`,
+      msg`${name} was changed at this very moment. No file was changed; try again.`,
     );
 }
 
@@ -159,7 +160,7 @@ function put(directory: string, name: string, mode: FileVersion['mode'] | undefi
   }
 }
 
-/** The same for each try, so that one that a kill left behind can be found. */
+/** The temporary file for `name`. Its name is fixed, so that `resumePlan` can remove one that a kill left behind. */
 function draftOf(name: string): string {
   return path.posix.join(parentOf(name), `.devam-${hashOf(encodeName(name))}`);
 }

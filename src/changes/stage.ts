@@ -1,3 +1,4 @@
+import { msg, type Text } from '../i18n/phrase';
 import { DevamError } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { IndexUpdate } from '../model/revert';
@@ -35,7 +36,7 @@ interface Staged {
  * `leave` gives a reason for each path that is not to be staged.
  */
 export async function stage(
-  request: GitContext & { files: Difference[]; contents: Contents; leave?: ReadonlyMap<string, string> },
+  request: GitContext & { files: Difference[]; contents: Contents; leave?: ReadonlyMap<string, Text> },
 ): Promise<Staged> {
   const { contents, environment } = request;
   const place = { directory: await realDirectory(request.directory), environment };
@@ -43,7 +44,7 @@ export async function stage(
   if (!index) {
     throw new DevamError(
       'git',
-      `Nothing can be staged: ${place.directory} is not in a git repository, or git is not installed.`,
+      msg`Nothing can be staged: ${place.directory} is not in a git repository, or git is not installed.`,
     );
   }
   const staging = { index, staged: await index.staged(), contents };
@@ -57,7 +58,7 @@ export async function stage(
 
   for (const [path, changes] of groupByFile(request.files)) {
     const names = namesOf(changes);
-    const because = whyNot(names, index);
+    const because = whyNotStageable(names, index);
     if (because) {
       left.push({ path, because });
       for (const name of names) others.delete(name);
@@ -102,7 +103,7 @@ export async function planUnstage(
   const staging = { index, staged: await index.staged(), contents };
   const updates = [];
   for (const changes of groupByFile(files).values()) {
-    if (whyNot(namesOf(changes), index)) continue;
+    if (whyNotStageable(namesOf(changes), index)) continue;
     for (const [name, entry] of await withoutChanges(changes, staging))
       updates.push(index.updateTo(name, [entry]));
   }
@@ -113,11 +114,11 @@ function namesOf(changes: Difference[]): string[] {
   return [...new Set(splitRenames(changes).map(({ path }) => path))];
 }
 
-function whyNot(names: string[], index: GitIndex): string | undefined {
-  if (!names.every(staysInside)) return 'is outside the working directory';
-  if (names.some((name) => index.isUnmerged(name))) return 'has an unresolved conflict';
+function whyNotStageable(names: string[], index: GitIndex): Text | undefined {
+  if (!names.every(staysInside)) return msg`is outside the working directory`;
+  if (names.some((name) => index.isUnmerged(name))) return msg`has an unresolved conflict`;
   const nested = names.map((name) => index.nestedAround(name)).find(Boolean);
-  return nested && `belongs to the repository in ${nested}`;
+  return nested && msg`belongs to the repository in ${nested}`;
 }
 
 function sameEntry(a: GitEntry | undefined, b: GitEntry | undefined): boolean {
@@ -149,17 +150,18 @@ async function canStageWholeFile(
 async function mergeIntoIndex(
   changes: Difference[],
   staging: Staging,
-): Promise<IndexUpdate[] | { because: string }> {
+): Promise<IndexUpdate[] | { because: Text }> {
   const { index, contents } = staging;
   const clean = await cleaned(changes, staging);
   const versions = await versionsOf(changes, (name) => index.entry(name), staging);
-  const { differences, clashes } = await replay(clean.slice(await countMade(clean, versions, contents)), {
+  const { differences, clashes } = await replay(clean.slice(await countApplied(clean, versions, contents)), {
     read: (name) => Promise.resolve(versions.get(name)),
     contents,
     neighbours: 'merge',
   });
   const [clash] = clashes;
-  if (clash) return clash.sides ? { because: 'holds other work that cannot be told apart from this' } : clash;
+  if (clash)
+    return clash.sides ? { because: msg`holds other work that cannot be told apart from this` } : clash;
   return Promise.all(
     differences.map(async ({ path, after }) => index.updateTo(path, [await index.store(after, contents)])),
   );
@@ -184,8 +186,8 @@ async function withoutChanges(
   const inIndex = await versionsOf(changes, (name) => index.entry(name), staging);
   const inHead = await versionsOf(changes, committed, staging);
   const made = clean.slice(
-    await countMade(clean, inHead, contents),
-    await countMade(clean, inIndex, contents),
+    await countApplied(clean, inHead, contents),
+    await countApplied(clean, inIndex, contents),
   );
   const differences = (await replayOnto(inIndex, made.map(inverseOf).reverse(), contents)) ?? [];
   return Promise.all(differences.map(async ({ path, after }) => [path, await index.store(after, contents)]));
@@ -217,20 +219,24 @@ async function versionsOf(
   return new Map(await Promise.all(versions));
 }
 
-/** How many of one file's changes, from the first, these versions have. Made again, they would clash with their successors. */
-async function countMade(changes: Difference[], versions: Versions, contents: Contents): Promise<number> {
+/** How many of one file's changes, counting from the first, `versions` already contain. Replaying those would conflict. */
+async function countApplied(changes: Difference[], versions: Versions, contents: Contents): Promise<number> {
   for (let count = changes.length; count > 0; count--) {
     const first = changes.slice(0, count);
     const isExact = [...firstAndLastVersions(first).last].every(([path, after]) =>
       sameVersion(after, versions.get(path)),
     );
-    if (isExact || (await holds(versions, first, contents))) return count;
+    if (isExact || (await containsChanges(versions, first, contents))) return count;
   }
   return 0;
 }
 
 /** For versions that differ in other lines: they have the changes if taking them back and making them again alters nothing. */
-async function holds(versions: Versions, changes: Difference[], contents: Contents): Promise<boolean> {
+async function containsChanges(
+  versions: Versions,
+  changes: Difference[],
+  contents: Contents,
+): Promise<boolean> {
   const back = changes.map(inverseOf).reverse();
   // The last change alone rules most candidates out, for the price of one merge.
   if (!(await replayOnto(versions, back.slice(0, 1), contents))?.length) return false;

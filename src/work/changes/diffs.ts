@@ -4,16 +4,14 @@ import { gitText } from '../../changes/git';
 import { checkoutOf } from '../../changes/locate';
 import { patchOf, type ObjectFormat } from '../../changes/patch';
 import type { Diff, Scope } from '../../contract/diff';
-import type { Language } from '../../i18n/languages';
+import { counted, joined, msg, translateAll, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { Run } from '../../model/run';
 import { labelOf } from '../../model/task';
-import { plural } from '../../model/text';
 import { put } from '../../store/change';
 import { recordedAgent } from '../core/agents';
 import { ownEnvironment } from '../core/environments';
-import { changePhrases } from '../core/phrases/change-phrases';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
 import { freshTask, seenChanges } from '../core/task-state';
@@ -33,10 +31,10 @@ import { attemptOf, taskSteps } from './task-changes';
 
 export const listChanges: Operation<'changes.list'> = async (work, { task, scope, look }, { caller }) => {
   const context = await work.projects.task(task);
-  if (!look || !caller.trusted) return diffOf(context, scope, caller.language);
+  if (!look || !caller.trusted) return buildDiff(context, scope);
   await checkpointRunningTurns(work, context, runsOf(context));
   const lookedAt = work.options.now();
-  const diff = await diffOf(context, scope, caller.language);
+  const diff = await buildDiff(context, scope);
   // One turn, or two attempts side by side, is not a look at everything that is new.
   if (scope.of !== 'turn' && scope.of !== 'attempts') {
     const seen = seenChanges(context, [runNamed(context, diff.run)]);
@@ -45,10 +43,10 @@ export const listChanges: Operation<'changes.list'> = async (work, { task, scope
   return diff;
 };
 
-export const makePatch: Operation<'changes.patch'> = async (work, { task, scope, path = '' }, { caller }) => {
+export const makePatch: Operation<'changes.patch'> = async (work, { task, scope, path = '' }) => {
   const context = await work.projects.task(task);
   await checkpointRunningTurns(work, context, runsOf(context));
-  const whole = await diffOf(context, scope, caller.language, { toApply: true });
+  const whole = await buildDiff(context, scope, { toApply: true });
   const diff = { ...whole, files: whole.files.filter((file) => isAtOrUnder(path, file.path)) };
   const patch = await patchOf(diff.files, context.project.contents, await objectFormat(context.project));
   return { diff, patch: patch.toString('base64') };
@@ -66,21 +64,25 @@ export const readContents: Operation<'changes.read'> = async (work, { task, hash
   if (bytes.length > limits.textBytes)
     throw new DevamError(
       'too-large',
-      `This file is over ${limits.textBytes / 2 ** 20} MiB, which is too large to show.`,
+      msg`This file is over ${limits.textBytes / 2 ** 20} MiB, which is too large to show.`,
     );
   return bytes.toString('base64');
 };
 
-/** A reviewer changes nothing, so its diff is the one that it was given. One that is `toApply` starts from the files as they first were. */
-export async function diffOf(
+/** A diff in English, for an agent. */
+export async function diffOf(context: TaskContext, scope: Scope): Promise<Diff> {
+  return translateAll<Diff>(await buildDiff(context, scope), 'en');
+}
+
+/** A review's diff is its author's. With `toApply`, files start from their first versions, so that a patch applies there. */
+async function buildDiff(
   context: TaskContext,
   scope: Scope,
-  language: Language = 'en',
   { toApply = false } = {},
-): Promise<Diff> {
+): Promise<Omit<Diff, 'title' | 'notes'> & { title: Text; notes: Text[] }> {
   const { contents } = context.project;
   const run = authorOf(context, runNamed(context, 'run' in scope ? scope.run : undefined));
-  const { steps, against, name } = selectSteps(context, run, scope, language);
+  const { steps, against, name } = selectSteps(context, run, scope);
   const net = await combineSteps(context, steps);
   const own = toApply
     ? await rebaseOnFirstVersions(
@@ -89,18 +91,20 @@ export async function diffOf(
         contents,
       )
     : net;
-  const isReverted = scope.of === 'run' && standingReverts(context, [run]).length > 0;
+  const notes = notesOn(steps);
+  if (scope.of === 'run' && standingReverts(context, [run]).length > 0)
+    notes.push(msg`You have reverted some or all of this since. The task's changes show what stands.`);
   return {
     task: context.task.number,
     run: run.number,
     against: scope.of === 'attempts' ? scope.against : undefined,
-    title: `${labelOf(context.task)} · ${name}`,
+    title: joined([labelOf(context.task), name], ' · '),
     directory:
       scope.of === 'task' && !fs.existsSync(run.directory)
         ? attemptOf(context, run).directory
         : directoryOf(steps, run),
     files: against ? await compareAttempts(await combineSteps(context, against), own, contents) : own,
-    notes: [...notesOn(steps, language), ...(isReverted ? [changePhrases[language].revertedSince] : [])],
+    notes,
   };
 }
 
@@ -108,10 +112,9 @@ function selectSteps(
   context: TaskContext,
   run: Run,
   scope: Scope,
-  language: Language,
-): { steps: Step[]; against?: Step[]; name: string } {
-  const say = changePhrases[language];
-  const nameOf = (each: Run) => say.run(recordedAgent(context.project.entry(), each.agent).name, each);
+): { steps: Step[]; against?: Step[]; name: Text } {
+  const nameOf = ({ agent, number }: Run) =>
+    msg`${recordedAgent(context.project.entry(), agent).name} (run ${number})`;
   const name = nameOf(run);
   switch (scope.of) {
     case 'run':
@@ -119,23 +122,22 @@ function selectSteps(
     case 'turn': {
       const all = turnSteps(context, [run]);
       const steps = all.filter(({ turn }) => turn === scope.turn);
-      if (steps.length > 0) return { steps, name: say.turn(name, scope.turn) };
-      const has = plural(all.length, 'turn');
+      if (steps.length > 0) return { steps, name: msg`${name}, turn ${scope.turn}` };
       throw new DevamError(
         'not-found',
-        `Run ${run.number} of #${context.task.number} has no turn ${scope.turn}. It has ${has}.`,
+        msg`Run ${run.number} of #${context.task.number} has no turn ${scope.turn}. It has ${counted(all.length, 'turn')}.`,
       );
     }
     case 'task':
-      return { steps: taskSteps(context, run), name: say.all };
+      return { steps: taskSteps(context, run), name: msg`all changes` };
     case 'unseen': {
       const since = context.task.lookedAt ?? 0;
       const steps = directorySteps(context, run).filter(({ endedAt = Infinity }) => endedAt > since);
-      return { steps, name: say.unseen };
+      return { steps, name: msg`since you last looked` };
     }
     case 'attempts': {
       const other = runNamed(context, scope.against);
-      const both = `${nameOf(other)} ↔ ${name}`;
+      const both = joined([nameOf(other), name], ' ↔ ');
       return { steps: stepsUpTo(context, run), against: stepsUpTo(context, other), name: both };
     }
   }

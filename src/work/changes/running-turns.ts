@@ -5,7 +5,7 @@ import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 import type { Work } from '../core/work';
 
-/** The totals are counted in the task's queue, which a worktree's set-up may hold for minutes. */
+/** How long to wait for new totals. They are counted under the task's lock, which a worktree's set-up may hold for minutes. */
 const totalsMs = 1000;
 
 /** Brings the record of the runs' running turns up to this moment. If a keeper cannot, its last record stands. */
@@ -24,7 +24,7 @@ export async function checkpointRunningTurns(
   });
 }
 
-/** The turn of an agent with no signals has no end at which its files would be recorded. */
+/** Shell and custom agents never end a turn, so their files are only recorded when someone asks. */
 export async function checkpointOpenEndedTurns(work: Work, context: TaskContext): Promise<void> {
   const { project, task } = context;
   const runs = runsOf(context).filter(

@@ -1,11 +1,11 @@
 import { combineChanges, diffBetweenResults, firstAndLastVersions } from '../../changes/combine';
 import { sameVersion, type Difference } from '../../changes/file-changes';
-import type { Language } from '../../i18n/languages';
+import { joined, msg, recorded, type Text } from '../../i18n/phrase';
 import type { FileChange } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
 import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
-import { changePhrases } from '../core/phrases/change-phrases';
+import { oneLine } from '../../model/text';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 
@@ -25,7 +25,8 @@ export interface Step {
   directory?: string;
 }
 
-const mostTurnsNamed = 5;
+/** How many turns or paths a sentence names. */
+const mostNamed = 5;
 
 export function turnSteps({ project: { store } }: TaskContext, runs: Run[]): Step[] {
   const runId = runs.map(({ id }) => id);
@@ -79,8 +80,8 @@ export function directorySteps(context: TaskContext, run: Run): Step[] {
 }
 
 /**
- * Each apply as the worktree's own changes since the one before. What it did to the checkout's files will not serve:
- * that holds conflict markers, and lacks an edit that another attempt had made there too.
+ * One step for each apply, holding the worktree's changes since its previous apply. `Revert.files` is not used, because
+ * it may hold conflict markers and lacks any edit that the checkout already had.
  */
 export function applySteps(context: TaskContext, applies: Revert[]): Step[] {
   const directories = new Map(runsOf(context).map(({ id, directory }) => [id, directory]));
@@ -102,22 +103,38 @@ export function directoryOf(steps: Step[], run: Run): string {
   return steps.findLast(({ files }) => files.length > 0)?.directory ?? run.directory;
 }
 
-/** Whether any file ends otherwise than it began. It reads no contents. */
+/** Whether the steps leave any file changed, judging by hashes alone. */
 export function changesAnything(steps: Step[]): boolean {
   const { first, last } = firstAndLastVersions(steps.flatMap(({ files }) => files));
   return [...first].some(([path, before]) => !sameVersion(before, last.get(path)));
 }
 
 /** Sentences on what a diff of these steps cannot show: turns with no changes on record, and files that it cannot hold. */
-export function notesOn(steps: Step[], language: Language = 'en'): string[] {
-  const say = changePhrases[language];
-  const leftOut = [...new Set(steps.flatMap((step) => step.leftOut ?? []))];
-  const missingNotes = [...groupBy(steps, ({ missing }) => missing)].flatMap(([missing, some]) => {
+export function notesOn(steps: Step[]): Text[] {
+  const notes = [...groupBy(steps, ({ missing }) => missing)].flatMap(([why, some]) => {
     const turns = some.flatMap(({ turn }) => turn ?? []);
-    const note = turns.length > mostTurnsNamed ? say.missingMany(turns.length) : say.missingTurns(turns);
-    return missing ? [`${note} ${missing}`] : [];
+    return why ? joined([missingTurns(turns), recorded(why)]) : [];
   });
-  return leftOut.length > 0 ? [...missingNotes, say.leftOut(leftOut)] : missingNotes;
+  const leftOut = [...new Set(steps.flatMap((step) => step.leftOut ?? []))];
+  if (leftOut.length > 0)
+    notes.push(msg`The agent also changed files that this diff cannot hold: ${somePaths(leftOut)}.`);
+  return notes;
+}
+
+function missingTurns(turns: number[]): Text {
+  if (turns.length > mostNamed) return msg`The changes of ${turns.length} turns are missing.`;
+  return turns.length > 1
+    ? msg`The changes of turns ${turns.join(', ')} are missing.`
+    : msg`The changes of turn ${turns.join()} are missing.`;
+}
+
+/** The first few paths and a count of the rest, for a sentence. */
+export function somePaths(paths: string[]): Text {
+  const named = paths
+    .slice(0, mostNamed)
+    .map((path) => oneLine(path, 200))
+    .join(', ');
+  return paths.length > mostNamed ? msg`${named} and ${paths.length - mostNamed} more` : named;
 }
 
 export function combineSteps({ project }: TaskContext, steps: Step[]): Promise<FileChange[]> {

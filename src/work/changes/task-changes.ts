@@ -1,8 +1,8 @@
 import { splitRenames } from '../../changes/file-changes';
 import type { Language } from '../../i18n/languages';
+import { msg, type Text } from '../../i18n/phrase';
 import type { FileChange } from '../../model/file-change';
 import type { Run } from '../../model/run';
-import { changePhrases } from '../core/phrases/change-phrases';
 import type { TaskContext } from '../core/projects';
 import { currentRun, runsOf } from '../core/run-state';
 import {
@@ -10,7 +10,6 @@ import {
   changesAnything,
   combineSteps,
   directoryOf,
-  directorySteps,
   inOrder,
   runsIn,
   standingApplies,
@@ -26,7 +25,7 @@ import {
  * An attempt is every run in one directory, so it goes on through a hand-off or a retry. What was reverted is not part
  * of it. Once a worktree is applied, its work is what was applied, together with any other worktree that was.
  */
-export interface Attempt {
+interface Attempt {
   /** Where the work is to be committed: where its agent last changed files, or the checkout that it was applied to. */
   directory: string;
   /** The runs whose work it holds. */
@@ -91,16 +90,17 @@ export function standingTurns(
   });
 }
 
-/** A sentence for a task whose changes are, wholly or in part, in a worktree and not in the checkout. */
-export function unappliedWarning(context: TaskContext, language: Language): string | undefined {
+/** A warning for a task whose changes are, wholly or in part, in a worktree and not in the checkout. */
+export function unappliedWarning(context: TaskContext, _language?: Language): Text | undefined {
   const run = currentRun(context);
   if (!run) return undefined;
-  const say = changePhrases[language];
   const { directory, steps, isApplied, elsewhere } = attemptOf(context, run);
-  if (!run.worktree)
-    return directory !== run.directory && changesAnything(steps) ? say.changedOnlyIn(directory) : undefined;
-  if (isApplied) return changesAnything(elsewhere) ? say.notAppliedSince(run.number) : undefined;
-  return changesAnything(directorySteps(context, run))
-    ? say.neverApplied(run.number, run.worktree.branch)
-    : undefined;
+  if (!changesAnything(isApplied ? elsewhere : steps)) return undefined;
+  if (isApplied)
+    return msg`The worktree of run ${run.number} has changed since it was applied. Apply it again to bring those changes to the checkout.`;
+  if (run.worktree)
+    return msg`The changes of run ${run.number} were never applied to the checkout. They are in its worktree, on the branch ${run.worktree.branch}.`;
+  return directory === run.directory
+    ? undefined
+    : msg`The agent moved to ${directory}, and what it changed there is not in the checkout.`;
 }

@@ -10,7 +10,7 @@ import type { Work } from '../core/work';
 import { combineSteps, turnSteps } from './steps';
 import { taskChanges } from './task-changes';
 
-/** Recounts in the task's queue, so that whoever waits for the task sees the new counts. */
+/** Recounts under the task's lock, so that whoever waits for the task sees the new counts. */
 export function refreshTotals(work: Work, context: TaskContext, run?: Run): Promise<void> {
   return work.locks.run(context.task.number, () => recount(context, run));
 }

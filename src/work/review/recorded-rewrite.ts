@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { resumePlan, type RewriteOptions } from '../../changes/rewrite';
+import { msg, translate } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Revert, RewritePlan } from '../../model/revert';
 import { put, remove } from '../../store/change';
 import { countOldTasks, recount } from '../changes/totals';
 import type { Connection } from '../core/connections';
 import { ownEnvironment } from '../core/environments';
-import { changePhrases } from '../core/phrases/change-phrases';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { withTask } from '../core/task-state';
 import { perWork, type Work } from '../core/work';
@@ -82,10 +82,13 @@ export async function recordedRewrite<T>(
 
 /** Tells the caller how a long rewrite is going, under the id of its request. */
 export function progressFor(connection: Connection, id: string): RewriteOptions['progress'] {
-  const say = changePhrases[connection.caller.language];
   return async (done, total) => {
     if (done % progressStep !== 0) return;
-    void connection.send({ type: 'progress', id, text: say.progress(done, total) });
+    void connection.send({
+      type: 'progress',
+      id,
+      text: translate(msg`Rewritten ${done} of ${total} files`, connection.caller.language),
+    });
     await setImmediate();
   };
 }
@@ -99,7 +102,7 @@ export function requireNoRunningTurn({ store }: OpenProject, directory: string):
     const task = store.get('task', taskId)?.number ?? 0;
     throw new DevamError(
       'conflict',
-      `An agent of #${task} is working in ${directory}. Wait for it, or interrupt it first.`,
+      msg`An agent of #${task} is working in ${directory}. Wait for it, or interrupt it first.`,
     );
   }
 }
@@ -121,8 +124,8 @@ async function completeRewrite(work: Work, context: TaskContext, id: string): Pr
 }
 
 /**
- * Rewrites files in `directory` while no turn there is open, so that no run is credited with it. An agent with no signals
- * is always in a turn: that one is closed first, and another is opened afterwards.
+ * Rewrites files in `directory` while no turn there is open, so that no run is credited with it. A shell or custom agent
+ * is always in a turn, so its turn is closed first and a new one is opened afterwards.
  */
 async function betweenTurns<T>(
   work: Work,
@@ -132,14 +135,14 @@ async function betweenTurns<T>(
 ): Promise<T> {
   const { store } = project;
   requireNoRunningTurn(project, directory);
-  const endless = store
+  const openEnded = store
     .find('launch', { activity: 'unknown' })
     .filter(
       ({ runId }) =>
         store.get('run', runId)?.directory === directory &&
         store.count('turn', { runId, state: 'running' }) > 0,
     );
-  const keepers = await Promise.all(endless.map(({ id }) => work.keepers.of(id)));
+  const keepers = await Promise.all(openEnded.map(({ id }) => work.keepers.of(id)));
   try {
     await Promise.all(keepers.map((keeper) => keeper.turn('close')));
     const rewriting = rewrite();

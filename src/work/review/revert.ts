@@ -1,26 +1,24 @@
 import { byPath } from '../../changes/file-names';
-import type { Conflict } from '../../changes/replay';
+import { describeConflicts } from '../../changes/replay';
 import { previewRevert as preview, revert as revertFiles, type RevertRequest } from '../../changes/revert';
+import { counted, joined, msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
-import { oneLine } from '../../model/text';
 import { checkpointRunningTurns } from '../changes/running-turns';
-import { changesAnything, runsIn, standingApplies, standingSteps } from '../changes/steps';
+import { changesAnything, runsIn, somePaths, standingApplies, standingSteps } from '../changes/steps';
 import { ownEnvironment } from '../core/environments';
-import { changePhrases } from '../core/phrases/change-phrases';
 import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed } from '../core/run-state';
 import type { Operation } from '../core/work';
 import { progressFor, recordedRewrite, requireNoRunningTurn, withTaskFiles } from './recorded-rewrite';
-import { directoryToRevert, selectChanges } from './select-changes';
+import { directoryToRevert, otherDirectoryWarning, selectChanges, whyShared } from './select-changes';
 
 export const revert: Operation<'revert'> = (work, { id, task, run: number, ...part }, connection) =>
   withTaskFiles(work, task, async (context) => {
-    const say = changePhrases[connection.caller.language];
     const { store } = context.project;
     const repeated = store.get('revert', id);
-    if (repeated) return rewriteResult(repeated, say.reverted);
+    if (repeated) return reverted(repeated);
 
     const run = runToRevert(context, number);
     const directory = directoryToRevert(context, run, part);
@@ -46,37 +44,35 @@ export const revert: Operation<'revert'> = (work, { id, task, run: number, ...pa
     });
 
     const record = store.get('revert', id);
-    const done = record && rewriteResult(record, say.reverted);
+    const done = record && reverted(record);
     const stillApplied = standingApplies(context, runsIn(context, run)).length > 0;
     const next = directoryToRevert(context, run, part, directory);
     const earlier = runsIn(context, run).findLast(
       (other) => other.id !== run.id && changesAnything(standingSteps(context, [other])),
     );
-    const sentences = [
-      done?.summary ?? (left.length > 0 ? say.revertedNothing : say.nothingToRevert),
-      ...(left.length > 0 ? [say.left(left)] : []),
-      ...(earlier && number === undefined && !part.turn && !part.path
-        ? [say.otherRunStands(earlier.number)]
-        : []),
-      ...(stillApplied ? [say.stillApplied] : []),
-      ...(next !== directory && part.turn === undefined ? [say.alsoChangedIn(next)] : []),
-    ];
+    const isBare = number === undefined && !part.turn && !part.path;
+    const summary = joined([
+      done?.summary ?? (left.length > 0 ? msg`Nothing was reverted.` : msg`Nothing was left to revert.`),
+      left.length > 0 &&
+        msg`Left as they are, since they may also hold edits by you, a pull or another run: ${somePaths(left)}. Revert those one by one.`,
+      isBare &&
+        earlier &&
+        msg`The changes of run ${earlier.number} are still there. Revert that run to take them back too.`,
+      stillApplied &&
+        msg`The checkout still has what was applied from this worktree. Apply it again to revert there too, or undo the apply.`,
+      next !== directory && !part.turn && otherDirectoryWarning(next),
+    ]);
     return {
       paths: [],
       ...done,
       ...(left.length > 0 && { left }),
       ...(stillApplied && { stillApplied }),
-      summary: sentences.join(' '),
+      summary,
     };
   });
 
-export const previewRevert: Operation<'revert.preview'> = (
-  work,
-  { task, run: number, ...part },
-  { caller },
-) =>
+export const previewRevert: Operation<'revert.preview'> = (work, { task, run: number, ...part }) =>
   withTaskFiles(work, task, async (context) => {
-    const say = changePhrases[caller.language];
     const run = runToRevert(context, number);
     const directory = directoryToRevert(context, run, part);
     requireNoRunningTurn(context.project, directory);
@@ -86,8 +82,8 @@ export const previewRevert: Operation<'revert.preview'> = (
     return {
       directory,
       paths: differences.map(({ path }) => path).sort(),
-      left: [...shared].map(([path, mark]) => ({ path, because: say.shared[mark] })).sort(byPath),
-      conflicts: conflicts.map(({ path, because }) => ({ path, because })),
+      left: [...shared].map(([path, mark]) => ({ path, because: whyShared[mark] })).sort(byPath),
+      conflicts,
     };
   });
 
@@ -97,7 +93,7 @@ export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id },
     const all = store.find('revert', { taskId: context.task.id });
     const record = all.findLast((each) => (id === undefined ? each.undoneAt === undefined : each.id === id));
     const run = record && store.get('run', record.runId);
-    if (!run) throw new DevamError('not-found', `Task #${task} has no revert to undo.`);
+    if (!run) throw new DevamError('not-found', msg`Task #${task} has no revert to undo.`);
     if (record.undoneAt === undefined) {
       const directory = record.appliedTo ?? record.directory ?? run.directory;
       const { files, conflicted, unstaged } = record;
@@ -112,24 +108,23 @@ export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id },
         }),
       );
     }
-    return rewriteResult(record, changePhrases[connection.caller.language].putBack);
+    return { ...rewritten(record), summary: msg`Put back ${counted(record.files.length, 'file')}.` };
   });
 
-export function rewriteResult({ id, files }: Revert, did: (files: number) => string) {
-  return {
-    revert: id,
-    paths: files.map(({ path }) => path),
-    summary: did(files.length),
-  };
+export function rewritten({ id, files }: Revert): { revert: string; paths: string[] } {
+  return { revert: id, paths: files.map(({ path }) => path) };
+}
+
+function reverted(record: Revert) {
+  return { ...rewritten(record), summary: msg`Reverted ${counted(record.files.length, 'file')}.` };
 }
 
 function runToRevert(context: TaskContext, number: number | undefined): Run {
   const run = runNamed(context, number);
   if (run.role === 'work') return run;
-  const cause = `Run ${run.number} of #${context.task.number} is a review, and changed nothing.`;
   throw new DevamError(
     'bad-input',
-    `${cause} To take back the work that it read, revert run ${authorOf(context, run).number}.`,
+    msg`Run ${run.number} of #${context.task.number} is a review, and changed nothing. To take back the work that it read, revert run ${authorOf(context, run).number}.`,
   );
 }
 
@@ -142,16 +137,9 @@ async function takeBack(
     contents: project.contents,
     environment: ownEnvironment(),
   });
-  if ('conflicts' in outcome) throw conflictError(outcome.conflicts);
-}
-
-function conflictError(conflicts: Conflict[]): DevamError {
-  const places = conflicts
-    .slice(0, 5)
-    .map(({ path, line, because }) => `${oneLine(path)}${line ? `:${line}` : ''} ${because}`);
-  if (conflicts.length > places.length) places.push(`and ${conflicts.length - places.length} more`);
-  return new DevamError(
-    'conflict',
-    `Nothing was changed: ${places.join('; ')}. Revert the other files one by one, or edit these by hand.`,
-  );
+  if ('conflicts' in outcome)
+    throw new DevamError(
+      'conflict',
+      msg`Nothing was changed: ${describeConflicts(outcome.conflicts)}. Revert the other files one by one, or edit these by hand.`,
+    );
 }

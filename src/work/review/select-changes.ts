@@ -1,6 +1,7 @@
 import type { Difference } from '../../changes/file-changes';
 import { parentOf } from '../../changes/file-names';
 import { previewRevert, type RevertRequest } from '../../changes/revert';
+import { msg, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Mark } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
@@ -11,6 +12,7 @@ import {
   isAtOrUnder,
   notesOn,
   runsIn,
+  somePaths,
   standingApplies,
   standingSteps,
   type Step,
@@ -25,7 +27,7 @@ interface Part {
   path?: string;
 }
 
-/** One revert rewrites one directory. Of an agent that has moved, that is the latest in which some of the part stands. */
+/** A revert covers one directory. If the agent has moved, that is the latest one that still has changes to revert. */
 export function directoryToRevert(
   context: TaskContext,
   run: Run,
@@ -45,7 +47,7 @@ export function selectChanges(context: TaskContext, run: Run, directory: string,
   const steps = stepsOf(context, run, turn).filter((step) => (step.directory ?? run.directory) === directory);
   const changes = changesToRevert(context, run, steps, { turn, path });
   const names = new Set(changes.map((file) => file.path));
-  // A file that is asked for by name is taken back whoever else had a hand in it.
+  // A file that is asked for by name is reverted even if it is shared.
   const isNamed = changes.some(
     (file) => path !== undefined && isAtOrUnder(path, file.path) && !isAtOrUnder(path, parentOf(file.path)),
   );
@@ -78,6 +80,23 @@ export async function supersededRuns(
   }
   return superseded;
 }
+
+export function supersededWarning({ run, paths }: { run: number; paths: string[] }): Text {
+  return msg`Run ${run} is another attempt, and the checkout still has its changes to ${somePaths(paths)}. Revert run ${run} to remove them.`;
+}
+
+/** For a revert or a Finish that covers only one of the directories that an agent worked in. */
+export function otherDirectoryWarning(directory: string): Text {
+  return msg`The agent also changed files in ${directory}, and those were left as they are.`;
+}
+
+/** Why a file is shared. Each completes a sentence that begins with its path. */
+export const whyShared = {
+  person: msg`may hold an edit that you made during a turn`,
+  overlap: msg`was changed while another run worked here`,
+  unattended: msg`may hold edits made after its session was lost`,
+  git: msg`was also changed by a pull, a merge or a switch of branch`,
+};
 
 /** The files in which these steps' edits cannot be told from someone else's, each with the first of `marks` that says so. */
 export function sharedPaths<Some extends Mark>(
@@ -136,11 +155,13 @@ function appliedOver(
 
 /** Each turn's files on their own, oldest first, so that what others did between the turns is spared. */
 function changesToRevert(context: TaskContext, run: Run, steps: Step[], { turn, path }: Part): Difference[] {
-  const what = `${turn === undefined ? '' : `turn ${turn} of `}run ${run.number} of #${context.task.number}`;
-  if (turn !== undefined && steps.length === 0) throw new DevamError('not-found', `There is no ${what}.`);
+  const { number } = context.task;
+  if (turn !== undefined && steps.length === 0)
+    throw new DevamError('not-found', msg`There is no turn ${turn} of run ${run.number} of #${number}.`);
   const files = steps.flatMap((step) => step.files);
   const [missing] = notesOn(steps);
-  if (files.length === 0 && missing) throw new DevamError('not-found', `Nothing can be reverted. ${missing}`);
+  if (files.length === 0 && missing)
+    throw new DevamError('not-found', msg`Nothing can be reverted. ${missing}`);
   if (path === undefined) return files;
 
   const formerNames = new Set<string>();
@@ -152,6 +173,11 @@ function changesToRevert(context: TaskContext, run: Run, steps: Step[], { turn, 
         formerNames.add(file.renamedFrom ?? file.path),
     );
   if (chosen.length === 0)
-    throw new DevamError('not-found', `${oneLine(path)} is not among the changes of ${what}.`);
+    throw new DevamError(
+      'not-found',
+      turn === undefined
+        ? msg`${oneLine(path)} is not among the changes of run ${run.number} of #${number}.`
+        : msg`${oneLine(path)} is not among the changes of turn ${turn} of run ${run.number} of #${number}.`,
+    );
   return chosen.reverse();
 }

@@ -2,24 +2,23 @@ import fs from 'node:fs';
 import { applyChanges, worktreeChanges } from '../../changes/apply';
 import { diffBetweenResults } from '../../changes/combine';
 import { removeWorktree as remove } from '../../changes/worktrees';
+import { counted, joined, msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { successorOf, type Run, type Worktree } from '../../model/run';
 import { put } from '../../store/change';
 import { runsIn, standingApplies } from '../changes/steps';
 import type { Connection } from '../core/connections';
-import { changePhrases } from '../core/phrases/change-phrases';
 import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
 import { moveFocus, seenChanges, withTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { stopRuns } from '../runs/stop-runs';
 import { progressFor, recordedRewrite, withTaskFiles } from './recorded-rewrite';
-import { rewriteResult } from './revert';
-import { supersededRuns } from './select-changes';
+import { rewritten } from './revert';
+import { supersededRuns, supersededWarning } from './select-changes';
 
 export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run: number }, connection) =>
   withTaskFiles(work, task, async (context) => {
-    const say = changePhrases[connection.caller.language];
     const { store } = context.project;
     const repeated = store.get('revert', id);
     const run = (repeated && store.get('run', repeated.runId)) ?? inWorktree(context, number);
@@ -30,20 +29,14 @@ export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run
 
     const record = store.get('revert', id);
     const changed = record && (record.files.length > 0 || conflicted.length > 0);
-    const applied = changed ? rewriteResult(record, say.applied) : { paths: [], summary: say.nothingToApply };
     const superseded = await supersededRuns(context, run);
-    const sentences = [
-      applied.summary,
-      ...(conflicted.length > 0 ? [say.conflicts(conflicted.length)] : []),
-      ...superseded.map(say.superseded),
-    ];
-    return {
-      ...applied,
-      summary: sentences.join(' '),
-      directory: context.task.directory,
-      conflicted,
-      superseded,
-    };
+    const summary = joined([
+      changed ? msg`Applied ${counted(record.files.length, 'file')}.` : msg`No file had to change.`,
+      conflicted.length > 0 && msg`${counted(conflicted.length, 'conflict')} to resolve.`,
+      ...superseded.map(supersededWarning),
+    ]);
+    const { directory } = context.task;
+    return { ...(changed ? rewritten(record) : { paths: [] }), summary, directory, conflicted, superseded };
   });
 
 /** Resolves to the paths that are in conflict. */
@@ -58,7 +51,7 @@ async function apply(
   if (!fs.existsSync(run.directory))
     throw new DevamError(
       'directory-missing',
-      `The worktree of run ${run.number} of #${context.task.number} was removed. Continue the run to make it again, or merge ${run.worktree.branch}.`,
+      msg`The worktree of run ${run.number} of #${context.task.number} was removed. Continue the run to make it again, or merge ${run.worktree.branch}.`,
     );
   const place = { contents: project.contents, environment: await project.environment() };
   const createdAt = work.options.now();
@@ -76,28 +69,27 @@ async function apply(
       progress: progressFor(connection, id),
       record(plan, conflicted) {
         // It counts as applied even when another attempt had made the same edits, so that no file has to change.
-        const isNews =
+        const isNew =
           plan.files.length + conflicted.length + diffBetweenResults(earlier ?? [], brought).length > 0;
-        if (isNews) begin({ ...record, files: plan.files, conflicted }, plan);
+        if (isNew) begin({ ...record, files: plan.files, conflicted }, plan);
       },
     }),
   );
   return outcome.conflicted;
 }
 
-export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }, { caller }) =>
+export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }) =>
   withTaskFiles(work, task, async (context) => {
-    const say = changePhrases[caller.language];
     const { project } = context;
     const { directory, worktree } = inWorktree(context, number);
-    const stranger = project.store
+    const otherTask = project.store
       .find('launch')
       .find(
         ({ taskId, runId }) =>
           taskId !== context.task.id && project.store.get('run', runId)?.directory === directory,
       );
-    if (stranger)
-      throw new DevamError('conflict', 'Another task has a live run in this worktree. Stop it first.');
+    if (otherTask)
+      throw new DevamError('conflict', msg`Another task has a live run in this worktree. Stop it first.`);
 
     await stopRuns(work, context, runsIn(context, { directory }));
     const { root } = project.entry();
@@ -107,8 +99,12 @@ export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: 
       branch: worktree.branch,
       environment: await project.environment(),
     });
-    const sentences = [say.removedWorktree, savedAs && say.savedAs(savedAs), keptIn && say.keptIn(keptIn)];
-    return { savedAs, keptIn, summary: sentences.filter(Boolean).join(' ') };
+    const summary = joined([
+      msg`Removed the worktree.`,
+      savedAs && msg`What was not merged is on the branch ${savedAs}.`,
+      keptIn && msg`Its ignored files are kept in ${keptIn}, and come back with the worktree.`,
+    ]);
+    return { savedAs, keptIn, summary };
   });
 
 export const keepRun: Operation<'run.keep'> = (work, { task, run: number }) =>
@@ -135,6 +131,6 @@ function inWorktree(context: TaskContext, number: number | undefined): Run & { w
   if (run.worktree) return { ...run, worktree: run.worktree };
   throw new DevamError(
     'bad-input',
-    `Run ${run.number} of #${context.task.number} has no worktree: it works in ${run.directory}.`,
+    msg`Run ${run.number} of #${context.task.number} has no worktree: it works in ${run.directory}.`,
   );
 }

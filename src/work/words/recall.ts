@@ -1,6 +1,16 @@
 import type { Intent } from '../../contract/intent';
+import { labels } from '../../contract/labels';
 import type { Recall } from '../../contract/result';
 import type { Need, RunSummary } from '../../contract/summaries';
+import {
+  counted,
+  joined,
+  msg,
+  translator,
+  type Phrase,
+  type Translator,
+  type WithPhrases,
+} from '../../i18n/phrase';
 import { groupBy } from '../../model/group-by';
 import { labelOf } from '../../model/task';
 import { cut, oneLine, visible } from '../../model/text';
@@ -9,7 +19,14 @@ import { taskChanges } from '../changes/task-changes';
 import type { OpenProject, TaskContext } from '../core/projects';
 import type { Work } from '../core/work';
 import { summariseTask } from '../tasks/task-summary';
-import { phrasebooks, type Phrasebook } from './phrasebook';
+
+/** A recall is in the language of the question, which may not be the caller's. */
+interface Locale {
+  t: Translator;
+  /** For dates. */
+  tag: string;
+  timeZone: string;
+}
 
 /** Answers "what happened?" from the record alone. With no task and no period it is a stand-up: yesterday and today. */
 export async function recall(
@@ -17,50 +34,55 @@ export async function recall(
   asked: Extract<Intent, { action: 'recall' }>,
   timeZone: string,
 ): Promise<Recall> {
-  const voice = { words: phrasebooks[asked.language], timeZone };
+  const locale = {
+    t: translator(asked.language),
+    tag: asked.language === 'en' ? 'en-GB' : asked.language,
+    timeZone,
+  };
   const today = dayOf(work.options.now(), timeZone);
   const { heading, sections } =
     asked.task === undefined
-      ? await recallPeriod(work, { from: asked.from ?? addDays(today, -1), to: asked.to ?? today }, voice)
-      : await recallTask(await work.projects.task(asked.task), voice);
+      ? await recallPeriod(work, { from: asked.from ?? addDays(today, -1), to: asked.to ?? today }, locale)
+      : await recallTask(await work.projects.task(asked.task), locale);
 
-  const told = sections.filter(({ items }) => items.length > 0);
-  const lists = told.map(({ heading, items }) =>
+  const filled = sections.filter(({ items }) => items.length > 0);
+  const lists = filled.map(({ heading, items }) =>
     [heading, ...items.map(({ text }) => `- ${text.replaceAll('\n', '\n  ')}`)].filter(Boolean).join('\n'),
   );
-  return { heading, sections: told, text: [heading, ...lists].join('\n\n') };
+  return { heading, sections: filled, text: [heading, ...lists].join('\n\n') };
 }
 
 type Span = ReturnType<typeof spanOf>;
 
-/** A longer list is no longer read. The latest are told, and the rest counted. */
+/** A digest lists the latest tasks up to this many, and counts the rest. */
 const mostTasks = 100;
 
-/** Every project's work in some local days, sorted by how each task stands now. */
+/** A digest of every project's work on these days, grouped by each task's present state. */
 async function recallPeriod(
   work: Work,
   days: { from: string; to: string },
-  voice: RecallLocale,
+  locale: Locale,
 ): Promise<Omit<Recall, 'text'>> {
-  const { words } = voice;
-  const span = spanOf(days.from, days.to, voice.timeZone);
+  const { t } = locale;
+  const span = spanOf(days.from, days.to, locale.timeZone);
   const worked = (await work.projects.all()).flatMap((project) => workedOn(project, span));
   const latest = worked.sort((a, b) => a.task.touchedAt - b.task.touchedAt).slice(-mostTasks);
   const parts = groupBy(
-    latest.map((context) => digestItem(context, span, voice)),
+    latest.map((context) => digestItem(context, span, locale)),
     ({ part }) => part,
   );
   const rest =
     worked.length === 0
-      ? words.nothing
+      ? t`No work was recorded.`
       : worked.length > latest.length && `+${worked.length - latest.length}`;
 
-  const format = new Intl.DateTimeFormat(words.locale, { timeZone: 'UTC', dateStyle: 'full' });
+  const headings = { done: t`Done`, inProgress: t`In progress`, blocked: t`Blocked` };
+  const format = new Intl.DateTimeFormat(locale.tag, { timeZone: 'UTC', dateStyle: 'full' });
   return {
     heading: format.formatRange(Date.parse(days.from), Date.parse(days.to)),
     sections: [
       ...(['done', 'inProgress', 'blocked'] as const).map((part) => ({
-        heading: words.headings[part],
+        heading: headings[part],
         items: (parts.get(part) ?? []).map(({ item }) => item),
       })),
       { heading: '', items: rest ? [{ text: rest }] : [] },
@@ -79,15 +101,13 @@ function workedOn(project: OpenProject, span: Span): TaskContext[] {
   return store.find('task', { id: [...new Set([...ids, ...closed])] }).map((task) => ({ project, task }));
 }
 
-function digestItem(context: TaskContext, span: Span, { words }: RecallLocale) {
+function digestItem(context: TaskContext, span: Span, { t }: Locale) {
   const { task, project } = context;
   const { runs, need, currentRun, changes } = summariseTask(context);
   const failed = runs.find(({ number }) => number === currentRun)?.standing === 'failed';
   const blocker = need && need.kind !== 'unread' && need.kind !== 'findings' ? need : undefined;
-  const agents = [...new Set(runs.map(({ agentName }) => agentName))];
-  const news = blocker
-    ? `${words.headings.waits} ${describeNeed(blocker, words)}`
-    : lastAnswer(context, span.before);
+  const agents = [...new Set(runs.map(({ agentName }) => t(agentName)))];
+  const news = blocker ? t`Waits for ${describeNeed(blocker)}` : lastAnswer(context, span.before);
   const text = `${labelOf(task)} (${[project.entry().name, ...agents].join(', ')})${news ? `: ${oneLine(news, 200)}` : ''}`;
   return {
     part: task.status !== 'open' ? 'done' : blocker || failed ? 'blocked' : 'inProgress',
@@ -95,16 +115,11 @@ function digestItem(context: TaskContext, span: Span, { words }: RecallLocale) {
   };
 }
 
-interface RecallLocale {
-  words: Phrasebook;
-  timeZone: string;
-}
-
 const mostFiles = 20;
 
-async function recallTask(context: TaskContext, voice: RecallLocale): Promise<Omit<Recall, 'text'>> {
+async function recallTask(context: TaskContext, locale: Locale): Promise<Omit<Recall, 'text'>> {
   const { project, task } = context;
-  const { words } = voice;
+  const { t } = locale;
   const { runs, need } = summariseTask(context);
   const files = await taskChanges(context);
   // An imported task has no diff, but its record names the files that it touched.
@@ -120,19 +135,19 @@ async function recallTask(context: TaskContext, voice: RecallLocale): Promise<Om
   const answer = lastAnswer(context);
 
   return {
-    heading: `${labelOf(task)} · ${project.entry().name} · ${words.status[task.status]}`,
+    heading: `${labelOf(task)} · ${project.entry().name} · ${t(labels[task.status])}`,
     sections: [
-      { heading: words.headings.goal, items: [goal] },
+      { heading: t`Goal`, items: [goal] },
       section(
-        words.headings.runs,
-        runs.length > 0 ? runs.map((each) => describeRun(each, voice)) : [words.notStarted],
+        t`Runs`,
+        runs.length > 0 ? runs.map((each) => describeRun(each, locale)) : [t`Not started yet.`],
       ),
-      section(words.headings.answer, [answer && visible(cut(answer.trim(), 1500))]),
-      section(words.headings.files, [
+      section(t`Last answer`, [answer && visible(cut(answer.trim(), 1500))]),
+      section(t`Files`, [
         ...named.slice(0, mostFiles),
         named.length > mostFiles && `+${named.length - mostFiles}`,
       ]),
-      section(words.headings.waits, [need && describeNeed(need, words)]),
+      section(t`Waits for`, [need && t(describeNeed(need))]),
     ],
   };
 }
@@ -148,21 +163,30 @@ function lastAnswer({ project, task }: TaskContext, before?: number): string | u
   return turn?.failure?.message ?? turn?.answer;
 }
 
-function describeNeed({ kind, text }: Need, words: Phrasebook): string {
-  return kind === 'unread' || kind === 'findings' ? words.need[kind] : `${words.need[kind]}: ${text}`;
+const awaited: Record<Need['kind'], Phrase> = {
+  approval: msg`your approval`,
+  waiting: msg`you, in its terminal`,
+  failed: msg`a retry or a hand-off`,
+  findings: msg`you to go through its findings`,
+  unread: msg`you to look at the result`,
+  held: msg`you to send or drop held messages`,
+};
+
+function describeNeed({ kind, text }: WithPhrases<Need>): Phrase {
+  return joined([awaited[kind], kind !== 'unread' && kind !== 'findings' && text], ': ');
 }
 
-function describeRun(run: RunSummary, { words, timeZone }: RecallLocale): string {
-  const when = new Intl.DateTimeFormat(words.locale, {
+function describeRun(run: WithPhrases<RunSummary>, { t, tag, timeZone }: Locale): string {
+  const when = new Intl.DateTimeFormat(tag, {
     timeZone,
     dateStyle: 'medium',
     timeStyle: 'short',
   }).format(run.since);
   return [
-    run.agentName,
-    words.role[run.role],
-    words.standing[run.standing],
-    words.turns(run.turnCount),
+    t(run.agentName),
+    t(labels[run.role]),
+    t(labels[run.standing]),
+    t(counted(run.turnCount, 'turn')),
     when,
   ].join(' · ');
 }

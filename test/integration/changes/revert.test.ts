@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { patchOf } from '../../../src/changes/patch';
+import { describeConflicts } from '../../../src/changes/replay';
 import { revert } from '../../../src/changes/revert';
+import { Phrase } from '../../../src/i18n/phrase';
 import { limits } from '../../../src/model/limits';
 import { start, summary, tree, workdir } from './workdir';
 
@@ -64,7 +66,7 @@ test.each([
   const around = () => Object.entries(tree(outside)).filter(([name]) => !name.startsWith('contents/'));
   const before = around();
   expect(await revert({ ...place, files })).toEqual({
-    conflicts: [{ ...conflict, because: expect.any(String) }],
+    conflicts: [{ ...conflict, because: expect.any(Phrase) }],
   });
   expect(around()).toEqual(before);
 });
@@ -75,7 +77,7 @@ test.each(['../out', '/out', '.git/config', 'd/../../out', ''])(
     const { turn, place } = workdir();
     const [deletion] = await turn('rm b');
     const { conflicts } = await revert({ ...place, files: [{ ...deletion, path }] });
-    expect(conflicts).toEqual([{ path, because: 'is outside the working directory' }]);
+    expect(String(describeConflicts(conflicts))).toMatch(/^\S* ?is outside the working directory$/);
   },
 );
 

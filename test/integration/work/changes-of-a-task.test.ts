@@ -125,7 +125,7 @@ test('the attempt that is applied is the one that is finished, and work that is 
   const { task, repo, owner, follow, call, turn, whole, show } = await openTask('@WRITE first.txt 1', {
     worktree: true,
   });
-  const unapplied = async () => unappliedWarning(await owner.work.projects.task(task), 'en');
+  const unapplied = async () => unappliedWarning(await owner.work.projects.task(task))?.toString();
   const second = await follow('rival', '@WRITE second.txt 2');
   expect(await unapplied()).toContain('run 2 were never applied');
 
@@ -165,6 +165,16 @@ test('reverted work leaves the counts, the review, the commit message and the de
 
   await call('revert', { task });
   expect(await counts()).toBeUndefined();
+});
+
+test('the commit message and the description cover every turn of a long task', async () => {
+  const { task, turn, call } = await openTask('@WRITE first.txt 1 @SAY Done.');
+  const steps = Array.from({ length: 9 }, (_, at) => `Added step ${at}.`);
+  for (const [at, step] of steps.entries())
+    await turn(task, `@WRITE f${at} x @SAY ## Summary\\n\\n${step} Tests pass.`);
+  const done = ['Changed first.txt.', ...steps].map((line) => `- ${line}`).join('\n');
+  expect((await call('task.finish', { task })).commitMessage.split('\n\n')[1]).toBe(done);
+  expect((await call('task.describe', { task })).body).toContain(`## What was done\n\n${done}\n\n`);
 });
 
 test("a revert unstages the task's lines and no others, and its undo stages them again", async () => {
@@ -236,7 +246,7 @@ test('the changes of an agent that moved to another worktree are finished and re
     '@TOOL EnterWorktree {"name":"w"} @WRITE late.txt 2 @WRITE ../../../../beside.txt 3',
   );
   const moved = runs[0].turns.at(-1).directory;
-  expect(unappliedWarning(await owner.work.projects.task(task), 'en')).toContain(moved);
+  expect(String(unappliedWarning(await owner.work.projects.task(task)))).toContain(moved);
 
   expect(await call('changes.list', { task })).toMatchObject({
     directory: moved,

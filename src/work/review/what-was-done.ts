@@ -1,0 +1,74 @@
+import { oneLine } from '../../model/text';
+import { somePaths } from '../changes/steps';
+import { standingTurns } from '../changes/task-changes';
+import type { TaskContext } from '../core/projects';
+import { runNamed } from '../core/run-state';
+
+/** Characters for all the lines together. GitHub takes 65,536 in a pull request's description. */
+const totalLength = 45_000;
+const lineLength = 300;
+
+/** A line for each turn that the task's changes come from, for a commit message or a pull request. */
+export function whatWasDone(context: TaskContext): string[] {
+  const { store } = context.project;
+  const turns = standingTurns(context, runNamed(context, undefined));
+  const lines = turns.map(({ step: { runId, turn }, paths, isWhole }) => {
+    // The answer of a turn that was partly reverted would claim work that is gone.
+    const answer = isWhole ? store.first('turn', { runId, number: turn })?.answer : undefined;
+    const line = summaryOf(answer ?? '') ?? `Changed ${String(somePaths(paths))}.`;
+    return oneLine(line, Math.min(lineLength, Math.floor(totalLength / turns.length)));
+  });
+  return [...new Set(lines)];
+}
+
+/** The first sentence of an answer that says something about the work, as plain text. */
+export function summaryOf(answer: string): string | undefined {
+  const sentences = proseOf(answer).flatMap((block) =>
+    block.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|örn)\.)\s+/),
+  );
+  const summary = sentences.find((sentence) => !sentence.endsWith('?') && isInformative(sentence));
+  return summary
+    ?.replace(preamble, '')
+    .replace(/:$/, '.')
+    .replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+}
+
+/** The paragraphs and list items of Markdown, without code blocks, headings, tables, quotations and emphasis. */
+function proseOf(markdown: string): string[] {
+  return markdown
+    .replace(/^[ \t]*(`{3,}|~{3,})[\s\S]*?(^[ \t]*\1|$(?![\s\S]))/gm, '')
+    .replace(/^[ \t]*(#{1,6}\s.*|[|>].*|\*\*[^*\n]*[^*.\n]\*\*:?[ \t]*)$/gm, '')
+    .split(/\n[ \t]*\n|^[ \t]*(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?/m)
+    .map((block) =>
+      oneLine(block, 2000)
+        .replace(/\[([^\]]*)\]\([^)]*\)/g, '$1')
+        .replace(/\*\*|\p{Extended_Pictographic}\uFE0F?/gu, '')
+        .trim(),
+    );
+}
+
+/** What comes before the news, as in "Done — the cache now expires." */
+const preamble = /^(done|summary|tl;dr|all set|tamam|tamamdır|bitti|özet)\s*[:,—–-]\s+/i;
+
+/** Words with which an agent reports that it has finished, agrees or introduces a list. They say nothing about the work. */
+const filler = new Set(
+  `a about above absolutely again all also an and any anything apologies are as asked at be been below both brief but call can
+   catch change changed changes check checks clean code complete completed correct course did do does done else end everything
+   excellent expected feedback file files fine finished fix fixed following for good got great green had has have here i if
+   implementation implemented in is issue it just know let like ll look looks m made make me my need needed no now of ok okay on
+   out overview pass passed passes passing perfect place point pointing problem quick re ready request requested right s set should so sorry
+   still success successfully summary sure task test tests thanks that the there these they this those to update updated updates ve want was we
+   were what will with work worked working works yes you your
+   anladım aşağıda aşağıdaki başarıyla bitti bu da de değişiklik değişiklikler değişiklikleri evet geçiyor geçti gibi görev haklısınız haklısın harika
+   hazır hepsi her için istediğiniz işlem işte özet özeti özür dilerim şey şu şunlar şunları tabii tamam tamamdır tamamladım
+   tamamlandı testler tüm ve yapılan yapılanlar yaptığım yaptıklarım yaptım`.split(/\s+/),
+);
+
+function isInformative(sentence: string): boolean {
+  const words =
+    sentence
+      .replaceAll('İ', 'i')
+      .toLowerCase()
+      .match(/\p{L}+/gu) ?? [];
+  return words.length > 1 && words.some((word) => !filler.has(word));
+}
