@@ -1,20 +1,23 @@
-import { Argument, InvalidArgumentError, Option } from 'commander';
+import { Argument, Option } from 'commander';
+import { msg, translator, type Translator } from '../../i18n/phrase';
 import { decodeText } from '../../model/decode-text';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
 
 export function ordinal(text: string): number {
   const number = Number(/^#?([1-9]\d{0,14})$/.exec(text)?.[1]);
-  if (Number.isNaN(number)) throw new InvalidArgumentError('It must be a number from 1 up, such as 41.');
+  if (Number.isNaN(number))
+    throw new DevamError('bad-input', msg`'${text}' must be a number from 1 up, such as 41.`);
   return number;
 }
 
-export const taskArgument = () => new Argument('<task>', "the task's number").argParser(ordinal);
+export const taskArgument = (t = translator('en')) =>
+  new Argument('<task>', t`the task's number`).argParser(ordinal);
 
-export const runOption = (otherwise = 'the current one') =>
-  new Option('--run <number>', `a run of the task (default: ${otherwise})`).argParser(ordinal);
+export const runOption = (t: Translator, description = t`a run of the task (default: the current one)`) =>
+  new Option('--run <number>', description).argParser(ordinal);
 
-/** No real argument can hold a NUL. */
+/** A prefix that hides a word's leading dash from the parser. No real argument can hold a NUL. */
 const shield = '\0';
 
 /** Keeps a quoted sentence that starts with a dash, given to `new` or `say`, from being read as an option. */
@@ -32,8 +35,10 @@ export async function textOf(words: string[], input: AsyncIterable<Buffer>): Pro
   for await (const chunk of input) {
     chunks.push(chunk);
     if ((size += chunk.length) > limits.messageBytes) {
-      const limit = `Standard input is longer than the limit of ${limits.messageBytes / 1024} KB.`;
-      throw new DevamError('too-large', `${limit} Save it as a file and name the file instead.`);
+      throw new DevamError(
+        'too-large',
+        msg`Standard input is longer than the limit of ${limits.messageBytes / 1024} KB. Save it as a file and name the file instead.`,
+      );
     }
   }
   return decodeText(Buffer.concat(chunks));

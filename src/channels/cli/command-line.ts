@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { DevamError, hasCode, messageOf } from '../../model/errors';
+import { msg } from '../../i18n/phrase';
+import { DevamError, hasCode, textOf } from '../../model/errors';
 import { visible } from '../../model/text';
 import { shieldWords } from './arguments';
 import { addApprovalCommands } from './commands/approvals';
@@ -20,36 +21,54 @@ import { addWordCommands } from './commands/words';
 import { exitCodes, Shell, type Installation, type Io } from './shell';
 
 /** The commands, under the headings that `--help` lists them by. */
-const groups = {
-  'Work:': [addWordCommands, addSessionCommands, addApprovalCommands],
-  'Tasks:': [addTaskCommands, addMemoryCommands, addSearchCommands, addTidyCommands],
-  'Changes:': [addChangeCommands, addReviewCommands],
-  'The record:': [addHistoryCommands, addTransferCommands, addMcpCommands],
-  'Your phone:': [addWebCommands, addChatCommands],
-  'Set-up:': [addInstallCommand, addServeCommand, addProjectCommands],
-};
+const groups = [
+  [msg`Work:`, [addWordCommands, addSessionCommands, addApprovalCommands]],
+  [msg`Tasks:`, [addTaskCommands, addMemoryCommands, addSearchCommands, addTidyCommands]],
+  [msg`Changes:`, [addChangeCommands, addReviewCommands]],
+  [msg`The record:`, [addHistoryCommands, addTransferCommands, addMcpCommands]],
+  [msg`Your phone:`, [addWebCommands, addChatCommands]],
+  [msg`Set-up:`, [addInstallCommand, addServeCommand, addProjectCommands]],
+] as const;
+
+/** What Commander itself writes in a help page. */
+const helpPhrases = [
+  msg`Usage:`,
+  msg`Arguments:`,
+  msg`Options:`,
+  msg`Global Options:`,
+  msg`Commands:`,
+  msg`display help for command`,
+  msg`output the version number`,
+];
 
 export async function runCommandLine(argv: string[], installation: Installation, io: Io): Promise<void> {
-  const program = new Command('devam')
-    .description('Remembers the work, not the chat: tasks, runs and diffs for Claude Code and Codex.')
-    .option('--json', 'print JSON')
-    .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError('(`devam --help` lists what there is. Put `--` before words that start with a dash.)')
+  const program = new Command('devam');
+  const shell = new Shell(installation, io, () => program.opts().json === true);
+  const { t } = shell;
+  const translateHelp = (text: string) => t(helpPhrases.find((phrase) => String(phrase) === text) ?? text);
+  program
+    .description(t`Remembers the work, not the chat: tasks, runs and diffs for Claude Code and Codex.`)
+    .option('--json', t`print JSON`)
+    .configureHelp({
+      showGlobalOptions: true,
+      styleTitle: translateHelp,
+      styleDescriptionText: translateHelp,
+    })
     .configureOutput({
       writeOut: (text) => io.stdout.write(text),
       writeErr: (text) => shell.json || io.stderr.write(text),
+      outputError: () => undefined,
     })
     .exitOverride();
   // Only by itself, so that it cannot swallow a prompt that mentions it.
   if (argv.length <= 3) program.version(installation.version);
-  const shell: Shell = new Shell(installation, io, () => program.opts().json === true);
-  for (const [heading, adders] of Object.entries(groups)) {
-    program.commandsGroup(heading);
+  for (const [heading, adders] of groups) {
+    program.commandsGroup(t(heading));
     for (const add of adders) add(program, shell);
   }
   program.helpCommand(true);
 
-  // A reader that has had enough, such as `head`, is no error, and no reason for `devam serve` to end.
+  // A reader that closes the pipe early, such as `head`, is no error, and must not end `devam serve`.
   io.stderr.on('error', () => undefined);
   io.stdout.on('error', (error) => {
     if (!hasCode(error, 'EPIPE')) io.exitCode = report(error, shell);
@@ -57,10 +76,7 @@ export async function runCommandLine(argv: string[], installation: Installation,
   try {
     await program.parseAsync(shieldWords(argv));
   } catch (error) {
-    if (!(error instanceof CommanderError)) io.exitCode = report(error, shell);
-    else if (error.exitCode !== 0) {
-      io.exitCode = shell.json ? report(new DevamError('bad-input', error.message), shell) : exitCodes.usage;
-    }
+    io.exitCode = error instanceof CommanderError ? reportUsage(error, shell) : report(error, shell);
   } finally {
     await shell.close();
   }
@@ -68,10 +84,35 @@ export async function runCommandLine(argv: string[], installation: Installation,
 
 function report(error: unknown, shell: Shell): number {
   const code = error instanceof DevamError ? error.code : 'internal';
-  const message = messageOf(error);
+  const message = shell.t(textOf(error));
   shell.io.stderr.write(
     shell.json ? `${JSON.stringify({ error: { code, message } })}\n` : `devam: ${visible(message)}\n`,
   );
   if (code === 'no-owner') return exitCodes.noOwner;
   return code === 'bad-input' || code === 'too-large' ? exitCodes.usage : exitCodes.failed;
+}
+
+function reportUsage(error: CommanderError, shell: Shell): number {
+  const { t } = shell;
+  if (error.exitCode === 0) return 0;
+  if (shell.json) return report(new DevamError('bad-input', error.message), shell);
+  if (error.code === 'commander.help') return exitCodes.usage;
+
+  const [problem = '', hint = ''] = error.message.split('\n');
+  const [name = '', other = ''] = problem.match(/'[^']*'/g) ?? [];
+  const similar = /Did you mean (?:one of )?(.*)\?/.exec(hint)?.[1];
+  const problems: Record<string, string> = {
+    'commander.unknownCommand': t`error: unknown command ${name}`,
+    'commander.unknownOption': t`error: unknown option ${name}`,
+    'commander.missingArgument': t`error: missing required argument ${name}`,
+    'commander.optionMissingArgument': t`error: option ${name} argument missing`,
+    'commander.conflictingOption': t`error: option ${name} cannot be used with option ${other}`,
+    'commander.excessArguments': t`error: too many arguments`,
+  };
+  shell.warn(
+    problems[error.code] ?? problem,
+    ...(similar ? [t`(Did you mean ${similar}?)`] : []),
+    t`(\`devam --help\` lists what there is. Put \`--\` before words that start with a dash.)`,
+  );
+  return exitCodes.usage;
 }

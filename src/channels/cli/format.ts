@@ -1,3 +1,4 @@
+import { labels } from '../../contract/labels';
 import type { Sent } from '../../contract/result';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import type {
@@ -7,112 +8,116 @@ import type {
   TaskRecord,
   TurnRecord,
 } from '../../contract/task-record';
+import { counted, type Translator } from '../../i18n/phrase';
 import type { FileChange } from '../../model/file-change';
 import { isBusy } from '../../model/session';
-import { cut, oneLine, plural, visible } from '../../model/text';
+import { cut, dotted, oneLine, visible } from '../../model/text';
 import { paint, type Shell } from './shell';
 
 /** How many of a turn's files `show` lists. */
 const mostFiles = 20;
 
 export function printSent(shell: Shell, sent: Sent): void {
-  for (const warning of sent.warnings) shell.warn(warning);
+  shell.warn(...sent.warnings);
   shell.print(sent, () => visible(sent.summary));
 }
 
-export function taskLine({ number, title, status, need, runs, currentRun }: TaskSummary): string {
+export function taskLine(
+  { number, title, status, need, runs, currentRun }: TaskSummary,
+  t: Translator,
+): string {
   const current = runs.find((each) => each.number === currentRun);
   const run = [current, ...runs].find((each) => each && isBusy(each.standing)) ?? current;
-  const doing = run?.role === 'review' ? 'reviewing' : run?.standing;
-  const standing = status === 'open' ? (run ? `${run.agentName} · ${doing}` : 'not started') : status;
+  const doing = run
+    ? dotted(run.agentName, run.role === 'review' ? t`reviewing` : t(labels[run.standing]))
+    : t`not started`;
   const state = need
     ? paint('yellow', `${need.kind === 'unread' ? '●' : '!'} ${oneLine(need.text, 80)}`)
-    : paint('dim', standing);
+    : paint('dim', status === 'open' ? doing : t(labels[status]));
   return `${paint('bold', `#${number}`.padEnd(5))} ${oneLine(title, 60).padEnd(40)}  ${state}`;
 }
 
-export function fileLine({
-  path,
-  renamedFrom,
-  before,
-  after,
-  binary,
-  added,
-  removed,
-  marks,
-}: FileChange): string {
-  const letter = renamedFrom ? 'R' : !before ? 'A' : !after ? 'D' : 'M';
-  const size = before?.skipped ?? after?.skipped ?? (binary ? 'binary' : `+${added} −${removed}`);
-  const name = visible(path).replaceAll('\n', '\\n');
-  return `${letter} ${name}  ${paint('dim', [size, ...marks].join(' · '))}`;
+export function fileLine(file: FileChange, t: Translator): string {
+  const { before, after } = file;
+  const letter = file.renamedFrom ? 'R' : !before ? 'A' : !after ? 'D' : 'M';
+  const size =
+    before?.skipped ?? after?.skipped ?? (file.binary ? t`binary` : `+${file.added} −${file.removed}`);
+  const name = visible(file.path).replaceAll('\n', '\\n');
+  return `${letter} ${name}  ${paint('dim', dotted(size, ...file.marks))}`;
 }
 
-export function findingLine({ id, state, severity, path, line, text }: FindingRecord): string {
-  const place = [severity, path && `${path}${line ? `:${line}` : ''}`].filter(Boolean).join(' ');
-  return `${paint('dim', `${id} ${state}`)}  ${oneLine(place, 200)}  ${oneLine(text, 300)}`;
+export function findingLine({ id, state, severity, path, line, text }: FindingRecord, t: Translator): string {
+  const place = [severity && t(labels[severity]), path && `${path}${line ? `:${line}` : ''}`]
+    .filter(Boolean)
+    .join(' ');
+  return `${paint('dim', `${id} ${t(labels[state])}`)}  ${oneLine(place, 200)}  ${oneLine(text, 300)}`;
 }
 
-export function unsentLine({ id, state, text, route, because }: MessageRecord): string {
-  return `${paint('dim', `${id} ${state}`)}  ${oneLine(text || (route ?? ''), 200)}  ${paint('dim', oneLine(because ?? '', 200))}`;
+export function unsentLine(
+  { id, state, text, route = '', because = '' }: MessageRecord,
+  t: Translator,
+): string {
+  return `${paint('dim', `${id} ${t(labels[state])}`)}  ${oneLine(text || route, 200)}  ${paint('dim', oneLine(because, 200))}`;
 }
 
-export function recordLines(task: TaskRecord): string[] {
+export function recordLines(task: TaskRecord, t: Translator): string[] {
   const { changes } = task;
-  const findings = task.findings.map((finding) => `  ${findingLine(finding)}`);
+  const findings = task.findings.map((finding) => `  ${findingLine(finding, t)}`);
   return [
-    `${paint('bold', `#${task.number} ${task.title}`)} ${paint('dim', `· ${task.project.name} · ${task.status}`)}`,
+    `${paint('bold', `#${task.number} ${task.title}`)} ${paint('dim', `· ${task.project.name} · ${t(labels[task.status])}`)}`,
     indent(task.goal, 2),
     ...(changes
-      ? [`  ${plural(changes.fileCount, 'file')} changed, +${changes.added} −${changes.removed}`]
+      ? [`  ${t`${counted(changes.fileCount, 'file')} changed`}, +${changes.added} −${changes.removed}`]
       : []),
-    ...(task.notes ? ['', 'Notes', indent(task.notes, 2)] : []),
-    ...task.runs.flatMap(runLines),
-    ...(findings.length > 0 ? ['', paint('bold', 'Findings'), ...findings] : []),
-    ...(task.need ? ['', paint('yellow', `Needs you: ${task.need.text}`)] : []),
+    ...(task.notes ? ['', t`Notes`, indent(task.notes, 2)] : []),
+    ...task.runs.flatMap((run) => runLines(run, t)),
+    ...(findings.length > 0 ? ['', paint('bold', t`Findings`), ...findings] : []),
+    ...(task.need ? ['', paint('yellow', t`Needs you: ${task.need.text}`)] : []),
   ];
 }
 
-function runLines(run: RunRecord): string[] {
+function runLines(run: RunRecord, t: Translator): string[] {
   return [
     '',
-    `${paint('bold', `Run ${run.number}`)} ${visible(runFacts(run))}`,
+    `${paint('bold', t`Run ${run.number}`)} ${visible(runFacts(run, t))}`,
     ...[run.directory, run.detail, ...run.missing].flatMap((line) =>
       line ? [paint('dim', `  ${line}`)] : [],
     ),
-    ...run.turns.flatMap(turnLines),
-    ...run.messages.map((message) => messageLine(message, 2)),
+    ...run.turns.flatMap((turn) => turnLines(turn, t)),
+    ...run.messages.map((message) => `  ${messageLine(message, t)}`),
   ];
 }
 
-function runFacts({ agentName, role, standing, turnCount, follows }: RunSummary): string {
-  const origin = follows && follows.relation !== 'review' && `${follows.relation} of run ${follows.run}`;
-  return [agentName, role, origin, standing, plural(turnCount, 'turn')].filter(Boolean).join(' · ');
+function runFacts({ agentName, role, standing, turnCount, follows }: RunSummary, t: Translator): string {
+  const origin =
+    follows &&
+    {
+      handoff: t`handoff of run ${follows.run}`,
+      retry: t`retry of run ${follows.run}`,
+      rival: t`rival of run ${follows.run}`,
+      review: undefined,
+    }[follows.relation];
+  return dotted(agentName, t(labels[role]), origin, t(labels[standing]), t(counted(turnCount, 'turn')));
 }
 
-function turnLines({
-  number,
-  state,
-  startedAt,
-  messages,
-  answer,
-  failure,
-  files,
-  changesMissing,
-}: TurnRecord): string[] {
+function turnLines(turn: TurnRecord, t: Translator): string[] {
+  const more = turn.files.length - mostFiles;
   return [
-    `  Turn ${number} ${paint('dim', `${state} · ${new Date(startedAt).toLocaleString()}`)}`,
-    ...messages.map((message) => messageLine(message, 4)),
-    ...[answer, failure?.message, changesMissing].flatMap((text) => (text ? [indent(text, 4)] : [])),
-    ...files.slice(0, mostFiles).map((file) => `    ${fileLine(file)}`),
-    ...(files.length > mostFiles
-      ? [`    and ${files.length - mostFiles} more files: --json lists them all`]
-      : []),
+    `  ${t`Turn ${turn.number}`} ${paint('dim', dotted(t(labels[turn.state]), new Date(turn.startedAt).toLocaleString()))}`,
+    ...turn.messages.map((message) => `    ${messageLine(message, t)}`),
+    ...[turn.answer, turn.failure?.message, turn.changesMissing].flatMap((text) =>
+      text ? [indent(text, 4)] : [],
+    ),
+    ...turn.files.slice(0, mostFiles).map((file) => `    ${fileLine(file, t)}`),
+    ...(more > 0 ? [`    ${t`and ${more} more files: --json lists them all`}`] : []),
   ];
 }
 
-function messageLine({ text, state, briefed }: MessageRecord, depth: number): string {
-  const remark = [briefed && 'with a brief', state !== 'delivered' && state].filter(Boolean).join(', ');
-  return `${' '.repeat(depth)}${paint('cyan', `> ${oneLine(text, 200)}`)}${remark && paint('dim', ` (${remark})`)}`;
+function messageLine({ text, state, briefed }: MessageRecord, t: Translator): string {
+  const remark = [briefed && t`with a brief`, state !== 'delivered' && t(labels[state])]
+    .filter(Boolean)
+    .join(', ');
+  return paint('cyan', `> ${oneLine(text, 200)}`) + (remark && paint('dim', ` (${remark})`));
 }
 
 function indent(text: string, depth: number): string {

@@ -3,6 +3,8 @@ import { styleText } from 'node:util';
 import { Client } from '../../contract/client';
 import { connect, type Connection } from '../../contract/connect';
 import type { InputOf, OperationName, OutputOf } from '../../contract/devam';
+import { languageOf, type Language } from '../../i18n/languages';
+import { msg, translator, type Translator } from '../../i18n/phrase';
 import { DevamError, hasCode } from '../../model/errors';
 import { jsonText, visible } from '../../model/text';
 import type { Log } from '../../platform/log';
@@ -19,7 +21,7 @@ export interface Installation {
 /** What a command knows of the process that it runs in. */
 export type Io = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env' | 'cwd' | 'exitCode'>;
 
-/** What every command needs: the way to the owner, and the way to print. */
+/** What every command uses to call the owner and to print. */
 export class Shell {
   private connection: Promise<Connection> | undefined;
   private client: Client | undefined;
@@ -34,10 +36,19 @@ export class Shell {
     return this.wantsJson();
   }
 
+  /** English with `--json`, which scripts read. */
+  get language(): Language {
+    const { LC_ALL, LC_MESSAGES, LANG } = this.io.env;
+    return this.json ? 'en' : languageOf([LC_ALL, LC_MESSAGES, LANG].find(Boolean));
+  }
+
+  readonly t = ((...text: Parameters<Translator>) => translator(this.language)(...text)) as Translator;
+
   /** With no owner it fails at once. An owner that goes during the call is followed to the next. */
   async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
     const { home } = this.installation;
-    const caller = { channel: 'cli', trusted: true, insideRun: Boolean(this.io.env.DEVAM_RUN) } as const;
+    const insideRun = Boolean(this.io.env.DEVAM_RUN);
+    const caller = { channel: 'cli', trusted: true, insideRun, language: this.language } as const;
     if (!this.client) {
       const connection = await (this.connection ??= connect(home, caller).then((opened) =>
         this.listen(opened),
@@ -58,12 +69,21 @@ export class Shell {
     if (text) this.io.stdout.write(`${text}\n`);
   }
 
-  warn(text: string): void {
-    this.io.stderr.write(`${visible(text)}\n`);
+  /** Prints each item's lines, or `none` for an empty list. */
+  printList<Item>(
+    items: Item[],
+    lines: (item: Item, t: Translator) => string | string[],
+    none: string,
+  ): void {
+    this.print(items, () => (items.length > 0 ? items.flatMap((item) => lines(item, this.t)) : none));
+  }
+
+  warn(...lines: string[]): void {
+    for (const line of lines) this.io.stderr.write(`${visible(line)}\n`);
   }
 
   /** A path that the person typed, as an absolute one. */
-  resolve(file: string): string {
+  resolve(file = '.'): string {
     return path.resolve(this.io.cwd(), file);
   }
 
@@ -80,7 +100,7 @@ export class Shell {
   }
 }
 
-/** Colour for a terminal that wants it. `text` is made harmless either way. */
+/** Colours `text` if the terminal wants colour, and always escapes its control characters. */
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
   const wanted = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return wanted ? styleText(style, visible(text)) : visible(text);
@@ -94,5 +114,8 @@ export async function currentProject(shell: Shell): Promise<string> {
   const folder = shell.io.cwd();
   const project = await shell.call('project.find', { folder });
   if (project) return project.id;
-  throw new DevamError('not-found', `${folder} is not in any of Devam's projects. Run this in one that is.`);
+  throw new DevamError(
+    'not-found',
+    msg`${folder} is not in any of Devam's projects. Run this in one that is.`,
+  );
 }

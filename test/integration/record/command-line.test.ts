@@ -1,13 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { openDesk } from '../../support/desk';
-import { needs } from '../../support/parts';
-
-needs('agents');
+import { openOwner } from '../../support/owner';
 
 test('a live conversation is split, carried on, found, joined again and restored elsewhere', async () => {
-  const { devam, run, settled, model, root } = await openDesk();
+  const { devam, run, settled, model, root } = await openOwner();
   await devam('new', '--agent', 'claude', 'Kargo ücreti @WRITE fee.txt 5');
   await devam('wait', 1);
   await devam('say', '--task', 1, 'now a footer too @SAY Footer added');
@@ -32,7 +29,7 @@ test('a live conversation is split, carried on, found, joined again and restored
 
   const file = path.join(root, 'shop.json');
   fs.writeFileSync(file, (await run(['export'])).stdout);
-  const other = await openDesk();
+  const other = await openOwner();
   expect(await other.devam('restore', file)).toMatchObject({ added: 1 });
   expect((await other.run(['diff', 1])).stdout).toContain('+5');
 });

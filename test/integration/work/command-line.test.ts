@@ -22,6 +22,28 @@ test('with no owner, a command says how to start one', async () => {
   expect(await run(['show', 'seven'])).toMatchObject(failsWith(2, 'must be a number'));
 });
 
+test('it speaks Turkish by the locale, in its help and errors too, and JSON stays English', async () => {
+  const { run, devam } = await openOwner();
+  const env = { LANG: 'tr_TR.UTF-8' };
+  const { task } = await devam('new', '--agent', 'claude', '@WRITE a.txt a');
+  await devam('wait', task);
+  expect((await run(['show', task], { env })).stdout).toContain('1 dosya değişti');
+  expect((await run(['revert', task], { env })).stdout).toContain('1 dosya geri alındı.');
+  expect((await run(['diff', '--help'], { env })).stdout).toMatch(
+    /^Kullanım:[^]*görevin numarası[^]*yardımını göster/,
+  );
+  expect(await run(['lst'], { env })).toMatchObject(
+    failsWith(2, "bilinmeyen komut 'lst'\n(Bunu mu demek istediniz: list?)"),
+  );
+  expect(await run(['diff', task, '--turn', 2], { env })).toMatchObject(failsWith(1, '2 numaralı tur yok'));
+  expect(await run(['lst'], { env: { ...env, LC_ALL: 'C' } })).toMatchObject(
+    failsWith(2, "unknown command 'lst'"),
+  );
+  expect(JSON.parse((await run(['--json', 'diff', task, '--turn', 2], { env })).stderr)).toEqual({
+    error: { code: 'not-found', message: 'Run 1 of #1 has no turn 2. It has 1 turn.' },
+  });
+});
+
 test('bad input is refused with its cause, and nothing is made of it', async () => {
   const { run, devam, root } = await openOwner();
   expect(await run(['new', '  '])).toMatchObject(failsWith(2, 'empty'));
@@ -50,7 +72,7 @@ test('bad input is refused with its cause, and nothing is made of it', async () 
 });
 
 test('an agent that is missing or exits at once keeps the task and its text, for when it is mended', async () => {
-  const { run, devam, settled, root, repo } = await openDesk();
+  const { run, devam, settled, root, repo } = await openOwner({ realAgents: true });
   const script = path.join(root, 'agent.sh');
   const configure = (settings) => {
     writeFiles(root, { 'settings.json': `\ufeff// Mine\r\n${JSON.stringify(settings)}` });

@@ -1,7 +1,8 @@
 import { Option, type Command } from 'commander';
 import type { OutputOf } from '../../../contract/devam';
 import type { Scope } from '../../../contract/diff';
-import { plural, visible } from '../../../model/text';
+import { counted, joined, msg, type Text, type Translator } from '../../../i18n/phrase';
+import { visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { ordinal, runOption, taskArgument } from '../arguments';
 import { exitCodes, paint, type Shell } from '../shell';
@@ -16,17 +17,19 @@ interface Selection {
 const mostListed = 50;
 
 export function addChangeCommands(program: Command, shell: Shell): void {
+  const { t } = shell;
   program
     .command('diff')
-    .description("print a run's changes as a patch that `git apply` takes")
-    .addArgument(taskArgument())
-    .addOption(runOption())
-    .option('--turn <number>', 'only this turn of the run', ordinal)
-    .option('--file <path>', 'only this file or folder, as the diff names it')
+    .description(t`print a run's changes as a patch that \`git apply\` takes`)
+    .addArgument(taskArgument(t))
+    .addOption(runOption(t))
+    .option('--turn <number>', t`only this turn of the run`, ordinal)
+    .option('--file <path>', t`only this file or folder, as the diff names it`)
     .addOption(
-      new Option('--whole', "the task's changes, whichever runs made them, less what was reverted").conflicts(
-        ['run', 'turn'],
-      ),
+      new Option(
+        '--whole',
+        t`the task's changes, whichever runs made them, less what was reverted`,
+      ).conflicts(['run', 'turn']),
     )
     .action(async (task: number, { run, turn, file, whole }: Selection & { whole?: boolean }) => {
       const scope: Scope = whole
@@ -37,56 +40,56 @@ export function addChangeCommands(program: Command, shell: Shell): void {
       const { diff, patch } = await shell.call('changes.patch', { task, scope, path: file });
       const bytes = Buffer.from(patch, 'base64');
       const marked = diff.files.filter(({ marks }) => marks.length > 0);
-      for (const note of diff.notes) shell.warn(note);
+      shell.warn(...diff.notes);
       if (!whole && run === undefined && turn === undefined) await nameOtherRuns(shell, task, diff.run);
       for (const { path, marks } of marked)
-        shell.warn(`${path} may not be the agent's work alone: ${marks.join(', ')}.`);
+        shell.warn(t`${path} may not be the agent's work alone: ${marks.join(', ')}.`);
       // A file or a pipe gets the exact bytes. A terminal must not be handed a file's escape sequences.
       if (shell.json || shell.io.stdout.isTTY)
         shell.print({ ...diff, patch: bytes.toString(), patchBase64: patch }, () =>
-          coloured(bytes.toString()),
+          patch ? coloured(bytes.toString()) : t`No files have changed.`,
         );
       else shell.io.stdout.write(bytes);
     });
 
   program
     .command('revert')
-    .description("take back a run's changes, leaving later edits in place")
-    .addArgument(taskArgument())
-    .addOption(runOption())
-    .option('--turn <number>', 'only this turn of the run', ordinal)
-    .option('--file <path>', 'only this file or folder, as the diff names it')
+    .description(t`take back a run's changes, leaving later edits in place`)
+    .addArgument(taskArgument(t))
+    .addOption(runOption(t))
+    .option('--turn <number>', t`only this turn of the run`, ordinal)
+    .option('--file <path>', t`only this file or folder, as the diff names it`)
     .addOption(
-      new Option('--undo', "undo the task's last revert or apply").conflicts(['run', 'turn', 'file']),
+      new Option('--undo', t`undo the task's last revert or apply`).conflicts(['run', 'turn', 'file']),
     )
     .action(async (task: number, { run, turn, file, undo }: Selection & { undo?: boolean }) => {
       if (undo) return undoLatest(shell, task);
       const outcome = await shell.call('revert', { id: newId(), task, run, turn, path: file });
       shell.print({ task, ...outcome }, () => [
-        ...pathLines(outcome.paths),
-        outcome.summary + undoHint(task, outcome),
+        ...pathLines(outcome.paths, t),
+        t(joined([outcome.summary, undoHint(task, outcome)])),
       ]);
       if (outcome.left && outcome.paths.length === 0) shell.io.exitCode = exitCodes.failed;
     });
 
-  const worktree = program.command('worktree').description("apply or remove a run's worktree");
+  const worktree = program.command('worktree').description(t`apply or remove a run's worktree`);
   worktree
     .command('apply')
-    .description("bring its changes into the task's checkout")
-    .addArgument(taskArgument())
-    .addOption(runOption())
+    .description(t`bring its changes into the task's checkout`)
+    .addArgument(taskArgument(t))
+    .addOption(runOption(t))
     .action(async (task: number, { run }: Selection) => {
       const outcome = await shell.call('worktree.apply', { id: newId(), task, run });
       shell.print({ task, ...outcome }, () => [
-        ...outcome.conflicted.map((path) => paint('red', `Conflict in ${path}`)),
+        ...outcome.conflicted.map((path) => paint('red', t`Conflict in ${path}`)),
         outcome.summary,
       ]);
     });
   worktree
     .command('remove')
-    .description('remove it, keeping what is not merged on its branch')
-    .addArgument(taskArgument())
-    .addOption(runOption())
+    .description(t`remove it, keeping what is not merged on its branch`)
+    .addArgument(taskArgument(t))
+    .addOption(runOption(t))
     .action(async (task: number, { run }: Selection) => {
       const outcome = await shell.call('worktree.remove', { task, run });
       shell.print({ task, ...outcome }, () => outcome.summary);
@@ -95,37 +98,40 @@ export function addChangeCommands(program: Command, shell: Shell): void {
 
 /** A bare `devam diff` is the current run's alone, which after a hand-off or a retry is not all that the task changed. */
 async function nameOtherRuns(shell: Shell, task: number, shown: number): Promise<void> {
+  const { t } = shell;
   const { runs } = await shell.call('task.summary', { task });
   const others = runs.filter(({ number, fileCount }) => number !== shown && fileCount > 0);
   if (others.length === 0) return;
-  const counts = others.map(({ number, fileCount }) => `run ${number} changed ${plural(fileCount, 'file')}`);
+  const counts = others.map(
+    ({ number, fileCount }) => t`run ${number} changed ${counted(fileCount, 'file')}`,
+  );
   shell.warn(
-    `This is run ${shown} alone, and ${counts.join(', ')}. \`devam diff ${task} --whole\` prints the task's changes.`,
+    t`This is run ${shown} alone, and ${counts.join(', ')}. \`devam diff ${task} --whole\` prints the task's changes.`,
   );
 }
 
-function pathLines(paths: string[]): string[] {
+function pathLines(paths: string[], t: Translator): string[] {
   const rest = paths.length - mostListed;
-  return [...paths.slice(0, mostListed).map(visible), ...(rest > 0 ? [`and ${rest} more`] : [])];
+  return [...paths.slice(0, mostListed).map(visible), ...(rest > 0 ? [t`and ${rest} more`] : [])];
 }
 
-/** It is named by its id, so that a call that is repeated for the next owner does not undo the one before it too. */
+/** Names the revert by its id, so that a call repeated after a takeover does not undo the one before it too. */
 async function undoLatest(shell: Shell, task: number): Promise<void> {
   const { reverts } = await shell.call('task.show', { task });
   const latest = reverts.findLast(({ undoneAt }) => undoneAt === undefined);
   const outcome = await shell.call('revert.undo', { task, revert: latest?.id });
-  shell.print({ task, ...outcome }, () => [...pathLines(outcome.paths), outcome.summary]);
+  shell.print({ task, ...outcome }, () => [...pathLines(outcome.paths, shell.t), outcome.summary]);
 }
 
-function undoHint(task: number, { revert, stillApplied }: OutputOf<'revert'>): string {
-  const command = `\`devam revert ${task} --undo\``;
-  if (stillApplied) return ` ${command} undoes reverts and applies one at a time, the latest first.`;
-  return revert ? ` ${command} puts the reverted files back.` : '';
+function undoHint(task: number, { revert, stillApplied }: OutputOf<'revert'>): Text | undefined {
+  if (stillApplied)
+    return msg`\`devam revert ${task} --undo\` undoes reverts and applies one at a time, the latest first.`;
+  return revert && msg`\`devam revert ${task} --undo\` puts the reverted files back.`;
 }
 
 function coloured(patch: string): string[] {
-  const lines = patch === '' ? ['No files have changed.'] : patch.trimEnd().split(/\r?\n/);
-  return lines.map((line) =>
-    paint(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'reset', line),
-  );
+  return patch
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => paint(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'reset', line));
 }

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import path from 'node:path';
 import type { FileHit, SearchHit, Snippet } from '../../../contract/operations/search';
+import { counted, msg, type Phrase, type Translator } from '../../../i18n/phrase';
 import { DevamError } from '../../../model/errors';
-import { oneLine, plural, visible } from '../../../model/text';
+import { oneLine, visible } from '../../../model/text';
 import { ordinal, textOf } from '../arguments';
 import { currentProject, paint, type Shell } from '../shell';
 
@@ -12,23 +12,34 @@ interface Options {
   limit?: number;
 }
 
+const places: Partial<Record<SearchHit['in'], Phrase>> = {
+  title: msg`title`,
+  goal: msg`goal`,
+  notes: msg`notes`,
+  prompt: msg`prompt`,
+  answer: msg`answer`,
+  finding: msg`finding`,
+  path: msg`path`,
+};
+
 export function addSearchCommands(program: Command, shell: Shell): void {
+  const { t } = shell;
   program
     .command('search')
-    .description('find tasks by their titles, prompts, answers, findings, notes and file paths')
+    .description(t`find tasks by their titles, prompts, answers, findings, notes and file paths`)
     .argument('[words...]')
-    .option('--here', 'in this project only')
-    .option('--limit <count>', 'at most this many tasks (default: 20)', ordinal)
-    .addOption(new Option('--file <path>', 'list the tasks that changed this file instead').conflicts('here'))
+    .option('--here', t`in this project only`)
+    .option('--limit <count>', t`at most this many tasks (default: 20)`, ordinal)
+    .addOption(
+      new Option('--file <path>', t`list the tasks that changed this file instead`).conflicts('here'),
+    )
     .allowUnknownOption()
     .action(async (words: string[], { here, file, limit }: Options) => {
       if ((file === undefined) === (words.length === 0))
-        throw new DevamError('bad-input', 'Give either the words to look for, or --file and a path.');
+        throw new DevamError('bad-input', t`Give either the words to look for, or --file and a path.`);
       if (file !== undefined) {
         const hits = (await shell.call('search.file', { file: shell.resolve(file) })).slice(0, limit);
-        return shell.print(hits, () =>
-          hits.length > 0 ? hits.flatMap(fileLines) : 'No task changed that file.',
-        );
+        return shell.printList(hits, fileLines, t`No task changed that file.`);
       }
       const project = here ? await currentProject(shell) : undefined;
       const hits = await shell.call('search.text', {
@@ -36,26 +47,27 @@ export function addSearchCommands(program: Command, shell: Shell): void {
         project,
         limit,
       });
-      shell.print(hits, () =>
-        hits.length > 0 ? hits.flatMap(hitLines) : 'No task holds all of those words.',
-      );
+      shell.printList(hits, hitLines, t`No task holds all of those words.`);
     });
 }
 
-function hitLines(hit: SearchHit): string[] {
-  return [heading(hit), `  ${paint('dim', `${hit.in}:`)} ${highlighted(hit.snippet)}`];
+function hitLines(hit: SearchHit, t: Translator): string[] {
+  return [
+    heading(hit, t),
+    `  ${paint('dim', `${t(places[hit.in] ?? hit.in)}:`)} ${highlighted(hit.snippet)}`,
+  ];
 }
 
-function fileLines(hit: FileHit): string[] {
-  const facts = [hit.path, hit.agentName, plural(hit.turns, 'turn'), `+${hit.added} −${hit.removed}`];
-  return [heading(hit), `  ${oneLine(facts.join(' · '), 300)}`];
+function fileLines(hit: FileHit, t: Translator): string[] {
+  const facts = [hit.path, hit.agentName, t(counted(hit.turns, 'turn')), `+${hit.added} −${hit.removed}`];
+  return [heading(hit, t), `  ${oneLine(facts.join(' · '), 300)}`];
 }
 
-function heading({ task, title, project, run, turn, at }: SearchHit | FileHit): string {
+function heading({ task, title, project, run, turn, at }: SearchHit | FileHit, t: Translator): string {
   const place = [
     project.name,
-    run && `run ${run}`,
-    turn && `turn ${turn}`,
+    run && t`run ${run}`,
+    turn && t`turn ${turn}`,
     new Date(at).toLocaleDateString(),
   ];
   return `${paint('bold', `#${task} ${oneLine(title)}`)}  ${paint('dim', place.filter(Boolean).join(' · '))}`;

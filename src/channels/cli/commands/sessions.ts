@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
+import { counted } from '../../../i18n/phrase';
 import { DevamError } from '../../../model/errors';
-import { plural } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { runOption, taskArgument, textOf } from '../arguments';
 import { attachHere } from '../attach-here';
@@ -8,6 +8,7 @@ import { printSent, taskLine, unsentLine } from '../format';
 import type { Shell } from '../shell';
 
 export function addSessionCommands(program: Command, shell: Shell): void {
+  const { t } = shell;
   const unsentOf = async (task: number) => {
     const { runs } = await shell.call('task.show', { task });
     const all = runs.flatMap(({ number, messages }) => messages.map((each) => ({ ...each, run: number })));
@@ -16,69 +17,66 @@ export function addSessionCommands(program: Command, shell: Shell): void {
 
   program
     .command('wait')
-    .description('return once the task has nothing starting, working or about to be delivered')
-    .addArgument(taskArgument())
+    .description(t`return once the task has nothing starting, working or about to be delivered`)
+    .addArgument(taskArgument(t))
     .action(async (task: number) => {
       const summary = await shell.call('task.wait', { task });
-      shell.print(summary, () => taskLine(summary));
+      shell.print(summary, () => taskLine(summary, t));
     });
 
   program
     .command('stop')
-    .description("end a task's live sessions, and hold their queued messages")
-    .addArgument(taskArgument())
-    .addOption(runOption('all of them'))
+    .description(t`end a task's live sessions, and hold their queued messages`)
+    .addArgument(taskArgument(t))
+    .addOption(runOption(t, t`a run of the task (default: all of them)`))
     .action(async (task: number, { run }: { run?: number }) => {
       const stopped = await shell.call('run.stop', { task, run });
       shell.print({ task, stopped }, () =>
-        stopped > 0 ? `Stopped ${plural(stopped, 'session')}.` : `#${task} had no live session.`,
+        stopped > 0 ? t`Stopped ${counted(stopped, 'session')}.` : t`#${task} had no live session.`,
       );
       const held = (await unsentOf(task)).filter(({ state }) => state === 'held');
       if (held.length > 0)
-        shell.warn(`${plural(held.length, 'message')} held: see \`devam messages ${task}\`.`);
+        shell.warn(t`${counted(held.length, 'message')} held: see \`devam messages ${task}\`.`);
     });
 
   program
     .command('messages')
-    .description("list a task's queued and held messages, or send, edit or drop one")
-    .addArgument(taskArgument())
-    .addOption(new Option('--send <id>', 'send a held message').conflicts(['edit', 'drop']))
-    .addOption(new Option('--edit <id>', 'give it the words of --text, and hold it').conflicts('drop'))
-    .addOption(new Option('--drop <id>', 'cancel it').conflicts('text'))
-    .option('--text <words>', 'new words for --send or --edit, or - to read them from standard input')
+    .description(t`list a task's queued and held messages, or send, edit or drop one`)
+    .addArgument(taskArgument(t))
+    .addOption(new Option('--send <id>', t`send a held message`).conflicts(['edit', 'drop']))
+    .addOption(new Option('--edit <id>', t`give it the words of --text, and hold it`).conflicts('drop'))
+    .addOption(new Option('--drop <id>', t`cancel it`).conflicts('text'))
+    .option('--text <words>', t`new words for --send or --edit, or - to read them from standard input`)
     .action(async (task: number, options: { send?: string; edit?: string; drop?: string; text?: string }) => {
       const { send, edit, drop } = options;
       const text = options.text === undefined ? undefined : await textOf([options.text], shell.io.stdin);
       if (send)
         return printSent(shell, await shell.call('message.send', { id: newId(), task, message: send, text }));
       if ((edit === undefined) !== (text === undefined))
-        throw new DevamError('bad-input', '--edit needs --text, and --text needs --edit or --send.');
+        throw new DevamError('bad-input', t`--edit needs --text, and --text needs --edit or --send.`);
       if (edit && text !== undefined) await shell.call('message.edit', { task, message: edit, text });
       if (drop) await shell.call('message.cancel', { task, message: drop });
-      const messages = await unsentOf(task);
-      shell.print(messages, () =>
-        messages.length > 0 ? messages.map(unsentLine) : `#${task} has no queued or held message.`,
-      );
+      shell.printList(await unsentOf(task), unsentLine, t`#${task} has no queued or held message.`);
     });
 
   program
     .command('attach')
-    .description("use a live run's terminal here; Ctrl-] leaves it running and comes back")
-    .addArgument(taskArgument())
-    .addOption(runOption())
+    .description(t`use a live run's terminal here; Ctrl-] leaves it running and comes back`)
+    .addArgument(taskArgument(t))
+    .addOption(runOption(t))
     .action(async (task: number, { run }: { run?: number }) => {
       const terminal = await shell.call('run.terminal', { task, run });
       if (!terminal)
         throw new DevamError(
           'conflict',
-          `#${task} has no live session. \`devam say "continue #${task}"\` resumes it.`,
+          t`#${task} has no live session. \`devam say "continue #${task}"\` resumes it.`,
         );
       if (!shell.io.stdin.isTTY || !shell.io.stdout.isTTY)
-        throw new DevamError('bad-input', '`devam attach` needs a terminal.');
+        throw new DevamError('bad-input', t`\`devam attach\` needs a terminal.`);
       await shell.call('task.seen', { task, run });
       const outcome = await attachHere(terminal.address);
       shell.print({ task, outcome }, () =>
-        outcome === 'ended' ? 'The session has ended.' : 'Detached. The agent runs on.',
+        outcome === 'ended' ? t`The session has ended.` : t`Detached. The agent runs on.`,
       );
     });
 }

@@ -11,23 +11,26 @@ import type { Shell } from '../shell';
 const editors = ['code', 'code-insiders', 'cursor', 'windsurf', 'codium', 'code-server'];
 
 export function addInstallCommand(program: Command, shell: Shell): void {
+  const { t } = shell;
   program
     .command('install')
-    .description('put the Devam extension into VS Code')
-    .option('--editor <command>', `the editor's command (default: the first of ${editors.join(', ')})`)
+    .description(t`put the Devam extension into VS Code`)
+    .option('--editor <command>', t`the editor's command (default: the first of ${editors.join(', ')})`)
     .action((options: { editor?: string }) => {
       const { vsix } = shell.installation;
       if (!fs.existsSync(vsix)) {
         throw new DevamError(
           'not-found',
-          `${vsix} is not there. In a checkout, \`npm run package\` makes it.`,
+          t`${vsix} is not there. In a checkout, \`npm run package\` makes it.`,
         );
       }
       const names = options.editor === undefined ? editors : [options.editor];
       const editor = names.map((name) => which.sync(name, { nothrow: true })).find((found) => found !== null);
       if (!editor) {
-        const next = `Name it with --editor, or choose "Extensions: Install from VSIX" there and pick ${vsix}.`;
-        throw new DevamError('not-found', `No editor was found on PATH (${names.join(', ')}). ${next}`);
+        throw new DevamError(
+          'not-found',
+          t`No editor was found on PATH (${names.join(', ')}). Name it with --editor, or choose "Extensions: Install from VSIX" there and pick ${vsix}.`,
+        );
       }
 
       // On Windows `code` is a batch file, which only a shell can start.
@@ -39,16 +42,17 @@ export function addInstallCommand(program: Command, shell: Shell): void {
       if (status !== 0)
         throw new DevamError(
           'launch-failed',
-          `${editor} could not install ${vsix}. Its own words are above.`,
+          t`${editor} could not install ${vsix}. Its own message is above.`,
         );
-      shell.print({ editor, vsix }, () => 'Installed. Open a repository and run "Devam: New Task".');
+      shell.print({ editor, vsix }, () => t`Installed. Open a repository and run "Devam: New Task".`);
     });
 }
 
 export function addServeCommand(program: Command, shell: Shell): void {
+  const { t } = shell;
   program
     .command('serve')
-    .description('keep Devam running with no window open; agents start with this environment')
+    .description(t`keep Devam running with no window open; agents start with this environment`)
     .action(async () => {
       const stop = new AbortController();
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
@@ -64,9 +68,10 @@ export function addServeCommand(program: Command, shell: Shell): void {
 }
 
 export function addMcpCommands(program: Command, shell: Shell): void {
+  const { t } = shell;
   program
     .command('mcp')
-    .description("serve this project's record to an MCP client, on standard input and output")
+    .description(t`serve this project's record to an MCP client, on standard input and output`)
     .action(() => {
       // The SDK is a bundle of its own, so that no other command waits for it.
       const { serveMcp } = loadBundle('mcp.js') as typeof Mcp;

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { TaskSummary } from '../../../contract/summaries';
+import { msg, type Phrase } from '../../../i18n/phrase';
 import { DevamError } from '../../../model/errors';
 import type { TaskStatus } from '../../../model/task';
 import { visible } from '../../../model/text';
@@ -9,22 +10,23 @@ import { paint, type Shell } from '../shell';
 
 const pageSize = 500;
 
-const statusCommands: [name: string, status: TaskStatus, description: string][] = [
-  ['done', 'done', 'mark a task done, and end its sessions'],
-  ['archive', 'archived', 'put a task away, and end its sessions'],
-  ['reopen', 'open', 'open a task again'],
+const statusCommands: [name: string, status: TaskStatus, description: Phrase][] = [
+  ['done', 'done', msg`mark a task done, and end its sessions`],
+  ['archive', 'archived', msg`put a task away, and end its sessions`],
+  ['reopen', 'open', msg`open a task again`],
 ];
 
 export function addTaskCommands(program: Command, shell: Shell): void {
+  const { t } = shell;
   const printTask = async (task: number) => {
     const summary = await shell.call('task.summary', { task });
-    shell.print(summary, () => taskLine(summary));
+    shell.print(summary, () => taskLine(summary, t));
   };
 
   program
     .command('list')
-    .description("list this project's open tasks (outside a project, every project's)")
-    .option('--all', 'every task of every project, done and archived ones too')
+    .description(t`list this project's open tasks (outside a project, every project's)`)
+    .option('--all', t`every task of every project, done and archived ones too`)
     .action(async ({ all }: { all?: boolean }) => {
       const here = all ? undefined : await shell.call('project.find', { folder: shell.io.cwd() });
       const tasks: TaskSummary[] = [];
@@ -39,10 +41,8 @@ export function addTaskCommands(program: Command, shell: Shell): void {
         );
       }
       const line = (task: TaskSummary) =>
-        here ? taskLine(task) : `${taskLine(task)}  ${paint('dim', task.project.name)}`;
-      shell.print(tasks, () =>
-        tasks.length > 0 ? tasks.map(line) : 'No tasks. `devam new PROMPT` starts one.',
-      );
+        here ? taskLine(task, t) : `${taskLine(task, t)}  ${paint('dim', task.project.name)}`;
+      shell.printList(tasks, line, t`No tasks. \`devam new PROMPT\` starts one.`);
       for (const { problem } of here ? [] : (await shell.call('overview', {})).projects) {
         if (problem) shell.warn(problem.message);
       }
@@ -50,17 +50,17 @@ export function addTaskCommands(program: Command, shell: Shell): void {
 
   program
     .command('show')
-    .description("print a task's record")
-    .addArgument(taskArgument())
+    .description(t`print a task's record`)
+    .addArgument(taskArgument(t))
     .action(async (task: number) => {
       const record = await shell.call('task.show', { task, fresh: true });
-      shell.print(record, () => recordLines(record));
+      shell.print(record, () => recordLines(record, t));
     });
 
   program
     .command('brief')
-    .description('print the brief that a new conversation would start from')
-    .addArgument(taskArgument())
+    .description(t`print the brief that a new conversation would start from`)
+    .addArgument(taskArgument(t))
     .action(async (task: number) => {
       const brief = await shell.call('task.brief', { task });
       shell.print({ task, brief }, () => visible(brief));
@@ -68,8 +68,8 @@ export function addTaskCommands(program: Command, shell: Shell): void {
 
   program
     .command('rename')
-    .description('give a task another title')
-    .addArgument(taskArgument())
+    .description(t`give a task another title`)
+    .addArgument(taskArgument(t))
     .argument('<title...>')
     .action(async (task: number, words: string[]) => {
       await shell.call('task.rename', { task, title: await textOf(words, shell.io.stdin) });
@@ -79,25 +79,28 @@ export function addTaskCommands(program: Command, shell: Shell): void {
   for (const [name, status, description] of statusCommands) {
     program
       .command(name)
-      .description(description)
-      .addArgument(taskArgument())
+      .description(t(description))
+      .addArgument(taskArgument(t))
       .action(async (task: number) => {
         const { warnings } = await shell.call('task.status', { task, status });
-        for (const warning of warnings) shell.warn(warning);
+        shell.warn(...warnings);
         await printTask(task);
       });
   }
 
   program
     .command('delete')
-    .description("delete a task's record for good; the files that it changed stay")
-    .addArgument(taskArgument())
-    .option('--yes', 'confirm it')
+    .description(t`delete a task's record for good; the files that it changed stay`)
+    .addArgument(taskArgument(t))
+    .option('--yes', t`confirm it`)
     .action(async (task: number, { yes }: { yes?: boolean }) => {
       const { title } = await shell.call('task.summary', { task });
       if (!yes)
-        throw new DevamError('bad-input', `Deleting #${task} ${title} cannot be undone. Add --yes to do it.`);
+        throw new DevamError(
+          'bad-input',
+          t`Deleting #${task} ${title} cannot be undone. Add --yes to do it.`,
+        );
       await shell.call('task.delete', { task });
-      shell.print({ task }, () => visible(`Deleted #${task} ${title}.`));
+      shell.print({ task }, () => visible(t`Deleted #${task} ${title}.`));
     });
 }

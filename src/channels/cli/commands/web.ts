@@ -1,5 +1,7 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { Device, Pairing, WebStatus } from '../../../contract/operations/web';
+import { msg, type Translator } from '../../../i18n/phrase';
+import { DevamError } from '../../../model/errors';
 import { visible } from '../../../model/text';
 import { paint, type Shell } from '../shell';
 
@@ -10,79 +12,81 @@ interface OnOptions {
 }
 
 export function addWebCommands(program: Command, shell: Shell): void {
+  const { t } = shell;
   const printStatus = (status: WebStatus) => {
-    shell.print(status, () => statusLines(status));
-    if (status.on) for (const warning of status.warnings) shell.warn(warning);
+    shell.print(status, () => statusLines(status, t));
+    if (status.on) shell.warn(...status.warnings);
   };
 
   program
     .command('pair')
-    .description('turn the web page on, and show a QR code that pairs one device')
-    .option('--public-address <url>', 'the tunnel through which the device reaches the page')
+    .description(t`turn the web page on, and show a QR code that pairs one device`)
+    .option('--public-address <url>', t`the tunnel through which the device reaches the page`)
     .action(async ({ publicAddress }: { publicAddress?: string }) => {
       const pairing = await shell.call('web.pair', { publicAddress });
-      shell.print({ ...pairing, qr: undefined }, () => pairingLines(pairing));
-      for (const warning of pairing.warnings) shell.warn(warning);
+      shell.print({ ...pairing, qr: undefined }, () => pairingLines(pairing, t));
+      shell.warn(...pairing.warnings);
     });
 
-  const web = program.command('web').description('the page for phones and browsers');
+  const web = program.command('web').description(t`the page for phones and browsers`);
   web
     .command('status', { isDefault: true })
-    .description('say whether and where it is served')
+    .description(t`say whether and where it is served`)
     .action(async () => printStatus(await shell.call('web.status', {})));
   web
     .command('on')
-    .description('serve it, now and whenever Devam runs')
-    .option('--port <number>', 'the port to keep (default: the last one, or any free one)', port)
-    .option('--host <ip>', 'the interface to listen on (at first 127.0.0.1, which is the safe one)')
-    .option('--public-address <url...>', 'the tunnels that lead to it, in place of the known ones')
-    .option('--no-public-address', 'forget the known ones')
+    .description(t`serve it, now and whenever Devam runs`)
+    .option('--port <number>', t`the port to keep (default: the last one, or any free one)`, port)
+    .option('--host <ip>', t`the interface to listen on (at first 127.0.0.1, which is the safe one)`)
+    .option('--public-address <url...>', t`the tunnels that lead to it, in place of the known ones`)
+    .option('--no-public-address', t`forget the known ones`)
     .action(async ({ publicAddress, ...binding }: OnOptions) => {
       const publicAddresses = publicAddress === false ? [] : publicAddress;
       printStatus(await shell.call('web.configure', { on: true, ...binding, publicAddresses }));
     });
   web
     .command('off')
-    .description('stop serving it; devices stay paired')
+    .description(t`stop serving it; devices stay paired`)
     .action(async () => printStatus(await shell.call('web.configure', { on: false })));
 
-  const devices = program.command('devices').description('the browsers that are paired');
+  const devices = program.command('devices').description(t`the browsers that are paired`);
   devices
     .command('list', { isDefault: true })
-    .description('list them')
+    .description(t`list them`)
     .action(async () => {
-      const paired = await shell.call('device.list', {});
-      shell.print(paired, () =>
-        paired.length > 0 ? paired.map(deviceLine) : 'No device is paired. `devam pair` pairs one.',
+      shell.printList(
+        await shell.call('device.list', {}),
+        deviceLine,
+        t`No device is paired. \`devam pair\` pairs one.`,
       );
     });
   devices
     .command('revoke')
-    .description('cut one off at once')
-    .argument('<id>', 'from `devam devices`')
+    .description(t`cut one off at once`)
+    .argument('<id>', t`from \`devam devices\``)
     .action(async (id: string) => {
       const device = await shell.call('device.revoke', { device: id });
-      shell.print(device, () => `Revoked ${visible(device.name)}.`);
+      shell.print(device, () => t`Revoked ${visible(device.name)}.`);
     });
 }
 
 function port(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('It must be a number up to 65535.');
+  throw new DevamError('bad-input', msg`'${text}' must be a number up to 65535.`);
 }
 
-function statusLines({ on, address, problem, publicAddresses }: WebStatus): string[] {
-  if (!on) return ['The web page is off. `devam pair` turns it on.'];
-  const first = address ? `The web page is at ${address}` : (problem ?? 'The web page is starting.');
-  return [first, ...publicAddresses.map((each) => `Also reached at ${each}`)].map(visible);
+function statusLines({ on, address, problem, publicAddresses }: WebStatus, t: Translator): string[] {
+  if (!on) return [t`The web page is off. \`devam pair\` turns it on.`];
+  const first = address ? t`The web page is at ${address}` : (problem ?? t`The web page is starting.`);
+  return [first, ...publicAddresses.map((each) => t`Also reached at ${each}`)].map(visible);
 }
 
-function pairingLines({ qr, url, code, expiresAt }: Pairing): string[] {
+function pairingLines({ qr, url, code, expiresAt }: Pairing, t: Translator): string[] {
   const until = new Date(expiresAt).toLocaleTimeString(undefined, { timeStyle: 'short' });
   return [
     ...qrLines(qr),
-    `Scan it, or open ${visible(url)}`,
-    `The code ${paint('bold', code)} pairs one device, until ${until}. Whoever uses it can run commands as you.`,
+    t`Scan it, or open ${visible(url)}`,
+    t`The code ${paint('bold', code)} pairs one device, until ${until}. Whoever uses it can run commands as you.`,
   ];
 }
 
@@ -97,8 +101,8 @@ function qrLines(rows: boolean[][]): string[] {
   });
 }
 
-function deviceLine({ id, name, pairedAt, seenAt }: Device): string {
+function deviceLine({ id, name, pairedAt, seenAt }: Device, t: Translator): string {
   const when = (at: number) =>
     new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-  return `${paint('bold', id)}  ${visible(name)}  ${paint('dim', `paired ${when(pairedAt)} · last seen ${when(seenAt)}`)}`;
+  return `${paint('bold', id)}  ${visible(name)}  ${paint('dim', t`paired ${when(pairedAt)} · last seen ${when(seenAt)}`)}`;
 }

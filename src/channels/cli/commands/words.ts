@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Choice } from '../../../contract/intent';
 import type { Result } from '../../../contract/result';
+import type { Translator } from '../../../i18n/phrase';
 import { oneLine, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
 import { ordinal, textOf } from '../arguments';
@@ -8,13 +9,14 @@ import { fileLine, printSent } from '../format';
 import { paint, type Shell } from '../shell';
 
 export function addWordCommands(program: Command, shell: Shell): void {
+  const { t } = shell;
   program
     .command('new')
-    .description('start a task in the project that holds this directory')
-    .argument('<prompt...>', 'what to do, or - to read it from standard input')
-    .option('--agent <id>', 'claude, codex, shell, or the id of a custom agent')
-    .option('--worktree', 'work in a new git worktree')
-    .option('--no-run', 'only write the task down')
+    .description(t`start a task in the project that holds this directory`)
+    .argument('<prompt...>', t`what to do, or - to read it from standard input`)
+    .option('--agent <id>', t`claude, codex, shell, or the id of a custom agent`)
+    .option('--worktree', t`work in a new git worktree`)
+    .option('--no-run', t`only write the task down`)
     .action(async (words: string[], options: { agent?: string; worktree?: boolean; run: boolean }) => {
       const { agent, worktree, run: start } = options;
       const directory = shell.io.cwd();
@@ -28,7 +30,7 @@ export function addWordCommands(program: Command, shell: Shell): void {
         start,
       });
       const shared = writer
-        ? [`#${writer.number} is working in the same directory. --worktree keeps two tasks apart.`]
+        ? [t`#${writer.number} is working in the same directory. --worktree keeps two tasks apart.`]
         : [];
       printSent(shell, { ...sent, warnings: [...sent.warnings, ...shared] });
     });
@@ -36,11 +38,11 @@ export function addWordCommands(program: Command, shell: Shell): void {
   program
     .command('say')
     .description(
-      'say it in plain English or Turkish: a follow-up, "review it with codex", "what happened yesterday?"',
+      t`say it in plain English or Turkish: a follow-up, "review it with codex", "what happened yesterday?"`,
     )
-    .argument('<words...>', 'the words, or - to read them from standard input')
-    .option('--task <number>', 'the task that the words are for, whatever they name', ordinal)
-    .option('--dry-run', 'only say what would be done')
+    .argument('<words...>', t`the words, or - to read them from standard input`)
+    .option('--task <number>', t`the task that the words are for, whatever they name`, ordinal)
+    .option('--dry-run', t`only say what would be done`)
     .action(async (words: string[], options: { task?: number; dryRun?: boolean }) => {
       const utterance = {
         text: await textOf(words, shell.io.stdin),
@@ -52,8 +54,8 @@ export function addWordCommands(program: Command, shell: Shell): void {
 
       const { choices, question, why, candidates } = await shell.call('words.read', utterance);
       const best = question === undefined ? choices[0] : undefined;
-      const summary = best ? `${best.label} (${detailOf(best)})` : (question ?? why);
-      const reading = {
+      const summary = best ? `${best.label} (${detailOf(best, t)})` : (question ?? why);
+      const preview = {
         task: null,
         ...(best?.intent ?? { action: 'ask' }),
         summary,
@@ -61,19 +63,20 @@ export function addWordCommands(program: Command, shell: Shell): void {
         candidates,
         choices,
       };
-      shell.print(reading, () => [
+      shell.print(preview, () => [
         visible(summary),
-        ...(best?.sends ? [`Sends: ${oneLine(best.sends, 300)}`] : []),
-        ...(best ? [paint('dim', `Because: ${why}`)] : choiceLines(choices)),
+        ...(best?.sends ? [t`Sends: ${oneLine(best.sends, 300)}`] : []),
+        ...(best ? [paint('dim', t`Because: ${why}`)] : choiceLines(choices, t)),
       ]);
     });
 }
 
 async function printResult(shell: Shell, result: Result): Promise<void> {
+  const { t } = shell;
   const json = { task: null, ...result };
   switch (result.action) {
     case 'ask': {
-      shell.print(json, () => [visible(result.summary), ...choiceLines(result.choices)]);
+      shell.print(json, () => [visible(result.summary), ...choiceLines(result.choices, t)]);
       return;
     }
     case 'recall': {
@@ -88,18 +91,18 @@ async function printResult(shell: Shell, result: Result): Promise<void> {
       });
       const next =
         files.length > 0
-          ? `\`devam diff ${result.task} --whole\` prints the patch.`
-          : 'No files have changed.';
+          ? t`\`devam diff ${result.task} --whole\` prints the patch.`
+          : t`No files have changed.`;
       shell.print({ ...json, files }, () => [
         paint('bold', title),
-        ...files.map(fileLine),
+        ...files.map((file) => fileLine(file, t)),
         ...notes.map(visible),
         next,
       ]);
       return;
     }
     case 'findings': {
-      shell.print(json, () => [visible(result.summary), `\`devam findings ${result.task}\` lists them.`]);
+      shell.print(json, () => [visible(result.summary), t`\`devam findings ${result.task}\` lists them.`]);
       return;
     }
     case 'stop':
@@ -114,17 +117,17 @@ async function printResult(shell: Shell, result: Result): Promise<void> {
   }
 }
 
-function detailOf({ detail, project }: Choice): string {
-  return project ? `in ${project}, ${detail}` : detail;
+function detailOf({ detail, project }: Choice, t: Translator): string {
+  return project ? t`in ${project}, ${detail}` : detail;
 }
 
-function choiceLines(choices: Choice[]): string[] {
+function choiceLines(choices: Choice[], t: Translator): string[] {
   if (choices.length === 0) return [];
   const lines = choices.map(
-    (choice) => `  ${visible(choice.label)}  ${paint('dim', visible(detailOf(choice)))}`,
+    (choice) => `  ${visible(choice.label)}  ${paint('dim', visible(detailOf(choice, t)))}`,
   );
   return [
     ...lines,
-    'Nothing was done. Name the task by its number, as in "#41 add a test", or use `devam new`.',
+    t`Nothing was done. Name the task by its number, as in "#41 add a test", or use \`devam new\`.`,
   ];
 }
