@@ -1,5 +1,5 @@
 import { oneLine } from '../../model/text';
-import { somePaths } from '../changes/steps';
+import { somePaths, type Step } from '../changes/steps';
 import { standingTurns } from '../changes/task-changes';
 import type { TaskContext } from '../core/projects';
 import { runNamed } from '../core/run-state';
@@ -10,15 +10,29 @@ const lineLength = 300;
 
 /** A line for each turn that the task's changes come from, for a commit message or a pull request. */
 export function whatWasDone(context: TaskContext): string[] {
-  const { store } = context.project;
   const turns = standingTurns(context, runNamed(context, undefined));
-  const lines = turns.map(({ step: { runId, turn }, paths, isWhole }) => {
-    // The answer of a turn that was partly reverted would claim work that is gone.
-    const answer = isWhole ? store.first('turn', { runId, number: turn })?.answer : undefined;
-    const line = summaryOf(answer ?? '') ?? `Changed ${String(somePaths(paths))}.`;
-    return oneLine(line, Math.min(lineLength, Math.floor(totalLength / turns.length)));
+  const length = Math.min(lineLength, Math.floor(totalLength / turns.length));
+  const lines = turns.flatMap(({ step, paths, isWhole }) => {
+    // The words of a turn that was partly reverted would claim work that is gone.
+    const summary = isWhole ? summaryOfTurn(context, step) : undefined;
+    if (!summary && turns.length === 1) return [];
+    return oneLine(summary ?? `Changed ${String(somePaths(paths))}.`, length);
   });
   return [...new Set(lines)];
+}
+
+/** From the agent's answer or, when that says only "Done.", from what the person asked. */
+function summaryOfTurn(
+  { project: { store }, task }: TaskContext,
+  { runId, turn: number }: Step,
+): string | undefined {
+  const turn = store.first('turn', { runId, number });
+  if (!turn) return undefined;
+  const answered = summaryOf(turn.answer ?? '');
+  if (answered) return answered;
+  const asked = store.first('message', { runId, turnId: turn.id });
+  if (!asked || asked.text === task.goal || asked.amendment?.forgotten) return undefined;
+  return summaryOf(asked.amendment?.text ?? asked.text);
 }
 
 /** The first sentence of an answer that says something about the work, as plain text. */
@@ -52,14 +66,14 @@ const preamble = /^(done|summary|tl;dr|all set|tamam|tamamdır|bitti|özet)\s*[:
 
 /** Words with which an agent reports that it has finished, agrees or introduces a list. They say nothing about the work. */
 const filler = new Set(
-  `a about above absolutely again all also an and any anything apologies are as asked at be been below both brief but call can
+  `a about above ahead carry continue go going keep please absolutely again all also an and any anything apologies are as asked at be been below both brief but call can
    catch change changed changes check checks clean code complete completed correct course did do does done else end everything
    excellent expected feedback file files fine finished fix fixed following for good got great green had has have here i if
    implementation implemented in is issue it just know let like ll look looks m made make me my need needed no now of ok okay on
    out overview pass passed passes passing perfect place point pointing problem quick re ready request requested right s set should so sorry
    still success successfully summary sure task test tests thanks that the there these they this those to update updated updates ve want was we
    were what will with work worked working works yes you your
-   anladım aşağıda aşağıdaki başarıyla bitti bu da de değişiklik değişiklikler değişiklikleri evet geçiyor geçti gibi görev haklısınız haklısın harika
+   anladım devam et aşağıda aşağıdaki başarıyla bitti bu da de değişiklik değişiklikler değişiklikleri evet geçiyor geçti gibi görev haklısınız haklısın harika
    hazır hepsi her için istediğiniz işlem işte özet özeti özür dilerim şey şu şunlar şunları tabii tamam tamamdır tamamladım
    tamamlandı testler tüm ve yapılan yapılanlar yaptığım yaptıklarım yaptım`.split(/\s+/),
 );

@@ -168,11 +168,13 @@ test('reverted work leaves the counts, the review, the commit message and the de
 });
 
 test('the commit message and the description cover every turn of a long task', async () => {
-  const { task, turn, call } = await openTask('@WRITE first.txt 1 @SAY Done.');
-  const steps = Array.from({ length: 9 }, (_, at) => `Added step ${at}.`);
+  const { task, turn, call, model } = await openTask('@WRITE first.txt 1 @SAY Done.');
+  model.when('footer', '@WRITE footer.txt 1 @SAY Done.');
+  await turn(task, 'now a grey footer');
+  const steps = Array.from({ length: 7 }, (_, at) => `Added step ${at}.`);
   for (const [at, step] of steps.entries())
     await turn(task, `@WRITE f${at} x @SAY ## Summary\\n\\n${step} Tests pass.`);
-  const done = ['Changed first.txt.', ...steps].map((line) => `- ${line}`).join('\n');
+  const done = ['Changed first.txt.', 'Now a grey footer', ...steps].map((line) => `- ${line}`).join('\n');
   expect((await call('task.finish', { task })).commitMessage.split('\n\n')[1]).toBe(done);
   expect((await call('task.describe', { task })).body).toContain(`## What was done\n\n${done}\n\n`);
 });

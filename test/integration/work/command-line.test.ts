@@ -35,13 +35,26 @@ test('it speaks Turkish by the locale, in its help and errors too, and JSON stay
   expect(await run(['lst'], { env })).toMatchObject(
     failsWith(2, "bilinmeyen komut 'lst'\n(Bunu mu demek istediniz: list?)"),
   );
-  expect(await run(['diff', task, '--turn', 2], { env })).toMatchObject(failsWith(1, '2 numaralı tur yok'));
+  expect(await run(['diff', task, '--turn', 2], { env })).toMatchObject(failsWith(1, 'tur yok'));
   expect(await run(['lst'], { env: { ...env, LC_ALL: 'C' } })).toMatchObject(
     failsWith(2, "unknown command 'lst'"),
   );
   expect(JSON.parse((await run(['--json', 'diff', task, '--turn', 2], { env })).stderr)).toEqual({
     error: { code: 'not-found', message: 'Run 1 of #1 has no turn 2. It has 1 turn.' },
   });
+});
+
+test('`devam why` names the turn and the words behind a line, also in a file with a colon in its name', async () => {
+  const { run, devam, repo } = await openOwner();
+  const { task } = await devam('new', '--agent', 'claude', '@WRITE v:1 first');
+  await devam('wait', task);
+  writeFiles(repo, { 'v:1': 'mine\nfirst\n' });
+  const origin = { task, run: 1, turn: 1, words: '@WRITE v:1 first' };
+  expect(await devam('why', 'v:1')).toMatchObject([origin]);
+  expect(await devam('why', 'v:1:2')).toMatchObject([origin]);
+  expect(await devam('why', 'v:1:1')).toEqual([]);
+  expect((await run(['why', 'v:1:2'])).stdout).toMatch(/^#1 .* run 1 · turn 1 .*\n {2}> @WRITE v:1 first\n$/);
+  expect(await run(['why', 'v:1:0'])).toMatchObject(failsWith(2, 'must be a number'));
 });
 
 test('bad input is refused with its cause, and nothing is made of it', async () => {

@@ -1,8 +1,10 @@
 import { Option, type Command } from 'commander';
+import fs from 'node:fs';
+import type { OutputOf } from '../../../contract/devam';
 import type { FileHit, SearchHit, Snippet } from '../../../contract/operations/search';
 import { counted, msg, type Phrase, type Translator } from '../../../i18n/phrase';
 import { DevamError } from '../../../model/errors';
-import { oneLine, visible } from '../../../model/text';
+import { dotted, oneLine, visible } from '../../../model/text';
 import { ordinal, textOf } from '../arguments';
 import { currentProject, paint, type Shell } from '../shell';
 
@@ -49,28 +51,51 @@ export function addSearchCommands(program: Command, shell: Shell): void {
       });
       shell.printList(hits, hitLines, t`No task holds all of those words.`);
     });
+
+  program
+    .command('why')
+    .description(t`show the tasks, turns and words that wrote a file or one line of it, newest first`)
+    .argument('<file[:line]>')
+    .action(async (place: string) => {
+      // A file's own name may end in a colon and digits.
+      const match = fs.existsSync(shell.resolve(place)) ? null : /^(.+?):(\d+)$/.exec(place);
+      const [, file = place, line] = match ?? [];
+      const origins = await shell.call('why', {
+        file: shell.resolve(file),
+        line: line ? ordinal(line) : undefined,
+      });
+      shell.printList(origins, originLines, t`No run wrote that.`);
+    });
+}
+
+function originLines(origin: OutputOf<'why'>[number], t: Translator): string[] {
+  return [heading(origin, origin.agentName, t), paint('cyan', `  > ${oneLine(origin.words, 400)}`)];
 }
 
 function hitLines(hit: SearchHit, t: Translator): string[] {
   return [
-    heading(hit, t),
+    heading(hit, hit.project.name, t),
     `  ${paint('dim', `${t(places[hit.in] ?? hit.in)}:`)} ${highlighted(hit.snippet)}`,
   ];
 }
 
 function fileLines(hit: FileHit, t: Translator): string[] {
   const facts = [hit.path, hit.agentName, t(counted(hit.turns, 'turn')), `+${hit.added} −${hit.removed}`];
-  return [heading(hit, t), `  ${oneLine(facts.join(' · '), 300)}`];
+  return [heading(hit, hit.project.name, t), `  ${oneLine(facts.join(' · '), 300)}`];
 }
 
-function heading({ task, title, project, run, turn, at }: SearchHit | FileHit, t: Translator): string {
-  const place = [
-    project.name,
-    run && t`run ${run}`,
-    turn && t`turn ${turn}`,
+function heading(
+  { task, title, run, turn, at }: Pick<SearchHit, 'task' | 'title' | 'run' | 'turn' | 'at'>,
+  source: string,
+  t: Translator,
+): string {
+  const place = dotted(
+    source,
+    run !== undefined && t`run ${run}`,
+    turn !== undefined && t`turn ${turn}`,
     new Date(at).toLocaleDateString(),
-  ];
-  return `${paint('bold', `#${task} ${oneLine(title)}`)}  ${paint('dim', place.filter(Boolean).join(' · '))}`;
+  );
+  return `${paint('bold', `#${task} ${oneLine(title)}`)}  ${paint('dim', place)}`;
 }
 
 function highlighted({ text, matches }: Snippet): string {
