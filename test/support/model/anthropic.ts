@@ -50,7 +50,7 @@ export const anthropic = {
       type: 'message',
       role: 'assistant',
       model: body.model,
-      usage: { input_tokens: 90, cache_read_input_tokens: 10, output_tokens: 20 },
+      usage: { input_tokens: directive.tokens ?? 90, cache_read_input_tokens: 10, output_tokens: 20 },
     };
     const stop = { stop_reason: blocks[0].type === 'text' ? 'end_turn' : 'tool_use' };
     if (!body.stream) return { json: { ...message, ...stop, content: blocks } };

@@ -8,6 +8,7 @@
  *     @WRITE path text  creates a file
  *     @TOOL name json   calls any tool (Claude Code: a list of inputs calls it for each, all at once)
  *     @HOLD name        waits for `model.release(name)`, then takes the next directive
+ *     @BIG tokens       says that the conversation is this long with the next reply, so that the agent compacts it
  *     @FAIL status      fails with that HTTP status (Claude Code: `429 resets SECONDS` is a subscription's limit)
  *
  * When they run out it answers "Done."
@@ -18,7 +19,7 @@ export function directivesOf(prompt) {
     .trim()
     .split(/\n\s*\n/)
     .at(-1);
-  return [...paragraph.matchAll(/@(SAY|RUN|ASK|WRITE|TOOL|HOLD|FAIL) ([^\n]*?)(?= @[A-Z]+ |$)/gm)].map(
+  return [...paragraph.matchAll(/@(SAY|RUN|ASK|WRITE|TOOL|HOLD|BIG|FAIL) ([^\n]*?)(?= @[A-Z]+ |$)/gm)].map(
     ([, verb, rest]) => {
       const text = rest.trim();
       const [name] = text.split(' ', 1);

@@ -19,8 +19,10 @@ export async function startModel({ title = 'Scripted title' } = {}) {
   async function nextDirective({ prompt, results }) {
     const script = scripts.findLast(({ words }) => prompt.includes(words))?.script ?? prompt;
     let replies = 0;
+    let tokens;
     for (const directive of directivesOf(script)) {
-      if (directive.verb !== 'HOLD' && replies++ === results.length) return directive;
+      if (directive.verb === 'BIG') tokens = replies === results.length ? Number(directive.name) : undefined;
+      else if (directive.verb !== 'HOLD' && replies++ === results.length) return { ...directive, tokens };
       if (directive.verb === 'HOLD' && !released.has(directive.name)) await once(releases, directive.name);
     }
     return done;
