@@ -77,7 +77,7 @@ export type Delivery =
 /** The events that an adapter reports as they are. */
 export type AgentSignal = Extract<
   KeeperEvent,
-  { type: 'conversation' | 'activity' | 'missing' | 'title' | 'asked' | 'settled' }
+  { type: 'conversation' | 'activity' | 'missing' | 'title' | 'report' | 'asked' | 'settled' }
 >;
 
 /** The keeper, as an adapter sees it. Calls take effect in the order they were made. */
@@ -94,6 +94,8 @@ export interface AgentHost {
   typed(text: string): void;
   /** What others did to the task since the agent was last told. Each piece of news is handed out once. */
   takeNews(): string | undefined;
+  /** The task's brief, up to date. Give it to the model once after each compaction, and when its conversation is cleared. */
+  reminder(): string | undefined;
   /** Names a process of the adapter's own, so that it and its children end with the session. */
   adopt(pid: number): void;
   /** Ends the session, and every process of it. */

@@ -6,6 +6,7 @@ import { Id } from '../model/values';
 import type { Home } from '../platform/paths';
 import { ProcessIdentity, ProcessTree } from '../platform/processes';
 import { Address } from '../platform/sockets';
+import { replaceFileSync } from '../platform/write-file';
 
 /** One keeper's private files. */
 export function keeperFolder(home: Home, id: string) {
@@ -45,13 +46,9 @@ export function readRecord(folder: KeeperFolder): KeeperRecord | undefined {
 }
 
 export function writeRecord(folder: KeeperFolder, record: KeeperRecord): void {
-  replaceFile(folder.record, JSON.stringify(record));
-}
-
-/** A reader sees the old text or the new, never a part. */
-export function replaceFile(file: string, text: string): void {
-  fs.writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
-  fs.renameSync(`${file}.new`, file);
+  replaceFileSync(folder.record, (draft) =>
+    fs.writeFileSync(draft, JSON.stringify(record), { mode: 0o600, flush: true }),
+  );
 }
 
 /** The keepers, alive or dead, whose last event has not been committed. */

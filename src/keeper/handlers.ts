@@ -31,9 +31,7 @@ export function keeperHandlers(parts: {
       session.changed();
       return session.queue.cancel(messageId);
     },
-    tell(news) {
-      session.news = news;
-    },
+    tell: (update) => session.context.update(update),
     interrupt: () => session.agent.interrupt(),
     answer({ approvalId, answer }) {
       if (!session.status.asks(approvalId)) {

@@ -8,8 +8,8 @@ import type { Outcome } from '../model/turn';
 import { Countdown, withTimeout, type Clock } from '../platform/clock';
 import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
+import { AgentContext } from './agent-context';
 import { MessageQueue } from './message-queue';
-import type { News } from './operations';
 import type { Outgoing } from './spec';
 import type { Spool } from './spool';
 import { AgentStatus } from './status';
@@ -40,13 +40,12 @@ interface Parts {
 /** One agent, from its start to its `ended` event. */
 export class HostedSession {
   readonly queue: MessageQueue;
+  readonly context: AgentContext;
   readonly status: AgentStatus;
   /** Resolves once `ended` is spooled. */
   readonly ended: Promise<void>;
   /** Resolves once the agent's process runs, or has failed to. */
   started: Promise<void> = Promise.resolve();
-  /** What the agent is to be told with its next prompt. */
-  news: News | undefined;
   private link: AgentLink | undefined;
   private exited: Promise<unknown> | undefined;
   private ending = false;
@@ -58,7 +57,13 @@ export class HostedSession {
 
   constructor(private readonly parts: Parts) {
     this.status = new AgentStatus(parts.spool, parts.turns);
-    this.queue = new MessageQueue({ ...parts, status: this.status, changed: () => this.changed() });
+    this.context = new AgentContext(parts.spool);
+    this.queue = new MessageQueue({
+      ...parts,
+      context: this.context,
+      status: this.status,
+      changed: () => this.changed(),
+    });
     this.ended = new Promise<Ending>((resolve) => (this.finish = resolve)).then((why) => this.shutDown(why));
     this.idle = new Countdown(parts.clock, parts.idleMs, () => this.end({ reason: 'idle' }));
     this.unreportedEnd = new Countdown(
@@ -159,6 +164,8 @@ export class HostedSession {
       signal: (signal) => {
         if (signal.type === 'activity' && signal.activity === 'working') this.queue.noteAgentBegan();
         this.status.hear(signal);
+        const spooled = signal.type !== 'activity' && spool.add(signal);
+        if (spooled && signal.type === 'settled') this.context.noteAnswer(signal.answer, spooled);
         if (!this.ending) this.status.publish();
         this.changed();
       },
@@ -170,14 +177,15 @@ export class HostedSession {
       },
       endTurn: (outcome) => this.endTurn(outcome),
       typed: (text) => {
-        void spool.add({ type: 'typed', messageId: newId(), text: text.slice(0, limits.messageBytes) });
+        const spooled = spool.add({
+          type: 'typed',
+          messageId: newId(),
+          text: text.slice(0, limits.messageBytes),
+        });
+        this.context.noteWords(text, spooled);
       },
-      takeNews: () => {
-        const { news } = this;
-        this.news = undefined;
-        if (news) void spool.add({ type: 'told', until: news.until });
-        return news?.text;
-      },
+      takeNews: () => this.context.takeNews(),
+      reminder: () => this.context.reminder(),
       adopt: (pid) => processes.adopt(pid),
       end: (ending) => this.end(ending),
       evidence: turns.evidence,

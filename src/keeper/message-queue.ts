@@ -3,6 +3,7 @@ import type { AgentLink, AgentTerminal, Delivery } from '../agents/adapter';
 import { msg, type Text } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
 import { textOfParts, type MessagePart } from '../model/message';
+import type { AgentContext } from './agent-context';
 import type { Outgoing } from './spec';
 import type { Spool } from './spool';
 import type { AgentStatus } from './status';
@@ -15,6 +16,7 @@ const persistsMs = 2000;
 
 interface Parts {
   spool: Spool;
+  context: AgentContext;
   status: AgentStatus;
   turns: Turns;
   terminal: AgentTerminal;
@@ -132,17 +134,17 @@ export class MessageQueue {
     });
 
     const delivery = await attempt?.delivery;
-    if (delivery) this.settle(id, delivery);
+    if (delivery) this.settle(message, delivery);
     else this.withdraw(id);
     if (delivery?.state !== 'delivered' && status.activity === 'idle' && !this.agentBegan)
       void turns.end({ state: 'interrupted' });
   }
 
-  private settle(messageId: string, delivery: Delivery): void {
-    const { spool } = this.parts;
+  private settle({ id: messageId, text, words = text }: Outgoing, delivery: Delivery): void {
+    const { spool, context } = this.parts;
     switch (delivery.state) {
       case 'delivered':
-        void spool.add({ type: 'delivered', messageId });
+        context.noteWords(words, spool.add({ type: 'delivered', messageId }));
         break;
       case 'unconfirmed':
         void spool.add({ type: 'unconfirmed', messageId, because: String(delivery.because) });

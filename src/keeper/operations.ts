@@ -9,8 +9,13 @@ export const keeperRoute = 'keeper/1';
 export const SpoolEntry = z.object({ number: Ordinal, at: Time, event: z.unknown() });
 export type SpoolEntry = z.infer<typeof SpoolEntry>;
 
-export const News = z.object({ text: z.string(), until: Time });
-export type News = z.infer<typeof News>;
+/** `text` is the news up to the time `until`, or empty. `recorded` is the last event that the reminder takes in. */
+export const ContextUpdate = z.object({
+  text: z.string(),
+  until: Time,
+  reminder: z.object({ text: z.string(), recorded: Count }).optional(),
+});
+export type ContextUpdate = z.infer<typeof ContextUpdate>;
 
 const nothing = z.object({});
 
@@ -20,7 +25,7 @@ export const keeperOperations = {
   events: { input: z.object({ after: Count }), output: z.array(SpoolEntry) },
   send: { input: Outgoing, output: z.void() },
   cancel: { input: z.object({ messageId: Id }), output: z.boolean() },
-  tell: { input: News, output: z.void() },
+  tell: { input: ContextUpdate, output: z.void() },
   interrupt: { input: nothing, output: z.void() },
   answer: { input: z.object({ approvalId: Id, answer: Answer }), output: z.void() },
   /** Answers with the number of the event to wait for. */

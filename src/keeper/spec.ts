@@ -7,7 +7,13 @@ import { Id } from '../model/values';
 const Command = z.object({ file: z.string(), args: z.array(z.string()) });
 
 /** A message for the agent: `text`, if it has any, and then the `attached` parts. */
-export const Outgoing = z.object({ id: Id, text: z.string(), attached: z.array(MessagePart).optional() });
+export const Outgoing = z.object({
+  id: Id,
+  text: z.string(),
+  /** The person's own words, when `text` has more. */
+  words: z.string().optional(),
+  attached: z.array(MessagePart).optional(),
+});
 export type Outgoing = z.infer<typeof Outgoing>;
 
 /** Everything a keeper needs to start. It holds the environment, so it travels by pipe and is never written down. */

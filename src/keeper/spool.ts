@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
+import pLimit from 'p-limit';
 import { hasCode, messageOf } from '../model/errors';
 import { NumberedEvent, type KeeperEvent } from '../model/keeper-event';
 import { systemClock } from '../platform/clock';
 import type { Log } from '../platform/log';
-import { replaceFile } from './folder';
+import { replaceFileSync } from '../platform/write-file';
 import { SpoolEntry } from './operations';
 import { unfinishedEvents } from './unfinished-events';
 
@@ -20,7 +21,7 @@ export class Spool {
   private last: NumberedEvent | undefined;
   private committed = 0;
   private dropped = 0;
-  private line = Promise.resolve(0);
+  private readonly inOrder = pLimit(1);
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
   constructor(
@@ -34,12 +35,11 @@ export class Spool {
    * Resolves with the event's number once it is on disk. Nothing follows `ended`.
    */
   add(event: KeeperEvent | Promise<KeeperEvent>): Promise<number> {
-    return (this.line = this.line.then(async () => this.append(await event)));
+    return this.inOrder(async () => this.append(await event));
   }
 
-  async unfinishedEvents(): Promise<NumberedEvent[]> {
-    await this.line;
-    return unfinishedEvents(this.events);
+  unfinishedEvents(): Promise<NumberedEvent[]> {
+    return this.inOrder(() => unfinishedEvents(this.events));
   }
 
   /** Takes everything up to `after` as committed, and waits for what comes next. */
@@ -67,10 +67,10 @@ export class Spool {
     this.changes.emit('committed');
     if (this.committed - this.dropped < dropAfter || this.last?.event.type === 'ended') return;
     this.dropped = this.committed;
-    // Loose ends stay, so that whoever finds this keeper dead can tie them up.
-    const loose = new Set(unfinishedEvents(this.events));
-    this.events = this.events.filter((event) => event.number >= this.committed || loose.has(event));
-    this.write(() => rewriteSpool(this.file, this.events));
+    // Unfinished events stay, so that whoever finds this keeper dead can close them.
+    const unfinished = new Set(unfinishedEvents(this.events));
+    this.events = this.events.filter((event) => event.number >= this.committed || unfinished.has(event));
+    this.write(() => replaceFileSync(this.file, (draft) => appendToSpool(draft, this.events)));
   }
 
   /** A full disk must not stop the agent: the owner can still be served from memory. */
@@ -103,10 +103,6 @@ export function readSpool(file: string): SpoolEntry[] {
 /** Returns once the entries are on the disk itself. */
 export function appendToSpool(file: string, entries: SpoolEntry[]): void {
   fs.appendFileSync(file, entries.map(encode).join(''), { mode: 0o600, flush: true });
-}
-
-function rewriteSpool(file: string, entries: SpoolEntry[]): void {
-  replaceFile(file, entries.map(encode).join(''));
 }
 
 /** The entries that this version understands. */

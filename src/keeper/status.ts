@@ -36,7 +36,6 @@ export class AgentStatus {
     if (signal.type === 'asked') this.approvals.add(signal.approvalId);
     if (signal.type === 'settled') this.approvals.delete(signal.approvalId);
     if (signal.type === 'activity') this.said = signal;
-    else void this.spool.add(signal);
   }
 
   publish(): void {

@@ -1,3 +1,4 @@
+import { msg } from '../i18n/phrase';
 import type { KeeperEvent, NumberedEvent } from '../model/keeper-event';
 
 /** The events that began something which no later event finished: a turn, a delivery, an approval. */
@@ -16,11 +17,11 @@ export function unfinishedEvents(events: NumberedEvent[]): NumberedEvent[] {
 }
 
 /** What becomes of unfinished deliveries and approvals when their session ends. */
-export function closingEventsFor(loose: NumberedEvent[]): KeeperEvent[] {
-  return loose.flatMap(({ event }): KeeperEvent[] => {
+export function closingEventsFor(unfinished: NumberedEvent[]): KeeperEvent[] {
+  return unfinished.flatMap(({ event }): KeeperEvent[] => {
     if (event.type === 'asked') return [{ type: 'settled', approvalId: event.approvalId, by: 'nobody' }];
     if (event.type !== 'offered') return [];
-    const because = 'The session ended while the message was being delivered.';
+    const because = String(msg`The session ended while the message was being delivered.`);
     return [{ type: 'unconfirmed', messageId: event.messageId, because }];
   });
 }

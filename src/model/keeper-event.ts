@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Answer, Ask } from './approval';
 import { GitPosition, TurnChanges } from './file-change';
+import { AgentReport } from './memory';
 import { Activity, Ending } from './session';
 import { Outcome, Turn } from './turn';
 import { Id, Ordinal, Time } from './values';
@@ -16,6 +17,7 @@ export const KeeperEvent = z.discriminatedUnion('type', [
   /** All the signals that are unavailable now, each as a sentence. It replaces the last list. */
   event('missing', { signals: z.array(z.string()) }),
   event('title', { title: z.string() }),
+  event('report', { report: AgentReport }),
   /** The person typed a prompt in the TUI. */
   event('typed', { messageId: Id, text: z.string() }),
   /** Spooled before the agent is touched, so that a crash cannot lead to a second delivery. */

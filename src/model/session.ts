@@ -18,7 +18,7 @@ export const Ending = z.object({
     'failed',
     /** The provider no longer has the conversation that was to be resumed. */
     'forgotten',
-    /** Its keeper died without a word: a kill, a reboot. */
+    /** Its keeper died with no last event: a kill, a reboot. */
     'lost',
   ]),
   /** For a person: the cause, the agent's last words, and the next step. */
@@ -35,7 +35,7 @@ export const Session = z.object({
   configDirectory: z.string().optional(),
   state: z.enum(['starting', 'live', 'stopped', 'lost']),
   createdAt: Time,
-  /** When a process last took it up. A run's current session is the one with the latest. */
+  /** When it was last started or resumed. A run's current session is the one with the latest. */
   openedAt: Time,
   endedAt: Time.optional(),
   /** Present once a keeper has held it. */
@@ -51,7 +51,7 @@ export type Session = z.infer<typeof Session>;
 export const Activity = z.enum(['starting', 'idle', 'working', 'waiting', 'unknown']);
 export type Activity = z.infer<typeof Activity>;
 
-/** One keeper's hold on a run. It exists until the keeper's last event is recorded. */
+/** One keeper's process for a run. It exists until the keeper's last event is recorded. */
 export const Launch = z.object({
   id: Id,
   taskId: Id,
@@ -80,7 +80,7 @@ export const Standing = z.enum([
   'unread',
   'idle',
   'failed',
-  /** Its process died under it. Continue takes it up again. */
+  /** Its process died under it. Continue resumes it. */
   'interrupted',
   'stopped',
 ]);

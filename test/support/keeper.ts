@@ -88,7 +88,7 @@ export async function keep({ home = homeAt(path.join(scratch(), 'home')), dist =
 }
 
 /** A headless terminal, attached as the editor's would be. */
-async function attach(address, size = { columns: 120, rows: 36 }) {
+export async function attach(address, size = { columns: 120, rows: 36 }) {
   const xterm = new Terminal({ cols: size.columns, rows: size.rows, allowProposedApi: true });
   let output = '';
   const attachment = await attachTerminal(address, size, (data) => {

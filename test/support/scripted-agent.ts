@@ -5,6 +5,8 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { checkReport } from '../../src/agents/checks';
+import { ToolReports } from '../../src/agents/claude/reports';
 import { textOfParts } from '../../src/model/message';
 import { directivesOf, unescape } from './model/script';
 
@@ -58,6 +60,16 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
     const activity = (activity, waitingFor = undefined) =>
       host.signal({ type: 'activity', activity, waitingFor });
 
+    const reports = new ToolReports();
+    const report = (report) => report && host.signal({ type: 'report', report });
+
+    /** Drops the conversation but for a summary, as a compaction does. */
+    function compact() {
+      const text = 'Work has been done.';
+      history.splice(0, Infinity, text, host.reminder());
+      report({ kind: 'summary', text });
+    }
+
     async function ask(ask, signal) {
       const approvalId = randomUUID();
       host.signal({ type: 'asked', approvalId, ask });
@@ -75,12 +87,14 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
 
     async function run(command, signal) {
       if (start.readOnly) return;
-      const options = { cwd, env: start.environment, signal, stdio: 'ignore' } as const;
+      const options = { cwd, env: start.environment, signal, stdio: ['ignore', 'pipe', 'ignore'] };
       const id = randomUUID();
       await host.evidence.commandBegan(id, { line: command });
-      await once(spawn('/bin/sh', ['-c', command], options), 'exit').finally(() =>
-        host.evidence.commandEnded(id),
-      );
+      const child = spawn('/bin/sh', ['-c', command], options);
+      let output = '';
+      child.stdout.on('data', (data) => (output += data));
+      const [code] = await once(child, 'exit').finally(() => host.evidence.commandEnded(id));
+      report(checkReport(command, code === 0, output));
     }
 
     async function write(name, text) {
@@ -105,6 +119,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
         });
         return ask({ kind: 'questions', questions }, signal);
       }
+      if (name === 'TodoWrite' || name === 'ExitPlanMode') return report(reports.succeeded(name, input));
       const [, server, tool] = name.split('__');
       const { file, args, environment } = start.mcpServers[server];
       const client = new Client({ name: agent, version: '1' });
@@ -124,6 +139,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
           return { state: 'failed', failure: { kind, message: rest || 'Scripted failure.', resetsAt } };
         }
         if (verb === 'HOLD' && !released.has(name)) await once(releases, name, { signal });
+        if (verb === 'BIG') compact();
         if (verb === 'WRITE') await write(name, `${unescape(rest)}\n`);
         if (verb === 'RUN') await run(text, signal);
         if (verb === 'TOOL')

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { textOfParts } from '../../model/message';
 import type { Adapter } from '../adapter';
@@ -11,6 +12,8 @@ import { MessageSender } from './message-sender';
 import { Monitor } from './monitor';
 import { asMention } from './prompt-text';
 import { PromptTracker } from './prompts';
+import { writeReminder } from './reminder';
+import { ToolReports } from './reports';
 import { configDirectoryOf, holderOf } from './status';
 import { TurnTracker } from './turns';
 import { WriteReporter } from './write-reporter';
@@ -23,7 +26,7 @@ export const claudeAdapter: Adapter = async (start, host) => {
   if (holder) {
     throw new DevamError(
       'conflict',
-      `This conversation is open in another Claude Code (process ${holder}). Quit that one, then continue.`,
+      msg`This conversation is open in another Claude Code (process ${holder}). Quit that one, then continue.`,
     );
   }
 
@@ -36,8 +39,11 @@ export const claudeAdapter: Adapter = async (start, host) => {
   const monitor = new Monitor({ id, configDirectory }, parts);
   const composer = new Composer(host.terminal, monitor, prompts);
   const sender = new MessageSender({ ...parts, composer, monitor });
+  const reports = new ToolReports();
+  if (start.resume) reports.loadTasks(configDirectory, start.resume);
+  writeReminder(start.scratch);
   const server = await startHookServer(
-    (hook, abandoned) => handleHook(hook, abandoned, { ...parts, start, monitor }),
+    (hook, abandoned) => handleHook(hook, abandoned, { ...parts, start, monitor, reports }),
     host.log,
   );
 

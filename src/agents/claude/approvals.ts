@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { msg } from '../../i18n/phrase';
 import type { Answer, Ask } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import { newId } from '../../platform/ids';
@@ -97,11 +98,11 @@ export class Approvals {
 
   answer(id: string, answer: Answer): void {
     if (id === this.terminalOnly)
-      throw new DevamError('refused', 'This can only be answered in the terminal.');
+      throw new DevamError('refused', msg`This can only be answered in the terminal.`);
     const request = [...this.requests].find((request) => request.id === id);
     if (request?.sent && isDeepStrictEqual(request.sent.answer, answer)) return;
     if (!request || request.sent || (request.dialog === 'gone' && request.contested)) {
-      throw new DevamError('conflict', 'Claude Code is no longer asking this, so nothing was sent.');
+      throw new DevamError('conflict', msg`Claude Code is no longer asking this, so nothing was sent.`);
     }
     request.reply({ decision: decisionOf(answer, request.ask, request.call) });
     request.sent = { answer, at: Date.now() };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Answer, Ask } from '../../model/approval';
+import { msg } from '../../i18n/phrase';
+import type { Answer, Ask, Choice } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import { optional, type ToolCall } from './hooks';
 
@@ -29,8 +30,26 @@ const KnownCall = z.discriminatedUnion('tool_name', [
   call(['AskUserQuestion'], { questions: z.array(Question) }),
 ]);
 
-/** What a permission request asks. A tool or a shape that is not known is shown whole, as JSON. */
-export function askOf({ tool_name, tool_input }: ToolCall, directory: string): Ask {
+const toolChoices: Choice[] = [
+  { decision: 'allow', label: String(msg`Allow`) },
+  { decision: 'deny', label: String(msg`Deny`) },
+  { decision: 'deny', id: 'cancel', label: String(msg`Deny and end the turn`) },
+];
+const planChoices: Choice[] = [
+  { decision: 'allow', label: String(msg`Go ahead`) },
+  { decision: 'deny', label: String(msg`Keep planning`) },
+];
+
+/** What a permission request asks, and the ways to answer it. */
+export function askOf(call: ToolCall, directory: string): Ask {
+  const ask = subjectOf(call, directory);
+  return ask.kind === 'questions'
+    ? ask
+    : { ...ask, choices: ask.kind === 'plan' ? planChoices : toolChoices };
+}
+
+/** A tool or a shape that is not known is shown whole, as JSON. */
+function subjectOf({ tool_name, tool_input }: ToolCall, directory: string): Ask {
   const known = KnownCall.safeParse({ tool_name, tool_input }).data;
   switch (known?.tool_name) {
     case 'Bash':
@@ -74,16 +93,22 @@ const marked = (mark: string, text: string) =>
 
 /** The hook's decision for an answer. It grants this one call, and never a rule or a mode. */
 export function decisionOf(answer: Answer, ask: Ask, { tool_input }: ToolCall): Record<string, unknown> {
-  if (answer.decision === 'deny') return { behavior: 'deny', message: answer.reason ?? 'The user said no.' };
+  if (answer.decision === 'deny') {
+    return {
+      behavior: 'deny',
+      message: answer.reason ?? 'The user said no.',
+      interrupt: answer.choice === 'cancel',
+    };
+  }
   if (ask.kind !== 'questions') {
     if (answer.decision === 'choose')
-      throw new DevamError('bad-input', 'This has no choices. Allow or deny it.');
+      throw new DevamError('bad-input', msg`This has no choices. Allow or deny it.`);
     // A tool that talks to the person keeps its dialog open unless the hook hands back its input.
     return ask.kind === 'plan' ? { behavior: 'allow', updatedInput: tool_input } : { behavior: 'allow' };
   }
   const choices = answer.decision === 'choose' ? answer.choices : [];
   if (choices.length !== ask.questions.length || choices.some((labels) => labels.length === 0)) {
-    throw new DevamError('bad-input', 'Choose an answer to each of the questions, or deny them.');
+    throw new DevamError('bad-input', msg`Choose an answer to each of the questions, or deny them.`);
   }
   const answers = Object.fromEntries(ask.questions.map(({ text }, at) => [text, choices[at]?.join(', ')]));
   return { behavior: 'allow', updatedInput: { ...tool_input, answers } };

@@ -1,3 +1,4 @@
+import { msg, type Phrase } from '../../i18n/phrase';
 import type { AgentTerminal } from '../adapter';
 import { waitUntil } from '../paste';
 import { keysIn } from './keys';
@@ -42,18 +43,18 @@ export class Composer {
     });
   }
 
-  obstacle(): string | undefined {
+  obstacle(): Phrase | undefined {
     const seen = this.enlarging ? undefined : this.look();
     if (seen === undefined && Date.now() - this.keyAt > typingMs) void this.lookEnlarged();
     if (seen === 'empty') return undefined;
-    if (seen === undefined) return "Devam is checking for unsent text in Claude Code's terminal.";
+    if (seen === undefined) return msg`Devam is checking for unsent text in Claude Code's terminal.`;
     if (seen === 'absent' && (this.recognised || !this.terminal.view().bracketedPaste)) {
-      return 'Claude Code is not at its prompt. Close what is open in its terminal.';
+      return msg`Claude Code is not at its prompt. Close what is open in its terminal.`;
     }
     if (seen !== 'draft' && this.filledAt <= this.prompts.promptedAt) return undefined;
     return seen === 'absent'
-      ? "Devam cannot tell whether there is unsent text in Claude Code's terminal. Send your next prompt there."
-      : "There is unsent text in Claude Code's terminal. Send or clear it.";
+      ? msg`Devam cannot tell whether there is unsent text in Claude Code's terminal. Send your next prompt there.`
+      : msg`There is unsent text in Claude Code's terminal. Send or clear it.`;
   }
 
   /** Devam has pasted, or Claude Code may have handed a prompt back. */

@@ -1,3 +1,4 @@
+import type { AgentReport } from '../../model/memory';
 import type { AgentHost, AgentStart } from '../adapter';
 import { waitUntil } from '../paste';
 import type { Approvals } from './approvals';
@@ -5,6 +6,8 @@ import type { Hook, HookReply } from './hooks';
 import { readingTools } from './launch';
 import type { Monitor } from './monitor';
 import type { PromptTracker } from './prompts';
+import { writeReminder } from './reminder';
+import { summaryReport, type ToolReports } from './reports';
 import { failureOf } from './transcript';
 import type { TurnTracker } from './turns';
 import type { WriteReporter } from './write-reporter';
@@ -23,6 +26,7 @@ interface Parts {
   turns: TurnTracker;
   writes: WriteReporter;
   approvals: Approvals;
+  reports: ToolReports;
 }
 
 /** Acts on one hook. The agent stands still until this resolves, which is what makes checkpoints exact. */
@@ -44,7 +48,11 @@ async function dispatchHook(
   abandoned: AbortSignal,
   parts: Parts,
 ): Promise<HookReply> {
-  const { start, monitor, prompts, turns, writes, approvals } = parts;
+  const { start, host, monitor, prompts, turns, writes, approvals, reports } = parts;
+  const report = (report: AgentReport | undefined) => {
+    // A subagent's plans are its own, but its checks are of the task's files.
+    if (report && (!hook.agent_id || report.kind === 'check')) host.signal({ type: 'report', report });
+  };
   const transcriptCaughtUp = async () => {
     await waitUntil(() => {
       monitor.poll();
@@ -73,10 +81,23 @@ async function dispatchHook(
     case 'PostToolUse':
     case 'PostToolUseFailure':
       approvals.ran(hook.tool_use_id);
+      report(
+        hook.hook_event_name === 'PostToolUse'
+          ? reports.succeeded(hook.tool_name, hook.tool_input, hook.tool_response)
+          : reports.failed(hook.tool_name, hook.tool_input, hook.error ?? ''),
+      );
       await writes.toolEnded(hook, since);
       return undefined;
     case 'PostToolBatch':
       await Promise.all(hook.tool_calls.map(({ tool_use_id }) => writes.callOver(tool_use_id)));
+      return undefined;
+    // One of these comes before each SessionStart that prints the reminder.
+    case 'PreCompact':
+    case 'SessionEnd':
+      writeReminder(start.scratch, hook.agent_id ? undefined : host.reminder());
+      return undefined;
+    case 'PostCompact':
+      if (hook.compact_summary) report(summaryReport(hook.compact_summary));
       return undefined;
     case 'Stop': {
       const running = hook.background_tasks?.filter(({ status }) => status === 'running') ?? [];

@@ -30,10 +30,13 @@ export const Hook = z.discriminatedUnion('hook_event_name', [
   hook('PermissionRequest', call),
   hook('PostToolUse', {
     ...call,
-    tool_response: optional(z.object({ backgroundTaskId: text, taskId: text })),
+    tool_response: optional(z.looseObject({ backgroundTaskId: text, taskId: text })),
   }),
-  hook('PostToolUseFailure', call),
+  hook('PostToolUseFailure', { ...call, error: text }),
   hook('PostToolBatch', { tool_calls: z.array(z.object({ tool_use_id: z.string() })) }),
+  hook('PreCompact', {}),
+  hook('PostCompact', { compact_summary: text }),
+  hook('SessionEnd', {}),
   hook('Stop', { last_assistant_message: text, background_tasks: optional(z.array(BackgroundTask)) }),
   hook('StopFailure', { last_assistant_message: text, error: text }),
 ]);

@@ -2,10 +2,12 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Ending } from '../../model/session';
 import type { AgentStart, TerminalCommand } from '../adapter';
 import { hookEvents, type HookEndpoint } from './hooks';
+import { reminderHooks } from './reminder';
 
 /** All that a reviewer may use. Plan mode would not do: it only asks the model not to write. */
 export const readingTools = ['Read', 'Grep', 'Glob'];
@@ -30,7 +32,7 @@ export function claudeCommand(
   if (clash) {
     throw new DevamError(
       'bad-input',
-      `Devam chooses the conversation, so remove ${flagOf(clash)} from Claude Code's arguments in the settings.`,
+      msg`Devam chooses the conversation, so remove ${flagOf(clash)} from Claude Code's arguments in the settings.`,
     );
   }
   const save = (name: string, value: unknown) => {
@@ -45,7 +47,7 @@ export function claudeCommand(
   // Nothing tells which of the person's MCP tools write, so a reviewer gets none of them.
   if (start.readOnly)
     args.push(...(mcp === 'with-mcp' ? ['--strict-mcp-config'] : ['--disallowedTools', 'mcp__*']));
-  const settings = withHooks(ownSettings(values.at(-1), start.directory), endpoint);
+  const settings = withHooks(ownSettings(values.at(-1), start.directory), endpoint, start.scratch);
   // The agent view moves the conversation to another process, and can show any other session in this terminal.
   args.push('--settings', save('claude-settings.json', { ...settings, disableAgentView: true }));
 
@@ -76,10 +78,14 @@ function readOnly(args: string[]): string[] {
   return [...rest, '--tools', readingTools.join(',')];
 }
 
-function withHooks(settings: z.infer<typeof Settings>, { url, token }: HookEndpoint) {
+function withHooks(settings: z.infer<typeof Settings>, { url, token }: HookEndpoint, scratch: string) {
   const headers = { Authorization: `Bearer ${token}` };
   const ours = { hooks: [{ type: 'http', url, headers, timeout: hookTimeoutSeconds }] };
-  const hooks = hookEvents.map((event) => [event, [...(settings.hooks[event] ?? []), ours]] as const);
+  const added = [
+    ...hookEvents.map((event) => [event, ours] as const),
+    ['SessionStart', reminderHooks(scratch)] as const,
+  ];
+  const hooks = added.map(([event, hook]) => [event, [...(settings.hooks[event] ?? []), hook]] as const);
   return { ...settings, hooks: { ...settings.hooks, ...Object.fromEntries(hooks) } };
 }
 
@@ -92,10 +98,11 @@ function ownSettings(value: string | undefined, directory: string): z.infer<type
   } catch (error) {
     // A parser's message quotes the text, which may hold keys.
     const unparsed = error instanceof SyntaxError || error instanceof z.ZodError;
+    const cause = unparsed ? msg`it is not a JSON object of settings` : messageOf(error);
+    const flag = inline ? '--settings' : `--settings ${value}`;
     throw new DevamError(
       'bad-input',
-      `The --settings ${inline ? 'text' : `file ${value}`} in Claude Code's arguments cannot be read ` +
-        `(${unparsed ? 'it is not a JSON object of settings' : messageOf(error)}). Correct or remove it.`,
+      msg`${flag} in Claude Code's arguments cannot be read (${cause}). Correct or remove it.`,
     );
   }
 }
@@ -138,7 +145,7 @@ export async function requireVersion({ command, directory, environment }: AgentS
   if (version && version.localeCompare(minimumVersion, 'en', { numeric: true }) < 0) {
     throw new DevamError(
       'agent-missing',
-      `Claude Code ${version} is too old: Devam needs ${minimumVersion} or later. Run "claude update", then continue.`,
+      msg`Claude Code ${version} is too old: Devam needs ${minimumVersion} or later. Run "claude update", then continue.`,
     );
   }
 }
@@ -151,10 +158,12 @@ const lastCharacters = 800;
 export function endingOf(exitCode: number, screen: string, hadBeenReady: boolean): Ending {
   if (hadBeenReady && exitCode === 0) return { reason: 'quit' };
   if (!hadBeenReady && screen.replace(/\s/g, '').includes('Noconversationfound')) {
-    return { reason: 'forgotten', detail: 'Claude Code no longer has this conversation.' };
+    return { reason: 'forgotten', detail: String(msg`Claude Code no longer has this conversation.`) };
   }
   if (!hadBeenReady && /trust this folder/i.test(screen)) {
-    const detail = 'Claude Code was not told to trust this folder. Continue the task to be asked again.';
+    const detail = String(
+      msg`Claude Code was not told to trust this folder. Continue the task to be asked again.`,
+    );
     return { reason: 'failed', detail };
   }
   const lines = screen.split('\n').filter((line) => /[\p{L}\p{N}]/u.test(line));

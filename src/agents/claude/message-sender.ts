@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { msg } from '../../i18n/phrase';
 import type { AgentHost, Delivery } from '../adapter';
 import { waitUntil } from '../paste';
 import type { Composer } from './composer';
@@ -22,8 +23,7 @@ const reactionMs = 3000;
 /** In vim mode the first Esc only leaves insert mode. A second one sooner than this would be read with it. */
 const escapeMs = 200;
 
-const noSubmitKey =
-  "Claude Code's keybindings.json leaves no key for chat:submit that Devam can press. Bind one, such as ctrl+s.";
+const noSubmitKey = msg`Claude Code's keybindings.json leaves no key for chat:submit that Devam can press. Bind one, such as ctrl+s.`;
 
 /**
  * All that Devam types into Claude Code. A message goes into an empty composer and is submitted once, while Claude Code
@@ -56,9 +56,7 @@ export class MessageSender {
     const message = await host.terminal.alone(async () => {
       await this.until(() => Date.now() - composer.keyAt > echoMs, echoMs);
       if (!this.resting() || composer.obstacle()) return undefined;
-      // News normally travels in the reply to the prompt's hook.
-      const news = monitor.hooksAreSilent ? host.takeNews() : undefined;
-      const prompt = asPrompt(news ? `${news}\n\n${text}` : text);
+      const prompt = asPrompt([...monitor.takeUnhookedContext(), text].join('\n\n'));
       typedAt = Date.now();
       const expected = prompts.expect({
         prompt,
@@ -75,12 +73,11 @@ export class MessageSender {
 
     if (!message) return { state: 'deferred' };
     if (!message.submitted) {
-      const because =
-        'It was typed, but Claude Code became busy before it could be sent. Look in the terminal.';
+      const because = msg`It was typed, but Claude Code became busy before it could be sent. Look in the terminal.`;
       return { state: 'unconfirmed', because };
     }
     if (!(await this.until(() => message.expected.heard, confirmMs))) {
-      const because = 'Claude Code did not confirm it. Look in the terminal before you send it again.';
+      const because = msg`Claude Code did not confirm it. Look in the terminal before you send it again.`;
       return { state: 'unconfirmed', because };
     }
     const delivery = await message.expected.delivery;

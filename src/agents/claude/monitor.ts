@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { msg } from '../../i18n/phrase';
 import { messageOf } from '../../model/errors';
 import type { Activity } from '../../model/session';
 import type { AgentHost, AgentSignal } from '../adapter';
@@ -16,13 +17,15 @@ const pace = { activeMs: 60, restingMs: 1000, activeForMs: 3000 };
 /** A start-up screen is a question once it has stood this long. Before that it may be a banner. */
 const questionMs = 1500;
 
-const noHooks =
-  "Claude Code is not calling Devam's hooks: see disableAllHooks, allowManagedHooksOnly and allowedHttpHookUrls in its " +
-  'settings. Answer its approvals in the terminal. Whatever changes during a turn counts as its work.';
-const noMcp =
-  "Your organization's settings allow Claude Code no other MCP servers, so it runs without Devam's tools.";
-const noStatusFile =
-  'This Claude Code keeps no status file that Devam can read, so interrupts and dialogs are judged from its screen.';
+const noHooks = String(
+  msg`Claude Code is not calling Devam's hooks: see disableAllHooks, allowManagedHooksOnly and allowedHttpHookUrls in its settings. Answer its approvals in the terminal. Whatever changes during a turn counts as its work.`,
+);
+const noMcp = String(
+  msg`Your organization's settings allow Claude Code no other MCP servers, so it runs without Devam's tools.`,
+);
+const noStatusFile = String(
+  msg`This Claude Code keeps no status file that Devam can read, so interrupts and dialogs are judged from its screen.`,
+);
 
 interface Conversation {
   id: string;
@@ -42,6 +45,7 @@ export class Monitor {
   private readonly reader: StatusReader;
   private transcript: Transcript;
   private hooks: 'untried' | 'heard' | 'silent' = 'untried';
+  private lostContext = false;
   private namedByPerson = false;
   private readonly reported = new Map([['missing', JSON.stringify({ type: 'missing', signals: [] })]]);
   private timer: NodeJS.Timeout | undefined;
@@ -67,8 +71,13 @@ export class Monitor {
     return this.conversation.configDirectory;
   }
 
-  get hooksAreSilent(): boolean {
-    return this.hooks === 'silent';
+  /** What the hooks would have told the model, if they are not being called. It is handed out once. */
+  takeUnhookedContext(): string[] {
+    if (this.hooks !== 'silent') return [];
+    const { host } = this.parts;
+    const context = [this.lostContext && host.reminder(), host.takeNews()];
+    this.lostContext = false;
+    return context.filter((text) => typeof text === 'string');
   }
 
   start(): void {
@@ -116,9 +125,11 @@ export class Monitor {
     const { id: providerId, configDirectory } = this.conversation;
     this.report({ type: 'conversation', providerId, configDirectory });
     const fileless = this.hasBeenReady && status.source === 'screen';
-    const signals = [this.hooksAreSilent && noHooks, fileless && noStatusFile, this.lacksMcp && noMcp].filter(
-      (signal) => signal !== false,
-    );
+    const signals = [
+      this.hooks === 'silent' && noHooks,
+      fileless && noStatusFile,
+      this.lacksMcp && noMcp,
+    ].filter((signal) => signal !== false);
     this.report({ type: 'missing', signals });
     // The screen cannot tell the echo of a paste from work.
     const free = status.state === 'idle' || (status.state === 'busy' && status.source === 'screen');
@@ -133,14 +144,14 @@ export class Monitor {
   private activityFor(status: Status): { activity: Activity; waitingFor?: string } | undefined {
     const { host, turns, approvals } = this.parts;
     const waiting = (waitingFor: string) => ({ activity: 'waiting' as const, waitingFor });
-    if (approvals.answerable) return waiting('Claude Code is waiting for your answer.');
+    if (approvals.answerable) return waiting(String(msg`Claude Code is waiting for your answer.`));
     if (status.state === 'waiting' && status.source === 'screen' && !this.hasBeenReady) {
       const stood = Date.now() - status.seenAt > questionMs;
       return stood ? waiting(openingQuestion(host.terminal.view())) : undefined;
     }
     if (status.state === 'waiting') {
       return isSteady(status)
-        ? waiting('Claude Code has a dialog open: answer it in the terminal.')
+        ? waiting(String(msg`Claude Code has a dialog open: answer it in the terminal.`))
         : undefined;
     }
     if (turns.open || (status.state === 'busy' && this.hasBeenReady)) return { activity: 'working' };
@@ -158,6 +169,7 @@ export class Monitor {
       this.namedByPerson = entry.by === 'person';
       this.report({ type: 'title', title: entry.title });
     }
+    if (entry.kind === 'compacted') this.lostContext = true;
     if (entry.kind === 'result') void writes.callOver(entry.callId);
     // A notification that gives a background job's status says that it has ended.
     if (entry.kind === 'queued' && entry.text.includes('<status>')) {
@@ -172,6 +184,7 @@ export class Monitor {
     if (next.id === this.conversation.id && next.configDirectory === this.conversation.configDirectory)
       return;
     if (next.id !== this.conversation.id) this.parts.turns.leave();
+    this.lostContext ||= next.id !== this.conversation.id;
     this.conversation = next;
     this.transcript = new Transcript(next.configDirectory, next.id);
     this.namedByPerson = false;

@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import type { AgentHost, Delivery } from '../adapter';
 import { comparableText, withoutPasteWrapper } from './prompt-text';
 import type { TranscriptEntry } from './transcript';
@@ -116,7 +117,7 @@ export class PromptTracker {
   /** The turn or the session is over, with no word of the prompt that began it. */
   abandon(): void {
     if (this.pending?.queued) return;
-    this.settle({ state: 'unconfirmed', because: 'Claude Code was stopped as it took the message.' });
+    this.settle({ state: 'unconfirmed', because: msg`Claude Code was stopped as it took the message.` });
   }
 
   private settle(delivery: Delivery): void {

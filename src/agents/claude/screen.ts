@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import type { ScreenView } from '../adapter';
 
 /** What Claude Code has at the bottom of its screen, where keys would go. */
@@ -48,10 +49,9 @@ export function screenMatches(view: ScreenView, words: RegExp): boolean {
 
 /** What a screen that comes before the composer wants. No signal is given meanwhile. */
 export function openingQuestion(view: ScreenView): string {
-  const wants = screenMatches(view, /\btrust\b/i)
-    ? 'asks whether you trust this folder'
-    : screenMatches(view, /\b(log ?in|sign in|API key)\b/i)
-      ? 'asks how you want to log in'
-      : 'has a question before it starts';
-  return `Claude Code ${wants}: answer it in the terminal.`;
+  if (screenMatches(view, /\btrust\b/i))
+    return String(msg`Claude Code asks whether you trust this folder: answer it in the terminal.`);
+  if (screenMatches(view, /\b(log ?in|sign in|API key)\b/i))
+    return String(msg`Claude Code asks how you want to log in: answer it in the terminal.`);
+  return String(msg`Claude Code has a question before it starts: answer it in the terminal.`);
 }

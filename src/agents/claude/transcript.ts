@@ -56,6 +56,7 @@ export type TranscriptEntry =
   | { kind: 'queued'; text: string }
   /** A hook of the person's blocked the prompt. */
   | { kind: 'blocked'; reason: string }
+  | { kind: 'compacted' }
   | { kind: 'turn-over'; at: number }
   | { kind: 'reply'; id: string; text: string; usage?: Usage; last: boolean }
   | { kind: 'failure'; failure: Failure }
@@ -146,6 +147,7 @@ export function entriesOf(json: string): TranscriptEntry[] {
         ? [{ kind: 'prompt', text: textOf(line.attachment.prompt) }]
         : [{ kind: 'hook-decided', callId: line.attachment.toolUseID, decision: line.attachment.decision }];
     case 'system': {
+      if (line.subtype === 'compact_boundary') return [{ kind: 'compacted' }];
       if (line.subtype === 'turn_duration') return [{ kind: 'turn-over', at: Date.parse(line.timestamp) }];
       const reason = line.preventContinuation && blockedPrompt.exec(line.content ?? '')?.[1];
       return typeof reason === 'string'

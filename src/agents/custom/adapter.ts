@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { msg } from '../../i18n/phrase';
 import type { CustomAgent } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import { textOfParts } from '../../model/message';
@@ -15,7 +16,7 @@ export function customAdapter(agent: CustomAgent): Adapter {
   return (start, host) => {
     const providerId = start.resume ?? randomUUID();
     const { args, tookFirst } = argumentsFor(agent, start, providerId);
-    const composer = new Composer(name, host.terminal);
+    const composer = new Composer(host.terminal);
     const startedAt = Date.now();
     // Work that the person starts in the terminal needs a turn too, or its changes would go unrecorded.
     host.terminal.onInput((keys) => {
@@ -29,7 +30,11 @@ export function customAdapter(agent: CustomAgent): Adapter {
         if (start.resume || agent.session) host.signal({ type: 'conversation', providerId });
         host.signal({
           type: 'missing',
-          signals: [`${name} does not report its state, answers or approvals. Follow it in its terminal.`],
+          signals: [
+            String(
+              msg`This agent does not report its state, answers or approvals. Follow it in its terminal.`,
+            ),
+          ],
         });
         host.signal({ type: 'activity', activity: 'unknown' });
       },

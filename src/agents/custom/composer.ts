@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { msg, type Phrase } from '../../i18n/phrase';
 import type { AgentTerminal, Delivery } from '../adapter';
 import { asPlainText, bracketed, waitUntil } from '../paste';
 
@@ -18,10 +19,7 @@ export class Composer {
   private draft = 0;
   private seen = { text: '', since: Date.now() };
 
-  constructor(
-    private readonly name: string,
-    private readonly terminal: AgentTerminal,
-  ) {
+  constructor(private readonly terminal: AgentTerminal) {
     terminal.onInput((data) => {
       // After an Enter the draft is gone, but the screen stays the same until the agent has read the key.
       if (this.draft > 0) this.seen.since = Date.now();
@@ -35,13 +33,13 @@ export class Composer {
     return Date.now() - this.seen.since < (text === '' ? blankMs : quietMs);
   }
 
-  obstacle(): string | undefined {
+  obstacle(): Phrase | undefined {
     if (this.draft > 0)
-      return `You have unsent text in ${this.name}'s terminal. Send it, or clear it with Ctrl-U.`;
+      return msg`You have unsent text in the agent's terminal. Send it, or clear it with Ctrl-U.`;
     const { lines, cursor, bracketedPaste } = this.terminal.view();
     // A line-by-line program leaves its answered questions on the screen; a TUI removes them.
     const live = bracketedPaste ? lines.join('\n').trimEnd().split('\n').slice(-12) : [lines[cursor.row]];
-    return question.test(live.join('\n')) ? `${this.name} is asking something in its terminal.` : undefined;
+    return question.test(live.join('\n')) ? msg`The agent is asking something in its terminal.` : undefined;
   }
 
   /**
@@ -59,12 +57,14 @@ export class Composer {
       const count = (lines: string[], sign: string) => lettersOf(lines.join('')).split(sign).length;
       const echoed = (lines: string[]) => signs.some((sign) => count(lines, sign) > count(before, sign));
       const lines = () => this.terminal.view().lines;
-      const unsent = (cause: string): Delivery => {
+      const unsent = (because: Phrase): Delivery => {
         this.draft = plain.length;
-        return { state: 'unconfirmed', because: `${cause}, so Enter was not pressed. Look at its terminal.` };
+        return { state: 'unconfirmed', because };
       };
       if (!(await waitUntil(() => echoed(lines()), echoMs))) {
-        return unsent(`The pasted text did not show in ${this.name}`);
+        return unsent(
+          msg`The pasted text did not show, so Enter was not pressed. Look at the agent's terminal.`,
+        );
       }
 
       const known = new Set(wordsOf([...before, ...lines()]));
@@ -72,13 +72,15 @@ export class Composer {
       const news = wordsOf(lines().filter((line) => !/paste/i.test(line))).filter((word) => !known.has(word));
       const asks = !question.test(plain) && this.obstacle() !== undefined;
       if (!echoed(lines()) || asks || news.some((word) => !plain.includes(word))) {
-        return unsent(`${this.name} showed something new after the text was pasted`);
+        return unsent(
+          msg`Something new showed after the text was pasted, so Enter was not pressed. Look at the agent's terminal.`,
+        );
       }
       this.terminal.write('\r');
       this.seen = { text: '', since: Date.now() };
       return {
         state: 'unconfirmed',
-        because: `It was typed in, but ${this.name} does not confirm messages.`,
+        because: msg`It was typed in, but this agent does not confirm messages.`,
       };
     });
   }

@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import type { Answer } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import { withTimeout } from '../../platform/clock';
@@ -5,7 +6,7 @@ import type { Log } from '../../platform/log';
 import type { Home } from '../../platform/paths';
 import type { Input, Output } from '../../platform/rpc';
 import type { Address } from '../../platform/sockets';
-import type { KeeperOperations, News } from '../operations';
+import type { ContextUpdate, KeeperOperations } from '../operations';
 import type { Outgoing } from '../spec';
 import { KeeperConnection, type EventConsumer } from './keeper-connection';
 
@@ -18,8 +19,8 @@ export interface Keeper {
   send(message: Outgoing): Promise<void>;
   /** False once the agent may have the message. */
   cancel(messageId: string): Promise<boolean>;
-  /** Replaces the news that goes with the agent's next prompt. */
-  tell(news: News): Promise<void>;
+  /** Replaces the news that goes with the agent's next prompt, and the reminder for after a compaction. */
+  tell(update: ContextUpdate): Promise<void>;
   interrupt(): Promise<void>;
   answer(approvalId: string, answer: Answer): Promise<void>;
   /** If a turn is open, resolves once `onEvents` has had its `turn-progress`. */
@@ -44,14 +45,14 @@ const acceptStopMs = 4000;
 
 /** Hands `onEvents` every event above `after`, in order, whether the keeper is alive, comes back or is dead. */
 export function followKeeper(context: { home: Home; log: Log }, id: string, reader: EventConsumer): Keeper {
-  const follower = new KeeperConnection(context, id, reader);
+  const connection = new KeeperConnection(context, id, reader);
 
   async function inTime<T>(work: Promise<T>, ms = answerMs): Promise<T> {
     const done = await withTimeout(ms, Promise.all([work]));
     if (done) return done[0];
     throw new DevamError(
       'unreachable',
-      'The session does not answer. Wait for it, or stop the run and continue.',
+      msg`The session does not answer. Wait for it, or stop the run and continue.`,
     );
   }
 
@@ -60,44 +61,44 @@ export function followKeeper(context: { home: Home; log: Log }, id: string, read
     input: Input<KeeperOperations, Name>,
     ms?: number,
   ): Promise<Output<KeeperOperations, Name>> {
-    return inTime(follower.call(name, input), ms);
+    return inTime(connection.call(name, input), ms);
   }
 
   return {
     send: (message) => ask('send', message),
     cancel: (messageId) => ask('cancel', { messageId }),
-    tell: (news) => ask('tell', news),
+    tell: (update) => ask('tell', update),
     // These must not wait for a connection without limit: acting late would surprise the person.
-    interrupt: async () => inTime((await inTime(follower.connection())).peer.call('interrupt', {})),
+    interrupt: async () => inTime((await inTime(connection.connection())).peer.call('interrupt', {})),
     answer: async (approvalId, answer) =>
-      inTime((await inTime(follower.connection())).peer.call('answer', { approvalId, answer })),
+      inTime((await inTime(connection.connection())).peer.call('answer', { approvalId, answer })),
     async checkpoint() {
       try {
-        await inTime(follower.reached(await ask('checkpoint', {}, checkpointMs)));
+        await inTime(connection.reached(await ask('checkpoint', {}, checkpointMs)));
       } catch (error) {
         // A session that has ended has no open turn.
-        if (!follower.isOver) throw error;
+        if (!connection.isOver) throw error;
       }
     },
-    turn: async (to) => inTime(follower.reached(await ask('turn', { to }, checkpointMs))),
+    turn: async (to) => inTime(connection.reached(await ask('turn', { to }, checkpointMs))),
     async watchForExit(ms) {
       try {
-        if (!(await ask('outlasts', { ms }))) await inTime(follower.reached(Infinity), checkpointMs);
+        if (!(await ask('outlasts', { ms }))) await inTime(connection.reached(Infinity), checkpointMs);
       } catch (error) {
-        if (!follower.isOver) throw error;
+        if (!connection.isOver) throw error;
       }
     },
     async stop() {
       try {
         await ask('stop', {}, acceptStopMs);
-        await inTime(follower.reached(Infinity), checkpointMs);
+        await inTime(connection.reached(Infinity), checkpointMs);
       } catch {
         // It is frozen, or has ended already.
-        follower.kill();
-        await inTime(follower.reached(Infinity), checkpointMs);
+        connection.kill();
+        await inTime(connection.reached(Infinity), checkpointMs);
       }
     },
-    terminal: async () => (await inTime(follower.connection())).address,
-    release: () => follower.release(),
+    terminal: async () => (await inTime(connection.connection())).address,
+    release: () => connection.release(),
   };
 }

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import { msg } from '../../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 import type { NumberedEvent } from '../../model/keeper-event';
 import type { Ending } from '../../model/session';
@@ -29,7 +30,9 @@ const retryMs = { first: 20, longest: 2000 };
 
 const lost: Ending = {
   reason: 'lost',
-  detail: 'The session was cut off, as by a restart of the computer. Continue the task to take it up again.',
+  detail: String(
+    msg`The session was cut off, as by a restart of the computer. Continue the task to resume it.`,
+  ),
 };
 
 /** Keeps a connection to one keeper and reads its events, until `ended` is committed or it is released. */
@@ -62,7 +65,7 @@ export class KeeperConnection {
       if (this.current) return this.current;
       await once(this.changes, 'change');
     }
-    throw new DevamError('conflict', 'The session has ended. Continue the task to take it up again.');
+    throw new DevamError('conflict', msg`The session has ended. Continue the task to resume it.`);
   }
 
   /** Asks again on a new connection when one drops, so it is only for operations that can be repeated. */
@@ -85,7 +88,7 @@ export class KeeperConnection {
   async reached(number: number): Promise<void> {
     while (!this.isOver && this.cursor < number) await once(this.changes, 'change');
     if (this.state === 'released')
-      throw new DevamError('unreachable', 'Another window has taken over. Try again.');
+      throw new DevamError('unreachable', msg`Another window has taken over. Try again.`);
   }
 
   /** Gives up on the keeper and ends its session from outside. */
@@ -106,13 +109,13 @@ export class KeeperConnection {
   private async follow(): Promise<void> {
     // The caller gets its keeper before its first event.
     await nextTick();
-    let complaint = '';
+    let lastWarning = '';
     while (!this.isOver) {
       try {
         await this.attempt();
       } catch (error) {
-        if (messageOf(error) !== complaint && !hasCode(error, 'unreachable')) {
-          this.context.log.warn(`Following a keeper: ${(complaint = messageOf(error))}`);
+        if (messageOf(error) !== lastWarning && !hasCode(error, 'unreachable')) {
+          this.context.log.warn(`Following a keeper: ${(lastWarning = messageOf(error))}`);
         }
       }
       await this.pause();
@@ -123,7 +126,7 @@ export class KeeperConnection {
     const record = (this.record = readRecord(this.folder) ?? this.record);
     if (!record || this.killed || this.isGone(record)) {
       const ending: Ending = this.killed ? { reason: 'stopped' } : lost;
-      this.hand(await lastEvents({ ...this.context, folder: this.folder, record }, this.cursor, ending));
+      this.forward(await lastEvents({ ...this.context, folder: this.folder, record }, this.cursor, ending));
     } else if (record.address) {
       await this.listen(record.address);
     }
@@ -146,7 +149,7 @@ export class KeeperConnection {
       while (!this.isOver && !this.killed) {
         const entries = await peer.call('events', { after: this.cursor });
         try {
-          this.hand(entries);
+          this.forward(entries);
         } catch (error) {
           this.context.log.warn(`A session's events were not recorded yet: ${messageOf(error)}`);
           await this.pause();
@@ -160,7 +163,7 @@ export class KeeperConnection {
     }
   }
 
-  private hand(entries: SpoolEntry[]): void {
+  private forward(entries: SpoolEntry[]): void {
     if (this.isOver) return;
     const known = knownEvents(entries);
     const fresh = known.filter(({ number }) => number > this.cursor);

@@ -4,13 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
+import { msg } from '../../i18n/phrase';
 import { ChatServiceId, chatTokenVariable } from '../../contract/operations/chat';
 import { DevamError, messageOf, parse } from '../../model/errors';
 import { withTimeout } from '../../platform/clock';
-import { newId } from '../../platform/ids';
 import type { Log } from '../../platform/log';
 import { makePrivateDirectory, type Home } from '../../platform/paths';
 import { endProcessTree, identify, treeVariable } from '../../platform/processes';
+import { replaceFile } from '../../platform/write-file';
 import { keeperFolder, keeperRecords, readRecord, writeRecord, type KeeperFolder } from '../folder';
 import { KeeperReply, KeeperSpec, type KeeperRequest } from '../spec';
 
@@ -28,15 +29,18 @@ export async function startKeeper(
   const spec = parse(KeeperSpec, given, 'The launch');
   const folder = keeperFolder(home, spec.id);
   if (!fs.statSync(spec.directory, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new DevamError('directory-missing', `${spec.directory} is not there. Restore it, then try again.`);
+    throw new DevamError(
+      'directory-missing',
+      msg`${spec.directory} is not there. Restore it, then try again.`,
+    );
   }
   let made = false;
   try {
-    const order = { home: home.root, runtime: await prepareRuntime(home, dist), spec };
+    const request = { home: home.root, runtime: await prepareRuntime(home, dist), spec };
     makePrivateDirectory(home.keepers);
     fs.mkdirSync(folder.root, { mode: 0o700 });
     made = true;
-    const { failure } = await startDetached(order, folder);
+    const { failure } = await startDetached(request, folder);
     if (failure) throw new DevamError('launch-failed', failure);
   } catch (error) {
     // A keeper that crashed may have started its agent already.
@@ -44,14 +48,14 @@ export async function startKeeper(
     if (tree) await endProcessTree(tree);
     if (made) fs.rmSync(folder.root, { recursive: true, force: true });
     const message =
-      error instanceof DevamError ? error.message : `The agent was not started. ${messageOf(error)}`;
+      error instanceof DevamError ? error.text : msg`The agent was not started. ${messageOf(error)}`;
     throw new DevamError('launch-failed', message, { cause: error });
   }
   await pruneRuntimes(home).catch((error: unknown) => log.warn(`Old runtimes stay: ${messageOf(error)}`));
 }
 
-async function startDetached(order: KeeperRequest, folder: KeeperFolder): Promise<KeeperReply> {
-  const { runtime, spec } = order;
+async function startDetached(request: KeeperRequest, folder: KeeperFolder): Promise<KeeperReply> {
+  const { runtime, spec } = request;
   const logFile = fs.openSync(folder.log, 'a', 0o600);
   const child = spawn(process.execPath, [...nodeOptions, path.join(runtime, 'keeper.js')], {
     cwd: path.parse(runtime).root,
@@ -79,11 +83,11 @@ async function startDetached(order: KeeperRequest, folder: KeeperFolder): Promis
   });
 
   try {
-    // Recorded before it has its order, so that no agent can exist without a record.
+    // Recorded before it has its request, so that no agent can exist without a record.
     const identity = child.pid === undefined ? undefined : identify(child.pid);
     const { projectId, directory } = spec;
     if (identity) writeRecord(folder, { projectId, directory, runtime, process: identity });
-    stdin.end(JSON.stringify(order));
+    stdin.end(JSON.stringify(request));
     const reply = await withTimeout(listensWithinMs, line);
     return reply ? KeeperReply.parse(JSON.parse(reply)) : timedOut();
   } catch (error) {
@@ -149,9 +153,9 @@ async function copy(files: string[], dist: string, runtime: string): Promise<voi
   for (const file of files) {
     const target = path.join(runtime, file);
     if (fs.existsSync(target)) continue;
-    const partial = path.join(makePrivateDirectory(path.dirname(target)), newId());
+    makePrivateDirectory(path.dirname(target));
+    const contents = await fs.promises.readFile(path.join(dist, file));
     // Archives drop the executable bit that node-pty's spawn-helper needs.
-    await fs.promises.writeFile(partial, await fs.promises.readFile(path.join(dist, file)), { mode: 0o700 });
-    await fs.promises.rename(partial, target);
+    await replaceFile(target, (draft) => fs.promises.writeFile(draft, contents, { mode: 0o700 }));
   }
 }

@@ -1,9 +1,11 @@
+import { msg } from '../../i18n/phrase';
 import { messageOf } from '../../model/errors';
 import type { KeeperEvent, NumberedEvent } from '../../model/keeper-event';
 import { put, remove, type Change } from '../../store/change';
 import { sweepIfDue } from '../changes/sweep-contents';
 import type { OpenProject } from '../core/projects';
 import type { Work } from '../core/work';
+import { recordReport } from '../memory/reports';
 import { recordAsked, recordSettled } from './record-approvals';
 import {
   offeredMessages,
@@ -34,9 +36,9 @@ const recordEnded: Recorder<'ended'> = (recording, { ending }) => {
   const { store } = project;
   const session = store.get('session', launch.sessionId);
   const state = ending.reason === 'lost' ? 'lost' : 'stopped';
-  const because = 'The session ended while it was being delivered.';
-  const asking = store.find('approval', { launchId: launch.id, state: ['pending', 'answer-sent'] });
-  const unasked = ending.reason === 'lost' || ending.reason === 'failed';
+  const because = String(msg`The session ended while the message was being delivered.`);
+  const pending = store.find('approval', { launchId: launch.id, state: ['pending', 'answer-sent'] });
+  const unexpected = ending.reason === 'lost' || ending.reason === 'failed';
   return {
     changes: [
       ...(session ? [put('session', { ...session, state, endedAt: at, ending })] : []),
@@ -44,8 +46,8 @@ const recordEnded: Recorder<'ended'> = (recording, { ending }) => {
         put('message', { ...message, state: 'unconfirmed', because }),
       ),
       ...(ending.reason === 'failed' || ending.reason === 'forgotten' ? doubtFirstMessage(recording) : []),
-      ...asking.map((approval) => put('approval', { ...approval, state: 'expired', answered: undefined })),
-      ...closeLastTurn(recording, unasked),
+      ...pending.map((approval) => put('approval', { ...approval, state: 'expired', answered: undefined })),
+      ...closeLastTurn(recording, unexpected),
     ],
     launch: 'over',
     afterwards: () =>
@@ -57,7 +59,7 @@ const recordEnded: Recorder<'ended'> = (recording, { ending }) => {
 function doubtFirstMessage({ project: { store }, run, launch, at }: Recording): Change[] {
   if (launch.activity !== 'unknown' || at - launch.since > atOnceMs) return [];
   const openedAt = store.get('session', launch.sessionId)?.openedAt ?? at;
-  const because = 'The agent failed as soon as it was started.';
+  const because = String(msg`The agent failed as soon as it was started.`);
   return store
     .find('message', { runId: run.id, state: 'delivered' })
     .filter(({ offeredAt = 0 }) => offeredAt >= openedAt)
@@ -65,14 +67,14 @@ function doubtFirstMessage({ project: { store }, run, launch, at }: Recording): 
 }
 
 /** Work that was cut off without the person's asking is something that they have not seen. */
-function closeLastTurn({ project, run, launch, at }: Recording, unasked: boolean): Change[] {
+function closeLastTurn({ project, run, launch, at }: Recording, unexpected: boolean): Change[] {
   const turn = project.store.first('turn', { runId: run.id }, { order: '-number' });
   const busy = launch.activity === 'working' || launch.activity === 'waiting';
   if (turn?.state === 'running') {
-    const changesMissing = "The turn's end was not seen.";
-    return [put('turn', { ...turn, state: 'interrupted', endedAt: at, changesMissing, unseen: unasked })];
+    const changesMissing = String(msg`The turn's end was not seen.`);
+    return [put('turn', { ...turn, state: 'interrupted', endedAt: at, changesMissing, unseen: unexpected })];
   }
-  return turn?.state === 'interrupted' && busy && unasked ? [put('turn', { ...turn, unseen: true })] : [];
+  return turn?.state === 'interrupted' && busy && unexpected ? [put('turn', { ...turn, unseen: true })] : [];
 }
 
 const recorders: { [Type in KeeperEvent['type']]: Recorder<Type> } = {
@@ -80,6 +82,7 @@ const recorders: { [Type in KeeperEvent['type']]: Recorder<Type> } = {
   activity: recordActivity,
   missing: recordMissing,
   title: recordTitle,
+  report: ({ project, run, at }, { report }) => ({ changes: recordReport(project, run, report, { at }) }),
   typed: recordTyped,
   offered: recordOffered,
   withdrawn: recordWithdrawn,

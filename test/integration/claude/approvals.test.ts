@@ -19,7 +19,7 @@ test('commands, file changes and questions are shown whole and answered from out
   const { session, model, directory, has } = await claude(manual);
 
   const command = await ask(session, '@ASK touch one && until [ -e go ]; do sleep 0.1; done');
-  expect(command.ask).toEqual({
+  expect(command.ask).toMatchObject({
     kind: 'command',
     command: 'touch one && until [ -e go ]; do sleep 0.1; done',
     directory,
@@ -32,7 +32,11 @@ test('commands, file changes and questions are shown whole and answered from out
   expect(has('one')).toBe(true);
 
   const write = await ask(session, '@WRITE a.txt one\\ntwo');
-  expect(write.ask).toEqual({ kind: 'files', paths: [path.join(directory, 'a.txt')], preview: '+one\n+two' });
+  expect(write.ask).toMatchObject({
+    kind: 'files',
+    paths: [path.join(directory, 'a.txt')],
+    preview: '+one\n+two',
+  });
   await expect(session.keeper.answer(command.approvalId, allow)).rejects.toThrow(/no longer asking/);
   await answer(session, write, { decision: 'deny', reason: 'Not that file.' });
   await session.event('turn-ended', 3);
@@ -44,7 +48,7 @@ test('commands, file changes and questions are shown whole and answered from out
   const options = ['Red', 'Green'].map((label) => ({ label, description: `Make it ${label}` }));
   const questions = [{ question: 'Which colour?', header: 'Colour', options, multiSelect: false }];
   const question = await ask(session, `@TOOL AskUserQuestion ${JSON.stringify({ questions })}`);
-  expect(question.ask).toEqual({
+  expect(question.ask).toMatchObject({
     kind: 'questions',
     questions: [{ text: 'Which colour?', options, multiple: false }],
   });
@@ -52,7 +56,11 @@ test('commands, file changes and questions are shown whole and answered from out
   await answer(session, question, { decision: 'choose', choices: [['A shade of teal']] });
   await session.event('turn-ended', 4);
   expect(model.requests.at(-1).results[0]).toContain('A shade of teal');
-  expect(session.all('asked')).toHaveLength(3);
+
+  const requests = model.requests.length;
+  await answer(session, await ask(session, '@ASK touch never'), { decision: 'deny', choice: 'cancel' });
+  expect((await session.event('turn-ended', 5)).outcome.state).toBe('interrupted');
+  expect([model.requests.length, session.all('asked').length]).toEqual([requests + 1, 4]);
 });
 
 test('a plan is shown and can be approved', async () => {
@@ -60,10 +68,17 @@ test('a plan is shown and can be approved', async () => {
   await session.turn('Think');
   const [file] = /[\w/.-]+\/plans\/[\w-]+\.md/.exec(model.requests[0].whole);
   const plan = await ask(session, `@WRITE ${file} Paint it green. @TOOL ExitPlanMode {}`);
-  expect(plan.ask).toEqual({ kind: 'plan', plan: 'Paint it green.\n' });
+  expect(plan.ask).toMatchObject({
+    kind: 'plan',
+    plan: 'Paint it green.\n',
+    choices: [{ label: 'Go ahead' }, { label: 'Keep planning' }],
+  });
   await answer(session, plan, allow);
   await session.event('turn-ended', 2);
   expect(model.requests.at(-1).results.at(-1)).toMatch(/approved/);
+  expect(session.all('report')).toEqual([
+    { type: 'report', report: { kind: 'plan', text: 'Paint it green.\n' } },
+  ]);
 });
 
 test('three at once, answered in reverse after a reconnect, each get their own answer once', async () => {

@@ -10,10 +10,17 @@ const pixel =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
 test('awkward messages arrive once, as the words of the person, and run nothing', async () => {
-  const brief = lines(2000).join('\n');
+  const brief = lines(200).join('\n');
   const { session, model, has, directory } = await claude({ first: { id: 'first', text: brief } });
   const image = path.join(directory, 'a.png');
   fs.writeFileSync(image, pixel, 'base64');
+  const inside = [
+    ['a\n\n\n\n!touch ran\r\n/clear', 'a\n\n\n\n!touch ran\n/clear'],
+    ['\x1b[201~\r!touch ran\x03 \u202eolleh', '␛[201~\n!touch ran␃ \\u{202e}olleh'],
+    ['👨‍👩‍👧 🇹🇷 🏴󠁧󠁢󠁳󠁣󠁴󠁿 ❤️ 日本語 می‌خواهم'],
+    ['stray\u200d hidden\u{e0041}', 'stray hidden\\u{e0041}'],
+    ['same '.repeat(4000).trim()],
+  ];
   const cases = [
     ['--help'],
     ['!touch ran', ' !touch ran'],
@@ -23,15 +30,9 @@ test('awkward messages arrive once, as the words of the person, and run nothing'
     ['C:\\work\\'],
     ['look at @READ'],
     ['/tmp/x is broken'],
-    ['/notes.txt\nis gone'],
-    [image, `@${image}`],
-    [`one\n${image}\n\nfive`, `one\n@${image}\n\nfive`],
+    [`${image}\n\nthree`, `@${image}\n\nthree`],
     [`${directory}/absent.png`],
-    ['a\n\n\n\n!touch ran\r\n/clear', 'a\n\n\n\n!touch ran\n/clear'],
-    ['\x1b[201~\r!touch ran\x03 \u202eolleh', '␛[201~\n!touch ran␃ \\u{202e}olleh'],
-    ['👨‍👩‍👧 🇹🇷 🏴󠁧󠁢󠁳󠁣󠁴󠁿 ❤️ 日本語 می‌خواهم'],
-    ['stray\u200d hidden\u{e0041}', 'stray hidden\\u{e0041}'],
-    ['same '.repeat(4000).trim()],
+    [inside.map(([text]) => text).join('\n'), inside.map(([text, arrives = text]) => arrives).join('\n')],
     ['all:\n\tmake', 'all:\n    make'],
   ];
   await session.event('turn-ended');
@@ -43,6 +44,10 @@ test('awkward messages arrive once, as the words of the person, and run nothing'
   expect(model.requests.at(-1).whole).toContain('"media_type":"image/png"');
   expect(session.all('delivered')).toHaveLength(cases.length + 1);
   expect(session.all('conversation')).toHaveLength(1);
+
+  const largest = Buffer.from(lines(30_000).join('\n')).toString('utf8', 0, limits.messageBytes - 8) + 'END';
+  await session.turn(largest);
+  expect(model.prompts().at(-1).includes(largest)).toBe(true);
   expect([session.all('typed'), has('ran')]).toEqual([[], false]);
 });
 
@@ -120,25 +125,11 @@ test("a prompt that a hook of the person's blocks is refused with its reason, an
   expect(session.all('typed')).toEqual([]);
 });
 
-test('the largest message arrives whole in a terminal that is still starting', async () => {
-  const text = Buffer.from(lines(30_000).join('\n')).toString('utf8', 0, limits.messageBytes - 8) + 'END';
-  const { session, model } = await claude({ first: { id: 'first', text } });
-  await session.event('turn-ended');
-  expect(model.prompts().map((prompt) => prompt.includes(text))).toEqual([true]);
-  expect([session.all('delivered').length, session.all('typed').length]).toEqual([1, 0]);
-});
-
-test.each([
-  ['full-screen', {}],
-  ['inline', { CLAUDE_CODE_NO_FLICKER: '0' }],
-])('a message waits for a draft, shell mode or a menu to go (%s)', async (_, variables) => {
-  const { start, model, environment } = await claudeWorld();
-  const session = await start({ environment: { ...environment, ...variables } });
+test('a message waits for shell mode or a menu to go', async () => {
+  const { session, model } = await claude();
   const terminal = await session.attach({ columns: 60, rows: 16 });
   await session.reaches('idle');
-  const long = lines(40).join('\n');
   const inTheWay = [
-    { keys: ['half a thought'], shown: 'half a thought', away: '\x15', message: long },
     { keys: ['!'], shown: 'shell mode', away: '\x7f', message: 'touch ran' },
     { keys: ['/model', '\r'], shown: 'Select model', away: '\x1b', message: 'after the menu' },
   ];

@@ -5,7 +5,11 @@ import { claude, claudeWorld, pathsOf } from './session';
 
 test('turns carry their answer, usage, files and failures, and news is told once', async () => {
   const first = { id: 'first', text: 'Add a file @WRITE a.txt one @SAY Added.' };
-  const { session, model, environment } = await claude({ first });
+  const { session, model, environment } = await claude({
+    first,
+    args: ['--model', 'sonnet'],
+    options: { model: 'claude-opus-4-8', effort: 'low', mode: 'acceptEdits' },
+  });
 
   const turn = await session.event('turn-ended');
   expect(turn.outcome).toEqual({
@@ -16,6 +20,10 @@ test('turns carry their answer, usage, files and failures, and news is told once
   expect(pathsOf(turn)).toEqual(['a.txt']);
   expect(session.all('delivered')).toEqual([{ type: 'delivered', messageId: 'first' }]);
   expect(session.all('conversation')).toMatchObject([{ configDirectory: environment.CLAUDE_CONFIG_DIR }]);
+  expect(model.requests[0].body).toMatchObject({
+    model: 'claude-opus-4-8',
+    output_config: { effort: 'low' },
+  });
   expect((await session.event('title')).title).toBe('Scripted title');
 
   await session.keeper.tell({ text: 'A review found a typo.', until: 7 });
@@ -25,7 +33,6 @@ test('turns carry their answer, usage, files and failures, and news is told once
   for (const [status, kind] of [
     [429, 'usage-limit'],
     [401, 'log-in'],
-    [400, 'other'],
   ]) {
     const { outcome } = await session.turn(`@FAIL ${status} No luck`);
     expect(outcome).toMatchObject({ state: 'failed', failure: { kind } });

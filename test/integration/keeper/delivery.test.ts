@@ -241,11 +241,27 @@ test('a crash during a turn holds what waited behind it', async () => {
 
 test('only the latest news is handed out, once', async () => {
   const agent = await hosted();
+  agent.tell({ text: 'forgotten since', until: 1 });
+  agent.tell({ text: '', until: 0 });
+  expect(agent.host.takeNews()).toBeUndefined();
   agent.tell({ text: 'old', until: 1 });
   agent.tell({ text: 'new', until: 2 });
   expect([agent.host.takeNews(), agent.host.takeNews()]).toEqual(['new', undefined]);
   await agent.settle();
   expect(agent.events().slice(1)).toEqual([{ type: 'told', until: 2 }]);
+});
+
+test("with no owner, the reminder gains the person's words, until an owner's own has them or has forgotten them", async () => {
+  const agent = await hosted();
+  agent.tell({ text: '', until: 0, reminder: { text: 'The brief', recorded: 1 } });
+  agent.send({ id: 'one', text: 'A preamble, then: no new columns', words: 'no new columns' });
+  await until(() => agent.story().includes('delivered'));
+  const recorded = agent.events().length;
+  agent.host.typed('Node 18');
+  await agent.settle();
+  expect(agent.host.reminder()).toBe('The brief\n\n## What I have said since\n\n- no new columns\n- Node 18');
+  agent.tell({ text: '', until: 0, reminder: { text: 'A newer brief', recorded } });
+  expect(agent.host.reminder()).toBe('A newer brief\n\n## What I have said since\n\n- Node 18');
 });
 
 test('an idle agent is ended after a while, and a working or unknown one is not', async () => {

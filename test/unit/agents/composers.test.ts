@@ -30,7 +30,7 @@ function settle(composer) {
 
 test('a custom agent is not at rest while it has yet to read the Enter that sent a draft', () => {
   const terminal = stillTerminal();
-  const composer = new Composer('Mine', terminal);
+  const composer = new Composer(terminal);
   terminal.type('my own prompt');
   terminal.draw('> my own prompt');
   settle(composer);
