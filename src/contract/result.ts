@@ -9,7 +9,7 @@ export const Sent = z.object({
   /** Absent for a task that was only written down. */
   run: Ordinal.optional(),
   agent: z.string().optional(),
-  /** The way into the conversation: a new one, or the rung that Continue took. */
+  /** How the conversation was reached: started, attached to, resumed, or begun again from the brief. */
   way: z.enum(['new', 'attach', 'resume', 'brief']).optional(),
   message: z.object({ id: Id, state: MessageState }).optional(),
   /** One line that says which task and run took it, and how. */
@@ -51,7 +51,6 @@ export const Result = z.discriminatedUnion('action', [
     action: z.enum(['diff', 'stop', 'done', 'findings']),
     task: Ordinal,
     summary,
-    instruction: z.string().optional(),
   }),
   z.object({ action: z.literal('ask'), choices: z.array(Choice), candidates: z.array(Ordinal), summary }),
 ]);

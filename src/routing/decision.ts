@@ -1,8 +1,10 @@
+import type { Text } from '../i18n/phrase';
+
 /** What Devam makes of something a person typed. */
 export type Decision = Interpretation & {
   language: LanguageCode;
   /** A short phrase for people. */
-  why: string;
+  why: Text;
   /** The tasks that the words could mean, best first. */
   candidates: number[];
 };

@@ -1,3 +1,4 @@
+import { msg } from '../i18n/phrase';
 import type { Decision } from './decision';
 import { recentTasks } from './finder/rank';
 import { guard, unsure } from './requests/guard';
@@ -18,7 +19,7 @@ export function route(text: string, context: RoutingContext): Decision {
       .slice(0, 8)
       .map((card) => card.number);
     return decide(
-      { reading: { action: 'ask', because: 'empty' }, candidates, why: 'nothing was typed' },
+      { reading: { action: 'ask', because: 'empty' }, candidates, why: msg`nothing was typed` },
       likeliest,
     );
   }
@@ -29,7 +30,7 @@ export function route(text: string, context: RoutingContext): Decision {
   const { focus } = context;
   if (focus === undefined) return decide(readAsGoal(likeliest), likeliest);
   const reading = { action: 'continue', task: focus, instruction: text } as const;
-  return decide({ reading, candidates: [focus], why: 'a follow-up for the agent' }, likeliest);
+  return decide({ reading, candidates: [focus], why: msg`a follow-up for the agent` }, likeliest);
 }
 
 interface ReadSentence {

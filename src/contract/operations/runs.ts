@@ -9,7 +9,7 @@ import { aRun, operation } from './operation';
 
 export const runOperations = {
   /**
-   * Gets back to the run's conversation by the best rung, and queues `text` for it. Never routed. If another run has
+   * Attaches to, resumes or restarts the run's conversation, and queues `text` for it. Never routed. If another run has
    * taken over its directory, this fails with `replaced`, unless `takeBack` says to stop that run.
    */
   'run.continue': operation(

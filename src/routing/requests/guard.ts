@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import type { RoutedIntent } from '../decision';
 import { tags } from '../languages/language';
 import { languages } from '../languages/languages';
@@ -59,7 +60,7 @@ export function unsure(
   return {
     reading: { action: 'ask', because: 'unsure', intended },
     candidates: [...new Set([task, focus])],
-    why: 'only a part of these words asks for that',
+    why: msg`only a part of these words asks for that`,
   };
 }
 

@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import type { RoutedIntent } from '../decision';
 import { resolve } from '../finder/find-tasks';
 import { lastWorkRun, recentTasks } from '../finder/rank';
@@ -109,7 +110,7 @@ export function readDoubt(sentence: Sentence, context: RoutingContext): RouteOut
   return {
     reading: { action: 'ask', because: 'several-tasks', intended: doubt.intended },
     candidates: [...new Set(doubt.candidates)],
-    why: 'these words could be for Devam or for an agent',
+    why: msg`these words could be for Devam or for an agent`,
   };
 }
 

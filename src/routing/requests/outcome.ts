@@ -1,3 +1,4 @@
+import { msg, type Text } from '../../i18n/phrase';
 import type { Interpretation, RoutedIntent } from '../decision';
 import type { Target } from '../finder/find-tasks';
 import { is, isGlue, type Mark } from '../words/mark';
@@ -6,7 +7,7 @@ import type { Sentence } from '../words/mark-up';
 export interface RouteOutcome {
   reading: Interpretation;
   candidates: number[];
-  why: string;
+  why: Text;
   /** The text after the request, which may hold another. */
   rest?: string;
   /** The word that asks for it, by which the guard finds the request's clause. */
@@ -20,7 +21,7 @@ export interface Doubt {
 }
 
 /** An intent with its task, or the question that would supply one. */
-export function outcomeOf(intent: RoutedIntent, target: Target, why: string): RouteOutcome {
+export function outcomeOf(intent: RoutedIntent, target: Target, why: Text): RouteOutcome {
   const { candidates } = target;
   if (target.task !== undefined) return { reading: { ...intent, task: target.task }, candidates, why };
   return {
@@ -31,9 +32,9 @@ export function outcomeOf(intent: RoutedIntent, target: Target, why: string): Ro
 }
 
 const whyAsk = {
-  'several-tasks': 'several tasks fit these words',
-  'no-such-task': 'no task fits these words',
-  'no-task': 'there is no current task',
+  'several-tasks': msg`several tasks fit these words`,
+  'no-such-task': msg`no task fits these words`,
+  'no-task': msg`there is no current task`,
 };
 
 /** Punctuation that only parts a request from what follows. The dot of "./dist" and the dash of "-5" belong to a word. */

@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { resolve } from '../finder/find-tasks';
 import { lastWorkRun, rank, shareOfTitle, workedOnBy } from '../finder/rank';
 import type { Language } from '../languages/language';
@@ -23,14 +24,18 @@ export function readAddressed(
   const isSpokenTo = addressee.manner !== 'mention' || addressee.message !== undefined;
   if (!isSpokenTo) return undefined;
   if (!agent)
-    return outcomeOf({ action: 'continue', reviewer: true, instruction }, here, 'speaks to the reviewer');
+    return outcomeOf({ action: 'continue', reviewer: true, instruction }, here, msg`speaks to the reviewer`);
   if (workedOnBy(card, agent))
-    return outcomeOf({ action: 'continue', agent, instruction }, here, 'speaks to one of the task’s agents');
+    return outcomeOf(
+      { action: 'continue', agent, instruction },
+      here,
+      msg`speaks to one of the task’s agents`,
+    );
   if (addressee.manner === 'mention') return undefined;
   const outcome =
     addressee.manner === 'question'
-      ? outcomeOf({ action: 'review', agent, instruction }, here, 'asks another agent’s opinion')
-      : outcomeOf({ action: 'handoff', agent, instruction }, here, 'gives the work to another agent');
+      ? outcomeOf({ action: 'review', agent, instruction }, here, msg`asks another agent’s opinion`)
+      : outcomeOf({ action: 'handoff', agent, instruction }, here, msg`gives the work to another agent`);
   return {
     ...outcome,
     verb: addressee.message?.find((mark) => !isGlue(mark) && !is(mark, 'not')) ?? addressee.mark,
@@ -64,7 +69,7 @@ export function readTopic(sentence: Sentence, context: RoutingContext): RouteOut
         )
       : opens && has(after, 'asks', 'why') && has(after, 'statement', 'activity', 'changed', 'finished');
   if (isQuestion && target.match && target.task !== context.focus && !has(marks, 'pointer'))
-    return outcomeOf({ action: 'recall' }, target, 'asks about a task');
+    return outcomeOf({ action: 'recall' }, target, msg`asks about a task`);
 
   const postposed = language.head === 'last' && is(after[0], 'for');
   const pause = after.findIndex((mark) => is(mark, 'break') || !is(mark, 'filler', 'again'));
@@ -79,7 +84,7 @@ export function readTopic(sentence: Sentence, context: RoutingContext): RouteOut
     return undefined;
   const rest = isSetOff ? restOf(after.slice(postposed ? 1 : Math.max(0, pause)), sentence) : undefined;
   return {
-    ...outcomeOf({ action: 'continue', instruction: isSetOff ? rest : text }, target, 'names a task'),
+    ...outcomeOf({ action: 'continue', instruction: isSetOff ? rest : text }, target, msg`names a task`),
     rest,
   };
 }
@@ -94,7 +99,7 @@ export function readTitle(
   if (!best || best.inTitle < best.sought || shareOfTitle(best) <= 0.5 || best.card.status !== 'open')
     return undefined;
   const target = resolve({ name: text }, 'doubtful', context, language);
-  return target && outcomeOf({ action: 'continue' }, target, 'is the title of a task');
+  return target && outcomeOf({ action: 'continue' }, target, msg`is the title of a task`);
 }
 
 /** "Again", and nothing else, after a run that failed. */
@@ -106,7 +111,7 @@ export function readAgain({ marks }: Sentence, { tasks, focus }: RoutingContext)
   return outcomeOf(
     { action: 'retry', directory },
     { task: focus, candidates: [focus] },
-    'asks for a new attempt',
+    msg`asks for a new attempt`,
   );
 }
 
@@ -129,7 +134,7 @@ export function readNumbered(sentence: Sentence, context: RoutingContext): Route
   if (!card) return outcomeOf(intent, { because: 'no-such-task', candidates: [] }, '');
   const mayAnswerList = !hasHash && (card.status !== 'open' || after.every(isGlue));
   if (task !== context.focus && (isSubject || mayAnswerList)) return unsure({ ...intent, task }, context);
-  return { ...outcomeOf(intent, { task, candidates: [task] }, 'starts with the task’s number'), rest };
+  return { ...outcomeOf(intent, { task, candidates: [task] }, msg`starts with the task’s number`), rest };
 }
 
 interface Addressee {

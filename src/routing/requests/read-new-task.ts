@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { restOf, type RouteOutcome } from './outcome';
@@ -34,7 +35,7 @@ export function readNewTask(sentence: Sentence): RouteOutcome | undefined {
   const later = restOf(goal, sentence);
   const instruction = earlier && later ? text : (later ?? earlier ?? '');
   const agent = named ?? agentAskedFor(goal.slice(is(goal[0], 'break') ? 1 : 0), sentence);
-  return { reading: { action: 'new', agent, instruction }, candidates: [], why: 'asks for a new task' };
+  return { reading: { action: 'new', agent, instruction }, candidates: [], why: msg`asks for a new task` };
 }
 
 /** With no current task, whatever is not a request is the goal of a new one. */
@@ -43,7 +44,11 @@ export function readAsGoal(sentence: Sentence): RouteOutcome {
   const message = addresseeOf(marks, language)?.message;
   const agent = agentAskedFor(marks, sentence);
   const instruction = (agent && message && restOf(message, sentence)) ?? text;
-  return { reading: { action: 'new', agent, instruction }, candidates: [], why: 'there is no current task' };
+  return {
+    reading: { action: 'new', agent, instruction },
+    candidates: [],
+    why: msg`there is no current task`,
+  };
 }
 
 function agentAskedFor(marks: Mark[], { language }: Sentence): string | undefined {

@@ -1,3 +1,4 @@
+import { msg, type Text } from '../../i18n/phrase';
 import { addDays, dayOf } from '../calendar';
 import type { RoutedIntent } from '../decision';
 import { lastWorkRun } from '../finder/rank';
@@ -16,20 +17,20 @@ export function readRequest(sentence: Sentence, context: RoutingContext): RouteO
   const intent = intentOf(placed, sentence, context);
   if (!intent) return undefined;
   if (intent.action === 'recall' && intent.from && !isAboutOneTask(request))
-    return { reading: intent, candidates: [], why: 'asks about a period' };
+    return { reading: intent, candidates: [], why: msg`asks about a period` };
   const outcome = outcomeOf(intent, request.target, why[intent.action]);
   return { ...outcome, verb: request.verb, rest: restOf(after, sentence) };
 }
 
-export const why: Record<RoutedIntent['action'], string> = {
-  continue: 'goes back to a task',
-  review: 'asks for a review',
-  handoff: 'gives the work to another agent',
-  retry: 'asks for a new attempt',
-  recall: 'asks about a task',
-  diff: 'asks for the changes',
-  stop: 'asks to stop',
-  done: 'closes the task',
+export const why: Record<RoutedIntent['action'], Text> = {
+  continue: msg`goes back to a task`,
+  review: msg`asks for a review`,
+  handoff: msg`gives the work to another agent`,
+  retry: msg`asks for a new attempt`,
+  recall: msg`asks about a task`,
+  diff: msg`asks for the changes`,
+  stop: msg`asks to stop`,
+  done: msg`closes the task`,
 };
 
 function intentOf(
@@ -104,7 +105,7 @@ function sinceLastWorkingDay({ now, timeZone }: RoutingContext): Period {
 export function readPeriod(sentence: Sentence): RouteOutcome | undefined {
   const [mark, another] = sentence.marks.filter((each) => each.period);
   if (!mark || another || !(standsAlone(mark, sentence) || isAskedAbout(mark, sentence))) return undefined;
-  return { reading: { action: 'recall', ...mark.period }, candidates: [], why: 'asks about a period' };
+  return { reading: { action: 'recall', ...mark.period }, candidates: [], why: msg`asks about a period` };
 }
 
 /** "Yesterday", "last week's work?" */

@@ -152,9 +152,9 @@ function phrasesOf({ phrases, weekdays, months, numbers }: Language): Phrase[] {
   );
   return [
     ...listed,
-    ...counted(weekdays, 'weekday'),
-    ...counted(months, 'month'),
-    ...counted(numbers, 'number'),
+    ...numbered(weekdays, 'weekday'),
+    ...numbered(months, 'month'),
+    ...numbered(numbers, 'number'),
   ];
 }
 
@@ -183,7 +183,7 @@ function loansTo(language: Language): Phrase[] {
     });
 }
 
-function counted(list: string, tag: Tag): Phrase[] {
+function numbered(list: string, tag: Tag): Phrase[] {
   return list
     .split(/\s+/)
     .flatMap((spellings, at) =>

@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { followKeeper, type Keeper } from '../../keeper/client/follow-keeper';
 import { DevamError } from '../../model/errors';
 import type { NumberedEvent } from '../../model/keeper-event';
@@ -34,7 +35,7 @@ export class Keepers {
 
   of(launchId: string): Promise<Keeper> {
     return (
-      this.followed.get(launchId) ?? Promise.reject(new DevamError('conflict', 'That session has ended.'))
+      this.followed.get(launchId) ?? Promise.reject(new DevamError('conflict', msg`That session has ended.`))
     );
   }
 

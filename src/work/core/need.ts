@@ -1,52 +1,61 @@
 import { Need } from '../../contract/summaries';
-import type { Language } from '../../i18n/languages';
+import { counted, joined, msg, Phrase, translate, type Text } from '../../i18n/phrase';
 import { oneLine } from '../../model/text';
 import type { Store } from '../../store/store';
-import { headlineOf } from './describe-ask';
-import { needPhrases } from './phrases/need-phrases';
+import { askHeadline } from './describe-ask';
 import { detailOf, type RunState } from './run-state';
 
+export type RunNeed = Omit<Need, 'text'> & { text: Text };
+
 /** What a run needs from the person, if anything. */
-export function needOf(store: Store, state: RunState, language: Language): Need | undefined {
-  const say = needPhrases[language];
+export function needOf(store: Store, state: RunState): RunNeed | undefined {
   const { run, launch, lastTurn, standing, queued, since } = state;
-  const need = (kind: Need['kind'], text: string) => ({
+  const need = (kind: Need['kind'], text: Text) => ({
     kind,
     run: run.number,
-    text: oneLine(text, 300),
+    text: shorten(text, 300),
     since,
   });
 
   const approval = launch && store.first('approval', { state: ['pending', 'answer-sent'], runId: run.id });
-  if (approval)
-    return {
-      ...need('approval', headlineOf(approval.ask, language)),
-      since: approval.askedAt,
-      approval: approval.id,
-    };
-  if (standing === 'waiting') return need('waiting', detailOf(state, language) ?? say.waiting);
+  if (approval) {
+    return { ...need('approval', askHeadline(approval.ask)), since: approval.askedAt, approval: approval.id };
+  }
+  if (standing === 'waiting')
+    return need('waiting', detailOf(state) ?? msg`It waits for you in its terminal.`);
 
   const held = store.count('message', { runId: run.id, state: 'held' });
-  const onHold = held > 0 ? need('held', say.held(held)) : undefined;
+  const onHold = held > 0 ? need('held', describeHeld(held)) : undefined;
   const stalled = !launch && queued > 0;
   if (stalled || (lastTurn?.unseen && (standing === 'failed' || standing === 'interrupted'))) {
-    const cause = oneLine(detailOf(state, language) ?? say.undelivered(queued), onHold ? 200 : 300);
-    return need('failed', onHold ? `${cause} · ${onHold.text}` : cause);
+    const cause = detailOf(state) ?? msg`${counted(queued, 'message')} not delivered. Continue to send.`;
+    return need('failed', onHold ? joined([shorten(cause, 200), onHold.text], ' · ') : cause);
   }
   if (standing === 'starting' || standing === 'working') return onHold;
 
-  const findings = run.role === 'review' ? openFindings(store, state) : 0;
-  if (findings > 0) return { ...need('findings', say.findings(findings)), since: lastTurn?.endedAt ?? since };
+  const findings = openFindings(store, state);
+  if (findings > 0)
+    return { ...need('findings', counted(findings, 'finding')), since: lastTurn?.endedAt ?? since };
   if (!lastTurn?.unseen) return onHold;
-  return need('unread', store.get('turn', lastTurn.id)?.answer ?? say.finished);
+  return need('unread', store.get('turn', lastTurn.id)?.answer ?? msg`Finished.`);
 }
 
+export function describeHeld(count: number): Phrase {
+  return msg`${counted(count, 'message')} held, for you to send, edit or drop.`;
+}
+
+/** How many of the findings that a reviewer made are open. */
 export function openFindings(store: Store, { run }: RunState): number {
+  if (run.role !== 'review') return 0;
   return store.count('finding', { taskId: run.taskId, reviewerId: run.id, state: 'open' });
 }
 
 /** Sorts the more pressing first, and among equals what has waited longest. */
-export function byUrgency(a: Need, b: Need): number {
-  const rank = ({ kind }: Need) => Need.shape.kind.options.indexOf(kind);
+export function byUrgency(a: RunNeed, b: RunNeed): number {
+  const rank = ({ kind }: RunNeed) => Need.shape.kind.options.indexOf(kind);
   return rank(a) - rank(b) || a.since - b.since;
+}
+
+function shorten(text: Text, length: number): Phrase {
+  return new Phrase((language) => oneLine(translate(text, language), length));
 }

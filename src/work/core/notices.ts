@@ -1,16 +1,16 @@
 import type { Notice } from '../../contract/events';
 import type { Need } from '../../contract/summaries';
+import { Phrase, type Text } from '../../i18n/phrase';
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Log } from '../../platform/log';
-import { recordedAgent } from './agents';
 import type { Connections } from './connections';
-import { needOf } from './need';
+import { needOf, type RunNeed } from './need';
 import { needPhrases, type NeedPhrases } from './phrases/need-phrases';
 import type { TaskContext } from './projects';
-import { readRun } from './run-state';
+import { agentNameOf, readRun } from './run-state';
 
-/** An agent's signals come in bursts (waiting, then what for). One notice is made of where the burst ends. */
+/** An agent's signals come in bursts (waiting, then what for). Only the state at the end of a burst gets a notice. */
 const settleMs = 400;
 
 const kinds: Record<Need['kind'], Notice['kind']> = {
@@ -39,7 +39,7 @@ export class Notices {
         const need = this.takeNewNeed(context, run);
         // The person has heard of held messages from whatever held them.
         if (need && need.kind !== 'held' && !this.connections.isWatched(context.task.number, run.number)) {
-          this.send(context, run, { kind: kinds[need.kind], text: need.text, approval: need.approval });
+          this.send(context, run, { ...need, kind: kinds[need.kind] });
         }
       } catch (error) {
         this.log.warn(`No notice for task ${context.task.number}: ${messageOf(error)}`);
@@ -54,28 +54,30 @@ export class Notices {
   }
 
   /** A plain fact that the person should know. */
-  tell(context: TaskContext, run: Run, sentence: (say: NeedPhrases) => string): void {
-    this.send(context, run, { kind: 'told', text: sentence(needPhrases[this.connections.noticeLanguage()]) });
-  }
-
-  private send(
-    { project, task }: TaskContext,
-    run: Run,
-    what: Pick<Notice, 'kind' | 'text' | 'approval'>,
-  ): void {
-    const { title } = project.store.get('task', task.id) ?? task;
-    const agentName = recordedAgent(project.entry(), run.agent).name;
-    this.connections.notify({ ...what, task: task.number, title, run: run.number, agentName });
+  tell(context: TaskContext, run: Run, sentence: Text | ((say: NeedPhrases) => string)): void {
+    const text =
+      typeof sentence === 'function' ? new Phrase((language) => sentence(needPhrases[language])) : sentence;
+    this.send(context, run, { kind: 'told', text });
   }
 
   close(): void {
     for (const timer of this.timers.values()) clearTimeout(timer);
   }
 
-  private takeNewNeed({ project }: TaskContext, run: Run): Need | undefined {
+  private send(
+    context: TaskContext,
+    run: Run,
+    { kind, approval, text }: Pick<Notice, 'kind' | 'approval'> & { text: Text },
+  ): void {
+    const { number, title } = context.project.store.get('task', context.task.id) ?? context.task;
+    const agentName = agentNameOf(context, run);
+    this.connections.notify({ kind, approval, task: number, title, run: run.number, agentName }, text);
+  }
+
+  private takeNewNeed({ project }: TaskContext, run: Run): RunNeed | undefined {
     clearTimeout(this.timers.get(run.id));
     this.timers.delete(run.id);
-    const need = needOf(project.store, readRun(project.store, run), this.connections.noticeLanguage());
+    const need = needOf(project.store, readRun(project.store, run));
     const key = need && `${need.kind} ${need.approval ?? need.since}`;
     if (!key || this.told.get(run.id) === key) return undefined;
     this.told.set(run.id, key);

@@ -1,11 +1,10 @@
-import type { Language } from '../../i18n/languages';
+import { counted, msg, recorded, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import { standingOf, type Launch, type Session, type Standing } from '../../model/session';
-import { plural } from '../../model/text';
 import type { Turn } from '../../model/turn';
 import type { Store } from '../../store/store';
-import { needPhrases } from './phrases/need-phrases';
+import { recordedAgent } from './agents';
 import type { TaskContext } from './projects';
 
 const turnFields = ['id', 'number', 'state', 'unseen', 'failure', 'startedAt', 'endedAt', 'after'] as const;
@@ -47,13 +46,17 @@ export function isWatched({ standing, launch }: RunState): boolean {
 }
 
 /** What a run waits for, or why it is not running. */
-export function detailOf(state: RunState, language: Language): string | undefined {
+export function detailOf(state: RunState): Text | undefined {
   const { standing, launch, session, lastTurn } = state;
-  if (isWatched(state)) return needPhrases[language].watched;
-  if (standing === 'waiting') return launch?.waitingFor;
-  if (standing === 'interrupted') return needPhrases[language].interrupted;
-  if (standing !== 'failed') return undefined;
-  return session?.ending?.reason === 'failed' ? session.ending.detail : lastTurn?.failure?.message;
+  if (isWatched(state)) return msg`Outside, watch only. Quit it there, and it can be continued here.`;
+  if (standing === 'interrupted') return msg`Its process was ended from outside. Continue takes it up again.`;
+  const failure = session?.ending?.reason === 'failed' ? session.ending.detail : lastTurn?.failure?.message;
+  const detail = standing === 'waiting' ? launch?.waitingFor : standing === 'failed' ? failure : undefined;
+  return detail && recorded(detail);
+}
+
+export function agentNameOf({ project }: TaskContext, run: Run): string {
+  return recordedAgent(project.entry(), run.agent).name;
 }
 
 export function runsOf({ project, task }: TaskContext): Run[] {
@@ -79,7 +82,7 @@ export function currentRun(context: TaskContext, runs = runsOf(context)): Run | 
     .at(-1)?.run;
 }
 
-/** The run that has the directory of `run` after a hand-off or a retry there. */
+/** The run that took over the directory of `run`, by a hand-off or a retry. */
 export function replacementOf(context: TaskContext, run: Run): Run | undefined {
   const runs = runsOf(context);
   const firstOf = (each: Run): Run => {
@@ -99,12 +102,12 @@ export function runNamed(context: TaskContext, number: number | undefined): Run 
   const runs = runsOf(context);
   const run = number === undefined ? currentRun(context, runs) : runs.find((each) => each.number === number);
   if (run) return run;
-  const task = `Task #${context.task.number}`;
+  const task = context.task.number;
   throw new DevamError(
     'not-found',
     number === undefined || runs.length === 0
-      ? `${task} has not been worked on yet. Continue it to start its first run.`
-      : `${task} has no run ${number}. It has ${plural(runs.length, 'run')}.`,
+      ? msg`Task #${task} has not been worked on yet. Continue it to start its first run.`
+      : msg`Task #${task} has no run ${number}. It has ${counted(runs.length, 'run')}.`,
   );
 }
 

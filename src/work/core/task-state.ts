@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Task } from '../../model/task';
@@ -18,11 +19,11 @@ export function withTask<T>(
 /** The task as the store has it now. An agent may have renamed it during an `await`. */
 export function freshTask({ project, task }: TaskContext): Task {
   const fresh = project.store.get('task', task.id);
-  if (!fresh) throw new DevamError('not-found', `Task #${task.number} was deleted.`);
+  if (!fresh) throw new DevamError('not-found', msg`Task #${task.number} was deleted.`);
   return fresh;
 }
 
-/** The task, open, as of something that the person did at `at`. */
+/** The task after the person acted on it at `at`, which also reopens it. */
 export function touched(context: TaskContext, at: number): Task {
   return { ...freshTask(context), status: 'open', closedAt: undefined, touchedAt: at };
 }
@@ -53,7 +54,7 @@ export function whenTask(
   });
 }
 
-/** The person sent to or continued this at `at`. An event that was spooled before their last move changes nothing. */
+/** Focuses what the person sent to or continued at `at`. An event from before their last move is ignored. */
 export function moveFocus(work: Work, task: Task, run: Run | undefined, at: number): void {
   const person = work.person.get();
   if (person.focus && person.focus.at > at && person.focus.at <= work.options.now()) return;
@@ -89,7 +90,7 @@ export function mergedInto(task: Pick<Task, 'mergedInto'>): number | undefined {
 export function followRedirects({ project, task }: TaskContext): TaskContext {
   const passed = new Set([task]);
   for (const each of passed) {
-    const number = mergedInto(each);
+    const number = each.mergedInto;
     const known = [...passed].some((one) => one.number === number);
     const next = number === undefined || known ? undefined : project.store.first('task', { number });
     if (next) passed.add(next);

@@ -1,16 +1,15 @@
 import type { Caller } from '../../contract/operations/callers';
 import type { Sent } from '../../contract/result';
-import type { Language } from '../../i18n/languages';
+import { msg, type WithPhrases } from '../../i18n/phrase';
 import { DevamError, hasCode } from '../../model/errors';
 import type { Run } from '../../model/run';
 import { labelOf } from '../../model/task';
 import { put, remove } from '../../store/change';
 import { namedAgent, recordedAgent } from '../core/agents';
 import { checkMessage } from '../core/check-text';
-import { isRemote, requireReachable, unreachableFromAfar, type Connection } from '../core/connections';
-import { outcomePhrases } from '../core/phrases/outcome-phrases';
+import { requireReachable, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
-import { replacementOf, runNamed, runsOf } from '../core/run-state';
+import { agentNameOf, replacementOf, runNamed, runsOf } from '../core/run-state';
 import { followRedirects, freshTask, moveFocus, touched } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { takeOver } from '../import/take-over';
@@ -34,7 +33,7 @@ export const continueRun: Operation<'run.continue'> = async (
 interface SendOptions {
   /** The current run when left out. */
   run?: number;
-  /** With no text and no preamble, nothing is sent: the run is only taken up. */
+  /** With no text and no preamble, nothing is sent: the run is only resumed. */
   words: OutgoingMessage;
   interrupt?: boolean;
   /** The run was interrupted just now, so the words answer no question of that turn. */
@@ -48,31 +47,30 @@ interface SendOptions {
 export function sendTo(
   work: Work,
   named: TaskContext,
-  sending: SendOptions,
+  options: SendOptions,
   connection: Connection,
-): Promise<Sent> {
+): Promise<WithPhrases<Sent>> {
   const context = followRedirects(named);
-  return reportSent(work, context, connection.caller.language, () =>
-    runsOf(context).length === 0 && sending.run === undefined
-      ? startFirstRun(work, context, sending.words, connection)
-      : sendToRun(work, context, sending, connection),
+  return reportSent(work, context, () =>
+    runsOf(context).length === 0 && options.run === undefined
+      ? startFirstRun(work, context, options.words, connection)
+      : sendToRun(work, context, options, connection),
   );
 }
 
 async function sendToRun(
   work: Work,
   context: TaskContext,
-  sending: SendOptions,
+  options: SendOptions,
   { caller }: Connection,
 ): Promise<StartedRun> {
   const { project, task } = context;
-  const { run, replacement } = recipientOf(context, sending, caller.language);
+  const { run, replacement } = recipientOf(context, options);
   const agent = recordedAgent(project.entry(), run.agent);
   const launch = project.store.first('launch', { runId: run.id });
   const words =
-    (launch || sending.replaces ? undefined : keptCopy(context, run, sending.words)) ?? sending.words;
-  requireReachable(agent, caller);
-  if (isRemote(caller) && launch?.activity === 'unknown') throw unreachableFromAfar(agent.name);
+    (launch || options.replaces ? undefined : keptCopy(context, run, options.words)) ?? options.words;
+  requireReachable(agent, caller, launch);
   await takeOver(work, context, run);
   if (replacement) await takeBackFrom(work, context, replacement, run);
 
@@ -80,12 +78,12 @@ async function sendToRun(
   const speaks = words.text !== '' || words.preamble !== undefined;
   const reopens = freshTask(context).status !== 'open';
   const earlier = project.store.get('message', words.id);
-  if (!earlier && (await answersQuestion(work, context, run, sending, caller)))
+  if (!earlier && (await answersQuestion(work, context, run, options, caller)))
     return { run, way: 'attach', messageId: words.id, answered: true, warnings: [] };
   if (!earlier) {
     // Another window may have sent or dropped it while this request waited its turn.
-    const replaced = sending.replaces === undefined ? undefined : messageNamed(context, sending.replaces);
-    if (replaced?.state === 'cancelled') throw new DevamError('conflict', 'That message was cancelled.');
+    const replaced = options.replaces === undefined ? undefined : messageNamed(context, options.replaces);
+    if (replaced?.state === 'cancelled') throw new DevamError('conflict', msg`That message was cancelled.`);
     project.commit(task, [
       ...(speaks
         ? queueMessage(work, context, { run, agent, words }, caller)
@@ -95,11 +93,11 @@ async function sendToRun(
   }
   // Words that were kept when their agent could not start are being sent only now.
   if (!earlier || (earlier.state === 'queued' && !launch)) moveFocus(work, task, run, now);
-  if (!earlier && sending.interrupt && launch) await (await work.keepers.of(launch.id)).interrupt();
+  if (!earlier && options.interrupt && launch) await (await work.keepers.of(launch.id)).interrupt();
 
-  const begun = await resumeRun(work, context, run, caller.language);
-  if (reopens && !earlier) begun.warnings.push(outcomePhrases[caller.language].reopened(labelOf(task)));
-  return { ...begun, messageId: speaks ? words.id : undefined };
+  const started = await resumeRun(work, context, run);
+  if (reopens && !earlier) started.warnings.push(msg`${labelOf(task)} was closed, and is open again.`);
+  return { ...started, messageId: speaks ? words.id : undefined };
 }
 
 /** Words that are typed while a question waits are its answer. If another answer came first, they are a message. */
@@ -107,12 +105,12 @@ async function answersQuestion(
   work: Work,
   context: TaskContext,
   run: Run,
-  sending: SendOptions,
+  options: SendOptions,
   caller: Caller,
 ): Promise<boolean> {
   const { project, task } = context;
-  const { id, text, preamble } = sending.words;
-  if (sending.interrupt || sending.interrupted || sending.replaces || preamble !== undefined) return false;
+  const { id, text, preamble } = options.words;
+  if (options.interrupt || options.interrupted || options.replaces || preamble !== undefined) return false;
   const turnId = project.store.first('turn', { runId: run.id, state: 'running' })?.id;
   const answered = await answerQuestionWithText(work, project, { run, text }, caller).catch(
     (error: unknown) => {
@@ -123,25 +121,25 @@ async function answersQuestion(
 
   const sentAt = work.options.now();
   const message = { id, taskId: task.id, runId: run.id, turnId, channel: caller.channel, text, sentAt };
-  project.commit(task, [put('message', { ...message, state: 'delivered', route: 'answers a question' })]);
+  project.commit(task, [
+    put('message', { ...message, state: 'delivered', route: String(msg`answers a question`) }),
+  ]);
   moveFocus(work, task, run, sentAt);
   return true;
 }
 
 /** The run that gets the words, and the one that must stop for it. Two agents never share a directory unasked. */
-function recipientOf(
-  context: TaskContext,
-  sending: SendOptions,
-  language: Language,
-): { run: Run; replacement?: Run } {
-  const run = runNamed(context, sending.run);
+function recipientOf(context: TaskContext, options: SendOptions): { run: Run; replacement?: Run } {
+  const run = runNamed(context, options.run);
   const replacement = replacementOf(context, run);
-  if (!replacement || sending.takeBack) return { run, replacement };
+  if (!replacement || options.takeBack) return { run, replacement };
   // Findings and held messages are about the work, whoever has it now.
-  if (sending.words.preamble !== undefined || sending.replaces !== undefined) return { run: replacement };
-  const name = ({ agent }: Run) => recordedAgent(context.project.entry(), agent).name;
-  const refusal = outcomePhrases[language].replaced(name(run), name(replacement), replacement.number);
-  throw new DevamError('replaced', refusal);
+  if (options.words.preamble !== undefined || options.replaces !== undefined) return { run: replacement };
+  const [old, next] = [agentNameOf(context, run), agentNameOf(context, replacement)];
+  throw new DevamError(
+    'replaced',
+    msg`${next} (run ${replacement.number}) has taken over in this directory. Going back to ${old} stops it.`,
+  );
 }
 
 async function takeBackFrom(work: Work, context: TaskContext, replacement: Run, run: Run): Promise<void> {
@@ -153,7 +151,7 @@ async function takeBackFrom(work: Work, context: TaskContext, replacement: Run, 
   ]);
 }
 
-/** Words that are said again after their agent failed to start are those that still wait, and go only once. */
+/** The same words, still queued from when the agent failed to start. Saying them again must not send them twice. */
 function keptCopy(
   { project }: TaskContext,
   run: Run,

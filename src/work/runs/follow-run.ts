@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import type { Relation, Run } from '../../model/run';
 import { checkpointRunningTurns } from '../changes/running-turns';
 import { checkMessage } from '../core/check-text';
@@ -19,7 +20,7 @@ export const followRun: Operation<'run.follow'> = async (work, input, connection
   if (text) checkMessage(text);
   const context = followRedirects(await work.projects.task(input.task));
 
-  return reportSent(work, context, connection.caller.language, async () => {
+  return reportSent(work, context, async () => {
     const { relation, earlier } = whatToFollow(context, input);
     const agent = await followingAgent(work, context.project.entry(), {
       relation,
@@ -41,19 +42,19 @@ export const followRun: Operation<'run.follow'> = async (work, input, connection
       await takeOver(work, context, earlier);
       await stopRuns(work, context, [earlier]);
     }
-    if (replaces && fresh) await holdQueue(work, context, earlier, 'The run was stopped.');
+    if (replaces && fresh) await holdQueue(work, context, earlier, msg`The run was stopped.`);
     await checkpointRunningTurns(work, context, [earlier]);
     const preamble = await followPreamble(context, { relation, earlier, fresh, hasWords: text !== '' });
     const along = replaces ? [...seenChanges(context, [earlier]), ...passOnHeld(context, earlier, id)] : [];
     const words = { id, text, preamble, along };
-    const begun = await startRun(
+    const started = await startRun(
       work,
       context,
       { agent, place, follows: { relation, runId: earlier.id }, words },
       connection,
     );
     if (replaces && fresh) await stopRuns(work, context, [earlier]);
-    return begun;
+    return started;
   });
 };
 

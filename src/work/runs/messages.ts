@@ -1,5 +1,5 @@
 import type { Caller } from '../../contract/operations/callers';
-import type { Language } from '../../i18n/languages';
+import { msg, type Phrase } from '../../i18n/phrase';
 import type { AgentTraits } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
@@ -7,11 +7,14 @@ import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
 import { withGoal } from '../../model/task';
 import { put, type Change } from '../../store/change';
-import { needPhrases } from '../core/phrases/need-phrases';
+import { describeHeld } from '../core/need';
 import type { TaskContext } from '../core/projects';
 import { currentRun } from '../core/run-state';
 import { seenChanges, touched } from '../core/task-state';
 import type { Work } from '../core/work';
+
+/** The `route` of a message that is only a brief. */
+export const briefRoute = String(msg`the brief`);
 
 /** What is to be sent, under the caller's id. */
 export type OutgoingMessage = Pick<Message, 'id' | 'text' | 'preamble' | 'route'> & {
@@ -27,8 +30,10 @@ export function queueMessage(
   { channel, insideRun }: Caller,
 ): Change[] {
   if (context.project.store.count('message', { runId: run.id, state: 'queued' }) >= limits.queueLength) {
-    const waiting = `${limits.queueLength} messages already wait for ${agent.name}`;
-    throw new DevamError('too-large', `${waiting}. Let it catch up, or cancel some.`);
+    throw new DevamError(
+      'too-large',
+      msg`${limits.queueLength} messages already wait for ${agent.name}. Let it catch up, or cancel some.`,
+    );
   }
   const sentAt = work.options.now();
   const state = agent.takesMessages === 'notes' ? 'noted' : 'queued';
@@ -49,14 +54,14 @@ export function queueMessage(
 }
 
 /** Holds what waits for a run, except a message that its agent is being handed just now. */
-export async function holdQueue(work: Work, context: TaskContext, run: Run, because: string): Promise<void> {
+export async function holdQueue(work: Work, context: TaskContext, run: Run, reason: Phrase): Promise<void> {
   const { project, task } = context;
   // Newest first, so that no message overtakes one that was taken out before it.
   for (const { id } of project.store.find('message', { runId: run.id, state: 'queued' }).reverse()) {
     const message = await dequeue(work, context, id);
     if (!message) continue;
     const state = isOnlyBrief(message) ? 'cancelled' : 'held';
-    project.commit(task, [put('message', { ...message, state, because })]);
+    project.commit(task, [put('message', { ...message, state, because: String(reason) })]);
   }
 }
 
@@ -83,18 +88,21 @@ export function passOnHeld({ project }: TaskContext, from: Run, toRunId: string)
 }
 
 /** Says how many of the task's messages are held, if any are. */
-export function heldWarning({ project, task }: TaskContext, language: Language): string[] {
+export function heldWarning({ project, task }: TaskContext): Phrase[] {
   const count = project.store.count('message', { taskId: task.id, state: 'held' });
-  return count > 0 ? [needPhrases[language].held(count)] : [];
+  return count > 0 ? [describeHeld(count)] : [];
 }
 
 export function messageNamed({ project, task }: TaskContext, id: string): Message {
   const message = project.store.get('message', id);
   if (message?.taskId === task.id) return message;
-  throw new DevamError('not-found', `Task #${task.number} has no such message. It may have been sent since.`);
+  throw new DevamError(
+    'not-found',
+    msg`Task #${task.number} has no such message. It may have been sent since.`,
+  );
 }
 
-/** The message as held, not yet committed; nothing when it is too late. The keeper delivers, so it has the last word. */
+/** Takes a message out of its keeper's queue, and returns it as held for the caller to commit. Nothing if it is too late. */
 export async function dequeue(work: Work, context: TaskContext, id: string): Promise<Message | undefined> {
   const { state, runId } = messageNamed(context, id);
   if (state !== 'queued') return undefined;
@@ -105,5 +113,5 @@ export async function dequeue(work: Work, context: TaskContext, id: string): Pro
 
 /** Devam can write a brief again, so one with none of the person's words is not worth keeping. */
 function isOnlyBrief({ id, runId, text, route }: Message): boolean {
-  return text === '' && (id === runId || route === 'the brief');
+  return text === '' && (id === runId || route === briefRoute);
 }

@@ -1,42 +1,35 @@
 import fs from 'node:fs';
 import { positionOf } from '../../changes/locate';
-import type { Language } from '../../i18n/languages';
+import { msg, type Text } from '../../i18n/phrase';
 import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
 import { wayBack } from '../../model/session';
 import { newId } from '../../platform/ids';
 import { put } from '../../store/change';
-import { rebuildWorktree } from '../changes/make-worktree';
+import { recreateWorktree } from '../changes/make-worktree';
 import { recordedAgent } from '../core/agents';
 import { ownEnvironment } from '../core/environments';
-import { outcomePhrases } from '../core/phrases/outcome-phrases';
 import type { TaskContext } from '../core/projects';
-import { readRun, type RunState } from '../core/run-state';
+import { agentNameOf, readRun, type RunState } from '../core/run-state';
 import { whenTask } from '../core/task-state';
 import type { Work } from '../core/work';
 import { restartPreamble } from '../memory/preambles';
 import { launch } from './launch';
+import { briefRoute } from './messages';
 import type { StartedRun } from './report-sent';
 import { queueOf, syncKeeper } from './sync-keeper';
 
-/** How long a keeper that is winding up, with a last checkpoint to take, gets to be recorded as ended. */
+/** How long a keeper that is shutting down, with a last checkpoint to take, gets to be recorded as ended. */
 const endingMs = 20_000;
 
-/** Continue's ladder: attach, else resume by exact id, else start anew from the brief. Hold the task's queue. */
-export async function resumeRun(
-  work: Work,
-  context: TaskContext,
-  run: Run,
-  language: Language,
-): Promise<StartedRun> {
+/** Attaches to the run's session, else resumes it by its exact id, else starts anew from the brief. Hold the task's lock. */
+export async function resumeRun(work: Work, context: TaskContext, run: Run): Promise<StartedRun> {
   const { project } = context;
   const attached = await attach(work, context, run);
   const state = readRun(project.store, run);
   const warnings = [
-    ...(!attached && !fs.existsSync(run.directory)
-      ? await rebuildWorktree(work, context, run, language)
-      : []),
-    ...(await branchWarning(state, language)),
+    ...(!attached && !fs.existsSync(run.directory) ? await recreateWorktree(work, context, run) : []),
+    ...(await branchWarning(state)),
   ];
   if (attached) return { run, way: 'attach', warnings };
 
@@ -61,17 +54,21 @@ export async function resumeRun(
   return briefed ? { run, way: 'brief', because: way.because, warnings } : { run, way: 'new', warnings };
 }
 
-/** The person asked for the run back, and the provider no longer has it: the third rung, without being asked twice. */
+/** Starts from the brief when the agent turns out not to have the conversation that the person wanted resumed. */
 export function fallBackOnBrief(work: Work, context: TaskContext, run: Run): Promise<void> {
   return work.locks.run(context.task.number, async () => {
     const fresh = context.project.store.get('run', run.id);
-    if (!fresh || (await resumeRun(work, context, fresh, 'en')).way !== 'brief') return;
-    const { name } = recordedAgent(context.project.entry(), run.agent);
-    work.notices.tell(context, run, (say) => say.forgotten(name));
+    if (!fresh || (await resumeRun(work, context, fresh)).way !== 'brief') return;
+    const name = agentNameOf(context, run);
+    work.notices.tell(
+      context,
+      run,
+      msg`${name} no longer has this conversation, so a new one was started from the brief.`,
+    );
   });
 }
 
-/** Whether the run has a keeper that answers. One that turns out to be dead is let finish being recorded. */
+/** Whether the run has a keeper that answers. If it turns out to be dead, this waits until its end is recorded. */
 async function attach(work: Work, { project, task }: TaskContext, run: Run): Promise<boolean> {
   const launchOf = () => project.store.first('launch', { runId: run.id });
   const live = launchOf();
@@ -96,7 +93,7 @@ async function putBriefFirst(work: Work, context: TaskContext, run: Run): Promis
     runId: run.id,
     channel: 'editor',
     text: '',
-    route: 'the brief',
+    route: briefRoute,
     state: 'queued',
     sentAt,
   };
@@ -104,10 +101,12 @@ async function putBriefFirst(work: Work, context: TaskContext, run: Run): Promis
   project.commit(task, [put('message', { ...first, preamble }), put('run', { ...run, toldUntil: sentAt })]);
 }
 
-async function branchWarning({ run, lastTurn }: RunState, language: Language): Promise<string[]> {
+async function branchWarning({ run, lastTurn }: RunState): Promise<Text[]> {
   const was = lastTurn?.after?.branch;
   if (was === undefined) return [];
   const position = await positionOf(run.directory, ownEnvironment()).catch(() => undefined);
   if (!position?.head || position.branch === was) return [];
-  return [outcomePhrases[language].otherBranch(was, position.branch)];
+  return [
+    msg`This run last worked on ${was}, and its directory is now on ${position.branch ?? msg`a detached HEAD`}.`,
+  ];
 }

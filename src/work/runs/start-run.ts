@@ -1,4 +1,5 @@
 import type { AgentSummary } from '../../contract/summaries';
+import { msg } from '../../i18n/phrase';
 import type { AgentTraits } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import type { Relation, Run } from '../../model/run';
@@ -6,9 +7,9 @@ import type { Task } from '../../model/task';
 import { newId } from '../../platform/ids';
 import type { CatalogEntry } from '../../store/catalog';
 import { put } from '../../store/change';
-import { makeWorktree } from '../changes/make-worktree';
+import { createWorktree } from '../changes/make-worktree';
 import { namedAgent, surveyAgents } from '../core/agents';
-import type { Connection } from '../core/connections';
+import { progressTo, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 import { moveFocus } from '../core/task-state';
@@ -24,11 +25,11 @@ interface RunPlan {
   /** Where it works: where the task or an earlier run is, or a new worktree from the task's starting point. */
   place: Pick<Run, 'directory' | 'worktree'> | 'fresh';
   follows?: Run['follows'];
-  /** Their id becomes the run's too. */
+  /** Its id becomes the run's too. */
   words: OutgoingMessage;
 }
 
-/** Adds a run to a task and starts its agent. Call it with the task's queue held. */
+/** Adds a run to a task and starts its agent. Hold the task's lock. */
 export async function startRun(
   work: Work,
   context: TaskContext,
@@ -37,16 +38,14 @@ export async function startRun(
 ): Promise<StartedRun> {
   const { project, task } = context;
   const { agent, place, follows, words } = plan;
-  const { language } = connection.caller;
   const repeated = project.store.get('run', words.id);
-  if (repeated)
-    return { ...(await resumeRun(work, context, repeated, language)), way: 'new', messageId: words.id };
+  if (repeated) return { ...(await resumeRun(work, context, repeated)), way: 'new', messageId: words.id };
 
   const number = (runsOf(context).at(-1)?.number ?? 0) + 1;
-  const progress = (text: string) => void connection.send({ type: 'progress', id: words.id, text });
+  const progress = progressTo(connection, words.id);
   const { directory, worktree, warnings } =
     place === 'fresh'
-      ? await makeWorktree(work, context, { id: words.id, number }, { progress, language })
+      ? await createWorktree(work, context, { id: words.id, number }, progress)
       : { ...place, warnings: [] };
 
   const now = work.options.now();
@@ -106,13 +105,15 @@ export async function followingAgent(
   const problem = agents.find((each) => each.id === agent.id)?.problem;
   if (problem) throw new DevamError('agent-missing', problem);
   if (relation === 'review' && !agent.reviews) {
-    const next = 'Review with Claude Code or Codex, or give it `readOnly` arguments in devam.customAgents.';
-    throw new DevamError('refused', `Devam has no way to keep ${agent.name} from writing. ${next}`);
+    throw new DevamError(
+      'refused',
+      msg`Devam has no way to keep ${agent.name} from writing. Review with Claude Code or Codex, or give it \`readOnly\` arguments in devam.customAgents.`,
+    );
   }
   return agent;
 }
 
-/** A second opinion is worth most from someone else. Only a hand-off makes no sense to the same agent. */
+/** Prefers an agent other than the earlier one. A review or a rival may fall back on the same; a hand-off may not. */
 function anotherAgent(agents: AgentSummary[], relation: Relation, earlier: string | undefined): AgentTraits {
   const able = agents.filter(
     (agent) => !agent.problem && (relation === 'review' ? agent.reviews : isAgent(agent)),
@@ -121,6 +122,6 @@ function anotherAgent(agents: AgentSummary[], relation: Relation, earlier: strin
   if (agent) return agent;
   throw new DevamError(
     'agent-missing',
-    'No other agent was found. Install Claude Code or Codex; `devam doctor` says more.',
+    msg`No other agent was found. Install Claude Code or Codex; \`devam doctor\` says more.`,
   );
 }

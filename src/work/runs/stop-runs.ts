@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import type { Run } from '../../model/run';
 import { stopSetup } from '../changes/worktree-setup';
 import type { TaskContext } from '../core/projects';
@@ -16,11 +17,11 @@ export const stop: Operation<'run.stop'> = (work, { task, run }) => {
   });
 };
 
-/** Ends the runs' processes and holds what waited for them. Answers how many were live. */
+/** Ends the runs' processes and holds what waited for them. Returns how many were live. */
 export async function stopRuns(work: Work, context: TaskContext, runs: Run[]): Promise<number> {
   const launches = context.project.store.find('launch', { runId: runs.map(({ id }) => id) });
   await Promise.all(launches.map(async ({ id }) => (await work.keepers.of(id)).stop()));
-  for (const run of runs) await holdQueue(work, context, run, 'The run was stopped.');
+  for (const run of runs) await holdQueue(work, context, run, msg`The run was stopped.`);
   return launches.length;
 }
 
@@ -30,7 +31,7 @@ export const interrupt: Operation<'run.interrupt'> = (work, { task, run: number 
   return withTask(work, task, async (context) => {
     for (const run of runsNamed(context, number)) {
       const { launch, standing } = readRun(context.project.store, run);
-      await holdQueue(work, context, run, 'The run was interrupted.');
+      await holdQueue(work, context, run, msg`The run was interrupted.`);
       if (!launch || !['starting', 'working', 'waiting', 'running'].includes(standing)) continue;
       await (await work.keepers.of(launch.id)).interrupt();
       reached++;

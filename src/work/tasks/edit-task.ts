@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { retitled } from '../../model/task';
 import { put } from '../../store/change';
@@ -8,7 +9,7 @@ export const renameTask: Operation<'task.rename'> = async (work, input) => {
   const { project, task } = await work.projects.task(input.task);
   const renamed = retitled(task, input.title, 'person');
   if (!renamed.title)
-    throw new DevamError('bad-input', `The title is empty, so #${task.number} keeps its own.`);
+    throw new DevamError('bad-input', msg`The title is empty, so #${task.number} keeps its own.`);
   project.commit(task, [put('task', renamed)]);
 };
 

@@ -4,7 +4,7 @@ import type { OpenProject } from '../core/projects';
 import { readRun, runsOf, type RunState } from '../core/run-state';
 import { freshTask, whenTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { summariseTask } from './task-summary';
+import { taskSummaryOf } from './task-summary';
 
 /** A task that has been quiet this long folds into History. */
 const quietMs = 7 * 24 * 60 * 60 * 1000;
@@ -13,7 +13,7 @@ export function currentTasksFilter(work: Work) {
   return { status: 'open' as const, touchedAt: { from: work.options.now() - quietMs } };
 }
 
-export const listTasks: Operation<'task.list'> = async (work, input, { caller }) => {
+export const listTasks: Operation<'task.list'> = async (work, input) => {
   const { project: id, part, offset, limit } = input;
   const projects = id === undefined ? await work.projects.all() : [await work.projects.open(id)];
   const order = part === 'recent' ? 'touchedAt' : 'number';
@@ -32,7 +32,7 @@ export const listTasks: Operation<'task.list'> = async (work, input, { caller })
     .slice(offset, offset + limit)
     .flatMap(({ project, id }) => {
       const task = project.store.get('task', id);
-      return task ? [summariseTask({ project, task }, caller.language)] : [];
+      return task ? [taskSummaryOf({ project, task })] : [];
     });
 };
 
@@ -46,11 +46,11 @@ function conditions(work: Work, part: InputOf<'task.list'>['part']) {
   return [quiet, { status: ['done' as const, 'archived' as const] }];
 }
 
-export const waitForTask: Operation<'task.wait'> = async (work, { task: number }, { caller }) => {
+export const waitForTask: Operation<'task.wait'> = async (work, { task: number }) => {
   const context = await work.projects.task(number);
   const states = () => runsOf(context).map((run) => readRun(context.project.store, run));
   await whenTask(work, number, () => !work.locks.isBusy(number) && !states().some(hasWorkAhead));
-  return summariseTask({ ...context, task: freshTask(context) }, caller.language);
+  return taskSummaryOf({ ...context, task: freshTask(context) });
 };
 
 function hasWorkAhead({ standing, queued }: RunState): boolean {

@@ -1,4 +1,4 @@
-import type { Sent } from '../../contract/result';
+import { msg } from '../../i18n/phrase';
 import { labelOf, titleFrom, type Task } from '../../model/task';
 import { put } from '../../store/change';
 import { baseIn } from '../changes/make-worktree';
@@ -9,7 +9,6 @@ import { checkMessage } from '../core/check-text';
 import { requireReachable } from '../core/connections';
 import { ownEnvironment } from '../core/environments';
 import { projectAt } from '../core/find-project';
-import { outcomePhrases } from '../core/phrases/outcome-phrases';
 import { runsOf } from '../core/run-state';
 import { dropFocus, freshTask, moveFocus, seenChanges, withTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
@@ -18,15 +17,14 @@ import { reportSent } from '../runs/report-sent';
 import { firstAgent, firstPlace, startRun } from '../runs/start-run';
 import { stopRuns } from '../runs/stop-runs';
 
-export const createTask: Operation<'task.create'> = async (work, input, connection): Promise<Sent> => {
+export const createTask: Operation<'task.create'> = async (work, input, connection) => {
   const { prompt = '' } = input;
-  const { language } = connection.caller;
   if (input.prompt !== undefined || !input.start) checkMessage(prompt);
   const { entry, checkout } = await projectAt(work, input.directory);
   const project = await work.projects.open(entry.id);
   const agent = input.agent === undefined ? await firstAgent(work, entry) : namedAgent(entry, input.agent);
   if (input.start) requireReachable(agent, connection.caller);
-  // Refused before it is written down, as a task keeps its wish for a worktree and could never start.
+  // Refused before it is written down, since a task that needs an impossible worktree could never start.
   if (input.worktree) await baseIn(checkout, ownEnvironment());
 
   const now = work.options.now();
@@ -48,13 +46,12 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
   project.commit(task, [put('task', task)]);
   // Writing something down for later must not draw the next follow-up away from the work at hand.
   if (input.start || !(await isAtWork(work))) moveFocus(work, task, undefined, now);
-  if (!input.start)
-    return { task: task.number, summary: outcomePhrases[language].wroteDown(labelOf(task)), warnings: [] };
+  if (!input.start) return { task: task.number, summary: msg`Wrote down ${labelOf(task)}.`, warnings: [] };
 
-  const held = { project, task };
-  const words = { id: input.id, text: prompt, route: 'a new task' };
+  const context = { project, task };
+  const words = { id: input.id, text: prompt, route: String(msg`a new task`) };
   const plan = { agent, place: firstPlace(task), words };
-  return reportSent(work, held, language, () => startRun(work, held, plan, connection));
+  return reportSent(work, context, () => startRun(work, context, plan, connection));
 };
 
 async function isAtWork(work: Work): Promise<boolean> {
@@ -77,7 +74,7 @@ export const setStatus: Operation<'task.status'> = (work, { task: number, status
     ]);
     if (status === 'archived') dropFocus(work, task);
     const unapplied = unappliedWarning(context, caller.language);
-    const warnings = [...(unapplied ? [unapplied] : []), ...heldWarning(context, caller.language)];
+    const warnings = [...(unapplied ? [unapplied] : []), ...heldWarning(context)];
     return { warnings: closing ? warnings : [] };
   });
 };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { positionOf } from '../../changes/locate';
-import type { ProjectSummary, TaskSummary } from '../../contract/summaries';
-import type { Language } from '../../i18n/languages';
+import type { ProjectSummary } from '../../contract/summaries';
+import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
 import { isBusy } from '../../model/session';
 import type { CatalogEntry } from '../../store/catalog';
@@ -11,21 +11,21 @@ import { byUrgency } from '../core/need';
 import type { OpenProject } from '../core/projects';
 import type { Operation, Work } from '../core/work';
 import { currentTasksFilter } from './list-tasks';
-import { summariseTask } from './task-summary';
+import { taskSummaryOf } from './task-summary';
 
-export const overview: Operation<'overview'> = async (work, _nothing, { caller: { language } }) => {
+export const overview: Operation<'overview'> = async (work) => {
   const projects = await Promise.all(
     work.projects.catalog.projects().map((entry) => summariseProject(work, entry)),
   );
   const focus = work.person.get().focus;
   const focused = focus && (await work.projects.findTask(focus.task));
-  const stirring = (await work.projects.all()).flatMap((project) => activeTasks(project, language));
-  const needs = stirring.flatMap((task) => (task.need ? [{ task, need: task.need }] : []));
+  const active = (await work.projects.all()).flatMap((project) => activeTasks(project));
+  const needs = active.flatMap((task) => (task.need ? [{ task, need: task.need }] : []));
   return {
     projects,
     needsYou: needs.sort((a, b) => byUrgency(a.need, b.need)).map(({ task }) => task),
-    live: stirring.filter(({ runs }) => runs.some(({ launch }) => launch)),
-    focus: focused && { ...focus, task: summariseTask(focused, language) },
+    live: active.filter(({ runs }) => runs.some(({ launch }) => launch)),
+    focus: focused && { ...focus, task: taskSummaryOf(focused) },
   };
 };
 
@@ -39,7 +39,9 @@ export async function summariseProject(work: Work, entry: CatalogEntry): Promise
   try {
     const [{ store }, branch] = await Promise.all([work.projects.open(id), branchOf(entry)]);
     const current = store.count('task', currentTasksFilter(work));
-    const message = `${root} is gone. If ${name} was moved or renamed, relink it to its new folder.`;
+    const message = String(
+      msg`${root} is gone. If ${name} was moved or renamed, relink it to its new folder.`,
+    );
     const problem = fs.existsSync(root) ? undefined : { code: 'directory-missing' as const, message };
     return { id, name, root, branch, current, history: store.count('task') - current, problem };
   } catch (error) {
@@ -67,11 +69,11 @@ function branchOf({ root, repository }: CatalogEntry): Promise<string | undefine
   return branch;
 }
 
-/** Of each reason to look at a task, a project shows this many of the latest. The rest surface as those are cleared. */
+/** A project shows the latest of each kind of need, up to this many. Older ones appear as those are cleared. */
 const mostOfAKind = 100;
 
 /** The tasks that are live or may need the person, found by index and not by reading every task. */
-function activeTasks(project: OpenProject, language: Language): TaskSummary[] {
+function activeTasks(project: OpenProject) {
   const { store } = project;
   const latest = { order: '-inserted', limit: mostOfAKind } as const;
   const reasons = [
@@ -81,13 +83,13 @@ function activeTasks(project: OpenProject, language: Language): TaskSummary[] {
     ...store.pick('finding', ['taskId'], { state: 'open' }, latest),
   ];
   const id = [...new Set(reasons.map(({ taskId }) => taskId))];
-  return store.find('task', { id }).map((task) => summariseTask({ project, task }, language));
+  return store.find('task', { id }).map((task) => taskSummaryOf({ project, task }));
 }
 
-export const findWriter: Operation<'task.writing'> = async (work, { directory }, { caller }) => {
+export const findWriter: Operation<'task.writing'> = async (work, { directory }) => {
   const place = await findProjectAt(work, directory);
   if (!place) return undefined;
-  return activeTasks(await work.projects.open(place.entry.id), caller.language).find(({ runs }) =>
+  return activeTasks(await work.projects.open(place.entry.id)).find(({ runs }) =>
     runs.some(
       (run) =>
         run.role === 'work' &&

@@ -1,5 +1,5 @@
 import { MessageRecord, type TaskRecord } from '../../contract/task-record';
-import type { Language } from '../../i18n/languages';
+import { recorded, translateAll, type WithPhrases } from '../../i18n/phrase';
 import { groupBy } from '../../model/group-by';
 import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
@@ -10,15 +10,20 @@ import { runsOf } from '../core/run-state';
 import type { Operation } from '../core/work';
 import { findingRecords } from '../findings/anchors';
 import { summariseApproval } from '../runs/list-approvals';
-import { summariseTask } from './task-summary';
+import { taskSummaryOf } from './task-summary';
 
 export const showTask: Operation<'task.show'> = async (work, { task, fresh }, { caller }) => {
   const context = await work.projects.task(task);
   if (fresh && caller.trusted) await checkpointOpenEndedTurns(work, context);
-  return recordOf(context, caller.language);
+  return taskRecordOf(context);
 };
 
-export async function recordOf(context: TaskContext, language: Language = 'en'): Promise<TaskRecord> {
+/** The record in English, for an export. */
+export async function recordOf(context: TaskContext): Promise<TaskRecord> {
+  return translateAll<TaskRecord>(await taskRecordOf(context), 'en');
+}
+
+async function taskRecordOf(context: TaskContext): Promise<WithPhrases<TaskRecord>> {
   const findings = await findingRecords(context);
   const { project, task } = context;
   const { store } = project;
@@ -32,7 +37,7 @@ export async function recordOf(context: TaskContext, language: Language = 'en'):
     ({ turnId, runId }) => turnId ?? `of run ${runId}`,
   );
   const messages = (key: string) => (messagesOf.get(key) ?? []).map(messageRecord);
-  const summary = summariseTask(context, language);
+  const summary = taskSummaryOf(context);
 
   return {
     ...summary,
@@ -65,8 +70,12 @@ export async function recordOf(context: TaskContext, language: Language = 'en'):
   };
 }
 
-function messageRecord(message: Message): MessageRecord {
-  return MessageRecord.parse({ ...message, briefed: message.preamble !== undefined });
+function messageRecord(message: Message): WithPhrases<MessageRecord> {
+  const { route, because, ...record } = MessageRecord.parse({
+    ...message,
+    briefed: message.preamble !== undefined,
+  });
+  return { ...record, route: route && recorded(route), because: because && recorded(because) };
 }
 
 function numberOf(runId: string | undefined, runs: Run[]): number | undefined {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import type { RunSummary, TaskSummary } from '../../contract/summaries';
-import type { Language } from '../../i18n/languages';
+import type { TaskSummary } from '../../contract/summaries';
+import { recorded, translateAll } from '../../i18n/phrase';
 import type { Run } from '../../model/run';
 import { taskTotals } from '../changes/totals';
 import { recordedAgent } from '../core/agents';
@@ -9,16 +9,20 @@ import type { OpenProject, TaskContext } from '../core/projects';
 import { currentRun, detailOf, isWatched, readRun, runsOf, type RunState } from '../core/run-state';
 import type { Operation } from '../core/work';
 
-export const readSummary: Operation<'task.summary'> = async (work, { task }, { caller }) =>
-  summariseTask(await work.projects.task(task), caller.language);
+export const readSummary: Operation<'task.summary'> = async (work, { task }) =>
+  taskSummaryOf(await work.projects.task(task));
 
-export function summariseTask(context: TaskContext, language: Language = 'en'): TaskSummary {
+export function summariseTask(context: TaskContext): TaskSummary {
+  return translateAll<TaskSummary>(taskSummaryOf(context), 'en');
+}
+
+/** A `TaskSummary` whose sentences are still to be translated. */
+export function taskSummaryOf(context: TaskContext) {
   const { project, task } = context;
   const { number, title, status, createdAt, touchedAt } = task;
   const runs = runsOf(context);
   const states = runs.map((run) => readRun(project.store, run));
-  const needs =
-    status === 'open' ? states.flatMap((state) => needOf(project.store, state, language) ?? []) : [];
+  const needs = status === 'open' ? states.flatMap((state) => needOf(project.store, state) ?? []) : [];
   const current = currentRun(context, runs);
   return {
     number,
@@ -30,16 +34,11 @@ export function summariseTask(context: TaskContext, language: Language = 'en'): 
     need: needs.sort(byUrgency)[0],
     currentRun: current?.number,
     changes: taskTotals(current, runs),
-    runs: states.map((state) => summariseRun(project, state, runs, language)),
+    runs: states.map((state) => summariseRun(project, state, runs)),
   };
 }
 
-function summariseRun(
-  project: OpenProject,
-  state: RunState,
-  siblings: Run[],
-  language: Language,
-): RunSummary {
+function summariseRun(project: OpenProject, state: RunState, siblings: Run[]) {
   const { run, launch, lastTurn, standing, since, queued } = state;
   const { number, agent, role, directory, worktree, createdAt, follows, totals } = run;
   const followed = siblings.find(({ id }) => id === follows?.runId);
@@ -50,14 +49,14 @@ function summariseRun(
     role,
     directory,
     worktree,
-    worktreeRemoved: worktree && !fs.existsSync(directory) ? true : undefined,
-    applied: worktree && isApplied(project, run, siblings) ? true : undefined,
+    worktreeRemoved: worktree && !fs.existsSync(directory) ? (true as const) : undefined,
+    applied: worktree && isApplied(project, run, siblings) ? (true as const) : undefined,
     follows: follows && followed && { relation: follows.relation, run: followed.number },
-    outside: isWatched(state) ? 'watched' : run.origin && 'imported',
+    outside: isWatched(state) ? ('watched' as const) : run.origin && ('imported' as const),
     createdAt,
     standing,
     since,
-    detail: detailOf(state, language),
+    detail: detailOf(state),
     launch: launch?.id,
     turnCount: lastTurn?.number ?? 0,
     fileCount: totals?.files ?? 0,
@@ -66,8 +65,8 @@ function summariseRun(
     queued,
     held: project.store.count('message', { runId: run.id, state: 'held' }),
     unconfirmed: launch ? recentlyUnconfirmed(project, run) : 0,
-    findings: role === 'review' ? openFindings(project.store, state) : 0,
-    missing: launch?.missing ?? [],
+    findings: openFindings(project.store, state),
+    missing: launch?.missing.map(recorded) ?? [],
   };
 }
 

@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Message } from '../../model/message';
 import { put } from '../../store/change';
@@ -16,7 +17,7 @@ export const sendHeld: Operation<'message.send'> = async (work, input, connectio
   const { id } = input;
   const repeated = store.get('message', id);
   const { state, runId, preamble, route, ...message } = repeated ?? messageNamed(context, input.message);
-  if (!repeated && state !== 'held') throw new DevamError('conflict', `That message is ${state}, not held.`);
+  if (!repeated && state !== 'held') throw new DevamError('conflict', msg`That message is not held.`);
   if (input.text !== undefined) checkMessage(input.text);
   const words = { id, text: input.text ?? message.text, preamble, route };
   return sendTo(
@@ -31,7 +32,7 @@ export const cancelMessage: Operation<'message.cancel'> = (work, { task, message
   withTask(work, task, async (context) => {
     if (messageNamed(context, id).state === 'cancelled') return;
     const message = await unsent(work, context, id);
-    const because = 'You cancelled it.';
+    const because = String(msg`You cancelled it.`);
     context.project.commit(context.task, [
       put('message', { ...message, state: 'cancelled', because }),
       ...reopenFindings(context, message),
@@ -42,7 +43,7 @@ export const editMessage: Operation<'message.edit'> = (work, { task, message: id
   checkMessage(text);
   return withTask(work, task, async (context) => {
     const message = await unsent(work, context, id);
-    const because = message.because ?? 'You edited it.';
+    const because = message.because ?? String(msg`You edited it.`);
     context.project.commit(context.task, [put('message', { ...message, text, state: 'held', because })]);
   });
 };
@@ -54,7 +55,7 @@ async function unsent(work: Work, context: TaskContext, id: string): Promise<Mes
   throw new DevamError(
     'conflict',
     message.state === 'cancelled'
-      ? 'That message was cancelled.'
-      : 'That message has already gone to the agent. Interrupt the run to stop it.',
+      ? msg`That message was cancelled.`
+      : msg`That message has already gone to the agent. Interrupt the run to stop it.`,
   );
 }

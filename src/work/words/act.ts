@@ -1,11 +1,10 @@
 import type { Intent } from '../../contract/intent';
 import { timeZoneOf } from '../../contract/operations/callers';
 import type { Result } from '../../contract/result';
-import type { WithPhrases } from '../../i18n/phrase';
+import { counted, joined, msg, type WithPhrases } from '../../i18n/phrase';
 import { labelOf } from '../../model/task';
 import { checkMessage } from '../core/check-text';
 import type { Connection } from '../core/connections';
-import { outcomePhrases } from '../core/phrases/outcome-phrases';
 import type { TaskContext } from '../core/projects';
 import { followRedirects } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
@@ -17,6 +16,7 @@ import { heldWarning, holdWords } from '../runs/messages';
 import { interrupt } from '../runs/stop-runs';
 import { createTask, setStatus } from '../tasks/open-and-close';
 import { homeForNewTask, type Utterance } from './decide';
+import { openFindingCount } from './describe-intent';
 import { readingsOf } from './read-words';
 import { recall } from './recall';
 
@@ -27,11 +27,11 @@ export const say: Operation<'words.say'> = async (work, { id, ...utterance }, co
   const { choices, question, why, candidates } = await readingsOf(work, utterance, connection.caller);
   const intent = question === undefined ? choices[0]?.intent : undefined;
   if (!intent) return { action: 'ask', choices, candidates, summary: question ?? why };
-  return act(work, { ...utterance, id, intent, why }, connection);
+  return act(work, { ...utterance, id, intent, why: String(why) }, connection);
 };
 
 export const actOnChoice: Operation<'words.act'> = (work, input, connection) =>
-  act(work, { ...input, why: 'you chose it' }, connection);
+  act(work, { ...input, why: String(msg`you chose it`) }, connection);
 
 interface Request extends Omit<Utterance, 'text'> {
   id: string;
@@ -63,7 +63,6 @@ async function act(work: Work, request: Request, connection: Connection): Promis
   const context = followRedirects(await work.projects.task(intent.task));
   const task = context.task.number;
   const label = labelOf(context.task);
-  const phrases = outcomePhrases[connection.caller.language];
   switch (action) {
     case 'continue': {
       const { run, takeBack } = intent;
@@ -78,30 +77,24 @@ async function act(work: Work, request: Request, connection: Connection): Promis
       if (again)
         return { action, ...(await reviewAgain(work, { id, task, run: again.number, text }, connection)) };
       const run = action === 'review' ? intent.run : undefined;
-      const where = action === 'retry' ? intent.directory : 'same';
-      return {
-        action,
-        ...(await followRun(
-          work,
-          { id, task, run, relation: action, agent, directory: where, text },
-          connection,
-        )),
-      };
+      const directory = action === 'retry' ? intent.directory : 'same';
+      const request = { id, task, run, relation: action, agent, directory, text };
+      return { action, ...(await followRun(work, request, connection)) };
     }
     case 'stop':
       return stop(work, context, { id, intent, why }, connection);
     case 'done': {
       const { warnings } = await setStatus(work, { task, status: 'done' }, connection);
-      return { action, task, summary: [phrases.markedDone(label), ...warnings].join(' ') };
+      return { action, task, summary: joined([msg`Marked ${label} done.`, ...warnings]) };
     }
     case 'diff':
-      return { action, task, summary: phrases.changes(label) };
+      return { action, task, summary: msg`The changes of ${label}.` };
     case 'findings': {
       const { instruction: text } = intent;
       if (text !== undefined)
         return { action: 'continue', ...(await sendFindings(work, { id, task, text }, connection)) };
-      const open = context.project.store.count('finding', { taskId: context.task.id, state: 'open' });
-      return { action, task, summary: phrases.findings(label, open) };
+      const open = counted(openFindingCount(context), 'open finding');
+      return { action, task, summary: msg`${label} has ${open}. Choose which to send.` };
     }
   }
 }
@@ -114,18 +107,18 @@ async function stop(
   connection: Connection,
 ): Promise<WithPhrases<Result>> {
   const { instruction: text, hold } = intent;
-  const { channel, language } = connection.caller;
-  const phrases = outcomePhrases[language];
+  const { channel } = connection.caller;
+  const label = labelOf(context.task);
   const task = context.task.number;
   // A repeated request must not interrupt the turn that its correction began.
   const isRepeated = context.project.store.get('message', id) !== undefined;
   const reached = isRepeated || (await interrupt(work, { task }, connection)) > 0;
-  const outcome = (reached ? phrases.interrupted : phrases.nothingWorking)(labelOf(context.task));
+  const outcome = reached ? msg`Interrupted ${label}.` : msg`Nothing of ${label} was working.`;
 
   if (text !== undefined && hold)
-    holdWords(work, context, { id, text, channel, because: 'It came with a stop.' });
-  const warnings = heldWarning(context, language);
-  if (text === undefined || hold) return { action: 'stop', task, summary: [outcome, ...warnings].join(' ') };
+    holdWords(work, context, { id, text, channel, because: String(msg`It came with a stop.`) });
+  const warnings = heldWarning(context);
+  if (text === undefined || hold) return { action: 'stop', task, summary: joined([outcome, ...warnings]) };
   const sent = await sendTo(
     work,
     context,
@@ -135,12 +128,12 @@ async function stop(
   return {
     action: 'continue',
     ...sent,
-    summary: `${outcome} ${sent.summary}`,
+    summary: joined([outcome, sent.summary]),
     warnings: [...sent.warnings, ...warnings],
   };
 }
 
-/** The first saying may have moved the focus or made a task, so a repeat must not be routed anew. */
+/** A repeated request must not be routed again: the first may have moved the focus or made a task. */
 async function alreadySaid(work: Work, id: string): Promise<Intent | undefined> {
   for (const { store } of await work.projects.all()) {
     const message = store.get('message', id);

@@ -1,11 +1,12 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { agentsOf } from '../../agents/traits';
-import type { Intent } from '../../contract/intent';
+import { Intent } from '../../contract/intent';
 import { timeZoneOf, type Caller } from '../../contract/operations/callers';
 import type { Language } from '../../i18n/languages';
+import { msg } from '../../i18n/phrase';
 import { AgentSettings } from '../../model/agent';
 import { DevamError } from '../../model/errors';
-import type { Decision, RoutedIntent as Routed } from '../../routing/decision';
+import type { Decision, RoutedIntent } from '../../routing/decision';
 import { findTasks } from '../../routing/finder/find-tasks';
 import { languages } from '../../routing/languages/languages';
 import { asksToFixFindings } from '../../routing/requests/read-message';
@@ -17,7 +18,7 @@ import type { TaskContext } from '../core/projects';
 import { currentRun, replacementOf, runsOf } from '../core/run-state';
 import { followRedirects } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { summariseTask } from '../tasks/task-summary';
+import { taskSummaryOf } from '../tasks/task-summary';
 import { indexOfOne, taskIndexOf } from './task-index-cache';
 
 /** Some words, and where they were said. The contract says what `task` and `focus` mean. */
@@ -47,7 +48,7 @@ export async function decide(work: Work, utterance: Utterance, caller: Caller): 
         task,
         instruction: text,
         language: decision.language,
-        why: 'it is for this task',
+        why: msg`it is for this task`,
         candidates: [task],
       }
     : decision;
@@ -59,7 +60,7 @@ const mostFound = 20;
 export const findByWords: Operation<'task.find'> = async (work, { words, directory }, { caller }) => {
   const numbers = findTasks(words, await contextOf(work, { directory }, caller), mostFound);
   const found = await Promise.all(numbers.map((number) => work.projects.findTask(number)));
-  return found.flatMap((context) => (context ? [summariseTask(context, caller.language)] : []));
+  return found.flatMap((context) => (context ? [taskSummaryOf(context)] : []));
 };
 
 /** The task that words are for unless they name another. */
@@ -77,6 +78,7 @@ async function contextOf(
   const focus = focusOf(work, utterance)?.task;
   const customAgents = work.projects.catalog.projects().flatMap(({ settings }) => settings.customAgents);
   const agents = agentsOf({ ...AgentSettings.parse({}), customAgents });
+  // Builds each lexicon on its first use, with a pause between them so that the host stays responsive.
   for (const language of languages) {
     lexiconOf(language, agents);
     await yieldToEventLoop();
@@ -92,7 +94,7 @@ async function contextOf(
 }
 
 /** Completes what the router read with what only the record knows: which run is meant, and whether findings wait. */
-export function intentFor(named: TaskContext, routed: Routed, language: Language): Intent {
+export function intentFor(named: TaskContext, routed: RoutedIntent, language: Language): Intent {
   const context = followRedirects(named);
   const task = context.task.number;
   const runs = runsOf(context);
@@ -129,20 +131,8 @@ export function intentFor(named: TaskContext, routed: Routed, language: Language
     }
     case 'recall':
       return { action: 'recall', task, from: routed.from, to: routed.to, language };
-    case 'handoff':
-      return { action: 'handoff', task, agent: routed.agent, instruction: routed.instruction };
-    case 'retry':
-      return {
-        action: 'retry',
-        task,
-        agent: routed.agent,
-        directory: routed.directory,
-        instruction: routed.instruction,
-      };
-    case 'stop':
-      return { action: 'stop', task, instruction: routed.instruction, hold: routed.hold };
     default:
-      return { action: routed.action, task };
+      return Intent.parse({ ...routed, task });
   }
 }
 
@@ -153,5 +143,5 @@ export async function homeForNewTask(work: Work, where: Omit<Utterance, 'text'>)
   const [only, ...others] = work.projects.catalog.projects();
   const entry = focus?.project.entry() ?? (others.length === 0 ? only : undefined);
   if (entry) return { entry, checkout: entry.root };
-  throw new DevamError('bad-input', 'A new task needs a project. Open its folder, or choose one.');
+  throw new DevamError('bad-input', msg`A new task needs a project. Open its folder, or choose one.`);
 }

@@ -1,117 +1,130 @@
-import type { Choice, Intent } from '../../contract/intent';
-import type { Language } from '../../i18n/languages';
-import { messageOf } from '../../model/errors';
+import type { Intent } from '../../contract/intent';
+import { counted, joined, msg, type Text } from '../../i18n/phrase';
+import { textOf } from '../../model/errors';
 import { labelOf } from '../../model/task';
 import { oneLine } from '../../model/text';
 import { recordedAgent } from '../core/agents';
-import { readingPhrases } from '../core/phrases/reading-phrases';
 import type { TaskContext } from '../core/projects';
-import { currentRun, readRun, replacementOf, runsOf } from '../core/run-state';
+import { agentNameOf, currentRun, readRun, replacementOf, runsOf } from '../core/run-state';
 import type { Work } from '../core/work';
 import { previousReviewer } from '../review/review-again';
 import { findingsToFix } from '../review/send-findings';
 import { followingAgent } from '../runs/start-run';
 import { homeForNewTask, type Utterance } from './decide';
 
-type ChoiceText = Pick<Choice, 'label' | 'detail'>;
+type Row = [label: Text, detail: Text];
+type IntentTo<Action> = Extract<Intent, { action: Action }>;
 
 /** What acting on `intent` would do, in words for a row of a picker. */
-export async function describeIntent(
-  work: Work,
-  intent: Intent,
-  { language, ...where }: Utterance & { language: Language },
-): Promise<ChoiceText> {
-  const say = readingPhrases[language];
-  if (intent.action === 'new') {
-    const place = await homeForNewTask(work, where).catch(() => undefined);
-    const agent = place && intent.agent && recordedAgent(place.entry, intent.agent).name;
-    const label = say.newTask(oneLine(intent.instruction, 60), agent);
-    return { label, detail: place ? say.inProject(place.entry.name) : say.needsProject };
-  }
-  if (intent.action === 'recall') {
-    const { task, from, to } = intent;
-    const detail = say.fromRecord;
-    if (task !== undefined)
-      return { label: say.recallTask(labelOf((await work.projects.task(task)).task)), detail };
-    if (!from) return { label: say.recallLately, detail };
-    return { label: from === to ? say.recallDay(from) : say.recallDays(from, to), detail };
-  }
+export async function describeIntent(work: Work, intent: Intent, utterance: Utterance): Promise<Row> {
+  if (intent.action === 'new') return describeNew(work, intent, utterance);
+  if (intent.action === 'recall')
+    return [await recallLabel(work, intent), msg`from the record, no agent starts`];
 
   const context = await work.projects.task(intent.task);
   const task = labelOf(context.task);
   switch (intent.action) {
     case 'continue': {
-      const { label, detail } = describeContinue(context, intent, language);
-      return { label, detail: context.task.status === 'open' ? detail : `${say.reopens}, ${detail}` };
+      const [label, detail] = describeContinue(context, intent);
+      return [label, joined([context.task.status !== 'open' && msg`reopens the task`, detail], ', ')];
     }
     case 'stop':
-      return (intent.instruction && !intent.hold ? say.stopAndSend : say.stop)(task);
+      return intent.instruction && !intent.hold
+        ? [msg`Interrupt ${task} and send`, msg`same session`]
+        : [msg`Interrupt ${task}`, msg`its session stays`];
     case 'diff':
+      return [msg`Show the changes of ${task}`, msg`the diff`];
     case 'done':
-      return say[intent.action](task);
-    case 'findings':
-      if (intent.instruction !== undefined) return say.sendFindings(task, findingsToFix(context).length);
-      return say.findings(
-        task,
-        context.project.store.count('finding', { taskId: context.task.id, state: 'open' }),
-      );
+      return [msg`Mark ${task} done`, msg`ends its sessions`];
+    case 'findings': {
+      if (intent.instruction === undefined)
+        return [msg`Choose findings to send · ${task}`, counted(openFindingCount(context), 'open finding')];
+      const findings = counted(findingsToFix(context).length, 'finding');
+      return [msg`Send ${findings} and these words · ${task}`, msg`the ticked ones, or all if none is`];
+    }
     default:
-      return describeFollow(work, context, intent, language);
+      return describeFollow(work, context, intent);
   }
 }
 
-function describeContinue(
-  context: TaskContext,
-  { run: number, instruction }: Extract<Intent, { action: 'continue' }>,
-  language: Language,
-): ChoiceText {
-  const say = readingPhrases[language];
+export function openFindingCount({ project, task }: TaskContext): number {
+  return project.store.count('finding', { taskId: task.id, state: 'open' });
+}
+
+async function describeNew(work: Work, intent: IntentTo<'new'>, utterance: Utterance): Promise<Row> {
+  const place = await homeForNewTask(work, utterance).catch(() => undefined);
+  const goal = oneLine(intent.instruction, 60);
+  const agent = place && intent.agent && recordedAgent(place.entry, intent.agent).name;
+  return [
+    agent ? msg`New task "${goal}" with ${agent}` : msg`New task "${goal}"`,
+    place ? msg`in ${place.entry.name}` : msg`needs a project`,
+  ];
+}
+
+async function recallLabel(work: Work, { task, from, to }: IntentTo<'recall'>): Promise<Text> {
+  if (task !== undefined)
+    return msg`Recall what happened with ${labelOf((await work.projects.task(task)).task)}`;
+  if (!from) return msg`Recall what happened lately`;
+  if (!to) return msg`Recall what happened since ${from}`;
+  return from === to ? msg`Recall what happened on ${from}` : msg`Recall what happened from ${from} to ${to}`;
+}
+
+function describeContinue(context: TaskContext, { run: number, instruction }: IntentTo<'continue'>): Row {
+  const { project } = context;
   const task = labelOf(context.task);
   const run = runsOf(context).find((each) => each.number === number) ?? currentRun(context);
-  if (!run) return say.start(task, context.project.entry().name);
+  if (!run) return [msg`Start ${task}`, msg`its first run, in ${project.entry().name}`];
 
-  const agent = recordedAgent(context.project.entry(), run.agent);
-  const { launch, standing } = readRun(context.project.store, run);
-  if (instruction && agent.takesMessages === 'notes') return say.note(task);
+  const { name, takesMessages, resumes } = recordedAgent(project.entry(), run.agent);
+  if (instruction && takesMessages === 'notes') return [msg`Add a note to ${task}`, msg`kept, never typed`];
   const replacement = replacementOf(context, run);
   if (replacement)
-    return say.takeBack(task, agent.name, recordedAgent(context.project.entry(), replacement.agent).name);
-  const asks = context.project.store.find('approval', { runId: run.id, state: 'pending' });
-  if (instruction && asks.some(({ ask }) => ask.kind === 'questions')) return say.answer(task, agent.name);
-  const live = instruction && standing === 'working' ? say.afterThisTurn : say.sameSession;
-  const detail = launch ? live : agent.resumes ? say.resumes : say.fromBrief;
-  return { label: (instruction ? say.send : say.continue)(task, agent.name), detail };
+    return [
+      msg`Go back to ${name} · ${task}`,
+      msg`stops ${agentNameOf(context, replacement)}, which took over`,
+    ];
+  const approvals = project.store.find('approval', { runId: run.id, state: 'pending' });
+  if (instruction && approvals.some(({ ask }) => ask.kind === 'questions'))
+    return [msg`Answer ${name} · ${task}`, msg`its question waits`];
+
+  const label = instruction ? msg`Send to ${name} · ${task}` : msg`Continue ${task} with ${name}`;
+  const { launch, standing } = readRun(project.store, run);
+  if (!launch) return [label, resumes ? msg`resumes its conversation` : msg`starts from the brief`];
+  return [
+    label,
+    instruction && standing === 'working' ? msg`same session, after this turn` : msg`same session`,
+  ];
 }
 
 async function describeFollow(
   work: Work,
   context: TaskContext,
-  intent: Extract<Intent, { action: 'review' | 'handoff' | 'retry' }>,
-  language: Language,
-): Promise<ChoiceText> {
-  const say = readingPhrases[language];
+  intent: IntentTo<'review' | 'handoff' | 'retry'>,
+): Promise<Row> {
   const task = labelOf(context.task);
   const entry = context.project.entry();
-  const again = intent.action === 'review' ? previousReviewer(context, intent.agent, intent.run) : undefined;
-  if (again) return say.reviewAgain(task, recordedAgent(entry, again.agent).name);
+  const reviewer = intent.action === 'review' && previousReviewer(context, intent.agent, intent.run);
+  if (reviewer)
+    return [msg`Review ${task} again with ${agentNameOf(context, reviewer)}`, msg`what changed since`];
 
-  const earlier =
-    (intent.action === 'review' && runsOf(context).find(({ number }) => number === intent.run)) ||
-    currentRun(context);
-  const { name, problem } = await followingAgent(work, entry, {
-    relation: intent.action,
-    earlier,
-    named: intent.agent,
-  }).then(
-    (agent) => ({ name: agent.name, problem: undefined }),
-    (error: unknown) => ({
-      name: recordedAgent(entry, intent.agent ?? say.anotherAgent).name,
-      problem: messageOf(error),
-    }),
+  const named = intent.action === 'review' && runsOf(context).find(({ number }) => number === intent.run);
+  const wanted = { relation: intent.action, earlier: named || currentRun(context), named: intent.agent };
+  const [name, problem]: [Text, Text?] = await followingAgent(work, entry, wanted).then(
+    (agent) => [agent.name],
+    (error: unknown) => [
+      intent.agent ? recordedAgent(entry, intent.agent).name : msg`another agent`,
+      textOf(error),
+    ],
   );
-  const { label, detail } =
-    intent.action === 'retry'
-      ? say.retry(task, name, intent.directory === 'fresh')
-      : say[intent.action](task, name);
-  return { label, detail: problem ?? detail };
+  switch (intent.action) {
+    case 'review':
+      return [msg`Review ${task} with ${name}`, problem ?? msg`second run, read-only`];
+    case 'handoff':
+      return [msg`Hand ${task} to ${name}`, problem ?? msg`takes over from the brief`];
+    case 'retry': {
+      const where =
+        intent.directory === 'fresh' ? msg`in a fresh worktree` : msg`same directory, files as they are`;
+      return [msg`Retry ${task} with ${name}`, problem ?? where];
+    }
+  }
 }

@@ -1,11 +1,11 @@
-import type { Choice, Intent, Readings } from '../../contract/intent';
+import type { Intent, Readings } from '../../contract/intent';
 import type { Caller } from '../../contract/operations/callers';
+import { msg, type Text, type WithPhrases } from '../../i18n/phrase';
 import { cut } from '../../model/text';
 import type { Decision } from '../../routing/decision';
 import { slashCommandRefusal } from '../core/check-text';
 import { isRemote } from '../core/connections';
 import { projectAround } from '../core/find-project';
-import { readingPhrases } from '../core/phrases/reading-phrases';
 import type { Operation, Work } from '../core/work';
 import { decide, focusOf, intentFor, type Utterance } from './decide';
 import { describeIntent } from './describe-intent';
@@ -15,15 +15,27 @@ const mostCandidates = 5;
 /** Characters of a message that a row shows. */
 const previewLength = 300;
 
-/** After this long, someone away from the desk may no longer have in mind the task that Devam has. */
+/** After this long, someone on their phone may have forgotten which task is in focus. */
 const quietFocusMs = 3 * 60 * 60 * 1000;
+
+const questions = {
+  'several-tasks': msg`Which task do you mean?`,
+  'no-such-task': msg`No task matches that.`,
+  'no-task': msg`There is no current task. Which one do you mean?`,
+  unsure: msg`Devam is not sure what that asks for. Which do you mean?`,
+  empty: msg`Nothing was said. Type what you want done.`,
+};
 
 export const readWords: Operation<'words.read'> = (work, utterance, { caller }) =>
   readingsOf(work, utterance, caller);
 
-export async function readingsOf(work: Work, utterance: Utterance, caller: Caller): Promise<Readings> {
+export async function readingsOf(
+  work: Work,
+  utterance: Utterance,
+  caller: Caller,
+): Promise<WithPhrases<Omit<Readings, 'choices'>> & { choices: DescribedChoice[] }> {
   const refusal = slashCommandRefusal(utterance.text);
-  if (refusal) return { choices: [], question: refusal, why: 'a slash command', candidates: [] };
+  if (refusal) return { choices: [], question: refusal, why: msg`a slash command`, candidates: [] };
 
   const decision = await decide(work, utterance, caller);
   const [read, plain] = [
@@ -34,26 +46,29 @@ export async function readingsOf(work: Work, utterance: Utterance, caller: Calle
   const isUnsure =
     decision.action === 'ask' && decision.because === 'unsure' && decision.intended?.action !== 'continue';
   const intents = isUnsure ? [...plain.slice(0, 1), ...read, ...plain.slice(1)] : [...read, ...plain];
-  const choices = await Promise.all(intents.map((intent) => choiceOf(work, intent, utterance, caller)));
-  const isFirst = ({ label }: Choice, at: number) => choices.findIndex((each) => each.label === label) === at;
+  const choices = await Promise.all(intents.map((intent) => choiceOf(work, intent, utterance)));
+  const labels = choices.map(({ label }) => String(label));
   return {
-    choices: choices.filter(isFirst),
+    choices: choices.filter(({ label }, at) => labels.indexOf(String(label)) === at),
     question: await questionAbout(work, { utterance, decision, best: intents[0] }, caller),
     why: decision.why,
     candidates: decision.candidates,
   };
 }
 
-async function choiceOf(work: Work, intent: Intent, utterance: Utterance, caller: Caller): Promise<Choice> {
+type DescribedChoice = Awaited<ReturnType<typeof choiceOf>>;
+
+async function choiceOf(work: Work, intent: Intent, utterance: Utterance) {
   const { directory } = utterance;
-  const words = await describeIntent(work, intent, { ...utterance, language: caller.language });
+  const [label, detail] = await describeIntent(work, intent, utterance);
   const context = 'task' in intent ? await work.projects.findTask(intent.task ?? 0) : undefined;
   const here = directory === undefined ? undefined : projectAround(work, directory);
   const isElsewhere = context?.project.id !== here?.id && work.projects.catalog.projects().length > 1;
   const text = 'instruction' in intent && !('hold' in intent && intent.hold) ? intent.instruction : undefined;
   return {
     intent,
-    ...words,
+    label,
+    detail,
     project: isElsewhere ? context?.project.entry().name : undefined,
     sends: text && cut(text, previewLength),
   };
@@ -64,28 +79,29 @@ async function questionAbout(
   work: Work,
   { utterance, decision, best }: { utterance: Utterance; decision: Decision; best: Intent | undefined },
   caller: Caller,
-): Promise<string | undefined> {
-  const say = readingPhrases[caller.language];
+): Promise<Text | undefined> {
   if (decision.action === 'ask') {
-    const namesAnother = utterance.task !== undefined && decision.because === 'no-such-task';
-    return namesAnother ? say.onlyFor(utterance.task ?? 0) : say.questions[decision.because];
+    return utterance.task !== undefined && decision.because === 'no-such-task'
+      ? msg`These words are for #${utterance.task}, but they name another task.`
+      : questions[decision.because];
   }
-  if (best?.action === 'continue' && best.takeBack) return say.takeBackQuestion;
+  if (best?.action === 'continue' && best.takeBack)
+    return msg`Another run has taken over from that one. Go back to it?`;
 
   const focus = utterance.task === undefined ? focusOf(work, utterance) : undefined;
   if (!focus) return undefined;
   const context = await work.projects.findTask(focus.task);
   // The words were written for a task that has been deleted since.
-  if (!context) return utterance.focus && decision.action === 'new' ? say.questions['no-task'] : undefined;
+  if (!context) return utterance.focus && decision.action === 'new' ? questions['no-task'] : undefined;
 
   const isBare =
     decision.action === 'continue' &&
     decision.task === focus.task &&
     decision.instruction?.trim() === utterance.text.trim();
   if (!isBare) return undefined;
-  if (context.task.status !== 'open') return say.closed(focus.task);
+  if (context.task.status !== 'open') return msg`#${focus.task} is closed. Reopen it, or start a new task?`;
   const isQuiet = focus.at !== undefined && work.options.now() - focus.at > quietFocusMs;
-  return isQuiet && isRemote(caller) ? say.still(focus.task) : undefined;
+  return isQuiet && isRemote(caller) ? msg`Still #${focus.task}?` : undefined;
 }
 
 /** The router's reading, or for a question one reading for each task that it may be about. */
@@ -106,7 +122,7 @@ async function routedIntents(work: Work, decision: Decision): Promise<Intent[]> 
   return tasks.map((context) => intentFor(context, decision.intended ?? { action: 'continue' }, language));
 }
 
-/** The readings that any words have: as they stand to the focus, the goal of a new task, or for a task that they name. */
+/** The readings that any words have: a message to the focus, the goal of a new task, or a message to a task that they name. */
 async function fallbackIntents(work: Work, utterance: Utterance, decision: Decision): Promise<Intent[]> {
   const { text: instruction } = utterance;
   if (!instruction.trim()) return [];

@@ -1,12 +1,12 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { groupBy } from '../../model/group-by';
 import type { Task } from '../../model/task';
 import { TaskIndex, type TaskText } from '../../routing/task-index';
 import type { OpenProject, Projects, TaskContext } from '../core/projects';
-import { mergedInto } from '../core/task-state';
 import { perWork } from '../core/work';
 
-/** Tasks read between two breaths, so that building the index never stalls the host. */
+/** Tasks read before each pause, so that building the index never stalls the host. */
 const batchSize = 10;
 
 /** The router's index of every task. It is built when words first need it, and then follows the record. */
@@ -16,7 +16,7 @@ class TaskIndexCache {
   private index = new TaskIndex();
   private indexed = new Set<OpenProject>();
   private readonly stale = new Set<number>();
-  private updating: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
 
   constructor(private readonly projects: Projects) {
     projects.restored.add(() => this.reset());
@@ -26,13 +26,15 @@ class TaskIndexCache {
   }
 
   current(): Promise<TaskIndex> {
-    const updated = this.updating.then(() => this.update());
-    this.updating = updated.catch(() => this.reset());
-    return updated;
+    return this.oneAtATime(() =>
+      this.update().catch((error: unknown) => {
+        this.reset();
+        throw error;
+      }),
+    );
   }
 
-  /** For a change to more tasks than can be named. */
-  reset(): void {
+  private reset(): void {
     this.index = new TaskIndex();
     this.indexed = new Set();
   }
@@ -73,7 +75,7 @@ export function indexOfOne({ project, task }: TaskContext): TaskIndex {
 
 function cardsOf(project: OpenProject, all: Task[]): TaskText[] {
   // A task that was merged into another keeps its number, and leaves its words to that one.
-  const tasks = all.map((task) => (mergedInto(task) === undefined ? task : { ...task, title: '', goal: '' }));
+  const tasks = all.map((task) => (task.mergedInto === undefined ? task : { ...task, title: '', goal: '' }));
   if (tasks.length === 0) return [];
   const { store } = project;
   const where = { taskId: tasks.map(({ id }) => id) };

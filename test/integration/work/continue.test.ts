@@ -3,104 +3,100 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { attachTerminal } from '../../../src/contract/terminal';
 import { listKeepers } from '../../../src/keeper/folder';
-import { openDesk } from '../../support/desk';
+import { openOwner } from '../../support/owner';
 import { needs } from '../../support/parts';
 import { git } from '../../support/scratch';
 import { until } from '../../support/until';
 
-needs('agents');
+test('Continue resumes the exact conversation, once, and falls back on the brief when it is gone', async () => {
+  const owner = await openOwner();
+  const { devam, settled, model, repo } = owner;
+  model.when('older work', '@WRITE old.txt old\n@SAY The older work is done.');
+  const older = await devam('new', 'the older work');
+  const [{ providerId }] = (await settled(older.task)).runs[0].sessions;
+  const newer = await devam('new', 'the newer work');
+  await settled(newer.task);
+  await Promise.all([devam('stop', older.task), devam('stop', newer.task)]);
+  expect(listKeepers(owner.home)).toEqual([]);
 
-const transcripts = { claude: '.claude/projects', codex: '.codex/sessions' };
+  // Two windows at once, on the older of two tasks in one folder, which is now on another branch.
+  git(repo, 'switch', '--quiet', '--create', 'elsewhere');
+  const windows = await Promise.all([owner.connect(), owner.connect()]);
+  const sent = await Promise.all(
+    windows.map((window, at) =>
+      window.call('run.continue', { id: `m${at}`, task: older.task, text: `and ${at}` }),
+    ),
+  );
+  expect(sent.map(({ way }) => way).sort()).toEqual(['attach', 'resume']);
+  expect(sent[0].warnings).toEqual(['This run last worked on main, and its directory is now on elsewhere.']);
+  expect(listKeepers(owner.home)).toHaveLength(1);
+  let [run] = (await settled(older.task)).runs;
+  expect(run.sessions).toMatchObject([{ providerId, state: 'live' }]);
+  expect(run.turns.flatMap(({ messages }) => messages.map(({ state }) => state))).toEqual(
+    Array(3).fill('delivered'),
+  );
+  expect(model.requests.at(-1).whole).toContain('The older work is done.');
+  expect(model.requests.at(-1).whole).not.toContain('the newer work');
 
-describe.each(['claude', 'codex'])('with %s', (agent) => {
-  test('Continue resumes the exact conversation, once, and falls back on the brief when it is gone', async () => {
-    const desk = await openDesk();
-    const { devam, settled, model, repo } = desk;
-    model.when('older work', '@WRITE old.txt old\n@SAY The older work is done.');
-    const older = await devam('new', '--agent', agent, 'the older work');
-    const [{ providerId }] = (await settled(older.task)).runs[0].sessions;
-    const newer = await devam('new', '--agent', agent, 'the newer work');
-    await settled(newer.task);
-    await Promise.all([devam('stop', older.task), devam('stop', newer.task)]);
-    expect(listKeepers(desk.home)).toEqual([]);
+  // The same request again, as after a lost reply, sends nothing.
+  await windows[0].call('run.continue', { id: 'm0', task: older.task, text: 'and 0' });
+  await devam('wait', older.task);
+  expect(model.prompts().filter((prompt) => prompt === 'and 0')).toHaveLength(1);
 
-    // Two windows at once, on the older of two tasks in one folder, which is now on another branch.
-    git(repo, 'switch', '--quiet', '--create', 'elsewhere');
-    const windows = await Promise.all([desk.connect(), desk.connect()]);
-    const sent = await Promise.all(
-      windows.map((window, at) =>
-        window.call('run.continue', { id: `m${at}`, task: older.task, text: `and ${at}` }),
-      ),
-    );
-    expect(sent.map(({ way }) => way).sort()).toEqual(['attach', 'resume']);
-    expect(sent[0].warnings).toEqual([
-      'This run last worked on main, and its directory is now on elsewhere.',
+  await devam('stop', older.task);
+  model.forget();
+  const again = await devam('say', '--task', older.task, 'now make it faster');
+  expect(again).toMatchObject({ task: older.task, run: 1, way: 'brief' });
+  expect(again.summary).toContain('from the brief, as the old one is gone');
+  [run] = (await settled(older.task)).runs;
+  expect(run.sessions).toMatchObject([{ providerId, ending: { reason: 'forgotten' } }, { state: 'live' }]);
+  expect(model.prompts().at(-1)).toMatch(
+    /the older work[^]*The older work is done\.[^]*old\.txt[^]*now make it faster$/,
+  );
+  await until(() =>
+    windows.some(({ events }) => events.some(({ notice }) => notice?.text.includes('no longer has'))),
+  );
+});
+
+describe('with the real Claude Code', () => {
+  needs('agents');
+
+  test('after /clear, Continue takes up the newer conversation, and both stay under the run', async () => {
+    const owner = await openOwner({ realAgents: true });
+    const { devam, settled, model } = owner;
+    const { task } = await devam('new', '--agent', 'claude', 'the first topic');
+    await settled(task);
+    const { address } = await (await owner.connect()).call('run.terminal', { task });
+    let screen = '';
+    const terminal = await attachTerminal(address, { columns: 120, rows: 30 }, (data) => (screen += data));
+    const enter = async (text) => {
+      screen = '';
+      terminal.write(text);
+      await until(() => screen.includes(text.slice(1)));
+      terminal.write('\r');
+    };
+    await enter('/clear');
+    await until(async () => (await devam('show', task)).runs[0].sessions.length === 2);
+    await enter('bananas');
+    await until(() => model.prompts().includes('bananas'));
+    const { sessions, turns } = (await settled(task)).runs[0];
+    expect(turns[1].messages).toMatchObject([{ channel: 'terminal', text: 'bananas' }]);
+    await devam('stop', task);
+
+    expect(await devam('say', 'and one more thing')).toMatchObject({ way: 'resume' });
+    expect((await settled(task)).runs[0].sessions).toMatchObject([
+      { providerId: sessions[0].providerId, ending: { reason: 'cleared' } },
+      { providerId: sessions[1].providerId, state: 'live' },
     ]);
-    expect(listKeepers(desk.home)).toHaveLength(1);
-    let [run] = (await settled(older.task)).runs;
-    expect(run.sessions).toMatchObject([{ providerId, state: 'live' }]);
-    expect(run.turns.flatMap(({ messages }) => messages.map(({ state }) => state))).toEqual(
-      Array(3).fill('delivered'),
-    );
-    expect(model.requests.at(-1).whole).toContain('The older work is done.');
-    expect(model.requests.at(-1).whole).not.toContain('the newer work');
-
-    // The same request again, as after a lost reply, sends nothing.
-    await windows[0].call('run.continue', { id: 'm0', task: older.task, text: 'and 0' });
-    await devam('wait', older.task);
-    expect(model.prompts().filter((prompt) => prompt === 'and 0')).toHaveLength(1);
-
-    await devam('stop', older.task);
-    fs.rmSync(path.join(desk.environment.HOME, transcripts[agent]), { recursive: true });
-    const again = await devam('say', '--task', older.task, 'now make it faster');
-    expect(again).toMatchObject({ task: older.task, run: 1, way: 'brief' });
-    expect(again.summary).toContain('from the brief, as the old one is gone');
-    [run] = (await settled(older.task)).runs;
-    expect(run.sessions).toMatchObject([{ providerId, ending: { reason: 'forgotten' } }, { state: 'live' }]);
-    expect(model.prompts().at(-1)).toMatch(
-      /the older work[^]*The older work is done\.[^]*old\.txt[^]*now make it faster$/,
-    );
-    await until(() =>
-      windows.some(({ events }) => events.some(({ notice }) => notice?.text.includes('no longer has'))),
-    );
+    expect(model.requests.at(-1).whole).toContain('bananas');
+    expect(model.requests.at(-1).whole).not.toContain('the first topic');
   });
 });
 
-test('after /clear, Continue takes up the newer conversation, and both stay under the run', async () => {
-  const desk = await openDesk();
-  const { devam, settled, model } = desk;
-  const { task } = await devam('new', '--agent', 'claude', 'the first topic');
-  await settled(task);
-  const { address } = await (await desk.connect()).call('run.terminal', { task });
-  let screen = '';
-  const terminal = await attachTerminal(address, { columns: 120, rows: 30 }, (data) => (screen += data));
-  const enter = async (text) => {
-    screen = '';
-    terminal.write(text);
-    await until(() => screen.includes(text.slice(1)));
-    terminal.write('\r');
-  };
-  await enter('/clear');
-  await until(async () => (await devam('show', task)).runs[0].sessions.length === 2);
-  await enter('bananas');
-  await until(() => model.prompts().includes('bananas'));
-  const { sessions, turns } = (await settled(task)).runs[0];
-  expect(turns[1].messages).toMatchObject([{ channel: 'terminal', text: 'bananas' }]);
-  await devam('stop', task);
-
-  expect(await devam('say', 'and one more thing')).toMatchObject({ way: 'resume' });
-  expect((await settled(task)).runs[0].sessions).toMatchObject([
-    { providerId: sessions[0].providerId, ending: { reason: 'cleared' } },
-    { providerId: sessions[1].providerId, state: 'live' },
-  ]);
-  expect(model.requests.at(-1).whole).toContain('bananas');
-  expect(model.requests.at(-1).whole).not.toContain('the first topic');
-});
-
 test('messages wait behind a turn, can be cancelled, and a failed run is handed to another agent', async () => {
-  const desk = await openDesk();
-  const { devam, settled, model, repo } = desk;
-  const window = await desk.connect();
+  const owner = await openOwner();
+  const { devam, settled, model, repo } = owner;
+  const window = await owner.connect();
   model.when('slow job', '@WRITE half.txt half\n@HOLD slow\n@FAIL 400 The quota is spent.');
   model.when('taking this task over', '@SAY Taken over.');
   const { task } = await devam('new', '--agent', 'claude', 'a slow job');

@@ -56,7 +56,7 @@ test('the command line says what is held, and edits, drops and sends it', async 
   expect(await owner.devam('messages', task, '--drop', ids[1])).toMatchObject([
     { id: ids[0], state: 'held', text: 'one, but better' },
   ]);
-  expect((await owner.run(['messages', task, '--send', ids[1]])).stderr).toContain('cancelled, not held');
+  expect((await owner.run(['messages', task, '--send', ids[1]])).stderr).toContain('is not held');
   expect((await owner.run(['messages', task, '--edit', ids[0]])).stderr).toContain('--edit needs --text');
 
   expect((await owner.run(['messages', task, '--send', ids[0]])).stderr).toContain('is open again');

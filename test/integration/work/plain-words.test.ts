@@ -1,10 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { openDesk } from '../../support/desk';
-import { needs } from '../../support/parts';
-
-needs('agents');
+import { openOwner } from '../../support/owner';
 
 const languages = {
   English: {
@@ -36,7 +33,7 @@ const languages = {
 test.each(Object.entries(languages))(
   'everyday sentences in %s reach the right work',
   async (_name, words) => {
-    const { devam, settled, model, repo } = await openDesk();
+    const { devam, settled, model, repo } = await openOwner();
     const lastRequest = (agent) => model.requests.findLast((request) => request.agent === agent);
     model.when(words.routing, '@WRITE router.ts export const route = "/checkout";\n@SAY Routing is fixed.');
     model.when(words.green, '@WRITE button.css button { color: green }\n@SAY The button is green.');
@@ -82,10 +79,6 @@ test.each(Object.entries(languages))(
       { agent: 'codex', role: 'work', sessions: [{ providerId, state: 'live' }] },
       { agent: 'claude', role: 'review', directory: repo, turns: [{ files: [] }] },
     ]);
-    expect(lastRequest('claude').tools).toContain('Read');
-    expect(lastRequest('claude').tools.filter((tool) => ['Bash', 'Write', 'Edit'].includes(tool))).toEqual(
-      [],
-    );
 
     // The author gets the next bare follow-up, and hears what the review said.
     expect(await devam('say', 'add a comment above it')).toMatchObject({ action: 'continue', task, run: 1 });

@@ -192,7 +192,7 @@ describe('periods, on Thursday 12 March 2026', () => {
       from,
       to,
       candidates: [],
-      why: expect.any(String),
+      why: expect.anything(),
     });
   });
 
@@ -249,7 +249,7 @@ describe('any text', () => {
           [],
         );
         expect(text).toContain(instruction ?? '');
-        expect(why).not.toBe('');
+        expect(String(why)).not.toBe('');
       }),
       seeded,
     );
