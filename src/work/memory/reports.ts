@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { AgentReport, Fact } from '../../model/memory';
 import type { Run } from '../../model/run';
 import { cut, oneLine } from '../../model/text';
+import { newId } from '../../platform/ids';
 import { put, type Change } from '../../store/change';
 import { recordedAgent } from '../core/agents';
 import type { OpenProject } from '../core/projects';
@@ -16,9 +16,11 @@ export function recordReport(
   { at, turnId = latestTurnId(project, run) }: { at: number; turnId?: string },
 ): Change[] {
   const content = contentOf(report);
-  const key = [run.id, report.kind, report.kind === 'check' ? report.command : ''].join('\0');
-  const id = createHash('sha256').update(key).digest('hex').slice(0, 20);
-  const earlier = project.store.get('fact', id);
+  const commandOf = ({ text }: Pick<Fact, 'text'>) => (report.kind === 'check' ? text.split('\n', 1)[0] : '');
+  const earlier = project.store
+    .find('fact', { taskId: run.taskId, runId: run.id, kind: report.kind })
+    .find((fact) => commandOf(fact) === commandOf(content));
+  const id = earlier?.id ?? newId();
   const amendment = earlier?.text === content.text ? earlier.amendment : undefined;
   const agent = recordedAgent(project.entry(), run.agent).name;
   const place = { taskId: run.taskId, runId: run.id, turnId };
