@@ -1,4 +1,4 @@
-import pLimit, { type Limit } from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Listeners } from '../../platform/listeners';
 
 /** A task's number, or the list of projects. */
@@ -6,7 +6,7 @@ type Key = number | 'catalog';
 
 /** Runs the slow changes to one task one at a time, so that two Continues start one process. */
 export class TaskLocks {
-  private readonly locks = new Map<Key, { limit: Limit; users: number }>();
+  private readonly locks = new Map<Key, { limit: LimitFunction; users: number }>();
 
   constructor(private readonly changes: Listeners<number | undefined>) {}
 
