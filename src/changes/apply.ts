@@ -14,7 +14,7 @@ import { executePlan, obstacles, type RewriteOptions } from './rewrite';
 
 interface Request extends RewriteOptions {
   files: FileChange[];
-  /** The `files` of the last apply from the same worktree, if that stands. */
+  /** The `files` of the last apply from the same worktree, unless that was undone. */
   brought?: FileChange[];
   /** Called before anything is written. If it throws, nothing is. */
   record?: (plan: RewritePlan, conflicted: Conflicted[]) => void;

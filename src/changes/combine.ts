@@ -59,7 +59,7 @@ export async function rebaseOnFirstVersions(
   return files;
 }
 
-/** What would turn the result of `a` into that of `b`. A file that only one changed is, for the other, as it began. */
+/** The diff from the files as `a` left them to the files as `b` did. Both start from the same versions. */
 export function diffBetweenResults(a: Difference[], b: Difference[]): Difference[] {
   const files = new Map(
     splitRenames(a).map((file) => [file.path, { ...inverseOf(file), marks: file.marks }]),
@@ -110,7 +110,7 @@ async function netOfFile(changes: Difference[], contents: Contents): Promise<Dif
     .filter((file) => !sameVersion(file.before, file.after) || isSkipped(file));
 }
 
-/** Joins each change to the one that it follows directly, which saves a merge for each. */
+/** Merges consecutive changes that nobody edited between, which saves a three-way merge for each. */
 function joinUnbroken(changes: Difference[]): Difference[] {
   const joined: Difference[] = [];
   for (const change of changes) {
@@ -123,7 +123,7 @@ function joinUnbroken(changes: Difference[]): Difference[] {
   return joined.filter(({ renamedFrom, before, after }) => renamedFrom ?? !sameVersion(before, after));
 }
 
-/** For each path that a rename led to, where the file first was. */
+/** Maps each renamed file's last path to its first. */
 function origins(changes: Difference[]): Map<string, string> {
   const origin = new Map<string, string>();
   for (const { path, renamedFrom, after } of changes) {

@@ -5,7 +5,7 @@ import { limits } from '../model/limits';
 import { saveVersion, type Contents } from './contents';
 import { decodeName, foldersAbove, onDisk, parentOf } from './file-names';
 
-/** One look at a directory's files, which never follows a symbolic link. It remembers the folders it has seen. */
+/** Reads a directory's files without following symbolic links. It caches folders, so make a new one after writing. */
 export class Disk {
   private readonly folders = new Map([['', true]]);
   private readonly listings = new Map<string, Set<string>>();
@@ -24,7 +24,7 @@ export class Disk {
     }
   }
 
-  /** A file's bytes or a link's target, or why they are skipped. Nothing, when it has gone since `stat`. */
+  /** A file's bytes or a link's target, or why they are skipped. Undefined if it was removed after `stat`. */
   read(name: string, stat: fs.Stats): Buffer | FileVersion['skipped'] {
     if (stat.size > limits.fileBytes) return 'too-large';
     const file = onDisk(this.directory, name);

@@ -23,7 +23,7 @@ import {
 import { isBinary } from './line-diff';
 import { checkoutOf, commitOf } from './locate';
 
-/** The person's index, seen from one directory. Only staging, reverting and applying, which they ask for, use it. */
+/** A snapshot of git's index for one directory, and the only code that writes to it. */
 export class GitIndex {
   private readonly disk: Disk;
 
@@ -34,7 +34,7 @@ export class GitIndex {
     this.disk = new Disk(place.directory);
   }
 
-  /** Nothing, in a plain folder. */
+  /** Undefined outside a git repository. */
   static async read(place: GitContext): Promise<GitIndex | undefined> {
     if (!(await checkoutOf(place))) return undefined;
     const entries = new Map<string, IndexEntries>();
@@ -96,7 +96,7 @@ export class GitIndex {
     return { path: name, from: this.entries.get(name) ?? [], to };
   }
 
-  /** Those of some recorded updates that can still be made: the path is as it was, and git has not pruned their blobs. */
+  /** The recorded updates that still apply: the path's entries are unchanged, and git has not pruned the blobs. */
   async stillPossible(updates: IndexUpdate[]): Promise<IndexUpdate[]> {
     const due = updates.filter(({ path, from }) => isDeepStrictEqual(this.entries.get(path) ?? [], from));
     const input = due.flatMap(({ to }) => to.map(({ blob }) => `${blob}\n`)).join('');
@@ -175,7 +175,7 @@ function replaceIndex(index: string, original: Buffer | undefined, draft: string
   return unchanged;
 }
 
-/** Keeps the time, by which git knows the entries that it must compare by content. */
+/** Keeps the file's modification time, which git uses to tell which entries it must compare by content. */
 function copyIndex(from: string, to: string): void {
   const { atime, mtimeMs } = fs.statSync(from);
   fs.copyFileSync(from, to, fs.constants.COPYFILE_EXCL);

@@ -1,6 +1,6 @@
 import { lineDiff, linesOf, type Edit } from './line-diff';
 
-/** What to do with edits on neighbouring lines. Git calls them a conflict; taking one back need not. */
+/** How to treat edits on adjacent lines. Git calls them a conflict, but a revert can merge them. */
 export type Neighbours = 'merge' | 'conflict';
 
 interface Sides {
@@ -41,7 +41,7 @@ export function mergeText(sides: Sides, neighbours: Neighbours): { bytes: Buffer
   return { bytes: Buffer.from(text + base.slice(at).join(''), 'latin1'), line };
 }
 
-/** Gathers the edits that cannot be made apart from each other. */
+/** Groups edits that overlap or touch, and so must be merged together. */
 function groupOverlapping<E extends Edit>(edits: E[], neighbours: Neighbours) {
   const groups: { start: number; end: number; members: E[] }[] = [];
   for (const edit of edits) {
@@ -58,7 +58,7 @@ function groupOverlapping<E extends Edit>(edits: E[], neighbours: Neighbours) {
   return groups;
 }
 
-/** Neighbours can both be made when their order is plain, they add no line twice, and no two lines would join. */
+/** Adjacent edits can both be made if their order is clear, they add no line twice, and no two lines would join. */
 function areApart(first: Edit, second: Edit): boolean {
   const added = new Set(first.lines.filter((line) => line.trim()));
   const endsLine = first.lines.at(-1)?.endsWith('\n') ?? true;

@@ -30,7 +30,7 @@ export interface MergeConflict extends Conflict {
   sides?: { base: Side; ours: Side; theirs: Side };
 }
 
-/** Files that changes are replayed onto: a directory, or the index. */
+/** What changes are replayed onto: a directory, the index, or versions in memory. */
 export interface Target {
   read(name: string): Promise<Side>;
   contents: Contents;
@@ -78,7 +78,7 @@ export async function replay(
   return { differences, clashes: [...clashes.values()] };
 }
 
-/** What making `changes` would do to these versions of the files, or nothing if they clash. */
+/** Like `replay`, onto versions in memory. Undefined if there is a conflict. */
 export async function replayOnto(
   versions: ReadonlyMap<string, Side>,
   changes: Difference[],

@@ -12,11 +12,11 @@ import { planUnstage } from './stage';
 
 export interface RevertRequest extends RewriteOptions {
   files: Difference[];
-  /** A worktree that was applied over these changes, and stays: what that did to the files, and its own changes. */
+  /** A later apply whose work must stay: what it did to the files, and the worktree's own changes. */
   applied?: { files: Difference[]; brought: Difference[] };
-  /** Files that an apply left in conflict. Those that still are get their old place in the index. */
+  /** Files that an apply left in conflict. Those still unmerged get their earlier index entry back. */
   conflicted?: Conflicted[];
-  /** Of a revert that is taken back. These are staged again. */
+  /** When undoing a revert: what it unstaged, which is staged again. */
   unstaged?: IndexUpdate[];
   /** Called before anything is written. If it throws, nothing is. */
   record?: (plan: RewritePlan) => void;
@@ -52,7 +52,7 @@ export async function previewRevert(
   const disk = new Disk(directory);
   const target: Target = { read: (name) => disk.save(name, contents), contents, neighbours: 'merge' };
   const { differences, clashes } = await (applied
-    ? takeBackBeneath(files, applied, target)
+    ? revertBeneathApply(files, applied, target)
     : takeBack(files, target));
   const conflicts = clashes.map(({ path, line, because }): Conflict => ({
     path,
@@ -66,8 +66,11 @@ function takeBack(files: Difference[], target: Target) {
   return replay(files.map(inverseOf).reverse(), target);
 }
 
-/** Takes back `files` and makes the worktree's changes again, so that an edit which both made stays and a conflict between them goes. */
-async function takeBackBeneath(
+/**
+ * Reverts `files` and replays the worktree's changes on top. An edit that both made stays, and a conflict between
+ * the two is resolved for the worktree.
+ */
+async function revertBeneathApply(
   files: Difference[],
   applied: NonNullable<RevertRequest['applied']>,
   target: Target,

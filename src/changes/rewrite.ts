@@ -34,7 +34,7 @@ export async function executePlan(
   }
 }
 
-/** Does what is left of a plan that a kill cut off. Edits made since stay. Resolves to the paths at which they are in the way. */
+/** Finishes a plan that was cut off, keeping edits made since. Resolves to the paths that it had to skip. */
 export async function resumePlan(plan: RewritePlan, request: RewriteOptions): Promise<string[]> {
   const { contents } = request;
   const place = { ...request, directory: await realDirectory(request.directory) };
@@ -56,7 +56,7 @@ export async function resumePlan(plan: RewritePlan, request: RewriteOptions): Pr
   return [...blocked];
 }
 
-/** The files that cannot be written, because something that is staying stands where they or their folders go. */
+/** The new files that cannot be written, because something else is at their path or at a parent folder's. */
 export function obstacles(directory: string, differences: Difference[]): Conflict[] {
   const disk = new Disk(directory);
   const leaving = new Set(differences.filter(({ after }) => !after).map((file) => file.path));

@@ -231,7 +231,10 @@ async function countApplied(changes: Difference[], versions: Versions, contents:
   return 0;
 }
 
-/** For versions that differ in other lines: they have the changes if taking them back and making them again alters nothing. */
+/**
+ * Whether reverting the changes and replaying them gives `versions` again. This works despite edits to other
+ * lines.
+ */
 async function containsChanges(
   versions: Versions,
   changes: Difference[],

@@ -21,7 +21,7 @@ import { attemptOf } from '../changes/task-changes';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 
-/** With neither, the whole run. `path` is a file or a folder. */
+/** Which part of a run to revert: all of it when both are absent. `path` is a file or a folder. */
 interface Part {
   turn?: number;
   path?: string;
@@ -57,7 +57,10 @@ export function selectChanges(context: TaskContext, run: Run, directory: string,
   return { directory, files, shared, ...appliedOver(context, steps, directory) };
 }
 
-/** The runs of other attempts than `run`'s whose changes are still in the task's checkout. Latest first, the order to revert them in. */
+/**
+ * Other attempts' runs whose changes are still in the checkout, latest first, which is the order to revert them
+ * in.
+ */
 export async function supersededRuns(
   context: TaskContext,
   run: Run,
@@ -98,7 +101,10 @@ export const whyShared = {
   git: msg`was also changed by a pull, a merge or a switch of branch`,
 };
 
-/** The files in which these steps' edits cannot be told from someone else's, each with the first of `marks` that says so. */
+/**
+ * The shared files: those in which the agent's edits cannot be told from someone else's, each with the mark that
+ * says why.
+ */
 export function sharedPaths<Some extends Mark>(
   context: TaskContext,
   steps: Step[],
