@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { resumePlan, type RewriteOptions } from '../../changes/rewrite';
-import { msg, translate } from '../../i18n/phrase';
+import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Revert, RewritePlan } from '../../model/revert';
 import { put, remove } from '../../store/change';
 import { countOldTasks, recount } from '../changes/totals';
-import type { Connection } from '../core/connections';
+import { progressTo, type Connection } from '../core/connections';
 import { ownEnvironment } from '../core/environments';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { withTask } from '../core/task-state';
@@ -84,11 +84,7 @@ export async function recordedRewrite<T>(
 export function progressFor(connection: Connection, id: string): RewriteOptions['progress'] {
   return async (done, total) => {
     if (done % progressStep !== 0) return;
-    void connection.send({
-      type: 'progress',
-      id,
-      text: translate(msg`Rewritten ${done} of ${total} files`, connection.caller.language),
-    });
+    progressTo(connection, id)(msg`Rewritten ${done} of ${total} files`);
     await setImmediate();
   };
 }
