@@ -1,6 +1,5 @@
 import { render } from 'preact';
 import { SurfaceContext, type Surface } from './components/surface';
-import { wordsIn } from './components/words-in';
 import { connectToEditor } from './task-page/editor';
 import { Page } from './task-page/page';
 
@@ -8,7 +7,6 @@ void connectToEditor().then((editor) => {
   const surface: Surface = {
     devam: editor.devam,
     drafts: editor.drafts,
-    words: wordsIn(document.documentElement.lang),
     openLink: (url) => void editor.act({ kind: 'link', url }),
   };
   render(

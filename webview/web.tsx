@@ -1,20 +1,20 @@
 import { render } from 'preact';
+import { language } from './components/i18n';
 import { SurfaceContext } from './components/surface';
 import { App } from './web/app';
 import { Connection } from './web/connection';
 import { PageStorage } from './web/page-storage';
-import { words } from './web/said';
 
-document.documentElement.lang = words.locale;
+document.documentElement.lang = language;
 
 /** Spares a phone's radio. */
-const restMs = 250;
+const throttleMs = 250;
 
 const storage = new PageStorage();
 const connection = new Connection(storage);
 
 render(
-  <SurfaceContext.Provider value={{ devam: connection, words, drafts: storage.drafts, restMs }}>
+  <SurfaceContext.Provider value={{ devam: connection, drafts: storage.drafts, throttleMs }}>
     <App connection={connection} />
   </SurfaceContext.Provider>,
   document.body,

@@ -74,7 +74,7 @@ export async function openPhone(browser, url, { name = 'Phone', options = phoneS
 
     /** Says `words` in the box, and returns the reply's first line. */
     async say(words) {
-      if (await reply.isVisible()) await button('Dismiss', reply).click();
+      if (await reply.isVisible()) await button('Close', reply).click();
       await phone.box.fill(words);
       await button('Send').click();
       return summary();

@@ -1,9 +1,11 @@
 import { useEffect, useId, useState } from 'preact/hooks';
+import { askHeadings } from '../../src/contract/labels';
 import type { ApprovalSummary } from '../../src/contract/summaries';
 import type { Answer } from '../../src/model/approval';
 import { dotted, oneLine, visible } from '../../src/model/text';
 import { Button, Icon } from './controls';
-import { channelName, moment } from './format';
+import { channelName, decisionLabels, moment } from './format';
+import { t } from './i18n';
 import { choicesOf, Questions, type Chosen } from './questions';
 import { useSurface } from './surface';
 import { failureOf, useRequest } from './use-request';
@@ -24,7 +26,6 @@ interface ListProps {
  * was there, so it is marked as `settling`. An answer that failed is reported even after its card has gone.
  */
 export function Approvals({ approvals, withOrigin = false, onShowTerminal }: ListProps) {
-  const { words } = useSurface();
   const [failed, setFailed] = useState<{ approval: ApprovalSummary; reason: string }>();
   const waiting = approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent');
   const shown = waiting.map(({ id }) => id).join();
@@ -44,7 +45,7 @@ export function Approvals({ approvals, withOrigin = false, onShowTerminal }: Lis
             <div class="as-typed">{failed.reason}</div>
             <div class="mono muted">{oneLine(failed.approval.command, 200)}</div>
           </div>
-          <Button look="quiet" icon="close" label={words.dismiss} onClick={() => setFailed(undefined)} />
+          <Button look="quiet" icon="close" label={t`Close`} onClick={() => setFailed(undefined)} />
         </div>
       )}
       {waiting.map((approval) => (
@@ -70,13 +71,12 @@ interface CardProps {
 
 /** What an agent asks, whole and never cut or scrolled, with the ways to answer. */
 function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps) {
-  const { devam, words } = useSurface();
+  const { devam } = useSurface();
   const { request, busy, problem } = useRequest();
   const [chosen, setChosen] = useState<Chosen[]>([]);
   const [reason, setReason] = useState<string>();
   const heading = useId();
   const { ask, answered } = approval;
-  const said = words.approval;
 
   const answer = (given: Answer) => {
     onFailure(undefined);
@@ -98,9 +98,9 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
         <Icon name="shield" />
         <strong id={heading} class="grow">
           {origin && <span class="origin one-line muted">{origin}</span>}
-          {said.asks[ask.kind](approval.agentName)}
+          {t(askHeadings[ask.kind](approval.agentName))}
         </strong>
-        <span class="muted">{moment(words, approval.askedAt)}</span>
+        <span class="muted">{moment(approval.askedAt)}</span>
       </div>
       {ask.kind === 'questions' ? (
         <Questions questions={ask.questions} chosen={chosen} onChange={setChosen} />
@@ -108,28 +108,26 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
         <>
           <pre class="verbatim">{approval.command}</pre>
           <p class="muted">
-            {said.directory} <span class="mono">{visible(approval.directory)}</span>
+            {t`Directory:`} <span class="mono">{visible(approval.directory)}</span>
           </p>
         </>
       )}
       {ask.kind === 'command' && ask.reason && <p class="as-typed">{visible(ask.reason)}</p>}
-      {ask.kind === 'terminal' && <p>{said.terminalOnly}</p>}
+      {ask.kind === 'terminal' && <p>{t`Only the agent’s own terminal can answer this.`}</p>}
       {approval.state === 'answer-sent' && answered && (
         <p role="status">
-          {said.notTaken(
-            dotted(
-              said.outcome[answered.answer?.decision ?? 'choose'],
-              channelName(words, answered.channel),
-              answered.by,
-            ),
-          )}
+          {t`${dotted(
+            decisionLabels[answered.answer?.decision ?? 'choose'],
+            channelName(answered.channel),
+            answered.by,
+          )}. The agent has not taken that answer yet.`}
         </p>
       )}
       {answerable && reason !== undefined && (
         <input
           class="field"
-          aria-label={said.reason}
-          placeholder={said.reason}
+          aria-label={t`What should it do instead?`}
+          placeholder={t`What should it do instead?`}
           value={reason}
           ref={focusOnArrival}
           onInput={({ currentTarget }) => setReason(currentTarget.value)}
@@ -156,17 +154,17 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
                 )
               }
             >
-              {ask.kind === 'questions' ? said.answer : ask.kind === 'plan' ? said.goAhead : said.allow}
+              {ask.kind === 'questions' ? t`Answer` : ask.kind === 'plan' ? t`Go ahead` : t`Allow once`}
             </Button>
             <Button disabled={busy} onClick={deny}>
-              {said.deny}
+              {t`Deny`}
             </Button>
-            {reason === undefined && <Button onClick={() => setReason('')}>{said.denyWithReason}</Button>}
+            {reason === undefined && <Button onClick={() => setReason('')}>{t`Deny with a reason`}</Button>}
           </>
         )}
         {onShowTerminal && (
           <Button look={answerable ? 'quiet' : 'plain'} icon="terminal" onClick={onShowTerminal}>
-            {said.showTerminal}
+            {t`Show terminal`}
           </Button>
         )}
       </div>

@@ -1,21 +1,21 @@
 import { useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
+import './composer.css';
 import { Button } from './controls';
 import { useMessageBox } from './drafts';
 import { runName } from './format';
+import { t } from './i18n';
 import { Queue } from './queue';
 import { useSurface } from './surface';
-import './composer.css';
 
 /** A box for long messages to one run, under the messages that wait. Never routed. Key it by the task's number. */
 export function Composer({ task }: { task: TaskRecord }) {
-  const { devam, words } = useSurface();
+  const { devam } = useSurface();
   // The record has the message long before an agent that must start has it, and also when the answer was lost.
   const message = useMessageBox<number>(`message:${task.number}`, (id) => holds(task, id));
   const [warnings, setWarnings] = useState<string[]>([]);
   const [recipient, setRecipient] = useState(message.to);
   const box = useRef<HTMLTextAreaElement>(null);
-  const said = words.composer;
 
   const { runs } = task;
   const { ready, busy } = message;
@@ -25,6 +25,8 @@ export function Composer({ task }: { task: TaskRecord }) {
     (approval) =>
       approval.run === run?.number && approval.state === 'pending' && approval.ask.kind === 'questions',
   );
+
+  const label = run ? t`Message to ${run.agentName}` : t`Add to the goal, and start`;
 
   const send = (how: { interrupt?: true; takeBack?: true } = {}) => {
     box.current?.focus();
@@ -47,8 +49,8 @@ export function Composer({ task }: { task: TaskRecord }) {
       <textarea
         class="field"
         ref={box}
-        aria-label={said.label(run?.agentName)}
-        placeholder={said.label(run?.agentName)}
+        aria-label={label}
+        placeholder={label}
         value={message.text}
         onInput={({ currentTarget }) => message.type(currentTarget.value, recipient)}
         onKeyDown={(event) => {
@@ -58,7 +60,9 @@ export function Composer({ task }: { task: TaskRecord }) {
         }}
       />
       {message.problem}
-      {message.unconfirmed && <p class="tone-warning">{words.unconfirmed}</p>}
+      {message.unconfirmed && (
+        <p class="tone-warning">{t`This may not have arrived. Send it again: Devam takes it only once.`}</p>
+      )}
       {warnings.map((warning) => (
         <p key={warning} class="tone-warning" role="status">
           {warning}
@@ -68,7 +72,7 @@ export function Composer({ task }: { task: TaskRecord }) {
         {runs.length > 1 && (
           <select
             class="field"
-            aria-label={said.recipient}
+            aria-label={t`Send to`}
             value={run?.number}
             onChange={({ currentTarget }) => {
               setRecipient(Number(currentTarget.value));
@@ -77,26 +81,26 @@ export function Composer({ task }: { task: TaskRecord }) {
           >
             {runs.map((each) => (
               <option key={each.number} value={each.number}>
-                {runName(words, each, runs)}
+                {runName(each, runs)}
               </option>
             ))}
           </select>
         )}
         <span class="grow muted one-line">
-          <span class="shortcut">{said.shortcut(navigator.userAgent.includes('Mac'))}</span>
+          <span class="shortcut">{t`${navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+'}Enter sends`}</span>
         </span>
         {message.code === 'replaced' && (
           <Button disabled={!ready} onClick={() => send({ takeBack: true })}>
-            {said.takeBack}
+            {t`Go back and send`}
           </Button>
         )}
         {working && (
           <Button disabled={!ready} onClick={() => send({ interrupt: true })}>
-            {said.interrupt}
+            {t`Interrupt and send`}
           </Button>
         )}
         <Button look="primary" icon={busy ? 'loading' : undefined} disabled={!ready} onClick={() => send()}>
-          {asked ? said.answer : working ? said.queue : said.send}
+          {asked ? t`Answer with this` : working ? t`Queue` : t`Send`}
         </Button>
       </div>
     </div>

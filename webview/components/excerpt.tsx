@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { t } from './i18n';
 import { Markdown, startOfMarkdown } from './markdown';
-import { useSurface } from './surface';
 
 /** Enough for an ordinary answer to show whole, and few enough that a pasted log does not bury the page. */
 const most = { lines: 14, characters: 1400 };
@@ -16,7 +16,6 @@ interface Props {
 
 /** The start of a long text, and the rest on request. */
 export function Excerpt({ text, format = 'plain' }: Props) {
-  const { words } = useSurface();
   const sought = useContext(SearchMatch);
   const holdsSought = sought !== undefined && text.includes(sought);
   const [unfolded, setUnfolded] = useState<boolean>();
@@ -37,7 +36,7 @@ export function Excerpt({ text, format = 'plain' }: Props) {
       )}
       {start !== undefined && (
         <button type="button" class="link" aria-expanded={whole} onClick={() => setUnfolded(!whole)}>
-          {whole ? words.showLess : words.showAll}
+          {whole ? t`Show less` : t`Show all`}
         </button>
       )}
     </div>

@@ -1,9 +1,11 @@
 import { useState } from 'preact/hooks';
+import { markLabels } from '../../src/contract/labels';
+import { counted } from '../../src/i18n/phrase';
 import type { FileChange } from '../../src/model/file-change';
 import { dotted, visible } from '../../src/model/text';
 import { Button } from './controls';
-import { useSurface } from './surface';
 import './file-list.css';
+import { t } from './i18n';
 
 const filesAtOnce = 30;
 
@@ -14,20 +16,12 @@ interface Props {
 }
 
 export function FileList({ files, onOpen, onRevert }: Props) {
-  const words = useSurface().words.files;
   const [shown, setShown] = useState(filesAtOnce);
   return (
     <ul class="plain-list file-list">
       {files.slice(0, shown).map((file) => {
         const path = visible(file.path);
-        const change = changeOf(file);
-        const remarks = dotted(
-          change === 'renamed'
-            ? words.from(visible(file.renamedFrom ?? ''))
-            : change !== 'modified' && words.change[change],
-          file.binary && words.binary,
-          ...file.marks.map((mark) => words.marks[mark]),
-        );
+        const remarks = dotted(describeChange(file), file.binary && t`binary`);
         return (
           <li key={file.path}>
             <span class="grow row">
@@ -42,7 +36,7 @@ export function FileList({ files, onOpen, onRevert }: Props) {
             </span>
             <LineCounts of={[file]} />
             {onRevert && hasDiff(file) && (
-              <Button look="quiet" icon="discard" label={words.revert(path)} onClick={() => onRevert(file)} />
+              <Button look="quiet" icon="discard" label={t`Revert ${path}`} onClick={() => onRevert(file)} />
             )}
           </li>
         );
@@ -50,7 +44,7 @@ export function FileList({ files, onOpen, onRevert }: Props) {
       {files.length > shown && (
         <li>
           <button type="button" class="link" onClick={() => setShown(shown * 4)}>
-            {words.more(Math.min(files.length, shown * 4) - shown)}
+            {t`Show ${Math.min(files.length, shown * 4) - shown} more`}
           </button>
         </li>
       )}
@@ -60,20 +54,24 @@ export function FileList({ files, onOpen, onRevert }: Props) {
 
 /** "+42 −7" over files or runs, or nothing when no line changed. */
 export function LineCounts({ of }: { of: { added: number; removed: number }[] }) {
-  const { words } = useSurface();
   const sum = (side: 'added' | 'removed') => of.reduce((total, each) => total + each[side], 0);
   const [added, removed] = [sum('added'), sum('removed')];
   if (added + removed === 0) return null;
   return (
-    <span class="line-counts" role="img" aria-label={words.files.lines(added, removed)}>
+    <span class="line-counts" role="img" aria-label={t`${counted(added, 'line')} added, ${removed} removed`}>
       <span class="tone-good">+{added}</span> <span class="tone-bad">−{removed}</span>
     </span>
   );
 }
 
-function changeOf({ before, after, renamedFrom }: FileChange) {
-  if (renamedFrom !== undefined) return 'renamed';
-  return after && !before ? 'added' : before && !after ? 'deleted' : 'modified';
+/** Whether the file was added, deleted or renamed, and who else may have changed it. */
+export function describeChange({ before, after, renamedFrom, marks }: FileChange): string {
+  return dotted(
+    renamedFrom !== undefined && t`from ${visible(renamedFrom)}`,
+    after && !before && t`added`,
+    before && !after && t`deleted`,
+    ...marks.map((mark) => t(markLabels[mark])),
+  );
 }
 
 /** Of a file that an imported turn touched, only the name is known. */

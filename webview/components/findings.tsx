@@ -1,5 +1,6 @@
 import { useRef, useState } from 'preact/hooks';
 import type { InputOf } from '../../src/contract/devam';
+import { severityLabels } from '../../src/contract/labels';
 import { byRecipient, type FindingRecord, type TaskRecord } from '../../src/contract/task-record';
 import { bySeverity } from '../../src/model/finding';
 import { isBusy } from '../../src/model/session';
@@ -7,9 +8,10 @@ import { oneLine, visible } from '../../src/model/text';
 import { Button, Icon } from './controls';
 import { useRequestId } from './drafts';
 import { Excerpt } from './excerpt';
+import './findings.css';
+import { t } from './i18n';
 import { useSurface } from './surface';
 import { useRequest } from './use-request';
-import './findings.css';
 
 interface Props {
   task: TaskRecord;
@@ -21,12 +23,11 @@ interface Props {
 
 /** The review loop: tick or dismiss, send to the author, then have the reviewer look again. */
 export function Findings({ task, refresh, onOpen }: Props) {
-  const { devam, words } = useSurface();
+  const { devam } = useSurface();
   const marking = useMarks(task, refresh);
   const once = useRequestId(`findings:${task.number}`);
   const sending = useRequest();
   const top = useRef<HTMLDivElement>(null);
-  const said = words.findings;
 
   const inState = (...states: FindingRecord['state'][]) =>
     marking.findings.filter(({ state }) => states.includes(state)).sort(bySeverity);
@@ -65,7 +66,7 @@ export function Findings({ task, refresh, onOpen }: Props) {
         <FindingRow
           key={finding.id}
           finding={finding}
-          by={task.runs.find(({ number }) => number === finding.reviewer)?.agentName ?? words.you}
+          by={task.runs.find(({ number }) => number === finding.reviewer)?.agentName ?? t`You`}
           onOpen={onOpen}
           onMark={(change) => mark([finding], change)}
         />
@@ -85,7 +86,7 @@ export function Findings({ task, refresh, onOpen }: Props) {
               disabled={sending.busy}
               onClick={() => send(findings)}
             >
-              {said.send(findings.length, author?.agentName ?? '')}
+              {t`Send ${findings.length} to ${author?.agentName ?? ''}`}
             </Button>
           ))}
           {reviewers.length > 0 && (
@@ -95,22 +96,22 @@ export function Findings({ task, refresh, onOpen }: Props) {
               disabled={sending.busy || reviewing}
               onClick={reviewAgain}
             >
-              {said.reviewAgain}
+              {t`Review again`}
             </Button>
           )}
           {open.length > 1 && (
             <Button disabled={ticked.length === open.length} onClick={() => mark(open, { ticked: true })}>
-              {said.tickAll}
+              {t`Tick all`}
             </Button>
           )}
-          {open.length > 0 && ticked.length === 0 && <span class="muted">{said.tickToSend}</span>}
+          {open.length > 0 && ticked.length === 0 && <span class="muted">{t`Tick the ones to send.`}</span>}
         </div>
       )}
       {marking.problem}
       {sending.problem}
       {closed.length > 0 && (
         <details>
-          <summary class="muted">{said.closed(closed.length)}</summary>
+          <summary class="muted">{t`${closed.length} resolved or dismissed`}</summary>
           {list(closed)}
         </details>
       )}
@@ -157,10 +158,10 @@ interface FindingRowProps {
   onMark: (change: { ticked: boolean } | { state: 'open' | 'dismissed' }) => void;
 }
 
+const stateLabels = { sent: t`sent`, resolved: t`resolved`, dismissed: t`dismissed` };
 const tones = { high: 'tone-bad', medium: 'tone-warning', low: '' };
 
 function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
-  const said = useSurface().words.findings;
   const { path, line, anchor, severity, state, ticked, text } = finding;
   const place = path && `${visible(path)}${line ? `:${line}` : ''}`;
 
@@ -171,7 +172,7 @@ function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
           <input
             type="checkbox"
             class="tick"
-            aria-label={said.tick(oneLine(text))}
+            aria-label={t`Send: ${oneLine(text)}`}
             checked={ticked}
             onChange={({ currentTarget }) => onMark({ ticked: currentTarget.checked })}
           />
@@ -183,7 +184,7 @@ function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
       )}
       <div class="grow">
         <div class="row">
-          {severity && <span class={`chip ${tones[severity]}`}>{said.severity[severity]}</span>}
+          {severity && <span class={`chip ${tones[severity]}`}>{t(severityLabels[severity])}</span>}
           {place && anchor && onOpen ? (
             <button type="button" class="link mono" onClick={() => onOpen(finding)}>
               {place}
@@ -191,17 +192,17 @@ function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
           ) : (
             place && <span class="mono">{place}</span>
           )}
-          {place && !anchor && <em class="muted">{said.unanchored}</em>}
+          {place && !anchor && <em class="muted">{t`not found in the changes`}</em>}
           <span class="muted">{by}</span>
-          {state !== 'open' && <span class="chip">{said.state[state]}</span>}
+          {state !== 'open' && <span class="chip">{stateLabels[state]}</span>}
         </div>
         <Excerpt text={text} format="markdown" />
         {finding.latestRemark && (
-          <Excerpt text={`*${said.reviewedAgain}* ${finding.latestRemark}`} format="markdown" />
+          <Excerpt text={`*${t`Reviewed again:`}* ${finding.latestRemark}`} format="markdown" />
         )}
       </div>
       <Button look="quiet" onClick={() => onMark({ state: state === 'open' ? 'dismissed' : 'open' })}>
-        {state === 'open' ? said.dismiss : said.reopen}
+        {state === 'open' ? t`Dismiss` : t`Reopen`}
       </Button>
     </li>
   );

@@ -1,42 +1,60 @@
+import { standingLabels } from '../../src/contract/labels';
 import type { RunSummary, TaskSummary } from '../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { counted, recorded } from '../../src/i18n/phrase';
 import { dotted, oneLine } from '../../src/model/text';
 import type { Usage } from '../../src/model/turn';
 import type { Channel } from '../../src/model/values';
-import type { Words } from './words';
+import { language, t } from './i18n';
+
+const partLabels = {
+  work: t`work`,
+  review: t`review`,
+  handoff: t`hand-off`,
+  retry: t`retry`,
+  rival: t`rival`,
+};
 
 /** "Codex · review", with its number where the task has another run of that name. */
-export function runName(words: Words, run: RunSummary, runs: RunSummary[]): string {
+export function runName(run: RunSummary, runs: RunSummary[]): string {
   const nameOf = ({ agentName, follows, role }: RunSummary) =>
-    dotted(agentName, words.part[follows?.relation ?? role]);
+    dotted(agentName, partLabels[follows?.relation ?? role]);
   const shared = runs.filter((other) => nameOf(other) === nameOf(run)).length > 1;
-  return dotted(nameOf(run), shared && words.run(run.number));
+  return dotted(nameOf(run), shared && t`run ${run.number}`);
 }
 
 /** "Codex reviewing", or "Claude Code waiting for you, Codex working". */
-export function standingLine(words: Words, task: TaskSummary): string {
+export function standingLine(task: TaskSummary): string {
   const stateOf = ({ role, standing }: RunSummary) =>
-    role === 'review' && standing === 'working' ? words.reviewing : words.standing[standing];
+    role === 'review' && standing === 'working' ? t`reviewing` : t(standingLabels[standing]);
   return (
     leadingRuns(task)
       .map((run) => `${run.agentName} ${stateOf(run)}`)
-      .join(', ') || words.page.notStarted
+      .join(', ') || t`not started`
   );
 }
 
 /** A chat service has the same name in every language. */
-export function channelName(words: Words, channel: Channel): string {
-  const names: Partial<Record<Channel, string>> = words.channel;
+export function channelName(channel: Channel): string {
   return names[channel] ?? channel.charAt(0).toUpperCase() + channel.slice(1);
 }
 
 /** A message on one line. One with no words of the person's is named for what Devam sent. */
-export function headline(words: Words, { id, text, route }: MessageRecord, run: RunRecord): string {
+export function headline({ id, text, route }: MessageRecord, run: RunRecord): string {
   if (text.trim()) return oneLine(text, 300);
-  if (run.role === 'work') return words.message.wordless(route);
+  if (run.role === 'work') return wordlessHeadline(route);
   const first = run.turns[0]?.messages[0]?.id ?? id;
-  return first === id ? words.message.reviewRequest : words.message.recheckRequest;
+  return first === id ? t`Asked for a review` : t`Asked to look again`;
 }
+
+/** The record says in English what a message without words carried. */
+function wordlessHeadline(route = 'the brief'): string {
+  const findings = /^(\d+) findings?$/.exec(route)?.[1];
+  if (findings) return t`Sent ${counted(Number(findings), 'finding')}`;
+  return route === 'the brief' ? t`Sent the brief` : t`Sent ${recorded(route)}`;
+}
+
+export const decisionLabels = { allow: t`Allowed`, deny: t`Denied`, choose: t`Answered` };
 
 /** The start of an answer on one line, without Markdown's marks. */
 export function gist(answer: string): string {
@@ -44,9 +62,9 @@ export function gist(answer: string): string {
 }
 
 /** The time of day, with as much of the date as differs from today's. */
-export function moment({ locale }: Words, time: number): string {
+export function moment(time: number): string {
   const [then, now] = [new Date(time), new Date()];
-  return then.toLocaleString(locale, {
+  return then.toLocaleString(language, {
     hour: 'numeric',
     minute: '2-digit',
     ...(then.toDateString() !== now.toDateString() && { month: 'short', day: 'numeric' }),
@@ -54,19 +72,19 @@ export function moment({ locale }: Words, time: number): string {
   });
 }
 
-export function dollars({ locale }: Words, amount: number): string {
-  return amount.toLocaleString(locale, {
+export function dollars(amount: number): string {
+  return amount.toLocaleString(language, {
     style: 'currency',
     currency: 'USD',
     maximumFractionDigits: amount < 0.01 ? 4 : 2,
   });
 }
 
-export function usageLine(words: Words, { input, output, costUsd }: Usage): string {
-  const short = (amount: number) => amount.toLocaleString(words.locale, { notation: 'compact' });
+export function usageLine({ input, output, costUsd }: Usage): string {
+  const short = (amount: number) => amount.toLocaleString(language, { notation: 'compact' });
   return dotted(
-    words.usage.short(short(input), short(output)),
-    costUsd !== undefined && dollars(words, costUsd),
+    t`${short(input)} tokens in, ${short(output)} out`,
+    costUsd !== undefined && dollars(costUsd),
   );
 }
 

@@ -1,14 +1,14 @@
 import DOMPurify from 'dompurify';
 import MarkdownIt from 'markdown-it';
 import { useMemo } from 'preact/hooks';
-import { useSurface } from './surface';
-import type { Words } from './words';
+import { t } from './i18n';
 import './markdown.css';
+import { useSurface } from './surface';
 
 /** An agent's Markdown. HTML in it stays text, images are named and never fetched, and only web links are links. */
 export function Markdown({ text }: { text: string }) {
-  const { words, openLink } = useSurface();
-  const html = useMemo(() => render(text, words), [text, words]);
+  const { openLink } = useSurface();
+  const html = useMemo(() => render(text), [text]);
   const onClick = (event: MouseEvent) => {
     const link = event.target instanceof Element && event.target.closest('a');
     if (!link || !openLink) return;
@@ -42,8 +42,8 @@ export function startOfMarkdown(text: string, length: number): string {
 
 const webLink = /^https?:\/\//i;
 
-function render(text: string, words: Words): string {
-  return DOMPurify.sanitize(parser.render(text, { words }), {
+function render(text: string): string {
+  return DOMPurify.sanitize(parser.render(text), {
     ALLOWED_TAGS: 'div p br hr a em strong s code pre blockquote ul ol li table thead tbody tr th td'.split(
       ' ',
     ),
@@ -67,8 +67,10 @@ rules.link_open = (tokens, at) => {
   if (!webLink.test(href)) return '<a>';
   return `<a href="${escapeHtml(href)}" title="${escapeHtml(href)}" target="_blank" rel="noopener noreferrer">`;
 };
-rules.image = (tokens, at, _options, env) =>
-  escapeHtml((env as { words: Words }).words.image(tokens[at]?.content ?? ''));
+rules.image = (tokens, at) => {
+  const description = tokens[at]?.content;
+  return escapeHtml(description ? t`[image: ${description}]` : t`[image]`);
+};
 
 // Wide code and tables scroll sideways, which the keyboard must be able to do too.
 rules.fence = rules.code_block = (tokens, at) =>

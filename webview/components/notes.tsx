@@ -2,30 +2,31 @@ import { useEffect, useId, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { Button } from './controls';
 import { useDraft } from './drafts';
+import { t } from './i18n';
+import './notes.css';
 import { useSurface } from './surface';
 import { useRequest } from './use-request';
-import './notes.css';
 
 /** A pause in typing, so that a sentence is one write to the journal and not forty. */
 const saveAfterMs = 600;
 
 /** The task's notes and its project's. Key it by the task's number. */
 export function Notes({ task }: { task: TaskRecord }) {
-  const { devam, words } = useSurface();
+  const { devam } = useSurface();
   const { number, project } = task;
   return (
     <div class="notes">
       <NoteBox
         name={`task-notes:${number}`}
-        label={words.notes.task}
-        hint={words.notes.taskHint}
+        label={t`Task notes`}
+        hint={t`Given to every run of this task, in its brief.`}
         saved={task.notes}
         onSave={(notes) => devam.call('task.notes', { task: number, notes })}
       />
       <NoteBox
         name={`project-notes:${project.id}`}
-        label={words.notes.project(project.name)}
-        hint={words.notes.projectHint}
+        label={t`Notes for ${project.name}`}
+        hint={t`Given to every run of every task in this project.`}
         saved={task.projectNotes}
         onSave={(notes) => devam.call('project.notes', { project: project.id, notes })}
       />
@@ -49,7 +50,6 @@ interface NoteProps {
 
 /** Typing is shown until the record says the same. If someone else wrote meanwhile, the person chooses. */
 function NoteBox({ name, label, hint, saved, onSave }: NoteProps) {
-  const said = useSurface().words.notes;
   const { request, problem } = useRequest();
   const [draft, setDraft] = useDraft<Draft>(name);
   const [written, setWritten] = useState<string>();
@@ -82,7 +82,7 @@ function NoteBox({ name, label, hint, saved, onSave }: NoteProps) {
           {hint}
         </span>
         <span class="muted" role="status">
-          {!problem && !conflict && (draft ? said.saving : written === saved && said.saved)}
+          {!problem && !conflict && (draft ? t`Saving…` : written === saved && t`Saved`)}
         </span>
       </div>
       <textarea
@@ -98,16 +98,16 @@ function NoteBox({ name, label, hint, saved, onSave }: NoteProps) {
       {problem && !conflict && (
         <div class="row">
           {problem}
-          <Button onClick={save}>{said.retry}</Button>
+          <Button onClick={save}>{t`Save again`}</Button>
         </div>
       )}
       {conflict && (
         <div class="card warning stack" role="alert">
-          <p>{said.conflict}</p>
+          <p>{t`These notes were changed elsewhere while you typed. They now say:`}</p>
           <pre class="verbatim">{saved}</pre>
           <div class="row">
-            <Button onClick={save}>{said.keepMine}</Button>
-            <Button onClick={() => setDraft(undefined)}>{said.takeTheirs}</Button>
+            <Button onClick={save}>{t`Keep mine`}</Button>
+            <Button onClick={() => setDraft(undefined)}>{t`Use these`}</Button>
           </div>
         </div>
       )}

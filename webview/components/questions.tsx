@@ -1,7 +1,7 @@
 import { useId } from 'preact/hooks';
 import type { Ask } from '../../src/model/approval';
 import { visible } from '../../src/model/text';
-import { useSurface } from './surface';
+import { t } from './i18n';
 import './questions.css';
 
 /** The answer to one question: the options that are ticked, and the person's own words. */
@@ -23,7 +23,6 @@ interface Props {
 const nothing: Chosen = { labels: [], own: '' };
 
 export function Questions({ questions, chosen, onChange }: Props) {
-  const said = useSurface().words.approval;
   const group = useId();
   return questions.map(({ text, options, multiple }, at) => {
     const { labels, own } = chosen[at] ?? nothing;
@@ -52,8 +51,8 @@ export function Questions({ questions, chosen, onChange }: Props) {
         ))}
         <input
           class="field"
-          aria-label={said.ownWords}
-          placeholder={said.ownWords}
+          aria-label={t`In your own words`}
+          placeholder={t`In your own words`}
           value={own}
           onInput={({ currentTarget }) => choose({ own: currentTarget.value })}
         />

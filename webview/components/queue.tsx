@@ -1,16 +1,18 @@
+import { messageStateLabels } from '../../src/contract/labels';
 import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { recorded } from '../../src/i18n/phrase';
 import { dotted } from '../../src/model/text';
 import { Button } from './controls';
 import { useDraft, useRequestId } from './drafts';
 import { Excerpt } from './excerpt';
 import { headline } from './format';
+import { t } from './i18n';
+import './queue.css';
 import { useSurface } from './surface';
 import { useRequest } from './use-request';
-import './queue.css';
 
 /** The messages that have not gone yet. Queued ones go by themselves, in this order; held ones wait for the person. */
 export function Queue({ task }: { task: TaskRecord }) {
-  const { words } = useSurface();
   const { request, busy, problem } = useRequest();
   const rows = task.runs.flatMap((run) =>
     run.messages
@@ -20,7 +22,7 @@ export function Queue({ task }: { task: TaskRecord }) {
   return (
     <>
       {rows.length > 0 && (
-        <ol class="plain-list queue" aria-label={words.queue.heading}>
+        <ol class="plain-list queue" aria-label={t`Messages that wait`}>
           {rows}
         </ol>
       )}
@@ -36,8 +38,8 @@ interface RowProps extends Pick<ReturnType<typeof useRequest>, 'request' | 'busy
 }
 
 function Row({ task: { number: task, runs }, run, message, request, busy }: RowProps) {
-  const { devam, words } = useSurface();
-  const said = words.queue;
+  const { devam } = useSurface();
+
   const [edited, setEdited] = useDraft<string>(`edit:${message.id}`);
   const once = useRequestId(`send:${message.id}`);
   const which = { task, message: message.id };
@@ -56,26 +58,26 @@ function Row({ task: { number: task, runs }, run, message, request, busy }: RowP
     <li class="row">
       <div class="grow">
         <div class="muted">
-          <span class={held ? 'chip tone-warning' : 'chip'}>{words.message.state[message.state]}</span>{' '}
-          {dotted(runs.length > 1 && run.agentName, message.because)}
+          <span class={held ? 'chip tone-warning' : 'chip'}>{t(messageStateLabels[message.state])}</span>{' '}
+          {dotted(runs.length > 1 && run.agentName, message.because && t(recorded(message.because)))}
         </div>
         {edited === undefined ? (
-          <Excerpt text={message.text || headline(words, message, run)} />
+          <Excerpt text={message.text || headline(message, run)} />
         ) : (
           <textarea
             class="field"
-            aria-label={said.text}
+            aria-label={t`Text of the message`}
             value={edited}
             onInput={({ currentTarget }) => setEdited(currentTarget.value)}
           />
         )}
       </div>
       <div class="row">
-        {held && action(said.send, send)}
+        {held && action(t`Send now`, send)}
         {edited === undefined
-          ? message.text !== '' && action(said.edit, save(message.text), message.text)
-          : action(said.save, save(edited))}
-        {action(held ? said.drop : said.cancel, () => devam.call('message.cancel', which))}
+          ? message.text !== '' && action(t`Edit`, save(message.text), message.text)
+          : action(t`Save`, save(edited))}
+        {action(held ? t`Drop` : t`Cancel`, () => devam.call('message.cancel', which))}
       </div>
     </li>
   );

@@ -1,6 +1,5 @@
 import type { RunSummary } from '../../src/contract/summaries';
 import { runName } from './format';
-import { useSurface } from './surface';
 import './run-badge.css';
 
 /** A run's name, beside the colour of its line in the timeline. */
@@ -8,7 +7,7 @@ export function RunBadge({ run, runs }: { run: RunSummary; runs: RunSummary[] })
   return (
     <span>
       <span class={`swatch ${colourOf(run)}`} />
-      {runName(useSurface().words, run, runs)}
+      {runName(run, runs)}
     </span>
   );
 }

@@ -1,18 +1,16 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Devam } from '../../src/contract/devam';
-import type { Words } from './words';
 import './controls.css';
 import './theme.css';
 
 /** All that the components need of the page that shows them. */
 export interface Surface {
   devam: Devam;
-  words: Words;
   /** Keeps unsent typing across reloads. */
   drafts: Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>;
-  /** However busy the agents are, one thing is read again no sooner than this. */
-  restMs?: number;
+  /** The least time between two reads of the same query. */
+  throttleMs?: number;
   /** Opens an http(s) link. Without it, the browser opens a new tab. */
   openLink?: (url: string) => void;
 }

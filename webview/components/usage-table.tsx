@@ -1,31 +1,29 @@
 import type { TaskRecord } from '../../src/contract/task-record';
 import type { Usage } from '../../src/model/turn';
 import { dollars } from './format';
+import { language, t } from './i18n';
 import { RunBadge } from './run-badge';
-import { useSurface } from './surface';
 import './usage-table.css';
 
 /** Tokens for each run and the task, and a cost only where an agent reported one. */
 export function UsageTable({ task }: { task: TaskRecord }) {
-  const { words } = useSurface();
-  const said = words.usage;
-  if (!task.usage) return <p class="muted">{said.none}</p>;
+  if (!task.usage) return <p class="muted">{t`No agent has reported usage for this task.`}</p>;
 
   const priced = task.usage.costUsd !== undefined;
   const headings = [
-    said.run,
-    said.turns,
-    said.input,
-    said.cached,
-    said.output,
-    ...(priced ? [said.cost] : []),
+    t`Run`,
+    t`Turns`,
+    t`Input tokens`,
+    t`Of them cached`,
+    t`Output tokens`,
+    ...(priced ? [t`Cost`] : []),
   ];
   const cells = (turns: number, usage: Usage | undefined) => (
     <>
       {[turns, usage?.input, usage?.cached, usage?.output].map((amount, at) => (
-        <td key={at}>{amount?.toLocaleString(words.locale) ?? '–'}</td>
+        <td key={at}>{amount?.toLocaleString(language) ?? '–'}</td>
       ))}
-      {priced && <td>{usage?.costUsd === undefined ? '–' : dollars(words, usage.costUsd)}</td>}
+      {priced && <td>{usage?.costUsd === undefined ? '–' : dollars(usage.costUsd)}</td>}
     </>
   );
   const gaps = task.runs.some(({ usage }) => !usage || (priced && usage.costUsd === undefined));
@@ -54,7 +52,7 @@ export function UsageTable({ task }: { task: TaskRecord }) {
         </tbody>
         <tfoot>
           <tr>
-            <th scope="row">{said.total}</th>
+            <th scope="row">{t`Total`}</th>
             {cells(
               task.runs.reduce((total, run) => total + run.turnCount, 0),
               task.usage,
@@ -62,7 +60,7 @@ export function UsageTable({ task }: { task: TaskRecord }) {
           </tr>
         </tfoot>
       </table>
-      {gaps && <p class="muted">{said.unreported}</p>}
+      {gaps && <p class="muted">{t`A dash stands where the agent reports nothing.`}</p>}
     </div>
   );
 }

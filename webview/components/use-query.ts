@@ -25,7 +25,7 @@ export function useQuery<Value>(
   follows: 'everything' | 'nothing' | number,
   keys: unknown[] = [],
 ): Query<Value> {
-  const { devam, restMs = 0 } = useSurface();
+  const { devam, throttleMs = 0 } = useSurface();
   const [outcome, setOutcome] = useState<Omit<Query<Value>, 'refresh'>>({});
   const refresh = useRef(() => Promise.resolve());
 
@@ -56,7 +56,7 @@ export function useQuery<Value>(
         if (retries || phase === 'stale') void start();
         else phase = 'idle';
       };
-      setTimeout(next, retries ? retryMs : restMs);
+      setTimeout(next, retries ? retryMs : throttleMs);
     };
     const start = () => {
       phase = 'reading';

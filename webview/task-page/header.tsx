@@ -1,16 +1,15 @@
 import type { ComponentChildren } from 'preact';
+import { standingLabels, statusLabels } from '../../src/contract/labels';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { Icon } from '../components/controls';
 import { LineCounts } from '../components/file-list';
 import { isActive } from '../components/format';
+import { t } from '../components/i18n';
 import { RunBadge } from '../components/run-badge';
-import { useSurface } from '../components/surface';
 import type { Act } from './editor';
 import { ToolbarButton } from './toolkit';
 
 export function Header({ task, act, children }: { task: TaskRecord; act: Act; children: ComponentChildren }) {
-  const { words } = useSurface();
-  const said = words.page;
   const current = task.runs.find(({ number }) => number === task.currentRun);
   const branch = current?.turns.findLast(({ after }) => after)?.after?.branch ?? current?.worktree?.branch;
   const shown = task.runs.filter((run) => run === current || isActive(run));
@@ -23,7 +22,7 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
             <span class="muted">#{task.number}</span> {task.title}
           </h1>
           <div class="row facts muted">
-            {task.status !== 'open' && <span class="chip">{said.status[task.status]}</span>}
+            {task.status !== 'open' && <span class="chip">{t(statusLabels[task.status])}</span>}
             <span>{task.project.name}</span>
             {branch && (
               <span>
@@ -33,7 +32,7 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
             <span class="row facts" role="status">
               {shown.map((run) => (
                 <span key={run.number}>
-                  <RunBadge run={run} runs={task.runs} /> · {words.standing[run.standing]}
+                  <RunBadge run={run} runs={task.runs} /> · {t(standingLabels[run.standing])}
                 </span>
               ))}
             </span>
@@ -44,31 +43,31 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
           <ToolbarButton
             appearance="primary"
             icon="play"
-            label={said.continue}
+            label={t`Continue`}
             onClick={() => act({ kind: 'continue' })}
           />
           <ToolbarButton
             icon="eye"
-            label={said.review}
+            label={t`Review`}
             disabled={!current}
             onClick={() => act({ kind: 'review' })}
           />
           <ToolbarButton
             icon="diffMultiple"
-            label={said.changes}
+            label={t`Changes`}
             disabled={!current}
             onClick={() => act({ kind: 'changes', scope: { of: 'task' } })}
           />
           <ToolbarButton
             icon="check"
-            label={said.finish}
+            label={t`Finish`}
             disabled={!current}
             onClick={() => act({ kind: 'finish' })}
           />
           <ToolbarButton
             appearance="icon"
             icon="copy"
-            label={said.copyDescription}
+            label={t`Copy a pull request description`}
             disabled={!task.changes}
             onClick={() => act({ kind: 'copy-description' })}
           />

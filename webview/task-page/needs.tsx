@@ -2,13 +2,11 @@ import type { ComponentChildren } from 'preact';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
 import { Approvals } from '../components/approvals';
 import { Button, Icon, type IconName } from '../components/controls';
-import { useSurface } from '../components/surface';
+import { t } from '../components/i18n';
 import type { Act } from './editor';
 
 /** What waits for the person, most pressing first. It is always on the page, so that an arrival is announced. */
 export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
-  const { words } = useSurface();
-  const said = words.page;
   const approvals = task.approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent');
   const waiting = task.runs.filter(
     ({ number, standing }) => standing === 'waiting' && !approvals.some(({ run }) => run === number),
@@ -16,18 +14,18 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
   const stuck = task.runs.filter((run) => task.status === 'open' && isStuck(run) && !isReplaced(run, task));
 
   return (
-    <section class="needs stack" aria-label={said.needsYou} aria-live="polite">
+    <section class="needs stack" aria-label={t`Needs you`} aria-live="polite">
       <Approvals approvals={approvals} onShowTerminal={(run) => act({ kind: 'terminal', run })} />
       {waiting.map(({ number: run, agentName, detail }) => (
         <Card
           key={run}
           tone="warning"
           icon="warning"
-          title={words.approval.asks.terminal(agentName)}
+          title={t`${agentName} is waiting in its terminal`}
           text={detail}
         >
           <Button icon="terminal" onClick={() => act({ kind: 'terminal', run })}>
-            {words.approval.showTerminal}
+            {t`Show terminal`}
           </Button>
         </Card>
       ))}
@@ -36,18 +34,23 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
           key={run}
           tone="bad"
           icon="error"
-          title={(standing === 'failed' ? said.failed : said.stalled)(agentName)}
+          title={standing === 'failed' ? t`${agentName} failed` : t`${agentName} is not running`}
           text={detail}
         >
-          <Button onClick={() => act({ kind: 'continue', run })}>{said.continue}</Button>
-          {role === 'work' && <Button onClick={() => act({ kind: 'retry', run })}>{said.retry}</Button>}
-          {role === 'work' && <Button onClick={() => act({ kind: 'handoff', run })}>{said.handOff}</Button>}
+          <Button onClick={() => act({ kind: 'continue', run })}>{t`Continue`}</Button>
+          {role === 'work' && <Button onClick={() => act({ kind: 'retry', run })}>{t`Retry`}</Button>}
+          {role === 'work' && <Button onClick={() => act({ kind: 'handoff', run })}>{t`Hand Off`}</Button>}
         </Card>
       ))}
       {task.runs
         .filter(({ missing }) => missing.length > 0)
         .map(({ number, agentName, missing }) => (
-          <Card key={number} icon="info" title={said.missing(agentName)} text={missing.join('\n')} />
+          <Card
+            key={number}
+            icon="info"
+            title={t`Devam cannot see all that ${agentName} does`}
+            text={missing.join('\n')}
+          />
         ))}
     </section>
   );

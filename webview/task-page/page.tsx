@@ -7,8 +7,8 @@ import { Composer } from '../components/composer';
 import { bringIntoView, Button } from '../components/controls';
 import { SearchMatch } from '../components/excerpt';
 import { Findings } from '../components/findings';
+import { t } from '../components/i18n';
 import { Notes } from '../components/notes';
-import { useSurface } from '../components/surface';
 import type { ChangeTarget } from '../components/timeline/details';
 import { Timeline } from '../components/timeline/timeline';
 import { UsageTable } from '../components/usage-table';
@@ -18,25 +18,24 @@ import type { Act, Editor } from './editor';
 import { Header } from './header';
 import { Section, Tabs } from './layout';
 import { Needs } from './needs';
+import './page.css';
 import { Attempts, Brief, Goal, Latest } from './sections';
 import { ProgressRing } from './toolkit';
-import './page.css';
 
 export function Page({ editor }: { editor: Editor }) {
-  const said = useSurface().words.page;
   const show = (devam: Devam) => devam.call('task.show', { task: editor.task });
   const { value: task, failure, refresh } = useQuery(show, editor.task);
   const trouble = failure !== undefined && (
     <div class="card bad row" role="alert">
       <span class="grow as-typed">{failure}</span>
-      <Button onClick={() => void refresh()}>{said.tryAgain}</Button>
+      <Button onClick={() => void refresh()}>{t`Try again`}</Button>
     </div>
   );
   if (task) return <TaskPage editor={editor} task={task} refresh={refresh} trouble={trouble} />;
   return (
     <main class="waiting">
       <h1>#{editor.task}</h1>
-      {trouble || <ProgressRing label={said.loading} />}
+      {trouble || <ProgressRing label={t`Loading the task…`} />}
     </main>
   );
 }
@@ -49,7 +48,6 @@ interface Props {
 }
 
 function TaskPage({ editor, task, refresh, trouble }: Props) {
-  const { words } = useSurface();
   const { request, problem } = useRequest();
   const [spot, setSpot] = useState<Spot>({});
   const [tab, setTab] = useState(0);
@@ -110,7 +108,7 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
             </SearchMatch.Provider>
             <Latest task={task} onDiff={onDiff} />
             {task.findings.length > 0 && (
-              <Section heading={words.findings.heading} element={findings}>
+              <Section heading={t`Findings`} element={findings}>
                 <SearchMatch.Provider value={sought}>
                   <Findings task={task} refresh={refresh} onOpen={({ id }) => act({ kind: 'finding', id })} />
                 </SearchMatch.Provider>
@@ -119,14 +117,14 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
             <Attempts task={task} act={act} />
           </div>
           <Tabs
-            label={words.page.record}
+            label={t`Record`}
             selected={tab}
             onSelect={setTab}
             tabs={[
-              { name: words.timeline.heading, panel: timeline },
-              { name: words.notes.heading, panel: <Notes task={task} /> },
-              { name: words.page.brief, panel: tab === 2 && <Brief task={task.number} /> },
-              { name: words.usage.heading, panel: <UsageTable task={task} /> },
+              { name: t`Timeline`, panel: timeline },
+              { name: t`Notes`, panel: <Notes task={task} /> },
+              { name: t`Brief`, panel: tab === 2 && <Brief task={task.number} /> },
+              { name: t`Usage`, panel: <UsageTable task={task} /> },
             ]}
           />
         </div>

@@ -1,11 +1,13 @@
+import { standingLabels } from '../../src/contract/labels';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
+import { counted } from '../../src/i18n/phrase';
 import { dotted } from '../../src/model/text';
 import { Button } from '../components/controls';
 import { Excerpt } from '../components/excerpt';
 import { FileList, LineCounts } from '../components/file-list';
 import { latestAnswer, moment, runName } from '../components/format';
+import { t } from '../components/i18n';
 import { RunBadge } from '../components/run-badge';
-import { useSurface } from '../components/surface';
 import type { ChangeTarget } from '../components/timeline/details';
 import { useQuery } from '../components/use-query';
 import type { Act } from './editor';
@@ -13,20 +15,19 @@ import { Section } from './layout';
 
 export function Goal({ task }: { task: TaskRecord }) {
   return (
-    <Section heading={useSurface().words.page.goal}>
+    <Section heading={t`Goal`}>
       <Excerpt text={task.goal} />
     </Section>
   );
 }
 
 export function Latest({ task, onDiff }: { task: TaskRecord; onDiff: (place: ChangeTarget) => void }) {
-  const { words } = useSurface();
   const latest = latestAnswer(task);
   if (!latest) return null;
 
   const { run, turn, answer, at } = latest;
   return (
-    <Section heading={words.page.latest} aside={dotted(run.agentName, moment(words, at))}>
+    <Section heading={t`Latest answer`} aside={dotted(run.agentName, moment(at))}>
       <div class="card stack" key={at}>
         <Excerpt text={answer} format="markdown" />
         {turn.files.length > 0 && (
@@ -42,8 +43,6 @@ export function Latest({ task, onDiff }: { task: TaskRecord; onDiff: (place: Cha
 
 /** Where the work is, once any of it is in a worktree: the last run to work in each directory. */
 export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
-  const { words } = useSurface();
-  const said = words.page;
   const workers = task.runs.filter(({ role }) => role === 'work');
   const attempts = [...new Map(workers.map((run) => [run.directory, run])).values()];
   if (!attempts.some(({ worktree }) => worktree)) return null;
@@ -57,34 +56,34 @@ export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
         <div class="grow">
           <div class="row">
             <RunBadge run={attempt} runs={task.runs} />
-            {isCurrent && attempts.length > 1 && <span class="chip">{said.current}</span>}
-            {applied && <span class="chip">{said.applied}</span>}
+            {isCurrent && attempts.length > 1 && <span class="chip">{t`current`}</span>}
+            {applied && <span class="chip">{t`applied`}</span>}
             <LineCounts of={[attempt]} />
           </div>
           <div class="muted as-typed">
             {dotted(
-              worktree?.branch ?? said.checkout,
-              worktreeRemoved ? said.worktreeRemoved : words.standing[standing],
-              words.files.count(fileCount),
+              worktree?.branch ?? t`checkout`,
+              worktreeRemoved ? t`worktree removed` : t(standingLabels[standing]),
+              t(counted(fileCount, 'file')),
             )}
           </div>
         </div>
-        <div class="row" role="group" aria-label={runName(words, attempt, task.runs)}>
+        <div class="row" role="group" aria-label={runName(attempt, task.runs)}>
           {current && !isCurrent && (
             <Button onClick={() => act({ kind: 'compare', run, against: current.number })}>
-              {said.compare}
+              {t`Compare`}
             </Button>
           )}
-          {attempts.length > 1 && <Button onClick={() => act({ kind: 'keep', run })}>{said.keep}</Button>}
+          {attempts.length > 1 && <Button onClick={() => act({ kind: 'keep', run })}>{t`Keep`}</Button>}
           {worktree && !worktreeRemoved && (
-            <Button onClick={() => act({ kind: 'apply', run })}>{said.apply}</Button>
+            <Button onClick={() => act({ kind: 'apply', run })}>{t`Apply`}</Button>
           )}
         </div>
       </li>
     );
   };
   return (
-    <Section heading={said.attempts}>
+    <Section heading={t`Attempts`}>
       <ul class="plain-list attempts">{attempts.map(rowOf)}</ul>
     </Section>
   );
@@ -92,11 +91,10 @@ export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
 
 /** The brief exactly as an agent gets it. */
 export function Brief({ task }: { task: number }) {
-  const { words } = useSurface();
   const { value, failure } = useQuery((devam) => devam.call('task.brief', { task }), task);
   return (
     <div class="stack">
-      <p class="muted">{words.page.briefHint}</p>
+      <p class="muted">{t`What a new session is told when it takes this task up.`}</p>
       {failure && <p class="problem">{failure}</p>}
       {value && <pre class="verbatim">{value}</pre>}
     </div>

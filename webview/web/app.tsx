@@ -2,7 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Result } from '../../src/contract/result';
 import { Button } from '../components/controls';
 import { moment } from '../components/format';
-import { useSurface } from '../components/surface';
+import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
 import { ChangesView } from './changes-view';
 import type { Connection, ConnectionState } from './connection';
@@ -11,45 +11,44 @@ import { NewTask } from './new-task';
 import { Pairing } from './pairing';
 import { QueryStatus } from './query-status';
 import { linkTo, navigate, useRoute, type Route } from './route';
-import { said } from './said';
 import { SayBox } from './say-box';
 import { TaskList } from './task-list';
 import { TaskView } from './task-view';
 import './web.css';
 
 export function App({ connection }: { connection: Connection }) {
-  const place = useRoute();
-  const [reach, setReach] = useState(connection.reach);
+  const route = useRoute();
+  const [state, setState] = useState(connection.state);
   useEffect(() => {
-    setReach(connection.reach);
-    return connection.onReach(setReach);
+    setState(connection.state);
+    return connection.onState(setState);
   }, [connection]);
 
-  if (reach.kind !== 'unpaired') return <Paired connection={connection} reach={reach} place={place} />;
-  const code = place.view === 'pair' ? place.code : undefined;
-  return <Pairing key={code} connection={connection} code={code} lost={reach.lost} />;
+  if (state.kind !== 'unpaired') return <Paired connection={connection} state={state} route={route} />;
+  const code = route.view === 'pair' ? route.code : undefined;
+  return <Pairing key={code} connection={connection} code={code} lost={state.lost} />;
 }
 
 interface Props {
   connection: Connection;
-  reach: Exclude<ConnectionState, { kind: 'unpaired' }>;
-  place: Route;
+  state: Exclude<ConnectionState, { kind: 'unpaired' }>;
+  route: Route;
 }
 
 /** The page of a paired device. A phone shows the task list under what needs the person; a desk, beside everything. */
-function Paired({ connection, reach, place }: Props) {
+function Paired({ connection, state, route }: Props) {
   const [reply, setReply] = useState<{ result: Result; screen: number | undefined }>();
-  const glance = useQuery(
+  const home = useQuery(
     (devam) => Promise.all([devam.call('overview', {}), devam.call('approval.list', {})]),
     'everything',
   );
-  const [overview, approvals = []] = glance.value ?? [];
+  const [overview, approvals = []] = home.value ?? [];
   const needs = overview?.needsYou.length ?? 0;
-  const task = 'task' in place ? place.task : undefined;
-  const atHome = task === undefined && place.view !== 'new';
+  const task = 'task' in route ? route.task : undefined;
+  const atHome = task === undefined && route.view !== 'new';
 
   useEffect(() => {
-    document.title = needs > 0 ? `(${needs}) ${said.home}` : said.home;
+    document.title = needs > 0 ? `(${needs}) ${t`Devam`}` : t`Devam`;
   }, [needs]);
 
   // A reply belongs to the screen that it was given on: one task's, or the first.
@@ -66,20 +65,20 @@ function Paired({ connection, reach, place }: Props) {
 
   return (
     <div class={atHome ? 'frame at-home' : 'frame'}>
-      <Header reach={reach} needs={atHome ? 0 : needs} onRetry={connection.reconnect} />
+      <Header state={state} needs={atHome ? 0 : needs} onRetry={connection.reconnect} />
       <div class="panes">
-        <main key={place.view === 'pair' ? '' : linkTo(place)} class="pane" tabIndex={0}>
+        <main key={route.view === 'pair' ? '' : linkTo(route)} class="pane" tabIndex={0}>
           <div class="sheet">
-            {place.view === 'task' && <TaskView place={place} />}
-            {place.view === 'changes' && <ChangesView place={place} />}
-            {task === undefined && <QueryStatus of={glance} />}
-            {overview && place.view === 'new' && <NewTask overview={overview} onStarted={show} />}
+            {route.view === 'task' && <TaskView route={route} />}
+            {route.view === 'changes' && <ChangesView route={route} />}
+            {task === undefined && <QueryStatus of={home} />}
+            {overview && route.view === 'new' && <NewTask overview={overview} onStarted={show} />}
             {overview && atHome && <NeedsYou overview={overview} approvals={approvals} />}
           </div>
         </main>
         <TaskList current={task} onUnpair={() => connection.unpair()} />
       </div>
-      {place.view !== 'new' && (
+      {route.view !== 'new' && (
         <SayBox
           key={task}
           task={task}
@@ -93,37 +92,39 @@ function Paired({ connection, reach, place }: Props) {
 }
 
 interface HeaderProps {
-  reach: Exclude<ConnectionState, { kind: 'unpaired' }>;
+  state: Exclude<ConnectionState, { kind: 'unpaired' }>;
   /** How many tasks need the person out of sight. */
   needs: number;
   onRetry: () => void;
 }
 
-function Header({ reach, needs, onRetry }: HeaderProps) {
-  const { words } = useSurface();
+function Header({ state, needs, onRetry }: HeaderProps) {
   return (
     <header>
       <div class="bar">
         <a class="brand" href={linkTo({ view: 'home' })}>
-          {said.home}
+          {t`Devam`}
           {needs > 0 && (
             <span class="badge">
-              <span class="unseen">{said.needs.heading}: </span>
+              <span class="unseen">{t`Needs you`}: </span>
               {needs}
             </span>
           )}
         </a>
-        <span class={`grow reach ${reach.kind}`} role="status">
-          {said.connection.reach[reach.kind]}
+        <span class={`grow connection ${state.kind}`} role="status">
+          {{ connecting: t`Connecting…`, online: t`Online`, unreachable: t`Unreachable` }[state.kind]}
         </span>
         <a class="button" href={linkTo({ view: 'new' })}>
-          {said.newTask.heading}
+          {t`New task`}
         </a>
       </div>
-      {reach.kind === 'unreachable' && (
+      {state.kind === 'unreachable' && (
         <div class="bar outage" role="alert">
-          <span class="grow">{reach.refusal ?? said.connection.since(moment(words, reach.since))}</span>
-          <Button onClick={onRetry}>{said.connection.retry}</Button>
+          <span class="grow">
+            {state.refusal ??
+              t`No answer from your computer since ${moment(state.since)}. This page may be out of date.`}
+          </span>
+          <Button onClick={onRetry}>{t`Try now`}</Button>
         </div>
       )}
     </header>

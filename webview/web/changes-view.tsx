@@ -1,14 +1,14 @@
 import { useState } from 'preact/hooks';
 import type { Scope } from '../../src/contract/diff';
+import { counted } from '../../src/i18n/phrase';
 import { Button } from '../components/controls';
 import { LineCounts } from '../components/file-list';
-import { useSurface } from '../components/surface';
+import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
+import './changes.css';
 import { FileDiff } from './file-diff';
 import { QueryStatus } from './query-status';
 import { linkTo, type Route } from './route';
-import { said } from './said';
-import './changes.css';
 
 const filesAtOnce = 100;
 /** An open file is fetched whole, both sides, so only the first few small ones open by themselves. */
@@ -16,11 +16,10 @@ const opened = { files: 8, bytes: 100_000 };
 
 /** A diff stays still while it is read: it changes only on Refresh. */
 export function ChangesView({
-  place: { task, run, turn, path },
+  route: { task, run, turn, path },
 }: {
-  place: Extract<Route, { view: 'changes' }>;
+  route: Extract<Route, { view: 'changes' }>;
 }) {
-  const { words } = useSurface();
   const [refreshes, setRefreshes] = useState(0);
   const [shown, setShown] = useState(filesAtOnce);
   const scope: Scope =
@@ -37,15 +36,15 @@ export function ChangesView({
   return (
     <>
       <a class="back" href={linkTo({ view: 'task', task })}>
-        {said.changes.back(task)}
+        {t`Task #${task}`}
       </a>
       <div class="stack">
-        <h1>{diff.value?.title ?? said.changes.heading}</h1>
+        <h1>{diff.value?.title ?? t`Changes`}</h1>
         <div class="row">
           <span class="grow muted">
-            {diff.value && words.files.count(files.length)} <LineCounts of={files} />
+            {diff.value && t(counted(files.length, 'file'))} <LineCounts of={files} />
           </span>
-          <Button onClick={() => setRefreshes(refreshes + 1)}>{said.changes.refresh}</Button>
+          <Button onClick={() => setRefreshes(refreshes + 1)}>{t`Refresh`}</Button>
         </div>
         <QueryStatus of={diff} />
         {diff.value?.notes.map((note) => (
@@ -53,7 +52,7 @@ export function ChangesView({
             {note}
           </p>
         ))}
-        {diff.value && files.length === 0 && <p class="muted">{said.changes.none}</p>}
+        {diff.value && files.length === 0 && <p class="muted">{t`No file was changed.`}</p>}
         {files.slice(0, shown).map((file, at) => (
           <FileDiff
             key={[file.path, file.before?.hash, file.after?.hash].join()}
@@ -66,7 +65,9 @@ export function ChangesView({
           />
         ))}
         {files.length > shown && (
-          <Button onClick={() => setShown(shown * 2)}>{said.changes.moreFiles(files.length - shown)}</Button>
+          <Button
+            onClick={() => setShown(shown * 2)}
+          >{t`Show more (${files.length - shown} files left)`}</Button>
         )}
       </div>
     </>

@@ -20,10 +20,10 @@ const recheckMs = 2000;
 
 /** The page's line to Devam. It streams only while the page is shown, and catches up each time that it opens. */
 export class Connection implements Devam {
-  reach: ConnectionState = { kind: 'connecting' };
+  state: ConnectionState = { kind: 'connecting' };
 
   private readonly listeners = new Set<(event: OwnerEvent) => void>();
-  private readonly watchers = new Set<(reach: ConnectionState) => void>();
+  private readonly watchers = new Set<(state: ConnectionState) => void>();
   private readonly calls = new Set<AbortController>();
   private stream: AbortController | undefined;
   private timer: number | undefined;
@@ -48,7 +48,7 @@ export class Connection implements Devam {
     return () => void this.listeners.delete(listener);
   }
 
-  onReach(watcher: (reach: ConnectionState) => void): () => void {
+  onState(watcher: (state: ConnectionState) => void): () => void {
     this.watchers.add(watcher);
     return () => void this.watchers.delete(watcher);
   }
@@ -56,7 +56,7 @@ export class Connection implements Devam {
   async pair(code: string, name: string): Promise<void> {
     const { token } = await this.post<{ token: string }>('pair', { code, name });
     this.storage.token = token;
-    this.become({ kind: 'connecting' });
+    this.setState({ kind: 'connecting' });
     this.reconnect();
   }
 
@@ -71,9 +71,9 @@ export class Connection implements Devam {
     this.stream = undefined;
     this.streaming = false;
     if (this.storage.token === null) {
-      if (this.reach.kind !== 'unpaired') this.become({ kind: 'unpaired' });
+      if (this.state.kind !== 'unpaired') this.setState({ kind: 'unpaired' });
     } else if (document.hidden) {
-      if (this.reach.kind === 'online') this.become({ kind: 'connecting' });
+      if (this.state.kind === 'online') this.setState({ kind: 'connecting' });
     } else {
       void this.listen((this.stream = new AbortController()));
     }
@@ -108,7 +108,7 @@ export class Connection implements Devam {
     if (kind === 'revoked' || kind === 'expired') return this.forget(kind);
     // Proxies end long streams as a matter of course, so one loss is not yet news.
     if (this.failures === 0) {
-      if (this.reach.kind === 'online') this.become({ kind: 'connecting' });
+      if (this.state.kind === 'online') this.setState({ kind: 'connecting' });
     } else {
       for (const call of this.calls) call.abort();
       this.becomeUnreachable(kind === 'refused' ? message : undefined);
@@ -141,7 +141,7 @@ export class Connection implements Devam {
   }
 
   private noteCall(failure: RequestError['kind'] | undefined): void {
-    if (this.reach.kind === 'unpaired') return;
+    if (this.state.kind === 'unpaired') return;
     if (failure === 'revoked' || failure === 'expired') return this.forget(failure);
     if (failure === 'unreachable') {
       // While the stream is down, its own attempts say how things stand and end in a fresh reading.
@@ -157,20 +157,20 @@ export class Connection implements Devam {
   }
 
   private checkOnline(): void {
-    if (this.streaming && this.recheck === undefined && this.reach.kind !== 'online')
-      this.become({ kind: 'online' });
+    if (this.streaming && this.recheck === undefined && this.state.kind !== 'online')
+      this.setState({ kind: 'online' });
   }
 
   private becomeUnreachable(refusal?: string): void {
-    const since = this.reach.kind === 'unreachable' ? this.reach.since : Date.now();
-    this.become({ kind: 'unreachable', since, refusal });
+    const since = this.state.kind === 'unreachable' ? this.state.since : Date.now();
+    this.setState({ kind: 'unreachable', since, refusal });
   }
 
   private forget(lost?: 'revoked' | 'expired'): void {
     clearInterval(this.recheck);
     this.recheck = undefined;
     this.storage.clear();
-    this.become({ kind: 'unpaired', lost });
+    this.setState({ kind: 'unpaired', lost });
     this.reconnect();
   }
 
@@ -186,8 +186,8 @@ export class Connection implements Devam {
     };
   }
 
-  private become(reach: ConnectionState): void {
-    this.reach = reach;
-    for (const watcher of this.watchers) watcher(reach);
+  private setState(state: ConnectionState): void {
+    this.state = state;
+    for (const watcher of this.watchers) watcher(state);
   }
 }

@@ -3,16 +3,17 @@ import type { Devam } from '../../src/contract/devam';
 import type { FileChange, FileVersion } from '../../src/model/file-change';
 import { dotted, visible } from '../../src/model/text';
 import { Button } from '../components/controls';
-import { LineCounts } from '../components/file-list';
-import { useSurface } from '../components/surface';
+import { describeChange, LineCounts } from '../components/file-list';
+import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
 import { diffLines, type DiffLine } from './diff-lines';
 import { QueryStatus } from './query-status';
-import { said } from './said';
 
 const linesAtOnce = 400;
 /** Both sides travel to the phone whole. */
-const mostBytes = 2 * 1024 * 1024;
+const maxBytes = 2 * 1024 * 1024;
+
+const modeLabels = { file: t`file`, executable: t`executable`, symlink: t`link` };
 
 interface Props {
   task: number;
@@ -20,18 +21,11 @@ interface Props {
 }
 
 export function FileDiff({ task, file, startsOpen }: Props & { startsOpen: boolean }) {
-  const words = useSurface().words.files;
   const [open, setOpen] = useState(startsOpen);
-  const { before, after, renamedFrom } = file;
+  const { before, after } = file;
   const remarks = dotted(
-    renamedFrom !== undefined && words.from(visible(renamedFrom)),
-    !before && words.change.added,
-    !after && words.change.deleted,
-    before &&
-      after &&
-      before.mode !== after.mode &&
-      `${said.changes.modes[before.mode]} → ${said.changes.modes[after.mode]}`,
-    ...file.marks.map((mark) => words.marks[mark]),
+    describeChange(file),
+    before && after && before.mode !== after.mode && `${modeLabels[before.mode]} → ${modeLabels[after.mode]}`,
   );
   return (
     <details class="file-diff" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
@@ -56,7 +50,9 @@ function Contents({ task, file }: Props) {
     <>
       <div class="diff-lines">{lines.slice(0, shown).map(drawLine)}</div>
       {lines.length > shown && (
-        <Button onClick={() => setShown(shown * 4)}>{said.changes.moreLines(lines.length - shown)}</Button>
+        <Button
+          onClick={() => setShown(shown * 4)}
+        >{t`Show more (${lines.length - shown} lines left)`}</Button>
       )}
     </>
   );
@@ -64,7 +60,7 @@ function Contents({ task, file }: Props) {
 
 function drawLine(line: DiffLine) {
   if (line.sign === 'note')
-    return <div class="diff-note">{line.of === 'gap' ? '⋯' : said.changes.noFinalNewline}</div>;
+    return <div class="diff-note">{line.of === 'gap' ? '⋯' : t`No newline at end of file`}</div>;
   const { sign, number, text } = line;
   return (
     <div class="diff-line" data-sign={sign}>
@@ -81,15 +77,22 @@ async function compare(
   { task, file: { before, after, binary } }: Props,
 ): Promise<DiffLine[] | string> {
   const skipped = after?.skipped ?? before?.skipped;
-  if (skipped) return said.changes.skipped[skipped];
-  if (before?.hash === after?.hash) return said.changes.same;
-  if (binary) return said.changes.binary;
-  if (Math.max(before?.size ?? 0, after?.size ?? 0) > mostBytes) return said.changes.tooLarge;
+  if (skipped)
+    return skipped === 'too-large'
+      ? t`This file is too large to have been kept.`
+      : t`This file could not be read.`;
+  if (before?.hash === after?.hash) return t`Its contents are the same.`;
+  if (binary) return t`A binary file is not shown.`;
+  if (Math.max(before?.size ?? 0, after?.size ?? 0) > maxBytes)
+    return t`This change is too large to show here. Open it in the editor.`;
 
   const read = async (side: FileVersion | undefined) => {
     const bytes = side?.hash ? atob(await devam.call('changes.read', { task, hash: side.hash })) : '';
     const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
     return decoder.decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
   };
-  return diffLines(...(await Promise.all([read(before), read(after)]))) ?? said.changes.tooLarge;
+  return (
+    diffLines(...(await Promise.all([read(before), read(after)]))) ??
+    t`This change is too large to show here. Open it in the editor.`
+  );
 }

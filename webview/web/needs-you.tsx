@@ -1,22 +1,22 @@
+import { standingLabels } from '../../src/contract/labels';
 import type { ApprovalSummary, Overview, TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
 import { LineCounts } from '../components/file-list';
 import { gist, moment } from '../components/format';
-import { useSurface } from '../components/surface';
+import { t } from '../components/i18n';
 import { linkTo } from './route';
-import { said } from './said';
 
 export function NeedsYou({ overview, approvals }: { overview: Overview; approvals: ApprovalSummary[] }) {
   const others = overview.needsYou.filter(({ need }) => need?.kind !== 'approval');
   return (
     <section class="stack">
-      <h1 class="caption">{said.needs.heading}</h1>
+      <h1 class="caption">{t`Needs you`}</h1>
       <Approvals approvals={approvals} withOrigin />
       {others.map((task) => (
         <NeedCard key={task.number} task={task} />
       ))}
-      {approvals.length + others.length === 0 && <p class="card muted">{said.needs.none}</p>}
+      {approvals.length + others.length === 0 && <p class="card muted">{t`Nothing needs you.`}</p>}
       {overview.projects.map(
         ({ id, name, problem }) =>
           problem && (
@@ -30,7 +30,6 @@ export function NeedsYou({ overview, approvals }: { overview: Overview; approval
 }
 
 function NeedCard({ task: { number, title, project, need, runs, changes } }: { task: TaskSummary }) {
-  const { words } = useSurface();
   const run = runs.find((each) => each.number === need?.run);
   if (!need || !run) return null;
   const tone =
@@ -43,15 +42,11 @@ function NeedCard({ task: { number, title, project, need, runs, changes } }: { t
       <p class="as-typed">{need.kind === 'unread' ? gist(need.text) : need.text}</p>
       <div class="row">
         <span class="grow muted">
-          {dotted(
-            project.name,
-            `${run.agentName} ${words.standing[run.standing]}`,
-            moment(words, need.since),
-          )}
+          {dotted(project.name, `${run.agentName} ${t(standingLabels[run.standing])}`, moment(need.since))}
         </span>
         {changes && (
           <a class="button" href={linkTo({ view: 'changes', task: number })}>
-            {said.changes.heading} <LineCounts of={[changes]} />
+            {t`Changes`} <LineCounts of={[changes]} />
           </a>
         )}
       </div>

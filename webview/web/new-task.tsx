@@ -1,10 +1,10 @@
 import type { Result } from '../../src/contract/result';
 import type { Overview } from '../../src/contract/summaries';
 import { useDraft, useMessageBox } from '../components/drafts';
+import { t } from '../components/i18n';
 import { useSurface } from '../components/surface';
 import { useQuery } from '../components/use-query';
 import { QueryStatus } from './query-status';
-import { said } from './said';
 
 interface Props {
   overview: Overview;
@@ -18,7 +18,7 @@ interface Choices {
 }
 
 export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
-  const { devam, words } = useSurface();
+  const { devam } = useSurface();
   const prompt = useMessageBox('new-task');
   const [choices = {}, keepChoices] = useDraft<Choices>('new-task-choices');
 
@@ -53,9 +53,9 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
 
   return (
     <form class="stack new-task" onSubmit={start}>
-      <h1>{said.newTask.heading}</h1>
+      <h1>{t`New task`}</h1>
       <label>
-        {said.newTask.prompt}
+        {t`What should it do?`}
         <textarea
           class="field"
           required={!prompt.busy}
@@ -68,14 +68,14 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
       </label>
       <div class="row">
         <Select
-          label={said.newTask.project}
+          label={t`Project`}
           options={usable}
           chosen={project?.id}
           locked={locked}
           onChoose={(id) => choose({ project: id })}
         />
         <Select
-          label={said.newTask.agent}
+          label={t`Agent`}
           options={agents ?? []}
           chosen={agent?.id}
           locked={locked}
@@ -90,16 +90,22 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
           disabled={locked}
           onChange={() => choose({ worktree: !worktree })}
         />
-        {said.newTask.worktree}
+        {t`In a worktree of its own`}
       </label>
       <QueryStatus of={found} />
       {agents?.length === 0 && (
-        <p class="problem">{project ? said.newTask.noAgent : said.newTask.noProject}</p>
+        <p class="problem">
+          {project
+            ? t`No agent that can be used from here was found. “devam doctor” on your computer says more.`
+            : t`Devam has no project yet. Open a folder in the editor, or run “devam project add” in one.`}
+        </p>
       )}
       {prompt.problem}
-      {prompt.unconfirmed && <p class="tone-warning">{words.unconfirmed}</p>}
+      {prompt.unconfirmed && (
+        <p class="tone-warning">{t`This may not have arrived. Send it again: Devam takes it only once.`}</p>
+      )}
       <button class="button primary" aria-disabled={!prompt.ready || !agent}>
-        {said.newTask.start}
+        {t`Start`}
       </button>
     </form>
   );

@@ -1,8 +1,9 @@
 import { useState } from 'preact/hooks';
+import { deviceIdleDays } from '../../src/contract/web-protocol';
+import { t } from '../components/i18n';
 import { useRequest } from '../components/use-request';
 import type { Connection } from './connection';
 import { navigate } from './route';
-import { said } from './said';
 
 interface Props {
   connection: Connection;
@@ -27,11 +28,21 @@ export function Pairing({ connection, code: given, lost }: Props) {
   return (
     <main class="pairing">
       <form class="stack" onSubmit={pair}>
-        <h1>{said.pairing.heading}</h1>
-        {lost && given === undefined && <p class="card warning">{said.pairing.lost[lost]}</p>}
-        <p>{given === undefined ? said.pairing.how : said.pairing.power}</p>
+        <h1>{t`Pair this device`}</h1>
+        {lost && given === undefined && (
+          <p class="card warning">
+            {lost === 'revoked'
+              ? t`This device is no longer paired.`
+              : t`This device was not used for ${deviceIdleDays} days, so its pairing has expired. Pair it again.`}
+          </p>
+        )}
+        <p>
+          {given === undefined
+            ? t`On your computer, run “Devam: Pair a Device” or “devam pair”. Then scan the QR code, or type the code here.`
+            : t`It will see your tasks, send messages to your agents and approve their commands.`}
+        </p>
         <label>
-          {said.pairing.code}
+          {t`Pairing code`}
           <input
             class="field code"
             required
@@ -43,7 +54,7 @@ export function Pairing({ connection, code: given, lost }: Props) {
           />
         </label>
         <label>
-          {said.pairing.name}
+          {t`Name of this device`}
           <input
             class="field"
             required
@@ -54,7 +65,7 @@ export function Pairing({ connection, code: given, lost }: Props) {
         </label>
         {problem}
         <button class="button primary" aria-disabled={busy}>
-          {said.pairing.pair}
+          {t`Pair`}
         </button>
       </form>
     </main>

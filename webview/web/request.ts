@@ -1,8 +1,8 @@
 import type { OwnerEvent } from '../../src/contract/events';
 import type { RefusalBody } from '../../src/contract/web-protocol';
 import type { ErrorCode } from '../../src/model/errors';
+import { t } from '../components/i18n';
 import { CallError } from '../components/use-request';
-import { said } from './said';
 
 /** `unreachable` is any answer that is not Devam's own, such as a tunnel's error page. The request may have arrived. */
 export class RequestError extends CallError {
@@ -15,7 +15,8 @@ export class RequestError extends CallError {
   }
 }
 
-export const unreachable = () => new RequestError('unreachable', 'unreachable', said.connection.noAnswer);
+export const unreachable = () =>
+  new RequestError('unreachable', 'unreachable', t`Your computer did not answer.`);
 
 /** A successful response from `api/<path>`, which is relative so that any prefix works. Otherwise a `Failure`. */
 export async function request(path: string, init: RequestInit): Promise<Response> {

@@ -8,23 +8,23 @@ export type Route =
   | { view: 'task'; task: number; run?: number; turn?: number; find?: string }
   | { view: 'changes'; task: number; run?: number; turn?: number; path?: string };
 
-export function linkTo(place: Exclude<Route, { view: 'pair' }>): string {
-  const given = Object.entries<string | number | undefined>(place).filter(([, value]) => value !== undefined);
+export function linkTo(route: Exclude<Route, { view: 'pair' }>): string {
+  const given = Object.entries<string | number | undefined>(route).filter(([, value]) => value !== undefined);
   return `#${new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString()}`;
 }
 
-export function navigate(place: Parameters<typeof linkTo>[0]): void {
-  location.hash = linkTo(place);
+export function navigate(route: Parameters<typeof linkTo>[0]): void {
+  location.hash = linkTo(route);
 }
 
 export function useRoute(): Route {
-  const [place, setPlace] = useState(readRoute);
+  const [route, setRoute] = useState(readRoute);
   useEffect(() => {
-    const follow = () => setPlace(readRoute());
+    const follow = () => setRoute(readRoute());
     addEventListener('hashchange', follow);
     return () => removeEventListener('hashchange', follow);
   }, []);
-  return place;
+  return route;
 }
 
 /** A pairing code is taken out of the address, and so out of the browser's history. */

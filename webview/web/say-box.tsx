@@ -5,10 +5,10 @@ import type { Overview } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
 import { Button } from '../components/controls';
 import { useMessageBox } from '../components/drafts';
+import { t } from '../components/i18n';
 import { useSurface } from '../components/surface';
 import { codeOf, failureOf } from '../components/use-request';
 import { linkTo } from './route';
-import { said } from './said';
 import './say-box.css';
 
 interface Props {
@@ -28,14 +28,15 @@ interface Focus {
 
 /** The one box. Devam routes what is said in it, and asks when that could mean several things. */
 export function SayBox({ task, overview, reply, onReply }: Props) {
-  const { devam, words: shared } = useSurface();
-  const words = useMessageBox<{ focus: Focus | null }>(`say:${task ?? 'home'}`);
+  const { devam } = useSurface();
+  const box = useMessageBox<{ focus: Focus | null }>(`say:${task ?? 'home'}`);
   const { focus } = overview ?? {};
   const target =
     task === undefined && overview
       ? { focus: focus ? { task: focus.task.number, title: focus.task.title, at: focus.at } : null }
       : undefined;
-  const bound = words.to?.focus;
+  const focused = task ?? focus?.task.number;
+  const bound = box.to?.focus;
   // A question belongs to the words in this box, and goes when they change. Any other reply outlives the box.
   const [question, setQuestion] = useState<Result>();
 
@@ -46,7 +47,7 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
     return overview?.projects.find(({ id }) => id === project.id)?.root;
   };
   const deliverAs =
-    (intent?: Intent): Parameters<typeof words.send>[0] =>
+    (intent?: Intent): Parameters<typeof box.send>[0] =>
     async ({ id, text, to }) => {
       onReply(undefined);
       const where = { id, directory: await directory() };
@@ -58,18 +59,18 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
           codeOf(error) === 'replaced' &&
           (intent ?? (await devam.call('words.read', utterance)).choices[0]?.intent);
         if (!meant || meant.action !== 'continue') throw error;
-        const choice = { intent: { ...meant, takeBack: true }, label: shared.composer.takeBack, detail: '' };
+        const choice = { intent: { ...meant, takeBack: true }, label: t`Go back and send`, detail: '' };
         return { action: 'ask', summary: failureOf(error), choices: [choice], candidates: [] };
       });
       setQuestion(result.action === 'ask' ? result : undefined);
       if (result.action === 'ask') return false;
       // What was typed meanwhile follows these words, wherever they went.
       if (to && 'warnings' in result && result.task !== to.focus?.task)
-        words.retarget({ focus: { task: result.task, title: '', at: Date.now() } });
+        box.retarget({ focus: { task: result.task, title: '', at: Date.now() } });
       onReply(result);
       return true;
     };
-  const send = () => words.send(deliverAs());
+  const send = () => box.send(deliverAs());
   const onKeyDown = (event: KeyboardEvent) => {
     const touch = matchMedia('(pointer: coarse)').matches && !event.ctrlKey && !event.metaKey;
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing || touch) return;
@@ -85,36 +86,33 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
           <Reply
             result={shown}
             here={task}
-            onChoose={(intent) => words.resend(deliverAs(intent))}
+            onChoose={(intent) => box.resend(deliverAs(intent))}
             onDismiss={() => (question ? setQuestion(undefined) : onReply(undefined))}
           />
         )}
-        {words.problem}
-        {words.unconfirmed && <p class="tone-warning">{shared.unconfirmed}</p>}
-        {bound && words.text && !question && (
-          <p class="muted one-line bound">{said.box.boundTo(`#${bound.task} ${bound.title}`.trim())}</p>
+        {box.problem}
+        {box.unconfirmed && (
+          <p class="tone-warning">{t`This may not have arrived. Send it again: Devam takes it only once.`}</p>
+        )}
+        {bound && box.text && !question && (
+          <p class="muted one-line bound">{t`Written for ${`#${bound.task} ${bound.title}`.trim()}`}</p>
         )}
       </div>
       <div class="say-line">
         <textarea
           class="field"
           rows={1}
-          aria-label={said.box.label}
-          placeholder={said.box.placeholder(task ?? overview?.focus?.task.number)}
-          value={words.text}
+          aria-label={t`Say something`}
+          placeholder={dotted(t`Say something`, focused !== undefined && `#${focused}`)}
+          value={box.text}
           onKeyDown={onKeyDown}
           onInput={({ currentTarget }) => {
-            words.type(currentTarget.value, target);
+            box.type(currentTarget.value, target);
             setQuestion(undefined);
           }}
         />
-        <Button
-          look="primary"
-          icon={words.busy ? 'loading' : undefined}
-          disabled={!words.ready}
-          onClick={send}
-        >
-          {said.box.send}
+        <Button look="primary" icon={box.busy ? 'loading' : undefined} disabled={!box.ready} onClick={send}>
+          {t`Send`}
         </Button>
       </div>
     </footer>
@@ -131,18 +129,17 @@ interface ReplyProps {
 
 /** What came of some words: which task and run took them, an answer from the record, or a question. */
 function Reply({ result, here, onChoose, onDismiss }: ReplyProps) {
-  const { words } = useSurface();
   const task = result.action === 'ask' || result.action === 'recall' ? undefined : result.task;
   return (
-    <section class="reply stack" aria-label={said.box.reply} tabIndex={0}>
+    <section class="reply stack" aria-label={t`Devam’s reply`} tabIndex={0}>
       <div class="reply-head">
         <p class="grow">
           <span class="reply-summary">{result.summary}</span>{' '}
           {task !== undefined && task !== here && (
-            <a href={linkTo({ view: 'task', task })}>{said.box.open(task)}</a>
+            <a href={linkTo({ view: 'task', task })}>{t`Open #${task}`}</a>
           )}
         </p>
-        <Button look="quiet" icon="close" label={words.dismiss} onClick={onDismiss} />
+        <Button look="quiet" icon="close" label={t`Close`} onClick={onDismiss} />
       </div>
       {'warnings' in result &&
         result.warnings.map((warning) => (
@@ -175,8 +172,8 @@ function Recalled({ recall, onLeave }: { recall: Recall; onLeave: () => void }) 
               <span class="as-typed">{text}</span>
               {task !== undefined && (
                 <span class="row" onClick={onLeave}>
-                  <a href={linkTo({ view: 'task', task })}>{said.box.open(task)}</a>
-                  {hasChanges && <a href={linkTo({ view: 'changes', task })}>{said.changes.heading}</a>}
+                  <a href={linkTo({ view: 'task', task })}>{t`Open #${task}`}</a>
+                  {hasChanges && <a href={linkTo({ view: 'changes', task })}>{t`Changes`}</a>}
                 </span>
               )}
             </dd>

@@ -1,19 +1,19 @@
 import { useEffect, useState } from 'preact/hooks';
+import { statusLabels } from '../../src/contract/labels';
 import type { Snippet } from '../../src/contract/operations/search';
 import type { TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
 import { Button } from '../components/controls';
 import { leadingRuns, moment, standingLine } from '../components/format';
-import { useSurface } from '../components/surface';
+import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
 import { useRequest } from '../components/use-request';
 import { QueryStatus } from './query-status';
 import { linkTo } from './route';
-import { said } from './said';
 
 const pageSize = 25;
 /** The most that the contract lists at once. Search reaches the rest. */
-const mostListed = 1000;
+const maxListed = 1000;
 
 interface Props {
   current: number | undefined;
@@ -26,14 +26,14 @@ export function TaskList({ current, onUnpair }: Props) {
   const [history, setHistory] = useState(false);
   const { request, problem } = useRequest();
   return (
-    <nav class="pane task-list" aria-label={said.tasks.heading}>
+    <nav class="pane task-list" aria-label={t`Tasks`}>
       <div class="stack">
-        <h2 class="caption">{said.tasks.heading}</h2>
+        <h2 class="caption">{t`Tasks`}</h2>
         <input
           class="field"
           type="search"
-          aria-label={said.tasks.search}
-          placeholder={said.tasks.search}
+          aria-label={t`Search every task`}
+          placeholder={t`Search every task`}
           value={query}
           onInput={({ currentTarget }) => setQuery(currentTarget.value)}
         />
@@ -43,7 +43,7 @@ export function TaskList({ current, onUnpair }: Props) {
           <>
             <Part part="current" current={current} />
             <details open={history} onToggle={({ currentTarget }) => setHistory(currentTarget.open)}>
-              <summary>{said.tasks.history}</summary>
+              <summary>{t`History`}</summary>
               {history && <Part part="history" current={current} />}
             </details>
           </>
@@ -51,9 +51,12 @@ export function TaskList({ current, onUnpair }: Props) {
         <button
           type="button"
           class="link"
-          onClick={() => confirm(said.pairing.confirmUnpair) && request(onUnpair)}
+          onClick={() =>
+            confirm(t`Unpair this device? Pairing it again takes a new code from your computer.`) &&
+            request(onUnpair)
+          }
         >
-          {said.pairing.unpair}
+          {t`Unpair this device`}
         </button>
         {problem}
       </div>
@@ -67,21 +70,20 @@ function Part({ part, current }: { part: 'current' | 'history'; current: number 
   return (
     <div class="stack">
       <QueryStatus of={tasks} />
-      {tasks.value?.length === 0 && <p class="muted">{said.tasks.none}</p>}
+      {tasks.value?.length === 0 && <p class="muted">{t`No tasks yet.`}</p>}
       <ul class="plain-list rows">
         {tasks.value?.map((task) => (
           <Row key={task.number} task={task} current={task.number === current} />
         ))}
       </ul>
-      {tasks.value?.length === limit && limit < mostListed && (
-        <Button onClick={() => setLimit(Math.min(mostListed, limit * 2))}>{said.tasks.more}</Button>
+      {tasks.value?.length === limit && limit < maxListed && (
+        <Button onClick={() => setLimit(Math.min(maxListed, limit * 2))}>{t`Show more`}</Button>
       )}
     </div>
   );
 }
 
 function Row({ task, current }: { task: TaskSummary; current: boolean }) {
-  const { words } = useSurface();
   const [run] = leadingRuns(task);
   return (
     <li>
@@ -93,8 +95,8 @@ function Row({ task, current }: { task: TaskSummary; current: boolean }) {
         <span class="muted one-line">
           {dotted(
             task.project.name,
-            task.status === 'open' ? standingLine(words, task) : words.page.status[task.status],
-            moment(words, task.touchedAt),
+            task.status === 'open' ? standingLine(task) : t(statusLabels[task.status]),
+            moment(task.touchedAt),
           )}
         </span>
       </a>
@@ -116,7 +118,7 @@ function SearchResults({ query: typed }: { query: string }) {
   return (
     <div aria-live="polite">
       <QueryStatus of={hits} />
-      {hits.value?.length === 0 && <p class="muted">{said.tasks.noMatch}</p>}
+      {hits.value?.length === 0 && <p class="muted">{t`Nothing matches.`}</p>}
       <ul class="plain-list rows">
         {hits.value?.map(({ task, title, project, run, turn, snippet }) => (
           <li key={task}>

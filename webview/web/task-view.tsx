@@ -1,4 +1,5 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { statusLabels } from '../../src/contract/labels';
 import type { FindingRecord, TaskRecord } from '../../src/contract/task-record';
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
@@ -8,6 +9,7 @@ import { Excerpt, SearchMatch } from '../components/excerpt';
 import { LineCounts } from '../components/file-list';
 import { Findings } from '../components/findings';
 import { latestAnswer, standingLine } from '../components/format';
+import { t } from '../components/i18n';
 import { Queue } from '../components/queue';
 import { useSurface } from '../components/surface';
 import { Timeline } from '../components/timeline/timeline';
@@ -15,40 +17,39 @@ import { useQuery } from '../components/use-query';
 import { useRequest } from '../components/use-request';
 import { QueryStatus } from './query-status';
 import { linkTo, navigate, type Route } from './route';
-import { said } from './said';
 
-type TaskPlace = Extract<Route, { view: 'task' }>;
+type TaskRoute = Extract<Route, { view: 'task' }>;
 
-export function TaskView({ place }: { place: TaskPlace }) {
-  const record = useQuery((devam) => devam.call('task.show', { task: place.task }), place.task);
+export function TaskView({ route }: { route: TaskRoute }) {
+  const record = useQuery((devam) => devam.call('task.show', { task: route.task }), route.task);
   return (
     <>
       <a class="back phone-only" href={linkTo({ view: 'home' })}>
-        {said.task.back}
+        {t`All tasks`}
       </a>
       <QueryStatus of={record} />
-      {record.value && <Record task={record.value} place={place} refresh={record.refresh} />}
+      {record.value && <Record task={record.value} route={route} refresh={record.refresh} />}
     </>
   );
 }
 
 interface Props {
   task: TaskRecord;
-  place: TaskPlace;
+  route: TaskRoute;
   refresh: () => Promise<void>;
 }
 
-function Record({ task, place, refresh }: Props) {
-  const { devam, words } = useSurface();
+function Record({ task, route, refresh }: Props) {
+  const { devam } = useSurface();
   const { number, need } = task;
   const run = task.runs.find((each) => each.number === task.currentRun);
   const latest = latestAnswer(task);
   const stuck = need?.kind === 'waiting' || need?.kind === 'failed';
   const trouble = stuck ? need.text : run?.standing === 'failed' && run.detail;
 
-  const reveal = useMemo(() => (place.run === undefined ? undefined : { ...place, run: place.run }), [place]);
+  const reveal = useMemo(() => (route.run === undefined ? undefined : { ...route, run: route.run }), [route]);
   // A search hit in a turn is the timeline's to show.
-  const sought = place.turn === undefined ? place.find : undefined;
+  const sought = route.turn === undefined ? route.find : undefined;
   const holdsSought = (text: string) => sought !== undefined && text.includes(sought);
 
   const unseen = task.runs.flatMap(({ turns }) => turns).filter((turn) => turn.unseen).length;
@@ -76,8 +77,8 @@ function Record({ task, place, refresh }: Props) {
         <p class="muted">
           {dotted(
             task.project.name,
-            task.status !== 'open' && words.page.status[task.status],
-            standingLine(words, task),
+            task.status !== 'open' && t(statusLabels[task.status]),
+            standingLine(task),
           )}
         </p>
         <TaskActions task={task} />
@@ -86,27 +87,27 @@ function Record({ task, place, refresh }: Props) {
       {trouble && <p class="card warning as-typed">{trouble}</p>}
       <Queue task={task} />
       <SearchMatch.Provider value={sought}>
-        {(!latest || holdsSought(task.goal)) && <Passage heading={words.page.goal} text={task.goal} />}
-        {holdsSought(task.notes) && <Passage heading={words.notes.task} text={task.notes} />}
+        {(!latest || holdsSought(task.goal)) && <Passage heading={t`Goal`} text={task.goal} />}
+        {holdsSought(task.notes) && <Passage heading={t`Task notes`} text={task.notes} />}
       </SearchMatch.Provider>
       {latest && (
         <Passage
           key={latest.at}
-          heading={dotted(words.page.latest, latest.run.agentName)}
+          heading={dotted(t`Latest answer`, latest.run.agentName)}
           text={latest.answer}
           format="markdown"
         />
       )}
       {task.findings.length > 0 && (
         <section class="stack">
-          <h2 class="caption">{words.findings.heading}</h2>
+          <h2 class="caption">{t`Findings`}</h2>
           <SearchMatch.Provider value={sought}>
             <Findings task={task} refresh={refresh} onOpen={openFinding} />
           </SearchMatch.Provider>
         </section>
       )}
       <section class="stack">
-        <h2 class="caption">{words.timeline.heading}</h2>
+        <h2 class="caption">{t`Timeline`}</h2>
         <Timeline
           task={task}
           reveal={reveal}
@@ -130,7 +131,7 @@ function Passage({ heading, ...excerpt }: { heading: string; text: string; forma
 
 /** What takes no words. Reviews, retries and hand-offs are asked for in the box. */
 function TaskActions({ task: { number: task, status, runs, currentRun, changes } }: { task: TaskRecord }) {
-  const { devam, words } = useSurface();
+  const { devam } = useSurface();
   const { request, busy, problem } = useRequest();
   const once = useRequestId(`continue:${task}`);
   const [warnings, setWarnings] = useState<string[]>([]);
@@ -146,7 +147,8 @@ function TaskActions({ task: { number: task, status, runs, currentRun, changes }
   const setStatus = async (status: 'open' | 'done') =>
     setWarnings((await devam.call('task.status', { task, status })).warnings);
   const finish = async () => {
-    if (!working || confirm(said.task.confirmDone)) await setStatus('done');
+    if (!working || confirm(t`An agent is still working on this task. Marking it done ends its session.`))
+      await setStatus('done');
   };
 
   return (
@@ -154,17 +156,15 @@ function TaskActions({ task: { number: task, status, runs, currentRun, changes }
       <div class="row">
         {changes && (
           <a class="button" href={linkTo({ view: 'changes', task })}>
-            {said.changes.heading} <LineCounts of={[changes]} />
+            {t`Changes`} <LineCounts of={[changes]} />
           </a>
         )}
-        {working && action(said.task.interrupt, () => devam.call('run.interrupt', { task }))}
+        {working && action(t`Interrupt`, () => devam.call('run.interrupt', { task }))}
         {stalled &&
-          action(words.page.continue, () =>
+          action(t`Continue`, () =>
             once(`after turn ${run?.turnCount ?? 0}`, (id) => devam.call('run.continue', { id, task })),
           )}
-        {status === 'open'
-          ? action(said.task.done, finish)
-          : action(said.task.reopen, () => setStatus('open'))}
+        {status === 'open' ? action(t`Mark done`, finish) : action(t`Reopen`, () => setStatus('open'))}
       </div>
       {problem}
       {warnings.map((warning) => (

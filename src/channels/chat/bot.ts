@@ -1,40 +1,41 @@
 import { createHash } from 'node:crypto';
 import type { ChatStatus } from '../../contract/operations/chat';
-import { messageOf } from '../../model/errors';
+import type { WithPhrases } from '../../i18n/phrase';
+import { textOf } from '../../model/errors';
 import { withTimeout } from '../../platform/clock';
 import { newId, sameToken } from '../../platform/ids';
 import { Conversation, type BotOptions } from './conversation';
-import type { MemoryFile } from './memory';
-import { retryWithBackoff, type Incoming, type Said } from './service';
+import { retryWithBackoff, type Incoming, type IncomingMessage } from './service';
+import type { StateFile } from './state';
 
 /** Enough to finish a reply, and well within what a window waits for a takeover. The next owner does the rest. */
-const lastWordsMs = 3000;
+const shutdownMs = 3000;
 
-/** Listens with one token. It hears the linked chat and the link code, and nothing else. */
+/** Listens with one token. It ignores everything but the linked chat and the link code. */
 export class Bot {
-  health: Omit<ChatStatus, 'linked'> = { state: 'connecting' };
+  health: WithPhrases<Omit<ChatStatus, 'linked'>> = { state: 'connecting' };
   /** Resolves once the service has first answered, or failed to. */
-  readonly firstHeard: Promise<void>;
+  readonly firstResponse: Promise<void>;
 
   private readonly listening = new AbortController();
   private readonly ended: Promise<void>;
-  private markHeard!: () => void;
+  private markResponded!: () => void;
   private conversation: Conversation | undefined;
 
   /** It starts once `after` resolves, as two listeners would push each other out. */
   constructor(
-    private readonly setting: BotOptions,
+    private readonly options: BotOptions,
     after: Promise<unknown>,
   ) {
-    this.firstHeard = new Promise((resolve) => (this.markHeard = resolve));
+    this.firstResponse = new Promise((resolve) => (this.markResponded = resolve));
     this.ended = after
       .then(() => this.listen())
-      .catch((error: unknown) => this.become({ state: 'refused', problem: messageOf(error) }))
+      .catch((error: unknown) => this.setHealth({ state: 'refused', problem: textOf(error) }))
       .finally(() => this.leaveChat());
   }
 
   linkUrl(bot: string, code: string): string {
-    return this.setting.service.linkUrl(bot, code);
+    return this.options.service.linkUrl(bot, code);
   }
 
   leaveChat(): void {
@@ -44,50 +45,54 @@ export class Bot {
 
   async stop(): Promise<void> {
     this.listening.abort();
-    await withTimeout(lastWordsMs, this.ended);
+    await withTimeout(shutdownMs, this.ended);
     this.leaveChat();
   }
 
   private async listen(): Promise<void> {
-    const { service } = this.setting;
+    const { service } = this.options;
     const { signal } = this.listening;
-    const onFailure = (error: unknown) => this.become({ state: 'failing', problem: messageOf(error) });
+    const onFailure = (error: unknown) => this.setHealth({ state: 'failing', problem: textOf(error) });
     const bot = await retryWithBackoff(() => service.identify(signal), signal, onFailure);
     this.enterChat(bot);
     for (;;) {
       const updates = await retryWithBackoff(() => service.receive(signal), signal, onFailure);
-      this.become({ state: 'connected', bot });
+      this.setHealth({ state: 'connected', bot });
       for (const update of updates) {
         signal.throwIfAborted();
-        await this.hear(update, bot);
+        await this.handle(update, bot);
       }
     }
   }
 
-  private async hear(update: Incoming, bot: string): Promise<void> {
-    const { file, now, onChange } = this.setting;
+  private async handle(update: Incoming, bot: string): Promise<void> {
+    const { file, now, onChange } = this.options;
     if (update.kind === 'said' && redeemCode(file, update, { bot, now: now() })) {
       this.enterChat(bot);
       onChange();
       await this.conversation?.welcome();
     } else if (update.chat === this.conversation?.chatId) {
-      await this.conversation.hear(update);
+      await this.conversation.handle(update);
     }
   }
 
   private enterChat(bot: string): void {
     this.leaveChat();
-    const { link } = this.setting.file.get();
-    if (link?.bot === bot) this.conversation = new Conversation(link, this.setting);
+    const { link } = this.options.file.get();
+    if (link?.bot === bot) this.conversation = new Conversation(link, this.options);
   }
 
-  private become(health: Bot['health']): void {
+  private setHealth(health: Bot['health']): void {
     const { state, problem } = this.health;
-    if (this.listening.signal.aborted || (health.state === state && health.problem === problem)) return;
+    if (
+      this.listening.signal.aborted ||
+      (health.state === state && String(health.problem) === String(problem))
+    )
+      return;
     this.health = { bot: this.health.bot, ...health };
-    if (health.problem) this.setting.log.warn(health.problem);
-    this.markHeard();
-    this.setting.onChange();
+    if (health.problem) this.options.log.warn(String(health.problem));
+    this.markResponded();
+    this.options.onChange();
   }
 }
 
@@ -95,24 +100,24 @@ export class Bot {
 const lifetimeMs = 10 * 60 * 1000;
 
 /** The code is too long to guess, so wrong ones need no counting, and strangers cannot use it up. */
-export function issueCode(file: MemoryFile, now: number): { code: string; expiresAt: number } {
+export function issueCode(file: StateFile, now: number): { code: string; expiresAt: number } {
   const code = newId();
   const expiresAt = now + lifetimeMs;
   file.set({ ...file.get(), code: { hash: hashOf(code), expiresAt } });
   return { code, expiresAt };
 }
 
-/** Links the chat that `said` came from, in place of any other, if it holds the code. */
+/** Links the chat that `incoming` came from, in place of any other, if it holds the code. */
 export function redeemCode(
-  file: MemoryFile,
-  said: Said,
+  file: StateFile,
+  incoming: IncomingMessage,
   { bot, now }: { bot: string; now: number },
 ): boolean {
   const { code } = file.get();
-  const given = said.text?.trim().split(/\s+/).at(-1) ?? '';
+  const given = incoming.text?.trim().split(/\s+/).at(-1) ?? '';
   if (!code || now > code.expiresAt || !sameToken(hashOf(given), code.hash)) return false;
-  const nothingYet = { handled: [said.id], messages: [], awaited: [], told: [] };
-  const { chat, sender: name, language } = said;
+  const nothingYet = { handled: [incoming.id], messages: [], awaited: [], told: [] };
+  const { chat, sender: name, language } = incoming;
   file.set({ link: { bot, chat, name, language, at: now, ...nothingYet } });
   return true;
 }

@@ -6,37 +6,37 @@ import {
   type ChatSetUp,
   type ChatStatus,
 } from '../../contract/operations/chat';
-import type { Language } from '../../i18n/languages';
-import { DevamError, messageOf } from '../../model/errors';
+import { msg, type Phrase, type Text, type WithPhrases } from '../../i18n/phrase';
+import { DevamError, textOf } from '../../model/errors';
 import { withTimeout } from '../../platform/clock';
 import { Bot, issueCode } from './bot';
 import type { BotOptions } from './conversation';
-import type { MemoryFile } from './memory';
 import { chatServices } from './services';
+import type { StateFile } from './state';
 
 interface ChannelOptions extends Omit<BotOptions, 'service' | 'file'> {
   id: ChatServiceId;
   /** The owner's. A token in it is used while none is given. */
   environment: NodeJS.ProcessEnv;
-  openFile: () => MemoryFile;
+  openFile: () => StateFile;
 }
 
-/** A service that has not answered by now is not about to, and the person is waiting. */
+/** How long linking waits for the service's first response. */
 const firstAnswerMs = 15_000;
 
 /** One chat service as a channel. It reads no file and makes no request until it has a token. */
 export class ChatChannel implements ChatSetUp {
   private running: { token: string; bot: Bot } | undefined;
-  private unusable: string | undefined;
+  private unusable: Text | undefined;
   private stopped: Promise<unknown> = Promise.resolve();
-  private opened: MemoryFile | undefined;
+  private opened: StateFile | undefined;
   private given: string | undefined;
   /** The token that an earlier owner used, or that a waiting `devam serve` has. */
   private inherited: string | undefined;
   /** The person took these away, so the copies that other processes still hold must not bring them back. */
   private readonly withdrawn = new Set<string>();
 
-  constructor(private readonly setting: ChannelOptions) {
+  constructor(private readonly options: ChannelOptions) {
     this.listenOrReport();
   }
 
@@ -44,16 +44,16 @@ export class ChatChannel implements ChatSetUp {
     return this.running?.token;
   }
 
-  tokenHelp(language: Language): string {
-    return chatServices[this.setting.id].tokenHelp[language];
+  get tokenHelp(): Phrase {
+    return chatServices[this.options.id].tokenHelp;
   }
 
-  status(): ChatStatus {
+  status(): WithPhrases<ChatStatus> {
     const { link } = this.file.get();
     const idle = { state: this.unusable ? 'refused' : 'off', problem: this.unusable } as const;
-    const health: ChatStatus = this.running?.bot.health ?? idle;
-    const holds = link && (health.bot === undefined || health.bot === link.bot);
-    return { ...health, linked: holds ? { name: link.name, at: link.at } : undefined };
+    const health: WithPhrases<ChatStatus> = this.running?.bot.health ?? idle;
+    const isThisBot = link && (health.bot === undefined || health.bot === link.bot);
+    return { ...health, linked: isThisBot ? { name: link.name, at: link.at } : undefined };
   }
 
   useToken(token: string | undefined): void {
@@ -70,14 +70,17 @@ export class ChatChannel implements ChatSetUp {
   }
 
   async link(): Promise<ChatLink> {
-    const { id, now } = this.setting;
+    const { id, now } = this.options;
     const serviceName = chatServiceName(id);
-    const tokenAdvice = `Set ${serviceName} up in VS Code, or start \`devam serve\` with ${chatTokenVariable(id)}.`;
     const bot = this.running?.bot;
     if (!bot)
-      throw new DevamError('refused', this.unusable ?? `Devam has no ${serviceName} token. ${tokenAdvice}`);
-    await withTimeout(firstAnswerMs, bot.firstHeard);
-    const { state, problem = `${serviceName} does not answer. Try again.`, bot: name } = bot.health;
+      throw new DevamError(
+        'refused',
+        this.unusable ??
+          msg`Devam has no ${serviceName} token. Set ${serviceName} up in VS Code, or start \`devam serve\` with ${chatTokenVariable(id)}.`,
+      );
+    await withTimeout(firstAnswerMs, bot.firstResponse);
+    const { state, problem = msg`${serviceName} does not answer. Try again.`, bot: name } = bot.health;
     if (state !== 'connected' || !name)
       throw new DevamError(state === 'refused' ? 'refused' : 'conflict', problem);
     const { code, expiresAt } = issueCode(this.file, now());
@@ -87,25 +90,25 @@ export class ChatChannel implements ChatSetUp {
   unlink(): void {
     this.file.set({});
     this.running?.bot.leaveChat();
-    this.setting.onChange();
+    this.options.onChange();
   }
 
   async close(): Promise<void> {
     await Promise.all([this.stopped, this.running?.bot.stop()]);
   }
 
-  /** Nobody is waiting to hear that this token is no good, so the status says it. */
+  /** For a token that no caller gave: if it is unusable, the status says so. */
   private listenOrReport(): void {
     try {
       this.listen(undefined);
     } catch (error) {
-      this.unusable = messageOf(error);
-      this.setting.log.warn(this.unusable);
+      this.unusable = textOf(error);
+      this.options.log.warn(String(this.unusable));
     }
   }
 
   private listen(given: string | undefined): void {
-    const { id, environment } = this.setting;
+    const { id, environment } = this.options;
     const token = given ?? (environment[chatTokenVariable(id)]?.trim() || this.inherited);
     const unchanged = token === this.token && this.running?.bot.health.state !== 'refused';
     const next =
@@ -116,12 +119,12 @@ export class ChatChannel implements ChatSetUp {
     if (unchanged) return;
     this.stopped = Promise.all([this.stopped, this.running?.bot.stop()]);
     this.running =
-      next && token ? { token, bot: new Bot({ ...this.setting, ...next }, this.stopped) } : undefined;
+      next && token ? { token, bot: new Bot({ ...this.options, ...next }, this.stopped) } : undefined;
     this.unusable = undefined;
-    this.setting.onChange();
+    this.options.onChange();
   }
 
-  private get file(): MemoryFile {
-    return (this.opened ??= this.setting.openFile());
+  private get file(): StateFile {
+    return (this.opened ??= this.options.openFile());
   }
 }

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Overview } from '../../contract/summaries';
 import type { LinkedChat } from './linked-chat';
-import type { Focus } from './memory';
-import type { Said } from './service';
+import type { IncomingMessage } from './service';
+import type { Focus } from './state';
 
 /** A service dates a message to the second. */
 const grainMs = 1000;
@@ -11,11 +11,14 @@ const grainMs = 1000;
  * The focus that a message was written under. It may have waited, or be a second try after a failure, while the person
  * spoke to another task elsewhere. `unknown` is for a focus that has moved since, from where the chat did not see.
  */
-export async function focusWhenWritten(chat: LinkedChat, said: Said): Promise<Focus | null | 'unknown'> {
+export async function focusWhenWritten(
+  chat: LinkedChat,
+  incoming: IncomingMessage,
+): Promise<Focus | null | 'unknown'> {
   const { failed, focuses = [] } = chat.link;
-  if (failed?.hash === hashOf(said)) return failed.focus;
+  if (failed?.hash === hashOf(incoming)) return failed.focus;
   const { focus } = await chat.devam.call('overview', {});
-  const writtenBy = said.sentAt + grainMs;
+  const writtenBy = incoming.sentAt + grainMs;
   if (!focus) return null;
   if (focus.at < writtenBy) return { task: focus.task.number, at: focus.at };
   const then = focuses.findLast(({ since }) => since < writtenBy);
@@ -30,7 +33,7 @@ export function noteFocus(chat: LinkedChat, focus: Overview['focus']): void {
     task: { number: task },
     at,
   } = focus;
-  chat.remember({
+  chat.save({
     focuses:
       last?.task === task
         ? [...focuses.slice(0, -1), { ...last, at }]
@@ -39,21 +42,21 @@ export function noteFocus(chat: LinkedChat, focus: Overview['focus']): void {
 }
 
 /** A message moves the focus as of when it was written, so those that waited behind it follow it. */
-export function noteSent(chat: LinkedChat, { sentAt }: Said, task: number): void {
+export function noteSent(chat: LinkedChat, { sentAt }: IncomingMessage, task: number): void {
   const { focuses = [] } = chat.link;
   const [before, after] = [
     focuses.filter(({ since }) => since < sentAt + grainMs),
     focuses.filter(({ since }) => since >= sentAt + grainMs),
   ];
   if (before.at(-1)?.task !== task)
-    chat.remember({ focuses: [...before, { task, since: sentAt, at: sentAt }, ...after] });
+    chat.save({ focuses: [...before, { task, since: sentAt, at: sentAt }, ...after] });
 }
 
 /** With no `focus`, the message did not fail. */
-export function noteFailure(chat: LinkedChat, said: Said, focus: Focus | null): void {
-  if (focus ?? chat.link.failed) chat.remember({ failed: focus ? { hash: hashOf(said), focus } : undefined });
+export function noteFailure(chat: LinkedChat, incoming: IncomingMessage, focus: Focus | null): void {
+  if (focus ?? chat.link.failed) chat.save({ failed: focus ? { hash: hashOf(incoming), focus } : undefined });
 }
 
-function hashOf({ text = '' }: Said): string {
+function hashOf({ text = '' }: IncomingMessage): string {
   return createHash('sha256').update(text.trim()).digest('hex');
 }

@@ -1,13 +1,12 @@
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
 import type { TaskRecord } from '../../contract/task-record';
-import type { Language } from '../../i18n/languages';
+import { recorded, type Translator } from '../../i18n/phrase';
 import { needKey, plain, postOnce, turnKey, type LinkedChat, type Needs } from './linked-chat';
-import type { Link, Outgoing } from './memory';
-import { replyPhrases } from './phrases/reply-phrases';
 import { approvalPost } from './posts/approval-post';
 import { heldPosts } from './posts/held-post';
 import { needPost, resultPosts } from './posts/result-post';
 import { recordOf } from './settle-cards';
+import type { Link, Outgoing } from './state';
 
 /** How long someone at the desk has to answer before their phone is told. */
 const deskMs = 60_000;
@@ -35,7 +34,7 @@ export async function forwardNews(
   const results = needsYou.flatMap((task) => newsOf(chat, task)).filter(({ since }) => since >= oldest);
   const waits: number[] = [];
   const pending = approvals.filter(({ state }) => state === 'pending');
-  for (const news of [...pending.map((approval) => asked(approval, chat.language)), ...results]) {
+  for (const news of [...pending.map((approval) => asked(approval, chat.t)), ...results]) {
     if (chat.link.told.includes(news.key)) continue;
     const fromHere = chat.link.awaited.some(({ task, run }) => task === news.task && run === news.run);
     const waitMs = fromHere ? 0 : news.since + deskMs - chat.now();
@@ -45,19 +44,19 @@ export async function forwardNews(
   return waits.length > 0 ? Math.min(...waits, deskMs) : undefined;
 }
 
-function asked(approval: ApprovalSummary, language: Language): News {
+function asked(approval: ApprovalSummary, t: Translator): News {
   const { id, task, run, askedAt } = approval;
   return {
     key: `approval ${id}`,
     task,
     run,
     since: askedAt,
-    posts: () => [approvalPost(approval, language)],
+    posts: () => [approvalPost(approval, t)],
   };
 }
 
 /** A task names only its most pressing need, so results are looked for run by run. */
-function newsOf({ devam, language }: LinkedChat, summary: TaskSummary): News[] {
+function newsOf({ devam, t }: LinkedChat, summary: TaskSummary): News[] {
   const { number: task, need, runs } = summary;
   const results = runs
     .filter(({ standing }) => standing === 'unread')
@@ -66,14 +65,11 @@ function newsOf({ devam, language }: LinkedChat, summary: TaskSummary): News[] {
       task,
       run,
       since,
-      posts: async () => resultPosts(await devam.call('task.show', { task }), run, turnCount, language),
+      posts: async () => resultPosts(await devam.call('task.show', { task }), run, turnCount, t),
     }));
   if (need?.kind !== 'waiting' && need?.kind !== 'failed') return results;
   const { run, since } = need;
-  return [
-    ...results,
-    { key: needKey(summary), task, run, since, posts: () => [needPost(summary, need, language)] },
-  ];
+  return [...results, { key: needKey(summary), task, run, since, posts: () => [needPost(summary, need, t)] }];
 }
 
 /** The result of words from this chat comes back to it, even if a window at the empty desk counts it as seen. */
@@ -81,7 +77,7 @@ async function forwardAwaitedResults(chat: LinkedChat): Promise<void> {
   for (const awaited of chat.link.awaited) {
     const record = await recordOf(chat.devam, awaited.task);
     if (record && !(await forwardAwaitedResult(chat, record, awaited))) continue;
-    chat.remember({ awaited: chat.link.awaited.filter(({ message }) => message !== awaited.message) });
+    chat.save({ awaited: chat.link.awaited.filter(({ message }) => message !== awaited.message) });
   }
 }
 
@@ -96,24 +92,25 @@ async function forwardAwaitedResult(
   const turn = turns.find((each) => each.messages.some((message) => message.id === id));
   if (turn) {
     if (turn.state === 'running') return false;
-    await postOnce(
-      chat,
-      turnKey(task, run, turn.number),
-      resultPosts(record, run, turn.number, chat.language),
-    );
+    await postOnce(chat, turnKey(task, run, turn.number), resultPosts(record, run, turn.number, chat.t));
     // The failure is in that result, and need not be told again as a need.
     if (record.need?.kind === 'failed' && record.need.run === run) await postOnce(chat, needKey(record), []);
     return true;
   }
   // After a hand-off or a retry, it is held for another run.
-  const held = heldPosts(record, chat.language).filter(({ message }) => message === id);
+  const held = heldPosts(record, chat.t).filter(({ message }) => message === id);
   if (held.length > 0) await postOnce(chat, `message ${id}`, held);
   const message = messages.find((each) => each.id === id);
   if (message?.state === 'queued') return false;
   if (message?.state === 'delivered')
     return record.runs.every(({ number, launch }) => number !== run || !launch);
   if (message?.state === 'unconfirmed' || message?.state === 'cancelled') {
-    const text = `${replyPhrases[chat.language][message.state](task, run)} ${message.because ?? ''}`;
+    const { t } = chat;
+    const outcome =
+      message.state === 'cancelled'
+        ? t`Your message to #${task} (run ${run}) was cancelled.`
+        : t`Your message to #${task} (run ${run}) may not have arrived, and is not sent again.`;
+    const text = `${outcome} ${t(recorded(message.because ?? ''))}`;
     await postOnce(chat, `message ${id}`, [plain(text.trim(), { task, run })]);
   }
   return true;

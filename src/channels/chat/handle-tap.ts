@@ -1,26 +1,31 @@
 import { staleMs } from './handle-message';
 import { plain, settledData, type LinkedChat } from './linked-chat';
-import type { CardOf, Outgoing, StoredMessage } from './memory';
-import { approvalPhrases } from './phrases/approval-phrases';
-import { replyPhrases } from './phrases/reply-phrases';
 import { answerFrom, approvalButtons, outcomeOf, pick } from './posts/approval-post';
 import { findingButtons } from './posts/findings-post';
 import { changesData, changesPost } from './posts/result-post';
 import { report, reportSent } from './report';
 import type { Tap } from './service';
 import { settleApproval } from './settle-cards';
+import type { CardOf, Outgoing, StoredMessage } from './state';
 
 /** Acts on a button, and returns the replies. */
 export async function handleTap(chat: LinkedChat, tap: Tap): Promise<Outgoing[]> {
-  const say = replyPhrases[chat.language];
-  const prompt = await chat.acknowledge(tap);
-  const known = chat.recall(tap.message);
+  const { t } = chat;
+
+  const isFresh = await chat.acknowledge(tap);
+  const known = chat.storedMessage(tap.message);
   if (tap.data === settledData) return [];
   if (tap.data === changesData && known?.about) return [await changesPost(chat, known.about)];
-  if (known?.outcome) return [plain(approvalPhrases[chat.language].expired(known.outcome), known.about)];
-  if (!known?.card) return [plain(say.buttonExpired)];
-  // A tap bears no time. One that the app gave up on may be as old as its message.
-  if (!prompt && chat.now() - known.at > staleMs) return [plain(say.tapWaited)];
+  if (known?.outcome)
+    return [plain(t`Too late. ${known.outcome}. Your answer was not applied.`, known.about)];
+  if (!known?.card) return [plain(t`That button has expired. Nothing was done.`)];
+  // A tap has no timestamp. One that the app stopped waiting for may be as old as its message.
+  if (!isFresh && chat.now() - known.at > staleMs)
+    return [
+      plain(
+        t`A tap of yours waited while Devam was away, and nothing was done. Tap again if you still want it.`,
+      ),
+    ];
 
   switch (known.card.kind) {
     case 'choices':
@@ -43,7 +48,7 @@ async function choose(
 ): Promise<Outgoing[]> {
   const choice = card.choices[Number(data)];
   const result = choice && (await chat.devam.call('words.act', { id: card.request, intent: choice.intent }));
-  await chat.settle(message, choice ? `✓ ${choice.label}` : replyPhrases[chat.language].nothingDone);
+  await chat.settle(message, choice ? `✓ ${choice.label}` : chat.t`Nothing was done`);
   return result ? report(chat, result, { id: card.request, message }) : [];
 }
 
@@ -52,22 +57,22 @@ async function answer(
   { message, data }: Tap,
   known: StoredMessage & { card: CardOf<'approval'> },
 ): Promise<Outgoing[]> {
-  const say = approvalPhrases[chat.language];
   const asked = (await chat.devam.call('approval.list', {})).find(({ id }) => id === known.card.approval);
   if (!asked) {
     const outcome = await settleApproval(chat, message, known.card);
-    return [plain(say.expired(outcome), known.about)];
+    return [plain(chat.t`Too late. ${outcome}. Your answer was not applied.`, known.about)];
   }
   const picked = pick(asked.ask, known.card.picked, data);
   const answer = answerFrom(asked.ask, picked, data);
   if (!answer) {
-    chat.note({ ...known, card: { ...known.card, picked } });
-    await chat.setButtons(message, approvalButtons(asked, picked, chat.language));
+    chat.storeMessage({ ...known, card: { ...known.card, picked } });
+    await chat.setButtons(message, approvalButtons(asked, picked, chat.t));
     return [];
   }
   const outcome = await chat.devam.call('approval.answer', { approval: asked.id, answer });
-  if (outcome.state !== 'resolved') return [plain(say.notTaken, known.about)];
-  await chat.settle(message, outcomeOf(outcome, chat.language));
+  if (outcome.state !== 'resolved')
+    return [plain(chat.t`Sent. The agent has not taken it yet.`, known.about)];
+  await chat.settle(message, outcomeOf(outcome, chat.t));
   return [];
 }
 
@@ -76,14 +81,13 @@ async function settleHeld(
   tap: Tap,
   { task, message }: CardOf<'held'>,
 ): Promise<Outgoing[]> {
-  const say = replyPhrases[chat.language].held;
   if (tap.data !== 'send') {
     await chat.devam.call('message.cancel', { task, message });
-    await chat.settle(tap.message, say.dropped);
+    await chat.settle(tap.message, chat.t`Dropped`);
     return [];
   }
   const sent = await chat.devam.call('message.send', { id: tap.id, task, message });
-  await chat.settle(tap.message, say.sent);
+  await chat.settle(tap.message, chat.t`Sent`);
   return [await reportSent(chat, sent, tap.message)];
 }
 
@@ -92,12 +96,9 @@ async function sortFindings(
   tap: Tap,
   { task, findings: shown }: CardOf<'findings'>,
 ): Promise<Outgoing[]> {
-  const { devam, language } = chat;
+  const { devam, t } = chat;
   const showTicks = async () =>
-    chat.setButtons(
-      tap.message,
-      findingButtons(shown, await devam.call('findings.list', { task }), language),
-    );
+    chat.setButtons(tap.message, findingButtons(shown, await devam.call('findings.list', { task }), t));
   const all = await devam.call('findings.list', { task });
   const open = all.filter(({ id, state }) => state === 'open' && shown.includes(id));
   if (tap.data === 'all' || tap.data === 'ticked') {

@@ -1,16 +1,15 @@
 import type { Devam } from '../../contract/devam';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
-import type { Language } from '../../i18n/languages';
+import { translator, type Translator } from '../../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { visible } from '../../model/text';
 import type { Log } from '../../platform/log';
-import { trimmed, type About, type Link, type MemoryFile, type Outgoing, type StoredMessage } from './memory';
-import { replyPhrases } from './phrases/reply-phrases';
 import { retryWithBackoff, type Button, type ChatService, type Span, type Tap } from './service';
+import { trimmed, type About, type Link, type Outgoing, type StateFile, type StoredMessage } from './state';
 
 interface ChatContext {
   service: ChatService;
-  file: MemoryFile;
+  file: StateFile;
   log: Log;
   now: () => number;
   signal: AbortSignal;
@@ -27,46 +26,46 @@ export class LinkedChat {
     /** Devam, called as the person in this chat. */
     readonly devam: Devam,
     private current: Link,
-    private readonly around: ChatContext,
+    private readonly options: ChatContext,
   ) {
-    this.now = around.now;
+    this.now = options.now;
   }
 
   get link(): Readonly<Link> {
     return this.current;
   }
 
-  get language(): Language {
-    return this.current.language ?? 'en';
+  get t(): Translator {
+    return translator(this.current.language ?? 'en');
   }
 
-  remember(change: Partial<Link>): void {
-    const { file, signal } = this.around;
+  save(change: Partial<Link>): void {
+    const { file, signal } = this.options;
     signal.throwIfAborted();
     const link = trimmed({ ...this.current, ...change });
     file.set({ ...file.get(), link });
     this.current = link;
   }
 
-  recall(message: string): StoredMessage | undefined {
+  storedMessage(message: string): StoredMessage | undefined {
     return this.current.messages.find(({ id }) => id === message);
   }
 
   /** Keeps what is known of a message, in place of what was. */
-  note(message: StoredMessage): void {
-    this.remember({ messages: [...this.current.messages.filter(({ id }) => id !== message.id), message] });
+  storeMessage(message: StoredMessage): void {
+    this.save({ messages: [...this.current.messages.filter(({ id }) => id !== message.id), message] });
   }
 
   /** The buttons come with the last part of a long post, and never if a part before it was not taken. */
   async post({ spans, buttons, about, card }: Outgoing): Promise<void> {
-    const { service, signal } = this.around;
+    const { service, signal } = this.options;
     const parts = split(spans, service.messageLength);
     for (const part of parts) {
       const last = part === parts.at(-1);
       const post = { spans: part, buttons: last ? buttons : undefined };
       const id = await this.request(() => service.send(this.current.chat, post, signal));
       if (id === undefined) return;
-      if (about ?? card) this.note({ id, at: this.now(), about, card: last ? card : undefined });
+      if (about ?? card) this.storeMessage({ id, at: this.now(), about, card: last ? card : undefined });
     }
   }
 
@@ -74,21 +73,21 @@ export class LinkedChat {
   async postOwed(): Promise<void> {
     for (const reply of this.current.owed ?? []) {
       await this.post(reply);
-      this.remember({ owed: this.current.owed?.slice(1) });
+      this.save({ owed: this.current.owed?.slice(1) });
     }
   }
 
   async setButtons(message: string, buttons: Button[][]): Promise<void> {
-    const { service, signal } = this.around;
+    const { service, signal } = this.options;
     await this.request(() => service.setButtons(this.current.chat, message, buttons, signal));
   }
 
   /** Puts `outcome` in place of a message's buttons. A reply to the message still goes where it did. */
   async settle(message: string, outcome: string): Promise<void> {
     await this.setButtons(message, [[{ label: outcome, data: settledData }]]);
-    const known = this.recall(message);
+    const known = this.storedMessage(message);
     if (known)
-      this.note({
+      this.storeMessage({
         ...known,
         card: undefined,
         outcome: known.card?.kind === 'approval' ? outcome : undefined,
@@ -96,16 +95,16 @@ export class LinkedChat {
   }
 
   async acknowledge(tap: Tap): Promise<boolean> {
-    const { service, signal } = this.around;
+    const { service, signal } = this.options;
     return (await this.request(() => service.acknowledge(tap, signal))) ?? false;
   }
 
   private async request<T>(request: () => Promise<T>): Promise<T | undefined> {
     try {
-      return await retryWithBackoff(request, this.around.signal);
+      return await retryWithBackoff(request, this.options.signal);
     } catch (error) {
       if (!hasCode(error, 'bad-input')) throw error;
-      this.around.log.warn(messageOf(error));
+      this.options.log.warn(messageOf(error));
       return undefined;
     }
   }
@@ -115,8 +114,8 @@ export function plain(text: string, about?: About): Outgoing {
   return { spans: [{ text: visible(text) }], about };
 }
 
-export function failurePost(error: unknown, language: Language): Outgoing {
-  return plain(error instanceof DevamError ? error.message : replyPhrases[language].failed(messageOf(error)));
+export function failurePost(error: unknown, t: Translator): Outgoing {
+  return plain(error instanceof DevamError ? t(error.text) : t`That failed: ${messageOf(error)}`);
 }
 
 /** What waits for the person just now. */
@@ -129,7 +128,7 @@ export interface Needs {
 export async function postOnce(chat: LinkedChat, key: string, posts: Outgoing[]): Promise<void> {
   if (chat.link.told.includes(key)) return;
   for (const post of posts) await chat.post(post);
-  chat.remember({ told: [...chat.link.told, key] });
+  chat.save({ told: [...chat.link.told, key] });
 }
 
 export function needKey({ number, need }: TaskSummary): string {

@@ -1,12 +1,11 @@
 import type { Choice } from '../../contract/intent';
 import type { Result, Sent } from '../../contract/result';
-import type { Language } from '../../i18n/languages';
+import type { Translator } from '../../i18n/phrase';
 import { dotted, visible } from '../../model/text';
 import { plain, type LinkedChat } from './linked-chat';
-import type { Outgoing } from './memory';
-import { replyPhrases } from './phrases/reply-phrases';
 import { findingsPost } from './posts/findings-post';
 import { changesPost } from './posts/result-post';
+import type { Outgoing } from './state';
 
 /** The replies that tell what came of a request. `message` is the chat message that made it. */
 export async function report(
@@ -14,18 +13,16 @@ export async function report(
   result: Result,
   request: { id: string; message: string },
 ): Promise<Outgoing[]> {
-  const { devam, language } = chat;
+  const { devam, t } = chat;
   switch (result.action) {
     case 'ask':
-      return [
-        choicesPost({ request: request.id, question: result.summary, choices: result.choices }, language),
-      ];
+      return [choicesPost({ request: request.id, question: result.summary, choices: result.choices }, t)];
     case 'recall':
       return [plain(result.recall.text, result.task === undefined ? undefined : { task: result.task })];
     case 'diff':
       return [await changesPost(chat, { task: result.task })];
     case 'findings':
-      return [findingsPost(await devam.call('task.show', { task: result.task }), language)];
+      return [findingsPost(await devam.call('task.show', { task: result.task }), t)];
     case 'stop':
     case 'done':
       return [plain(result.summary, { task: result.task })];
@@ -38,14 +35,14 @@ export async function report(
 export async function reportSent(chat: LinkedChat, sent: Sent, chatMessage: string): Promise<Outgoing> {
   const { task, run, message, summary, warnings } = sent;
   const about = { task, run };
-  chat.note({ at: chat.now(), ...chat.recall(chatMessage), id: chatMessage, about });
+  chat.storeMessage({ at: chat.now(), ...chat.storedMessage(chatMessage), id: chatMessage, about });
   if (run && message && message.state !== 'noted') {
     const others = chat.link.awaited.filter((each) => each.message !== message.id);
-    chat.remember({ awaited: [...others, { task, run, message: message.id }] });
+    chat.save({ awaited: [...others, { task, run, message: message.id }] });
   }
   const approvals = message?.state === 'queued' ? await chat.devam.call('approval.list', {}) : [];
   const held = approvals.some((approval) => approval.task === task && approval.run === run)
-    ? [replyPhrases[chat.language].approvalFirst]
+    ? [chat.t`It waits for an approval first. A message never answers one: use its buttons.`]
     : [];
   return plain([summary, ...warnings, ...held].join('\n'), about);
 }
@@ -58,7 +55,7 @@ interface ChoicesQuestion {
 }
 
 /** A button shows only the start of its label, so the text has each choice in full. */
-function choicesPost({ request, question, choices }: ChoicesQuestion, language: Language): Outgoing {
+function choicesPost({ request, question, choices }: ChoicesQuestion, t: Translator): Outgoing {
   if (choices.length === 0) return plain(question);
   const lines = choices.map(
     ({ label, detail, project }, at) => `${at + 1}. ${label} (${dotted(project, detail)})`,
@@ -67,7 +64,7 @@ function choicesPost({ request, question, choices }: ChoicesQuestion, language: 
     spans: [{ text: visible(question), style: 'bold' }, { text: visible(['', ...lines].join('\n')) }],
     buttons: [
       ...choices.map(({ label }, at) => [{ label: `${at + 1}. ${label}`, data: String(at) }]),
-      [{ label: replyPhrases[language].doNothing, data: 'nothing' }],
+      [{ label: t`Do nothing`, data: 'nothing' }],
     ],
     card: { kind: 'choices', request, choices },
   };

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Language } from '../../i18n/languages';
+import type { Phrase } from '../../i18n/phrase';
 import { hasCode } from '../../model/errors';
 
 /** What a chat service's folder gives the registry in `services.ts`. */
 export interface ChatServiceDefinition {
   /** How to get a bot's token. It may hold a Markdown link. */
-  tokenHelp: Record<Language, string>;
+  tokenHelp: Phrase;
   /** Makes no request. Throws `bad-input` for what cannot be a token. */
   connect(token: string, environment: NodeJS.ProcessEnv): ChatService;
 }
@@ -44,22 +45,22 @@ export interface Span {
 
 export interface Button {
   label: string;
-  /** A few ASCII characters. What they refer to is kept in the chat's memory, under the message. */
+  /** A few ASCII characters. What they refer to is kept in the chat's state, under the message. */
   data: string;
 }
 
-export type Incoming = Said | Tap;
+export type Incoming = IncomingMessage | Tap;
 
 interface Update {
   /** The same at every delivery, and fit to be a request's id. */
   id: string;
   chat: string;
   message: string;
-  /** What to speak to the person. The service does not always say. */
+  /** The language of the person's app, if the service says. */
   language?: Language;
 }
 
-export interface Said extends Update {
+export interface IncomingMessage extends Update {
   kind: 'said';
   sender: string;
   sentAt: number;

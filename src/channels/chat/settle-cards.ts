@@ -2,18 +2,15 @@ import type { Devam } from '../../contract/devam';
 import type { TaskRecord } from '../../contract/task-record';
 import { hasCode } from '../../model/errors';
 import { needKey, type LinkedChat, type Needs } from './linked-chat';
-import type { CardOf } from './memory';
-import { newsPhrases } from './phrases/news-phrases';
-import { replyPhrases } from './phrases/reply-phrases';
 import { outcomeOf } from './posts/approval-post';
 import { heldPosts } from './posts/held-post';
+import type { CardOf } from './state';
 
 /** A question about some words means little the day after, and its card holds those words. */
 const choicesLastMs = 24 * 60 * 60 * 1000;
 
 /** Takes the buttons off whatever has been answered since, wherever that was. */
 export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Needs): Promise<void> {
-  const say = newsPhrases[chat.language];
   for (const { id, at, card } of chat.link.messages) {
     switch (card?.kind) {
       case 'approval':
@@ -21,25 +18,25 @@ export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Nee
           await settleApproval(chat, id, card);
         break;
       case 'waiting':
-        if (!needsYou.some((task) => needKey(task) === card.key)) await chat.settle(id, say.noLongerWaiting);
+        if (!needsYou.some((task) => needKey(task) === card.key))
+          await chat.settle(id, chat.t`No longer waiting`);
         break;
       case 'findings': {
         const findings = await chat.devam.call('findings.list', { task: card.task }).catch(unlessDeleted);
         const open = findings?.some(
           (finding) => finding.state === 'open' && card.findings.includes(finding.id),
         );
-        if (!open) await chat.settle(id, say.noneOpen);
+        if (!open) await chat.settle(id, chat.t`None of these is open`);
         break;
       }
       case 'held': {
         const record = await recordOf(chat.devam, card.task);
-        const held =
-          record && heldPosts(record, chat.language).some(({ message }) => message === card.message);
-        if (!held) await chat.settle(id, replyPhrases[chat.language].held.gone);
+        const held = record && heldPosts(record, chat.t).some(({ message }) => message === card.message);
+        if (!held) await chat.settle(id, chat.t`No longer held`);
         break;
       }
       case 'choices':
-        if (chat.now() - at > choicesLastMs) await chat.settle(id, replyPhrases[chat.language].nothingDone);
+        if (chat.now() - at > choicesLastMs) await chat.settle(id, chat.t`Nothing was done`);
         break;
       case undefined:
     }
@@ -54,7 +51,7 @@ export async function settleApproval(
   const record = await recordOf(chat.devam, card.task);
   const outcome = outcomeOf(
     record?.approvals.find(({ id }) => id === card.approval),
-    chat.language,
+    chat.t,
   );
   await chat.settle(message, outcome);
   return outcome;

@@ -1,16 +1,13 @@
+// grammY's Node build finds abort signals by class name, which bundling changes. Its web build uses Node's `fetch`.
 import { Api, GrammyError } from 'grammy/web';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { msg } from '../../i18n/phrase';
 import { DevamError, hasCode } from '../../model/errors';
 import type { Button, ChatService, ChatServiceDefinition, Incoming, Post, Tap } from '../chat/service';
 import { failureOf, incomingOf, keyboardOf, textMessageOf } from './convert';
 
-// The build for Node finds its abort signals by class name, which bundling changes. This one uses Node's own `fetch`.
-
 export const telegram: ChatServiceDefinition = {
-  tokenHelp: {
-    en: 'In Telegram, send /newbot to [@BotFather](https://t.me/BotFather), name your bot, and paste the token that it gives you.',
-    tr: 'Telegram’da [@BotFather](https://t.me/BotFather) hesabına /newbot yazın, botunuza bir ad verin ve aldığınız token’ı yapıştırın.',
-  },
+  tokenHelp: msg`In Telegram, send /newbot to [@BotFather](https://t.me/BotFather), name your bot, and paste the token that it gives you.`,
   connect: (token, { DEVAM_TELEGRAM_API }) => new Telegram(token, DEVAM_TELEGRAM_API || undefined),
 };
 
@@ -39,12 +36,12 @@ class Telegram implements ChatService {
     if (!botId)
       throw new DevamError(
         'bad-input',
-        'That is not a Telegram bot token. @BotFather gives one like 123456:ABC-DEF1234.',
+        msg`That is not a Telegram bot token. @BotFather gives one like 123456:ABC-DEF1234.`,
       );
     if (apiRoot !== undefined && !(/^https?:\/\//.test(apiRoot) && URL.canParse(apiRoot)))
       throw new DevamError(
         'bad-input',
-        'DEVAM_TELEGRAM_API is not an http or https address. Mend it or unset it.',
+        msg`DEVAM_TELEGRAM_API is not an http or https address. Mend it or unset it.`,
       );
     this.botId = botId;
     this.api = new Api(token, { apiRoot: apiRoot?.replace(/\/+$/, ''), timeoutSeconds: requestSeconds });
@@ -67,7 +64,7 @@ class Telegram implements ChatService {
     const request = { offset: this.offset, timeout, allowed_updates: ['message', 'callback_query'] as const };
     const updates = await this.call((abort) => this.api.getUpdates(request, abort), signal).catch(
       (error: unknown) => {
-        // A quick call would slip in between a rival's, and hide that there is one.
+        // A short poll could succeed between another listener's polls, and hide the conflict.
         this.polling = hasCode(error, 'conflict');
         throw error;
       },

@@ -3,8 +3,8 @@ import type { Devam } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
 import { heartbeatMs } from '../../contract/web-protocol';
 
-/** A phone that sleeps leaves its stream behind without a word, so the oldest make way. */
-const mostForDevice = 16;
+/** A phone that sleeps does not close its stream, so past this many the oldest is closed. */
+const maxForDevice = 16;
 
 const frame = (event: OwnerEvent) => `data: ${JSON.stringify(event)}\n\n`;
 const readEverything = frame({ type: 'changed' });
@@ -18,7 +18,7 @@ export class EventStreams {
    * Nothing is queued for a page that has stopped reading: when it reads again, it is told the same.
    */
   add(device: string, page: Writable, devam: Pick<Devam, 'onEvent'> & { close(): void }): void {
-    this.of(device).at(-mostForDevice)?.destroy();
+    this.of(device).at(-maxForDevice)?.destroy();
     this.open.set(page, device);
 
     const send = (text: string) => {

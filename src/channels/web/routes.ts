@@ -7,6 +7,7 @@ import { isOperation, operations } from '../../contract/operations/all';
 import type { Device } from '../../contract/operations/web';
 import { languageHeader, timeZoneHeader, tokenHeader } from '../../contract/web-protocol';
 import { languageOf } from '../../i18n/languages';
+import { msg } from '../../i18n/phrase';
 import { DevamError, parse } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { Log } from '../../platform/log';
@@ -16,43 +17,43 @@ import { checkSource, describeFailure, HttpError, PairingExpired, readJson, with
 
 type Node = { Bindings: HttpBindings };
 
-const mostPairingBytes = 1024;
+const maxPairingBytes = 1024;
 /** The largest message, with room for what JSON escapes. */
-const mostCallBytes = 2 * limits.messageBytes;
+const maxCallBytes = 2 * limits.messageBytes;
 
 /** The server's side of `contract/web-protocol.ts`. */
-export function routes(backing: WebBackend, streams: EventStreams): Hono<Node> {
+export function routes(backend: WebBackend, streams: EventStreams): Hono<Node> {
   const app = new Hono<Node>({
-    getPath: ({ url }) => withoutPrefix(new URL(url).pathname, backing.addresses()),
+    getPath: ({ url }) => withoutPrefix(new URL(url).pathname, backend.addresses()),
   });
-  const pair = pairingHandler(backing);
-  const asset = assetsIn(backing.assets);
+  const pair = pairingHandler(backend);
+  const asset = assetsIn(backend.assets);
 
   const deviceOf = ({ req }: Context<Node>): Device => {
-    const device = backing.devices.recognise(req.header(tokenHeader) ?? '');
+    const device = backend.devices.authenticate(req.header(tokenHeader) ?? '');
     if (device === 'expired') throw new PairingExpired();
     if (device) return device;
-    throw new HttpError(401, 'This device is not paired, or was revoked. Pair it from your computer.');
+    throw new HttpError(401, msg`This device is not paired, or was revoked. Pair it from your computer.`);
   };
 
   app.use((c, next) => {
-    checkSource(c.env.incoming.headers, backing.addresses());
+    checkSource(c.env.incoming.headers, backend.addresses());
     return next();
   });
 
-  app.post('/api/pair', async (c) => c.json(pair(await readJson(c.env.incoming, mostPairingBytes))));
+  app.post('/api/pair', async (c) => c.json(pair(await readJson(c.env.incoming, maxPairingBytes))));
 
   app.post('/api/unpair', (c) => {
-    backing.devices.revoke(deviceOf(c).id);
+    backend.devices.revoke(deviceOf(c).id);
     return c.json({});
   });
 
   app.post('/api/call/:name', async (c) => {
     deviceOf(c);
-    const input = await readJson(c.env.incoming, mostCallBytes);
-    // Asked again, since a body can be held back until after a revocation.
+    const input = await readJson(c.env.incoming, maxCallBytes);
+    // Checked again, since the body may arrive after the device was revoked.
     const { name } = deviceOf(c);
-    const devam = backing.visit({
+    const devam = backend.connect({
       channel: 'web',
       trusted: true,
       name,
@@ -76,7 +77,7 @@ export function routes(backing: WebBackend, streams: EventStreams): Hono<Node> {
       'cache-control': 'no-store, no-transform',
       'x-accel-buffering': 'no',
     });
-    streams.add(id, outgoing, backing.visit({ channel: 'web', trusted: true, name, listens: true }));
+    streams.add(id, outgoing, backend.connect({ channel: 'web', trusted: true, name, listens: true }));
     return RESPONSE_ALREADY_SENT;
   });
 
@@ -89,11 +90,11 @@ export function routes(backing: WebBackend, streams: EventStreams): Hono<Node> {
   });
 
   const refuse = (error: unknown, c: Context<Node>) => {
-    const { status, body } = describeFailure(error);
-    if (status === 500) backing.log.warn(`The web page failed a request: ${body.error.message}`);
+    const { status, body } = describeFailure(error, c.req.header(languageHeader));
+    if (status === 500) backend.log.warn(`The web page failed a request: ${body.error.message}`);
     return c.json(body, status);
   };
-  app.notFound((c) => refuse(new DevamError('not-found', 'Devam serves nothing at this address.'), c));
+  app.notFound((c) => refuse(new DevamError('not-found', msg`Devam serves nothing at this address.`), c));
   app.onError(refuse);
   return app;
 }
@@ -115,28 +116,28 @@ export interface WebBackend {
   now(): number;
   /** The URLs that lead to the page. */
   addresses(): string[];
-  visit(caller: InputOf<'caller.hello'>): Devam & { close(): void };
+  connect(caller: InputOf<'caller.hello'>): Devam & { close(): void };
   devices: {
     pair(code: string, name: string): { token: string } | undefined;
-    recognise(token: string): Device | 'expired' | undefined;
+    authenticate(token: string): Device | 'expired' | undefined;
     revoke(id: string): unknown;
     onRevoked(listener: (id: string) => void): () => void;
   };
 }
 
 /** In every operation that a device may call, this is the only way to name a folder. */
-const Placed = z.object({ directory: z.string() });
+const WithDirectory = z.object({ directory: z.string() });
 
 /** Does what a paired device asks, within Devam's projects. The contract checks the input. */
 async function callForDevice(devam: Devam, name: string, input: unknown): Promise<unknown> {
   if (!isOperation(name) || !operations[name].access.includes('remote'))
-    throw new DevamError('refused', `"${name}" cannot be done from the web page.`);
+    throw new DevamError('refused', msg`"${name}" cannot be done from the web page.`);
 
-  const directory = Placed.safeParse(input).data?.directory;
+  const directory = WithDirectory.safeParse(input).data?.directory;
   if (directory !== undefined) {
     const { projects } = await devam.call('overview', {});
     if (!projects.some(({ root }) => root === directory))
-      throw new DevamError('refused', "The web page can name only the folder of one of Devam's projects.");
+      throw new DevamError('refused', msg`The web page can name only the folder of one of Devam's projects.`);
   }
   return devam.call(name, input as never);
 }
@@ -144,21 +145,22 @@ async function callForDevice(devam: Devam, name: string, input: unknown): Promis
 const PairingRequest = z.object({ code: z.string().max(100), name: z.string().max(200) });
 
 /** Counted for all callers together, since through a tunnel they all come from one address. */
-const mostMisses = 10;
+const maxMisses = 10;
 /** Short enough to wait out after a run of typing mistakes. */
 const missesCountMs = 60_000;
 
 /** Trades a pairing code for a token, and stops answering whoever guesses. */
-function pairingHandler(backing: Pick<WebBackend, 'devices' | 'now'>): (body: unknown) => { token: string } {
+function pairingHandler(backend: Pick<WebBackend, 'devices' | 'now'>): (body: unknown) => { token: string } {
   let misses: number[] = [];
   return (body) => {
     const { code, name } = parse(PairingRequest, body, 'The pairing request');
-    const now = backing.now();
+    const now = backend.now();
     misses = misses.filter((at) => now - at < missesCountMs);
-    if (misses.length >= mostMisses) throw new HttpError(429, 'Too many wrong codes. Try again in a minute.');
-    const paired = backing.devices.pair(code, name);
+    if (misses.length >= maxMisses)
+      throw new HttpError(429, msg`Too many wrong codes. Try again in a minute.`);
+    const paired = backend.devices.pair(code, name);
     if (paired) return { token: paired.token };
     misses.push(now);
-    throw new HttpError(403, 'That code is wrong, used or expired. Make a new one on your computer.');
+    throw new HttpError(403, msg`That code is wrong, used or expired. Make a new one on your computer.`);
   };
 }

@@ -2,13 +2,14 @@ import { getRequestListener } from '@hono/node-server';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { EventStreams } from './event-streams';
 import { describeFailure } from './requests';
 import { routes, type WebBackend } from './routes';
 
 /** On every answer, refusals and streams included. */
-const standingHeaders = Object.entries({
+const securityHeaders = Object.entries({
   'content-security-policy':
     "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   'cache-control': 'no-store',
@@ -20,25 +21,25 @@ const standingHeaders = Object.entries({
 /** The largest message arrives well within this on a poor mobile line. */
 const requestMs = 60_000;
 /** Far more than one person's devices open, and far fewer than would starve the owner of descriptors. */
-const mostConnections = 256;
+const maxConnections = 256;
 
-const unreadable = new DevamError('bad-input', "The request's path or Host header is not valid.");
+const unreadable = new DevamError('bad-input', msg`The request's path or Host header is not valid.`);
 
-export async function servePage(backing: WebBackend, { host, port }: { host: string; port: number }) {
+export async function servePage(backend: WebBackend, { host, port }: { host: string; port: number }) {
   const streams = new EventStreams();
-  const answer = getRequestListener(routes(backing, streams).fetch, {
+  const answer = getRequestListener(routes(backend, streams).fetch, {
     // The extension host is shared with other extensions, so its Request and Response stay as they are.
     overrideGlobalObjects: false,
     errorHandler: () => Response.json(describeFailure(unreadable).body, { status: 400 }),
   });
   const server = http.createServer({ requestTimeout: requestMs }, (request, response) => {
-    for (const [name, value] of standingHeaders) response.setHeader(name, value);
+    for (const [name, value] of securityHeaders) response.setHeader(name, value);
     void answer(request, response);
   });
-  server.maxConnections = mostConnections;
+  server.maxConnections = maxConnections;
   await once(server.listen(port, host), 'listening');
-  server.on('error', (error) => backing.log.warn(`The web page's server: ${error.message}`));
-  const stopListening = backing.devices.onRevoked((device) => streams.cut(device));
+  server.on('error', (error) => backend.log.warn(`The web page's server: ${error.message}`));
+  const stopListening = backend.devices.onRevoked((device) => streams.cut(device));
 
   return {
     port: (server.address() as AddressInfo).port,

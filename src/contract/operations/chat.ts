@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Language } from '../../i18n/languages';
+import type { Phrase, WithPhrases } from '../../i18n/phrase';
 import { Channel, Time } from '../../model/values';
 import { Nothing, operation } from './operation';
 
@@ -60,8 +60,8 @@ export const chatOperations = {
 /** What a chat channel gives the owner, to answer those with. */
 export interface ChatSetUp {
   readonly token: string | undefined;
-  status(): ChatStatus;
-  tokenHelp(language: Language): string;
+  readonly tokenHelp: Phrase;
+  status(): WithPhrases<ChatStatus>;
   useToken(token: string | undefined): void;
   inheritToken(token: string): void;
   link(): Promise<ChatLink>;

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { ChatChannel } from '../../channels/chat/chat-channel';
-import { Memory } from '../../channels/chat/memory';
+import { ChatState } from '../../channels/chat/state';
 import { Client } from '../../contract/client';
 import { ChatServiceId, chatTokenVariable, type ChatTokens } from '../../contract/operations/chat';
 import { relayChatTokens } from '../../contract/relay-chat-tokens';
@@ -13,13 +13,13 @@ import { connectInProcess } from '../../work/handlers';
 /** Opens a channel for each chat service. Returns the way to close them. */
 export function startChat(work: Work): () => Promise<void> {
   const { home, log, environment = process.env } = work.options;
-  const format = { version: 1, schema: Memory, initial: () => ({}) };
+  const format = { version: 1, schema: ChatState, initial: () => ({}) };
   const channels = ChatServiceId.options.map((id) => {
     const channel = new ChatChannel({
       id,
       environment,
       openFile: () => JsonFile.open(path.join(home.root, `${id}.json`), format),
-      visit: (name, language) =>
+      connect: (name, language) =>
         connectInProcess(work, { channel: id, trusted: true, name, language, listens: true }),
       onChange: () => work.connections.changed(undefined),
       now: () => work.options.now(),

@@ -19,7 +19,7 @@ export function startWeb(work: Work): () => Promise<void> {
           log,
           now: () => work.options.now(),
           addresses: () => site.addresses(),
-          visit: (caller) => connectInProcess(work, caller),
+          connect: (caller) => connectInProcess(work, caller),
           devices: devicesOf(work),
         },
         at,

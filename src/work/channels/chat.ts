@@ -1,10 +1,11 @@
 import type { chatOperations, ChatServiceId, ChatSetUp, ChatTokens } from '../../contract/operations/chat';
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { perWork, type HandlerTable, type Work } from '../core/work';
 
 export const chatHandlers: HandlerTable<typeof chatOperations> = {
   'chat.status': (work, { service }) => chatOf(work, service).status(),
-  'chat.tokenHelp': (work, { service }, { caller }) => chatOf(work, service).tokenHelp(caller.language),
+  'chat.tokenHelp': (work, { service }) => chatOf(work, service).tokenHelp,
   'chat.token': (work, { service, token }) => chatOf(work, service).useToken(token ?? undefined),
   'chat.relay': (work, { tokens }) => relay(work, tokens),
   'chat.link': (work, { service }) => chatOf(work, service).link(),
@@ -16,7 +17,7 @@ export const chatsOf = perWork(() => new Map<ChatServiceId, ChatSetUp>());
 
 function chatOf(work: Work, service: ChatServiceId): ChatSetUp {
   const chat = chatsOf(work).get(service);
-  if (!chat) throw new DevamError('unreachable', 'Chat services are not running in this Devam.');
+  if (!chat) throw new DevamError('unreachable', msg`Chat services are not running in this Devam.`);
   return chat;
 }
 

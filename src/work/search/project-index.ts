@@ -18,7 +18,7 @@ const weightIn: Record<Passage['in'], number> = {
 };
 
 /** Past this, most of the index is earlier states of tasks, and making it anew gives the memory back. */
-const mostWaste = 1;
+const maxWaste = 1;
 
 const pageSize = 200;
 
@@ -56,7 +56,7 @@ export class ProjectIndex {
 
   /** Yields wherever it may pause. What changes meanwhile is left for the next time. */
   private *catchUp(): Generator<void> {
-    if (this.words.waste > mostWaste) this.forget();
+    if (this.words.waste > maxWaste) this.forget();
     const due = new Set(this.stale);
     this.stale.clear();
     if (this.unsure) {

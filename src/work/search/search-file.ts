@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { inSlices } from '../../changes/change-detector';
 import type { FileHit } from '../../contract/operations/search';
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { totalsOf, type TurnFile } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
@@ -13,7 +14,7 @@ import type { OpenProject } from '../core/projects';
 import type { Operation } from '../core/work';
 
 export const searchFile: Operation<'search.file'> = async (work, { file }) => {
-  if (!path.isAbsolute(file)) throw new DevamError('bad-input', `${file} is not an absolute path.`);
+  if (!path.isAbsolute(file)) throw new DevamError('bad-input', msg`${file} is not an absolute path.`);
   const { folder, real } = located(file);
   const place = await findProjectAt(work, folder);
   if (!place) return [];

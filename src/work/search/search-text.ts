@@ -9,7 +9,7 @@ import { followRedirects } from '../core/task-state';
 import { perWork, type Work } from '../core/work';
 import { passagesOf, type Passage } from './passages';
 import { ProjectIndex } from './project-index';
-import { bestFit, mostFit, snippetOf } from './snippet';
+import { bestFit, maxFit, snippetOf } from './snippet';
 import { termsOf } from './tokenize';
 
 /** The index picks the tasks. Only those are read, to find the place in each and to put a phrase first. */
@@ -108,7 +108,7 @@ async function hitsIn(
   await inSlices(passagesOf(store, unsettled), (passage) => {
     const { taskId, text } = passage;
     const toBeat = bests.get(taskId)?.fit ?? 0;
-    if (!unsettled.has(taskId) || mostFit(text, terms) <= toBeat) return;
+    if (!unsettled.has(taskId) || maxFit(text, terms) <= toBeat) return;
     const found = bestFit(text, terms);
     if (found.fit > toBeat) bests.set(taskId, { passage, ...found });
     if (found.fit === 2 * terms.length - 1) unsettled.delete(taskId);

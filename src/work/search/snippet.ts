@@ -37,7 +37,7 @@ export function bestFit(text: string, terms: string[]): { fit: number; start: nu
 }
 
 /** The most that `bestFit` could say of `text`, found without cutting it into words. */
-export function mostFit(text: string, terms: string[]): number {
+export function maxFit(text: string, terms: string[]): number {
   const folded = fold(text);
   let most = 0;
   let from = -1;

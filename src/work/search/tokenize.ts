@@ -11,13 +11,13 @@ const laterCapital = /.\p{Lu}/u;
 const longestWord = 40;
 
 /** More terms than this are a pasted text, which its start finds as well. */
-const mostTerms = 32;
+const maxTerms = 32;
 
 /** What a query asks for. Punctuation means nothing, so no text is a syntax error. */
 export function termsOf(query: string): string[] {
-  const words = query.slice(0, mostTerms * 100).match(anyWord) ?? [];
-  const whole = query.length > mostTerms * 100 ? words.slice(0, mostTerms) : words;
-  return [...new Set(whole.map(folded))].filter(Boolean).slice(0, mostTerms);
+  const words = query.slice(0, maxTerms * 100).match(anyWord) ?? [];
+  const whole = query.length > maxTerms * 100 ? words.slice(0, maxTerms) : words;
+  return [...new Set(whole.map(folded))].filter(Boolean).slice(0, maxTerms);
 }
 
 /** Visits each word of `text`, folded, with where it lies. `parseLoginForm` is also `LoginForm` and `Form`. */

@@ -35,7 +35,7 @@ test('a port that is taken is reported, and is never swapped for another', async
   await site.invite();
   const other = await occupy(0);
   const move = owner.call('web.configure', { port: other.address().port });
-  await expect(move).rejects.toThrow('another program is using that port');
+  await expect(move).rejects.toThrow('Another program is using that port');
   expect((await site.request('/')).status).toBe(200);
   await owner.stop();
 
@@ -44,7 +44,7 @@ test('a port that is taken is reported, and is never swapped for another', async
   const status = () => owner.call('web.status');
   expect(await status()).toMatchObject({
     port: site.port,
-    problem: expect.stringContaining('another program'),
+    problem: expect.stringContaining('Another program'),
   });
   squatter.close();
   await until(async () => (await status()).address === `http://127.0.0.1:${site.port}/`);

@@ -1,11 +1,13 @@
+import { messageStateLabels } from '../../../src/contract/labels';
 import type { ApprovalSummary } from '../../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TurnRecord } from '../../../src/contract/task-record';
+import { counted, recorded } from '../../../src/i18n/phrase';
 import { dotted, visible } from '../../../src/model/text';
 import { Button } from '../controls';
 import { Excerpt } from '../excerpt';
 import { FileList, hasDiff } from '../file-list';
-import { channelName, moment, usageLine } from '../format';
-import { useSurface } from '../surface';
+import { channelName, decisionLabels, moment, usageLine } from '../format';
+import { t } from '../i18n';
 
 interface TurnProps {
   run: RunRecord;
@@ -15,7 +17,6 @@ interface TurnProps {
 }
 
 export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
-  const { words } = useSurface();
   const { onDiff, onRevert } = actions;
   const { files, startedAt, endedAt, usage } = turn;
   const place = { run: run.number, turn: turn.number };
@@ -30,7 +31,7 @@ export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
       ))}
       {turn.answer && <Excerpt text={turn.answer} format="markdown" />}
       {turn.failure && <p class="problem">{turn.failure.message}</p>}
-      {turn.changesMissing && <p class="muted">{words.timeline.noDiff(turn.changesMissing)}</p>}
+      {turn.changesMissing && <p class="muted">{t`No diff: ${turn.changesMissing}`}</p>}
       {files.length > 0 && (
         <FileList
           files={files}
@@ -44,9 +45,9 @@ export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
         )}
         <span class="muted">
           {dotted(
-            endedAt !== undefined && words.timeline.took(Math.round((endedAt - startedAt) / 1000)),
+            endedAt !== undefined && duration(endedAt - startedAt),
             turn.after?.branch,
-            usage && usageLine(words, usage),
+            usage && usageLine(usage),
           )}
         </span>
       </div>
@@ -55,7 +56,6 @@ export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
 }
 
 export function RunDetail({ run, actions }: { run: RunRecord; actions: TimelineActions }) {
-  const { words } = useSurface();
   return (
     <>
       <p class="mono">{visible(run.directory)}</p>
@@ -65,7 +65,7 @@ export function RunDetail({ run, actions }: { run: RunRecord; actions: TimelineA
           <ChangeButtons place={{ run: run.number }} {...actions} />
         )}
         <span class="muted">
-          {dotted(words.files.count(run.fileCount), run.usage && usageLine(words, run.usage))}
+          {dotted(t(counted(run.fileCount, 'file')), run.usage && usageLine(run.usage))}
         </span>
       </div>
     </>
@@ -73,18 +73,17 @@ export function RunDetail({ run, actions }: { run: RunRecord; actions: TimelineA
 }
 
 export function Message({ message }: { message: MessageRecord }) {
-  const { words } = useSurface();
   const { text, channel, state, because, briefed, route } = message;
   return (
     <div class="message">
       <div class="muted">
         {dotted(
-          words.you,
-          channelName(words, channel),
-          words.message.state[state],
-          because,
-          route,
-          briefed && words.message.briefed,
+          t`You`,
+          channelName(channel),
+          t(messageStateLabels[state]),
+          because && t(recorded(because)),
+          route && t(recorded(route)),
+          briefed && t`with context from Devam`,
         )}
       </div>
       <Excerpt text={text} />
@@ -94,9 +93,8 @@ export function Message({ message }: { message: MessageRecord }) {
 
 /** Who answered an approval, where and when. */
 function Answered({ approval: { answered, state, command } }: { approval: ApprovalSummary }) {
-  const { words } = useSurface();
   const answer = answered?.answer;
-  const outcome = words.approval.outcome[state === 'expired' ? 'expired' : (answer?.decision ?? 'choose')];
+  const outcome = state === 'expired' ? t`Not answered` : decisionLabels[answer?.decision ?? 'choose'];
   const given =
     answer?.decision === 'choose'
       ? answer.choices.flat().join(', ')
@@ -107,9 +105,9 @@ function Answered({ approval: { answered, state, command } }: { approval: Approv
         {dotted(
           outcome,
           given,
-          answered && channelName(words, answered.channel),
+          answered && channelName(answered.channel),
           answered?.by,
-          answered && moment(words, answered.at),
+          answered && moment(answered.at),
         )}
       </div>
       <Excerpt text={command} format="code" />
@@ -117,18 +115,21 @@ function Answered({ approval: { answered, state, command } }: { approval: Approv
   );
 }
 
+function duration(ms: number): string {
+  return ms < 90_000 ? t`${Math.round(ms / 1000)} s` : t`${Math.round(ms / 60_000)} min`;
+}
+
 function ChangeButtons({ place, onDiff, onRevert }: { place: ChangeTarget } & TimelineActions) {
-  const said = useSurface().words.timeline;
   return (
     <>
       {onDiff && (
         <Button icon="diffMultiple" onClick={() => onDiff(place)}>
-          {said.openDiff}
+          {t`Open diff`}
         </Button>
       )}
       {onRevert && (
         <Button icon="discard" onClick={() => onRevert(place)}>
-          {place.turn === undefined ? said.revertRun : said.revertTurn}
+          {place.turn === undefined ? t`Revert run` : t`Revert turn`}
         </Button>
       )}
     </>

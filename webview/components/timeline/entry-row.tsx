@@ -1,11 +1,13 @@
 import type { ComponentChildren } from 'preact';
+import { messageStateLabels, standingLabels } from '../../../src/contract/labels';
 import type { RunRecord } from '../../../src/contract/task-record';
+import { counted, recorded } from '../../../src/i18n/phrase';
+import type { Relation } from '../../../src/model/run';
 import { dotted, oneLine } from '../../../src/model/text';
 import { Button, Icon } from '../controls';
 import { LineCounts } from '../file-list';
 import { gist, headline, moment } from '../format';
-import { useSurface } from '../surface';
-import type { Words } from '../words';
+import { t } from '../i18n';
 import { Message, RunDetail, TurnDetail, type TimelineActions } from './details';
 import type { Entry } from './layout';
 
@@ -19,8 +21,7 @@ interface Props {
 
 /** Two lines that say what happened, which open to the whole of it. */
 export function EntryRow({ entry, runs, open, onToggle, actions }: Props) {
-  const { words } = useSurface();
-  const { title, chip, caption, lines = [], detail } = describe(entry, runs, words, actions);
+  const { title, chip, caption, lines = [], detail } = describe(entry, runs, actions);
   const { onUndo } = actions;
   return (
     <div class={`entry entry-${entry.kind}`}>
@@ -35,11 +36,11 @@ export function EntryRow({ entry, runs, open, onToggle, actions }: Props) {
           </span>
           <span class="entry-line muted">
             <span class="grow one-line">{caption}</span>
-            <span class="entry-time">{moment(words, entry.at)}</span>
+            <span class="entry-time">{moment(entry.at)}</span>
           </span>
         </button>
         {entry.kind === 'revert' && entry.revert.undoneAt === undefined && onUndo && (
-          <Button onClick={() => onUndo(entry.revert.id)}>{words.timeline.undo}</Button>
+          <Button onClick={() => onUndo(entry.revert.id)}>{t`Undo`}</Button>
         )}
       </div>
       {open && <div class="entry-detail stack">{detail}</div>}
@@ -55,21 +56,20 @@ interface Description {
   detail: ComponentChildren;
 }
 
-function describe(entry: Entry, runs: RunRecord[], words: Words, actions: TimelineActions): Description {
+function describe(entry: Entry, runs: RunRecord[], actions: TimelineActions): Description {
   const { run } = entry;
-  const said = words.timeline;
 
   switch (entry.kind) {
     case 'run': {
       const followed = runs.find(({ number }) => number === run.follows?.run);
-      const of = followed ? `${followed.agentName} (${words.run(followed.number)})` : '';
+      const of = followed ? `${followed.agentName} (${t`run ${followed.number}`})` : '';
       return {
-        title: said.began[(followed && run.follows?.relation) ?? 'work'](run.agentName, of),
-        chip: run.outside && { text: said.outside[run.outside] },
+        title: runTitle(run.agentName, followed && run.follows?.relation, of),
+        chip: run.outside && { text: run.outside === 'imported' ? t`imported` : t`outside, watch only` },
         caption: dotted(
-          words.run(run.number),
-          words.standing[run.standing],
-          words.turns(run.turnCount),
+          t`run ${run.number}`,
+          t(standingLabels[run.standing]),
+          t(counted(run.turnCount, 'turn')),
           run.worktree?.branch,
         ),
         lines: [run],
@@ -79,15 +79,16 @@ function describe(entry: Entry, runs: RunRecord[], words: Words, actions: Timeli
     case 'turn': {
       const { state, messages, number, failure, answer = '', files } = entry.turn;
       return {
-        title: messages[0] ? headline(words, messages[0], run) : said.unprompted,
+        title: messages[0] ? headline(messages[0], run) : t`Went on by itself`,
         chip: state !== 'completed' && {
-          text:
-            state === 'running' && run.standing === 'waiting' ? words.standing.waiting : said.state[state],
+          text: t(
+            standingLabels[state !== 'running' ? state : run.standing === 'waiting' ? 'waiting' : 'working'],
+          ),
           tone: state === 'failed' ? 'tone-bad' : '',
         },
         caption: dotted(
           run.agentName,
-          words.turn(number),
+          t`turn ${number}`,
           failure ? oneLine(failure.message, 200) : gist(answer),
         ),
         lines: files,
@@ -97,20 +98,36 @@ function describe(entry: Entry, runs: RunRecord[], words: Words, actions: Timeli
     case 'message': {
       const { state, because } = entry.message;
       return {
-        title: headline(words, entry.message, run),
-        chip: { text: words.message.state[state], tone: state === 'unconfirmed' ? 'tone-warning' : '' },
-        caption: dotted(run.agentName, because),
+        title: headline(entry.message, run),
+        chip: { text: t(messageStateLabels[state]), tone: state === 'unconfirmed' ? 'tone-warning' : '' },
+        caption: dotted(run.agentName, because && t(recorded(because))),
         detail: <Message message={entry.message} />,
       };
     }
     case 'revert': {
       const { appliedTo, paths, undoneAt } = entry.revert;
+      const files = counted(paths.length, 'file');
       return {
-        title: (appliedTo === undefined ? said.reverted : said.applied)(paths.length),
-        chip: undoneAt !== undefined && { text: said.undone },
-        caption: dotted(words.run(run.number), oneLine(paths.join(', '), 200)),
+        title: appliedTo === undefined ? t`Reverted ${files}` : t`Applied ${files} to the checkout`,
+        chip: undoneAt !== undefined && { text: t`undone` },
+        caption: dotted(t`run ${run.number}`, oneLine(paths.join(', '), 200)),
         detail: <p class="mono as-typed">{paths.map((path) => oneLine(path, 1000)).join('\n')}</p>,
       };
     }
+  }
+}
+
+function runTitle(agent: string, relation: Relation | undefined, other: string): string {
+  switch (relation) {
+    case undefined:
+      return t`${agent} started`;
+    case 'review':
+      return t`${agent} reviews ${other}`;
+    case 'handoff':
+      return t`${agent} takes over from ${other}`;
+    case 'retry':
+      return t`${agent} retries ${other}`;
+    case 'rival':
+      return t`${agent} tries beside ${other}`;
   }
 }

@@ -2,7 +2,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../../src/contract/task-record';
 import { bringIntoView, Button } from '../controls';
 import { SearchMatch } from '../excerpt';
-import { useSurface } from '../surface';
+import { t } from '../i18n';
 import type { TimelineActions } from './details';
 import { EntryRow } from './entry-row';
 import { Graph } from './graph';
@@ -20,7 +20,6 @@ interface Props extends TimelineActions {
 
 /** A task's runs and turns as a graph, newest first. */
 export function Timeline({ task, reveal, ...actions }: Props) {
-  const said = useSurface().words.timeline;
   const layout = useMemo(() => layOut(task), [task]);
   const { entries } = layout;
   const list = useRef<HTMLOListElement>(null);
@@ -47,7 +46,7 @@ export function Timeline({ task, reveal, ...actions }: Props) {
     if (row) bringIntoView(row, row.querySelector('button'));
   }, [view]);
 
-  if (entries.length === 0) return <p class="muted">{said.empty}</p>;
+  if (entries.length === 0) return <p class="muted">{t`No agent has worked on this yet.`}</p>;
   const toggle = (key: string) =>
     setOpened(opened.includes(key) ? opened.filter((other) => other !== key) : [...opened, key]);
   const rows = entries.slice(start, end).map((entry, at) => (
@@ -70,12 +69,14 @@ export function Timeline({ task, reveal, ...actions }: Props) {
   return (
     <div class="timeline">
       {end < entries.length && (
-        <Button onClick={() => move(end - 1 + windowSize, end)}>{said.later(entries.length - end)}</Button>
+        <Button
+          onClick={() => move(end - 1 + windowSize, end)}
+        >{t`Show later (${entries.length - end})`}</Button>
       )}
-      <ol class="plain-list" ref={list} aria-label={said.heading}>
+      <ol class="plain-list" ref={list} aria-label={t`Timeline`}>
         {rows.reverse()}
       </ol>
-      {start > 0 && <Button onClick={() => move(start - 1, start - 1)}>{said.earlier(start)}</Button>}
+      {start > 0 && <Button onClick={() => move(start - 1, start - 1)}>{t`Show earlier (${start})`}</Button>}
     </div>
   );
 }

@@ -1,34 +1,37 @@
+import { askHeadings } from '../../../contract/labels';
 import type { ApprovalSummary } from '../../../contract/summaries';
-import type { Language } from '../../../i18n/languages';
+import type { Translator } from '../../../i18n/phrase';
 import type { Answer, Ask } from '../../../model/approval';
 import { oneLine, visible } from '../../../model/text';
-import type { Outgoing } from '../memory';
-import { approvalPhrases } from '../phrases/approval-phrases';
-import { newsPhrases } from '../phrases/news-phrases';
+import type { Channel } from '../../../model/values';
 import type { Button, Span } from '../service';
+import type { Outgoing } from '../state';
 
 /** About eight messages. Nobody reads more on a phone, and what is not shown whole cannot be allowed. */
-const mostShown = 30_000;
+const maxShown = 30_000;
 /** Chat apps cut a keyboard off at about a hundred buttons. */
-const mostOptions = 60;
+const maxOptions = 60;
 
-export function approvalPost(approval: ApprovalSummary, language: Language): Outgoing {
-  const say = approvalPhrases[language];
+export function approvalPost(approval: ApprovalSummary, t: Translator): Outgoing {
   const { id, task, run, title, project, agentName, ask, directory } = approval;
   const spans: Span[] = [
     { text: oneLine(`${project} #${task} ${title}`, 200), style: 'bold' },
-    { text: `\n${newsPhrases[language].run(oneLine(agentName), run)} ${say.wants[ask.kind]}:\n` },
-    ...bodyOf(approval, language),
-    { text: `\n${say.beforeDirectory} ` },
+    { text: `\n${t(askHeadings[ask.kind](t`${oneLine(agentName)} (run ${run})`))}:\n` },
+    ...bodyOf(approval, t),
+    { text: `\n${t`Directory:`} ` },
     { text: directory, style: 'code' },
   ];
   const card = { kind: 'approval' as const, task, approval: id, picked: [] };
-  return { spans, buttons: approvalButtons(approval, [], language), about: { task, run }, card };
+  return { spans, buttons: approvalButtons(approval, [], t), about: { task, run }, card };
 }
 
-function bodyOf({ ask, command }: ApprovalSummary, language: Language): Span[] {
-  const say = approvalPhrases[language];
-  if (command.length > mostShown) return [{ text: say.tooLong(command.length) }];
+function bodyOf({ ask, command }: ApprovalSummary, t: Translator): Span[] {
+  if (command.length > maxShown)
+    return [
+      {
+        text: t`It has ${command.length} characters, too many to show here. Allow it at the desk, or deny it.`,
+      },
+    ];
   if (ask.kind !== 'questions') return [{ text: command, style: 'code' }];
   const questions = ask.questions.map(({ text, options }, at) => {
     const lines = options.map(
@@ -36,21 +39,20 @@ function bodyOf({ ask, command }: ApprovalSummary, language: Language): Span[] {
     );
     return [ask.questions.length > 1 ? `${at + 1}. ${text}` : text, ...lines].join('\n');
   });
-  const elsewhere = fitsButtons(ask) ? [] : [say.notByButtons];
+  const elsewhere = fitsButtons(ask) ? [] : [t`Buttons cannot answer this. Write your answer, or decline.`];
   return [{ text: visible([...questions, ...elsewhere].join('\n\n')) }];
 }
 
 export function approvalButtons(
   { ask, command }: ApprovalSummary,
   picked: number[][],
-  language: Language,
+  t: Translator,
 ): Button[][] {
-  const say = approvalPhrases[language];
   if (ask.kind === 'terminal') return [];
-  const deny = { label: ask.kind === 'questions' ? say.decline : say.deny, data: 'deny' };
-  if (command.length > mostShown) return [[deny]];
+  const deny = { label: ask.kind === 'questions' ? t`Decline` : t`Deny`, data: 'deny' };
+  if (command.length > maxShown) return [[deny]];
   if (ask.kind !== 'questions')
-    return [[{ label: ask.kind === 'plan' ? say.goAhead : say.allow, data: 'allow' }, deny]];
+    return [[{ label: ask.kind === 'plan' ? t`Go ahead` : t`Allow once`, data: 'allow' }, deny]];
   if (!fitsButtons(ask)) return [[deny]];
   const options = ask.questions.flatMap(({ options }, question) =>
     options.map(({ label }, option) => {
@@ -59,7 +61,7 @@ export function approvalButtons(
       return [{ label: `${tick}${number}${label}`, data: `${question}.${option}` }];
     }),
   );
-  return [...options, takesOneTap(ask) ? [deny] : [{ label: say.send, data: 'send' }, deny]];
+  return [...options, takesOneTap(ask) ? [deny] : [{ label: t`Send`, data: 'send' }, deny]];
 }
 
 /** What is ticked after a tap on the button with `data`. */
@@ -84,13 +86,19 @@ export function answerFrom(ask: Ask, picked: number[][], data: string): Answer |
   return { decision: 'choose', choices };
 }
 
-export function outcomeOf(approval: ApprovalSummary | undefined, language: Language): string {
-  const say = approvalPhrases[language];
-  if (approval?.state !== 'resolved' || !approval.answered) return say.noLongerAsked;
+export function outcomeOf(approval: ApprovalSummary | undefined, t: Translator): string {
+  if (approval?.state !== 'resolved' || !approval.answered) return t`No longer asked`;
   const { answer, channel } = approval.answered;
-  const place = channel in say.places ? say.places[channel as keyof typeof say.places] : say.here;
-  if (answer?.decision === 'choose') return `${say.answered(place)}: ${answer.choices.flat().join(', ')}`;
-  return (answer ? { allow: say.allowed, deny: say.denied }[answer.decision] : say.answered)(place);
+  const places: Partial<Record<Channel, string>> = {
+    editor: t`in the editor`,
+    cli: t`on the command line`,
+    terminal: t`in the terminal`,
+    web: t`on the web page`,
+  };
+  const place = places[channel] ?? t`here`;
+  if (answer?.decision === 'allow') return t`Allowed ${place}`;
+  if (answer?.decision === 'deny') return t`Denied ${place}`;
+  return answer ? `${t`Answered ${place}`}: ${answer.choices.flat().join(', ')}` : t`Answered ${place}`;
 }
 
 type Questions = Extract<Ask, { kind: 'questions' }>;
@@ -101,5 +109,5 @@ function takesOneTap({ questions }: Questions): boolean {
 
 function fitsButtons({ questions }: Questions): boolean {
   const counts = questions.map(({ options }) => options.length);
-  return !counts.includes(0) && counts.reduce((sum, count) => sum + count, 0) <= mostOptions;
+  return !counts.includes(0) && counts.reduce((sum, count) => sum + count, 0) <= maxOptions;
 }

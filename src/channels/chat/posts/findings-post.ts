@@ -1,42 +1,40 @@
+import { severityLabels } from '../../../contract/labels';
 import type { FindingRecord, TaskRecord } from '../../../contract/task-record';
-import type { Language } from '../../../i18n/languages';
+import { counted, type Translator } from '../../../i18n/phrase';
 import { bySeverity } from '../../../model/finding';
 import { labelOf } from '../../../model/task';
 import { oneLine } from '../../../model/text';
 import { plain } from '../linked-chat';
-import type { Outgoing } from '../memory';
-import { newsPhrases } from '../phrases/news-phrases';
 import type { Button } from '../service';
+import type { Outgoing } from '../state';
 
 /** What a phone shows of a keyboard. The rest are offered once these are dealt with. */
-const mostShown = 20;
+const maxShown = 20;
 const inARow = 5;
 
-export function findingsPost(record: TaskRecord, language: Language): Outgoing {
-  const say = newsPhrases[language];
+export function findingsPost(record: TaskRecord, t: Translator): Outgoing {
   const task = record.number;
   const open = record.findings.filter(({ state }) => state === 'open').sort(bySeverity);
-  if (open.length === 0) return plain(say.noFindings(labelOf(record)), { task });
-  const shown = open.slice(0, mostShown);
+  if (open.length === 0) return plain(t`${labelOf(record)} has no open findings.`, { task });
+  const shown = open.slice(0, maxShown);
   const lines = shown.map(({ severity, path, line, text }, at) => {
     const place = path && `${path}${line ? `:${line}` : ''}`;
-    return `\n${at + 1}. ${oneLine([severity && `[${say.severity[severity]}]`, place, text].filter(Boolean).join(' '), 400)}`;
+    return `\n${at + 1}. ${oneLine([severity && `[${t(severityLabels[severity])}]`, place, text].filter(Boolean).join(' '), 400)}`;
   });
   const findings = shown.map(({ id }) => id);
   return {
     spans: [
-      { text: `${oneLine(labelOf(record), 200)}: ${say.findings(open.length)}`, style: 'bold' },
+      { text: `${oneLine(labelOf(record), 200)}: ${t(counted(open.length, 'open finding'))}`, style: 'bold' },
       { text: lines.join('') },
     ],
-    buttons: findingButtons(findings, open, language),
+    buttons: findingButtons(findings, open, t),
     about: { task },
     card: { kind: 'findings', task, findings },
   };
 }
 
 /** A tick is the record's own, so the desk sees it too. */
-export function findingButtons(shown: string[], findings: FindingRecord[], language: Language): Button[][] {
-  const say = newsPhrases[language];
+export function findingButtons(shown: string[], findings: FindingRecord[], t: Translator): Button[][] {
   const open = findings.filter(({ id, state }) => state === 'open' && shown.includes(id));
   if (open.length === 0) return [];
   const ticks = open.map(({ id, ticked }) => {
@@ -47,6 +45,6 @@ export function findingButtons(shown: string[], findings: FindingRecord[], langu
     ticks.slice(at * inARow, (at + 1) * inARow),
   );
   const ticked = open.filter((finding) => finding.ticked).length;
-  const some = ticked > 0 ? [{ label: say.sendTicked(ticked), data: 'ticked' }] : [];
-  return [...rows, [...some, { label: say.sendAll, data: 'all' }]];
+  const some = ticked > 0 ? [{ label: t`Send ${ticked} ticked`, data: 'ticked' }] : [];
+  return [...rows, [...some, { label: t`Send all`, data: 'all' }]];
 }

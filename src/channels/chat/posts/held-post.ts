@@ -1,16 +1,14 @@
 import type { TaskRecord } from '../../../contract/task-record';
-import type { Language } from '../../../i18n/languages';
+import { recorded, type Translator } from '../../../i18n/phrase';
 import { labelOf } from '../../../model/task';
 import { cut, visible } from '../../../model/text';
-import type { Outgoing } from '../memory';
-import { replyPhrases } from '../phrases/reply-phrases';
+import type { Outgoing } from '../state';
 
 /** Enough to know the message by. The record has all of it. */
 const quotedLength = 1000;
 
 /** A post for each of the task's held messages, with buttons to send or drop it. A reply rewords it. */
-export function heldPosts(record: TaskRecord, language: Language): (Outgoing & { message: string })[] {
-  const say = replyPhrases[language].held;
+export function heldPosts(record: TaskRecord, t: Translator): (Outgoing & { message: string })[] {
   const task = record.number;
   return record.runs.flatMap(({ number: run, messages }) =>
     messages
@@ -18,13 +16,17 @@ export function heldPosts(record: TaskRecord, language: Language): (Outgoing & {
       .map(({ id: message, text, route = '', because = '' }) => ({
         message,
         spans: [
-          { text: visible(say.heading(labelOf(record))), style: 'bold' },
-          { text: visible(`\n${because}\n\n“${cut(text || route, quotedLength)}”\n\n${say.reword}`) },
+          { text: visible(t`A message to ${labelOf(record)} is held`), style: 'bold' },
+          {
+            text: visible(
+              `\n${t(recorded(because))}\n\n“${cut(text || route, quotedLength)}”\n\n${t`Reply to this to send other words in its place.`}`,
+            ),
+          },
         ],
         buttons: [
           [
-            { label: say.send, data: 'send' },
-            { label: say.drop, data: 'drop' },
+            { label: t`Send now`, data: 'send' },
+            { label: t`Drop`, data: 'drop' },
           ],
         ],
         about: { task, run },

@@ -4,6 +4,7 @@ import { encode } from 'uqr';
 import * as z from 'zod';
 import { Device, mostPublicAddresses } from '../../../contract/operations/web';
 import { deviceIdleDays } from '../../../contract/web-protocol';
+import { msg } from '../../../i18n/phrase';
 import { DevamError, messageOf } from '../../../model/errors';
 import { oneLine } from '../../../model/text';
 import { newId, newToken, sameToken } from '../../../platform/ids';
@@ -33,11 +34,11 @@ class Devices {
   private readonly revoked = new Listeners<string>();
   private offer: { code: string; expiresAt: number } | undefined;
 
-  /** Hears the id of each device that is revoked. */
+  /** Called with the id of each device that is revoked. */
   readonly onRevoked = this.revoked.add;
 
-  constructor(private readonly setting: Pick<OwnerOptions, 'home' | 'log' | 'now'>) {
-    this.file = JsonFile.open(path.join(setting.home.root, 'devices.json'), {
+  constructor(private readonly options: Pick<OwnerOptions, 'home' | 'log' | 'now'>) {
+    this.file = JsonFile.open(path.join(options.home.root, 'devices.json'), {
       version: 1,
       schema: Paired,
       initial: () => ({ devices: [] }),
@@ -54,36 +55,36 @@ class Devices {
   /** A code that pairs one device. Any earlier code stops working. */
   invite(): { code: string; expiresAt: number } {
     const group = () => Array.from({ length: 4 }, () => codeLetters[randomInt(codeLetters.length)]).join('');
-    this.offer = { code: [group(), group(), group()].join('-'), expiresAt: this.setting.now() + codeLifeMs };
+    this.offer = { code: [group(), group(), group()].join('-'), expiresAt: this.options.now() + codeLifeMs };
     return this.offer;
   }
 
   /** Trades the code for a new device's token. Nothing, when the code is wrong, used or too old. */
   pair(code: string, name: string): { device: Device; token: string } | undefined {
-    const now = this.setting.now();
+    const now = this.options.now();
     const { offer } = this;
     if (!offer || now >= offer.expiresAt || !sameToken(bare(code), bare(offer.code))) return undefined;
     const token = newToken();
     const device = { id: newId(), name: this.unusedName(name), pairedAt: now, seenAt: now };
     this.file.set({ devices: [...this.file.get().devices, { ...device, tokenHash: hashOf(token) }] });
     this.offer = undefined;
-    this.setting.log.info(`Paired device ${device.id}.`);
+    this.options.log.info(`Paired device ${device.id}.`);
     return { device, token };
   }
 
   /** An expired device stays on file, so that its page can be told why it is refused. */
-  recognise(token: string): Device | 'expired' | undefined {
+  authenticate(token: string): Device | 'expired' | undefined {
     const { devices } = this.file.get();
     const hash = hashOf(token);
     const device = devices.find(({ tokenHash }) => sameToken(hash, tokenHash));
     if (!device) return undefined;
     if (this.hasExpired(device)) return 'expired';
-    if (this.setting.now() - device.seenAt > seenGrainMs) {
-      device.seenAt = this.setting.now();
+    if (this.options.now() - device.seenAt > seenGrainMs) {
+      device.seenAt = this.options.now();
       try {
         this.file.set({ devices });
       } catch (error) {
-        this.setting.log.warn(`Could not note that device ${device.id} was seen: ${messageOf(error)}`);
+        this.options.log.warn(`Could not note that device ${device.id} was seen: ${messageOf(error)}`);
       }
     }
     return Device.parse(device);
@@ -93,15 +94,18 @@ class Devices {
     const { devices } = this.file.get();
     const device = devices.find((each) => each.id === id);
     if (!device)
-      throw new DevamError('not-found', `There is no device ${id}. \`devam devices\` lists the paired ones.`);
+      throw new DevamError(
+        'not-found',
+        msg`There is no device ${id}. \`devam devices\` lists the paired ones.`,
+      );
     this.file.set({ devices: devices.filter((each) => each !== device) });
     this.revoked.emit(id);
-    this.setting.log.info(`Revoked device ${id}.`);
+    this.options.log.info(`Revoked device ${id}.`);
     return Device.parse(device);
   }
 
   private hasExpired({ seenAt }: Device): boolean {
-    return this.setting.now() - seenAt > idleMs;
+    return this.options.now() - seenAt > idleMs;
   }
 
   /** The record says who approved a command by this name, so no two devices share one. */
@@ -119,8 +123,7 @@ const hashOf = (token: string) => createHash('sha256').update(token).digest('hex
 /** A code as it may be typed: in any case, with or without its dashes. */
 const bare = (code: string) => code.toUpperCase().replace(/[\s-]/g, '');
 
-const onlyHere =
-  'This address works only on this computer. For a phone, forward its port or run a private tunnel, and give Devam that public address.';
+const onlyHere = msg`This address works only on this computer. For a phone, forward its port or run a private tunnel, and give Devam that public address.`;
 
 export const makePairing: Operation<'web.pair'> = async (work, { publicAddress }) => {
   const site = siteOf(work);

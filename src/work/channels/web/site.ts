@@ -1,8 +1,10 @@
 import { isIPv6 } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import pLimit from 'p-limit';
 import { WebSettings, type WebStatus } from '../../../contract/operations/web';
-import { DevamError, hasCode, messageOf } from '../../../model/errors';
+import { msg, type Phrase, type Text, type WithPhrases } from '../../../i18n/phrase';
+import { DevamError, hasCode, messageOf, textOf } from '../../../model/errors';
 import { JsonFile } from '../../../store/json-file';
 import type { OwnerOptions } from '../../core/options';
 import { perWork } from '../../core/work';
@@ -23,12 +25,12 @@ class Site {
   private readonly file: JsonFile<WebSettings>;
   private listen: Listen | undefined;
   private listener: Listener | undefined;
-  private problem: string | undefined;
+  private problem: Text | undefined;
   private retry: NodeJS.Timeout | undefined;
-  private lastStep: Promise<unknown> = Promise.resolve();
+  private readonly queue = pLimit(1);
 
-  constructor(private readonly setting: Pick<OwnerOptions, 'home' | 'log'>) {
-    this.file = JsonFile.open(path.join(setting.home.root, 'web.json'), {
+  constructor(private readonly options: Pick<OwnerOptions, 'home' | 'log'>) {
+    this.file = JsonFile.open(path.join(options.home.root, 'web.json'), {
       version: 1,
       schema: WebSettings,
       initial: () => ({ on: false, host: '127.0.0.1', port: 0, publicAddresses: [] }),
@@ -38,23 +40,23 @@ class Site {
   /** From now on the page is served through `listen`, whenever it is on. Returns the way to stop. */
   serveWith(listen: Listen): () => Promise<void> {
     this.listen = listen;
-    void this.inTurn(() => this.restore());
+    void this.queue(() => this.restore());
     return () => {
       this.listen = undefined;
-      return this.inTurn(() => this.stop());
+      return this.queue(() => this.stop());
     };
   }
 
-  status(): Promise<WebStatus> {
-    return this.inTurn(() => this.describe());
+  status(): Promise<WithPhrases<WebStatus>> {
+    return this.queue(() => this.describe());
   }
 
   addresses(): string[] {
     return addressesOf(this.file.get());
   }
 
-  configure(change: Partial<WebSettings>): Promise<WebStatus> {
-    return this.inTurn(async () => {
+  configure(change: Partial<WebSettings>): Promise<WithPhrases<WebStatus>> {
+    return this.queue(async () => {
       const before = this.file.get();
       const { on = before.on, host = before.host, port = before.port } = change;
       const publicAddresses = [
@@ -73,7 +75,7 @@ class Site {
     });
   }
 
-  private describe(): WebStatus {
+  private describe(): WithPhrases<WebStatus> {
     const settings = this.file.get();
     const address = this.listener && localAddress(settings);
     const problem = settings.on && !this.listener ? this.problem : undefined;
@@ -87,25 +89,26 @@ class Site {
     try {
       this.listener = await this.start(settings);
     } catch (error) {
-      if (this.problem !== messageOf(error)) this.setting.log.warn(messageOf(error));
-      this.problem = messageOf(error);
-      this.retry = setTimeout(() => void this.inTurn(() => this.restore()), tryAgainMs).unref();
+      if (String(this.problem) !== messageOf(error)) this.options.log.warn(messageOf(error));
+      this.problem = textOf(error);
+      this.retry = setTimeout(() => void this.queue(() => this.restore()), tryAgainMs).unref();
     }
   }
 
   private async start({ host, port }: Parameters<Listen>[0]): Promise<Listener> {
-    if (!this.listen) throw new DevamError('unreachable', 'Devam is changing hands. Try again.');
+    if (!this.listen)
+      throw new DevamError('unreachable', msg`Another window is taking Devam over. Try again.`);
     const listener = await this.listen({ host, port }).catch((cause: unknown) => {
       const why = hasCode(cause, 'EADDRINUSE')
-        ? 'another program is using that port. Close it, or choose another with `devam web on --port`'
+        ? msg`Another program is using that port. Close it, or choose another with \`devam web on --port\`.`
         : hasCode(cause, 'EADDRNOTAVAIL')
-          ? 'this machine does not have that address. Choose another with `devam web on --host`'
+          ? msg`This machine does not have that address. Choose another with \`devam web on --host\`.`
           : messageOf(cause);
-      throw new DevamError('conflict', `The web page cannot listen on ${host}, port ${port}: ${why}.`, {
+      throw new DevamError('conflict', msg`The web page cannot listen on ${host}, port ${port}. ${why}`, {
         cause,
       });
     });
-    this.setting.log.info(`Serving the web page on ${host}, port ${listener.port}.`);
+    this.options.log.info(`Serving the web page on ${host}, port ${listener.port}.`);
     return listener;
   }
 
@@ -113,13 +116,6 @@ class Site {
     clearTimeout(this.retry);
     await this.listener?.close();
     this.listener = undefined;
-  }
-
-  private inTurn<T>(step: () => T | Promise<T>): Promise<T> {
-    const done = this.lastStep.then(step);
-    // Its caller hears of a failure. The next step only waits.
-    this.lastStep = done.catch(() => undefined);
-    return done;
   }
 }
 
@@ -151,22 +147,20 @@ function addressesOf(settings: WebSettings): string[] {
 export function asPageAddress(address: string): string {
   const url = new URL(address);
   if (url.username || url.password)
-    throw new DevamError('bad-input', 'A public address cannot hold a user name or a password.');
+    throw new DevamError('bad-input', msg`A public address cannot hold a user name or a password.`);
   return `${url.origin}${url.pathname.replace(/\/*$/, '/')}${url.search}`;
 }
 
-function warningsAbout(settings: WebSettings): string[] {
-  const exposed = "can read its traffic, take a device's token, and then run commands as you.";
-  const inTheClear = settings.publicAddresses.filter(
-    (address) => address.startsWith('http:') && !isLoopback(address),
-  );
-  const wide = isLoopback(addressAt(settings.host, settings.port))
-    ? []
-    : [
-        `The page listens on ${settings.host}, beyond this machine, without encryption. Anyone on that network ${exposed} A private tunnel to 127.0.0.1 is safer.`,
-      ];
+function warningsAbout({ host, port, publicAddresses }: WebSettings): Phrase[] {
+  const warnings = publicAddresses
+    .filter((address) => address.startsWith('http:') && !isLoopback(address))
+    .map(
+      (address) =>
+        msg`${address} is not encrypted. Anyone on the way can read its traffic, take a device's token, and then run commands as you.`,
+    );
+  if (isLoopback(addressAt(host, port))) return warnings;
   return [
-    ...wide,
-    ...inTheClear.map((address) => `${address} is not encrypted. Anyone on the way ${exposed}`),
+    msg`The page listens on ${host}, beyond this machine, without encryption. Anyone on that network can read its traffic, take a device's token, and then run commands as you. A private tunnel to 127.0.0.1 is safer.`,
+    ...warnings,
   ];
 }

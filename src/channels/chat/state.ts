@@ -69,30 +69,30 @@ const Link = z.object({
 export type Link = z.infer<typeof Link>;
 
 /** What a chat channel keeps across restarts and takeovers. The token is not part of it. */
-export const Memory = z.object({
+export const ChatState = z.object({
   code: z.object({ hash: z.string(), expiresAt: Time }).optional(),
   link: Link.optional(),
 });
-export type Memory = z.infer<typeof Memory>;
+export type ChatState = z.infer<typeof ChatState>;
 
-export interface MemoryFile {
-  get(): Memory;
+export interface StateFile {
+  get(): ChatState;
   /** Durable when it returns. */
-  set(memory: Memory): void;
+  set(state: ChatState): void;
 }
 
 /** Several times what a service delivers at once, and weeks of replies, in a file that stays quick to write. */
-const mostKept = 400;
+const maxKept = 400;
 /** Enough for a day at the desk, which is as long as a service keeps a message. */
-const mostFocuses = 50;
+const maxFocuses = 50;
 
 export function trimmed(link: Link): Link {
-  const firstKept = link.messages.length - mostKept;
+  const firstKept = link.messages.length - maxKept;
   return {
     ...link,
-    handled: link.handled.slice(-mostKept),
-    told: link.told.slice(-mostKept),
-    focuses: link.focuses?.slice(-mostFocuses),
+    handled: link.handled.slice(-maxKept),
+    told: link.told.slice(-maxKept),
+    focuses: link.focuses?.slice(-maxFocuses),
     messages: link.messages.filter(({ card }, at) => card !== undefined || at >= firstKept),
   };
 }
