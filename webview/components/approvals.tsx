@@ -1,12 +1,12 @@
 import { useEffect, useId, useState } from 'preact/hooks';
 import { askHeadings } from '../../src/contract/labels';
 import type { ApprovalSummary } from '../../src/contract/summaries';
-import type { Answer } from '../../src/model/approval';
+import { choicesOf, type Answer } from '../../src/model/approval';
 import { dotted, oneLine, visible } from '../../src/model/text';
 import { Button, Icon } from './controls';
 import { channelName, decisionLabels, moment } from './format';
 import { t } from './i18n';
-import { choicesOf, Questions, type Chosen } from './questions';
+import { answersOf, Questions, type Chosen } from './questions';
 import { useSurface } from './surface';
 import { failureOf, useRequest } from './use-request';
 
@@ -87,8 +87,10 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
       }),
     );
   };
-  const deny = () => answer({ decision: 'deny', reason: reason?.trim() || undefined });
-  const choices = chosen.map(choicesOf);
+  const decide = (choice: Answer) =>
+    answer(choice.decision === 'deny' ? { ...choice, reason: reason?.trim() || undefined } : choice);
+  const freeText = chosen.some(({ own }) => own.trim()) || undefined;
+  const choices = chosen.map(answersOf);
   const unanswered = ask.kind === 'questions' && !ask.questions.every((_, at) => choices[at]?.length);
   const answerable = approval.state === 'pending' && ask.kind !== 'terminal';
 
@@ -132,33 +134,30 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
           ref={focusOnArrival}
           onInput={({ currentTarget }) => setReason(currentTarget.value)}
           onKeyDown={({ key, isComposing }) => {
-            if (key === 'Enter' && !isComposing && !busy) deny();
+            if (key === 'Enter' && !isComposing && !busy) decide({ decision: 'deny' });
           }}
         />
       )}
       <div class="row">
         {answerable && (
           <>
-            <Button
-              look="primary"
-              disabled={busy || unanswered}
-              onClick={() =>
-                answer(
-                  ask.kind === 'questions'
-                    ? {
-                        decision: 'choose',
-                        choices,
-                        freeText: chosen.some(({ own }) => own.trim()) || undefined,
-                      }
-                    : { decision: 'allow' },
-                )
-              }
-            >
-              {ask.kind === 'questions' ? t`Answer` : ask.kind === 'plan' ? t`Go ahead` : t`Allow once`}
-            </Button>
-            <Button disabled={busy} onClick={deny}>
-              {t`Deny`}
-            </Button>
+            {ask.kind === 'questions' && (
+              <Button
+                look="primary"
+                disabled={busy || unanswered}
+                onClick={() => answer({ decision: 'choose', choices, freeText })}
+              >{t`Answer`}</Button>
+            )}
+            {choicesOf(ask).map(({ label, answer: choice }, at) => (
+              <Button
+                key={at}
+                look={at === 0 && choice.decision === 'allow' ? 'primary' : 'plain'}
+                disabled={busy}
+                onClick={() => decide(choice)}
+              >
+                {t(label)}
+              </Button>
+            ))}
             {reason === undefined && <Button onClick={() => setReason('')}>{t`Deny with a reason`}</Button>}
           </>
         )}

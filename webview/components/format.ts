@@ -36,6 +36,13 @@ export function standingLine(task: TaskSummary): string {
 
 /** A chat service has the same name in every language. */
 export function channelName(channel: Channel): string {
+  const names: Partial<Record<Channel, string>> = {
+    editor: t`editor`,
+    cli: t`command line`,
+    terminal: t`terminal`,
+    web: t`web page`,
+    mcp: 'MCP',
+  };
   return names[channel] ?? channel.charAt(0).toUpperCase() + channel.slice(1);
 }
 

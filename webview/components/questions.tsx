@@ -10,7 +10,7 @@ export interface Chosen {
   own: string;
 }
 
-export function choicesOf({ labels, own }: Chosen): string[] {
+export function answersOf({ labels, own }: Chosen): string[] {
   return own.trim() ? [...labels, own.trim()] : labels;
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ChatStatus } from '../../contract/operations/chat';
-import type { WithPhrases } from '../../i18n/phrase';
+import type { Text } from '../../i18n/phrase';
 import { textOf } from '../../model/errors';
 import { withTimeout } from '../../platform/clock';
 import { newId, sameToken } from '../../platform/ids';
@@ -13,7 +13,7 @@ const shutdownMs = 3000;
 
 /** Listens with one token. It ignores everything but the linked chat and the link code. */
 export class Bot {
-  health: WithPhrases<Omit<ChatStatus, 'linked'>> = { state: 'connecting' };
+  health: Pick<ChatStatus, 'state' | 'bot'> & { problem?: Text } = { state: 'connecting' };
   /** Resolves once the service has first answered, or failed to. */
   readonly firstResponse: Promise<void>;
 

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { inSlices } from '../../changes/change-detector';
 import type { Task } from '../../model/task';
 import type { Store } from '../../store/store';
@@ -29,7 +30,7 @@ export class ProjectIndex {
   private readonly stamps = new Map<number, string>();
   private readonly stale = new Set<number>();
   private unsure = true;
-  private lastAsked: Promise<unknown> = Promise.resolve();
+  private readonly queue = pLimit(1);
 
   constructor(private readonly store: Store) {}
 
@@ -40,12 +41,13 @@ export class ProjectIndex {
 
   /** Task numbers, best first. */
   find(terms: string[], limit: number): Promise<{ key: number; score: number }[]> {
-    const found = this.lastAsked.then(async () => {
-      await inSlices(this.catchUp(), () => undefined);
+    return this.queue(async () => {
+      await inSlices(this.catchUp(), () => undefined).catch((error: unknown) => {
+        this.forget();
+        throw error;
+      });
       return this.words.find(terms, limit);
     });
-    this.lastAsked = found.catch(() => this.forget());
-    return found;
   }
 
   private forget(): void {

@@ -1,7 +1,7 @@
 import { askHeadings } from '../../../contract/labels';
 import type { ApprovalSummary } from '../../../contract/summaries';
 import type { Translator } from '../../../i18n/phrase';
-import type { Answer, Ask } from '../../../model/approval';
+import { choicesOf, type Answer, type Ask } from '../../../model/approval';
 import { oneLine, visible } from '../../../model/text';
 import type { Channel } from '../../../model/values';
 import type { Button, Span } from '../service';
@@ -48,12 +48,11 @@ export function approvalButtons(
   picked: number[][],
   t: Translator,
 ): Button[][] {
-  if (ask.kind === 'terminal') return [];
-  const deny = { label: ask.kind === 'questions' ? t`Decline` : t`Deny`, data: 'deny' };
-  if (command.length > maxShown) return [[deny]];
-  if (ask.kind !== 'questions')
-    return [[{ label: ask.kind === 'plan' ? t`Go ahead` : t`Allow once`, data: 'allow' }, deny]];
-  if (!fitsButtons(ask)) return [[deny]];
+  const choices = choicesOf(ask)
+    .filter(({ answer }) => answer.decision === 'deny' || command.length <= maxShown)
+    .map(({ label, answer }) => ({ label: t(label), data: dataOf(answer) }));
+  if (ask.kind !== 'questions' || command.length > maxShown || !fitsButtons(ask))
+    return [choices.slice(0, 2), choices.slice(2)].filter((row) => row.length > 0);
   const options = ask.questions.flatMap(({ options }, question) =>
     options.map(({ label }, option) => {
       const tick = takesOneTap(ask) ? '' : picked[question]?.includes(option) ? '☑ ' : '☐ ';
@@ -61,7 +60,11 @@ export function approvalButtons(
       return [{ label: `${tick}${number}${label}`, data: `${question}.${option}` }];
     }),
   );
-  return [...options, takesOneTap(ask) ? [deny] : [{ label: t`Send`, data: 'send' }, deny]];
+  return [...options, takesOneTap(ask) ? choices : [{ label: t`Send`, data: 'send' }, ...choices]];
+}
+
+function dataOf({ decision, choice }: Exclude<Answer, { decision: 'choose' }>): string {
+  return choice === undefined ? decision : `${decision}:${choice}`;
 }
 
 /** What is ticked after a tap on the button with `data`. */
@@ -78,7 +81,8 @@ export function pick(ask: Ask, picked: number[][], data: string): number[][] {
 
 /** The answer that a tap gives. Nothing, when it only ticks an option. */
 export function answerFrom(ask: Ask, picked: number[][], data: string): Answer | undefined {
-  if (data === 'allow' || data === 'deny') return { decision: data };
+  const chosen = choicesOf(ask).find(({ answer }) => dataOf(answer) === data);
+  if (chosen) return chosen.answer;
   if (ask.kind !== 'questions' || (data !== 'send' && !takesOneTap(ask))) return undefined;
   const choices = ask.questions.map(({ options }, question) =>
     options.filter((_option, at) => picked[question]?.includes(at)).map(({ label }) => label),

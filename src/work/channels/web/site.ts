@@ -3,11 +3,13 @@ import os from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { WebSettings, type WebStatus } from '../../../contract/operations/web';
-import { msg, type Phrase, type Text, type WithPhrases } from '../../../i18n/phrase';
+import { msg, type Phrase, type Text } from '../../../i18n/phrase';
 import { DevamError, hasCode, messageOf, textOf } from '../../../model/errors';
 import { JsonFile } from '../../../store/json-file';
 import type { OwnerOptions } from '../../core/options';
 import { perWork } from '../../core/work';
+
+type SiteStatus = Omit<WebStatus, 'problem' | 'warnings'> & { problem?: Text; warnings: Phrase[] };
 
 interface Listener {
   port: number;
@@ -47,7 +49,7 @@ class Site {
     };
   }
 
-  status(): Promise<WithPhrases<WebStatus>> {
+  status(): Promise<SiteStatus> {
     return this.queue(() => this.describe());
   }
 
@@ -55,7 +57,7 @@ class Site {
     return addressesOf(this.file.get());
   }
 
-  configure(change: Partial<WebSettings>): Promise<WithPhrases<WebStatus>> {
+  configure(change: Partial<WebSettings>): Promise<SiteStatus> {
     return this.queue(async () => {
       const before = this.file.get();
       const { on = before.on, host = before.host, port = before.port } = change;
@@ -75,7 +77,7 @@ class Site {
     });
   }
 
-  private describe(): WithPhrases<WebStatus> {
+  private describe(): SiteStatus {
     const settings = this.file.get();
     const address = this.listener && localAddress(settings);
     const problem = settings.on && !this.listener ? this.problem : undefined;
