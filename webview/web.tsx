@@ -7,7 +7,7 @@ import { PageStorage } from './web/page-storage';
 
 document.documentElement.lang = language;
 
-/** Spares a phone's radio. */
+/** Fewer requests spare a phone's battery. */
 const throttleMs = 250;
 
 const storage = new PageStorage();

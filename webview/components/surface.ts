@@ -4,7 +4,7 @@ import type { Devam } from '../../src/contract/devam';
 import './controls.css';
 import './theme.css';
 
-/** All that the components need of the page that shows them. */
+/** What the shared components need from their host: the editor's task page or the web page. */
 export interface Surface {
   devam: Devam;
   /** Keeps unsent typing across reloads. */

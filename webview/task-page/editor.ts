@@ -14,7 +14,7 @@ export type Act = (action: PageAction) => void;
 export interface Editor extends Pick<Surface, 'devam' | 'drafts'> {
   task: number;
   act(action: PageAction): Promise<unknown>;
-  /** Sets the one listener, which hears at once of a spot that was asked for before. */
+  /** Sets the one listener, and calls it at once if a spot was already asked for. */
   onReveal(listener: (spot: Spot) => void): void;
 }
 
@@ -25,7 +25,7 @@ export function connectToEditor(): Promise<Editor> {
   const listeners = new Set<(event: OwnerEvent) => void>();
   let early: Spot | undefined;
   let reveal = (spot: Spot): void => void (early = spot);
-  // A reply to the page as it was before a reload must not pass for one to this.
+  // Ids must differ across reloads, or a late reply could answer the wrong call.
   let lastId = Date.now();
 
   const ask = <Output>(message: object) =>

@@ -9,16 +9,16 @@ export type ConnectionState =
   | { kind: 'unreachable'; since: number; refusal?: string }
   | { kind: 'unpaired'; lost?: 'revoked' | 'expired' };
 
-/** The first is over before a change of owner is noticed. The last is how stale "unreachable" can be. */
+/** Pauses before reconnecting. The first is short enough to hide a change of owner, and the last one repeats. */
 const retryMs = [300, 1000, 2000, 5000];
-/** The stream's first event is sent at once, so this long without it is a laptop asleep behind a live tunnel. */
+/** The stream's first event is sent at once, so silence this long means that the laptop is asleep behind a live tunnel. */
 const openingMs = 8000;
 /** Longer than an agent takes to start. Giving up is safe, since a request that is made again is done once. */
 const callMs = 60_000;
 /** How often everything is read again while calls fail and the stream stays up. */
 const recheckMs = 2000;
 
-/** The page's line to Devam. It streams only while the page is shown, and catches up each time that it opens. */
+/** The page's connection to Devam. It streams only while the page is shown, and catches up each time that it opens. */
 export class Connection implements Devam {
   state: ConnectionState = { kind: 'connecting' };
 
@@ -106,7 +106,7 @@ export class Connection implements Devam {
     clearTimeout(this.timer);
     this.streaming = false;
     if (kind === 'revoked' || kind === 'expired') return this.forget(kind);
-    // Proxies end long streams as a matter of course, so one loss is not yet news.
+    // Proxies end long streams as a matter of course, so the first loss is not shown as an outage.
     if (this.failures === 0) {
       if (this.state.kind === 'online') this.setState({ kind: 'connecting' });
     } else {

@@ -19,8 +19,8 @@ const passageLength = 16_000;
 const pageSizes = { message: 32, turn: 32, finding: 32, file: 500 };
 
 /**
- * All of some tasks that can be searched, read from the store as it is asked for, the most telling kind first.
- * A task that is taken out of `tasks` meanwhile is spared the later kinds.
+ * The searchable text of these tasks, read lazily, with the kinds that make the best hits first.
+ * The caller may remove a task from `tasks` to skip its remaining kinds.
  */
 export function* passagesOf(store: Store, tasks: Map<string, Task>): Generator<Passage> {
   for (const passage of wholeTexts(store, tasks)) {

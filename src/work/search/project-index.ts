@@ -18,7 +18,7 @@ const weightIn: Record<Passage['in'], number> = {
   answer: 1,
 };
 
-/** Past this, most of the index is earlier states of tasks, and making it anew gives the memory back. */
+/** Past this, most of the index is outdated entries, and rebuilding it frees their memory. */
 const maxWaste = 1;
 
 const pageSize = 200;
@@ -26,7 +26,7 @@ const pageSize = 200;
 /** The words of one project's tasks. It only notes what changes, and catches up when it is next asked. */
 export class ProjectIndex {
   private words = new WordIndex<number>();
-  /** Enough of each indexed task to tell whether a change that named no task touched it. */
+  /** A fingerprint of each indexed task, to find out which ones changed when an event names none. */
   private readonly stamps = new Map<number, string>();
   private readonly stale = new Set<number>();
   private unsure = true;

@@ -95,7 +95,7 @@ interface Best {
   start: number;
 }
 
-/** The place in each of these tasks that fits the terms best. They are read together, as each question to the store has its price. */
+/** The place in each of these tasks that fits the terms best. They are read together, to save queries. */
 async function hitsIn(
   project: OpenProject,
   numbers: number[],

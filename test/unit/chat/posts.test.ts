@@ -5,6 +5,7 @@ import { LinkedChat, split } from '../../../src/channels/chat/linked-chat';
 import { approvalPost } from '../../../src/channels/chat/posts/approval-post';
 import { telegram as definition } from '../../../src/channels/telegram/telegram';
 import { describeAsk } from '../../../src/work/core/describe-ask';
+import { translator } from '../../../src/i18n/phrase';
 import { startTelegram } from '../../support/telegram';
 
 const approval = (ask) => {
@@ -44,7 +45,7 @@ test('splitting loses nothing, keeps within the length, and cuts no character in
 test('a long command is shown whole, and only its last part has buttons', async () => {
   const { telegram, phone, chat } = await linkedChat();
   const asked = running(`echo ${'😀 `x` <i> '.repeat(900)}\u202e; rm -rf build`);
-  await chat.post(approvalPost(asked, 'en'));
+  await chat.post(approvalPost(asked, translator('en')));
   expect(phone.received().map(({ buttons }) => buttons.length)).toEqual([0, 0, 2]);
   expect(
     phone
@@ -59,14 +60,14 @@ test('a long command is shown whole, and only its last part has buttons', async 
 test('a command of which a part was not taken gets no buttons', async () => {
   const { telegram, phone, chat } = await linkedChat();
   telegram.hinder('sendMessage', 400, 'Bad Request');
-  await chat.post(approvalPost(running('x'.repeat(5000)), 'en'));
+  await chat.post(approvalPost(running('x'.repeat(5000)), translator('en')));
   expect(phone.received()).toEqual([]);
 });
 
 test('each kind of request offers only the answers that a chat can give', () => {
   const question = (options) =>
     approval({ kind: 'questions', questions: [{ text: 'Which?', options, multiple: false }] });
-  const offered = (asked) => labels(approvalPost(asked, 'en'));
+  const offered = (asked) => labels(approvalPost(asked, translator('en')));
   expect(offered(running('x'.repeat(40_000)))).toEqual(['Deny']);
   expect(offered(approval({ kind: 'plan', plan: 'Paint it.' }))).toEqual(['Go ahead', 'Deny']);
   expect(offered(approval({ kind: 'terminal', description: 'Log in' }))).toEqual([]);
