@@ -1,5 +1,5 @@
 import { useEffect, useId, useState } from 'preact/hooks';
-import { askHeadings } from '../../src/contract/labels';
+import { askHeadings } from '../../src/contract/descriptions';
 import type { ApprovalSummary } from '../../src/contract/summaries';
 import { choicesOf, type Answer } from '../../src/model/approval';
 import { dotted, oneLine, visible } from '../../src/model/text';

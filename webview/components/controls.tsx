@@ -1,19 +1,19 @@
-import check from '@vscode/codicons/src/icons/check.svg';
-import chevronDown from '@vscode/codicons/src/icons/chevron-down.svg';
-import chevronRight from '@vscode/codicons/src/icons/chevron-right.svg';
-import close from '@vscode/codicons/src/icons/close.svg';
-import copy from '@vscode/codicons/src/icons/copy.svg';
-import diffMultiple from '@vscode/codicons/src/icons/diff-multiple.svg';
-import discard from '@vscode/codicons/src/icons/discard.svg';
-import error from '@vscode/codicons/src/icons/error.svg';
-import eye from '@vscode/codicons/src/icons/eye.svg';
-import gitBranch from '@vscode/codicons/src/icons/git-branch.svg';
-import info from '@vscode/codicons/src/icons/info.svg';
-import loading from '@vscode/codicons/src/icons/loading.svg';
-import play from '@vscode/codicons/src/icons/play.svg';
-import shield from '@vscode/codicons/src/icons/shield.svg';
-import terminal from '@vscode/codicons/src/icons/terminal.svg';
-import warning from '@vscode/codicons/src/icons/warning.svg';
+import check from '@vscode/codicons/src/icons/check.svg' with { type: 'text' };
+import chevronDown from '@vscode/codicons/src/icons/chevron-down.svg' with { type: 'text' };
+import chevronRight from '@vscode/codicons/src/icons/chevron-right.svg' with { type: 'text' };
+import close from '@vscode/codicons/src/icons/close.svg' with { type: 'text' };
+import copy from '@vscode/codicons/src/icons/copy.svg' with { type: 'text' };
+import diffMultiple from '@vscode/codicons/src/icons/diff-multiple.svg' with { type: 'text' };
+import discard from '@vscode/codicons/src/icons/discard.svg' with { type: 'text' };
+import error from '@vscode/codicons/src/icons/error.svg' with { type: 'text' };
+import eye from '@vscode/codicons/src/icons/eye.svg' with { type: 'text' };
+import gitBranch from '@vscode/codicons/src/icons/git-branch.svg' with { type: 'text' };
+import info from '@vscode/codicons/src/icons/info.svg' with { type: 'text' };
+import loading from '@vscode/codicons/src/icons/loading.svg' with { type: 'text' };
+import play from '@vscode/codicons/src/icons/play.svg' with { type: 'text' };
+import shield from '@vscode/codicons/src/icons/shield.svg' with { type: 'text' };
+import terminal from '@vscode/codicons/src/icons/terminal.svg' with { type: 'text' };
+import warning from '@vscode/codicons/src/icons/warning.svg' with { type: 'text' };
 import type { ComponentChildren } from 'preact';
 
 interface Props {

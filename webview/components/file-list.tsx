@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { markLabels } from '../../src/contract/labels';
+import { markLabels } from '../../src/contract/descriptions';
 import { counted } from '../../src/i18n/phrase';
 import type { FileChange } from '../../src/model/file-change';
 import { dotted, visible } from '../../src/model/text';

@@ -1,6 +1,6 @@
 import { useRef, useState } from 'preact/hooks';
 import type { InputOf } from '../../src/contract/devam';
-import { severityLabels } from '../../src/contract/labels';
+import { labels } from '../../src/contract/labels';
 import { byRecipient, type FindingRecord, type TaskRecord } from '../../src/contract/task-record';
 import { bySeverity } from '../../src/model/finding';
 import { isBusy } from '../../src/model/session';
@@ -158,7 +158,6 @@ interface FindingRowProps {
   onMark: (change: { ticked: boolean } | { state: 'open' | 'dismissed' }) => void;
 }
 
-const stateLabels = { sent: t`sent`, resolved: t`resolved`, dismissed: t`dismissed` };
 const tones = { high: 'tone-bad', medium: 'tone-warning', low: '' };
 
 function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
@@ -184,7 +183,7 @@ function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
       )}
       <div class="grow">
         <div class="row">
-          {severity && <span class={`chip ${tones[severity]}`}>{t(severityLabels[severity])}</span>}
+          {severity && <span class={`chip ${tones[severity]}`}>{t(labels[severity])}</span>}
           {place && anchor && onOpen ? (
             <button type="button" class="link mono" onClick={() => onOpen(finding)}>
               {place}
@@ -194,7 +193,7 @@ function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
           )}
           {place && !anchor && <em class="muted">{t`not found in the changes`}</em>}
           <span class="muted">{by}</span>
-          {state !== 'open' && <span class="chip">{stateLabels[state]}</span>}
+          {state !== 'open' && <span class="chip">{t(labels[state])}</span>}
         </div>
         <Excerpt text={text} format="markdown" />
         {finding.latestRemark && (

@@ -1,4 +1,4 @@
-import { standingLabels } from '../../src/contract/labels';
+import { labels } from '../../src/contract/labels';
 import type { RunSummary, TaskSummary } from '../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
 import { counted, recorded } from '../../src/i18n/phrase';
@@ -26,7 +26,7 @@ export function runName(run: RunSummary, runs: RunSummary[]): string {
 /** "Codex reviewing", or "Claude Code waiting for you, Codex working". */
 export function standingLine(task: TaskSummary): string {
   const stateOf = ({ role, standing }: RunSummary) =>
-    role === 'review' && standing === 'working' ? t`reviewing` : t(standingLabels[standing]);
+    role === 'review' && standing === 'working' ? t`reviewing` : t(labels[standing]);
   return (
     leadingRuns(task)
       .map((run) => `${run.agentName} ${stateOf(run)}`)

@@ -1,4 +1,4 @@
-import { messageStateLabels } from '../../src/contract/labels';
+import { labels } from '../../src/contract/labels';
 import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
 import { recorded } from '../../src/i18n/phrase';
 import { dotted } from '../../src/model/text';
@@ -58,7 +58,7 @@ function Row({ task: { number: task, runs }, run, message, request, busy }: RowP
     <li class="row">
       <div class="grow">
         <div class="muted">
-          <span class={held ? 'chip tone-warning' : 'chip'}>{t(messageStateLabels[message.state])}</span>{' '}
+          <span class={held ? 'chip tone-warning' : 'chip'}>{t(labels[message.state])}</span>{' '}
           {dotted(runs.length > 1 && run.agentName, message.because && t(recorded(message.because)))}
         </div>
         {edited === undefined ? (

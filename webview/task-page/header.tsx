@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { standingLabels, statusLabels } from '../../src/contract/labels';
+import { labels } from '../../src/contract/labels';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { Icon } from '../components/controls';
 import { LineCounts } from '../components/file-list';
@@ -22,7 +22,7 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
             <span class="muted">#{task.number}</span> {task.title}
           </h1>
           <div class="row facts muted">
-            {task.status !== 'open' && <span class="chip">{t(statusLabels[task.status])}</span>}
+            {task.status !== 'open' && <span class="chip">{t(labels[task.status])}</span>}
             <span>{task.project.name}</span>
             {branch && (
               <span>
@@ -32,7 +32,7 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
             <span class="row facts" role="status">
               {shown.map((run) => (
                 <span key={run.number}>
-                  <RunBadge run={run} runs={task.runs} /> · {t(standingLabels[run.standing])}
+                  <RunBadge run={run} runs={task.runs} /> · {t(labels[run.standing])}
                 </span>
               ))}
             </span>

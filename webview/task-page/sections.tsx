@@ -1,4 +1,4 @@
-import { standingLabels } from '../../src/contract/labels';
+import { labels } from '../../src/contract/labels';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
 import { counted } from '../../src/i18n/phrase';
 import { dotted } from '../../src/model/text';
@@ -63,7 +63,7 @@ export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
           <div class="muted as-typed">
             {dotted(
               worktree?.branch ?? t`checkout`,
-              worktreeRemoved ? t`worktree removed` : t(standingLabels[standing]),
+              worktreeRemoved ? t`worktree removed` : t(labels[standing]),
               t(counted(fileCount, 'file')),
             )}
           </div>

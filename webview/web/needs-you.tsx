@@ -1,4 +1,4 @@
-import { standingLabels } from '../../src/contract/labels';
+import { labels } from '../../src/contract/labels';
 import type { ApprovalSummary, Overview, TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
@@ -42,7 +42,7 @@ function NeedCard({ task: { number, title, project, need, runs, changes } }: { t
       <p class="as-typed">{need.kind === 'unread' ? gist(need.text) : need.text}</p>
       <div class="row">
         <span class="grow muted">
-          {dotted(project.name, `${run.agentName} ${t(standingLabels[run.standing])}`, moment(need.since))}
+          {dotted(project.name, `${run.agentName} ${t(labels[run.standing])}`, moment(need.since))}
         </span>
         {changes && (
           <a class="button" href={linkTo({ view: 'changes', task: number })}>

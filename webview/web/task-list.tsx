@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { statusLabels } from '../../src/contract/labels';
+import { labels } from '../../src/contract/labels';
 import type { Snippet } from '../../src/contract/operations/search';
 import type { TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
@@ -95,7 +95,7 @@ function Row({ task, current }: { task: TaskSummary; current: boolean }) {
         <span class="muted one-line">
           {dotted(
             task.project.name,
-            task.status === 'open' ? standingLine(task) : t(statusLabels[task.status]),
+            task.status === 'open' ? standingLine(task) : t(labels[task.status]),
             moment(task.touchedAt),
           )}
         </span>

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { statusLabels } from '../../src/contract/labels';
+import { labels } from '../../src/contract/labels';
 import type { FindingRecord, TaskRecord } from '../../src/contract/task-record';
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
@@ -75,11 +75,7 @@ function Record({ task, route, refresh }: Props) {
           #{number} {task.title}
         </h1>
         <p class="muted">
-          {dotted(
-            task.project.name,
-            task.status !== 'open' && t(statusLabels[task.status]),
-            standingLine(task),
-          )}
+          {dotted(task.project.name, task.status !== 'open' && t(labels[task.status]), standingLine(task))}
         </p>
         <TaskActions task={task} />
       </div>

@@ -12,7 +12,7 @@ test("the bot speaks the language of the person's app, calls Devam in it, and ke
     id: 'telegram',
     environment: telegram.environment,
     openFile: () => ({ get: () => memory, set: (next) => (memory = next) }),
-    visit(_name, language) {
+    connect(_name, language) {
       visits.add(language);
       const call = (name) => Promise.resolve(nothingWaits[name]);
       return { call, onEvent: () => undefined, close: () => visits.delete(language) };

@@ -1,4 +1,4 @@
-import { messageStateLabels } from '../../../src/contract/labels';
+import { labels } from '../../../src/contract/labels';
 import type { ApprovalSummary } from '../../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TurnRecord } from '../../../src/contract/task-record';
 import { counted, recorded } from '../../../src/i18n/phrase';
@@ -80,7 +80,7 @@ export function Message({ message }: { message: MessageRecord }) {
         {dotted(
           t`You`,
           channelName(channel),
-          t(messageStateLabels[state]),
+          t(labels[state]),
           because && t(recorded(because)),
           route && t(recorded(route)),
           briefed && t`with context from Devam`,

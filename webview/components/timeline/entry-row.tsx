@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { messageStateLabels, standingLabels } from '../../../src/contract/labels';
+import { labels } from '../../../src/contract/labels';
 import type { RunRecord } from '../../../src/contract/task-record';
 import { counted, recorded } from '../../../src/i18n/phrase';
 import type { Relation } from '../../../src/model/run';
@@ -68,7 +68,7 @@ function describe(entry: Entry, runs: RunRecord[], actions: TimelineActions): De
         chip: run.outside && { text: run.outside === 'imported' ? t`imported` : t`outside, watch only` },
         caption: dotted(
           t`run ${run.number}`,
-          t(standingLabels[run.standing]),
+          t(labels[run.standing]),
           t(counted(run.turnCount, 'turn')),
           run.worktree?.branch,
         ),
@@ -81,9 +81,7 @@ function describe(entry: Entry, runs: RunRecord[], actions: TimelineActions): De
       return {
         title: messages[0] ? headline(messages[0], run) : t`Went on by itself`,
         chip: state !== 'completed' && {
-          text: t(
-            standingLabels[state !== 'running' ? state : run.standing === 'waiting' ? 'waiting' : 'working'],
-          ),
+          text: t(labels[state !== 'running' ? state : run.standing === 'waiting' ? 'waiting' : 'working']),
           tone: state === 'failed' ? 'tone-bad' : '',
         },
         caption: dotted(
@@ -99,7 +97,7 @@ function describe(entry: Entry, runs: RunRecord[], actions: TimelineActions): De
       const { state, because } = entry.message;
       return {
         title: headline(entry.message, run),
-        chip: { text: t(messageStateLabels[state]), tone: state === 'unconfirmed' ? 'tone-warning' : '' },
+        chip: { text: t(labels[state]), tone: state === 'unconfirmed' ? 'tone-warning' : '' },
         caption: dotted(run.agentName, because && t(recorded(because))),
         detail: <Message message={entry.message} />,
       };

@@ -1,4 +1,4 @@
-import { askHeadings } from '../../../contract/labels';
+import { askHeadings } from '../../../contract/descriptions';
 import type { ApprovalSummary } from '../../../contract/summaries';
 import type { Translator } from '../../../i18n/phrase';
 import { choicesOf, type Answer, type Ask } from '../../../model/approval';

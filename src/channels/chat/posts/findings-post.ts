@@ -1,4 +1,4 @@
-import { severityLabels } from '../../../contract/labels';
+import { labels } from '../../../contract/labels';
 import type { FindingRecord, TaskRecord } from '../../../contract/task-record';
 import { counted, type Translator } from '../../../i18n/phrase';
 import { bySeverity } from '../../../model/finding';
@@ -19,7 +19,7 @@ export function findingsPost(record: TaskRecord, t: Translator): Outgoing {
   const shown = open.slice(0, maxShown);
   const lines = shown.map(({ severity, path, line, text }, at) => {
     const place = path && `${path}${line ? `:${line}` : ''}`;
-    return `\n${at + 1}. ${oneLine([severity && `[${t(severityLabels[severity])}]`, place, text].filter(Boolean).join(' '), 400)}`;
+    return `\n${at + 1}. ${oneLine([severity && `[${t(labels[severity])}]`, place, text].filter(Boolean).join(' '), 400)}`;
   });
   const findings = shown.map(({ id }) => id);
   return {

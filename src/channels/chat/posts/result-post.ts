@@ -1,4 +1,4 @@
-import { markLabels } from '../../../contract/labels';
+import { markLabels } from '../../../contract/descriptions';
 import type { Need, TaskSummary } from '../../../contract/summaries';
 import type { TaskRecord, TurnRecord } from '../../../contract/task-record';
 import { counted, msg, type Phrase, type Translator } from '../../../i18n/phrase';
