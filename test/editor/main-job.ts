@@ -152,13 +152,14 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await window.answer('already staged', 'Copy PR Description');
   await until(async () => (await window.clipboard()).includes('Reviewed by Codex'));
 
-  // A commit that is made elsewhere leaves this draft in the box, and the next task's takes its place.
   git(folder, 'commit', '--message=Login');
   await window.openFile('login.py:8');
   await window.command('Devam: Why Is This Here?');
   await window.sees(window.choices.first(), `#${task} `, 'Turn 1', '“After login, go back');
   await window.shot('why');
   await window.input.press('Escape');
+
+  // That commit left its draft in the box, and the next task's takes its place.
   model.when('', '@WRITE banner.txt Sale @SAY The banner is up.');
   const next = await editor.begin('Add a sale banner', 'Add a banner', 'claude');
   await finished(next, 1, 1);

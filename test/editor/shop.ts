@@ -11,12 +11,13 @@ def log_in():
     return redirect('/')
 `,
   'prices.json': '{\n  "tea": 3\n  "coffee": 4\n}\n',
+  'wrap.sh': `echo '.wrap {}' > wrap.css\nuntil [ -e "$HOME/renamed" ]; do sleep 0.1; done\n`,
   'old name.txt': 'one\ntwo\nthree\nfour\n',
 };
 
 export const settings = {
   'files.autoSave': 'off',
-  'explorer.confirmDelete': false,
+  'devam.claude.arguments': ['--allowedTools', 'Bash(sh wrap.sh)'],
   'terminal.integrated.env.linux': { SHOP_ROOT: '${workspaceFolder}' },
   'devam.worktreeSetup': 'echo Installing; until [ -e "$HOME/installed" ]; do sleep 0.2; done',
   'devam.customAgents': [

@@ -7,17 +7,19 @@ import type { Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';
 import { until } from '../support/until';
 
+const rule = 'never touch the payment tables';
+
 export async function twoTasks(editor: Editor, window: EditorWindow) {
   const { model, call, finished } = editor;
   const standing = async (task) => (await editor.runsOf(task))[0].standing;
-  model.when('Add the wrap', '@WRITE wrap.css .wrap {} @HOLD wrap @SAY Orders can be wrapped.');
+  model.when('Add the wrap', '@RUN sh wrap.sh @SAY Orders can be wrapped.');
   model.when('Export the orders', '@HOLD export @SAY Exported.');
-  model.when('take your time', '@HOLD never @SAY Late.');
+  model.when('payment tables', '@HOLD never @SAY Late.');
   const wrap = await editor.begin('Gift wrap as an option on the checkout page', 'Add the wrap', 'claude');
   const orders = await editor.begin('Export orders as CSV for the accountants', 'Export the orders', 'codex');
   await until(() => fs.existsSync(path.join(editor.folder, 'wrap.css')));
 
-  // What the person does in the Explorer during a turn is not the agent's.
+  // What the person does in the Explorer while the agent’s command runs is not the agent's.
   await window.command('View: Show Explorer');
   await window.row(/^wrap\.css/).waitFor();
   await window.row(/^old name\.txt/).click();
@@ -32,18 +34,24 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   await state.waitFor();
   await window.shot('two-working');
   expect(await window.isUnclipped(state, 'working')).toBe(true);
-  model.release('wrap');
+  fs.writeFileSync(path.join(editor.environment.HOME, 'renamed'), '');
   model.release('export');
   await Promise.all([finished(wrap, 1, 1), finished(orders, 1, 1)]);
   await window.tidyUp();
 
   // Devam has last shown the other task, and the person turns to this one's terminal.
-  await window.say(`#${wrap} take your time`, `Send to Claude Code · #${wrap}`);
-  await window.sees(window.terminal, 'take your time');
+  await window.say(`#${wrap} ${rule}`, `Send to Claude Code · #${wrap}`);
+  await window.sees(window.terminal, 'payment tables');
   await window.say('and use gold ribbon', `#${wrap}`);
   await window.row(/1 queued/).waitFor();
-  await window.say(`#${orders} take your time too`, `Send to Codex · #${orders}`);
-  await window.sees(window.terminal, 'take your time too');
+  await window.say(`#${orders} ${rule}`, `Send to Codex · #${orders}`);
+  await window.sees(window.terminal, 'payment tables');
+  await window.answer(`You have told 2 tasks “${rule}”`, 'Keep for the Project');
+  await until(async () =>
+    (await call('memory.read', { task: wrap })).lines.some(
+      ({ scope, text }) => scope === 'project' && text === rule,
+    ),
+  );
   await window.showTerminal(`#${wrap} Claude Code`);
   await window.command('Devam: Mark Task Done');
   await window.confirm(`still at work on #${wrap}`, 'Cancel');

@@ -72,6 +72,7 @@ function rowOf(hit: SearchHit): Row {
       answer: [t`answer`, 'sparkle'],
       finding: [t`finding`, 'comment'],
       path: [t`file`, 'file'],
+      memory: [t`memory`, 'lightbulb'],
     } as const
   )[hit.in];
   const { text, matches } = hit.snippet;

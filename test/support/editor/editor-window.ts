@@ -29,6 +29,11 @@ export class EditorWindow {
     return this.box.locator('.monaco-list-row');
   }
 
+  /** The choices that match what was typed. Those of the list before it have nothing highlighted. */
+  get matches() {
+    return this.choices.filter({ has: this.page.locator('.highlight') });
+  }
+
   get sideBar() {
     return this.page.locator('.part.sidebar');
   }
@@ -98,7 +103,7 @@ export class EditorWindow {
   async command(title) {
     await this.page.keyboard.press('F1');
     await this.box.locator('input[placeholder^="Type the name of a command"]').fill(`>${title}`);
-    await this.choices
+    await this.matches
       .filter({ has: this.page.getByText(title, { exact: true }) })
       .first()
       .click();
@@ -213,7 +218,7 @@ export class EditorWindow {
     const [name] = place.split(':');
     await this.command('Go to File...');
     await this.box.locator('input[placeholder^="Search files"]').fill(place);
-    await this.choose(name);
+    await this.matches.filter({ hasText: name, hasNotText: '#' }).first().click();
     await this.sees(this.activeTab, name);
   }
 
