@@ -4,8 +4,7 @@ import { positionOf } from '../../changes/locate';
 import { restoreIgnored } from '../../changes/worktree-ignored';
 import { copyIncluded } from '../../changes/worktree-include';
 import { addWorktree, removeWorktree } from '../../changes/worktrees';
-import type { Language } from '../../i18n/languages';
-import { msg, translate, type Text } from '../../i18n/phrase';
+import { msg, type Text } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError, textOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
@@ -82,18 +81,4 @@ function build(
     else restoreIgnored(directory);
     return warnings;
   });
-}
-
-export async function makeWorktree(
-  work: Work,
-  context: TaskContext,
-  run: Pick<Run, 'id' | 'number'>,
-  { progress, language }: { progress: (text: string) => void; language: Language },
-) {
-  const made = await createWorktree(work, context, run, (text) => progress(translate(text, language)));
-  return { ...made, warnings: made.warnings.map((text) => translate(text, language)) };
-}
-
-export async function rebuildWorktree(work: Work, context: TaskContext, run: Run, language: Language) {
-  return (await recreateWorktree(work, context, run)).map((text) => translate(text, language));
 }
