@@ -1,4 +1,4 @@
-/** The sizes past which Devam refuses or cuts. docs/reliability.md lists them for people. */
+/** The sizes past which Devam refuses or cuts. docs/reference/reliability.md lists them for people. */
 export const limits = {
   /** Bytes of UTF-8 in one message. A longer one is refused. */
   messageBytes: 1024 * 1024,

@@ -71,6 +71,8 @@ export const memoryOperations = {
     z.object({
       task: Ordinal.optional(),
       lines: z.array(MemoryLine),
+      /** The few of the person's messages that say the most, for a folded list. */
+      highlights: z.array(LineId),
       state: WorkState.optional(),
       offers: z.array(MemoryOffer),
     }),

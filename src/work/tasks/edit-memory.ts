@@ -1,5 +1,6 @@
-import type { memoryOperations } from '../../contract/operations/memory';
+import type { MemoryLine, memoryOperations } from '../../contract/operations/memory';
 import { msg } from '../../i18n/phrase';
+import { fitPassages } from '../../memory/select';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { Amendment, Fact } from '../../model/memory';
@@ -19,11 +20,12 @@ type Scope = TaskContext | { project: OpenProject; task?: undefined };
 const readMemory: Operation<'memory.read'> = async (work, input) => {
   const scope = await scopeOf(work, input);
   const memory = memoryIn(scope);
-  if (!scope.task) return { lines: memory.lines, offers: [] };
+  if (!scope.task) return { lines: memory.lines, highlights: [], offers: [] };
   const { lines } = memory;
   return {
     task: scope.task.number,
     lines,
+    highlights: highlightsOf(lines),
     state: workStateOf(scope, memory),
     offers: offersFor(scope, lines),
   };
@@ -84,6 +86,16 @@ export const memoryHandlers: HandlerTable<typeof memoryOperations> = {
   'memory.amend': amendLine,
   'memory.offer': answerOffer,
 };
+
+/** What the brief would keep of the person's messages if it had room for about six. */
+function highlightsOf(lines: MemoryLine[]): string[] {
+  const said = lines.filter(({ kind, pinned, agent }) => kind === 'said' && !pinned && !agent);
+  const kept = fitPassages(
+    said.map(({ text }) => ({ text, overhead: 60, weight: 1 })),
+    750,
+  );
+  return said.filter((_line, at) => kept[at] !== undefined).map(({ id }) => id);
+}
 
 function memoryIn(scope: Scope) {
   return scope.task ? memoryOf(scope) : projectMemoryOf(scope.project);
