@@ -28,7 +28,7 @@ export const claudeHistory: History = {
     return Promise.resolve(new Set(ids.filter((id) => named.has(id) && holderOf(configDirectory, id))));
   },
 
-  signs: (configDirectory) => [
+  watchedFolders: (configDirectory) => [
     path.join(configDirectory, 'sessions'),
     ...inside(configDirectory, 'projects'),
   ],

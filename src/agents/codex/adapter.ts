@@ -26,15 +26,15 @@ export async function startCodex(
   host: AgentHost,
   newEndpoint: () => Promise<Endpoint>,
 ): Promise<AgentLink> {
-  const shares = splitArguments(start);
+  const args = splitArguments(start);
   const [roots] = await Promise.all([trustRoots(start), checkVersion(start)]);
-  const server = new AppServer(start, shares.server, await newEndpoint(), host);
+  const server = new AppServer(start, args.server, await newEndpoint(), host);
   let tuiPid: number | undefined;
-  let verdict: Ending | undefined;
+  let forcedEnding: Ending | undefined;
 
   function giveUp(ending: Ending) {
-    if (verdict || !tuiPid) return;
-    verdict = ending;
+    if (forcedEnding || !tuiPid) return;
+    forcedEnding = ending;
     try {
       process.kill(tuiPid);
     } catch {
@@ -44,29 +44,29 @@ export async function startCodex(
 
   try {
     (await server.connect()).terminate();
-    const follower = new CodexSession({ start, shares, trustRoots: roots, giveUp }, host);
+    const session = new CodexSession({ start, args, trustRoots: roots, giveUp }, host);
     const endpoint = await newEndpoint();
     const { url, token } = endpoint;
     const remote = [{ name: '--remote', value: url }];
     if (token) remote.push({ name: '--remote-auth-token-env', value: tokenVariable });
     const relay = await openRelay(endpoint, {
       connect: () => server.connect(),
-      joined: (tui, upstream) => new Connection(tui, upstream, follower, host.log),
+      joined: (tui, upstream) => new Connection(tui, upstream, session, host.log),
       failed: (error) =>
         giveUp({ reason: 'failed', detail: `${messageOf(error)}\nContinue the task to resume it.` }),
     });
     return {
       command: {
         file: start.command.file,
-        args: shares.tui(remote),
+        args: args.tui(remote),
         environment: token ? { [tokenVariable]: token } : {},
       },
       started: (pid) => void (tuiPid = pid),
-      obstacle: () => follower.obstacle(),
-      deliver: (text) => follower.deliver(text),
-      interrupt: () => follower.interrupt(),
-      answer: (approvalId, answer) => follower.answer(approvalId, answer),
-      ending: (exitCode, screen) => verdict ?? endingOf(exitCode, screen, start.resume),
+      obstacle: () => session.obstacle(),
+      deliver: (text) => session.deliver(text),
+      interrupt: () => session.interrupt(),
+      answer: (approvalId, answer) => session.answer(approvalId, answer),
+      ending: (exitCode, screen) => forcedEnding ?? endingOf(exitCode, screen, start.resume),
       close() {
         tuiPid = undefined;
         relay.close();

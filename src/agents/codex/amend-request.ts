@@ -14,7 +14,7 @@ const Config = z.record(z.string(), z.unknown()).catch({});
 export async function amendRequest(
   { readOnly, resume, mcpServers, directory }: AgentStart,
   { onOpening, onResuming, privateConfig }: CodexArguments,
-  line: Connection,
+  connection: Connection,
   { method, params }: { method: string; params: Params },
 ): Promise<Params | undefined> {
   if (readOnly && setsPolicy(method)) return { ...params, ...readOnlyFields };
@@ -34,7 +34,7 @@ export async function amendRequest(
     ...(resume !== undefined && params.threadId === resume && onResuming),
   };
   if (readOnly) {
-    const configured = await line.call('config/read', { cwd: params.cwd ?? directory });
+    const configured = await connection.call('config/read', { cwd: params.cwd ?? directory });
     return {
       ...opening,
       ...readOnlyFields,

@@ -14,9 +14,9 @@ import type { AgentHost, AgentStart } from '../adapter';
 const startMs = 30_000;
 /** It does not say when it listens. A refused connection costs next to nothing, and the person is waiting. */
 const retryMs = 20;
-/** A server that keeps dying is not worth hiding. */
+/** After this many starts, the session fails instead of restarting the server. */
 const mostStarts = 4;
-const lastWordsLength = 600;
+const lastErrorLength = 600;
 
 /** One terminal's own `codex app-server`. */
 export class AppServer {
@@ -60,7 +60,7 @@ export class AppServer {
 
   private openSocket(): WebSocket {
     const { address, token } = this.endpoint;
-    // A made-up socket file in the URL keeps VS Code's proxy out of it, as in `knock`.
+    // A made-up socket file in the URL keeps VS Code's proxy out of it.
     const socket = new WebSocket('ws+unix:/codex:/rpc', {
       createConnection: () => net.connect(address),
       headers: token ? { authorization: `Bearer ${token}` } : {},
@@ -88,7 +88,7 @@ export class AppServer {
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.lastError =
-        stripVTControlCharacters(text).trim().split('\n').at(-1)?.slice(0, lastWordsLength) ?? '';
+        stripVTControlCharacters(text).trim().split('\n').at(-1)?.slice(0, lastErrorLength) ?? '';
     });
     const gone = () => {
       if (this.child === child) this.child = undefined;

@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import { isSameAnswer, type Answer, type Ask } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import { newId } from '../../platform/ids';
@@ -9,11 +10,11 @@ import type { Connection } from './relay';
 interface Pending {
   /** Ours, because a restarted server counts its requests from zero again. */
   approvalId: string;
-  line: Connection;
+  connection: Connection;
   requestId: RequestId;
   threadId: unknown;
   dialog: Dialog;
-  /** Every answer goes down one line, so the first that Devam sees is the one that Codex takes. */
+  /** Every answer goes down one connection, so the first that Devam sees is the one that Codex takes. */
   first?: { by: 'devam' | 'terminal' | 'nobody'; answer?: Answer };
 }
 
@@ -29,27 +30,28 @@ export class Approvals {
     return this.pending[0]?.dialog.ask;
   }
 
-  asked(line: Connection, requestId: RequestId, method: string, params: Params): void {
+  asked(connection: Connection, requestId: RequestId, method: string, params: Params): void {
     // The server repeats its open requests whenever the TUI comes back to a thread.
     if (this.pending.some((pending) => pending.requestId === requestId)) return;
     const dialog = readDialog(method, params, this.edits.get(params.itemId));
     if (!dialog) return;
     const approvalId = newId();
-    this.pending.push({ approvalId, line, requestId, threadId: params.threadId, dialog });
+    this.pending.push({ approvalId, connection, requestId, threadId: params.threadId, dialog });
     this.host.signal({ type: 'asked', approvalId, ask: dialog.ask });
   }
 
   async answer(approvalId: string, answer: Answer): Promise<void> {
     const pending = this.stillOpen(approvalId, answer);
-    const { line, requestId, threadId, dialog, first } = pending;
-    if (dialog.ask.kind === 'terminal') throw new DevamError('refused', "Answer this in Codex's terminal.");
+    const { connection, requestId, threadId, dialog, first } = pending;
+    if (dialog.ask.kind === 'terminal')
+      throw new DevamError('refused', msg`Answer this in Codex's terminal.`);
     const response = dialog.response(answer);
-    if (!response) throw new DevamError('bad-input', 'That answer does not fit what Codex asks.');
+    if (!response) throw new DevamError('bad-input', msg`That answer does not fit what Codex asks.`);
     pending.first = { by: 'devam', answer };
     // A refusal has no field for a reason. It stands even if its reason does not arrive.
     if (!first && answer.decision === 'deny' && answer.reason)
-      await line.tellModel(threadId, `I declined that: ${answer.reason}`);
-    line.respond(requestId, response);
+      await connection.tellModel(threadId, `I declined that: ${answer.reason}`);
+    connection.respond(requestId, response);
   }
 
   /** Returns whether the terminal's answer stands, which it does unless Devam's came first. */
@@ -64,7 +66,7 @@ export class Approvals {
     for (const pending of this.pending) if (pending.threadId === threadId) pending.first ??= { by: 'nobody' };
   }
 
-  notice({ method, params }: Notification): void {
+  onNotification({ method, params }: Notification): void {
     if (method === 'item/fileChange/patchUpdated') this.edits.set(params.itemId, params.changes);
     if (method === 'item/started' && params.item.type === 'fileChange') {
       this.edits.set(params.item.id, params.item.changes);
@@ -79,8 +81,8 @@ export class Approvals {
       this.expire(({ threadId, first }) => threadId === params.threadId && !first);
   }
 
-  lineClosed(closed: Connection): void {
-    this.expire(({ line }) => line === closed);
+  connectionClosed(closed: Connection): void {
+    this.expire(({ connection }) => connection === closed);
   }
 
   /** The same answer may be sent again: Codex takes it once. */
@@ -88,7 +90,7 @@ export class Approvals {
     const pending = this.pending.find((candidate) => candidate.approvalId === approvalId);
     const isRepeat = pending?.first?.by === 'devam' && isSameAnswer(pending.first.answer, answer);
     if (pending && (!pending.first || isRepeat)) return pending;
-    throw new DevamError('conflict', 'Codex is no longer asking that. This answer was not sent.');
+    throw new DevamError('conflict', msg`Codex is no longer asking that. This answer was not sent.`);
   }
 
   private expire(isOver: (pending: Pending) => boolean): void {
@@ -120,7 +122,7 @@ export class PlanDialog {
   }
 
   /** Call when the screen changes, with the plan that the TUI may be asking about. */
-  look(proposed: string | undefined): void {
+  update(proposed: string | undefined): void {
     const plan = proposed !== undefined && this.isShown() ? proposed : undefined;
     if (plan !== undefined && !this.open) {
       this.open = { approvalId: newId() };
@@ -132,9 +134,9 @@ export class PlanDialog {
   }
 
   answer(answer: Answer): void {
-    if (answer.decision === 'choose') throw new DevamError('bad-input', 'A plan is allowed or denied.');
+    if (answer.decision === 'choose') throw new DevamError('bad-input', msg`A plan is allowed or denied.`);
     if (!this.open || this.open.answer || !this.isShown()) {
-      throw new DevamError('conflict', 'Codex is no longer asking that. This answer was not sent.');
+      throw new DevamError('conflict', msg`Codex is no longer asking that. This answer was not sent.`);
     }
     this.open.answer = answer;
     this.host.terminal.write(planChoices[answer.decision].key);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { msg } from '../../i18n/phrase';
 import { hasCode, messageOf } from '../../model/errors';
 import { totalUsage, type Outcome, type Usage } from '../../model/turn';
 import type { AgentHost, Delivery } from '../adapter';
@@ -45,7 +46,7 @@ export class Conversation {
 
   constructor(
     readonly threadId: string,
-    public line: Connection,
+    public connection: Connection,
     private readonly host: AgentHost,
     private readonly changed: () => void,
   ) {}
@@ -61,7 +62,7 @@ export class Conversation {
     await this.prepareTurn();
     return new Promise((settle) => {
       this.awaited = { clientId, settle };
-      this.line
+      this.connection
         .call('turn/start', { threadId: this.threadId, clientUserMessageId: clientId, input })
         .catch((error: unknown) => {
           const state = hasCode(error, 'refused') ? 'refused' : 'unconfirmed';
@@ -81,7 +82,7 @@ export class Conversation {
 
   async passNews(): Promise<void> {
     const news = this.host.takeNews();
-    if (news) await this.line.tellModel(this.threadId, news);
+    if (news) await this.connection.tellModel(this.threadId, news);
   }
 
   limitResetsAt(time: number): void {
@@ -97,10 +98,10 @@ export class Conversation {
     if (!this.turn) return;
     this.turn.unwanted = true;
     if (this.turn.id)
-      await this.line.call('turn/interrupt', { threadId: this.threadId, turnId: this.turn.id });
+      await this.connection.call('turn/interrupt', { threadId: this.threadId, turnId: this.turn.id });
   }
 
-  notice({ method, params }: Notification): void {
+  onNotification({ method, params }: Notification): void {
     if (params.threadId !== this.threadId) return;
     if (method === 'turn/started') this.started(params.turn.id);
     if (method === 'thread/status/changed') this.expectResult(params.status.type !== 'active');
@@ -120,7 +121,7 @@ export class Conversation {
     this.awaited?.settle(
       blocked
         ? { state: 'refused', because: blocked }
-        : { state: 'unconfirmed', because: 'The turn ended before Codex showed the message.' },
+        : { state: 'unconfirmed', because: String(msg`The turn ended before Codex showed the message.`) },
     );
     this.awaited = undefined;
     void this.host.endTurn({ ...outcome, answer: plan ?? answer, usage });
@@ -185,6 +186,6 @@ function outcomeOf({ status, error }: EndedTurn, { blocked, prompted, resetsAt }
   // Codex calls a turn completed even if its only prompt was blocked.
   if (status === 'interrupted' || (blocked && !prompted)) return { state: 'interrupted' };
   if (status !== 'failed') return { state: 'completed' };
-  const failure = failureOf(error?.message ?? 'Codex gave no reason.', error?.codexErrorInfo);
+  const failure = failureOf(error?.message ?? String(msg`Codex gave no reason.`), error?.codexErrorInfo);
   return { state: 'failed', failure: failure.kind === 'usage-limit' ? { ...failure, resetsAt } : failure };
 }

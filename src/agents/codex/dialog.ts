@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { msg } from '../../i18n/phrase';
+import { msg, type Text } from '../../i18n/phrase';
 import type { Answer, Ask, Choice } from '../../model/approval';
 import { maybe, pathsOf, type FileEdit, type Params } from './protocol';
 
@@ -16,17 +16,17 @@ export interface Dialog {
 export function readDialog(method: string, params: Params, edits?: FileEdit[]): Dialog | undefined {
   switch (method) {
     case 'item/commandExecution/requestApproval':
-      return command(params) ?? inTerminal('Codex asks to run a command.');
+      return command(params) ?? inTerminal(msg`Codex asks to run a command.`);
     case 'item/fileChange/requestApproval':
-      return files(params, edits) ?? inTerminal('Codex asks to change files.');
+      return files(params, edits) ?? inTerminal(msg`Codex asks to change files.`);
     case 'item/tool/requestUserInput':
-      return questions(params) ?? inTerminal('Codex asks a question.');
+      return questions(params) ?? inTerminal(msg`Codex asks a question.`);
     case 'item/permissions/requestApproval':
-      return permissions(params) ?? inTerminal('Codex asks for more permissions.');
+      return permissions(params) ?? inTerminal(msg`Codex asks for more permissions.`);
     case 'mcpServer/elicitation/request':
       return elicitation(params);
     default:
-      return /approval|elicit|input/i.test(method) ? inTerminal('Codex asks for something.') : undefined;
+      return /approval|elicit|input/i.test(method) ? inTerminal(msg`Codex asks for something.`) : undefined;
   }
 }
 
@@ -161,8 +161,12 @@ function elicitation(params: Params): Dialog {
   };
 }
 
-function inTerminal(description: string): Dialog {
-  return { ask: { kind: 'terminal', description }, response: () => undefined, meaning: () => undefined };
+function inTerminal(description: Text): Dialog {
+  return {
+    ask: { kind: 'terminal', description: String(description) },
+    response: () => undefined,
+    meaning: () => undefined,
+  };
 }
 
 const either = (allow: Params, deny: Params) => (answer: Answer) =>

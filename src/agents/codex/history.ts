@@ -59,7 +59,7 @@ export const codexHistory: History = {
     return new Set((await heldFiles([...ids.keys()])).flatMap((file) => ids.get(file) ?? []));
   },
 
-  signs(config) {
+  watchedFolders(config) {
     const now = new Date();
     const today = [now.getFullYear(), now.getMonth() + 1, now.getDate()];
     return [

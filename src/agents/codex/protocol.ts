@@ -106,21 +106,23 @@ export const LimitsReset = z
     return times.length > 0 ? Math.max(...times) : undefined;
   });
 
-const notice = <const Method extends string, Shape extends z.ZodRawShape>(method: Method, shape: Shape) =>
-  z.object({ method: z.literal(method), params: z.object({ threadId: z.string(), ...shape }) });
+const notification = <const Method extends string, Shape extends z.ZodRawShape>(
+  method: Method,
+  shape: Shape,
+) => z.object({ method: z.literal(method), params: z.object({ threadId: z.string(), ...shape }) });
 
 /** The notifications that matter. Any other fails to parse and is only passed on. */
 export const Notification = z.discriminatedUnion('method', [
-  notice('turn/started', { turn: z.object({ id: z.string() }) }),
-  notice('turn/completed', { turn: EndedTurn.catch({ status: 'completed' }) }),
-  notice('item/started', { item: Item, startedAtMs: maybe(z.number()) }),
-  notice('item/completed', { item: Item }),
-  notice('item/fileChange/patchUpdated', { itemId: z.string(), changes: z.array(FileEdit) }),
-  notice('hook/started', { run: HookRun }),
-  notice('hook/completed', { run: HookRun }),
-  notice('thread/tokenUsage/updated', { tokenUsage: TokenUsage }),
-  notice('thread/status/changed', { status: z.object({ type: z.string() }) }),
-  notice('thread/name/updated', { threadName: z.string() }),
-  notice('serverRequest/resolved', { requestId: RequestId }),
+  notification('turn/started', { turn: z.object({ id: z.string() }) }),
+  notification('turn/completed', { turn: EndedTurn.catch({ status: 'completed' }) }),
+  notification('item/started', { item: Item, startedAtMs: maybe(z.number()) }),
+  notification('item/completed', { item: Item }),
+  notification('item/fileChange/patchUpdated', { itemId: z.string(), changes: z.array(FileEdit) }),
+  notification('hook/started', { run: HookRun }),
+  notification('hook/completed', { run: HookRun }),
+  notification('thread/tokenUsage/updated', { tokenUsage: TokenUsage }),
+  notification('thread/status/changed', { status: z.object({ type: z.string() }) }),
+  notification('thread/name/updated', { threadName: z.string() }),
+  notification('serverRequest/resolved', { requestId: RequestId }),
 ]);
 export type Notification = z.infer<typeof Notification>;

@@ -59,7 +59,7 @@ export async function openRelay(endpoint: Endpoint, ends: RelayEnds): Promise<{ 
   };
 }
 
-/** What passes on a line. */
+/** Sees everything that passes on a connection. */
 export interface ConnectionListener {
   /**
    * The TUI's request, and all that it sends later, is held until this resolves. New params replace its own. If it
@@ -84,10 +84,10 @@ const answerMs = 30_000;
 /** JSON-RPC's code. */
 const internalError = -32603;
 
-/** One connection from the TUI to its server, on which Devam listens and speaks too. */
+/** One connection from the TUI to its server, which Devam reads and also sends its own requests on. */
 export class Connection {
-  private readonly theirs = new Map<RequestId, { method: string; params: Params }>();
-  private readonly ours = new Map<RequestId, (response: Frame | string) => void>();
+  private readonly tuiRequests = new Map<RequestId, { method: string; params: Params }>();
+  private readonly ownRequests = new Map<RequestId, (response: Frame | string) => void>();
   private inOrder = Promise.resolve();
 
   constructor(
@@ -101,7 +101,7 @@ export class Connection {
     });
     server.on('message', (data: Buffer) => this.fromServer(data.toString()));
     server.once('close', () => {
-      for (const settle of this.ours.values()) settle('Its server stopped.');
+      for (const settle of this.ownRequests.values()) settle('Its server stopped.');
       listener.onClose(this);
     });
   }
@@ -120,7 +120,7 @@ export class Connection {
         else resolve(response.result);
       };
       const timer = setTimeout(() => settle('Its server gave no answer.'), answerMs);
-      this.ours.set(id, settle);
+      this.ownRequests.set(id, settle);
       this.server.send(JSON.stringify({ id, method, params }), (error) => {
         if (error) settle('Its server stopped.');
       });
@@ -148,7 +148,7 @@ export class Connection {
     }
     try {
       const params = await this.listener.onTuiRequest(this, method, frame.params ?? {});
-      this.theirs.set(id, { method, params: frame.params ?? {} });
+      this.tuiRequests.set(id, { method, params: frame.params ?? {} });
       send(this.server, params ? JSON.stringify({ ...frame, params }) : text);
     } catch (error) {
       // Passed on as it is, it could open a review that is not read-only.
@@ -159,7 +159,8 @@ export class Connection {
   private fromServer(text: string): void {
     const frame = readFrame(text) ?? {};
     const { id, method } = frame;
-    if (id !== undefined && method === undefined && this.ours.has(id)) return take(this.ours, id)?.(frame);
+    if (id !== undefined && method === undefined && this.ownRequests.has(id))
+      return take(this.ownRequests, id)?.(frame);
     let result: Params | undefined;
     try {
       if (id === undefined) {
@@ -167,7 +168,7 @@ export class Connection {
       } else if (method !== undefined) {
         this.listener.onServerRequest(this, id, method, frame.params ?? {});
       } else {
-        const request = take(this.theirs, id);
+        const request = take(this.tuiRequests, id);
         result = request && this.listener.onServerResponse(this, request, frame);
       }
     } catch {

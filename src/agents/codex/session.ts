@@ -1,3 +1,4 @@
+import { msg } from '../../i18n/phrase';
 import type { Answer, Ask } from '../../model/approval';
 import type { Ending } from '../../model/session';
 import type { AgentHost, AgentSignal, AgentStart, Delivery } from '../adapter';
@@ -21,33 +22,33 @@ import { ToolEvidence } from './tool-evidence';
 import { withInheritedTrust } from './trust';
 
 /** Codex opens a conversation within two seconds. After this long, a screen that Devam does not know is in the way. */
-const patienceMs = 15_000;
+const startupMs = 15_000;
 
 const startsWork = (method: string) => /^(turn\/start|review\/start|thread\/shellCommand)$/.test(method);
 
-const asking: Record<Ask['kind'], string> = {
-  command: 'Codex asks to run a command.',
-  files: 'Codex asks to change files.',
-  plan: 'Codex asks whether to carry out its plan.',
-  questions: 'Codex asks a question.',
-  tool: 'Codex asks to use a tool.',
-  terminal: 'Codex asks something: answer it in the terminal.',
+const waitingFor: Record<Ask['kind'], string> = {
+  command: String(msg`Codex asks to run a command.`),
+  files: String(msg`Codex asks to change files.`),
+  plan: String(msg`Codex asks whether to carry out its plan.`),
+  questions: String(msg`Codex asks a question.`),
+  tool: String(msg`Codex asks to use a tool.`),
+  terminal: String(msg`Codex asks something: answer it in the terminal.`),
 };
 
 /** The TUI's questions before a conversation, of which the server knows nothing. */
 const startupScreens: [RegExp, string][] = [
   [
     /Trust this folder\?|Do you trust|Trust and continue/i,
-    'Codex asks whether to trust this folder: answer it in the terminal.',
+    String(msg`Codex asks whether to trust this folder: answer it in the terminal.`),
   ],
-  [/Sign in with ChatGPT/i, 'Codex asks you to log in: answer it in the terminal.'],
-  [/Hooks need review/i, 'Codex asks you to review its hooks: answer it in the terminal.'],
-  [/enter (to )?(continue|confirm)/i, asking.terminal],
+  [/Sign in with ChatGPT/i, String(msg`Codex asks you to log in: answer it in the terminal.`)],
+  [/Hooks need review/i, String(msg`Codex asks you to review its hooks: answer it in the terminal.`)],
+  [/enter (to )?(continue|confirm)/i, waitingFor.terminal],
 ];
 
 interface Launch {
   start: AgentStart;
-  shares: CodexArguments;
+  args: CodexArguments;
   /** The folders whose trust the run's directory inherits. */
   trustRoots: string[];
   /** Ends a session that cannot go on. */
@@ -77,19 +78,19 @@ export class CodexSession implements ConnectionListener {
     this.timer = setTimeout(() => {
       if (this.phase === 'opening') this.phase = 'overdue';
       this.report();
-    }, patienceMs).unref();
+    }, startupMs).unref();
     host.terminal.onOutput(() => {
       if (this.phase !== 'open' || this.conversation?.plan) this.report();
     });
   }
 
   obstacle(): string | undefined {
-    return this.phase === 'open' ? undefined : 'Codex has not opened its conversation yet.';
+    return this.phase === 'open' ? undefined : String(msg`Codex has not opened its conversation yet.`);
   }
 
   async deliver(text: string): Promise<Delivery> {
     const delivery = await this.conversation?.deliver(text);
-    return delivery ?? { state: 'refused', because: 'Codex had no conversation open.' };
+    return delivery ?? { state: 'refused', because: String(msg`Codex had no conversation open.`) };
   }
 
   async interrupt(): Promise<void> {
@@ -101,32 +102,32 @@ export class CodexSession implements ConnectionListener {
     if (approvalId !== this.planDialog.approvalId) return this.approvals.answer(approvalId, answer);
     this.planDialog.answer(answer);
     if (this.conversation && answer.decision === 'deny' && answer.reason) {
-      await this.conversation.line.tellModel(
+      await this.conversation.connection.tellModel(
         this.conversation.threadId,
         `I declined the plan: ${answer.reason}`,
       );
     }
   }
 
-  async onTuiRequest(line: Connection, method: string, params: Params): Promise<Params | undefined> {
+  async onTuiRequest(connection: Connection, method: string, params: Params): Promise<Params | undefined> {
     if (method === 'turn/interrupt') this.approvals.interrupting(params.threadId);
     if (method === 'turn/steer') await this.conversationOf(params)?.passNews();
     if (startsWork(method)) await this.conversationOf(params)?.prepareTurn();
-    return amendRequest(this.launch.start, this.launch.shares, line, { method, params });
+    return amendRequest(this.launch.start, this.launch.args, connection, { method, params });
   }
 
   onTuiResponse(id: RequestId, result: unknown): boolean {
     return this.approvals.answeredInTerminal(id, result);
   }
 
-  onServerRequest(line: Connection, id: RequestId, method: string, params: Params): void {
-    this.approvals.asked(line, id, method, params);
+  onServerRequest(connection: Connection, id: RequestId, method: string, params: Params): void {
+    this.approvals.asked(connection, id, method, params);
     this.evidence.asked(id, params);
     this.report();
   }
 
   onServerResponse(
-    line: Connection,
+    connection: Connection,
     { method, params }: { method: string; params: Params },
     { result, error }: Frame,
   ) {
@@ -138,10 +139,12 @@ export class CodexSession implements ConnectionListener {
       if (thread && !thread.parentThreadId) this.topLevelThreads.add(thread.id);
       if (thread && !thread.ephemeral && !thread.parentThreadId) {
         if (cwd) void this.host.evidence.movedTo(cwd);
-        this.opened(line, thread);
+        this.opened(connection, thread);
       }
       if (!thread && !this.conversation) {
-        const detail = "Devam cannot read this Codex's protocol. Update Devam, then continue the task.";
+        const detail = String(
+          msg`Devam cannot read this Codex's protocol. Update Devam, then continue the task.`,
+        );
         this.launch.giveUp({ reason: 'failed', detail });
       }
     }
@@ -152,19 +155,22 @@ export class CodexSession implements ConnectionListener {
     const resetsAt =
       frame.method === 'account/rateLimits/updated' && LimitsReset.safeParse(frame.params).data;
     if (resetsAt) this.conversation?.limitResetsAt(resetsAt);
-    const notice = Notification.safeParse(frame).data;
-    if (!notice) return;
-    this.evidence.notice(notice);
-    this.approvals.notice(notice);
-    this.conversation?.notice(notice);
-    if (notice.method === 'thread/tokenUsage/updated' && !this.topLevelThreads.has(notice.params.threadId))
-      this.conversation?.count(notice.params);
+    const notification = Notification.safeParse(frame).data;
+    if (!notification) return;
+    this.evidence.onNotification(notification);
+    this.approvals.onNotification(notification);
+    this.conversation?.onNotification(notification);
+    if (
+      notification.method === 'thread/tokenUsage/updated' &&
+      !this.topLevelThreads.has(notification.params.threadId)
+    )
+      this.conversation?.count(notification.params);
     this.report();
   }
 
-  onClose(line: Connection): void {
-    this.approvals.lineClosed(line);
-    if (this.conversation?.line === line) {
+  onClose(connection: Connection): void {
+    this.approvals.connectionClosed(connection);
+    if (this.conversation?.connection === connection) {
       this.evidence.serverStopped();
       this.phase = 'opening';
       this.timer.refresh();
@@ -186,19 +192,19 @@ export class CodexSession implements ConnectionListener {
     this.launch.giveUp(this.conversation ? { ...ending, reason: 'failed' } : ending);
   }
 
-  private opened(line: Connection, { id, name, status }: Thread): void {
+  private opened(connection: Connection, { id, name, status }: Thread): void {
     if (this.conversation?.threadId !== id) {
       this.conversation?.end({ state: 'interrupted' });
-      this.conversation = new Conversation(id, line, this.host, () => this.report());
+      this.conversation = new Conversation(id, connection, this.host, () => this.report());
       this.host.signal({
         type: 'conversation',
         providerId: id,
         configDirectory: configDirectory(this.launch.start),
       });
       if (name) this.host.signal({ type: 'title', title: name });
-    } else if (this.conversation.line !== line) {
-      this.conversation.line = line;
-      const message = "Codex's app-server stopped during the turn, and was started again.";
+    } else if (this.conversation.connection !== connection) {
+      this.conversation.connection = connection;
+      const message = String(msg`Codex's app-server stopped during the turn, and was started again.`);
       if (status?.type !== 'active')
         this.conversation.end({ state: 'failed', failure: { kind: 'other', message } });
     }
@@ -207,7 +213,7 @@ export class CodexSession implements ConnectionListener {
   }
 
   private report(): void {
-    this.planDialog.look(this.conversation?.plan);
+    this.planDialog.update(this.conversation?.plan);
     const signal = this.activity();
     if (this.reported === JSON.stringify(signal)) return;
     this.reported = JSON.stringify(signal);
@@ -216,14 +222,16 @@ export class CodexSession implements ConnectionListener {
 
   private activity(): AgentSignal {
     const ask = this.planDialog.approvalId ? 'plan' : this.approvals.oldest?.kind;
-    const waitingFor = this.phase === 'open' ? ask && asking[ask] : this.startupQuestion();
-    if (waitingFor) return { type: 'activity', activity: 'waiting', waitingFor };
+    const question = this.phase === 'open' ? ask && waitingFor[ask] : this.startupQuestion();
+    if (question) return { type: 'activity', activity: 'waiting', waitingFor: question };
     if (this.phase !== 'open') return { type: 'activity', activity: 'starting' };
     return { type: 'activity', activity: this.conversation?.working ? 'working' : 'idle' };
   }
 
   private startupQuestion(): string | undefined {
-    const overdue = 'Codex has not opened a conversation. If it asks something, answer it in the terminal.';
+    const overdue = String(
+      msg`Codex has not opened a conversation. If it asks something, answer it in the terminal.`,
+    );
     const screen = this.conversation ? '' : this.host.terminal.view().lines.join('\n');
     const question = startupScreens.find(([words]) => words.test(screen))?.[1];
     return question ?? (this.phase === 'overdue' ? overdue : undefined);

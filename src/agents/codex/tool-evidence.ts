@@ -25,7 +25,7 @@ export class ToolEvidence {
     evidence.reports(true);
   }
 
-  notice({ method, params }: Notification): void {
+  onNotification({ method, params }: Notification): void {
     const { threadId } = params;
     if (method === 'turn/started') this.explained.set(threadId, false);
     if (method === 'item/started') this.itemStarted(threadId, params.item, params.startedAtMs);

@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { msg } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 import type { Outcome, Usage } from '../../model/turn';
@@ -19,7 +20,7 @@ export interface History {
   /** The ids of those of `transcripts` that a running process has open. */
   running(configDirectory: string, transcripts: Transcript[]): Promise<Set<string>>;
   /** Folders of which one changes whenever a conversation is begun, resumed or left. */
-  signs(configDirectory: string): string[];
+  watchedFolders(configDirectory: string): string[];
 }
 
 /** Reads one transcript's records, in order. */
@@ -82,7 +83,7 @@ async function namesIn(folder: string): Promise<string[]> {
     return await fs.readdir(folder);
   } catch (cause) {
     if (hasCode(cause, 'ENOENT', 'ENOTDIR')) return [];
-    const message = `Past sessions in ${folder} cannot be listed (${messageOf(cause)}). Check its permissions.`;
+    const message = msg`Past sessions in ${folder} cannot be listed (${messageOf(cause)}). Check its permissions.`;
     throw new DevamError('refused', message, { cause });
   }
 }

@@ -4,31 +4,31 @@ import { Id, Time } from '../../model/values';
 import { JsonFile } from '../../store/json-file';
 import { perWork, type Work } from '../core/work';
 
-const Choices = z.object({
+const HistorySettings = z.object({
   /** Since when the person has wanted outside sessions watched. Absent until they are asked. */
   watching: z.union([Time, z.literal('off')]).optional(),
   /** The providers' ids of conversations whose task they deleted, which must not come back. */
   deleted: z.array(z.string()),
 });
-type Choices = z.infer<typeof Choices>;
+type HistorySettings = z.infer<typeof HistorySettings>;
 
 const fileOf = perWork(({ options }) =>
-  JsonFile.open<{ projects: Record<string, Choices> }>(path.join(options.home.root, 'history.json'), {
+  JsonFile.open<{ projects: Record<string, HistorySettings> }>(path.join(options.home.root, 'history.json'), {
     version: 1,
-    schema: z.object({ projects: z.record(Id, Choices) }),
+    schema: z.object({ projects: z.record(Id, HistorySettings) }),
     initial: () => ({ projects: {} }),
   }),
 );
 
 /** What the person has decided about a project's outside sessions. */
-export function historySettings(work: Work, projectId: string): Choices {
+export function historySettings(work: Work, projectId: string): HistorySettings {
   return fileOf(work).get().projects[projectId] ?? { deleted: [] };
 }
 
-export function saveHistorySettings(work: Work, projectId: string, choices: Partial<Choices>): void {
+export function saveHistorySettings(work: Work, projectId: string, changes: Partial<HistorySettings>): void {
   const { projects } = fileOf(work).get();
   fileOf(work).set({
-    projects: { ...projects, [projectId]: { ...historySettings(work, projectId), ...choices } },
+    projects: { ...projects, [projectId]: { ...historySettings(work, projectId), ...changes } },
   });
 }
 

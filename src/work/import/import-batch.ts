@@ -17,11 +17,11 @@ export interface ParsedTranscript {
   past: PastSession;
   /** Given for a conversation that is to become a task. */
   checkout?: string;
-  /** It was at work while the project was watched, so it is no mere history. */
+  /** It was active while the project was watched, so its task is open, not archived. */
   current: boolean;
 }
 
-/** As much of a reading as fits one commit. */
+/** As much of a transcript as fits one commit. */
 export interface ImportBatch {
   task: number;
   changes: Change[];
@@ -46,21 +46,21 @@ export interface ImportContext {
 /** Keeps the commits of a very long conversation short. */
 const turnsAtOnce = 50;
 
-/** What brings the record closer to a transcript. It goes by the store as it is now, so commit it before any `await`. */
-export function nextBatch(reading: ParsedTranscript, around: ImportContext): ImportBatch | undefined {
-  const { found, past, current } = reading;
-  const { store } = around;
+/** The next changes that a transcript adds to the record. They are based on the store as it is now, so commit it before any `await`. */
+export function nextBatch(transcript: ParsedTranscript, context: ImportContext): ImportBatch | undefined {
+  const { found, past, current } = transcript;
+  const { store } = context;
   const known = recordedConversation(store, found.providerId);
   if (known?.recordedUntil === Infinity) return undefined;
-  const ahead = known ? turnsAfter(store, reading, known) : ownTurns(past.turns, around);
-  const before = known ? recordsOf(store, known) : newRecords(reading, ahead, around);
+  const ahead = known ? turnsAfter(store, transcript, known) : ownTurns(past.turns, context);
+  const before = known ? recordsOf(store, known) : newRecords(transcript, ahead, context);
   if (!before) return undefined;
 
   const { run, session } = before;
   const added = ahead.slice(0, turnsAtOnce);
   const more = ahead.length > added.length;
   const watched = current && found.running;
-  const revised = known ? revisions(store, reading, before, known) : [];
+  const revised = known ? revisions(store, transcript, before, known) : [];
   const [last] = known
     ? store.pick('turn', ['number'], { runId: run.id }, { order: '-number', limit: 1 })
     : [];
@@ -69,14 +69,14 @@ export function nextBatch(reading: ParsedTranscript, around: ImportContext): Imp
     turnRecords(
       turn,
       { ...owner, number: (last?.number ?? 0) + index + 1 },
-      locationOf(turn, reading, before),
+      locationOf(turn, transcript, before),
     ),
   );
 
   const work = [...revised, ...turns];
   const reached = (more ? added : past.turns).at(-1);
   const endedAt = reached?.endedAt ?? session.endedAt;
-  const task = taskAfter(before.task, reading, work.length > 0 ? endedAt : undefined, run);
+  const task = taskAfter(before.task, transcript, work.length > 0 ? endedAt : undefined, run);
   const own = [
     put('task', task),
     put('run', run),
@@ -96,15 +96,15 @@ export function nextBatch(reading: ParsedTranscript, around: ImportContext): Imp
 /** The turn that came last may have gone on since, and may have been moved to another run. */
 function revisions(
   store: Store,
-  reading: ParsedTranscript,
+  transcript: ParsedTranscript,
   records: Records,
   { imported, recordedUntil }: RecordedConversation,
 ): Change[] {
-  const turn = reading.past.turns.find(({ key }) => key === imported?.lastTurn);
+  const turn = transcript.past.turns.find(({ key }) => key === imported?.lastTurn);
   const stored =
-    turn && turn.startedAt > recordedUntil && store.get('turn', turnId(reading.found.providerId, turn));
+    turn && turn.startedAt > recordedUntil && store.get('turn', turnId(transcript.found.providerId, turn));
   if (!stored) return [];
-  return turnRecords(turn, stored, locationOf(turn, reading, records)).filter((change) =>
+  return turnRecords(turn, stored, locationOf(turn, transcript, records)).filter((change) =>
     differsFromStore(store, change),
   );
 }
@@ -135,11 +135,11 @@ function turnsAfter(
 }
 
 /** A fork leaves to its parent what it copied, unless it has nothing else. */
-function ownTurns(turns: PastTurn[], around: ImportContext): PastTurn[] {
+function ownTurns(turns: PastTurn[], context: ImportContext): PastTurn[] {
   return turns.slice(
     Math.max(
       0,
-      turns.findIndex((turn) => !around.isInherited(turn)),
+      turns.findIndex((turn) => !context.isInherited(turn)),
     ),
   );
 }
@@ -153,7 +153,7 @@ function recordsOf(store: Store, { session }: RecordedConversation): Records | u
 function newRecords(
   { found, past, checkout, current }: ParsedTranscript,
   [first]: PastTurn[],
-  around: ImportContext,
+  context: ImportContext,
 ) {
   if (!first || checkout === undefined) return undefined;
   const { providerId, configDirectory, history } = found;
@@ -161,7 +161,7 @@ function newRecords(
   const goal = first.prompts[0]?.text ?? '';
   const task: Task = {
     id: newId(),
-    number: around.nextNumber(),
+    number: context.nextNumber(),
     title: titleFrom(goal),
     titledBy: 'prompt',
     formerTitles: [],

@@ -1,8 +1,9 @@
 import type { Flaw } from '../../agents/history/json-lines-file';
 import type { ImportSummary, SkipReason } from '../../contract/operations/history';
+import { counted, joined, msg, type Phrase, type Text, type WithPhrases } from '../../i18n/phrase';
 import { groupBy } from '../../model/group-by';
-import { plural } from '../../model/text';
 import { recordedAgent } from '../core/agents';
+import { progressTo } from '../core/connections';
 import type { OpenProject } from '../core/projects';
 import { perWork, type Operation, type Work } from '../core/work';
 import { historySettings } from './history-settings';
@@ -10,13 +11,15 @@ import { TranscriptImporter } from './importer';
 import { scanTranscripts, type ScannedTranscript } from './scan';
 import { isCurrent, pastSessionOf } from './transcripts';
 
-/** Often enough to look alive, and seldom enough for a terminal that prints each on a line. */
+type Summary = WithPhrases<ImportSummary>;
+
+/** A terminal prints each progress event on a line of its own, so they are spaced out. */
 const progressMs = 1000;
-/** Their pieces can all arrive together, and are then parsed in one stall. */
+/** More would block the owner, since their chunks can arrive together and are then parsed in one go. */
 const filesAtOnce = 8;
 
 /** The imports under way, by their caller's id. */
-const importsOf = perWork(() => new Map<string, { done: Promise<ImportSummary>; stop: AbortController }>());
+const importsOf = perWork(() => new Map<string, { done: Promise<Summary>; stop: AbortController }>());
 
 export const countSessions: Operation<'history.count'> = async (work, { project: id }) => {
   const project = await work.projects.open(id);
@@ -32,7 +35,7 @@ export const importSessions: Operation<'history.import'> = (work, { id, project 
   const repeated = imports.get(id);
   if (repeated) return repeated.done;
   const stop = new AbortController();
-  const progress = (text: string) => void connection.send({ type: 'progress', id, text });
+  const progress = progressTo(connection, id);
   const done = work.projects
     .open(project)
     .then((opened) => runImport(work, opened, { signal: stop.signal, progress }))
@@ -53,69 +56,77 @@ export async function cancelImports(work: Work): Promise<void> {
 async function runImport(
   work: Work,
   project: OpenProject,
-  { signal, progress }: { signal: AbortSignal; progress: (text: string) => void },
-): Promise<ImportSummary> {
-  progress('Looking for past sessions');
-  const surveyed = await scanTranscripts(work, project, { signal });
+  { signal, progress }: { signal: AbortSignal; progress: (text: Text) => void },
+): Promise<Summary> {
+  progress(msg`Looking for past sessions`);
+  const scanned = await scanTranscripts(work, project, { signal });
   const { watching } = historySettings(work, project.id);
-  const tally = new SkipCounts();
-  const intake = new TranscriptImporter(
+  const skipped = new SkipCounts();
+  const importer = new TranscriptImporter(
     work,
     project,
-    surveyed.filter(({ verdict }) => verdict === 'new').length,
+    scanned.filter(({ verdict }) => verdict === 'new').length,
   );
-  for (const each of surveyed) {
-    if (each.verdict === 'skip') tally.add(each.reason, each.found.file);
-    if (each.verdict === 'unchanged') intake.counts.unchanged += 1;
+  for (const each of scanned) {
+    if (each.verdict === 'skip') skipped.add(each.reason, each.found.file);
+    if (each.verdict === 'unchanged') importer.counts.unchanged += 1;
   }
 
-  const toRead = surveyed.filter(({ verdict }) => verdict === 'new' || verdict === 'grown');
+  const toRead = scanned.filter(({ verdict }) => verdict === 'new' || verdict === 'grown');
   const read = async ({ found, checkout }: ScannedTranscript, index: number) => {
     const past = pastSessionOf(found);
-    if (!(await past.records.read(() => signal.aborted))) tally.add('unreadable', found.file);
+    if (!(await past.records.read(() => signal.aborted))) skipped.add('unreadable', found.file);
     return { index, found, past, checkout, current: isCurrent(found, watching) };
   };
   let toldAt = -Infinity;
-  for await (const reading of readAhead(toRead, filesAtOnce, read)) {
-    const { index, found, past } = reading;
+  for await (const transcript of readAhead(toRead, filesAtOnce, read)) {
+    const { index, found, past } = transcript;
     if (signal.aborted) break;
     if (performance.now() - toldAt > progressMs) {
-      progress(`Reading session ${index + 1} of ${toRead.length}`);
+      progress(msg`Reading session ${index + 1} of ${toRead.length}`);
       toldAt = performance.now();
     }
     for (const [flaw, count] of Object.entries(past.records.flaws))
-      tally.add(flaw as Flaw, found.file, count);
-    await intake.add(reading);
+      skipped.add(flaw as Flaw, found.file, count);
+    await importer.add(transcript);
   }
-  await intake.finish();
+  await importer.finish();
 
   const cancelled = signal.aborted;
-  return { ...intake.counts, skipped: tally.list(), cancelled, summary: summaryOf(intake.counts, cancelled) };
+  return {
+    ...importer.counts,
+    skipped: skipped.list(),
+    cancelled,
+    summary: summaryOf(importer.counts, cancelled),
+  };
 }
 
 function summaryOf(
   { imported, updated, unchanged }: TranscriptImporter['counts'],
   cancelled: boolean,
-): string {
-  const sentences = [
-    cancelled && 'Cancelled.',
-    imported > 0 && `Imported ${plural(imported, 'session')}.`,
-    updated > 0 && `Brought ${plural(updated, 'session')} up to date.`,
-    cancelled && 'Import again for the rest.',
-  ].filter(Boolean);
-  return sentences.join(' ') || (unchanged > 0 ? 'Nothing new to import.' : 'No past sessions to import.');
+): Phrase {
+  if (imported + updated === 0 && !cancelled)
+    return unchanged > 0 ? msg`Nothing new to import.` : msg`No past sessions to import.`;
+  return joined([
+    cancelled && msg`Cancelled.`,
+    imported > 0 && msg`Imported ${sessions(imported)}.`,
+    updated > 0 && msg`Brought ${sessions(updated)} up to date.`,
+    cancelled && msg`Import again for the rest.`,
+  ]);
 }
 
-const sentences: Record<SkipReason, (count: number) => string> = {
-  empty: (count) => `${plural(count, 'session')} with no prompt`,
-  'title-writing': (count) => `${plural(count, 'session')} that only wrote a title`,
-  'sub-agent': (count) => `${plural(count, 'session')} of sub-agents`,
-  own: (count) => `${plural(count, 'session')} that Devam already recorded itself`,
-  deleted: (count) => `${plural(count, 'session')} whose task you deleted`,
-  unreadable: (count) => `${plural(count, 'transcript')} that could not be read`,
-  'damaged-line': (count) => `${plural(count, 'damaged line')}, not valid JSON`,
-  'unfinished-line': (count) => `${plural(count, 'half-written last line')}, to be read once finished`,
-  'long-line': (count) => `parts of ${plural(count, 'line')} longer than 2 MB`,
+const sessions = (count: number) => counted(count, 'session');
+
+const sentences: Record<SkipReason, (count: number) => Phrase> = {
+  empty: (count) => msg`${sessions(count)} with no prompt`,
+  'title-writing': (count) => msg`${sessions(count)} that only wrote a title`,
+  'sub-agent': (count) => msg`${sessions(count)} of sub-agents`,
+  own: (count) => msg`${sessions(count)} that Devam already recorded itself`,
+  deleted: (count) => msg`${sessions(count)} whose task you deleted`,
+  unreadable: (count) => msg`${counted(count, 'transcript')} that could not be read`,
+  'damaged-line': (count) => msg`${counted(count, 'damaged line')}, not valid JSON`,
+  'unfinished-line': (count) => msg`${counted(count, 'half-written last line')}, to be read once finished`,
+  'long-line': (count) => msg`parts of ${counted(count, 'line')} longer than 2 MB`,
 };
 
 const faults = new Set<SkipReason>(['unreadable', 'damaged-line', 'unfinished-line', 'long-line']);
@@ -133,7 +144,7 @@ class SkipCounts {
     this.reasons.set(reason, sum);
   }
 
-  list(): ImportSummary['skipped'] {
+  list(): Summary['skipped'] {
     return [...this.reasons].map(([reason, sum]) => ({ reason, ...sum, text: sentences[reason](sum.count) }));
   }
 }

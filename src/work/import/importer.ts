@@ -9,7 +9,7 @@ const commitSize = { records: 200, characters: 1024 * 1024 };
 /** Reserving costs several syncs. An import that is cancelled leaves at most this many numbers unused. */
 const numbersAtOnce = 100;
 
-/** Takes readings into a project's record, several to a commit. Any number of these can be at work at once. */
+/** Records parsed transcripts, several in each commit. Several importers may run at once. */
 export class TranscriptImporter {
   readonly counts = { imported: 0, updated: 0, unchanged: 0, turns: 0 };
   private waiting: ParsedTranscript[] = [];
@@ -24,10 +24,10 @@ export class TranscriptImporter {
     private expected = 0,
   ) {}
 
-  async add(reading: ParsedTranscript): Promise<void> {
-    const load = reading.past.turns.reduce((sum, turn) => sum + loadOf(turn), 3 / commitSize.records);
+  async add(transcript: ParsedTranscript): Promise<void> {
+    const load = transcript.past.turns.reduce((sum, turn) => sum + loadOf(turn), 3 / commitSize.records);
     if (this.load + load > 1) await this.finish();
-    this.waiting.push(reading);
+    this.waiting.push(transcript);
     this.load += load;
   }
 
@@ -44,24 +44,24 @@ export class TranscriptImporter {
     const uncommitted = new Set<string>();
     const isInherited = ({ key, startedAt }: PastTurn) =>
       uncommitted.has(key) || store.pick('turn', ['id'], { startedAt }).some(({ id }) => id.startsWith(key));
-    const steps = this.waiting.flatMap((reading) => {
-      const step = nextBatch(reading, { store, isInherited, nextNumber: () => this.nextNumber() });
-      for (const { key } of step?.added ?? []) uncommitted.add(key);
-      return step ? [{ ...step, reading }] : [];
+    const batches = this.waiting.flatMap((transcript) => {
+      const batch = nextBatch(transcript, { store, isInherited, nextNumber: () => this.nextNumber() });
+      for (const { key } of batch?.added ?? []) uncommitted.add(key);
+      return batch ? [{ ...batch, transcript }] : [];
     });
-    this.waiting = steps.filter(({ more }) => more).map(({ reading }) => reading);
+    this.waiting = batches.filter(({ more }) => more).map(({ transcript }) => transcript);
 
-    store.commit(steps.flatMap(({ changes }) => changes));
-    for (const step of steps) {
-      this.count(step, step.reading);
-      if (step.changes.length > 0) this.work.projects.changes.emit(step.task);
+    store.commit(batches.flatMap(({ changes }) => changes));
+    for (const batch of batches) {
+      this.count(batch, batch.transcript);
+      if (batch.changes.length > 0) this.work.projects.changes.emit(batch.task);
     }
   }
 
-  private count({ outcome, added }: ImportBatch, reading: ParsedTranscript): void {
+  private count({ outcome, added }: ImportBatch, transcript: ParsedTranscript): void {
     this.counts.turns += added.length;
-    if (!this.counted.has(reading)) this.counts[outcome] += 1;
-    this.counted.add(reading);
+    if (!this.counted.has(transcript)) this.counts[outcome] += 1;
+    this.counted.add(transcript);
   }
 
   private nextNumber(): number {

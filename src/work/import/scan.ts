@@ -34,7 +34,7 @@ const headsOf = perWork(() => new Map<string, Head>());
 
 /** A keeper answers at once, unless it is frozen. */
 const keeperMs = 2000;
-/** Transcripts judged at once, between two breaths. */
+/** Transcripts classified before the event loop gets a turn. */
 const batchSize = 32;
 
 /** The project's transcripts, the oldest new one first. Only their beginnings are read. */
@@ -51,10 +51,10 @@ export async function scanTranscripts(
   const isForeign = ({ directory }: Head) => directory !== undefined && !checkouts.around(directory);
   await waitForKeepers(work, project);
 
-  async function judge(found: TranscriptFile): Promise<ScannedTranscript | undefined> {
+  async function classify(found: TranscriptFile): Promise<ScannedTranscript | undefined> {
     const { providerId, history, file } = found;
     const known = recordedConversation(project.store, providerId);
-    if (known) return judgeKnown(project, found, known);
+    if (known) return classifyKnown(project, found, known);
 
     const cached = heads.get(file);
     const head = cached?.startedAt === undefined ? await readHead(found, isForeign) : cached;
@@ -74,7 +74,7 @@ export async function scanTranscripts(
     return { found, verdict: 'new', startedAt, checkout };
   }
 
-  const surveyed: ScannedTranscript[] = [];
+  const scanned: ScannedTranscript[] = [];
   for (const history of histories) {
     const all = await findTranscripts(history, history.configDirectory(start), ({ file }) => {
       const head = heads.get(file);
@@ -82,17 +82,17 @@ export async function scanTranscripts(
     });
     const chosen = all.filter(wanted);
     for (let first = 0; first < chosen.length && !signal?.aborted; first += batchSize) {
-      const judged = await Promise.all(chosen.slice(first, first + batchSize).map(judge));
-      surveyed.push(...judged.filter((each) => each !== undefined));
+      const classified = await Promise.all(chosen.slice(first, first + batchSize).map(classify));
+      scanned.push(...classified.filter((each) => each !== undefined));
       await yieldToEventLoop();
     }
   }
   // A fork begins when its parent does, and must come after it.
   const began = (each: ScannedTranscript) => (each.verdict === 'new' ? each.startedAt : 0);
-  return surveyed.sort((a, b) => began(a) - began(b) || a.found.createdAt - b.found.createdAt);
+  return scanned.sort((a, b) => began(a) - began(b) || a.found.createdAt - b.found.createdAt);
 }
 
-function judgeKnown(
+function classifyKnown(
   { store }: OpenProject,
   found: TranscriptFile,
   { session, imported, recordedUntil }: RecordedConversation,

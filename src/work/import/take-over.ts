@@ -1,4 +1,5 @@
 import { histories } from '../../agents/history/histories';
+import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Session } from '../../model/session';
@@ -11,7 +12,7 @@ import { TranscriptImporter } from './importer';
 import { findTranscripts, pastSessionOf, recordedConversation } from './transcripts';
 
 /**
- * Comes before a keeper is given a conversation. It refuses one that runs outside, and records what was done there:
+ * Call before a keeper is given a conversation. It refuses one that runs outside, and records what was done there:
  * from now until that keeper ends, the transcript's turns are taken to be the keeper's.
  */
 export async function takeOver(work: Work, { project, task }: TaskContext, run: Run): Promise<void> {
@@ -29,15 +30,17 @@ export async function takeOver(work: Work, { project, task }: TaskContext, run: 
     [];
   if (found?.running) {
     const { name } = recordedAgent(project.entry(), run.agent);
-    const cause = `#${task.number} is still running outside Devam, open in another ${name}, so nothing was sent.`;
-    throw new DevamError('conflict', `${cause} Quit that one, then continue.`);
+    throw new DevamError(
+      'conflict',
+      msg`#${task.number} is still running outside Devam, open in another ${name}, so nothing was sent. Quit that one, then continue.`,
+    );
   }
   if (found && found.modifiedAt > known.recordedUntil && found.size !== known.imported?.size) {
     const past = pastSessionOf(found);
     await past.records.read();
-    const intake = new TranscriptImporter(work, project);
-    await intake.add({ found, past, current: false });
-    await intake.finish();
+    const importer = new TranscriptImporter(work, project);
+    await importer.add({ found, past, current: false });
+    await importer.finish();
   }
   const rest = project.store.get('session', session.id);
   if (rest?.watchedSince !== undefined) stopWatching(project, rest);
@@ -47,7 +50,7 @@ export function watchedSessions({ store }: OpenProject): Session[] {
   return store.find('session', { watchedSince: { from: 0 } });
 }
 
-/** Leaves a session at rest, when its transcript can or may no longer say how it ended. */
+/** Marks a session as no longer watched, and its unfinished turn as interrupted. */
 export function stopWatching(project: OpenProject, session: Session): void {
   const { store } = project;
   const run = store.get('run', session.runId);

@@ -74,9 +74,9 @@ export function recordedConversation(store: Store, providerId: string): Recorded
   const sessions = store.find('session', { providerId }).sort((a, b) => a.openedAt - b.openedAt);
   const session = sessions.at(-1);
   if (!session) return undefined;
-  const holds = sessions.map(({ state, ending, endedAt = 0 }) =>
+  const ends = sessions.map(({ state, ending, endedAt = 0 }) =>
     state === 'starting' || state === 'live' ? Infinity : ending ? endedAt : -Infinity,
   );
   const imported = sessions.findLast((each) => each.imported)?.imported;
-  return { session, imported, recordedUntil: Math.max(...holds) };
+  return { session, imported, recordedUntil: Math.max(...ends) };
 }

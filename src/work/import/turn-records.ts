@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { digest, type PastTurn } from '../../agents/history/past-session';
+import { msg } from '../../i18n/phrase';
 import { totalUsage, type Turn } from '../../model/turn';
 import { isInside } from '../../platform/paths';
 import { put, type Change } from '../../store/change';
 import type { Store } from '../../store/store';
 
-const noDiff = 'The work was done outside Devam, so no checkpoint was taken and there is no diff.';
+const noDiff = String(msg`The work was done outside Devam, so no checkpoint was taken and there is no diff.`);
 
 /** Where a turn took place. */
 export interface TurnLocation {

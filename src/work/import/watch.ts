@@ -11,7 +11,7 @@ import { scanTranscripts } from './scan';
 import { stopWatching, watchedSessions } from './take-over';
 import { isCurrent, pastSessionOf, type TranscriptFile } from './transcripts';
 
-/** Soon enough to seem by itself. Looking works on every file system, and needs no handle for each folder. */
+/** Polling works on every file system, and needs no handle for each folder. */
 const pollMs = 2000;
 
 /** How to end the watch of each project that has one. */
@@ -36,7 +36,7 @@ export const setWatching: Operation<'history.watch'> = (work, { project: id, on 
     }
   });
 
-/** Takes up the watches that the person has agreed to. */
+/** Starts the watchers that the person has agreed to. */
 export function beginWatches(work: Work): void {
   for (const { id } of work.projects.catalog.projects()) {
     const { watching } = historySettings(work, id);
@@ -59,33 +59,33 @@ function startWatcher(work: Work, projectId: string, since: number): void {
 }
 
 async function pollUntilAborted(work: Work, watch: SessionWatcher, signal: AbortSignal): Promise<void> {
-  let complaint: string | undefined;
+  let lastWarning: string | undefined;
   while (!signal.aborted) {
     try {
       await watch.poll(signal);
     } catch (error) {
       // The project has been taken off the list.
       if (hasCode(error, 'not-found')) return;
-      // Until a window vouches for the project, nothing says where its agents keep their sessions.
-      const isNews = !hasCode(error, 'untrusted') && messageOf(error) !== complaint;
-      if (isNews) work.options.log.warn(`Watching outside sessions: ${(complaint = messageOf(error))}`);
+      // Until the project is trusted, nothing says where its agents keep their sessions.
+      const isNew = !hasCode(error, 'untrusted') && messageOf(error) !== lastWarning;
+      if (isNew) work.options.log.warn(`Watching outside sessions: ${(lastWarning = messageOf(error))}`);
     }
     await sleep(pollMs, undefined, { signal, ref: false }).catch(() => undefined);
   }
 }
 
-/** An agent that is killed changes no file, so a survey is made this often whatever the signs say. */
-const surveyMs = { whileWatching: 20_000, idle: 5 * 60_000 };
+/** An agent that is killed changes no file, so a scan is made this often even if no folder changed. */
+const scanMs = { whileWatching: 20_000, idle: 5 * 60_000 };
 /** A transcript written this lately may go on, though no process is known to hold it. */
-const restlessMs = 10 * 60_000;
+const recentMs = 10 * 60_000;
 
-/** Follows one project's outside sessions. While nothing happens, a look is one `stat` of each sign. */
+/** Follows one project's outside sessions. While nothing happens, a poll is one `stat` of each watched folder. */
 class SessionWatcher {
   /** By file. Each is read on from where it was left. */
   private running = new Map<string, ParsedTranscript>();
-  private restless: string[] = [];
-  private signs: () => string[] = () => [];
-  private last: { signs: string; at: number } | undefined;
+  private recent: string[] = [];
+  private watchedFolders: () => string[] = () => [];
+  private last: { stamps: string; at: number } | undefined;
 
   constructor(
     private readonly work: Work,
@@ -95,31 +95,34 @@ class SessionWatcher {
 
   async poll(signal: AbortSignal): Promise<void> {
     const at = this.work.options.now();
-    const signs = [...this.signs(), ...this.restless].map((file) => `${file} ${stampOf(file)}`).join('\n');
-    const due = (this.last?.at ?? 0) + (this.running.size > 0 ? surveyMs.whileWatching : surveyMs.idle);
-    if (signs !== this.last?.signs || at > due) {
-      await this.surveyAll(await this.work.projects.open(this.projectId), signal);
-      this.last = { signs, at };
+    const stamps = [...this.watchedFolders(), ...this.recent]
+      .map((file) => `${file} ${stampOf(file)}`)
+      .join('\n');
+    const due = (this.last?.at ?? 0) + (this.running.size > 0 ? scanMs.whileWatching : scanMs.idle);
+    if (stamps !== this.last?.stamps || at > due) {
+      await this.scanAll(await this.work.projects.open(this.projectId), signal);
+      this.last = { stamps, at };
     } else {
       const grown = [...this.running.values()].filter(
         ({ found, past }) => fs.statSync(found.file, { throwIfNoEntry: false })?.size !== past.records.size,
       );
       // Without a checkout, a task that has been deleted is not made again.
-      const known = grown.map((reading) => ({ ...reading, checkout: undefined }));
+      const known = grown.map((transcript) => ({ ...transcript, checkout: undefined }));
       if (known.length > 0) await this.take(await this.work.projects.open(this.projectId), known, signal);
     }
   }
 
-  private async surveyAll(project: OpenProject, signal: AbortSignal): Promise<void> {
+  private async scanAll(project: OpenProject, signal: AbortSignal): Promise<void> {
     const start = { environment: await project.environment(), directory: project.entry().root };
-    this.signs = () => histories.flatMap((history) => history.signs(history.configDirectory(start)));
-    const surveyed = await scanTranscripts(this.work, project, {
+    this.watchedFolders = () =>
+      histories.flatMap((history) => history.watchedFolders(history.configDirectory(start)));
+    const scanned = await scanTranscripts(this.work, project, {
       signal,
       wanted: (found) => isCurrent(found, this.since),
     });
     const watched = new Set(watchedSessions(project).map(({ providerId }) => providerId));
 
-    const readings = surveyed.flatMap(({ found, verdict, checkout }) => {
+    const transcripts = scanned.flatMap(({ found, verdict, checkout }) => {
       const atRest = verdict === 'unchanged' && !found.running && !watched.has(found.providerId);
       if (verdict === 'skip' || atRest) return [];
       const earlier = this.running.get(found.file)?.past;
@@ -127,31 +130,35 @@ class SessionWatcher {
       return [{ found, past, checkout, current: true }];
     });
     this.running = new Map(
-      readings.filter(({ found }) => found.running).map((each) => [each.found.file, each]),
+      transcripts.filter(({ found }) => found.running).map((each) => [each.found.file, each]),
     );
-    this.restless = surveyed
+    this.recent = scanned
       .filter((each) => (each.verdict === 'skip' ? each.reason === 'empty' : !each.found.running))
       .filter(({ found }) => this.mayGoOn(found))
       .map(({ found }) => found.file);
-    await this.take(project, readings, signal);
+    await this.take(project, transcripts, signal);
 
     const alive = new Set([...this.running.values()].map(({ found }) => found.providerId));
     const gone = watchedSessions(project).filter(({ providerId = '' }) => !alive.has(providerId));
     if (!signal.aborted) for (const session of gone) stopWatching(project, session);
   }
 
-  private async take(project: OpenProject, readings: ParsedTranscript[], signal: AbortSignal): Promise<void> {
-    const intake = new TranscriptImporter(this.work, project);
-    for (const reading of readings) {
-      await reading.past.records.read(() => signal.aborted);
+  private async take(
+    project: OpenProject,
+    transcripts: ParsedTranscript[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    const importer = new TranscriptImporter(this.work, project);
+    for (const transcript of transcripts) {
+      await transcript.past.records.read(() => signal.aborted);
       if (signal.aborted) return;
-      await intake.add(reading);
+      await importer.add(transcript);
     }
-    await intake.finish();
+    await importer.finish();
   }
 
   private mayGoOn({ running, modifiedAt }: TranscriptFile): boolean {
-    return running || modifiedAt > this.work.options.now() - restlessMs;
+    return running || modifiedAt > this.work.options.now() - recentMs;
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Restored } from '../../contract/operations/transfer';
+import { msg, type WithPhrases } from '../../i18n/phrase';
 import { Task } from '../../model/task';
 import { put, type Change } from '../../store/change';
 import type { OpenProject } from '../core/projects';
@@ -15,21 +16,21 @@ export function addTasks(
   project: OpenProject,
   all: OpenProject[],
   { notes, tasks }: { notes: string; tasks: Bundle[] },
-): Pick<Restored, 'added' | 'renumbered' | 'warnings'> {
+): WithPhrases<Pick<Restored, 'added' | 'renumbered' | 'warnings'>> {
   const { store } = project;
   const overlaps = (task: Bundle) =>
     listed.some((kind) => store.count<Listed>(kind, { id: listOf(task, kind).map(({ id }) => id) }) > 0);
-  const tangled = new Set(store.count('run') > 0 ? tasks.filter(overlaps) : []);
-  const warnings = [...tangled].map(
-    ({ number }) => `The export's #${number} was left out: its runs are here, under another task.`,
+  const overlapping = new Set(store.count('run') > 0 ? tasks.filter(overlaps) : []);
+  const warnings = [...overlapping].map(
+    ({ number }) => msg`The export's #${number} was left out: its runs are here, under another task.`,
   );
-  const adding = tasks.filter((task) => !tangled.has(task));
+  const adding = tasks.filter((task) => !overlapping.has(task));
 
   const numbers = newNumbers(work, all, adding);
   const providerId = adding.flatMap(({ sessions }) =>
     sessions.flatMap((session) => session.providerId ?? []),
   );
-  const held = new Set(
+  const taken = new Set(
     all.flatMap((each) =>
       each.store.pick('session', ['providerId'], { providerId }).map((session) => session.providerId),
     ),
@@ -38,7 +39,7 @@ export function addTasks(
     const number = numbers.get(task.number) ?? task.number;
     // A conversation that a run here already has stays that run's alone. This copy continues from the brief.
     const sessions = task.sessions.map((session) =>
-      held.has(session.providerId) ? { ...session, providerId: undefined } : session,
+      taken.has(session.providerId) ? { ...session, providerId: undefined } : session,
     );
     return [
       put('task', Task.parse({ ...task, number, ...redirectOf(task, numbers) })),
@@ -49,7 +50,7 @@ export function addTasks(
   const own = store.get('project', project.id);
   if (own && notes && !own.notes.trim()) changes.push(put('project', { ...own, notes }));
   else if (notes && !own?.notes.includes(notes))
-    warnings.push("The project has notes of its own, so the export's were not taken.");
+    warnings.push(msg`The project has notes of its own, so the export's were not taken.`);
   project.commit(undefined, changes);
   if (adding.length > 0) work.projects.restored.emit(project);
   return { added: adding.length, renumbered: [...numbers].map(([from, to]) => ({ from, to })), warnings };
@@ -83,8 +84,8 @@ function newNumbers(work: Work, all: OpenProject[], tasks: Bundle[]): Map<number
 
 /** The task with nothing under way: no process came with it, and nothing in a file may be sent to an agent unasked. */
 function withNothingRunning(task: Bundle): Bundle {
-  const because = 'It had not been delivered when the project was exported.';
-  const changesMissing = 'The turn had not ended when the project was exported.';
+  const because = String(msg`It had not been delivered when the project was exported.`);
+  const changesMissing = String(msg`The turn had not ended when the project was exported.`);
   return {
     ...task,
     sessions: task.sessions.map((session) => ({

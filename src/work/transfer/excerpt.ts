@@ -2,6 +2,7 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { timeZoneOf, type Caller } from '../../contract/operations/callers';
 import type { Excerpt } from '../../contract/operations/transfer';
 import { TaskRecord } from '../../contract/task-record';
+import { msg, type Phrase } from '../../i18n/phrase';
 import { jsonText } from '../../model/text';
 import { totalUsage } from '../../model/turn';
 import type { Work } from '../core/work';
@@ -9,10 +10,10 @@ import { recordOf } from '../tasks/task-record';
 import { clockIn, markdownOf } from './markdown';
 import { spanFor, type Span } from './usage-report';
 
-/** What an export tells of itself as it is written. */
+/** Filled in as an export is written. */
 export interface ExportReport {
   tasks: number;
-  warnings: string[];
+  warnings: Phrase[];
 }
 
 /** A task or a period, in pieces of at most one task. */
@@ -20,7 +21,7 @@ export async function* excerpt(
   work: Work,
   what: Excerpt,
   caller: Caller,
-  account: ExportReport,
+  report: ExportReport,
 ): AsyncGenerator<string> {
   const timeZone = timeZoneOf(caller);
   const clock = clockIn(timeZone);
@@ -28,7 +29,7 @@ export async function* excerpt(
   const write = (record: TaskRecord) =>
     json ? jsonText(TaskRecord.parse(record), 2) : markdownOf(record, clock);
   if (what.of === 'task') {
-    account.tasks++;
+    report.tasks++;
     yield `${write(await recordOf(await work.projects.task(what.task)))}\n`;
     return;
   }
@@ -36,7 +37,9 @@ export async function* excerpt(
   const span = spanFor(what, caller);
   const projects = what.project ? [await work.projects.open(what.project)] : await work.projects.all();
   if (!what.project && projects.length < work.projects.catalog.projects().length)
-    account.warnings.push('A project whose store cannot be opened was left out. `devam doctor` says which.');
+    report.warnings.push(
+      msg`A project whose store cannot be opened was left out. \`devam doctor\` says which.`,
+    );
   yield json ? '[' : `Work from ${what.from ?? 'the start'} to ${what.to ?? 'now'}, in ${timeZone} time.`;
   for (const project of projects) {
     const { store } = project;
@@ -48,12 +51,12 @@ export async function* excerpt(
         store.count('message', { taskId: id, sentAt: span });
       const task = active ? store.get('task', id) : undefined;
       if (!task) continue;
-      const gap = json ? (account.tasks > 0 ? ',\n' : '\n') : '\n\n';
-      account.tasks++;
+      const gap = json ? (report.tasks > 0 ? ',\n' : '\n') : '\n\n';
+      report.tasks++;
       yield gap + write(within(await recordOf({ project, task }), span));
     }
   }
-  yield json ? '\n]\n' : account.tasks > 0 ? '\n' : '\n\nNothing was recorded in this period.\n';
+  yield json ? '\n]\n' : report.tasks > 0 ? '\n' : '\n\nNothing was recorded in this period.\n';
 }
 
 function within(record: TaskRecord, { from, before }: Span): TaskRecord {

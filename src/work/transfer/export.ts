@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { counted, msg } from '../../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { hashesIn } from '../../model/records';
 import type { Task } from '../../model/task';
-import { jsonText, plural } from '../../model/text';
+import { jsonText } from '../../model/text';
 import { isInside } from '../../platform/paths';
 import { replaceFile } from '../../platform/write-file';
 import type { Store } from '../../store/store';
@@ -30,31 +31,31 @@ export const exportText: Operation<'export.text'> = async (work, { what }, { cal
   for await (const piece of excerpt(work, what, caller, { tasks: 0, warnings: [] })) {
     text += piece;
     if (text.length > longestText)
-      throw new DevamError('too-large', 'That is more than 16 MB of text. Export it to a file instead.');
+      throw new DevamError('too-large', msg`That is more than 16 MB of text. Export it to a file instead.`);
   }
   return text;
 };
 
 export const exportFile: Operation<'export.file'> = async (work, { what, file }, { caller }) => {
   requireAbsolute(file);
-  const account: ExportReport = { tasks: 0, warnings: [] };
+  const report: ExportReport = { tasks: 0, warnings: [] };
   const pieces =
     what.of === 'project'
-      ? projectExport(work, await work.projects.open(what.project), account)
-      : excerpt(work, what, caller, account);
+      ? projectExport(work, await work.projects.open(what.project), report)
+      : excerpt(work, what, caller, report);
   const bytes = await writeExport(file, pieces).catch((cause: unknown) => {
     if (cause instanceof DevamError) throw cause;
-    const why = cause instanceof RangeError ? 'one task holds more than 500 MB of text' : messageOf(cause);
-    throw new DevamError('store-write', `Nothing was exported to ${file}: ${why}.`, { cause });
+    const why = cause instanceof RangeError ? msg`one task holds more than 500 MB of text` : messageOf(cause);
+    throw new DevamError('store-write', msg`Nothing was exported to ${file}: ${why}.`, { cause });
   });
-  return { ...account, bytes };
+  return { ...report, bytes };
 };
 
 /** An earlier file of that name stays until the new one is whole and on the disk. Resolves to its size. */
 async function writeExport(file: string, pieces: AsyncIterable<string>): Promise<number> {
   const present = fs.statSync(file, { throwIfNoEntry: false });
   if (present && !present.isFile())
-    throw new DevamError('bad-input', `${file} is not a regular file. Name one.`);
+    throw new DevamError('bad-input', msg`${file} is not a regular file. Name one.`);
   const target = present ? fs.realpathSync(file) : file;
   await replaceFile(target, (draft) =>
     pipeline(pieces, fs.createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true })),
@@ -66,7 +67,7 @@ async function writeExport(file: string, pieces: AsyncIterable<string>): Promise
 async function* projectExport(
   work: Work,
   project: OpenProject,
-  account: ExportReport,
+  report: ExportReport,
 ): AsyncGenerator<string> {
   const { store, contents } = project;
   const { name, root } = project.entry();
@@ -89,13 +90,13 @@ async function* projectExport(
     for (const hash of hashesIn(bundle)) hashes.add(hash);
     const text = jsonText(bundle);
     length += text.length;
-    yield `${account.tasks++ > 0 ? ',' : ''}\n${text}`;
+    yield `${report.tasks++ > 0 ? ',' : ''}\n${text}`;
   }
   if (tidyLog(work).revision !== revision)
-    throw new DevamError('conflict', 'Runs moved between tasks during the export. Export again.');
+    throw new DevamError('conflict', msg`Runs moved between tasks during the export. Export again.`);
   if (length > mostRecordText)
-    account.warnings.push(
-      'The export is whole, but holds more task text than Devam can restore at once (200 MB).',
+    report.warnings.push(
+      msg`The export is whole, but holds more task text than Devam can restore at once (200 MB).`,
     );
 
   yield '\n],\n"contents":[';
@@ -110,8 +111,8 @@ async function* projectExport(
   }
   yield '\n]}\n';
   if (lost > 0)
-    account.warnings.push(
-      `The export lacks ${plural(lost, 'saved file version')}, already gone or damaged here.`,
+    report.warnings.push(
+      msg`The export lacks ${counted(lost, 'saved file version')}, already gone or damaged here.`,
     );
 }
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { ContentHash } from '../../model/file-change';
 import { records, type Kind, type RecordOf } from '../../model/records';
@@ -55,5 +56,5 @@ export function relocated(bundle: Bundle, place: (directory: string) => string):
 /** The owner's working directory is not the caller's, so a relative path would name another file. */
 export function requireAbsolute(...paths: string[]): void {
   const wrong = paths.find((each) => !path.isAbsolute(each) || each.includes('\0'));
-  if (wrong !== undefined) throw new DevamError('bad-input', `${wrong} is not an absolute path.`);
+  if (wrong !== undefined) throw new DevamError('bad-input', msg`${wrong} is not an absolute path.`);
 }

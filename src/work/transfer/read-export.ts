@@ -7,7 +7,8 @@ import { parser, type Token } from 'stream-json/parser.js';
 import { inSlices } from '../../changes/change-detector';
 import { hashOf } from '../../changes/contents';
 import { staysInside } from '../../changes/file-names';
-import { DevamError, hasCode, messageOf, parse } from '../../model/errors';
+import { msg, type Phrase } from '../../i18n/phrase';
+import { DevamError, hasCode, parse, textOf } from '../../model/errors';
 import type { TurnFile } from '../../model/file-change';
 import { hashesIn } from '../../model/records';
 import { oneLine } from '../../model/text';
@@ -23,25 +24,26 @@ interface ProjectExport {
 /** Writes nothing. An editor may have put the members in any order, so nothing is judged before the version is known. */
 export async function readExport(file: string): Promise<ProjectExport> {
   try {
-    if (!fs.statSync(file).isFile()) throw new Error('it is not a regular file');
+    if (!fs.statSync(file).isFile()) throw invalid(msg`it is not a regular file`);
     const members = new Map<string, unknown>();
     const tasks: unknown[] = [];
-    const contents: ReturnType<typeof verdictOn>[] = [];
+    const contents: ReturnType<typeof checkContent>[] = [];
     let length = 0;
     for await (const { name, value, item } of jsonMembers(file)) {
-      if (!item && members.has(name)) throw new Error(`it has "${oneLine(name)}" twice`);
+      if (!item && members.has(name)) throw invalid(msg`it has "${oneLine(name)}" twice`);
       if (!item) members.set(name, value);
-      else if (name === 'contents') contents.push(verdictOn(value));
+      else if (name === 'contents') contents.push(checkContent(value));
       else if (name === 'tasks' && (length += JSON.stringify(value).length) <= mostRecordText)
         tasks.push(value);
     }
     checkVersion(members.get('format'), members.get('version'));
-    if (length > mostRecordText) throw new DevamError('too-large', 'it holds more than 200 MB of task text');
+    if (length > mostRecordText)
+      throw new DevamError('too-large', msg`it holds more than 200 MB of task text`);
     const absent = ['tasks', 'contents'].find((name) => !Array.isArray(members.get(name)));
-    if (absent) throw new Error(`it has no list of ${absent}`);
+    if (absent) throw invalid(msg`it has no "${absent}" list`);
     const { notes } = parse(Header, Object.fromEntries(members), 'its header').project;
     const damaged = contents.findIndex(({ state }) => state === 'damaged');
-    if (damaged >= 0) throw new Error(`item ${damaged + 1} of its contents does not match its hash`);
+    if (damaged >= 0) throw invalid(msg`item ${damaged + 1} of its contents does not match its hash`);
 
     const known = { hashes: new Set(contents.map(({ hash }) => hash)), names: new Set<string>() };
     const bundles: Bundle[] = [];
@@ -55,29 +57,31 @@ export async function readExport(file: string): Promise<ProjectExport> {
   } catch (cause) {
     const code =
       cause instanceof DevamError ? cause.code : cause instanceof RangeError ? 'too-large' : 'bad-input';
-    throw new DevamError(code, `Nothing was restored from ${file}: ${messageOf(cause)}.`, { cause });
+    throw new DevamError(code, msg`Nothing was restored from ${file}: ${textOf(cause)}.`, { cause });
   }
 }
 
+const invalid = (cause: Phrase) => new DevamError('bad-input', cause);
+
 function checkVersion(format: unknown, version: unknown): void {
   if (format !== projectFormat.format)
-    throw new Error('it is not a project export. `devam export` makes one');
+    throw invalid(msg`it is not a project export. \`devam export\` makes one`);
   if (version === projectFormat.version) return;
   throw new DevamError(
     'version',
     typeof version === 'number' && version > projectFormat.version
-      ? `it is in format ${version}, and this Devam reads format ${projectFormat.version}. Update Devam`
-      : `its version is not one that Devam has written. This Devam reads format ${projectFormat.version}`,
+      ? msg`it is in format ${version}, and this Devam reads format ${projectFormat.version}. Update Devam`
+      : msg`its version is not one that Devam has written. This Devam reads format ${projectFormat.version}`,
   );
 }
 
-function verdictOn(value: unknown): { hash: string; state: 'sound' | 'missing' | 'damaged' } {
+function checkContent(value: unknown): { hash: string; state: 'intact' | 'missing' | 'damaged' } {
   const content = Content.safeParse(value).data;
   if (!content) return { hash: '', state: 'damaged' };
   if (!('base64' in content)) return { hash: content.hash, state: 'missing' };
   return {
     hash: content.hash,
-    state: hashOf(Buffer.from(content.base64, 'base64')) === content.hash ? 'sound' : 'damaged',
+    state: hashOf(Buffer.from(content.base64, 'base64')) === content.hash ? 'intact' : 'damaged',
   };
 }
 
@@ -87,21 +91,21 @@ interface Known {
   names: Set<string>;
 }
 
-/** Throws unless the task's records hang together, and name no file outside the project and no branch but Devam's. */
+/** Throws unless the task's records are consistent, and name no file outside the project and no branch but Devam's. */
 function checkBundle(task: Bundle, known: Known): void {
-  for (const fault of faultsOf(task, known)) throw new Error(`task #${task.number} ${fault}`);
+  for (const fault of faultsOf(task, known)) throw invalid(fault);
 }
 
-function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<string> {
+function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<Phrase> {
   const unique = [
-    `the id ${task.id}`,
-    `the number ${task.number}`,
-    ...task.runs.map(({ number }) => `run ${number} of #${task.number}`),
-    ...listed.flatMap((kind) => listOf(task, kind).map(({ id }) => `the ${kind} ${id}`)),
+    msg`the id ${task.id}`,
+    msg`the number ${task.number}`,
+    ...task.runs.map(({ number }) => msg`run ${number} of #${task.number}`),
+    ...listed.flatMap((kind) => listOf(task, kind).map(({ id }) => `${kind} ${id}`)),
   ];
   for (const name of unique) {
-    if (names.has(name)) yield `repeats ${name}`;
-    names.add(name);
+    if (names.has(String(name))) yield msg`task #${task.number} repeats ${name}`;
+    names.add(String(name));
   }
 
   const idsOf = (list: { id: string }[]) => new Set(list.map(({ id }) => id));
@@ -111,7 +115,7 @@ function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<string> {
       for (const field of ['taskId', 'runId', 'turnId'] as const) {
         const id = record[field];
         if (id !== undefined && !owners[field].has(id))
-          yield `has a ${kind} whose ${field} is not in the task`;
+          yield msg`task #${task.number} has a ${kind} whose ${field} is not in the task`;
       }
     }
   }
@@ -121,14 +125,15 @@ function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<string> {
     ...task.reverts.flatMap(({ files }) => files),
   ];
   for (const name of changes.flatMap((change) => [change.path, change.renamedFrom ?? change.path])) {
-    if (!staysInside(name)) yield `names the file "${oneLine(name)}", which is not inside the project`;
+    if (!staysInside(name))
+      yield msg`task #${task.number} names the file "${oneLine(name)}", which is not inside the project`;
   }
   for (const { worktree } of task.runs) {
     if (worktree && !worktree.branch.startsWith('devam/'))
-      yield `has a worktree on "${oneLine(worktree.branch)}", which is not one of Devam's branches`;
+      yield msg`task #${task.number} has a worktree on "${oneLine(worktree.branch)}", which is not one of Devam's branches`;
   }
   for (const hash of hashesIn(task))
-    if (!hashes.has(hash)) yield `needs the contents ${hash}, which the file lacks`;
+    if (!hashes.has(hash)) yield msg`task #${task.number} needs the contents ${hash}, which the file lacks`;
 }
 
 /** An imported turn only names its files, which are never written. Those may be anywhere in the checkout, above its run's directory too. */
@@ -145,7 +150,7 @@ interface Member {
   item: boolean;
 }
 
-/** Reads a file of any size that holds one JSON object. Throws `SyntaxError` with the cause. */
+/** Reads a file of any size that holds one JSON object. */
 export async function* jsonMembers(file: string): AsyncGenerator<Member> {
   const assembler = new Assembler<unknown[] | Record<string, unknown>>();
   let name: string | undefined;
@@ -166,9 +171,9 @@ export async function* jsonMembers(file: string): AsyncGenerator<Member> {
     if (cause instanceof Error && 'syscall' in cause) throw cause;
     const badBytes = hasCode(cause, 'ERR_ENCODING_INVALID_ENCODED_DATA');
     const fault = badBytes
-      ? 'it is not valid UTF-8'
-      : 'it is cut short, or is not one well-formed JSON object';
-    throw new SyntaxError(fault, { cause });
+      ? msg`it is not valid UTF-8`
+      : msg`it is cut short, or is not one well-formed JSON object`;
+    throw new DevamError('bad-input', fault, { cause });
   }
 }
 

@@ -5,9 +5,10 @@ import { staysInside } from '../../changes/file-names';
 import { Lease } from '../../changes/lease';
 import { locate } from '../../changes/locate';
 import type { Restored } from '../../contract/operations/transfer';
+import { counted, msg, type WithPhrases } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { hashesIn } from '../../model/records';
-import { oneLine, plural } from '../../model/text';
+import { oneLine } from '../../model/text';
 import { isInside, type Home } from '../../platform/paths';
 import { ownEnvironment } from '../core/environments';
 import type { OpenProject } from '../core/projects';
@@ -24,21 +25,21 @@ export const restoreProject: Operation<'project.restore'> = async (work, { file,
   const { notes, missing, ...read } = await readExport(file);
   const { tasks, displaced } = mapDirectories(read.tasks, root, work.options.home);
 
-  return work.locks.run('catalog', async (): Promise<Restored> => {
+  return work.locks.run('catalog', async (): Promise<WithPhrases<Restored>> => {
     const known = work.projects.catalog.projects().find((entry) => entry.root === root);
     const entry = known ?? { ...(await createProject(work, root, undefined)), repository };
     if (!known) work.projects.save(entry);
-    const hold = new Lease(work.options.home.contents(entry.id));
+    const lease = new Lease(work.options.home.contents(entry.id));
     try {
       const project = await work.projects.open(entry.id);
       const fresh = tasks.filter(({ id }) => project.store.count('task', { id }) === 0);
       const hashes = new Set(fresh.flatMap(hashesIn).filter((hash) => !missing.has(hash)));
-      hold.add([...hashes]);
+      lease.add([...hashes]);
       await saveContents(file, project, hashes);
 
       const outcome = addTasks(work, project, await work.projects.all(), { notes, tasks: fresh });
-      const lacks = `The export lacks ${plural(missing.size, 'saved file version')}, so some diffs cannot be shown.`;
-      const moved = `Work that was done outside the project's folder (${[...displaced].slice(0, 3).join(', ')}) now belongs to ${root}.`;
+      const lacks = msg`The export lacks ${counted(missing.size, 'saved file version')}, so some diffs cannot be shown.`;
+      const moved = msg`Work that was done outside the project's folder (${[...displaced].slice(0, 3).join(', ')}) now belongs to ${root}.`;
       const remarks = [...(missing.size > 0 ? [lacks] : []), ...(displaced.size > 0 ? [moved] : [])];
       return {
         ...outcome,
@@ -50,7 +51,7 @@ export const restoreProject: Operation<'project.restore'> = async (work, { file,
       if (!known) await work.projects.forget(entry.id);
       throw error;
     } finally {
-      hold.release();
+      lease.release();
     }
   });
 };
@@ -64,7 +65,7 @@ async function saveContents(file: string, { contents }: OpenProject, hashes: Set
       wanted.delete(await contents.write(Buffer.from(content.base64, 'base64')));
   }
   if (wanted.size > 0)
-    throw new DevamError('conflict', `Nothing was restored: ${file} changed while it was read.`);
+    throw new DevamError('conflict', msg`Nothing was restored: ${file} changed while it was read.`);
 }
 
 /**
@@ -95,7 +96,7 @@ function mapDirectories(
       return here;
     throw new DevamError(
       'bad-input',
-      `Nothing was restored: the directory "${oneLine(directory)}" is not inside the project.`,
+      msg`Nothing was restored: the directory "${oneLine(directory)}" is not inside the project.`,
     );
   };
   return { tasks: tasks.map((task) => relocated(task, place)), displaced };

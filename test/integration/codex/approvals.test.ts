@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { choicesOf } from '../../../src/model/approval';
 import { codexWorld } from '../../support/codex';
 
 const allow = { decision: 'allow' };
@@ -70,7 +71,12 @@ test('three requests at once are answered in reverse, each its own, and an inter
   await codex.keeper.interrupt();
   await expect(codex.keeper.answer(approvalId, allow)).rejects.toThrow(/no longer/);
   expect(await codex.event('settled', 4)).toEqual({ type: 'settled', approvalId, by: 'nobody' });
-  expect(world.has('d')).toBe(false);
+
+  const last = await codex.next('asked', () => codex.send('@ASK touch e'));
+  const { answer } = choicesOf(last.ask).find(({ label }) => String(label) === 'Deny and end the turn');
+  const ended = await codex.next('turn-ended', () => codex.keeper.answer(last.approvalId, answer));
+  expect(ended.outcome.state).toBe('interrupted');
+  expect(['d', 'e'].filter(world.has)).toEqual([]);
 });
 
 test("file changes, the person's MCP tools, questions and plans are answered from outside", async () => {

@@ -1,28 +1,26 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { startWatching } from '../../../src/main/owning/start-watching';
+import { expect, test } from 'vitest';
 import { put } from '../../../src/store/change';
-import { exchange, fixture, keep, lines, ownerOf, zstd } from '../../support/history/past';
+import { exchange, fixture, keep, lines, zstd } from '../../support/history/past';
+import { openOwner } from '../../support/owner';
 import { git, repository, scratch } from '../../support/scratch';
 import { until } from '../../support/until';
 
-async function open(repo = repository(), home = scratch()) {
-  const owner = await ownerOf(repo, home);
-  const { devam, work } = owner;
-  const stop = startWatching(work);
-  const close = () => stop().then(() => work.close());
-  onTestFinished(close);
+async function open() {
+  const owner = await openOwner();
+  const {
+    repo,
+    environment: { HOME: home },
+  } = owner;
   return {
     ...owner,
-    repo,
     home,
-    close,
+    importAll: (id = randomUUID()) => owner.call('history.import', { id, project: owner.project }),
     claude: (text, directory = repo, id = undefined) => keep(home, 'claude', directory, text, id),
     codex: (text, id = undefined) => keep(home, 'codex', repo, text, id),
-    show: (task) => devam.call('task.show', { task }),
-    titles: async () => (await devam.call('task.list', { part: 'all' })).map(({ title }) => title).reverse(),
+    titles: async () => (await owner.call('task.list', { part: 'all' })).map(({ title }) => title).reverse(),
   };
 }
 
@@ -30,7 +28,7 @@ const reasons = ({ skipped }) => Object.fromEntries(skipped.map(({ reason, count
 const prompts = ({ runs }) => runs.flatMap(({ turns }) => turns.map(({ messages }) => messages[0].text));
 
 test('past sessions become archived tasks that have no diff, and importing twice changes nothing', async () => {
-  const { repo, home, devam, work, project, claude, codex, importAll, show, titles } = await open();
+  const { repo, home, call, work, project, claude, codex, importAll, show, titles } = await open();
   claude(fixture('claude', repo), repo, 'cart');
   claude(fixture('claude-fork', repo));
   codex(fixture('codex', repo), 'price');
@@ -39,9 +37,9 @@ test('past sessions become archived tasks that have no diff, and importing twice
     path.join(home, '.codex/session_index.jsonl'),
     lines({ id: 'price', thread_name: 'Pricing' }),
   );
-  expect(await devam.call('task.find', { words: 'cart' })).toEqual([]);
+  expect(await call('task.find', { words: 'cart' })).toEqual([]);
 
-  expect(await devam.call('history.count', { project })).toMatchObject({ sessions: 4 });
+  expect(await call('history.count', { project })).toMatchObject({ sessions: 4 });
   expect(await importAll()).toMatchObject({
     imported: 4,
     turns: 6,
@@ -66,20 +64,20 @@ test('past sessions become archived tasks that have no diff, and importing twice
     ],
   });
   expect(prompts(await show(2))).toEqual(['Try another way']);
-  expect((await devam.call('overview', {})).needsYou).toEqual([]);
-  expect(await devam.call('task.find', { words: 'cart' })).toMatchObject([{ number: 1 }]);
+  expect((await call('overview', {})).needsYou).toEqual([]);
+  expect(await call('task.find', { words: 'cart' })).toMatchObject([{ number: 1 }]);
 
   fs.writeFileSync(path.join(repo, 'cart.js'), 'one\n');
   const noDiff = expect.stringContaining('there is no diff');
-  expect(await devam.call('changes.patch', { task: 1 })).toMatchObject({
+  expect(await call('changes.patch', { task: 1 })).toMatchObject({
     patch: '',
     diff: { files: [], notes: [noDiff] },
   });
-  await expect(devam.call('revert', { id: 'revert', task: 1 })).rejects.toThrow('there is no diff');
-  expect(await devam.call('task.finish', { task: 1 })).toMatchObject({ commitMessage: 'Add a cart' });
+  await expect(call('revert', { id: 'revert', task: 1 })).rejects.toThrow('there is no diff');
+  expect(await call('task.finish', { task: 1 })).toMatchObject({ commitMessage: 'Add a cart' });
   expect(git(repo, 'status', '--short')).toBe('?? cart.js');
-  expect(await devam.call('task.brief', { task: 1 })).toMatch(/Added the cart[^]*It changed cart\.js/);
-  const recalled = await devam.call('words.say', {
+  expect(await call('task.brief', { task: 1 })).toMatch(/Added the cart[^]*It changed cart\.js/);
+  const recalled = await call('words.say', {
     id: 'ask',
     text: 'what happened with #1?',
     directory: repo,
@@ -89,7 +87,7 @@ test('past sessions become archived tasks that have no diff, and importing twice
   const changed = [];
   work.projects.changes.add((task) => changed.push(task));
   expect(await importAll()).toMatchObject({ imported: 0, updated: 0, unchanged: 4, turns: 0 });
-  expect(await devam.call('history.count', { project })).toEqual({ sessions: 0, agents: [] });
+  expect(await call('history.count', { project })).toEqual({ sessions: 0, agents: [] });
   expect(changed).toEqual([]);
 });
 
@@ -115,12 +113,12 @@ test('a rollout that Codex compressed is imported once, and a cut-off one is rep
 });
 
 test("only the project's own folders count, and the summary says what was skipped", async () => {
-  const { repo, claude, codex, importAll, add, show, titles } = await open();
+  const { repo, claude, codex, importAll, addProject, show, titles } = await open();
   const worktree = path.join(scratch(), 'fix');
   git(repo, 'worktree', 'add', '--quiet', worktree);
   const nested = repository(undefined, path.join(repo, 'vendor'));
   const registered = repository(undefined, path.join(repo, 'site'));
-  await add(registered);
+  await addProject(registered);
   const places = {
     root: repo,
     gone: path.join(repo, 'a/b'),
@@ -152,13 +150,13 @@ test("only the project's own folders count, and the summary says what was skippe
 });
 
 test('a transcript that grew adds its new turns wherever its run is now, and a deleted one stays away', async () => {
-  const { repo, devam, work, project, claude, importAll, show } = await open();
+  const { repo, call, work, project, claude, importAll, show } = await open();
   const [asked, answered] = exchange(repo, 'one', 'First.').split(/(?<=\n)/);
   const file = claude(asked + answered.slice(0, 20));
   await importAll();
   expect((await show(1)).runs[0].turns).toMatchObject([{ state: 'interrupted' }]);
 
-  const { task: other } = await devam.call('task.create', {
+  const { task: other } = await call('task.create', {
     id: 'other',
     directory: repo,
     prompt: 'Other',
@@ -174,30 +172,29 @@ test('a transcript that grew adds its new turns wherever its run is now, and a d
   expect(prompts(record)).toEqual(['one', ...later]);
   expect(record.runs[0].turns[0]).toMatchObject({ state: 'completed', answer: 'First.' });
 
-  await devam.call('task.delete', { task: other });
+  await call('task.delete', { task: other });
   expect(await importAll()).toMatchObject({ imported: 0, skipped: [{ reason: 'deleted', count: 1 }] });
 });
 
 test('a cancelled import keeps what came in, and two at once bring the rest once', async () => {
-  const { repo, devam, work, project, claude, importAll } = await open();
+  const { repo, call, connect, work, project, claude, importAll } = await open();
   for (let at = 0; at < 150; at++) claude(exchange(repo, `task ${at}`, 'Yes.', at * 10));
-  const events = [];
-  devam.onEvent((event) => events.push(event));
-  work.projects.changes.add(() => void devam.call('history.cancel', { id: 'first' }));
+  const window = await connect();
+  work.projects.changes.add(() => void call('history.cancel', { id: 'first' }));
 
-  const first = await importAll('first');
+  const first = await window.call('history.import', { id: 'first', project });
   expect(first.cancelled).toBe(true);
   expect(first.imported).toBeGreaterThan(0);
   expect(first.imported).toBeLessThan(150);
-  expect(events).toContainEqual({ type: 'progress', id: 'first', text: 'Reading session 1 of 150' });
+  expect(window.events).toContainEqual({ type: 'progress', id: 'first', text: 'Reading session 1 of 150' });
   const rest = await Promise.all([importAll(), importAll()]);
   expect(first.imported + rest[0].imported + rest[1].imported).toBe(150);
   expect((await work.projects.open(project)).store.count('task')).toBe(150);
 });
 
 test('a conversation that a live run may have begun is left alone until the run names its own', async () => {
-  const { repo, devam, work, project, claude, importAll } = await open();
-  await devam.call('task.create', { id: 'task', directory: repo, prompt: 'Mine', start: false });
+  const { repo, call, work, project, claude, importAll } = await open();
+  await call('task.create', { id: 'task', directory: repo, prompt: 'Mine', start: false });
   const { store } = await work.projects.open(project);
   const session = { id: 'session', runId: 'run', state: 'starting', createdAt: 5, openedAt: 5 } as const;
   const ids = { taskId: 'task', runId: 'run', sessionId: 'session' };
@@ -223,19 +220,18 @@ test('a conversation that a live run may have begun is left alone until the run 
 });
 
 test('watching needs consent, outlives the owner, and leaves older sessions to an import', async () => {
-  const first = await open();
-  const { repo, home, project, claude } = first;
+  const { repo, project, claude, call, stop, start, titles, show } = await open();
   fs.utimesSync(claude(exchange(repo, 'old', 'Yes.', 1000)), 1, 1);
-  expect(await first.devam.call('history.watching', { project })).toBe('unasked');
-  await first.devam.call('history.watch', { project, on: true });
-  await first.close();
+  expect(await call('history.watching', { project })).toBe('unasked');
+  await call('history.watch', { project, on: true });
+  await stop();
 
   claude(exchange(repo, 'meanwhile', 'Yes.'));
-  const { devam, titles, show } = await open(repo, home);
-  expect(await devam.call('history.watching', { project })).toBe('on');
+  await start();
+  expect(await call('history.watching', { project })).toBe('on');
   await until(async () => (await titles()).length > 0);
   expect(await titles()).toEqual(['meanwhile']);
   expect(await show(1)).toMatchObject({ status: 'open', runs: [{ outside: 'imported' }] });
-  await devam.call('history.watch', { project, on: false });
-  expect(await devam.call('history.watching', { project })).toBe('off');
+  await call('history.watch', { project, on: false });
+  expect(await call('history.watching', { project })).toBe('off');
 });

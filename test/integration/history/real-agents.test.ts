@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { openDesk } from '../../support/desk';
 import { claudeOnce, codexOnce, runOutside } from '../../support/history/outside';
+import { openOwner } from '../../support/owner';
 import { needs } from '../../support/parts';
 import { until } from '../../support/until';
 
@@ -11,18 +11,18 @@ needs('agents');
 const prompts = ({ runs }) => runs[0].turns.map(({ messages }) => messages[0].text.split(' @')[0]);
 
 test('sessions of both agents are imported, continued, and never recorded twice', async () => {
-  const desk = await openDesk({ files: { 'web/page.js': 'page\n' } });
-  const { repo, model, environment } = desk;
+  const owner = await openOwner({ realAgents: true, files: { 'web/page.js': 'page\n' } });
+  const { repo, model, environment } = owner;
   const web = path.join(repo, 'web');
   await Promise.all([
     runOutside(environment, web, claudeOnce('Add a cart @WRITE cart.js one @SAY Added the cart.')),
     runOutside(environment, repo, codexOnce('Add a price @WRITE price.js one @SAY Added the price.')),
   ]);
-  const { stdout, stderr } = await desk.run(['import']);
+  const { stdout, stderr } = await owner.run(['import']);
   expect(stdout).toContain('Imported 2 sessions.');
   expect(stderr).toContain('Reading session 1 of 2');
 
-  const editor = await desk.connect();
+  const editor = await owner.connect();
   const show = (task) => editor.call('task.show', { task });
   const carryOn = async (task) => {
     const [{ agent, directory, sessions, turns }] = (await show(task)).runs;
@@ -44,7 +44,7 @@ test('sessions of both agents are imported, continued, and never recorded twice'
     expect(files).toContainEqual(
       expect.objectContaining({ path: `${thing}.js`, added: 1, before: expect.anything() }),
     );
-    expect(await desk.devam('import')).toMatchObject({ imported: 0, turns: 0 });
+    expect(await owner.devam('import')).toMatchObject({ imported: 0, turns: 0 });
 
     await editor.call('run.stop', { task });
     const [{ providerId }] = sessions;
@@ -53,7 +53,7 @@ test('sessions of both agents are imported, continued, and never recorded twice'
         ? claudeOnce('Back outside', '--resume', providerId)
         : codexOnce('Back outside', 'resume', providerId);
     await runOutside(environment, directory, again);
-    expect(await desk.devam('import')).toMatchObject({ imported: 0, updated: 1, turns: 1 });
+    expect(await owner.devam('import')).toMatchObject({ imported: 0, updated: 1, turns: 1 });
     expect(prompts(await show(task))).toEqual([`Add a ${thing}`, 'Double it', 'Back outside']);
   };
   await carryOn(1);
@@ -61,10 +61,10 @@ test('sessions of both agents are imported, continued, and never recorded twice'
 });
 
 test('a session outside appears by itself, is refused while it runs, and is taken over afterwards', async () => {
-  const desk = await openDesk();
-  const { repo, model, environment } = desk;
-  expect(await desk.devam('import', '--watch')).toMatchObject({ watching: 'on' });
-  const editor = await desk.connect();
+  const owner = await openOwner({ realAgents: true });
+  const { repo, model, environment } = owner;
+  expect(await owner.devam('import', '--watch')).toMatchObject({ watching: 'on' });
+  const editor = await owner.connect();
   const list = () => editor.call('task.list', { part: 'all' });
   const outside = [claudeOnce, codexOnce].map((once) =>
     runOutside(environment, repo, once('Think @HOLD thought @SAY Thought.')),
@@ -72,7 +72,7 @@ test('a session outside appears by itself, is refused while it runs, and is take
   onTestFinished(() => outside.forEach(({ child }) => child.kill()));
 
   await until(async () => (await list()).filter(({ runs }) => runs[0].outside === 'watched').length === 2, {
-    describe: async () => JSON.stringify(await list()) + desk.log,
+    describe: async () => JSON.stringify(await list()) + owner.log,
   });
   for (const task of [1, 2]) {
     const sending = editor.call('run.continue', { id: `early-${task}`, task, text: 'Too early' });
@@ -95,10 +95,10 @@ test('a session outside appears by itself, is refused while it runs, and is take
     expect(runs[0].turns.map(({ answer }) => answer)).toEqual(['Thought.', 'Done.']);
   };
   await Promise.all([takeOver(1), takeOver(2)]);
-  const { task: own } = await desk.devam('new', '--agent', 'codex', 'One of our own');
+  const { task: own } = await owner.devam('new', '--agent', 'codex', 'One of our own');
   await editor.call('task.wait', { task: own });
-  expect(await desk.devam('import', '--no-watch')).toEqual({ watching: 'off' });
-  expect(await desk.devam('import')).toMatchObject({
+  expect(await owner.devam('import', '--no-watch')).toEqual({ watching: 'off' });
+  expect(await owner.devam('import')).toMatchObject({
     watching: 'off',
     turns: 0,
     skipped: [{ reason: 'own', count: 1 }],

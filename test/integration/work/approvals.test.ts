@@ -1,92 +1,73 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { openRecord } from '../../support/record';
+import { expect, test, vi } from 'vitest';
+import { openOwner } from '../../support/owner';
 import { until } from '../../support/until';
-import { openSite } from '../../support/web/site';
 
 const [allow, deny] = [{ decision: 'allow' }, { decision: 'deny' }];
 
-/** A run in the middle of a turn, whose agent asks for leave once for each id. */
-async function asking(record, ...ids) {
-  const task = await record.task('needs leave', [{ prompt: 'begin' }]);
-  const { project, launchId } = await record.turns(task, 1, [{ prompt: 'go on', running: true }]);
-  const emit = (...events) => record.emit(project, launchId, ...events);
-  const ask = { kind: 'command', command: 'make', directory: record.repo };
-  await emit(...ids.map((approvalId) => ({ type: 'asked', approvalId, ask })));
-  return { task, emit };
+/** A task whose agent waits for an answer. `send` is the keeper's end, for a test to make it fail. */
+async function asking(prompt = '@ASK true') {
+  const owner = await openOwner();
+  const task = await owner.begin(prompt);
+  const nextAsked = () => until(async () => (await owner.call('approval.list'))[0]);
+  const { id } = await nextAsked();
+  const { store } = await owner.work.projects.open(owner.project);
+  const keeper = await owner.work.keepers.of(store.get('approval', id).launchId);
+  const reallySend = keeper.answer.bind(keeper);
+  const answer = (answer, caller = {}) => owner.call('approval.answer', { approval: id, answer }, caller);
+  return { owner, task, id, nextAsked, answer, reallySend, send: vi.spyOn(keeper, 'answer') };
 }
 
 test('an answer that is lost on its way keeps the card, and only the same one can be sent again', async () => {
-  const record = await openRecord();
-  const { emit } = await asking(record, 'first');
-  const answer = vi.fn().mockResolvedValueOnce(undefined);
-  answer.mockImplementation((approvalId) => emit({ type: 'settled', approvalId, by: 'devam' }));
-  vi.spyOn(record.work.keepers, 'of').mockResolvedValue({ answer });
-  const say = (answer) => record.call('approval.answer', { approval: 'first', answer });
+  const { owner, answer, send } = await asking();
+  send.mockResolvedValueOnce(undefined);
 
-  const lost = say(allow);
-  await until(() => answer.mock.calls.length === 1);
-  expect(await record.call('approval.list')).toMatchObject([{ id: 'first', state: 'answer-sent' }]);
-  const second = expect(say(deny)).rejects.toThrow(/^Already allowed .*Your answer was not applied/);
-  expect(await Promise.all([say(allow), lost])).toMatchObject([{ state: 'resolved' }, { state: 'resolved' }]);
+  const lost = answer(allow, { channel: 'web', name: 'Phone' });
+  await until(() => send.mock.calls.length === 1);
+  expect(await owner.call('approval.list')).toMatchObject([{ state: 'answer-sent' }]);
+  const second = expect(answer(deny)).rejects.toThrow(
+    'Already allowed on the web page (Phone). Your answer was not applied.',
+  );
+  expect(await Promise.all([answer(allow), lost])).toMatchObject([
+    { state: 'resolved' },
+    { state: 'resolved' },
+  ]);
   await second;
-  await expect(say(allow)).rejects.toThrow('Already allowed');
-  expect(answer).toHaveBeenCalledTimes(2);
+  await expect(answer(allow, { language: 'tr' })).rejects.toThrow(
+    'web sayfasında (Phone) zaten izin verildi',
+  );
+  expect(send).toHaveBeenCalledTimes(2);
 });
 
 test('an Allow that arrived though its sending failed is recorded, and a later Deny is told so', async () => {
-  const record = await openRecord();
-  const { task, emit } = await asking(record, 'first');
-  const answer = vi.fn().mockRejectedValueOnce(new Error('The connection closed.'));
-  answer.mockImplementation(async (approvalId) => {
-    await emit({ type: 'settled', approvalId, by: 'devam', answer: allow });
-    throw new Error('No longer asked.');
-  });
-  vi.spyOn(record.work.keepers, 'of').mockResolvedValue({ answer });
-  const say = (answer) => record.call('approval.answer', { approval: 'first', answer });
+  const { owner, task, id, answer, send, reallySend } = await asking();
+  send.mockRejectedValueOnce(new Error('The connection closed.'));
+  send.mockImplementationOnce(() => reallySend(id, allow).then(() => reallySend(id, deny)));
 
-  await expect(say(allow)).rejects.toThrow('The connection closed.');
-  await expect(say(deny)).rejects.toThrow('Already allowed');
-  expect((await record.show(task)).approvals).toMatchObject([
+  await expect(answer(allow, { channel: 'editor' })).rejects.toThrow('The connection closed.');
+  await expect(answer(deny)).rejects.toThrow('Already allowed in the editor');
+  expect((await owner.settled(task)).approvals).toMatchObject([
     { state: 'resolved', answered: { answer: allow } },
   ]);
 });
 
-test("a question takes the person's own words, but not a misspelt label", async () => {
-  const record = await openRecord();
-  const { emit } = await asking(record);
-  const questions = [{ text: 'Which?', options: [{ label: 'Red' }], multiple: false }];
-  await emit({ type: 'asked', approvalId: 'colour', ask: { kind: 'questions', questions } });
-  const take = (approvalId, answer) => emit({ type: 'settled', approvalId, by: 'devam', answer });
-  vi.spyOn(record.work.keepers, 'of').mockResolvedValue({ answer: take });
-  const say = (answer) => record.call('approval.answer', { approval: 'colour', answer });
+test("a question takes the person's own words, but not a misspelt label or a choice that was not offered", async () => {
+  const questions = [{ question: 'Which?', options: [{ label: 'Red' }] }];
+  const { answer } = await asking(`@TOOL AskUserQuestion ${JSON.stringify({ questions })}`);
 
-  await expect(say({ decision: 'choose', choices: [['Rde']] })).rejects.toThrow('takes one of: Red');
-  const answer = { decision: 'choose', choices: [['Teal, please']], freeText: true };
-  expect(await say(answer)).toMatchObject({ state: 'resolved', answered: { answer } });
+  await expect(answer({ decision: 'choose', choices: [['Rde']] })).rejects.toThrow('takes one of: Red');
+  await expect(answer({ decision: 'deny', choice: 'cancel' })).rejects.toThrow('does not offer that answer');
+  const given = { decision: 'choose', choices: [['Teal, please']], freeText: true };
+  expect(await answer(given)).toMatchObject({ state: 'resolved', answered: { answer: given } });
 });
 
-test('an answer to a request from before a restart has expired, and leaves the next request alone', async () => {
-  const record = await openRecord();
-  const { task } = await asking(record, 'old');
-  await record.restart();
-  await until(async () => (await record.show(task)).approvals[0].state === 'expired');
-  await asking(record, 'next');
+test('a request whose session was lost has expired, and its answer leaves the next request alone', async () => {
+  const { owner, task, answer, nextAsked } = await asking();
+  await owner.loseSessions();
+  await until(async () => (await owner.show(task)).approvals[0].state === 'expired');
+  await owner.call('run.continue', { task, text: '@ASK false' });
+  const { id } = await nextAsked();
 
-  await expect(record.call('approval.answer', { approval: 'old', answer: allow })).rejects.toThrow(
-    'has expired',
-  );
-  expect(await record.call('approval.list')).toMatchObject([{ id: 'next', state: 'pending' }]);
-});
-
-test('a phone that is paired later finds the request that was already waiting', async () => {
-  const record = await openRecord({ registered: false });
-  const site = openSite(record.root);
-  onTestFinished(site.close);
-  await record.work.close();
-  record.work = site.work;
-  await record.addProject(record.repo);
-  await asking(record, 'early');
-
-  const { body } = await site.request('/api/call/approval.list', { token: await site.pair(), body: {} });
-  expect(body).toMatch(/"id":"early".*"state":"pending"/);
+  await expect(answer(allow)).rejects.toThrow('has expired');
+  // A phone that connects only now finds it too.
+  expect(await owner.call('approval.list', {}, { channel: 'web' })).toMatchObject([{ id, state: 'pending' }]);
 });

@@ -38,8 +38,8 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
   };
   const start = { directory: '/shop', environment: { HOME: '/home' }, mcpServers: {}, readOnly };
   const giveUp = vi.fn();
-  const follower = new CodexSession({ start, shares: {}, trustRoots: [], giveUp }, host);
-  new Connection(tui, server, follower, host.log);
+  const session = new CodexSession({ start, args: {}, trustRoots: [], giveUp }, host);
+  new Connection(tui, server, session, host.log);
 
   async function open(result = { thread: { id: 't' } }) {
     tui.says({ id: 'open', method: 'thread/start', params: {} });
@@ -50,7 +50,7 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
   const tells = (method, params) => server.says({ method, params: { threadId: 't', ...params } });
   const all = (type) => signals.filter((signal) => signal.type === type);
   return {
-    follower,
+    session,
     tui,
     server,
     open,
@@ -79,17 +79,17 @@ test('a typed prompt, and all that follows it, is held until the checkpoint is t
 });
 
 test('a reply that is lost leaves the request open, and only the same answer may follow it', async () => {
-  const { follower, server, open, tells, all } = follow();
+  const { session, server, open, tells, all } = follow();
   await open();
   const request = { id: 0, method: approval, params: { threadId: 't', command: 'ls', cwd: '/shop' } };
   server.says(request);
   server.says(request);
   const [{ approvalId }, ...repeats] = all('asked');
-  await follower.answer(approvalId, allow);
+  await session.answer(approvalId, allow);
   expect([repeats, all('settled')]).toEqual([[], []]);
 
-  await expect(follower.answer(approvalId, { decision: 'deny' })).rejects.toThrow(/no longer/);
-  await follower.answer(approvalId, allow);
+  await expect(session.answer(approvalId, { decision: 'deny' })).rejects.toThrow(/no longer/);
+  await session.answer(approvalId, allow);
   tells('serverRequest/resolved', { requestId: 0 });
   tells('serverRequest/resolved', { requestId: 0 });
   expect(server.got).toEqual(Array(2).fill('{"id":0,"result":{"decision":"accept"}}'));
@@ -107,22 +107,22 @@ test.each([
   ["an MCP server's form", 'mcpServer/elicitation/request', { serverName: 's', message: 'Your name?' }],
   ['a new kind of request', 'item/teleport/requestApproval', {}],
 ])('%s is left to the terminal', async (_name, method, params) => {
-  const { follower, server, open, all } = follow();
+  const { session, server, open, all } = follow();
   await open();
   server.says({ id: 0, method, params });
   const [{ approvalId, ask }] = all('asked');
   expect(ask.kind).toBe('terminal');
   expect(all('activity').at(-1).waitingFor).toContain('answer it in the terminal');
-  await expect(follower.answer(approvalId, allow)).rejects.toThrow(/terminal/);
+  await expect(session.answer(approvalId, allow)).rejects.toThrow(/terminal/);
   expect(server.got).toEqual([]);
 });
 
 test('an interrupt that comes before Codex has started the turn is sent once it has', async () => {
-  const { follower, server, open, tells } = follow();
+  const { session, server, open, tells } = follow();
   await open();
-  void follower.deliver('words');
+  void session.deliver('words');
   await settle();
-  await follower.interrupt();
+  await session.interrupt();
   tells('turn/started', { turn: { id: 'turn' } });
   expect(JSON.parse(server.got.at(-1))).toMatchObject({
     method: 'turn/interrupt',
@@ -162,10 +162,10 @@ test("a review is not opened when the person's MCP servers cannot be listed", as
 });
 
 test("the terminal's Yes does not overtake a Deny whose reason is on its way to the model", async () => {
-  const { follower, tui, server, open, all } = follow();
+  const { session, tui, server, open, all } = follow();
   await open();
   server.says({ id: 0, method: approval, params: { threadId: 't', command: 'ls', cwd: '/shop' } });
-  const denied = follower.answer(all('asked')[0].approvalId, { decision: 'deny', reason: 'Not now.' });
+  const denied = session.answer(all('asked')[0].approvalId, { decision: 'deny', reason: 'Not now.' });
   tui.says({ id: 0, result: { decision: 'accept' } });
   await settle();
   server.says({ id: JSON.parse(server.got[0]).id, result: {} });
