@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { DevamError, messageOf } from '../../model/errors';
-import type { Ending } from '../../model/session';
 import type { Adapter, AgentHost, AgentLink, AgentStart } from '../adapter';
 import { AppServer, loopbackEndpoint, socketEndpoint, type Endpoint } from './app-server';
 import { ownArguments, splitArguments } from './arguments';
@@ -29,22 +28,10 @@ export async function startCodex(
   const args = splitArguments(start);
   const [roots] = await Promise.all([trustRoots(start), checkVersion(start)]);
   const server = new AppServer(start, args.server, await newEndpoint(), host);
-  let tuiPid: number | undefined;
-  let forcedEnding: Ending | undefined;
-
-  function giveUp(ending: Ending) {
-    if (forcedEnding || !tuiPid) return;
-    forcedEnding = ending;
-    try {
-      process.kill(tuiPid);
-    } catch {
-      // It has gone already.
-    }
-  }
 
   try {
     (await server.connect()).terminate();
-    const session = new CodexSession({ start, args, trustRoots: roots, giveUp }, host);
+    const session = new CodexSession({ start, args, trustRoots: roots }, host);
     const endpoint = await newEndpoint();
     const { url, token } = endpoint;
     const remote = [{ name: '--remote', value: url }];
@@ -53,7 +40,7 @@ export async function startCodex(
       connect: () => server.connect(),
       joined: (tui, upstream) => new Connection(tui, upstream, session, host.log),
       failed: (error) =>
-        giveUp({ reason: 'failed', detail: `${messageOf(error)}\nContinue the task to resume it.` }),
+        host.end({ reason: 'failed', detail: `${messageOf(error)}\nContinue the task to resume it.` }),
     });
     return {
       command: {
@@ -61,17 +48,15 @@ export async function startCodex(
         args: args.tui(remote),
         environment: token ? { [tokenVariable]: token } : {},
       },
-      started: (pid) => void (tuiPid = pid),
+      started: () => undefined,
       obstacle: () => session.obstacle(),
-      deliver: (text) => session.deliver(text),
+      send: (parts) => session.send(parts),
       interrupt: () => session.interrupt(),
       answer: (approvalId, answer) => session.answer(approvalId, answer),
-      ending: (exitCode, screen) => forcedEnding ?? endingOf(exitCode, screen, start.resume),
+      ending: (exitCode, screen) => endingOf(exitCode, screen, start.resume),
       close() {
-        tuiPid = undefined;
         relay.close();
         server.close();
-        return Promise.resolve();
       },
     };
   } catch (error) {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { msg } from '../../i18n/phrase';
 import { hasCode, messageOf } from '../../model/errors';
+import { textOfParts, type MessagePart } from '../../model/message';
 import { totalUsage, type Outcome, type Usage } from '../../model/turn';
 import type { AgentHost, Delivery } from '../adapter';
 import { failureOf } from './failures';
@@ -56,9 +57,13 @@ export class Conversation {
   }
 
   /** A prompt goes to the server, never through the composer: it cannot meet a dialog, a draft, `!` or `/`. */
-  async deliver(text: string): Promise<Delivery> {
+  async send(parts: MessagePart[]): Promise<Delivery> {
     const clientId = ownPrefix + randomUUID();
-    const input = [{ type: 'text', text, text_elements: [] }];
+    const input = parts.map((part) =>
+      part.type === 'image'
+        ? { type: 'localImage', path: part.path }
+        : { type: 'text', text: textOfParts([part]), text_elements: [] },
+    );
     await this.prepareTurn();
     return new Promise((settle) => {
       this.awaited = { clientId, settle };
@@ -121,7 +126,7 @@ export class Conversation {
     this.awaited?.settle(
       blocked
         ? { state: 'refused', because: blocked }
-        : { state: 'unconfirmed', because: String(msg`The turn ended before Codex showed the message.`) },
+        : { state: 'unconfirmed', because: msg`The turn ended before Codex showed the message.` },
     );
     this.awaited = undefined;
     void this.host.endTurn({ ...outcome, answer: plan ?? answer, usage });

@@ -1,6 +1,6 @@
-import { msg } from '../../i18n/phrase';
+import { msg, type Text } from '../../i18n/phrase';
 import type { Answer, Ask } from '../../model/approval';
-import type { Ending } from '../../model/session';
+import type { MessagePart } from '../../model/message';
 import type { AgentHost, AgentSignal, AgentStart, Delivery } from '../adapter';
 import { amendRequest, opensThread } from './amend-request';
 import { Approvals, PlanDialog } from './approvals';
@@ -51,8 +51,6 @@ interface Launch {
   args: CodexArguments;
   /** The folders whose trust the run's directory inherits. */
   trustRoots: string[];
-  /** Ends a session that cannot go on. */
-  giveUp(ending: Ending): void;
 }
 
 /** Follows what the TUI and its server say to each other, and tells the keeper. */
@@ -84,13 +82,13 @@ export class CodexSession implements ConnectionListener {
     });
   }
 
-  obstacle(): string | undefined {
-    return this.phase === 'open' ? undefined : String(msg`Codex has not opened its conversation yet.`);
+  obstacle(): Text | undefined {
+    return this.phase === 'open' ? undefined : msg`Codex has not opened its conversation yet.`;
   }
 
-  async deliver(text: string): Promise<Delivery> {
-    const delivery = await this.conversation?.deliver(text);
-    return delivery ?? { state: 'refused', because: String(msg`Codex had no conversation open.`) };
+  async send(parts: MessagePart[]): Promise<Delivery> {
+    const delivery = await this.conversation?.send(parts);
+    return delivery ?? { state: 'refused', because: msg`Codex had no conversation open.` };
   }
 
   async interrupt(): Promise<void> {
@@ -145,7 +143,7 @@ export class CodexSession implements ConnectionListener {
         const detail = String(
           msg`Devam cannot read this Codex's protocol. Update Devam, then continue the task.`,
         );
-        this.launch.giveUp({ reason: 'failed', detail });
+        this.host.end({ reason: 'failed', detail });
       }
     }
     return undefined;
@@ -189,7 +187,7 @@ export class CodexSession implements ConnectionListener {
     if (method !== 'thread/resume' || this.phase === 'open' || params.threadId !== ours) return;
     const ending = refusedResume(message);
     // A conversation with no prompt yet is not on disk, and goes with its server.
-    this.launch.giveUp(this.conversation ? { ...ending, reason: 'failed' } : ending);
+    this.host.end(this.conversation ? { ...ending, reason: 'failed' } : ending);
   }
 
   private opened(connection: Connection, { id, name, status }: Thread): void {

@@ -1,5 +1,4 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { histories } from '../../agents/history/histories';
 import type { Origin } from '../../agents/history/history';
 import type { SkipReason } from '../../contract/operations/history';
 import { withTimeout } from '../../platform/clock';
@@ -9,6 +8,7 @@ import { Checkouts, realPath } from './checkouts';
 import { historySettings } from './history-settings';
 import {
   findTranscripts,
+  histories,
   pastSessionOf,
   recordedConversation,
   type RecordedConversation,

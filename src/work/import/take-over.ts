@@ -1,4 +1,3 @@
-import { histories } from '../../agents/history/histories';
 import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
@@ -9,7 +8,7 @@ import type { OpenProject, TaskContext } from '../core/projects';
 import { readRun } from '../core/run-state';
 import type { Work } from '../core/work';
 import { TranscriptImporter } from './importer';
-import { findTranscripts, pastSessionOf, recordedConversation } from './transcripts';
+import { findTranscripts, histories, pastSessionOf, recordedConversation } from './transcripts';
 
 /**
  * Call before a keeper is given a conversation. It refuses one that runs outside, and records what was done there:

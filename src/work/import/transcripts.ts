@@ -1,8 +1,12 @@
 import fs from 'node:fs/promises';
 import type { History, Transcript } from '../../agents/history/history';
 import { PastSession } from '../../agents/history/past-session';
+import { builtInAgents } from '../../agents/traits';
 import type { Session } from '../../model/session';
 import type { Store } from '../../store/store';
+
+/** The agents whose past conversations can be read. */
+export const histories = builtInAgents.flatMap(({ history }) => history ?? []);
 
 /** A transcript on the disk. */
 export interface TranscriptFile extends Transcript {

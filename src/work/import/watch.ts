@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { histories } from '../../agents/history/histories';
 import { hasCode, messageOf } from '../../model/errors';
 import type { OpenProject } from '../core/projects';
 import { perWork, type Operation, type Work } from '../core/work';
@@ -9,7 +8,7 @@ import type { ParsedTranscript } from './import-batch';
 import { TranscriptImporter } from './importer';
 import { scanTranscripts } from './scan';
 import { stopWatching, watchedSessions } from './take-over';
-import { isCurrent, pastSessionOf, type TranscriptFile } from './transcripts';
+import { histories, isCurrent, pastSessionOf, type TranscriptFile } from './transcripts';
 
 /** Polling works on every file system, and needs no handle for each folder. */
 const pollMs = 2000;

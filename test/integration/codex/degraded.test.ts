@@ -39,6 +39,7 @@ test('without Unix sockets, both ends listen on loopback and refuse a caller wit
     directory,
     environment,
     mcpServers: {},
+    options: {},
     scratch: scratch(),
   };
   const link = await startCodex(start, host, loopbackEndpoint);

@@ -21,13 +21,14 @@ test('a conversation is resumed by its exact id, unless it is held or gone', asy
 
   const resumed = await world.start({
     resume: older,
-    args: ['-m', 'other', '-s', 'read-only', '-a', 'never'],
+    args: ['-m', 'usual', '-s', 'workspace-write', '-a', 'never'],
+    options: { model: 'other', effort: 'high', mode: 'read-only' },
   });
   await resumed.turn('@RUN touch written');
   expect(resumed.all('conversation')).toMatchObject([{ providerId: older }]);
   const { whole, body } = world.model.requests.at(-1);
   expect([whole.includes('the older words'), whole.includes('the newer words')]).toEqual([true, false]);
-  expect([body.model, world.has('written')]).toEqual(['other', false]);
+  expect([body.model, body.reasoning.effort, world.has('written')]).toEqual(['other', 'high', false]);
 
   const gone = await world.start({ resume: '01a2aca4-038c-72e1-8a74-b78dfdc7ae31' });
   expect((await endingOf(gone)).reason).toBe('forgotten');

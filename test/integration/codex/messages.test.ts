@@ -65,6 +65,12 @@ test('awkward prompts arrive whole and once, even while Codex starts, and a draf
   await codex.next('turn-ended', () => codex.terminal.type('\r'));
   expect(world.model.prompts().slice(-2)).toEqual(['from elsewhere', 'half a thought']);
 
+  const pixel =
+    'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==';
+  writeFiles(world.directory, { 'shot.png': Buffer.from(pixel, 'base64') });
+  await codex.turn(`${world.directory}/shot.png\nWhat is this?`);
+  expect(world.model.requests.at(-1).whole).toMatch(/"input_image".*What is this\?/);
+
   const longest = `${'y'.repeat(63)}\n`.repeat(limits.messageBytes / 64);
   await codex.turn(longest);
   expect(world.model.prompts().at(-1) === longest).toBe(true);

@@ -6,6 +6,7 @@ const start = (args, more = {}) => ({
   command: { file: 'codex', args },
   directory: '/shop',
   environment: {},
+  options: {},
   ...more,
 });
 

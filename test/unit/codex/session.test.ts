@@ -32,13 +32,13 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
         vi.fn(),
       ]),
     ),
+    end: vi.fn(),
     takeNews: () => undefined,
     terminal: { onOutput: () => undefined, view: () => ({ lines: [] }) },
     log: { warn: (line) => warnings.push(line) },
   };
   const start = { directory: '/shop', environment: { HOME: '/home' }, mcpServers: {}, readOnly };
-  const giveUp = vi.fn();
-  const session = new CodexSession({ start, args: {}, trustRoots: [], giveUp }, host);
+  const session = new CodexSession({ start, args: {}, trustRoots: [] }, host);
   new Connection(tui, server, session, host.log);
 
   async function open(result = { thread: { id: 't' } }) {
@@ -59,7 +59,7 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
     signals,
     outcomes,
     warnings,
-    giveUp,
+    end,
     evidence: host.evidence,
   };
 }
@@ -120,7 +120,7 @@ test.each([
 test('an interrupt that comes before Codex has started the turn is sent once it has', async () => {
   const { session, server, open, tells } = follow();
   await open();
-  void session.deliver('words');
+  void session.send([{ type: 'text', text: 'words' }]);
   await settle();
   await session.interrupt();
   tells('turn/started', { turn: { id: 'turn' } });
@@ -143,11 +143,9 @@ test('a turn whose end cannot be read still ends, and says what is missing', asy
 });
 
 test('a protocol that cannot be read ends the session, and says to update', async () => {
-  const { open, giveUp, all } = follow();
+  const { open, end, all } = follow();
   await open({ conversation: 7 });
-  expect(giveUp.mock.calls).toEqual([
-    [{ reason: 'failed', detail: expect.stringContaining('Update Devam') }],
-  ]);
+  expect(end.mock.calls).toEqual([[{ reason: 'failed', detail: expect.stringContaining('Update Devam') }]]);
   expect(all('conversation')).toEqual([]);
 });
 

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { histories } from '../../../src/agents/history/histories';
 import { LongLine } from '../../../src/agents/history/json-lines-file';
 import { PastSession } from '../../../src/agents/history/past-session';
+import { histories } from '../../../src/work/import/transcripts';
 import { exchange, fixture, lines } from '../../support/history/past';
 import { scratch } from '../../support/scratch';
 
