@@ -1,11 +1,13 @@
 import path from 'node:path';
 import * as z from 'zod';
+import type { AgentReport } from '../../model/memory';
 import type { Outcome } from '../../model/turn';
 import { timeOf, typeOf, type Entry, type Origin, type Reader } from '../history/history';
 import { failureOf } from './failures';
 import { maybe, readJson } from './protocol';
+import { Steps, summaryIn } from './reports';
 
-const bulk = /^\{"timestamp":"[^"]*",("ordinal":\d+,)?"type":"(response_item|compacted)"/;
+const bulk = /^\{"timestamp":"[^"]*",("ordinal":\d+,)?"type":"response_item"/;
 const call = /"payload":\{"type":"(function|custom_tool|local_shell)_call"/;
 const callOutput = /"payload":\{"type":"\w+_call_output"/;
 
@@ -58,7 +60,13 @@ export function codexReader(): Reader {
         return payload.status === 'completed' ? touched(payload.changes) : [];
       case 'patch_apply_end':
         return payload.success === false ? [] : touched(payload.changes);
+      case 'compacted':
+        return reported(summaryIn(payload.message));
+      case 'Plan':
+        return reported({ kind: 'plan', text: payload.text });
       case 'call': {
+        if ('name' in payload && payload.name === 'update_plan')
+          return reported(PlanCall.safeParse(readJson(payload.arguments)).data?.plan);
         const paths = patchedBy(payload, directory);
         if (paths.length > 0) patches.set(payload.call_id, paths);
         return [];
@@ -111,6 +119,9 @@ function originOf({ source, thread_source = 'user' }: Extract<Payload, { type: '
 }
 
 const textOf = (content: { text?: string }[]) => content.map(({ text }) => text).join('');
+
+const PlanCall = z.object({ plan: Steps });
+const reported = (report: AgentReport | undefined): Entry[] => (report ? [{ kind: 'report', report }] : []);
 
 function touched(changes: Record<string, { move_path?: string }>): Entry[] {
   const paths = Object.entries(changes).flatMap(([file, { move_path }]) =>
@@ -179,12 +190,14 @@ const payloads = {
   UserMessage: payloadSchema('UserMessage', { content: Content }),
   AgentMessage: payloadSchema('AgentMessage', { content: Content }),
   FileChange: payloadSchema('FileChange', { changes: Changes, status: text }),
+  Plan: payloadSchema('Plan', { text: z.string() }),
+  compacted: payloadSchema('compacted', { message: z.string() }),
   // Conversations that are not paginated, as those of older versions, say the same in these.
   user_message: payloadSchema('user_message', { message: z.string() }),
   agent_message: payloadSchema('agent_message', { message: z.string() }),
   patch_apply_end: payloadSchema('patch_apply_end', { changes: Changes, success: maybe(z.boolean()) }),
   // Versions up to 0.104 record an edit only as the model's call and its output.
-  function_call: payloadSchema('call', { call_id: z.string(), arguments: z.string() }),
+  function_call: payloadSchema('call', { call_id: z.string(), name: z.string(), arguments: z.string() }),
   custom_tool_call: payloadSchema('call', { call_id: z.string(), input: z.string() }),
   local_shell_call: payloadSchema('call', { call_id: z.string(), action: z.unknown() }),
   function_call_output: CallOutput,

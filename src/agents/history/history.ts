@@ -3,6 +3,7 @@ import path from 'node:path';
 import { msg } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
+import type { AgentReport } from '../../model/memory';
 import type { Outcome, Usage } from '../../model/turn';
 
 /** How one agent keeps its past conversations. Nothing behind this writes to the agent's files. */
@@ -54,6 +55,7 @@ export type Entry = { at?: number } & (
   | { kind: 'usage'; request: string; usage: Usage }
   /** Absolute, or relative to the conversation's directory. */
   | { kind: 'touched'; paths: string[] }
+  | { kind: 'report'; report: AgentReport }
   | { kind: 'ended'; outcome: Outcome }
 );
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { limits } from '../../model/limits';
+import type { AgentReport } from '../../model/memory';
 import { cut } from '../../model/text';
 import type { Outcome, Usage } from '../../model/turn';
 import type { Entry, History, Origin, Transcript } from './history';
@@ -28,6 +29,8 @@ const asksForTitle =
 export class PastSession {
   readonly records: JsonLinesFile;
   readonly turns: PastTurn[] = [];
+  /** The latest of each kind, with the turn that it came in. */
+  readonly reports = new Map<AgentReport['kind'], { report: AgentReport; at: number; turn?: PastTurn }>();
   directory: string | undefined;
   origin: Origin = 'person';
   title: { title: string; by: 'agent' | 'person' } | undefined;
@@ -65,6 +68,9 @@ export class PastSession {
       case 'title':
         this.hasTitles = true;
         if (entry.by === 'person' || this.title?.by !== 'person') this.title = entry;
+        return;
+      case 'report':
+        this.reports.set(entry.report.kind, { report: entry.report, at: this.time, turn });
         return;
       case 'prompt': {
         const prompt = { text: cut(entry.text, limits.messageBytes), at: this.time };

@@ -7,6 +7,8 @@ import { newId } from '../../platform/ids';
 import { isInside } from '../../platform/paths';
 import { put, type Change } from '../../store/change';
 import type { Store } from '../../store/store';
+import type { OpenProject } from '../core/projects';
+import { recordReport } from '../memory/reports';
 import { realPath } from './checkouts';
 import { recordedConversation, type RecordedConversation, type TranscriptFile } from './transcripts';
 import { differsFromStore, turnId, turnRecords, type TurnLocation } from './turn-records';
@@ -37,7 +39,7 @@ interface Records {
 }
 
 export interface ImportContext {
-  store: Store;
+  project: OpenProject;
   nextNumber(): number;
   /** Whether another conversation has this very turn: this one is a fork of it. */
   isInherited(turn: PastTurn): boolean;
@@ -49,7 +51,7 @@ const turnsAtOnce = 50;
 /** The next changes that a transcript adds to the record. They are based on the store as it is now, so commit it before any `await`. */
 export function nextBatch(transcript: ParsedTranscript, context: ImportContext): ImportBatch | undefined {
   const { found, past, current } = transcript;
-  const { store } = context;
+  const { store } = context.project;
   const known = recordedConversation(store, found.providerId);
   if (known?.recordedUntil === Infinity) return undefined;
   const ahead = known ? turnsAfter(store, transcript, known) : ownTurns(past.turns, context);
@@ -88,7 +90,15 @@ export function nextBatch(transcript: ParsedTranscript, context: ImportContext):
       watchedSince: watched ? (session.watchedSince ?? found.modifiedAt) : undefined,
     }),
   ];
-  const changes = [...(known ? own.filter((change) => differsFromStore(store, change)) : own), ...work];
+  const reports = [...past.reports.values()]
+    .filter(({ at }) => !more && at > (known?.recordedUntil ?? -Infinity))
+    .flatMap(({ report, at, turn }) =>
+      recordReport(context.project, run, report, { at, turnId: turn && turnId(found.providerId, turn) }),
+    );
+  const changes = [
+    ...[...own, ...reports].filter((change) => !known || differsFromStore(store, change)),
+    ...work,
+  ];
   const outcome = !known ? 'imported' : work.length > 0 ? 'updated' : 'unchanged';
   return { task: task.number, changes, added, outcome, more };
 }

@@ -45,7 +45,11 @@ export class TranscriptImporter {
     const isInherited = ({ key, startedAt }: PastTurn) =>
       uncommitted.has(key) || store.pick('turn', ['id'], { startedAt }).some(({ id }) => id.startsWith(key));
     const batches = this.waiting.flatMap((transcript) => {
-      const batch = nextBatch(transcript, { store, isInherited, nextNumber: () => this.nextNumber() });
+      const batch = nextBatch(transcript, {
+        project: this.project,
+        isInherited,
+        nextNumber: () => this.nextNumber(),
+      });
       for (const { key } of batch?.added ?? []) uncommitted.add(key);
       return batch ? [{ ...batch, transcript }] : [];
     });

@@ -5,7 +5,7 @@ import { put, type Change } from '../../store/change';
 import type { OpenProject } from '../core/projects';
 import { redirectTitle } from '../core/task-state';
 import type { Work } from '../core/work';
-import { listed, listOf, type Bundle, type Listed } from './project-format';
+import { listed, listOf, type Bundle, type ExportedProject, type Listed } from './project-format';
 
 /** A number past this would use up those of every later task. */
 const highestKept = 1_000_000_000;
@@ -15,7 +15,7 @@ export function addTasks(
   work: Work,
   project: OpenProject,
   all: OpenProject[],
-  { notes, tasks }: { notes: string; tasks: Bundle[] },
+  { notes, facts, tasks }: ExportedProject & { tasks: Bundle[] },
 ): WithPhrases<Pick<Restored, 'added' | 'renumbered' | 'warnings'>> {
   const { store } = project;
   const overlaps = (task: Bundle) =>
@@ -47,6 +47,8 @@ export function addTasks(
     ];
   });
 
+  // A line that is already here may have been corrected or forgotten since.
+  changes.push(...facts.flatMap((fact) => (store.get('fact', fact.id) ? [] : put('fact', fact))));
   const own = store.get('project', project.id);
   if (own && notes && !own.notes.trim()) changes.push(put('project', { ...own, notes }));
   else if (notes && !own?.notes.includes(notes))

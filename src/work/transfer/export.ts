@@ -73,7 +73,8 @@ async function* projectExport(
   const { name, root } = project.entry();
   const { revision } = tidyLog(work);
   const notes = store.get('project', project.id)?.notes ?? '';
-  const header = { ...projectFormat, exportedAt: work.options.now(), project: { name, notes } };
+  const facts = store.find('fact', { taskId: null });
+  const header = { ...projectFormat, exportedAt: work.options.now(), project: { name, notes, facts } };
   yield `${jsonText(header).slice(0, -1)},\n"tasks":[`;
 
   const portable = (directory: string) =>

@@ -6,7 +6,7 @@ import { ContentHash } from '../../model/file-change';
 import { records, type Kind, type RecordOf } from '../../model/records';
 
 /** docs/export.md describes the format. Raise the version for a change that an older Devam would misread. */
-export const projectFormat = { format: 'devam-project', version: 1 } as const;
+export const projectFormat = { format: 'devam-project', version: 2 } as const;
 
 /** Characters of tasks, apart from file contents. They are restored in one commit, which V8 must hold as one string. */
 export const mostRecordText = 200 * 1024 * 1024;
@@ -29,7 +29,13 @@ export function listOf<K extends Listed>(bundle: Bundle, kind: K): RecordOf<K>[]
   return bundle[`${kind}s` as keyof Lists] as RecordOf<K>[];
 }
 
-export const Header = z.object({ project: records.project.pick({ name: true, notes: true }) });
+export const Header = z.object({
+  project: records.project.pick({ name: true, notes: true }).extend({
+    /** The project's own memory. Format 1 has none. */
+    facts: z.array(records.fact.omit({ taskId: true })).default([]),
+  }),
+});
+export type ExportedProject = z.infer<typeof Header>['project'];
 
 /** `missing` is for contents that the exporting machine had already lost. */
 export const Content = z.union([

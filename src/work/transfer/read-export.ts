@@ -12,11 +12,20 @@ import { DevamError, hasCode, parse, textOf } from '../../model/errors';
 import type { TurnFile } from '../../model/file-change';
 import { hashesIn } from '../../model/records';
 import { oneLine } from '../../model/text';
-import { Bundle, Content, Header, listed, listOf, mostRecordText, projectFormat } from './project-format';
+import {
+  Bundle,
+  Content,
+  Header,
+  listed,
+  listOf,
+  mostRecordText,
+  projectFormat,
+  type ExportedProject,
+} from './project-format';
 
 /** An export that has been checked whole. The bytes of its contents are left in the file. */
 interface ProjectExport {
-  notes: string;
+  project: ExportedProject;
   tasks: Bundle[];
   missing: Set<string>;
 }
@@ -41,7 +50,7 @@ export async function readExport(file: string): Promise<ProjectExport> {
       throw new DevamError('too-large', msg`it holds more than 200 MB of task text`);
     const absent = ['tasks', 'contents'].find((name) => !Array.isArray(members.get(name)));
     if (absent) throw invalid(msg`it has no "${absent}" list`);
-    const { notes } = parse(Header, Object.fromEntries(members), 'its header').project;
+    const { project } = parse(Header, Object.fromEntries(members), 'its header');
     const damaged = contents.findIndex(({ state }) => state === 'damaged');
     if (damaged >= 0) throw invalid(msg`item ${damaged + 1} of its contents does not match its hash`);
 
@@ -53,7 +62,7 @@ export async function readExport(file: string): Promise<ProjectExport> {
       bundles.push(bundle);
     });
     const missing = new Set(contents.flatMap(({ hash, state }) => (state === 'missing' ? hash : [])));
-    return { notes, tasks: bundles, missing };
+    return { project, tasks: bundles, missing };
   } catch (cause) {
     const code =
       cause instanceof DevamError ? cause.code : cause instanceof RangeError ? 'too-large' : 'bad-input';
@@ -66,7 +75,7 @@ const invalid = (cause: Phrase) => new DevamError('bad-input', cause);
 function checkVersion(format: unknown, version: unknown): void {
   if (format !== projectFormat.format)
     throw invalid(msg`it is not a project export. \`devam export\` makes one`);
-  if (version === projectFormat.version) return;
+  if (version === 1 || version === projectFormat.version) return;
   throw new DevamError(
     'version',
     typeof version === 'number' && version > projectFormat.version
@@ -111,8 +120,10 @@ function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<Phrase> {
   const idsOf = (list: { id: string }[]) => new Set(list.map(({ id }) => id));
   const owners = { taskId: idsOf([task]), runId: idsOf(task.runs), turnId: idsOf(task.turns) };
   for (const kind of listed) {
+    // A fact's run and turn only label it, and may have been moved to another task.
+    const fields = kind === 'fact' ? (['taskId'] as const) : (['taskId', 'runId', 'turnId'] as const);
     for (const record of listOf(task, kind) as Partial<Record<keyof typeof owners, string>>[]) {
-      for (const field of ['taskId', 'runId', 'turnId'] as const) {
+      for (const field of fields) {
         const id = record[field];
         if (id !== undefined && !owners[field].has(id))
           yield msg`task #${task.number} has a ${kind} whose ${field} is not in the task`;

@@ -22,7 +22,7 @@ import { jsonMembers, readExport } from './read-export';
 export const restoreProject: Operation<'project.restore'> = async (work, { file, folder }) => {
   requireAbsolute(file, folder);
   const { root, repository } = await locate(folder, ownEnvironment());
-  const { notes, missing, ...read } = await readExport(file);
+  const { missing, ...read } = await readExport(file);
   const { tasks, displaced } = mapDirectories(read.tasks, root, work.options.home);
 
   return work.locks.run('catalog', async (): Promise<WithPhrases<Restored>> => {
@@ -37,7 +37,7 @@ export const restoreProject: Operation<'project.restore'> = async (work, { file,
       lease.add([...hashes]);
       await saveContents(file, project, hashes);
 
-      const outcome = addTasks(work, project, await work.projects.all(), { notes, tasks: fresh });
+      const outcome = addTasks(work, project, await work.projects.all(), { ...read.project, tasks: fresh });
       const lacks = msg`The export lacks ${counted(missing.size, 'saved file version')}, so some diffs cannot be shown.`;
       const moved = msg`Work that was done outside the project's folder (${[...displaced].slice(0, 3).join(', ')}) now belongs to ${root}.`;
       const remarks = [...(missing.size > 0 ? [lacks] : []), ...(displaced.size > 0 ? [moved] : [])];

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { put } from '../../../src/store/change';
+import { openOwner } from '../../support/owner';
 import { openRecord } from '../../support/record';
 import { repository, root } from '../../support/scratch';
 
@@ -125,6 +126,37 @@ test('a project restores whole in another home, with nothing live or trusted, an
   expect(await there.task('Next')).toBe(3);
 });
 
+test('memory is restored with its pins and corrections, and what was forgotten stays so', async () => {
+  const [here, there] = [await openOwner(), await openOwner()];
+  const task = await here.begin('add a cart');
+  await here.turn(task, 'the kiosk is on Node 18');
+  await here.turn(task, 'the password is hunter2');
+  await here.call('memory.remember', { task, text: 'Prices are in kuruş' });
+  await here.call('memory.remember', { task, forProject: true, text: 'Never add lodash' });
+  const linesOf = async (owner) => (await owner.call('memory.read', { task })).lines;
+  const amend = async (owner, words, how) =>
+    owner.call('memory.amend', {
+      line: (await linesOf(owner)).find(({ text }) => text.includes(words)).id,
+      ...how,
+    });
+  await amend(here, 'hunter2', { forgotten: true });
+  await amend(here, 'kiosk', { text: 'The kiosk is on Node 20', pinned: true });
+
+  const { file } = await exportOf(here);
+  const restore = () => there.call('project.restore', { file, folder: there.repo });
+  await restore();
+  expect(await linesOf(there)).toEqual(await linesOf(here));
+  expect(await linesOf(there)).toMatchObject([
+    { scope: 'project', text: 'Never add lodash' },
+    { kind: 'goal' },
+    { text: 'The kiosk is on Node 20', pinned: true },
+    { text: 'Prices are in kuruş' },
+  ]);
+  await amend(there, 'lodash', { forgotten: true });
+  await restore();
+  expect(await there.call('task.brief', { task })).not.toMatch(/lodash|hunter2/);
+});
+
 test('taken numbers are replaced and reported, and a conversation stays with the run that has it', async () => {
   const record = await openRecord();
   await record.task('Kept', [{ prompt: 'go' }]);
@@ -190,7 +222,7 @@ test('a wrong export is refused whole, with the cause', async () => {
     ['# Notes', 'not one well-formed JSON object'],
     [Buffer.from(text, 'latin1'), 'not valid UTF-8'],
     ['{"version":1}', 'not a project export'],
-    [edited((data) => Object.assign(data, { version: 2, tasks: [7] })), 'format 2'],
+    [edited((data) => Object.assign(data, { version: 3, tasks: [7] })), 'format 3'],
     [edited((data) => delete data.version), 'its version'],
     [edited((data) => (data.contents[0].base64 = 'AAAA')), 'does not match its hash'],
     [edited((data) => data.contents.pop()), 'which the file lacks'],
