@@ -5,7 +5,9 @@ import type { Adapter, AgentHost, AgentLink, AgentStart } from '../adapter';
 import { AppServer, loopbackEndpoint, socketEndpoint, type Endpoint } from './app-server';
 import { ownArguments, splitArguments } from './arguments';
 import { endingOf } from './failures';
+import { spell } from './options';
 import { Connection, openRelay } from './relay';
+import { reminderHookOption } from './reminder';
 import { CodexSession } from './session';
 import { trustRoots } from './trust';
 
@@ -27,7 +29,12 @@ export async function startCodex(
 ): Promise<AgentLink> {
   const args = splitArguments(start);
   const [roots] = await Promise.all([trustRoots(start), checkVersion(start)]);
-  const server = new AppServer(start, args.server, await newEndpoint(), host);
+  const server = new AppServer(
+    start,
+    [...args.server, ...spell([reminderHookOption(start)])],
+    await newEndpoint(),
+    host,
+  );
 
   try {
     (await server.connect()).terminate();

@@ -4,6 +4,7 @@ import type { CodexArguments } from './arguments';
 import type { Params } from './protocol';
 import { readOnlyConfig, readOnlyFields } from './read-only';
 import type { Connection } from './relay';
+import { reminderHookTrust } from './reminder';
 
 export const opensThread = (method: string) => /^thread\/(start|resume|fork)$/.test(method);
 const setsPolicy = (method: string) => /^(turn\/start|thread\/settings\/update)$/.test(method);
@@ -24,6 +25,7 @@ export async function amendRequest(
   // The TUI writes titles in threads of their own, which have no tools.
   if (method === 'thread/start' && params.ephemeral === true) return { ...params, config };
 
+  Object.assign(config, await reminderHookTrust(connection, directory));
   const own = Object.entries(mcpServers).map(([name, { file, args, environment }]): [string, Params] => [
     name,
     { command: file, args, env: environment, default_tools_approval_mode: 'approve' },

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { msg } from '../../i18n/phrase';
 import { hasCode, messageOf } from '../../model/errors';
+import type { AgentReport } from '../../model/memory';
 import { textOfParts, type MessagePart } from '../../model/message';
 import { totalUsage, type Outcome, type Usage } from '../../model/turn';
 import type { AgentHost, Delivery } from '../adapter';
@@ -11,9 +12,12 @@ import {
   type HookRun,
   type Item,
   type Notification,
+  type Thread,
   type TokenUsage,
 } from './protocol';
 import type { Connection } from './relay';
+import type { Reminder } from './reminder';
+import { readLastCompaction, reportOf, Steps } from './reports';
 
 /** Marks the ids of Devam's own prompts. Any other prompt was typed in the TUI. */
 const ownPrefix = 'devam-';
@@ -34,23 +38,33 @@ interface OpenTurn {
   blocked?: string;
   /** When the limit that was used up resets. */
   resetsAt?: number;
+  compacted?: boolean;
 }
 
 /** The thread that the TUI shows: its prompts and its turns. */
 export class Conversation {
   /** The plan that the last turn ended with, until the next begins. */
   plan: string | undefined;
+  readonly threadId: string;
+  private readonly rolloutChecked: Promise<void>;
   private turn: OpenTurn | undefined;
   private awaited: { clientId: string; settle(delivery: Delivery): void } | undefined;
   private readonly tokensSoFar = new Map<string, string>();
   private resultDue: NodeJS.Timeout | undefined;
 
   constructor(
-    readonly threadId: string,
+    private readonly thread: Thread,
     public connection: Connection,
+    private readonly reminder: Reminder,
     private readonly host: AgentHost,
     private readonly changed: () => void,
-  ) {}
+  ) {
+    this.threadId = thread.id;
+    // A session may have ended between a compaction and the next prompt.
+    this.rolloutChecked = this.lastCompaction().then(
+      (last) => void (reminder.owed ||= last?.reminderOwed ?? false),
+    );
+  }
 
   get working(): boolean {
     return this.turn !== undefined;
@@ -77,8 +91,10 @@ export class Conversation {
     });
   }
 
-  /** Resolves once the model has been told the news, and the turn's first checkpoint is taken. */
+  /** Resolves once the model has been given any reminder and news, and the turn's first checkpoint is taken. */
   async prepareTurn(): Promise<void> {
+    await this.rolloutChecked;
+    await this.reminder.giveIfOwed(this.connection, this.threadId);
     await this.passNews();
     // The turn that was open may end during the wait.
     do await this.begin();
@@ -110,6 +126,9 @@ export class Conversation {
     if (params.threadId !== this.threadId) return;
     if (method === 'turn/started') this.started(params.turn.id);
     if (method === 'thread/status/changed') this.expectResult(params.status.type !== 'active');
+    if (method === 'turn/plan/updated') this.report(Steps.safeParse(params.plan).data);
+    if (method === 'item/started' && params.item.type === 'contextCompaction')
+      this.reminder.compactionStarted();
     if (method === 'item/completed') this.completed(params.item);
     if (method === 'hook/completed') this.hookRan(params.run);
     if (method === 'turn/completed' && this.turn) this.end(outcomeOf(params.turn, this.turn));
@@ -119,7 +138,11 @@ export class Conversation {
 
   end(outcome: Outcome): void {
     if (!this.turn) return;
-    const { answer, plan, usage, blocked } = this.turn;
+    const { answer, plan, usage, blocked, compacted } = this.turn;
+    if (compacted) {
+      this.reminder.turnEnded();
+      void this.lastCompaction().then((last) => this.report(last?.summary));
+    }
     clearTimeout(this.resultDue);
     this.turn = undefined;
     this.plan = plan;
@@ -173,14 +196,26 @@ export class Conversation {
       if (!item.clientId?.startsWith(ownPrefix)) this.host.typed(textOf(item.content));
       else if (item.clientId === this.awaited?.clientId) this.awaited.settle({ state: 'delivered' });
     }
+    this.report(reportOf(item));
     if (!this.turn) return;
     if (item.type === 'userMessage') this.turn.prompted = true;
+    if (item.type === 'contextCompaction') this.turn.compacted = this.reminder.owed = true;
     if (item.type === 'agentMessage' && item.text) this.turn.answer = item.text;
     if (item.type === 'plan') this.turn.plan = item.text;
     if (item.type === 'exitedReviewMode') this.turn.answer = item.review;
   }
 
-  private hookRan({ eventName, status, entries }: HookRun): void {
+  private report(report: AgentReport | undefined): void {
+    if (report) this.host.signal({ type: 'report', report });
+  }
+
+  private async lastCompaction() {
+    return this.thread.path === undefined ? undefined : readLastCompaction(this.thread.path);
+  }
+
+  private hookRan(run: HookRun): void {
+    const { eventName, status, entries } = run;
+    this.reminder.hookRan(run);
     const gatesPrompts = eventName === 'userPromptSubmit' || eventName === 'sessionStart';
     if (!this.turn || !gatesPrompts || (status !== 'blocked' && status !== 'stopped')) return;
     this.turn.blocked = ['A hook of yours blocked it.', ...entries.map(({ text }) => text)].join(' ');

@@ -38,6 +38,8 @@ export const Opened = z.object({
   thread: z.object({
     id: z.string().min(1),
     name: maybe(z.string()),
+    /** Its rollout. */
+    path: maybe(z.string()),
     ephemeral: maybe(z.boolean()),
     parentThreadId: maybe(z.string()),
     status: maybe(z.object({ type: z.string() })),
@@ -70,8 +72,14 @@ const Item = z.discriminatedUnion('type', [
     changes: z.array(FileEdit),
     status: maybe(z.string()),
   }),
-  z.object({ type: z.literal('commandExecution'), id: z.string(), command: maybe(z.string()) }),
-  z.object({ type: z.literal('mcpToolCall'), id: z.string() }),
+  z.object({
+    type: z.literal('commandExecution'),
+    id: z.string(),
+    command: maybe(z.string()),
+    exitCode: maybe(z.number()),
+    aggregatedOutput: maybe(z.string()),
+  }),
+  z.object({ type: z.literal(['mcpToolCall', 'contextCompaction']), id: z.string() }),
 ]);
 export type Item = z.infer<typeof Item>;
 
@@ -89,6 +97,7 @@ export type EndedTurn = z.infer<typeof EndedTurn>;
 const HookRun = z.object({
   id: z.string(),
   eventName: z.string(),
+  statusMessage: maybe(z.string()),
   status: z.string(),
   entries: z.array(z.object({ text: z.string() })).catch([]),
 });
@@ -118,6 +127,7 @@ export const Notification = z.discriminatedUnion('method', [
   notification('item/started', { item: Item, startedAtMs: maybe(z.number()) }),
   notification('item/completed', { item: Item }),
   notification('item/fileChange/patchUpdated', { itemId: z.string(), changes: z.array(FileEdit) }),
+  notification('turn/plan/updated', { plan: z.unknown() }),
   notification('hook/started', { run: HookRun }),
   notification('hook/completed', { run: HookRun }),
   notification('thread/tokenUsage/updated', { tokenUsage: TokenUsage }),

@@ -18,6 +18,7 @@ import {
   type Thread,
 } from './protocol';
 import type { Connection, ConnectionListener } from './relay';
+import { Reminder, withoutReminderHook } from './reminder';
 import { ToolEvidence } from './tool-evidence';
 import { withInheritedTrust } from './trust';
 
@@ -132,12 +133,13 @@ export class CodexSession implements ConnectionListener {
     const { start, trustRoots } = this.launch;
     if (error) this.failed(method, params, error.message);
     else if (method === 'config/read') return withInheritedTrust(result, start.directory, trustRoots);
+    else if (method === 'hooks/list') return withoutReminderHook(result);
     else if (opensThread(method)) {
       const { thread, cwd } = Opened.safeParse(result).data ?? {};
       if (thread && !thread.parentThreadId) this.topLevelThreads.add(thread.id);
       if (thread && !thread.ephemeral && !thread.parentThreadId) {
         if (cwd) void this.host.evidence.movedTo(cwd);
-        this.opened(connection, thread);
+        this.opened(connection, thread, method === 'thread/start');
       }
       if (!thread && !this.conversation) {
         const detail = String(
@@ -190,10 +192,14 @@ export class CodexSession implements ConnectionListener {
     this.host.end(this.conversation ? { ...ending, reason: 'failed' } : ending);
   }
 
-  private opened(connection: Connection, { id, name, status }: Thread): void {
+  private opened(connection: Connection, thread: Thread, isNew: boolean): void {
+    const { id, name, status } = thread;
     if (this.conversation?.threadId !== id) {
+      const reminder = new Reminder(this.launch.start, this.host);
+      // `/clear` and `/new` replace a conversation with an empty one.
+      reminder.owed = isNew && this.conversation !== undefined;
       this.conversation?.end({ state: 'interrupted' });
-      this.conversation = new Conversation(id, connection, this.host, () => this.report());
+      this.conversation = new Conversation(thread, connection, reminder, this.host, () => this.report());
       this.host.signal({
         type: 'conversation',
         providerId: id,

@@ -1,5 +1,6 @@
 import type { Evidence } from '../evidence';
 import { pathsOf, type Item, type Notification, type Params, type RequestId } from './protocol';
+import { isOwnHook } from './reminder';
 
 /**
  * Codex cannot be held within a turn. It announces a command only after watching it for 150 ms, and a quick one that the
@@ -30,7 +31,8 @@ export class ToolEvidence {
     if (method === 'turn/started') this.explained.set(threadId, false);
     if (method === 'item/started') this.itemStarted(threadId, params.item, params.startedAtMs);
     if (method === 'item/completed') this.itemCompleted(threadId, params.item);
-    if (method === 'hook/started') this.begin({ id: `${threadId} ${params.run.id}`, threadId });
+    if (method === 'hook/started' && !isOwnHook(params.run))
+      this.begin({ id: `${threadId} ${params.run.id}`, threadId });
     if (method === 'hook/completed') this.end(`${threadId} ${params.run.id}`);
     if (method === 'serverRequest/resolved') this.release(params.requestId);
     // It follows each request to the model, once that request's tool calls have returned.

@@ -22,11 +22,11 @@ export const openai = {
   reply(directive) {
     const id = `resp_${randomUUID()}`;
     const usage = {
-      input_tokens: 100,
+      input_tokens: directive.tokens ?? 100,
       input_tokens_details: { cached_tokens: 10 },
       output_tokens: 20,
       output_tokens_details: { reasoning_tokens: 0 },
-      total_tokens: 120,
+      total_tokens: (directive.tokens ?? 100) + 20,
     };
     return {
       events: [

@@ -41,9 +41,14 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
   const session = new CodexSession({ start, args: {}, trustRoots: [] }, host);
   new Connection(tui, server, session, host.log);
 
+  function noHooks() {
+    server.says({ id: JSON.parse(server.got.pop()).id, result: { data: [] } });
+    return settle();
+  }
   async function open(result = { thread: { id: 't' } }) {
     tui.says({ id: 'open', method: 'thread/start', params: {} });
     await settle();
+    await noHooks();
     server.says({ id: 'open', result });
     tui.got.length = server.got.length = 0;
   }
@@ -54,6 +59,7 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
     tui,
     server,
     open,
+    noHooks,
     tells,
     all,
     signals,
@@ -150,9 +156,10 @@ test('a protocol that cannot be read ends the session, and says to update', asyn
 });
 
 test("a review is not opened when the person's MCP servers cannot be listed", async () => {
-  const { tui, server } = follow({ readOnly: true });
+  const { tui, server, noHooks } = follow({ readOnly: true });
   tui.says({ id: 1, method: 'thread/start', params: {} });
   await settle();
+  await noHooks();
   server.says({ id: JSON.parse(server.got[0]).id, error: { message: 'No config.' } });
   await settle();
   expect(server.got.map((text) => JSON.parse(text).method)).toEqual(['config/read']);
