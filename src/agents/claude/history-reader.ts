@@ -4,9 +4,11 @@ import { timeOf, typeOf, type Entry, type Reader } from '../history/history';
 import { optional } from './hooks';
 import { withoutPasteWrapper } from './prompt-text';
 import { failureOf } from './transcript';
+import { summaryReport, ToolReports } from './reports';
 
 type RowOf<Type> = Extract<Row, { type: Type }>;
 
+const planningTools = new Set(['ExitPlanMode', 'TodoWrite', 'TaskCreate', 'TaskUpdate']);
 const editingTools = new Set(['Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
 /** How the texts begin that Claude Code and its editor extensions write in the person's name. */
 const notSpoken = /^\s*<(local-command-|bash-|ide_|system-reminder>|task-notification>)/;
@@ -19,6 +21,9 @@ export function claudeReader(): Reader {
   const seen = new Set<string>();
   /** The file that each unanswered call would change. */
   const edits = new Map<string, string>();
+  /** The unanswered calls that would change the plan. */
+  const plans = new Map<string, Block>();
+  const reports = new ToolReports();
   /** Each summary by the row that it ends at, until that row comes. */
   const summaries = new Map<string, Entry>();
   /** A slash command is a prompt only if the model goes on to answer it. */
@@ -27,8 +32,10 @@ export function claudeReader(): Reader {
   function fromPerson(row: RowOf<'user'>, at: number | undefined): Entry[] {
     const { content } = row.message;
     const results = content.filter(({ tool_use_id }) => tool_use_id !== undefined);
-    if (results.length > 0) return results.flatMap((result) => edited(result, at));
-    if (row.isMeta || row.isCompactSummary) return [];
+    if (results.length > 0)
+      return results.flatMap((result) => [...edited(result, at), ...planned(result, row, at)]);
+    if (row.isCompactSummary) return [{ kind: 'report', at, report: summaryReport(spoken(content)) }];
+    if (row.isMeta) return [];
     command = undefined;
     const text = row.promptSource === 'system' ? '' : spoken(content);
     if (text.startsWith('[Request interrupted'))
@@ -42,6 +49,17 @@ export function claudeReader(): Reader {
     const file = edits.get(tool_use_id);
     edits.delete(tool_use_id);
     return file && !is_error ? [{ kind: 'touched', at, paths: [file] }] : [];
+  }
+
+  function planned(
+    { tool_use_id = '', is_error }: Block,
+    row: RowOf<'user'>,
+    at: number | undefined,
+  ): Entry[] {
+    const { name, input = {} } = plans.get(tool_use_id) ?? {};
+    plans.delete(tool_use_id);
+    const report = name && !is_error && reports.succeeded(name, input, row.toolUseResult);
+    return report ? [{ kind: 'report', at, report }] : [];
   }
 
   function fromAgent(row: RowOf<'assistant'>, at: number | undefined): Entry[] {
@@ -58,6 +76,7 @@ export function claudeReader(): Reader {
 
     for (const { id = '', name = '', input } of content) {
       const file = editingTools.has(name) && (input?.file_path ?? input?.notebook_path);
+      if (planningTools.has(name)) plans.set(id, { name, input });
       if (file) edits.set(id, row.cwd ? path.resolve(row.cwd, file) : file);
     }
     const calls = stop_reason === 'tool_use' || content.some(({ type }) => type === 'tool_use');
@@ -104,7 +123,7 @@ export function claudeReader(): Reader {
 
   return {
     entriesOf,
-    ignores: (opening) => bulk.test(opening) || (edits.size === 0 && toolResult.test(opening)),
+    ignores: (opening) => bulk.test(opening) || (edits.size + plans.size === 0 && toolResult.test(opening)),
   };
 }
 
@@ -129,7 +148,7 @@ const Block = z.object({
   text: optionalText,
   id: optionalText,
   name: optionalText,
-  input: optional(z.object({ file_path: optionalText, notebook_path: optionalText })),
+  input: optional(z.looseObject({ file_path: optionalText, notebook_path: optionalText })),
   tool_use_id: optionalText,
   is_error: flag,
 });
@@ -159,6 +178,7 @@ const Row = z.discriminatedUnion('type', [
     ...common,
     isMeta: flag,
     isCompactSummary: flag,
+    toolUseResult: z.unknown().optional(),
     promptSource: optionalText,
     message: z.object({ content: Content }),
   }),

@@ -1,5 +1,4 @@
-import type { Language } from '../../i18n/languages';
-import { msg, recorded, translate, type Text } from '../../i18n/phrase';
+import { msg, recorded, type Text } from '../../i18n/phrase';
 import type { Ask } from '../../model/approval';
 import { oneLine, visible } from '../../model/text';
 
@@ -26,8 +25,6 @@ export function askHeadline(ask: Ask): Text {
       return msg`Answer in the terminal: ${recorded(short(ask.description))}`;
   }
 }
-
-export const headlineOf = (ask: Ask, language: Language) => translate(askHeadline(ask), language);
 
 function wordsOf(ask: Ask): string {
   switch (ask.kind) {

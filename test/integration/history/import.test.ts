@@ -91,6 +91,59 @@ test('past sessions become archived tasks that have no diff, and importing twice
   expect(changed).toEqual([]);
 });
 
+test('an imported session remembers its last plan, to-do list and compaction summary', async () => {
+  const { repo, call, claude, codex, importAll } = await open();
+  const used = (name, input, is_error = false) => [
+    { type: 'assistant', message: { content: [{ type: 'tool_use', id: name, name, input }] } },
+    {
+      type: 'user',
+      message: { role: 'user', content: [{ tool_use_id: name, type: 'tool_result', is_error }] },
+    },
+  ];
+  const summary = 'This session is being continued from a previous conversation.\n\nSummary:\nHalf done.';
+  const file = claude(
+    exchange(repo, 'Plan the cart', 'Planned.', 1000) +
+      lines(
+        ...used('ExitPlanMode', { plan: 'Use a table.' }),
+        ...used('ExitPlanMode', { plan: 'A rejected plan.' }, true),
+        ...used('TodoWrite', { todos: [{ content: 'Write it', status: 'pending' }] }),
+        { type: 'user', isCompactSummary: true, message: { content: summary } },
+      ),
+  );
+  const row = (type, payload) => ({ timestamp: '2026-12-25T11:00:00.000Z', type, payload });
+  const plan = JSON.stringify({ plan: [{ step: 'Write it', status: 'completed' }] });
+  codex(
+    fixture('codex', repo) +
+      lines(
+        row('event_msg', { type: 'item_completed', item: { type: 'Plan', text: 'Use a table.' } }),
+        row('response_item', {
+          type: 'function_call',
+          name: 'update_plan',
+          call_id: 'call',
+          arguments: plan,
+        }),
+        row('compacted', {
+          message: 'Another language model started to solve this problem. Here it is:\nHalf done.',
+        }),
+      ),
+  );
+  await importAll();
+  fs.appendFileSync(
+    file,
+    lines(...used('TodoWrite', { todos: [{ content: 'Write it', status: 'completed' }] })),
+  );
+  await importAll();
+
+  for (const task of [1, 2]) {
+    const reported = (await call('memory.read', { task })).lines.filter(({ agent }) => agent);
+    expect(reported.sort((a, b) => a.kind.localeCompare(b.kind))).toMatchObject([
+      { kind: 'plan', text: 'Use a table.' },
+      { kind: 'steps', steps: [{ text: 'Write it', state: 'done' }] },
+      { kind: 'summary', text: 'Half done.' },
+    ]);
+  }
+});
+
 test('a rollout that Codex compressed is imported once, and a cut-off one is reported', async () => {
   const { repo, codex, importAll, show } = await open();
   const padding = lines({ type: 'world_state', text: randomBytes(300_000).toString('hex') });
