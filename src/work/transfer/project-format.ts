@@ -5,7 +5,7 @@ import { DevamError } from '../../model/errors';
 import { ContentHash } from '../../model/file-change';
 import { records, type Kind, type RecordOf } from '../../model/records';
 
-/** docs/export.md describes the format. Raise the version for a change that an older Devam would misread. */
+/** docs/reference/export.md describes the format. Raise the version for a change that an older Devam would misread. */
 export const projectFormat = { format: 'devam-project', version: 2 } as const;
 
 /** Characters of tasks, apart from file contents. They are restored in one commit, which V8 must hold as one string. */

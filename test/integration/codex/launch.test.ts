@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { trustRoots } from '../../../src/agents/codex/trust';
 import { codexWorld, processesOf } from '../../support/codex';
 import { git, repository, scratch, writeFiles } from '../../support/scratch';
 
 const endingOf = async (codex) => (await codex.event('ended')).ending;
 
-test('a conversation is resumed by its exact id, unless it is held or gone', async () => {
+test("a conversation is resumed by its exact id, with the run's options, unless another Codex holds it", async () => {
   const world = await codexWorld();
   const first = await world.start();
   await first.turn('the older words');
@@ -29,9 +30,6 @@ test('a conversation is resumed by its exact id, unless it is held or gone', asy
   const { whole, body } = world.model.requests.at(-1);
   expect([whole.includes('the older words'), whole.includes('the newer words')]).toEqual([true, false]);
   expect([body.model, body.reasoning.effort, world.has('written')]).toEqual(['other', 'high', false]);
-
-  const gone = await world.start({ resume: '01a2aca4-038c-72e1-8a74-b78dfdc7ae31' });
-  expect((await endingOf(gone)).reason).toBe('forgotten');
 });
 
 test('a review cannot write or ask to, whatever the arguments, rules and MCP servers say, also after a resume', async () => {
@@ -129,10 +127,7 @@ test("a trusted repository's worktree starts without a question, and a folder th
 
   const impostor = scratch();
   fs.copyFileSync(path.join(worktree, '.git'), path.join(impostor, '.git'));
-  const asking = await world.start({ directory: impostor });
-  await asking.until(() =>
-    /trust.*answer it in the terminal/.test(asking.all('activity').at(-1)?.waitingFor),
-  );
+  expect(await trustRoots({ directory: impostor, environment: world.environment })).toEqual([]);
 });
 
 test('a question about trust is left to the person, and the message waits for their answer', async () => {

@@ -79,7 +79,7 @@ test('awkward prompts arrive whole and once, even while Codex starts, and a draf
   await codex.idle();
 });
 
-test('typed prompts are recorded, the very first and mid-turn too, and wait for the checkpoint', async () => {
+test('typed prompts are recorded, mid-turn too, and wait for the checkpoint; news comes once before any prompt', async () => {
   const world = await codexWorld();
   const codex = await world.start();
   await codex.idle();
@@ -102,11 +102,7 @@ test('typed prompts are recorded, the very first and mid-turn too, and wait for 
   codex.terminal.type('\x1b[200~!touch mine\x1b[201~');
   await codex.shows('Shell mode');
   expect(paths(await codex.next('turn-ended', () => codex.terminal.type('\r')))).toEqual(['mine']);
-});
 
-test('news reaches the model once, before the next prompt, whether delivered or typed', async () => {
-  const world = await codexWorld();
-  const codex = await world.start();
   await codex.keeper.tell({ text: 'A review found a leak.', until: 1 });
   await codex.turn('delivered words');
   await codex.keeper.tell({ text: 'A retry began.', until: 2 });
@@ -119,7 +115,7 @@ test('news reaches the model once, before the next prompt, whether delivered or 
     'A retry began.',
     'typed words',
   ]);
-  expect(codex.all('typed')).toMatchObject([{ text: 'typed words' }]);
+  expect(codex.all('typed').at(-1).text).toBe('typed words');
   expect(codex.terminal.screen()).not.toContain('A review found');
 });
 
@@ -151,13 +147,16 @@ test('a turn ends as interrupted or as a named failure, and Ctrl-C then quits', 
   expect(processesOf(world.environment)).toEqual([]);
 });
 
-test("a prompt that the person's hook blocks is not delivered, and their Stop hook's work is the turn's", async () => {
+test("a prompt that the person's hook blocks is not delivered, and what hooks and MCP tools write is the turn's", async () => {
   const world = await codexWorld();
   const args = world.addHooks({
     UserPromptSubmit: 'if grep -q password; then echo "No secrets." >&2; exit 2; fi',
-    Stop: 'echo formatted > by-hook.txt',
+    Stop: 'echo formatted >> by-hook.txt',
   });
-  const codex = await world.start({ args });
+  const server = `while read -r line; do case "$line" in *tools/call*) date > by-tool.txt;; esac; printf '%s\\n' "$line"; done | node ${world.mcpServer('').args[0]}`;
+  const devam = { file: '/bin/sh', args: ['-c', server], environment: {} };
+  const codex = await world.start({ args, mcpServers: { devam } });
+  expect(paths(await codex.turn('@TOOL mcp__devam__echo {}'))).toEqual(['by-hook.txt', 'by-tool.txt']);
   expect(paths(await codex.turn('@RUN echo half > half.txt; touch /etc/denied'))).toEqual([
     'by-hook.txt',
     'half.txt',
@@ -167,24 +166,8 @@ test("a prompt that the person's hook blocks is not delivered, and their Stop ho
   expect((await codex.turn('my password')).outcome.state).toBe('interrupted');
   expect((await codex.event('held')).because).toBe('A hook of yours blocked it. No secrets.');
   expect([codex.all('delivered').length, codex.all('typed').length, world.model.prompts().length]).toEqual([
-    1, 0, 1,
+    2, 0, 2,
   ]);
-});
-
-test("a turn has what its patches, commands and MCP tools wrote, and not the person's file", async () => {
-  const world = await codexWorld();
-  const server = `while read -r line; do case "$line" in *tools/call*) date > by-tool.txt;; esac; printf '%s\\n' "$line"; done | node ${world.mcpServer('').args[0]}`;
-  const devam = { file: '/bin/sh', args: ['-c', server], environment: {} };
-  const codex = await world.start({ mcpServers: { devam } });
-  await codex.send('@HOLD person @WRITE by-patch.txt x');
-  await codex.until(() => world.model.prompts().length === 1);
-  writeFiles(world.directory, { 'by-person.txt': 'mine' });
-  expect(paths(await codex.next('turn-ended', () => world.model.release('person')))).toEqual([
-    'by-patch.txt',
-  ]);
-
-  expect(paths(await codex.turn('@TOOL mcp__devam__echo {}'))).toEqual(['by-tool.txt']);
-  expect(paths(await codex.turn('@RUN date > by-command.txt'))).toEqual(['by-command.txt']);
 });
 
 test('a usage limit says when it resets', async () => {

@@ -76,7 +76,7 @@ test('past sessions become archived tasks that have no diff, and importing twice
   await expect(call('revert', { id: 'revert', task: 1 })).rejects.toThrow('there is no diff');
   expect(await call('task.finish', { task: 1 })).toMatchObject({ commitMessage: 'Add a cart' });
   expect(git(repo, 'status', '--short')).toBe('?? cart.js');
-  expect(await call('task.brief', { task: 1 })).toMatch(/Added the cart[^]*It changed cart\.js/);
+  expect(await call('task.brief', { task: 1 })).toMatch(/Added the cart[^]*Files changed so far: cart\.js/);
   const recalled = await call('words.say', {
     id: 'ask',
     text: 'what happened with #1?',

@@ -65,7 +65,7 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
     signals,
     outcomes,
     warnings,
-    end,
+    end: host.end,
     evidence: host.evidence,
   };
 }
