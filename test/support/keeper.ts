@@ -10,6 +10,7 @@ import { keeperFolder, readRecord } from '../../src/keeper/folder';
 import { AgentSettings } from '../../src/model/agent';
 import { newId } from '../../src/platform/ids';
 import { homeAt } from '../../src/platform/paths';
+import { isRunning } from '../../src/platform/processes';
 import { dist as built, scratch } from './scratch';
 import { until } from './until';
 
@@ -27,6 +28,7 @@ export async function keep({ home = homeAt(path.join(scratch(), 'home')), dist =
   const spec = { id, projectId: 'project', readOnly: false, mcpServers: {}, ...options, settings, command };
   await startKeeper({ home, dist, log }, spec);
 
+  const keeperProcess = readRecord(folder).process;
   const terminals = [];
   const session = {
     id,
@@ -80,9 +82,12 @@ export async function keep({ home = homeAt(path.join(scratch(), 'home')), dist =
 
   session.follow();
   onTestFinished(async () => {
-    if (session.all('ended').length > 0) return;
-    session.follow();
-    await session.keeper.stop();
+    if (session.all('ended').length === 0) {
+      session.follow();
+      await session.keeper.stop();
+    }
+    // It still tidies its files after its last event, and the test's folders are about to be removed.
+    await until(() => !isRunning(keeperProcess));
   });
   return session;
 }

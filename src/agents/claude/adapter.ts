@@ -18,7 +18,7 @@ import { configDirectoryOf, holderOf } from './status';
 import { TurnTracker } from './turns';
 import { WriteReporter } from './write-reporter';
 
-/** Claude Code's own TUI, followed through its hooks, its status file and its transcript. See docs/claude-code.md. */
+/** Claude Code's own TUI, followed through its hooks, its status file and its transcript. See docs/reference/agents.md. */
 export const claudeAdapter: Adapter = async (start, host) => {
   await requireVersion(start);
   const configDirectory = configDirectoryOf(start);
