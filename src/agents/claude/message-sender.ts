@@ -20,6 +20,8 @@ const pasteMs = 30_000;
 const confirmMs = 60_000;
 /** How long Claude Code is watched for its reaction to one key. */
 const reactionMs = 3000;
+/** How long it may take to come to rest, on a busy machine. */
+const stopMs = 15_000;
 /** In vim mode the first Esc only leaves insert mode. A second one sooner than this would be read with it. */
 const escapeMs = 200;
 
@@ -85,31 +87,37 @@ export class MessageSender {
     return delivery;
   }
 
-  /** At rest Esc would open the rewind menu or clear a draft, so it is pressed only on work in progress. */
   async interrupt(): Promise<void> {
-    const { host, composer, monitor, turns } = this.parts;
-    const { terminal } = host;
     this.interrupting = true;
-    await terminal
-      .alone(async () => {
-        const wasEmpty = monitor.activity !== 'waiting' && (await composer.read()) === 'empty';
-        monitor.poll();
-        if (!turns.open && monitor.activity !== 'working') return;
-        const { cancel = '\x1b' } = monitor.activity === 'waiting' ? {} : chatKeys(monitor.configDirectory);
-        const pressedAt = Date.now();
-        if (cancel === '\x1b' && screenMatches(terminal.view(), /-- INSERT --/)) {
-          terminal.write(cancel);
-          await sleep(escapeMs);
-        }
-        terminal.write(cancel);
-        composer.noteFilled();
-        if (wasEmpty) await this.clearReturnedPrompt(pressedAt);
-      })
-      .finally(() => (this.interrupting = false));
+    try {
+      const emptyAt = await this.parts.host.terminal.alone(() => this.pressCancel());
+      if (emptyAt) await this.clearReturnedPrompt(emptyAt);
+    } finally {
+      this.interrupting = false;
+    }
   }
 
   close(): void {
     this.closed = true;
+  }
+
+  /**
+   * At rest Esc would open the rewind menu or clear a draft, so it is pressed only on work in progress. Returns the time
+   * if it was pressed on an empty composer.
+   */
+  private async pressCancel(): Promise<number | undefined> {
+    const { host, composer, monitor, turns } = this.parts;
+    const wasEmpty = monitor.activity !== 'waiting' && (await composer.read()) === 'empty';
+    monitor.poll();
+    if (!turns.open && monitor.activity !== 'working') return undefined;
+    const { cancel = '\x1b' } = monitor.activity === 'waiting' ? {} : chatKeys(monitor.configDirectory);
+    if (cancel === '\x1b' && screenMatches(host.terminal.view(), /-- INSERT --/)) {
+      host.terminal.write(cancel);
+      await sleep(escapeMs);
+    }
+    host.terminal.write(cancel);
+    composer.noteFilled();
+    return wasEmpty ? Date.now() : undefined;
   }
 
   /** Resolves once Claude Code has read the keystrokes, so that what it says of its state next is still true at the submit key. */
@@ -126,12 +134,13 @@ export class MessageSender {
    * After an early Esc, or a hook's refusal, Claude Code puts the prompt back in the composer, where it would block every
    * later message. It is left alone if the person has pressed a key since `emptyAt`.
    */
-  private clearReturnedPrompt(emptyAt: number): Promise<void> {
+  private async clearReturnedPrompt(emptyAt: number): Promise<void> {
     const { host, composer, monitor } = this.parts;
-    return host.terminal.alone(async () => {
-      const rested = await this.until(() => monitor.activity === 'idle', reactionMs);
+    const touched = () => composer.keyAt >= emptyAt;
+    if (!(await this.until(() => touched() || monitor.activity === 'idle', stopMs))) return;
+    await host.terminal.alone(async () => {
       composer.noteFilled();
-      if (!rested || composer.keyAt >= emptyAt || (await composer.read()) === 'empty') return;
+      if (touched() || (await composer.read()) === 'empty') return;
       const clearedAt = Date.now();
       composer.clear();
       await this.until(() => this.outputAt > clearedAt, reactionMs);

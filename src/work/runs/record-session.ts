@@ -1,3 +1,4 @@
+import { joined, msg, recorded } from '../../i18n/phrase';
 import type { KeeperEvent } from '../../model/keeper-event';
 import type { Message } from '../../model/message';
 import type { Run } from '../../model/run';
@@ -101,7 +102,12 @@ export const recordHeld: Recorder<'held'> = (recording, { messageId, because }) 
   const changes = [put('message', { ...message, ...untouched, state: 'held', because })];
   // Only a refusal holds a message that is still offered. A failed turn has a notice of its own.
   if (message.offeredAt === undefined) return { changes };
-  const afterwards = () => work.notices.tell(recording, run, (say) => `${say.refused} ${because}`);
+  const afterwards = () =>
+    work.notices.tell(
+      recording,
+      run,
+      joined([msg`Your message was not taken, and is held.`, recorded(because)]),
+    );
   return { changes, afterwards };
 };
 
@@ -116,7 +122,12 @@ export const recordUnconfirmed: Recorder<'unconfirmed'> = (recording, { messageI
   const effect = amend(recording, messageId, () => ({ state: 'unconfirmed', because }));
   // An agent without signals never confirms, and its run already says so.
   if (launch.activity === 'unknown') return effect;
-  const afterwards = () => work.notices.tell(recording, run, (say) => `${say.unconfirmed} ${because}`);
+  const afterwards = () =>
+    work.notices.tell(
+      recording,
+      run,
+      joined([msg`Your message may not have arrived, and will not be sent again.`, recorded(because)]),
+    );
   return { ...effect, afterwards };
 };
 
