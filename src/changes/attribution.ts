@@ -17,7 +17,7 @@ export const FileStep = FileChange.pick({ path: true, before: true, after: true,
 });
 export type FileStep = z.infer<typeof FileStep>;
 
-/** A step is the agent's, with marks if others may have had a hand in it, or it is someone else's. */
+/** A step is the agent's, with marks if others may have changed the file too, or it is someone else's. */
 export type Attribution = { own: true; marks: Mark[] } | { own: false; by: Mark };
 
 export interface TurnEvidence {
@@ -55,7 +55,7 @@ export class Attributor {
   }
 
   /** `file` is absolute, and `steps` are all of its own, in order. */
-  verdicts(file: string, steps: FileStep[]): Attribution[] {
+  attribute(file: string, steps: FileStep[]): Attribution[] {
     const { own, others, person } = this.evidence;
     const writes = steps.flatMap((step): Write[] =>
       (step.times.length > 0 ? step.times.map((at) => ({ from: at, to: at })) : [step.between]).map(
@@ -69,9 +69,11 @@ export class Attributor {
     return steps.map((step): Attribution => {
       const ofStep = writes.filter((write) => write.step === step);
       if (step.byGit && !ofStep.some(({ editors }) => editors.has(own))) return { own: false, by: 'git' };
-      const verdicts = ofStep.map((write) => this.verdict(file, write));
-      const marks = verdicts.flatMap((verdict) => (verdict.own ? verdict.marks : [verdict.by]));
-      return verdicts.some((verdict) => verdict.own)
+      const attributions = ofStep.map((write) => this.attributeWrite(file, write));
+      const marks = attributions.flatMap((attribution) =>
+        attribution.own ? attribution.marks : [attribution.by],
+      );
+      return attributions.some((attribution) => attribution.own)
         ? { own: true, marks: [...new Set([...step.marks, ...marks])] }
         : { own: false, by: marks[0] ?? 'person' };
     });
@@ -82,7 +84,7 @@ export class Attributor {
     return this.editTimes(this.evidence.own, file).length > 0;
   }
 
-  private verdict(file: string, write: Write): Attribution {
+  private attributeWrite(file: string, write: Write): Attribution {
     const { own, others, person } = this.evidence;
     const ours = this.claim(own, file, write);
     const theirs = Math.max(strength.none, ...others.map((other) => this.claim(other, file, write).strength));
@@ -110,7 +112,7 @@ export class Attributor {
     return { strength: running.length > 0 ? strength.wasRunning : strength.none, commands: running };
   }
 
-  /** A command that runs on and on says little about a write that happens to fall in its time. */
+  /** A write during a command with no known end may well be someone else's, so it is marked. */
   private doubtAbout({ kind }: Command, claimed: number, write: Write): Mark | undefined {
     const { own, active, lost } = this.evidence;
     if (kind === 'ended' || claimed > strength.wasRunning) return undefined;
@@ -141,7 +143,7 @@ interface Write extends Span {
   editors: Set<Claims>;
 }
 
-/** An edit that was reported at `at` is the file's last write before then. If none was seen, a later one has hidden it. */
+/** An edit that was reported at `at` is the file's last write before then. If none was seen, a later write has replaced its time. */
 function assignEdit(writes: Write[], steps: FileStep[], editor: Claims, at: number): void {
   const earlier = writes.filter(({ from, to }) => from <= at && to > at - reportMs);
   const last = earlier.toSorted((a, b) => a.from - b.from).at(-1);

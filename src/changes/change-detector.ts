@@ -25,7 +25,7 @@ const strictStatConfig = ['core.trustctime=true', 'core.checkStat=default', 'cor
  */
 export class ChangeDetector {
   private readonly index: string;
-  /** Entries that were true of their files at a moment when those matched the copy. */
+  /** Entries whose files matched the copy of the index when the entry was last checked. */
   private watched = new Set<CheckpointEntry>();
   private variables = {};
 
@@ -72,7 +72,7 @@ export class ChangeDetector {
         const entry = previous.get(name);
         if (entry) clean.delete(entry);
       }
-      // Git takes a missing index for an empty one, and a sweep removes the copy.
+      // A sweep may have removed the copy, and git treats a missing index as an empty one.
       return fs.existsSync(this.index) ? clean : new Set();
     } catch (error) {
       if (hasCode(error, 'git', 'ENOENT')) return new Set();

@@ -4,8 +4,8 @@ import readline from 'node:readline';
 import * as z from 'zod';
 import { DevamError, messageOf } from '../model/errors';
 import { FileVersion, GitPosition } from '../model/file-change';
-import { newId } from '../platform/ids';
 import { makePrivateDirectory } from '../platform/paths';
+import { replaceFile } from '../platform/write-file';
 import { sameVersion, type Difference } from './file-changes';
 import { GitHistory } from './git-history';
 
@@ -50,14 +50,8 @@ export async function writeCheckpoint({ files, ...rest }: Checkpoint, file: stri
       if (line.push(pair) === entriesInLine) yield `${JSON.stringify(line.splice(0))}\n`;
     yield `${JSON.stringify(line)}\n`;
   }
-  const draft = `${file}.${newId()}`;
   makePrivateDirectory(path.dirname(file));
-  try {
-    await fs.promises.writeFile(draft, lines(), { mode: 0o600 });
-    await fs.promises.rename(draft, file);
-  } finally {
-    await fs.promises.rm(draft, { force: true });
-  }
+  await replaceFile(file, (draft) => fs.promises.writeFile(draft, lines(), { mode: 0o600 }));
 }
 
 export async function readCheckpoint(file: string): Promise<Checkpoint> {
@@ -105,7 +99,7 @@ export function differencesBetween(before: Checkpoint, after: Checkpoint): Diffe
   return differences;
 }
 
-/** Of a file that was skipped, only its size and its time can tell. */
+/** A skipped file has no hash, so it is compared by size and time. */
 function isUnchanged(old: CheckpointEntry, now: CheckpointEntry | undefined): boolean {
   if (!now || (old.hash && now.hash)) return sameVersion(old, now);
   return old.mode === now.mode && old.size === now.size && old.modified === now.modified;

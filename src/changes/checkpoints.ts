@@ -1,8 +1,15 @@
 import path from 'node:path';
+import pLimit from 'p-limit';
 import { hasCode } from '../model/errors';
 import type { FileChange } from '../model/file-change';
 import { ChangeDetector } from './change-detector';
-import { differencesBetween, readCheckpoint, writeCheckpoint, type Checkpoint } from './checkpoint';
+import {
+  differencesBetween,
+  readCheckpoint,
+  writeCheckpoint,
+  type Checkpoint,
+  type CheckpointEntry,
+} from './checkpoint';
 import { realNames } from './claims';
 import { hashOf, type Contents } from './contents';
 import { Copies, lastsOneTurn } from './copies';
@@ -20,7 +27,7 @@ const staleShare = 1 / 100;
 /** Copying more untracked files than this would hold up every turn, so their copies stay until the session ends. */
 const mostCopiedEachTurn = 5000;
 
-/** Sees what changes in one directory. It only reads there: git lists the names, and the bytes go to `contents`. */
+/** Takes and compares checkpoints of one directory. It only reads there: git lists the names, and the bytes go to `contents`. */
 export class Checkpoints {
   /** The real path. */
   readonly directory: string;
@@ -29,11 +36,12 @@ export class Checkpoints {
   private readonly others = new Map<string, Checkpoints>();
   private latest: Checkpoint['files'] | undefined;
   private readSinceCached = 0;
-  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly place: GitContext & { contents: Contents },
     private readonly copies = new Copies(place.contents),
+    /** Shared with the other worktrees' checkpoints, so that copies are never dropped during a scan. */
+    private readonly inOrder = pLimit(1),
   ) {
     this.directory = realNames(place.directory).at(-1) ?? place.directory;
     this.detector = new ChangeDetector(place);
@@ -44,12 +52,11 @@ export class Checkpoints {
     return this.inOrder(() => this.takeNow());
   }
 
-  /** Everything that changed, whoever changed it, apart from what git alone brought in. */
   async between(before: Checkpoint, after: Checkpoint): Promise<FileChange[]> {
     return this.describe((await this.differences(before, after)).filter(({ byGit }) => !byGit));
   }
 
-  /** `byGit` is what git alone brought in. What it only had a hand in is marked. */
+  /** `byGit` is set where git alone explains the change. A file that git and someone else both changed is marked. */
   async differences(before: Checkpoint, after: Checkpoint): Promise<(Difference & { byGit: boolean })[]> {
     const differences = differencesBetween(before, after);
     const brought = await this.brought(before, after, differences);
@@ -60,7 +67,7 @@ export class Checkpoints {
     });
   }
 
-  /** Makes a diff of them, with both sides of each change in `contents`. */
+  /** Turns differences into a diff, and saves both sides of each in `contents`. */
   async describe(differences: Difference[]): Promise<FileChange[]> {
     const kept = [];
     for (const difference of differences) kept.push(await this.keep(difference));
@@ -90,7 +97,8 @@ export class Checkpoints {
 
   of(directory: string): Checkpoints {
     if (directory === this.directory) return this;
-    const other = this.others.get(directory) ?? new Checkpoints({ ...this.place, directory }, this.copies);
+    const other =
+      this.others.get(directory) ?? new Checkpoints({ ...this.place, directory }, this.copies, this.inOrder);
     this.others.set(directory, other);
     return other;
   }
@@ -109,18 +117,15 @@ export class Checkpoints {
   }
 
   /** Removes the copies of untracked files. No checkpoint that was taken so far may be compared afterwards. */
-  async dropTemporaryCopies(): Promise<void> {
-    const all = [this, ...this.others.values()];
-    const dropped = Promise.all(all.map(({ queue }) => queue)).then(async () => {
-      const lasting = all.map(({ latest = [] }) =>
-        [...latest].filter(([, file]) => !(file.temporary && lastsOneTurn(file.size))),
-      );
-      const count = all.reduce((sum, { latest }) => sum + (latest?.size ?? 0), 0) - lasting.flat().length;
-      if (count > mostCopiedEachTurn) return;
-      all.forEach((each, at) => (each.latest &&= new Map(lasting[at])));
+  dropTemporaryCopies(): Promise<void> {
+    return this.inOrder(async () => {
+      const all = [this, ...this.others.values()];
+      const temporary = all.flatMap(({ latest }) => [...(latest?.values() ?? [])].filter(isCopiedEachTurn));
+      if (temporary.length > mostCopiedEachTurn) return;
+      for (const each of all)
+        each.latest &&= new Map([...each.latest].filter(([, file]) => !isCopiedEachTurn(file)));
       await this.copies.endTurn();
     });
-    await Promise.all(all.map((each) => each.inOrder(() => dropped)));
   }
 
   /** Lets sweeps free what only these checkpoints needed. The end of the process does the same. */
@@ -130,13 +135,6 @@ export class Checkpoints {
       each.latest = undefined;
     }
     this.copies.close();
-  }
-
-  private inOrder<T>(action: () => Promise<T>): Promise<T> {
-    const done = this.queue.then(action);
-    // Its caller hears of a failure. The next one only waits for it.
-    this.queue = done.catch(() => undefined);
-    return done;
   }
 
   private async takeNow(): Promise<Checkpoint> {
@@ -190,6 +188,8 @@ export class Checkpoints {
     return brought;
   }
 }
+
+const isCopiedEachTurn = ({ temporary, size }: CheckpointEntry) => temporary && lastsOneTurn(size);
 
 function hashesIn(files: Checkpoint['files']): string[] {
   return [...files.values()].flatMap(({ hash }) => hash ?? []);

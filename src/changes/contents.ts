@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { msg } from '../i18n/phrase';
 import { DevamError, hasCode } from '../model/errors';
 import { ContentHash, type FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
-import { newId } from '../platform/ids';
 import { makePrivateDirectory } from '../platform/paths';
+import { replaceFileSync } from '../platform/write-file';
 import { leasedHashes, removeAbandonedCopies } from './lease';
 
 /** A file that is still being written is never this old. */
@@ -23,11 +24,11 @@ const listSuffix = '-parts';
 
 /** A project's file contents, by hash. Any number of processes may use one directory at once. */
 export class Contents {
-  /** Stands in for a git directory, where git must not write to the person's. */
+  /** A git directory of our own, for commands that would otherwise write to the person's. */
   readonly scratch: string;
   /** Copies of git's index. They only make checkpoints quicker, so any sweep removes them. */
   readonly indexes: string;
-  /** What is known of who does what in the turns that are open. */
+  /** The logs of `ClaimLog`. */
   readonly claims: string;
   /** What this process has saved with `write`, and may be about to record. */
   readonly written = new Set<string>();
@@ -42,10 +43,10 @@ export class Contents {
     const file = this.fileOf(hash);
     const bytes = (await readStored(file)) ?? (await this.readParts(file));
     if (bytes && hashOf(bytes) === hash) return bytes;
-    throw new DevamError(
-      'not-found',
-      `The saved copy of this file is ${bytes ? 'damaged' : 'gone'} (${file}), so it cannot be shown or restored.`,
-    );
+    const text = bytes
+      ? msg`The saved copy of this file is damaged (${file}), so it cannot be shown or restored.`
+      : msg`The saved copy of this file is gone (${file}), so it cannot be shown or restored.`;
+    throw new DevamError('not-found', text);
   }
 
   /** Resolves to the hash once the bytes are on the disk. */
@@ -93,13 +94,13 @@ export class Contents {
   }
 
   /**
-   * Frees all that is neither `recorded` nor held by a keeper or a cache. Resolves to the bytes freed. The holds are read
-   * first, because a keeper lets go of a hash only once it is recorded.
+   * Frees all that is neither `recorded` nor leased by a keeper or a cache. Resolves to the bytes freed. The leases are
+   * read first, because a keeper's lease ends only after its changes are recorded.
    */
-  async sweep(recorded: () => ReadonlySet<string> | Promise<ReadonlySet<string>>): Promise<number> {
+  async sweep(recorded: () => ReadonlySet<string>): Promise<number> {
     removeAbandonedCopies(this.directory);
     const inUse = async () => {
-      const hashes = new Set([...(await leasedHashes(this.directory)), ...(await recorded())]);
+      const hashes = new Set([...(await leasedHashes(this.directory)), ...recorded()]);
       for (const hash of await this.large())
         if (hashes.has(hash)) for (const part of await partsOf(this.fileOf(hash))) hashes.add(part);
       return hashes;
@@ -117,7 +118,7 @@ export class Contents {
         freed += Date.now() - (statOf(found)?.mtimeMs ?? 0) > abandonedMs ? await remove(found) : 0;
       else if (!needed(found)) aside.add(await move(found, `${found}.swept`));
     }
-    // A keeper holds a hash before it looks for the file. So it either finds none and writes it, or is seen here.
+    // A keeper leases a hash before it looks for the file. So either it finds none and writes it again, or its lease is seen here.
     used = await inUse();
     for (const file of aside) {
       if (needed(file)) await move(`${file}.swept`, file);
@@ -141,7 +142,7 @@ export class Contents {
 
   private fileOf(hash: string): string {
     if (!ContentHash.safeParse(hash).success)
-      throw new DevamError('bad-input', 'That is not a content hash.');
+      throw new DevamError('bad-input', msg`That is not a content hash.`);
     return path.join(this.directory, hash.slice(0, 2), hash);
   }
 
@@ -187,16 +188,9 @@ async function partsOf(file: string): Promise<string[]> {
 
 function store(file: string, bytes: Buffer): string {
   if (statOf(file)?.size === bytes.length) return file;
-  const draft = `${file}.${newId()}`;
   if (!fs.existsSync(path.dirname(file))) makePrivateDirectory(path.dirname(file));
-  try {
-    fs.writeFileSync(draft, bytes, { mode: 0o600 });
-    fs.renameSync(draft, file);
-    return file;
-  } catch (error) {
-    fs.rmSync(draft, { force: true });
-    throw error;
-  }
+  replaceFileSync(file, (draft) => fs.writeFileSync(draft, bytes, { mode: 0o600 }));
+  return file;
 }
 
 /** A sweep sets a file aside for a moment, and may put it back. */

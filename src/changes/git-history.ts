@@ -5,7 +5,7 @@ import { GitPosition } from '../model/file-change';
 import type { Difference } from './file-changes';
 import { gitText, gitTextIfAny, rawDiff, unlessGitFails, type GitContext } from './git';
 
-/** Where a repository stood, and how it got there. */
+/** A repository's state at a checkpoint, with its recent reflog. */
 export const GitHistory = GitPosition.extend({
   /** Its folder within the checkpoint's: empty, or ending in a slash. */
   prefix: z.string(),

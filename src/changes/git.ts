@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { msg, type Text } from '../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import { splitRecords } from './file-names';
@@ -21,7 +22,7 @@ interface Options {
   signal?: AbortSignal;
 }
 
-/** The one gate for git. Resolves to its output, or rejects with a `GitError`. */
+/** Runs git. Every call goes through here. Resolves to its output, or rejects with a `GitError`. */
 export function git(place: GitContext, args: string[], options: Options = {}): Promise<Buffer> {
   const { directory } = place;
   return new Promise((resolve, reject) => {
@@ -44,8 +45,10 @@ export function git(place: GitContext, args: string[], options: Options = {}): P
     child.on('error', (error) => reject(failureToStart(error, directory)));
     child.on('close', (status, signal) => {
       const stderr = Buffer.concat(errors).toString().trim();
-      const ending = signal ? `was ended by ${signal}` : `exited with status ${String(status)}`;
-      const message = `git ${args[0] ?? ''} ${ending} in ${directory}: ${stderr}`;
+      const command = `git ${args[0] ?? ''}`;
+      const message = signal
+        ? msg`${command} was ended by ${signal} in ${directory}: ${stderr}`
+        : msg`${command} exited with status ${String(status)} in ${directory}: ${stderr}`;
       if (status === 0) resolve(Buffer.concat(output));
       else reject(new GitError(message, status ?? -1, stderr));
     });
@@ -88,7 +91,7 @@ export function gitVersion(environment: Environment): Promise<string> {
 
 export class GitError extends DevamError {
   constructor(
-    message: string,
+    message: Text,
     readonly status: number | 'not-installed',
     readonly stderr = '',
   ) {
@@ -104,7 +107,7 @@ export function unlessGitFails(error: unknown): undefined {
 export function directoryMissing(directory: string): DevamError {
   return new DevamError(
     'directory-missing',
-    `The folder ${directory} does not exist. Put it back, or choose another.`,
+    msg`The folder ${directory} does not exist. Put it back, or choose another.`,
   );
 }
 
@@ -127,8 +130,8 @@ function withoutGitOverrides(environment: Environment): Environment {
 function failureToStart(error: Error, directory: string): Error {
   if (!fs.existsSync(directory)) return directoryMissing(directory);
   return hasCode(error, 'ENOENT')
-    ? new GitError('Git was not found on the PATH. Install git, then try again.', 'not-installed')
-    : new GitError(`Git could not run in ${directory}: ${messageOf(error)}`, -1);
+    ? new GitError(msg`Git was not found on the PATH. Install git, then try again.`, 'not-installed')
+    : new GitError(msg`Git could not run in ${directory}: ${messageOf(error)}`, -1);
 }
 
 /** A file as a tree or the index holds it. */

@@ -8,7 +8,7 @@ import { isRunning, ownIdentity, ProcessIdentity } from '../platform/processes';
 
 /** Keeps contents from being swept, for as long as this process runs or a folder that it names exists. */
 export class Lease {
-  /** A folder for copies that are to go when the hold ends. */
+  /** A folder for copies that are to go when the lease ends. */
   readonly temporary: string;
   private readonly file: string;
   private started = false;
@@ -24,13 +24,13 @@ export class Lease {
     this.append(hashes.join('\n'));
   }
 
-  /** Makes the hold outlive this process, until `folder` is removed. */
+  /** Makes the lease outlive this process, until `folder` is removed. */
   tieTo(folder: string): void {
     if (!this.folders.has(folder)) this.append(JSON.stringify({ folder }));
     this.folders.add(folder);
   }
 
-  /** Ends this process's part in the hold. */
+  /** Ends this process's part in the lease. */
   release(): void {
     if (this.started) this.append(JSON.stringify({ released: true }));
     this.started = false;
@@ -44,9 +44,9 @@ export class Lease {
   }
 }
 
-/** Every hash that a hold or a checkpoint cache names. Those that have ended are removed on the way. */
+/** Every hash that a lease or a checkpoint cache names. Those that have ended are removed on the way. */
 export async function leasedHashes(contentsDirectory: string): Promise<Set<string>> {
-  const held = new Set<string>();
+  const leased = new Set<string>();
   for (const [kind, lasts] of [
     ['holds', isLeaseActive],
     ['caches', isCacheActive],
@@ -58,22 +58,22 @@ export async function leasedHashes(contentsDirectory: string): Promise<Set<strin
         const text = await fs.promises.readFile(file, 'utf8');
         const age = Date.now() - fs.statSync(file).mtimeMs;
         if (lasts(parseLease(text), age))
-          for (const [hash] of text.matchAll(/\b[0-9a-f]{40}\b/g)) held.add(hash);
+          for (const [hash] of text.matchAll(/\b[0-9a-f]{40}\b/g)) leased.add(hash);
         else await fs.promises.rm(file, { force: true });
       } catch (error) {
         if (!hasCode(error, 'ENOENT')) throw error;
       }
     }
   }
-  return held;
+  return leased;
 }
 
 /** Removes the temporary copies of keepers that died. */
 export function removeAbandonedCopies(contentsDirectory: string): void {
   const folder = path.join(contentsDirectory, 'temporary');
   for (const id of fs.existsSync(folder) ? fs.readdirSync(folder) : []) {
-    const hold = path.join(contentsDirectory, 'holds', id);
-    if (fs.existsSync(hold) && isLeaseActive(parseLease(fs.readFileSync(hold, 'utf8')), 0)) continue;
+    const lease = path.join(contentsDirectory, 'holds', id);
+    if (fs.existsSync(lease) && isLeaseActive(parseLease(fs.readFileSync(lease, 'utf8')), 0)) continue;
     fs.rmSync(path.join(folder, id), { recursive: true, force: true });
   }
 }
@@ -86,17 +86,17 @@ type LeaseRecord = z.infer<typeof LeaseRecord>;
 /** A directory that nobody has worked in for a month can afford a slow first checkpoint. */
 const cacheLifeMs = 30 * 24 * 60 * 60 * 1000;
 
-/** A file with no terms is being written at this moment, unless it is older than this. */
+/** A file with no records is being written at this moment, unless it is older than this. */
 const writingMs = 60_000;
 
-function isLeaseActive(terms: LeaseRecord[], age: number): boolean {
-  if (terms.length === 0) return age < writingMs;
-  const holder = terms.findLast((term) => term.process ?? term.released)?.process;
-  return terms.some(({ folder }) => folder && fs.existsSync(folder)) || (!!holder && isRunning(holder));
+function isLeaseActive(records: LeaseRecord[], age: number): boolean {
+  if (records.length === 0) return age < writingMs;
+  const holder = records.findLast((record) => record.process ?? record.released)?.process;
+  return records.some(({ folder }) => folder && fs.existsSync(folder)) || (!!holder && isRunning(holder));
 }
 
-function isCacheActive(terms: LeaseRecord[], age: number): boolean {
-  return age < cacheLifeMs && isLeaseActive(terms, age);
+function isCacheActive(records: LeaseRecord[], age: number): boolean {
+  return age < cacheLifeMs && isLeaseActive(records, age);
 }
 
 function parseLease(text: string): LeaseRecord[] {

@@ -79,7 +79,7 @@ async function writtenByCommands(
 ): Promise<string[]> {
   const { environment, contents } = first.checkpoints.place;
   const commands = evidence.own.commands.map((command) => ({ ...command, directory }));
-  const judge = new Attributor({ ...evidence, own: { ...evidence.own, commands } });
+  const attributor = new Attributor({ ...evidence, own: { ...evidence.own, commands } });
   const between = { from: first.opening.takenAt, to: Date.now() };
   const listed = await listRepository({ directory, environment }, contents.scratch).catch(unlessGitFails);
   const disk = new Disk(directory);
@@ -89,7 +89,7 @@ async function writtenByCommands(
     if (at < between.from) return;
     const step: FileStep = { path: name, marks: [], byGit: false, between, times: [at] };
     const file = path.join(directory, name);
-    if (judge.verdicts(file, [step])[0]?.own) written.push(file);
+    if (attributor.attribute(file, [step])[0]?.own) written.push(file);
   });
   return written;
 }

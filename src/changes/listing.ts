@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { msg } from '../i18n/phrase';
 import { DevamError, hasCode } from '../model/errors';
 import { limits } from '../model/limits';
 import { makePrivateDirectory } from '../platform/paths';
@@ -15,7 +16,7 @@ import { checkoutOf } from './locate';
 /** Git lists half a million files in a few seconds. A folder that takes this long is far past the limit. */
 const listingMs = 30_000;
 
-/** A directory's files, set against those known before, so that 50,000 names are not held twice. */
+/** A directory's files, split into those that the previous checkpoint has and the new ones, so that no name is held twice. */
 export interface Listing {
   known: Set<CheckpointEntry>;
   added: Set<string>;
@@ -40,7 +41,7 @@ export async function listDirectory(
     // A nested repository that git will not open is only a folder.
     const inRepository = await (prefix ? checkoutOf(place).catch(() => undefined) : checkoutOf(place));
     if (!inRepository && isHomeOrRoot(place))
-      throw tooLarge(directory, 'it is a home folder or a whole disk');
+      throw tooLarge(directory, msg`It is a home folder or a whole disk.`);
     const { files, history } = inRepository
       ? await readRepository(place, prefix, scratch)
       : { files: { untracked: await listPlainFolder(place, scratch), tracked: [] }, history: undefined };
@@ -111,7 +112,7 @@ export async function listIgnoredFolders(place: GitContext, scratch: string): Pr
 /** The files of a folder that is in no repository. Its `.gitignore` files count, where git is installed. */
 async function listPlainFolder(place: GitContext, scratch: string): Promise<Iterable<string>> {
   const { directory } = place;
-  // Git says nothing until it has seen everything, while a walk of our own can stop at the limit.
+  // Git prints nothing until it has listed everything, while a walk of our own can stop at the limit.
   const walked = fs.existsSync(path.join(directory, '.gitignore')) ? undefined : await walk(directory);
   if (walked?.every((name) => !name.endsWith('/.gitignore'))) return walked;
 
@@ -142,12 +143,10 @@ export async function privateObjectVariables(
 
 export function tooLarge(
   directory: string,
-  because = `it holds more than ${limits.fileCount.toLocaleString('en')} files`,
+  reason = msg`It holds more than ${limits.fileCount} files.`,
 ): DevamError {
-  return new DevamError(
-    'too-large',
-    `Changes in ${directory} are not tracked, because ${because}. Work in a smaller folder, or list what is generated in .gitignore.`,
-  );
+  const text = msg`Changes in ${directory} are not tracked. ${reason} Work in a smaller folder, or list what is generated in .gitignore.`;
+  return new DevamError('too-large', text);
 }
 
 export function isHomeOrRoot({ directory, environment }: GitContext): boolean {
@@ -167,7 +166,7 @@ async function listFiles(
     const args = ['ls-files', '-z', '--others', '--exclude-standard', ...more];
     return await git(place, args, { variables, signal });
   } catch (error) {
-    throw signal.aborted ? tooLarge(place.directory, 'listing its files takes too long') : error;
+    throw signal.aborted ? tooLarge(place.directory, msg`Listing its files takes too long.`) : error;
   }
 }
 

@@ -5,7 +5,7 @@ import type { GitPosition } from '../model/file-change';
 import { directoryMissing, GitError, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
 
 export interface Location {
-  /** The main checkout, which stands for the project. */
+  /** The main checkout, which identifies the project. */
   root: string;
   /** The top of the work tree that holds the folder, or the folder itself when it is plain. */
   checkout: string;

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { FileVersion } from '../model/file-change';
+import { msg } from '../i18n/phrase';
 import { limits } from '../model/limits';
 import { makePrivateDirectory } from '../platform/paths';
 import { inSlices, type ChangeDetector } from './change-detector';
@@ -23,7 +23,7 @@ interface ScanContext extends GitContext {
   detector: ChangeDetector;
 }
 
-/** Takes a checkpoint, reading only the files that may differ from `previous`. `read` is how far the cache falls behind. */
+/** Takes a checkpoint, reading only the files that may differ from `previous`. `read` counts the entries in which the cache is now out of date. */
 export async function scan(
   scanning: ScanContext,
   previous: Checkpoint['files'],
@@ -90,7 +90,7 @@ export async function scan(
       mode,
       size: typeof bytes === 'string' ? stat.size : bytes.length,
       hash,
-      skipped: typeof bytes === 'string' ? (bytes satisfies FileVersion['skipped']) : undefined,
+      skipped: typeof bytes === 'string' ? bytes : undefined,
       modified: stat.mtimeMs,
       changed: stat.ctimeMs,
       inode: stat.ino,
@@ -105,7 +105,7 @@ export async function scan(
   return { checkpoint: { folder: directory, takenAt, position, histories, files }, read };
 }
 
-/** The large files that are not to be copied, as the smaller ones have used up the room. Throws if the small ones have. */
+/** The large files that are not to be copied, because smaller ones use up the limit. Throws if the small files exceed their own limit. */
 async function largeFilesToSkip(
   names: Set<string>,
   files: ReadonlyMap<string, CheckpointEntry>,
@@ -120,7 +120,7 @@ async function largeFilesToSkip(
     if (stat.size > limits.textBytes) large.push({ name, size: stat.size });
     else bytes += stat.size;
     if (bytes > mostGibibytes * 2 ** 30)
-      throw tooLarge(disk.directory, `its files take more than ${mostGibibytes} GiB`);
+      throw tooLarge(disk.directory, msg`Its files take more than ${mostGibibytes} GiB.`);
   });
   if (large.length === 0) return new Set();
 

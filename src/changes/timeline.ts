@@ -1,23 +1,24 @@
 import path from 'node:path';
-import type { FileChange, FileVersion, Mark } from '../model/file-change';
+import pLimit from 'p-limit';
+import type { FileChange } from '../model/file-change';
 import { groupBy } from '../model/group-by';
 import type { Span } from '../model/turn';
 import { FileStep, type Attribution, type Attributor } from './attribution';
 import { clockLagMs } from './checkpoint';
 import type { Checkpoint, Checkpoints } from './checkpoints';
 import { appendLine, readLines } from './claims';
+import { combineChanges, firstAndLastVersions } from './combine';
 import { Disk } from './disk';
 import { sameVersion, type Difference } from './file-changes';
 import { foldersAbove } from './file-names';
 import { changedAt, FolderWatch } from './folder-watch';
-import { replay } from './replay';
 
 /** What happens to one directory's files during a turn, step by step, so that each step can be credited on its own. */
 export class Timeline {
   latest: Checkpoint;
   private readonly watch: FolderWatch;
   private steps: FileStep[] = [];
-  private advancing: Promise<unknown> = Promise.resolve();
+  private readonly inOrder = pLimit(1);
 
   /** `file` is where the opening checkpoint is saved. The steps are kept beside it. */
   constructor(
@@ -30,7 +31,7 @@ export class Timeline {
     this.watch = new FolderWatch(opening.folder, onWrite);
   }
 
-  /** Goes on from what a lost keeper saved, up to now. */
+  /** Loads what a lost keeper saved, and adds the steps since then. */
   static async recover(home: Checkpoints, file: string): Promise<Timeline> {
     const opening = await home.load(file);
     const timeline = new Timeline(home.of(opening.folder), opening, file);
@@ -62,9 +63,7 @@ export class Timeline {
 
   /** Takes a checkpoint, and resolves to the steps that it shows. Calls that overlap are served in order. */
   advance(): Promise<FileStep[]> {
-    const advanced = this.advancing.then(() => this.advanceNow());
-    this.advancing = advanced.catch(() => undefined);
-    return advanced;
+    return this.inOrder(() => this.advanceNow());
   }
 
   /** Keeps steps for `recover`. */
@@ -73,15 +72,15 @@ export class Timeline {
   }
 
   /** The agent's own changes up to the latest checkpoint. */
-  async changes(judge: Attributor): Promise<FileChange[]> {
+  async changes(attributor: Attributor): Promise<FileChange[]> {
     const { checkpoints, opening, latest } = this;
     const stepsOf = groupBy(this.steps, (step) => step.path);
     const own: Difference[] = [];
     // A file that ends as it began, or as git alone would have left it, has no change, whatever happened on the way.
     for (const { path: name, byGit } of await checkpoints.differences(opening, latest)) {
       const [file, steps] = [path.join(opening.folder, name), stepsOf.get(name) ?? []];
-      if (byGit && !judge.hasEdited(file)) continue;
-      const net = await this.net(steps, judge.verdicts(file, steps));
+      if (byGit && !attributor.hasEdited(file)) continue;
+      const net = await this.net(steps, attributor.attribute(file, steps));
       if (net) own.push(net);
     }
     return checkpoints.describe(own);
@@ -116,7 +115,7 @@ export class Timeline {
     if (fits(last)) return heard.some((at) => at >= last) ? heard : [...heard, last];
     if (heard.length > 0) return heard;
 
-    // It went or came with a folder, or where nothing watches. Only the folders above it can tell when.
+    // It was moved or deleted along with a folder, or is in an unwatched one. Only the folders above it have a useful time.
     const folders = foldersAbove(name);
     const moves = folders.flatMap((folder) => this.watch.timesOf(folder)).filter(fits);
     if (moves.length > 0) return [Math.max(...moves)];
@@ -124,34 +123,27 @@ export class Timeline {
     return times.filter((at) => fits(at) && at <= after.takenAt).slice(0, 1);
   }
 
-  /** One file's own steps as one change. What others did in between is put on both sides, so that it is no part of it. */
-  private async net(steps: FileStep[], verdicts: Attribution[]): Promise<Difference | undefined> {
-    let net: Difference | undefined;
-    let other: Mark = 'person';
-    for (const [at, { path: name, before, after }] of steps.entries()) {
-      const verdict = verdicts[at];
-      if (!verdict?.own) {
-        other = verdict?.by ?? other;
-        continue;
-      }
-      const start = net ? await this.carried(net, before) : { version: before };
-      const marks = new Set([...(net?.marks ?? []), ...verdict.marks, ...(start ? [] : [other])]);
-      net = { path: name, before: start ? start.version : net?.before, after, marks: [...marks] };
+  /** The agent's steps in one file, as one change. What others did between them is taken out where a merge can do that. */
+  private async net(steps: FileStep[], attributions: Attribution[]): Promise<Difference | undefined> {
+    const own = steps.flatMap((step, at) =>
+      attributions[at]?.own ? { ...step, marks: attributions[at].marks } : [],
+    );
+    const [first] = own;
+    if (!first) return undefined;
+    if (!firstAndLastVersions(own).interrupted) {
+      const net = {
+        ...first,
+        after: own.at(-1)?.after,
+        marks: [...new Set(own.flatMap(({ marks }) => marks))],
+      };
+      return sameVersion(net.before, net.after) && !net.after?.skipped ? undefined : net;
     }
-    const undone = net && sameVersion(net.before, net.after) && !net.after?.skipped;
-    return undone ? undefined : net;
-  }
 
-  /** `net.before` with the edits that turned `net.after` into `now`, unless they are entangled with the agent's. */
-  private async carried(net: Difference, now: FileVersion | undefined) {
-    if (sameVersion(net.after, now)) return { version: net.before };
-    const theirs = await this.checkpoints.keep({ ...net, before: net.after, after: now });
-    const { before } = await this.checkpoints.keep(net);
-    const { differences, clashes } = await replay([theirs], {
-      read: () => Promise.resolve(before),
-      contents: this.checkpoints.place.contents,
-      neighbours: 'merge',
-    });
-    return clashes.length > 0 ? undefined : { version: differences[0] ? differences[0].after : before };
+    const kept = [];
+    for (const step of own) kept.push(await this.checkpoints.keep(step));
+    const [net] = await combineChanges([kept], this.checkpoints.place.contents);
+    const others = attributions.flatMap((each) => (each.own ? [] : each.by));
+    const marks = net?.marks.flatMap((mark) => (mark === 'between-turns' ? (others[0] ?? 'person') : mark));
+    return net && { ...net, marks: [...new Set(marks)] };
   }
 }

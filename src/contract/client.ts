@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { msg } from '../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import { withTimeout } from '../platform/clock';
 import { Listeners } from '../platform/listeners';
@@ -18,10 +19,10 @@ export interface ClientOptions {
   greet?: (devam: Devam) => Promise<void>;
 }
 
-/** Short, since a takeover should not be felt; an attempt costs one look at the lock. */
+/** Short, so that a takeover goes unnoticed. An attempt only reads the lock. */
 const retryMs = 250;
 /** How long a call waits for an owner. A takeover takes well under this. */
-const patienceMs = 15_000;
+const waitForOwnerMs = 15_000;
 
 /**
  * A connection that outlives owners. A call that is cut off is made again on the next one, which is safe because
@@ -70,19 +71,19 @@ export class Client implements Devam {
   }
 
   private async connected(): Promise<Connection> {
-    const deadline = Date.now() + patienceMs;
+    const deadline = Date.now() + waitForOwnerMs;
     while (!this.connection || this.state.kind !== 'connected') {
-      const hopeless = this.closed || Date.now() > deadline;
-      if (this.state.kind === 'waiting' && (hopeless || !this.mayChange(this.state.error)))
+      const givingUp = this.closed || Date.now() > deadline;
+      if (this.state.kind === 'waiting' && (givingUp || !this.isWorthWaiting(this.state.error)))
         throw this.state.error;
-      if (this.closed) throw new DevamError('unreachable', 'The connection to Devam was closed.');
+      if (this.closed) throw new DevamError('unreachable', msg`The connection to Devam was closed.`);
       await sleep(20);
     }
     return this.connection;
   }
 
-  /** With no owner and no right to become one, waiting helps nobody. */
-  private mayChange(error: DevamError): boolean {
+  /** An untrusted window cannot become the owner, so it does not wait for one. */
+  private isWorthWaiting(error: DevamError): boolean {
     return (
       error.code === 'unreachable' || (error.code === 'no-owner' && this.options.caller().trusted === true)
     );
@@ -93,10 +94,10 @@ export class Client implements Devam {
       try {
         await this.options.claim?.();
         await this.use(await connect(this.options.home, this.options.caller()));
-        this.become({ kind: 'connecting' });
+        this.setState({ kind: 'connecting' });
       } catch (error) {
         const known = error instanceof DevamError ? error : new DevamError('internal', messageOf(error));
-        this.become({ kind: 'waiting', error: known });
+        this.setState({ kind: 'waiting', error: known });
         await sleep(retryMs, undefined, { ref: false });
       }
     }
@@ -108,7 +109,7 @@ export class Client implements Devam {
       await this.options.greet?.(connection);
       if (this.closed) return;
       this.connection = connection;
-      this.become({ kind: 'connected' });
+      this.setState({ kind: 'connected' });
       this.events.emit({ type: 'changed' });
       await connection.closed;
     } finally {
@@ -117,7 +118,7 @@ export class Client implements Devam {
     }
   }
 
-  private become(state: ClientState): void {
+  private setState(state: ClientState): void {
     const words = (of: ClientState) => (of.kind === 'waiting' ? of.error.message : of.kind);
     const changed = words(state) !== words(this.state);
     this.state = state;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { msg } from '../i18n/phrase';
 import { DevamError, hasCode } from '../model/errors';
 import { withTimeout } from '../platform/clock';
 import { Listeners } from '../platform/listeners';
@@ -35,29 +36,22 @@ export async function connect(home: Home, caller: InputOf<'caller.hello'>): Prom
 async function connectOnce(home: Home, caller: InputOf<'caller.hello'>): Promise<Connection> {
   const holder = currentHolder(home);
   if (!holder) {
-    throw new DevamError(
-      'no-owner',
-      'Devam is not running. Open the Devam view in a trusted VS Code window, or run `devam serve`.',
-    );
+    const text = msg`Devam is not running. Open the Devam view in a trusted VS Code window, or run \`devam serve\`.`;
+    throw new DevamError('no-owner', text);
   }
   if (isElsewhere(holder)) {
-    const next = 'If Devam no longer runs there, its claim lapses within 20 seconds.';
-    throw new DevamError(
-      'unreachable',
-      `Another machine or container, ${holder.host}, holds Devam's stores. ${next}`,
-    );
+    const text = msg`Another machine or container, ${holder.host}, holds Devam's stores. If Devam no longer runs there, its claim lapses within 20 seconds.`;
+    throw new DevamError('unreachable', text);
   }
   const socket = await connectToSocket(holder.address, contractRoute).catch((cause: unknown) => {
-    const owner = `${holder.kind === 'serve' ? '`devam serve`' : 'A VS Code window'} (process ${holder.process.pid})`;
-    throw hasCode(cause, 'version')
-      ? new DevamError('version', `${owner} runs another version of Devam. Restart it, and this one.`, {
-          cause,
-        })
-      : new DevamError(
+    const owner = msg`${holder.kind === 'serve' ? '`devam serve`' : msg`A VS Code window`} (process ${holder.process.pid})`;
+    const [code, text] = hasCode(cause, 'version')
+      ? (['version', msg`${owner} runs another version of Devam. Restart it, and this one.`] as const)
+      : ([
           'unreachable',
-          `${owner} holds Devam's stores and does not answer. Wake it or end it.`,
-          { cause },
-        );
+          msg`${owner} holds Devam's stores and does not answer. Wake it or end it.`,
+        ] as const);
+    throw new DevamError(code, text, { cause });
   });
 
   const listeners = new Listeners<OwnerEvent>();
@@ -76,11 +70,11 @@ const pulseMs = 5000;
 
 /** Closes a connection whose owner has gone silent. The next attempt to connect then says who does not answer. */
 function closeWhenSilent(peer: Peer<Contract>): void {
-  const feel = async () => {
+  const ping = async () => {
     const answered = Promise.allSettled([peer.call('owner.pulse', {})]);
     // Waited for twice, because after this machine sleeps the first timer fires before any answer can.
     if (!(await withTimeout(pulseMs, answered)) && !(await withTimeout(pulseMs, answered))) peer.close();
   };
-  const timer = setInterval(() => void feel(), pulseMs).unref();
+  const timer = setInterval(() => void ping(), pulseMs).unref();
   void peer.closed.then(() => clearInterval(timer));
 }

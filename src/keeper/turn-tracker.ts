@@ -8,6 +8,7 @@ import type { Checkpoints } from '../changes/checkpoints';
 import { ClaimLog, pathWordsIn, realNames, removeSpentClaims, type Author } from '../changes/claims';
 import { leftOut } from '../changes/left-out';
 import { Timeline } from '../changes/timeline';
+import { msg } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
 import type { GitPosition, TurnChanges } from '../model/file-change';
 import { withTimeout } from '../platform/clock';
@@ -137,7 +138,7 @@ export class TurnTracker {
     if (failure !== undefined) return missing(failure);
     try {
       const result = await withTimeout(compareMs, this.credit({ ...this.claims.read(), ...more }));
-      return result ?? missing('Comparing the files took too long.');
+      return result ?? missing(String(msg`Comparing the files took too long.`));
     } catch (error) {
       return missing(messageOf(error));
     }
@@ -171,13 +172,13 @@ export class TurnTracker {
   }
 
   private async credit(evidence: TurnEvidence): Promise<Result> {
-    const judge = new Attributor(evidence);
+    const attributor = new Attributor(evidence);
     const timelines = await this.timelines();
     const parts = [];
     for (const timeline of timelines) {
       const { checkpoints, latest } = timeline;
       const moved = checkpoints !== this.parts.home && { directory: latest.folder };
-      parts.push({ latest, changes: { files: await timeline.changes(judge), ...moved } });
+      parts.push({ latest, changes: { files: await timeline.changes(attributor), ...moved } });
     }
     const changed = parts.filter(({ changes }) => changes.files.length > 0);
     const last = changed.pop() ?? parts.at(-1);
@@ -278,4 +279,4 @@ export class TurnTracker {
   };
 }
 
-const tooSlow = 'Reading the directory took too long.';
+const tooSlow = String(msg`Reading the directory took too long.`);

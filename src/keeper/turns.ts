@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Evidence } from '../agents/evidence';
 import type { Checkpoints } from '../changes/checkpoints';
 import type { Author } from '../changes/claims';
@@ -28,7 +29,7 @@ export class Turns {
   /** The agent's working directory as last heard, and the worktree that its turns follow. */
   private cwd: string | undefined;
   private worktree: Checkpoints;
-  private moving: Promise<void> = Promise.resolve();
+  private readonly inOrder = pLimit(1);
 
   constructor(private readonly parts: Parts) {
     this.worktree = parts.checkpoints;
@@ -44,9 +45,9 @@ export class Turns {
     commandBegan: async (id, command = {}) => this.open?.tracker.commandBegan(id, command, this.cwd),
     commandEnded: async (id) => this.open?.tracker.commandEnded(id),
     movedTo: (directory) => {
-      if (directory !== this.cwd) this.moving = this.moving.then(() => this.follow(directory));
+      const isNew = directory !== this.cwd;
       this.cwd = directory;
-      return this.moving;
+      return this.inOrder(() => (isNew ? this.follow(directory) : undefined));
     },
   };
 

@@ -7,8 +7,8 @@ import type { Log } from '../platform/log';
 /** Standard error is the log file in the keeper's folder. */
 const log: Log = { info: (line) => console.error(line), warn: (line) => console.error(line) };
 
-/** A keeper as a process of its own: its order comes on standard input, and its reply goes to standard output. */
-export async function runDetached(): Promise<never> {
+/** A keeper as a process of its own: its request comes on standard input, and its reply goes to standard output. */
+async function runDetached(): Promise<never> {
   // The starter may be gone before the reply, and the session goes on without it.
   process.stdout.on('error', () => undefined);
   const reply = (message: KeeperReply) =>

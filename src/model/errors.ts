@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Text } from '../i18n/phrase';
+import { msg, type Text } from '../i18n/phrase';
 
 /** What a caller can act on. Scripts see these codes, so one is never renamed. */
 export const ErrorCode = z.enum([
@@ -52,12 +52,12 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
 
-/** Parses at a boundary. `what` names the value in the error: "The launch profile". */
-export function parse<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+/** Parses at a boundary. `what` names the value in the error: msg`The launch profile`. */
+export function parse<T>(schema: z.ZodType<T>, value: unknown, what: Text): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const faults = result.error.issues.slice(0, 3).map(({ path, message }) => {
     return path.length > 0 ? `${path.join('.')}: ${message}` : message;
   });
-  throw new DevamError('bad-input', `${what} is not valid. ${faults.join('; ')}`);
+  throw new DevamError('bad-input', msg`${what} is not valid. ${faults.join('; ')}`);
 }

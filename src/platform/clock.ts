@@ -1,7 +1,7 @@
 /** Time, as the owner and the keepers see it. Tests pass one that they can move forward. */
 export interface Clock {
   now(): number;
-  /** Runs `action` after `ms`, and returns the way to cancel that. */
+  /** Runs `action` after `ms`, and returns a function that cancels it. */
   after(ms: number, action: () => void): () => void;
 }
 

@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import which from 'which';
+import { msg } from '../i18n/phrase';
 import type { Environment } from '../model/agent';
 import { DevamError } from '../model/errors';
 
@@ -62,7 +63,7 @@ async function targetOfShim(shim: string, environment: Environment): Promise<Exe
   }
   throw new DevamError(
     'agent-missing',
-    `${shim} can only be run by cmd.exe, which would alter your prompts.`,
+    msg`${shim} can only be run by cmd.exe, which would alter your prompts.`,
   );
 }
 

@@ -1,8 +1,8 @@
-/** Who wants to hear of something. */
+/** A typed event emitter for one event. */
 export class Listeners<T> {
   private readonly all = new Set<(value: T) => void>();
 
-  /** Returns the way to stop listening. */
+  /** Returns a function that removes the listener. */
   readonly add = (listener: (value: T) => void): (() => void) => {
     this.all.add(listener);
     return () => void this.all.delete(listener);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
+import { msg } from '../i18n/phrase';
 import { DevamError, hasCode } from '../model/errors';
 import { newId } from './ids';
 import { makePrivateDirectory, type Home } from './paths';
@@ -51,7 +52,7 @@ export function tryLock(
   }
 }
 
-/** Who owns now. It writes nothing. */
+/** The current owner, if there is one. It writes nothing. */
 export function currentHolder(home: Home): Holder | undefined {
   const { claimant, isLive } = latestClaim(home);
   return isLive ? claimant : undefined;
@@ -66,10 +67,13 @@ function heldLock(home: Home, generation: number, holder: Holder, now: () => num
       if (age < leaseMs / 2 && !isOvertaken(home, generation)) {
         fs.utimesSync(claimFile(home, generation), new Date(), new Date());
       } else if (winClaim(home, generation + 1, holder)) {
-        // A contender may be taking the lapsed claim for dead just now. Only one of us can have the next number.
+        // Another process may be taking over the expired claim right now. Only one can create the next number.
         generation++;
       } else {
-        throw new DevamError('unreachable', 'Devam on another machine took over while this one was asleep.');
+        throw new DevamError(
+          'unreachable',
+          msg`Devam on another machine took over while this one was asleep.`,
+        );
       }
       renewedAt = now();
     },
@@ -92,7 +96,7 @@ export function isElsewhere(holder: Holder): boolean {
   return holder.host !== thisHost();
 }
 
-/** A Mac takes a new host name from each network that it joins, so there the name says nothing. */
+/** A Mac takes a new host name from each network that it joins, so the name cannot identify it. */
 function thisHost(): string {
   return process.platform === 'darwin' ? 'mac' : os.hostname();
 }

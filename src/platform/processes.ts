@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import * as z from 'zod';
 import { hasCode } from '../model/errors';
 
-/** A pid alone is reused. With its start time it names one process for good. */
+/** A pid alone is reused. With its start time it identifies one process. */
 export const ProcessIdentity = z.object({ pid: z.number().int().positive(), started: z.string() });
 export type ProcessIdentity = z.infer<typeof ProcessIdentity>;
 
@@ -56,7 +56,7 @@ function startFromCommand(pid: number): string | undefined {
   }
 }
 
-/** Holds a tree's mark. A process that forks twice loses its parent, but keeps its environment. */
+/** The environment variable that marks a tree's processes. A process that forks twice loses its parent, but keeps its environment. */
 export const treeVariable = 'DEVAM_TREE';
 
 /** Some processes, their descendants, and whatever inherited their mark. */

@@ -9,6 +9,7 @@ import {
 } from 'vscode-jsonrpc/node';
 import type { RawData, WebSocket } from 'ws';
 import * as z from 'zod';
+import { msg } from '../i18n/phrase';
 import { DevamError, ErrorCode, messageOf, parse } from '../model/errors';
 
 /** What one side of a connection can be asked, each with the shape of its input and of its answer. */
@@ -43,10 +44,10 @@ export function createRpcPeer<Ours extends Operations, Theirs extends Operations
     try {
       const operation = Object.hasOwn(sides.ours, name) ? sides.ours[name] : undefined;
       if (!operation) {
-        throw new DevamError('version', `The running Devam does not know "${name}". Update or reload it.`);
+        throw new DevamError('version', msg`The running Devam does not know "${name}". Update or reload it.`);
       }
       const handle = sides.handlers[name] as (input: unknown) => unknown;
-      return (await handle(parse(operation.input, input, `The request "${name}"`))) ?? null;
+      return (await handle(parse(operation.input, input, msg`The request "${name}"`))) ?? null;
     } catch (error) {
       const code = error instanceof DevamError ? error.code : 'internal';
       return new ResponseError(ErrorCodes.InternalError, messageOf(error), code);
@@ -64,10 +65,10 @@ export function createRpcPeer<Ours extends Operations, Theirs extends Operations
         const code = ErrorCode.safeParse(error instanceof ResponseError ? error.data : undefined);
         throw code.success
           ? new DevamError(code.data, messageOf(error))
-          : new DevamError('unreachable', `The connection ended during "${name}".`, { cause: error });
+          : new DevamError('unreachable', msg`The connection ended during "${name}".`, { cause: error });
       }
       const { output } = sides.theirs[name] as Operations[string];
-      return parse(output, answer ?? undefined, `The answer to "${name}"`) as Output<Theirs, typeof name>;
+      return parse(output, answer ?? undefined, msg`The answer to "${name}"`) as Output<Theirs, typeof name>;
     },
     closed: new Promise((resolve) => {
       socket.once('close', () => {

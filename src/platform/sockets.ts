@@ -6,11 +6,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { WebSocket, WebSocketServer } from 'ws';
 import * as z from 'zod';
+import { msg } from '../i18n/phrase';
 import { DevamError, messageOf } from '../model/errors';
 import { newId, newToken, sameToken } from './ids';
 import { makePrivateDirectory } from './paths';
 
-/** A local door and its key. Whoever can read this is the user, so it is kept in private files only. */
+/** A local socket and its token. Anyone who can read this can act as the user, so it is kept in private files only. */
 export const Address = z.object({ socket: z.string(), token: z.string() });
 export type Address = z.infer<typeof Address>;
 
@@ -24,7 +25,7 @@ const largestFrame = 256 * 1024 * 1024;
 /** A stopped process still accepts connections, so only the handshake shows that someone is there. */
 const handshakeMs = 5000;
 
-/** Listens on a private socket. `routes` says who gets a caller with the right token, by the path it asked for. */
+/** Listens on a private socket. A caller with the right token is handed to the route that it asked for. */
 export async function listenOnSocket(
   routes: Record<string, (socket: WebSocket) => void>,
 ): Promise<SocketServer> {
@@ -56,7 +57,7 @@ export async function listenOnSocket(
 }
 
 /**
- * Connects to one route of a door. The socket comes back paused, so that nothing the other side sends first is
+ * Connects to one route of a server. The socket comes back paused, so that nothing the other side sends first is
  * missed: add listeners, then call `resume()`.
  */
 export function connectToSocket(address: Address, route: string): Promise<WebSocket> {
@@ -78,12 +79,14 @@ export function connectToSocket(address: Address, route: string): Promise<WebSoc
     closingOnError(socket).once('error', (error) => {
       clearTimeout(timer);
       const code = error.message.endsWith(' 404') ? 'version' : 'unreachable';
-      reject(new DevamError(code, `No answer at ${address.socket}: ${messageOf(error)}`, { cause: error }));
+      reject(
+        new DevamError(code, msg`No answer at ${address.socket}: ${messageOf(error)}`, { cause: error }),
+      );
     });
   });
 }
 
-/** A fresh name in a short private folder: Node cuts socket paths at 104 to 108 bytes without a word. */
+/** A fresh name in a short private folder: Node silently truncates socket paths at 104 to 108 bytes. */
 export function newSocketPath(): string {
   if (process.platform === 'win32') return `\\\\.\\pipe\\devam-${newId()}`;
   const uid = process.getuid?.() ?? 0;
@@ -93,7 +96,7 @@ export function newSocketPath(): string {
   if (!stat.isDirectory() || stat.uid !== uid || (stat.mode & 0o077) !== 0) {
     throw new DevamError(
       'refused',
-      `${directory} is not private to you. Remove it, or point TMPDIR elsewhere.`,
+      msg`${directory} is not private to you. Remove it, or point TMPDIR elsewhere.`,
     );
   }
   return path.join(directory, newId());

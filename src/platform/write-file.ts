@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DevamError, hasCode, messageOf } from '../model/errors';
+import { msg } from '../i18n/phrase';
+import { DevamError, hasCode, textOf } from '../model/errors';
 import { newId } from './ids';
 import { makePrivateDirectory } from './paths';
 
@@ -48,11 +49,11 @@ export function writeDurably(file: string, contents: string | Uint8Array): void 
 
 export function cannotWrite(file: string, cause: unknown): DevamError {
   const advice = hasCode(cause, 'ENOSPC', 'EDQUOT', 'EFBIG')
-    ? 'The disk is full. Free some space and try again.'
+    ? msg`The disk is full. Free some space and try again.`
     : hasCode(cause, 'EACCES', 'EPERM', 'EROFS')
-      ? 'It is read-only. Make it and its folder writable and try again.'
-      : messageOf(cause);
-  return new DevamError('store-write', `Nothing was saved to ${file}. ${advice}`, { cause });
+      ? msg`It is read-only. Make it and its folder writable and try again.`
+      : textOf(cause);
+  return new DevamError('store-write', msg`Nothing was saved to ${file}. ${advice}`, { cause });
 }
 
 function writeInPieces(file: string, bytes: Uint8Array): void {

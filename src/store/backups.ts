@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { msg } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
 import { writeDurably } from '../platform/write-file';
 import type { JournalEnd } from './journal';
@@ -16,7 +17,7 @@ import { snapshotBytes, type StoreImage } from './snapshot';
 /** Backups kept of one generation. With the journals between them, any one of them restores everything. */
 const kept = 3;
 
-/** Adds a snapshot to the backups, and drops what that makes needless. Earlier generations stay. */
+/** Adds a snapshot to the backups, and removes the oldest beyond `kept`, with their journals. Earlier generations stay. */
 export function backUpSnapshot(backups: string, position: Position, bytes: Uint8Array): string {
   const backup = fileAt(backups, 'backup', position);
   writeDurably(backup, bytes);
@@ -38,7 +39,7 @@ export function backUpSealedJournals({ directory, backups }: StoreFolders, posit
   }
 }
 
-/** A journal that lost whole lines, or a store put back from an old copy, looks sound. Only its backups can tell. */
+/** A journal that lost whole lines, or a store put back from an old copy, looks valid. Only a comparison with the backups shows the loss. */
 export function checkAgainstBackups(
   { directory, backups }: StoreFolders,
   now: Position,
@@ -48,7 +49,7 @@ export function checkAgainstBackups(
     filesIn(backups, sort, now.generation).some(({ sequence }) => sequence > now.sequence),
   );
   if (later || sizeOf(fileAt(backups, 'journal', end.start)) > end.length) {
-    throw damaged(fileAt(directory, 'journal', end.start), 'lacks changes that its backup has');
+    throw damaged(msg`${fileAt(directory, 'journal', end.start)} lacks changes that its backup has.`);
   }
 }
 
@@ -61,8 +62,8 @@ function sizeOf(file: string): number {
 }
 
 /**
- * Makes `image` the store, as the start of a new generation, and uses it up. The one rename of the snapshot
- * decides: killed before it, the old store stands; after it, the new.
+ * Replaces the store with `image`, which cannot be used afterwards. The switch is the snapshot's rename, so a
+ * process that is killed here leaves either the old store or the new one.
  */
 export function startGeneration({ directory, backups, log }: StoreLocation, image: StoreImage): void {
   const old = filesIn(directory, 'journal');

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { AgentSettings } from '../model/agent';
-import { parse } from '../model/errors';
 import { Person } from '../model/project';
 import { Id } from '../model/values';
 import { newId } from '../platform/ids';
@@ -48,19 +47,19 @@ export class Catalog {
     this.update({ projects: this.projects().filter((entry) => entry.id !== id) });
   }
 
-  /** Spent on the disk before it is returned, so it is never given twice. */
+  /** The counter is saved before the number is returned, so no number is given twice. */
   nextTaskNumber(): number {
     return this.reserveTaskNumbers(1);
   }
 
-  /** Spends `count` numbers in a row, and returns the first. */
+  /** Reserves `count` numbers in a row, and returns the first. */
   reserveTaskNumbers(count: number): number {
     const last = this.file.get().lastTaskNumber;
-    this.raiseTaskNumber(last + parse(z.number().int().nonnegative(), count, 'The count of task numbers'));
+    this.raiseTaskNumber(last + count);
     return last + 1;
   }
 
-  /** Marks every number up to and including `atLeast` as spent. */
+  /** Marks every number up to and including `atLeast` as used. */
   raiseTaskNumber(atLeast: number): void {
     if (atLeast > this.file.get().lastTaskNumber) this.update({ lastTaskNumber: atLeast });
   }

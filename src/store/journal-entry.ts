@@ -50,7 +50,7 @@ export function decodeEntries(bytes: Buffer): Decoded {
   return { entries, length, rest: 'nothing' };
 }
 
-/** Every line that is sound, whatever lies between them. */
+/** Every valid line, skipping damaged ones. */
 export function validEntries(bytes: Buffer): Entry[] {
   const entries = [];
   for (let start = 0, end; (end = bytes.indexOf(newline, start) + 1) > 0; start = end) {
@@ -65,7 +65,7 @@ function decodeLine(line: Buffer): Entry | undefined {
   try {
     return StoredEntry.parse(JSON.parse(line.toString('utf8', headerLength)));
   } catch {
-    // A right checksum over something that is no entry is damage like any other.
+    // The checksum matches, but the line is not an entry: treat it as damaged.
     return undefined;
   }
 }

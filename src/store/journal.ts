@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import { msg } from '../i18n/phrase';
+import { DevamError } from '../model/errors';
 import { cannotWrite, writeDurably } from '../platform/write-file';
 import type { Change } from './change';
 import { encodeEntry } from './journal-entry';
@@ -7,7 +9,7 @@ import { fileAt, type Position } from './location';
 /** The file that commits are appended to. */
 export interface JournalEnd {
   start: Position;
-  /** The bytes that count. */
+  /** The length of the acknowledged commits, in bytes. */
   length: number;
   /** Whether a write that was never acknowledged follows them. */
   torn: boolean;
@@ -28,7 +30,7 @@ export class Journal {
   append(changes: readonly Change[]): void {
     const line = encodeEntry({ format: this.format, sequence: this.sequence + 1, at: Date.now(), changes });
     try {
-      this.write(this.ready(), line);
+      this.write(this.openForAppend(), line);
     } catch (error) {
       throw cannotWrite(this.file, error);
     }
@@ -40,7 +42,7 @@ export class Journal {
   seal(): Position {
     if (this.end.length === 0) return this.end.start;
     const start = { generation: this.end.start.generation, sequence: this.sequence };
-    this.ready();
+    this.openForAppend();
     writeDurably(fileAt(this.directory, 'journal', start), '');
     this.close();
     this.end = { start, length: 0, torn: false };
@@ -63,12 +65,15 @@ export class Journal {
     return fileAt(this.directory, 'journal', this.end.start);
   }
 
-  private ready(): number {
+  private openForAppend(): number {
     this.descriptor ??= fs.openSync(this.file, 'r+');
     if (this.end.torn) this.trim(this.descriptor);
     const { nlink, size } = fs.fstatSync(this.descriptor);
     if (nlink === 0 || size !== this.end.length) {
-      throw new Error('Another program has removed or changed it. Restart Devam to recover the store.');
+      throw new DevamError(
+        'store-write',
+        msg`Another program has removed or changed it. Restart Devam to recover the store.`,
+      );
     }
     return this.descriptor;
   }

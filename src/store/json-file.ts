@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod';
-import { DevamError, hasCode, messageOf, parse } from '../model/errors';
+import { msg, type Text } from '../i18n/phrase';
+import { DevamError, hasCode, parse, textOf } from '../model/errors';
 import { writeDurably } from '../platform/write-file';
 import { tooNew } from './location';
 
@@ -13,7 +14,7 @@ interface JsonFormat<T> {
   initial(): T;
 }
 
-type Stored<T> = { state: 'read'; value: T } | { state: 'absent' } | { state: 'damaged'; fault: string };
+type Stored<T> = { state: 'read'; value: T } | { state: 'absent' } | { state: 'damaged'; fault: Text };
 
 const Versioned = z.object({ version: z.number().int().positive() });
 
@@ -26,7 +27,7 @@ export class JsonFile<T extends object> {
     if (best.state === 'read') return new JsonFile(file, format, best.value, true, main.state === 'damaged');
     const failure = [main, best].find((copy) => copy.state === 'damaged');
     if (!failure) return new JsonFile(file, format, format.initial(), false, false);
-    const message = `Neither ${file} nor its backup can be read: ${failure.fault}. Nothing was changed. Mend one of them, or move both away to start afresh.`;
+    const message = msg`Neither ${file} nor its backup can be read. ${failure.fault} Nothing was changed. Repair one of them, or move both away to start afresh.`;
     throw new DevamError('store-damaged', message);
   }
 
@@ -46,7 +47,7 @@ export class JsonFile<T extends object> {
   /** Durable when it returns. Both copies are written, so falling back never goes back in time. */
   set(next: T): void {
     const { version, schema } = this.format;
-    const value = parse(schema, next, `What was to be saved in ${this.file}`);
+    const value = parse(schema, next, msg`What was to be saved in ${this.file}`);
     const text = `${JSON.stringify({ ...value, version }, undefined, 2)}\n`;
     writeDurably(backupOf(this.file), text);
     if (this.damaged) fs.renameSync(this.file, `${this.file}.damaged-${Date.now()}`);
@@ -62,13 +63,13 @@ const backupOf = (file: string) => `${file}.backup`;
 function read<T>(file: string, { version, schema }: JsonFormat<T>): Stored<T> {
   try {
     const raw: unknown = JSON.parse(fs.readFileSync(file, 'utf8'));
-    if (parse(Versioned, raw, 'it').version > version) throw tooNew(file);
+    if (parse(Versioned, raw, file).version > version) throw tooNew(file);
     const fields = Object.entries(raw as object).filter(([name]) => name !== 'version');
-    return { state: 'read', value: parse(schema, Object.fromEntries(fields), 'it') };
+    return { state: 'read', value: parse(schema, Object.fromEntries(fields), file) };
   } catch (error) {
     if (hasCode(error, 'version')) throw error;
     if (hasCode(error, 'ENOENT')) return { state: 'absent' };
     // A syntax error quotes the text, which may hold a key.
-    return { state: 'damaged', fault: error instanceof SyntaxError ? 'it is not JSON' : messageOf(error) };
+    return { state: 'damaged', fault: error instanceof SyntaxError ? msg`It is not JSON.` : textOf(error) };
   }
 }

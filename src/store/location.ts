@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { msg, type Phrase } from '../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { Log } from '../platform/log';
 
@@ -59,7 +60,7 @@ function namesIn(folder: string): string[] {
     return fs.readdirSync(folder);
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
-    throw damaged(folder, `cannot be read (${messageOf(error)})`, error);
+    throw unreadable(folder, error);
   }
 }
 
@@ -68,12 +69,17 @@ export function holdsStore(directory: string): boolean {
   return fs.existsSync(snapshotFile(directory)) || filesIn(directory, 'journal').some(({ size }) => size > 0);
 }
 
-export function damaged(file: string, fault: string, cause?: unknown): DevamError {
-  const message = `The task store is damaged: ${file} ${fault}. Nothing was changed. Recover it from its backups.`;
-  return new DevamError('store-damaged', message, { cause });
+/** `fault` is a sentence that names the file. */
+export function damaged(fault: Phrase, cause?: unknown): DevamError {
+  const text = msg`The task store is damaged: ${fault} Nothing was changed. Recover it from its backups.`;
+  return new DevamError('store-damaged', text, { cause });
+}
+
+export function unreadable(file: string, cause: unknown): DevamError {
+  return damaged(msg`${file} cannot be read (${messageOf(cause)}).`, cause);
 }
 
 export function tooNew(file: string): DevamError {
-  const message = `${file} was written by a newer version of Devam, and was left untouched. Update Devam.`;
-  return new DevamError('version', message);
+  const text = msg`${file} was written by a newer version of Devam, and was left untouched. Update Devam.`;
+  return new DevamError('version', text);
 }

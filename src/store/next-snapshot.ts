@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { msg } from '../i18n/phrase';
 import { writeDurably } from '../platform/write-file';
 import { backUpSealedJournals, backUpSnapshot } from './backups';
 import { replay } from './load';
@@ -19,7 +20,7 @@ export async function writeNextSnapshot({ folders, format, sealed }: SnapshotReq
   image.tables.run('PRAGMA secure_delete = ON');
   if (image.sequence < sealed.sequence) replay(image, folders.directory, sealed.sequence);
   if (image.generation !== sealed.generation || image.sequence !== sealed.sequence) {
-    throw damaged(file, `and its journals do not reach change ${sealed.sequence}`);
+    throw damaged(msg`${file} and its journals do not reach change ${sealed.sequence}.`);
   }
 
   const bytes = snapshotBytes(image);

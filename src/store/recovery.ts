@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { msg, type Phrase } from '../i18n/phrase';
 import { hasCode } from '../model/errors';
 import { records, type Kind } from '../model/records';
 import { cannotWrite } from '../platform/write-file';
@@ -18,19 +19,19 @@ interface Recovery {
   /** The time of the last change that it holds. */
   savedAt: number;
   /** A sentence for the person. */
-  lacks: string;
+  lacks: Phrase;
 }
 
 interface Rebuilt {
   image: StoreImage;
-  lacks: string;
+  lacks: Phrase;
 }
 
 const format = formatAfter(migrations);
 
 /** What `recover` would bring back, or `undefined` when there is nothing. It writes nothing. */
-export async function bestRecovery(place: StoreLocation): Promise<Recovery | undefined> {
-  const rebuilt = await rebuild(place);
+export async function bestRecovery(location: StoreLocation): Promise<Recovery | undefined> {
+  const rebuilt = await rebuild(location);
   if (!rebuilt) return undefined;
   const { tables, savedAt } = rebuilt.image;
   const tasks = tables.number('SELECT count(*) FROM task');
@@ -42,61 +43,59 @@ export async function bestRecovery(place: StoreLocation): Promise<Recovery | und
  * Replaces a store that is not open with its best recovery, or with an empty one. The files that were there are
  * kept in the folder `setAside`. A store from a newer version is refused.
  */
-export async function recover(place: StoreLocation): Promise<{ setAside?: string }> {
-  const image = (await rebuild(place))?.image ?? (await emptyImage(place.dist, format));
+export async function recover(location: StoreLocation): Promise<{ setAside?: string }> {
+  const image = (await rebuild(location))?.image ?? (await emptyImage(location.dist, format));
   try {
-    const setAside = holdsStore(place.directory) ? keepAside(place.directory) : undefined;
-    startGeneration(place, image);
-    place.log.info(`Recovered the store in ${place.directory}.`);
+    const setAside = holdsStore(location.directory) ? keepAside(location.directory) : undefined;
+    startGeneration(location, image);
+    location.log.info(`Recovered the store in ${location.directory}.`);
     return setAside ? { setAside } : {};
   } finally {
     image.tables.close();
   }
 }
 
-/** The snapshot that leads furthest, from beside the store or from its backups. */
-async function rebuild(place: StoreLocation): Promise<Rebuilt | undefined> {
-  let best = await rebuildFrom(place, snapshotFile(place.directory));
-  for (const backup of filesIn(place.backups, 'backup').reverse()) {
+/** The most recent state that the store's snapshot or any backup reaches with the journals. */
+async function rebuild(location: StoreLocation): Promise<Rebuilt | undefined> {
+  let best = await rebuildFrom(location, snapshotFile(location.directory));
+  for (const backup of filesIn(location.backups, 'backup').reverse()) {
     if (best && !isAfter(backup, best.image)) break;
-    const better = await rebuildFrom(place, backup.file);
+    const better = await rebuildFrom(location, backup.file);
     if (!better) continue;
     best?.image.tables.close();
     best = better;
   }
   if (best) return best;
 
-  const newest = [...filesIn(place.backups, 'journal'), ...filesIn(place.directory, 'journal')].at(-1);
+  const newest = [...filesIn(location.backups, 'journal'), ...filesIn(location.directory, 'journal')].at(-1);
   const image = await salvage(
-    place,
-    format,
-    newest ? [...entriesOf(place, newest.generation, format).values()] : [],
+    location,
+    newest ? [...entriesOf(location, newest.generation, format).values()] : [],
   );
-  const lacks =
-    'No whole copy is left, so it holds only the records that could still be read. Tasks may be missing, or lack some of their history.';
+  const lacks = msg`No whole copy is left, so it holds only the records that could still be read. Tasks may be missing, or lack some of their history.`;
   return image && { image, lacks };
 }
 
 /** Stops at the first commit that no journal has, since later ones may refer to what it made. */
-async function rebuildFrom(place: StoreLocation, file: string): Promise<Rebuilt | undefined> {
+async function rebuildFrom(location: StoreLocation, file: string): Promise<Rebuilt | undefined> {
   let image: StoreImage;
   try {
-    image = await readSnapshot(place.dist, file, format);
+    image = await readSnapshot(location.dist, file, format);
   } catch (error) {
     if (hasCode(error, 'store-damaged')) return undefined;
     throw error;
   }
-  const entries = entriesOf(place, image.generation, image.format);
+  const entries = entriesOf(location, image.generation, image.format);
   for (let entry; (entry = entries.get(image.sequence + 1));) advance(image, entry);
 
   const lost = ([...entries.keys()].at(-1) ?? 0) - image.sequence;
   const when = new Date(image.savedAt).toLocaleString();
-  if (lost > 0) return { image, lacks: `It lacks at least ${lost} changes made after ${when}.` };
-  if (reachesTheEnd(place, image)) return { image, lacks: 'It lacks nothing.' };
-  return { image, lacks: `It lacks anything that was changed after ${when}.` };
+  if (lost > 0) return { image, lacks: msg`It lacks at least ${lost} changes made after ${when}.` };
+  if (reachesTheEnd(location, image)) return { image, lacks: msg`It lacks nothing.` };
+  return { image, lacks: msg`It lacks anything that was changed after ${when}.` };
 }
 
-/** A generation's commits by sequence, in order, from whichever copy of a journal has them sound. */
+/** A generation's commits by sequence, in order, from whichever copy of a journal has them intact. */
 function entriesOf(
   { directory, backups }: StoreLocation,
   generation: number,
@@ -105,15 +104,15 @@ function entriesOf(
   const entries = [backups, directory]
     .flatMap((folder) => filesIn(folder, 'journal', generation))
     .flatMap(({ file }) => {
-      const sound = validEntries(readable(file) ?? Buffer.alloc(0));
-      if (sound.some((entry) => entry.format > newest)) throw tooNew(file);
-      return sound;
+      const valid = validEntries(readable(file) ?? Buffer.alloc(0));
+      if (valid.some((entry) => entry.format > newest)) throw tooNew(file);
+      return valid;
     })
     .sort((a, b) => a.sequence - b.sequence);
   return new Map(entries.map((entry) => [entry.sequence, entry]));
 }
 
-/** Whether the store's own last journal is sound, and ends where `image` does. */
+/** Whether the store's own last journal is valid, and ends where `image` does. */
 function reachesTheEnd({ directory }: StoreLocation, image: StoreImage): boolean {
   const last = filesIn(directory, 'journal').at(-1);
   const bytes = last?.generation === image.generation && readable(last.file);
@@ -122,7 +121,7 @@ function reachesTheEnd({ directory }: StoreLocation, image: StoreImage): boolean
   return rest !== 'damaged' && last.sequence + entries.length === image.sequence;
 }
 
-/** Links where it can, so that the files stay in place until they are replaced, and need not be readable. */
+/** Keeps the damaged files in a subfolder. Hard links leave the originals in place, and work for unreadable files too. */
 function keepAside(directory: string): string {
   const prefix = path.join(directory, `damaged-${new Date().toISOString().slice(0, 10)}-`);
   try {
@@ -146,7 +145,7 @@ function readable(file: string): Buffer | undefined {
   try {
     return fs.readFileSync(file);
   } catch {
-    // Recovery makes do with the other files.
+    // Recovery goes on with the other files.
     return undefined;
   }
 }
@@ -156,22 +155,18 @@ function isAfter(a: Position, b: Position): boolean {
 }
 
 /** The last resort: the valid records that a damaged snapshot still yields, then the commits in `entries`. */
-async function salvage(
-  place: StoreLocation,
-  format: number,
-  entries: Entry[],
-): Promise<StoreImage | undefined> {
-  const image = await emptyImage(place.dist, format);
-  const wreck = await openWreck(place, format);
-  if (wreck) {
-    image.savedAt = Math.round(fs.statSync(snapshotFile(place.directory)).mtimeMs);
+async function salvage(location: StoreLocation, entries: Entry[]): Promise<StoreImage | undefined> {
+  const image = await emptyImage(location.dist, format);
+  const damaged = await openDamagedSnapshot(location);
+  if (damaged) {
+    image.savedAt = Math.round(fs.statSync(snapshotFile(location.directory)).mtimeMs);
     for (const kind of kinds) {
-      for (const row of readableRows(wreck, kind)) {
+      for (const row of readableRows(damaged, kind)) {
         const record = records[kind].safeParse(row).data;
         if (record) image.tables.apply([put(kind, record)]);
       }
     }
-    wreck.close();
+    damaged.close();
   }
   for (const entry of entries) if (entry.format === format) advance(image, entry);
 
@@ -180,7 +175,7 @@ async function salvage(
   return undefined;
 }
 
-async function openWreck({ directory, dist }: StoreLocation, format: number): Promise<Tables | undefined> {
+async function openDamagedSnapshot({ directory, dist }: StoreLocation): Promise<Tables | undefined> {
   const { Database } = await loadEngine(dist);
   try {
     const bytes = fs.readFileSync(snapshotFile(directory));
@@ -195,16 +190,16 @@ async function openWreck({ directory, dist }: StoreLocation, format: number): Pr
   }
 }
 
-/** Reads row by row, stepping over what cannot be read in strides that grow, so that a lost half ends quickly. */
-function* readableRows(wreck: Tables, kind: Kind): Generator {
+/** Reads row by row, skipping unreadable rows in growing strides, so that a large damaged region is passed quickly. */
+function* readableRows(damaged: Tables, kind: Kind): Generator {
   let failures = 0;
   for (let after = 0; after < 2 ** 32;) {
     try {
       const sql = `SELECT inserted FROM "${kind}" WHERE inserted > ? ORDER BY inserted LIMIT 1`;
-      const next = wreck.number(sql, [after]);
+      const next = damaged.number(sql, [after]);
       if (Number.isNaN(next)) return;
       after = Math.max(after, next - 1);
-      yield* wreck.select(kind, 'WHERE inserted = ?', [next]);
+      yield* damaged.select(kind, 'WHERE inserted = ?', [next]);
       failures = 0;
     } catch {
       failures += 1;

@@ -14,7 +14,7 @@ const journalBytes = 1024 * 1024;
 /** During a burst, such as an import, a snapshot would be stale at once. It waits for a lull, up to this much journal. */
 const burstBytes = 64 * 1024 * 1024;
 const lullMs = 1000;
-/** All that is lost if the store's folder is wiped after a crash. Long enough to gather a turn's commits. */
+/** Long enough to batch a turn's commits. It is the most that is lost if the store's folder is wiped after a crash. */
 const backupDelayMs = 3000;
 /** A quiet store never fills its journal, and its `.sqlite` file should still be worth reading. */
 const snapshotDelayMs = 10 * 60_000;
@@ -28,12 +28,12 @@ export class SnapshotScheduler {
   private writing: Promise<void> | undefined;
 
   constructor(
-    private readonly place: StoreLocation,
+    private readonly location: StoreLocation,
     private readonly journal: Journal,
     private readonly loaded: Loaded,
   ) {
     const { image, snapshot } = loaded;
-    if (!hasBackup(place.backups, { ...image, sequence: snapshot.sequence })) this.schedule(backupDelayMs);
+    if (!hasBackup(location.backups, { ...image, sequence: snapshot.sequence })) this.schedule(backupDelayMs);
     else if (image.sequence > snapshot.sequence) this.schedule(snapshotDelayMs);
   }
 
@@ -70,7 +70,7 @@ export class SnapshotScheduler {
   }
 
   private async runWorker(): Promise<void> {
-    const { directory, backups, dist, requireLock } = this.place;
+    const { directory, backups, dist, requireLock } = this.location;
     requireLock?.();
     const workerData: SnapshotRequest = {
       folders: { directory, backups, dist },
@@ -85,16 +85,18 @@ export class SnapshotScheduler {
     this.backupTimer = undefined;
     const { start, length } = this.journal.end;
     try {
-      this.place.requireLock?.();
+      this.location.requireLock?.();
       // A running worker copies the sealed journals itself.
-      if (!this.writing) backUpSealedJournals(this.place, start);
-      if (length > 0) writeDurably(fileAt(this.place.backups, 'journal', start), this.journal.contents());
+      if (!this.writing) backUpSealedJournals(this.location, start);
+      if (length > 0) writeDurably(fileAt(this.location.backups, 'journal', start), this.journal.contents());
     } catch (error) {
       this.warn('backup', error);
     }
   }
 
   private warn(what: string, error: unknown): void {
-    this.place.log.warn(`A ${what} of the store in ${this.place.directory} failed. ${messageOf(error)}`);
+    this.location.log.warn(
+      `A ${what} of the store in ${this.location.directory} failed. ${messageOf(error)}`,
+    );
   }
 }

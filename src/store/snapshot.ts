@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { messageOf } from '../model/errors';
-import { damaged, tooNew, type Position } from './location';
+import { msg } from '../i18n/phrase';
+import { damaged, tooNew, unreadable, type Position } from './location';
 import { completeSchema } from './schema';
 import { loadEngine, Tables } from './tables';
 
@@ -27,13 +27,13 @@ export async function emptyImage(dist: string, format: number): Promise<StoreIma
 /** Loads a snapshot or a backup that is whole and in no later format than `newest`. */
 export async function readSnapshot(dist: string, file: string, newest: number): Promise<StoreImage> {
   const reading = readSummed(file).catch((error: unknown) => {
-    throw damaged(file, `cannot be read (${messageOf(error)})`, error);
+    throw unreadable(file, error);
   });
   const [{ bytes, sum }, { Database }] = await Promise.all([reading, loadEngine(dist)]);
   const format = formatOf(bytes);
-  if (format === undefined) throw damaged(file, 'is not a database');
+  if (format === undefined) throw damaged(msg`${file} is not a database.`);
   if (format > newest) throw tooNew(file);
-  if (bytes.readUInt32BE(checksumOffset) !== sum) throw damaged(file, 'is cut short or altered');
+  if (bytes.readUInt32BE(checksumOffset) !== sum) throw damaged(msg`${file} is cut short or altered.`);
 
   const tables = new Tables(new Database(bytes));
   const read = (field: string) => tables.number(`SELECT ${field} FROM position`);
@@ -63,7 +63,7 @@ export function formatOf(bytes: Buffer): number | undefined {
   return isDatabase ? bytes.readUInt32BE(formatOffset) : undefined;
 }
 
-/** Sums each piece while the next is being read, so that the check costs next to no time and never stalls. */
+/** Computes the checksum of each piece while the next is being read, so that a large store does not block the process. */
 async function readSummed(file: string): Promise<{ bytes: Buffer; sum: number }> {
   const handle = await fs.promises.open(file);
   try {

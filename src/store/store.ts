@@ -1,3 +1,4 @@
+import { msg } from '../i18n/phrase';
 import { DevamError, messageOf, parse } from '../model/errors';
 import { records, type Kind, type RecordOf } from '../model/records';
 import { Id } from '../model/values';
@@ -12,43 +13,43 @@ import { emptyImage } from './snapshot';
 import { SnapshotScheduler } from './snapshot-scheduler';
 import { scalarCell, type Tables } from './tables';
 
-/** One project's records: in sql.js for reading, and in a journal for keeping. Only the owner opens one. */
+/** One project's records: queried in sql.js, and made durable by a journal. Only the owner opens one. */
 export class Store {
-  static async create(place: StoreLocation): Promise<Store> {
-    const image = await emptyImage(place.dist, formatAfter(released));
+  static async create(location: StoreLocation): Promise<Store> {
+    const image = await emptyImage(location.dist, formatAfter(released));
     try {
-      if (holdsStore(place.directory)) {
+      if (holdsStore(location.directory)) {
         throw new DevamError(
           'conflict',
-          `There is already a task store in ${place.directory}. Open it instead.`,
+          msg`There is already a task store in ${location.directory}. Open it instead.`,
         );
       }
-      startGeneration(place, image);
+      startGeneration(location, image);
     } finally {
       image.tables.close();
     }
-    return Store.open(place);
+    return Store.open(location);
   }
 
   /** Throws `store-missing`, `store-damaged` or `version`, and then has replaced nothing. */
-  static async open(place: StoreLocation, migrations = released): Promise<Store> {
-    return new Store(place, await load(place, migrations));
+  static async open(location: StoreLocation, migrations = released): Promise<Store> {
+    return new Store(location, await load(location, migrations));
   }
 
   private readonly memory: Tables;
   private readonly journal: Journal;
-  private readonly upkeep: SnapshotScheduler;
+  private readonly snapshots: SnapshotScheduler;
   private closing: Promise<void> | undefined;
   private unusable: DevamError | undefined;
 
   private constructor(
-    private readonly place: StoreLocation,
+    private readonly location: StoreLocation,
     loaded: Loaded,
   ) {
     const { tables, format, sequence } = loaded.image;
     this.memory = tables;
-    this.journal = new Journal(place.directory, format, sequence, loaded.end);
-    this.upkeep = new SnapshotScheduler(place, this.journal, loaded);
+    this.journal = new Journal(location.directory, format, sequence, loaded.end);
+    this.snapshots = new SnapshotScheduler(location, this.journal, loaded);
   }
 
   /** All of the changes are on the disk when this returns, and none when it throws `bad-input` or `store-write`. */
@@ -56,16 +57,16 @@ export class Store {
     const { tables } = this;
     if (changes.length === 0) return;
     const checked = changes.map(check);
-    this.place.requireLock?.();
+    this.location.requireLock?.();
     this.journal.append(checked);
     try {
       tables.apply(checked);
     } catch (cause) {
-      // Only a lack of memory gets here. Answers from half a commit would be wrong, so there are none.
-      const message = `A change was saved in ${this.place.directory} but could not be loaded (${messageOf(cause)}). Restart Devam.`;
+      // Only a lack of memory gets here. Half a commit would give wrong answers, so the store refuses further reads.
+      const message = msg`A change was saved in ${this.location.directory} but could not be loaded (${messageOf(cause)}). Restart Devam.`;
       throw (this.unusable = new DevamError('internal', message, { cause }));
     }
-    this.upkeep.changed();
+    this.snapshots.changed();
   }
 
   get<K extends Kind>(kind: K, id: string): RecordOf<K> | undefined {
@@ -99,12 +100,12 @@ export class Store {
 
   /** Brings the `.sqlite` file up to date now, on another thread. A failure is logged, and loses nothing. */
   snapshot(): Promise<void> {
-    return this.closing ?? this.upkeep.snapshot();
+    return this.closing ?? this.snapshots.snapshot();
   }
 
   close(): Promise<void> {
-    this.unusable = new DevamError('internal', `The task store in ${this.place.directory} is closed.`);
-    return (this.closing ??= this.upkeep.close().finally(() => {
+    this.unusable = new DevamError('internal', msg`The task store in ${this.location.directory} is closed.`);
+    return (this.closing ??= this.snapshots.close().finally(() => {
       this.journal.close();
       this.memory.close();
     }));

@@ -10,7 +10,7 @@ import type { Change } from './change';
 const setUp = `PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
   PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000; BEGIN`;
 
-/** A sql.js database of records. It goes by the columns that it finds, and so serves every format. */
+/** A sql.js database of records. It reads the columns from the database itself, so it works for every format. */
 export class Tables {
   private readonly statements = new Map<string, Statement>();
   private readonly shapes = new Map<string, { columns: Column[]; upsert: string }>();
@@ -95,7 +95,7 @@ export class Tables {
     return shape;
   }
 
-  /** Values are always bound, so there are only as many statements as the code has kinds of question. */
+  /** Values are always bound, so this cache holds one statement for each query in the code. */
   private statement(sql: string): Statement {
     let statement = this.statements.get(sql);
     if (!statement) this.statements.set(sql, (statement = this.database.prepare(sql)));

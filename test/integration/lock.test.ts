@@ -15,7 +15,7 @@ import { until } from '../support/until';
 function arena() {
   const home = homeAt(scratch());
   const program = bundle(path.join(root, 'test/support/lock-contender.ts'), home.root);
-  const door = { kind: 'serve', address: { socket: path.join(home.root, 'ours'), token: 'token' } };
+  const owner = { kind: 'serve', address: { socket: path.join(home.root, 'ours'), token: 'token' } };
   const socket = path.join(home.root, 'theirs');
 
   async function contender() {
@@ -32,7 +32,7 @@ function arena() {
       until(() => execFileSync('ps', ['-o', 'stat=', '-p', String(child.pid)]).includes('T'));
     return { child, kill, contend, frozen };
   }
-  return { home, door, socket, contender };
+  return { home, owner, socket, contender };
 }
 
 function plant(home, claim) {
@@ -46,18 +46,18 @@ function age(home, generation) {
 }
 
 test('the lock has one holder until it is released, and looking creates nothing', () => {
-  const { home, door } = arena();
+  const { home, owner } = arena();
   expect(currentHolder(home)).toBeUndefined();
   expect(fs.existsSync(home.lock)).toBe(false);
 
-  const first = tryLock(home, door);
-  expect(currentHolder(home)).toEqual({ ...door, process: ownIdentity(), host: os.hostname() });
+  const first = tryLock(home, owner);
+  expect(currentHolder(home)).toEqual({ ...owner, process: ownIdentity(), host: os.hostname() });
   expect(fs.statSync(path.join(home.lock, '1')).mode & 0o077).toBe(0);
-  expect(tryLock(home, door)).toBeUndefined();
+  expect(tryLock(home, owner)).toBeUndefined();
   first.release();
   expect(currentHolder(home)).toBeUndefined();
 
-  expect(tryLock(home, { ...door, kind: 'window' })).toBeDefined();
+  expect(tryLock(home, { ...owner, kind: 'window' })).toBeDefined();
   first.release();
   expect(currentHolder(home).kind).toBe('window');
 });
@@ -76,19 +76,19 @@ test('of six racing processes exactly one wins, each time the last winner is kil
 });
 
 test('a frozen holder keeps the lock, and a killed one loses it and its socket', async () => {
-  const { home, door, socket, contender } = arena();
+  const { home, owner, socket, contender } = arena();
   const server = net.createServer().listen(socket);
   onTestFinished(() => void server.close());
   const holder = await contender();
   await holder.contend();
   holder.child.kill('SIGSTOP');
   await holder.frozen();
-  expect(tryLock(home, door)).toBeUndefined();
+  expect(tryLock(home, owner)).toBeUndefined();
   expect(fs.existsSync(socket)).toBe(true);
 
   await holder.kill();
   expect(currentHolder(home)).toBeUndefined();
-  expect(tryLock(home, door)).toBeDefined();
+  expect(tryLock(home, owner)).toBeDefined();
   expect(fs.existsSync(socket)).toBe(false);
   expect(fs.readdirSync(home.lock)).toEqual(['2']);
 });
@@ -96,12 +96,12 @@ test('a frozen holder keeps the lock, and a killed one loses it and its socket',
 test.each(['writeFileSync', 'linkSync'])(
   'a contender frozen before %s, across two takeovers, wakes to lose',
   async (step) => {
-    const { home, door, contender } = arena();
+    const { home, owner, contender } = arena();
     const sleeper = await contender();
     const won = sleeper.contend(step);
     await sleeper.frozen();
-    tryLock(home, door).release();
-    tryLock(home, door);
+    tryLock(home, owner).release();
+    tryLock(home, owner);
     sleeper.child.kill('SIGCONT');
     expect(await won).toBe(false);
     expect(currentHolder(home).process).toEqual(ownIdentity());
@@ -109,8 +109,8 @@ test.each(['writeFileSync', 'linkSync'])(
 );
 
 test('a holder on another host is respected, whatever a newer version added to its claim', () => {
-  const { home, door } = arena();
-  const address = { ...door.address, port: 1 };
+  const { home, owner } = arena();
+  const address = { ...owner.address, port: 1 };
   plant(home, {
     process: { pid: 1, started: 'there' },
     host: 'elsewhere',
@@ -118,22 +118,22 @@ test('a holder on another host is respected, whatever a newer version added to i
     address,
     colour: 'green',
   });
-  expect(currentHolder(home)).toMatchObject({ host: 'elsewhere', kind: 'window', address: door.address });
-  expect(tryLock(home, door)).toBeUndefined();
+  expect(currentHolder(home)).toMatchObject({ host: 'elsewhere', kind: 'window', address: owner.address });
+  expect(tryLock(home, owner)).toBeUndefined();
 });
 
 test('the claim of a container that was rebuilt lapses by itself', () => {
-  const { home, door } = arena();
-  plant(home, { ...door, process: { pid: 1, started: 'there' }, host: 'old-container' });
+  const { home, owner } = arena();
+  plant(home, { ...owner, process: { pid: 1, started: 'there' }, host: 'old-container' });
   age(home, 7);
   expect(currentHolder(home)).toBeUndefined();
-  expect(tryLock(home, door)).toBeDefined();
+  expect(tryLock(home, owner)).toBeDefined();
 });
 
 test('a holder keeps its claim fresh, and one that slept through a takeover is stopped', () => {
-  const { home, door } = arena();
+  const { home, owner } = arena();
   let now = Date.now();
-  const lock = tryLock(home, door, () => now);
+  const lock = tryLock(home, owner, () => now);
   age(home, 1);
   now += 4000;
   lock.renew();
@@ -151,13 +151,13 @@ test('a holder keeps its claim fresh, and one that slept through a takeover is s
 });
 
 test('a reused pid does not hold the lock', () => {
-  const { home, door } = arena();
-  plant(home, { ...door, process: { pid: process.pid, started: 'an earlier boot' }, host: os.hostname() });
-  expect(tryLock(home, door)).toBeDefined();
+  const { home, owner } = arena();
+  plant(home, { ...owner, process: { pid: process.pid, started: 'an earlier boot' }, host: os.hostname() });
+  expect(tryLock(home, owner)).toBeDefined();
 });
 
 test('a claim garbled by a power cut does not hold the lock', () => {
-  const { home, door } = arena();
+  const { home, owner } = arena();
   plant(home, '\0\0\0');
-  expect(tryLock(home, door)).toBeDefined();
+  expect(tryLock(home, owner)).toBeDefined();
 });

@@ -3,7 +3,7 @@ import { Language } from '../../i18n/languages';
 import { Channel, Ordinal } from '../../model/values';
 import { Nothing, operation, type Access } from './operation';
 
-/** Who is calling. It is said once, first. */
+/** Who is calling. A connection sends it first, with `caller.hello`. */
 export const Caller = z.object({
   channel: Channel,
   /** The device or account, for the record of approvals. */
@@ -16,7 +16,7 @@ export const Caller = z.object({
   runToken: z.string().optional(),
   directory: z.string().optional(),
   timeZone: z.string().optional(),
-  /** Of the sentences that it is given to show. Errors are always English. */
+  /** The language of the results and errors that it gets. */
   language: Language.default('en'),
   /** It wants events. */
   listens: z.boolean().default(false),
@@ -37,13 +37,13 @@ export const callerOperations = {
     z.object({ version: z.string(), owner: z.enum(['window', 'serve']), pid: z.number() }),
     ['untrusted'],
   ),
-  /** What a window has in front. It decides who is notified, and what counts as seen. */
+  /** What a window is showing. It decides who is notified, and what counts as seen. */
   'caller.state': operation(
     { focused: z.boolean(), watching: z.object({ task: Ordinal, run: Ordinal }).optional() },
     Nothing,
     ['untrusted'],
   ),
-  /** The person saved this file, so a turn that is running must not be credited with it in silence. */
+  /** The person has just saved, created, renamed or deleted this file or folder, so no running turn is credited with that. */
   'caller.saved': operation({ file: z.string() }, Nothing, ['untrusted']),
   'owner.pulse': operation({}, Nothing, ['untrusted', 'run', 'remote', 'mcp']),
   /** Asks `devam serve` to hand over to a window. A window that owns says no. */

@@ -17,7 +17,7 @@ import { appendToSpool, knownEvents, readSpool } from '../spool';
 import { TurnTracker } from '../turn-tracker';
 import { closingEventsFor, unfinishedEvents } from '../unfinished-events';
 
-/** What a keeper that is gone has left on disk. */
+/** The files that a keeper leaves behind when it exits or dies. */
 interface Remains {
   home: Home;
   folder: KeeperFolder;
@@ -25,7 +25,7 @@ interface Remains {
   log: Log;
 }
 
-/** The rest of its events, through to `ended`. What it could not do or say itself is done and said for it. */
+/** Its remaining events, through to `ended`. If it died first, its processes are ended and the missing events are added. */
 export async function lastEvents(remains: Remains, after: number, ending: Ending): Promise<SpoolEntry[]> {
   const { folder, record, log } = remains;
   const spooled = readSpool(folder.spool);

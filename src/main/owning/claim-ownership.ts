@@ -16,9 +16,9 @@ import { startWatching } from './start-watching';
 import { startWeb } from './start-web';
 
 export interface Owner {
-  /** Lets go of the stores and the lock. Agents run on, and the next owner records what they did. */
+  /** Closes the stores and releases the lock. Agents run on, and the next owner records what they did. */
   close(): Promise<void>;
-  /** Resolves once it owns no more, having been closed or having yielded to a window. */
+  /** Resolves once it has been closed, or has yielded to a window. */
   closed: Promise<void>;
   work: Work;
 }
@@ -34,7 +34,7 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   if (kind === 'window' && currentHolder(home)?.kind === 'serve') await askToYield(home);
   if (currentHolder(home)) return undefined;
 
-  // The lock names the door, so the door comes first. Nobody knows of it until `work` is there too.
+  // The lock holds the socket's address, so the socket comes first. No client can connect before `work` is set below.
   const server = await listenOnSocket({ [contractRoute]: (socket) => serveSocket(work, socket) });
   let lock: Lock | undefined;
   try {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../contract/connect';
+import { msg } from '../../i18n/phrase';
 import { DevamError, hasCode } from '../../model/errors';
 import { currentHolder, isElsewhere } from '../../platform/lock';
 import type { Log } from '../../platform/log';
@@ -7,12 +8,12 @@ import type { Home } from '../../platform/paths';
 import { claimOwnership } from './claim-ownership';
 import { shareChatTokens } from './start-chat';
 
-/** Long enough for the window that asked to take the lock, and for one that reloads to mostly keep it. */
+/** After yielding, `devam serve` waits this long, so that the window can take the lock. */
 const standBackMs = 1500;
 /** A look at the lock costs two small reads. */
 const lookAgainMs = 300;
 
-interface Serving {
+interface ServeOptions {
   home: Home;
   dist: string;
   log: Log;
@@ -22,12 +23,12 @@ interface Serving {
 }
 
 /** Owns whenever no window does, until `signal` aborts. */
-export async function serve(serving: Serving): Promise<void> {
-  const stopSharing = shareChatTokens(serving.home);
-  await ownWhenFree(serving).finally(stopSharing);
+export async function serve(options: ServeOptions): Promise<void> {
+  const stopSharing = shareChatTokens(options.home);
+  await ownWhenFree(options).finally(stopSharing);
 }
 
-async function ownWhenFree({ onReady, signal, ...claim }: Serving): Promise<void> {
+async function ownWhenFree({ onReady, signal, ...claim }: ServeOptions): Promise<void> {
   const { home, log } = claim;
   const aborted = new Promise((resolve) => signal.addEventListener('abort', resolve));
   const pause = (ms: number) => sleep(ms, undefined, { signal }).catch(() => undefined);
@@ -35,7 +36,7 @@ async function ownWhenFree({ onReady, signal, ...claim }: Serving): Promise<void
 
   while (!signal.aborted) {
     const owner = await claimOwnership({ ...claim, kind: 'serve' });
-    if (!ready && !owner) refuseTwin(home);
+    if (!ready && !owner) refuseSecondServer(home);
     if (!ready && (await answers(home))) {
       ready = true;
       if (!owner) log.info('A VS Code window owns the stores. Standing by until it closes.');
@@ -49,11 +50,14 @@ async function ownWhenFree({ onReady, signal, ...claim }: Serving): Promise<void
   }
 }
 
-function refuseTwin(home: Home): void {
+function refuseSecondServer(home: Home): void {
   const holder = currentHolder(home);
   // One on another host may be gone, and then its claim lapses.
   if (holder?.kind !== 'serve' || isElsewhere(holder)) return;
-  throw new DevamError('conflict', `\`devam serve\` is already running, as process ${holder.process.pid}.`);
+  throw new DevamError(
+    'conflict',
+    msg`\`devam serve\` is already running, as process ${holder.process.pid}.`,
+  );
 }
 
 async function answers(home: Home): Promise<boolean> {

@@ -3,7 +3,7 @@ import type { Work } from '../../work/core/work';
 import { cancelImports } from '../../work/import/import-sessions';
 import { beginWatches, endWatches } from '../../work/import/watch';
 
-/** Watches the projects whose outside sessions the person asked for. Returns the way to end that, and any import. */
+/** Watches the projects whose outside sessions the person asked for. Returns a function that stops the watches and any import. */
 export function startWatching(work: Work): () => Promise<void> {
   try {
     beginWatches(work);

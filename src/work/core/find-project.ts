@@ -1,4 +1,5 @@
 import { locate } from '../../changes/locate';
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { isInside } from '../../platform/paths';
 import type { CatalogEntry } from '../../store/catalog';
@@ -14,8 +15,10 @@ export interface ProjectLocation {
 export async function projectAt(work: Work, directory: string): Promise<ProjectLocation> {
   const place = await findProjectAt(work, directory);
   if (place) return place;
-  const next = 'Run `devam project add` there, or open it in a trusted window.';
-  throw new DevamError('not-found', `${directory} is not in any of Devam's projects. ${next}`);
+  throw new DevamError(
+    'not-found',
+    msg`${directory} is not in any of Devam's projects. Run \`devam project add\` there, or open it in a trusted window.`,
+  );
 }
 
 export async function findProjectAt(work: Work, directory: string): Promise<ProjectLocation | undefined> {

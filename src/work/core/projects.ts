@@ -1,4 +1,5 @@
 import { Contents } from '../../changes/contents';
+import { joined, msg } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Task } from '../../model/task';
@@ -48,7 +49,7 @@ export class Projects {
 
   entry(id: string): CatalogEntry {
     const entry = this.catalog.projects().find((project) => project.id === id);
-    if (!entry) throw new DevamError('not-found', 'That project is no longer on the list.');
+    if (!entry) throw new DevamError('not-found', msg`That project is no longer on the list.`);
     return entry;
   }
 
@@ -65,7 +66,7 @@ export class Projects {
   /** A store that fails to open keeps failing, without being read again, until `shut`. */
   open(id: string): Promise<OpenProject> {
     if (this.closed)
-      return Promise.reject(new DevamError('unreachable', 'Devam is handing over. Try again.'));
+      return Promise.reject(new DevamError('unreachable', msg`Devam is handing over. Try again.`));
     const opening = this.stores.get(id) ?? this.load(this.entry(id));
     this.stores.set(id, opening);
     return opening;
@@ -89,8 +90,8 @@ export class Projects {
     const context = await this.findTask(number);
     if (context) return context;
     const unread = this.catalog.projects().length - (await this.all()).length;
-    const hint = unread > 0 ? ' It may be in a store that cannot be opened: `devam doctor` says which.' : '';
-    throw new DevamError('not-found', `There is no task #${number}.${hint}`);
+    const hint = unread > 0 && msg`It may be in a store that cannot be opened: \`devam doctor\` says which.`;
+    throw new DevamError('not-found', joined([msg`There is no task #${number}.`, hint]));
   }
 
   async forget(id: string): Promise<void> {

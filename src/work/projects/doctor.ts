@@ -3,9 +3,9 @@ import path from 'node:path';
 import { findCommand } from '../../agents/find-command';
 import { gitVersion } from '../../changes/git';
 import type { OutputOf } from '../../contract/devam';
+import { counted, msg, type Text, type WithPhrases } from '../../i18n/phrase';
 import { listKeepers } from '../../keeper/folder';
-import { messageOf } from '../../model/errors';
-import { plural } from '../../model/text';
+import { textOf } from '../../model/errors';
 import { writeDurably } from '../../platform/write-file';
 import type { CatalogEntry } from '../../store/catalog';
 import { surveyAgents } from '../core/agents';
@@ -14,24 +14,23 @@ import { findProjectAt, projectAt } from '../core/find-project';
 import type { Operation, Work } from '../core/work';
 import { summariseProject } from '../tasks/overview';
 
-type Check = OutputOf<'doctor'>[number];
+type Check = WithPhrases<OutputOf<'doctor'>[number]>;
 
 export const doctor: Operation<'doctor'> = async (work, { directory }) => {
   const { version, kind, home } = work.options;
-  const owner = `${version}, owned by ${kind === 'serve' ? 'devam serve' : 'a window'} (process ${process.pid})`;
+  const owner = msg`${version}, owned by ${kind === 'serve' ? 'devam serve' : msg`a window`} (process ${process.pid})`;
   const here = directory === undefined ? undefined : await findProjectAt(work, directory);
-  const unregistered =
-    'This folder is in no project, so its agents were not looked for. Run `devam project add`.';
+  const unregistered = msg`This folder is in no project, so its agents were not looked for. Run \`devam project add\`.`;
   return [
     { name: 'Devam', state: 'ok', detail: owner },
-    await attempt('Home', 'wrong', () => {
+    await attempt(msg`Home`, 'wrong', () => {
       checkWritable(home.root);
-      return `${home.root}, ${plural(listKeepers(home).length, 'live session')}`;
+      return msg`${home.root}, ${counted(listKeepers(home).length, 'live session')}`;
     }),
     await attempt('git', 'wrong', () => gitVersion(ownEnvironment())),
     ...(here
       ? await checkAgents(work, here.entry)
-      : [{ name: 'Agents', state: 'absent', detail: unregistered } as const]),
+      : [{ name: msg`Agents`, state: 'absent', detail: unregistered } as const]),
     ...(await Promise.all(work.projects.catalog.projects().map((entry) => checkProject(work, entry)))),
   ];
 };
@@ -43,23 +42,22 @@ async function checkAgents(work: Work, entry: CatalogEntry): Promise<Check[]> {
     const agents = await surveyAgents(work, entry);
     return await Promise.all(agents.map(({ id, name }) => attempt(name, 'absent', () => where(id))));
   } catch (error) {
-    return [{ name: 'Agents', state: 'wrong', detail: messageOf(error) }];
+    return [{ name: msg`Agents`, state: 'wrong', detail: textOf(error) }];
   }
 }
 
 async function checkProject(work: Work, entry: CatalogEntry): Promise<Check> {
-  const name = `Project ${entry.name}`;
+  const name = msg`Project ${entry.name}`;
   const { problem, current, history } = await summariseProject(work, entry);
   if (problem) return { name, state: 'wrong', detail: problem.message };
   return attempt(name, 'wrong', async () => {
     checkWritable(entry.storeDirectory);
     const megabytes = (await (await work.projects.open(entry.id)).contents.size()) / 1e6;
-    const held = `${plural(current + history, 'task')}, ${megabytes.toFixed(1)} MB of file contents`;
-    return `${entry.root}: ${held}, store in ${entry.storeDirectory}`;
+    return msg`${entry.root}: ${counted(current + history, 'task')}, ${megabytes.toFixed(1)} MB of file contents, store in ${entry.storeDirectory}`;
   });
 }
 
-/** Free space says nothing of quotas or permissions, so it tries. */
+/** Writes a file, since free space alone does not show quotas or permissions. */
 function checkWritable(directory: string): void {
   const probe = path.join(directory, 'doctor.probe');
   writeDurably(probe, new Uint8Array(64 * 1024));
@@ -67,14 +65,14 @@ function checkWritable(directory: string): void {
 }
 
 async function attempt(
-  name: string,
+  name: Text,
   otherwise: Check['state'],
-  look: () => string | Promise<string>,
+  look: () => Text | Promise<Text>,
 ): Promise<Check> {
   try {
     return { name, state: 'ok', detail: await look() };
   } catch (error) {
-    return { name, state: otherwise, detail: messageOf(error) };
+    return { name, state: otherwise, detail: textOf(error) };
   }
 }
 

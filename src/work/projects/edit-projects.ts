@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { locate } from '../../changes/locate';
 import { repairWorktrees } from '../../changes/worktrees';
+import { msg } from '../../i18n/phrase';
 import { listKeepers } from '../../keeper/folder';
 import { AgentSettings } from '../../model/agent';
 import { DevamError, hasCode } from '../../model/errors';
@@ -57,11 +58,13 @@ export const relinkProject: Operation<'project.relink'> = (work, input) =>
     const { root, repository } = await locate(input.folder, ownEnvironment());
     const project = await work.projects.open(input.project);
     const old = project.entry();
-    const twin = work.projects.catalog.projects().find((each) => each.root === root && each.id !== old.id);
-    if (twin && (await work.projects.open(twin.id)).store.count('task') > 0) {
+    const duplicate = work.projects.catalog
+      .projects()
+      .find((each) => each.root === root && each.id !== old.id);
+    if (duplicate && (await work.projects.open(duplicate.id)).store.count('task') > 0) {
       throw new DevamError(
         'conflict',
-        `${root} is already the project ${twin.name}, which has tasks of its own.`,
+        msg`${root} is already the project ${duplicate.name}, which has tasks of its own.`,
       );
     }
 
@@ -85,14 +88,16 @@ export const relinkProject: Operation<'project.relink'> = (work, input) =>
     ]);
 
     // Trust belongs to a folder, so it comes from whoever opened the new one.
-    const trusted = twin?.trusted ?? (old.root === root && old.trusted);
+    const trusted = duplicate?.trusted ?? (old.root === root && old.trusted);
     // A folder that was added with no settings has the defaults, which nobody chose.
     const settings =
-      twin && !isDeepStrictEqual(twin.settings, AgentSettings.parse({})) ? twin.settings : old.settings;
+      duplicate && !isDeepStrictEqual(duplicate.settings, AgentSettings.parse({}))
+        ? duplicate.settings
+        : old.settings;
     work.projects.save({ ...old, name: path.basename(root), root, repository, trusted, settings });
-    if (twin) {
-      work.projects.environments.hand(twin.id, old.id);
-      await work.projects.forget(twin.id);
+    if (duplicate) {
+      work.projects.environments.hand(duplicate.id, old.id);
+      await work.projects.forget(duplicate.id);
     }
     const directories = runs.flatMap((run) => (run.worktree ? [run.directory] : []));
     if (repository) await repairWorktrees({ root, directories, environment: ownEnvironment() });
@@ -128,7 +133,10 @@ export const recoverProject: Operation<'project.recover'> = (work, { project: id
 
 export const forgetProject: Operation<'project.forget'> = async (work, { project }) => {
   if (listKeepers(work.options.home).some(({ projectId }) => projectId === project)) {
-    throw new DevamError('conflict', `${work.projects.entry(project).name} has live runs. Stop them first.`);
+    throw new DevamError(
+      'conflict',
+      msg`${work.projects.entry(project).name} has live runs. Stop them first.`,
+    );
   }
   await work.projects.forget(project);
 };

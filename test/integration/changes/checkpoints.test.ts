@@ -11,7 +11,7 @@ import { patchOf, readablePatch } from '../../../src/changes/patch';
 import { revert } from '../../../src/changes/revert';
 import { limits } from '../../../src/model/limits';
 import { until } from '../../support/until';
-import { environment, start, summary, tree, workdir } from './workdir';
+import { changesBetween, environment, start, summary, tree, workdir } from './workdir';
 
 const huge = `truncate -s ${limits.fileBytes + 1}`;
 
@@ -114,7 +114,7 @@ test('fifty commits succeed while checkpoints are taken and files come and go', 
   while (child.exitCode === null) await checkpoints.take();
   expect(await ended).toEqual([0, null]);
   expect(sh('git rev-list --count HEAD')).toBe('51');
-  expect(summary(await checkpoints.between(before, await checkpoints.take()))).toEqual(['b +50 -0']);
+  expect(summary(await changesBetween(checkpoints, before, await checkpoints.take()))).toEqual(['b +50 -0']);
 });
 
 test('a keeper killed in a checkpoint harms nothing, and its saved turn can be diffed after a sweep', async () => {
@@ -136,9 +136,9 @@ test('a keeper killed in a checkpoint harms nothing, and its saved turn can be d
   expect(tree(`${directory}/.git`)).toEqual(repository);
 
   sh('rm -r ../contents/caches');
-  await contents.sweep(async () => new Set());
+  await contents.sweep(() => new Set());
   const heir = new Checkpoints(place);
-  const files = await heir.between(await heir.load(saved), await heir.take());
+  const files = await changesBetween(heir, await heir.load(saved), await heir.take());
   expect(String(await patchOf(files, contents))).toContain('-b\n+c\n');
 });
 
@@ -156,10 +156,10 @@ test('a sweep spares open turns, the cache and what is recorded, and frees the r
   const { turn, checkpoints, contents } = workdir();
   const [first] = await turn('echo one > b');
   const [second] = await turn('echo three > b');
-  expect(await contents.sweep(async () => new Set())).toBe(0);
+  expect(await contents.sweep(() => new Set())).toBe(0);
 
   checkpoints.close();
-  expect(await contents.sweep(async () => new Set([first.before.hash]))).toBe('one\n'.length);
+  expect(await contents.sweep(() => new Set([first.before.hash]))).toBe('one\n'.length);
   await expect(contents.read(first.after.hash)).rejects.toThrow('gone');
   expect(String(await contents.read(first.before.hash))).toBe('b\n');
   expect(String(await contents.read(second.after.hash))).toBe('three\n');
@@ -178,7 +178,7 @@ test('the cache of a directory that is gone is freed', async () => {
   await checkpoints.take();
   checkpoints.close();
   fs.rmSync(directory, { recursive: true });
-  await contents.sweep(async () => new Set());
+  await contents.sweep(() => new Set());
   expect(await contents.size()).toBeLessThan(100);
 });
 
@@ -222,7 +222,7 @@ test('files that are too old to be read again are still seen to change, also by 
   const before = await checkpoints.take();
   sh('cp -p b ../b; echo c > b; touch -r ../b b; chmod +x a; mv d ../d; ln -s ../d d');
   for (const keeper of [new Checkpoints(place), checkpoints]) {
-    expect(summary(await keeper.between(before, await keeper.take()))).toEqual([
+    expect(summary(await changesBetween(keeper, before, await keeper.take()))).toEqual([
       'a executable +0 -0',
       'b +1 -1',
       'd new +1 -0',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { encodeName } from '../../../src/changes/file-names';
-import { digest, start, summary, tree, workdir } from './workdir';
+import { changesBetween, digest, start, summary, tree, workdir } from './workdir';
 
 const library = 'git init -q -b main ../lib; (cd ../lib; echo 1 > l; commit)';
 const submodule = `${start}; ${library}; git -c protocol.file.allow=always submodule -q add ../lib sub; commit`;
@@ -155,7 +155,7 @@ test.each(scenarios)(
     const before = await look();
     sh(edit);
     const after = await look();
-    const changes = await checkpoints.between(before.checkpoint, after.checkpoint);
+    const changes = await changesBetween(checkpoints, before.checkpoint, after.checkpoint);
     expect(tree(directory, { withGit: true })).toEqual(after.files);
     expect(summary(changes)).toEqual(expected);
 

@@ -44,9 +44,14 @@ export function workdir(setUp = start, overrides = {}) {
   const turn = async (script) => {
     const before = await checkpoints.take();
     sh(script);
-    return checkpoints.between(before, await checkpoints.take());
+    return changesBetween(checkpoints, before, await checkpoints.take());
   };
   return { ...place, place, outside, sh, checkpoints, turn };
+}
+
+/** Everything that changed, whoever changed it, apart from what git alone brought in. */
+export async function changesBetween(checkpoints, before, after) {
+  return checkpoints.describe((await checkpoints.differences(before, after)).filter(({ byGit }) => !byGit));
 }
 
 /** One line for each change: "a -> c +1 -0 git". */

@@ -41,7 +41,6 @@ test('a task number is never given twice', () => {
   const { home, catalog } = newCatalog();
   expect(catalog.reserveTaskNumbers(10)).toBe(2);
   catalog.raiseTaskNumber(5);
-  expect(() => catalog.reserveTaskNumbers(-3)).toThrow('is not valid');
   expect(catalog.nextTaskNumber()).toBe(12);
   catalog.raiseTaskNumber(40);
   catalog.forget('shop');

@@ -87,7 +87,7 @@ describe('stock sqlite3', () => {
     await store.close();
     const sql =
       'PRAGMA integrity_check; PRAGMA user_version; SELECT number, title, formerTitles ->> 0 FROM task';
-    expect(sqlite3(place, sql)).toBe('ok\n1\n7|Düğme|Button\n');
+    expect(sqlite3(place, sql)).toBe('ok\n2\n7|Düğme|Button\n');
   });
 
   test('can make a store newer, which is then neither opened nor recovered over', async () => {

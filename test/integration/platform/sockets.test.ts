@@ -15,17 +15,17 @@ const operations = {
 const handlers = { double: ({ n }) => n * 2, hang: () => new Promise(() => {}) };
 
 async function doubler() {
-  const door = await listenOnSocket({
+  const server = await listenOnSocket({
     math: (socket) => createRpcPeer(socket, { ours: operations, handlers, theirs: {} }),
   });
-  onTestFinished(() => door.close());
+  onTestFinished(() => server.close());
   const connect = async () =>
-    createRpcPeer(await connectToSocket(door.address, 'math'), {
+    createRpcPeer(await connectToSocket(server.address, 'math'), {
       ours: {},
       handlers: {},
       theirs: operations,
     });
-  return { ...door, connect, works: async () => (await (await connect()).call('double', { n: 2 })) === 4 };
+  return { ...server, connect, works: async () => (await (await connect()).call('double', { n: 2 })) === 4 };
 }
 
 /** A connection past the handshake, on which the test writes a WebSocket's bytes itself. */
@@ -38,25 +38,25 @@ async function upgraded({ socket, token }) {
   return stream.on('error', () => stream.destroy());
 }
 
-test('a door opens only to its token and its routes, and leaves no socket', async () => {
-  const door = await doubler();
-  const { address } = door;
+test('a server accepts only its token and its routes, and leaves no socket', async () => {
+  const server = await doubler();
+  const { address } = server;
   for (const token of ['', 'wrong', `${address.token}x`]) {
     await expect(connectToSocket({ ...address, token }, 'math')).rejects.toThrow('401');
   }
   await expect(connectToSocket(address, 'math/2')).rejects.toMatchObject({ code: 'version' });
-  door.close();
+  server.close();
   await expect(connectToSocket(address, 'math')).rejects.toMatchObject({ code: 'unreachable' });
   expect(fs.existsSync(address.socket)).toBe(false);
 });
 
 test('a bad request gets an error that names the cause, and a dropped connection fails what waits', async () => {
-  const door = await doubler();
-  const peer = await door.connect();
+  const server = await doubler();
+  const peer = await server.connect();
   await expect(peer.call('double', { n: 'two' })).rejects.toMatchObject({ code: 'bad-input' });
   await expect(peer.call('constructor', {})).rejects.toMatchObject({ code: 'version' });
   const waiting = peer.call('hang', {});
-  door.close();
+  server.close();
   await expect(waiting).rejects.toMatchObject({ code: 'unreachable' });
 });
 
@@ -84,9 +84,9 @@ test.each([
   ['a truncated frame', (stream) => stream.end(Buffer.from([0x81, 0x85, 0, 0, 0, 0, 0x7b]))],
   ['bytes that are no frame', (stream) => stream.write('\xff not a frame')],
 ])('%s ends its own connection and no other', async (_, write) => {
-  const door = await doubler();
-  const stream = await upgraded(door.address);
+  const server = await doubler();
+  const stream = await upgraded(server.address);
   write(stream);
   await once(stream.resume(), 'close');
-  expect(await door.works()).toBe(true);
+  expect(await server.works()).toBe(true);
 });
