@@ -76,7 +76,7 @@ const scenarios = [
   ],
   [
     'every kind of exclude',
-    `${start}; echo i > .gitignore; echo j > .git/info/exclude; echo k > ../x; git config core.excludesFile "$PWD/../x"`,
+    `${start}; echo i > .gitignore; mkdir .git/info; echo j > .git/info/exclude; echo k > ../x; git config core.excludesFile "$PWD/../x"`,
     'touch i j k',
     [],
   ],

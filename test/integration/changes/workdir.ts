@@ -13,7 +13,10 @@ export const environment = {
   GIT_CONFIG_NOSYSTEM: '1',
 };
 
-const author = {
+const setUpEnvironment = {
+  // Sample hooks and automatic upkeep are most of what a small repository costs to make.
+  GIT_TEMPLATE_DIR: '',
+  GIT_CONFIG_PARAMETERS: "'maintenance.auto=false'",
   GIT_AUTHOR_NAME: 'Test',
   GIT_AUTHOR_EMAIL: 'test@example.invalid',
   GIT_COMMITTER_NAME: 'Test',
@@ -31,7 +34,7 @@ export function workdir(setUp = start, overrides = {}) {
   const sh = (script, input = undefined) =>
     execFileSync('bash', ['-ec', `commit() { git add -A; git commit -qm Work "$@"; }\n${script}`], {
       cwd: top,
-      env: { ...environment, ...author },
+      env: { ...environment, ...setUpEnvironment },
       encoding: 'utf8',
       stdio: 'pipe',
       input,

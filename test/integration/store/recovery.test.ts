@@ -72,11 +72,9 @@ test.each([
     code: 'store-damaged',
     message: expect.stringContaining(place.directory),
   });
-  expect(await bestRecovery(place)).toEqual({
-    tasks,
-    savedAt: expect.any(Number),
-    lacks: expect.stringContaining(lacks),
-  });
+  const recovery = await bestRecovery(place);
+  expect(recovery).toMatchObject({ tasks, savedAt: expect.any(Number) });
+  expect(String(recovery.lacks)).toContain(lacks);
   expect(filesUnder(place.directory)).toEqual(wreck);
 
   const { setAside } = await recover(place);
@@ -146,7 +144,7 @@ test('with no backup, the readable rows of a cut snapshot and the journal are sa
   edit(path.join(place.directory, 'store.sqlite'), (text) => text.slice(0, text.length * 0.75));
 
   const { tasks, lacks } = await bestRecovery(place);
-  expect(lacks).toContain('Tasks may be missing');
+  expect(String(lacks)).toContain('Tasks may be missing');
   expect(tasks).toBeGreaterThan(150);
   await recover(place);
   expect(numbersIn(await reopen(place))).toEqual([...upTo(tasks - 1), 401]);

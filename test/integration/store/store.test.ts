@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { put, remove } from '../../../src/store/change';
 import { load } from '../../../src/store/load';
+import { migrations } from '../../../src/store/migrations';
 import { kinds } from '../../../src/store/schema';
 import { Store } from '../../../src/store/store';
 import { scratch } from '../../support/scratch';
@@ -35,7 +36,7 @@ test('after any commits, snapshots and restarts, memory and disk both hold what 
           else model[kind].delete(id);
         }
       }
-      const { tables } = (await load(afterKill(place), [])).image;
+      const { tables } = (await load(afterKill(place), migrations)).image;
       for (const kind of kinds) {
         expect(store.find(kind)).toStrictEqual([...model[kind].values()]);
         expect(tables.select(kind, 'ORDER BY inserted', [])).toStrictEqual([...model[kind].values()]);

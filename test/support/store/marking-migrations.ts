@@ -1,7 +1,7 @@
-/** Migrations that each add one mark to the project's notes, so that a skipped or repeated one shows. */
+import { migrations } from '../../../src/store/migrations';
+
+/** The released migrations, and then some that each add one mark to the project's notes, so that a skipped or repeated one shows. */
 export function markingMigrations(count) {
-  return Array.from(
-    { length: count },
-    () => (tables) => tables.run(`UPDATE project SET notes = notes || '*'`),
-  );
+  const mark = (tables) => tables.run(`UPDATE project SET notes = notes || '*'`);
+  return [...migrations, ...Array(count).fill(mark)];
 }
