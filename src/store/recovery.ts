@@ -28,6 +28,8 @@ interface Rebuilt {
 }
 
 const format = formatAfter(migrations);
+/** SQLite's default, which no store changes. */
+const pageBytes = 4096;
 
 /** What `recover` would bring back, or `undefined` when there is nothing. It writes nothing. */
 export async function bestRecovery(location: StoreLocation): Promise<Recovery | undefined> {
@@ -180,7 +182,8 @@ async function openDamagedSnapshot({ directory, dist }: StoreLocation): Promise<
   try {
     const bytes = fs.readFileSync(snapshotFile(directory));
     if (formatOf(bytes) !== format) return undefined;
-    const database = new Database(bytes);
+    // SQLite would fill a page that is cut short with zeros, and hand out rows that are partly blank.
+    const database = new Database(bytes.subarray(0, bytes.length - (bytes.length % pageBytes)));
     // With this, SQLite reads a file that is shorter than its header says.
     database.run('PRAGMA writable_schema = ON');
     return new Tables(database);
@@ -204,6 +207,6 @@ function* readableRows(damaged: Tables, kind: Kind): Generator {
     } catch {
       failures += 1;
     }
-    after += Math.ceil(1.1 ** failures);
+    after += Math.floor(1.1 ** failures);
   }
 }
