@@ -29,14 +29,14 @@ export class ChangeDetector {
   private watched = new Set<CheckpointEntry>();
   private variables = {};
 
-  constructor(private readonly place: GitContext & { contents: Contents }) {
-    this.index = path.join(place.contents.indexes, newId());
+  constructor(private readonly context: GitContext & { contents: Contents }) {
+    this.index = path.join(context.contents.indexes, newId());
   }
 
   async changedSince(previous: Checkpoint['files']): Promise<string[]> {
     const renewing = previous.size >= fewestFilesForGit && this.watched.size < previous.size / 2;
     const clean = await this.cleanEntries(previous, renewing);
-    const disk = new Disk(this.place.directory);
+    const disk = new Disk(this.context.directory);
     const changed: string[] = [];
     await inSlices(previous, ([name, entry]) => {
       if (!renewing && clean.has(entry)) return;
@@ -81,12 +81,12 @@ export class ChangeDetector {
   }
 
   private async copyIndex(previous: Checkpoint['files']): Promise<Set<CheckpointEntry>> {
-    const theirs = await gitPath(this.place, 'index');
+    const theirs = await gitPath(this.context, 'index');
     makePrivateDirectory(path.dirname(this.index));
     // The copy is given today's time, so that git finds no entry too recent to trust and runs no filter on it.
     await fs.promises.writeFile(this.index, fs.createReadStream(theirs), { mode: 0o600 });
     this.variables = {
-      ...(await privateObjectVariables(this.place, this.place.contents.scratch)),
+      ...(await privateObjectVariables(this.context, this.context.contents.scratch)),
       GIT_INDEX_FILE: this.index,
     };
 
@@ -101,7 +101,7 @@ export class ChangeDetector {
 
   private async ask(...args: string[]): Promise<Iterable<string>> {
     return splitRecords(
-      await git(this.place, [...strictStatConfig, ...args, '-z'], { variables: this.variables }),
+      await git(this.context, [...strictStatConfig, ...args, '-z'], { variables: this.variables }),
     );
   }
 }

@@ -38,13 +38,13 @@ export class Checkpoints {
   private readSinceCached = 0;
 
   constructor(
-    readonly place: GitContext & { contents: Contents },
-    private readonly copies = new Copies(place.contents),
+    readonly context: GitContext & { contents: Contents },
+    private readonly copies = new Copies(context.contents),
     /** Shared with the other worktrees' checkpoints, so that copies are never dropped during a scan. */
     private readonly inOrder = pLimit(1),
   ) {
-    this.directory = realNames(place.directory).at(-1) ?? place.directory;
-    this.detector = new ChangeDetector(place);
+    this.directory = realNames(context.directory).at(-1) ?? context.directory;
+    this.detector = new ChangeDetector(context);
   }
 
   /** Calls that overlap are served in order. */
@@ -71,7 +71,7 @@ export class Checkpoints {
   async describe(differences: Difference[]): Promise<FileChange[]> {
     const kept = [];
     for (const difference of differences) kept.push(await this.keep(difference));
-    return toFileChanges(kept, this.place.contents);
+    return toFileChanges(kept, this.context.contents);
   }
 
   async keep({ path: name, before, after, marks }: Difference): Promise<Difference> {
@@ -86,7 +86,7 @@ export class Checkpoints {
 
   /** The checkpoints of the worktree that holds `folder`, if it is one of this repository's. */
   async ofWorktree(folder: string): Promise<Checkpoints | undefined> {
-    const { environment } = this.place;
+    const { environment } = this.context;
     const [here, there] = await Promise.all([
       locate(this.directory, environment),
       locate(folder, environment),
@@ -98,7 +98,8 @@ export class Checkpoints {
   of(directory: string): Checkpoints {
     if (directory === this.directory) return this;
     const other =
-      this.others.get(directory) ?? new Checkpoints({ ...this.place, directory }, this.copies, this.inOrder);
+      this.others.get(directory) ??
+      new Checkpoints({ ...this.context, directory }, this.copies, this.inOrder);
     this.others.set(directory, other);
     return other;
   }
@@ -138,11 +139,11 @@ export class Checkpoints {
   }
 
   private async takeNow(): Promise<Checkpoint> {
-    const directory = await realDirectory(this.place.directory);
-    const cache = path.join(this.place.contents.directory, 'caches', hashOf(Buffer.from(directory)));
+    const directory = await realDirectory(this.context.directory);
+    const cache = path.join(this.context.contents.directory, 'caches', hashOf(Buffer.from(directory)));
     const previous = this.latest ?? (await this.cached(cache));
     const { checkpoint, read } = await scan(
-      { ...this.place, directory, copies: this.copies, detector: this.detector },
+      { ...this.context, directory, copies: this.copies, detector: this.detector },
       previous,
     );
     this.latest = checkpoint.files;
@@ -160,7 +161,7 @@ export class Checkpoints {
     try {
       const files = new Map((await readCheckpoint(cache)).files);
       this.copies.lease.add(hashesIn(files));
-      const stored = await this.place.contents.hashes();
+      const stored = await this.context.contents.hashes();
       for (const [name, { hash, ignored }] of files)
         if (ignored || !hash || !stored.has(hash)) files.delete(name);
       return files;
@@ -179,9 +180,9 @@ export class Checkpoints {
     for (const history of after.histories) {
       const inside = differences.filter((file) => file.path.startsWith(history.prefix));
       if (inside.length === 0) continue;
-      const place = { ...this.place, directory: path.resolve(this.place.directory, history.prefix) };
+      const context = { ...this.context, directory: path.resolve(this.context.directory, history.prefix) };
       const earlier = before.histories.find(({ prefix }) => prefix === history.prefix);
-      const known = await changesByGit(place, earlier, history, inside);
+      const known = await changesByGit(context, earlier, history, inside);
       for (const [name, how] of known ?? inside.map((file) => [file.path, {}] as const))
         brought.set(name, how);
     }

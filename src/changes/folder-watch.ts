@@ -15,7 +15,7 @@ const deliveryMs = 5000;
  * It may miss events, so it only ever adds to what checkpoints show.
  */
 export class FolderWatch {
-  /** Whether anything has happened since `forget`, as far as it can tell. */
+  /** Whether anything has happened since this was last cleared. */
   dirty = false;
   private readonly watchers = new Map<string, fs.FSWatcher>();
   private readonly times = new Map<string, number[]>();

@@ -29,7 +29,7 @@ const stashesKept = 5;
 
 /** Each call of git costs a checkpoint a few milliseconds, so they are few. */
 export async function readGitHistory(
-  place: GitContext,
+  context: GitContext,
   prefix: string,
   gitDirectory: string,
 ): Promise<GitHistory> {
@@ -42,12 +42,12 @@ export async function readGitHistory(
       `--format=${format}`,
     ];
     // A branch with no commit has no reflog.
-    return gitText(place, ['log', ...options, ref, '--']).catch(unlessGitFails);
+    return gitText(context, ['log', ...options, ref, '--']).catch(unlessGitFails);
   };
   const names = ['HEAD^{commit}', 'MERGE_HEAD^{commit}', 'AUTO_MERGE^{tree}', 'refs/stash'];
   const [ref, ids, log] = await Promise.all([
-    gitTextIfAny(place, ['symbolic-ref', '--quiet', 'HEAD']),
-    gitText(place, ['cat-file', '--batch-check=%(objectname)'], { input: `${names.join('\n')}\n` }),
+    gitTextIfAny(context, ['symbolic-ref', '--quiet', 'HEAD']),
+    gitText(context, ['cat-file', '--batch-check=%(objectname)'], { input: `${names.join('\n')}\n` }),
     reflog('HEAD', movesKept, '%H %gd %gs'),
   ]);
   const [head, merging, autoMerge, stash] = ids.split('\n').map((id) => (id.includes(' ') ? undefined : id));
@@ -75,23 +75,23 @@ export interface GitChange {
  * Nothing, when the commits have been pruned and it cannot be known.
  */
 export async function changesByGit(
-  place: GitContext,
+  context: GitContext,
   before: GitHistory | undefined,
   after: GitHistory,
   differences: Difference[],
 ): Promise<Map<string, GitChange> | undefined> {
   const { spans, ownCommits } = spansBetween(before, after);
   if (after.merging && after.head && after.merging !== before?.merging) {
-    const from = await gitTextIfAny(place, ['merge-base', after.head, after.merging]).catch(unlessGitFails);
+    const from = await gitTextIfAny(context, ['merge-base', after.head, after.merging]).catch(unlessGitFails);
     spans.push({ by: 'git', from, to: after.merging });
   }
-  const unlogged = before ? await stashedOrSquashed(place, { before, after, ownCommits }, differences) : [];
+  const unlogged = before ? await stashedOrSquashed(context, { before, after, ownCommits }, differences) : [];
   if (spans.every(({ by }) => by === 'agent')) return new Map(unlogged);
 
   const brought = new Map<string, GitChange>();
   const touched = new Set<string>();
   for (const span of spans) {
-    const files = await treeDiff(place, span).catch(unlessGitFails);
+    const files = await treeDiff(context, span).catch(unlessGitFails);
     if (!files) return undefined;
     for (const { name, from, to } of files) {
       const file = after.prefix + name;
@@ -148,9 +148,9 @@ function moverOf(action: string): ReflogSpan['by'] {
   return /^(commit|cherry-pick|revert|am)\b/.test(action) ? 'agent' : 'git';
 }
 
-async function treeDiff(place: GitContext, span: ReflogSpan) {
-  const start = span.from ?? (await gitText(place, ['hash-object', '-t', 'tree', '--stdin']));
-  return rawDiff(place, ['diff-tree', '-r', start, span.to]);
+async function treeDiff(context: GitContext, span: ReflogSpan) {
+  const start = span.from ?? (await gitText(context, ['hash-object', '-t', 'tree', '--stdin']));
+  return rawDiff(context, ['diff-tree', '-r', start, span.to]);
 }
 
 /** The branch that is squashed is nearly always one of the latest. */
@@ -163,7 +163,7 @@ type Blobs = { name: string; from: string | undefined; to: string | undefined }[
  * went from one side of a stash to the other, or took on a branch's changes.
  */
 async function stashedOrSquashed(
-  place: GitContext,
+  context: GitContext,
   { before, after, ownCommits }: { before: GitHistory; after: GitHistory; ownCommits: Set<string> },
   differences: Difference[],
 ): Promise<Map<string, GitChange>> {
@@ -183,13 +183,13 @@ async function stashedOrSquashed(
   // Where both sides changed a file, only git's own record of the merge says what it made of it.
   const noteMerge = async (files: Blobs) => {
     const { head, autoMerge } = after;
-    const merged = mergedAnew && head && autoMerge ? await blobs(place, [head, autoMerge]) : [];
+    const merged = mergedAnew && head && autoMerge ? await blobs(context, [head, autoMerge]) : [];
     const byName = new Map(merged.map((file) => [file.name, file]));
     note(files.map((file) => byName.get(file.name) ?? file));
   };
 
   for (const stash of before.stashes ?? []) {
-    const files = await stashed(place, stash);
+    const files = await stashed(context, stash);
     const popped = !after.stashes?.includes(stash);
     // One that is still listed was applied, or its pop ended in a conflict.
     const applied = allChanged(files) && (files.every(arrived) || mergedAnew);
@@ -198,13 +198,13 @@ async function stashedOrSquashed(
   for (const stash of (after.stashes ?? []).toReversed()) {
     const isNew = before.stashes && !before.stashes.includes(stash) && !isOlder(stash, before, after);
     if (isNew)
-      note((await stashed(place, stash)).map(({ name, from, to }) => ({ name, from: to, to: from })));
+      note((await stashed(context, stash)).map(({ name, from, to }) => ({ name, from: to, to: from })));
   }
 
   if (before.head && after.head && (after.squashing || ownCommits.size > 0)) {
-    for (const tip of await unmergedTips(place, after.head)) {
+    for (const tip of await unmergedTips(context, after.head)) {
       if (ownCommits.has(tip)) continue;
-      const files = await blobs(place, ['--merge-base', before.head, tip]);
+      const files = await blobs(context, ['--merge-base', before.head, tip]);
       if (allChanged(files) && (after.squashing || files.some(arrived))) await noteMerge(files);
     }
   }
@@ -217,17 +217,17 @@ function isOlder(stash: string, before: GitHistory, { stashes = [] }: GitHistory
 }
 
 /** A stash's third parent, if it has one, holds its untracked files. */
-async function stashed(place: GitContext, stash: string): Promise<Blobs> {
+async function stashed(context: GitContext, stash: string): Promise<Blobs> {
   const both = [
-    blobs(place, [`${stash}^1`, stash]),
-    blobs(place, ['--root', '--no-commit-id', `${stash}^3`]),
+    blobs(context, [`${stash}^1`, stash]),
+    blobs(context, ['--root', '--no-commit-id', `${stash}^3`]),
   ];
   return (await Promise.all(both)).flat();
 }
 
-async function unmergedTips(place: GitContext, head: string): Promise<Set<string>> {
+async function unmergedTips(context: GitContext, head: string): Promise<Set<string>> {
   const latest = [`--count=${branchesTried}`, '--sort=-committerdate', `--no-merged=${head}`];
-  const tips = await gitText(place, [
+  const tips = await gitText(context, [
     'for-each-ref',
     '--format=%(objectname)',
     ...latest,
@@ -237,8 +237,8 @@ async function unmergedTips(place: GitContext, head: string): Promise<Set<string
   return new Set(tips ? tips.split('\n') : []);
 }
 
-async function blobs(place: GitContext, args: string[]): Promise<Blobs> {
-  const files = await rawDiff(place, ['diff-tree', '-r', ...args]).catch(unlessGitFails);
+async function blobs(context: GitContext, args: string[]): Promise<Blobs> {
+  const files = await rawDiff(context, ['diff-tree', '-r', ...args]).catch(unlessGitFails);
   return (files ?? []).flatMap(({ name, from, to }) =>
     (from ?? to) ? { name, from: from?.blob, to: to?.blob } : [],
   );

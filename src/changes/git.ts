@@ -23,13 +23,13 @@ interface Options {
 }
 
 /** Runs git. Every call goes through here. Resolves to its output, or rejects with a `GitError`. */
-export function git(place: GitContext, args: string[], options: Options = {}): Promise<Buffer> {
-  const { directory } = place;
+export function git(context: GitContext, args: string[], options: Options = {}): Promise<Buffer> {
+  const { directory } = context;
   return new Promise((resolve, reject) => {
     const child = spawn('git', [...leaveNoTrace, ...args], {
       cwd: directory,
       env: {
-        ...withoutGitOverrides(place.environment),
+        ...withoutGitOverrides(context.environment),
         LC_ALL: 'C',
         GIT_TERMINAL_PROMPT: '0',
         ...options.variables,
@@ -56,18 +56,18 @@ export function git(place: GitContext, args: string[], options: Options = {}): P
 }
 
 /** Git's output as text, without its last line break. */
-export async function gitText(place: GitContext, args: string[], options?: Options): Promise<string> {
-  return (await git(place, args, options)).toString().replace(/\n$/, '');
+export async function gitText(context: GitContext, args: string[], options?: Options): Promise<string> {
+  return (await git(context, args, options)).toString().replace(/\n$/, '');
 }
 
 /** Asks a question that git answers with exit status 1 for "no" or "none". */
 export async function gitTextIfAny(
-  place: GitContext,
+  context: GitContext,
   args: string[],
   options?: Options,
 ): Promise<string | undefined> {
   try {
-    return await gitText(place, args, options);
+    return await gitText(context, args, options);
   } catch (error) {
     if (error instanceof GitError && error.status === 1) return undefined;
     throw error;
@@ -75,13 +75,13 @@ export async function gitTextIfAny(
 }
 
 /** Reads a list that git writes with `-z`. */
-export async function gitList(place: GitContext, args: string[], options?: Options): Promise<string[]> {
-  return [...splitRecords(await git(place, args, options))];
+export async function gitList(context: GitContext, args: string[], options?: Options): Promise<string[]> {
+  return [...splitRecords(await git(context, args, options))];
 }
 
 /** Where the repository keeps `name`, which differs in a linked worktree. */
-export async function gitPath(place: GitContext, name: 'index' | 'objects'): Promise<string> {
-  return path.resolve(place.directory, await gitText(place, ['rev-parse', '--git-path', name]));
+export async function gitPath(context: GitContext, name: 'index' | 'objects'): Promise<string> {
+  return path.resolve(context.directory, await gitText(context, ['rev-parse', '--git-path', name]));
 }
 
 /** "git version 2.39.5", or a `GitError` that says git is missing. */
@@ -152,9 +152,9 @@ const modes = new Map<string, GitEntry['mode']>(
   (['file', 'executable', 'symlink'] as const).map((mode) => [gitModes[mode], mode]),
 );
 
-/** Runs `diff-tree` or `diff-index`, for the paths under the place's directory. */
-export async function rawDiff(place: GitContext, [command, ...args]: [string, ...string[]]) {
-  const records = await gitList(place, [command, '-z', '--no-renames', '--relative', ...args, '--']);
+/** Runs `diff-tree` or `diff-index`, for the paths under the context's directory. */
+export async function rawDiff(context: GitContext, [command, ...args]: [string, ...string[]]) {
+  const records = await gitList(context, [command, '-z', '--no-renames', '--relative', ...args, '--']);
   return records.flatMap((record, at) => {
     if (at % 2) return [];
     const [oldMode, newMode, oldBlob, newBlob] = record.slice(1).split(' ');

@@ -48,14 +48,14 @@ export async function leftOut(timelines: Timeline[], evidence: TurnEvidence): Pr
 }
 
 async function otherRepositories(first: Timeline, timelines: Timeline[], own: Claims): Promise<string[]> {
-  const { environment, contents } = first.checkpoints.place;
+  const { environment, contents } = first.checkpoints.context;
   const { folder, histories } = first.latest;
   const named = own.commands.flatMap(({ directory, words }) =>
     words.map((word) => path.resolve(directory, word.replace(/^~(?=\/)/, environment.HOME ?? os.homedir()))),
   );
-  const place = { directory: folder, environment };
+  const context = { directory: folder, environment };
   const ignored = histories.some(({ prefix }) => prefix === '')
-    ? await listIgnoredFolders(place, contents.scratch).catch(unlessGitFails)
+    ? await listIgnoredFolders(context, contents.scratch).catch(unlessGitFails)
     : [];
   const nested = (ignored ?? [])
     .filter((name) => path.basename(name) !== 'node_modules')
@@ -77,7 +77,7 @@ async function writtenByCommands(
   first: Timeline,
   evidence: TurnEvidence,
 ): Promise<string[]> {
-  const { environment, contents } = first.checkpoints.place;
+  const { environment, contents } = first.checkpoints.context;
   const commands = evidence.own.commands.map((command) => ({ ...command, directory }));
   const attributor = new Attributor({ ...evidence, own: { ...evidence.own, commands } });
   const between = { from: first.opening.takenAt, to: Date.now() };

@@ -37,14 +37,14 @@ export async function listDirectory(
   const prefixes = new Set(['']);
 
   for (const prefix of prefixes) {
-    const place = { directory: path.resolve(directory, prefix), environment };
+    const context = { directory: path.resolve(directory, prefix), environment };
     // A nested repository that git will not open is only a folder.
-    const inRepository = await (prefix ? checkoutOf(place).catch(() => undefined) : checkoutOf(place));
-    if (!inRepository && isHomeOrRoot(place))
+    const inRepository = await (prefix ? checkoutOf(context).catch(() => undefined) : checkoutOf(context));
+    if (!inRepository && isHomeOrRoot(context))
       throw tooLarge(directory, msg`It is a home folder or a whole disk.`);
     const { files, history } = inRepository
-      ? await readRepository(place, prefix, scratch)
-      : { files: { untracked: await listPlainFolder(place, scratch), tracked: [] }, history: undefined };
+      ? await readRepository(context, prefix, scratch)
+      : { files: { untracked: await listPlainFolder(context, scratch), tracked: [] }, history: undefined };
     if (history) listing.histories.push(history);
 
     for (const found of [files.untracked, files.tracked]) {
@@ -73,24 +73,26 @@ function isLinkedWorktree(disk: Disk, folder: string): boolean {
   return !!pointer && /[\\/]worktrees[\\/][^\\/]+\s*$/.test(pointer.toString());
 }
 
-async function readRepository(place: GitContext, prefix: string, scratch: string) {
-  const paths = await gitText(place, ['rev-parse', '--git-dir', '--git-path', 'objects']);
-  const [own = '', objects = ''] = paths.split('\n').map((line) => path.resolve(place.directory, line));
+async function readRepository(context: GitContext, prefix: string, scratch: string) {
+  const paths = await gitText(context, ['rev-parse', '--git-dir', '--git-path', 'objects']);
+  const [own = '', objects = ''] = paths.split('\n').map((line) => path.resolve(context.directory, line));
   const [files, history] = await Promise.all([
-    listRepository(place, scratch, objects),
-    readGitHistory(place, prefix, own),
+    listRepository(context, scratch, objects),
+    readGitHistory(context, prefix, own),
   ]);
   return { files, history };
 }
 
 /** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */
-export async function listRepository(place: GitContext, scratch: string, objects?: string) {
-  const variables = await privateObjectVariables(place, scratch, objects);
-  const output = await listFiles(place, ['-t', '--cached', '--sparse'], variables).catch((error: unknown) => {
-    const predatesSparse = error instanceof GitError && error.status === 129;
-    if (predatesSparse) return listFiles(place, ['-t', '--cached'], variables);
-    throw error;
-  });
+export async function listRepository(context: GitContext, scratch: string, objects?: string) {
+  const variables = await privateObjectVariables(context, scratch, objects);
+  const output = await listFiles(context, ['-t', '--cached', '--sparse'], variables).catch(
+    (error: unknown) => {
+      const predatesSparse = error instanceof GitError && error.status === 129;
+      if (predatesSparse) return listFiles(context, ['-t', '--cached'], variables);
+      throw error;
+    },
+  );
   // Each name follows a tag and a space. The untracked ones come first, and their tag is a question mark.
   let end = 0;
   while (output[end] === '?'.charCodeAt(0)) end = output.indexOf(0, end) + 1;
@@ -100,18 +102,18 @@ export async function listRepository(place: GitContext, scratch: string, objects
   };
 }
 
-export async function listIgnoredFolders(place: GitContext, scratch: string): Promise<string[]> {
+export async function listIgnoredFolders(context: GitContext, scratch: string): Promise<string[]> {
   const output = await listFiles(
-    place,
+    context,
     ['--ignored', '--directory'],
-    await privateObjectVariables(place, scratch),
+    await privateObjectVariables(context, scratch),
   );
   return [...splitRecords(output)].filter((name) => name.endsWith('/'));
 }
 
 /** The files of a folder that is in no repository. Its `.gitignore` files count, where git is installed. */
-async function listPlainFolder(place: GitContext, scratch: string): Promise<Iterable<string>> {
-  const { directory } = place;
+async function listPlainFolder(context: GitContext, scratch: string): Promise<Iterable<string>> {
+  const { directory } = context;
   // Git prints nothing until it has listed everything, while a walk of our own can stop at the limit.
   const walked = fs.existsSync(path.join(directory, '.gitignore')) ? undefined : await walk(directory);
   if (walked?.every((name) => !name.endsWith('/.gitignore'))) return walked;
@@ -121,7 +123,7 @@ async function listPlainFolder(place: GitContext, scratch: string): Promise<Iter
   if (!fs.existsSync(head)) fs.writeFileSync(head, 'ref: refs/heads/main\n', { mode: 0o600 });
   try {
     const variables = { GIT_DIR: scratch, GIT_WORK_TREE: directory };
-    return splitRecords(await listFiles(place, ['--exclude=node_modules/'], variables));
+    return splitRecords(await listFiles(context, ['--exclude=node_modules/'], variables));
   } catch (error) {
     if (error instanceof GitError && error.status === 'not-installed') return walked ?? walk(directory);
     throw error;
@@ -130,11 +132,11 @@ async function listPlainFolder(place: GitContext, scratch: string): Promise<Iter
 
 /** Reading a sparse index can write trees. With these variables they do not land in the person's repository. */
 export async function privateObjectVariables(
-  place: GitContext,
+  context: GitContext,
   scratch: string,
   objects?: string,
 ): Promise<Record<string, string>> {
-  const theirs = objects ?? (await gitPath(place, 'objects'));
+  const theirs = objects ?? (await gitPath(context, 'objects'));
   return {
     GIT_OBJECT_DIRECTORY: makePrivateDirectory(path.join(scratch, 'objects')),
     GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${theirs.replace(/["\\]/g, '\\$&')}"`,
@@ -157,16 +159,16 @@ export function isHomeOrRoot({ directory, environment }: GitContext): boolean {
 }
 
 async function listFiles(
-  place: GitContext,
+  context: GitContext,
   more: string[],
   variables: Record<string, string>,
 ): Promise<Buffer> {
   const signal = AbortSignal.timeout(listingMs);
   try {
     const args = ['ls-files', '-z', '--others', '--exclude-standard', ...more];
-    return await git(place, args, { variables, signal });
+    return await git(context, args, { variables, signal });
   } catch (error) {
-    throw signal.aborted ? tooLarge(place.directory, msg`Listing its files takes too long.`) : error;
+    throw signal.aborted ? tooLarge(context.directory, msg`Listing its files takes too long.`) : error;
   }
 }
 

@@ -15,33 +15,33 @@ export interface Location {
 
 /** Which project a folder belongs to, in real paths. */
 export async function locate(folder: string, environment: Environment): Promise<Location> {
-  const place = { directory: await realDirectory(folder), environment };
-  const checkout = await checkoutOf(place);
-  if (!checkout) return { root: place.directory, checkout: place.directory };
+  const context = { directory: await realDirectory(folder), environment };
+  const checkout = await checkoutOf(context);
+  if (!checkout) return { root: context.directory, checkout: context.directory };
 
   const [own, repository] = await Promise.all([
-    gitDirectory(place, '--git-dir'),
-    gitDirectory(place, '--git-common-dir'),
+    gitDirectory(context, '--git-dir'),
+    gitDirectory(context, '--git-common-dir'),
   ]);
   const root = own === repository ? checkout : await mainCheckout(repository, environment);
   return { root: root ?? checkout, checkout, repository };
 }
 
 export async function positionOf(directory: string, environment: Environment): Promise<GitPosition> {
-  const place = { directory, environment };
-  return (await checkoutOf(place)) ? positionInRepository(place) : {};
+  const context = { directory, environment };
+  return (await checkoutOf(context)) ? positionInRepository(context) : {};
 }
 
-export async function positionInRepository(place: GitContext): Promise<GitPosition> {
+export async function positionInRepository(context: GitContext): Promise<GitPosition> {
   const [ref, head] = await Promise.all([
-    gitTextIfAny(place, ['symbolic-ref', '--quiet', 'HEAD']),
-    commitOf(place, 'HEAD'),
+    gitTextIfAny(context, ['symbolic-ref', '--quiet', 'HEAD']),
+    commitOf(context, 'HEAD'),
   ]);
   return { ...(ref && { branch: ref.replace(/^refs\/heads\//, '') }), ...(head && { head }) };
 }
 
-export function commitOf(place: GitContext, revision: string): Promise<string | undefined> {
-  return gitTextIfAny(place, [
+export function commitOf(context: GitContext, revision: string): Promise<string | undefined> {
+  return gitTextIfAny(context, [
     'rev-parse',
     '--quiet',
     '--verify',
@@ -51,11 +51,11 @@ export function commitOf(place: GitContext, revision: string): Promise<string | 
 }
 
 /** The top of the work tree around a folder. There is none where git is missing, or ignores the whole folder. */
-export async function checkoutOf(place: GitContext): Promise<string | undefined> {
+export async function checkoutOf(context: GitContext): Promise<string | undefined> {
   try {
-    const top = await fs.realpath(await gitText(place, ['rev-parse', '--show-toplevel']));
-    if (top === (await fs.realpath(place.directory))) return top;
-    return (await gitTextIfAny(place, ['check-ignore', '--quiet', '.'])) === undefined ? top : undefined;
+    const top = await fs.realpath(await gitText(context, ['rev-parse', '--show-toplevel']));
+    if (top === (await fs.realpath(context.directory))) return top;
+    return (await gitTextIfAny(context, ['check-ignore', '--quiet', '.'])) === undefined ? top : undefined;
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     if (error.status === 'not-installed' || /not a git repository|in a work tree/.test(error.stderr))
@@ -73,8 +73,8 @@ export async function realDirectory(folder: string): Promise<string> {
   throw directoryMissing(folder);
 }
 
-async function gitDirectory(place: GitContext, which: string): Promise<string> {
-  return fs.realpath(path.resolve(place.directory, await gitText(place, ['rev-parse', which])));
+async function gitDirectory(context: GitContext, which: string): Promise<string> {
+  return fs.realpath(path.resolve(context.directory, await gitText(context, ['rev-parse', which])));
 }
 
 /** A bare repository has no main checkout. A submodule's is named in its configuration. */

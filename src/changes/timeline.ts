@@ -141,7 +141,7 @@ export class Timeline {
 
     const kept = [];
     for (const step of own) kept.push(await this.checkpoints.keep(step));
-    const [net] = await combineChanges([kept], this.checkpoints.place.contents);
+    const [net] = await combineChanges([kept], this.checkpoints.context.contents);
     const others = attributions.flatMap((each) => (each.own ? [] : each.by));
     const marks = net?.marks.flatMap((mark) => (mark === 'between-turns' ? (others[0] ?? 'person') : mark));
     return net && { ...net, marks: [...new Set(marks)] };

@@ -16,7 +16,7 @@ import type { Log } from '../platform/log';
 
 /** The longest an agent is held for a checkpoint. The first one of 50,000 files takes about four seconds. */
 const checkpointMs = 10_000;
-/** Comparing holds up no agent, only the events behind it. */
+/** Comparing delays only later events, not the agent. */
 const compareMs = 30_000;
 /** Others' writes are read once they have paused this long, so that git is not caught half-way through a pull. */
 const pauseMs = 150;
@@ -29,13 +29,13 @@ interface Result {
 }
 
 /** A directory that the agent has worked in during the turn. */
-interface Site {
+interface Worktree {
   checkpoints: Checkpoints;
   /** The reason, if it could not be read. */
   timeline: Promise<Timeline | string>;
 }
 
-interface Parts {
+interface TrackerOptions {
   id: string;
   /** Of the run's own directory. */
   home: Checkpoints;
@@ -51,19 +51,19 @@ export class TurnTracker {
   private readonly claims: ClaimLog;
   private readonly running = new Map<string, { hasLine: boolean }>();
   /** The last is where the agent is now. */
-  private sites: Site[] = [];
+  private worktrees: Worktree[] = [];
   private reporting = false;
   private finished = false;
   private pause: NodeJS.Timeout | undefined;
-  private lastLookMs = 0;
+  private lastCheckpointMs = 0;
 
-  constructor(private readonly parts: Parts) {
-    this.claims = new ClaimLog(parts.home.place.contents, parts.id);
+  constructor(private readonly options: TrackerOptions) {
+    this.claims = new ClaimLog(options.home.context.contents, options.id);
   }
 
   /** Resolves once the first checkpoint is taken, with where the repository stood. */
   async open(checkpoints: Checkpoints, author: Author, reporting: boolean): Promise<GitPosition | undefined> {
-    const inUseWhile = `${this.parts.file}.open`;
+    const inUseWhile = `${this.options.file}.open`;
     this.attempt(() => fs.writeFileSync(inUseWhile, '', { mode: 0o600 }));
     this.claim({ type: 'opened', at: Date.now(), directory: checkpoints.directory, author, inUseWhile });
     this.reports(reporting);
@@ -72,10 +72,10 @@ export class TurnTracker {
   }
 
   moveTo(checkpoints: Checkpoints): Promise<Timeline | string> {
-    const known = this.sites.find((site) => site.checkpoints === checkpoints);
-    const site = known ?? { checkpoints, timeline: this.begin(checkpoints, this.sites.length) };
-    this.sites = [...this.sites.filter((other) => other !== site), site];
-    return site.timeline;
+    const known = this.worktrees.find((worktree) => worktree.checkpoints === checkpoints);
+    const worktree = known ?? { checkpoints, timeline: this.begin(checkpoints, this.worktrees.length) };
+    this.worktrees = [...this.worktrees.filter((other) => other !== worktree), worktree];
+    return worktree.timeline;
   }
 
   reports(everything: boolean): void {
@@ -84,25 +84,25 @@ export class TurnTracker {
   }
 
   willEdit(): Promise<void> {
-    return this.look('if-dirty');
+    return this.checkpoint('if-dirty');
   }
 
   edited(paths: string[]): Promise<void> {
     this.attempt(() => this.claims.add({ type: 'edited', at: Date.now(), files: paths.flatMap(realNames) }));
-    return this.look('always');
+    return this.checkpoint('always');
   }
 
   /** `cwd` is where the agent was last heard to be, which may be in another repository. */
   async commandBegan(id: string, { line, since }: CommandStart, cwd: string | undefined): Promise<void> {
-    const directory = this.sites.at(-1)?.checkpoints.directory;
+    const directory = this.worktrees.at(-1)?.checkpoints.directory;
     if (this.running.has(id) || directory === undefined) return;
     const command = { hasLine: line !== undefined };
     const calledAt = Date.now();
     this.running.set(id, command);
     const words = line === undefined ? [] : [...pathWordsIn(line), ...(cwd ? [cwd] : [])];
     const claim = (at: number) => this.claim({ type: 'began', at, id, directory, words });
-    if (since === undefined) await this.look('if-dirty');
-    // One that has ended meanwhile was not held after all.
+    if (since === undefined) await this.checkpoint('if-dirty');
+    // If it ended during the checkpoint, the agent did not wait for this call.
     const isOver = this.running.get(id) !== command || this.finished;
     claim(since ?? (isOver ? calledAt : Date.now()));
     if (isOver) this.claim({ type: 'ended', at: Date.now(), id });
@@ -114,21 +114,21 @@ export class TurnTracker {
     this.running.delete(id);
     this.claim({ type: 'ended', at: Date.now(), id });
     // The wait keeps a write that follows from being dated within the command.
-    await Promise.all([this.look(command.hasLine ? 'always' : 'if-dirty'), sleep(clockLagMs)]);
+    await Promise.all([this.checkpoint(command.hasLine ? 'always' : 'if-dirty'), sleep(clockLagMs)]);
   }
 
   /** Takes the last checkpoints. Resolves to why the agent's directory could not be read, if it could not. */
   async close(): Promise<string | undefined> {
     this.finished = true;
     clearTimeout(this.pause);
-    const failure = await this.readAll();
+    const failure = await this.checkpointAll();
     this.claim({ type: 'closed', at: Date.now() });
     for (const timeline of await this.timelines()) timeline.close();
     return failure;
   }
 
-  async readAll(): Promise<string | undefined> {
-    const failures = await Promise.all(this.sites.map((site) => this.advance(site)));
+  async checkpointAll(): Promise<string | undefined> {
+    const failures = await Promise.all(this.worktrees.map((worktree) => this.advance(worktree)));
     return failures.at(-1);
   }
 
@@ -149,25 +149,25 @@ export class TurnTracker {
     await this.saved;
     this.attempt(() => {
       for (const file of this.savedFiles()) fs.rmSync(file, { force: true });
-      removeSpentClaims(this.parts.home.place.contents);
+      removeSpentClaims(this.options.home.context.contents);
     });
   }
 
   /** The result of a turn whose keeper died, from the evidence that it had gathered. */
   async recover(): Promise<Result> {
-    const { file: first, home } = this.parts;
+    const { file: first, home } = this.options;
     if (this.claims.isEmpty)
       this.claim({ type: 'opened', at: 0, directory: home.directory, author: 'agent', inUseWhile: first });
     let failure = 'No checkpoint of its start was left.';
     for (const file of this.savedFiles().filter((file) => /^(\.\d+)?$/.test(file.slice(first.length)))) {
       try {
         const timeline = await Timeline.recover(home, file);
-        this.sites.push({ checkpoints: timeline.checkpoints, timeline: Promise.resolve(timeline) });
+        this.worktrees.push({ checkpoints: timeline.checkpoints, timeline: Promise.resolve(timeline) });
       } catch (error) {
         failure = messageOf(error);
       }
     }
-    const lost = this.sites.length > 0 ? undefined : `The session was lost during the turn. ${failure}`;
+    const lost = this.worktrees.length > 0 ? undefined : `The session was lost during the turn. ${failure}`;
     return this.result(lost, { lost: true });
   }
 
@@ -177,7 +177,7 @@ export class TurnTracker {
     const parts = [];
     for (const timeline of timelines) {
       const { checkpoints, latest } = timeline;
-      const moved = checkpoints !== this.parts.home && { directory: latest.folder };
+      const moved = checkpoints !== this.options.home && { directory: latest.folder };
       parts.push({ latest, changes: { files: await timeline.changes(attributor), ...moved } });
     }
     const changed = parts.filter(({ changes }) => changes.files.length > 0);
@@ -200,11 +200,11 @@ export class TurnTracker {
     try {
       const opening = await withTimeout(checkpointMs, checkpoints.take());
       if (!opening) return tooSlow;
-      const file = number === 0 ? this.parts.file : `${this.parts.file}.${number}`;
+      const file = number === 0 ? this.options.file : `${this.options.file}.${number}`;
       const saving = withTimeout(checkpointMs, checkpoints.save(opening, file)).catch(this.warn);
       this.saved = Promise.all([this.saved, saving]);
       const timeline: Timeline = new Timeline(checkpoints, opening, file, (name) => {
-        if (timeline.latest.files.has(name)) this.lookAfterPause();
+        if (timeline.latest.files.has(name)) this.checkpointAfterPause();
       });
       timeline.startWatching();
       return timeline;
@@ -214,33 +214,33 @@ export class TurnTracker {
   }
 
   /** Others' edits to a file can be told from the agent's next one only if a checkpoint falls between them. */
-  private lookAfterPause(): void {
+  private checkpointAfterPause(): void {
     if (!this.reporting || this.finished) return;
     clearTimeout(this.pause);
     this.pause = setTimeout(
-      () => void (this.running.size === 0 && this.look('if-dirty')),
-      Math.max(pauseMs, this.lastLookMs * restFactor),
+      () => void (this.running.size === 0 && this.checkpoint('if-dirty')),
+      Math.max(pauseMs, this.lastCheckpointMs * restFactor),
     ).unref();
   }
 
-  /** A checkpoint in the middle of a turn only sharpens its diff, so one that fails is passed over. */
-  private async look(when: 'always' | 'if-dirty'): Promise<void> {
-    const site = this.sites.at(-1);
-    const timeline = await site?.timeline;
-    // The watch hears of a write in the same round of the event loop as the agent's report of it, or the next.
+  /** A checkpoint in the middle of a turn only makes its diff more precise, so a failure is ignored. */
+  private async checkpoint(when: 'always' | 'if-dirty'): Promise<void> {
+    const worktree = this.worktrees.at(-1);
+    const timeline = await worktree?.timeline;
+    // The watch event for a write arrives in the same round of the event loop as the agent's report, or in the next.
     await setImmediate();
     await setImmediate();
-    if (!site || typeof timeline !== 'object' || this.finished) return;
-    if (when === 'always' || timeline.dirty) await this.advance(site);
+    if (!worktree || typeof timeline !== 'object' || this.finished) return;
+    if (when === 'always' || timeline.dirty) await this.advance(worktree);
   }
 
-  private async advance(site: Site): Promise<string | undefined> {
-    const timeline = await site.timeline;
+  private async advance(worktree: Worktree): Promise<string | undefined> {
+    const timeline = await worktree.timeline;
     if (typeof timeline === 'string') return timeline;
     try {
       const start = performance.now();
       const steps = await withTimeout(checkpointMs, timeline.advance());
-      this.lastLookMs = performance.now() - start;
+      this.lastCheckpointMs = performance.now() - start;
       if (!steps) return tooSlow;
       this.attempt(() => timeline.save(steps));
       if (!this.finished && steps.some(({ before }) => !before)) timeline.startWatching();
@@ -251,13 +251,13 @@ export class TurnTracker {
   }
 
   private savedFiles(): string[] {
-    const folder = path.dirname(this.parts.file);
+    const folder = path.dirname(this.options.file);
     const files = fs.existsSync(folder) ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [];
-    return files.filter((file) => file.startsWith(this.parts.file));
+    return files.filter((file) => file.startsWith(this.options.file));
   }
 
   private async timelines(): Promise<Timeline[]> {
-    const all = await Promise.all(this.sites.map(({ timeline }) => timeline));
+    const all = await Promise.all(this.worktrees.map(({ timeline }) => timeline));
     return all.filter((timeline) => typeof timeline !== 'string');
   }
 
@@ -275,7 +275,7 @@ export class TurnTracker {
   }
 
   private readonly warn = (error: unknown): void => {
-    this.parts.log.warn(`A turn's evidence could not be kept: ${messageOf(error)}`);
+    this.options.log.warn(`A turn's evidence could not be kept: ${messageOf(error)}`);
   };
 }
 

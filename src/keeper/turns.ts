@@ -114,7 +114,7 @@ export class Turns {
     const { id, tracker, active } = this.open;
     this.unfinished++;
     return this.parts.spool.add(
-      tracker.readAll().then(async (failure) => {
+      tracker.checkpointAll().then(async (failure) => {
         const { changes } = await tracker.result(failure, { active });
         this.unfinished--;
         await this.dropCopies();

@@ -58,12 +58,12 @@ export class Projects {
     this.changes.emit(undefined);
   }
 
-  placeOf({ id, storeDirectory }: CatalogEntry) {
+  storeLocation({ id, storeDirectory }: CatalogEntry) {
     const { home, dist, log, requireLock } = this.options;
     return { directory: storeDirectory, backups: home.backups(id), dist, log, requireLock };
   }
 
-  /** A store that fails to open keeps failing, without being read again, until `shut`. */
+  /** A store that fails to open keeps failing, without being read again, until `closeStore`. */
   open(id: string): Promise<OpenProject> {
     if (this.closed)
       return Promise.reject(new DevamError('unreachable', msg`Devam is handing over. Try again.`));
@@ -96,11 +96,11 @@ export class Projects {
 
   async forget(id: string): Promise<void> {
     this.catalog.forget(id);
-    await this.shut(id);
+    await this.closeStore(id);
     this.changes.emit(undefined);
   }
 
-  async shut(id: string): Promise<void> {
+  async closeStore(id: string): Promise<void> {
     const opening = this.stores.get(id);
     this.stores.delete(id);
     const project = await opening?.catch(() => undefined);
@@ -109,7 +109,7 @@ export class Projects {
 
   async close(): Promise<void> {
     this.closed = true;
-    const outcomes = await Promise.allSettled([...this.stores.keys()].map((id) => this.shut(id)));
+    const outcomes = await Promise.allSettled([...this.stores.keys()].map((id) => this.closeStore(id)));
     for (const outcome of outcomes) {
       if (outcome.status === 'rejected')
         this.options.log.warn(`Closing a store: ${messageOf(outcome.reason)}`);
@@ -118,7 +118,7 @@ export class Projects {
 
   private async load(entry: CatalogEntry): Promise<OpenProject> {
     const { id } = entry;
-    const store = await Store.open(this.placeOf(entry));
+    const store = await Store.open(this.storeLocation(entry));
     const [last] = store.pick('task', ['number'], {}, { order: '-number', limit: 1 });
     if (last) this.catalog.raiseTaskNumber(last.number);
     const project: OpenProject = {

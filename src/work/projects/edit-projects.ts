@@ -46,7 +46,7 @@ export async function createProject(
   const name = path.basename(root) || root;
   const storeDirectory = storage ? path.join(storage, id) : work.options.home.store(id);
   const entry = { id, name, root, storeDirectory, trusted: false, settings: AgentSettings.parse({}) };
-  const store = await Store.create(work.projects.placeOf(entry));
+  const store = await Store.create(work.projects.storeLocation(entry));
   store.commit([put('project', { id, name, notes: '', createdAt: work.options.now() })]);
   await store.close();
   return entry;
@@ -105,14 +105,14 @@ export const relinkProject: Operation<'project.relink'> = (work, input) =>
   });
 
 export const describeRecovery: Operation<'project.recovery'> = (work, { project }) =>
-  bestRecovery(work.projects.placeOf(work.projects.entry(project)));
+  bestRecovery(work.projects.storeLocation(work.projects.entry(project)));
 
 /** Does nothing to a store that opens, and refuses one from a newer version. */
 export const recoverProject: Operation<'project.recover'> = (work, { project: id }) =>
   work.locks.run('catalog', async () => {
     const entry = work.projects.entry(id);
     // The cause may have gone by itself, as when a disk was mounted late.
-    await work.projects.open(id).catch(() => work.projects.shut(id));
+    await work.projects.open(id).catch(() => work.projects.closeStore(id));
     try {
       await work.projects.open(id);
       work.projects.changes.emit(undefined);
@@ -121,8 +121,8 @@ export const recoverProject: Operation<'project.recover'> = (work, { project: id
       if (!hasCode(error, 'store-missing', 'store-damaged')) throw error;
     }
 
-    const recovered = await recover(work.projects.placeOf(entry));
-    await work.projects.shut(id);
+    const recovered = await recover(work.projects.storeLocation(entry));
+    await work.projects.closeStore(id);
     const project = await work.projects.open(id);
     const record = project.store.get('project', id);
     project.commit(undefined, [
