@@ -1,5 +1,5 @@
 import { Argument, Option } from 'commander';
-import { msg, translator, type Translator } from '../../i18n/phrase';
+import { msg, type Translator } from '../../i18n/phrase';
 import { decodeText } from '../../model/decode-text';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
@@ -11,7 +11,7 @@ export function ordinal(text: string): number {
   return number;
 }
 
-export const taskArgument = (t = translator('en')) =>
+export const taskArgument = (t: Translator) =>
   new Argument('<task>', t`the task's number`).argParser(ordinal);
 
 export const runOption = (t: Translator, description = t`a run of the task (default: the current one)`) =>
@@ -28,7 +28,7 @@ export function shieldWords(argv: string[]): string[] {
 }
 
 /** The words of a command line as one text. A lone `-` reads them from `input`, and stops at the size limit. */
-export async function textOf(words: string[], input: AsyncIterable<Buffer>): Promise<string> {
+export async function readWords(words: string[], input: AsyncIterable<Buffer>): Promise<string> {
   if (words.length !== 1 || words[0] !== '-') return words.join(' ').replaceAll(shield, '');
   const chunks: Buffer[] = [];
   let size = 0;

@@ -5,7 +5,7 @@ import type { FileHit, SearchHit, Snippet } from '../../../contract/operations/s
 import { counted, msg, type Phrase, type Translator } from '../../../i18n/phrase';
 import { DevamError } from '../../../model/errors';
 import { dotted, oneLine, visible } from '../../../model/text';
-import { ordinal, textOf } from '../arguments';
+import { ordinal, readWords } from '../arguments';
 import { currentProject, paint, type Shell } from '../shell';
 
 interface Options {
@@ -45,7 +45,7 @@ export function addSearchCommands(program: Command, shell: Shell): void {
       }
       const project = here ? await currentProject(shell) : undefined;
       const hits = await shell.call('search.text', {
-        query: await textOf(words, shell.io.stdin),
+        query: await readWords(words, shell.io.stdin),
         project,
         limit,
       });

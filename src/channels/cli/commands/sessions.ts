@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { counted } from '../../../i18n/phrase';
 import { DevamError } from '../../../model/errors';
 import { newId } from '../../../platform/ids';
-import { runOption, taskArgument, textOf } from '../arguments';
+import { runOption, taskArgument, readWords } from '../arguments';
 import { attachHere } from '../attach-here';
 import { printSent, taskLine, unsentLine } from '../format';
 import type { Shell } from '../shell';
@@ -49,7 +49,7 @@ export function addSessionCommands(program: Command, shell: Shell): void {
     .option('--text <words>', t`new words for --send or --edit, or - to read them from standard input`)
     .action(async (task: number, options: { send?: string; edit?: string; drop?: string; text?: string }) => {
       const { send, edit, drop } = options;
-      const text = options.text === undefined ? undefined : await textOf([options.text], shell.io.stdin);
+      const text = options.text === undefined ? undefined : await readWords([options.text], shell.io.stdin);
       if (send)
         return printSent(shell, await shell.call('message.send', { id: newId(), task, message: send, text }));
       if ((edit === undefined) !== (text === undefined))

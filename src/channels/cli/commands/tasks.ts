@@ -4,7 +4,7 @@ import { msg, type Phrase } from '../../../i18n/phrase';
 import { DevamError } from '../../../model/errors';
 import type { TaskStatus } from '../../../model/task';
 import { visible } from '../../../model/text';
-import { taskArgument, textOf } from '../arguments';
+import { taskArgument, readWords } from '../arguments';
 import { recordLines, taskLine } from '../format';
 import { paint, type Shell } from '../shell';
 
@@ -72,7 +72,7 @@ export function addTaskCommands(program: Command, shell: Shell): void {
     .addArgument(taskArgument(t))
     .argument('<title...>')
     .action(async (task: number, words: string[]) => {
-      await shell.call('task.rename', { task, title: await textOf(words, shell.io.stdin) });
+      await shell.call('task.rename', { task, title: await readWords(words, shell.io.stdin) });
       await printTask(task);
     });
 

@@ -4,7 +4,7 @@ import type { Result } from '../../../contract/result';
 import type { Translator } from '../../../i18n/phrase';
 import { oneLine, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
-import { ordinal, textOf } from '../arguments';
+import { ordinal, readWords } from '../arguments';
 import { fileLine, printSent } from '../format';
 import { paint, type Shell } from '../shell';
 
@@ -24,7 +24,7 @@ export function addWordCommands(program: Command, shell: Shell): void {
       const sent = await shell.call('task.create', {
         id: newId(),
         directory,
-        prompt: await textOf(words, shell.io.stdin),
+        prompt: await readWords(words, shell.io.stdin),
         agent,
         worktree,
         start,
@@ -45,7 +45,7 @@ export function addWordCommands(program: Command, shell: Shell): void {
     .option('--dry-run', t`only say what would be done`)
     .action(async (words: string[], options: { task?: number; dryRun?: boolean }) => {
       const utterance = {
-        text: await textOf(words, shell.io.stdin),
+        text: await readWords(words, shell.io.stdin),
         task: options.task,
         directory: shell.io.cwd(),
       };
