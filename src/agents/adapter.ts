@@ -57,7 +57,6 @@ export interface AgentLink {
   obstacle?(): Text | undefined;
   /** Delivers one message. A `text` part is never taken for a command. Called one at a time, and never twice for a message. */
   send?(parts: MessagePart[]): Promise<Delivery>;
-  deliver?(text: string): Promise<Delivery>;
   interrupt(): Promise<void> | void;
   /** Sends an answer. Only the `settled` signal says that the agent took it. Throws if it no longer asks. */
   answer?(approvalId: string, answer: Answer): Promise<void> | void;

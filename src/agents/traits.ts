@@ -2,20 +2,10 @@ import { msg } from '../i18n/phrase';
 import type { AgentSettings, AgentTraits } from '../model/agent';
 import { DevamError } from '../model/errors';
 import { claudeCode } from './claude/definition';
-import { codexHistory } from './codex/history';
+import { codex } from './codex/definition';
 import { customAgent, presets } from './custom/definition';
 import type { AgentDefinition } from './definition';
 import { shell } from './shell/definition';
-
-const codex: AgentDefinition = {
-  traits: { id: 'codex', name: 'Codex', resumes: true, reviews: true, takesMessages: 'signals' },
-  program: { name: () => 'codex', package: '@openai/codex' },
-  parts: ['text', 'image'],
-  options: [],
-  history: codexHistory,
-  sessionVariables: () => ['CODEX_THREAD_ID'],
-  adapter: async () => (await import('./codex/adapter')).codexAdapter,
-};
 
 /** The agents with an adapter of their own, in the order to show them. A new one is added here. */
 export const builtInAgents: AgentDefinition[] = [claudeCode, codex];

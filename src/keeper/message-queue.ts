@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import type { AgentLink, AgentTerminal, Delivery } from '../agents/adapter';
 import { msg, type Text } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
-import { textOfParts, type MessagePart } from '../model/message';
+import type { MessagePart } from '../model/message';
 import type { AgentContext } from './agent-context';
 import type { Outgoing } from './spec';
 import type { Spool } from './spool';
@@ -204,10 +204,6 @@ async function attemptDelivery(
   accepts: Parts['accepts'],
 ): Promise<Delivery> {
   const foreign = parts.find(({ type }) => !accepts.includes(type));
-  if (link.deliver && !foreign)
-    return link
-      .deliver(textOfParts(parts))
-      .catch((error: unknown) => ({ state: 'unconfirmed', because: messageOf(error) }));
   if (foreign || !link.send)
     return { state: 'refused', because: msg`This agent does not take that kind of message.` };
   try {
