@@ -4,8 +4,13 @@ const weights = 256;
 /** How fast more of a word stops counting: BM25's `k1`, for weights in which one plain mention is 1. */
 const saturation = 4;
 
-/** A word that only begins with the term counts for this share of an exact match. */
-const prefixShare = 0.6;
+/** One word of a query. */
+export interface Term {
+  /** Every word that matches begins with this. */
+  prefix: string;
+  /** From 0 for no match to 1 for the very word. */
+  likenessOf(word: string): number;
+}
 
 /**
  * An inverted index with prefix search and BM25 ranking. It keeps no text, and a document can be added in slices.
@@ -39,8 +44,8 @@ export class WordIndex<Key> {
     this.slots.delete(key);
   }
 
-  /** The best of the documents in which each term begins a word. Among equals, the one that was added last. */
-  find(terms: string[], limit: number): { key: Key; score: number }[] {
+  /** The best of the documents that match every term. Among equals, the one that was added last. */
+  find(terms: Term[], limit: number): { key: Key; score: number }[] {
     const scores = new Float64Array(this.keys.length);
     const termsFound = new Uint16Array(this.keys.length);
     for (const term of terms) {
@@ -66,12 +71,12 @@ export class WordIndex<Key> {
     return best;
   }
 
-  private weigh(term: string): { slots: number[]; weightOf: Float32Array } {
+  private weigh(term: Term): { slots: number[]; weightOf: Float32Array } {
     const weightOf = new Float32Array(this.keys.length);
     const slots: number[] = [];
-    this.byInitial.get(term.charCodeAt(0))?.forEach((postings, word) => {
-      if (!word.startsWith(term)) return;
-      const share = word === term ? 1 : prefixShare;
+    this.byInitial.get(term.prefix.charCodeAt(0))?.forEach((postings, word) => {
+      const share = term.likenessOf(word);
+      if (share === 0) return;
       for (const posting of typeof postings === 'number' ? [postings] : postings) {
         const slot = Math.floor(posting / weights);
         if (this.keys[slot] === undefined) continue;

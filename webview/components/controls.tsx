@@ -5,11 +5,13 @@ import close from '@vscode/codicons/src/icons/close.svg' with { type: 'text' };
 import copy from '@vscode/codicons/src/icons/copy.svg' with { type: 'text' };
 import diffMultiple from '@vscode/codicons/src/icons/diff-multiple.svg' with { type: 'text' };
 import discard from '@vscode/codicons/src/icons/discard.svg' with { type: 'text' };
+import ellipsis from '@vscode/codicons/src/icons/ellipsis.svg' with { type: 'text' };
 import error from '@vscode/codicons/src/icons/error.svg' with { type: 'text' };
 import eye from '@vscode/codicons/src/icons/eye.svg' with { type: 'text' };
 import gitBranch from '@vscode/codicons/src/icons/git-branch.svg' with { type: 'text' };
 import info from '@vscode/codicons/src/icons/info.svg' with { type: 'text' };
 import loading from '@vscode/codicons/src/icons/loading.svg' with { type: 'text' };
+import pinned from '@vscode/codicons/src/icons/pinned.svg' with { type: 'text' };
 import play from '@vscode/codicons/src/icons/play.svg' with { type: 'text' };
 import shield from '@vscode/codicons/src/icons/shield.svg' with { type: 'text' };
 import terminal from '@vscode/codicons/src/icons/terminal.svg' with { type: 'text' };
@@ -57,11 +59,13 @@ const icons = {
   copy,
   diffMultiple,
   discard,
+  ellipsis,
   error,
   eye,
   gitBranch,
   info,
   loading,
+  pinned,
   play,
   shield,
   terminal,

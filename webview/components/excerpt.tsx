@@ -3,8 +3,7 @@ import { useContext, useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { t } from './i18n';
 import { Markdown, startOfMarkdown } from './markdown';
 
-/** Enough for an ordinary answer to show whole, and few enough that a pasted log does not bury the page. */
-const most = { lines: 14, characters: 1400 };
+const charactersPerLine = 100;
 
 /** What the person came to see, as from a search. An excerpt that holds it unfolds, and the empty text unfolds all. */
 export const SearchMatch = createContext<string | undefined>(undefined);
@@ -12,10 +11,12 @@ export const SearchMatch = createContext<string | undefined>(undefined);
 interface Props {
   text: string;
   format?: 'plain' | 'markdown' | 'code';
+  /** The default lets an ordinary answer show whole, and keeps a pasted log from burying the page. */
+  lines?: number;
 }
 
 /** The start of a long text, and the rest on request. */
-export function Excerpt({ text, format = 'plain' }: Props) {
+export function Excerpt({ text, format = 'plain', lines = 14 }: Props) {
   const sought = useContext(SearchMatch);
   const holdsSought = sought !== undefined && text.includes(sought);
   const [unfolded, setUnfolded] = useState<boolean>();
@@ -24,7 +25,7 @@ export function Excerpt({ text, format = 'plain' }: Props) {
     if (holdsSought && sought && element.current) showMatch(element.current, sought);
   }, [sought, holdsSought]);
 
-  const start = useMemo(() => startOf(text, format), [text, format]);
+  const start = useMemo(() => startOf(text, format, lines), [text, format, lines]);
   const whole = unfolded ?? holdsSought;
   const shown = whole ? text : (start ?? text);
   return (
@@ -44,11 +45,11 @@ export function Excerpt({ text, format = 'plain' }: Props) {
 }
 
 /** Nothing, for a text that is short enough to show whole. */
-function startOf(text: string, format: Props['format']): string | undefined {
+function startOf(text: string, format: Props['format'], lines: number): string | undefined {
   const isWhole = (start: string) => start.length >= text.trimEnd().length;
   const start = text
-    .slice(0, most.characters)
-    .split('\n', most.lines)
+    .slice(0, lines * charactersPerLine)
+    .split('\n', lines)
     .join('\n')
     .replace(/[\ud800-\udbff]$/, '');
   if (isWhole(start)) return undefined;

@@ -7,7 +7,9 @@ import { Composer } from '../components/composer';
 import { bringIntoView, Button } from '../components/controls';
 import { SearchMatch } from '../components/excerpt';
 import { Findings } from '../components/findings';
+import { hasNews } from '../components/format';
 import { t } from '../components/i18n';
+import { TaskMemory } from '../components/memory/memory';
 import { Notes } from '../components/notes';
 import type { ChangeTarget } from '../components/timeline/details';
 import { Timeline } from '../components/timeline/timeline';
@@ -19,7 +21,7 @@ import { Header } from './header';
 import { Section, Tabs } from './layout';
 import { Needs } from './needs';
 import './page.css';
-import { Attempts, Brief, Goal, Latest } from './sections';
+import { Attempts, Latest } from './sections';
 import { ProgressRing } from './toolkit';
 
 export function Page({ editor }: { editor: Editor }) {
@@ -50,15 +52,15 @@ interface Props {
 function TaskPage({ editor, task, refresh, trouble }: Props) {
   const { request, problem } = useRequest();
   const [spot, setSpot] = useState<Spot>({});
+  const [newsFirst] = useState(hasNews(task));
   const [tab, setTab] = useState(0);
   const findings = useRef<HTMLElement>(null);
 
-  useEffect(() => {
-    editor.onReveal((asked) => {
-      if ((asked.run ?? asked.turn) !== undefined) setTab(0);
-      setSpot(asked);
-    });
-  }, [editor]);
+  const show = (asked: Spot) => {
+    if ((asked.run ?? asked.turn) !== undefined) setTab(0);
+    setSpot(asked);
+  };
+  useEffect(() => editor.onReveal(show), [editor]);
   useLayoutEffect(() => {
     if (spot.section === 'findings' && findings.current) bringIntoView(findings.current);
   }, [spot, task.findings.length > 0]);
@@ -83,6 +85,7 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
     const scope = turn === undefined ? ({ of: 'run', run } as const) : ({ of: 'turn', run, turn } as const);
     act(path === undefined ? { kind: 'changes', scope } : { kind: 'file', scope, path });
   };
+  const memory = <TaskMemory task={task} onOpenTurn={show} />;
   const timeline = (
     <Timeline
       task={task}
@@ -104,16 +107,15 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
           <div class="column">
             <Needs task={task} act={act} />
             <SearchMatch.Provider value={sought}>
-              <Goal task={task} />
-            </SearchMatch.Provider>
-            <Latest task={task} onDiff={onDiff} />
-            {task.findings.length > 0 && (
-              <Section heading={t`Findings`} element={findings}>
-                <SearchMatch.Provider value={sought}>
+              {!newsFirst && memory}
+              <Latest task={task} onDiff={onDiff} />
+              {task.findings.length > 0 && (
+                <Section heading={t`Findings`} element={findings}>
                   <Findings task={task} refresh={refresh} onOpen={({ id }) => act({ kind: 'finding', id })} />
-                </SearchMatch.Provider>
-              </Section>
-            )}
+                </Section>
+              )}
+              {newsFirst && memory}
+            </SearchMatch.Provider>
             <Attempts task={task} act={act} />
           </div>
           <Tabs
@@ -123,7 +125,6 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
             tabs={[
               { name: t`Timeline`, panel: timeline },
               { name: t`Notes`, panel: <Notes task={task} /> },
-              { name: t`Brief`, panel: tab === 2 && <Brief task={task.number} /> },
               { name: t`Usage`, panel: <UsageTable task={task} /> },
             ]}
           />

@@ -9,17 +9,8 @@ import { latestAnswer, moment, runName } from '../components/format';
 import { t } from '../components/i18n';
 import { RunBadge } from '../components/run-badge';
 import type { ChangeTarget } from '../components/timeline/details';
-import { useQuery } from '../components/use-query';
 import type { Act } from './editor';
 import { Section } from './layout';
-
-export function Goal({ task }: { task: TaskRecord }) {
-  return (
-    <Section heading={t`Goal`}>
-      <Excerpt text={task.goal} />
-    </Section>
-  );
-}
 
 export function Latest({ task, onDiff }: { task: TaskRecord; onDiff: (place: ChangeTarget) => void }) {
   const latest = latestAnswer(task);
@@ -86,17 +77,5 @@ export function Attempts({ task, act }: { task: TaskRecord; act: Act }) {
     <Section heading={t`Attempts`}>
       <ul class="plain-list attempts">{attempts.map(rowOf)}</ul>
     </Section>
-  );
-}
-
-/** The brief exactly as an agent gets it. */
-export function Brief({ task }: { task: number }) {
-  const { value, failure } = useQuery((devam) => devam.call('task.brief', { task }), task);
-  return (
-    <div class="stack">
-      <p class="muted">{t`What a new session is told when it takes this task up.`}</p>
-      {failure && <p class="problem">{failure}</p>}
-      {value && <pre class="verbatim">{value}</pre>}
-    </div>
   );
 }

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { labels } from '../../src/contract/labels';
 import type { FindingRecord, TaskRecord } from '../../src/contract/task-record';
 import { dotted } from '../../src/model/text';
@@ -8,8 +8,9 @@ import { useRequestId } from '../components/drafts';
 import { Excerpt, SearchMatch } from '../components/excerpt';
 import { LineCounts } from '../components/file-list';
 import { Findings } from '../components/findings';
-import { latestAnswer, standingLine } from '../components/format';
+import { hasNews, latestAnswer, standingLine } from '../components/format';
 import { t } from '../components/i18n';
+import { TaskMemory } from '../components/memory/memory';
 import { Queue } from '../components/queue';
 import { useSurface } from '../components/surface';
 import { Timeline } from '../components/timeline/timeline';
@@ -47,10 +48,13 @@ function Record({ task, route, refresh }: Props) {
   const stuck = need?.kind === 'waiting' || need?.kind === 'failed';
   const trouble = stuck ? need.text : run?.standing === 'failed' && run.detail;
 
-  const reveal = useMemo(() => (route.run === undefined ? undefined : { ...route, run: route.run }), [route]);
+  const [reveal, setReveal] = useState<{ run: number; turn?: number } | undefined>(
+    route.run === undefined ? undefined : { ...route, run: route.run },
+  );
   // A search hit in a turn is the timeline's to show.
   const sought = route.turn === undefined ? route.find : undefined;
-  const holdsSought = (text: string) => sought !== undefined && text.includes(sought);
+  const [newsFirst] = useState(hasNews(task));
+  const memory = <TaskMemory task={task} onOpenTurn={setReveal} />;
 
   const unseen = task.runs.flatMap(({ turns }) => turns).filter((turn) => turn.unseen).length;
   useEffect(() => {
@@ -83,25 +87,24 @@ function Record({ task, route, refresh }: Props) {
       {trouble && <p class="card warning as-typed">{trouble}</p>}
       <Queue task={task} />
       <SearchMatch.Provider value={sought}>
-        {(!latest || holdsSought(task.goal)) && <Passage heading={t`Goal`} text={task.goal} />}
-        {holdsSought(task.notes) && <Passage heading={t`Task notes`} text={task.notes} />}
-      </SearchMatch.Provider>
-      {latest && (
-        <Passage
-          key={latest.at}
-          heading={dotted(t`Latest answer`, latest.run.agentName)}
-          text={latest.answer}
-          format="markdown"
-        />
-      )}
-      {task.findings.length > 0 && (
-        <section class="stack">
-          <h2 class="caption">{t`Findings`}</h2>
-          <SearchMatch.Provider value={sought}>
+        {!newsFirst && memory}
+        {sought && task.notes.includes(sought) && <Passage heading={t`Task notes`} text={task.notes} />}
+        {latest && (
+          <Passage
+            key={latest.at}
+            heading={dotted(t`Latest answer`, latest.run.agentName)}
+            text={latest.answer}
+            format="markdown"
+          />
+        )}
+        {task.findings.length > 0 && (
+          <section class="stack">
+            <h2 class="caption">{t`Findings`}</h2>
             <Findings task={task} refresh={refresh} onOpen={openFinding} />
-          </SearchMatch.Provider>
-        </section>
-      )}
+          </section>
+        )}
+        {newsFirst && memory}
+      </SearchMatch.Provider>
       <section class="stack">
         <h2 class="caption">{t`Timeline`}</h2>
         <Timeline

@@ -15,12 +15,12 @@ const found = {
   at: Time,
 };
 
-/** A task, and the place in it that fits the query best. A title, a goal and the task's notes are in no run. */
+/** A task, and the place in it that fits the query best. A title, a goal, notes and memory are in no run. */
 export const SearchHit = z.object({
   ...found,
   run: Ordinal.optional(),
   turn: Ordinal.optional(),
-  in: z.enum(['title', 'goal', 'notes', 'prompt', 'answer', 'finding', 'path']),
+  in: z.enum(['title', 'goal', 'notes', 'prompt', 'answer', 'finding', 'path', 'memory']),
   snippet: Snippet,
 });
 export type SearchHit = z.infer<typeof SearchHit>;
@@ -41,7 +41,7 @@ export type FileHit = z.infer<typeof FileHit>;
 
 export const searchOperations = {
   /**
-   * Tasks that hold every word of `query`, or words that begin so: best first, one hit for each. A task that it names
+   * Tasks that hold every word of `query`, or words that begin so or share its stem: best first, one hit for each. A task that it names
    * as "#2" comes before them. Any text is valid.
    */
   'search.text': operation(

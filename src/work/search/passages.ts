@@ -1,4 +1,6 @@
 import type { SearchHit } from '../../contract/operations/search';
+import type { Answer } from '../../model/approval';
+import type { Amendment } from '../../model/memory';
 import type { RecordOf } from '../../model/records';
 import type { Task } from '../../model/task';
 import type { Options, Where } from '../../store/query';
@@ -16,7 +18,7 @@ export interface Passage {
 const passageLength = 16_000;
 
 /** An answer may be a megabyte, so few are loaded at once. */
-const pageSizes = { message: 32, turn: 32, finding: 32, file: 500 };
+const pageSizes = { message: 32, turn: 32, finding: 32, file: 500, fact: 32, approval: 32 };
 
 /**
  * The searchable text of these tasks, read lazily, with the kinds that make the best hits first.
@@ -38,8 +40,12 @@ export function* passagesOf(store: Store, tasks: Map<string, Task>): Generator<P
 }
 
 function* wholeTexts(store: Store, tasks: Map<string, Task>): Generator<Passage> {
-  for (const { id, taskId, text } of paged(store, 'message', ['id', 'text'], tasks))
-    yield { taskId, in: 'prompt', text, source: id };
+  for (const { id, taskId, text, amendment } of paged(store, 'message', ['id', 'text', 'amendment'], tasks))
+    yield { taskId, in: 'prompt', text: amended(text, amendment), source: id };
+  for (const { taskId, answered, amendment } of paged(store, 'approval', ['answered', 'amendment'], tasks))
+    yield { taskId, in: 'memory', text: amended(wordsIn(answered?.answer), amendment) };
+  for (const fact of paged(store, 'fact', ['text', 'amendment'], tasks))
+    yield { taskId: fact.taskId ?? '', in: 'memory', text: amended(fact.text, fact.amendment) };
   for (const { id, taskId, answer = '' } of paged(store, 'turn', ['id', 'answer'], tasks))
     yield { taskId, in: 'answer', text: answer, source: id };
   for (const { id, taskId, text, path } of paged(store, 'finding', ['id', 'text', 'path'], tasks))
@@ -51,11 +57,22 @@ function* wholeTexts(store: Store, tasks: Map<string, Task>): Generator<Passage>
     tasks,
   ))
     yield { taskId, in: 'path', text: renamedFrom ? `${renamedFrom} → ${path}` : path, source: turnId };
-  for (const { id: taskId, title, formerTitles, goal, notes } of tasks.values()) {
+  for (const { id: taskId, title, formerTitles, goal, amendment, notes } of tasks.values()) {
     for (const text of [title, ...formerTitles]) yield { taskId, in: 'title', text };
-    yield { taskId, in: 'goal', text: goal };
+    yield { taskId, in: 'goal', text: amended(goal, amendment) };
     yield { taskId, in: 'notes', text: notes };
   }
+}
+
+/** A line that was forgotten is not found, and one that was corrected is found by its new text. */
+export function amended(text: string, amendment: Amendment | undefined): string {
+  return amendment?.forgotten ? '' : (amendment?.text ?? text);
+}
+
+/** What the person said in answering a question or denying a request. */
+function wordsIn(answer: Answer | undefined): string {
+  if (answer?.decision === 'choose') return answer.choices.flat().join(', ');
+  return answer?.decision === 'deny' ? (answer.reason ?? '') : '';
 }
 
 function* paged<K extends keyof typeof pageSizes, Field extends keyof RecordOf<K> & string>(

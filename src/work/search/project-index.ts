@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { inSlices } from '../../changes/change-detector';
 import type { Task } from '../../model/task';
 import type { Store } from '../../store/store';
-import { WordIndex } from '../../store/word-index';
+import { WordIndex, type Term } from '../../store/word-index';
 import { mergedInto } from '../core/task-state';
 import { passagesOf, type Passage } from './passages';
 import { eachWord } from './tokenize';
@@ -12,6 +12,7 @@ const weightIn: Record<Passage['in'], number> = {
   title: 24,
   goal: 2,
   notes: 4,
+  memory: 4,
   prompt: 3,
   finding: 2,
   path: 2,
@@ -40,7 +41,7 @@ export class ProjectIndex {
   }
 
   /** Task numbers, best first. */
-  find(terms: string[], limit: number): Promise<{ key: number; score: number }[]> {
+  find(terms: Term[], limit: number): Promise<{ key: number; score: number }[]> {
     return this.queue(async () => {
       await inSlices(this.catchUp(), () => undefined).catch((error: unknown) => {
         this.forget();
@@ -117,7 +118,7 @@ export class ProjectIndex {
   }
 
   private stampOf({ id, touchedAt, title, notes }: Task): string {
-    const counts = (['message', 'turn', 'finding'] as const).map((kind) =>
+    const counts = (['message', 'turn', 'finding', 'fact'] as const).map((kind) =>
       this.store.count(kind, { taskId: id }),
     );
     return [touchedAt, title, notes.length, ...counts].join();

@@ -1,13 +1,14 @@
 import { inSlices } from '../../changes/change-detector';
 import type { Contract } from '../../contract/operations/all';
-import type { SearchHit } from '../../contract/operations/search';
+import type { SearchHit, Snippet } from '../../contract/operations/search';
 import { groupBy } from '../../model/group-by';
 import type { Task } from '../../model/task';
 import type { Parsed } from '../../platform/rpc';
+import type { Term } from '../../store/word-index';
 import type { OpenProject } from '../core/projects';
 import { followRedirects } from '../core/task-state';
 import { perWork, type Work } from '../core/work';
-import { passagesOf, type Passage } from './passages';
+import { amended, passagesOf, type Passage } from './passages';
 import { ProjectIndex } from './project-index';
 import { bestFit, maxFit, snippetOf } from './snippet';
 import { termsOf } from './tokenize';
@@ -34,7 +35,8 @@ export const searchText = async (
   }
   const found = ranked.sort((a, b) => b.score - a.score || b.hit.at - a.hit.at).map(({ hit }) => hit);
   const named = await namedHit(query, projects);
-  return named ? [named, ...found.filter(({ task }) => task !== named.task)].slice(0, limit) : found;
+  const hits = [named ?? [], found, projects.flatMap((project) => projectMemoryHit(project, terms))].flat();
+  return hits.filter(({ task }, at) => hits.findIndex((other) => other.task === task) === at).slice(0, limit);
 };
 
 /** The task that a query names as "#2", or as a number alone. Any other words choose the place in it. */
@@ -44,29 +46,37 @@ async function namedHit(query: string, projects: OpenProject[]): Promise<SearchH
   for (const project of projects) {
     const named = project.store.first('task', { number: Number(match[1]) });
     if (!named) continue;
-    const {
-      number: task,
-      title,
-      status,
-      goal,
-      touchedAt: at,
-    } = followRedirects({ project, task: named }).task;
+    const { task } = followRedirects({ project, task: named });
     const terms = termsOf(query.replace(match[0], ' '));
-    const [best] = terms.length > 0 ? await hitsIn(project, [task], terms) : [];
-    const { id, name } = project.entry();
-    return (
-      best?.hit ?? {
-        task,
-        title,
-        status,
-        project: { id, name },
-        at,
-        in: 'goal',
-        snippet: snippetOf(goal, 0, []),
-      }
-    );
+    const [best] = terms.length > 0 ? await hitsIn(project, [task.number], terms) : [];
+    return best?.hit ?? hitOn(project, task, 'goal', snippetOf(amended(task.goal, task.amendment), 0, []));
   }
   return undefined;
+}
+
+/** A project's memory shows on the page of each of its tasks, so a hit in it leads to the latest one. */
+function projectMemoryHit(project: OpenProject, terms: Term[]): SearchHit[] {
+  const text = project.store
+    .find('fact', { taskId: null })
+    .map(({ kind, text, amendment }) => (kind === 'declined' ? '' : amended(text, amendment)))
+    .find((text) => terms.length > 0 && terms.every((term) => bestFit(text, [term]).fit > 0));
+  const task = text ? project.store.first('task', {}, { order: '-number' }) : undefined;
+  return text && task
+    ? [hitOn(project, task, 'memory', snippetOf(text, bestFit(text, terms).start, terms))]
+    : [];
+}
+
+function hitOn(project: OpenProject, task: Task, kind: SearchHit['in'], snippet: Snippet): SearchHit {
+  const { number, title, status, touchedAt: at } = task;
+  return {
+    task: number,
+    title,
+    status,
+    project: { id: project.id, name: project.entry().name },
+    at,
+    in: kind,
+    snippet,
+  };
 }
 
 /** An index is made by the first search of its project, and goes when the store is closed. */
@@ -99,7 +109,7 @@ interface Best {
 async function hitsIn(
   project: OpenProject,
   numbers: number[],
-  terms: string[],
+  terms: Term[],
 ): Promise<{ hit: SearchHit; fit: number }[]> {
   const { store } = project;
   const tasks = store.find('task', { number: numbers });
@@ -120,25 +130,19 @@ async function hitsIn(
   const turnIds = [...sources, ...[...messages.values()].flatMap(({ turnId }) => turnId ?? [])];
   const turns = byId(store.pick('turn', ['id', 'runId', 'number', 'startedAt'], { id: turnIds }));
   const runs = byId(store.pick('run', ['id', 'number'], { taskId: [...bests.keys()] }));
-  const { name } = project.entry();
 
-  return tasks.flatMap(({ id, number, title, status, touchedAt }) => {
-    const best = bests.get(id);
+  return tasks.flatMap((task) => {
+    const best = bests.get(task.id);
     if (!best) return [];
     const { in: kind, text, source = '' } = best.passage;
     const message = kind === 'prompt' ? messages.get(source) : undefined;
     const finding = kind === 'finding' ? findings.get(source) : undefined;
     const turn = finding ? undefined : turns.get(message ? (message.turnId ?? '') : source);
     const hit: SearchHit = {
-      task: number,
-      title,
-      status,
-      project: { id: project.id, name },
-      at: message?.sentAt ?? finding?.createdAt ?? turn?.startedAt ?? touchedAt,
+      ...hitOn(project, task, kind, snippetOf(text, best.start, terms)),
+      at: message?.sentAt ?? finding?.createdAt ?? turn?.startedAt ?? task.touchedAt,
       run: runs.get((message ?? finding ?? turn)?.runId ?? '')?.number,
       turn: turn?.number,
-      in: kind,
-      snippet: snippetOf(text, best.start, terms),
     };
     return [{ hit, fit: best.fit }];
   });

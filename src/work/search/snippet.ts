@@ -1,6 +1,7 @@
 import type { Snippet } from '../../contract/operations/search';
 import { cut, visible } from '../../model/text';
 import { fold } from '../../routing/words/spelling';
+import type { Term } from '../../store/word-index';
 import { eachWord } from './tokenize';
 
 const snippetLength = 160;
@@ -15,7 +16,7 @@ interface Match {
 }
 
 /** Where `text` holds the terms closest together, and how well: a point for each, and one for each that follows the one before. */
-export function bestFit(text: string, terms: string[]): { fit: number; start: number } {
+export function bestFit(text: string, terms: Term[]): { fit: number; start: number } {
   const matches = matchesIn(text, terms);
   let best = { fit: 0, start: 0 };
   matches.forEach(({ start }, first) => {
@@ -37,20 +38,20 @@ export function bestFit(text: string, terms: string[]): { fit: number; start: nu
 }
 
 /** The most that `bestFit` could say of `text`, found without cutting it into words. */
-export function maxFit(text: string, terms: string[]): number {
+export function maxFit(text: string, terms: Term[]): number {
   const folded = fold(text);
   let most = 0;
   let from = -1;
-  for (const term of terms) {
-    const at = folded.indexOf(term);
-    if (at >= 0) most += from >= 0 && folded.includes(term, from) ? 2 : 1;
+  for (const { prefix } of terms) {
+    const at = folded.indexOf(prefix);
+    if (at >= 0) most += from >= 0 && folded.includes(prefix, from) ? 2 : 1;
     from = at;
   }
   return most;
 }
 
 /** One harmless line of `text` from a little before `start`. */
-export function snippetOf(text: string, start: number, terms: string[]): Snippet {
+export function snippetOf(text: string, start: number, terms: Term[]): Snippet {
   const whole = start <= lead || text.length <= snippetLength;
   const before = whole
     ? text.slice(0, start)
@@ -64,11 +65,11 @@ export function snippetOf(text: string, start: number, terms: string[]): Snippet
   return { text: line, matches };
 }
 
-function matchesIn(text: string, terms: string[]): Match[] {
+function matchesIn(text: string, terms: Term[]): Match[] {
   const matches: Match[] = [];
   eachWord(text, (word, start, end) => {
     for (let term = 0; term < terms.length; term++) {
-      if (word.startsWith(terms[term] ?? ' ')) matches.push({ term, start, end });
+      if (terms[term]?.likenessOf(word)) matches.push({ term, start, end });
     }
   });
   return matches;

@@ -1,4 +1,6 @@
+import { languages } from '../../routing/languages/languages';
 import { fold } from '../../routing/words/spelling';
+import type { Term } from '../../store/word-index';
 
 /** Scripts that put no spaces between words are taken a character at a time, and so are emoji. */
 const lone = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{Extended_Pictographic}`;
@@ -14,10 +16,40 @@ const longestWord = 40;
 const maxTerms = 32;
 
 /** What a query asks for. Punctuation means nothing, so no text is a syntax error. */
-export function termsOf(query: string): string[] {
+export function termsOf(query: string): Term[] {
   const words = query.slice(0, maxTerms * 100).match(anyWord) ?? [];
   const whole = query.length > maxTerms * 100 ? words.slice(0, maxTerms) : words;
-  return [...new Set(whole.map(folded))].filter(Boolean).slice(0, maxTerms);
+  return [...new Set(whole.map(folded))].filter(Boolean).slice(0, maxTerms).map(termOf);
+}
+
+/** "login" matches the term "login" fully, and the terms "log" and "logins" less. */
+const likeness = { same: 1, longer: 0.6, inflected: 0.5 };
+
+/** Shorter stems are shared by too many unrelated words. */
+const shortestStem = 4;
+
+/** A term matches the words that begin with it, and those that share a stem with it in either language. */
+function termOf(text: string): Term {
+  const stems = languages.map((language) => {
+    const all = /^\p{L}+$/u.test(text) ? language.stems(text) : [];
+    // A language that offers a single stem is sure of it: "run" for "running".
+    return all.filter((stem) => stem.length >= (all.length === 1 ? shortestStem - 1 : shortestStem));
+  });
+  // A stem's last letter can change: "study" and "studies", "kitap" and "kitabı".
+  const length = Math.min(text.length, ...stems.flat().map((stem) => Math.max(3, stem.length - 1)));
+  const prefix = text.slice(0, length);
+  const known = new Map<string, boolean>();
+  const sharesStem = (word: string) =>
+    languages.some((language, at) => language.stems(word).some((stem) => stems[at]?.includes(stem)));
+  return {
+    prefix,
+    likenessOf(word) {
+      if (!word.startsWith(prefix)) return 0;
+      if (word.startsWith(text)) return word === text ? likeness.same : likeness.longer;
+      if (!known.has(word)) known.set(word, sharesStem(word));
+      return known.get(word) ? likeness.inflected : 0;
+    },
+  };
 }
 
 /** Visits each word of `text`, folded, with where it lies. `parseLoginForm` is also `LoginForm` and `Form`. */

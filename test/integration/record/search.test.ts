@@ -3,6 +3,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { put } from '../../../src/store/change';
 import { openRecord } from '../../support/record';
+import { openOwner } from '../../support/owner';
+import { until } from '../../support/until';
 import { git, repository } from '../../support/scratch';
 
 const marked = ({ text, matches }) => matches.map(([start, end]) => text.slice(start, end));
@@ -122,4 +124,60 @@ test("a file's tasks are found through renames, from a worktree, and for a run i
   expect(await found(record.repo, 'new.ts')).toEqual([]);
   expect(await found(record.root, 'outside.ts')).toEqual([]);
   await expect(found('src/new.ts')).rejects.toThrow('not an absolute path');
+});
+
+test('words are found by their stems, in both languages', async () => {
+  const owner = await openOwner();
+  const goals = [
+    'Write the migration',
+    'fatura şablonunu düzelt',
+    'kitabı listeden çıkar',
+    'The job runs twice',
+    'Mighty data',
+  ];
+  for (const goal of goals) await owner.begin(goal, { start: false });
+  for (const [query, task, word] of [
+    ['migrating', 1, 'migration'],
+    ['faturaları', 2, 'fatura'],
+    ['şablonlar', 2, 'şablonunu'],
+    ['kitap', 3, 'kitabı'],
+    ['running', 4, 'runs'],
+  ]) {
+    const hits = await owner.call('search.text', { query });
+    expect(
+      hits.map((hit) => [hit.task, ...marked(hit.snippet)]),
+      query,
+    ).toEqual([[task, word]]);
+  }
+  expect(await owner.call('search.text', { query: 'database' })).toEqual([]);
+});
+
+test('answers, reasons for denying and memory are found, as corrected and until they are forgotten', async () => {
+  const owner = await openOwner();
+  const question = { question: 'Where?', options: [{ label: 'Frankfurt' }, { label: 'Dublin' }] };
+  owner.model.when(
+    'Add uploads',
+    `@TOOL AskUserQuestion ${JSON.stringify({ questions: [question] })}\n@ASK rm -r old`,
+  );
+  const task = await owner.begin('Add uploads');
+  for (const answer of [
+    { decision: 'choose', choices: [['Frankfurt']] },
+    { decision: 'deny', reason: 'Auditors still read those' },
+  ]) {
+    const { id } = await until(async () => (await owner.call('approval.list'))[0]);
+    await owner.call('approval.answer', { approval: id, answer });
+  }
+  await owner.settled(task);
+  const { line } = await owner.call('memory.remember', { task, text: 'The kiosk is on Node 18' });
+  await owner.call('memory.remember', { task, forProject: true, text: 'Amounts are in kuruş' });
+  const places = async (query) =>
+    (await owner.call('search.text', { query })).map((hit) => [hit.task, hit.in]);
+
+  for (const query of ['frankfurt', 'auditor', 'kiosk', 'kurus amounts'])
+    expect(await places(query), query).toEqual([[task, 'memory']]);
+  expect(await places('dublin')).toEqual([]);
+  await owner.call('memory.amend', { line: line.id, text: 'The till is on Node 20' });
+  expect([await places('kiosk'), await places('till')]).toEqual([[], [[task, 'memory']]]);
+  await owner.call('memory.amend', { line: line.id, forgotten: true });
+  expect(await places('till')).toEqual([]);
 });

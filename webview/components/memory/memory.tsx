@@ -1,0 +1,221 @@
+import type { ComponentChildren } from 'preact';
+import { useContext, useState } from 'preact/hooks';
+import type { MemoryLine, MemoryOffer, WorkState } from '../../../src/contract/operations/memory';
+import type { TaskRecord } from '../../../src/contract/task-record';
+import { counted } from '../../../src/i18n/phrase';
+import { dotted, oneLine } from '../../../src/model/text';
+import { Button } from '../controls';
+import { useMessageBox, useRequestId } from '../drafts';
+import { SearchMatch } from '../excerpt';
+import { t } from '../i18n';
+import { useSurface } from '../surface';
+import { useQuery } from '../use-query';
+import { useRequest } from '../use-request';
+import { LineRow, type LineActions } from './line-row';
+import './memory.css';
+
+/** How many lines of a list show before it is unfolded, besides the pinned ones. */
+const previewLines = 5;
+
+interface Props {
+  task: TaskRecord;
+  onOpenTurn: LineActions['onOpenTurn'];
+}
+
+/** What the task knows, and so what its agents are told. Key it by the task's number. */
+export function TaskMemory({ task, onOpenTurn }: Props) {
+  const { devam } = useSurface();
+  const { request, problem } = useRequest();
+  const [forgotten, setForgotten] = useState<MemoryLine>();
+  const {
+    value: memory,
+    failure,
+    refresh,
+  } = useQuery((devam) => devam.call('memory.read', { task: task.number }), task.number);
+  if (!memory) return failure === undefined ? null : <p class="problem">{failure}</p>;
+
+  const actions: LineActions = {
+    onOpenTurn,
+    onAmend: async (line, change) => {
+      await devam.call('memory.amend', { line: line.id, ...change });
+      setForgotten(change.forgotten ? line : undefined);
+      await refresh();
+    },
+  };
+  const own = memory.lines.filter(({ scope }) => scope === 'task');
+  const ofKind = (...kinds: MemoryLine['kind'][]) => own.filter(({ kind }) => kinds.includes(kind));
+  const [goal, plan, reports] = [ofKind('goal'), ofKind('plan', 'steps'), ofKind('check', 'summary')];
+  const settled = own.filter((line) => ![...goal, ...plan, ...reports].includes(line));
+  const forProject = memory.lines.filter(({ scope }) => scope === 'project');
+  const state = memory.state && stateLines(memory.state);
+  const part = (heading: string, lines: MemoryLine[]) =>
+    lines.length > 0 && (
+      <Part heading={heading}>
+        <Lines lines={lines} actions={actions} />
+      </Part>
+    );
+
+  return (
+    <section class="memory stack" aria-label={t`What the task knows`}>
+      {part(t`Goal`, goal)}
+      {memory.state?.next && (
+        <Part heading={t`Next step`}>
+          <p class="as-typed">{memory.state.next}</p>
+        </Part>
+      )}
+      {part(t`Settled`, settled)}
+      {part(t`Plan`, plan)}
+      {(state?.length ?? 0) + reports.length > 0 && (
+        <Part heading={t`Where it stands`}>
+          {state?.map((line) => (
+            <p key={line} class="as-typed">
+              {line}
+            </p>
+          ))}
+          <Lines lines={reports} actions={actions} />
+        </Part>
+      )}
+      {part(t`For every task of ${task.project.name}`, forProject)}
+      {memory.offers.map((offer) => (
+        <Offer key={offer.text} task={task} offer={offer} />
+      ))}
+      {forgotten && (
+        <div class="card row forgotten" role="status">
+          <span class="grow one-line">{t`Forgotten: ${oneLine(forgotten.text)}`}</span>
+          <Button
+            onClick={() => request(() => actions.onAmend(forgotten, { forgotten: false }))}
+          >{t`Undo`}</Button>
+          <Button look="quiet" icon="close" label={t`Close`} onClick={() => setForgotten(undefined)} />
+        </div>
+      )}
+      {problem}
+      <Remember task={task} />
+      <Brief task={task.number} />
+    </section>
+  );
+}
+
+function Part({ heading, children }: { heading: string; children: ComponentChildren }) {
+  return (
+    <div class="memory-part" role="group" aria-label={heading}>
+      <h2 class="caption">{heading}</h2>
+      {children}
+    </div>
+  );
+}
+
+/** Folded, it shows what is pinned, then what was decided outright, then the latest messages, all in their order. */
+function Lines({ lines, actions }: { lines: MemoryLine[]; actions: LineActions }) {
+  const [unfolded, setUnfolded] = useState(false);
+  const match = useContext(SearchMatch);
+  const [messages, decisions] = [
+    lines.filter(({ kind }) => kind === 'said'),
+    lines.filter(({ kind }) => kind !== 'said'),
+  ];
+  const preview = [...messages, ...decisions].filter(({ pinned }) => !pinned).slice(-previewLines);
+  const folded = lines.filter(
+    (line) => line.pinned || preview.includes(line) || (match && line.text.includes(match)),
+  );
+  if (lines.length === 0) return null;
+  return (
+    <>
+      <ul class="plain-list">
+        {(unfolded ? lines : folded).map((line) => (
+          <LineRow key={line.id} line={line} {...actions} />
+        ))}
+      </ul>
+      {folded.length < lines.length && (
+        <button type="button" class="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+          {unfolded ? t`Show less` : t`Show all ${lines.length}`}
+        </button>
+      )}
+    </>
+  );
+}
+
+function stateLines({ fileCount, findings, failure }: WorkState): string[] {
+  const counts = dotted(
+    fileCount > 0 && t`${counted(fileCount, 'file')} changed`,
+    findings.length > 0 && t`findings are open`,
+  );
+  return [counts, failure ?? ''].filter(Boolean);
+}
+
+function Offer({ task, offer }: { task: TaskRecord; offer: MemoryOffer }) {
+  const { devam } = useSurface();
+  const { request, busy, problem } = useRequest();
+  const withId = useRequestId(`offer:${task.number}`);
+  const answer = (accept: boolean) => () =>
+    request(() =>
+      withId(`${String(accept)} ${offer.text}`, (id) =>
+        devam.call('memory.offer', { id, task: task.number, offer, accept }),
+      ),
+    );
+  const question = t`Keep this for every task of ${task.project.name}?`;
+  return (
+    <div class="card stack" role="group" aria-label={question}>
+      <strong>{question}</strong>
+      <p class="as-typed">{offer.text}</p>
+      <div class="row">
+        <Button look="primary" disabled={busy} onClick={answer(true)}>{t`Keep for the project`}</Button>
+        <Button disabled={busy} onClick={answer(false)}>{t`No`}</Button>
+        <span class="muted">
+          {offer.line
+            ? t`An agent suggests it.`
+            : t`You said it in ${offer.tasks.map((number) => `#${number}`).join(', ')}.`}
+        </span>
+      </div>
+      {problem}
+    </div>
+  );
+}
+
+function Remember({ task }: { task: TaskRecord }) {
+  const { devam } = useSurface();
+  const box = useMessageBox(`remember:${task.number}`);
+  const keep = (forProject: boolean) =>
+    box.send(async ({ id, text }) => {
+      await devam.call('memory.remember', { id, task: task.number, text, forProject });
+      return true;
+    });
+  return (
+    <div class="stack">
+      <input
+        class="field"
+        aria-label={t`Something to remember`}
+        placeholder={t`Something to remember`}
+        value={box.text}
+        onInput={({ currentTarget }) => box.type(currentTarget.value)}
+        onKeyDown={({ key, isComposing }) => {
+          if (key === 'Enter' && !isComposing) keep(false);
+        }}
+      />
+      {box.ready && (
+        <div class="row">
+          <Button look="primary" onClick={() => keep(false)}>{t`Keep for this task`}</Button>
+          <Button onClick={() => keep(true)}>{t`Keep for the project`}</Button>
+        </div>
+      )}
+      {box.problem}
+    </div>
+  );
+}
+
+function Brief({ task }: { task: number }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{t`What will the agent be told?`}</summary>
+      {open && <BriefText task={task} />}
+    </details>
+  );
+}
+
+function BriefText({ task }: { task: number }) {
+  const { value, failure } = useQuery((devam) => devam.call('task.brief', { task }), task);
+  return failure === undefined ? (
+    value && <pre class="verbatim">{value}</pre>
+  ) : (
+    <p class="problem">{failure}</p>
+  );
+}
