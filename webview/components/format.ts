@@ -120,8 +120,3 @@ export function latestAnswer({ runs, findings }: TaskRecord) {
     })
     .sort((a, b) => b.at - a.at)[0];
 }
-
-/** A page opens on what the task knows, unless the person has come for an unread answer or for findings. */
-export function hasNews({ need }: TaskSummary): boolean {
-  return need?.kind === 'unread' || need?.kind === 'findings';
-}

@@ -7,9 +7,8 @@ import { Composer } from '../components/composer';
 import { bringIntoView, Button } from '../components/controls';
 import { SearchMatch } from '../components/excerpt';
 import { Findings } from '../components/findings';
-import { hasNews } from '../components/format';
 import { t } from '../components/i18n';
-import { TaskMemory } from '../components/memory/memory';
+import { TaskMemory, useNewsFirst } from '../components/memory/memory';
 import { Notes } from '../components/notes';
 import type { ChangeTarget } from '../components/timeline/details';
 import { Timeline } from '../components/timeline/timeline';
@@ -52,7 +51,7 @@ interface Props {
 function TaskPage({ editor, task, refresh, trouble }: Props) {
   const { request, problem } = useRequest();
   const [spot, setSpot] = useState<Spot>({});
-  const [newsFirst] = useState(hasNews(task));
+  const newsFirst = useNewsFirst(task);
   const [tab, setTab] = useState(0);
   const findings = useRef<HTMLElement>(null);
 
@@ -85,7 +84,7 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
     const scope = turn === undefined ? ({ of: 'run', run } as const) : ({ of: 'turn', run, turn } as const);
     act(path === undefined ? { kind: 'changes', scope } : { kind: 'file', scope, path });
   };
-  const memory = <TaskMemory task={task} onOpenTurn={show} />;
+  const memory = <TaskMemory key="memory" task={task} onOpenTurn={show} />;
   const timeline = (
     <Timeline
       task={task}

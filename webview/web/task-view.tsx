@@ -8,9 +8,9 @@ import { useRequestId } from '../components/drafts';
 import { Excerpt, SearchMatch } from '../components/excerpt';
 import { LineCounts } from '../components/file-list';
 import { Findings } from '../components/findings';
-import { hasNews, latestAnswer, standingLine } from '../components/format';
+import { latestAnswer, standingLine } from '../components/format';
 import { t } from '../components/i18n';
-import { TaskMemory } from '../components/memory/memory';
+import { TaskMemory, useNewsFirst } from '../components/memory/memory';
 import { Queue } from '../components/queue';
 import { useSurface } from '../components/surface';
 import { Timeline } from '../components/timeline/timeline';
@@ -53,8 +53,8 @@ function Record({ task, route, refresh }: Props) {
   );
   // A search hit in a turn is the timeline's to show.
   const sought = route.turn === undefined ? route.find : undefined;
-  const [newsFirst] = useState(hasNews(task));
-  const memory = <TaskMemory task={task} onOpenTurn={setReveal} />;
+  const newsFirst = useNewsFirst(task);
+  const memory = <TaskMemory key="memory" task={task} onOpenTurn={setReveal} />;
 
   const unseen = task.runs.flatMap(({ turns }) => turns).filter((turn) => turn.unseen).length;
   useEffect(() => {

@@ -7,6 +7,7 @@ import { dotted, oneLine } from '../../../src/model/text';
 import { Button } from '../controls';
 import { useMessageBox, useRequestId } from '../drafts';
 import { SearchMatch } from '../excerpt';
+import { latestAnswer } from '../format';
 import { t } from '../i18n';
 import { useSurface } from '../surface';
 import { useQuery } from '../use-query';
@@ -93,6 +94,16 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
       <Brief task={task.number} />
     </section>
   );
+}
+
+/**
+ * Whether the latest answer and the findings go above the memory: when the person has come for them, and from the
+ * first new answer on. It never changes back, which would move the page under them.
+ */
+export function useNewsFirst(task: TaskRecord): boolean {
+  const answeredAt = latestAnswer(task)?.at;
+  const [atOpening] = useState({ answeredAt, need: task.need?.kind });
+  return atOpening.need === 'unread' || atOpening.need === 'findings' || answeredAt !== atOpening.answeredAt;
 }
 
 function Part({ heading, children }: { heading: string; children: ComponentChildren }) {
