@@ -9,7 +9,7 @@ import type { Subject } from './ui/subject';
 import type { WindowState } from './ui/window-state';
 
 /** What the person may be looking at. */
-export interface InSight {
+interface InSight {
   /** The active terminal, if it is Devam's. It may be in a closed panel. `focused` is absent when its program does not tell. */
   terminal?: { subject: Subject; focused: boolean | undefined };
   /** The active editor tab, if it shows a task's page, diff or record. */

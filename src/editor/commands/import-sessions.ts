@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ProgressLocation, window, type Disposable } from 'vscode';
+import { ProgressLocation, window, type CancellationToken, type Disposable } from 'vscode';
 import type { ImportSummary } from '../../contract/operations/history';
 import type { ProjectSummary } from '../../contract/summaries';
-import { newId } from '../../platform/ids';
 import { makePrivateDirectory } from '../../platform/paths';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { inert, inertLine, language, t } from '../ui/labels';
+import { inertLine, language, t } from '../ui/labels';
 import { flash, toast } from '../ui/notifications';
 import { action, type Subject } from '../ui/subject';
+import { withProgress } from './request';
 import { projectHere } from './target';
 
 export async function importSessions(services: Services, subject: Subject): Promise<void> {
@@ -59,21 +59,14 @@ export function offerImports(services: Services): Disposable[] {
   ];
 }
 
-function runImport({ devam, errors }: Services, project: ProjectSummary): Thenable<ImportSummary> {
-  const id = newId();
+function runImport(services: Services, project: ProjectSummary): Promise<ImportSummary> {
+  const { devam, errors } = services;
   const title = t`Importing into ${inertLine(project.name)}`;
-  const options = { location: ProgressLocation.Notification, title, cancellable: true };
-  return window.withProgress(options, async (progress, cancelling) => {
-    cancelling.onCancellationRequested(() => errors.quietly(devam.call('history.cancel', { id })));
-    const reporting = devam.onEvent((event) => {
-      if (event.type === 'progress' && event.id === id) progress.report({ message: inert(event.text) });
-    });
-    try {
-      return await devam.call('history.import', { id, project: project.id });
-    } finally {
-      reporting.dispose();
-    }
-  });
+  const send = (id: string, cancelled: CancellationToken) => {
+    cancelled.onCancellationRequested(() => errors.quietly(devam.call('history.cancel', { id })));
+    return devam.call('history.import', { id, project: project.id });
+  };
+  return withProgress(services, send, { location: ProgressLocation.Notification, title, cancellable: true });
 }
 
 function report({ log }: Services, { summary, skipped, imported, updated }: ImportSummary): void {

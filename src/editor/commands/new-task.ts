@@ -7,6 +7,7 @@ import {
   type QuickPickItem,
   type TerminalProfile,
 } from 'vscode';
+import type manifest from '../../../package.json';
 import type { Sent } from '../../contract/result';
 import type { AgentSummary, TaskSummary } from '../../contract/summaries';
 import { textOf } from '../../model/errors';
@@ -142,10 +143,11 @@ function startAgain(
 
 /** The entries of the terminal's + menu. Each starts its agent, idle, as a new task. */
 export function offerProfiles(services: Services): Disposable[] {
-  return ['claude', 'codex'].map((agent) =>
-    window.registerTerminalProfileProvider(`devam.${agent}`, {
+  const { contributes } = services.context.extension.packageJSON as typeof manifest;
+  return contributes.terminal.profiles.map(({ id }) =>
+    window.registerTerminalProfileProvider(id, {
       provideTerminalProfile: () =>
-        profileOf(services, agent).catch((error: unknown) => {
+        profileOf(services, id.replace('devam.', '')).catch((error: unknown) => {
           // The editor shows the message itself, and would make links of it.
           throw new Error(inert(t(textOf(error))), { cause: error });
         }),

@@ -1,4 +1,10 @@
-import { ProgressLocation, window, type Disposable } from 'vscode';
+import {
+  ProgressLocation,
+  window,
+  type CancellationToken,
+  type Disposable,
+  type ProgressOptions,
+} from 'vscode';
 import type { Sent } from '../../contract/result';
 import { hasCode, messageOf } from '../../model/errors';
 import { newId } from '../../platform/ids';
@@ -43,14 +49,18 @@ export async function requestOrTakeBack<T>(
   }
 }
 
-/** Makes a slow request under a new id, and shows its progress in the status bar. */
-export async function withProgress<T>({ devam }: Services, send: (id: string) => Promise<T>): Promise<T> {
+/** Makes a slow request under a new id, and shows its progress: in the status bar, unless `options` say otherwise. */
+export async function withProgress<T>(
+  { devam }: Services,
+  send: (id: string, cancelled: CancellationToken) => Promise<T>,
+  options: ProgressOptions = { location: ProgressLocation.Window, title: 'Devam' },
+): Promise<T> {
   const id = newId();
-  return window.withProgress({ location: ProgressLocation.Window, title: 'Devam' }, (progress) => {
+  return window.withProgress(options, (progress, cancelled) => {
     const reporting = devam.onEvent((event) => {
       if (event.type === 'progress' && event.id === id) progress.report({ message: inert(event.text) });
     });
-    return send(id).finally(() => void reporting.dispose());
+    return send(id, cancelled).finally(() => void reporting.dispose());
   });
 }
 

@@ -118,7 +118,9 @@ export class OwnerConnection {
   /** Never rejects: one folder's trouble must not keep the window from the other projects. */
   private async register(devam: Devam): Promise<void> {
     if (!workspace.isTrusted) return;
-    this.settling ??= setTimeout(() => void (this.hasStartedAgent || this.refreshEnvironments()), settleMs);
+    this.settling ??= setTimeout(() => {
+      if (!this.hasStartedAgent) this.refreshEnvironments();
+    }, settleMs);
     const folders = localFolders();
     for (const folder of this.projects.keys()) {
       if (!folders.some(({ uri }) => uri.fsPath === folder)) this.projects.delete(folder);

@@ -17,7 +17,7 @@ interface Options {
 }
 
 /** `shown` is on a screen that the person may have left. Only `watched` counts as seeing. */
-export type Presence = 'hidden' | 'shown' | 'watched';
+type Presence = 'hidden' | 'shown' | 'watched';
 
 const Request = z.object({ id: z.number() });
 
