@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Language } from '../i18n/languages';
-import { Ordinal } from '../model/values';
+import { Id, Ordinal } from '../model/values';
 
 const Day = z.iso.date();
 const task = Ordinal;
@@ -27,6 +27,13 @@ export const Intent = z.discriminatedUnion('action', [
     language: Language.default('en'),
   }),
   z.object({ action: z.literal('new'), agent, instruction: z.string() }),
+  /** Keeps a line for `project` if that is given, and else for `task`. No turn starts. */
+  z.object({
+    action: z.literal('remember'),
+    task: task.optional(),
+    project: Id.optional(),
+    instruction: z.string(),
+  }),
   z.object({ action: z.literal('diff'), task }),
   /** The instruction is sent once the turn is interrupted, or with `hold` is kept as a held message. */
   z.object({ action: z.literal('stop'), task, instruction, hold: z.boolean().optional() }),

@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { MessageState } from '../model/message';
 import { Id, Ordinal } from '../model/values';
 import { Choice } from './intent';
+import { MemoryLine } from './operations/memory';
+import { RelatedTask } from './summaries';
 
 /** What came of sending words to a run, or of starting or continuing one. */
 export const Sent = z.object({
@@ -12,6 +14,8 @@ export const Sent = z.object({
   /** How the conversation was reached: started, attached to, resumed, or begun again from the brief. */
   way: z.enum(['new', 'attach', 'resume', 'brief']).optional(),
   message: z.object({ id: Id, state: MessageState }).optional(),
+  /** With a task's first run: the earlier tasks that its agent was told of. `summary` names them too. */
+  related: z.array(RelatedTask).optional(),
   /** One line that says which task and run took it, and how. */
   summary: z.string(),
   warnings: z.array(z.string()),
@@ -52,6 +56,8 @@ export const Result = z.discriminatedUnion('action', [
     task: Ordinal,
     summary,
   }),
+  /** With no `task`, the line is the project's. */
+  z.object({ action: z.literal('remember'), task: Ordinal.optional(), line: MemoryLine, summary }),
   z.object({ action: z.literal('ask'), choices: z.array(Choice), candidates: z.array(Ordinal), summary }),
 ]);
 export type Result = z.infer<typeof Result>;

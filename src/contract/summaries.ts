@@ -75,6 +75,9 @@ export const Need = z.object({
 });
 export type Need = z.infer<typeof Need>;
 
+export const RelatedTask = z.object({ number: Ordinal, title: z.string() });
+export type RelatedTask = z.infer<typeof RelatedTask>;
+
 export const TaskSummary = z.object({
   number: Ordinal,
   title: z.string(),

@@ -7,7 +7,7 @@ import { successorOf } from '../model/run';
 import { Session } from '../model/session';
 import { Turn, Usage } from '../model/turn';
 import { Id, Ordinal, Time } from '../model/values';
-import { ApprovalSummary, RunSummary, TaskSummary } from './summaries';
+import { ApprovalSummary, RelatedTask, RunSummary, TaskSummary } from './summaries';
 
 export const MessageRecord = Message.pick({
   id: true,
@@ -56,6 +56,8 @@ export const TaskRecord = TaskSummary.extend({
   goal: z.string(),
   notes: z.string(),
   projectNotes: z.string(),
+  /** The earlier tasks that its first agent was told of. */
+  related: z.array(RelatedTask).optional(),
   formerTitles: z.array(z.string()),
   runs: z.array(RunRecord),
   approvals: z.array(ApprovalSummary),

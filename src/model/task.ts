@@ -27,6 +27,8 @@ export const Task = z.object({
   apart: z.boolean().optional(),
   /** The number of the task that took all its runs. Whatever is asked of this one goes there. */
   mergedInto: Ordinal.optional(),
+  /** The ids of the earlier tasks that its first agent was told of. */
+  related: z.array(Id).optional(),
   createdAt: Time,
   /** The last message, turn or change of status. */
   touchedAt: Time,

@@ -15,6 +15,7 @@ export type Interpretation =
   | (RoutedIntent & { task: number })
   /** `from` and `to` are local dates, YYYY-MM-DD, both included. */
   | { action: 'recall'; task?: number; from?: string; to?: string }
+  | { action: 'remember'; task?: undefined; scope?: 'project'; instruction: string }
   | { action: 'new'; agent?: string; instruction: string }
   | {
       action: 'ask';
@@ -33,5 +34,7 @@ export type RoutedIntent =
   | { action: 'recall'; from?: string; to?: string }
   /** An instruction is for the agent once it has stopped. With `hold` it is a remark, kept for the person to send. */
   | { action: 'stop'; instruction?: string; hold?: true }
+  /** For the task, or with `scope` for its whole project. */
+  | { action: 'remember'; scope?: 'project'; instruction: string }
   | { action: 'diff' }
   | { action: 'done' };

@@ -6,6 +6,7 @@ import { readDoubt, readGist } from './requests/guess';
 import type { RouteOutcome } from './requests/outcome';
 import { readAddressed, readAgain, readNumbered, readTitle, readTopic } from './requests/read-message';
 import { readAsGoal, readNewTask } from './requests/read-new-task';
+import { readRemember } from './requests/read-remember';
 import { readPeriod, readRequest } from './requests/read-request';
 import type { RoutingContext } from './task-index';
 import { markUp, type Sentence } from './words/mark-up';
@@ -40,7 +41,7 @@ interface ReadSentence {
 
 function read(sentences: [Sentence, ...Sentence[]], context: RoutingContext): ReadSentence | undefined {
   for (const sentence of sentences) {
-    const asked = readNewTask(sentence) ?? readRequest(sentence, context);
+    const asked = readRemember(sentence, context) ?? readNewTask(sentence) ?? readRequest(sentence, context);
     const numbered = sentence === sentences[0] ? readNumbered(sentence, context) : undefined;
     if (numbered && !(sentence.marks.length <= 3 && isRequestAbout(asked, numbered)))
       return { outcome: numbered, sentence };
@@ -79,7 +80,10 @@ function isRequestAbout(asked: RouteOutcome | undefined, numbered: RouteOutcome)
 }
 
 function findsNoTask(outcome: RouteOutcome | undefined): boolean {
-  return outcome?.reading.action === 'ask' && outcome.reading.because === 'no-such-task';
+  const reading = outcome?.reading;
+  return (
+    reading?.action === 'ask' && reading.because === 'no-such-task' && reading.intended?.action !== 'remember'
+  );
 }
 
 /**

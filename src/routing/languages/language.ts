@@ -62,6 +62,8 @@ type Verb =
   | 'have' // have, let (an agent do something)
   | 'tell' // ask, tell (an agent to do something)
   | 'ask' // ask (an agent whether …)
+  | 'remember' // keep in mind, make a note
+  | 'rememberThat' // remember that: with no colon, it may be only a remark
   | 'fix';
 
 type Question =
@@ -83,6 +85,7 @@ type Thing =
   | 'thing' // one, bug, work: may stand for a task
   | 'newTask'
   | 'newLabel' // new: asks for a task only as a label, before a colon
+  | 'project' // for the whole project
   | 'pointer' // it, this
   | 'latest'
   | 'previous'

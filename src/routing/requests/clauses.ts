@@ -78,6 +78,7 @@ const requestVerbs: Record<RoutedIntent['action'], Tag[]> = {
   retry: ['retry', 'try', 'again', 'rerun', 'run', 'stop', 'use', 'failed'],
   recall: ['status', 'summary', 'show', 'asks', 'activity'],
   diff: ['diff', 'changes', 'show', 'asks', 'changed'],
+  remember: ['remember'],
   stop: ['stop'],
   done: ['close', 'mark', 'finished', 'statement'],
 };

@@ -3,7 +3,7 @@ import type { Tag } from '../languages/language';
 
 /** One way of asking Devam for something, in any language. */
 export interface Pattern {
-  action: RoutedIntent['action'];
+  action: Exclude<RoutedIntent['action'], 'remember'>;
   /** A word for each of these. The first is the verb. */
   needs: Tag[];
   /** Words that may come with them. Any other word must be part of a task's name. */

@@ -29,6 +29,7 @@ export const why: Record<RoutedIntent['action'], Text> = {
   retry: msg`asks for a new attempt`,
   recall: msg`asks about a task`,
   diff: msg`asks for the changes`,
+  remember: msg`asks to remember something`,
   stop: msg`asks to stop`,
   done: msg`closes the task`,
 };

@@ -1,3 +1,4 @@
+import type { RelatedTask } from '../../contract/summaries';
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
@@ -26,6 +27,12 @@ export function freshTask({ project, task }: TaskContext): Task {
 /** The task after the person acted on it at `at`, which also reopens it. */
 export function touched(context: TaskContext, at: number): Task {
   return { ...freshTask(context), status: 'open', closedAt: undefined, touchedAt: at };
+}
+
+/** The earlier tasks that this one's first agent was told of, less any that were deleted since. */
+export function relatedTo(context: TaskContext): RelatedTask[] | undefined {
+  const tasks = freshTask(context).related?.flatMap((id) => context.project.store.get('task', id) ?? []);
+  return tasks?.length ? tasks.map(({ number, title }) => ({ number, title })) : undefined;
 }
 
 /** Resolves once `holds` is true. It is asked now, and after every change to the task. */

@@ -8,7 +8,7 @@ import { labelOf } from '../../model/task';
 import { recordedAgent } from '../core/agents';
 import type { TaskContext } from '../core/projects';
 import { agentNameOf, readRun } from '../core/run-state';
-import { freshTask, whenTask } from '../core/task-state';
+import { freshTask, relatedTo, whenTask } from '../core/task-state';
 import type { Work } from '../core/work';
 import { heldWarning } from './messages';
 
@@ -66,13 +66,18 @@ export async function reportSent(
     ? { ...started, way: 'brief', because: 'provider-forgot' }
     : started;
   const message = messageId === undefined ? undefined : project.store.get('message', messageId);
+  const related = run.number === 1 && started.way === 'new' ? relatedTo(context) : undefined;
   return {
     task: task.number,
     run: run.number,
     agent: run.agent,
     way: outcome.way,
     message: message && { id: message.id, state: message.state },
-    summary: summaryOf(context, outcome, message),
+    related,
+    summary: joined([
+      summaryOf(context, outcome, message),
+      related && msg`Its agent was told of related work: ${related.map(labelOf).join('; ')}.`,
+    ]),
     warnings: run.follows && started.way === 'new' ? [...warnings, ...heldWarning(context)] : warnings,
   };
 }

@@ -11,10 +11,12 @@ import { createWorktree } from '../changes/make-worktree';
 import { namedAgent, surveyAgents } from '../core/agents';
 import { progressTo, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
+import { paragraphs } from '../core/prose';
 import { runsOf } from '../core/run-state';
-import { moveFocus } from '../core/task-state';
+import { freshTask, moveFocus } from '../core/task-state';
 import type { Work } from '../core/work';
 import { standingContext } from '../memory/brief';
+import { describeRelated, relatedTasks } from '../memory/related-tasks';
 import { launch } from './launch';
 import { queueMessage, type OutgoingMessage } from './messages';
 import type { StartedRun } from './report-sent';
@@ -48,6 +50,13 @@ export async function startRun(
       ? await createWorktree(work, context, { id: words.id, number }, progress)
       : { ...place, warnings: [] };
 
+  const isFirst = number === 1 && words.text !== '' && agent.takesMessages !== 'notes';
+  const related = isFirst ? await relatedTasks(work, context, words.text) : [];
+  if (related.length > 0)
+    project.commit(task, [
+      put('task', { ...freshTask(context), related: related.map((each) => each.task.id) }),
+    ]);
+
   const now = work.options.now();
   const run: Run = {
     id: words.id,
@@ -61,7 +70,8 @@ export async function startRun(
     createdAt: now,
     toldUntil: now,
   };
-  const briefed = { ...words, preamble: words.preamble ?? standingContext(context) };
+  const background = words.preamble ?? paragraphs(standingContext(context), describeRelated(related));
+  const briefed = { ...words, preamble: background || undefined };
   const speaks = words.text !== '' || words.preamble !== undefined;
   project.commit(task, [
     put('run', run),

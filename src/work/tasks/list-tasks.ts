@@ -4,7 +4,7 @@ import type { OpenProject } from '../core/projects';
 import { readRun, runsOf, type RunState } from '../core/run-state';
 import { freshTask, whenTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { taskSummaryOf } from './task-summary';
+import { summariseTask } from './task-summary';
 
 /** A task that has been quiet this long folds into History. */
 const quietMs = 7 * 24 * 60 * 60 * 1000;
@@ -32,7 +32,7 @@ export const listTasks: Operation<'task.list'> = async (work, input) => {
     .slice(offset, offset + limit)
     .flatMap(({ project, id }) => {
       const task = project.store.get('task', id);
-      return task ? [taskSummaryOf({ project, task })] : [];
+      return task ? [summariseTask({ project, task })] : [];
     });
 };
 
@@ -50,7 +50,7 @@ export const waitForTask: Operation<'task.wait'> = async (work, { task: number }
   const context = await work.projects.task(number);
   const states = () => runsOf(context).map((run) => readRun(context.project.store, run));
   await whenTask(work, number, () => !work.locks.isBusy(number) && !states().some(hasWorkAhead));
-  return taskSummaryOf({ ...context, task: freshTask(context) });
+  return summariseTask({ ...context, task: freshTask(context) });
 };
 
 function hasWorkAhead({ standing, queued }: RunState): boolean {

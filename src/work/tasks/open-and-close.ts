@@ -59,7 +59,7 @@ async function isAtWork(work: Work): Promise<boolean> {
   return focus?.task.status === 'open' && runsOf(focus).length > 0;
 }
 
-export const setStatus: Operation<'task.status'> = (work, { task: number, status }, { caller }) => {
+export const setStatus: Operation<'task.status'> = (work, { task: number, status }) => {
   if (status !== 'open') stopSetup(work, number);
   return withTask(work, number, async (context) => {
     if (context.task.status === status) return { warnings: [] };
@@ -73,7 +73,7 @@ export const setStatus: Operation<'task.status'> = (work, { task: number, status
       ...(closing ? seenChanges(context, runsOf(context)) : []),
     ]);
     if (status === 'archived') dropFocus(work, task);
-    const unapplied = unappliedWarning(context, caller.language);
+    const unapplied = unappliedWarning(context);
     const warnings = [...(unapplied ? [unapplied] : []), ...heldWarning(context)];
     return { warnings: closing ? warnings : [] };
   });

@@ -11,7 +11,7 @@ import { byUrgency } from '../core/need';
 import type { OpenProject } from '../core/projects';
 import type { Operation, Work } from '../core/work';
 import { currentTasksFilter } from './list-tasks';
-import { taskSummaryOf } from './task-summary';
+import { summariseTask } from './task-summary';
 
 export const overview: Operation<'overview'> = async (work) => {
   const projects = await Promise.all(
@@ -25,7 +25,7 @@ export const overview: Operation<'overview'> = async (work) => {
     projects,
     needsYou: needs.sort((a, b) => byUrgency(a.need, b.need)).map(({ task }) => task),
     live: active.filter(({ runs }) => runs.some(({ launch }) => launch)),
-    focus: focused && { ...focus, task: taskSummaryOf(focused) },
+    focus: focused && { ...focus, task: summariseTask(focused) },
   };
 };
 
@@ -83,7 +83,7 @@ function activeTasks(project: OpenProject) {
     ...store.pick('finding', ['taskId'], { state: 'open' }, latest),
   ];
   const id = [...new Set(reasons.map(({ taskId }) => taskId))];
-  return store.find('task', { id }).map((task) => taskSummaryOf({ project, task }));
+  return store.find('task', { id }).map((task) => summariseTask({ project, task }));
 }
 
 export const findWriter: Operation<'task.writing'> = async (work, { directory }) => {

@@ -7,10 +7,11 @@ import { totalUsage } from '../../model/turn';
 import { checkpointOpenEndedTurns } from '../changes/running-turns';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
+import { relatedTo } from '../core/task-state';
 import type { Operation } from '../core/work';
 import { findingRecords } from '../findings/anchors';
 import { summariseApproval } from '../runs/list-approvals';
-import { taskSummaryOf } from './task-summary';
+import { summariseTask } from './task-summary';
 
 export const showTask: Operation<'task.show'> = async (work, { task, fresh }, { caller }) => {
   const context = await work.projects.task(task);
@@ -37,13 +38,14 @@ async function taskRecordOf(context: TaskContext): Promise<WithPhrases<TaskRecor
     ({ turnId, runId }) => turnId ?? `of run ${runId}`,
   );
   const messages = (key: string) => (messagesOf.get(key) ?? []).map(messageRecord);
-  const summary = taskSummaryOf(context);
+  const summary = summariseTask(context);
 
   return {
     ...summary,
     goal: task.goal,
     notes: task.notes,
     projectNotes: store.get('project', project.id)?.notes ?? '',
+    related: relatedTo(context),
     formerTitles: task.formerTitles,
     runs: summary.runs.map((run, at) => {
       const runId = runs[at]?.id ?? '';

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
-import type { TaskSummary } from '../../contract/summaries';
-import { recorded, translateAll } from '../../i18n/phrase';
+import { recorded } from '../../i18n/phrase';
 import type { Run } from '../../model/run';
 import { taskTotals } from '../changes/totals';
 import { recordedAgent } from '../core/agents';
@@ -10,14 +9,10 @@ import { currentRun, detailOf, isWatched, readRun, runsOf, type RunState } from 
 import type { Operation } from '../core/work';
 
 export const readSummary: Operation<'task.summary'> = async (work, { task }) =>
-  taskSummaryOf(await work.projects.task(task));
-
-export function summariseTask(context: TaskContext): TaskSummary {
-  return translateAll<TaskSummary>(taskSummaryOf(context), 'en');
-}
+  summariseTask(await work.projects.task(task));
 
 /** A `TaskSummary` whose sentences are still to be translated. */
-export function taskSummaryOf(context: TaskContext) {
+export function summariseTask(context: TaskContext) {
   const { project, task } = context;
   const { number, title, status, createdAt, touchedAt } = task;
   const runs = runsOf(context);

@@ -1,7 +1,8 @@
 import type { Intent } from '../../contract/intent';
-import { timeZoneOf } from '../../contract/operations/callers';
+import { accessOf, timeZoneOf } from '../../contract/operations/callers';
 import type { Result } from '../../contract/result';
 import { counted, joined, msg, type WithPhrases } from '../../i18n/phrase';
+import { DevamError } from '../../model/errors';
 import { labelOf } from '../../model/task';
 import { checkMessage } from '../core/check-text';
 import type { Connection } from '../core/connections';
@@ -14,6 +15,7 @@ import { sendTo } from '../runs/continue-run';
 import { followRun } from '../runs/follow-run';
 import { heldWarning, holdWords } from '../runs/messages';
 import { interrupt } from '../runs/stop-runs';
+import { remember } from '../tasks/edit-memory';
 import { createTask, setStatus } from '../tasks/open-and-close';
 import { homeForNewTask, type Utterance } from './decide';
 import { openFindingCount } from './describe-intent';
@@ -41,6 +43,16 @@ interface Request extends Omit<Utterance, 'text'> {
 
 async function act(work: Work, request: Request, connection: Connection): Promise<WithPhrases<Result>> {
   const { id, intent, why } = request;
+  if (intent.action === 'remember') {
+    // A remembered line counts as the person's own, so an agent may not add one by this way round.
+    if (accessOf(connection.caller) === 'run')
+      throw new DevamError(
+        'refused',
+        msg`That cannot be done from inside a run. Do it from a terminal of your own.`,
+      );
+    const { action, instruction: text, ...scope } = intent;
+    return { action, ...(await remember(work, { id, ...scope, forProject: false, text }, connection)) };
+  }
   if ('instruction' in intent && intent.instruction !== undefined) checkMessage(intent.instruction);
   if (intent.action === 'new') {
     const { checkout } = await homeForNewTask(work, request);

@@ -18,8 +18,8 @@ import type { TaskContext } from '../core/projects';
 import { currentRun, replacementOf, runsOf } from '../core/run-state';
 import { followRedirects } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { taskSummaryOf } from '../tasks/task-summary';
-import { indexOfOne, taskIndexOf } from './task-index-cache';
+import { summariseTask } from '../tasks/task-summary';
+import { indexOfOne, taskIndexOf } from '../memory/task-index-cache';
 
 /** Some words, and where they were said. The contract says what `task` and `focus` mean. */
 export interface Utterance {
@@ -60,7 +60,7 @@ const mostFound = 20;
 export const findByWords: Operation<'task.find'> = async (work, { words, directory }, { caller }) => {
   const numbers = findTasks(words, await contextOf(work, { directory }, caller), mostFound);
   const found = await Promise.all(numbers.map((number) => work.projects.findTask(number)));
-  return found.flatMap((context) => (context ? [taskSummaryOf(context)] : []));
+  return found.flatMap((context) => (context ? [summariseTask(context)] : []));
 };
 
 /** The task that words are for unless they name another. */
@@ -131,6 +131,10 @@ export function intentFor(named: TaskContext, routed: RoutedIntent, language: La
     }
     case 'recall':
       return { action: 'recall', task, from: routed.from, to: routed.to, language };
+    case 'remember': {
+      const { scope, instruction } = routed;
+      return { action: 'remember', instruction, ...(scope ? { project: context.project.id } : { task }) };
+    }
     default:
       return Intent.parse({ ...routed, task });
   }

@@ -20,6 +20,7 @@ export async function describeIntent(work: Work, intent: Intent, utterance: Utte
   if (intent.action === 'new') return describeNew(work, intent, utterance);
   if (intent.action === 'recall')
     return [await recallLabel(work, intent), msg`from the record, no agent starts`];
+  if (intent.action === 'remember') return [await rememberLabel(work, intent), msg`kept, no turn starts`];
 
   const context = await work.projects.task(intent.task);
   const task = labelOf(context.task);
@@ -67,6 +68,16 @@ async function recallLabel(work: Work, { task, from, to }: IntentTo<'recall'>): 
   if (!from) return msg`Recall what happened lately`;
   if (!to) return msg`Recall what happened since ${from}`;
   return from === to ? msg`Recall what happened on ${from}` : msg`Recall what happened from ${from} to ${to}`;
+}
+
+async function rememberLabel(
+  work: Work,
+  { task = 0, project, instruction }: IntentTo<'remember'>,
+): Promise<Text> {
+  const line = oneLine(instruction, 60);
+  if (project === undefined)
+    return msg`Remember "${line}" for ${labelOf((await work.projects.task(task)).task)}`;
+  return msg`Remember "${line}" for every task of ${(await work.projects.open(project)).entry().name}`;
 }
 
 function describeContinue(context: TaskContext, { run: number, instruction }: IntentTo<'continue'>): Row {

@@ -7,7 +7,7 @@ import { slashCommandRefusal } from '../core/check-text';
 import { isRemote } from '../core/connections';
 import { projectAround } from '../core/find-project';
 import type { Operation, Work } from '../core/work';
-import { decide, focusOf, intentFor, type Utterance } from './decide';
+import { decide, focusOf, homeForNewTask, intentFor, type Utterance } from './decide';
 import { describeIntent } from './describe-intent';
 
 /** More than this is no longer a choice that can be taken in at a glance. */
@@ -39,7 +39,7 @@ export async function readingsOf(
 
   const decision = await decide(work, utterance, caller);
   const [read, plain] = [
-    await routedIntents(work, decision),
+    await routedIntents(work, utterance, decision),
     await fallbackIntents(work, utterance, decision),
   ];
   // Where the router doubts a drastic reading, the harmless one is under the cursor.
@@ -64,7 +64,8 @@ async function choiceOf(work: Work, intent: Intent, utterance: Utterance) {
   const context = 'task' in intent ? await work.projects.findTask(intent.task ?? 0) : undefined;
   const here = directory === undefined ? undefined : projectAround(work, directory);
   const isElsewhere = context?.project.id !== here?.id && work.projects.catalog.projects().length > 1;
-  const text = 'instruction' in intent && !('hold' in intent && intent.hold) ? intent.instruction : undefined;
+  const isKept = intent.action === 'remember' || (intent.action === 'stop' && intent.hold);
+  const text = 'instruction' in intent && !isKept ? intent.instruction : undefined;
   return {
     intent,
     label,
@@ -85,6 +86,8 @@ async function questionAbout(
       ? msg`These words are for #${utterance.task}, but they name another task.`
       : questions[decision.because];
   }
+  if (decision.action === 'remember' && best?.action !== 'remember')
+    return msg`Open the project that this is for, or name one of its tasks.`;
   if (best?.action === 'continue' && best.takeBack)
     return msg`Another run has taken over from that one. Go back to it?`;
 
@@ -105,13 +108,18 @@ async function questionAbout(
 }
 
 /** The router's reading, or for a question one reading for each task that it may be about. */
-async function routedIntents(work: Work, decision: Decision): Promise<Intent[]> {
+async function routedIntents(work: Work, utterance: Utterance, decision: Decision): Promise<Intent[]> {
   const { language } = decision;
   if (decision.action === 'new')
     return [{ action: 'new', agent: decision.agent, instruction: decision.instruction }];
   if (decision.action !== 'ask') {
     if (decision.task !== undefined)
       return [intentFor(await work.projects.task(decision.task), decision, language)];
+    if (decision.action === 'remember') {
+      const where = utterance.task === undefined ? utterance : { task: utterance.task };
+      const { entry } = await homeForNewTask(work, where).catch(() => ({ entry: undefined }));
+      return entry ? [{ action: 'remember', project: entry.id, instruction: decision.instruction }] : [];
+    }
     return decision.action === 'recall'
       ? [{ action: 'recall', from: decision.from, to: decision.to, language }]
       : [];

@@ -79,6 +79,8 @@ test.each(Object.entries(languages))(
       { agent: 'codex', role: 'work', sessions: [{ providerId, state: 'live' }] },
       { agent: 'claude', role: 'review', directory: repo, turns: [{ files: [] }] },
     ]);
+    expect(lastRequest('claude').prompt).toContain('+export const route = "/checkout";');
+    expect(lastRequest('claude').prompt).toContain('+button { color: green }');
 
     // The author gets the next bare follow-up, and hears what the review said.
     expect(await devam('say', 'add a comment above it')).toMatchObject({ action: 'continue', task, run: 1 });
@@ -86,22 +88,20 @@ test.each(Object.entries(languages))(
     expect(lastRequest('codex').prompt).toBe('add a comment above it');
     expect(lastRequest('codex').whole).toContain('the route is not escaped');
 
-    // A review that is given the Codex run's changes.
+    // The same reviewer looks again.
     expect(await devam('say', words.reviewCodex)).toMatchObject({
       action: 'review',
       task,
-      run: 3,
+      run: 2,
       agent: 'claude',
     });
     await settled(task);
-    expect(lastRequest('claude').prompt).toContain('+export const route = "/checkout";');
-    expect(lastRequest('claude').prompt).toContain('+button { color: green }');
 
     // A new run and conversation for the same goal, with the files left as they are.
-    expect(await devam('say', words.retry)).toMatchObject({ action: 'retry', task, run: 4, agent: 'codex' });
+    expect(await devam('say', words.retry)).toMatchObject({ action: 'retry', task, run: 3, agent: 'codex' });
     record = await settled(task);
-    expect(record.runs[3]).toMatchObject({ directory: repo, turns: [{ answer: 'Second attempt done.' }] });
-    expect(record.runs[3].sessions[0].providerId).not.toBe(providerId);
+    expect(record.runs[2]).toMatchObject({ directory: repo, turns: [{ answer: 'Second attempt done.' }] });
+    expect(record.runs[2].sessions[0].providerId).not.toBe(providerId);
     expect(lastRequest('codex').prompt).toContain(words.routing);
     expect(fs.existsSync(path.join(repo, 'button.css'))).toBe(true);
 

@@ -47,7 +47,7 @@ export const grammar: Language['phrases'] = {
   not: `degil, yerine, olmasin, olmadan, acma, acmadan, olusturma, kullanma, istemiyorum, gerek yok, etme,
     etmeyelim, etmesin, yapma, ettirme`,
   against: 'demedim, demiyorum, istemedim, istemem, istemiyoruz, sakin',
-  then: 'sonra, ardindan, sonra da',
+  then: 'sonra, ardindan, sonra da, simdi',
   proviso: 'yarin, daha sonra, birazdan, aksama, haric',
   alongside: 'paralelde, paralel olarak, ayni anda, yan yana',
   retraction: '(simdi|henuz|bugun) degil, saka, saka yaptim, vazgectim',

@@ -11,6 +11,8 @@ export const things: Language['phrases'] = {
     (yepyeni|bambaska|apayri|sifirdan yeni|sifirdan|ek) (bir|bi|) (gorev|is|task),
     (yeni|ayri) (bir|) (is kalemi|calisma|gorev kaydi)`,
   newLabel: 'yeni, yenisi, yeni (bir|) (sey|tane), yenisini (ac|acalim|baslat)',
+  project: `(tum|butun|bu|) proje (icin|genelinde), (tum|butun) (gorevlerde|gorevler icin), her gorev icin,
+    proje kurali`,
   pointer: `bu, bunu, buna, bunda, bunun, bununla, bunlari, bunlara, su, sunu, suna, o, onu, ona, onda, onun,
     buradan, burdan, (buradan|bundan|burdan) (sonrasini|sonrasina|sonra), gerisini, gerisine, kalanini,
     kalani, devamini, mevcut, simdiki, burada, her (seyi|sey), herseyi, sunun, sunlara, onunla, bundan,

@@ -67,5 +67,8 @@ export const verbs: Language['phrases'] = {
   tell: 'soyle, sor, ilet, de ki, iste, rica et, rica ed, talep et, soyleyiver',
   ask: 'sor, danis',
   order: '(commit|push|deploy|merge) (at|et|yap), commitle, pushla, sil, kaldir',
+  remember:
+    'unutma, hatirla, aklinda (tut|olsun|bulunsun), not (al|et|dus), ezberle, proje kurali, unutma ki',
+  rememberThat: 'unutma ki',
   fix: 'duzelt, gider, coz, hallet, uygula, ele al, fixle, toparla',
 };
