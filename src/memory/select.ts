@@ -16,11 +16,14 @@ interface Sentence {
   text: string;
   terms: string[];
   value: number;
+  /** It opens a passage that counts for more than an ordinary message, and says what that is about. */
+  leads: boolean;
   isKept: boolean;
 }
 
 const gap = ' … ';
 const longestSentence = 600;
+const mostLasting = 5;
 
 /**
  * Fits passages into `budget` characters, and answers with what is left of each: all of it, its most telling sentences,
@@ -31,15 +34,11 @@ export function fitPassages(passages: Passage[], budget: number): (string | unde
   if (whole <= budget) return passages.map(({ text }) => text);
 
   const sentences = passages.map(({ text, weight }, passage) =>
-    splitSentences(text).map((each): Sentence => {
+    splitSentences(text).map((each, at): Sentence => {
       const words = piecesOf(each);
-      return {
-        passage,
-        text: each,
-        terms: termsOf(words),
-        value: weight * lastingness(each, words),
-        isKept: false,
-      };
+      const leads = at === 0 && weight > 1;
+      const value = weight * (leads ? mostLasting : lastingness(each, words));
+      return { passage, text: each, terms: termsOf(words), value, leads, isKept: false };
     }),
   );
   const all = sentences.flat();
@@ -50,10 +49,10 @@ export function fitPassages(passages: Passage[], budget: number): (string | unde
   let room = budget;
   // The sort is stable, so among equals the later words win.
   for (const sentence of all.reverse().sort((a, b) => b.value - a.value)) {
-    const { passage, text } = sentence;
-    const { overhead = 0, weight = 1 } = passages[passage] ?? {};
+    const { passage, text, leads } = sentence;
+    const { overhead = 0 } = passages[passage] ?? {};
     const cost = text.length + gap.length + (begun.has(passage) ? 0 : overhead + gap.length);
-    if (cost > room || (weight <= 1 && said.has(text))) continue;
+    if (cost > room || (!leads && said.has(text))) continue;
     room -= cost;
     sentence.isKept = true;
     begun.add(passage);

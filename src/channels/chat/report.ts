@@ -23,6 +23,10 @@ export async function report(
       return [await changesPost(chat, { task: result.task })];
     case 'findings':
       return [findingsPost(await devam.call('task.show', { task: result.task }), t)];
+    case 'remember': {
+      const { summary, line, task } = result;
+      return [plain(`${summary}\n${line.text}`, task === undefined ? undefined : { task })];
+    }
     case 'stop':
     case 'done':
       return [plain(result.summary, { task: result.task })];

@@ -131,6 +131,7 @@ const icons: Record<Intent['action'], string> = {
   diff: 'diff-multiple',
   stop: 'debug-stop',
   done: 'check',
+  remember: 'bookmark',
   findings: 'checklist',
 };
 
@@ -235,6 +236,9 @@ async function act(services: Services, intent: Intent | undefined): Promise<bool
       break;
     case 'findings':
       return offerFindings(services, { task: result.task });
+    case 'remember':
+      toast('info', result.summary);
+      break;
     case 'stop':
     case 'done':
       await reportStop(services, result.task, result.summary);

@@ -105,6 +105,7 @@ async function printResult(shell: Shell, result: Result): Promise<void> {
       shell.print(json, () => [visible(result.summary), t`\`devam findings ${result.task}\` lists them.`]);
       return;
     }
+    case 'remember':
     case 'stop':
     case 'done': {
       shell.print(json, () => visible(result.summary));
