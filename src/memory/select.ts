@@ -51,7 +51,8 @@ export function fitPassages(passages: Passage[], budget: number): (string | unde
   for (const sentence of all.reverse().sort((a, b) => b.value - a.value)) {
     const { passage, text, leads } = sentence;
     const { overhead = 0 } = passages[passage] ?? {};
-    const cost = text.length + gap.length + (begun.has(passage) ? 0 : overhead + gap.length);
+    const marks = sentences[passage]?.length === 1 ? 0 : gap.length;
+    const cost = text.length + marks + (begun.has(passage) ? 0 : overhead + marks);
     if (cost > room || (!leads && said.has(text))) continue;
     room -= cost;
     sentence.isKept = true;

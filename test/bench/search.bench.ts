@@ -36,7 +36,7 @@ export default async function measureSearch() {
   try {
     const entry = { id: 'shop', name: 'shop', root, storeDirectory: home.store('shop'), trusted: false };
     work.projects.save({ ...entry, settings: AgentSettings.parse({}) });
-    await realisticStore(work.projects.placeOf(entry), 10_000);
+    await realisticStore(work.projects.storeLocation(entry), 10_000);
     const database = new (await loadEngine(dist)).Database(
       fs.readFileSync(snapshotFile(entry.storeDirectory)),
     );

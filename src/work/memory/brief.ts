@@ -69,7 +69,7 @@ export function briefOf(context: TaskContext): string {
   const state = describeState(workStateOf(context, memory), memory.lines);
   const room = limits.briefLength - most.frame - state.length;
   const words = personsWords(context, memory.lines, room);
-  const prose = agentsWords(context, memory, room - words.text.length);
+  const prose = agentsWords(context, memory, words.isWhole ? room - words.text.length : 0);
   const leftOut = [...words.leftOut, ...prose.leftOut];
   return paragraphs(
     `# Task #${number} ${memory.scrub(title)}`.trim(),
@@ -94,7 +94,7 @@ function personsWords(
   context: TaskContext,
   lines: MemoryLine[],
   room: number,
-): { text: string; leftOut: string[] } {
+): { text: string; leftOut: string[]; isWhole: boolean } {
   const projectNotes = context.project.store.get('project', context.project.id)?.notes.trim() ?? '';
   const own = lines.filter((line) => !line.agent || line.scope === 'project' || line.pinned);
   const entries: Entry[] = [
@@ -131,7 +131,7 @@ function personsWords(
     shortened > 0 && `parts of ${shortened} of my messages, marked …`,
     pasted && 'what I pasted',
   ].filter((part) => part !== false);
-  return { text: paragraphs(...sections), leftOut };
+  return { text: paragraphs(...sections), leftOut, isWhole: dropped.length === 0 };
 }
 
 function entryOf(line: MemoryLine, isLatest: boolean): Entry {

@@ -126,5 +126,5 @@ test('a brief stays within its bound whatever the record holds, and keeps the la
 
   const brief = await devam.call('task.brief', { task: 1 });
   expect(brief.length).toBeLessThanOrEqual(limits.briefLength);
-  expect(brief).toMatch(/- goal[^]*Use pnpm\.[^]*Keep the API\.[^]*> answer-11[^]*11 earlier turns/);
+  expect(brief).toMatch(/such as "goal"[^]*Use pnpm\.[^]*Keep the API\.[^]*> answer-11[^]*Left out/);
 });
