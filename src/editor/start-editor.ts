@@ -5,6 +5,7 @@ import { supplyChatTokens } from './commands/chat';
 import { refreshLauncher } from './commands/command-line';
 import { registerCommands } from './commands/command-table';
 import { offerImports } from './commands/import-sessions';
+import { offerProjectMemory } from './commands/memory';
 import { offerProfiles } from './commands/new-task';
 import { offerRelinks } from './commands/projects';
 import { offerProblemActions } from './commands/selection';
@@ -76,6 +77,7 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
       reportPresence,
       offerRelinks,
       offerImports,
+      offerProjectMemory,
       offerProfiles,
       supplyChatTokens,
     ].flatMap((feature) => feature(services)),

@@ -44,8 +44,8 @@ test('first use: trust, a missing agent, past sessions, search and export', () =
 describe('in a trusted window with no tasks', () => {
   beforeEach(async () => {
     await window.page.keyboard.press('Escape');
-    await window.trust();
     await window.openView();
+    await window.trust();
     for (const { number } of await editor.call('task.list', { part: 'all' })) {
       await editor.call('task.delete', { task: number });
     }

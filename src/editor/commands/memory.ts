@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { ThemeIcon, window, type QuickPickItem } from 'vscode';
+import { ThemeIcon, window, workspace, type Disposable, type QuickPickItem } from 'vscode';
 import { DevamError } from '../../model/errors';
 import { dotted, oneLine } from '../../model/text';
 import { newId } from '../../platform/ids';
@@ -54,14 +54,31 @@ export async function remember(services: Services, subject: Subject): Promise<vo
   box.pick.show();
 }
 
-/** The offers that this window has shown. One that is closed unanswered stays on the task's page. */
-const offered = new Set<string>();
-
 /** Offers to keep for the project what several tasks were told, or what an agent proposes. */
-export async function offerProjectMemory({ devam }: Services, task: number): Promise<void> {
-  const offer = (await devam.call('memory.read', { task })).offers.find(({ text }) => !offered.has(text));
+export function offerProjectMemory(services: Services): Disposable[] {
+  const shown = new Set<string>();
+  let lastState = '';
+  return [
+    services.overview.onChange(() => {
+      // An offer can appear only when a message is delivered, typed in a terminal too, or when a turn ends.
+      const task = services.overview.current?.focus?.task;
+      const state = JSON.stringify([
+        task?.number,
+        task?.runs.map((run) => [run.turnCount, run.queued, run.standing]),
+      ]);
+      if (!task || state === lastState || !window.state.focused || !workspace.isTrusted) return;
+      const isFirst = lastState === '';
+      lastState = state;
+      if (!isFirst) services.errors.quietly(showOffer(services, task.number, shown));
+    }),
+  ];
+}
+
+/** Each offer is `shown` once in a window. One that is closed unanswered stays on the task's page. */
+async function showOffer({ devam }: Services, task: number, shown: Set<string>): Promise<void> {
+  const offer = (await devam.call('memory.read', { task })).offers.find(({ text }) => !shown.has(text));
   if (!offer) return;
-  offered.add(offer.text);
+  shown.add(offer.text);
   const words = oneLine(offer.text, 300);
   const question = offer.line
     ? t`An agent suggests that every task in this project should know: “${words}”`

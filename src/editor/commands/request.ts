@@ -14,7 +14,6 @@ import type { RunAddress } from '../terminals/run-terminal';
 import { inert, t } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
 import { action } from '../ui/subject';
-import { offerProjectMemory } from './memory';
 
 /**
  * Makes a request that may start an agent. The owner answers only once the agent is up, so its terminal is shown
@@ -76,15 +75,17 @@ function whenStarting({ overview }: Services, show: (run: RunAddress) => void): 
   return watching;
 }
 
-/** Shows the run that received a message. A lost conversation gets a notification, anything else the status bar. */
-export async function showSent(services: Services, sent: Sent): Promise<void> {
-  const { terminals, tree, errors } = services;
-  const { task, run, way, summary } = sent;
+/** Shows the run that received a message. A lost conversation or related work gets a notification. */
+export async function showSent({ terminals, tree }: Services, sent: Sent): Promise<void> {
+  const { task, run, way, summary, related = [] } = sent;
+  const openRelated = related.map(({ number }) =>
+    action(t`Open #${number}`, 'devam.openTask', { task: number }),
+  );
   if (way === 'brief') toast('info', summary, action(t`Show Brief`, 'devam.showBrief', { task }));
+  else if (related.length > 0) toast('info', summary, ...openRelated);
   else flash(summary);
   for (const warning of sent.warnings) toast('warning', warning);
 
   if (run) await terminals.show({ task, run });
   tree.reveal(task);
-  errors.quietly(offerProjectMemory(services, task));
 }

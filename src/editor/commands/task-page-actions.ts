@@ -7,6 +7,7 @@ import { copyDescription, finishTask } from './finish';
 import { revert, undoRevert } from './revert';
 import { resume, showRun } from './runs';
 import { handOff, keepRun, retry, review } from './second-runs';
+import { openTask } from './tasks';
 import { applyWorktree } from './worktrees';
 
 /** Does what a task's page asks for. A failure goes back to the page, which shows it. */
@@ -39,6 +40,8 @@ export async function actForPage(services: Services, task: number, asked: PageAc
       return keepRun(services, subject);
     case 'apply':
       return applyWorktree(services, subject);
+    case 'task':
+      return openTask(services, { task: asked.task });
     case 'finish':
       return finishTask(services, subject);
     case 'copy-description':

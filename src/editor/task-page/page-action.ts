@@ -26,6 +26,8 @@ export const PageAction = z.discriminatedUnion('kind', [
   action('compare', { run: Ordinal, against: Ordinal }),
   action('keep', { run: Ordinal }),
   action('apply', { run: Ordinal }),
+  /** Opens another task's page. */
+  action('task', { task: Ordinal }),
   action('finish', {}),
   action('copy-description', {}),
   action('link', { url: z.url({ protocol: /^https?$/ }) }),
