@@ -104,11 +104,11 @@ export class AppServer {
 
 /** A place to listen that only this user can reach. */
 export interface Endpoint {
-  /** As Codex writes it. */
+  /** In the form that Codex's flags take. */
   url: string;
-  /** As Node does. */
+  /** In the form that `net` takes. */
   address: { path: string } | { host: string; port: number };
-  /** What a caller must show, where the place itself is open to every user. */
+  /** The bearer token for a loopback port, which any local user can reach. */
   token?: string;
   /** What makes `codex app-server` listen here. */
   serverArguments: string[];

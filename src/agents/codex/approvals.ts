@@ -8,7 +8,7 @@ import type { FileEdit, Notification, Params, RequestId } from './protocol';
 import type { Connection } from './relay';
 
 interface Pending {
-  /** Ours, because a restarted server counts its requests from zero again. */
+  /** Devam's own id, because a restarted server counts its requests from zero again. */
   approvalId: string;
   connection: Connection;
   requestId: RequestId;

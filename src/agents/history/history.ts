@@ -20,15 +20,15 @@ export interface History {
   titles(configDirectory: string): Promise<Map<string, string>>;
   /** The ids of those of `transcripts` that a running process has open. */
   running(configDirectory: string, transcripts: Transcript[]): Promise<Set<string>>;
-  /** Folders of which one changes whenever a conversation is begun, resumed or left. */
+  /** Folders to poll: one of them changes whenever a conversation is begun, resumed or left. */
   watchedFolders(configDirectory: string): string[];
 }
 
 /** Reads one transcript's records, in order. */
 export interface Reader {
-  /** One of an unknown type or shape has none. */
+  /** Returns nothing for a record of an unknown type or shape. */
   entriesOf: (record: unknown) => Entry[];
-  /** Whether a line that opens so would add nothing. Most of a transcript is tools' output, and is spared its parsing. */
+  /** Whether a line that starts with `opening` can be skipped unparsed. Most of a transcript is tool output. */
   ignores: (opening: string) => boolean;
 }
 
@@ -40,7 +40,7 @@ export interface Transcript {
 /** Who began a conversation. */
 export type Origin = 'person' | 'sub-agent' | 'title-writing';
 
-/** What a transcript says, in words that no agent owns. `at` is absent where the record has no time. */
+/** What a transcript says, in a form common to all agents. `at` is absent where the record has no time. */
 export type Entry = { at?: number } & (
   | { kind: 'opened'; directory: string; origin: Origin }
   | { kind: 'branch'; branch: string }

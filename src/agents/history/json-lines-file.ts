@@ -3,9 +3,9 @@ import fs from 'node:fs/promises';
 
 /** Each piece is parsed without a pause. A file's beginning is mostly found in one small piece. */
 const pieceBytes = { beginning: 64 * 1024, whole: 256 * 1024, compressed: 16 * 1024 };
-/** A record's type is named within this. */
+/** How much of a line `ignores` is shown. A record's type comes within this. */
 const openingBytes = 240;
-/** Pieces that are free again. New ones for thousands of files would keep the garbage collector running. */
+/** Reusable read buffers. New ones for thousands of files would keep the garbage collector running. */
 const spare: Buffer[] = [];
 const mostSpare = 32;
 /** A longer line has its strings cut. It leaves room for the longest message that Devam takes. */
@@ -159,7 +159,7 @@ export class LongLine {
     }
   }
 
-  /** Nothing, when even what is left is too long. */
+  /** `undefined` when the line is too long even with its strings cut. */
   text(): string | undefined {
     return this.length < lineBytes ? this.kept.toString('utf8', 0, this.length) : undefined;
   }

@@ -7,7 +7,7 @@ import type { CatalogEntry } from '../../store/catalog';
 import { ownEnvironment } from '../core/environments';
 import type { Work } from '../core/work';
 
-/** A project's root and worktrees. It places thousands of directories, some of them gone, without asking git of each. */
+/** A project's root and worktrees. It finds the checkout of each of thousands of directories, some deleted, without a git call for each. */
 export class Checkouts {
   static async of(work: Work, { id, root, repository }: CatalogEntry): Promise<Checkouts> {
     const place = { directory: root, environment: ownEnvironment() };
@@ -51,7 +51,7 @@ export function realPath(folder: string): string {
   try {
     return fs.realpathSync.native(folder);
   } catch {
-    // It is gone, and can only be placed by its name.
+    // It no longer exists, so its path is taken as it is.
     return path.resolve(folder);
   }
 }

@@ -41,7 +41,7 @@ interface Records {
 export interface ImportContext {
   project: OpenProject;
   nextNumber(): number;
-  /** Whether another conversation has this very turn: this one is a fork of it. */
+  /** Whether the turn was copied from the conversation that this one was forked from. */
   isInherited(turn: PastTurn): boolean;
 }
 
@@ -103,7 +103,7 @@ export function nextBatch(transcript: ParsedTranscript, context: ImportContext):
   return { task: task.number, changes, added, outcome, more };
 }
 
-/** The turn that came last may have gone on since, and may have been moved to another run. */
+/** Updates the last imported turn, which may have continued since, or been moved to another run. */
 function revisions(
   store: Store,
   transcript: ParsedTranscript,
@@ -131,7 +131,7 @@ function locationOf(
   return { providerId: found.providerId, directory, checkout, open };
 }
 
-/** Those that neither an earlier import nor a keeper has recorded. */
+/** The turns that neither an earlier import nor a keeper has recorded. */
 function turnsAfter(
   store: Store,
   { found, past }: ParsedTranscript,
@@ -144,7 +144,7 @@ function turnsAfter(
   return later.filter((_turn, index) => !stored.has(id[index] ?? ''));
 }
 
-/** A fork leaves to its parent what it copied, unless it has nothing else. */
+/** A fork's turns without those copied from its parent, or all of them if it has none of its own. */
 function ownTurns(turns: PastTurn[], context: ImportContext): PastTurn[] {
   return turns.slice(
     Math.max(
@@ -206,7 +206,7 @@ function newRecords(
   return { task, run, session };
 }
 
-/** Only the run that a task began with names it, and never over the person's own title. */
+/** The task with its new title and times. Only its first run can retitle it, and never once the person has. */
 function taskAfter(
   task: Task,
   { found, past, current }: ParsedTranscript,

@@ -29,7 +29,7 @@ interface Head {
   startedAt?: number;
 }
 
-/** By file. A beginning never changes, so other projects' transcripts are opened once. */
+/** Cached by file. A transcript's beginning never changes, so other projects' transcripts are opened once. */
 const headsOf = perWork(() => new Map<string, Head>());
 
 /** A keeper answers at once, unless it is frozen. */
@@ -113,7 +113,7 @@ async function readHead(found: TranscriptFile, isForeign: (head: Head) => boolea
   return { directory, origin: hasTitles && directory === undefined ? 'title-writing' : past.origin };
 }
 
-/** A live run of the same agent, in the same place, has not yet said which conversation it has begun. */
+/** Whether a live run of the same agent in that directory has yet to report its conversation's id, which may be this one. */
 function mayBeOwn(
   { store }: OpenProject,
   { history }: TranscriptFile,
@@ -127,7 +127,7 @@ function mayBeOwn(
   });
 }
 
-/** A new owner is still being told what the keepers saw without one, such as a `/clear`. */
+/** Waits for events that keepers spooled while no owner ran, such as a `/clear` that began a new conversation. */
 async function waitForKeepers(work: Work, { store }: OpenProject): Promise<void> {
   const answers = store.pick('launch', ['id']).map(async ({ id }) => (await work.keepers.of(id)).terminal());
   await withTimeout(keeperMs, Promise.allSettled(answers));

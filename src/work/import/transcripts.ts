@@ -52,12 +52,12 @@ export async function findTranscripts(
   return [...found.values()];
 }
 
-/** Its conversation, with nothing read yet. */
+/** A reader for the transcript's conversation. Nothing is read yet. */
 export function pastSessionOf(found: TranscriptFile): PastSession {
   return new PastSession(found.history, found, found.modifiedAt);
 }
 
-/** Whether it has been at work since the person asked for watching. */
+/** Whether the session has been active since the person asked for watching. */
 export function isCurrent(
   { running, modifiedAt }: TranscriptFile,
   watching: number | 'off' | undefined,

@@ -15,7 +15,7 @@ export interface TurnLocation {
   directory: string;
   /** Files outside it, such as the agent's own plans, are not the project's. */
   checkout: string;
-  /** Its agent may still be at it. */
+  /** Its agent may still be working on it. */
   open: boolean;
 }
 

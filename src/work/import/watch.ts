@@ -75,12 +75,12 @@ async function pollUntilAborted(work: Work, watch: SessionWatcher, signal: Abort
 
 /** An agent that is killed changes no file, so a scan is made this often even if no folder changed. */
 const scanMs = { whileWatching: 20_000, idle: 5 * 60_000 };
-/** A transcript written this lately may go on, though no process is known to hold it. */
+/** A transcript modified within this time is still polled, even if no process is known to have it open. */
 const recentMs = 10 * 60_000;
 
 /** Follows one project's outside sessions. While nothing happens, a poll is one `stat` of each watched folder. */
 class SessionWatcher {
-  /** By file. Each is read on from where it was left. */
+  /** The running sessions, by file. Each poll reads only what was appended. */
   private running = new Map<string, ParsedTranscript>();
   private recent: string[] = [];
   private watchedFolders: () => string[] = () => [];

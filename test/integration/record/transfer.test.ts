@@ -3,98 +3,118 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { put } from '../../../src/store/change';
+import { exchange, keep, lines } from '../../support/history/past';
 import { openOwner } from '../../support/owner';
-import { openRecord } from '../../support/record';
 import { repository, root } from '../../support/scratch';
+import { until } from '../../support/until';
 
 const fixture = path.join(root, 'test/fixtures/exports/format-1.json');
-const tokens = (input, costUsd = undefined) => ({ input, cached: 1, output: 10, costUsd });
 
-async function restoreText(record, text) {
-  const file = path.join(record.root, 'export.json');
-  fs.writeFileSync(file, text);
-  return record.call('project.restore', { file, folder: record.repo });
+const moveClockTo = ({ clock }, time) => clock.advance(Date.parse(time) - clock.now());
+
+/** Runs a new task's first turn to its end. */
+const finished = async (owner, prompt, options = {}) => owner.settled(await owner.begin(prompt, options));
+
+/** Changes what the scripted agent cannot be made to report. */
+async function edit(owner, number, kind, fields) {
+  const { project, task } = await owner.work.projects.task(number);
+  project.commit(task, [put(kind, { ...project.store.first(kind, { taskId: task.id }), ...fields })]);
 }
 
-async function exportOf(record, project = record.project) {
-  const file = path.join(record.root, 'out.json');
-  return { file, ...(await record.call('export.file', { what: { of: 'project', project }, file })) };
+async function restoreText(owner, text) {
+  const file = path.join(owner.root, 'export.json');
+  fs.writeFileSync(file, text);
+  return owner.call('project.restore', { file, folder: owner.repo });
+}
+
+async function exportOf(owner, project = owner.project) {
+  const file = path.join(owner.root, 'out.json');
+  return { file, ...(await owner.call('export.file', { what: { of: 'project', project }, file })) };
 }
 
 test("usage is summed over the caller's days and across projects, with a cost only where one was reported", async () => {
-  const record = await openRecord();
-  const other = repository(undefined, path.join(record.root, 'blog'));
-  const project = await record.addProject(other);
-  await record.task('Morning', [{ prompt: 'a', usage: tokens(100, 0.5) }, { prompt: 'b' }]);
-  record.now = Date.parse('2026-03-10T22:00:00Z');
-  await record.task('Night', [{ prompt: 'c', usage: tokens(700) }], { directory: other, agent: 'codex' });
+  const owner = await openOwner();
+  const other = repository(undefined, path.join(owner.root, 'blog'));
+  const project = await owner.addProject(other);
+  moveClockTo(owner, '2100-03-10T09:00:00Z');
+  await finished(owner, 'Morning');
+  await edit(owner, 1, 'turn', { usage: { input: 5, cached: 1, output: 2, costUsd: 0.5 } });
+  await owner.turn(1, '@FAIL 400');
+  moveClockTo(owner, '2100-03-10T22:00:00Z');
+  await finished(owner, 'Night', { directory: other, agent: 'codex' });
 
-  expect(await record.call('usage.report')).toMatchObject({
-    total: { turns: 3, reported: 2, priced: 1, usage: { input: 800, cached: 2, output: 20, costUsd: 0.5 } },
-    days: [{ day: '2026-03-10' }],
+  expect(await owner.call('usage.report')).toMatchObject({
+    total: { turns: 3, reported: 2, priced: 1, usage: { input: 105, cached: 11, output: 22, costUsd: 0.5 } },
+    days: [{ day: '2100-03-10' }],
     projects: [{ name: 'blog' }, { name: 'shop' }],
     agents: [{ name: 'Codex', priced: 0 }, { name: 'Claude Code' }],
     tasks: [{ task: 2 }, { task: 1 }],
   });
-  const day = { from: '2026-03-11', to: '2026-03-11' };
-  expect((await record.call('usage.report', day)).total).toEqual({ turns: 0, reported: 0, priced: 0 });
-  const istanbul = await record.call('usage.report', day, { timeZone: 'Europe/Istanbul' });
-  expect(istanbul.total.usage).toEqual(tokens(700));
-  expect((await record.call('usage.report', { task: 1 })).total.turns).toBe(2);
-  expect((await record.call('usage.report', { project })).total.turns).toBe(1);
-  await expect(record.call('usage.report', { ...day, to: '2026-03-01' })).rejects.toThrow('after its end');
+  const day = { from: '2100-03-11', to: '2100-03-11' };
+  expect((await owner.call('usage.report', day)).total).toEqual({ turns: 0, reported: 0, priced: 0 });
+  const istanbul = await owner.call('usage.report', day, { timeZone: 'Europe/Istanbul' });
+  expect(istanbul.total.usage).toEqual({ input: 100, cached: 10, output: 20 });
+  expect((await owner.call('usage.report', { task: 1 })).total.turns).toBe(2);
+  expect((await owner.call('usage.report', { project })).total.turns).toBe(1);
+  await expect(owner.call('usage.report', { ...day, to: '2100-03-01' })).rejects.toThrow('after its end');
 });
 
 test("Markdown keeps agents' text as text, and a period holds only its own turns", async () => {
-  const record = await openRecord();
+  const owner = await openOwner();
   const tricky = '<img src=x> ![a](http://localhost/a) http://localhost/b';
-  const files = { 'a`<b>.md': [undefined, 'x'] };
-  await record.task(tricky, [{ prompt: 'early', answer: `\`\`\`\n${tricky}\n# Heading\u001b[2J`, files }]);
-  await record.task('Quiet since');
-  record.now += 24 * 3600_000;
-  await record.turns(1, 1, [{ prompt: 'late' }]);
+  moveClockTo(owner, '2100-03-10T09:00:00Z');
+  owner.model.when('<img', `@WRITE a\`<b>.md x @SAY early\\n\`\`\`\\n${tricky}\\n# Heading\u001b[2J`);
+  await finished(owner, tricky);
+  await owner.call('task.rename', { task: 1, title: tricky });
+  await owner.begin('Quiet since', { start: false });
+  owner.clock.advance(24 * 3600_000);
+  await owner.turn(1, 'late');
 
-  const markdown = await record.call('export.text', { what: { of: 'task', task: 1 } });
+  const markdown = await owner.call('export.text', { what: { of: 'task', task: 1 } });
   const html = new MarkdownIt({ html: true, linkify: true }).render(markdown);
   expect(html).not.toMatch(/<img|<a |<b>|<h1>Heading|\p{Cc}\[/u);
   expect(html).toContain('<h1>#1 &lt;img src=x&gt; ![a](http://localhost/a) http://localhost/b</h1>');
   expect(html).toContain('<code>a`&lt;b&gt;.md</code>');
 
-  const period = { of: 'period', from: '2026-03-11' };
-  const text = await record.call('export.text', { what: period });
+  const period = { of: 'period', from: '2100-03-11' };
+  const text = await owner.call('export.text', { what: period });
   expect([/late/, /early/, /Quiet/].map((words) => words.test(text))).toEqual([true, false, false]);
-  const data = JSON.parse(await record.call('export.text', { what: { ...period, format: 'json' } }));
+  const data = JSON.parse(await owner.call('export.text', { what: { ...period, format: 'json' } }));
   expect(data).toMatchObject([{ number: 1, runs: [{ turns: [{ number: 2 }] }] }]);
 });
 
 test('a project restores whole in another home, with nothing live or trusted, and only once', async () => {
-  const here = await openRecord();
-  const files = {
-    'a.txt': ['one\r\n', 'two\r\n'],
-    'b.bin': [undefined, Buffer.from([0, 255, 128]).toString('latin1').repeat(200_000)],
-  };
-  await here.task('Ücret \ud800\u2028 "x" \\', [{ prompt: 'go', answer: 'ok', usage: tokens(5), files }]);
-  const worktree = {
-    directory: path.join(here.home.worktrees, 'w'),
-    worktree: { branch: 'devam/1-2', base: 'main' },
-  };
-  await here.run(1, [{ prompt: 'in a worktree' }], worktree);
-  await here.run(1, [{ prompt: 'below', files: { '../a.txt': [] } }], {
-    directory: path.join(here.repo, 'src'),
-  });
+  const here = await openOwner({ files: { 'a.txt': 'one\r\n' } });
+  const edits = "printf 'two\\r\\n' > a.txt; head -c 600000 /dev/urandom > b.bin";
+  await finished(here, `Ücret \ud800\u2028 "x" \\\n@RUN ${edits}`);
+  await here.call('run.follow', { task: 1, relation: 'retry', directory: 'fresh', text: 'in a worktree' });
+  await here.settled(1);
+  await here.call('run.stop', { task: 1 });
   await here.call('project.notes', { project: here.project, notes: 'Use tabs' });
-  await here.task('Live', [{ prompt: 'working', running: true }]);
-  const { project, task } = await here.work.projects.task(2);
-  project.commit(task, [
-    put('message', { ...project.store.first('message', { taskId: task.id }), id: 'q', state: 'queued' }),
-  ]);
+  await here.begin('Live @HOLD never');
+  await until(async () => (await here.show(2)).runs[0].turns.length === 1);
+  await here.call('run.continue', { task: 2, text: 'This waits' });
+  // An imported turn only names its files, which may lie above the directory that it ran in.
+  const below = path.join(here.repo, 'src');
+  const call = {
+    type: 'tool_use',
+    id: 'call',
+    name: 'Edit',
+    input: { file_path: path.join(here.repo, 'a.txt') },
+  };
+  const used = [
+    { type: 'assistant', message: { content: [call] } },
+    { type: 'user', message: { content: [{ tool_use_id: 'call' }] } },
+  ];
+  keep(here.environment.HOME, 'claude', below, exchange(below, 'Below', 'Yes.', 1000) + lines(...used));
+  await here.call('history.import', { project: here.project });
   const { file, tasks, warnings } = await exportOf(here);
-  expect([tasks, warnings]).toEqual([2, []]);
+  expect([tasks, warnings]).toEqual([3, []]);
 
-  const there = await openRecord({ registered: false });
+  const there = await openOwner({ registered: false });
   const restore = () => there.call('project.restore', { file, folder: there.repo });
   expect(await restore()).toMatchObject({
-    added: 2,
+    added: 3,
     renumbered: [],
     warnings: [],
     project: { trusted: false },
@@ -104,26 +124,27 @@ test('a project restores whole in another home, with nothing live or trusted, an
   const placeless = ({ runs, ...rest }) => ({
     ...rest,
     project: undefined,
-    runs: runs.map((run) => ({ ...run, directory: '' })),
+    runs: runs.map((run) => ({ ...run, directory: '', worktreeRemoved: undefined })),
   });
   expect(placeless(is)).toEqual(placeless(was));
-  expect(is.runs.map(({ directory }) => path.dirname(directory))).toEqual([
-    there.root,
-    there.home.worktrees,
-    there.repo,
+  expect(is.runs.map(({ directory }) => path.dirname(directory))).toEqual([there.root, there.home.worktrees]);
+  expect((await there.show(3)).runs).toMatchObject([
+    { directory: path.join(there.repo, 'src'), turns: [{ files: [{ path: '../a.txt' }] }] },
   ]);
-  const patch = async (record) =>
-    (await record.call('changes.patch', { task: 1, run: 1, scope: { of: 'run', run: 1 } })).patch;
+  const patch = async (owner) =>
+    (await owner.call('changes.patch', { task: 1, run: 1, scope: { of: 'run', run: 1 } })).patch;
   expect(await patch(there)).toBe(await patch(here));
   expect((await there.show(2)).runs).toMatchObject([
     { standing: 'stopped', queued: 0, turns: [{ state: 'interrupted' }], sessions: [{ state: 'stopped' }] },
   ]);
   await expect(there.call('run.continue', { task: 2 })).rejects.toMatchObject({ code: 'untrusted' });
 
-  const before = await there.everything();
-  expect(await restore()).toMatchObject({ added: 0, present: 2 });
-  expect(await there.everything()).toEqual(before);
-  expect(await there.task('Next')).toBe(3);
+  const everything = () => Promise.all([1, 2, 3].map(there.show));
+  const before = await everything();
+  expect(await restore()).toMatchObject({ added: 0, present: 3 });
+  expect(await everything()).toEqual(before);
+  await there.addProject(there.repo);
+  expect(await there.begin('Next', { start: false })).toBe(4);
 });
 
 test('memory is restored with its pins and corrections, and what was forgotten stays so', async () => {
@@ -158,30 +179,32 @@ test('memory is restored with its pins and corrections, and what was forgotten s
 });
 
 test('taken numbers are replaced and reported, and a conversation stays with the run that has it', async () => {
-  const record = await openRecord();
-  await record.task('Kept', [{ prompt: 'go' }]);
-  await record.task('Merged away');
-  await record.call('tidy.merge', { task: 2, into: 1 });
-  await record.call('task.find', { words: 'kept' });
-  const { file } = await exportOf(record);
-  const folder = repository(undefined, path.join(record.root, 'copy'));
-  const { renumbered } = await record.call('project.restore', { file, folder });
+  const owner = await openOwner();
+  await finished(owner, 'Kept');
+  await owner.begin('Merged away', { start: false });
+  await owner.call('tidy.merge', { task: 2, into: 1 });
+  await owner.call('task.find', { words: 'kept' });
+  const { file } = await exportOf(owner);
+  const folder = repository(undefined, path.join(owner.root, 'copy'));
+  const { renumbered } = await owner.call('project.restore', { file, folder });
 
   expect(renumbered).toEqual([
     { from: 1, to: 3 },
     { from: 2, to: 4 },
   ]);
-  expect((await record.show(4)).title).toBe('Merged into #3');
-  expect((await record.show(3)).runs[0].sessions[0].providerId).toBeUndefined();
-  expect((await record.call('task.find', { words: 'kept' })).map(({ number }) => number)).toContain(3);
+  expect((await owner.show(4)).title).toBe('Merged into #3');
+  expect((await owner.show(3)).runs[0].sessions[0].providerId).toBeUndefined();
+  expect((await owner.call('task.find', { words: 'kept' })).map(({ number }) => number)).toContain(3);
 });
 
 test('contents that were already lost are reported on both sides', async () => {
-  const here = await openRecord();
-  await here.task('Lost', [{ prompt: 'go', files: { a: [undefined, 'a'] } }]);
-  fs.rmSync(here.home.contents(here.project), { recursive: true });
+  const here = await openOwner();
+  await finished(here, 'Lost @WRITE a a');
+  const contents = here.home.contents(here.project);
+  for (const name of fs.readdirSync(contents).filter((name) => name !== 'holds'))
+    fs.rmSync(path.join(contents, name), { recursive: true });
   const { file, warnings } = await exportOf(here);
-  const there = await openRecord();
+  const there = await openOwner();
   const restored = await there.call('project.restore', { file, folder: there.repo });
   expect([...warnings, ...restored.warnings]).toEqual(
     Array(2).fill(expect.stringContaining('lacks 1 saved file version')),
@@ -199,16 +222,16 @@ test('format 1 restores the same however an editor saved it', async () => {
     Buffer.from(windows, 'utf16le'),
     Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   ]) {
-    const record = await openRecord({ registered: false });
-    const { project } = await restoreText(record, saved);
-    const again = JSON.parse(fs.readFileSync((await exportOf(record, project.id)).file, 'utf8'));
+    const owner = await openOwner({ registered: false });
+    const { project } = await restoreText(owner, saved);
+    const again = JSON.parse(fs.readFileSync((await exportOf(owner, project.id)).file, 'utf8'));
     expect(again).toMatchObject({ tasks: data.tasks, contents: data.contents, project: data.project });
   }
 });
 
 test('a wrong export is refused whole, with the cause', async () => {
-  const record = await openRecord({ registered: false });
-  fs.symlinkSync(record.root, path.join(record.repo, 'link'), 'junction');
+  const owner = await openOwner({ registered: false });
+  fs.symlinkSync(owner.root, path.join(owner.repo, 'link'), 'junction');
   const text = fs.readFileSync(fixture, 'utf8');
   const edited = (edit) => {
     const data = JSON.parse(text);
@@ -238,15 +261,15 @@ test('a wrong export is refused whole, with the cause', async () => {
       "not one of Devam's branches",
     ],
   ])
-    await expect(restoreText(record, saved), cause).rejects.toThrow(cause);
-  expect(record.work.projects.catalog.projects()).toEqual([]);
+    await expect(restoreText(owner, saved), cause).rejects.toThrow(cause);
+  expect(owner.work.projects.catalog.projects()).toEqual([]);
 });
 
 test('only the person at their desk may name a file, and a failed export leaves the old one', async () => {
-  const record = await openRecord();
-  const file = path.join(record.root, 'kept.json');
+  const owner = await openOwner();
+  const file = path.join(owner.root, 'kept.json');
   fs.writeFileSync(file, 'kept');
-  const input = { what: { of: 'project', project: record.project }, file, folder: record.repo };
+  const input = { what: { of: 'project', project: owner.project }, file, folder: owner.repo };
   for (const caller of [
     { channel: 'web' },
     { channel: 'telegram' },
@@ -254,14 +277,14 @@ test('only the person at their desk may name a file, and a failed export leaves 
     { insideRun: true },
   ]) {
     for (const name of ['export.file', 'project.restore'])
-      await expect(record.call(name, input, caller)).rejects.toMatchObject({ code: 'refused' });
+      await expect(owner.call(name, input, caller)).rejects.toMatchObject({ code: 'refused' });
   }
-  await expect(record.call('export.file', { what: { of: 'task', task: 9 }, file })).rejects.toThrow(
+  await expect(owner.call('export.file', { what: { of: 'task', task: 9 }, file })).rejects.toThrow(
     'no task #9',
   );
-  await expect(record.call('export.file', { ...input, file: record.repo })).rejects.toThrow(
+  await expect(owner.call('export.file', { ...input, file: owner.repo })).rejects.toThrow(
     'not a regular file',
   );
-  expect(fs.readdirSync(record.root).sort()).toEqual(['home', 'kept.json', 'shop']);
+  expect(fs.readdirSync(owner.root).sort()).toEqual(['home', 'kept.json', 'shop']);
   expect(fs.readFileSync(file, 'utf8')).toBe('kept');
 });
