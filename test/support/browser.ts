@@ -36,7 +36,7 @@ export async function openPage(browser, options = {}) {
 
 /** What axe finds wrong with a page or a frame as it stands, one line for each element. Expect `[]`. */
 export async function accessibilityFaults(page) {
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate('"axe" in globalThis'))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"], preload: false })');
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary.replace(/\s+/g, ' ')}`),
@@ -47,5 +47,5 @@ export async function accessibilityFaults(page) {
 export async function screenshot(page, name, options = {}) {
   const file = path.join(root, 'test-results', `${name}.png`);
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  await page.screenshot({ path: file, ...options });
+  await page.screenshot({ path: file, scale: 'css', ...options });
 }

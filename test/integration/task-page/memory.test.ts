@@ -77,6 +77,8 @@ test('a long task opens on what it knows, and the person steers what agents are 
     /papaparse.*No new dependencies.*rejects it\.\s+Claude Code · dead end/s,
   );
   expect(await part('Where it stands').innerText()).toMatch(/npm test.*failed/s);
+  expect(await part('Settled').innerText()).toContain('Ayşe owns the invoices folder');
+  expect(await part('Settled').innerText()).not.toMatch(/loading state|smaller functions/);
   await screenshot(page, 'task-page/memory');
   expect(await accessibilityFaults(page)).toEqual([]);
 
@@ -95,7 +97,7 @@ test('a long task opens on what it knows, and the person steers what agents are 
   await button(/^Undo$/).click();
   await line('Frankfurt').waitFor();
   await button('Show less', part('Settled')).click();
-  expect([await line('finance opens').count(), await line('Frankfurt').count()]).toEqual([1, 0]);
+  expect([await line('finance opens').count(), await line('loading state').count()]).toEqual([1, 0]);
 
   await page.getByRole('textbox', { name: 'Something to remember' }).fill('Dates are ISO 8601');
   await page.keyboard.press('Enter');

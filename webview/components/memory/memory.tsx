@@ -15,7 +15,7 @@ import { useRequest } from '../use-request';
 import { LineRow, type LineActions } from './line-row';
 import './memory.css';
 
-/** How many lines of a list show before it is unfolded, besides the pinned ones. */
+/** How many lines that are not messages a folded list shows. */
 const previewLines = 5;
 
 interface Props {
@@ -48,11 +48,11 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
   const [goal, plan, reports] = [ofKind('goal'), ofKind('plan', 'steps'), ofKind('check', 'summary')];
   const settled = own.filter((line) => ![...goal, ...plan, ...reports].includes(line));
   const forProject = memory.lines.filter(({ scope }) => scope === 'project');
-  const state = memory.state && stateLines(memory.state);
+  const state = memory.state ? stateLines(memory.state) : [];
   const part = (heading: string, lines: MemoryLine[]) =>
     lines.length > 0 && (
       <Part heading={heading}>
-        <Lines lines={lines} actions={actions} />
+        <Lines lines={lines} highlights={memory.highlights} actions={actions} />
       </Part>
     );
 
@@ -66,9 +66,9 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
       )}
       {part(t`Settled`, settled)}
       {part(t`Plan`, plan)}
-      {(state?.length ?? 0) + reports.length > 0 && (
+      {state.length + reports.length > 0 && (
         <Part heading={t`Where it stands`}>
-          {state?.map((line) => (
+          {state.map((line) => (
             <p key={line} class="as-typed">
               {line}
             </p>
@@ -115,17 +115,24 @@ function Part({ heading, children }: { heading: string; children: ComponentChild
   );
 }
 
-/** Folded, it shows what is pinned, then what was decided outright, then the latest messages, all in their order. */
-function Lines({ lines, actions }: { lines: MemoryLine[]; actions: LineActions }) {
+interface LinesProps {
+  lines: MemoryLine[];
+  /** The ids of the messages that say the most. */
+  highlights?: string[];
+  actions: LineActions;
+}
+
+/** Folded, it shows the pinned lines, the highlighted messages and the latest of the other kinds, in their order. */
+function Lines({ lines, highlights = [], actions }: LinesProps) {
   const [unfolded, setUnfolded] = useState(false);
   const match = useContext(SearchMatch);
-  const [messages, decisions] = [
-    lines.filter(({ kind }) => kind === 'said'),
-    lines.filter(({ kind }) => kind !== 'said'),
-  ];
-  const preview = [...messages, ...decisions].filter(({ pinned }) => !pinned).slice(-previewLines);
+  const latest = lines.filter(({ kind }) => kind !== 'said').slice(-previewLines);
   const folded = lines.filter(
-    (line) => line.pinned || preview.includes(line) || (match && line.text.includes(match)),
+    (line) =>
+      line.pinned ||
+      highlights.includes(line.id) ||
+      latest.includes(line) ||
+      (match && line.text.includes(match)),
   );
   if (lines.length === 0) return null;
   return (
