@@ -136,8 +136,12 @@ export class MessageQueue {
     const delivery = await attempt?.delivery;
     if (delivery) this.settle(message, delivery);
     else this.withdraw(id);
-    if (delivery?.state !== 'delivered' && status.activity === 'idle' && !this.agentBegan)
-      void turns.end({ state: 'interrupted' });
+    if (delivery?.state !== 'delivered') this.closeUnusedTurn();
+  }
+
+  private closeUnusedTurn(): void {
+    const { status, turns } = this.parts;
+    if (status.activity === 'idle' && !this.agentBegan) void turns.end({ state: 'interrupted' });
   }
 
   private settle({ id: messageId, text, words = text }: Outgoing, delivery: Delivery): void {

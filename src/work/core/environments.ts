@@ -24,16 +24,18 @@ export class Environments {
     if (given) this.given.set(toId, given);
   }
 
-  async of({ id, name, root, trusted }: CatalogEntry): Promise<Environment> {
+  of({ id, name, root, trusted }: CatalogEntry): Promise<Environment> {
     const given = this.given.get(id);
-    if (trusted && this.owner === 'serve' && given?.channel !== 'editor') return forAgents(this.own);
+    if (trusted && this.owner === 'serve' && given?.channel !== 'editor')
+      return Promise.resolve(forAgents(this.own));
     if (!trusted || !given) {
-      throw new DevamError(
+      const refusal = new DevamError(
         'untrusted',
         msg`No trusted window has ${name} open, so nothing can start in it. Open it in one, or run \`devam project add\` in ${root}.`,
       );
+      return Promise.reject(refusal);
     }
-    return forAgents(given.environment);
+    return Promise.resolve(forAgents(given.environment));
   }
 }
 
