@@ -11,7 +11,11 @@ import { readPeriod, readRequest } from './requests/read-request';
 import type { RoutingContext } from './task-index';
 import { markUp, type Sentence } from './words/mark-up';
 
-/** Decides what a person's words ask for. Whatever is not clearly addressed to Devam is for the agent, unchanged. */
+/**
+ * Decides what a person's words ask for. Whatever is not clearly addressed to Devam is for the agent, unchanged.
+ * The text is cut into marks (words or phrases, each tagged with what it may mean), the readers in `requests/` are
+ * tried in order, and `guard` checks what the first of them found.
+ */
 export function route(text: string, context: RoutingContext): Decision {
   const sentences = markUp(text, context);
   const [likeliest] = sentences;

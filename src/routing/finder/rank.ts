@@ -98,7 +98,7 @@ function weigh(
 const halfLife = 30 * 86_400_000;
 const byStatus = { open: 1, done: 0.85, archived: 0.7 };
 
-/** Small on purpose: recency and project order equal matches, and settle them only when far apart. */
+/** A small boost for open, recent tasks in this project. It breaks ties, and seldom outweighs the words. */
 function prior(card: TaskCard, { now, projectId, focus, tasks }: RoutingContext): number {
   const recency = 0.5 ** (Math.max(0, now - lastActive(card)) / halfLife);
   const here = card.projectId === (projectId ?? tasks.cards.get(focus ?? NaN)?.projectId);

@@ -62,7 +62,7 @@ export interface PlacedRequest {
   after: Mark[];
 }
 
-/** In marks. */
+/** Counted in marks. */
 const longestRequest = 30;
 
 /** The shortest request that starts here, lengthened for as long as the further words belong to it. */
@@ -82,7 +82,7 @@ function requestFrom(start: number, sentence: Sentence, context: RoutingContext)
   return best;
 }
 
-/** Where an instruction may follow with no comma. */
+/** Whether a request may end here, with an instruction following it with no comma. */
 function mayStopAt({ marks, language }: Sentence, end: number): boolean {
   const last = marks[end - 1];
   if (is(marks[end], 'not')) return false;
@@ -229,7 +229,7 @@ function withoutStrayWords(sentence: Sentence, context: RoutingContext): Sentenc
   };
 }
 
-/** So plainly Devam's business that a few words more cannot have made it the agent's. */
+/** Whether a request is so clearly for Devam that a few unknown words in it can be ignored. */
 function isUnmistakable({ pattern, doer, mention, marks, target }: Request): boolean {
   const [verb] = pattern.needs;
   if (

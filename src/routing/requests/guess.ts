@@ -9,7 +9,7 @@ import { outcomeOf, type Doubt, type RouteOutcome } from './outcome';
 import { directoryOf, why } from './read-request';
 import { describedIn, givesOrder, spelledOutIn, topicIn } from './topic';
 
-/** In marks. */
+/** Counted in marks. */
 const longestGist = 32;
 
 /**

@@ -11,7 +11,7 @@ export interface Request extends Slots {
   pattern: Pattern;
   marks: Mark[];
   target: Target;
-  /** Its object is work for the agent that it names, and no task. */
+  /** Its object is not a task but work for the named agent: "have codex review the error handling". */
   carriesWork: boolean;
 }
 
@@ -38,7 +38,7 @@ export function requestIn(marks: Mark[], sentence: Sentence, context: RoutingCon
   return undefined;
 }
 
-/** It names a task or an agent, and so could hardly be meant for the agent. */
+/** Whether a request names a task, an agent, a period or a directory, which makes it plainly Devam's. */
 export function isExplicit({ mention, doer, marks, pattern }: Request): boolean {
   const namesDirectory = pattern.action === 'retry' && has(marks, 'fresh', 'same');
   const namesRun = has(marks, 'theAgent') || mention.author !== undefined;

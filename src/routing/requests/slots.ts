@@ -30,7 +30,7 @@ const pointing: Tag[] = [
 /** They describe a task ("the one we worked on"), but only beside something that picks one out. */
 const describing: Tag[] = ['asks', 'activity', 'changed', 'about', 'changes'];
 
-/** Accounts for every mark as the verb, a slot, glue or part of one name; or fails. */
+/** Reads `marks` by one pattern. Every mark must be its verb, an agent, filler or part of one task's name. */
 export function slotsOf(
   marks: Mark[],
   pattern: Pattern,
@@ -119,7 +119,7 @@ function opensAsNeeded(marks: Mark[], verb: Mark, { action, needs, anyOrder }: P
   return opener === verb || !is(opener, 'asks') || action === 'recall' || action === 'diff';
 }
 
-/** A word that could only be part of a name, or meant for the agent. */
+/** Whether a word is none of Devam's, and so is part of a task's name or meant for the agent. */
 function isContent(mark: Mark): boolean {
   return !isGlue(mark) && !is(mark, ...pointing, ...describing, 'agent', 'number', 'you', 'thing');
 }

@@ -90,7 +90,7 @@ export function describedIn(
     : { task: best.card.number, match: best, candidates };
 }
 
-/** The task whose title accounts for every unknown word: "take saml away from codex". */
+/** The task whose title has every unknown word: "take saml away from codex". */
 export function spelledOutIn(marks: Mark[], sentence: Sentence, context: RoutingContext): Target | undefined {
   const target = describedIn(marks, sentence, context);
   return target?.match && target.match.inTitle === target.match.sought ? target : undefined;

@@ -118,7 +118,7 @@ export class Lexicon {
   }
 }
 
-/** Stands for every tag: a word with no ending fits them all. */
+/** Stands for all tags, since a word with no ending can be any kind of word. */
 const any: ReadonlySet<Tag> = new Set();
 
 /** The agents change only with settings, so few are ever built. */

@@ -25,7 +25,7 @@ export function has(marks: readonly Mark[], ...tags: readonly Tag[]): boolean {
   return marks.some((mark) => is(mark, ...tags));
 }
 
-/** Words that hold a request together and add nothing to it. */
+/** Filler, articles, prepositions and punctuation: words that add nothing to a request. */
 export function isGlue(mark: Mark | undefined): boolean {
   return (
     !is(mark, 'use') &&

@@ -120,9 +120,7 @@ async function routedIntents(work: Work, utterance: Utterance, decision: Decisio
       const { entry } = await homeForNewTask(work, where).catch(() => ({ entry: undefined }));
       return entry ? [{ action: 'remember', project: entry.id, instruction: decision.instruction }] : [];
     }
-    return decision.action === 'recall'
-      ? [{ action: 'recall', from: decision.from, to: decision.to, language }]
-      : [];
+    return [{ action: 'recall', from: decision.from, to: decision.to, language }];
   }
   const tasks = await Promise.all(
     decision.candidates.slice(0, mostCandidates).map((task) => work.projects.task(task)),
