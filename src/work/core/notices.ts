@@ -1,12 +1,11 @@
 import type { Notice } from '../../contract/events';
 import type { Need } from '../../contract/summaries';
-import { Phrase, type Text } from '../../i18n/phrase';
+import type { Text } from '../../i18n/phrase';
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Log } from '../../platform/log';
 import type { Connections } from './connections';
 import { needOf, type RunNeed } from './need';
-import { needPhrases, type NeedPhrases } from './phrases/need-phrases';
 import type { TaskContext } from './projects';
 import { agentNameOf, readRun } from './run-state';
 
@@ -54,9 +53,7 @@ export class Notices {
   }
 
   /** A plain fact that the person should know. */
-  tell(context: TaskContext, run: Run, sentence: Text | ((say: NeedPhrases) => string)): void {
-    const text =
-      typeof sentence === 'function' ? new Phrase((language) => sentence(needPhrases[language])) : sentence;
+  tell(context: TaskContext, run: Run, text: Text): void {
     this.send(context, run, { kind: 'told', text });
   }
 
