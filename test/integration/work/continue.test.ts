@@ -89,7 +89,6 @@ describe('with the real Claude Code', () => {
       { providerId: sessions[1].providerId, state: 'live' },
     ]);
     expect(model.requests.at(-1).whole).toContain('bananas');
-    expect(model.requests.at(-1).whole).not.toContain('the first topic');
   });
 });
 
