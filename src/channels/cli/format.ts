@@ -11,6 +11,7 @@ import type {
 import { counted, type Translator } from '../../i18n/phrase';
 import type { FileChange } from '../../model/file-change';
 import { isBusy } from '../../model/session';
+import { labelOf } from '../../model/task';
 import { cut, dotted, oneLine, visible } from '../../model/text';
 import { paint, type Shell } from './shell';
 
@@ -69,6 +70,7 @@ export function recordLines(task: TaskRecord, t: Translator): string[] {
     ...(changes
       ? [`  ${t`${counted(changes.fileCount, 'file')} changed`}, +${changes.added} −${changes.removed}`]
       : []),
+    ...(task.related ?? []).map((related) => `  ${t`Related: ${oneLine(labelOf(related))}`}`),
     ...(task.notes ? ['', t`Notes`, indent(task.notes, 2)] : []),
     ...task.runs.flatMap((run) => runLines(run, t)),
     ...(findings.length > 0 ? ['', paint('bold', t`Findings`), ...findings] : []),

@@ -1,5 +1,4 @@
 import { splitRenames } from '../../changes/file-changes';
-import type { Language } from '../../i18n/languages';
 import { msg, type Text } from '../../i18n/phrase';
 import type { FileChange } from '../../model/file-change';
 import type { Run } from '../../model/run';
@@ -91,7 +90,7 @@ export function standingTurns(
 }
 
 /** A warning for a task whose changes are, wholly or in part, in a worktree and not in the checkout. */
-export function unappliedWarning(context: TaskContext, _language?: Language): Text | undefined {
+export function unappliedWarning(context: TaskContext): Text | undefined {
   const run = currentRun(context);
   if (!run) return undefined;
   const { directory, steps, isApplied, elsewhere } = attemptOf(context, run);

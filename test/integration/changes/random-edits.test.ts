@@ -7,7 +7,7 @@ import { decodeName, encodeName } from '../../../src/changes/file-names';
 import { mergeText } from '../../../src/changes/merge-text';
 import { patchOf } from '../../../src/changes/patch';
 import { revert } from '../../../src/changes/revert';
-import { tree, workdir } from './workdir';
+import { changesBetween, tree, workdir } from './workdir';
 
 /** Names and contents are written one character for each byte. */
 const name = fc.constantFrom(
@@ -88,7 +88,7 @@ test("before plus a run's patch is after, a revert leads back and can be undone,
       let checkpoint = await checkpoints.take();
       for (const turn of turns) {
         for (const edit of turn) make(directory, edit);
-        changes.push(await checkpoints.between(checkpoint, (checkpoint = await checkpoints.take())));
+        changes.push(await changesBetween(checkpoints, checkpoint, (checkpoint = await checkpoints.take())));
       }
       const after = tree(directory);
       const files = await combineChanges(changes, contents);

@@ -14,7 +14,7 @@ interface Options {
   limit?: number;
 }
 
-const places: Partial<Record<SearchHit['in'], Phrase>> = {
+const places: Record<SearchHit['in'], Phrase> = {
   title: msg`title`,
   goal: msg`goal`,
   notes: msg`notes`,
@@ -22,6 +22,7 @@ const places: Partial<Record<SearchHit['in'], Phrase>> = {
   answer: msg`answer`,
   finding: msg`finding`,
   path: msg`path`,
+  memory: msg`memory`,
 };
 
 export function addSearchCommands(program: Command, shell: Shell): void {
@@ -75,7 +76,7 @@ function originLines(origin: OutputOf<'why'>[number], t: Translator): string[] {
 function hitLines(hit: SearchHit, t: Translator): string[] {
   return [
     heading(hit, hit.project.name, t),
-    `  ${paint('dim', `${t(places[hit.in] ?? hit.in)}:`)} ${highlighted(hit.snippet)}`,
+    `  ${paint('dim', `${t(places[hit.in])}:`)} ${highlighted(hit.snippet)}`,
   ];
 }
 
