@@ -10,12 +10,11 @@ import { newId } from '../platform/ids';
 import type { Log } from '../platform/log';
 import { AgentContext } from './agent-context';
 import { MessageQueue } from './message-queue';
-import type { Outgoing } from './spec';
-import type { Spool } from './spool';
+import type { OutgoingMessage } from './operations';
+import { closingEventsFor, type Spool } from './spool';
 import { AgentStatus } from './status';
 import type { SessionTerminal } from './terminal/session-terminal';
 import type { Turns } from './turns';
-import { closingEventsFor } from './unfinished-events';
 
 /** An agent's report of a turn's end can trail its `idle`, but not by this much. */
 const unreportedEndMs = 30_000;
@@ -93,11 +92,15 @@ export class HostedSession {
   }
 
   /** Never rejects: a failure to start is the session's ending. */
-  start(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
+  start(adapter: Adapter, start: AgentStart, first: OutgoingMessage | undefined): Promise<void> {
     return (this.started = this.launch(adapter, start, first));
   }
 
-  private async launch(adapter: Adapter, start: AgentStart, first: Outgoing | undefined): Promise<void> {
+  private async launch(
+    adapter: Adapter,
+    start: AgentStart,
+    first: OutgoingMessage | undefined,
+  ): Promise<void> {
     try {
       if (first) this.queue.add(first);
       const link = await adapter({ ...start, first: first?.attached ? undefined : first?.text }, this.host());

@@ -4,7 +4,7 @@ import { msg, type Text } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
 import type { MessagePart } from '../model/message';
 import type { AgentContext } from './agent-context';
-import type { Outgoing } from './spec';
+import type { OutgoingMessage } from './operations';
 import type { Spool } from './spool';
 import type { AgentStatus } from './status';
 import type { Turns } from './turns';
@@ -29,7 +29,7 @@ type Stage = 'queued' | 'offered' | 'handed' | 'removed';
 
 /** Keeps messages until it is safe to deliver them, one at a time and each at most once. */
 export class MessageQueue {
-  private waiting: Outgoing[] = [];
+  private waiting: OutgoingMessage[] = [];
   private readonly stages = new Map<string, Stage>();
   private link: AgentLink | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -42,7 +42,7 @@ export class MessageQueue {
     return this.waiting.length === 0;
   }
 
-  add(message: Outgoing): void {
+  add(message: OutgoingMessage): void {
     if (this.stages.has(message.id)) return;
     this.stages.set(message.id, 'queued');
     this.waiting.push(message);
@@ -66,7 +66,7 @@ export class MessageQueue {
   }
 
   /** Delivers a message that is on the agent's command line, by starting the agent. */
-  async deliverAtStart({ id }: Outgoing, start: () => void): Promise<void> {
+  async deliverAtStart({ id }: OutgoingMessage, start: () => void): Promise<void> {
     await this.offer(id);
     await this.parts.turns.begin();
     start();
@@ -116,7 +116,7 @@ export class MessageQueue {
     });
   }
 
-  private async deliver(message: Outgoing, link: AgentLink): Promise<void> {
+  private async deliver(message: OutgoingMessage, link: AgentLink): Promise<void> {
     const { id } = message;
     const { status, turns, terminal, accepts } = this.parts;
     this.agentBegan = false;
@@ -144,7 +144,7 @@ export class MessageQueue {
     if (status.activity === 'idle' && !this.agentBegan) void turns.end({ state: 'interrupted' });
   }
 
-  private settle({ id: messageId, text, words = text }: Outgoing, delivery: Delivery): void {
+  private settle({ id: messageId, text, words = text }: OutgoingMessage, delivery: Delivery): void {
     const { spool, context } = this.parts;
     switch (delivery.state) {
       case 'delivered':
@@ -191,7 +191,7 @@ export class MessageQueue {
 const imageLine = /^((?:\/|[a-z]:\\)[^\n"]*\.(?:png|jpe?g|gif|webp))$/i;
 
 /** Joined by line breaks, the parts of `text` give `text` again. */
-function partsOf({ text, attached = [] }: Outgoing): MessagePart[] {
+function partsOf({ text, attached = [] }: OutgoingMessage): MessagePart[] {
   const parts: MessagePart[] = [];
   for (const line of text ? text.split('\n') : []) {
     const last = parts.at(-1);

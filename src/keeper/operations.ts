@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { AgentSettings, Environment } from '../model/agent';
 import { Answer } from '../model/approval';
+import { MessagePart } from '../model/message';
+import { RunOptions } from '../model/run';
 import { Count, Id, Ordinal, Time } from '../model/values';
-import { Outgoing } from './spec';
 
 export const keeperRoute = 'keeper/1';
 
@@ -19,11 +21,21 @@ export type ContextUpdate = z.infer<typeof ContextUpdate>;
 
 const nothing = z.object({});
 
+/** A message for the agent: `text`, if it has any, and then the `attached` parts. */
+export const OutgoingMessage = z.object({
+  id: Id,
+  text: z.string(),
+  /** The person's own words, when `text` has more. */
+  words: z.string().optional(),
+  attached: z.array(MessagePart).optional(),
+});
+export type OutgoingMessage = z.infer<typeof OutgoingMessage>;
+
 /** What a keeper can be asked. */
 export const keeperOperations = {
   /** Waits for events above `after`. Asking also says that all up to `after` are committed. */
   events: { input: z.object({ after: Count }), output: z.array(SpoolEntry) },
-  send: { input: Outgoing, output: z.void() },
+  send: { input: OutgoingMessage, output: z.void() },
   cancel: { input: z.object({ messageId: Id }), output: z.boolean() },
   tell: { input: ContextUpdate, output: z.void() },
   interrupt: { input: nothing, output: z.void() },
@@ -38,3 +50,31 @@ export const keeperOperations = {
   stop: { input: nothing, output: z.void() },
 };
 export type KeeperOperations = typeof keeperOperations;
+
+const Command = z.object({ file: z.string(), args: z.array(z.string()) });
+
+/** Everything a keeper needs to start. It holds the environment, so it travels by pipe and is never written down. */
+export const KeeperSpec = z.object({
+  id: Id,
+  projectId: Id,
+  agent: z.string(),
+  settings: AgentSettings,
+  command: Command,
+  directory: z.string(),
+  environment: Environment,
+  resume: z.string().optional(),
+  readOnly: z.boolean(),
+  options: RunOptions.optional(),
+  mcpServers: z.record(z.string(), Command.extend({ environment: Environment })),
+  /** Queued from the start, and passed as an argument to an agent that takes one. */
+  first: OutgoingMessage.optional(),
+});
+export type KeeperSpec = z.infer<typeof KeeperSpec>;
+
+/** What a starter writes to a keeper's standard input. */
+export const KeeperRequest = z.object({ home: z.string(), runtime: z.string(), spec: KeeperSpec });
+export type KeeperRequest = z.infer<typeof KeeperRequest>;
+
+/** The one line that a keeper prints: it listens, or it says why not. */
+export const KeeperReply = z.object({ failure: z.string().optional() });
+export type KeeperReply = z.infer<typeof KeeperReply>;

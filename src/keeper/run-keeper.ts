@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Adapter } from '../agents/adapter';
 import type { AgentDefinition } from '../agents/definition';
-import { definitionOf } from '../agents/traits';
+import { definitionOf } from '../agents/registry';
 import { Checkpoints } from '../changes/checkpoints';
 import { Contents } from '../changes/contents';
 import { terminalRoute } from '../contract/terminal';
@@ -17,8 +17,7 @@ import { agentEnvironment } from './agent-environment';
 import { keeperFolder, writeRecord } from './folder';
 import { keeperHandlers } from './handlers';
 import { HostedSession } from './hosted-session';
-import { keeperOperations, keeperRoute } from './operations';
-import type { KeeperRequest } from './spec';
+import { keeperOperations, keeperRoute, type KeeperRequest } from './operations';
 import { Spool } from './spool';
 import { loadNodePty } from './terminal/pty';
 import { SessionTerminal } from './terminal/session-terminal';

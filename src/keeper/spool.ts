@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import pLimit from 'p-limit';
+import { msg } from '../i18n/phrase';
 import { hasCode, messageOf } from '../model/errors';
 import { NumberedEvent, type KeeperEvent } from '../model/keeper-event';
 import { systemClock } from '../platform/clock';
 import type { Log } from '../platform/log';
 import { replaceFileSync } from '../platform/write-file';
 import { SpoolEntry } from './operations';
-import { unfinishedEvents } from './unfinished-events';
 
 /** Even with the longest answers, this many events fit in one frame. */
 const batchLength = 32;
@@ -124,4 +124,29 @@ function decode(line: string): SpoolEntry | undefined {
 
 function checksum(json: string): string {
   return createHash('sha256').update(json).digest('hex').slice(0, 12);
+}
+
+/** The events that began something which no later event finished: a turn, a delivery, an approval. */
+export function unfinishedEvents(events: NumberedEvent[]): NumberedEvent[] {
+  const open = new Map<string, NumberedEvent>();
+  for (const numbered of events) {
+    const { event } = numbered;
+    if (event.type === 'turn-started') open.set(`turn ${event.turnId}`, numbered);
+    if (event.type === 'turn-ended') open.delete(`turn ${event.turnId}`);
+    if (event.type === 'offered') open.set(`message ${event.messageId}`, numbered);
+    else if ('messageId' in event) open.delete(`message ${event.messageId}`);
+    if (event.type === 'asked') open.set(`approval ${event.approvalId}`, numbered);
+    if (event.type === 'settled') open.delete(`approval ${event.approvalId}`);
+  }
+  return [...open.values()];
+}
+
+/** What becomes of unfinished deliveries and approvals when their session ends. */
+export function closingEventsFor(unfinished: NumberedEvent[]): KeeperEvent[] {
+  return unfinished.flatMap(({ event }): KeeperEvent[] => {
+    if (event.type === 'asked') return [{ type: 'settled', approvalId: event.approvalId, by: 'nobody' }];
+    if (event.type !== 'offered') return [];
+    const because = String(msg`The session ended while the message was being delivered.`);
+    return [{ type: 'unconfirmed', messageId: event.messageId, because }];
+  });
 }

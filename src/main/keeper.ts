@@ -1,6 +1,6 @@
 import { json } from 'node:stream/consumers';
+import { KeeperRequest, type KeeperReply } from '../keeper/operations';
 import { runKeeper, type RunningKeeper } from '../keeper/run-keeper';
-import { KeeperRequest, type KeeperReply } from '../keeper/spec';
 import { messageOf, parse } from '../model/errors';
 import type { Log } from '../platform/log';
 

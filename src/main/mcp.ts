@@ -1,6 +1,6 @@
 import { version } from '../../package.json';
 import { serveMcp } from '../channels/mcp/serve-mcp';
-import { runTokenVariable } from '../contract/operations/asking';
+import { runTokenVariable } from '../contract/operations/mcp';
 import { findHome } from '../platform/paths';
 
 /** For `devam mcp`, which loads this file only when it is asked for. */

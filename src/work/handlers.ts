@@ -8,7 +8,7 @@ import { DevamError, parse } from '../model/errors';
 import { Listeners } from '../platform/listeners';
 import { createRpcPeer, type Handlers, type Operations } from '../platform/rpc';
 import { chatHandlers } from './channels/chat';
-import { askingHandlers } from './channels/mcp/handlers';
+import { mcpHandlers } from './channels/mcp/handlers';
 import { hello, noteSave, noteWindow, yieldOwnership } from './channels/presence';
 import { webHandlers } from './channels/web/handlers';
 import type { Connection } from './core/connections';
@@ -45,7 +45,7 @@ const table: HandlerTable<Contract> = {
   ...searchHandlers,
   ...tidyHandlers,
   ...transferHandlers,
-  ...askingHandlers,
+  ...mcpHandlers,
 };
 
 /** The contract, as one visitor may use it, in that visitor's language. */

@@ -2,7 +2,7 @@ import { Terminal } from '@xterm/headless';
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { findCommand } from '../../src/agents/find-command';
+import { findCommand } from '../../src/agents/registry';
 import { attachTerminal } from '../../src/contract/terminal';
 import { followKeeper } from '../../src/keeper/client/follow-keeper';
 import { startKeeper } from '../../src/keeper/client/start-keeper';

@@ -3,7 +3,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../contract/connect';
 import type { Devam, InputOf } from '../../contract/devam';
-import { mcpTools } from '../../contract/operations/asking';
+import { mcpTools } from '../../contract/operations/mcp';
 import { hasCode } from '../../model/errors';
 import { newId } from '../../platform/ids';
 import type { Home } from '../../platform/paths';

@@ -1,9 +1,9 @@
-import { askingOperations } from './asking';
 import { callerOperations } from './callers';
 import { changeOperations } from './changes';
 import { chatOperations } from './chat';
 import { findingOperations } from './findings';
 import { historyOperations } from './history';
+import { mcpOperations } from './mcp';
 import { memoryOperations } from './memory';
 import { projectOperations } from './projects';
 import { runOperations } from './runs';
@@ -30,7 +30,7 @@ export const operations = {
   ...searchOperations,
   ...tidyOperations,
   ...transferOperations,
-  ...askingOperations,
+  ...mcpOperations,
 };
 export type Contract = typeof operations;
 

@@ -6,8 +6,7 @@ import type { Log } from '../../platform/log';
 import type { Home } from '../../platform/paths';
 import type { Input, Output } from '../../platform/rpc';
 import type { Address } from '../../platform/sockets';
-import type { ContextUpdate, KeeperOperations } from '../operations';
-import type { Outgoing } from '../spec';
+import type { ContextUpdate, KeeperOperations, OutgoingMessage } from '../operations';
 import { KeeperConnection, type EventConsumer } from './keeper-connection';
 
 /**
@@ -16,7 +15,7 @@ import { KeeperConnection, type EventConsumer } from './keeper-connection';
  */
 export interface Keeper {
   /** Resolves when the message is queued. A second call with the same id does nothing. */
-  send(message: Outgoing): Promise<void>;
+  send(message: OutgoingMessage): Promise<void>;
   /** False once the agent may have the message. */
   cancel(messageId: string): Promise<boolean>;
   /** Replaces the news that goes with the agent's next prompt, and the reminder for after a compaction. */

@@ -13,9 +13,8 @@ import { endProcessTree } from '../../platform/processes';
 import { removeSocket } from '../../platform/sockets';
 import type { KeeperFolder, KeeperRecord } from '../folder';
 import type { SpoolEntry } from '../operations';
-import { appendToSpool, knownEvents, readSpool } from '../spool';
+import { appendToSpool, closingEventsFor, knownEvents, readSpool, unfinishedEvents } from '../spool';
 import { TurnTracker } from '../turn-tracker';
-import { closingEventsFor, unfinishedEvents } from '../unfinished-events';
 
 /** The files that a keeper leaves behind when it exits or dies. */
 interface Remains {

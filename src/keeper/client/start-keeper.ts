@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { msg } from '../../i18n/phrase';
 import { ChatServiceId, chatTokenVariable } from '../../contract/operations/chat';
+import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf, parse } from '../../model/errors';
 import { withTimeout } from '../../platform/clock';
 import type { Log } from '../../platform/log';
@@ -13,7 +13,7 @@ import { makePrivateDirectory, type Home } from '../../platform/paths';
 import { endProcessTree, identify, treeVariable } from '../../platform/processes';
 import { replaceFile } from '../../platform/write-file';
 import { keeperFolder, keeperRecords, readRecord, writeRecord, type KeeperFolder } from '../folder';
-import { KeeperReply, KeeperSpec, type KeeperRequest } from '../spec';
+import { KeeperReply, KeeperSpec, type KeeperRequest } from '../operations';
 
 /** A keeper listens within a second. This allows for a machine that is swapping. */
 const listensWithinMs = 60_000;

@@ -1,5 +1,4 @@
-import { findCommand } from '../../agents/find-command';
-import { agentsOf, definitionOf } from '../../agents/traits';
+import { agentsOf, definitionOf, findCommand } from '../../agents/registry';
 import type { AgentSummary } from '../../contract/summaries';
 import type { AgentTraits } from '../../model/agent';
 import { messageOf } from '../../model/errors';

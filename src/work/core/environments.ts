@@ -14,12 +14,12 @@ export class Environments {
     private readonly own = process.env,
   ) {}
 
-  give(projectId: string, environment: Environment, channel: Channel): void {
+  set(projectId: string, environment: Environment, channel: Channel): void {
     this.given.set(projectId, { environment, channel });
   }
 
   /** For a folder that turned out to be another project, moved. */
-  hand(fromId: string, toId: string): void {
+  copy(fromId: string, toId: string): void {
     const given = this.given.get(fromId);
     if (given) this.given.set(toId, given);
   }

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import type { History, Transcript } from '../../agents/history/history';
 import { PastSession } from '../../agents/history/past-session';
-import { builtInAgents } from '../../agents/traits';
+import { builtInAgents } from '../../agents/registry';
 import type { Session } from '../../model/session';
 import type { Store } from '../../store/store';
 

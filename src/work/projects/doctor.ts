@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { findCommand } from '../../agents/find-command';
+import { findCommand } from '../../agents/registry';
 import { gitVersion } from '../../changes/git';
 import type { OutputOf } from '../../contract/devam';
 import { counted, msg, type Text, type WithPhrases } from '../../i18n/phrase';

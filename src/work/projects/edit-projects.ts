@@ -24,7 +24,7 @@ export const registerProject: Operation<'project.open'> = async (work, input, { 
     const known = work.projects.catalog.projects().find((each) => each.root === root);
     const base = known ?? (await createProject(work, root, input.storage));
     const next = { ...base, repository, trusted: true, settings: input.settings ?? base.settings };
-    work.projects.environments.give(next.id, input.environment, caller.channel);
+    work.projects.environments.set(next.id, input.environment, caller.channel);
     if (JSON.stringify(next) !== JSON.stringify(known)) work.projects.save(next);
     return next;
   });
@@ -96,7 +96,7 @@ export const relinkProject: Operation<'project.relink'> = (work, input) =>
         : old.settings;
     work.projects.save({ ...old, name: path.basename(root), root, repository, trusted, settings });
     if (duplicate) {
-      work.projects.environments.hand(duplicate.id, old.id);
+      work.projects.environments.copy(duplicate.id, old.id);
       await work.projects.forget(duplicate.id);
     }
     const directories = runs.flatMap((run) => (run.worktree ? [run.directory] : []));

@@ -1,4 +1,4 @@
-import { builtInAgents } from '../../agents/traits';
+import { builtInAgents } from '../../agents/registry';
 import type { Environment } from '../../model/agent';
 import type { Run } from '../../model/run';
 import type { Session } from '../../model/session';

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
-import { findCommand } from '../../agents/find-command';
-import { definitionOf } from '../../agents/traits';
+import { definitionOf, findCommand } from '../../agents/registry';
 import { msg } from '../../i18n/phrase';
 import { startKeeper } from '../../keeper/client/start-keeper';
 import { DevamError, messageOf } from '../../model/errors';

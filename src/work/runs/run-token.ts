@@ -1,9 +1,9 @@
 import { createHmac } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
-import { runTokenVariable } from '../../contract/operations/asking';
+import { runTokenVariable } from '../../contract/operations/mcp';
 import { prepareRuntime } from '../../keeper/client/start-keeper';
-import type { KeeperSpec } from '../../keeper/spec';
+import type { KeeperSpec } from '../../keeper/operations';
 import { messageOf } from '../../model/errors';
 import { newToken, sameToken } from '../../platform/ids';
 import { JsonFile } from '../../store/json-file';

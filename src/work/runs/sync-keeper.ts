@@ -1,4 +1,4 @@
-import type { Outgoing } from '../../keeper/spec';
+import type { OutgoingMessage } from '../../keeper/operations';
 import type { Message } from '../../model/message';
 import { recordedAgent } from '../core/agents';
 import type { OpenProject } from '../core/projects';
@@ -26,7 +26,7 @@ export function queueOf({ store }: OpenProject, runId: string): Message[] {
   return store.find('message', { runId, state: 'queued' }).filter(({ offeredAt }) => offeredAt === undefined);
 }
 
-export function forKeeper({ id, preamble, text }: Message): Outgoing {
+export function forKeeper({ id, preamble, text }: Message): OutgoingMessage {
   if (!preamble) return { id, text };
   return { id, text: text ? `${preamble}\n\n${text}` : preamble, words: text };
 }

@@ -1,5 +1,5 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { agentsOf } from '../../agents/traits';
+import { agentsOf } from '../../agents/registry';
 import { Intent } from '../../contract/intent';
 import { timeZoneOf, type Caller } from '../../contract/operations/callers';
 import type { Language } from '../../i18n/languages';
@@ -18,8 +18,8 @@ import type { TaskContext } from '../core/projects';
 import { currentRun, replacementOf, runsOf } from '../core/run-state';
 import { followRedirects } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { summariseTask } from '../tasks/task-summary';
 import { indexOfOne, taskIndexOf } from '../memory/task-index-cache';
+import { summariseTask } from '../tasks/task-summary';
 
 /** Some words, and where they were said. The contract says what `task` and `focus` mean. */
 export interface Utterance {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { findCommand } from '../../../src/agents/find-command';
+import { findCommand } from '../../../src/agents/registry';
 import { AgentSettings } from '../../../src/model/agent';
 import { findExecutable } from '../../../src/platform/find-executable';
 import { scratch, writeFiles } from '../../support/scratch';

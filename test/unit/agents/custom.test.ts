@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { argumentsFor } from '../../../src/agents/custom/adapter';
 import { draftAfter } from '../../../src/agents/custom/composer';
 import { asPlainText } from '../../../src/agents/paste';
-import { agentsOf } from '../../../src/agents/traits';
+import { agentsOf } from '../../../src/agents/registry';
 import { AgentSettings } from '../../../src/model/agent';
 
 test('a custom agent replaces a preset of the same id, never a built-in one, and the shell comes last', () => {

@@ -1,9 +1,9 @@
-import type { askingOperations } from '../../../contract/operations/asking';
+import type { mcpOperations } from '../../../contract/operations/mcp';
 import type { HandlerTable } from '../../core/work';
 import { readDiff, readMemory, readRecord, searchProject, whyIsItHere } from './read-tools';
 import { addAgentFinding, addAgentMemory, addAgentNote } from './write-tools';
 
-export const askingHandlers: HandlerTable<typeof askingOperations> = {
+export const mcpHandlers: HandlerTable<typeof mcpOperations> = {
   'mcp.read_task': readRecord,
   'mcp.read_diff': readDiff,
   'mcp.read_memory': readMemory,

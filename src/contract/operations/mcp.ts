@@ -102,7 +102,7 @@ const toolOperation = <Shape extends z.ZodRawShape>({ inputSchema }: { inputSche
   operation({ id: Id, ...inputSchema }, z.string(), ['mcp']);
 
 /** All that an MCP caller may do, within its own project. */
-export const askingOperations = {
+export const mcpOperations = {
   'mcp.read_task': toolOperation(mcpTools.read_task),
   'mcp.read_diff': toolOperation(mcpTools.read_diff),
   'mcp.read_memory': toolOperation(mcpTools.read_memory),

@@ -1,0 +1,69 @@
+import { joined, msg, type Text } from '../i18n/phrase';
+import { programSettings, type AgentSettings, type AgentTraits, type Environment } from '../model/agent';
+import { DevamError, textOf } from '../model/errors';
+import { findExecutable } from '../platform/find-executable';
+import type { Command } from './adapter';
+import { claudeCode } from './claude/definition';
+import { codex } from './codex/definition';
+import { customAgent, presets } from './custom/definition';
+import type { AgentDefinition } from './definition';
+import { shell } from './shell/definition';
+
+/** The agents with an adapter of their own, in the order to show them. A new one is added here. */
+export const builtInAgents: AgentDefinition[] = [claudeCode, codex];
+
+/** Every agent that these settings offer. A custom agent replaces a preset with the same id, but never a built-in one. */
+function definitionsOf({ customAgents }: AgentSettings): AgentDefinition[] {
+  const described = new Map([...presets, ...customAgents].map((agent) => [agent.id, agent]));
+  for (const { traits } of [...builtInAgents, shell]) described.delete(traits.id);
+  return [...builtInAgents, ...[...described.values()].map(customAgent), shell];
+}
+
+export function agentsOf(settings: AgentSettings): AgentTraits[] {
+  return definitionsOf(settings).map(({ traits }) => traits);
+}
+
+export function definitionOf(
+  id: string,
+  settings: AgentSettings,
+  code: DevamError['code'] = 'agent-missing',
+): AgentDefinition {
+  const definitions = definitionsOf(settings);
+  const definition = definitions.find(({ traits }) => traits.id === id);
+  if (definition) return definition;
+  const known = definitions.map(({ traits }) => traits.id).join(', ');
+  throw new DevamError(
+    code,
+    msg`There is no agent "${id}". Use one of ${known}, or add it to devam.customAgents.`,
+  );
+}
+
+/** The one way to find an agent, so that what is detected is what is launched. */
+export async function findCommand(
+  agentId: string,
+  settings: AgentSettings,
+  environment: Environment,
+): Promise<Command> {
+  const { traits, program } = definitionOf(agentId, settings);
+  const own = programSettings(settings, agentId);
+  const name = own?.executable || program.name(environment);
+  const missing = (cause: Text) => {
+    const setting = own ? `devam.${agentId}.executable` : 'devam.customAgents';
+    const advice = program.package
+      ? msg`Install it with "npm install -g ${program.package}", or give its full path in the setting ${setting}.`
+      : msg`Install it, or give its full path in the setting ${setting}.`;
+    return new DevamError('agent-missing', joined([msg`${traits.name} cannot be started:`, cause, advice]));
+  };
+
+  const onPath = await findExecutable(name, environment).catch((error: unknown) => {
+    throw missing(textOf(error));
+  });
+  const found = onPath ?? (own?.executable ? undefined : await program.findElsewhere?.(environment));
+  if (found)
+    return { file: found.file, args: [...found.args, ...(own?.arguments ?? program.arguments ?? [])] };
+  throw missing(
+    /[/\\]/.test(name)
+      ? msg`"${name}" is not the full path of an executable file.`
+      : msg`"${name}" is not on your PATH.`,
+  );
+}
