@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { AgentTraits } from '../model/agent';
 import { Approval } from '../model/approval';
 import { ErrorCode } from '../model/errors';
-import { Relation, Role, Worktree } from '../model/run';
+import { Gauges, Relation, Role, RunOptions, Worktree } from '../model/run';
 import { Standing } from '../model/session';
 import { TaskStatus } from '../model/task';
 import { Count, Id, Ordinal, Time } from '../model/values';
@@ -31,6 +31,11 @@ export const RunSummary = z.object({
   agent: z.string(),
   agentName: z.string(),
   role: Role,
+  options: RunOptions.optional(),
+  /** Without the windows that have reset since its agent reported them. */
+  gauges: Gauges.optional(),
+  /** It hit a usage limit, and goes on by itself at this time. */
+  resumesAt: Time.optional(),
   directory: z.string(),
   worktree: Worktree.optional(),
   /** Its worktree's folder is gone, so it cannot be opened or applied until the run is continued. */

@@ -18,9 +18,28 @@ const Choice = z
   .regex(/^[^-\s]\S*$/)
   .optional();
 
+/** How much an agent may do unasked: only plan, ask for everything, edit files, or decide for itself. None skips all permissions. */
+export const Mode = z.enum(['plan', 'ask', 'edits', 'auto']);
+export type Mode = z.infer<typeof Mode>;
+
 /** Choices for one run, in its agent's own words. What is absent is left to the agent's settings. */
 export const RunOptions = z.object({ model: Choice, effort: Choice, mode: Choice });
 export type RunOptions = z.infer<typeof RunOptions>;
+
+/** A named set of choices in the setting `devam.profiles`. It is checked when it is used. */
+export const Profile = z
+  .object({ agent: z.string(), model: z.string(), effort: z.string(), mode: z.string() })
+  .partial();
+export type Profile = z.infer<typeof Profile>;
+
+/** How full the conversation's context is, in tokens, and how much of each of the vendor's usage windows is used. */
+export const Gauges = z.object({
+  context: z.object({ used: z.number(), size: z.number() }).optional(),
+  windows: z
+    .array(z.object({ minutes: z.number(), usedPercent: z.number(), resetsAt: Time.optional() }))
+    .optional(),
+});
+export type Gauges = z.infer<typeof Gauges>;
 
 const Totals = z.object({ files: z.number(), added: z.number(), removed: z.number() });
 
@@ -32,6 +51,12 @@ export const Run = z.object({
   agent: z.string(),
   role: Role,
   options: RunOptions.optional(),
+  /** What the person passed to the agent with `devam claude` or `devam codex`. */
+  arguments: z.array(z.string()).optional(),
+  /** The latest that its agent reported. */
+  gauges: Gauges.extend({ at: Time }).optional(),
+  /** It hit a usage limit, and goes on by itself at this time. */
+  resumesAt: Time.optional(),
   directory: z.string(),
   worktree: Worktree.optional(),
   follows: z.object({ relation: Relation, runId: Id }).optional(),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { limits } from './limits';
 import { Amendment } from './memory';
+import { RunOptions } from './run';
 import { oneLine } from './text';
 import { Id, Ordinal, Time } from './values';
 
@@ -23,6 +24,8 @@ export const Task = z.object({
   directory: z.string(),
   /** The agent that was named for it, which a task that was only written down starts with. */
   agent: z.string().optional(),
+  /** The options that its first run starts with. */
+  options: RunOptions.optional(),
   /** Its first run is to get a worktree, whenever that starts. */
   apart: z.boolean().optional(),
   /** The number of the task that took all its runs. Whatever is asked of this one goes there. */

@@ -10,12 +10,16 @@ export const Failure = z.object({
 });
 export type Failure = z.infer<typeof Failure>;
 
-/** Tokens, with `cached` a part of `input`. A cost is kept only where the agent reports one. */
+/** Tokens, with `cached` (read from the cache) and `cacheWritten` both parts of `input`. */
 export const Usage = z.object({
   input: z.number(),
   cached: z.number(),
   output: z.number(),
+  cacheWritten: z.number().optional(),
+  model: z.string().optional(),
   costUsd: z.number().optional(),
+  /** Some or all of the cost comes from a price table, since the agent reported none. */
+  estimated: z.boolean().optional(),
 });
 export type Usage = z.infer<typeof Usage>;
 
@@ -60,9 +64,14 @@ export type Turn = z.infer<typeof Turn>;
 export function totalUsage(turns: { usage?: Usage }[]): Usage | undefined {
   const reported = turns.flatMap(({ usage }) => usage ?? []);
   if (reported.length === 0) return undefined;
-  const sum = (field: keyof Usage) => reported.reduce((total, usage) => total + (usage[field] ?? 0), 0);
+  const sum = (field: 'input' | 'cached' | 'output' | 'costUsd') =>
+    reported.reduce((total, usage) => total + (usage[field] ?? 0), 0);
   const tokens = { input: sum('input'), cached: sum('cached'), output: sum('output') };
   return reported.some(({ costUsd }) => costUsd !== undefined)
-    ? { ...tokens, costUsd: sum('costUsd') }
+    ? {
+        ...tokens,
+        costUsd: sum('costUsd'),
+        ...(reported.some(({ estimated }) => estimated) && { estimated: true }),
+      }
     : tokens;
 }

@@ -6,6 +6,15 @@ import { TaskSummary } from '../summaries';
 import { TaskRecord } from '../task-record';
 import { aRun, aTask, Nothing, operation } from './operation';
 
+/** A profile from the settings, and options that override it. `null` leaves one to the agent. The handler checks both. */
+export const runChoices = {
+  options: z
+    .object({ model: z.string().nullable(), effort: z.string().nullable(), mode: z.string().nullable() })
+    .partial()
+    .optional(),
+  profile: z.string().optional(),
+};
+
 /** Wherever an input has an `id`, it is the caller's own: a request repeated with the same one is done once. */
 export const taskOperations = {
   /** Newest first; `recent` is open tasks by their last activity. */
