@@ -52,11 +52,15 @@ export interface AgentLink {
   busy?(): boolean;
   /**
    * Why a message cannot be delivered safely just now, as a sentence: a draft in the composer, an open menu. The keeper
-   * asks only while the agent is idle (or gives no signals), and keeps asking while a message waits.
+   * keeps asking while a message waits.
    */
   obstacle?(): Text | undefined;
   /** Delivers one message. A `text` part is never taken for a command. Called one at a time, and never twice for a message. */
   send?(parts: MessagePart[]): Promise<Delivery>;
+  /** Like `send`, into the running turn. It is called only while the agent works, with no approval open and no obstacle. */
+  steer?(parts: MessagePart[]): Promise<Delivery>;
+  /** The run's options, all of them, from its next turn on. */
+  configure?(options: RunOptions): void;
   interrupt(): Promise<void> | void;
   /** Sends an answer. Only the `settled` signal says that the agent took it. Throws if it no longer asks. */
   answer?(approvalId: string, answer: Answer): Promise<void> | void;
@@ -76,7 +80,18 @@ export type Delivery =
 /** The events that an adapter reports as they are. */
 export type AgentSignal = Extract<
   KeeperEvent,
-  { type: 'conversation' | 'activity' | 'missing' | 'title' | 'report' | 'asked' | 'settled' }
+  {
+    type:
+      | 'conversation'
+      | 'activity'
+      | 'missing'
+      | 'title'
+      | 'options'
+      | 'gauges'
+      | 'report'
+      | 'asked'
+      | 'settled';
+  }
 >;
 
 /** The keeper, as an adapter sees it. Calls take effect in the order they were made. */
@@ -97,6 +112,8 @@ export interface AgentHost {
   reminder(): string | undefined;
   /** Names a process of the adapter's own, so that it and its children end with the session. */
   adopt(pid: number): void;
+  /** Ends the agent's processes, and runs `command` in the same terminal. `started` is then called again. */
+  restart(command: TerminalCommand): Promise<void>;
   /** Ends the session, and every process of it. */
   end(ending: Ending): void;
   evidence: Evidence;

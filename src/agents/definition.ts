@@ -1,7 +1,7 @@
-import type { AgentTraits, Environment } from '../model/agent';
+import type { AgentOffer, AgentTraits, Environment } from '../model/agent';
 import type { MessagePart } from '../model/message';
 import type { RunOptions } from '../model/run';
-import type { Adapter, Command } from './adapter';
+import type { Adapter, AgentStart, Command } from './adapter';
 import type { History } from './history/history';
 
 /** Everything that Devam knows about one agent. Nothing outside the agent's folder knows more. */
@@ -12,6 +12,8 @@ export interface AgentDefinition {
   parts: MessagePart['type'][];
   /** The options that a run of it may set. */
   options: (keyof RunOptions)[];
+  /** Asks the agent for its models and commands, without starting a conversation. */
+  inspect?(place: Pick<AgentStart, 'command' | 'directory' | 'environment'>): Promise<AgentOffer>;
   /** How to read its past conversations. Without it, they are not imported. */
   history?: History;
   /** The variables that it sets for its own commands. No agent that Devam starts inherits them. */

@@ -1,5 +1,11 @@
 import { joined, msg, type Text } from '../i18n/phrase';
-import { programSettings, type AgentSettings, type AgentTraits, type Environment } from '../model/agent';
+import {
+  programSettings,
+  type AgentOffer,
+  type AgentSettings,
+  type AgentTraits,
+  type Environment,
+} from '../model/agent';
 import { DevamError, textOf } from '../model/errors';
 import { findExecutable } from '../platform/find-executable';
 import type { Command } from './adapter';
@@ -66,4 +72,26 @@ export async function findCommand(
       ? msg`"${name}" is not the full path of an executable file.`
       : msg`"${name}" is not on your PATH.`,
   );
+}
+
+/** Asking starts the agent, and completion asks at each keystroke. */
+const offerKeptMs = 60_000;
+const offers = new Map<string, Promise<AgentOffer>>();
+
+/** An agent's models and commands. The lists are empty if it has none, or does not answer. */
+export async function offerOf(
+  agentId: string,
+  settings: AgentSettings,
+  { directory, environment, fresh }: { directory: string; environment: Environment; fresh?: boolean },
+): Promise<AgentOffer> {
+  const none = { models: [], commands: [] };
+  const command = await findCommand(agentId, settings, environment);
+  const key = JSON.stringify([agentId, command, directory]);
+  const kept = offers.get(key);
+  if (kept && !fresh) return kept;
+  const asked = definitionOf(agentId, settings).inspect?.({ command, directory, environment });
+  const offer = asked?.catch(() => none) ?? Promise.resolve(none);
+  offers.set(key, offer);
+  setTimeout(() => offers.delete(key), offerKeptMs).unref();
+  return offer;
 }

@@ -31,7 +31,10 @@ export function keeperHandlers(parts: {
       session.changed();
       return session.queue.cancel(messageId);
     },
-    tell: (update) => session.context.update(update),
+    async tell(update) {
+      session.context.update(update);
+      if (update.options) await session.configure(update.options);
+    },
     interrupt: () => session.agent.interrupt(),
     answer({ approvalId, answer }) {
       if (!session.status.asks(approvalId)) {

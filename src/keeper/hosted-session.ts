@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Adapter, AgentHost, AgentLink, AgentStart } from '../agents/adapter';
 import { msg } from '../i18n/phrase';
 import { DevamError, messageOf } from '../model/errors';
 import { limits } from '../model/limits';
 import type { MessagePart } from '../model/message';
+import type { RunOptions } from '../model/run';
 import type { Activity, Ending } from '../model/session';
 import type { Outcome } from '../model/turn';
 import { Countdown, withTimeout, type Clock } from '../platform/clock';
@@ -48,6 +50,9 @@ export class HostedSession {
   private link: AgentLink | undefined;
   private exited: Promise<unknown> | undefined;
   private ending = false;
+  private restarting = false;
+  /** The options as the owner last gave them. */
+  private options: RunOptions = {};
   /** Set while the agent waits for a usage limit to reset, after which it may go on by itself. */
   private cancelLimitWait: (() => void) | undefined;
   private finish: (ending: Ending) => void = () => undefined;
@@ -91,8 +96,17 @@ export class HostedSession {
     return !this.ending;
   }
 
+  /** The owner sends the options with every update. A repeat must not undo a change that was made in the agent since. */
+  async configure(options: RunOptions): Promise<void> {
+    if (isDeepStrictEqual(options, this.options)) return;
+    this.options = options;
+    await this.started;
+    this.link?.configure?.(options);
+  }
+
   /** Never rejects: a failure to start is the session's ending. */
   start(adapter: Adapter, start: AgentStart, first: OutgoingMessage | undefined): Promise<void> {
+    this.options = start.options;
     return (this.started = this.launch(adapter, start, first));
   }
 
@@ -103,7 +117,10 @@ export class HostedSession {
   ): Promise<void> {
     try {
       if (first) this.queue.add(first);
-      const link = await adapter({ ...start, first: first?.attached ? undefined : first?.text }, this.host());
+      const link = await adapter(
+        { ...start, first: first?.attached ? undefined : first?.text },
+        this.host(start),
+      );
       if (this.ending) {
         await link.close?.();
         return;
@@ -151,17 +168,23 @@ export class HostedSession {
     const { pid, exited } = terminal.spawn(command, start.directory, environment);
     processes.adopt(pid);
     this.exited = exited
-      .then((code) => {
+      .then((exitCode) => {
+        if (this.restarting) return;
         const screen = terminal.view().lines.join('\n').trim();
         const fallback = this.ending ? undefined : link.fallback?.(screen);
         if (fallback) this.spawn(link, start, fallback);
-        else this.end(link.ending?.(code, screen) ?? { reason: code === 0 ? 'quit' : 'failed' });
+        else
+          this.end({
+            reason: exitCode === 0 ? 'quit' : 'failed',
+            ...link.ending?.(exitCode, screen),
+            exitCode,
+          });
       })
       .catch((error: unknown) => this.end({ reason: 'failed', detail: messageOf(error) }));
     link.started(pid);
   }
 
-  private host(): AgentHost {
+  private host(start: AgentStart): AgentHost {
     const { spool, turns, terminal, processes, log } = this.parts;
     return {
       signal: (signal) => {
@@ -190,6 +213,12 @@ export class HostedSession {
       takeNews: () => this.context.takeNews(),
       reminder: () => this.context.reminder(),
       adopt: (pid) => processes.adopt(pid),
+      restart: async (command) => {
+        this.restarting = true;
+        await Promise.all([processes.end(), this.exited]);
+        this.restarting = false;
+        if (this.link && !this.ending) this.spawn(this.link, start, command);
+      },
       end: (ending) => this.end(ending),
       evidence: turns.evidence,
       terminal,

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentLink, AgentTerminal, Delivery } from '../agents/adapter';
 import { msg, type Text } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
@@ -43,9 +44,13 @@ export class MessageQueue {
   }
 
   add(message: OutgoingMessage): void {
-    if (this.stages.has(message.id)) return;
+    if ((this.stages.get(message.id) ?? 'queued') !== 'queued') return;
     this.stages.set(message.id, 'queued');
-    this.waiting.push(message);
+    const place = this.waiting.findIndex(({ id }) => id === message.id);
+    this.waiting[place < 0 ? this.waiting.length : place] = message;
+    this.waiting.sort(
+      (a, b) => Number(b.now ?? false) - Number(a.now ?? false) || (a.position ?? 0) - (b.position ?? 0),
+    );
   }
 
   /** False when the agent may have it. An unknown id is remembered too, as its message may still be on the way. */
@@ -96,7 +101,8 @@ export class MessageQueue {
     clearTimeout(this.timer);
     const [link, message] = [this.link, this.waiting[0]];
     const free = status.receptive && !status.delivering && (status.activity === 'unknown' || !turns.isOpen);
-    if (!link || !message || !free) {
+    const steers = message?.now && link?.steer && status.steerable && turns.isOpen;
+    if (!link || !message || !(free || steers)) {
       this.noteObstacle(undefined);
       return;
     }
@@ -110,7 +116,7 @@ export class MessageQueue {
     }
     status.delivering = true;
     status.publish();
-    void this.deliver(message, link).finally(() => {
+    void (steers ? this.steer(message, link) : this.deliver(message, link)).finally(() => {
       status.delivering = false;
       changed();
     });
@@ -130,13 +136,23 @@ export class MessageQueue {
       const stillSafe = status.receptive && !this.agentBegan && !link.obstacle?.();
       if (!stillSafe || this.stages.get(id) !== 'offered') return undefined;
       this.stages.set(id, 'handed');
-      return { delivery: attemptDelivery(link, partsOf(message), accepts) };
+      return { delivery: attemptDelivery(link.send?.bind(link), partsOf(message), accepts) };
     });
 
     const delivery = await attempt?.delivery;
     if (delivery) this.settle(message, delivery);
     else this.withdraw(id);
     if (delivery?.state !== 'delivered') this.closeUnusedTurn();
+  }
+
+  private async steer(message: OutgoingMessage, link: AgentLink): Promise<void> {
+    const { id } = message;
+    await this.offer(id);
+    if (this.stages.get(id) !== 'offered') return;
+    this.stages.set(id, 'handed');
+    const delivery = await attemptDelivery(link.steer?.bind(link), partsOf(message), this.parts.accepts);
+    this.settle(message, delivery);
+    if (delivery.state === 'deferred') await sleep(lookAgainMs);
   }
 
   private closeUnusedTurn(): void {
@@ -203,15 +219,15 @@ function partsOf({ text, attached = [] }: OutgoingMessage): MessagePart[] {
 }
 
 async function attemptDelivery(
-  link: AgentLink,
+  send: AgentLink['send'],
   parts: MessagePart[],
   accepts: Parts['accepts'],
 ): Promise<Delivery> {
   const foreign = parts.find(({ type }) => !accepts.includes(type));
-  if (foreign || !link.send)
+  if (foreign || !send)
     return { state: 'refused', because: msg`This agent does not take that kind of message.` };
   try {
-    return await link.send(parts);
+    return await send(parts);
   } catch (error) {
     return { state: 'unconfirmed', because: messageOf(error) };
   }

@@ -16,6 +16,7 @@ export const ContextUpdate = z.object({
   text: z.string(),
   until: Time,
   reminder: z.object({ text: z.string(), recorded: Count }).optional(),
+  options: RunOptions.optional(),
 });
 export type ContextUpdate = z.infer<typeof ContextUpdate>;
 
@@ -28,6 +29,10 @@ export const OutgoingMessage = z.object({
   /** The person's own words, when `text` has more. */
   words: z.string().optional(),
   attached: z.array(MessagePart).optional(),
+  /** It goes first, and into the running turn if the agent allows. */
+  now: z.boolean().optional(),
+  /** Lower goes sooner. Sending a waiting message again moves it. */
+  position: z.number().optional(),
 });
 export type OutgoingMessage = z.infer<typeof OutgoingMessage>;
 
@@ -61,6 +66,8 @@ export const KeeperSpec = z.object({
   settings: AgentSettings,
   command: Command,
   directory: z.string(),
+  /** Where the agent starts, if that is a folder inside `directory`. */
+  cwd: z.string().optional(),
   environment: Environment,
   resume: z.string().optional(),
   readOnly: z.boolean(),

@@ -108,7 +108,7 @@ export async function runKeeper(
   const environment = agentEnvironment(spec.environment, spec.id, tree.mark);
   const start = {
     command,
-    directory,
+    directory: spec.cwd ?? directory,
     environment,
     resume,
     readOnly,

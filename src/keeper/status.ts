@@ -28,6 +28,11 @@ export class AgentStatus {
     return (this.activity === 'idle' || this.activity === 'unknown') && this.approvals.size === 0;
   }
 
+  /** The agent is at work, and is asking nothing. */
+  get steerable(): boolean {
+    return this.activity === 'working' && this.approvals.size === 0 && !this.delivering;
+  }
+
   asks(approvalId: string): boolean {
     return this.approvals.has(approvalId);
   }

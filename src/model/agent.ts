@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Time } from './values';
 
 const Arguments = z.array(z.string());
 const ProgramSettings = z
@@ -70,3 +71,26 @@ export const AgentTraits = z.object({
   takesMessages: z.enum(['signals', 'blind', 'notes']),
 });
 export type AgentTraits = z.infer<typeof AgentTraits>;
+
+/** What an agent says that it offers in one directory. Its default model comes first, and no command opens a dialog. */
+export const AgentOffer = z.object({
+  models: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      description: z.string().optional(),
+      efforts: z.array(z.string()),
+    }),
+  ),
+  commands: z.array(z.object({ name: z.string(), description: z.string(), hint: z.string().optional() })),
+});
+export type AgentOffer = z.infer<typeof AgentOffer>;
+
+/** How full an agent's context is, in tokens, and how much of each of its vendor's usage windows is used. */
+export const Gauges = z.object({
+  context: z.object({ used: z.number(), size: z.number() }).optional(),
+  windows: z
+    .array(z.object({ minutes: z.number(), usedPercent: z.number(), resetsAt: Time.optional() }))
+    .optional(),
+});
+export type Gauges = z.infer<typeof Gauges>;

@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { Gauges } from './agent';
 import { Answer, Ask } from './approval';
 import { GitPosition, TurnChanges } from './file-change';
 import { AgentReport } from './memory';
+import { RunOptions } from './run';
 import { Activity, Ending } from './session';
 import { Outcome, Turn } from './turn';
 import { Id, Ordinal, Time } from './values';
@@ -17,6 +19,10 @@ export const KeeperEvent = z.discriminatedUnion('type', [
   /** All the signals that are unavailable now, each as a sentence. It replaces the last list. */
   event('missing', { signals: z.array(z.string()) }),
   event('title', { title: z.string() }),
+  /** All of the run's options, after a change in the agent itself: an approved plan, say. */
+  event('options', { options: RunOptions }),
+  /** A gauge that is absent stays as it was. */
+  event('gauges', Gauges.shape),
   event('report', { report: AgentReport }),
   /** The person typed a prompt in the TUI. */
   event('typed', { messageId: Id, text: z.string() }),

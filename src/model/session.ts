@@ -23,6 +23,8 @@ export const Ending = z.object({
   ]),
   /** For a person: the cause, the agent's last words, and the next step. */
   detail: z.string().optional(),
+  /** Present when the agent's process exited by itself. */
+  exitCode: z.number().optional(),
 });
 export type Ending = z.infer<typeof Ending>;
 

@@ -28,7 +28,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
   let hasTerminal = false;
 
   const model = {
-    /** Each prompt that reached the model: `{agent, prompt, whole}`. `whole` has its conversation and the news too. */
+    /** Each prompt that reached the model: `{agent, prompt, parts, options, whole}`. `whole` has its conversation and the news too. */
     requests,
     prompts: () => requests.map(({ prompt }) => prompt),
     /** Follows `script` for prompts that contain `words`, so that a prompt can be plain language. The latest wins. */
@@ -55,6 +55,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
     const history = conversations.get(providerId) ?? [];
     const asking = new Map();
     let turn;
+    let { options } = start;
     let cwd = start.directory;
 
     const activity = (activity, waitingFor = undefined) =>
@@ -119,6 +120,13 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
         });
         return ask({ kind: 'questions', questions }, signal);
       }
+      if (name === 'Gauges') return host.signal({ type: 'gauges', ...input });
+      if (name === 'ExitPlanMode' && options.mode === 'plan') {
+        const answer = await ask({ kind: 'plan', plan: input.plan }, signal);
+        if (answer?.decision !== 'allow') return;
+        const { mode: _plan, ...rest } = options;
+        host.signal({ type: 'options', options: (options = rest) });
+      }
       if (name === 'TodoWrite' || name === 'ExitPlanMode') return report(reports.succeeded(name, input));
       const [, server, tool] = name.split('__');
       const { file, args, environment } = start.mcpServers[server];
@@ -145,7 +153,8 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
         if (verb === 'TOOL')
           for (const input of [JSON.parse(rest)].flat()) await useTool(name, input, signal);
         if (verb === 'ASK') {
-          const answer = await ask({ kind: 'command', command: text, directory: cwd }, signal);
+          const always = { kind: 'prefix', words: text.split(' ').slice(0, 2) };
+          const answer = await ask({ kind: 'command', command: text, directory: cwd, always }, signal);
           if (answer?.decision === 'allow') await run(text, signal);
         }
         signal.throwIfAborted();
@@ -153,11 +162,12 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       return { state: 'completed', answer: 'Done.', usage };
     }
 
-    async function work(prompt, { signal }) {
+    async function work(prompt, parts, { signal }) {
+      if (parts?.[0].type === 'command' && parts[0].name === 'compact') compact();
       const news = host.takeNews();
       history.push(...(news ? [news] : []), prompt);
       conversations.set(providerId, history);
-      requests.push({ agent, prompt, whole: JSON.stringify(history) });
+      requests.push({ agent, prompt, parts, options, whole: JSON.stringify(history) });
       const outcome = await follow(prompt, signal).catch((error) => {
         if (signal.aborted) return { state: 'interrupted' };
         return { state: 'failed', failure: { kind: 'other', message: String(error) } };
@@ -169,13 +179,13 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       activity('idle');
     }
 
-    async function begin(prompt, { typed = false } = {}) {
+    async function begin(prompt, { typed = false, parts = undefined } = {}) {
       const own = (turn = new AbortController());
       activity('working');
       await host.beginTurn();
       if (typed) host.typed(prompt);
       // The keeper records the delivery first, as it would with an agent that takes its time.
-      setImmediate(() => void work(prompt, own));
+      setImmediate(() => void work(prompt, parts, own));
     }
 
     let draft = '';
@@ -199,9 +209,16 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
         const text = textOfParts(parts);
         const block = blocks.find(({ words }) => text.includes(words));
         if (block) return { state: 'refused', because: block.because };
-        await begin(text);
+        await begin(text, { parts });
         return { state: 'delivered' };
       },
+      async steer(parts) {
+        const prompt = textOfParts(parts);
+        history.push(prompt);
+        requests.push({ agent, prompt, parts, options, steered: true, whole: JSON.stringify(history) });
+        return { state: 'delivered' };
+      },
+      configure: (next) => void (options = next),
       interrupt: async () => turn?.abort(),
       answer: async (approvalId, answer) => asking.get(approvalId)(answer),
       close: async () => turn?.abort('closed'),
@@ -210,3 +227,16 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
 
   return { model, adapterFor };
 }
+
+/** What the scripted agent says that it offers, in the form of Claude Code's answer to `initialize`. */
+export const scriptedOffer = {
+  models: ['default', 'opus', 'sonnet'].map((value) => ({
+    value,
+    displayName: value,
+    supportedEffortLevels: ['low', 'medium', 'high'],
+  })),
+  commands: [
+    { name: 'compact', description: 'Compact the conversation' },
+    { name: 'greet', description: 'Greets', argumentHint: 'NAME' },
+  ],
+};

@@ -8,8 +8,9 @@ import { claudeHistory } from './history';
 export const claudeCode: AgentDefinition = {
   traits: { id: 'claude', name: 'Claude Code', resumes: true, reviews: true, takesMessages: 'signals' },
   program: { name: () => 'claude', package: '@anthropic-ai/claude-code', findElsewhere: findInExtension },
-  parts: ['text', 'file', 'image'],
+  parts: ['text', 'file', 'image', 'command'],
   options: ['model', 'effort', 'mode'],
+  inspect: async (place) => (await import('./inspect')).inspectClaude(place),
   history: claudeHistory,
   // It also turns git's editor off for its commands, which in the person's shell would commit without asking for a message.
   sessionVariables: ({ CLAUDECODE, GIT_EDITOR }) =>

@@ -14,7 +14,7 @@ import { KeeperConnection, type EventConsumer } from './keeper-connection';
  * when the keeper does not answer in time, in which case it may still take effect.
  */
 export interface Keeper {
-  /** Resolves when the message is queued. A second call with the same id does nothing. */
+  /** Resolves when the message is queued. A second call with the same id only updates a message that still waits. */
   send(message: OutgoingMessage): Promise<void>;
   /** False once the agent may have the message. */
   cancel(messageId: string): Promise<boolean>;

@@ -26,6 +26,7 @@ import {
 } from './record-session';
 import { recordTurnEnded, recordTurnProgress, recordTurnStarted } from './record-turns';
 import { fallBackOnBrief } from './resume-run';
+import { syncKeeper } from './sync-keeper';
 
 /** An agent that fails this soon, its last checkpoint included, may never have read its command line. */
 const atOnceMs = 5000;
@@ -83,6 +84,14 @@ const recorders: { [Type in KeeperEvent['type']]: Recorder<Type> } = {
   missing: recordMissing,
   title: recordTitle,
   report: ({ project, run, at }, { report }) => ({ changes: recordReport(project, run, report, { at }) }),
+  options: ({ work, project, run }, { options }) => ({
+    changes: [put('run', { ...run, options })],
+    afterwards: () => syncKeeper(work, project, run.id),
+  }),
+  gauges: ({ run, at }, { context, windows }) => {
+    const next = { ...run, gauges: { context, windows, at } };
+    return { changes: [put('run', next)] };
+  },
   typed: recordTyped,
   offered: recordOffered,
   withdrawn: recordWithdrawn,
