@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { msg, recorded, type Phrase } from '../i18n/phrase';
 import { Amendment } from './memory';
+import { describeScope, RuleScope } from './rule';
 import { Channel, Id, Time } from './values';
 
 const Question = z.object({
@@ -17,9 +18,17 @@ const Choice = z.object({
 });
 export type Choice = z.infer<typeof Choice>;
 
-/** Read an ask's `choices` through `choicesOf`. */
+/** The id of the choice that allows a request and makes a rule of its `always`. To the agent it is a plain allow. */
+export const always = 'always';
+
+/** `always` is what the agent offers to allow from now on. Read it and `choices` through `choicesOf`. */
 const ask = <const Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
-  z.object({ kind: z.literal(kind), ...shape, choices: z.array(Choice).optional() });
+  z.object({
+    kind: z.literal(kind),
+    ...shape,
+    choices: z.array(Choice).optional(),
+    always: RuleScope.optional(),
+  });
 
 /** What an agent asks, exactly and whole. */
 export const Ask = z.discriminatedUnion('kind', [
@@ -52,6 +61,8 @@ const Answered = z.object({
   answer: Answer.optional(),
   channel: Channel,
   by: z.string().optional(),
+  /** The rule that gave this answer. `channel` and `by` are then those of whoever made the rule. */
+  rule: Id.optional(),
   at: Time,
 });
 
@@ -65,6 +76,8 @@ export const Approval = z.object({
   state: z.enum(['pending', 'answer-sent', 'resolved', 'expired']),
   askedAt: Time,
   answered: Answered.optional(),
+  /** When the rule that its answer made was revoked. */
+  revokedAt: Time.optional(),
   /** Answers whose sending failed. The agent may have got one all the same, and then says which. */
   failedSends: z.array(Answered).optional(),
   amendment: Amendment.optional(),
@@ -76,11 +89,20 @@ export function isSameAnswer(one: Answer | undefined, other: Answer): boolean {
   return one !== undefined && JSON.stringify(Answer.parse(one)) === JSON.stringify(Answer.parse(other));
 }
 
+interface Button {
+  label: Phrase;
+  answer: Exclude<Answer, { decision: 'choose' }>;
+}
+
 /** The buttons for an ask, in order: the agent's own choices, or else the usual ones. A question's options are not among them. */
-export function choicesOf({
-  kind,
-  choices,
-}: Ask): { label: Phrase; answer: Exclude<Answer, { decision: 'choose' }> }[] {
+export function choicesOf(ask: Ask): Button[] {
+  const buttons = onceOnly(ask);
+  if (!ask.always) return buttons;
+  const label = msg`In this task, always allow ${describeScope(ask.always)}`;
+  return [...buttons, { label, answer: { decision: 'allow', choice: always } }];
+}
+
+function onceOnly({ kind, choices }: Ask): Button[] {
   if (choices)
     return choices.map(({ decision, id, label }) => ({
       label: recorded(label),

@@ -11,6 +11,7 @@ import type { OpenProject } from '../core/projects';
 import { whenTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { summariseApproval } from './list-approvals';
+import { ruleFor } from './approval-rules';
 
 /** How long a caller waits to hear that the agent took the answer. After it, the answer stands as sent. */
 const takenWithinMs = 10_000;
@@ -19,8 +20,8 @@ export const answerApproval: Operation<'approval.answer'> = async (work, { appro
   sendAnswer(work, await findApproval(work, approval), answer, caller);
 
 /**
- * Gives `text` as the answer to the question that `run` waits on, for each of its parts. Resolves to `undefined`, with
- * nothing sent, when no question waits or the caller is an agent. Words never answer a request for permission.
+ * Gives `text` as the answer to each part of the question that `run` waits on, or sends its waiting plan back with it.
+ * Resolves to `undefined`, with nothing sent, when neither waits or the caller is an agent. Words never allow anything.
  */
 export async function answerQuestionWithText(
   work: Work,
@@ -30,10 +31,30 @@ export async function answerQuestionWithText(
 ): Promise<ApprovalSummary | undefined> {
   const approval = project.store
     .find('approval', { state: 'pending' })
-    .find(({ runId, ask }) => runId === run.id && ask.kind === 'questions');
-  if (approval?.ask.kind !== 'questions' || caller.insideRun || text.trim() === '') return undefined;
-  const choices = approval.ask.questions.map(() => [text]);
-  return sendAnswer(work, { project, approval }, { decision: 'choose', choices, freeText: true }, caller);
+    .find(({ runId, ask }) => runId === run.id && (ask.kind === 'questions' || ask.kind === 'plan'));
+  if (!approval || caller.insideRun || text.trim() === '') return undefined;
+  const { ask } = approval;
+  const answer: Answer =
+    ask.kind === 'questions'
+      ? { decision: 'choose', choices: ask.questions.map(() => [text]), freeText: true }
+      : { decision: 'deny', reason: text };
+  return sendAnswer(work, { project, approval }, answer, caller);
+}
+
+/** Allows each of a task's waiting requests that one of its rules covers. They stand as sent before this returns. */
+export async function applyRules(work: Work, project: OpenProject, taskId: string): Promise<void> {
+  const sends = project.store.find('approval', { taskId, state: 'pending' }).flatMap((approval) => {
+    const rule = ruleFor(project, approval);
+    if (!rule) return [];
+    const { channel, by: name } = rule.answered;
+    return sendAnswer(
+      work,
+      { project, approval },
+      { decision: 'allow' },
+      { channel, name, rule: rule.approval.id },
+    );
+  });
+  await Promise.all(sends);
 }
 
 /** The first answer wins. Only the same answer may be sent again, in case it was lost on its way. */
@@ -41,7 +62,7 @@ async function sendAnswer(
   work: Work,
   { project, approval }: { project: OpenProject; approval: Approval },
   answer: Answer,
-  caller: Caller,
+  { channel, name, rule }: Pick<Caller, 'channel' | 'name'> & { rule?: string },
 ): Promise<ApprovalSummary> {
   const { task } = summariseApproval(project, approval);
   const current = () => project.store.get('approval', approval.id) ?? approval;
@@ -57,7 +78,7 @@ async function sendAnswer(
   if (!isFirst && !(isSending() && isOurs())) throw tooLate(current());
   checkFits(approval.ask, answer);
 
-  const answered = { answer, channel: caller.channel, by: caller.name, at: work.options.now() };
+  const answered = { answer, channel, by: name, rule, at: work.options.now() };
   if (isFirst) update({ state: 'answer-sent', answered });
   const failure = await work.keepers
     .of(approval.launchId)
@@ -121,7 +142,11 @@ function tooLate({ state, answered }: Approval): DevamError {
       msg`That request has expired: the agent stopped asking. Your answer was not applied.`,
     );
   const { channel, by, answer } = answered;
-  const place = by ? joined([placeOf(channel), `(${by})`]) : placeOf(channel);
+  const place = answered.rule
+    ? msg`by one of this task's rules`
+    : by
+      ? joined([placeOf(channel), `(${by})`])
+      : placeOf(channel);
   const outcomes = {
     allow: msg`Already allowed ${place}. Your answer was not applied.`,
     deny: msg`Already denied ${place}. Your answer was not applied.`,

@@ -1,16 +1,32 @@
-import { isSameAnswer, type Approval } from '../../model/approval';
+import { always, isSameAnswer, type Approval } from '../../model/approval';
 import { put } from '../../store/change';
+import { applyRules } from './answer-approval';
 import type { Recorder } from './record-session';
+import { withSoundOffer } from './approval-rules';
 
-export const recordAsked: Recorder<'asked'> = ({ launch, at }, { approvalId: id, ask }) => {
+export const recordAsked: Recorder<'asked'> = ({ work, project, launch, at }, { approvalId: id, ask }) => {
   const { taskId, runId, id: launchId } = launch;
-  return { changes: [put('approval', { id, taskId, runId, launchId, ask, state: 'pending', askedAt: at })] };
+  return {
+    changes: [
+      put('approval', {
+        id,
+        taskId,
+        runId,
+        launchId,
+        ask: withSoundOffer(ask),
+        state: 'pending',
+        askedAt: at,
+      }),
+    ],
+    afterwards: () => applyRules(work, project, taskId),
+  };
 };
 
 export const recordSettled: Recorder<'settled'> = (
-  { project: { store }, launch, at },
+  { work, project, launch, at },
   { approvalId, by, answer },
 ) => {
+  const { store } = project;
   const approval = store.get('approval', approvalId);
   if (!approval) return {};
   // The answer that the agent took need not be the last one sent.
@@ -29,5 +45,8 @@ export const recordSettled: Recorder<'settled'> = (
   return {
     changes: [put('approval', { ...approval, ...outcomes[by], failedSends: undefined })],
     launch: goesOn ? { activity: 'working', waitingFor: undefined, since: at } : {},
+    // A new rule may cover other requests that wait.
+    afterwards: () =>
+      answer?.decision === 'allow' && answer.choice === always && applyRules(work, project, launch.taskId),
   };
 };

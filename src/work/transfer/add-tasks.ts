@@ -112,7 +112,8 @@ function withNothingRunning(task: Bundle): Bundle {
     approvals: task.approvals.map((approval) =>
       approval.state === 'pending' || approval.state === 'answer-sent'
         ? { ...approval, state: 'expired', answered: undefined }
-        : approval,
+        : // A file must not be able to make a rule.
+          { ...approval, revokedAt: approval.revokedAt ?? (approval.ask.always && task.touchedAt) },
     ),
   };
 }

@@ -31,7 +31,15 @@ export function markdownOf(task: TaskRecord, clock: Clock): string {
     findings.length > 0 && paragraphs('## Findings', ...findings.map(findingSection)),
     approvals.length > 0 && '## Approvals',
     ...approvals.map(({ run, askedAt, state, answered, command }) =>
-      block(facts(`Run ${run}`, clock(askedAt), answered?.answer?.decision ?? state), command),
+      block(
+        facts(
+          `Run ${run}`,
+          clock(askedAt),
+          answered?.answer?.decision ?? state,
+          answered?.rule && 'by a rule',
+        ),
+        command,
+      ),
     ),
     reverts.length > 0 && '## Reverts and applied worktrees',
     ...reverts.map(({ run, createdAt, appliedTo, undoneAt, paths }) => {
