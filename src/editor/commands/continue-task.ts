@@ -121,7 +121,7 @@ interface Suggestions {
   question?: string;
 }
 
-const icons: Record<Intent['action'], string> = {
+const icons: Partial<Record<Intent['action'], string>> = {
   continue: 'send',
   review: 'eye',
   handoff: 'arrow-swap',
@@ -154,7 +154,7 @@ async function suggestionsFor(
       run: target.run.number,
       instruction,
     } as const;
-    return { text, rows: [{ label, iconPath: new ThemeIcon(icons.continue), intent }] };
+    return { text, rows: [{ label, iconPath: new ThemeIcon('send'), intent }] };
   }
   if (!text.trim())
     return { text, rows: target ? [continueRow(target.task)] : await recentTaskRows(services) };
@@ -168,7 +168,7 @@ async function suggestionsFor(
       label: inertLine(label, 200),
       description: inertLine(detail),
       detail: dotted(project && t`in ${inertLine(project)}`, sends && `“${inertLine(sends, 200)}”`),
-      iconPath: new ThemeIcon(icons[intent.action]),
+      iconPath: new ThemeIcon(icons[intent.action] ?? 'arrow-right'),
       intent,
     })),
   };
@@ -226,9 +226,12 @@ async function act(services: Services, intent: Intent | undefined): Promise<bool
     }),
   );
   if (!result) return false;
+  if ('recall' in result) {
+    toast('info', result.recall.text);
+    return true;
+  }
   switch (result.action) {
     case 'ask':
-    case 'recall':
       toast('info', result.summary);
       return false;
     case 'diff':

@@ -13,7 +13,7 @@ export function pageHtml({ script, style, origin }: Sources, language: Language 
   const nonce = newToken();
   // The toolkit finds this one in `csp-nonce`, for the style element with which it tests the browser.
   const styleNonce = newToken();
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${origin} 'nonce-${styleNonce}'; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; img-src data:; style-src ${origin} 'nonce-${styleNonce}'; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>
 <html lang="${language}">
   <head>
