@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Time } from './values';
+import { Profile } from './run';
 
 const Arguments = z.array(z.string());
 const ProgramSettings = z
@@ -31,6 +31,7 @@ export const AgentSettings = z.object({
   defaultAgent: z.string().default('claude'),
   ...programs,
   customAgents: z.array(CustomAgent).default([]),
+  profiles: z.record(z.string(), Profile).default({}),
   /** Run in a new worktree before its agent starts. */
   worktreeSetup: z.string().optional(),
 });
@@ -48,6 +49,7 @@ export function settingsFrom(get: (key: string) => unknown): Record<string, unkn
     defaultAgent: read('defaultAgent'),
     ...Object.fromEntries(Object.keys(programs).map((id) => [id, program(id)])),
     customAgents: read('customAgents'),
+    profiles: read('profiles'),
     worktreeSetup: read('worktreeSetup'),
   };
 }
@@ -85,12 +87,3 @@ export const AgentOffer = z.object({
   commands: z.array(z.object({ name: z.string(), description: z.string(), hint: z.string().optional() })),
 });
 export type AgentOffer = z.infer<typeof AgentOffer>;
-
-/** How full an agent's context is, in tokens, and how much of each of its vendor's usage windows is used. */
-export const Gauges = z.object({
-  context: z.object({ used: z.number(), size: z.number() }).optional(),
-  windows: z
-    .array(z.object({ minutes: z.number(), usedPercent: z.number(), resetsAt: Time.optional() }))
-    .optional(),
-});
-export type Gauges = z.infer<typeof Gauges>;

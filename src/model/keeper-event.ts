@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { Gauges } from './agent';
 import { Answer, Ask } from './approval';
 import { GitPosition, TurnChanges } from './file-change';
 import { AgentReport } from './memory';
-import { RunOptions } from './run';
+import { Gauges, RunOptions } from './run';
 import { Activity, Ending } from './session';
 import { Outcome, Turn } from './turn';
 import { Id, Ordinal, Time } from './values';

@@ -10,7 +10,7 @@ import { ToolReports } from '../../src/agents/claude/reports';
 import { textOfParts } from '../../src/model/message';
 import { directivesOf, unescape } from './model/script';
 
-const usage = { input: 100, cached: 10, output: 20 };
+const plainUsage = { input: 100, cached: 10, output: 20 };
 const failures = { 401: 'log-in', 429: 'usage-limit' };
 
 /**
@@ -139,6 +139,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
 
     async function follow(prompt, signal) {
       const script = scripts.findLast(({ words }) => prompt.includes(words))?.script ?? prompt;
+      const usage = { ...plainUsage };
       for (const { verb, text, name, rest } of directivesOf(script)) {
         if (verb === 'SAY') return { state: 'completed', answer: unescape(text), usage };
         if (verb === 'FAIL') {
@@ -150,7 +151,8 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
         if (verb === 'BIG') compact();
         if (verb === 'WRITE') await write(name, `${unescape(rest)}\n`);
         if (verb === 'RUN') await run(text, signal);
-        if (verb === 'TOOL')
+        if (verb === 'TOOL' && name === 'Usage') Object.assign(usage, JSON.parse(rest));
+        else if (verb === 'TOOL')
           for (const input of [JSON.parse(rest)].flat()) await useTool(name, input, signal);
         if (verb === 'ASK') {
           const always = { kind: 'prefix', words: text.split(' ').slice(0, 2) };

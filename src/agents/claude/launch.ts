@@ -18,6 +18,14 @@ const hookTimeoutSeconds = 7 * 24 * 60 * 60;
 /** Past this age Claude Code offers to resume a long conversation from a summary, in a dialog that only the terminal can answer. */
 const resumeWhole = { CLAUDE_CODE_RESUME_THRESHOLD_MINUTES: String(100 * 365 * 24 * 60) };
 
+/** Claude Code's name for each of Devam's modes. */
+export const permissionModes = new Map<string | undefined, string>([
+  ['plan', 'plan'],
+  ['ask', 'default'],
+  ['edits', 'acceptEdits'],
+  ['auto', 'auto'],
+]);
+
 const conversationFlags = ['--continue', '-c', '--resume', '-r', '--session-id', '--fork-session'];
 const Settings = z.looseObject({ hooks: z.record(z.string(), z.array(z.unknown())).default({}) });
 
@@ -61,7 +69,11 @@ export function claudeCommand(
   }
   // Of two uses of a flag, Claude Code takes the last.
   const { model, effort, mode } = start.options;
-  const chosen = Object.entries({ '--model': model, '--effort': effort, '--permission-mode': mode });
+  const chosen = Object.entries({
+    '--model': model,
+    '--effort': effort,
+    '--permission-mode': permissionModes.get(mode),
+  });
   args.push(...chosen.flatMap(([flag, value]) => (value ? [flag, value] : [])));
   args.push(start.resume ? '--resume' : '--session-id', id);
   const environment = start.resume ? { ...resumeWhole, ...start.environment } : undefined;

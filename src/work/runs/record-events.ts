@@ -88,10 +88,9 @@ const recorders: { [Type in KeeperEvent['type']]: Recorder<Type> } = {
     changes: [put('run', { ...run, options })],
     afterwards: () => syncKeeper(work, project, run.id),
   }),
-  gauges: ({ run, at }, { context, windows }) => {
-    const next = { ...run, gauges: { context, windows, at } };
-    return { changes: [put('run', next)] };
-  },
+  gauges: ({ run, at }, { context = run.gauges?.context, windows = run.gauges?.windows }) => ({
+    changes: [put('run', { ...run, gauges: { context, windows, at } })],
+  }),
   typed: recordTyped,
   offered: recordOffered,
   withdrawn: recordWithdrawn,

@@ -8,7 +8,7 @@ test('turns carry their answer, usage, files and failures, and news is told once
   const { session, model, environment } = await claude({
     first,
     args: ['--model', 'sonnet'],
-    options: { model: 'claude-opus-4-8', effort: 'low', mode: 'acceptEdits' },
+    options: { model: 'claude-opus-4-8', effort: 'low', mode: 'edits' },
   });
 
   const turn = await session.event('turn-ended');
