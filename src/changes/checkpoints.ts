@@ -52,10 +52,6 @@ export class Checkpoints {
     return this.inOrder(() => this.takeNow());
   }
 
-  async between(before: Checkpoint, after: Checkpoint): Promise<FileChange[]> {
-    return this.describe((await this.differences(before, after)).filter(({ byGit }) => !byGit));
-  }
-
   /** `byGit` is set where git alone explains the change. A file that git and someone else both changed is marked. */
   async differences(before: Checkpoint, after: Checkpoint): Promise<(Difference & { byGit: boolean })[]> {
     const differences = differencesBetween(before, after);

@@ -7,7 +7,23 @@ import type { ErrorCode } from '../model/errors';
  *     POST api/call/NAME   the operation's input  ->  {answer}
  *     GET  api/events      server-sent events, each an `OwnerEvent`
  *     POST api/unpair
+ *     GET  api/device      ->  `DeviceState`
+ *     POST api/push        {subscription}, or {} for no more pushes
+ *     GET  api/terminal?task=N&run=M   a WebSocket with the frames of `terminal.ts`, and the protocols [terminalProtocol, token]
  */
+
+/** What a device may do. A `changed` event without tasks follows any change to it. */
+export interface DeviceState {
+  name: string;
+  terminal: boolean;
+  /** Whether it has subscribed to pushes. */
+  push: boolean;
+  /** The `applicationServerKey` to subscribe with. */
+  pushKey: string;
+}
+
+export const terminalProtocol = 'devam';
+export const terminalCloseCodes = { ended: 4000, unpaired: 4001, notGranted: 4003, notLive: 4004 } as const;
 
 /** The body of any answer but a success. Status 401 means that the device is not paired, or that its pairing `expired`. */
 export interface RefusalBody {

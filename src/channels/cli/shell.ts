@@ -5,7 +5,9 @@ import { connect, type Connection } from '../../contract/connect';
 import type { InputOf, OperationName, OutputOf } from '../../contract/devam';
 import { languageOf, type Language } from '../../i18n/languages';
 import { msg, translator, type Translator } from '../../i18n/phrase';
+import type { Environment } from '../../model/agent';
 import { DevamError, hasCode } from '../../model/errors';
+import type { Invocation } from '../../model/invocation';
 import { jsonText, visible } from '../../model/text';
 import type { Log } from '../../platform/log';
 import type { Home } from '../../platform/paths';
@@ -16,15 +18,29 @@ export interface Installation {
   /** Where the packaged extension is, when it came with the command line. */
   vsix: string;
   serve(options: { log: Log; onReady: () => void; signal: AbortSignal }): Promise<void>;
+  /** Starts and stops a `devam serve` that outlives the command. `stop` resolves to whether there was one. */
+  background?: { start(): Promise<void>; stop(): Promise<boolean> };
+  agents?: TerminalAgent[];
+}
+
+/** An agent that has a command of its own, such as `devam claude`. */
+export interface TerminalAgent {
+  id: string;
+  name: string;
+  read(args: string[]): Invocation;
+  find(environment: Environment): Promise<{ file: string; args: string[] }>;
 }
 
 /** What a command knows of the process that it runs in. */
 export type Io = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env' | 'cwd' | 'exitCode'>;
 
+const startedNotice = msg`Started Devam in the background. \`devam serve --stop\` ends it.`;
+
 /** What every command uses to call the owner and to print. */
 export class Shell {
   private connection: Promise<Connection> | undefined;
   private client: Client | undefined;
+  private startedOwner = false;
 
   constructor(
     readonly installation: Installation,
@@ -44,15 +60,13 @@ export class Shell {
 
   readonly t = ((...text: Parameters<Translator>) => translator(this.language)(...text)) as Translator;
 
-  /** With no owner it fails at once. An owner that goes during the call is followed to the next. */
+  /** With no owner it starts one, or fails at once. An owner that goes during the call is followed to the next. */
   async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
     const { home } = this.installation;
     const insideRun = Boolean(this.io.env.DEVAM_RUN);
     const caller = { channel: 'cli', trusted: true, insideRun, language: this.language } as const;
     if (!this.client) {
-      const connection = await (this.connection ??= connect(home, caller).then((opened) =>
-        this.listen(opened),
-      ));
+      const connection = await (this.connection ??= this.connect(caller));
       try {
         return await connection.call(name, input);
       } catch (error) {
@@ -88,11 +102,23 @@ export class Shell {
   }
 
   async close(): Promise<void> {
+    // With --json, standard error of a failed command holds the error and nothing else.
+    if (this.startedOwner && this.json && !this.io.exitCode) this.warn(this.t(startedNotice));
     this.client?.close();
     (await this.connection?.catch(() => undefined))?.close();
   }
 
-  private listen(connection: Connection): Connection {
+  private async connect(caller: InputOf<'caller.hello'>): Promise<Connection> {
+    const { home, background } = this.installation;
+    const connection = await connect(home, caller).catch(async (error: unknown) => {
+      // An owner that a run started would have that run's environment, and end with it.
+      if (!hasCode(error, 'no-owner') || !background || caller.insideRun || this.io.env.DEVAM_NO_START)
+        throw error;
+      await background.start();
+      this.startedOwner = true;
+      if (!this.json) this.warn(this.t(startedNotice));
+      return connect(home, caller);
+    });
     connection.onEvent((event) => {
       if (event.type === 'progress' && !this.json) this.warn(event.text);
     });

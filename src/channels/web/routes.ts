@@ -4,13 +4,14 @@ import { Hono, type Context } from 'hono';
 import * as z from 'zod';
 import type { Devam, InputOf } from '../../contract/devam';
 import { isOperation, operations } from '../../contract/operations/all';
-import type { Device } from '../../contract/operations/web';
-import { languageHeader, timeZoneHeader, tokenHeader } from '../../contract/web-protocol';
-import { languageOf } from '../../i18n/languages';
+import { PushSubscription, type Device } from '../../contract/operations/web';
+import { languageHeader, timeZoneHeader, tokenHeader, type DeviceState } from '../../contract/web-protocol';
+import { languageOf, type Language } from '../../i18n/languages';
 import { msg } from '../../i18n/phrase';
 import { DevamError, parse } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { Log } from '../../platform/log';
+import type { Address } from '../../platform/sockets';
 import { assetsIn } from './assets';
 import type { EventStreams } from './event-streams';
 import { checkSource, describeFailure, HttpError, PairingExpired, readJson, withoutPrefix } from './requests';
@@ -20,6 +21,9 @@ type Node = { Bindings: HttpBindings };
 const maxPairingBytes = 1024;
 /** The largest message, with room for what JSON escapes. */
 const maxCallBytes = 2 * limits.messageBytes;
+/** For an operation that takes attachments: their limit in base 64, and the message. */
+const maxUploadBytes = 30 * 1024 * 1024;
+const maxSubscriptionBytes = 4096;
 
 /** The server's side of `contract/web-protocol.ts`. */
 export function routes(backend: WebBackend, streams: EventStreams): Hono<Node> {
@@ -48,9 +52,27 @@ export function routes(backend: WebBackend, streams: EventStreams): Hono<Node> {
     return c.json({});
   });
 
+  app.get('/api/device', (c) => {
+    const { id, name, terminal } = deviceOf(c);
+    const push = backend.devices.subscriptions().some(({ device }) => device === id);
+    return c.json<DeviceState>({ name, terminal, push, pushKey: backend.devices.pushKeys().publicKey });
+  });
+
+  app.post('/api/push', async (c) => {
+    const { id } = deviceOf(c);
+    const body = await readJson(c.env.incoming, maxSubscriptionBytes);
+    const { subscription } = parse(PushRequest, body, msg`The subscription`);
+    const language = languageOf(c.req.header(languageHeader));
+    backend.devices.subscribe(id, subscription && { ...subscription, language });
+    return c.json({});
+  });
+
   app.post('/api/call/:name', async (c) => {
     deviceOf(c);
-    const input = await readJson(c.env.incoming, maxCallBytes);
+    const input = await readJson(
+      c.env.incoming,
+      takesAttachments(c.req.param('name')) ? maxUploadBytes : maxCallBytes,
+    );
     // Checked again, since the body may arrive after the device was revoked.
     const { name } = deviceOf(c);
     const devam = backend.connect({
@@ -99,6 +121,13 @@ export function routes(backend: WebBackend, streams: EventStreams): Hono<Node> {
   return app;
 }
 
+const PushRequest = z.object({ subscription: PushSubscription.optional() });
+
+function takesAttachments(name: string): boolean {
+  const input: z.ZodType | undefined = isOperation(name) ? operations[name].input : undefined;
+  return input instanceof z.ZodObject && 'attachments' in input.shape;
+}
+
 /** A browser may know a zone that this Node does not. The computer's own then stands in. */
 function knownZone(timeZone: string | undefined): string | undefined {
   try {
@@ -117,11 +146,17 @@ export interface WebBackend {
   /** The URLs that lead to the page. */
   addresses(): string[];
   connect(caller: InputOf<'caller.hello'>): Devam & { close(): void };
+  /** Where a live run's terminal is. */
+  terminalOf(task: number, run: number | undefined): Promise<Address | undefined>;
   devices: {
     pair(code: string, name: string): { token: string } | undefined;
     authenticate(token: string): Device | 'expired' | undefined;
     revoke(id: string): unknown;
     onRevoked(listener: (id: string) => void): () => void;
+    onTerminalWithdrawn(listener: (id: string) => void): () => void;
+    subscribe(id: string, push: (PushSubscription & { language: Language }) | undefined): void;
+    subscriptions(): { device: string }[];
+    pushKeys(): { publicKey: string };
   };
 }
 
@@ -153,7 +188,7 @@ const missesCountMs = 60_000;
 function pairingHandler(backend: Pick<WebBackend, 'devices' | 'now'>): (body: unknown) => { token: string } {
   let misses: number[] = [];
   return (body) => {
-    const { code, name } = parse(PairingRequest, body, 'The pairing request');
+    const { code, name } = parse(PairingRequest, body, msg`The pairing request`);
     const now = backend.now();
     misses = misses.filter((at) => now - at < missesCountMs);
     if (misses.length >= maxMisses)

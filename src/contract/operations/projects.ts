@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { AgentSettings, Environment } from '../../model/agent';
 import { Id, Ordinal, Time } from '../../model/values';
+import { Address } from '../../platform/sockets';
 import { AgentSummary, Overview, ProjectSummary } from '../summaries';
-import { Nothing, operation } from './operation';
+import { aRun, Nothing, operation } from './operation';
 
 const aProject = { project: Id };
 
@@ -17,6 +18,20 @@ const Origin = z.object({
   at: Time,
 });
 export type Origin = z.infer<typeof Origin>;
+
+const TerminalStart = z.object({
+  id: Id,
+  agent: z.string(),
+  directory: z.string(),
+  environment: Environment,
+  args: z.array(z.string()),
+  prompt: z.string().optional(),
+  /** `name` is a conversation's id, or a task's number or title. */
+  resume: z.union([z.literal('last'), z.object({ name: z.string() })]).optional(),
+});
+export type TerminalStart = z.infer<typeof TerminalStart>;
+
+const LiveTerminal = z.object({ launch: Id, address: Address });
 
 export const projectOperations = {
   overview: operation({}, Overview, ['untrusted', 'run', 'remote']),
@@ -58,6 +73,24 @@ export const projectOperations = {
     { file: z.string(), line: Ordinal.optional(), text: z.string().optional() },
     z.array(Origin),
     ['run'],
+  ),
+  /** Starts or resumes a task as `devam claude` does. There is no `address` when the agent has exited already. */
+  'terminal.start': operation(
+    TerminalStart.shape,
+    z.union([
+      z.object({ kind: z.enum(['no-project', 'no-conversation']) }),
+      LiveTerminal.partial().extend({
+        kind: z.literal('started'),
+        task: Ordinal,
+        run: Ordinal,
+        wasLive: z.boolean(),
+      }),
+    ]),
+  ),
+  /** Answers when that launch is over: with the agent's exit `status`, or with the `next` launch that took its place. */
+  'terminal.exit': operation(
+    { ...aRun, launch: Id.optional() },
+    z.object({ status: z.number(), problem: z.string(), next: LiveTerminal }).partial(),
   ),
   /** The agents of the project that holds `directory`, its default first. */
   'agent.list': operation({ directory: z.string() }, z.array(AgentSummary), ['run', 'remote']),

@@ -39,8 +39,25 @@ export const Pairing = z.object({
 });
 export type Pairing = z.infer<typeof Pairing>;
 
-export const Device = z.object({ id: Id, name: z.string(), pairedAt: Time, seenAt: Time });
+export const Device = z.object({
+  id: Id,
+  name: z.string(),
+  pairedAt: Time,
+  seenAt: Time,
+  /** It may see and type in the agents' live terminals. */
+  terminal: z.boolean().default(false),
+});
 export type Device = z.infer<typeof Device>;
+
+/** Where a browser's push service takes messages for it. Plain HTTP is only for a service on this machine. */
+export const PushSubscription = z.object({
+  endpoint: z
+    .url()
+    .max(2000)
+    .regex(/^(https:\/\/|http:\/\/127\.0\.0\.1:\d+\/)/, 'it must be an https URL'),
+  keys: z.object({ p256dh: z.base64url().length(87), auth: z.base64url().min(22).max(100) }),
+});
+export type PushSubscription = z.infer<typeof PushSubscription>;
 
 /** All of these are the person's own, at the desk: a run, an MCP client and a remote channel are refused. */
 export const webOperations = {
@@ -51,6 +68,8 @@ export const webOperations = {
   'web.pair': operation({ publicAddress: PageAddress.optional() }, Pairing),
   /** Oldest first, without those that have expired. */
   'device.list': operation({}, z.array(Device)),
+  /** Taking the grant back closes the terminals that it has open. */
+  'device.terminal': operation({ device: Id, allow: z.boolean() }, Device),
   /** Its token stops working, and its open pages are cut off. */
   'device.revoke': operation({ device: Id }, Device),
 };

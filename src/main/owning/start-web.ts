@@ -5,7 +5,7 @@ import { siteOf } from '../../work/channels/web/site';
 import type { Work } from '../../work/core/work';
 import { connectInProcess } from '../../work/handlers';
 
-/** Serves the web page whenever it is on. Returns the way to stop. */
+/** Serves the web page whenever it is on. Returns a function that stops it. */
 export function startWeb(work: Work): () => Promise<void> {
   const { dist, log } = work.options;
   try {
@@ -20,6 +20,10 @@ export function startWeb(work: Work): () => Promise<void> {
           now: () => work.options.now(),
           addresses: () => site.addresses(),
           connect: (caller) => connectInProcess(work, caller),
+          async terminalOf(task, run) {
+            const desk = connectInProcess(work, { channel: 'cli', trusted: true });
+            return (await desk.call('run.terminal', { task, run }).finally(() => desk.close()))?.address;
+          },
           devices: devicesOf(work),
         },
         at,

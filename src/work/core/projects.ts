@@ -20,6 +20,16 @@ export interface OpenProject {
   commit(task: Pick<Task, 'number'> | undefined, changes: Change[]): void;
   /** Its launch profile's environment. Throws `untrusted` when nobody has given one. */
   environment(): Promise<Environment>;
+  /** By task id, while `devam claude` or `devam codex` is starting that task's agent. */
+  terminalLaunches: Map<string, TerminalLaunch>;
+}
+
+/** What an agent gets from the terminal that starts it, for that launch only. */
+export interface TerminalLaunch {
+  environment: Environment;
+  args: string[];
+  /** A folder within the run's directory. */
+  cwd?: string;
 }
 
 /** A task with the project that holds it. `task` is as it was read: read it again after an `await`. */
@@ -132,6 +142,7 @@ export class Projects {
         this.changes.emit(task?.number);
       },
       environment: () => this.environments.of(this.entry(id)),
+      terminalLaunches: new Map(),
     };
     if (!this.closed) this.opened.emit(project);
     return project;

@@ -10,12 +10,15 @@ import {
   registerProject,
   relinkProject,
 } from './edit-projects';
+import { awaitExit, startInTerminal } from './run-in-terminal';
 import { why } from './why';
 
 export const projectHandlers: HandlerTable<typeof projectOperations> = {
   overview,
   doctor,
   why,
+  'terminal.start': startInTerminal,
+  'terminal.exit': awaitExit,
   'project.open': registerProject,
   'project.find': findProject,
   'project.relink': relinkProject,

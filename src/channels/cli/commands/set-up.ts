@@ -1,3 +1,4 @@
+import tab from '@bomb.sh/tab/commander';
 import type { Command } from 'commander';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -53,7 +54,17 @@ export function addServeCommand(program: Command, shell: Shell): void {
   program
     .command('serve')
     .description(t`keep Devam running with no window open; agents start with this environment`)
-    .action(async () => {
+    .option('--stop', t`end the one that another command started in the background; agents run on`)
+    .action(async (options: { stop?: boolean }) => {
+      const { env } = shell.io;
+      // One that is started by hand takes the place of one in the background.
+      const stopped = !env.DEVAM_BACKGROUND && ((await shell.installation.background?.stop()) ?? false);
+      delete env.DEVAM_BACKGROUND;
+      if (options.stop) {
+        shell.print({ stopped }, () => (stopped ? t`Stopped.` : t`Devam is not running in the background.`));
+        return;
+      }
+
       const stop = new AbortController();
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
       const say = (line: string) => shell.warn(`${new Date().toISOString()} ${line}`);
@@ -65,6 +76,13 @@ export function addServeCommand(program: Command, shell: Shell): void {
       // Whatever a request still waits for must not keep a stopped server alive.
       process.exit();
     });
+}
+
+/** Add it last, since it completes the commands that are there. */
+export function addCompletionCommand(program: Command, { t }: Shell): void {
+  tab(program, { completionCommandName: 'completion' });
+  const command = program.commands.find((each) => each.name() === 'completion');
+  command?.description(t`print the script that completes devam's commands in bash, zsh or fish`);
 }
 
 export function addMcpCommands(program: Command, shell: Shell): void {

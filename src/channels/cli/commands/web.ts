@@ -61,6 +61,15 @@ export function addWebCommands(program: Command, shell: Shell): void {
       );
     });
   devices
+    .command('terminal')
+    .description(t`let one use the agents' live terminals, which is a keyboard on this computer`)
+    .argument('<id>', t`from \`devam devices\``)
+    .option('--off', t`take that back, and close its terminals`)
+    .action(async (id: string, { off }: { off?: boolean }) => {
+      const device = await shell.call('device.terminal', { device: id, allow: !off });
+      shell.print(device, () => deviceLine(device, t));
+    });
+  devices
     .command('revoke')
     .description(t`cut one off at once`)
     .argument('<id>', t`from \`devam devices\``)
@@ -101,8 +110,8 @@ function qrLines(rows: boolean[][]): string[] {
   });
 }
 
-function deviceLine({ id, name, pairedAt, seenAt }: Device, t: Translator): string {
+function deviceLine({ id, name, pairedAt, seenAt, terminal }: Device, t: Translator): string {
   const when = (at: number) =>
     new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-  return `${paint('bold', id)}  ${visible(name)}  ${paint('dim', t`paired ${when(pairedAt)} · last seen ${when(seenAt)}`)}`;
+  return `${paint('bold', id)}  ${visible(name)}  ${terminal ? `${t`may use terminals`}  ` : ''}${paint('dim', t`paired ${when(pairedAt)} · last seen ${when(seenAt)}`)}`;
 }

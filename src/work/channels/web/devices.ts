@@ -1,9 +1,10 @@
-import { createHash, randomInt } from 'node:crypto';
+import { createECDH, createHash, randomInt } from 'node:crypto';
 import path from 'node:path';
 import { encode } from 'uqr';
 import * as z from 'zod';
-import { Device, mostPublicAddresses } from '../../../contract/operations/web';
+import { Device, mostPublicAddresses, PushSubscription } from '../../../contract/operations/web';
 import { deviceIdleDays } from '../../../contract/web-protocol';
+import { Language } from '../../../i18n/languages';
 import { msg } from '../../../i18n/phrase';
 import { DevamError, messageOf } from '../../../model/errors';
 import { oneLine } from '../../../model/text';
@@ -14,7 +15,14 @@ import type { OwnerOptions } from '../../core/options';
 import { perWork, type Operation } from '../../core/work';
 import { asPageAddress, isLoopback, siteOf } from './site';
 
-const Paired = z.object({ devices: z.array(Device.extend({ tokenHash: z.string() })) });
+const Subscription = PushSubscription.extend({ language: Language });
+type Subscription = z.infer<typeof Subscription>;
+
+const Paired = z.object({
+  devices: z.array(Device.extend({ tokenHash: z.string(), push: Subscription.optional() })),
+  /** Push services take a message only if it is signed with the key that the browser subscribed with. */
+  pushKeys: z.object({ publicKey: z.string(), privateKey: z.string() }).optional(),
+});
 type Paired = z.infer<typeof Paired>;
 
 /** Time to find the phone, and too little for a code in a screenshot to be of use. */
@@ -32,10 +40,12 @@ export const devicesOf = perWork((work) => new Devices(work.options));
 class Devices {
   private readonly file: JsonFile<Paired>;
   private readonly revoked = new Listeners<string>();
+  private readonly terminalWithdrawn = new Listeners<string>();
   private offer: { code: string; expiresAt: number } | undefined;
 
   /** Called with the id of each device that is revoked. */
   readonly onRevoked = this.revoked.add;
+  readonly onTerminalWithdrawn = this.terminalWithdrawn.add;
 
   constructor(private readonly options: Pick<OwnerOptions, 'home' | 'log' | 'now'>) {
     this.file = JsonFile.open(path.join(options.home.root, 'devices.json'), {
@@ -65,8 +75,8 @@ class Devices {
     const { offer } = this;
     if (!offer || now >= offer.expiresAt || !sameToken(bare(code), bare(offer.code))) return undefined;
     const token = newToken();
-    const device = { id: newId(), name: this.unusedName(name), pairedAt: now, seenAt: now };
-    this.file.set({ devices: [...this.file.get().devices, { ...device, tokenHash: hashOf(token) }] });
+    const device = { id: newId(), name: this.unusedName(name), pairedAt: now, seenAt: now, terminal: false };
+    this.save({ devices: [...this.file.get().devices, { ...device, tokenHash: hashOf(token) }] });
     this.offer = undefined;
     this.options.log.info(`Paired device ${device.id}.`);
     return { device, token };
@@ -82,7 +92,7 @@ class Devices {
     if (this.options.now() - device.seenAt > seenGrainMs) {
       device.seenAt = this.options.now();
       try {
-        this.file.set({ devices });
+        this.save({ devices });
       } catch (error) {
         this.options.log.warn(`Could not note that device ${device.id} was seen: ${messageOf(error)}`);
       }
@@ -90,18 +100,60 @@ class Devices {
     return Device.parse(device);
   }
 
-  revoke(id: string): Device {
+  grantTerminal(id: string, terminal: boolean): Device {
+    const device = this.update(id, { terminal });
+    if (!terminal) this.terminalWithdrawn.emit(id);
+    this.options.log.info(`Device ${id} ${terminal ? 'may now' : 'may no longer'} use terminals.`);
+    return device;
+  }
+
+  subscribe(id: string, push: Subscription | undefined): void {
+    this.update(id, { push });
+  }
+
+  subscriptions(): (Subscription & { device: string })[] {
     const { devices } = this.file.get();
-    const device = devices.find((each) => each.id === id);
-    if (!device)
-      throw new DevamError(
-        'not-found',
-        msg`There is no device ${id}. \`devam devices\` lists the paired ones.`,
-      );
-    this.file.set({ devices: devices.filter((each) => each !== device) });
+    return devices.flatMap((each) =>
+      each.push && !this.hasExpired(each) ? { ...each.push, device: each.id } : [],
+    );
+  }
+
+  pushKeys(): NonNullable<Paired['pushKeys']> {
+    const known = this.file.get().pushKeys;
+    if (known) return known;
+    const curve = createECDH('prime256v1');
+    const publicKey = curve.generateKeys('base64url');
+    // Node drops a key's leading zero bytes.
+    const privateKey = Buffer.from(curve.getPrivateKey('hex').padStart(64, '0'), 'hex').toString('base64url');
+    this.save({ pushKeys: { publicKey, privateKey } });
+    return { publicKey, privateKey };
+  }
+
+  revoke(id: string): Device {
+    const device = this.find(id);
+    this.save({ devices: this.file.get().devices.filter((each) => each.id !== id) });
     this.revoked.emit(id);
     this.options.log.info(`Revoked device ${id}.`);
     return Device.parse(device);
+  }
+
+  private find(id: string) {
+    const device = this.file.get().devices.find((each) => each.id === id);
+    if (device) return device;
+    throw new DevamError(
+      'not-found',
+      msg`There is no device ${id}. \`devam devices\` lists the paired ones.`,
+    );
+  }
+
+  private update(id: string, fields: Partial<Paired['devices'][number]>): Device {
+    const device = { ...this.find(id), ...fields };
+    this.save({ devices: this.file.get().devices.map((each) => (each.id === id ? device : each)) });
+    return Device.parse(device);
+  }
+
+  private save(fields: Partial<Paired>): void {
+    this.file.set({ ...this.file.get(), ...fields });
   }
 
   private hasExpired({ seenAt }: Device): boolean {

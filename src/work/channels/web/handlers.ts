@@ -8,5 +8,10 @@ export const webHandlers: HandlerTable<typeof webOperations> = {
   'web.configure': (work, change) => siteOf(work).configure(change),
   'web.pair': makePairing,
   'device.list': (work) => devicesOf(work).list(),
+  'device.terminal'(work, { device, allow }) {
+    const changed = devicesOf(work).grantTerminal(device, allow);
+    work.connections.changed(undefined);
+    return changed;
+  },
   'device.revoke': (work, { device }) => devicesOf(work).revoke(device),
 };

@@ -1,0 +1,96 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { terminalRoute } from '../../contract/terminal';
+import { heartbeatMs, terminalCloseCodes, terminalProtocol } from '../../contract/web-protocol';
+import { limits } from '../../model/limits';
+import { connectToSocket } from '../../platform/sockets';
+import { checkSource, withoutPrefix } from './requests';
+import type { WebBackend } from './routes';
+
+/** Past this much unsent output the keeper is no longer read. It then skips ahead, and sends the screen afresh. */
+const backlogBytes = 256 * 1024;
+/** WebSocket's close code for a connection that broke. */
+const brokenCode = 1011;
+
+/** Relays live terminals to the devices that were granted them at the desk. */
+export class TerminalRelay {
+  private readonly devices = new Map<WebSocket, string>();
+  private readonly sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: limits.messageBytes,
+    handleProtocols: () => terminalProtocol,
+  });
+
+  constructor(private readonly backend: WebBackend) {}
+
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    stream.on('error', () => stream.destroy());
+    const addresses = this.backend.addresses();
+    try {
+      checkSource(request.headers, addresses);
+      const { pathname, searchParams } = new URL(request.url ?? '', 'http://localhost');
+      if (withoutPrefix(pathname, addresses) !== '/api/terminal') throw new Error('Not the terminal.');
+      // A browser lets a page set no header of a WebSocket but this one, and an address would end up in proxies' logs.
+      const token = request.headers['sec-websocket-protocol']?.split(',')[1]?.trim() ?? '';
+      this.sockets.handleUpgrade(request, stream, head, (page) => {
+        page.on('error', () => page.terminate());
+        this.relay(page, token, searchParams).catch(() => close(page, terminalCloseCodes.notLive));
+      });
+    } catch {
+      stream.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    }
+  }
+
+  /** Closes a device's terminals. Nothing more that it sends reaches an agent. */
+  cut(device: string, code: number): void {
+    for (const [page, owner] of this.devices) if (owner === device) close(page, code);
+  }
+
+  close(): void {
+    for (const page of this.sockets.clients) page.terminate();
+  }
+
+  /** A page cannot read why a handshake failed, so it is accepted and then closed with a code. */
+  private async relay(page: WebSocket, token: string, query: URLSearchParams): Promise<void> {
+    const device = this.backend.devices.authenticate(token);
+    if (typeof device !== 'object') return close(page, terminalCloseCodes.unpaired);
+    if (!device.terminal) return close(page, terminalCloseCodes.notGranted);
+    this.devices.set(page, device.id);
+    page.once('close', () => this.devices.delete(page)).pause();
+
+    const address = await this.backend.terminalOf(
+      Number(query.get('task')),
+      Number(query.get('run')) || undefined,
+    );
+    if (!address) return close(page, terminalCloseCodes.notLive);
+    const keeper = await connectToSocket(address, terminalRoute);
+    if (page.readyState !== page.OPEN) return keeper.terminate();
+
+    page.on('message', (data: Buffer, binary) => {
+      if (page.readyState === page.OPEN) keeper.send(data, { binary }, () => undefined);
+    });
+    keeper.on('message', (data: Buffer) => {
+      page.send(data, () => page.bufferedAmount < backlogBytes && keeper.resume());
+      if (page.bufferedAmount >= backlogBytes) keeper.pause();
+    });
+    keeper.once('close', (code) => close(page, code === terminalCloseCodes.ended ? code : brokenCode));
+    page.once('close', () => keeper.terminate());
+    dropWhenSilent(page);
+    page.resume();
+    keeper.resume();
+  }
+}
+
+/** A paused socket would never read the page's answer to the close. */
+function close(page: WebSocket, code: number): void {
+  page.close(code);
+  page.resume();
+}
+
+/** A phone that sleeps does not close its socket, and an attached terminal keeps an idle agent running. */
+function dropWhenSilent(page: WebSocket): void {
+  let unanswered = 0;
+  const timer = setInterval(() => (++unanswered > 3 ? page.terminate() : page.ping()), heartbeatMs).unref();
+  page.on('pong', () => (unanswered = 0)).once('close', () => clearInterval(timer));
+}
