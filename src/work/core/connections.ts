@@ -4,6 +4,7 @@ import { msg, translate, type Text } from '../../i18n/phrase';
 import type { AgentTraits } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import type { Launch } from '../../model/session';
+import { Listeners } from '../../platform/listeners';
 
 /** One connected caller. */
 export interface Connection {
@@ -25,6 +26,9 @@ const mostNamed = 100;
 /** Everyone who is connected, and what each must be told. */
 export class Connections {
   private readonly backlogs = new Map<Connection, Backlog>();
+
+  /** Every notice, whether or not a window is there to show it. */
+  readonly noticed = new Listeners<{ notice: Omit<Notice, 'text'>; text: Text }>();
 
   join(connection: Connection): () => void {
     this.backlogs.set(connection, { tasks: new Set(), sending: false });
@@ -49,6 +53,7 @@ export class Connections {
 
   /** Tells the window that the person used last. */
   notify(notice: Omit<Notice, 'text'>, text: Text): void {
+    this.noticed.emit({ notice, text });
     const [window] = [...this.backlogs.keys()]
       .filter(({ caller }) => caller.channel === 'editor' && caller.listens)
       .sort((a, b) => (b.window?.focusedAt ?? 0) - (a.window?.focusedAt ?? 0));

@@ -1,4 +1,5 @@
 import type { startKeeper } from '../../keeper/client/start-keeper';
+import type { Clock } from '../../platform/clock';
 import type { Log } from '../../platform/log';
 import type { Home } from '../../platform/paths';
 
@@ -10,6 +11,8 @@ export interface OwnerOptions {
   kind: 'window' | 'serve';
   log: Log;
   now(): number;
+  /** Starts a long timer. Tests pass one that they can move forward. */
+  after?: Clock['after'];
   /** The owner's own environment, which is what the agents of `devam serve` get. */
   environment?: NodeJS.ProcessEnv;
   /** Starts the keeper of a new session. The default starts a detached process. */
