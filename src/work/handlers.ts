@@ -16,6 +16,7 @@ import type { HandlerTable, Work } from './core/work';
 import { historyHandlers } from './import/handlers';
 import { projectHandlers } from './projects/handlers';
 import { changeHandlers, findingHandlers } from './review/handlers';
+import { ruleHandlers } from './runs/approval-rules';
 import { runHandlers } from './runs/handlers';
 import { searchHandlers } from './search/handlers';
 import { memoryHandlers } from './tasks/edit-memory';
@@ -36,6 +37,7 @@ const table: HandlerTable<Contract> = {
   ...findingHandlers,
   ...wordHandlers,
   ...runHandlers,
+  ...ruleHandlers,
   ...taskHandlers,
   ...memoryHandlers,
   ...projectHandlers,

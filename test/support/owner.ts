@@ -15,7 +15,7 @@ import { agentEnvironment } from './agent-home';
 import { testClock } from './clock';
 import { startModel } from './model/server';
 import { dist, repository, scratch } from './scratch';
-import { scriptedAgent } from './scripted-agent';
+import { scriptedAgent, scriptedOffer } from './scripted-agent';
 
 /**
  * All of Devam in the test's own process: an owner with its store and socket, keepers with their checkpoints, the
@@ -70,7 +70,16 @@ export async function openOwner({
       return owning.work;
     },
     async start(kind = 'serve') {
-      owning = await claimOwnership({ home, dist, kind, log, now: clock.now, environment, startKeeper });
+      owning = await claimOwnership({
+        home,
+        dist,
+        kind,
+        log,
+        now: clock.now,
+        after: clock.after,
+        environment,
+        startKeeper,
+      });
     },
     /** Ends the owner. Keepers and their agents go on. */
     stop: () => owning?.close(),
@@ -153,13 +162,14 @@ export async function openOwner({
   return owner;
 }
 
-/** The environment is built from nothing. The programs in it that stand for the agents are only there to be found. */
+/** The environment is built from nothing. The programs in it that stand for the agents only say their version and what they offer. */
 function scriptedAgents(home, { title, clock }) {
   const names = ['claude', 'codex'];
+  const offer = JSON.stringify({ type: 'control_response', response: { response: scriptedOffer } });
+  const program = `#!/bin/sh\ncase "$*" in *stream-json*) echo '${offer}';; *) echo 999.0.0;; esac\n`;
   const bin = path.join(home, 'bin');
   fs.mkdirSync(bin, { recursive: true });
-  for (const name of names)
-    fs.writeFileSync(path.join(bin, name), '#!/bin/sh\necho 999.0.0\n', { mode: 0o755 });
+  for (const name of names) fs.writeFileSync(path.join(bin, name), program, { mode: 0o755 });
   const PATH = `${bin}:/usr/bin:/bin`;
   const { model, adapterFor } = scriptedAgent({ title, now: clock.now });
   return {

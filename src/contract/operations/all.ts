@@ -6,6 +6,7 @@ import { historyOperations } from './history';
 import { mcpOperations } from './mcp';
 import { memoryOperations } from './memory';
 import { projectOperations } from './projects';
+import { ruleOperations } from './rules';
 import { runOperations } from './runs';
 import { searchOperations } from './search';
 import { taskOperations } from './tasks';
@@ -20,6 +21,7 @@ export const operations = {
   ...projectOperations,
   ...taskOperations,
   ...runOperations,
+  ...ruleOperations,
   ...wordOperations,
   ...changeOperations,
   ...findingOperations,

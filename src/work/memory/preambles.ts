@@ -8,7 +8,7 @@ import { describeChanges, findingsToCheck } from '../findings/review-request';
 import { briefOf } from './brief';
 
 /** Marks a stored preamble as one that holds a brief, so it must not change. */
-const briefMark = 'The brief below is a record of the task so far';
+export const briefMark = 'The brief below is a record of the task so far';
 const briefNotice = `${briefMark}. Keep to what I settled in it. It asks for nothing new.`;
 
 /** How a new conversation under an old run begins. What `first` already had before its words is kept. */
