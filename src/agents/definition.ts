@@ -1,4 +1,5 @@
 import type { AgentOffer, AgentTraits, Environment } from '../model/agent';
+import type { Invocation } from '../model/invocation';
 import type { MessagePart } from '../model/message';
 import type { RunOptions } from '../model/run';
 import type { Adapter, AgentStart, Command } from './adapter';
@@ -14,6 +15,8 @@ export interface AgentDefinition {
   options: (keyof RunOptions)[];
   /** Asks the agent for its models and commands, without starting a conversation. */
   inspect?(place: Pick<AgentStart, 'command' | 'directory' | 'environment'>): Promise<AgentOffer>;
+  /** Gives it a command such as `devam claude`. */
+  readArguments?(args: string[]): Invocation;
   /** How to read its past conversations. Without it, they are not imported. */
   history?: History;
   /** The variables that it sets for its own commands. No agent that Devam starts inherits them. */

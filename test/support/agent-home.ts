@@ -46,6 +46,7 @@ export function agentEnvironment({ home, modelUrl, directories }) {
     SHELL: '/bin/bash',
     LANG: 'C.UTF-8',
     DEVAM_HOME: at('.devam'),
+    DEVAM_NO_START: '1',
     CLAUDE_CONFIG_DIR: at('.claude'),
     CLAUDE_CODE_TMPDIR: home,
     ANTHROPIC_API_KEY: madeUpKey,

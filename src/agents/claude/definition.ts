@@ -4,6 +4,7 @@ import type { Environment } from '../../model/agent';
 import { findExecutable } from '../../platform/find-executable';
 import type { AgentDefinition } from '../definition';
 import { claudeHistory } from './history';
+import { readClaudeArguments } from './invocation';
 
 export const claudeCode: AgentDefinition = {
   traits: { id: 'claude', name: 'Claude Code', resumes: true, reviews: true, takesMessages: 'signals' },
@@ -11,6 +12,7 @@ export const claudeCode: AgentDefinition = {
   parts: ['text', 'file', 'image', 'command'],
   options: ['model', 'effort', 'mode'],
   inspect: async (place) => (await import('./inspect')).inspectClaude(place),
+  readArguments: readClaudeArguments,
   history: claudeHistory,
   // It also turns git's editor off for its commands, which in the person's shell would commit without asking for a message.
   sessionVariables: ({ CLAUDECODE, GIT_EDITOR }) =>

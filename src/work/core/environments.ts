@@ -51,7 +51,7 @@ const withheld = new Set([
   'ELECTRON_RUN_AS_NODE',
 ]);
 
-function forAgents(environment: NodeJS.ProcessEnv): Environment {
+export function forAgents(environment: NodeJS.ProcessEnv): Environment {
   const entries = Object.entries(environment).flatMap(([name, value]) =>
     value === undefined || withheld.has(name) ? [] : [[name, value] as const],
   );
