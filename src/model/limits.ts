@@ -12,6 +12,8 @@ export const limits = {
   memoryLineLength: 4000,
   /** Characters of diff that a review is given. It reads the files for the rest. */
   reviewDiffLength: 80_000,
+  /** What one message can have attached. Each file is small enough to be shown. */
+  attachments: { count: 10, fileBytes: 8 * 1024 * 1024, totalBytes: 20 * 1024 * 1024 },
   /** Messages waiting for one run. */
   queueLength: 50,
   /** Bytes of one file whose contents a checkpoint keeps. A larger one is listed without them. */

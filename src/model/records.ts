@@ -34,10 +34,11 @@ interface RecordsWithContents {
   files: Pick<FileChange, 'before' | 'after'>[];
   reverts: Revert[];
   findings: Pick<Finding, 'anchor'>[];
+  messages?: Pick<Message, 'attachments'>[];
 }
 
 /** The file contents that these records point at. */
-export function hashesIn({ files, reverts, findings }: RecordsWithContents): string[] {
+export function hashesIn({ files, reverts, findings, messages = [] }: RecordsWithContents): string[] {
   const changes = [
     ...files,
     ...reverts.flatMap((revert) => [
@@ -49,6 +50,7 @@ export function hashesIn({ files, reverts, findings }: RecordsWithContents): str
   return [
     ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
     ...reverts.flatMap(({ conflicted = [] }) => conflicted.map(({ staged }) => staged?.hash)),
+    ...messages.flatMap(({ attachments = [] }) => attachments.map(({ hash }) => hash)),
     ...findings.map(({ anchor }) => anchor),
   ].filter((hash) => hash !== undefined);
 }

@@ -4,7 +4,7 @@ import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { oneLine } from '../../model/text';
 
-/** Refuses a message that says nothing, says more than an agent can be given, or is a slash command. */
+/** Refuses a message that says nothing, or more than an agent can be given. */
 export function checkMessage(text: string): void {
   if (!text.trim())
     throw new DevamError('bad-input', msg`The message is empty. Type what the agent should do.`);
@@ -14,8 +14,6 @@ export function checkMessage(text: string): void {
       'too-large',
       msg`The message is ${size} KB, and the limit is ${limit} KB. Save it as a file and name the file instead.`,
     );
-  const refusal = slashCommandRefusal(text);
-  if (refusal) throw new DevamError('refused', refusal);
 }
 
 /** An agent would get "/compact" as prose. A first word with more slashes or a dot, or one that is on disk, is a path. */

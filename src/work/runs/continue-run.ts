@@ -2,6 +2,7 @@ import type { Caller } from '../../contract/operations/callers';
 import type { Sent } from '../../contract/result';
 import { msg, type WithPhrases } from '../../i18n/phrase';
 import { DevamError, hasCode } from '../../model/errors';
+import type { Upload } from '../../model/message';
 import type { Run } from '../../model/run';
 import { labelOf } from '../../model/task';
 import { put, remove } from '../../store/change';
@@ -14,7 +15,7 @@ import { followRedirects, freshTask, moveFocus, touched } from '../core/task-sta
 import type { Operation, Work } from '../core/work';
 import { takeOver } from '../import/take-over';
 import { answerQuestionWithText } from './answer-approval';
-import { messageNamed, passOnHeld, queueMessage, type OutgoingMessage } from './messages';
+import { messageNamed, passOnHeld, prepareMessage, queueMessage, type OutgoingMessage } from './messages';
 import { reportSent, type StartedRun } from './report-sent';
 import { resumeRun } from './resume-run';
 import { firstAgent, firstPlace, startRun } from './start-run';
@@ -35,6 +36,8 @@ interface SendOptions {
   run?: number;
   /** With no text and no preamble, nothing is sent: the run is only resumed. */
   words: OutgoingMessage;
+  attachments?: Upload[];
+  now?: boolean;
   interrupt?: boolean;
   /** The run was interrupted just now, so the words answer no question of that turn. */
   interrupted?: boolean;
@@ -47,9 +50,10 @@ interface SendOptions {
 export function sendTo(
   work: Work,
   named: TaskContext,
-  options: SendOptions,
+  { attachments: uploads, now, ...rest }: SendOptions,
   connection: Connection,
 ): Promise<WithPhrases<Sent>> {
+  const options = { ...rest, words: { uploads, now, ...rest.words } };
   const context = followRedirects(named);
   return reportSent(work, context, () =>
     runsOf(context).length === 0 && options.run === undefined
@@ -68,17 +72,21 @@ async function sendToRun(
   const { run, replacement } = recipientOf(context, options);
   const agent = recordedAgent(project.entry(), run.agent);
   const launch = project.store.first('launch', { runId: run.id });
-  const words =
-    (launch || options.replaces ? undefined : keptCopy(context, run, options.words)) ?? options.words;
   requireReachable(agent, caller, launch);
+  const prepared = await prepareMessage(
+    context,
+    { agent, directory: run.directory, words: options.words },
+    caller,
+  );
+  const words = (launch || options.replaces ? undefined : keptCopy(context, run, prepared)) ?? prepared;
   await takeOver(work, context, run);
   if (replacement) await takeBackFrom(work, context, replacement, run);
 
   const now = work.options.now();
-  const speaks = words.text !== '' || words.preamble !== undefined;
+  const speaks = words.text !== '' || (words.preamble ?? words.attachments) !== undefined;
   const reopens = freshTask(context).status !== 'open';
   const earlier = project.store.get('message', words.id);
-  if (!earlier && (await answersQuestion(work, context, run, options, caller)))
+  if (!earlier && (await answersQuestion(work, context, run, { ...options, words }, caller)))
     return { run, way: 'attach', messageId: words.id, answered: true, warnings: [] };
   if (!earlier) {
     // Another window may have sent or dropped it while this request waited its turn.
@@ -109,7 +117,8 @@ async function answersQuestion(
   caller: Caller,
 ): Promise<boolean> {
   const { project, task } = context;
-  const { id, text, preamble } = options.words;
+  const { id, text, preamble, attachments, command } = options.words;
+  if (attachments || command) return false;
   if (options.interrupt || options.interrupted || options.replaces || preamble !== undefined) return false;
   const turnId = project.store.first('turn', { runId: run.id, state: 'running' })?.id;
   const answered = await answerQuestionWithText(work, project, { run, text }, caller).catch(
@@ -155,9 +164,9 @@ async function takeBackFrom(work: Work, context: TaskContext, replacement: Run, 
 function keptCopy(
   { project }: TaskContext,
   run: Run,
-  { text, preamble }: OutgoingMessage,
+  { text, preamble, attachments }: OutgoingMessage,
 ): OutgoingMessage | undefined {
-  if (text === '' || preamble !== undefined) return undefined;
+  if (text === '' || preamble !== undefined || attachments) return undefined;
   return project.store.find('message', { runId: run.id, state: 'queued' }).find((kept) => kept.text === text);
 }
 

@@ -1,6 +1,8 @@
 import type { OutgoingMessage } from '../../keeper/operations';
-import type { Message } from '../../model/message';
+import { inQueueOrder, parseCommand, type Message, type MessagePart } from '../../model/message';
+import { definitionOf } from '../../agents/registry';
 import { recordedAgent } from '../core/agents';
+import { partOf } from '../core/attachments';
 import type { OpenProject } from '../core/projects';
 import type { Work } from '../core/work';
 import { newsFor } from '../memory/news';
@@ -17,13 +19,50 @@ export async function syncKeeper(work: Work, project: OpenProject, runId: string
   const compacts = recordedAgent(project.entry(), run.agent).takesMessages === 'signals';
   const recorded = project.store.get('launch', launch.id)?.recorded ?? 0;
   const reminder = compacts ? { text: reminderOf({ project, task }), recorded } : undefined;
-  await keeper.tell({ text: '', until: 0, ...newsFor(project, run), reminder });
-  for (const message of queueOf(project, runId)) await keeper.send(forKeeper(message));
+  await keeper.tell({ text: '', until: 0, ...newsFor(project, run), reminder, options: run.options ?? {} });
+  for (const message of queueOf(project, runId)) await keeper.send(await outgoingOf(project, message));
 }
 
-/** The messages of a run that no keeper has begun to deliver, oldest first. */
+/** The messages of a run that no keeper has begun to deliver, in the order in which they will go. */
 export function queueOf({ store }: OpenProject, runId: string): Message[] {
-  return store.find('message', { runId, state: 'queued' }).filter(({ offeredAt }) => offeredAt === undefined);
+  return store
+    .find('message', { runId, state: 'queued' })
+    .filter(({ offeredAt }) => offeredAt === undefined)
+    .sort(inQueueOrder);
+}
+
+/** More would crowd the brief out of a new conversation. Earlier ones are named by their paths. */
+const mostCarriedOver = 8;
+
+/** A message as its agent is to get it. One that holds a brief brings along what was attached earlier in the task. */
+export async function outgoingOf(project: OpenProject, message: Message): Promise<OutgoingMessage> {
+  const { id, now, position = message.sentAt, attachments = [] } = message;
+  const command = message.command && parseCommand(message.text);
+  if (command) return { id, text: '', position, attached: [{ type: 'command', ...command }] };
+  const own = await Promise.all(attachments.map((attachment) => partOf(project, attachment)));
+  const earlier = message.preamble?.includes('The brief below is a record of the task so far')
+    ? await earlierAttachments(project, message)
+    : [];
+  return { ...forKeeper(message), now, position, attached: [...own, ...earlier] };
+}
+
+async function earlierAttachments(project: OpenProject, { taskId, runId }: Message): Promise<MessagePart[]> {
+  const { store, contents } = project;
+  const sent = store
+    .pick('message', ['attachments', 'amendment'], { taskId, state: ['delivered', 'unconfirmed'] })
+    .flatMap(({ attachments = [], amendment }) => (amendment?.forgotten ? [] : attachments))
+    .filter(({ hash }) => contents.has(hash));
+  const distinct = [...new Map(sent.map((attachment) => [attachment.hash, attachment])).values()];
+  const parts = await Promise.all(distinct.map((attachment) => partOf(project, attachment)));
+  if (parts.length === 0) return [];
+
+  const takes = definitionOf(store.get('run', runId)?.agent ?? '', project.entry().settings).parts;
+  const carried = parts.filter(({ type }) => takes.includes(type)).slice(-mostCarriedOver);
+  const named = parts.filter((part) => !carried.includes(part)).map(({ path }) => `- ${path}`);
+  return [
+    { type: 'text', text: ['\nI attached these earlier in this task:', ...named].join('\n') },
+    ...carried,
+  ];
 }
 
 export function forKeeper({ id, preamble, text }: Message): OutgoingMessage {

@@ -1,7 +1,7 @@
 import { MessageRecord, type TaskRecord } from '../../contract/task-record';
 import { recorded, translateAll, type WithPhrases } from '../../i18n/phrase';
 import { groupBy } from '../../model/group-by';
-import type { Message } from '../../model/message';
+import { inQueueOrder, type Message } from '../../model/message';
 import type { Run } from '../../model/run';
 import { totalUsage } from '../../model/turn';
 import { checkpointOpenEndedTurns } from '../changes/running-turns';
@@ -37,7 +37,7 @@ async function taskRecordOf(context: TaskContext): Promise<WithPhrases<TaskRecor
     store.find('message', { taskId }),
     ({ turnId, runId }) => turnId ?? `of run ${runId}`,
   );
-  const messages = (key: string) => (messagesOf.get(key) ?? []).map(messageRecord);
+  const messages = (key: string) => messagesOf.get(key) ?? [];
   const summary = summariseTask(context);
 
   return {
@@ -55,10 +55,10 @@ async function taskRecordOf(context: TaskContext): Promise<WithPhrases<TaskRecor
         sessions: store.find('session', { runId }),
         turns: own.map((turn) => ({
           ...turn,
-          messages: messages(turn.id),
+          messages: messages(turn.id).map(messageRecord),
           files: filesOf.get(turn.id) ?? [],
         })),
-        messages: messages(`of run ${runId}`),
+        messages: messages(`of run ${runId}`).sort(inQueueOrder).map(messageRecord),
         usage: totalUsage(own),
       };
     }),

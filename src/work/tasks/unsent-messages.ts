@@ -10,20 +10,30 @@ import { reopenFindings } from '../review/send-findings';
 import { sendTo } from '../runs/continue-run';
 import { dequeue, messageNamed } from '../runs/messages';
 
-/** A keeper takes each id once, so the held message makes way for a new one. */
+/** A keeper takes each id once, so the message makes way for a new one. One that was queued keeps its place. */
 export const sendHeld: Operation<'message.send'> = async (work, input, connection) => {
   const context = await work.projects.task(input.task);
   const { store } = context.project;
-  const { id } = input;
+  const { id, text } = input;
+  if (text !== undefined) checkMessage(text);
   const repeated = store.get('message', id);
-  const { state, runId, preamble, route, ...message } = repeated ?? messageNamed(context, input.message);
-  if (!repeated && state !== 'held') throw new DevamError('conflict', msg`That message is not held.`);
-  if (input.text !== undefined) checkMessage(input.text);
-  const words = { id, text: input.text ?? message.text, preamble, route };
+  const wasQueued = !repeated && messageNamed(context, input.message).state === 'queued';
+  const message =
+    repeated ??
+    (await withTask(work, input.task, async () => {
+      // If the new one is refused, this one is still there, held.
+      const held = await unsent(work, context, input.message);
+      context.project.commit(context.task, [put('message', held)]);
+      return held;
+    }));
+  const { runId, preamble, route, attachments, position, sentAt } = message;
+  const place = wasQueued ? (position ?? sentAt) : undefined;
+  const words = { id, text: text ?? message.text, preamble, route, attachments, position: place };
+  const run = store.get('run', runId)?.number;
   return sendTo(
     work,
     context,
-    { run: store.get('run', runId)?.number, words, replaces: input.message },
+    { run, words, now: 'now' in input && input.now === true, replaces: input.message },
     connection,
   );
 };

@@ -151,30 +151,3 @@ test('words that are typed while a question waits answer it, once, and never all
   ]);
   expect(unsent(record)).toEqual(['1 queued yes']);
 });
-
-test('a slash command is refused on every way in, and a path is text', async () => {
-  const owner = await openOwner();
-  const task = await owner.begin('build the cart');
-  await owner.settled(task);
-  for (const [name, input] of [
-    ['task.create', { directory: owner.repo, prompt: '/init' }],
-    ['words.say', { text: ' /compact keep the plan' }],
-    ['words.say', { text: `#${task} /compact` }],
-    ['words.say', { text: 'new task: /plugin:my-skill' }],
-    ['words.say', { text: 'tell claude /clear' }],
-    ['run.continue', { task, text: '/my-skill\nplease' }],
-    ['run.follow', { task, relation: 'retry', text: '/özetle' }],
-  ])
-    await expect(owner.call(name, input)).rejects.toThrow(
-      /^Devam cannot send slash commands, so \/\S+ was not/,
-    );
-  expect(await owner.call('words.read', { text: '/compact' })).toMatchObject({
-    choices: [],
-    question: expect.stringContaining('/compact was not sent'),
-  });
-
-  const paths = ['/src/cart.ts is wrong', '/tmp is full', '/README.md has a typo', '`/login` gives 500'];
-  for (const text of paths) await owner.call('words.say', { text });
-  expect(await owner.settled(task)).toMatchObject({ runs: [{ number: 1 }] });
-  expect(owner.model.prompts().slice(1)).toEqual(paths);
-});
