@@ -1,10 +1,10 @@
-import { msg, type Phrase } from '../i18n/phrase';
+import { counted, joined, msg, Phrase } from '../i18n/phrase';
 import type { Finding, Severity } from '../model/finding';
 import type { MessageState } from '../model/message';
-import type { Role } from '../model/run';
+import type { Gauges, Mode, Role, RunOptions } from '../model/run';
 import type { Standing } from '../model/session';
 import type { TaskStatus } from '../model/task';
-import type { Turn } from '../model/turn';
+import type { Turn, Usage } from '../model/turn';
 
 type State = Standing | TaskStatus | Role | Turn['state'] | MessageState | Finding['state'] | Severity;
 
@@ -41,3 +41,48 @@ export const labels: Record<State, Phrase> = {
   medium: msg`medium`,
   low: msg`low`,
 };
+
+export const modeLabels: Record<Mode, Phrase> = {
+  plan: msg`plan first`,
+  ask: msg`ask before acting`,
+  edits: msg`accept edits`,
+  auto: msg`auto mode`,
+};
+
+/** "opus · high effort · plan first" */
+export function describeOptions({ model, effort, mode }: RunOptions): Phrase {
+  return joined([model, effort && msg`${effort} effort`, mode && modeLabels[mode]], ' · ');
+}
+
+/** "context 42% full · 80% of 5 hours used, resets Thu 14:00" */
+export function describeGauges({ context, windows = [] }: Gauges): Phrase {
+  const used = windows.map(({ minutes, usedPercent, resetsAt }) => {
+    const [percent, length] = [Math.round(usedPercent), duration(minutes)];
+    return resetsAt === undefined
+      ? msg`${percent}% of ${length} used`
+      : msg`${percent}% of ${length} used, resets ${timeOf(resetsAt)}`;
+  });
+  const full =
+    context && context.size > 0 && msg`context ${Math.round((100 * context.used) / context.size)}% full`;
+  return joined([full, ...used], ' · ');
+}
+
+/** "$0.12", or "~$0.12 (estimate)". Nothing when no cost is known. */
+export function describeCost(usage: Usage | undefined): Phrase | undefined {
+  if (usage?.costUsd === undefined) return undefined;
+  const { costUsd, estimated } = usage;
+  const format = { style: 'currency', currency: 'USD', maximumFractionDigits: costUsd < 1 ? 4 : 2 } as const;
+  const dollars = new Phrase((language) => costUsd.toLocaleString(language, format));
+  return estimated ? msg`~${dollars} (estimate)` : dollars;
+}
+
+/** A time within the coming week, in this machine's time zone: "Thu 14:00". */
+export function timeOf(time: number): Phrase {
+  const format = { weekday: 'short', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
+  return new Phrase((language) => new Date(time).toLocaleString(language, format));
+}
+
+function duration(minutes: number): Phrase {
+  if (minutes % 1440 === 0) return counted(minutes / 1440, 'day');
+  return minutes % 60 === 0 ? counted(minutes / 60, 'hour') : counted(minutes, 'minute');
+}

@@ -23,7 +23,7 @@ export const Mode = z.enum(['plan', 'ask', 'edits', 'auto']);
 export type Mode = z.infer<typeof Mode>;
 
 /** Choices for one run, in its agent's own words. What is absent is left to the agent's settings. */
-export const RunOptions = z.object({ model: Choice, effort: Choice, mode: Choice });
+export const RunOptions = z.object({ model: Choice, effort: Choice, mode: Mode.optional() });
 export type RunOptions = z.infer<typeof RunOptions>;
 
 /** A named set of choices in the setting `devam.profiles`. It is checked when it is used. */
@@ -51,8 +51,6 @@ export const Run = z.object({
   agent: z.string(),
   role: Role,
   options: RunOptions.optional(),
-  /** What the person passed to the agent with `devam claude` or `devam codex`. */
-  arguments: z.array(z.string()).optional(),
   /** The latest that its agent reported. */
   gauges: Gauges.extend({ at: Time }).optional(),
   /** It hit a usage limit, and goes on by itself at this time. */

@@ -8,12 +8,14 @@ import { Work } from './core/work';
 import { completeRewrites, rewritesUnderWay } from './review/recorded-rewrite';
 import { recordEvents } from './runs/record-events';
 import { syncKeeper } from './runs/sync-keeper';
+import { stopWaitingForLimits, waitForLimits } from './runs/usage-limits';
 
-/** Takes up where the last owner left off: its keepers, and any revert or apply that it did not finish. */
+/** Goes on from where the last owner left off: its keepers, a revert or apply that it did not finish, and waits for limits. */
 export function openWork(options: OwnerOptions): Work {
   const work = new Work(options, {
     recordEvents,
     async beforeClose() {
+      stopWaitingForLimits(work);
       await stopSetups(work);
       await rewritesUnderWay(work);
     },
@@ -21,10 +23,10 @@ export function openWork(options: OwnerOptions): Work {
   work.projects.opened.add((project) => {
     adoptKeepers(work, project);
     completeRewrites(work, project);
+    waitForLimits(work, project);
   });
-  // What happened with no owner is recorded without being asked for.
-  const projectIds = new Set(listKeepers(options.home).map(({ projectId }) => projectId));
-  void Promise.allSettled([...projectIds].map(async (id) => work.projects.open(id)));
+  // Opening a project records what happened with no owner, and starts its waits again.
+  void work.projects.all();
   return work;
 }
 

@@ -3,6 +3,7 @@ import { msg } from '../../i18n/phrase';
 import { DevamError, hasCode, textOf } from '../../model/errors';
 import { visible } from '../../model/text';
 import { shieldWords } from './arguments';
+import { addAgentCommands } from './commands/agents';
 import { addApprovalCommands } from './commands/approvals';
 import { addChangeCommands } from './commands/changes';
 import { addChatCommands } from './commands/chat';
@@ -10,9 +11,10 @@ import { addHistoryCommands } from './commands/history';
 import { addMemoryCommands } from './commands/memory';
 import { addProjectCommands } from './commands/projects';
 import { addReviewCommands } from './commands/review';
+import { addRunOptionCommands } from './commands/run-options';
 import { addSearchCommands } from './commands/search';
 import { addSessionCommands } from './commands/sessions';
-import { addInstallCommand, addMcpCommands, addServeCommand } from './commands/set-up';
+import { addCompletionCommand, addInstallCommand, addMcpCommands, addServeCommand } from './commands/set-up';
 import { addTaskCommands } from './commands/tasks';
 import { addTidyCommands } from './commands/tidy';
 import { addTransferCommands } from './commands/transfer';
@@ -22,12 +24,15 @@ import { exitCodes, Shell, type Installation, type Io } from './shell';
 
 /** The commands, under the headings that `--help` lists them by. */
 const groups = [
-  [msg`Work:`, [addWordCommands, addSessionCommands, addApprovalCommands]],
+  [
+    msg`Work:`,
+    [addAgentCommands, addWordCommands, addSessionCommands, addRunOptionCommands, addApprovalCommands],
+  ],
   [msg`Tasks:`, [addTaskCommands, addMemoryCommands, addSearchCommands, addTidyCommands]],
   [msg`Changes:`, [addChangeCommands, addReviewCommands]],
   [msg`The record:`, [addHistoryCommands, addTransferCommands, addMcpCommands]],
   [msg`Your phone:`, [addWebCommands, addChatCommands]],
-  [msg`Set-up:`, [addInstallCommand, addServeCommand, addProjectCommands]],
+  [msg`Set-up:`, [addInstallCommand, addServeCommand, addProjectCommands, addCompletionCommand]],
 ] as const;
 
 /** What Commander itself writes in a help page. */

@@ -1,6 +1,6 @@
-import { labels } from '../../contract/labels';
+import { describeCost, describeGauges, describeOptions, labels } from '../../contract/labels';
 import type { Sent } from '../../contract/result';
-import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import type { TaskSummary } from '../../contract/summaries';
 import type {
   FindingRecord,
   MessageRecord,
@@ -8,7 +8,7 @@ import type {
   TaskRecord,
   TurnRecord,
 } from '../../contract/task-record';
-import { counted, type Translator } from '../../i18n/phrase';
+import { counted, joined, type Translator } from '../../i18n/phrase';
 import type { FileChange } from '../../model/file-change';
 import { isBusy } from '../../model/session';
 import { labelOf } from '../../model/task';
@@ -82,15 +82,18 @@ function runLines(run: RunRecord, t: Translator): string[] {
   return [
     '',
     `${paint('bold', t`Run ${run.number}`)} ${visible(runFacts(run, t))}`,
-    ...[run.directory, run.detail, ...run.missing].flatMap((line) =>
-      line ? [paint('dim', `  ${line}`)] : [],
+    ...[run.directory, run.gauges && t(describeGauges(run.gauges)), run.detail, ...run.missing].flatMap(
+      (line) => (line ? [paint('dim', `  ${line}`)] : []),
     ),
     ...run.turns.flatMap((turn) => turnLines(turn, t)),
     ...run.messages.map((message) => `  ${messageLine(message, t)}`),
   ];
 }
 
-function runFacts({ agentName, role, standing, turnCount, follows }: RunSummary, t: Translator): string {
+function runFacts(
+  { agentName, options = {}, role, standing, turnCount, follows, usage }: RunRecord,
+  t: Translator,
+): string {
   const origin =
     follows &&
     {
@@ -99,7 +102,20 @@ function runFacts({ agentName, role, standing, turnCount, follows }: RunSummary,
       rival: t`rival of run ${follows.run}`,
       review: undefined,
     }[follows.relation];
-  return dotted(agentName, t(labels[role]), origin, t(labels[standing]), t(counted(turnCount, 'turn')));
+  return t(
+    joined(
+      [
+        agentName,
+        t(describeOptions(options)),
+        labels[role],
+        origin,
+        labels[standing],
+        counted(turnCount, 'turn'),
+        describeCost(usage),
+      ],
+      ' · ',
+    ),
+  );
 }
 
 function turnLines(turn: TurnRecord, t: Translator): string[] {

@@ -68,11 +68,14 @@ function table(t: Translator, rows: Row[]): string[] {
     label.padEnd(44) + cells.map((cell) => cell.padStart(14)).join('');
   const cellsOf = (usage: Usage | undefined) => [
     ...[usage?.input, usage?.cached, usage?.output].map((tokens) => tokens?.toLocaleString('en-US') ?? '–'),
-    usage?.costUsd === undefined ? '–' : `$${usage.costUsd.toFixed(4)}`,
+    usage?.costUsd === undefined ? '–' : `${usage.estimated ? '~' : ''}$${usage.costUsd.toFixed(4)}`,
   ];
   return [
     paint('dim', line('', [t`input`, t`of it cached`, t`output`, t`cost`])),
     ...rows.map((row) => (row.length === 1 ? paint('bold', row[0]) : line(row[0], cellsOf(row[1])))),
+    ...(rows.some(([, usage]) => usage?.estimated)
+      ? [paint('dim', t`~ marks an estimate from list prices. A subscription is not billed by these.`)]
+      : []),
   ];
 }
 
@@ -80,8 +83,6 @@ function table(t: Translator, rows: Row[]): string[] {
 function gaps(t: Translator, { turns, reported, priced }: Spent): string[] {
   return [
     ...(reported < turns ? [t`Tokens were reported for ${reported} of ${counted(turns, 'turn')}.`] : []),
-    ...(priced > 0 && priced < turns
-      ? [t`A cost was reported for ${priced} of ${counted(turns, 'turn')}.`]
-      : []),
+    ...(priced > 0 && priced < turns ? [t`A cost is known for ${priced} of ${counted(turns, 'turn')}.`] : []),
   ].map((text) => paint('dim', text));
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { AgentOffer } from '../../model/agent';
+import { Gauges, Profile, RunOptions } from '../../model/run';
 import { TaskStatus } from '../../model/task';
-import { Id } from '../../model/values';
+import { Id, Ordinal, Time } from '../../model/values';
 import { Sent } from '../result';
 import { TaskSummary } from '../summaries';
 import { TaskRecord } from '../task-record';
@@ -45,6 +47,7 @@ export const taskOperations = {
       agent: z.string().optional(),
       worktree: z.boolean().default(false),
       start: z.boolean().default(true),
+      ...runChoices,
     },
     Sent,
     ['run', 'remote'],
@@ -65,6 +68,42 @@ export const taskOperations = {
   'task.brief': operation(aTask, z.string(), ['untrusted', 'run']),
   /** Answers once nothing of the task is starting, working or about to be delivered. */
   'task.wait': operation(aTask, TaskSummary, ['run']),
+
+  /** Changes a run's options, from its next turn on. A task that has not started keeps them for its first run. */
+  'run.configure': operation(
+    { ...aRun, ...runChoices },
+    z.object({ options: RunOptions, summary: z.string(), warnings: z.array(z.string()) }),
+    ['run', 'remote'],
+  ),
+  /** What can be chosen for a run of `task`, or for a new task in `directory`. It may start the agent to ask it. */
+  'agent.options': operation(
+    {
+      task: Ordinal.optional(),
+      run: Ordinal.optional(),
+      directory: z.string().optional(),
+      agent: z.string().optional(),
+    },
+    z.object({
+      agent: z.string(),
+      supports: z.array(RunOptions.keyof()),
+      models: AgentOffer.shape.models,
+      profiles: z.array(Profile.extend({ name: z.string() })),
+    }),
+    ['run', 'remote'],
+  ),
+  /** For each agent, the usage windows that it reported last. */
+  'usage.limits': operation(
+    {},
+    z.array(
+      z.object({
+        agent: z.string(),
+        agentName: z.string(),
+        at: Time,
+        windows: Gauges.shape.windows.unwrap(),
+      }),
+    ),
+    ['untrusted', 'run', 'remote'],
+  ),
 
   /** Queues a held message, as a new one with this `id`. `text` replaces its words. */
   'message.send': operation({ id: Id, ...aTask, message: Id, text: z.string().optional() }, Sent, [

@@ -1,6 +1,7 @@
+import { timeOf } from '../../contract/labels';
 import { counted, msg, recorded, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
-import type { Run } from '../../model/run';
+import type { Gauges, Run } from '../../model/run';
 import { standingOf, type Launch, type Session, type Standing } from '../../model/session';
 import type { Turn } from '../../model/turn';
 import type { Store } from '../../store/store';
@@ -49,10 +50,23 @@ export function isWatched({ standing, launch }: RunState): boolean {
 export function detailOf(state: RunState): Text | undefined {
   const { standing, launch, session, lastTurn } = state;
   if (isWatched(state)) return msg`Outside, watch only. Quit it there, and it can be continued here.`;
+  const { resumesAt } = state.run;
+  if (resumesAt !== undefined && standing !== 'waiting')
+    return msg`It has hit its usage limit, and goes on by itself at ${timeOf(resumesAt)}. Or hand it off now.`;
   if (standing === 'interrupted') return msg`Its process was ended from outside. Continue takes it up again.`;
   const failure = session?.ending?.reason === 'failed' ? session.ending.detail : lastTurn?.failure?.message;
   const detail = standing === 'waiting' ? launch?.waitingFor : standing === 'failed' ? failure : undefined;
   return detail && recorded(detail);
+}
+
+/** A run's gauges, without the windows that have reset since its agent reported them. */
+export function currentGauges({ gauges }: Run, now: number): Gauges | undefined {
+  return (
+    gauges && {
+      context: gauges.context,
+      windows: gauges.windows?.filter(({ resetsAt = Infinity }) => resetsAt > now),
+    }
+  );
 }
 
 export function agentNameOf({ project }: TaskContext, run: Run): string {

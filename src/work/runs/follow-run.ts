@@ -11,6 +11,7 @@ import { takeOver } from '../import/take-over';
 import { followPreamble } from '../memory/preambles';
 import { holdQueue, passOnHeld } from './messages';
 import { reportSent } from './report-sent';
+import { chooseOptions, inheritedOptions } from './run-options';
 import { firstPlace, followingAgent, startRun } from './start-run';
 import { stopRuns } from './stop-runs';
 
@@ -22,17 +23,19 @@ export const followRun: Operation<'run.follow'> = async (work, input, connection
 
   return reportSent(work, context, async () => {
     const { relation, earlier } = whatToFollow(context, input);
-    const agent = await followingAgent(work, context.project.entry(), {
-      relation,
-      earlier,
-      named: input.agent,
-    });
+    const entry = context.project.entry();
+    const named = input.agent;
+    const agent = await followingAgent(work, entry, { relation, earlier, named });
     requireReachable(agent, connection.caller);
+    const isReview = relation === 'review';
+    const current = earlier && !isReview ? inheritedOptions(entry, earlier, agent) : undefined;
+    const choices = { ...input, agent, current, isReview };
+    const { options, warnings } = await chooseOptions(work, entry, choices, connection.caller);
     const fresh = relation === 'rival' || (relation === 'retry' && input.directory === 'fresh');
     const place = fresh ? 'fresh' : (earlier ?? firstPlace(context.task));
     if (!earlier) {
       const words = { id, text: [context.task.goal, text].filter(Boolean).join('\n\n') };
-      return startRun(work, context, { agent, place, words }, connection);
+      return startRun(work, context, { agent, options, place, words }, connection);
     }
 
     const replaces =
@@ -50,11 +53,11 @@ export const followRun: Operation<'run.follow'> = async (work, input, connection
     const started = await startRun(
       work,
       context,
-      { agent, place, follows: { relation, runId: earlier.id }, words },
+      { agent, options, place, follows: { relation, runId: earlier.id }, words },
       connection,
     );
     if (replaces && fresh) await stopRuns(work, context, [earlier]);
-    return started;
+    return { ...started, warnings: [...warnings, ...started.warnings] };
   });
 };
 

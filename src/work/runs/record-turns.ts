@@ -2,9 +2,11 @@ import type { FileChange, TurnChanges } from '../../model/file-change';
 import type { Turn } from '../../model/turn';
 import { put, remove, type Change } from '../../store/change';
 import { refreshTotals } from '../changes/totals';
+import { withCost } from '../core/cost';
 import { recordFindings } from '../findings/record-findings';
 import { offeredMessages, type Recorder, type Recording } from './record-session';
 import { spreadNews } from './sync-keeper';
+import { timeToResume, waitForLimit } from './usage-limits';
 
 export const recordTurnStarted: Recorder<'turn-started'> = (recording, { turnId, position }) => {
   const { project, task, run, launch, at } = recording;
@@ -21,7 +23,9 @@ export const recordTurnStarted: Recorder<'turn-started'> = (recording, { turnId,
     unseen: false,
   };
   const messages = offeredMessages(recording).map((message) => put('message', { ...message, turnId }));
-  return { changes: [put('turn', turn), ...messages] };
+  // The person or the agent itself has gone on before the limit was to reset.
+  const resumed = run.resumesAt === undefined ? [] : [put('run', { ...run, resumesAt: undefined })];
+  return { changes: [put('turn', turn), ...messages, ...resumed] };
 };
 
 export const recordTurnProgress: Recorder<'turn-progress'> = (recording, { turnId, changes, active }) => {
@@ -49,18 +53,24 @@ export const recordTurnEnded: Recorder<'turn-ended'> = (
   const turn: Turn = {
     ...begun,
     ...outcome,
+    usage: outcome.usage && withCost(outcome.usage, at),
     endedAt: at,
     after: position,
     active,
     unseen: !known && task.status === 'open',
   };
+  const resumesAt = timeToResume(outcome.failure, at);
   return {
     changes: [
+      ...(resumesAt === undefined ? [] : [put('run', { ...run, resumesAt })]),
       put('task', { ...task, touchedAt: Math.max(task.touchedAt, at) }),
       ...turnWithFiles(recording, turn, changes),
       ...recordFindings(recording, run, turn),
     ],
-    afterwards: () => Promise.all([refreshTotals(work, recording, run), spreadNews(work, project, task.id)]),
+    afterwards() {
+      waitForLimit(work, project, run.id);
+      return Promise.all([refreshTotals(work, recording, run), spreadNews(work, project, task.id)]);
+    },
   };
 };
 

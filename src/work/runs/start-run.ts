@@ -27,6 +27,8 @@ interface RunPlan {
   /** Where it works: where the task or an earlier run is, or a new worktree from the task's starting point. */
   place: Pick<Run, 'directory' | 'worktree'> | 'fresh';
   follows?: Run['follows'];
+  /** A first run that is given none has those that its task was written down with. */
+  options?: Run['options'];
   /** Its id becomes the run's too. */
   words: OutgoingMessage;
 }
@@ -64,6 +66,7 @@ export async function startRun(
     number,
     agent: agent.id,
     role: follows?.relation === 'review' ? 'review' : 'work',
+    options: plan.options ?? (number === 1 && agent.id === task.agent ? task.options : undefined),
     directory,
     worktree,
     follows,

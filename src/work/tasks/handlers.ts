@@ -2,6 +2,8 @@ import type { taskOperations } from '../../contract/operations/tasks';
 import { markSeen } from '../core/task-state';
 import type { HandlerTable } from '../core/work';
 import { showBrief } from '../memory/brief';
+import { configure, listOptions } from '../runs/run-options';
+import { listLimits } from '../runs/usage-limits';
 import { deleteTask } from './delete-task';
 import { renameTask, writeTaskNotes } from './edit-task';
 import { listTasks, waitForTask } from './list-tasks';
@@ -24,6 +26,9 @@ export const taskHandlers: HandlerTable<typeof taskOperations> = {
   'task.seen': markSeen,
   'task.brief': showBrief,
   'task.wait': waitForTask,
+  'run.configure': configure,
+  'agent.options': listOptions,
+  'usage.limits': listLimits,
   'message.send': sendHeld,
   'message.edit': editMessage,
   'message.cancel': cancelMessage,

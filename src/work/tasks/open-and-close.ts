@@ -14,6 +14,7 @@ import { dropFocus, freshTask, moveFocus, seenChanges, withTask } from '../core/
 import type { Operation, Work } from '../core/work';
 import { heldWarning } from '../runs/messages';
 import { reportSent } from '../runs/report-sent';
+import { chooseOptions, profileNamed } from '../runs/run-options';
 import { firstAgent, firstPlace, startRun } from '../runs/start-run';
 import { stopRuns } from '../runs/stop-runs';
 
@@ -22,7 +23,9 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
   if (input.prompt !== undefined || !input.start) checkMessage(prompt);
   const { entry, checkout } = await projectAt(work, input.directory);
   const project = await work.projects.open(entry.id);
-  const agent = input.agent === undefined ? await firstAgent(work, entry) : namedAgent(entry, input.agent);
+  const named = input.agent ?? profileNamed(entry, input.profile).agent;
+  const agent = named === undefined ? await firstAgent(work, entry) : namedAgent(entry, named);
+  const { options, warnings } = await chooseOptions(work, entry, { ...input, agent }, connection.caller);
   if (input.start) requireReachable(agent, connection.caller);
   // Refused before it is written down, since a task that needs an impossible worktree could never start.
   if (input.worktree) await baseIn(checkout, ownEnvironment());
@@ -38,7 +41,8 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
     notes: '',
     status: 'open',
     directory: checkout,
-    agent: input.agent,
+    agent: options ? agent.id : named,
+    options,
     apart: input.worktree || undefined,
     createdAt: now,
     touchedAt: now,
@@ -46,12 +50,13 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
   project.commit(task, [put('task', task)]);
   // Writing something down for later must not draw the next follow-up away from the work at hand.
   if (input.start || !(await isAtWork(work))) moveFocus(work, task, undefined, now);
-  if (!input.start) return { task: task.number, summary: msg`Wrote down ${labelOf(task)}.`, warnings: [] };
+  if (!input.start) return { task: task.number, summary: msg`Wrote down ${labelOf(task)}.`, warnings };
 
   const context = { project, task };
   const words = { id: input.id, text: prompt, route: String(msg`a new task`) };
   const plan = { agent, place: firstPlace(task), words };
-  return reportSent(work, context, () => startRun(work, context, plan, connection));
+  const sent = await reportSent(work, context, () => startRun(work, context, plan, connection));
+  return { ...sent, warnings: [...warnings, ...sent.warnings] };
 };
 
 async function isAtWork(work: Work): Promise<boolean> {

@@ -5,7 +5,15 @@ import { taskTotals } from '../changes/totals';
 import { recordedAgent } from '../core/agents';
 import { byUrgency, needOf, openFindings } from '../core/need';
 import type { OpenProject, TaskContext } from '../core/projects';
-import { currentRun, detailOf, isWatched, readRun, runsOf, type RunState } from '../core/run-state';
+import {
+  currentGauges,
+  currentRun,
+  detailOf,
+  isWatched,
+  readRun,
+  runsOf,
+  type RunState,
+} from '../core/run-state';
 import type { Operation } from '../core/work';
 
 export const readSummary: Operation<'task.summary'> = async (work, { task }) =>
@@ -42,6 +50,9 @@ function summariseRun(project: OpenProject, state: RunState, siblings: Run[]) {
     agent,
     agentName: recordedAgent(project.entry(), agent).name,
     role,
+    options: run.options,
+    gauges: currentGauges(run, Date.now()),
+    resumesAt: run.resumesAt,
     directory,
     worktree,
     worktreeRemoved: worktree && !fs.existsSync(directory) ? (true as const) : undefined,

@@ -7,33 +7,39 @@ import { newId } from '../../../platform/ids';
 import { ordinal, readWords } from '../arguments';
 import { fileLine, printSent } from '../format';
 import { paint, type Shell } from '../shell';
+import { addChoiceFlags, choicesFrom, type ChoiceFlags } from './run-options';
 
 export function addWordCommands(program: Command, shell: Shell): void {
   const { t } = shell;
-  program
-    .command('new')
+  addChoiceFlags(program.command('new'), t)
     .description(t`start a task in the project that holds this directory`)
     .argument('<prompt...>', t`what to do, or - to read it from standard input`)
     .option('--agent <id>', t`claude, codex, shell, or the id of a custom agent`)
     .option('--worktree', t`work in a new git worktree`)
     .option('--no-run', t`only write the task down`)
-    .action(async (words: string[], options: { agent?: string; worktree?: boolean; run: boolean }) => {
-      const { agent, worktree, run: start } = options;
-      const directory = shell.io.cwd();
-      const writer = start && !worktree ? await shell.call('task.writing', { directory }) : undefined;
-      const sent = await shell.call('task.create', {
-        id: newId(),
-        directory,
-        prompt: await readWords(words, shell.io.stdin),
-        agent,
-        worktree,
-        start,
-      });
-      const shared = writer
-        ? [t`#${writer.number} is working in the same directory. --worktree keeps two tasks apart.`]
-        : [];
-      printSent(shell, { ...sent, warnings: [...sent.warnings, ...shared] });
-    });
+    .action(
+      async (
+        words: string[],
+        options: ChoiceFlags & { agent?: string; worktree?: boolean; run: boolean },
+      ) => {
+        const { agent, worktree, run: start } = options;
+        const directory = shell.io.cwd();
+        const writer = start && !worktree ? await shell.call('task.writing', { directory }) : undefined;
+        const sent = await shell.call('task.create', {
+          id: newId(),
+          directory,
+          prompt: await readWords(words, shell.io.stdin),
+          agent,
+          worktree,
+          start,
+          ...choicesFrom(options),
+        });
+        const shared = writer
+          ? [t`#${writer.number} is working in the same directory. --worktree keeps two tasks apart.`]
+          : [];
+        printSent(shell, { ...sent, warnings: [...sent.warnings, ...shared] });
+      },
+    );
 
   program
     .command('say')
