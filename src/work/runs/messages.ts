@@ -32,7 +32,7 @@ export type OutgoingMessage = Pick<
 
 /** Saves a message's files and tells a command from text. It throws, before anything starts, for what the agent cannot take. */
 export async function prepareMessage(
-  { project }: TaskContext,
+  { project }: Pick<TaskContext, 'project'>,
   {
     agent,
     directory,
