@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { messageOf } from '../../model/errors';
 import { devicesOf } from '../../work/channels/web/devices';
+import { pushNotice } from '../../work/channels/web/push';
 import { siteOf } from '../../work/channels/web/site';
 import type { Work } from '../../work/core/work';
 import { connectInProcess } from '../../work/handlers';
@@ -10,6 +11,11 @@ export function startWeb(work: Work): () => Promise<void> {
   const { dist, log } = work.options;
   try {
     const site = siteOf(work);
+    work.connections.noticed.add(({ notice, text }) => {
+      pushNotice(work, notice, text).catch((error: unknown) =>
+        log.warn(`No push was sent. ${messageOf(error)}`),
+      );
+    });
     return site.serveWith(async (at) => {
       // Setting its server up takes time that an owner without a page need not spend.
       const { servePage } = await import('../../channels/web/server');

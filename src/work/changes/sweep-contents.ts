@@ -1,4 +1,5 @@
 import { hashesIn } from '../../model/records';
+import { sweepAttachments } from '../core/attachments';
 import type { OpenProject } from '../core/projects';
 import { perWork, type Work } from '../core/work';
 
@@ -10,15 +11,21 @@ const firstSweepMs = 10 * 60 * 1000;
 const dueOf = perWork(() => new Map<string, number>());
 
 /** Frees the file contents that nothing in the record points at. */
-export function sweepContents(work: Work, { store, contents }: OpenProject): Promise<number> {
-  return contents.sweep(() => {
+export async function sweepContents(work: Work, project: OpenProject): Promise<void> {
+  const { store, contents } = project;
+  await contents.sweep(() => {
     // A revert saves files before it records them, so recent writes are spared while any task is busy.
     if (!store.pick('task', ['number']).some(({ number }) => work.locks.isBusy(number)))
       contents.written.clear();
     const files = store.pick('file', ['before', 'after']);
     const findings = store.pick('finding', ['anchor']);
-    return new Set([...hashesIn({ files, reverts: store.find('revert'), findings }), ...contents.written]);
+    const messages = store.pick('message', ['attachments']);
+    return new Set([
+      ...hashesIn({ files, reverts: store.find('revert'), findings, messages }),
+      ...contents.written,
+    ]);
   });
+  await sweepAttachments(project);
 }
 
 /** Checkpoints copy what the person edits between turns, and no diff keeps those copies. */

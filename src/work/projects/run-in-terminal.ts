@@ -7,6 +7,7 @@ import type { Session } from '../../model/session';
 import { isInside } from '../../platform/paths';
 import { put } from '../../store/change';
 import type { Connection } from '../core/connections';
+import { forAgents } from '../core/environments';
 import { findProjectAt } from '../core/find-project';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { readRun, runNamed, runsOf } from '../core/run-state';
@@ -21,7 +22,8 @@ import { createTask } from '../tasks/open-and-close';
 
 /** Starts or resumes a task for a terminal, and answers as soon as that terminal can attach. */
 export const startInTerminal: Operation<'terminal.start'> = async (work, input, connection) => {
-  const { id, agent, environment, args, prompt } = input;
+  const { id, agent, args, prompt } = input;
+  const environment = forAgents(input.environment);
   const cwd = fs.realpathSync(input.directory);
   const location = await findProjectAt(work, cwd);
   if (!location?.entry.trusted) return { kind: 'no-project' };
