@@ -1,8 +1,11 @@
 import { Argument, Option } from 'commander';
+import fs from 'node:fs';
+import path from 'node:path';
 import { msg, type Translator } from '../../i18n/phrase';
 import { decodeText } from '../../model/decode-text';
-import { DevamError } from '../../model/errors';
+import { DevamError, messageOf } from '../../model/errors';
 import { limits } from '../../model/limits';
+import { checkAttachmentSizes, type Upload } from '../../model/message';
 
 export function ordinal(text: string): number {
   const number = Number(/^#?([1-9]\d{0,14})$/.exec(text)?.[1]);
@@ -16,6 +19,31 @@ export const taskArgument = (t: Translator) =>
 
 export const runOption = (t: Translator, description = t`a run of the task (default: the current one)`) =>
   new Option('--run <number>', description).argParser(ordinal);
+
+export const attachOption = (t: Translator) =>
+  new Option('--attach <file>', t`send an image or a file with it; repeat it for more`).argParser(
+    (file, earlier: string[] | undefined) => [...(earlier ?? []), file],
+  );
+
+/** Sizes are checked first, so that a huge file is never read. */
+export function readAttachments(files: string[]): Upload[] | undefined {
+  if (files.length === 0) return undefined;
+  const sizeOf = (file: string) => {
+    const stat = fs.statSync(file);
+    if (!stat.isFile()) throw new DevamError('bad-input', msg`${file} is not a file, so nothing was sent.`);
+    return stat.size;
+  };
+  try {
+    checkAttachmentSizes(files.map((file) => ({ name: file, size: sizeOf(file) })));
+    return files.map((file) => ({ name: path.basename(file), base64: fs.readFileSync(file, 'base64') }));
+  } catch (error) {
+    if (error instanceof DevamError) throw error;
+    throw new DevamError(
+      'bad-input',
+      msg`An attachment cannot be read, so nothing was sent: ${messageOf(error)}`,
+    );
+  }
+}
 
 /** A prefix that hides a word's leading dash from the parser. No real argument can hold a NUL. */
 const shield = '\0';

@@ -131,8 +131,12 @@ function turnLines(turn: TurnRecord, t: Translator): string[] {
   ];
 }
 
-function messageLine({ text, state, briefed }: MessageRecord, t: Translator): string {
-  const remark = [briefed && t`with a brief`, state !== 'delivered' && t(labels[state])]
+function messageLine({ text, state, briefed, attachments = [] }: MessageRecord, t: Translator): string {
+  const remark = [
+    briefed && t`with a brief`,
+    ...attachments.map(({ name }) => name),
+    state !== 'delivered' && t(labels[state]),
+  ]
     .filter(Boolean)
     .join(', ');
   return paint('cyan', `> ${oneLine(text, 200)}`) + (remark && paint('dim', ` (${remark})`));

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AgentOffer } from '../../model/agent';
+import { Upload } from '../../model/message';
 import { Gauges, Profile, RunOptions } from '../../model/run';
 import { TaskStatus } from '../../model/task';
 import { Id, Ordinal, Time } from '../../model/values';
@@ -48,6 +49,7 @@ export const taskOperations = {
       worktree: z.boolean().default(false),
       start: z.boolean().default(true),
       ...runChoices,
+      attachments: z.array(Upload).optional(),
     },
     Sent,
     ['run', 'remote'],
@@ -105,11 +107,12 @@ export const taskOperations = {
     ['untrusted', 'run', 'remote'],
   ),
 
-  /** Queues a held message, as a new one with this `id`. `text` replaces its words. */
-  'message.send': operation({ id: Id, ...aTask, message: Id, text: z.string().optional() }, Sent, [
-    'run',
-    'remote',
-  ]),
+  /** Queues a held message as a new one with this `id`, or changes a queued one in place. `text` replaces its words. */
+  'message.send': operation(
+    { id: Id, ...aTask, message: Id, text: z.string().optional(), now: z.boolean().optional() },
+    Sent,
+    ['run', 'remote'],
+  ),
   /** Changes the words of a held or queued message. Either way it is held afterwards. */
   'message.edit': operation({ ...aTask, message: Id, text: z.string() }, Nothing, ['run', 'remote']),
   /** Drops a held or queued message. */

@@ -9,9 +9,9 @@ import { followRedirects, seenChanges } from '../core/task-state';
 import type { Operation } from '../core/work';
 import { takeOver } from '../import/take-over';
 import { followPreamble } from '../memory/preambles';
-import { holdQueue, passOnHeld } from './messages';
+import { holdQueue, passOnHeld, prepareMessage } from './messages';
 import { reportSent } from './report-sent';
-import { chooseOptions, inheritedOptions } from './run-options';
+import { chooseOptions, inheritedOptions, profileNamed } from './run-options';
 import { firstPlace, followingAgent, startRun } from './start-run';
 import { stopRuns } from './stop-runs';
 
@@ -24,7 +24,7 @@ export const followRun: Operation<'run.follow'> = async (work, input, connection
   return reportSent(work, context, async () => {
     const { relation, earlier } = whatToFollow(context, input);
     const entry = context.project.entry();
-    const named = input.agent;
+    const named = input.agent ?? profileNamed(entry, input.profile).agent;
     const agent = await followingAgent(work, entry, { relation, earlier, named });
     requireReachable(agent, connection.caller);
     const isReview = relation === 'review';
@@ -33,8 +33,14 @@ export const followRun: Operation<'run.follow'> = async (work, input, connection
     const { options, warnings } = await chooseOptions(work, entry, choices, connection.caller);
     const fresh = relation === 'rival' || (relation === 'retry' && input.directory === 'fresh');
     const place = fresh ? 'fresh' : (earlier ?? firstPlace(context.task));
+    // Before the earlier run is stopped, so that a bad attachment changes nothing.
+    const { attachments } = await prepareMessage(
+      context,
+      { agent, directory: context.task.directory, words: { id, text: '', uploads: input.attachments } },
+      connection.caller,
+    );
     if (!earlier) {
-      const words = { id, text: [context.task.goal, text].filter(Boolean).join('\n\n') };
+      const words = { id, attachments, text: [context.task.goal, text].filter(Boolean).join('\n\n') };
       return startRun(work, context, { agent, options, place, words }, connection);
     }
 
@@ -49,7 +55,7 @@ export const followRun: Operation<'run.follow'> = async (work, input, connection
     await checkpointRunningTurns(work, context, [earlier]);
     const preamble = await followPreamble(context, { relation, earlier, fresh, hasWords: text !== '' });
     const along = replaces ? [...seenChanges(context, [earlier]), ...passOnHeld(context, earlier, id)] : [];
-    const words = { id, text, preamble, along };
+    const words = { id, text, attachments, preamble, along };
     const started = await startRun(
       work,
       context,

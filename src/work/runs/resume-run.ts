@@ -83,20 +83,25 @@ async function attach(work: Work, { project, task }: TaskContext, run: Run): Pro
   return launchOf() !== undefined;
 }
 
-/** With nothing in the queue, the brief goes as a message of its own. */
+/** With nothing in the queue, or a command at its head, the brief goes as a message of its own. */
 async function putBriefFirst(work: Work, context: TaskContext, run: Run): Promise<void> {
   const { project, task } = context;
   const sentAt = work.options.now();
-  const first: Message = queueOf(project, run.id)[0] ?? {
-    id: newId(),
-    taskId: task.id,
-    runId: run.id,
-    channel: 'editor',
-    text: '',
-    route: briefRoute,
-    state: 'queued',
-    sentAt,
-  };
+  const [next] = queueOf(project, run.id);
+  const first: Message =
+    next && !next.command
+      ? next
+      : {
+          id: newId(),
+          taskId: task.id,
+          runId: run.id,
+          channel: 'editor',
+          text: '',
+          route: briefRoute,
+          state: 'queued',
+          sentAt,
+          position: 0,
+        };
   const preamble = await restartPreamble(context, run, first);
   project.commit(task, [put('message', { ...first, preamble }), put('run', { ...run, toldUntil: sentAt })]);
 }

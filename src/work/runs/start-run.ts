@@ -18,7 +18,7 @@ import type { Work } from '../core/work';
 import { standingContext } from '../memory/brief';
 import { describeRelated, relatedTasks } from '../memory/related-tasks';
 import { launch } from './launch';
-import { queueMessage, type OutgoingMessage } from './messages';
+import { prepareMessage, queueMessage, type OutgoingMessage } from './messages';
 import type { StartedRun } from './report-sent';
 import { resumeRun } from './resume-run';
 
@@ -41,10 +41,16 @@ export async function startRun(
   connection: Connection,
 ): Promise<StartedRun> {
   const { project, task } = context;
-  const { agent, place, follows, words } = plan;
-  const repeated = project.store.get('run', words.id);
-  if (repeated) return { ...(await resumeRun(work, context, repeated)), way: 'new', messageId: words.id };
+  const { agent, place, follows } = plan;
+  const repeated = project.store.get('run', plan.words.id);
+  if (repeated) return { ...(await resumeRun(work, context, repeated)), way: 'new', messageId: repeated.id };
 
+  const source = place === 'fresh' ? task : place;
+  const words = await prepareMessage(
+    context,
+    { agent, directory: source.directory, words: plan.words },
+    connection.caller,
+  );
   const number = (runsOf(context).at(-1)?.number ?? 0) + 1;
   const progress = progressTo(connection, words.id);
   const { directory, worktree, warnings } =
@@ -52,7 +58,7 @@ export async function startRun(
       ? await createWorktree(work, context, { id: words.id, number }, progress)
       : { ...place, warnings: [] };
 
-  const isFirst = number === 1 && words.text !== '' && agent.takesMessages !== 'notes';
+  const isFirst = number === 1 && words.text !== '' && !words.command && agent.takesMessages !== 'notes';
   const related = isFirst ? await relatedTasks(work, context, words.text) : [];
   if (related.length > 0)
     project.commit(task, [
@@ -71,10 +77,11 @@ export async function startRun(
     worktree,
     follows,
     createdAt: now,
-    toldUntil: now,
+    // Nothing can go before a command, so what is remembered reaches the agent as news.
+    toldUntil: words.command ? 0 : now,
   };
   const background = words.preamble ?? paragraphs(standingContext(context), describeRelated(related));
-  const briefed = { ...words, preamble: background || undefined };
+  const briefed = words.command ? words : { ...words, preamble: background || undefined };
   const speaks = words.text !== '' || words.preamble !== undefined;
   project.commit(task, [
     put('run', run),

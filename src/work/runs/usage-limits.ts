@@ -86,6 +86,7 @@ async function resume(work: Work, context: TaskContext, runId: string): Promise<
     route: String(msg`the usage limit reset`),
     state: 'queued',
     sentAt: turn?.startedAt ?? run.createdAt,
+    position: 0,
   };
   // A keeper takes each id once, so a held message gets a new one.
   const held = store.find('message', { runId, state: 'held', because: heldByLimit });

@@ -1,4 +1,5 @@
 import { msg } from '../../i18n/phrase';
+import { DevamError } from '../../model/errors';
 import { labelOf, titleFrom, type Task } from '../../model/task';
 import { put } from '../../store/change';
 import { baseIn } from '../changes/make-worktree';
@@ -12,7 +13,7 @@ import { projectAt } from '../core/find-project';
 import { runsOf } from '../core/run-state';
 import { dropFocus, freshTask, moveFocus, seenChanges, withTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { heldWarning } from '../runs/messages';
+import { heldWarning, prepareMessage } from '../runs/messages';
 import { reportSent } from '../runs/report-sent';
 import { chooseOptions, profileNamed } from '../runs/run-options';
 import { firstAgent, firstPlace, startRun } from '../runs/start-run';
@@ -29,6 +30,12 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
   if (input.start) requireReachable(agent, connection.caller);
   // Refused before it is written down, since a task that needs an impossible worktree could never start.
   if (input.worktree) await baseIn(checkout, ownEnvironment());
+
+  if (!input.start && input.attachments?.length)
+    throw new DevamError(
+      'bad-input',
+      msg`A task that is only written down takes no attachments. Attach them when you start it.`,
+    );
 
   const now = work.options.now();
   const task: Task = project.store.get('task', input.id) ?? {
@@ -47,13 +54,17 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
     createdAt: now,
     touchedAt: now,
   };
+  const context = { project, task };
+  const draft = { id: input.id, text: prompt, route: String(msg`a new task`), uploads: input.attachments };
+  // Before the task is recorded, so that a bad attachment leaves none behind.
+  const words = draft.uploads?.length
+    ? await prepareMessage(context, { agent, directory: checkout, words: draft }, connection.caller)
+    : draft;
   project.commit(task, [put('task', task)]);
   // Writing something down for later must not draw the next follow-up away from the work at hand.
   if (input.start || !(await isAtWork(work))) moveFocus(work, task, undefined, now);
   if (!input.start) return { task: task.number, summary: msg`Wrote down ${labelOf(task)}.`, warnings };
 
-  const context = { project, task };
-  const words = { id: input.id, text: prompt, route: String(msg`a new task`) };
   const plan = { agent, place: firstPlace(task), words };
   const sent = await reportSent(work, context, () => startRun(work, context, plan, connection));
   return { ...sent, warnings: [...warnings, ...sent.warnings] };

@@ -57,6 +57,29 @@ test('`devam why` names the turn and the words behind a line, also in a file wit
   expect(await run(['why', 'v:1:0'])).toMatchObject(failsWith(2, 'must be a number'));
 });
 
+test('`new --attach` sends files, and one that is missing, special or too large starts nothing', async () => {
+  const { run, devam, repo, settled, model } = await openOwner();
+  writeFiles(repo, { 'log.txt': 'boom', 'notes.md': 'hi', huge: '' });
+  fs.truncateSync(path.join(repo, 'huge'), 2 ** 33);
+  for (const [file, cause] of [
+    ['gone.png', 'gone.png'],
+    ['/dev/zero', 'is not a file'],
+    ['huge', 'can be 8 MiB'],
+  ])
+    expect(await run(['new', '--attach', file, 'see this'])).toMatchObject(failsWith(2, cause));
+  expect(await run(['new', '--agent', 'shell', '--attach', 'log.txt', 'see'])).toMatchObject(
+    failsWith(2, 'no attachments'),
+  );
+  expect(await devam('list', '--all')).toEqual([]);
+
+  const { task } = await devam('new', '--attach', 'log.txt', '--attach', 'notes.md', 'see', 'these');
+  await settled(task);
+  const sent = model.requests[0].parts.filter(({ type }) => type === 'file');
+  expect(sent.map((part) => fs.readFileSync(part.path, 'utf8'))).toEqual(['boom', 'hi']);
+  expect((await run(['show', task])).stdout).toContain('> see these (log.txt, notes.md)');
+  expect((await run(['commands', '--task', task])).stdout).toContain('/greet NAME  Greets');
+});
+
 test('bad input is refused with its cause, and nothing is made of it', async () => {
   const { run, devam, root } = await openOwner();
   expect(await run(['new', '  '])).toMatchObject(failsWith(2, 'empty'));

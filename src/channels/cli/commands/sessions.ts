@@ -7,6 +7,10 @@ import { attachHere } from '../attach-here';
 import { printSent, taskLine, unsentLine } from '../format';
 import type { Shell } from '../shell';
 
+type MessageFlags = Partial<Record<'send' | 'edit' | 'drop' | 'move' | 'before' | 'text', string>> & {
+  now?: boolean;
+};
+
 export function addSessionCommands(program: Command, shell: Shell): void {
   const { t } = shell;
   const unsentOf = async (task: number) => {
@@ -41,20 +45,35 @@ export function addSessionCommands(program: Command, shell: Shell): void {
 
   program
     .command('messages')
-    .description(t`list a task's queued and held messages, or send, edit or drop one`)
+    .description(t`list a task's queued and held messages, or send, edit, move or drop one`)
     .addArgument(taskArgument(t))
-    .addOption(new Option('--send <id>', t`send a held message`).conflicts(['edit', 'drop']))
+    .addOption(
+      new Option('--send <id>', t`send a held message, or change a queued one in its place`).conflicts([
+        'edit',
+        'drop',
+        'move',
+      ]),
+    )
+    .option('--now', t`with --send: into the running turn`)
+    .option('--move <id>', t`put a queued message last, or before the one of --before`)
+    .option('--before <id>', t`the message that it goes before`)
     .addOption(new Option('--edit <id>', t`give it the words of --text, and hold it`).conflicts('drop'))
     .addOption(new Option('--drop <id>', t`cancel it`).conflicts('text'))
     .option('--text <words>', t`new words for --send or --edit, or - to read them from standard input`)
-    .action(async (task: number, options: { send?: string; edit?: string; drop?: string; text?: string }) => {
-      const { send, edit, drop } = options;
+    .action(async (task: number, options: MessageFlags) => {
+      const { send, edit, drop, move, before, now } = options;
+      if ((now && !send) || (before && !move))
+        throw new DevamError('bad-input', t`--now needs --send, and --before needs --move.`);
       const text = options.text === undefined ? undefined : await readWords([options.text], shell.io.stdin);
       if (send)
-        return printSent(shell, await shell.call('message.send', { id: newId(), task, message: send, text }));
+        return printSent(
+          shell,
+          await shell.call('message.send', { id: newId(), task, message: send, text, now }),
+        );
       if ((edit === undefined) !== (text === undefined))
         throw new DevamError('bad-input', t`--edit needs --text, and --text needs --edit or --send.`);
       if (edit && text !== undefined) await shell.call('message.edit', { task, message: edit, text });
+      if (move) await shell.call('message.move', { task, message: move, before });
       if (drop) await shell.call('message.cancel', { task, message: drop });
       shell.printList(await unsentOf(task), unsentLine, t`#${task} has no queued or held message.`);
     });

@@ -1,26 +1,30 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { Choice } from '../../../contract/intent';
 import type { Result } from '../../../contract/result';
 import type { Translator } from '../../../i18n/phrase';
 import { oneLine, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
-import { ordinal, readWords } from '../arguments';
+import { attachOption, ordinal, readAttachments, readWords } from '../arguments';
 import { fileLine, printSent } from '../format';
 import { paint, type Shell } from '../shell';
 import { addChoiceFlags, choicesFrom, type ChoiceFlags } from './run-options';
 
 export function addWordCommands(program: Command, shell: Shell): void {
   const { t } = shell;
+  const attached = ({ attach = [] }: { attach?: string[] }) =>
+    readAttachments(attach.map((file) => shell.resolve(file)));
+
   addChoiceFlags(program.command('new'), t)
     .description(t`start a task in the project that holds this directory`)
     .argument('<prompt...>', t`what to do, or - to read it from standard input`)
     .option('--agent <id>', t`claude, codex, shell, or the id of a custom agent`)
     .option('--worktree', t`work in a new git worktree`)
     .option('--no-run', t`only write the task down`)
+    .addOption(attachOption(t))
     .action(
       async (
         words: string[],
-        options: ChoiceFlags & { agent?: string; worktree?: boolean; run: boolean },
+        options: ChoiceFlags & { agent?: string; worktree?: boolean; run: boolean; attach?: string[] },
       ) => {
         const { agent, worktree, run: start } = options;
         const directory = shell.io.cwd();
@@ -32,6 +36,7 @@ export function addWordCommands(program: Command, shell: Shell): void {
           agent,
           worktree,
           start,
+          attachments: attached(options),
           ...choicesFrom(options),
         });
         const shared = writer
@@ -42,6 +47,20 @@ export function addWordCommands(program: Command, shell: Shell): void {
     );
 
   program
+    .command('commands')
+    .description(t`list the agent's slash commands and skills, which \`devam say\` runs`)
+    .option('--task <number>', t`of this task's agent (default: a new task's)`, ordinal)
+    .addOption(new Option('--agent <id>', t`of this agent`).conflicts('task'))
+    .action(async ({ task, agent }: { task?: number; agent?: string }) => {
+      shell.printList(
+        await shell.call('completion.commands', task ? { task } : { agent, directory: shell.io.cwd() }),
+        ({ name, hint = '', description }) =>
+          `${paint('bold', `/${name} ${hint}`.trim())}  ${oneLine(description)}`,
+        t`This agent lists no commands.`,
+      );
+    });
+
+  program
     .command('say')
     .description(
       t`say it in plain English or Turkish: a follow-up, "review it with codex", "what happened yesterday?"`,
@@ -49,32 +68,40 @@ export function addWordCommands(program: Command, shell: Shell): void {
     .argument('<words...>', t`the words, or - to read them from standard input`)
     .option('--task <number>', t`the task that the words are for, whatever they name`, ordinal)
     .option('--dry-run', t`only say what would be done`)
-    .action(async (words: string[], options: { task?: number; dryRun?: boolean }) => {
-      const utterance = {
-        text: await readWords(words, shell.io.stdin),
-        task: options.task,
-        directory: shell.io.cwd(),
-      };
-      if (!options.dryRun)
-        return printResult(shell, await shell.call('words.say', { id: newId(), ...utterance }));
+    .option('--now', t`send it into the running turn, ahead of the queue`)
+    .addOption(attachOption(t))
+    .action(
+      async (
+        words: string[],
+        options: { task?: number; dryRun?: boolean; now?: boolean; attach?: string[] },
+      ) => {
+        const utterance = {
+          text: await readWords(words, shell.io.stdin),
+          task: options.task,
+          directory: shell.io.cwd(),
+        };
+        const extras = { attachments: attached(options), now: options.now };
+        if (!options.dryRun)
+          return printResult(shell, await shell.call('words.say', { id: newId(), ...utterance, ...extras }));
 
-      const { choices, question, why, candidates } = await shell.call('words.read', utterance);
-      const best = question === undefined ? choices[0] : undefined;
-      const summary = best ? `${best.label} (${detailOf(best, t)})` : (question ?? why);
-      const preview = {
-        task: null,
-        ...(best?.intent ?? { action: 'ask' }),
-        summary,
-        why,
-        candidates,
-        choices,
-      };
-      shell.print(preview, () => [
-        visible(summary),
-        ...(best?.sends ? [t`Sends: ${oneLine(best.sends, 300)}`] : []),
-        ...(best ? [paint('dim', t`Because: ${why}`)] : choiceLines(choices, t)),
-      ]);
-    });
+        const { choices, question, why, candidates } = await shell.call('words.read', utterance);
+        const best = question === undefined ? choices[0] : undefined;
+        const summary = best ? `${best.label} (${detailOf(best, t)})` : (question ?? why);
+        const preview = {
+          task: null,
+          ...(best?.intent ?? { action: 'ask' }),
+          summary,
+          why,
+          candidates,
+          choices,
+        };
+        shell.print(preview, () => [
+          visible(summary),
+          ...(best?.sends ? [t`Sends: ${oneLine(best.sends, 300)}`] : []),
+          ...(best ? [paint('dim', t`Because: ${why}`)] : choiceLines(choices, t)),
+        ]);
+      },
+    );
 }
 
 async function printResult(shell: Shell, result: Result): Promise<void> {
