@@ -85,7 +85,20 @@ export function claudeReader(): Reader {
     const cached = usage.cache_read_input_tokens;
     const input = usage.input_tokens + usage.cache_creation_input_tokens + cached;
     const request = id ?? row.uuid ?? '';
-    return [...entries, { kind: 'usage', request, usage: { input, cached, output: usage.output_tokens } }];
+    return [
+      ...entries,
+      {
+        kind: 'usage',
+        request,
+        usage: {
+          input,
+          cached,
+          output: usage.output_tokens,
+          cacheWritten: usage.cache_creation_input_tokens,
+          model,
+        },
+      },
+    ];
   }
 
   function said(row: RowOf<'user' | 'assistant' | 'attachment'>): Entry[] {

@@ -58,6 +58,8 @@ export async function startCodex(
       started: () => undefined,
       obstacle: () => session.obstacle(),
       send: (parts) => session.send(parts),
+      steer: (parts) => session.steer(parts),
+      configure: (options) => session.options.configure(options),
       interrupt: () => session.interrupt(),
       answer: (approvalId, answer) => session.answer(approvalId, answer),
       ending: (exitCode, screen) => endingOf(exitCode, screen, start.resume),

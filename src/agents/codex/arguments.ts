@@ -1,9 +1,8 @@
 import path from 'node:path';
 import { DevamError } from '../../model/errors';
-import type { RunOptions } from '../../model/run';
 import type { AgentStart } from '../adapter';
 import { configDirectory, readProfile } from './config';
-import { named, readOptions, setting, settingOf, spell, type Option } from './options';
+import { named, readOptions, settingOf, spell, type Option } from './options';
 import type { Params } from './protocol';
 import { readOnlyServerOptions, readOnlyTuiOptions } from './read-only';
 
@@ -25,7 +24,7 @@ const unsupported = new Map([
   ['--remote', 'Devam starts a server of its own.'],
   ['--cloud', 'Devam follows only work on this machine.'],
 ]);
-const forServer = named('--config', '--enable', '--disable', '--strict-config');
+export const forServer = named('--config', '--enable', '--disable', '--strict-config');
 
 /** Throws for arguments that cannot work with a separate server. */
 export function splitArguments(start: AgentStart): CodexArguments {
@@ -63,31 +62,17 @@ export function splitArguments(start: AgentStart): CodexArguments {
 }
 
 /** `launcher` is what comes before the first option, as in `npx @openai/codex` or `node codex.js`. */
-export function ownArguments({ command, readOnly, options: run }: AgentStart): {
+export function ownArguments({ command, readOnly }: Pick<AgentStart, 'command' | 'readOnly'>): {
   launcher: string[];
   options: Option[];
 } {
   const at = command.args.findIndex((word) => word.startsWith('-'));
   const launcher = at < 0 ? command.args : command.args.slice(0, at);
-  const ofRun = runOptions(run);
-  const replaced = named('--cd', ...ofRun.map(({ name }) => name).filter((name) => name !== '--config'));
-  const options = [
-    ...readOptions(command.args.slice(launcher.length)).filter((option) => !replaced(option)),
-    ...ofRun,
-  ];
+  const options = readOptions(command.args.slice(launcher.length)).filter(({ name }) => name !== '--cd');
   if (!readOnly) return { launcher, options };
   // `--enable` outranks any setting, so it could switch a review's plugins back on.
   const kept = options.filter((option) => !setsPermissions(option) && option.name !== '--enable');
   return { launcher, options: [...kept, ...readOnlyTuiOptions] };
-}
-
-/** A run's mode is a sandbox: `read-only`, `workspace-write` or `danger-full-access`. */
-function runOptions({ model, effort, mode }: RunOptions): Option[] {
-  return [
-    ...(model ? [{ name: '--model', value: model }] : []),
-    ...(effort ? [setting('model_reasoning_effort', effort)] : []),
-    ...(mode ? [{ name: '--sandbox', value: mode }] : []),
-  ];
 }
 
 /** Without `--cd`, a remote TUI skips its question about trust, and a resumed one asks which folder to use. */

@@ -4,8 +4,9 @@ import { codexHistory } from './history';
 export const codex: AgentDefinition = {
   traits: { id: 'codex', name: 'Codex', resumes: true, reviews: true, takesMessages: 'signals' },
   program: { name: () => 'codex', package: '@openai/codex' },
-  parts: ['text', 'file', 'image'],
+  parts: ['text', 'file', 'image', 'command'],
   options: ['model', 'effort', 'mode'],
+  inspect: async (place) => (await import('./commands')).inspectCodex(place),
   history: codexHistory,
   sessionVariables: () => ['CODEX_THREAD_ID'],
   adapter: async () => (await import('./adapter')).codexAdapter,

@@ -35,6 +35,7 @@ const Command = z.object({
   command: z.string(),
   cwd: z.string(),
   reason: maybe(z.string()),
+  proposedExecpolicyAmendment: maybe(z.array(z.string()).min(1)),
 });
 
 function command(params: Params): Dialog | undefined {
@@ -43,13 +44,21 @@ function command(params: Params): Dialog | undefined {
   const grants = [params.networkApprovalContext, params.additionalPermissions].filter(Boolean);
   const reasons = [request.reason, ...grants.map((grant) => `It also asks for ${JSON.stringify(grant)}`)];
   const reason = reasons.filter(Boolean).join('\n') || undefined;
-  return withChoices({ kind: 'command', command: request.command, directory: request.cwd, reason });
+  const words = grants.length === 0 ? request.proposedExecpolicyAmendment : undefined;
+  const always = words && { kind: 'prefix' as const, words };
+  return withChoices({ kind: 'command', command: request.command, directory: request.cwd, reason, always });
 }
 
 function files({ grantRoot }: Params, edits: FileEdit[] = []): Dialog | undefined {
   // With `grantRoot`, a yes would allow more than the preview shows.
   if (edits.length === 0 || grantRoot) return undefined;
-  return withChoices({ kind: 'files', paths: pathsOf(edits), preview: edits.map(preview).join('\n') });
+  const paths = pathsOf(edits);
+  return withChoices({
+    kind: 'files',
+    paths,
+    preview: edits.map(preview).join('\n'),
+    always: { kind: 'files', paths },
+  });
 }
 
 /** Codex gives a hunk for an edit, and the bare contents for a file that is added or deleted. */
@@ -62,7 +71,7 @@ function preview({ path, kind, diff }: FileEdit): string {
 
 const Decision = z.object({ decision: z.union([z.string(), z.record(z.string(), z.unknown())]) });
 
-/** Codex's choices that last, such as a new rule, are left to its terminal. */
+/** Codex is never sent a choice that lasts, which it would write to the person's rules. Devam keeps those itself. */
 const choices: Choice[] = [
   { decision: 'allow', label: String(msg`Allow once`) },
   { decision: 'deny', label: String(msg`Deny`) },
@@ -141,6 +150,8 @@ const McpCall = z.object({
   _meta: z.object({
     codex_approval_kind: z.literal('mcp_tool_call'),
     tool_name: z.string(),
+    /** Present when Codex offers to remember the answer. */
+    persist: z.unknown().optional(),
     tool_params: z.unknown().optional(),
   }),
 });
@@ -153,9 +164,15 @@ function elicitation(params: Params): Dialog {
     const message = typeof params.message === 'string' ? `: ${params.message}` : ' for something.';
     return inTerminal(`An MCP server asks${message}`);
   }
-  const { tool_name, tool_params = {} } = call._meta;
+  const { tool_name, tool_params = {}, persist } = call._meta;
+  const tool = `${call.serverName}.${tool_name}`;
   return {
-    ask: { kind: 'tool', tool: `${call.serverName}.${tool_name}`, input: JSON.stringify(tool_params) },
+    ask: {
+      kind: 'tool',
+      tool,
+      input: JSON.stringify(tool_params),
+      always: persist ? { kind: 'tool', tool } : undefined,
+    },
     response: either({ action: 'accept', content: null }, { action: 'decline', content: null }),
     meaning: (response) => verdict(Action.safeParse(response).data?.action),
   };

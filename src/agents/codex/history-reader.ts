@@ -17,6 +17,7 @@ export function codexReader(): Reader {
   let countsRequests = false;
   let lastCount = '';
   let directory = '';
+  let model: string | undefined;
   /** The files that each unanswered call would patch. */
   const patches = new Map<string, string[]>();
 
@@ -44,6 +45,7 @@ export function codexReader(): Reader {
       }
       case 'turn_context':
         directory = payload.cwd;
+        model = payload.model;
         return [{ kind: 'opened', directory: payload.cwd, origin: 'person' }];
       case 'task_started':
         turn = 'started';
@@ -80,13 +82,15 @@ export function codexReader(): Reader {
       }
       case 'token_usage_record':
         countsRequests = true;
-        return [{ kind: 'usage', request: payload.response_id, usage: payload.usage }];
+        return [{ kind: 'usage', request: payload.response_id, usage: { ...payload.usage, model } }];
       case 'token_count': {
         // The same count is written again with each change of rate limits, and its running total tells it apart.
         const request = JSON.stringify(payload.info.total_token_usage);
         const repeated = countsRequests || request === lastCount;
         lastCount = request;
-        return repeated ? [] : [{ kind: 'usage', request, usage: payload.info.last_token_usage }];
+        return repeated
+          ? []
+          : [{ kind: 'usage', request, usage: { ...payload.info.last_token_usage, model } }];
       }
       case 'turn_aborted':
         return end({ state: 'interrupted' });
@@ -179,7 +183,7 @@ const payloads = {
     thread_source: text,
     git: maybe(z.object({ branch: text })),
   }),
-  turn_context: payloadSchema('turn_context', { cwd: z.string() }),
+  turn_context: payloadSchema('turn_context', { cwd: z.string(), model: text }),
   token_usage_record: payloadSchema('token_usage_record', { response_id: z.string(), usage: Tokens }),
   task_started: payloadSchema('task_started', {}),
   turn_aborted: payloadSchema('turn_aborted', {}),

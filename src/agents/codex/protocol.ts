@@ -49,7 +49,7 @@ export type Thread = z.infer<typeof Opened>['thread'];
 
 const Input = z.array(z.object({ type: z.string(), text: maybe(z.string()) }));
 
-export const textOf = (input: z.infer<typeof Input>) =>
+export const promptText = (input: z.infer<typeof Input>) =>
   input.map(({ type, text }) => text ?? `[${type}]`).join('\n');
 
 const FileEdit = z.object({
@@ -85,7 +85,7 @@ export type Item = z.infer<typeof Item>;
 
 const Tokens = z.object({ inputTokens: z.number(), cachedInputTokens: z.number(), outputTokens: z.number() });
 
-const TokenUsage = z.object({ total: Tokens, last: Tokens });
+const TokenUsage = z.object({ total: Tokens, last: Tokens, modelContextWindow: maybe(z.number()) });
 export type TokenUsage = z.infer<typeof TokenUsage>;
 
 const EndedTurn = z.object({
@@ -103,17 +103,26 @@ const HookRun = z.object({
 });
 export type HookRun = z.infer<typeof HookRun>;
 
-const LimitWindow = maybe(z.object({ usedPercent: z.number(), resetsAt: z.number().int().nonnegative() }));
+const LimitWindow = maybe(
+  z.object({
+    usedPercent: z.number(),
+    windowDurationMins: maybe(z.number()),
+    resetsAt: maybe(z.number().int().nonnegative()),
+  }),
+);
 
-/** Reads a notification of the account's limits as the time when all that are used up will have reset, if any is. */
-export const LimitsReset = z
+/** The account's usage windows, from `account/rateLimits/updated`. */
+export const UsageWindows = z
   .object({ rateLimits: z.object({ primary: LimitWindow, secondary: LimitWindow }) })
-  .transform(({ rateLimits: { primary, secondary } }) => {
-    const times = [primary, secondary].flatMap((limit) =>
-      limit && limit.usedPercent >= 100 ? limit.resetsAt * 1000 : [],
-    );
-    return times.length > 0 ? Math.max(...times) : undefined;
-  });
+  .transform(({ rateLimits: { primary, secondary } }) =>
+    [primary, secondary]
+      .filter((limit) => limit !== undefined)
+      .map(({ usedPercent, windowDurationMins: minutes = 0, resetsAt }) => ({
+        minutes,
+        usedPercent,
+        resetsAt: resetsAt && resetsAt * 1000,
+      })),
+  );
 
 const notification = <const Method extends string, Shape extends z.ZodRawShape>(
   method: Method,
@@ -128,6 +137,7 @@ export const Notification = z.discriminatedUnion('method', [
   notification('item/completed', { item: Item }),
   notification('item/fileChange/patchUpdated', { itemId: z.string(), changes: z.array(FileEdit) }),
   notification('turn/plan/updated', { plan: z.unknown() }),
+  notification('thread/settings/updated', { threadSettings: z.unknown() }),
   notification('hook/started', { run: HookRun }),
   notification('hook/completed', { run: HookRun }),
   notification('thread/tokenUsage/updated', { tokenUsage: TokenUsage }),

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { msg, type Text } from '../../i18n/phrase';
+import type { Gauges } from '../../model/agent';
 import type { Answer, Ask } from '../../model/approval';
 import type { MessagePart } from '../../model/message';
 import type { AgentHost, AgentSignal, AgentStart, Delivery } from '../adapter';
@@ -9,9 +11,9 @@ import { configDirectory } from './config';
 import { Conversation } from './conversation';
 import { refusedResume } from './failures';
 import {
-  LimitsReset,
   Notification,
   Opened,
+  UsageWindows,
   type Frame,
   type Params,
   type RequestId,
@@ -19,6 +21,7 @@ import {
 } from './protocol';
 import type { Connection, ConnectionListener } from './relay';
 import { Reminder, withoutReminderHook } from './reminder';
+import { ThreadOptions } from './thread-options';
 import { ToolEvidence } from './tool-evidence';
 import { withInheritedTrust } from './trust';
 
@@ -56,6 +59,7 @@ interface Launch {
 
 /** Follows what the TUI and its server say to each other, and tells the keeper. */
 export class CodexSession implements ConnectionListener {
+  readonly options: ThreadOptions;
   private conversation: Conversation | undefined;
   /** Whether the TUI shows `conversation` now. It does not at the start, or while it reconnects. */
   private phase: 'opening' | 'overdue' | 'open' = 'opening';
@@ -65,12 +69,14 @@ export class CodexSession implements ConnectionListener {
   private readonly timer: NodeJS.Timeout;
   /** Those that the TUI opened. Any other thread is a sub-agent's. */
   private readonly topLevelThreads = new Set<string>();
+  private gauges: Gauges = {};
   private reported = '';
 
   constructor(
     private readonly launch: Launch,
     private readonly host: AgentHost,
   ) {
+    this.options = new ThreadOptions(launch.start, host);
     this.approvals = new Approvals(host);
     this.planDialog = new PlanDialog(host);
     this.evidence = new ToolEvidence(host.evidence);
@@ -92,6 +98,10 @@ export class CodexSession implements ConnectionListener {
     return delivery ?? { state: 'refused', because: msg`Codex had no conversation open.` };
   }
 
+  async steer(parts: MessagePart[]): Promise<Delivery> {
+    return (await this.conversation?.steer(parts)) ?? { state: 'deferred' };
+  }
+
   async interrupt(): Promise<void> {
     this.approvals.interrupting(this.conversation?.threadId);
     await this.conversation?.interrupt();
@@ -100,18 +110,16 @@ export class CodexSession implements ConnectionListener {
   async answer(approvalId: string, answer: Answer): Promise<void> {
     if (approvalId !== this.planDialog.approvalId) return this.approvals.answer(approvalId, answer);
     this.planDialog.answer(answer);
-    if (this.conversation && answer.decision === 'deny' && answer.reason) {
-      await this.conversation.connection.tellModel(
-        this.conversation.threadId,
-        `I declined the plan: ${answer.reason}`,
-      );
-    }
+    // Codex's turn is over by the time it asks, so the person's words start the next one.
+    if (answer.decision !== 'deny' || !answer.reason) return;
+    const text = answer.reason;
+    void this.conversation?.send([{ type: 'text', text }]);
   }
 
   async onTuiRequest(connection: Connection, method: string, params: Params): Promise<Params | undefined> {
     if (method === 'turn/interrupt') this.approvals.interrupting(params.threadId);
     if (method === 'turn/steer') await this.conversationOf(params)?.passNews();
-    if (startsWork(method)) await this.conversationOf(params)?.prepareTurn();
+    if (startsWork(method)) await this.conversationOf(params)?.prepareTurn(method);
     return amendRequest(this.launch.start, this.launch.args, connection, { method, params });
   }
 
@@ -139,6 +147,7 @@ export class CodexSession implements ConnectionListener {
       if (thread && !thread.parentThreadId) this.topLevelThreads.add(thread.id);
       if (thread && !thread.ephemeral && !thread.parentThreadId) {
         if (cwd) void this.host.evidence.movedTo(cwd);
+        this.options.opened(thread.id, connection, result);
         this.opened(connection, thread, method === 'thread/start');
       }
       if (!thread && !this.conversation) {
@@ -152,19 +161,25 @@ export class CodexSession implements ConnectionListener {
   }
 
   onNotification(frame: Frame): void {
-    const resetsAt =
-      frame.method === 'account/rateLimits/updated' && LimitsReset.safeParse(frame.params).data;
-    if (resetsAt) this.conversation?.limitResetsAt(resetsAt);
+    const windows =
+      frame.method === 'account/rateLimits/updated' ? UsageWindows.safeParse(frame.params).data : [];
+    if (windows?.length) {
+      this.showGauges({ windows });
+      this.conversation?.noteLimits(windows);
+    }
     const notification = Notification.safeParse(frame).data;
     if (!notification) return;
     this.evidence.onNotification(notification);
     this.approvals.onNotification(notification);
     this.conversation?.onNotification(notification);
-    if (
-      notification.method === 'thread/tokenUsage/updated' &&
-      !this.topLevelThreads.has(notification.params.threadId)
-    )
-      this.conversation?.count(notification.params);
+    const { method, params } = notification;
+    if (method === 'thread/settings/updated') this.options.updated(params.threadId, params.threadSettings);
+    if (method === 'thread/tokenUsage/updated') {
+      const { last, modelContextWindow: size } = params.tokenUsage;
+      if (!this.topLevelThreads.has(params.threadId)) this.conversation?.count(params);
+      else if (size && this.conversationOf(params))
+        this.showGauges({ context: { used: last.inputTokens + last.outputTokens, size } });
+    }
     this.report();
   }
 
@@ -176,6 +191,12 @@ export class CodexSession implements ConnectionListener {
       this.timer.refresh();
     }
     this.report();
+  }
+
+  private showGauges(latest: Gauges): void {
+    const gauges = { ...this.gauges, ...latest };
+    if (!isDeepStrictEqual(gauges, this.gauges)) this.host.signal({ type: 'gauges', ...gauges });
+    this.gauges = gauges;
   }
 
   private conversationOf({ threadId }: Params): Conversation | undefined {
@@ -199,7 +220,13 @@ export class CodexSession implements ConnectionListener {
       // `/clear` and `/new` replace a conversation with an empty one.
       reminder.owed = isNew && this.conversation !== undefined;
       this.conversation?.end({ state: 'interrupted' });
-      this.conversation = new Conversation(thread, connection, reminder, this.host, () => this.report());
+      this.conversation = new Conversation(thread, connection, {
+        host: this.host,
+        reminder,
+        options: this.options,
+        directory: this.launch.start.directory,
+        changed: () => this.report(),
+      });
       this.host.signal({
         type: 'conversation',
         providerId: id,

@@ -19,6 +19,7 @@ test('a command waits for an answer: no message gives one, the first wins, and a
     command,
     directory: world.directory,
     reason: 'The task needs it.',
+    always: { kind: 'prefix', words: ['touch', 'one'] },
   });
   await codex.send('y');
   await codex.shows('Yes, proceed');
@@ -79,7 +80,7 @@ test('three requests at once are answered in reverse, each its own, and an inter
   expect(['d', 'e'].filter(world.has)).toEqual([]);
 });
 
-test("file changes, the person's MCP tools, questions and plans are answered from outside", async () => {
+test("file changes, the person's MCP tools and questions are answered from outside", async () => {
   const world = await codexWorld();
   world.addOwnMcpServer('mine');
   const codex = await world.start({ args: ['-s', 'read-only'] });
@@ -105,6 +106,7 @@ test("file changes, the person's MCP tools, questions and plans are answered fro
     kind: 'tool',
     tool: 'mine.echo',
     input: '{}',
+    always: { kind: 'tool', tool: 'mine.echo' },
   });
   expect(world.model.requests.at(-1).results[0]).toContain('The word is mine.');
 
@@ -125,13 +127,4 @@ test("file changes, the person's MCP tools, questions and plans are answered fro
     questions: [{ text: 'Which?', options, multiple: false }],
   });
   expect(world.model.requests.at(-1).results[0]).toContain('Teal, please');
-
-  const plan = (text) => `@SAY <proposed_plan>\\n${text}\\n</proposed_plan>`;
-  expect(await answer(plan('Paint it red.'), { decision: 'deny' })).toEqual({
-    kind: 'plan',
-    plan: 'Paint it red.\n',
-  });
-  await answer(plan('Paint it green.'), allow);
-  await codex.until(() => /implement the plan/i.test(world.model.prompts().at(-1)));
-  expect(world.model.prompts().at(-2)).toBe(plan('Paint it green.'));
 });

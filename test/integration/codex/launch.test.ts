@@ -23,7 +23,7 @@ test("a conversation is resumed by its exact id, with the run's options, unless 
   const resumed = await world.start({
     resume: older,
     args: ['-m', 'usual', '-s', 'workspace-write', '-a', 'never'],
-    options: { model: 'other', effort: 'high', mode: 'read-only' },
+    options: { model: 'other', effort: 'high', mode: 'ask' },
   });
   await resumed.turn('@RUN touch written');
   expect(resumed.all('conversation')).toMatchObject([{ providerId: older }]);

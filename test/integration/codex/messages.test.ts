@@ -13,7 +13,7 @@ test('a first message gives the conversation, the answer, the usage, the changes
   const codex = await world.start({ first: { id: 'first', text } });
 
   const turn = await codex.event('turn-ended');
-  const usage = { input: 300, cached: 30, output: 60 };
+  const usage = { input: 300, cached: 30, output: 60, model: 'scripted' };
   expect(turn.outcome).toEqual({ state: 'completed', answer: 'Both written.', usage });
   expect(paths(turn)).toEqual(['a.txt', 'b.txt']);
   expect(await codex.event('title')).toMatchObject({ title: 'Scripted title' });
@@ -22,7 +22,7 @@ test('a first message gives the conversation, the answer, the usage, the changes
   expect(codex.all('typed')).toEqual([]);
   expect(codex.all('missing').flatMap(({ signals }) => signals)).toEqual([]);
   await codex.shows('Both written.');
-  expect((await codex.turn('Again')).outcome.usage).toEqual({ input: 100, cached: 10, output: 20 });
+  expect((await codex.turn('Again')).outcome.usage).toMatchObject({ input: 100, cached: 10, output: 20 });
 
   const before = world.model.requests.length;
   world.model.when('a side job', '@SAY From the sub-agent.');
@@ -175,6 +175,8 @@ test('a usage limit says when it resets', async () => {
   const exhausted = http.createServer((request, response) => {
     const headers = {
       'x-codex-primary-used-percent': '100',
+      'x-codex-primary-window-minutes': '300',
+      'x-codex-secondary-window-minutes': '10080',
       'x-codex-primary-reset-at': resetsAt,
       'x-codex-secondary-used-percent': '40',
       'x-codex-secondary-reset-at': resetsAt + 86_400,
@@ -191,4 +193,8 @@ test('a usage limit says when it resets', async () => {
     kind: 'usage-limit',
     resetsAt: resetsAt * 1000,
   });
+  expect(codex.all('gauges').at(-1).windows).toEqual([
+    { minutes: 300, usedPercent: 100, resetsAt: resetsAt * 1000 },
+    { minutes: 10_080, usedPercent: 40, resetsAt: (resetsAt + 86_400) * 1000 },
+  ]);
 });

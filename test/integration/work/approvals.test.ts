@@ -1,5 +1,10 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { startsWithWords } from '../../../src/model/rule';
+import { withSoundOffer } from '../../../src/work/runs/approval-rules';
 import { openOwner } from '../../support/owner';
+import { repository } from '../../support/scratch';
 import { until } from '../../support/until';
 
 const [allow, deny] = [{ decision: 'allow' }, { decision: 'deny' }];
@@ -70,4 +75,84 @@ test('a request whose session was lost has expired, and its answer leaves the ne
   await expect(answer(allow)).rejects.toThrow('has expired');
   // A phone that connects only now finds it too.
   expect(await owner.call('approval.list', {}, { channel: 'web' })).toMatchObject([{ id, state: 'pending' }]);
+});
+
+test('"always" answers later requests of that task, on the record, until it is revoked', async () => {
+  const { owner, task, id, nextAsked } = await asking('@ASK echo ok one');
+  const label = 'In this task, always allow single commands that start with "echo ok"';
+  expect((await owner.run(['approvals'])).stdout).toContain(`${label}: devam approve ${id} --always`);
+  const fromInside = await owner.run(['approve', id, '--always'], { env: { DEVAM_RUN: 'any' } });
+  expect(fromInside).toMatchObject({ status: 1, stderr: expect.stringContaining('inside a run') });
+  await owner.devam('approve', id, '--always');
+  await owner.settled(task);
+  await owner.restart();
+
+  const { approvals, runs } = await owner.turn(task, '@ASK echo ok two @ASK echo "ok" three');
+  expect(runs[0].turns.at(-1).state).toBe('completed');
+  expect(approvals.map(({ answered }) => answered.rule)).toEqual([undefined, id, id]);
+  expect(await owner.devam('rules', task)).toMatchObject([{ id, task, applied: 2 }]);
+
+  async function expectAsked(number, command) {
+    await owner.call('run.continue', { task: number, text: `@ASK ${command}` });
+    const asked = await nextAsked();
+    expect(asked).toMatchObject({ task: number, state: 'pending' });
+    await owner.call('approval.answer', { approval: asked.id, answer: deny });
+    await owner.settled(number);
+    return asked.ask.always;
+  }
+  const compound = 'echo ok && touch x';
+  expect(await expectAsked(task, compound)).toEqual({ kind: 'command', command: compound });
+  await expectAsked((await owner.settled(await owner.begin('another'))).number, 'echo ok');
+
+  const file = path.join(owner.root, 'export.json');
+  await owner.call('export.file', { what: { of: 'project', project: owner.project }, file });
+  await owner.call('project.restore', { file, folder: repository() });
+  await owner.devam('rules', '--revoke', id);
+  expect(await owner.devam('rules')).toEqual([]);
+  await expectAsked(task, 'echo ok');
+});
+
+test.each([
+  ['npm test', true],
+  ['npm  test -- --grep "a b;c" \'$x\'', true],
+  ["/bin/bash -lc 'npm test src'", true],
+  ['npm tests', false],
+  ['npm', false],
+  ['CI=1 npm test', false],
+  ["./bash -lc 'npm test'", false],
+  ["/bin/bash -lc 'npm test; rm x'", false],
+  ["/bin/bash -lc 'npm test' ; rm x", false],
+  ...[
+    '&& rm x',
+    '; rm x',
+    '| sh',
+    '& rm x',
+    '> x',
+    '$(rm x)',
+    '`rm x`',
+    '"$(rm x)"',
+    '\nrm x',
+    '<(rm x)',
+    '"a\\" "; rm x #"',
+    "'",
+    '*',
+  ].map((rest) => [`npm test ${rest}`, false]),
+])('a rule for "npm test" covers %j: %s', (command, covered) => {
+  expect(startsWithWords(command, ['npm', 'test'])).toBe(covered);
+});
+
+test("a folder's rule covers no hidden file, link or file outside it", () => {
+  const directory = repository();
+  fs.symlinkSync(path.dirname(directory), path.join(directory, 'link'));
+  const covers = (name) =>
+    Boolean(
+      withSoundOffer({
+        kind: 'files',
+        paths: [`${directory}/${name}`],
+        always: { kind: 'folder', directory },
+      }).always,
+    );
+  expect(
+    ['src/new.js', '.git/hooks/x', 'a/.claude/settings.json', 'link/x', '../x', 'link/../x'].filter(covers),
+  ).toEqual(['src/new.js']);
 });

@@ -37,7 +37,7 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
     terminal: { onOutput: () => undefined, view: () => ({ lines: [] }) },
     log: { warn: (line) => warnings.push(line) },
   };
-  const start = { directory: '/shop', environment: { HOME: '/home' }, mcpServers: {}, readOnly };
+  const start = { directory: '/shop', environment: { HOME: '/home' }, mcpServers: {}, options: {}, readOnly };
   const session = new CodexSession({ start, args: {}, trustRoots: [] }, host);
   new Connection(tui, server, session, host.log);
 

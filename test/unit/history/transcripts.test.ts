@@ -40,7 +40,7 @@ describe.each([
     expect(told(past)).toEqual(turns);
     expect(past).toMatchObject({ directory: '/shop', origin: 'person', records: { flaws: noFlaws } });
     expect([...first.touched]).toEqual([`/shop/${thing}.js`]);
-    expect([...first.requests.values()]).toEqual(Array(2).fill({ input: 100, cached: 10, output: 20 }));
+    expect([...first.requests.values()]).toMatchObject(Array(2).fill({ input: 100, cached: 10, output: 20 }));
     expect(first.endedAt).toBeGreaterThan(first.startedAt);
     expect(second.failure.message).toContain('Scripted failure.');
   });

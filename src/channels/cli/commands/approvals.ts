@@ -1,8 +1,10 @@
 import { Option, type Command } from 'commander';
+import type { RuleSummary } from '../../../contract/operations/rules';
 import type { ApprovalSummary } from '../../../contract/summaries';
-import type { Translator } from '../../../i18n/phrase';
-import { choicesOf, type Answer } from '../../../model/approval';
+import { counted, type Translator } from '../../../i18n/phrase';
+import { always, choicesOf, type Answer } from '../../../model/approval';
 import { visible } from '../../../model/text';
+import { taskArgument } from '../arguments';
 import { paint, type Shell } from '../shell';
 
 export function addApprovalCommands(program: Command, shell: Shell): void {
@@ -34,14 +36,20 @@ export function addApprovalCommands(program: Command, shell: Shell): void {
       t`a question's answer: one label for each of its parts, or several for a lone one`,
     )
     .addOption(new Option('--answer <text...>', t`the same, in your own words`).conflicts('choose'))
+    .addOption(
+      new Option('--always', t`and from now on in this task, as \`devam approvals\` shows`).conflicts([
+        'choose',
+        'answer',
+        'choice',
+      ]),
+    )
     .addOption(choiceOption().conflicts(['choose', 'answer']))
     .action(
-      async (
-        id: string,
-        { choose, answer, choice }: { choose?: string[]; answer?: string[]; choice?: string },
-      ) => {
+      async (id: string, flags: { choose?: string[]; answer?: string[]; choice?: string; always?: true }) => {
+        const { choose, answer } = flags;
         const given = choose ?? answer;
-        if (!given) return answerWith(id, { decision: 'allow', choice });
+        if (!given)
+          return answerWith(id, { decision: 'allow', choice: flags.always ? always : flags.choice });
         const ask = (await shell.call('approval.list', {})).find((approval) => approval.id === id)?.ask;
         const lone = ask?.kind === 'questions' && ask.questions.length === 1;
         return answerWith(id, {
@@ -61,6 +69,25 @@ export function addApprovalCommands(program: Command, shell: Shell): void {
     .action((id: string, { reason, choice }: { reason?: string; choice?: string }) =>
       answerWith(id, { decision: 'deny', reason, choice }),
     );
+
+  program
+    .command('rules')
+    .description(t`list what is always allowed, or revoke a rule`)
+    .addArgument(taskArgument(t).argOptional())
+    .option('--revoke <id>', t`ask again for what this rule allows`)
+    .action(async (task: number | undefined, { revoke }: { revoke?: string }) => {
+      if (revoke === undefined)
+        return shell.printList(await shell.call('rule.list', { task }), ruleLines, t`There are no rules.`);
+      await shell.call('rule.revoke', { rule: revoke });
+      shell.print({ revoked: revoke }, () => t`Revoked.`);
+    });
+}
+
+function ruleLines({ id, task, title, covers, applied }: RuleSummary, t: Translator): string[] {
+  return [
+    `${paint('bold', id)}  ${visible(`#${task} ${title}`)}`,
+    `  ${covers} · ${t`has answered ${counted(applied, 'request')}`}`,
+  ];
 }
 
 function approvalLines(
@@ -77,7 +104,8 @@ function approvalLines(
   };
   const choices = choicesOf(ask).flatMap(({ label, answer: { decision, choice } }) => {
     const verb = decision === 'allow' ? 'approve' : 'deny';
-    return choice ? paint('dim', `  ${t(label)}: devam ${verb} ${id} --choice ${choice}`) : [];
+    const flag = choice === always ? '--always' : `--choice ${choice ?? ''}`;
+    return choice ? paint('dim', `  ${t(label)}: devam ${verb} ${id} ${flag}`) : [];
   });
   return [
     `${paint('bold', id)}  ${visible(`#${task} ${title} · ${wants[ask.kind]}`)}`,
