@@ -28,7 +28,6 @@ export async function startCodex(
   newEndpoint: () => Promise<Endpoint>,
 ): Promise<AgentLink> {
   const args = splitArguments(start);
-  const [roots] = await Promise.all([trustRoots(start), checkVersion(start)]);
   const server = new AppServer(
     start,
     [...args.server, ...spell([reminderHookOption(start)])],
@@ -37,7 +36,14 @@ export async function startCodex(
   );
 
   try {
-    (await server.connect()).terminate();
+    const checked = checkVersion(start);
+    const connected = server.connect().catch(async (error: unknown) => {
+      // An old version explains a server that will not start.
+      await checked;
+      throw error;
+    });
+    const [socket, roots] = await Promise.all([connected, trustRoots(start), checked]);
+    socket.terminate();
     const session = new CodexSession({ start, args, trustRoots: roots }, host);
     const endpoint = await newEndpoint();
     const { url, token } = endpoint;
