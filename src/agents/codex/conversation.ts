@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { msg } from '../../i18n/phrase';
-import type { Gauges } from '../../model/agent';
 import { hasCode, messageOf, textOf } from '../../model/errors';
 import type { AgentReport } from '../../model/memory';
 import { textOfParts, type MessagePart } from '../../model/message';
+import type { Gauges } from '../../model/run';
 import { totalUsage, type Outcome, type Usage } from '../../model/turn';
 import type { AgentHost, Delivery } from '../adapter';
 import { commandRequest } from './commands';
@@ -250,7 +250,8 @@ export class Conversation {
       // Codex shows a prompt only once the person's hooks have let it through.
       if (item.clientId ? !item.clientId.startsWith(ownPrefix) : !this.turn?.ownCommand)
         this.parts.host.typed(promptText(item.content));
-      else if (item.clientId === this.awaited?.clientId) this.awaited.settle({ state: 'delivered' });
+      else if (this.awaited && item.clientId === this.awaited.clientId)
+        this.awaited.settle({ state: 'delivered' });
     }
     this.report(reportOf(item));
     if (!this.turn) return;

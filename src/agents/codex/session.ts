@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { msg, type Text } from '../../i18n/phrase';
-import type { Gauges } from '../../model/agent';
 import type { Answer, Ask } from '../../model/approval';
 import type { MessagePart } from '../../model/message';
+import type { Gauges } from '../../model/run';
 import type { AgentHost, AgentSignal, AgentStart, Delivery } from '../adapter';
 import { amendRequest, opensThread } from './amend-request';
 import { Approvals, PlanDialog } from './approvals';
@@ -120,7 +120,13 @@ export class CodexSession implements ConnectionListener {
     if (method === 'turn/interrupt') this.approvals.interrupting(params.threadId);
     if (method === 'turn/steer') await this.conversationOf(params)?.passNews();
     if (startsWork(method)) await this.conversationOf(params)?.prepareTurn(method);
-    return amendRequest(this.launch.start, this.launch.args, connection, { method, params });
+    const kept = this.conversationOf(params) && this.options.amend(method, params);
+    return (
+      (await amendRequest(this.launch.start, this.launch.args, connection, {
+        method,
+        params: kept ?? params,
+      })) ?? kept
+    );
   }
 
   onTuiResponse(id: RequestId, result: unknown): boolean {

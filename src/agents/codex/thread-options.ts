@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { RunOptions } from '../../model/run';
 import type { AgentHost, AgentStart } from '../adapter';
@@ -47,6 +48,10 @@ const Settings = z
   });
 type Settings = z.infer<typeof Settings>;
 
+const InDefaultMode = z.object({
+  collaborationMode: z.object({ mode: z.literal('default'), settings: z.record(z.string(), z.unknown()) }),
+});
+
 const keys = ['model', 'effort', 'mode'] as const;
 
 /** Keeps the run's model, effort and mode in step with those of the thread that the TUI shows, in both directions. */
@@ -54,6 +59,8 @@ export class ThreadOptions {
   /** Resolves once Codex has the options, and rejects if it refused them. No turn may start before. */
   applied: Promise<unknown> = Promise.resolve();
   private wanted: RunOptions;
+  /** What the TUI went back to on leaving plan mode. It repeats that in its next prompt. */
+  private reverted: Params | undefined;
   /** `initial` is what an option goes back to when it is cleared. */
   private thread: { id: string; connection: Connection; initial: Settings; current: Settings } | undefined;
 
@@ -85,7 +92,11 @@ export class ThreadOptions {
     const { thread } = this;
     const settings = Settings.safeParse(threadSettings).data;
     if (!settings || thread?.id !== threadId) return;
-    const changed = keys.filter((key) => settings.options[key] !== thread.current.options[key]);
+    // Plan mode has an effort of its own, which is not a choice of the person's.
+    const togglesPlan = (settings.options.mode === 'plan') !== (thread.current.options.mode === 'plan');
+    const changed = togglesPlan
+      ? (['mode'] as const)
+      : keys.filter((key) => settings.options[key] !== thread.current.options[key]);
     thread.current = settings;
     if (changed.length === 0) return;
     this.wanted = {
@@ -94,6 +105,19 @@ export class ThreadOptions {
     };
     this.applied = Promise.resolve();
     this.host.signal({ type: 'options', options: this.wanted });
+  }
+
+  /** On leaving plan mode, the TUI goes back to the model that it started with. This keeps the run's in its request. */
+  amend(method: string, params: Params): Params | undefined {
+    const next = InDefaultMode.safeParse(params).data?.collaborationMode;
+    if (!next) return undefined;
+    if (this.thread?.current.options.mode === 'plan') this.reverted = next.settings;
+    const isReverted = isDeepStrictEqual(next.settings, this.reverted);
+    if (method === 'turn/start') this.reverted = undefined;
+    if (!isReverted) return undefined;
+    const { model = next.settings.model, effort = next.settings.reasoning_effort } = this.wanted;
+    const settings = { ...next.settings, model, reasoning_effort: effort };
+    return { ...params, model, effort, collaborationMode: { ...next, settings } };
   }
 
   private apply(before: RunOptions): void {

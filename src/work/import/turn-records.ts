@@ -6,6 +6,7 @@ import { totalUsage, type Turn } from '../../model/turn';
 import { isInside } from '../../platform/paths';
 import { put, type Change } from '../../store/change';
 import type { Store } from '../../store/store';
+import { withCost } from '../core/cost';
 
 const noDiff = String(msg`The work was done outside Devam, so no checkpoint was taken and there is no diff.`);
 
@@ -43,7 +44,9 @@ export function turnRecords(
     endedAt: state === 'running' ? undefined : past.endedAt,
     answer: past.answer,
     failure: past.failure,
-    usage: totalUsage([...past.requests.values()].map((usage) => ({ usage }))),
+    usage: totalUsage(
+      [...past.requests.values()].map((usage) => ({ usage: withCost(usage, past.startedAt) })),
+    ),
     after: past.branch === undefined ? undefined : { branch: past.branch },
     changesMissing: noDiff,
     unseen: false,

@@ -88,7 +88,10 @@ function fileItem({ path, renamedFrom, before, after, binary, added, removed, ma
 
 function spent(usage: Usage | undefined): string | undefined {
   if (!usage) return undefined;
-  const cost = usage.costUsd === undefined ? '' : `, ${usage.costUsd.toFixed(4)} USD reported`;
+  const cost =
+    usage.costUsd === undefined
+      ? ''
+      : `, ${usage.costUsd.toFixed(4)} USD ${usage.estimated ? 'estimated' : 'reported'}`;
   return `${usage.input} tokens in (${usage.cached} cached), ${usage.output} out${cost}`;
 }
 
