@@ -11,7 +11,7 @@ import type { OpenProject, TaskContext } from '../core/projects';
 import type { Work } from '../core/work';
 import { environmentToResume } from './environment-to-resume';
 import { mcpServersFor } from './run-token';
-import { forKeeper, queueOf, syncKeeper } from './sync-keeper';
+import { outgoingOf, queueOf, syncKeeper } from './sync-keeper';
 
 /**
  * Starts a keeper for `session`: its conversation if it has a provider's id, else a new one. The launch is recorded
@@ -58,7 +58,12 @@ export async function launch(
 
 async function specFor(project: OpenProject, run: Run, session: Session) {
   const { settings } = project.entry();
-  const environment = await environmentToResume(run, session, await project.environment());
+  const terminal = project.terminalLaunches.get(run.taskId);
+  const environment = await environmentToResume(
+    run,
+    session,
+    terminal?.environment ?? (await project.environment()),
+  );
   if (!fs.existsSync(run.directory)) {
     throw new DevamError(
       'directory-missing',
@@ -69,18 +74,20 @@ async function specFor(project: OpenProject, run: Run, session: Session) {
   const { traits, options } = definitionOf(run.agent, settings);
   const unknown = Object.keys(run.options ?? {}).find((name) => !options.some((known) => known === name));
   if (unknown) throw new DevamError('bad-input', msg`${traits.name} has no option "${unknown}".`);
+  const command = await findCommand(run.agent, settings, environment);
   const [first] = queueOf(project, run.id);
   return {
     projectId: project.id,
     agent: run.agent,
     settings,
-    command: await findCommand(run.agent, settings, environment),
+    command: { ...command, args: [...command.args, ...(terminal?.args ?? [])] },
     directory: run.directory,
+    cwd: terminal?.cwd,
     environment,
     resume: session.providerId,
     readOnly: run.role === 'review',
     options: run.options,
-    first: first && forKeeper(first),
+    first: first && (await outgoingOf(project, first)),
   };
 }
 

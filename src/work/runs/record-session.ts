@@ -9,6 +9,7 @@ import { put, type Change } from '../../store/change';
 import type { TaskContext } from '../core/projects';
 import { moveFocus, seenChanges } from '../core/task-state';
 import type { Work } from '../core/work';
+import { waitsOnlyOnRules } from './approval-rules';
 
 /** Where and when one keeper event happened. */
 export interface Recording extends TaskContext {
@@ -47,6 +48,7 @@ export const recordConversation: Recorder<'conversation'> = ({ project: { store 
 };
 
 export const recordActivity: Recorder<'activity'> = ({ project, launch, at }, { activity, waitingFor }) => {
+  if (activity === 'waiting' && waitsOnlyOnRules(project, launch.id)) return {};
   const session = project.store.get('session', launch.sessionId);
   const cameAlive = session?.state === 'starting' && activity !== 'starting';
   return {
