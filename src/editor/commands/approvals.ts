@@ -1,13 +1,13 @@
-import { Disposable, window, type Command } from 'vscode';
+import { Disposable, window, type Command, type QuickPickItem } from 'vscode';
 import type { ApprovalSummary } from '../../contract/summaries';
 import { choicesOf, type Answer, type Ask } from '../../model/approval';
-import { oneLine } from '../../model/text';
+import { dotted, oneLine } from '../../model/text';
 import { requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
 import { inert, inertLine, t, taskName } from '../ui/labels';
-import { flash, toast, toastUntil } from '../ui/notifications';
+import { confirm, flash, toast, toastUntil } from '../ui/notifications';
 import { action, perform, type Subject } from '../ui/subject';
 
 /** A notification folds white space and cuts long text, so only a short plain line is shown there exactly. */
@@ -73,11 +73,14 @@ export async function answer(services: Services, subject: Subject): Promise<void
   const { answers, terminal } = buttonsOf(approval);
 
   const { decision, choice } = subject;
+  if (choice === 'always' && !(await confirmRule(approval))) return;
+  // A plan goes back with the person's words, if they have any.
+  if (decision === 'deny' && !choice && ask.kind === 'plan') return deny(services, { approval: id });
   if (decision) return send(services, approval, { decision, choice });
   if (ask.kind === 'terminal') await perform(terminal);
   else if (ask.kind === 'questions') {
-    const choices = await askQuestions(headOf(approval), ask.questions);
-    if (choices) await send(services, approval, { decision: 'choose', choices });
+    const given = await askQuestions(headOf(approval), ask.questions);
+    if (given) await send(services, approval, given);
   } else if (fitsDialog(approval)) {
     const detail = `${inert(approval.command)}\n\n${t`in ${inert(approval.directory)}`}`;
     const chosen = await window.showWarningMessage(
@@ -100,10 +103,36 @@ export async function deny(services: Services, subject: Subject): Promise<void> 
   const approval = await pendingApproval(services, subject);
   if (!approval) return;
   const reason = await window.showInputBox({
-    title: t`Deny ${inertLine(approval.command)}`,
+    title: approval.ask.kind === 'plan' ? t`Send the Plan Back` : t`Deny ${inertLine(approval.command)}`,
     placeHolder: t`Tell the agent why, or just press Enter`,
   });
   if (reason !== undefined) await send(services, approval, { decision: 'deny', reason: reason || undefined });
+}
+
+/** A button has no room for what the rule would cover, so that is shown whole first. */
+function confirmRule({ ask }: ApprovalSummary): Promise<boolean> {
+  const always = choicesOf(ask).find(({ answer }) => answer.choice === 'always');
+  return confirm(t`Stop asking about this?`, inert(t(always?.label ?? '')), t`Always Allow`);
+}
+
+/** Lists what is allowed without asking. Choosing a rule revokes it. */
+export async function showRules({ devam }: Services, { task }: Subject): Promise<void> {
+  const rows = (await devam.call('rule.list', { task })).map((rule) => ({
+    rule,
+    label: inertLine(rule.covers, 300),
+    detail: dotted(taskName({ number: rule.task, title: rule.title }, 60), t`applied ${rule.applied} times`),
+  }));
+  if (rows.length === 0) {
+    toast('info', t`Nothing is always allowed.`);
+    return;
+  }
+  const chosen = await window.showQuickPick(rows, {
+    title: t`Always-Allow Rules`,
+    placeHolder: t`Enter revokes a rule`,
+  });
+  if (!chosen) return;
+  await devam.call('rule.revoke', { rule: chosen.rule.id });
+  flash(t`Revoked. The agent will ask again.`);
 }
 
 async function send({ devam }: Services, approval: ApprovalSummary, given: Answer): Promise<void> {
@@ -146,7 +175,10 @@ function headOf({ task, title, agentName, ask }: ApprovalSummary): string {
 function buttonsOf({ id, task, run, ask }: ApprovalSummary) {
   return {
     answers: choicesOf(ask).map(({ label, answer }) =>
-      action(inertLine(t(label), 30), 'devam.answer', { approval: id, ...answer }),
+      action(answer.choice === 'always' ? t`Always Allow…` : inertLine(t(label), 30), 'devam.answer', {
+        approval: id,
+        ...answer,
+      }),
     ),
     terminal: action(t`Open Terminal`, 'devam.showRun', { task, run }),
   };
@@ -154,22 +186,30 @@ function buttonsOf({ id, task, run, ask }: ApprovalSummary) {
 
 type Questions = Extract<Ask, { kind: 'questions' }>['questions'];
 
-/** The labels chosen for each question. Undefined when the person leaves one unanswered. */
-async function askQuestions(asker: string, questions: Questions): Promise<string[][] | undefined> {
+/** Asks each question in turn. Undefined when the person leaves one unanswered. */
+async function askQuestions(asker: string, questions: Questions): Promise<Answer | undefined> {
   const choices: string[][] = [];
+  let freeText: true | undefined;
   for (const { text, options, multiple } of questions) {
-    const rows = options.map(({ label, description }) => ({
-      label: inertLine(label, 200),
-      detail: description && inertLine(description, 300),
-      choice: label,
-    }));
+    const rows: (QuickPickItem & { choice?: string })[] = [
+      ...options.map(({ label, description }) => ({
+        label: inertLine(label, 200),
+        detail: description && inertLine(description, 300),
+        choice: label,
+      })),
+      { label: t`In your own words…`, alwaysShow: true },
+    ];
     const shown = { title: inert(text), placeHolder: asker, ignoreFocusOut: true };
-    const picked = multiple
-      ? await window.showQuickPick(rows, { ...shown, canPickMany: true })
-      : await window.showQuickPick(rows, shown);
-    const labels = [picked ?? []].flat().map(({ choice }) => choice);
+    const picked = [(await window.showQuickPick(rows, { ...shown, canPickMany: multiple })) ?? []].flat();
+    const labels = picked.flatMap(({ choice }) => choice ?? []);
+    if (labels.length < picked.length) {
+      const own = (await window.showInputBox(shown))?.trim();
+      if (!own) return undefined;
+      labels.push(own);
+      freeText = true;
+    }
     if (labels.length === 0) return undefined;
     choices.push(labels);
   }
-  return choices;
+  return { decision: 'choose', choices, freeText };
 }

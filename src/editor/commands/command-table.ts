@@ -2,7 +2,7 @@ import { commands, type Disposable } from 'vscode';
 import { copyPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { subjectOf, type CommandId, type Subject } from '../ui/subject';
-import { answer, deny } from './approvals';
+import { answer, deny, showRules } from './approvals';
 import {
   compareAttempts,
   openFile,
@@ -79,6 +79,7 @@ export const commandTable = {
   'devam.showNext': showNext,
   'devam.answer': answer,
   'devam.deny': deny,
+  'devam.showRules': showRules,
 
   'devam.showChanges': showChanges,
   'devam.showTurnChanges': showTurnChanges,

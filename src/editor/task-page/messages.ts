@@ -17,6 +17,8 @@ export const PageOperation = z.enum([
   'message.edit',
   'message.cancel',
   'approval.answer',
+  'rule.list',
+  'rule.revoke',
   'findings.mark',
   'findings.send',
   'findings.recheck',

@@ -28,8 +28,8 @@ export class PageHost {
   private stale = false;
   private spot: Spot | undefined;
   private record: TaskRecord | undefined;
-  /** The ids of all that the page has read of its memory. A forgotten line stays, so that it can be brought back. */
-  private readonly memoryLines = new Set<string>();
+  /** The ids of the memory lines and rules that the page has read. A forgotten line stays, so that it can be brought back. */
+  private readonly listedIds = new Set<unknown>();
 
   constructor(private readonly options: Options) {}
 
@@ -94,10 +94,10 @@ export class PageHost {
     );
     if (!this.isOwn(input))
       throw new DevamError('refused', `The page of #${task} can act only on its own task.`);
-    if (name === 'memory.read') {
-      const memory = await devam.call(name, { task });
-      for (const { id } of memory.lines) this.memoryLines.add(id);
-      return memory;
+    if (name === 'memory.read' || name === 'rule.list') {
+      const output = await devam.call(name, { task });
+      for (const { id } of 'lines' in output ? output.lines : output) this.listedIds.add(id);
+      return output;
     }
     if (name !== 'task.show') return devam.call(name, input as InputOf<typeof name>);
 
@@ -108,21 +108,17 @@ export class PageHost {
     return record;
   }
 
-  private isOwn({
-    task,
-    project,
-    approval,
-    line,
-  }: {
-    task?: number;
-    project?: string;
-    approval?: string;
-    line?: string;
-  }): boolean {
-    if (task) return task === this.options.task && !project;
-    if (project) return project === this.record?.project.id;
-    if (line) return this.memoryLines.has(line);
-    return this.record?.approvals.some(({ id }) => id === approval) ?? false;
+  /** Whether an input names something, and only what belongs to the page's task. */
+  private isOwn({ task, project, directory, approval, line, rule }: Record<string, unknown>): boolean {
+    const { record } = this;
+    const named = [
+      task && task === this.options.task,
+      project && project === record?.project.id,
+      directory && (directory === 'same' || !!record?.runs.some((run) => run.directory === directory)),
+      approval && !!record?.approvals.some(({ id }) => id === approval),
+      (line ?? rule) && this.listedIds.has(line ?? rule),
+    ].filter((isOwn) => isOwn !== undefined);
+    return named.length > 0 && named.every((isOwn) => isOwn === true);
   }
 
   /** A hidden page reads nothing, however much happens, until it is shown again. */
