@@ -70,6 +70,7 @@ async function main(): Promise<void> {
   await Promise.all([bundle(), bundlePages()]);
   copyNodePty();
   translateManifest();
+  fs.copyFileSync(path.join(root, 'media/icon.png'), path.join(dist, 'webview/icon.png'));
   fs.copyFileSync(path.join(modules, 'sql.js/dist/sql-wasm.wasm'), path.join(dist, 'sql-wasm.wasm'));
 }
 

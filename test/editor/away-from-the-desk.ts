@@ -72,6 +72,10 @@ export async function awayFromTheDesk(editor: Editor, first: EditorWindow, teleg
   await window.shot('recall');
 
   await window.command('Devam: Manage Web Page and Devices');
+  await window.choose('Let “My phone” Use the Terminals');
+  await window.confirm('a keyboard on this computer', 'Give It');
+  await until(async () => (await call('device.list', {}))[0].terminal);
+  await window.command('Devam: Manage Web Page and Devices');
   await window.choose('Revoke “My phone”');
   await window.confirm('cut off at once', 'Revoke');
   await until(async () => (await call('device.list', {})).length === 0);

@@ -79,12 +79,15 @@ export async function manageWebPage(services: Services): Promise<void> {
     },
     bindingRow(services, status),
     { label: t`Paired devices`, kind: QuickPickItemKind.Separator },
-    ...devices.map((device) => ({
-      label: t`Revoke “${inertLine(device.name)}”`,
-      iconPath: new ThemeIcon('device-mobile'),
-      description: dotted(t`paired ${age(device.pairedAt)} ago`, t`seen ${age(device.seenAt)} ago`),
-      run: () => revoke(services, device),
-    })),
+    ...devices.flatMap((device) => [
+      terminalRow(services, device),
+      {
+        label: t`Revoke “${inertLine(device.name)}”`,
+        iconPath: new ThemeIcon('device-mobile'),
+        description: dotted(t`paired ${age(device.pairedAt)} ago`, t`seen ${age(device.seenAt)} ago`),
+        run: () => revoke(services, device),
+      },
+    ]),
   ]);
 }
 
@@ -134,6 +137,28 @@ async function configure({ devam }: Services, change: Partial<WebSettings>): Pro
   const status = await devam.call('web.configure', change);
   flash(stateOf(status));
   if (status.on) for (const warning of status.warnings) toast('warning', warning);
+}
+
+function terminalRow({ devam }: Services, { id, name, terminal }: Device): MenuRow {
+  const label = terminal
+    ? t`Take the Terminals Away from “${inertLine(name)}”`
+    : t`Let “${inertLine(name)}” Use the Terminals`;
+  const risk = t`Whoever holds it can type into any agent’s terminal, and so run any command on this computer as you.`;
+  return {
+    label,
+    iconPath: new ThemeIcon('terminal'),
+    async run() {
+      if (
+        !terminal &&
+        !(await confirm(t`Give “${inertLine(name)}” a keyboard on this computer?`, risk, t`Give It`))
+      )
+        return;
+      await devam.call('device.terminal', { device: id, allow: !terminal });
+      flash(
+        terminal ? t`“${name}” can no longer use the terminals.` : t`“${name}” can now use the terminals.`,
+      );
+    },
+  };
 }
 
 async function revoke({ devam }: Services, { id, name }: Device): Promise<void> {
