@@ -35,20 +35,44 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   model.when('After login', `${read} ${work} @SAY ${untidyAnswer}`);
   model.when('Three more things', '@SAY All three are noted.');
 
-  await window.newTask('After login, go back to the page that the user asked for', 'Claude Code');
+  await window.write(
+    'New Task',
+    'New Task in',
+    'After login, go back to the page that the user asked for in @logi',
+  );
+  await window.sees(window.choices.first(), '@shop/login.py');
+  await window.shot('completion');
+  await window.input.press('Enter');
+  await until(async () => (await window.input.inputValue()).endsWith('in @shop/login.py '));
+  await window.input.fill('After login, go back to the page that the user asked for');
+  await window.sees(window.choices.first(), 'Claude Code');
+  await window.choices.first().getByRole('button', { name: 'Model, Effort and Mode' }).click();
+  await window.sees(window.choices, 'plan first', 'Haiku');
+  await window.shot('options');
+  await window.choose('Haiku');
+  await window.sees(window.choices.first(), 'Claude Code', 'haiku');
+  await window.input.press('Enter');
   const task = await editor.latestTask();
   await finished(task, 1, 1);
   await window.sees(window.terminal, 'should also expire');
+  expect(model.requests.at(-1).body.model).toContain('haiku');
 
   await window.write('Continue Task', 'Continue Task', '');
   await window.paste(followUp);
   await window.box.getByRole('button', { name: 'Keep the Pasted Line Breaks' }).click();
-  await window.sees(window.box, '4 lines');
+  await window.box.getByRole('button', { name: /^Write in an Editor Tab/ }).click();
+  await window.sees(window.editor, 'Three more things', 'Paste or drop images');
+  await window.pasteImage();
+  await window.sees(window.editor, '[image.png]');
+  await window.shot('message-tab');
+  await window.page.keyboard.press('Control+Enter');
+  await window.sees(window.box, 'with image.png', '4 lines');
   await window.sees(window.choices.first(), 'Send to Claude Code', '“Three more things');
   await window.shot('follow-up');
   await window.input.press('Enter');
   await finished(task, 1, 2);
   expect(model.prompts().at(-1)).toContain(followUp);
+  expect(model.requests.at(-1).whole).toContain('"media_type":"image/');
 
   await window.write('Remember', 'Remember', 'The kiosk build is still on Python 3.8');
   await window.sees(window.choices, `For #${task}`, 'For every task in shop');

@@ -42,7 +42,9 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   // Devam has last shown the other task, and the person turns to this one's terminal.
   await window.say(`#${wrap} ${rule}`, `Send to Claude Code · #${wrap}`);
   await window.sees(window.terminal, 'payment tables');
-  await window.say('and use gold ribbon', `#${wrap}`);
+  await window.write('Continue Task', 'Continue Task', 'and use gold ribbon');
+  await window.sees(window.choices, `Send to Claude Code · #${wrap}`, 'Send now, into the running turn');
+  await window.input.press('Enter');
   await window.row(/1 queued/).waitFor();
   await window.say(`#${orders} ${rule}`, `Send to Codex · #${orders}`);
   await window.sees(window.terminal, 'payment tables');
@@ -121,9 +123,16 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   await finished(orders, 1, 4);
 
   await call('run.continue', { id: newId(), task: orders, text: 'please clean up' });
-  await window.toasts.getByRole('link', { name: 'Allow once' }).click();
+  await window.toasts.getByRole('link', { name: 'Always Allow…' }).click();
+  await window.sees(window.dialog, 'touch');
+  await window.shot('always');
+  await window.confirm('Stop asking about this?', 'Always Allow');
   await finished(orders, 1, 5);
   expect(editor.read('cleaned.txt')).toBe('');
+  await window.command('Devam: Show Always-Allow Rules');
+  await window.sees(window.box, 'Always-Allow Rules');
+  await window.choose('touch');
+  await until(async () => (await call('rule.list', {})).length === 0);
 
   // The conversation goes to the new task, and so does its terminal.
   await window.showTerminal(`#${wrap} Claude Code`);

@@ -27,8 +27,10 @@ import {
 import { copyDescription, finishTask } from './finish';
 import { importSessions, watchSessions } from './import-sessions';
 import { remember, why } from './memory';
+import { finishMessage } from './message-box';
 import { cancelMessage, showUnsent } from './messages';
 import { newTask } from './new-task';
+import { setOptions } from './options';
 import { forgetProject, recoverStore, relinkProject } from './projects';
 import { revert, undoRevert } from './revert';
 import { interrupt, resume, showNext, showRun, stop, stopAll } from './runs';
@@ -57,6 +59,7 @@ export const commandTable = {
   'devam.newTask': newTask,
   'devam.continueTask': continueTask,
   'devam.writeTo': writeTo,
+  'devam.finishMessage': finishMessage,
   'devam.newTaskFromSelection': newTaskFromSelection,
   'devam.sendSelection': sendSelection,
   'devam.renameTask': renameTask,
@@ -70,6 +73,7 @@ export const commandTable = {
   'devam.review': review,
   'devam.handOff': handOff,
   'devam.retry': retry,
+  'devam.setOptions': setOptions,
   'devam.interrupt': interrupt,
   'devam.stop': stop,
   'devam.stopAll': stopAll,

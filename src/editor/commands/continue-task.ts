@@ -7,13 +7,14 @@ import { currentFolder, requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
-import { DraftBox, isRewritten } from '../ui/draft-box';
+import { isRewritten } from '../ui/draft-box';
 import { inertLine, runName, t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { taskRow } from '../ui/rows';
 import type { Subject, Target } from '../ui/subject';
 import { showChanges } from './changes';
 import { offerFindings } from './findings';
+import { MessageBox, type Attachments } from './message-box';
 import { reportStop, showUnsent } from './messages';
 import { startTask } from './new-task';
 import { requestOrTakeBack, showSent } from './request';
@@ -32,12 +33,20 @@ export async function writeTo(services: Services, subject: Subject): Promise<voi
 }
 
 function showContinueBox(services: Services, target: Target | undefined): void {
-  const box = new DraftBox<Row>(services, target ? `task ${target.task.number}` : 'continue');
+  const box = new MessageBox<Row>(services, {
+    draft: target ? `task ${target.task.number}` : 'continue',
+    recipient: async (): Promise<{ task?: number; run?: number; directory?: string }> => {
+      const task = target?.task.number ?? (await focus?.value)?.task;
+      return task ? { task, run: target?.run?.number } : { directory: currentFolder() };
+    },
+    reopen: () => showContinueBox(services, target),
+  });
   const title = target ? t`Continue ${taskName(target.task, 60)}` : t`Continue Task`;
   const write = { iconPath: new ThemeIcon('comment'), tooltip: t`Write to This Task` };
   let shown: Suggestions | undefined;
-  const focus = target ? undefined : new DraftFocus(services, box.text);
-  const read = async () => suggestionsFor(services, box.text, target, await focus?.value);
+  const focus: DraftFocus | undefined = target ? undefined : new DraftFocus(services, box.text);
+  const read = async () =>
+    withSendNow(services, await suggestionsFor(services, box, target, await focus?.value));
 
   const refresh = coalesced(async () => {
     if (shown?.text === box.text) return;
@@ -76,7 +85,7 @@ function showContinueBox(services: Services, target: Target | undefined): void {
     if (!row) return;
     box.pick.hide();
     if (row.task?.need?.kind === 'held') await showUnsent(services, { task: row.task.number });
-    else if (await act(services, row.intent)) box.markSent();
+    else if (await act(services, row, box.attachments)) box.markSent();
   });
   box.pick.show();
   refreshSoon();
@@ -111,7 +120,7 @@ class DraftFocus {
   }
 }
 
-type Row = QuickPickItem & { intent?: Intent; task?: TaskSummary };
+type Row = QuickPickItem & { intent?: Intent; task?: TaskSummary; now?: true };
 
 /** The rows of Continue Task for one text. */
 interface Suggestions {
@@ -137,7 +146,7 @@ const icons: Partial<Record<Intent['action'], string>> = {
 
 async function suggestionsFor(
   services: Services,
-  text: string,
+  { text, attachments }: MessageBox<Row>,
   target: Target | undefined,
   focus: Focus,
 ): Promise<Suggestions> {
@@ -164,13 +173,31 @@ async function suggestionsFor(
   return {
     text,
     question: question && inertLine(question, 200),
-    rows: choices.map(({ intent, label, detail, project, sends }) => ({
-      label: inertLine(label, 200),
-      description: inertLine(detail),
-      detail: dotted(project && t`in ${inertLine(project)}`, sends && `“${inertLine(sends, 200)}”`),
-      iconPath: new ThemeIcon(icons[intent.action] ?? 'arrow-right'),
-      intent,
-    })),
+    // Files go with a message, and with nothing else that words can ask for.
+    rows: choices
+      .filter(({ intent }) => !attachments || intent.action === 'continue' || intent.action === 'new')
+      .map(({ intent, label, detail, project, sends }) => ({
+        label: inertLine(label, 200),
+        description: inertLine(detail),
+        detail: dotted(project && t`in ${inertLine(project)}`, sends && `“${inertLine(sends, 200)}”`),
+        iconPath: new ThemeIcon(icons[intent.action] ?? 'arrow-right'),
+        intent,
+      })),
+  };
+}
+
+/** While the first row's agent is working, a second row offers to send the words into its turn. */
+function withSendNow({ overview }: Services, suggestions: Suggestions): Suggestions {
+  const [first, ...rest] = suggestions.rows;
+  const intent = first?.intent;
+  if (!first || intent?.action !== 'continue' || !intent.instruction) return suggestions;
+  const task = overview.current?.live.find(({ number }) => number === intent.task);
+  const run = task?.runs.find(({ number }) => number === (intent.run ?? task.currentRun));
+  if (run?.standing !== 'working') return suggestions;
+  const label = t`Send now, into the running turn of #${intent.task}`;
+  return {
+    ...suggestions,
+    rows: [first, { label, iconPath: new ThemeIcon('zap'), intent, now: true }, ...rest],
   };
 }
 
@@ -203,13 +230,13 @@ function continueRow(task: TaskSummary): Row {
 }
 
 /** Carries out an intent and shows the result. False when nothing was done, so that the draft is kept. */
-async function act(services: Services, intent: Intent | undefined): Promise<boolean> {
+async function act(services: Services, { intent, now }: Row, attachments: Attachments): Promise<boolean> {
   const { devam } = services;
   const directory = currentFolder();
   requireTrust();
   if (!intent) return false;
   if (intent.action === 'new' && directory) {
-    return startTask(services, { directory, prompt: intent.instruction, agent: intent.agent });
+    return startTask(services, { directory, prompt: intent.instruction, agent: intent.agent, attachments });
   }
   if (intent.action === 'recall') {
     await openPage({ kind: 'recall', intent });
@@ -217,6 +244,15 @@ async function act(services: Services, intent: Intent | undefined): Promise<bool
   }
 
   if (intent.action === 'done') return closeTask(services, { task: intent.task }, 'done');
+
+  if (intent.action === 'continue' && (attachments || now)) {
+    const { task, run, instruction: text = attachments?.map(({ name }) => name).join(', ') } = intent;
+    const sent = await requestOrTakeBack(services, (id, takeBack) =>
+      devam.call('run.continue', { id, task, run, text, takeBack, attachments, now }),
+    );
+    if (sent) await showSent(services, sent);
+    return sent !== undefined;
+  }
 
   const result = await requestOrTakeBack(services, (id, takeBack) =>
     devam.call('words.act', {

@@ -1,45 +1,60 @@
 import { ThemeIcon, window, type QuickPickItem } from 'vscode';
+import type { InputOf } from '../../contract/devam';
 import type { TaskSummary } from '../../contract/summaries';
 import type { MessageRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
 import { dotted } from '../../model/text';
 import type { Services } from '../services';
-import { DraftBox } from '../ui/draft-box';
+import { button, DraftBox, type Button } from '../ui/draft-box';
 import { inertLine, runName, t, taskName } from '../ui/labels';
 import { flash, toast } from '../ui/notifications';
 import { action, type Subject } from '../ui/subject';
 import { request, showSent } from './request';
 import { targetOf } from './target';
 
-type Row = QuickPickItem & { message: MessageRecord };
+type Row = QuickPickItem & { message: MessageRecord; run: number };
 
 const hasUnsent = ({ runs }: TaskSummary) => runs.some(({ queued, held }) => queued + held > 0);
 
-/** Lists a task's held and queued messages. Enter sends a held one, and each can be edited or dropped. */
+/** Lists a task's held and queued messages. Enter sends a held one, and each has buttons for the rest. */
 export async function showUnsent(services: Services, subject: Subject): Promise<void> {
   const { devam, errors } = services;
   const task = (await targetOf(services, subject, hasUnsent))?.task;
   if (!task) return;
-  const edit = { iconPath: new ThemeIcon('edit'), tooltip: t`Edit` };
-  const drop = { iconPath: new ThemeIcon('trash'), tooltip: t`Drop` };
-  const rows = await unsentRows(services, task.number);
-
   const pick = window.createQuickPick<Row>();
+  const list = async () => {
+    const rows = await unsentRows(services, task.number);
+    if (rows.length === 0) pick.hide();
+    pick.items = rows.map((row, index) => ({ ...row, buttons: buttonsFor(row, rows[index - 1]) }));
+  };
+  const buttonsFor = ({ message, run }: Row, above: Row | undefined) => {
+    const ids = { task: task.number, message: message.id };
+    const canMove = message.state === 'queued' && above?.message.state === 'queued' && above.run === run;
+    return [
+      ...(canMove
+        ? [
+            button('arrow-up', t`Move Up`, () =>
+              devam.call('message.move', { ...ids, before: above.message.id }).then(list),
+            ),
+          ]
+        : []),
+      button('zap', t`Send Now`, () => {
+        pick.hide();
+        return sendMessage(services, { ...ids, now: true });
+      }),
+      button('edit', t`Edit`, () => editMessage(services, task, message)),
+      button('trash', t`Drop`, () => devam.call('message.cancel', ids).then(list)),
+    ];
+  };
+  await list();
+  if (pick.items.length === 0) {
+    pick.dispose();
+    throw noneUnsent(task.number);
+  }
   pick.title = t`Unsent Messages of ${taskName(task, 60)}`;
   pick.placeholder = t`Enter sends a held message`;
-  pick.items = rows.map((row) => ({ ...row, buttons: [edit, drop] }));
-  pick.onDidTriggerItemButton(({ item, button }) => {
-    if (button === edit) {
-      editMessage(services, task, item.message);
-      return;
-    }
-    devam.call('message.cancel', { task: task.number, message: item.message.id }).then(
-      () => {
-        pick.items = pick.items.filter((row) => row !== item);
-        if (pick.items.length === 0) pick.hide();
-      },
-      (error: unknown) => errors.show(error),
-    );
+  pick.onDidTriggerItemButton((event) => {
+    Promise.resolve((event.button as Button).run()).catch((error: unknown) => errors.show(error));
   });
   const chosen = await new Promise<Row | undefined>((resolve) => {
     pick.onDidAccept(() => resolve(pick.selectedItems[0]));
@@ -47,7 +62,8 @@ export async function showUnsent(services: Services, subject: Subject): Promise<
     pick.show();
   });
   pick.dispose();
-  if (chosen?.message.state === 'held') await sendHeld(services, task.number, chosen.message.id);
+  if (chosen?.message.state === 'held')
+    await sendMessage(services, { task: task.number, message: chosen.message.id });
   else if (chosen) flash(t`That message is sent once the agent is free.`);
 }
 
@@ -55,7 +71,9 @@ export async function cancelMessage(services: Services, subject: Subject): Promi
   const task = (await targetOf(services, subject, hasUnsent))?.task.number;
   if (!task) return;
   const placeHolder = t`Which message should not be sent?`;
-  const row = await window.showQuickPick(await unsentRows(services, task), { placeHolder });
+  const rows = await unsentRows(services, task);
+  if (rows.length === 0) throw noneUnsent(task);
+  const row = await window.showQuickPick(rows, { placeHolder });
   if (row) await services.devam.call('message.cancel', { task, message: row.message.id });
 }
 
@@ -81,27 +99,32 @@ function editMessage(services: Services, task: TaskSummary, { id, text }: Messag
   box.onAccept(async () => {
     const send = box.pick.selectedItems[0]?.send ?? true;
     box.pick.hide();
-    await services.devam.call('message.edit', { task: task.number, message: id, text: box.text });
+    const edited = { task: task.number, message: id, text: box.text };
+    await (send ? sendMessage(services, edited) : services.devam.call('message.edit', edited));
     box.markSent();
-    if (send) await sendHeld(services, task.number, id);
   });
   box.pick.show();
 }
 
-async function sendHeld(services: Services, task: number, message: string): Promise<void> {
+async function sendMessage(services: Services, message: Omit<InputOf<'message.send'>, 'id'>): Promise<void> {
   await showSent(
     services,
-    await request(services, (id) => services.devam.call('message.send', { id, task, message })),
+    await request(services, (id) => services.devam.call('message.send', { id, ...message })),
   );
+}
+
+function noneUnsent(task: number): DevamError {
+  return new DevamError('not-found', t`#${task} has no unsent message.`);
 }
 
 async function unsentRows({ devam }: Services, task: number): Promise<Row[]> {
   const { runs } = await devam.call('task.show', { task });
-  const rows = runs.flatMap((run) =>
+  return runs.flatMap((run) =>
     run.messages
       .filter(({ state }) => state === 'queued' || state === 'held')
       .map((message) => ({
         message,
+        run: run.number,
         label: inertLine(message.text, 200),
         iconPath: new ThemeIcon(message.state === 'held' ? 'debug-pause' : 'clock'),
         detail: dotted(
@@ -111,6 +134,4 @@ async function unsentRows({ devam }: Services, task: number): Promise<Row[]> {
         ),
       })),
   );
-  if (rows.length === 0) throw new DevamError('not-found', t`#${task} has no unsent message.`);
-  return rows;
 }

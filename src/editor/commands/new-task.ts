@@ -1,6 +1,7 @@
 import path from 'node:path';
 import {
   ThemeIcon,
+  Uri,
   window,
   workspace,
   type Disposable,
@@ -9,20 +10,29 @@ import {
 } from 'vscode';
 import type manifest from '../../../package.json';
 import type { Sent } from '../../contract/result';
-import type { AgentSummary, TaskSummary } from '../../contract/summaries';
+import type { TaskSummary } from '../../contract/summaries';
 import { textOf } from '../../model/errors';
+import { RunOptions } from '../../model/run';
+import { dotted } from '../../model/text';
 import type { OwnerConnection } from '../connection/owner-connection';
-import { currentFolder, localFolders, requireTrust } from '../connection/workspace';
+import { agentSettings, currentFolder, localFolders, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import type { RunAddress } from '../terminals/run-terminal';
-import { DraftBox } from '../ui/draft-box';
-import { inert, inertLine, t, taskName } from '../ui/labels';
+import { button } from '../ui/draft-box';
+import { inert, inertLine, optionsText, t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { agentRow, offeredAgents } from '../ui/rows';
 import type { Subject } from '../ui/subject';
+import { MessageBox, type Attachments } from './message-box';
+import { pickOption, withChange } from './options';
 import { request, showSent } from './request';
 
-type Row = QuickPickItem & { agent?: AgentSummary };
+interface Start {
+  agent?: string;
+  options?: RunOptions;
+  profile?: string;
+}
+type Row = QuickPickItem & { start: Start };
 
 export function newTask(services: Services, subject: Subject): void {
   const directory = directoryOf(services, subject.project);
@@ -34,7 +44,7 @@ export function newTask(services: Services, subject: Subject): void {
 /** Asks first when another task is writing in `directory`. False when the person cancels. */
 export async function startTask(
   services: Services,
-  task: { directory: string; prompt: string; agent: string | undefined },
+  task: Start & { directory: string; prompt: string; attachments?: Attachments },
 ): Promise<boolean> {
   const { devam } = services;
   requireTrust();
@@ -45,51 +55,79 @@ export async function startTask(
   await showSent(
     services,
     await request(services, (id) =>
-      failed
-        ? startAgain(devam, id, failed, task.agent)
-        : devam.call('task.create', { id, ...task, worktree }),
+      failed ? startAgain(devam, id, failed, task) : devam.call('task.create', { id, ...task, worktree }),
     ),
   );
   services.windowState.markUsed(task.directory);
   return true;
 }
 
-function askForPrompt(services: Services, directory: string): void {
-  const box = new DraftBox<Row>(services, 'new');
+/** `chosen` is the agent whose options the person has set, with those options. */
+function askForPrompt(services: Services, directory: string, chosen: Start = {}): void {
+  const box: MessageBox<Row> = new MessageBox<Row>(services, {
+    draft: 'new',
+    recipient: () => Promise.resolve({ directory, agent: chosen.agent }),
+    reopen: () => askForPrompt(services, directory, chosen),
+  });
   const title = t`New Task in ${inertLine(path.basename(directory))}`;
-  const otherFolder = { iconPath: new ThemeIcon('folder'), tooltip: t`Choose Another Folder` };
+  const chooseFolder = async () => {
+    directory = (await window.showWorkspaceFolderPick())?.uri.fsPath ?? directory;
+  };
+  const otherFolder = button('folder', t`Choose Another Folder`, () => box.leave(chooseFolder));
   box.head(title, localFolders().length > 1 ? [otherFolder] : []);
   box.pick.placeholder = t`What should the agent do?`;
   box.pick.busy = true;
 
-  const rows = agentRows(services, directory);
+  const rows = startRows(services, directory, chosen);
   rows.then((found) => box.list(found), box.fail);
 
-  box.pick.onDidTriggerButton(async (button) => {
-    if (button !== otherFolder) return;
-    const folder = await window.showWorkspaceFolderPick();
-    askForPrompt(services, folder?.uri.fsPath ?? directory);
+  box.pick.onDidTriggerItemButton(({ item: { start } }) => {
+    const chooseOption = async () => {
+      const change = await pickOption(services, { directory, agent: start.agent }, start.options);
+      if (change) chosen = { agent: start.agent, options: withChange(start.options, change) };
+    };
+    box.leave(chooseOption).catch(box.fail);
   });
   box.onAccept(async () => {
     if (!box.text.trim()) {
       box.head(t`${title}: type what is to be done first`);
       return;
     }
-    const chosen = box.pick.selectedItems[0];
+    const selected = box.pick.selectedItems[0];
     box.pick.hide();
     // Enter may come before the rows do. The failure to list them has been shown already.
-    const row = chosen ?? (await rows.catch(() => []))[0];
-    if (row && (await startTask(services, { directory, prompt: box.text, agent: row.agent?.id })))
-      box.markSent();
+    const row = selected ?? (await rows.catch(() => []))[0];
+    const task = { directory, prompt: box.text, attachments: box.attachments, ...row?.start };
+    if (row && (await startTask(services, task))) box.markSent();
   });
   box.pick.show();
 }
 
-async function agentRows({ devam }: Services, directory: string): Promise<Row[]> {
+/** A row for each agent, the `chosen` one first, then one for each profile in the settings. */
+async function startRows({ devam }: Services, directory: string, chosen: Start): Promise<Row[]> {
   if (!workspace.isTrusted) {
-    return [{ label: t`Trust this workspace to start an agent`, iconPath: new ThemeIcon('shield') }];
+    return [
+      { label: t`Trust this workspace to start an agent`, iconPath: new ThemeIcon('shield'), start: {} },
+    ];
   }
-  return offeredAgents(await devam.call('agent.list', { directory })).map(agentRow);
+  const options = { iconPath: new ThemeIcon('settings'), tooltip: t`Model, Effort and Mode` };
+  const agents = offeredAgents(await devam.call('agent.list', { directory })).map((agent): Row => {
+    const row = {
+      ...agentRow(agent),
+      buttons: agent.takesMessages === 'signals' && !agent.problem ? [options] : [],
+    };
+    return agent.id === chosen.agent
+      ? { ...row, start: chosen, description: optionsText(chosen.options) }
+      : { ...row, start: { agent: agent.id } };
+  });
+  const folder = workspace.getWorkspaceFolder(Uri.file(directory));
+  const profiles = Object.entries(folder ? agentSettings(folder).profiles : {}).map(([name, profile]) => ({
+    start: { profile: name },
+    label: inertLine(name),
+    description: dotted(profile.agent, optionsText(RunOptions.safeParse(profile).data)),
+    iconPath: new ThemeIcon('symbol-variable'),
+  }));
+  return [...agents.toSorted((a, b) => Number(b.start === chosen) - Number(a.start === chosen)), ...profiles];
 }
 
 function directoryOf({ devam, overview }: Services, project: string | undefined): string | undefined {
@@ -132,13 +170,18 @@ function startAgain(
   devam: OwnerConnection,
   id: string,
   failed: TaskSummary,
-  agent: string | undefined,
+  { agent, options, profile, attachments }: Start & { attachments?: Attachments },
 ): Promise<Sent> {
   const last = failed.runs.at(-1);
   const request = { id, task: failed.number, run: last?.number };
-  return last && last.queued > 0 && last.agent === (agent ?? last.agent)
+  return last &&
+    last.queued > 0 &&
+    !options &&
+    !profile &&
+    !attachments &&
+    last.agent === (agent ?? last.agent)
     ? devam.call('run.continue', request)
-    : devam.call('run.follow', { ...request, relation: 'retry', agent });
+    : devam.call('run.follow', { ...request, relation: 'retry', agent, options, profile, attachments });
 }
 
 /** The entries of the terminal's + menu. Each starts its agent, idle, as a new task. */

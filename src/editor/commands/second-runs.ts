@@ -29,12 +29,10 @@ export async function review(services: Services, subject: Subject): Promise<void
 export async function handOff(services: Services, subject: Subject): Promise<void> {
   const earlier = await runToFollow(services, subject);
   if (!earlier) return;
+  const follow = { task: earlier.task.number, run: earlier.run.number, relation: 'handoff' } as const;
+  if (subject.agent) return startSecondRun(services, { ...follow, agent: subject.agent });
   const agents = await agentsOthersFirst(services, earlier.run, takesPrompts);
-  askForAgent(services, agents, t`Hand Off ${taskName(earlier.task, 60)}`, {
-    task: earlier.task.number,
-    run: earlier.run.number,
-    relation: 'handoff',
-  });
+  askForAgent(services, agents, t`Hand Off ${taskName(earlier.task, 60)}`, follow);
 }
 
 export async function retry(services: Services, subject: Subject): Promise<void> {

@@ -1,8 +1,9 @@
 import { env, type Command } from 'vscode';
+import { describeCost } from '../../contract/labels';
 import type { Spent, UsageReport } from '../../contract/operations/transfer';
 import type { MessageRecord, RunRecord, TaskRecord, TurnRecord } from '../../contract/task-record';
 import { dotted, oneLine } from '../../model/text';
-import { lineCounts, openOnes, runName, runState, severityName, t } from '../ui/labels';
+import { language, lineCounts, openOnes, runName, runState, severityName, t } from '../ui/labels';
 import { action } from '../ui/subject';
 
 export interface Page {
@@ -113,13 +114,13 @@ export function usageText({ from, to, total, days, agents, projects, tasks }: Us
   return [
     heading,
     `${line(head)}\n${groups.map((rows) => rows.map(line).join('\n')).join('\n\n')}`,
-    t`Of ${total.turns} turns, ${total.reported} reported tokens and ${total.priced} a cost. Devam estimates neither.`,
+    t`Of ${total.turns} turns, ${total.reported} reported tokens and ${total.priced} have a cost. An estimate is at list prices.`,
   ].join('\n\n');
 }
 
 function row({ turns, usage }: Spent, name: string): { figures: string[]; name: string } {
   const counts = [turns, usage?.input, usage?.cached, usage?.output];
-  const cost = usage?.costUsd?.toLocaleString(env.language, { style: 'currency', currency: 'USD' });
+  const cost = describeCost(usage)?.inLanguage(language);
   const figures = [...counts.map((count) => count?.toLocaleString(env.language)), cost];
   return { figures: figures.map((figure) => figure ?? '–'), name: oneLine(name, 60) };
 }

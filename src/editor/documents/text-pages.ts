@@ -12,6 +12,7 @@ import {
 } from 'vscode';
 import * as z from 'zod';
 import { Intent } from '../../contract/intent';
+import { describeGauges } from '../../contract/labels';
 import { transferOperations } from '../../contract/operations/transfer';
 import type { Recall } from '../../contract/result';
 import { visible } from '../../model/text';
@@ -141,7 +142,10 @@ async function readPage(devam: OwnerConnection, address: PageAddress): Promise<P
     case 'usage': {
       const { from, to, project, task } = address;
       const report = await devam.call('usage.report', { from, to, project, task });
-      return { parts: [{ text: usageText(report), actions: [copy()] }] };
+      const windows = (await devam.call('usage.limits', {})).map(
+        (each) => `${each.agentName}: ${t(describeGauges(each))}`,
+      );
+      return { parts: [{ text: [usageText(report), ...windows].join('\n\n'), actions: [copy()] }] };
     }
     case 'approval': {
       const asked = (await devam.call('approval.list', {})).find(({ id }) => id === address.approval);

@@ -48,7 +48,7 @@ async function show(services: Services, notice: Notice): Promise<void> {
         'error',
         t`${name}: ${agentName} failed. ${text}`,
         open,
-        action(t`Hand Off`, 'devam.handOff', { task, run }),
+        await handOffOffer(services, notice),
         action(t`Retry`, 'devam.retry', { task, run }),
       );
       break;
@@ -73,4 +73,15 @@ async function changesOffer({ devam }: Services, { task, run }: Notice): Promise
   const isRival = finished?.directory !== currentRun(summary)?.directory;
   const changed = isRival ? finished?.fileCount : summary.changes?.fileCount;
   return changed ? [action(t`Show Changes`, 'devam.showChanges', isRival ? { task, run } : { task })] : [];
+}
+
+/** At a usage limit, one click gives the work to the other agent. */
+async function handOffOffer({ devam }: Services, { task, run }: Notice): Promise<Command> {
+  const failed = (await devam.call('task.summary', { task })).runs.find(({ number }) => number === run);
+  const agents = failed?.resumesAt ? await devam.call('agent.list', { directory: failed.directory }) : [];
+  const other = agents.find(
+    ({ id, problem, takesMessages }) => id !== failed?.agent && !problem && takesMessages === 'signals',
+  );
+  const title = other ? t`Hand Off to ${other.name}` : t`Hand Off`;
+  return action(title, 'devam.handOff', { task, run, agent: other?.id });
 }

@@ -3,8 +3,8 @@ import type { Overview } from '../../contract/summaries';
 import { isBusy } from '../../model/session';
 import { dotted } from '../../model/text';
 import type { Services } from '../services';
-import { t, taskName } from '../ui/labels';
-import { action } from '../ui/subject';
+import { gaugesText, optionsText, t, taskName } from '../ui/labels';
+import { action, currentRun } from '../ui/subject';
 
 interface Status {
   text: string;
@@ -53,6 +53,7 @@ function statusOf({ focus, live, needsYou }: Overview): Status | undefined {
     { count: finished, icon: '$(circle-filled)', words: t`${finished} finished` },
   ].filter(({ count }) => count > 0);
   const task = focus?.task.status === 'open' ? focus.task : undefined;
+  const run = task && currentRun(task);
   if (!task && counts.length === 0) return undefined;
 
   return {
@@ -60,7 +61,12 @@ function statusOf({ focus, live, needsYou }: Overview): Status | undefined {
       task ? taskName(task, 30) : 'Devam',
       counts.map(({ icon, count }) => icon + String(count)).join(' '),
     ),
-    words: dotted(task && taskName(task), ...counts.map(({ words }) => words)),
+    words: dotted(
+      task && taskName(task),
+      ...counts.map(({ words }) => words),
+      run && optionsText(run.options),
+      run && gaugesText(run),
+    ),
     click: action('', needsYou.length > 0 ? 'devam.showNext' : 'devam.continueTask'),
     blocked: needsYou.some(({ need }) => need?.kind === 'approval' || need?.kind === 'waiting'),
   };

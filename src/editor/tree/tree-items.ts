@@ -7,9 +7,11 @@ import { remarksOnFile } from '../documents/diff-tabs';
 import { severityIcon, standingIcon, taskIcon } from '../ui/icons';
 import {
   age,
+  gaugesText,
   inert,
   inertLine,
   lineCounts,
+  optionsText,
   placeName,
   runName,
   runState,
@@ -135,12 +137,15 @@ function runRow({ task, summary: run, need, hasRivals }: Extract<Node, { kind: '
     label: runName(run),
     description: dotted(
       runState(run),
+      optionsText(run.options),
       hasRivals && lineCounts(run),
       run.applied && t`applied`,
       run.worktree && inertLine(run.worktree.branch),
     ),
     tooltip: lines(
       dotted(t`Run ${run.number}`, runName(run), runState(run)),
+      optionsText(run.options),
+      gaugesText(run),
       run.directory,
       run.detail,
       ...run.missing,
@@ -168,6 +173,7 @@ function runTags(run: RunSummary): (string | false)[] {
     run.launch !== undefined && 'live',
     run.standing === 'working' && 'working',
     run.queued + run.held > 0 && 'unsent',
+    run.resumesAt !== undefined && 'limited',
     run.fileCount > 0 && 'changed',
     run.findings > 0 && 'findings',
     run.role === 'review' && 'reviewed',

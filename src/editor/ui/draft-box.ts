@@ -12,6 +12,8 @@ import { t } from './labels';
 import type { ErrorReporter } from './notifications';
 import type { WindowState } from './window-state';
 
+export type Button = QuickInputButton & { run: () => unknown };
+
 /**
  * A quick pick in which the person writes a message. Its rows are ranked by the caller, not filtered. What is typed
  * is kept until it has been sent, and so are the line breaks of a paste, which the box itself shows as spaces.
@@ -23,7 +25,7 @@ export class DraftBox<Row extends QuickPickItem> {
   text: string;
 
   private title = '';
-  private buttons: QuickInputButton[] = [];
+  private buttons: Button[] = [];
   private unreadPaste = false;
   private accepting = false;
   private sent = false;
@@ -31,7 +33,7 @@ export class DraftBox<Row extends QuickPickItem> {
 
   constructor(
     private readonly services: { windowState: WindowState; errors: ErrorReporter },
-    private readonly draft: string,
+    protected readonly draft: string,
     initial = '',
   ) {
     this.text = services.windowState.get('drafts')[draft] ?? initial;
@@ -43,8 +45,8 @@ export class DraftBox<Row extends QuickPickItem> {
       this.rowsAreDrawn ||=
         active === this.pick.items.find(({ kind }) => kind !== QuickPickItemKind.Separator);
     });
-    this.pick.onDidTriggerButton((button) => {
-      if (!this.buttons.includes(button)) services.errors.quietly(this.readPaste());
+    this.pick.onDidTriggerButton((pressed) => {
+      Promise.resolve((pressed as Button).run()).catch(this.fail);
     });
     this.pick.onDidHide(() => {
       this.keep(this.sent ? '' : this.text);
@@ -60,12 +62,12 @@ export class DraftBox<Row extends QuickPickItem> {
     return this.rowsAreDrawn ? this.pick.selectedItems[0] : undefined;
   }
 
-  head(title: string, buttons: QuickInputButton[] = this.buttons): void {
+  head(title = this.title, buttons = this.buttons): void {
     this.title = title;
     this.buttons = buttons;
     const lines = this.text.split('\n').length;
-    const keepLines = { iconPath: new ThemeIcon('newline'), tooltip: t`Keep the Pasted Line Breaks` };
-    this.pick.buttons = this.unreadPaste ? [keepLines, ...buttons] : buttons;
+    const keepLines = button('newline', t`Keep the Pasted Line Breaks`, () => this.readPaste());
+    this.pick.buttons = [...(this.unreadPaste ? [keepLines] : []), ...buttons];
     this.pick.title = dotted(
       title,
       lines > 1 && t`${lines} lines`,
@@ -102,7 +104,7 @@ export class DraftBox<Row extends QuickPickItem> {
     if (this.services.windowState.get('drafts')[this.draft] === this.text) this.keep('');
   }
 
-  private keep(text: string): void {
+  protected keep(text: string): void {
     const drafts = Object.entries({ ...this.services.windowState.get('drafts'), [this.draft]: text });
     this.services.windowState.set('drafts', Object.fromEntries(drafts.filter(([, kept]) => kept)));
   }
@@ -115,15 +117,19 @@ export class DraftBox<Row extends QuickPickItem> {
     // A browser asks before it lets the clipboard be read, so there it is read only on request.
     if (mayHaveLines && env.uiKind === UIKind.Desktop) this.services.errors.quietly(this.readPaste());
     else this.unreadPaste = value !== '' && (this.unreadPaste || mayHaveLines);
-    this.head(this.title);
+    this.head();
   }
 
   private async readPaste(): Promise<void> {
     const pasted = await env.clipboard.readText();
     this.text = withLinesOf(pasted, this.text);
     this.unreadPaste = false;
-    this.head(this.title);
+    this.head();
   }
+}
+
+export function button(icon: string, tooltip: string, run: () => unknown): Button {
+  return { iconPath: new ThemeIcon(icon), tooltip, run };
 }
 
 /** `text` as a one-line box shows it. It keeps its length, so that places in the two agree. */

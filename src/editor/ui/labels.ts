@@ -1,9 +1,11 @@
 import { env } from 'vscode';
+import { describeGauges, describeOptions, labels, timeOf } from '../../contract/labels';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
 import { languageOf } from '../../i18n/languages';
 import { counted, translator } from '../../i18n/phrase';
 import { bySeverity } from '../../model/finding';
+import type { RunOptions } from '../../model/run';
 import type { Standing } from '../../model/session';
 import { dotted, oneLine, visible } from '../../model/text';
 
@@ -26,22 +28,20 @@ export function runName(run: RunSummary): string {
   return dotted(inertLine(run.agentName), parts[run.follows?.relation ?? run.role]);
 }
 
+export function optionsText(options: RunOptions | undefined): string {
+  return options ? inertLine(t(describeOptions(options))) : '';
+}
+
+export function gaugesText({ gauges }: RunSummary): string | undefined {
+  return gauges && t(describeGauges(gauges));
+}
+
 export function tookOver(run: RunSummary): string {
   return t`${inertLine(run.agentName)} has taken over, in run ${run.number}.`;
 }
 
 export function standingName(standing: Standing): string {
-  return {
-    starting: t`starting`,
-    working: t`working`,
-    waiting: t`waiting for you`,
-    running: t`running`,
-    unread: t`finished`,
-    idle: t`idle`,
-    failed: t`failed`,
-    interrupted: t`interrupted`,
-    stopped: t`stopped`,
-  }[standing];
+  return t(labels[standing]);
 }
 
 /** A run's state, with its counts of messages, findings and turns. */
@@ -50,7 +50,11 @@ export function runState(run: RunSummary): string {
   const outside = { watched: t`outside, watch only`, imported: t`imported` };
   return dotted(
     run.outside && outside[run.outside],
-    run.standing === 'working' ? `${standing} ${age(run.since)}` : standing,
+    run.resumesAt
+      ? t`goes on ${timeOf(run.resumesAt)}`
+      : run.standing === 'working'
+        ? `${standing} ${age(run.since)}`
+        : standing,
     run.unconfirmed > 0 && t`${run.unconfirmed} unconfirmed`,
     run.held > 0 && t`${run.held} held`,
     run.queued > 0 && t`${run.queued} queued`,
@@ -88,7 +92,7 @@ export function openOnes(findings: FindingRecord[]): FindingRecord[] {
 }
 
 export function severityName({ severity }: FindingRecord): string | undefined {
-  return severity && { high: t`high`, medium: t`medium`, low: t`low` }[severity];
+  return severity && t(labels[severity]);
 }
 
 export function placeName({ path, line }: FindingRecord): string | undefined {

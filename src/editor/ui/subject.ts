@@ -22,6 +22,8 @@ export const Subject = z.object({
   /** An answer that a button has already chosen. */
   decision: z.enum(['allow', 'deny']).optional(),
   choice: z.string().optional(),
+  /** An agent that a button has already chosen. */
+  agent: z.string().optional(),
   /** The command came from a row that the editor could no longer name, so nothing may be assumed about its task. */
   lostRow: z.boolean().optional(),
   /** A paged list in the tree. */

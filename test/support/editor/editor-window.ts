@@ -252,6 +252,16 @@ export class EditorWindow {
     await this.input.press('Control+V');
   }
 
+  /** Pastes a small picture where the keyboard is. */
+  async pasteImage() {
+    await this.page.evaluate(async () => {
+      const canvas = new OffscreenCanvas(40, 40);
+      canvas.getContext('2d').fillRect(0, 0, 20, 20);
+      await navigator.clipboard.write([new ClipboardItem({ 'image/png': await canvas.convertToBlob() })]);
+    });
+    await this.page.keyboard.press('Control+V');
+  }
+
   async reload() {
     const loaded = this.page.waitForEvent('load');
     await this.command('Developer: Reload Window');

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { isSentLine } from '../../../src/editor/terminals/run-terminal';
+import { wordToComplete } from '../../../src/editor/commands/message-box';
 import { coalesced } from '../../../src/editor/ui/coalesced';
 import { flatten, insertion, isRewritten, withLinesOf } from '../../../src/editor/ui/draft-box';
 import { inert } from '../../../src/editor/ui/labels';
@@ -47,6 +48,17 @@ test('no command’s text can become part of a notification’s Allow link', () 
     expect(links.map(([, label]) => label)).toEqual(['Allow']);
   });
   fc.assert(property, seeded);
+});
+
+test.each([
+  ['/comp', '/comp'],
+  ['see\n@src/lo', '@src/lo'],
+  ['/usr/bin is missing', undefined],
+  ['look in /tmp', undefined],
+  ['write to me@shop', undefined],
+  ['@a.js and more', undefined],
+])('in %j, the word to complete is %j', (text, word) => {
+  expect(wordToComplete(text)).toBe(word);
 });
 
 test('a line that another extension sends is told from keys and pastes', () => {
