@@ -22,7 +22,7 @@ test("a run's options, plans, commands, skills and steering reach Codex's model"
   const codex = await world.start({ options: { model: 'first', effort: 'high', mode: 'plan' } });
   const sent = () => model.requests.at(-1);
   const answer = ({ approvalId }, given) => codex.keeper.answer(approvalId, given);
-  const configure = (options) => codex.keeper.tell({ until: 0, options });
+  const configure = (options) => codex.keeper.tell({ text: '', until: 0, options });
   const command = (name, args = '') =>
     codex.next('turn-ended', () =>
       codex.keeper.send({ id: name, text: '', attached: [{ type: 'command', name, args }] }),
