@@ -17,6 +17,7 @@ import { toFileChanges, type Difference } from './file-changes';
 import type { GitContext } from './git';
 import { changesByGit, type GitChange } from './git-history';
 import { locate, realDirectory } from './locate';
+import { Repositories } from './repositories';
 import { scan } from './scan';
 
 export type { Checkpoint };
@@ -32,6 +33,7 @@ export class Checkpoints {
   /** The real path. */
   readonly directory: string;
   private readonly detector: ChangeDetector;
+  private readonly repositories = new Repositories();
   /** Of the other worktrees that the agent has moved to. */
   private readonly others = new Map<string, Checkpoints>();
   private latest: Checkpoint['files'] | undefined;
@@ -139,7 +141,13 @@ export class Checkpoints {
     const cache = path.join(this.context.contents.directory, 'caches', hashOf(Buffer.from(directory)));
     const previous = this.latest ?? (await this.cached(cache));
     const { checkpoint, read } = await scan(
-      { ...this.context, directory, copies: this.copies, detector: this.detector },
+      {
+        ...this.context,
+        directory,
+        copies: this.copies,
+        detector: this.detector,
+        repositories: this.repositories,
+      },
       previous,
     );
     this.latest = checkpoint.files;

@@ -9,9 +9,9 @@ import type { Checkpoint, CheckpointEntry } from './checkpoint';
 import type { Contents } from './contents';
 import { Disk } from './disk';
 import { decodeName, onDisk, splitRecords } from './file-names';
-import { git, GitError, gitPath, gitText, type GitContext } from './git';
-import { readGitHistory, type GitHistory } from './git-history';
-import { checkoutOf } from './locate';
+import { git, GitError, gitPath, type GitContext } from './git';
+import type { GitHistory } from './git-history';
+import type { Repositories } from './repositories';
 
 /** Git lists half a million files in a few seconds. A folder that takes this long is far past the limit. */
 const listingMs = 30_000;
@@ -27,7 +27,7 @@ export interface Listing {
 
 /** Lists a directory, through its nested repositories. Devam's own contents are never listed. */
 export async function listDirectory(
-  { directory, environment }: GitContext,
+  { directory, environment, repositories }: GitContext & { repositories: Repositories },
   { directory: own, scratch }: Contents,
   previous: Checkpoint['files'],
 ): Promise<Listing> {
@@ -38,14 +38,13 @@ export async function listDirectory(
 
   for (const prefix of prefixes) {
     const context = { directory: path.resolve(directory, prefix), environment };
-    // A nested repository that git will not open is only a folder.
-    const inRepository = await (prefix ? checkoutOf(context).catch(() => undefined) : checkoutOf(context));
-    if (!inRepository && isHomeOrRoot(context))
+    const repository = await repositories.read(context, prefix);
+    if (!repository && isHomeOrRoot(context))
       throw tooLarge(directory, msg`It is a home folder or a whole disk.`);
-    const { files, history } = inRepository
-      ? await readRepository(context, prefix, scratch)
-      : { files: { untracked: await listPlainFolder(context, scratch), tracked: [] }, history: undefined };
-    if (history) listing.histories.push(history);
+    const files = repository
+      ? await listRepository(context, scratch, repository.folders.objects)
+      : { untracked: await listPlainFolder(context, scratch), tracked: [] };
+    if (repository) listing.histories.push(repository.history);
 
     for (const found of [files.untracked, files.tracked]) {
       for (const listed of found) {
@@ -57,7 +56,7 @@ export async function listDirectory(
           const name = prefix + listed.replace(/\/$/, '');
           if (!disk.stat(`${name}/.git`)) {
             if (!name.startsWith(ownPrefix)) listing.added.add(name);
-          } else if (!inRepository || !isLinkedWorktree(disk, name)) prefixes.add(`${name}/`);
+          } else if (!repository || !isLinkedWorktree(disk, name)) prefixes.add(`${name}/`);
         }
         if (listing.known.size + listing.added.size > limits.fileCount) throw tooLarge(directory);
       }
@@ -71,16 +70,6 @@ function isLinkedWorktree(disk: Disk, folder: string): boolean {
   const stat = disk.stat(`${folder}/.git`);
   const pointer = typeof stat === 'object' && stat.isFile() && disk.read(`${folder}/.git`, stat);
   return !!pointer && /[\\/]worktrees[\\/][^\\/]+\s*$/.test(pointer.toString());
-}
-
-async function readRepository(context: GitContext, prefix: string, scratch: string) {
-  const paths = await gitText(context, ['rev-parse', '--git-dir', '--git-path', 'objects']);
-  const [own = '', objects = ''] = paths.split('\n').map((line) => path.resolve(context.directory, line));
-  const [files, history] = await Promise.all([
-    listRepository(context, scratch, objects),
-    readGitHistory(context, prefix, own),
-  ]);
-  return { files, history };
 }
 
 /** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */

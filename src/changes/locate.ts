@@ -19,10 +19,10 @@ export async function locate(folder: string, environment: Environment): Promise<
   const checkout = await checkoutOf(context);
   if (!checkout) return { root: context.directory, checkout: context.directory };
 
-  const [own, repository] = await Promise.all([
-    gitDirectory(context, '--git-dir'),
-    gitDirectory(context, '--git-common-dir'),
-  ]);
+  const folders = (await gitText(context, ['rev-parse', '--git-dir', '--git-common-dir'])).split('\n');
+  const [own, repository = ''] = await Promise.all(
+    folders.map((each) => fs.realpath(path.resolve(context.directory, each))),
+  );
   const root = own === repository ? checkout : await mainCheckout(repository, environment);
   return { root: root ?? checkout, checkout, repository };
 }
@@ -71,10 +71,6 @@ export async function realDirectory(folder: string): Promise<string> {
     if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP')) throw error;
   }
   throw directoryMissing(folder);
-}
-
-async function gitDirectory(context: GitContext, which: string): Promise<string> {
-  return fs.realpath(path.resolve(context.directory, await gitText(context, ['rev-parse', which])));
 }
 
 /** A bare repository has no main checkout. A submodule's is named in its configuration. */

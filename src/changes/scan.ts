@@ -10,6 +10,7 @@ import { Disk, modeOf } from './disk';
 import { decodeName, onDisk, parentOf } from './file-names';
 import type { GitContext } from './git';
 import { listDirectory, tooLarge } from './listing';
+import type { Repositories } from './repositories';
 
 /** The coarsest clock of a file system in use. Within one tick, a second write leaves the same times. */
 const tickMs = 2000;
@@ -21,6 +22,7 @@ interface ScanContext extends GitContext {
   contents: Contents;
   copies: Copies;
   detector: ChangeDetector;
+  repositories: Repositories;
 }
 
 /** Takes a checkpoint, reading only the files that may differ from `previous`. `read` counts the entries in which the cache is now out of date. */
