@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { msg } from '../../i18n/phrase';
 import type { Answer, Ask, Choice } from '../../model/approval';
 import { DevamError } from '../../model/errors';
+import { startsWithWords, type RuleScope } from '../../model/rule';
 import { optional, type ToolCall } from './hooks';
 
 const Option = z.object({ label: z.string(), description: optional(z.string()) });
@@ -43,9 +44,29 @@ const planChoices: Choice[] = [
 /** What a permission request asks, and the ways to answer it. */
 export function askOf(call: ToolCall, directory: string): Ask {
   const ask = subjectOf(call, directory);
-  return ask.kind === 'questions'
-    ? ask
-    : { ...ask, choices: ask.kind === 'plan' ? planChoices : toolChoices };
+  if (ask.kind === 'questions') return ask;
+  if (ask.kind === 'plan') return { ...ask, choices: planChoices };
+  return { ...ask, choices: toolChoices, always: ruleFor(call, ask, directory) };
+}
+
+/** What Claude Code's own dialog would offer not to ask again. It offers nothing for what a rule of the person's says to ask. */
+function ruleFor(call: ToolCall, ask: Ask, directory: string): RuleScope | undefined {
+  const suggestions = ('permission_suggestions' in call && call.permission_suggestions) || [];
+  const rules = suggestions.flatMap((suggestion) => suggestion.rules ?? []);
+  if (suggestions.length === 0 || call.tool_input.dangerouslyDisableSandbox) return undefined;
+  if (ask.kind === 'command') {
+    const prefix = rules.length === 1 && /^([^*]+)[ :]\*$/.exec(rules[0]?.ruleContent ?? '')?.[1];
+    const words = prefix ? prefix.split(' ') : [];
+    return prefix && startsWithWords(ask.command, words)
+      ? { kind: 'prefix', words }
+      : { kind: 'command', command: ask.command };
+  }
+  if (ask.kind === 'files') {
+    const acceptsEdits = suggestions.every(({ mode }) => mode === 'acceptEdits');
+    return acceptsEdits ? { kind: 'folder', directory } : { kind: 'files', paths: ask.paths };
+  }
+  const wholeTool = rules.some(({ toolName, ruleContent }) => toolName === call.tool_name && !ruleContent);
+  return wholeTool ? { kind: 'tool', tool: call.tool_name } : undefined;
 }
 
 /** A tool or a shape that is not known is shown whole, as JSON. */

@@ -5,6 +5,7 @@ import type { Approvals } from './approvals';
 import type { Hook, HookReply } from './hooks';
 import { readingTools } from './launch';
 import type { Monitor } from './monitor';
+import type { OptionSync } from './options';
 import type { PromptTracker } from './prompts';
 import { writeReminder } from './reminder';
 import { summaryReport, type ToolReports } from './reports';
@@ -27,12 +28,14 @@ interface Parts {
   writes: WriteReporter;
   approvals: Approvals;
   reports: ToolReports;
+  options: OptionSync;
 }
 
 /** Acts on one hook. The agent stands still until this resolves, which is what makes checkpoints exact. */
 export async function handleHook(hook: Hook, abandoned: AbortSignal, parts: Parts): Promise<HookReply> {
   const since = parts.writes.hooksStartTime();
   parts.monitor.noteHook(hook);
+  if (!hook.agent_id) parts.options.noteMode(hook.permission_mode);
   try {
     // A subagent may work in a worktree of its own, which the task does not follow.
     if (hook.cwd && !hook.agent_id) await parts.host.evidence.movedTo(hook.cwd);
@@ -94,6 +97,7 @@ async function dispatchHook(
     // One of these comes before each SessionStart that prints the reminder.
     case 'PreCompact':
     case 'SessionEnd':
+      await turns.commandBegan();
       writeReminder(start.scratch, hook.agent_id ? undefined : host.reminder());
       return undefined;
     case 'PostCompact':

@@ -16,18 +16,21 @@ const hook = <const Name extends string, Shape extends z.ZodRawShape>(name: Name
     session_id: text,
     transcript_path: text,
     cwd: text,
+    permission_mode: text,
     /** Set in a subagent's hooks. */
     agent_id: text,
     ...shape,
   });
 const call = { tool_name: z.string(), tool_input: z.record(z.string(), z.unknown()), tool_use_id: text };
+const Rule = z.object({ toolName: z.string(), ruleContent: text });
+const Suggestion = z.object({ type: z.string(), mode: text, rules: optional(z.array(Rule)) });
 const BackgroundTask = z.object({ id: text, type: text, status: text });
 
 /** What Claude Code posts to a hook. */
 export const Hook = z.discriminatedUnion('hook_event_name', [
   hook('UserPromptSubmit', { prompt: z.string() }),
   hook('PreToolUse', call),
-  hook('PermissionRequest', call),
+  hook('PermissionRequest', { ...call, permission_suggestions: optional(z.array(Suggestion)) }),
   hook('PostToolUse', {
     ...call,
     tool_response: optional(z.looseObject({ backgroundTaskId: text, taskId: text })),

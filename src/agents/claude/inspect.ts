@@ -20,6 +20,13 @@ const flags = [
   'stream-json',
 ];
 
+/** Built-in commands that open a dialog in the terminal, or change the person's own settings. */
+const terminalOnly = new Set(
+  'agents auto-mode-setup autocompact color config effort fast focus heapdump mcp model output-style usage workflow-launch-exec'.split(
+    ' ',
+  ),
+);
+
 const text = optional(z.string());
 const Answer = z.object({
   models: z.array(
@@ -30,7 +37,14 @@ const Answer = z.object({
       supportedEffortLevels: z.array(z.string()).catch([]),
     }),
   ),
-  commands: z.array(z.object({ name: z.string(), description: z.string().catch(''), argumentHint: text })),
+  commands: z.array(
+    z.object({
+      name: z.string(),
+      description: z.string().catch(''),
+      argumentHint: text,
+      builtin: optional(z.boolean()),
+    }),
+  ),
 });
 const Reply = z.object({ response: z.object({ response: Answer }) });
 
@@ -59,10 +73,12 @@ export async function inspectClaude({
       description,
       efforts: supportedEffortLevels,
     })),
-    commands: commands.map(({ name, description, argumentHint }) => ({
-      name,
-      description,
-      hint: argumentHint || undefined,
-    })),
+    commands: commands
+      .filter(({ name, builtin }) => !builtin || !(terminalOnly.has(name) || name.startsWith('_')))
+      .map(({ name, description, argumentHint }) => ({
+        name,
+        description,
+        hint: argumentHint || undefined,
+      })),
   };
 }

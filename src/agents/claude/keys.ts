@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { readJson } from './status';
 
 /** What a terminal sends by itself: focus changes, mouse movement and replies to queries. */
 const reports =
@@ -45,14 +45,9 @@ export function chatKeys(configDirectory: string): ChatKeys {
 }
 
 function ownBindings(configDirectory: string): Record<string, string | null>[] {
-  try {
-    const text = fs.readFileSync(path.join(configDirectory, 'keybindings.json'), 'utf8');
-    const blocks = KeybindingsFile.parse(JSON.parse(text)).bindings;
-    return blocks.filter(({ context }) => context === 'Chat').map(({ bindings }) => bindings);
-  } catch {
-    // Claude Code too keeps its defaults when the file is missing or broken.
-    return [];
-  }
+  // Claude Code too keeps its defaults when the file is missing or broken.
+  const blocks = readJson(path.join(configDirectory, 'keybindings.json'), KeybindingsFile)?.bindings ?? [];
+  return blocks.filter(({ context }) => context === 'Chat').map(({ bindings }) => bindings);
 }
 
 const namedKeys = new Map(

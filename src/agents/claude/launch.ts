@@ -7,7 +7,10 @@ import { DevamError, messageOf } from '../../model/errors';
 import type { Ending } from '../../model/session';
 import type { AgentStart, TerminalCommand } from '../adapter';
 import { hookEvents, type HookEndpoint } from './hooks';
+import { optionFlags } from './options';
 import { reminderHooks } from './reminder';
+import { configDirectoryOf } from './status';
+import { statusLineSetting } from './status-line';
 
 /** All that a reviewer may use. Plan mode would not do: it only asks the model not to write. */
 export const readingTools = ['Read', 'Grep', 'Glob'];
@@ -17,14 +20,6 @@ const hookTimeoutSeconds = 7 * 24 * 60 * 60;
 
 /** Past this age Claude Code offers to resume a long conversation from a summary, in a dialog that only the terminal can answer. */
 const resumeWhole = { CLAUDE_CODE_RESUME_THRESHOLD_MINUTES: String(100 * 365 * 24 * 60) };
-
-/** Claude Code's name for each of Devam's modes. */
-export const permissionModes = new Map<string | undefined, string>([
-  ['plan', 'plan'],
-  ['ask', 'default'],
-  ['edits', 'acceptEdits'],
-  ['auto', 'auto'],
-]);
 
 const conversationFlags = ['--continue', '-c', '--resume', '-r', '--session-id', '--fork-session'];
 const Settings = z.looseObject({ hooks: z.record(z.string(), z.array(z.unknown())).default({}) });
@@ -55,7 +50,11 @@ export function claudeCommand(
   // Nothing tells which of the person's MCP tools write, so a reviewer gets none of them.
   if (start.readOnly)
     args.push(...(mcp === 'with-mcp' ? ['--strict-mcp-config'] : ['--disallowedTools', 'mcp__*']));
-  const settings = withHooks(ownSettings(values.at(-1), start.directory), endpoint, start.scratch);
+  const own = ownSettings(values.at(-1), start.directory);
+  const settings = {
+    ...withHooks(own, endpoint, start.scratch),
+    ...statusLineSetting(start, configDirectoryOf(start), own),
+  };
   // The agent view moves the conversation to another process, and can show any other session in this terminal.
   args.push('--settings', save('claude-settings.json', { ...settings, disableAgentView: true }));
 
@@ -67,14 +66,7 @@ export function claudeCommand(
     args.push('--mcp-config', save('claude-mcp.json', { mcpServers }));
     args.push('--allowedTools', servers.map(([name]) => `mcp__${name}`).join(','));
   }
-  // Of two uses of a flag, Claude Code takes the last.
-  const { model, effort, mode } = start.options;
-  const chosen = Object.entries({
-    '--model': model,
-    '--effort': effort,
-    '--permission-mode': permissionModes.get(mode),
-  });
-  args.push(...chosen.flatMap(([flag, value]) => (value ? [flag, value] : [])));
+  args.push(...optionFlags(start.options));
   args.push(start.resume ? '--resume' : '--session-id', id);
   const environment = start.resume ? { ...resumeWhole, ...start.environment } : undefined;
   return { file: start.command.file, args, environment };

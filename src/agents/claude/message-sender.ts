@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { msg } from '../../i18n/phrase';
+import { textOfParts, type MessagePart } from '../../model/message';
+import { withTimeout } from '../../platform/clock';
 import type { AgentHost, Delivery } from '../adapter';
 import { waitUntil } from '../paste';
 import type { Composer } from './composer';
 import { chatKeys } from './keys';
 import type { Monitor } from './monitor';
-import { asPrompt, keystrokesOf, noteOnTabs } from './prompt-text';
+import { asCommand, asMention, asPrompt, keystrokesOf, noteOnTabs } from './prompt-text';
 import type { PromptTracker } from './prompts';
 import { screenMatches } from './screen';
 import type { TurnTracker } from './turns';
@@ -25,6 +27,10 @@ const stopMs = 15_000;
 /** In vim mode the first Esc only leaves insert mode. A second one sooner than this would be read with it. */
 const escapeMs = 200;
 
+const notConfirmed: Delivery = {
+  state: 'unconfirmed',
+  because: msg`Claude Code did not confirm it. Look in the terminal before you send it again.`,
+};
 const noSubmitKey = msg`Claude Code's keybindings.json leaves no key for chat:submit that Devam can press. Bind one, such as ctrl+s.`;
 
 /**
@@ -32,8 +38,7 @@ const noSubmitKey = msg`Claude Code's keybindings.json leaves no key for chat:su
  * says that it has no dialog open. Whether it arrived is for Claude Code to say, not its screen.
  */
 export class MessageSender {
-  /** An interrupt ends by clearing the composer, so no message may go into it meanwhile. */
-  interrupting = false;
+  private actions = 0;
   private outputAt = 0;
   private closed = false;
 
@@ -49,24 +54,43 @@ export class MessageSender {
     parts.host.terminal.onOutput(() => (this.outputAt = Date.now()));
   }
 
-  async deliver(text: string): Promise<Delivery> {
+  /** It is using the composer, so nothing else may. */
+  get isBusy(): boolean {
+    return this.actions > 0;
+  }
+
+  /** `steerable` puts it into the running turn, where Claude Code reads it after its next tool call. */
+  deliver(parts: MessagePart[], when: 'resting' | 'steerable'): Promise<Delivery> {
+    return this.busyWith(() => this.submit(parts, when));
+  }
+
+  private async submit(parts: MessagePart[], when: 'resting' | 'steerable'): Promise<Delivery> {
     const { host, composer, monitor, prompts } = this.parts;
     const { submit, newline } = chatKeys(monitor.configDirectory);
     if (!submit) return { state: 'refused', because: noSubmitKey };
 
+    const [text, isCommand] = [textOfParts(parts, asMention), parts[0]?.type === 'command'];
+    const ready = () => {
+      monitor.poll();
+      return !this.closed && monitor[when];
+    };
     let typedAt = 0;
     const message = await host.terminal.alone(async () => {
       await this.until(() => Date.now() - composer.keyAt > echoMs, echoMs);
-      if (!this.resting() || composer.obstacle()) return undefined;
-      const prompt = asPrompt([...monitor.takeUnhookedContext(), text].join('\n\n'));
+      if (!ready() || composer.obstacle()) return undefined;
+      const prompt = isCommand
+        ? asCommand(text)
+        : asPrompt([...monitor.takeUnhookedContext(), text].join('\n\n'));
       typedAt = Date.now();
       const expected = prompts.expect({
         prompt,
+        isCommand,
         note: noteOnTabs(text),
         alone: () => composer.keyAt < typedAt,
       });
-      await this.paste(keystrokesOf(prompt, newline));
-      if (!this.resting()) return { expected, submitted: false };
+      await this.paste(keystrokesOf(prompt, newline), when);
+      // If the turn ended meanwhile, the message begins the next one.
+      if (!ready() && !monitor.resting) return { expected, submitted: false };
       host.terminal.write(submit);
       // Keys that came right behind could be read as part of the prompt.
       await this.until(() => expected.heard, reactionMs);
@@ -78,23 +102,19 @@ export class MessageSender {
       const because = msg`It was typed, but Claude Code became busy before it could be sent. Look in the terminal.`;
       return { state: 'unconfirmed', because };
     }
-    if (!(await this.until(() => message.expected.heard, confirmMs))) {
-      const because = msg`Claude Code did not confirm it. Look in the terminal before you send it again.`;
-      return { state: 'unconfirmed', because };
-    }
-    const delivery = await message.expected.delivery;
+    if (!(await this.until(() => message.expected.heard, confirmMs))) return notConfirmed;
+    // Of a prompt that a hook blocks in mid-turn, Claude Code says nothing.
+    const verdict = message.expected.delivery;
+    const delivery = (await (when === 'resting' ? verdict : withTimeout(stopMs, verdict))) ?? notConfirmed;
     if (delivery.state === 'refused') await this.clearReturnedPrompt(typedAt);
     return delivery;
   }
 
-  async interrupt(): Promise<void> {
-    this.interrupting = true;
-    try {
+  interrupt(): Promise<void> {
+    return this.busyWith(async () => {
       const emptyAt = await this.parts.host.terminal.alone(() => this.pressCancel());
       if (emptyAt) await this.clearReturnedPrompt(emptyAt);
-    } finally {
-      this.interrupting = false;
-    }
+    });
   }
 
   close(): void {
@@ -121,13 +141,15 @@ export class MessageSender {
   }
 
   /** Resolves once Claude Code has read the keystrokes, so that what it says of its state next is still true at the submit key. */
-  private async paste(keystrokes: string): Promise<void> {
+  private async paste(keystrokes: string, when: 'resting' | 'steerable'): Promise<void> {
     const { host, composer } = this.parts;
     const writtenAt = Date.now();
     host.terminal.write(keystrokes);
     composer.noteFilled();
     await this.until(() => this.outputAt > writtenAt, reactionMs);
-    await this.until(() => !host.terminal.isWriting && Date.now() - this.outputAt > stillMs, pasteMs);
+    // During a turn its spinner never lets the screen rest.
+    const quietSince = () => (when === 'resting' ? this.outputAt : writtenAt);
+    await this.until(() => !host.terminal.isWriting && Date.now() - quietSince() > stillMs, pasteMs);
   }
 
   /**
@@ -147,9 +169,9 @@ export class MessageSender {
     });
   }
 
-  private resting(): boolean {
-    this.parts.monitor.poll();
-    return !this.closed && this.parts.monitor.resting;
+  private busyWith<T>(action: () => Promise<T>): Promise<T> {
+    this.actions++;
+    return action().finally(() => this.actions--);
   }
 
   private async until(condition: () => boolean, limitMs: number): Promise<boolean> {

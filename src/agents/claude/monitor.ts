@@ -9,6 +9,7 @@ import type { PromptTracker } from './prompts';
 import { openingQuestion } from './screen';
 import { isSteady, StatusReader, type Status } from './status';
 import { Transcript, type TranscriptEntry } from './transcript';
+import type { StatusLine } from './status-line';
 import type { TurnTracker } from './turns';
 import type { WriteReporter } from './write-reporter';
 
@@ -38,11 +39,13 @@ export class Monitor {
   hasBeenReady = false;
   /** No turn and no dialog at the last look. Unlike `activity`, it does not wait for a change to prove steady. */
   resting = false;
+  /** In a turn, with no dialog at the last look. */
+  steerable = false;
   /** When Claude Code's status was last seen to change. */
   statusChangedAt = 0;
   /** It was started without Devam's MCP server. */
   lacksMcp = false;
-  private readonly reader: StatusReader;
+  private reader: StatusReader;
   private transcript: Transcript;
   private hooks: 'untried' | 'heard' | 'silent' = 'untried';
   private lostContext = false;
@@ -60,11 +63,17 @@ export class Monitor {
       turns: TurnTracker;
       writes: WriteReporter;
       approvals: Approvals;
+      statusLine: StatusLine;
     },
   ) {
     this.reader = new StatusReader(parts.host.terminal);
     this.transcript = new Transcript(conversation.configDirectory, conversation.id);
     parts.host.terminal.onOutput(() => (this.outputAt = Date.now()));
+  }
+
+  /** The conversation's id, and whether it can be resumed: one that never had a prompt cannot. */
+  get current(): { id: string; isSaved: boolean } {
+    return { id: this.conversation.id, isSaved: this.transcript.exists };
   }
 
   get configDirectory(): string {
@@ -87,6 +96,14 @@ export class Monitor {
       if (active || Date.now() - this.lookedAt > pace.restingMs) this.poll();
     }, pace.activeMs);
     this.poll();
+  }
+
+  /** Its process is about to be replaced. `start` follows the next one. */
+  restarting(): void {
+    this.stop();
+    this.reader = new StatusReader(this.parts.host.terminal);
+    this.hasBeenReady = this.resting = this.steerable = false;
+    this.report({ type: 'activity', activity: (this.activity = 'starting') });
   }
 
   stop(): void {
@@ -118,6 +135,8 @@ export class Monitor {
     }
     this.statusChangedAt = status.seenAt;
     this.hasBeenReady ||= status.state === 'idle' && isSteady(status);
+    const gauges = this.parts.statusLine.read(turns.open);
+    if (gauges) this.report({ type: 'gauges', ...gauges });
     prompts.caughtUp();
     turns.observe(status);
     approvals.observe(status, turns.open);
@@ -133,6 +152,7 @@ export class Monitor {
     this.report({ type: 'missing', signals });
     // The screen cannot tell the echo of a paste from work.
     const free = status.state === 'idle' || (status.state === 'busy' && status.source === 'screen');
+    this.steerable = turns.open && status.state !== 'waiting' && !approvals.answerable;
     this.resting = free && !turns.open && !approvals.answerable;
     const doing = this.activityFor(status);
     if (!doing) return;

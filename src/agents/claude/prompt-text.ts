@@ -22,10 +22,7 @@ const invisibleCharacters =
 
 /** A message as Claude Code's composer must get it, to take it as a prompt and as nothing else. */
 export function asPrompt(message: string): string {
-  const plain = asPlainText(Buffer.from(message).toString())
-    .replace(invisibleCharacters, spelledOut)
-    .trimEnd();
-  const text = plain.replace(/^ (?=\/)/, '');
+  const text = visibleText(message);
   // Claude Code looks for a command after dropping spaces and invisible characters, so only words in front stop it.
   const bare = comparableText(text);
   const command = (/^[/!#&]/.test(bare) && !leadingPath.test(text)) || exitWords.test(bare);
@@ -33,6 +30,14 @@ export function asPrompt(message: string): string {
   const guarded = command ? `${spaceWillDo ? ' ' : 'Message: '}${text.trimStart()}` : text;
   // The space closes a completion menu, and parts a backslash from the Enter that it would make a line break.
   return `${guarded} `;
+}
+
+/** A slash command as the composer must get it. */
+export const asCommand = (line: string) => `${visibleText(line)} `;
+
+function visibleText(message: string): string {
+  const plain = asPlainText(Buffer.from(message).toString()).replace(invisibleCharacters, spelledOut);
+  return plain.trimEnd().replace(/^ (?=\/)/, '');
 }
 
 /** A pasted image is read in the background, and can miss its prompt and join the next. A mention is read in time. */

@@ -9,6 +9,7 @@ const ownPrompt = /^<(task-notification|teammate-message|cross-session-message|c
 /** A message of Devam's that is going into the composer. */
 export interface OutgoingPrompt {
   prompt: string;
+  isCommand: boolean;
   /** For the model, beside the prompt. */
   note: string | undefined;
   /** No key of the person's has followed it, so the next prompt is this one, however Claude Code rewrites it. */
@@ -76,6 +77,16 @@ export class PromptTracker {
       this.expected = undefined;
       this.promptedAt = Date.now();
     }
+  }
+
+  /** A slash command has begun that needs no prompt. Returns whether it is Devam's. */
+  commandBegan(): boolean {
+    const { expected } = this;
+    if (!expected?.isCommand || !expected.alone()) return false;
+    [this.expected, this.promptedAt] = [undefined, Date.now()];
+    expected.receipt.heard = true;
+    expected.settle({ state: 'delivered' });
+    return true;
   }
 
   /** What the model is to be told beside the prompt that was just announced. */

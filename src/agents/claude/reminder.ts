@@ -5,6 +5,8 @@ import path from 'node:path';
 const partLength = 9800;
 const partCount = 5;
 
+export const shellQuoted = (file: string) => `'${file.replaceAll("'", `'\\''`)}'`;
+
 const filesIn = (folder: string) =>
   Array.from({ length: partCount }, (_, index) => path.join(folder, `reminder-${index + 1}.txt`));
 
@@ -13,8 +15,7 @@ const filesIn = (folder: string) =>
  * before the model's next request even in mid-turn, and it runs only commands, so they print files.
  */
 export function reminderHooks(folder: string) {
-  const quoted = (file: string) => `'${file.replaceAll("'", `'\\''`)}'`;
-  const hooks = filesIn(folder).map((file) => ({ type: 'command', command: `cat ${quoted(file)}` }));
+  const hooks = filesIn(folder).map((file) => ({ type: 'command', command: `cat ${shellQuoted(file)}` }));
   return { matcher: 'compact|clear', hooks };
 }
 

@@ -1,10 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import type { AgentReport, PlanStep } from '../../model/memory';
 import { checkReport } from '../checks';
 import { optional } from './hooks';
-import { namesIn } from './status';
+import { namesIn, readJson } from './status';
 
 const text = optional(z.string());
 const states = { pending: 'todo', in_progress: 'doing', completed: 'done' } as const;
@@ -74,14 +73,8 @@ export class ToolReports {
   loadTasks(configDirectory: string, conversationId: string): void {
     const folder = path.join(configDirectory, 'tasks', conversationId);
     for (const name of namesIn(folder).sort((a, b) => parseInt(a) - parseInt(b))) {
-      try {
-        const { id, subject, status } = Task.parse(
-          JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')),
-        );
-        this.tasks.set(id, { text: subject, state: states[status] });
-      } catch {
-        // The folder also holds a lock and a counter.
-      }
+      const task = readJson(path.join(folder, name), Task);
+      if (task) this.tasks.set(task.id, { text: task.subject, state: states[task.status] });
     }
   }
 

@@ -92,13 +92,23 @@ const StatusFile = z.object({
 });
 type StatusFile = z.infer<typeof StatusFile>;
 
-export function readStatusFile(file: string): StatusFile | undefined {
+export const readStatusFile = (file: string) => readJson(file, StatusFile);
+
+/** `undefined` for a file that is not there, is being rewritten, or has another shape. Callers do without. */
+export function readJson<T>(file: string, schema: z.ZodType<T>): T | undefined {
   try {
-    return StatusFile.parse(JSON.parse(fs.readFileSync(file, 'utf8')));
+    return schema.parse(JSON.parse(fs.readFileSync(file, 'utf8')));
   } catch {
-    // It is not there yet, is being rewritten, or has a new format. Callers do without.
     return undefined;
   }
+}
+
+/** The person's settings files. A later one overrides an earlier. */
+export function settingsFiles(directory: string, configDirectory: string): string[] {
+  const ofProject = ['settings.json', 'settings.local.json'].map((name) =>
+    path.join(directory, '.claude', name),
+  );
+  return [path.join(configDirectory, 'settings.json'), ...ofProject];
 }
 
 /** The status files that name a conversation. The pty's own pid will not find them behind a wrapper script. */

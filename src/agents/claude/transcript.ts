@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import type { Failure, Usage } from '../../model/turn';
 import { optional } from './hooks';
@@ -15,6 +16,10 @@ export class Transcript {
     private readonly id: string,
   ) {
     this.offset = this.size() ?? 0;
+  }
+
+  get exists(): boolean {
+    return this.size() !== undefined;
   }
 
   read(): TranscriptEntry[] {
@@ -57,8 +62,11 @@ export type TranscriptEntry =
   /** A hook of the person's blocked the prompt. */
   | { kind: 'blocked'; reason: string }
   | { kind: 'compacted' }
+  /** A slash command that ran without the model, and then what it printed. */
+  | { kind: 'command' }
+  | { kind: 'command-output'; text: string }
   | { kind: 'turn-over'; at: number }
-  | { kind: 'reply'; id: string; text: string; usage?: Usage; last: boolean }
+  | { kind: 'reply'; id: string; text: string; usage?: Usage; last: boolean; at: number }
   | { kind: 'failure'; failure: Failure }
   | { kind: 'hook-decided'; callId: string; decision: string }
   | { kind: 'result'; callId: string }
@@ -91,9 +99,16 @@ const TranscriptRow = z.discriminatedUnion('type', [
     type: z.literal('assistant'),
     isSidechain: flag,
     isApiErrorMessage: flag,
+    timestamp: text,
     error: text,
     quotaLimits: optional(z.object({ resetsAt: z.number().int().nonnegative() })),
-    message: z.object({ id: z.string(), content: Content, stop_reason: text, usage: optional(Tokens) }),
+    message: z.object({
+      id: z.string(),
+      model: text,
+      content: Content,
+      stop_reason: text,
+      usage: optional(Tokens),
+    }),
   }),
   z.object({
     type: z.literal('attachment'),
@@ -130,6 +145,7 @@ export function entriesOf(json: string): TranscriptEntry[] {
       const calls = line.message.content.flatMap((block) => block.tool_use_id ?? []);
       if (calls.length > 0) return calls.map((callId) => ({ kind: 'result', callId }));
       const text = textOf(line.message.content);
+      if (/^<(command-name|local-command-stdout)>/.test(text)) return commandEntries(text);
       if (line.origin && line.origin.kind !== 'human') return [{ kind: 'own-prompt', text }];
       return line.isMeta || line.isCompactSummary || notPrompts.test(text) ? [] : [{ kind: 'prompt', text }];
     }
@@ -140,13 +156,23 @@ export function entriesOf(json: string): TranscriptEntry[] {
       if (line.isApiErrorMessage)
         return [{ kind: 'failure', failure: failureOf(line.error, text, resetsAt) }];
       const last = stop_reason !== undefined && stop_reason !== 'tool_use';
-      return [{ kind: 'reply', id, text, usage: usage && usageOf(usage), last }];
+      return [
+        {
+          kind: 'reply',
+          id,
+          text,
+          usage: usage && { ...usageOf(usage), model: line.message.model },
+          last,
+          at: Date.parse(line.timestamp ?? ''),
+        },
+      ];
     }
     case 'attachment':
       return line.attachment.type === 'queued_command'
         ? [{ kind: 'prompt', text: textOf(line.attachment.prompt) }]
         : [{ kind: 'hook-decided', callId: line.attachment.toolUseID, decision: line.attachment.decision }];
     case 'system': {
+      if (line.subtype === 'local_command') return commandEntries(line.content ?? '');
       if (line.subtype === 'compact_boundary') return [{ kind: 'compacted' }];
       if (line.subtype === 'turn_duration') return [{ kind: 'turn-over', at: Date.parse(line.timestamp) }];
       const reason = line.preventContinuation && blockedPrompt.exec(line.content ?? '')?.[1];
@@ -163,12 +189,22 @@ export function entriesOf(json: string): TranscriptEntry[] {
   }
 }
 
+function commandEntries(content: string): TranscriptEntry[] {
+  const output = /^<local-command-std(?:out|err)>(.*)<\/local-command-/s.exec(content)?.[1];
+  if (output === undefined) return [{ kind: 'command' }];
+  // The lines about hooks name Devam's own port and files.
+  const text = stripVTControlCharacters(output)
+    .replace(/\n(Pre|Post)Compact .*/s, '')
+    .trim();
+  return [{ kind: 'command-output', text }];
+}
+
 const textOf = (content: z.infer<typeof Content>) => content.flatMap((block) => block.text ?? []).join('\n');
 
 function usageOf(tokens: z.infer<typeof Tokens>): Usage {
   const cached = tokens.cache_read_input_tokens;
   const input = tokens.input_tokens + tokens.cache_creation_input_tokens + cached;
-  return { input, cached, output: tokens.output_tokens };
+  return { input, cached, cacheWritten: tokens.cache_creation_input_tokens, output: tokens.output_tokens };
 }
 
 function parsed(json: string): unknown {

@@ -2,6 +2,7 @@ import type { Failure, Outcome, Usage } from '../../model/turn';
 import type { AgentHost } from '../adapter';
 import type { PromptTracker } from './prompts';
 import { isSteady, type Status } from './status';
+import type { StatusLine } from './status-line';
 import type { TranscriptEntry } from './transcript';
 import type { WriteReporter } from './write-reporter';
 
@@ -10,6 +11,9 @@ const statusLagMs = 5000;
 
 /** The transcript, which says why a prompt led to nothing, can lag behind the status. */
 const verdictLagMs = 1500;
+
+/** How long a turn that is over waits for the status line to tell its cost. */
+const costLagMs = 1000;
 
 /**
  * Opens and closes turns. Devam's Stop hook runs beside the person's own, which may write files or send the agent back
@@ -20,13 +24,23 @@ export class TurnTracker {
   /** How many hooks are holding the agent. */
   private holds = 0;
   /** What the Stop hook said, and when it let the agent go on. */
-  private stopping: { outcome: Outcome; at: number } | undefined;
+  private stopping: { outcome: Outcome; at: number; isOver?: true } | undefined;
+  /** The turn is a slash command's, which has no Stop hook. */
+  private isCommand = false;
+  private repliedAt = 0;
   private closing: Promise<void> | undefined;
   /** The transcript's account of the turn. It repeats a reply's usage for each of its blocks. */
   private readonly usage = new Map<string, Usage>();
   private conclusion: { answer: string } | { failure: Failure } | undefined;
 
-  constructor(private readonly parts: { host: AgentHost; prompts: PromptTracker; writes: WriteReporter }) {}
+  constructor(
+    private readonly parts: {
+      host: AgentHost;
+      prompts: PromptTracker;
+      writes: WriteReporter;
+      statusLine: StatusLine;
+    },
+  ) {}
 
   get open(): boolean {
     return this.openedAt !== undefined;
@@ -39,6 +53,7 @@ export class TurnTracker {
 
   async prompted(text: string): Promise<void> {
     const { prompts, writes } = this.parts;
+    if (this.stopping?.isOver) this.end();
     const queued = this.open;
     const begun = this.begin();
     prompts.announced(text, queued);
@@ -46,9 +61,16 @@ export class TurnTracker {
     if (!queued && prompts.isPending) await writes.hooksBegan('prompt');
   }
 
+  async commandBegan(): Promise<void> {
+    if (!this.parts.prompts.commandBegan()) return;
+    this.isCommand = true;
+    await this.begin();
+  }
+
   /** The agent is about to use a tool. After a Stop, with the turn still open, a hook of the person's has objected. */
   async working(): Promise<void> {
     const { prompts, writes } = this.parts;
+    if (this.stopping?.isOver) this.end();
     this.stopping = undefined;
     await this.begin();
     prompts.workBegan();
@@ -57,6 +79,7 @@ export class TurnTracker {
 
   /** Notes how the turn ends, once `caughtUp` has given the transcript its chance. */
   async stop(said: Outcome, since: number, caughtUp: () => Promise<void>): Promise<void> {
+    if (this.stopping?.isOver) this.end();
     await this.hold(async () => {
       // A queued prompt that needs no tool is first heard of here.
       this.openedAt ??= Date.now();
@@ -73,18 +96,24 @@ export class TurnTracker {
 
   /** Also ends a turn that stopped without a hook: by Esc, by a No in a dialog, or where hooks are off. */
   observe(status: Status): void {
-    const { prompts, writes } = this.parts;
+    const { prompts, writes, statusLine } = this.parts;
     if (!prompts.isPending) void writes.hooksEnded('prompt');
     if (this.openedAt === undefined || this.holds > 0) return;
     // Between two queued prompts the status passes through `idle` too briefly to be seen, but it is written anew.
-    const movedOn = this.stopping && status.source === 'file' && status.writtenAt > this.stopping.at;
+    const { stopping } = this;
+    if (stopping && status.source === 'file' && status.writtenAt > stopping.at) stopping.isOver = true;
+    if (stopping?.isOver) {
+      void writes.hooksEnded('stop');
+      if (!statusLine.isBehind(this.repliedAt) || Date.now() - stopping.at > costLagMs) this.end();
+      return;
+    }
     const current =
       this.stopping !== undefined ||
       this.concluded ||
       status.writtenAt > this.openedAt ||
       Date.now() - this.openedAt > statusLagMs;
     const steady = prompts.isPending ? Date.now() - status.seenAt > verdictLagMs : isSteady(status);
-    if (movedOn || (status.state === 'idle' && steady && current)) this.end();
+    if (status.state === 'idle' && steady && current) this.end();
   }
 
   /** The agent has gone to another conversation. */
@@ -95,8 +124,12 @@ export class TurnTracker {
   read(entry: TranscriptEntry): void {
     if (entry.kind === 'prompt') this.conclusion = undefined;
     if (entry.kind === 'failure') this.conclusion = { failure: entry.failure };
-    if (entry.kind === 'turn-over' && this.stopping && entry.at >= this.stopping.at) this.end();
+    if (entry.kind === 'turn-over' && this.stopping && entry.at >= this.stopping.at)
+      this.stopping.isOver = true;
+    if (entry.kind === 'command') void this.commandBegan();
+    if (entry.kind === 'command-output' && this.isCommand) this.conclusion = { answer: entry.text };
     if (entry.kind !== 'reply') return;
+    this.repliedAt = entry.at;
     if (entry.usage) this.usage.set(entry.id, entry.usage);
     this.conclusion = entry.last ? { answer: entry.text } : undefined;
   }
@@ -112,14 +145,18 @@ export class TurnTracker {
   }
 
   private account(): Outcome {
-    if (!this.conclusion) return { state: 'interrupted' };
+    if (!this.conclusion) return { state: this.isCommand ? 'completed' : 'interrupted' };
     return { state: 'failure' in this.conclusion ? 'failed' : 'completed', ...this.conclusion };
   }
 
   private end(): void {
-    const { host, prompts, writes } = this.parts;
+    const { host, prompts, writes, statusLine } = this.parts;
     const outcome = this.stopping?.outcome ?? this.account();
-    const usage = this.usage.size > 0 ? [...this.usage.values()].reduce(sum) : undefined;
+    const usage =
+      this.usage.size > 0
+        ? { ...[...this.usage.values()].reduce(sum), costUsd: statusLine.takeCost() }
+        : undefined;
+    this.isCommand = false;
     this.usage.clear();
     this.openedAt = this.conclusion = this.stopping = undefined;
     prompts.abandon();
@@ -134,5 +171,11 @@ export class TurnTracker {
 }
 
 function sum(a: Usage, b: Usage): Usage {
-  return { input: a.input + b.input, cached: a.cached + b.cached, output: a.output + b.output };
+  return {
+    input: a.input + b.input,
+    cached: a.cached + b.cached,
+    cacheWritten: (a.cacheWritten ?? 0) + (b.cacheWritten ?? 0),
+    output: a.output + b.output,
+    model: b.model,
+  };
 }

@@ -1,10 +1,10 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { isInside } from '../../platform/paths';
 import type { AgentStart } from '../adapter';
 import type { CommandStart, Evidence } from '../evidence';
 import { optional, type Hook, type ToolCall } from './hooks';
+import { readJson, settingsFiles } from './status';
 
 /** The person's hooks start together with Devam's, and a short one can finish before Devam's has arrived. */
 const hookLeadMs = 100;
@@ -33,6 +33,10 @@ export class WriteReporter {
     start: AgentStart,
   ) {
     this.personHasHooks = seemsToHaveHooks(start, configDirectory);
+  }
+
+  get hasBackgroundJobs(): boolean {
+    return this.backgroundJobs.size > 0;
   }
 
   /** When the hooks began of an event that Devam hears of now. */
@@ -123,18 +127,12 @@ export class WriteReporter {
 
 /** A tool or Stop hook that this misses, such as a skill's, still counts from the moment that Devam's own arrives. */
 function seemsToHaveHooks({ directory, command }: AgentStart, configDirectory: string): boolean {
-  const files = [
-    path.join(configDirectory, 'settings.json'),
-    path.join(directory, '.claude/settings.json'),
-    path.join(directory, '.claude/settings.local.json'),
-  ];
   const namesHooks = (file: string) => {
-    try {
-      return /"(hooks|enabledPlugins)"/.test(fs.readFileSync(file, 'utf8'));
-    } catch {
-      // Most of these files do not exist.
-      return false;
-    }
+    const settings = readJson(file, z.looseObject({}));
+    return settings?.hooks ?? settings?.enabledPlugins;
   };
-  return files.some(namesHooks) || command.args.some((arg) => /^--(settings|plugin-dir)/.test(arg));
+  return (
+    settingsFiles(directory, configDirectory).some(namesHooks) ||
+    command.args.some((arg) => /^--(settings|plugin-dir)/.test(arg))
+  );
 }

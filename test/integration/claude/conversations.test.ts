@@ -27,7 +27,7 @@ test('the conversation is followed through /compact, /clear and /resume, and res
   expect(session.all('conversation').map(({ providerId }) => providerId)).toEqual([first, second, first]);
   expect(session.all('typed')).toEqual([]);
 
-  expect(await endingOf(start({ resume: first }))).toEqual({
+  expect(await endingOf(start({ resume: first }))).toMatchObject({
     reason: 'failed',
     detail: expect.stringContaining('open in another Claude Code'),
   });
@@ -54,7 +54,7 @@ test('a start that cannot work says why and what to do, and delivers nothing', a
     [['--continue'], /remove --continue/],
     [['--settings', 'absent.json'], /absent.json.*Correct or remove it/],
   ]) {
-    expect(await endingOf(start({ args }))).toEqual({
+    expect(await endingOf(start({ args }))).toMatchObject({
       reason: 'failed',
       detail: expect.stringMatching(detail),
     });
@@ -64,7 +64,9 @@ test('a start that cannot work says why and what to do, and delivers nothing', a
 test('a Claude Code that is too old is refused, with its version', async () => {
   const { start, home } = await claudeWorld();
   const executable = path.join(home, 'old');
-  fs.writeFileSync(executable, '#!/bin/sh\necho "2.1.99 (Claude Code)"\n', { mode: 0o755 });
+  fs.writeFileSync(executable, '#!/bin/sh\n[ "$1" = --version ] || exec cat\necho "2.1.99 (Claude Code)"\n', {
+    mode: 0o755,
+  });
   expect((await endingOf(start({ executable }))).detail).toMatch(/2\.1\.99 is too old.*claude update/);
 });
 

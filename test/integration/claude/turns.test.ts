@@ -15,7 +15,14 @@ test('turns carry their answer, usage, files and failures, and news is told once
   expect(turn.outcome).toEqual({
     state: 'completed',
     answer: 'Added.',
-    usage: { input: 200, cached: 20, output: 40 },
+    usage: {
+      input: 200,
+      cached: 20,
+      cacheWritten: 0,
+      output: 40,
+      model: 'claude-opus-4-8',
+      costUsd: expect.any(Number),
+    },
   });
   expect(pathsOf(turn)).toEqual(['a.txt']);
   expect(session.all('delivered')).toEqual([{ type: 'delivered', messageId: 'first' }]);
@@ -27,7 +34,7 @@ test('turns carry their answer, usage, files and failures, and news is told once
   expect((await session.event('title')).title).toBe('Scripted title');
 
   await session.keeper.tell({ text: 'A review found a typo.', until: 7 });
-  expect((await session.turn('Again')).outcome.usage).toEqual({ input: 100, cached: 10, output: 20 });
+  expect((await session.turn('Again')).outcome.usage).toMatchObject({ input: 100, cached: 10, output: 20 });
   expect(model.requests.at(-1).whole).toContain('A review found a typo.');
 
   for (const [status, kind] of [
@@ -71,7 +78,7 @@ test('prompts typed in the terminal are recorded, also mid-turn, and its keys wo
   terminal.type('\x03');
   await session.until(() => /again to exit/.test(terminal.screen()));
   terminal.type('\x03');
-  expect((await session.event('ended')).ending).toEqual({ reason: 'quit' });
+  expect((await session.event('ended')).ending).toMatchObject({ reason: 'quit' });
 });
 
 test('a typed prompt is held until the checkpoint is taken, however slow that is', async () => {
@@ -169,7 +176,7 @@ test("a workflow's files belong to the turn that started it", async () => {
   ]);
 });
 
-test("a subscription's limit says when it resets", async () => {
+test("a subscription's limit says how much is used, and when it resets", async () => {
   const { start, environment } = await claudeWorld();
   const claudeAiOauth = {
     accessToken: 'made-up',
@@ -182,6 +189,8 @@ test("a subscription's limit says when it resets", async () => {
     JSON.stringify({ claudeAiOauth }),
   );
   const session = await start({ environment: { ...environment, ANTHROPIC_API_KEY: '' } });
+  await session.turn('Hello');
+  expect(session.all('gauges').at(-1).windows).toMatchObject([{ minutes: 300, usedPercent: 42 }]);
   const resets = Math.floor(Date.now() / 1000) + 7200;
   const { outcome } = await session.turn(`@FAIL 429 resets ${resets}`);
   expect(outcome.failure).toMatchObject({ kind: 'usage-limit', resetsAt: resets * 1000 });

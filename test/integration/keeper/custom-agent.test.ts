@@ -99,12 +99,12 @@ test('an agent that exits at once is reported with its last words', async () => 
     custom({}, { first: { id: 'first', text: 'hello there' } }, source),
     custom({ resume: ['--resume', '{id}'] }, { resume: 'abc' }, source),
   ]);
-  expect((await fresh.event('ended')).ending).toEqual({
+  expect((await fresh.event('ended')).ending).toMatchObject({
     reason: 'failed',
     detail: expect.stringContaining('code 42'),
   });
   expect(fresh.all('offered')).toEqual([]);
-  expect((await resumed.event('ended')).ending).toEqual({
+  expect((await resumed.event('ended')).ending).toMatchObject({
     reason: 'forgotten',
     detail: expect.stringContaining('No session found: abc'),
   });

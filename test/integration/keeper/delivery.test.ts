@@ -75,7 +75,11 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
     },
     ...overrides,
   };
-  await session.start(async (_, host) => ((agent.host = host), link), { directory, environment }, undefined);
+  await session.start(
+    async (_, host) => ((agent.host = host), link),
+    { directory, environment, options: {} },
+    undefined,
+  );
   return agent;
 }
 
@@ -143,6 +147,27 @@ test('an agent with no terminal gets a message in parts, is spared a kind that i
   agent.host.end({ reason: 'quit' });
   await agent.session.ended;
   expect(agent.events().at(-1)).toEqual({ type: 'ended', ending: { reason: 'quit' } });
+});
+
+test('waiting messages can be moved, and one for now goes into the turn once no approval is open', async () => {
+  const steer = vi.fn(async () => ({ state: 'delivered' }));
+  const agent = await hosted({ steer });
+  await agent.host.beginTurn();
+  agent.become('working');
+  agent.host.signal(ask);
+  for (const [position, id] of ['one', 'two', 'three'].entries()) agent.send({ id, text: id, position });
+  agent.send({ id: 'one', text: 'one', position: 5 });
+  agent.send({ id: 'three', text: 'three', position: 2, now: true });
+  await agent.settle();
+  expect(agent.story()).not.toContain('offered');
+
+  agent.host.signal({ type: 'settled', approvalId: 'a', by: 'terminal' });
+  await until(() => agent.story().includes('delivered'));
+  expect(steer.mock.calls).toEqual([[[{ type: 'text', text: 'three' }]]]);
+  await agent.host.endTurn({ state: 'completed' });
+  agent.become('idle');
+  await until(() => agent.received.length > 0);
+  expect(agent.received[0].text).toBe('two');
 });
 
 test('an obstacle that lasts is shown, and the message goes when it clears', async () => {
@@ -270,6 +295,6 @@ test('an idle agent is ended after a while, and a working or unknown one is not'
   const others = [await signalling('working'), await signalling('unknown')];
   const idle = await signalling('idle');
   await idle.session.ended;
-  expect(idle.events().at(-1).ending).toEqual({ reason: 'idle' });
+  expect(idle.events().at(-1).ending).toMatchObject({ reason: 'idle' });
   expect(others.map((agent) => agent.story())).toEqual([['working'], ['unknown']]);
 });

@@ -45,7 +45,7 @@ test('a turn that ends with nobody following is there, diff included, for the ne
   expect(listKeepers(session.home)).toEqual([{ id: session.id, projectId: 'project' }]);
 
   session.follow();
-  expect((await session.event('ended')).ending).toEqual({ reason: 'quit' });
+  expect((await session.event('ended')).ending).toMatchObject({ reason: 'quit' });
   expect(session.all('turn-ended')).toMatchObject([{ changes: { files: [{ path: 'result', marks: [] }] } }]);
   expect(session.numbered.map(({ number }) => number)).toEqual([1, 2, 3, 4]);
   expect(listKeepers(session.home)).toEqual([]);

@@ -10,7 +10,7 @@ test('a shell is one turn that holds even the first thing typed, whatever its ex
   const terminal = await session.attach();
   terminal.type('echo hello > new.txt; exit 3\r');
 
-  expect(await session.event('ended')).toEqual({ type: 'ended', ending: { reason: 'quit' } });
+  expect(await session.event('ended')).toEqual({ type: 'ended', ending: { reason: 'quit', exitCode: 3 } });
   expect(session.events.map(({ type }) => type)).toEqual(['turn-started', 'activity', 'turn-ended', 'ended']);
   expect(session.all('turn-ended')[0]).toMatchObject({
     outcome: { state: 'completed' },

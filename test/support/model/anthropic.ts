@@ -28,6 +28,13 @@ export const anthropic = {
     };
   },
 
+  /** Claude Code reads these only on a subscription. */
+  headers: {
+    'anthropic-ratelimit-unified-status': 'allowed',
+    'anthropic-ratelimit-unified-5h-utilization': '0.42',
+    'anthropic-ratelimit-unified-5h-reset': String(Math.floor(Date.now() / 1000) + 7200),
+  },
+
   failureHeaders({ rest }) {
     const reset = /^resets (\d+)/.exec(rest)?.[1];
     const limit = 'anthropic-ratelimit-unified';

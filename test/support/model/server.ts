@@ -50,7 +50,7 @@ export async function startModel({ title = 'Scripted title' } = {}) {
     }
     const { json, events } = api.reply(directive, body);
     if (json) return send(200, json);
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...api.headers });
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
   }
 
