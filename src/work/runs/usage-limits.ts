@@ -59,7 +59,7 @@ export function waitForLimit(work: Work, project: OpenProject, runId: string): v
     return;
   }
   // A timer does not count the time that the computer sleeps, so the clock is read again each minute.
-  const after = work.options.after ?? systemClock.after;
+  const after = work.options.after ?? systemClock.after.bind(systemClock);
   const check = () =>
     void work.projects
       .open(project.id)
