@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { longAnswer, everydayMessages, settledInPassing, writeTurns } from '../../support/long-task';
 import { openOwner } from '../../support/owner';
@@ -23,6 +24,17 @@ test('what was settled reaches Codex once after each way of losing it, and its r
   model.when('add a cart', `@TOOL update_plan ${JSON.stringify({ plan })} @RUN make check`);
   const task = await owner.begin('add a cart', { agent: 'codex' });
   await owner.settled(task);
+
+  // A rule is remembered too: Codex is allowed again without the person, and nothing is written to its own rules.
+  await owner.call('run.continue', { task, text: '@ASK mkdir -p made' });
+  const asked = await until(async () => (await owner.call('approval.list'))[0]);
+  await owner.devam('approve', asked.id, '--always');
+  await owner.settled(task);
+  expect((await owner.turn(task, '@ASK mkdir -p made again')).approvals[1].answered.rule).toBe(asked.id);
+  expect([`${owner.repo}/again`, `${owner.environment.CODEX_HOME}/rules`].map(fs.existsSync)).toEqual([
+    true,
+    false,
+  ]);
   await owner.call('run.stop', { task });
 
   // Codex never saw these turns, so it can only have them from Devam.

@@ -144,6 +144,18 @@ test('an imported session remembers its last plan, to-do list and compaction sum
   }
 });
 
+test("an imported session has an estimated cost, by each request's model", async () => {
+  const { repo, claude, importAll, show } = await open();
+  const usage = { input_tokens: 1000, output_tokens: 1000 };
+  const reply = {
+    type: 'assistant',
+    message: { id: 'paid', model: 'claude-sonnet-4-20250514', content: 'Yes.', usage },
+  };
+  claude(exchange(repo, 'Costly', 'Yes.') + lines(reply));
+  await importAll();
+  expect((await show(1)).usage).toMatchObject({ costUsd: expect.closeTo(0.018, 6), estimated: true });
+});
+
 test('a rollout that Codex compressed is imported once, and a cut-off one is reported', async () => {
   const { repo, codex, importAll, show } = await open();
   const padding = lines({ type: 'world_state', text: randomBytes(300_000).toString('hex') });
