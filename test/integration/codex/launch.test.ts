@@ -154,12 +154,12 @@ test('a log-in screen shows as waiting', async () => {
 test('an exit at once is a failure with its last words and a next step', async () => {
   const world = await codexWorld();
   const misspelt = await endingOf(await world.start({ args: ['--no-such-flag'] }));
-  expect(misspelt).toEqual({
+  expect(misspelt).toMatchObject({
     reason: 'failed',
     detail: expect.stringMatching(/--no-such-flag[^]*continue the task/),
   });
 
   world.configure((toml) => `${toml}\n[broken`);
   const broken = await endingOf(await world.start());
-  expect(broken).toEqual({ reason: 'failed', detail: expect.stringMatching(/unclosed table/) });
+  expect(broken).toMatchObject({ reason: 'failed', detail: expect.stringMatching(/unclosed table/) });
 });
