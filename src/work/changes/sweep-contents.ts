@@ -25,7 +25,7 @@ export async function sweepContents(work: Work, project: OpenProject): Promise<v
       ...contents.written,
     ]);
   });
-  await sweepAttachments(project);
+  sweepAttachments(project);
 }
 
 /** Checkpoints copy what the person edits between turns, and no diff keeps those copies. */

@@ -18,7 +18,7 @@ export async function pushNotice(work: Work, notice: Omit<Notice, 'text'>, text:
   const devices = devicesOf(work);
   const subscribed = devices.subscriptions();
   if (subscribed.length === 0 || !(await siteOf(work).status()).on) return;
-  const { default: webPush } = await import('web-push');
+  const { generateRequestDetails } = await import('web-push');
   // Apple refuses a subject that is not a public-looking address. This one is reserved, and names nobody.
   const vapidDetails = { subject: 'mailto:devam@example.com', ...devices.pushKeys() };
   const title = labelOf({ number: notice.task, title: notice.title });
@@ -27,7 +27,7 @@ export async function pushNotice(work: Work, notice: Omit<Notice, 'text'>, text:
     const payload = { title, body: oneLine(translate(text, language), bodyLength), task: notice.task };
     const urgency = notice.kind === 'blocked' ? 'high' : 'normal';
     try {
-      const { endpoint, method, headers, body } = webPush.generateRequestDetails(
+      const { endpoint, method, headers, body } = generateRequestDetails(
         subscription,
         JSON.stringify(payload),
         { vapidDetails, urgency, TTL: keepSeconds },

@@ -1,0 +1,84 @@
+import * as pty from 'node-pty';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Terminal } from '@xterm/headless';
+import { connect } from '../../src/contract/connect';
+import { claimOwnership } from '../../src/main/owner';
+import { homeAt } from '../../src/platform/paths';
+import { agentEnvironment } from '../support/agent-home';
+import { startModel } from '../support/model/server';
+import { median } from './measure';
+
+const rounds = 7;
+const dist = path.join(__dirname, '../../dist');
+const agents = { claude: { prompt: '❯', flags: [] }, codex: { prompt: '›', flags: ['--no-daemon'] } };
+
+/** What `devam claude` and `devam codex` add to the time until the agent draws its prompt, with an owner running. */
+export default async function measureStart() {
+  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-')));
+  const directory = path.join(root, 'shop');
+  fs.mkdirSync(directory);
+  const model = await startModel();
+  const environment = agentEnvironment({
+    home: path.join(root, 'home'),
+    modelUrl: model.url,
+    directories: [directory],
+  });
+  const home = homeAt(environment.DEVAM_HOME);
+  const log = { info: () => undefined, warn: console.error };
+  const owner = await claimOwnership({ home, dist, kind: 'window', log });
+  const devam = await connect(home, { channel: 'cli', trusted: true });
+  const stopAll = async () => {
+    for (const { number } of await devam.call('task.list', { part: 'all' }))
+      await devam.call('run.stop', { task: number });
+  };
+  try {
+    await devam.call('project.open', { folder: directory, environment });
+    const results = {};
+    for (const [agent, { prompt, flags }] of Object.entries(agents)) {
+      const time = (file, args, stop) =>
+        untilPrompt({ file, args, cwd: directory, env: environment, prompt }, stop);
+      const [ours, bare] = [[], []];
+      for (let round = 0; round < rounds; round++) {
+        ours.push(await time(process.execPath, [path.join(dist, 'cli.js'), agent], stopAll));
+        bare.push(
+          await time(path.join(environment.HOME, 'bin', agent), flags, (child) => child.kill('SIGTERM')),
+        );
+      }
+      results[`${agent}Bare`] = { ours: median(bare), unit: 'ms' };
+      results[`${agent}Added`] = { ours: median(ours) - median(bare), unit: 'ms', target: 300 };
+    }
+    return results;
+  } finally {
+    await stopAll();
+    await owner.close();
+    model.close();
+    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+async function untilPrompt({ file, args, cwd, env, prompt }, stop) {
+  const size = { cols: 120, rows: 36 };
+  // The agents wait for a terminal's answers to their queries.
+  const xterm = new Terminal(size);
+  const events = new EventTarget();
+  const exited = once(events, 'exit');
+  const start = performance.now();
+  const child = pty.spawn(file, args, { cwd, env, ...size });
+  xterm.onData((data) => child.write(data));
+  child.onExit(() => events.dispatchEvent(new Event('exit')));
+  child.onData((data) => {
+    xterm.write(data);
+    if (data.includes(prompt)) events.dispatchEvent(new Event('ready'));
+  });
+  await once(events, 'ready', { signal: AbortSignal.timeout(60_000) });
+  const ms = performance.now() - start;
+  // Lets it finish starting, so that it leaves its files in order.
+  await sleep(500);
+  await stop(child);
+  await exited;
+  return ms;
+}
