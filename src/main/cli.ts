@@ -11,17 +11,13 @@ import { startInBackground, stopInBackground } from './owning/background';
 
 const home = findHome();
 
-const agents = builtInAgents.flatMap(({ traits, readArguments: read }): TerminalAgent[] =>
-  read
-    ? [
-        {
-          ...traits,
-          read,
-          find: (environment) => findCommand(traits.id, AgentSettings.parse({}), environment),
-        },
-      ]
-    : [],
-);
+const agents = builtInAgents
+  .filter((agent) => 'readArguments' in agent)
+  .map((agent): TerminalAgent => ({
+    ...agent.traits,
+    read: (args) => agent.readArguments?.(args) ?? { kind: 'bare' },
+    find: (environment) => findCommand(agent.traits.id, AgentSettings.parse({}), environment),
+  }));
 
 void runCommandLine(
   process.argv,

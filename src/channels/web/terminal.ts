@@ -35,7 +35,9 @@ export class TerminalRelay {
       const token = request.headers['sec-websocket-protocol']?.split(',')[1]?.trim() ?? '';
       this.sockets.handleUpgrade(request, stream, head, (page) => {
         page.on('error', () => page.terminate());
-        this.relay(page, token, searchParams).catch(() => close(page, terminalCloseCodes.notLive));
+        void this.relay(page, token, searchParams)
+          .catch(() => terminalCloseCodes.notLive)
+          .then((refusal) => refusal && close(page, refusal));
       });
     } catch {
       stream.end('HTTP/1.1 403 Forbidden\r\n\r\n');
@@ -51,11 +53,11 @@ export class TerminalRelay {
     for (const page of this.sockets.clients) page.terminate();
   }
 
-  /** A page cannot read why a handshake failed, so it is accepted and then closed with a code. */
-  private async relay(page: WebSocket, token: string, query: URLSearchParams): Promise<void> {
+  /** Resolves to a close code if it is refused. A page cannot read why a handshake failed, so it is accepted first. */
+  private async relay(page: WebSocket, token: string, query: URLSearchParams): Promise<number | undefined> {
     const device = this.backend.devices.authenticate(token);
-    if (typeof device !== 'object') return close(page, terminalCloseCodes.unpaired);
-    if (!device.terminal) return close(page, terminalCloseCodes.notGranted);
+    if (typeof device !== 'object') return terminalCloseCodes.unpaired;
+    if (!device.terminal) return terminalCloseCodes.notGranted;
     this.devices.set(page, device.id);
     page.once('close', () => this.devices.delete(page)).pause();
 
@@ -63,9 +65,12 @@ export class TerminalRelay {
       Number(query.get('task')),
       Number(query.get('run')) || undefined,
     );
-    if (!address) return close(page, terminalCloseCodes.notLive);
+    if (!address) return terminalCloseCodes.notLive;
     const keeper = await connectToSocket(address, terminalRoute);
-    if (page.readyState !== page.OPEN) return keeper.terminate();
+    if (page.readyState !== page.OPEN) {
+      keeper.terminate();
+      return undefined;
+    }
 
     page.on('message', (data: Buffer, binary) => {
       if (page.readyState === page.OPEN) keeper.send(data, { binary }, () => undefined);
@@ -79,6 +84,7 @@ export class TerminalRelay {
     dropWhenSilent(page);
     page.resume();
     keeper.resume();
+    return undefined;
   }
 }
 

@@ -45,8 +45,9 @@ async function startTask(
 ): Promise<Started | undefined> {
   const { t, io } = shell;
   if (!io.stdin.isTTY || !io.stdout.isTTY || io.env.DEVAM_RUN) return undefined;
-  const unrecorded = (reason: string): undefined => {
+  const unrecorded = (reason: string): Started | undefined => {
     shell.warn(t`devam: this conversation is not recorded. ${reason}`);
+    return undefined;
   };
   if (invocation.kind === 'bare') {
     return invocation.because ? unrecorded(t`Devam cannot follow ${invocation.because}.`) : undefined;
