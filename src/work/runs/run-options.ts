@@ -130,7 +130,10 @@ export async function chooseOptions(
   return { options: chosen.size > 0 ? options : undefined, warnings };
 }
 
-/** What a run takes over from the one that it follows. Models and efforts are an agent's own, and a review has no mode. */
+/**
+ * What a run takes over from the one that it follows. Another agent has its own models, and allows other things under
+ * `edits` and `auto`, so it inherits only a mode that restricts it.
+ */
 export function inheritedOptions(
   entry: CatalogEntry,
   earlier: Run,
@@ -138,7 +141,8 @@ export function inheritedOptions(
 ): RunOptions | undefined {
   if (agent.id === earlier.agent) return earlier.options;
   const mode = earlier.options?.mode;
-  return mode && definitionOf(agent.id, entry.settings).options.includes('mode') ? { mode } : undefined;
+  const isCautious = mode === 'plan' || mode === 'ask';
+  return isCautious && definitionOf(agent.id, entry.settings).options.includes('mode') ? { mode } : undefined;
 }
 
 export function profileNamed({ settings: { profiles } }: CatalogEntry, name: string | undefined): Profile {

@@ -13,8 +13,8 @@ test("a run's options reach its agent, change later, and last through a resume, 
   expect(lastOptions(owner)).toEqual({ model: 'opus', effort: 'high', mode: 'edits' });
   expect((await run(['show', task])).stdout).toContain('Claude Code · opus · high effort · accept edits');
 
-  const changed = { model: 'sonnet', mode: 'edits' };
-  await devam('set', task, '--model', 'sonnet', '--effort', 'default');
+  const changed = { model: 'sonnet', mode: 'ask' };
+  await devam('set', task, '--model', 'sonnet', '--effort', 'default', '--mode', 'ask');
   await turn(task, 'make it grey');
   expect(lastOptions(owner)).toEqual(changed);
   await devam('stop', task);
@@ -29,9 +29,12 @@ test("a run's options reach its agent, change later, and last through a resume, 
     changed,
     changed,
     undefined,
-    { mode: 'edits' },
+    { mode: 'ask' },
   ]);
-  expect(lastOptions(owner)).toEqual({ mode: 'edits' });
+  expect(lastOptions(owner)).toEqual({ mode: 'ask' });
+  await devam('set', task, '--mode', 'edits');
+  await call('run.follow', { task, relation: 'handoff' });
+  expect((await settled(task)).runs.at(-1).options).toBeUndefined();
 });
 
 test('a task that was written down starts with its options', async () => {
