@@ -57,7 +57,8 @@ export const taskOperations = {
   /** The task that is writing in `directory` now, so that a second writer can be offered a worktree. */
   'task.writing': operation({ directory: z.string() }, TaskSummary.optional(), ['run']),
   'task.rename': operation({ ...aTask, title: z.string() }, Nothing, ['run']),
-  'task.notes': operation({ ...aTask, notes: z.string() }, Nothing, ['run']),
+  /** Later agents take these as the person's words, so an agent adds its own through MCP. */
+  'task.notes': operation({ ...aTask, notes: z.string() }, Nothing),
   /** Done and archived also end its sessions. `warnings` say what is left undone, such as held messages. */
   'task.status': operation({ ...aTask, status: TaskStatus }, z.object({ warnings: z.array(z.string()) }), [
     'run',
