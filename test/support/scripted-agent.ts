@@ -124,8 +124,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       if (name === 'ExitPlanMode' && options.mode === 'plan') {
         const answer = await ask({ kind: 'plan', plan: input.plan }, signal);
         if (answer?.decision !== 'allow') return;
-        const { mode: _plan, ...rest } = options;
-        host.signal({ type: 'options', options: (options = rest) });
+        host.signal({ type: 'options', options: (options = { ...options, mode: undefined }) });
       }
       if (name === 'TodoWrite' || name === 'ExitPlanMode') return report(reports.succeeded(name, input));
       const [, server, tool] = name.split('__');

@@ -151,6 +151,12 @@ test('with hooks not allowed, turns come from the transcript and approvals are l
   ).toEqual(['interrupted', 'usage-limit']);
   expect(model.prompts().at(-1)).toBe('A review found a typo.\n\n@FAIL 429 Enough');
   expect([session.all('settled')[0].by, has('b.txt')]).toEqual(['terminal', false]);
+
+  await session.keeper.tell({ text: '', until: 0, reminder: { text: 'The brief.', recorded: 1e6 } });
+  const compact = { id: 'compact', text: '', attached: [{ type: 'command', name: 'compact', args: '' }] };
+  await session.after(() => session.keeper.send(compact), 'turn-ended');
+  await session.turn('Next');
+  expect(model.prompts().at(-1)).toBe('The brief.\n\nNext');
 });
 
 test('with no status file, the hooks and the screen still carry a run', async () => {
