@@ -128,10 +128,7 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
 
   /** Closes the box for the length of `detour`. The draft comes back with it. */
   async leave(detour: () => Promise<void>): Promise<void> {
-    await new Promise((resolve) => {
-      this.pick.onDidHide(resolve);
-      this.pick.hide();
-    });
+    this.pick.hide();
     await detour().finally(this.options.reopen);
   }
 
