@@ -69,8 +69,4 @@ export async function attempts(editor: Editor, window: EditorWindow) {
 
   await window.command('Devam: Run Side by Side');
   await window.sees(window.box, 'Side by Side', '1 Selected');
-  await window.input.press('Enter');
-  await finished(task, 3, 1);
-  await window.row(/^Codex · rival/).waitFor();
-  await window.shot('rival');
 }

@@ -93,7 +93,7 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await finished(task, 3, 1);
   expect(model.requests.at(-1)).toMatchObject({
     agent: 'codex',
-    prompt: expect.stringContaining('shop/login.py'),
+    whole: expect.stringMatching(/shop\/login\.py.*data:image\//),
   });
 
   expect(model.requests.at(-1).whole).toContain('still on Python 3.8');
@@ -121,7 +121,7 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await finished(task, 5, 1);
   expect(model.requests.at(-1)).toMatchObject({
     agent: 'codex',
-    prompt: expect.stringContaining("+    page = request.args.get('next'"),
+    whole: expect.stringContaining("+    page = request.args.get('next'"),
   });
   await window.row(new RegExp(`^#${task} Return .*\\+2 −1`)).waitFor();
   await window.command('Devam: Show Changes');
@@ -184,12 +184,11 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await window.input.press('Escape');
 
   // That commit left its draft in the box, and the next task's takes its place.
-  model.when('', '@WRITE banner.txt Sale @SAY The banner is up.');
-  const next = await editor.begin('Add a sale banner', 'Add a banner', 'claude');
-  await finished(next, 1, 1);
-  await window.openView();
-  await window.row(/^Needs you/).waitFor();
-  await window.commandOn(new RegExp(`^#${next} Add a sale banner, .*\\+1`), 'Finish Task');
+  const next = await editor.begin('Add a sale banner', 'Add a banner', 'shell');
+  writeFiles(folder, { 'banner.txt': 'Sale\n' });
+  await window.command('Devam: Finish Task');
+  await window.sees(window.choices, `#${task} `);
+  await window.choose(`#${next} `);
   await window.sees(window.toasts, `Staged 1 file of #${next}. Read the message`);
   await window.sees(window.sideBar.locator('.scm-editor'), 'Add a sale banner');
 }

@@ -90,7 +90,7 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   await window.confirm('Revert all of run 1?', 'Cancel');
 
   // With an ordinary file in front, either task may be meant.
-  await window.openFile('prices.json');
+  await window.openFile('new name.txt');
   await window.command('Devam: Archive Task');
   await window.sees(window.choices, `#${wrap}`, `#${orders}`);
   await window.input.press('Escape');
