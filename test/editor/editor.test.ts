@@ -5,6 +5,7 @@ import type { EditorWindow } from '../support/editor/editor-window';
 import { needs } from '../support/parts';
 import { git } from '../support/repository';
 import { startTelegram } from '../support/telegram';
+import { until } from '../support/until';
 import { attempts } from './attempts';
 import { awayFromTheDesk } from './away-from-the-desk';
 import { firstUse } from './first-use';
@@ -46,6 +47,7 @@ describe('in a trusted window with no tasks', () => {
     await window.page.keyboard.press('Escape');
     await window.openView();
     await window.trust();
+    await until(() => editor.call('project.find', { folder: editor.folder }));
     for (const { number } of await editor.call('task.list', { part: 'all' })) {
       await editor.call('task.delete', { task: number });
     }

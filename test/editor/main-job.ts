@@ -163,7 +163,7 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
 
   writeFiles(folder, { 'mine.txt': 'Mine, and staged.\n', 'loose.txt': 'Mine, and not staged.\n' });
   git(folder, 'add', 'mine.txt');
-  await window.row(new RegExp(`^#${task} Return .*\\+2 −1`)).click();
+  await window.command('Devam: Open Task Page');
   await window.sees(window.taskPage, 'Only pages of this site');
   await window.shot('page');
   await window.taskPage.getByRole('button', { name: 'Finish', exact: true }).click();

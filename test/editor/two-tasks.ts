@@ -95,6 +95,8 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   await window.sees(window.choices, `#${wrap}`, `#${orders}`);
   await window.input.press('Escape');
 
+  await window.showTerminal(`#${wrap} Claude Code`);
+
   // A draft stays with its task when the person speaks to the other from elsewhere.
   model.when('clean up', '@HOLD away @ASK touch cleaned.txt @SAY Clean.');
   await window.write('Continue Task', 'Continue Task', 'now clean up');
@@ -110,7 +112,6 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   model.release('away');
   await window.sees(window.toasts, 'touch cleaned.txt', 'Allow');
   await window.shot('approval');
-  await window.showTerminal(`#${wrap} Claude Code`);
   const keepers = () => keeperRecords(editor.home).map(({ process }) => process.pid);
   const before = keepers();
   await window.reload();

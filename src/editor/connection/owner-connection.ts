@@ -2,6 +2,7 @@ import { Disposable, EventEmitter, workspace, type WorkspaceFolder } from 'vscod
 import { Client, type ClientState } from '../../contract/client';
 import type { Devam, InputOf, OperationName, OutputOf } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
+import { operations } from '../../contract/operations/all';
 import type { Overview } from '../../contract/summaries';
 import type { Environment } from '../../model/agent';
 import { hasCode } from '../../model/errors';
@@ -36,6 +37,7 @@ export class OwnerConnection {
   /** By folder. A reading that failed is not kept, so the next registration tries again. */
   private readonly environments = new Map<string, Promise<Environment>>();
   private hasStartedAgent = false;
+  private hasRegistered = false;
   private client: Client | undefined;
   private settling: NodeJS.Timeout | undefined;
   private registering: Promise<void> = Promise.resolve();
@@ -60,9 +62,10 @@ export class OwnerConnection {
   }
 
   async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
-    await this.registering;
+    const client = this.connect();
+    if (needsRegistration(name)) await this.registering;
     try {
-      return await this.connect().call(name, input);
+      return await client.call(name, input);
     } catch (error) {
       if (hasCode(error, 'no-owner')) requireTrust();
       throw error;
@@ -72,8 +75,7 @@ export class OwnerConnection {
   connect(): Client {
     if (this.client) return this.client;
     const { home, claim, log } = this.options;
-    // Begun now, so that the terminals start while the owner does.
-    if (workspace.isTrusted) for (const folder of localFolders()) void this.environmentOf(folder);
+
     this.client = new Client({
       home,
       caller: () => ({
@@ -83,13 +85,15 @@ export class OwnerConnection {
         language,
       }),
       claim: () => (workspace.isTrusted ? claim() : Promise.resolve()),
-      greet: (devam) => this.register(devam),
+      // The first registration waits for a terminal, and the tree and the agents' terminals need not wait with it.
+      greet: (devam) => (this.hasRegistered ? this.register(devam) : this.findProjects(devam)),
     });
     this.client.onEvent((event) => this.events.fire(event));
     this.client.onState((state) => {
       log.info(state.kind === 'waiting' ? `Waiting: ${state.error.message}` : `The window is ${state.kind}.`);
       this.states.fire(state);
     });
+    this.registerAgain();
     return this.client;
   }
 
@@ -105,6 +109,7 @@ export class OwnerConnection {
     if (!client) return;
     this.registering = this.registering.then(async () => {
       await this.register(client);
+      this.hasRegistered = true;
       this.events.fire({ type: 'changed' });
     });
   }
@@ -128,8 +133,15 @@ export class OwnerConnection {
     for (const folder of folders) {
       await this.open(devam, folder).catch((error: unknown) => {
         // The next connection registers it again.
-        if (!hasCode(error, 'unreachable')) this.options.errors.show(error);
+        if (!hasCode(error, 'unreachable', 'no-owner', 'version')) this.options.errors.show(error);
       });
+    }
+  }
+
+  private async findProjects(devam: Devam): Promise<void> {
+    for (const { uri } of workspace.isTrusted ? localFolders() : []) {
+      const project = await devam.call('project.find', { folder: uri.fsPath }).catch(() => undefined);
+      if (project) this.projects.set(uri.fsPath, project.id);
     }
   }
 
@@ -156,6 +168,12 @@ export class OwnerConnection {
     this.environments.clear();
     this.registerAgain();
   }
+}
+
+/** Reading, reporting, and acting on an agent that is alive work before the window's folders are registered. */
+function needsRegistration(name: OperationName): boolean {
+  const immediate: OperationName[] = ['caller.saved', 'run.terminal', 'run.interrupt', 'approval.answer'];
+  return !immediate.includes(name) && !operations[name].access.includes('untrusted');
 }
 
 /** The latest overview, read once for the tree, the badge and the status bar. */

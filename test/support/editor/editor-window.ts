@@ -218,7 +218,10 @@ export class EditorWindow {
     const [name] = place.split(':');
     await this.command('Go to File...');
     await this.box.locator('input[placeholder^="Search files"]').fill(place);
-    await this.matches.filter({ hasText: name, hasNotText: '#' }).first().click();
+    await this.matches
+      .filter({ has: this.page.locator('.label-name').getByText(name, { exact: true }) })
+      .first()
+      .click();
     await this.sees(this.activeTab, name);
   }
 
