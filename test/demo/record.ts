@@ -9,7 +9,7 @@ import { sampleFiles, scriptSample } from './sample';
 const images = path.join(root, 'docs/images');
 const boxArea = { x: 0, y: 0, width: 960, height: 420 };
 
-/** `npm run record`: plays the demo in the real editor, for the README's recording and the walkthrough's still. */
+/** `npm run record`: plays the demo in the real editor, for the README's recording and the walkthrough's pictures. */
 test('the demo is recorded', async () => {
   const settings = {
     'devam.claude.arguments': ['--allowedTools', 'Bash(printf:*)'],
@@ -31,7 +31,9 @@ test('the demo is recorded', async () => {
     frames.push(['-delay', String(seconds * 100), file]);
   }
 
-  async function type(command, title, words, reading, still = undefined) {
+  const still = (name, clip = undefined) => window.page.screenshot({ path: path.join(images, name), clip });
+
+  async function type(command, title, words, reading, picture = undefined) {
     await window.write(command, title, '');
     for (const word of words.split(/(?= )/)) {
       await window.page.keyboard.insertText(word);
@@ -39,7 +41,7 @@ test('the demo is recorded', async () => {
     }
     await window.sees(window.choices.first(), reading);
     await frame(1.8);
-    if (still) await window.page.screenshot({ path: path.join(images, still), clip: boxArea });
+    if (picture) await still(picture, boxArea);
     await window.page.keyboard.press('Enter');
   }
   const say = (words, reading) => type('Continue Task', 'Continue Task', words, reading);
@@ -57,15 +59,23 @@ test('the demo is recorded', async () => {
   await say('show me the diff', 'Show the changes');
   await window.sees(window.editor, 'seagreen');
   await frame(2.5);
+  await still('editor.png');
 
   await type('Continue Task', 'Continue Task', 'review it with codex too', 'Review #1', 'continue.png');
   await window.row(/^Codex · review, .*2 findings/).waitFor();
   await window.sees(window.terminal, 'open redirect');
   await frame(3.5);
+  await window.sees(window.threads, 'use the theme colour');
+  await still('review.png');
 
   await say('what happened with that?', 'Recall');
   await window.sees(window.editor, 'Last answer', 'Continue #1');
   await frame(4);
+
+  await window.command('View: Toggle Panel Visibility');
+  await window.command('Devam: Open Task Page');
+  await window.sees(window.taskPage, 'make the button green');
+  await still('task-page.png');
 
   const gif = path.join(images, 'devam.gif');
   execFileSync('convert', [
