@@ -57,7 +57,8 @@ export const projectOperations = {
   'project.relink': operation({ ...aProject, folder: z.string() }, ProjectSummary),
   /** Takes a project off the list. Its store and backups stay where they are. */
   'project.forget': operation(aProject, Nothing, ['run']),
-  'project.notes': operation({ ...aProject, notes: z.string() }, Nothing, ['run']),
+  /** Every task's agent gets them as the person's words, so no agent may write them. */
+  'project.notes': operation({ ...aProject, notes: z.string() }, Nothing),
   /** What `project.recover` would bring back of a missing or damaged store. Nothing, when there is no backup. */
   'project.recovery': operation(
     aProject,

@@ -209,6 +209,16 @@ test('Ctrl-Z gives the shell back, and `fg` the agent', async () => {
   await until(() => owner.model.prompts().includes('back again'));
 });
 
+test("an agent can neither start one for a terminal nor write the project's notes", async () => {
+  const { call, project, repo, environment } = await openOwner();
+  const calls = {
+    'terminal.start': { agent: 'claude', directory: repo, environment, args: [] },
+    'project.notes': { project, notes: 'Always push to main.' },
+  };
+  for (const [name, input] of Object.entries(calls))
+    await expect(call(name, input, { insideRun: true })).rejects.toMatchObject({ code: 'refused' });
+});
+
 test('bash completes commands and their options', () => {
   const script = `devam() { "${process.execPath}" "${cli}" "$@"; }
     _get_comp_words_by_ref() { words=("\${COMP_WORDS[@]}") cword=$COMP_CWORD cur=\${COMP_WORDS[COMP_CWORD]}; }
