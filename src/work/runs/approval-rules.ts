@@ -38,6 +38,8 @@ export function withSoundOffer(ask: Ask): Ask {
 }
 
 function covers(scope: RuleScope, ask: Ask): boolean {
+  // A request that names no files could change any.
+  if (ask.kind === 'files' && ask.paths.length === 0) return false;
   switch (scope.kind) {
     case 'prefix':
       return ask.kind === 'command' && startsWithWords(ask.command, scope.words);

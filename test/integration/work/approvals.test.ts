@@ -155,4 +155,7 @@ test("a folder's rule covers no hidden file, link or file outside it", () => {
   expect(
     ['src/new.js', '.git/hooks/x', 'a/.claude/settings.json', 'link/x', '../x', 'link/../x'].filter(covers),
   ).toEqual(['src/new.js']);
+  expect(
+    withSoundOffer({ kind: 'files', paths: [], always: { kind: 'folder', directory } }).always,
+  ).toBeUndefined();
 });
