@@ -13,8 +13,8 @@ import { failureOf } from './transcript';
 import type { TurnTracker } from './turns';
 import type { WriteReporter } from './write-reporter';
 
-/** The transcript is written in batches, a tenth of a second apart. A turn's usage is not worth a longer wait. */
-const transcriptLagMs = 1000;
+/** The transcript is written in batches, a tenth of a second apart, or much later on a busy machine. */
+const transcriptLagMs = 3000;
 
 /** Background work that is a model's. Its report wakes the agent, whose next Stop is the turn's end. */
 const backgroundAgents = ['subagent', 'workflow', 'teammate'];

@@ -13,7 +13,7 @@ const statusLagMs = 5000;
 const verdictLagMs = 1500;
 
 /** How long a turn that is over waits for the status line to tell its cost. */
-const costLagMs = 1000;
+const costLagMs = 3000;
 
 /**
  * Opens and closes turns. Devam's Stop hook runs beside the person's own, which may write files or send the agent back

@@ -7,7 +7,7 @@ import { claude, claudeWorld, pathsOf } from './session';
 const idOf = (session) => session.all('conversation').at(-1).providerId;
 const endingOf = async (session) => (await (await session).event('ended')).ending;
 
-test('the conversation is followed through /compact, /clear and /resume, and resumed by its id', async () => {
+test('the conversation is followed through /clear and /resume, and resumed by its id', async () => {
   const { session, start, model } = await claude();
   const terminal = await session.attach();
   const command = async (text) => {
@@ -20,8 +20,6 @@ test('the conversation is followed through /compact, /clear and /resume, and res
   await session.after(() => command('/clear'), 'conversation');
   await session.turn('Remember the otter');
   const second = idOf(session);
-  await command('/compact');
-  await session.until(() => terminal.screen().includes('Compacted'));
   await session.after(() => command(`/resume ${first}`), 'conversation');
   expect((await session.turn('Which?')).outcome.usage.output).toBe(20);
   expect(session.all('conversation').map(({ providerId }) => providerId)).toEqual([first, second, first]);

@@ -84,15 +84,6 @@ test("a message waits for the person's draft, and never presses Enter in a dialo
   expect(fs.existsSync(session.file(2))).toBe(false);
 });
 
-test('a dialog that opens between the paste and the Enter is left for the person', async () => {
-  const opensLate = `${tui};
-    process.stdin.once('data', () => setTimeout(() => ((dialog = true), process.stdout.write('\\r\\nRun it?')), 100));`;
-  const session = await custom({}, {}, opensLate);
-  await session.send('go on');
-  expect((await session.event('unconfirmed')).because).toContain('Enter was not pressed');
-  expect(fs.existsSync(session.file(1))).toBe(false);
-});
-
 test('an agent that exits at once is reported with its last words', async () => {
   const source = 'console.log("No session found: " + process.argv[3]); process.exit(42)';
   const [fresh, resumed] = await Promise.all([

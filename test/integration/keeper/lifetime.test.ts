@@ -52,11 +52,12 @@ test('a turn that ends with nobody following is there, diff included, for the ne
 });
 
 test('a killed keeper leaves an interrupted turn with its diff, and its agent is ended for it', async () => {
-  const session = await script(stubborn('agent'));
+  // It outlives its terminal, but needs no time to be ended.
+  const session = await script('trap "" HUP; echo $$ > agent; exec sleep 600');
   const agent = await session.processIn('agent');
   await session.event('activity');
   // Enough committed events for the spool to drop some.
-  for (let count = 0; count < 35; count++) await session.keeper.checkpoint();
+  for (let count = 0; count < 35; count++) await session.keeper.turn('open');
   expect(fs.readFileSync(session.folder.spool, 'utf8').split('\n').length).toBeLessThan(10);
   const { address } = session.record();
   await killKeeper(session);

@@ -28,6 +28,20 @@ function settle(composer) {
   vi.advanceTimersByTime(5000);
 }
 
+test.each([
+  ['a dialog', '> go on  Run it?', ['\x1b[200~go on\x1b[201~']],
+  ['only a clock', '> go on  12:01', ['\x1b[200~go on\x1b[201~', '\r']],
+])('Enter depends on what has come on the screen since the paste: %s', async (_, later, keys) => {
+  vi.useRealTimers();
+  const terminal = stillTerminal();
+  terminal.write = vi.fn(() => {
+    terminal.draw('> go on');
+    setImmediate(() => terminal.draw(later));
+  });
+  await new Composer(terminal).submit('go on');
+  expect(terminal.write.mock.calls.flat()).toEqual(keys);
+});
+
 test('a custom agent is not at rest while it has yet to read the Enter that sent a draft', () => {
   const terminal = stillTerminal();
   const composer = new Composer(terminal);
