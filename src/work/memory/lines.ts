@@ -9,7 +9,7 @@ import { oneLine } from '../../model/text';
 import { describeAsk } from '../core/describe-ask';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { fileList } from '../core/prose';
-import { runsOf } from '../core/run-state';
+import { currentRun, runsOf } from '../core/run-state';
 import { freshTask } from '../core/task-state';
 import { findingSummary } from '../findings/describe-findings';
 
@@ -33,7 +33,9 @@ type Timeline = ReturnType<typeof timelineOf>;
 /** All that a task remembers. It is derived from the record on each read, so older stores have it too. */
 export function memoryOf(context: TaskContext): Memory {
   const timeline = timelineOf(context);
-  const facts = context.project.store.find('fact', { taskId: context.task.id });
+  const facts = context.project.store
+    .find('fact', { taskId: context.task.id })
+    .filter((fact) => !isReport(fact) || timeline.isCurrentAttempt(fact.runId));
   const said = messageLines(context, timeline);
   const own = [
     ...said,
@@ -96,7 +98,9 @@ function finish(drafts: Draft[]): Memory {
 }
 
 function timelineOf(context: TaskContext) {
-  const runNumbers = new Map(runsOf(context).map(({ id, number }) => [id, number]));
+  const runs = runsOf(context);
+  const runNumbers = new Map(runs.map(({ id, number }) => [id, number]));
+  const directory = currentRun(context, runs)?.directory;
   const fields = ['id', 'runId', 'number', 'startedAt', 'endedAt'] as const;
   const turns = context.project.store.pick(
     'turn',
@@ -110,6 +114,9 @@ function timelineOf(context: TaskContext) {
       run: runNumbers.get(runId),
       turn: byId.get(turnId)?.number,
     }),
+    /** A reviewer's to-do list, or a losing rival's tests, say nothing of where the work stands. */
+    isCurrentAttempt: (runId = '') =>
+      runs.some((run) => run.id === runId && run.role === 'work' && run.directory === directory),
     lastBegun: (runId: string, by: number) =>
       turns.findLast((turn) => turn.runId === runId && turn.startedAt <= by),
     lastEnded: (runId: string, by: number) =>
@@ -126,14 +133,14 @@ function goalLine(context: TaskContext): Draft[] {
 function messageLines(context: TaskContext, timeline: Timeline): Draft[] {
   const { store } = context.project;
   const { id: taskId, goal } = freshTask(context);
-  const fields = ['id', 'runId', 'turnId', 'text', 'sentAt', 'fromRun', 'amendment'] as const;
+  const fields = ['id', 'runId', 'turnId', 'text', 'sentAt', 'fromRun', 'command', 'amendment'] as const;
   const messages = store.pick('message', fields, { taskId, state: ['delivered', 'unconfirmed', 'noted'] });
   return messages.flatMap((message): Draft[] => {
     const { id, runId, sentAt: at, amendment } = message;
     // A task that was only written down starts with its goal, and whatever was added then.
     const opensWithGoal = `${message.text}\n\n`.startsWith(`${goal}\n\n`);
     const text = foldPastes(opensWithGoal ? message.text.slice(goal.length) : message.text);
-    if (!text) return [];
+    if (!text || (message.command && !/\s/.test(text))) return [];
     const about = questionAnswered(
       text,
       () => store.get('turn', timeline.lastEnded(runId, at)?.id ?? '')?.answer,
@@ -194,7 +201,9 @@ function dismissedLines({ project, task }: TaskContext): Draft[] {
 
 function revertedLines({ project, task }: TaskContext, timeline: Timeline, said: Draft[]): Draft[] {
   const reverts = project.store.find('revert', { taskId: task.id, appliedTo: null, undoneAt: null });
-  return reverts.map(({ id, runId, turn, files, createdAt: at, amendment }) => {
+  // Clearing away an attempt that lost forbids nothing: the one that won may have changed the same files.
+  const meant = reverts.filter(({ runId, turn }) => turn !== undefined || timeline.isCurrentAttempt(runId));
+  return meant.map(({ id, runId, turn, files, createdAt: at, amendment }) => {
     const { run } = timeline.placeOf({ runId });
     const asked =
       turn === undefined ? undefined : said.find((line) => line.run === run && line.turn === turn);
@@ -203,11 +212,13 @@ function revertedLines({ project, task }: TaskContext, timeline: Timeline, said:
   });
 }
 
+const isReport = ({ kind }: Fact) => ['plan', 'steps', 'summary', 'check'].includes(kind);
+
 /** A later plan, to-do list or summary replaces an earlier run's, and so does a later result of the same check. */
 function latestReports(facts: Fact[]): Fact[] {
-  const keyOf = ({ id, kind, text }: Fact) => {
-    if (kind === 'check') return text.split('\n', 1)[0];
-    return kind === 'plan' || kind === 'steps' || kind === 'summary' ? kind : id;
+  const keyOf = (fact: Fact) => {
+    if (fact.kind === 'check') return fact.text.split('\n', 1)[0];
+    return isReport(fact) ? fact.kind : fact.id;
   };
   const inOrder = facts.toSorted((a, b) => a.createdAt - b.createdAt);
   return [...new Map(inOrder.map((fact) => [keyOf(fact), fact])).values()];

@@ -6,7 +6,7 @@ import { partOf } from '../core/attachments';
 import type { OpenProject } from '../core/projects';
 import type { Work } from '../core/work';
 import { newsFor } from '../memory/news';
-import { reminderOf } from '../memory/preambles';
+import { briefMark, reminderOf } from '../memory/preambles';
 
 /** Gives a run's keeper what the record holds for it: the news and the reminder, then the queue. Doing it twice is harmless. */
 export async function syncKeeper(work: Work, project: OpenProject, runId: string): Promise<void> {
@@ -40,9 +40,7 @@ export async function outgoingOf(project: OpenProject, message: Message): Promis
   const command = message.command && parseCommand(message.text);
   if (command) return { id, text: '', position, attached: [{ type: 'command', ...command }] };
   const own = await Promise.all(attachments.map((attachment) => partOf(project, attachment)));
-  const earlier = message.preamble?.includes('The brief below is a record of the task so far')
-    ? await earlierAttachments(project, message)
-    : [];
+  const earlier = message.preamble?.includes(briefMark) ? await earlierAttachments(project, message) : [];
   return { ...forKeeper(message), now, position, attached: [...own, ...earlier] };
 }
 

@@ -64,7 +64,15 @@ const amendLine: Operation<'memory.amend'> = async (work, { line, text, ...flags
       ? put(source.kind, { ...source.record, amendment: { ...source.record.amendment, ...amendment } })
       : [];
   });
-  await commit(work, scope, changes);
+  scope.project.commit(scope.task, changes);
+
+  // A message that still waits may hold a brief that was written before.
+  const { scrub } = memoryIn(scope);
+  const unsent = scope.project.store.find('message', { taskId: scope.task?.id, state: ['queued', 'held'] });
+  const scrubbed = unsent.flatMap((message) =>
+    message.preamble ? put('message', { ...message, preamble: scrub(message.preamble) }) : [],
+  );
+  await commit(work, scope, scrubbed);
 };
 
 const answerOffer: Operation<'memory.offer'> = async (work, { id, task, offer, accept }) => {

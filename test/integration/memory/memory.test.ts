@@ -148,6 +148,21 @@ test('forgetting a line forgets its repeats, survives a restart, and can be undo
   expect(await briefOf(owner, task)).toContain('use the blue theme');
 });
 
+test('a line that is forgotten while a brief waits to be sent is not sent', async () => {
+  const owner = await openOwner();
+  const task = await startedTask(owner);
+  const { id } = await owner.devam('remember', 'the office is in Izmir');
+  const allow = owner.model.block('taking this task over', 'Not now.');
+  await owner.call('run.follow', { task, relation: 'handoff', agent: 'codex', text: 'carry on' });
+  const [held] = (await owner.settled(task)).runs[1].messages;
+  await owner.devam('forget', id);
+  allow();
+  await owner.call('message.send', { task, message: held.id });
+  await owner.settled(task);
+  expect(owner.model.prompts().at(-1)).toContain('gift notes');
+  expect(owner.model.requests.at(-1).whole).not.toContain('Izmir');
+});
+
 test("a project's memory reaches each of its tasks and no other project's, and what several were told is offered", async () => {
   const owner = await openOwner();
   const { model } = owner;
