@@ -2,6 +2,7 @@ import { QuickPickItemKind, ThemeIcon, workspace, type QuickPickItem } from 'vsc
 import type { InputOf } from '../../contract/devam';
 import type { Intent } from '../../contract/intent';
 import type { TaskSummary } from '../../contract/summaries';
+import { DevamError } from '../../model/errors';
 import { dotted } from '../../model/text';
 import { currentFolder, requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
@@ -46,7 +47,7 @@ function showContinueBox(services: Services, target: Target | undefined): void {
   let shown: Suggestions | undefined;
   const focus: DraftFocus | undefined = target ? undefined : new DraftFocus(services, box.text);
   const read = async () =>
-    withSendNow(services, await suggestionsFor(services, box, target, await focus?.value));
+    withSendNow(services, await suggestionsFor(services, box.text, target, await focus?.value));
 
   const refresh = coalesced(async () => {
     if (shown?.text === box.text) return;
@@ -146,7 +147,7 @@ const icons: Partial<Record<Intent['action'], string>> = {
 
 async function suggestionsFor(
   services: Services,
-  { text, attachments }: MessageBox<Row>,
+  text: string,
   target: Target | undefined,
   focus: Focus,
 ): Promise<Suggestions> {
@@ -173,16 +174,13 @@ async function suggestionsFor(
   return {
     text,
     question: question && inertLine(question, 200),
-    // Files go with a message, and with nothing else that words can ask for.
-    rows: choices
-      .filter(({ intent }) => !attachments || intent.action === 'continue' || intent.action === 'new')
-      .map(({ intent, label, detail, project, sends }) => ({
-        label: inertLine(label, 200),
-        description: inertLine(detail),
-        detail: dotted(project && t`in ${inertLine(project)}`, sends && `“${inertLine(sends, 200)}”`),
-        iconPath: new ThemeIcon(icons[intent.action] ?? 'arrow-right'),
-        intent,
-      })),
+    rows: choices.map(({ intent, label, detail, project, sends }) => ({
+      label: inertLine(label, 200),
+      description: inertLine(detail),
+      detail: dotted(project && t`in ${inertLine(project)}`, sends && `“${inertLine(sends, 200)}”`),
+      iconPath: new ThemeIcon(icons[intent.action] ?? 'arrow-right'),
+      intent,
+    })),
   };
 }
 
@@ -235,6 +233,12 @@ async function act(services: Services, { intent, now }: Row, attachments: Attach
   const directory = currentFolder();
   requireTrust();
   if (!intent) return false;
+  if (attachments && intent.action !== 'continue' && intent.action !== 'new') {
+    throw new DevamError(
+      'bad-input',
+      t`Attachments go with a message or a new task. Choose such a row, or remove them.`,
+    );
+  }
   if (intent.action === 'new' && directory) {
     return startTask(services, { directory, prompt: intent.instruction, agent: intent.agent, attachments });
   }

@@ -72,7 +72,13 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
       this.completions = found;
       this.list(this.rows);
     });
-    this.pick.onDidChangeValue(() => host.errors.quietly(complete()));
+    this.pick.onDidChangeValue(() => {
+      if (this.completions.length > 0 && !wordToComplete(this.text)) {
+        this.completions = [];
+        this.list(this.rows);
+      }
+      host.errors.quietly(complete());
+    });
   }
 
   get attachments(): Attachments {
@@ -117,6 +123,8 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
     super.onAccept(async () => {
       const [row] = this.pick.selectedItems;
       if (!row || !('word' in row)) return accept();
+      // Enter may come before the rows for the last keys do, and must then overwrite nothing.
+      if (!wordToComplete(this.text)) return;
       this.pick.value = this.pick.value.replace(/\S*$/, () => `${String(row.word)} `);
     });
   }
