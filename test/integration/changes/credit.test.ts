@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Checkpoints } from '../../../src/changes/checkpoints';
 import { claimForPerson } from '../../../src/changes/claims';
@@ -62,9 +63,12 @@ async function agentIn(folder, { reports = true, author = 'agent', silent = fals
 }
 
 /** Resolves once a write would be dated after all that has happened so far, on the coarsest clock that is allowed for. */
-function clockMoves() {
+async function clockMoves() {
+  // The watch must hear of those writes before the next one, which takes a whole round of the event loop.
+  await setImmediate();
+  await setImmediate();
   const now = Date.now();
-  return until(() => Date.now() > now + 20);
+  await until(() => Date.now() > now + 20);
 }
 
 const byHand = 'mv b renamed; cp a pasted; rm old; echo mine > from-shell; mv d moved';

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { encodeName } from '../../../src/changes/file-names';
 import { changesBetween, digest, start, summary, tree, workdir } from './workdir';
@@ -159,7 +160,7 @@ test.each(scenarios)(
     expect(tree(directory, { withGit: true })).toEqual(after.files);
     expect(summary(changes)).toEqual(expected);
 
-    sh('rm -rf .git');
+    fs.rmSync(`${directory}/.git`, { recursive: true, force: true });
     const described = async (side) => {
       const bytes = side && (await contents.read(side.hash));
       if (side?.mode === 'symlink') return `link ${bytes}`;

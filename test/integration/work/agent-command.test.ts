@@ -94,7 +94,8 @@ test.each([
     await owner.settled(1);
     expect((await owner.devam('diff', 1)).patch).toMatch(/app\/note.txt[^]*\+from this terminal/);
     expect(JSON.stringify(owner.model.requests)).toContain('Answer as a pirate.');
-    first.type(quit);
+    // As a paste, since Codex takes an Enter that follows quick keys for a line break.
+    first.type(`\x1b[200~${quit}\x1b[201~`);
     await first.shows(quit);
     first.type('\r');
     expect(await first.status).toBe(0);
