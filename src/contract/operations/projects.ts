@@ -88,7 +88,7 @@ export const projectOperations = {
       }),
     ]),
   ),
-  /** Answers when that launch is over: with the agent's exit `status`, or with the `next` launch that took its place. */
+  /** Answers when that launch is over: with the agent's exit `status`, the `next` launch that took its place, or only the `problem` that kept it from starting. */
   'terminal.exit': operation(
     { ...aRun, launch: Id.optional() },
     z.object({ status: z.number(), problem: z.string(), next: LiveTerminal }).partial(),

@@ -74,11 +74,13 @@ export const awaitExit: Operation<'terminal.exit'> = async (work, input, connect
   if (next) return { next };
 
   const { ending } = readRun(store, runNamed(context, input.run)).session ?? {};
+  const hasWorked = store.count('turn', { taskId: context.task.id }) > 0;
   await discardIfEmpty(work, context, connection);
   const failed = ending?.reason === 'failed' || ending?.reason === 'lost';
   // An agent that exited by itself has said why on its own screen.
   const problem =
     failed && ending.exitCode === undefined && ending.detail ? recorded(ending.detail) : undefined;
+  if (problem && !hasWorked) return { problem };
   return { status: ending?.exitCode ?? Number(failed), problem };
 };
 

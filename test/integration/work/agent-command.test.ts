@@ -145,6 +145,15 @@ test('with no owner and no project, `devam claude` sets both up, and has the exi
   declined.type('never\r');
   expect([await declined.status, await devamIn(desk, ['claude'], { cwd: bin }).status]).toEqual([7, 7]);
 
+  // Devam refuses a version that it cannot follow, and the agent then runs by itself.
+  writeFiles(bin, {
+    claude:
+      '#!/bin/sh\ncase "$*" in --version) echo "1.0.0 (Claude Code)";; *--settings*) sleep 600;; *) exit 5;; esac\n',
+  });
+  const tooOld = devamIn(desk, ['claude']);
+  expect(await tooOld.status).toBe(5);
+  await tooOld.shows('too old');
+
   expect(await desk.devam('serve', '--stop')).toEqual({ stopped: true });
   expect(await desk.run(['list'])).toMatchObject({
     status: 0,

@@ -12,7 +12,7 @@ import type { Invocation } from '../../../model/invocation';
 import { labelOf } from '../../../model/task';
 import { newId } from '../../../platform/ids';
 import { attachHere } from '../attach-here';
-import type { Shell, TerminalAgent } from '../shell';
+import { exitCodes, type Shell, type TerminalAgent } from '../shell';
 
 type Started = Extract<OutputOf<'terminal.start'>, { kind: 'started' }>;
 
@@ -31,8 +31,16 @@ export function addAgentCommands(program: Command, shell: Shell): void {
         // Commander has taken `--json` and `--` out of what it parsed, and both are the agent's.
         const given = (program as Command & { rawArgs: string[] }).rawArgs.slice(2);
         const args = given.slice(given.indexOf(agent.id) + 1);
-        const started = await startTask(shell, agent, agent.read(args));
-        shell.io.exitCode = started ? await follow(shell, started) : await runBare(shell, agent, args);
+        const invocation = agent.read(args);
+        const isNew = invocation.kind === 'bare' || !invocation.resume;
+        const started = await startTask(shell, agent, invocation).catch((error: unknown) => {
+          // A conversation that cannot be resumed here may be open elsewhere, so it is not resumed without Devam either.
+          if (!isNew) throw error;
+          return unrecorded(shell, shell.t(textOf(error)));
+        });
+        const status = started && (await follow(shell, started));
+        shell.io.exitCode =
+          status ?? (started && !isNew ? exitCodes.failed : await runBare(shell, agent, args));
       });
   }
 }
@@ -45,21 +53,17 @@ async function startTask(
 ): Promise<Started | undefined> {
   const { t, io } = shell;
   if (!io.stdin.isTTY || !io.stdout.isTTY || io.env.DEVAM_RUN) return undefined;
-  const unrecorded = (reason: string): Started | undefined => {
-    shell.warn(t`devam: this conversation is not recorded. ${reason}`);
-    return undefined;
-  };
   if (invocation.kind === 'bare') {
-    return invocation.because ? unrecorded(t`Devam cannot follow ${invocation.because}.`) : undefined;
+    return invocation.because ? unrecorded(shell, t`Devam cannot follow ${invocation.because}.`) : undefined;
   }
 
   try {
     await shell.call('owner.pulse', {});
   } catch (error) {
-    return unrecorded(t(textOf(error)));
+    return unrecorded(shell, t(textOf(error)));
   }
   const resume = invocation.resume === 'pick' ? await pickTask(shell, agent) : invocation.resume;
-  if (invocation.resume && !resume) return unrecorded(t`No task was chosen.`);
+  if (invocation.resume && !resume) return unrecorded(shell, t`No task was chosen.`);
 
   const { args } = invocation;
   const [directory, environment] = [io.cwd(), Environment.parse({ ...io.env })];
@@ -71,12 +75,17 @@ async function startTask(
     await shell.call('project.open', { folder: directory, environment });
     outcome = await shell.call('terminal.start', request);
   }
-  if (outcome.kind !== 'started') return unrecorded(t`This project has no such conversation.`);
+  if (outcome.kind !== 'started') return unrecorded(shell, t`This project has no such conversation.`);
   if (outcome.wasLive && args.length > 0)
     shell.warn(
       t`devam: #${outcome.task} is already running, so these arguments are not used: ${args.join(' ')}`,
     );
   return outcome;
+}
+
+function unrecorded(shell: Shell, reason: string): Started | undefined {
+  shell.warn(shell.t`devam: this conversation is not recorded. ${reason}`);
+  return undefined;
 }
 
 /** Asks once for each folder if the answer is "never". A home folder is not offered, as its changes cannot be tracked. */
@@ -114,8 +123,8 @@ async function ask({ io }: Shell, question: string): Promise<string> {
   ).trim();
 }
 
-/** Shows the run here until its agent exits, and resolves to the agent's exit status. */
-async function follow(shell: Shell, { task, run, wasLive, ...first }: Started): Promise<number> {
+/** Shows the run here until its agent exits, and resolves to its exit status, or to nothing if Devam could not start it. */
+async function follow(shell: Shell, { task, run, wasLive, ...first }: Started): Promise<number | undefined> {
   for (let { launch, address } = first, fresh = !wasLive; ; fresh = false) {
     const outcome =
       address &&
@@ -128,7 +137,7 @@ async function follow(shell: Shell, { task, run, wasLive, ...first }: Started): 
       return 0;
     }
     await shell.call('task.seen', { task, run });
-    const { next, status = 0, problem } = await shell.call('terminal.exit', { task, run, launch });
+    const { next, status, problem } = await shell.call('terminal.exit', { task, run, launch });
     if (problem) shell.warn(`devam: ${problem}`);
     if (!next) return status;
     ({ launch, address } = next);
