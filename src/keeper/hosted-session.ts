@@ -118,7 +118,7 @@ export class HostedSession {
     try {
       if (first) this.queue.add(first);
       const link = await adapter(
-        { ...start, first: first?.attached ? undefined : first?.text },
+        { ...start, first: first?.attached?.length ? undefined : first?.text },
         this.host(start),
       );
       if (this.ending) {

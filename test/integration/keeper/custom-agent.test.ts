@@ -41,7 +41,7 @@ async function custom(templates, options = {}, source = tui) {
 }
 
 test('the first message goes as an argument, once, and the next begins a new turn', async () => {
-  const first = { id: 'first', text: 'fix $& {id} now' };
+  const first = { id: 'first', text: 'fix $& {id} now', attached: [] };
   const session = await custom({ session: ['--id', '{id}'], prompt: ['{prompt}'] }, { first });
   await session.send(first.text, first.id);
   await session.keeper.tell({ text: 'Codex edited a.ts.', until: 5 });
