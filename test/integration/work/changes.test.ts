@@ -51,14 +51,17 @@ test("the person's saves are left out, and the files of an overlapping run are m
   const owner = await openOwner();
   const { devam, repo } = owner;
   const window = await owner.connect();
-  const customAgents = [{ id: 'cat', command: '/bin/sh', prompt: ['-c', 'cat', '{prompt}'] }];
+  const customAgents = [
+    { id: 'cat', command: '/bin/sh', prompt: ['-c', 'echo 1 > theirs.txt; echo wrote; cat', '{prompt}'] },
+  ];
   await window.call('project.open', {
     folder: repo,
     settings: { customAgents },
     environment: owner.environment,
   });
   const first = await devam('new', '--agent', 'cat', 'the first job');
-  writeFiles(repo, { 'mine.txt': 'saved by hand\n', 'theirs.txt': 'by the agent\n' });
+  await until(() => read(repo, 'theirs.txt'));
+  writeFiles(repo, { 'mine.txt': 'saved by hand\n' });
   await window.call('caller.saved', { file: path.join(repo, 'mine.txt') });
   expect((await devam('show', first.task)).runs).toMatchObject([{ fileCount: 1, turns: [{ files: [{}] }] }]);
   const marks = async (task) =>
@@ -75,7 +78,9 @@ test("the person's saves are left out, and the files of an overlapping run are m
   expect(await devam('revert', second.task)).toMatchObject({ paths: ['both.txt'] });
   await devam('stop', first.task);
   expect(await marks(second.task)).toEqual(['both.txt,overlap']);
-  expect(await marks(first.task)).toContain('both.txt,overlap');
+  expect((await devam('diff', first.task)).files).toContainEqual(
+    expect.objectContaining({ path: 'both.txt', marks: expect.arrayContaining(['overlap']) }),
+  );
 });
 
 test("a revert spares others' edits, can be undone, and on a conflict changes nothing", async () => {
