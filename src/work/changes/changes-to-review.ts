@@ -65,14 +65,22 @@ async function touchedSince(
   const base =
     lastTurn?.after?.head && (await checkoutOf(place)) && (await commitOf(place, lastTurn.after.head));
   if (!base) return own;
-  const ofOthers = changedByOtherTasks(context, since);
+  const ofOthers = changedByOtherTasks(context, disk.directory, since);
   const only = (name: string) => !last.has(name) && !ofOthers.has(name) && isTouched(name);
   return [...own, ...splitRenames(await worktreeChanges({ ...place, base, contents, only }))];
 }
 
-function changedByOtherTasks({ project: { store }, task }: TaskContext, since: number): Set<string> {
+function changedByOtherTasks(
+  { project: { store }, task }: TaskContext,
+  directory: string,
+  since: number,
+): Set<string> {
   const turnId = store
-    .pick('turn', ['id', 'taskId'], { endedAt: { from: since } })
-    .flatMap(({ id, taskId }) => (taskId === task.id ? [] : id));
+    .pick('turn', ['id', 'taskId', 'runId', 'directory'], { endedAt: { from: since } })
+    .filter(
+      (turn) =>
+        turn.taskId !== task.id && (turn.directory ?? store.get('run', turn.runId)?.directory) === directory,
+    )
+    .map(({ id }) => id);
   return new Set(store.pick('file', ['path'], { turnId }).map(({ path }) => path));
 }

@@ -94,7 +94,9 @@ export function requireNoRunningTurn({ store }: OpenProject, directory: string):
   for (const { runId, taskId } of store.find('launch', { activity: ['working', 'waiting'] })) {
     const run = store.get('run', runId);
     const inTurn = store.count('turn', { runId, state: 'running' }) > 0;
-    if (!inTurn || run?.role !== 'work' || run.directory !== directory) continue;
+    // An agent may have moved to another worktree, in this turn or an earlier one.
+    const worksHere = run?.directory === directory || store.count('turn', { runId, directory }) > 0;
+    if (!inTurn || run?.role !== 'work' || !worksHere) continue;
     const task = store.get('task', taskId)?.number ?? 0;
     throw new DevamError(
       'conflict',

@@ -13,7 +13,7 @@ import { authorOf, runNamed, runsOf } from '../core/run-state';
 import { moveFocus, seenChanges, withTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { stopRuns } from '../runs/stop-runs';
-import { progressFor, recordedRewrite, withTaskFiles } from './recorded-rewrite';
+import { progressFor, recordedRewrite, requireNoRunningTurn, withTaskFiles } from './recorded-rewrite';
 import { rewritten } from './revert';
 import { supersededRuns, supersededWarning } from './select-changes';
 
@@ -53,6 +53,7 @@ async function apply(
       'directory-missing',
       msg`The worktree of run ${run.number} of #${context.task.number} was removed. Continue the run to make it again, or merge ${run.worktree.branch}.`,
     );
+  requireNoRunningTurn(project, run.directory);
   const place = { contents: project.contents, environment: await project.environment() };
   const createdAt = work.options.now();
   const brought = await worktreeChanges({ ...place, directory: run.directory, base: run.worktree.base });

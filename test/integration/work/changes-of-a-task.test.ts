@@ -8,12 +8,16 @@ import { unappliedWarning } from '../../../src/work/changes/task-changes';
 import { runNamed } from '../../../src/work/core/run-state';
 import { openOwner } from '../../support/owner';
 import { git, writeFiles } from '../../support/scratch';
+import { until } from '../../support/until';
 import { summary } from '../changes/workdir';
 
 const lines = (changes = {}) =>
   Array.from({ length: 40 }, (_, at) => `${changes[at + 1] ?? `line ${at + 1}`}\n`).join('');
 const edit = (line, text) => `@RUN sed -i '${line}s/.*/${text}/' a.txt`;
 const read = (directory, name) => fs.readFileSync(path.join(directory, name), 'utf8');
+
+const isInTurn = async (owner, task) =>
+  (await owner.show(task)).runs.some(({ turns }) => turns.at(-1)?.state === 'running');
 
 async function openTask(script, options = {}) {
   const owner = await openOwner({ files: { 'a.txt': lines() } });
@@ -122,7 +126,7 @@ test('reverting the loser settles its conflict with the rival that was applied',
 });
 
 test('the attempt that is applied is the one that is finished, and work that is not applied is named', async () => {
-  const { task, repo, owner, follow, call, turn, whole, show } = await openTask('@WRITE first.txt 1', {
+  const { task, repo, owner, follow, call, whole, show } = await openTask('@WRITE first.txt 1', {
     worktree: true,
   });
   const unapplied = async () => unappliedWarning(await owner.work.projects.task(task))?.toString();
@@ -134,7 +138,11 @@ test('the attempt that is applied is the one that is finished, and work that is 
   expect(await call('task.finish', { task })).toMatchObject({ directory: repo, staged: ['first.txt'] });
   expect(git(second, 'status', '--short')).toBe('?? second.txt');
 
-  await turn(task, '@WRITE later.txt 3');
+  await call('run.continue', { task, text: '@WRITE later.txt 3 @HOLD later' });
+  await until(() => isInTurn(owner, task));
+  await expect(call('worktree.apply', { task })).rejects.toThrow('is working in');
+  owner.model.release('later');
+  await owner.settled(task);
   expect(await whole()).toEqual(['first.txt new +1 -0', 'later.txt new +1 -0']);
   expect(await unapplied()).toContain('has changed since it was applied');
   expect((await call('task.finish', { task })).warnings).toEqual([await unapplied()]);
@@ -219,6 +227,7 @@ test("a second review is given edits by hand, in the task's files and in others,
   expect(await toReview(since)).toEqual([]);
 
   await owner.settled(await owner.begin('Another task\n\n@WRITE other.txt o', { agent: 'claude' }));
+  await owner.settled(await owner.begin('Apart\n\n@WRITE test.txt t', { agent: 'claude', worktree: true }));
   writeFiles(repo, { 'a.txt': lines({ 1: 'one', 20: 'by hand' }), 'test.txt': 'by hand\n' });
   await turn(task, edit(30, 'thirty'));
   expect(await toReview(since)).toEqual(['a.txt +2 -2', 'test.txt new +1 -0']);
@@ -249,6 +258,12 @@ test('the changes of an agent that moved to another worktree are finished and re
   );
   const moved = runs[0].turns.at(-1).directory;
   expect(String(unappliedWarning(await owner.work.projects.task(task)))).toContain(moved);
+
+  await call('run.continue', { task, text: '@HOLD there' });
+  await until(() => isInTurn(owner, task));
+  await expect(call('task.finish', { task })).rejects.toThrow(`is working in ${moved}`);
+  owner.model.release('there');
+  await owner.settled(task);
 
   expect(await call('changes.list', { task })).toMatchObject({
     directory: moved,
