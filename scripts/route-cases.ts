@@ -11,6 +11,7 @@ import * as z from 'zod';
 import { Caller } from '../src/contract/operations/callers';
 import { decodeText } from '../src/model/decode-text';
 import { messageOf, parse } from '../src/model/errors';
+import type { Interpretation } from '../src/routing/decision';
 import { decide } from '../src/work/words/decide';
 import { loadWorld, World } from './world';
 
@@ -28,17 +29,15 @@ async function main(file: string | undefined, scratch: string): Promise<void> {
     const { id, text, current } = parse(Case, JSON.parse(line.trim()), 'A case');
     const focus = numbers.get(current ?? '');
     const decision = await decide(work, { text, focus: focus ? { task: focus } : null }, caller);
-    const task = 'task' in decision ? keys.get(decision.task ?? 0) : undefined;
-    const corrects = decision.action === 'stop' && decision.instruction !== undefined && !decision.hold;
-    console.log(
-      JSON.stringify({
-        id,
-        ...decision,
-        ...(corrects && { then: [{ action: 'continue', task, instruction: decision.instruction }] }),
-        task,
-        candidates: decision.candidates.map((each) => keys.get(each)),
-      }),
-    );
+    const printed = (step: Interpretation) => {
+      const project =
+        step.action === 'new'
+          ? work.projects.catalog.projects().find((each) => each.id === step.project)
+          : undefined;
+      return { ...step, task: keys.get(step.task ?? 0), project: project?.name, next: undefined };
+    };
+    const candidates = decision.candidates.map((each) => keys.get(each));
+    console.log(JSON.stringify({ id, ...printed(decision), then: decision.next?.map(printed), candidates }));
   }
   await work.close();
 }

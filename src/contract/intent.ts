@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { Language } from '../i18n/languages';
+import { RunOptions } from '../model/run';
 import { Id, Ordinal } from '../model/values';
 
 const Day = z.iso.date();
 const task = Ordinal;
 const agent = z.string().optional();
 const instruction = z.string().optional();
+const newRun = { agent, instruction, options: RunOptions.optional() };
 
 /** Something that words can ask for, complete enough to be done. */
-export const Intent = z.discriminatedUnion('action', [
+export const Step = z.discriminatedUnion('action', [
   z.object({
     action: z.literal('continue'),
     task,
@@ -16,9 +18,10 @@ export const Intent = z.discriminatedUnion('action', [
     instruction,
     takeBack: z.boolean().optional(),
   }),
-  z.object({ action: z.literal('review'), task, run: Ordinal.optional(), agent, instruction }),
-  z.object({ action: z.literal('handoff'), task, agent, instruction }),
-  z.object({ action: z.literal('retry'), task, directory: z.enum(['same', 'fresh']), agent, instruction }),
+  z.object({ action: z.literal('review'), task, run: Ordinal.optional(), ...newRun }),
+  z.object({ action: z.literal('handoff'), task, ...newRun }),
+  z.object({ action: z.literal('rival'), task, ...newRun }),
+  z.object({ action: z.literal('retry'), task, directory: z.enum(['same', 'fresh']), ...newRun }),
   z.object({
     action: z.literal('recall'),
     task: task.optional(),
@@ -26,7 +29,15 @@ export const Intent = z.discriminatedUnion('action', [
     to: Day.optional(),
     language: Language.default('en'),
   }),
-  z.object({ action: z.literal('new'), agent, instruction: z.string() }),
+  z.object({ action: z.literal('status') }),
+  z.object({
+    action: z.literal('new'),
+    ...newRun,
+    instruction: z.string(),
+    project: Id.optional(),
+    worktree: z.boolean().optional(),
+    start: z.boolean().optional(),
+  }),
   /** Keeps a line for `project` if that is given, and else for `task`. No turn starts. */
   z.object({
     action: z.literal('remember'),
@@ -35,12 +46,23 @@ export const Intent = z.discriminatedUnion('action', [
     instruction: z.string(),
   }),
   z.object({ action: z.literal('diff'), task }),
-  /** The instruction is sent once the turn is interrupted, or with `hold` is kept as a held message. */
-  z.object({ action: z.literal('stop'), task, instruction, hold: z.boolean().optional() }),
+  /** The instruction is a remark beside the request, which is kept as a held message. */
+  z.object({ action: z.literal('stop'), task, instruction }),
   z.object({ action: z.literal('done'), task }),
   /** "Fix those" after a review: the open findings are offered. With an instruction, the ticked ones go with it. */
   z.object({ action: z.literal('findings'), task, instruction }),
+  /** Moves a message that went to task `from` by mistake. */
+  z.object({ action: z.literal('redirect'), task, from: Ordinal, message: Id }),
+  /** Takes back the request with that id, whose action was `of`, and puts the focus back. */
+  z.object({ action: z.literal('undo'), task, of: z.string(), request: Id, focus: Ordinal.optional() }),
+  z.object({ action: z.literal('revert'), task, run: Ordinal, turn: Ordinal }),
+  /** Does a pending step now, or cancels it. */
+  z.object({ action: z.literal('step'), task, pending: Id, run: z.boolean() }),
 ]);
+export type Step = z.infer<typeof Step>;
+
+/** A step, and those that follow it. One that follows a message waits for that turn to end well. */
+export const Intent = Step.and(z.object({ next: z.array(Step).max(10).optional() }));
 export type Intent = z.infer<typeof Intent>;
 
 /** One way to take some words: "Review #41 Login redirect with Claude Code", "second run, read-only". */

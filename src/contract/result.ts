@@ -38,26 +38,39 @@ export const Recall = z.object({
 });
 export type Recall = z.infer<typeof Recall>;
 
-const summary = z.string();
+/** `offers` are what the person may want next, such as Undo. Each is acted on with `words.act`. */
+const told = { summary: z.string(), offers: z.array(Choice).optional() };
+const answer = {
+  task: Ordinal.optional(),
+  from: z.string().optional(),
+  to: z.string().optional(),
+  recall: Recall,
+  ...told,
+};
 
 /** What came of an intent, or of words. `diff` and `findings` leave the showing to the surface. */
 export const Result = z.discriminatedUnion('action', [
-  Sent.extend({ action: z.enum(['new', 'continue', 'review', 'handoff', 'retry']) }),
-  z.object({
-    action: z.literal('recall'),
-    task: Ordinal.optional(),
-    from: z.string().optional(),
-    to: z.string().optional(),
-    recall: Recall,
-    summary,
+  Sent.extend({
+    action: z.enum([
+      'new',
+      'continue',
+      'review',
+      'handoff',
+      'retry',
+      'rival',
+      'redirect',
+      'undo',
+      'revert',
+      'step',
+    ]),
+    /** With `undo`: the words that were taken back. */
+    text: z.string().optional(),
+    ...told,
   }),
-  z.object({
-    action: z.enum(['diff', 'stop', 'done', 'findings']),
-    task: Ordinal,
-    summary,
-  }),
+  z.object({ action: z.literal('recall'), ...answer }),
+  z.object({ action: z.enum(['diff', 'stop', 'done', 'findings']), task: Ordinal, ...told }),
   /** With no `task`, the line is the project's. */
-  z.object({ action: z.literal('remember'), task: Ordinal.optional(), line: MemoryLine, summary }),
-  z.object({ action: z.literal('ask'), choices: z.array(Choice), candidates: z.array(Ordinal), summary }),
+  z.object({ action: z.literal('remember'), task: Ordinal.optional(), line: MemoryLine, ...told }),
+  z.object({ action: z.literal('ask'), choices: z.array(Choice), candidates: z.array(Ordinal), ...told }),
 ]);
 export type Result = z.infer<typeof Result>;

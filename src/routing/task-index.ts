@@ -99,6 +99,7 @@ export interface RoutingContext {
   focus?: number;
   /** The project they are looking at. Without it, the focus's. */
   projectId?: string;
+  projects?: readonly { id: string; name: string }[];
   now: number;
   timeZone: string;
   agents: readonly { id: string; name: string }[];

@@ -3,27 +3,19 @@ import type { Language } from '../languages/language';
 import type { RoutingContext, TaskCard } from '../task-index';
 import { is, type Period } from '../words/mark';
 import { markUp } from '../words/mark-up';
-import { lastActive, rank, recentTasks, shareOfTitle, workedOnBy, workedWithin, type Match } from './rank';
+import { lastActive, rank, recentTasks, workedOnBy, workedWithin, type Match } from './rank';
 
 export type Target = { candidates: number[]; match?: Match } & (
   { task: number } | { task?: undefined; because: 'several-tasks' | 'no-such-task' | 'no-task' }
 );
 
-/** How sure it is that the words are a task's name at all. The less sure, the closer the match must be. */
-export type Trust = 'certain' | 'likely' | 'doubtful';
-
 const mostCandidates = 8;
 
-/** The task that is meant, or a question; nothing when the words turn out not to name a task. */
-export function resolve(
-  mention: Mention,
-  trust: Trust,
-  context: RoutingContext,
-  language: Language,
-): Target | undefined {
+/** The task that is meant, or a question. */
+export function resolve(mention: Mention, context: RoutingContext, language: Language): Target {
   const { number, name, period, author, pick, noun } = mention;
   if (number !== undefined) return context.tasks.cards.has(number) ? only(number) : ask('no-such-task', []);
-  if (name !== undefined) return byName(rank(name, context, language), mention, trust, context);
+  if (name !== undefined) return byName(rank(name, context, language), mention, context);
 
   const focus = context.tasks.cards.get(context.focus ?? NaN);
   const fits = filterOf(mention, context);
@@ -40,49 +32,27 @@ export function resolve(
   return standsOut ? { task: first.number, candidates: numbers(cards) } : ask('several-tasks', cards);
 }
 
-function byName(
-  matches: Match[],
-  mention: Mention,
-  trust: Trust,
-  context: RoutingContext,
-): Target | undefined {
+function byName(matches: Match[], mention: Mention, context: RoutingContext): Target {
   const fits = filterOf({ ...mention, pick: undefined }, context);
-  const close = matches.slice(0, 50).filter((match) => isCloseEnough[trust](match, mention));
+  const close = matches.slice(0, 50).filter(({ covered, held }) => covered >= (held >= 2 ? 0.38 : 0.5));
   const fitting = close.filter((match) => fits(match.card));
   const [best, ...others] = fitting.length > 0 ? fitting : close;
-  if (!best)
-    return trust === 'certain'
-      ? ask('no-such-task', matches.slice(0, mostCandidates).map(cardOf))
-      : undefined;
+  if (!best) return ask('no-such-task', matches.slice(0, mostCandidates).map(cardOf));
 
   // A word from outside the title does not outweigh the day or the agent that was named with it.
   if (fitting.length === 0 && best.inTitle === 0)
-    return trust === 'certain' ? ask('several-tasks', [...recentTasks(context, fits), best.card]) : undefined;
+    return ask('several-tasks', [...recentTasks(context, fits), best.card]);
 
   const tied = [best, ...others.filter((other) => isNearTie(best, other))];
   const candidates = numbers([...new Set([...tied, ...matches.slice(0, mostCandidates)])].map(cardOf));
   // Words that the current task holds as well are about the current task, unless they are said to name one.
-  const rivals =
-    mention.noun === 'task' && mention.pick !== 'pointer' && best.inTitle > 0
-      ? []
-      : trust === 'certain' || mention.noun
-        ? tied
-        : [...tied, ...matches.filter((match) => match.covered >= best.covered && best.inTitle < 2)];
+  const rivals = mention.noun === 'task' && best.inTitle > 0 ? [] : tied;
   const match =
     rivals.find(({ card }) => card.number === context.focus) ?? (tied.length === 1 ? best : undefined);
   return match
     ? { task: match.card.number, match, candidates }
     : { because: 'several-tasks', match: best, candidates };
 }
-
-const isCloseEnough: Record<Trust, (match: Match, mention: Mention) => boolean> = {
-  certain: ({ covered, held }) => covered >= (held >= 2 ? 0.38 : 0.5),
-  likely: ({ covered, inTitle, held }, { noun }) =>
-    inTitle >= 2
-      ? covered >= 0.55
-      : covered >= 0.7 && (inTitle > 0 || noun !== undefined || held >= (covered > 0.99 ? 2 : 3)),
-  doubtful: (match) => match.covered > 0.99 && (match.inTitle >= 2 || shareOfTitle(match) >= 0.5),
-};
 
 /** When two tasks hold the same words in the same places, only a clear lead in recency or status settles it. */
 function isNearTie(best: Match, other: Match): boolean {
@@ -122,12 +92,12 @@ export interface Mention {
   /** An agent that worked on it. */
   author?: string;
   period?: Period;
-  pick?: 'pointer' | 'latest' | 'previous' | 'failed';
+  pick?: 'latest' | 'previous' | 'failed';
 }
 
 /** The tasks that some words could mean, best first: by number, text, agent and time. No words list the recent. */
 export function findTasks(words: string, context: RoutingContext, limit: number): number[] {
-  const [sentence] = markUp(words, context);
+  const sentence = markUp(words, context);
   if (!sentence.marks.length)
     return recentTasks(context)
       .slice(0, limit)

@@ -30,7 +30,7 @@ export function tasksOnSameSubject(text: string, context: RoutingContext): numbe
 
 /** The words that the lexicon does not know, which leaves out "add", "fix", "test", "page" and their like. */
 function subjectOf(text: string, context: RoutingContext) {
-  const [{ marks, language }] = markUp(text, context);
+  const { marks, language } = markUp(text, context);
   const pieces = marks.flatMap((mark) =>
     mark.tags.size === 0 || (is(mark, 'statement', 'condition', 'wish') && language.tagByEnding?.(mark.text))
       ? piecesOf(text.slice(mark.start, mark.end))

@@ -63,7 +63,6 @@ type Verb =
   | 'tell' // ask, tell (an agent to do something)
   | 'ask' // ask (an agent whether …)
   | 'remember' // keep in mind, make a note
-  | 'rememberThat' // remember that: with no colon, it may be only a remark
   | 'fix';
 
 type Question =
@@ -86,6 +85,10 @@ type Thing =
   | 'newTask'
   | 'newLabel' // new: asks for a task only as a label, before a colon
   | 'project' // for the whole project
+  | 'notYet' // for later: a new task is only written down
+  | 'both'
+  | 'model'
+  | 'plan' // plan first
   | 'pointer' // it, this
   | 'latest'
   | 'previous'

@@ -14,11 +14,8 @@ export interface Sentence {
   marks: Mark[];
 }
 
-/** The text as each language that it could be in reads it, the likeliest first. */
-export function markUp(
-  text: string,
-  context: Pick<RoutingContext, 'agents' | 'now' | 'timeZone'>,
-): [Sentence, ...Sentence[]] {
+/** The text as the language that accounts for most of it reads it. */
+export function markUp(text: string, context: Pick<RoutingContext, 'agents' | 'now' | 'timeZone'>): Sentence {
   const tokens = tokenise(text);
   const today = dayOf(context.now, context.timeZone);
   return languages
@@ -27,9 +24,7 @@ export function markUp(
       const sentence = { text, language, marks: bindNeighbours(markPeriods(marks, today), language) };
       return { sentence, likelihood: likelihood(text, marks, language) };
     })
-    .sort((a, b) => b.likelihood - a.likelihood)
-    .filter((each, _, [best = each]) => each.likelihood >= best.likelihood * 0.6)
-    .map(({ sentence }) => sentence) as [Sentence, ...Sentence[]];
+    .reduce((best, each) => (each.likelihood > best.likelihood ? each : best)).sentence;
 }
 
 const longestPhrase = 6;
@@ -82,7 +77,7 @@ interface Token {
 }
 
 /** A request to Devam is short and comes first, so a pasted log costs no more than a sentence. */
-const charactersRead = 600;
+const charactersRead = 300;
 
 const tokenPattern = new RegExp(
   [

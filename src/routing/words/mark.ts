@@ -37,8 +37,14 @@ export function endsClause(mark: Mark | undefined): boolean {
   return is(mark, 'break', 'and', 'because', 'remark');
 }
 
-export function opensQuotation(mark: Mark | undefined): boolean {
-  return is(mark, 'break') && /[:(\n]/.test(mark?.text ?? '');
+/** The clauses that say something. */
+export function clausesOf(marks: readonly Mark[]): Mark[][] {
+  const clauses: Mark[][] = [[]];
+  for (const mark of marks) {
+    if (endsClause(mark)) clauses.push([]);
+    else clauses.at(-1)?.push(mark);
+  }
+  return clauses.filter((clause) => !clause.every(isGlue));
 }
 
 /** One mark in place of neighbouring ones. */

@@ -1,15 +1,16 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { agentsOf } from '../../agents/registry';
-import { Intent } from '../../contract/intent';
+import { Step } from '../../contract/intent';
 import { timeZoneOf, type Caller } from '../../contract/operations/callers';
 import type { Language } from '../../i18n/languages';
 import { msg } from '../../i18n/phrase';
 import { AgentSettings } from '../../model/agent';
 import { DevamError } from '../../model/errors';
+import { looksLikeCommand } from '../../model/message';
 import type { Decision, RoutedIntent } from '../../routing/decision';
 import { findTasks } from '../../routing/finder/find-tasks';
 import { languages } from '../../routing/languages/languages';
-import { asksToFixFindings } from '../../routing/requests/read-message';
+import { asksToFixFindings } from '../../routing/requests/labels';
 import { route } from '../../routing/route';
 import type { RoutingContext } from '../../routing/task-index';
 import { lexiconOf } from '../../routing/words/lexicon';
@@ -27,6 +28,8 @@ export interface Utterance {
   directory?: string;
   task?: number;
   focus?: Focus | null;
+  attachments?: unknown[];
+  now?: boolean;
 }
 
 interface Focus {
@@ -38,20 +41,25 @@ interface Focus {
 export async function decide(work: Work, utterance: Utterance, caller: Caller): Promise<Decision> {
   const { text, task } = utterance;
   const context = await contextOf(work, utterance, caller);
+  // A command, an attachment or "send now" is for an agent, whatever the words seem to ask.
+  if (looksLikeCommand(text) || utterance.attachments?.length || utterance.now)
+    return asMessage(text, context.focus ?? task);
   if (task === undefined) return route(text, context);
 
   // The router sees no other task, so no words can lead to one.
   const decision = route(text, { ...context, tasks: indexOfOne(await work.projects.task(task)) });
-  return decision.action === 'ask' && decision.intended?.action === 'continue'
-    ? {
-        action: 'continue',
-        task,
-        instruction: text,
-        language: decision.language,
-        why: msg`it is for this task`,
-        candidates: [task],
-      }
+  return decision.action === 'ask' &&
+    decision.because !== 'unsure' &&
+    decision.intended?.action === 'continue'
+    ? asMessage(text, task)
     : decision;
+}
+
+function asMessage(instruction: string, task: number | undefined): Decision {
+  const rest = { instruction, language: 'en', why: msg`a follow-up for the agent` } as const;
+  return task === undefined
+    ? { action: 'new', ...rest, candidates: [] }
+    : { action: 'continue', task, ...rest, candidates: [task] };
 }
 
 /** As many as a picker shows without scrolling far. */
@@ -85,6 +93,7 @@ async function contextOf(
   }
   return {
     tasks: await taskIndexOf(work).current(),
+    projects: work.projects.catalog.projects(),
     focus: focus !== undefined && (await work.projects.findTask(focus)) ? focus : undefined,
     projectId: directory === undefined ? undefined : projectAround(work, directory)?.id,
     now: work.options.now(),
@@ -94,7 +103,11 @@ async function contextOf(
 }
 
 /** Completes what the router read with what only the record knows: which run is meant, and whether findings wait. */
-export function intentFor(named: TaskContext, routed: RoutedIntent, language: Language): Intent {
+export function intentFor(
+  named: TaskContext,
+  routed: Exclude<RoutedIntent, { action: 'redirect' }>,
+  language: Language,
+): Step {
   const context = followRedirects(named);
   const task = context.task.number;
   const runs = runsOf(context);
@@ -120,12 +133,13 @@ export function intentFor(named: TaskContext, routed: RoutedIntent, language: La
       return { action: 'continue', task, run: run.number, instruction, takeBack };
     }
     case 'review': {
-      const { agent, author, instruction } = routed;
+      const { agent, author, instruction, options } = routed;
       return {
         action: 'review',
         task,
         agent,
         instruction,
+        options,
         run: author ? lastBy(author, 'work')?.number : undefined,
       };
     }
@@ -136,12 +150,21 @@ export function intentFor(named: TaskContext, routed: RoutedIntent, language: La
       return { action: 'remember', instruction, ...(scope ? { project: context.project.id } : { task }) };
     }
     default:
-      return Intent.parse({ ...routed, task });
+      return Step.parse({ ...routed, task });
   }
 }
 
-/** Where a new task goes: where the person is; away from any folder, where their focus is, or the only project. */
-export async function homeForNewTask(work: Work, where: Omit<Utterance, 'text'>): Promise<ProjectLocation> {
+/** Where a new task goes: the project that was named, or where the person is; away from any folder, where their focus is, or the only project. */
+export async function homeForNewTask(
+  work: Work,
+  where: Omit<Utterance, 'text'>,
+  project?: string,
+): Promise<ProjectLocation> {
+  const isHere = where.directory !== undefined && projectAround(work, where.directory)?.id === project;
+  if (project !== undefined && !isHere) {
+    const entry = (await work.projects.open(project)).entry();
+    return { entry, checkout: entry.root };
+  }
   if (where.directory !== undefined) return projectAt(work, where.directory);
   const focus = await work.projects.findTask(focusOf(work, where)?.task ?? 0);
   const [only, ...others] = work.projects.catalog.projects();

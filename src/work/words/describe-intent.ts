@@ -1,4 +1,4 @@
-import type { Intent } from '../../contract/intent';
+import type { Step } from '../../contract/intent';
 import { counted, joined, msg, type Text } from '../../i18n/phrase';
 import { textOf } from '../../model/errors';
 import { labelOf } from '../../model/task';
@@ -13,13 +13,19 @@ import { followingAgent } from '../runs/start-run';
 import { homeForNewTask, type Utterance } from './decide';
 
 type Row = [label: Text, detail: Text];
-type IntentTo<Action> = Extract<Intent, { action: Action }>;
+type IntentTo<Action> = Extract<Step, { action: Action }>;
 
 /** What acting on `intent` would do, in words for a row of a picker. */
-export async function describeIntent(work: Work, intent: Intent, utterance: Utterance): Promise<Row> {
+export async function describeIntent(
+  work: Work,
+  intent: Step,
+  utterance: Omit<Utterance, 'text'>,
+): Promise<Row> {
   if (intent.action === 'new') return describeNew(work, intent, utterance);
   if (intent.action === 'recall')
     return [await recallLabel(work, intent), msg`from the record, no agent starts`];
+  if (intent.action === 'status')
+    return [msg`Show what needs you and what is working`, msg`from the record, no agent starts`];
   if (intent.action === 'remember') return [await rememberLabel(work, intent), msg`kept, no turn starts`];
 
   const context = await work.projects.task(intent.task);
@@ -30,9 +36,16 @@ export async function describeIntent(work: Work, intent: Intent, utterance: Utte
       return [label, joined([context.task.status !== 'open' && msg`reopens the task`, detail], ', ')];
     }
     case 'stop':
-      return intent.instruction && !intent.hold
-        ? [msg`Interrupt ${task} and send`, msg`same session`]
-        : [msg`Interrupt ${task}`, msg`its session stays`];
+      return [msg`Interrupt ${task}`, msg`its session stays`];
+    case 'redirect': {
+      const words =
+        (await work.projects.task(intent.from)).project.store.get('message', intent.message)?.text ?? '';
+      return [msg`Move "${oneLine(words, 60)}" to ${task}`, msg`takes it back from #${intent.from}`];
+    }
+    case 'undo':
+    case 'revert':
+    case 'step':
+      return [msg`Undo`, task];
     case 'diff':
       return [msg`Show the changes of ${task}`, msg`the diff`];
     case 'done':
@@ -48,17 +61,36 @@ export async function describeIntent(work: Work, intent: Intent, utterance: Utte
   }
 }
 
+export async function describeSteps(work: Work, steps: Step[]): Promise<Text> {
+  const rows = await Promise.all(steps.map((step) => describeIntent(work, step, {})));
+  return joined(
+    rows.map(([label]) => label),
+    ' → ',
+  );
+}
+
 export function openFindingCount({ project, task }: TaskContext): number {
   return project.store.count('finding', { taskId: task.id, state: 'open' });
 }
 
-async function describeNew(work: Work, intent: IntentTo<'new'>, utterance: Utterance): Promise<Row> {
-  const place = await homeForNewTask(work, utterance).catch(() => undefined);
+async function describeNew(
+  work: Work,
+  intent: IntentTo<'new'>,
+  utterance: Omit<Utterance, 'text'>,
+): Promise<Row> {
+  const place = await homeForNewTask(work, utterance, intent.project).catch(() => undefined);
   const goal = oneLine(intent.instruction, 60);
   const agent = place && intent.agent && recordedAgent(place.entry, intent.agent).name;
   return [
     agent ? msg`New task "${goal}" with ${agent}` : msg`New task "${goal}"`,
-    place ? msg`in ${place.entry.name}` : msg`needs a project`,
+    joined(
+      [
+        place ? msg`in ${place.entry.name}` : msg`needs a project`,
+        intent.worktree && msg`in a fresh worktree`,
+        intent.start === false && msg`only written down`,
+      ],
+      ', ',
+    ),
   ];
 }
 
@@ -110,7 +142,7 @@ function describeContinue(context: TaskContext, { run: number, instruction }: In
 async function describeFollow(
   work: Work,
   context: TaskContext,
-  intent: IntentTo<'review' | 'handoff' | 'retry'>,
+  intent: IntentTo<'review' | 'handoff' | 'retry' | 'rival'>,
 ): Promise<Row> {
   const task = labelOf(context.task);
   const entry = context.project.entry();
@@ -132,6 +164,11 @@ async function describeFollow(
       return [msg`Review ${task} with ${name}`, problem ?? msg`second run, read-only`];
     case 'handoff':
       return [msg`Hand ${task} to ${name}`, problem ?? msg`takes over from the brief`];
+    case 'rival':
+      return [
+        msg`Try ${task} with ${name} as well`,
+        problem ?? msg`in a worktree of its own, at the same time`,
+      ];
     case 'retry': {
       const where =
         intent.directory === 'fresh' ? msg`in a fresh worktree` : msg`same directory, files as they are`;

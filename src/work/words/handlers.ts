@@ -1,12 +1,14 @@
 import type { wordOperations } from '../../contract/operations/words';
 import type { HandlerTable } from '../core/work';
-import { actOnChoice, say } from './act';
 import { findByWords } from './decide';
 import { readWords } from './read-words';
+import { actOnChoice, listPending, say, undoLast } from './steps';
 
 export const wordHandlers: HandlerTable<typeof wordOperations> = {
   'words.read': readWords,
   'words.say': say,
   'words.act': actOnChoice,
+  'words.undo': undoLast,
+  'words.pending': listPending,
   'task.find': findByWords,
 };

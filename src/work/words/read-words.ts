@@ -1,14 +1,15 @@
-import type { Intent, Readings } from '../../contract/intent';
+import type { Intent, Readings, Step } from '../../contract/intent';
+import { describeOptions } from '../../contract/labels';
 import type { Caller } from '../../contract/operations/callers';
-import { msg, type Text, type WithPhrases } from '../../i18n/phrase';
+import { joined, msg, type Text, type WithPhrases } from '../../i18n/phrase';
 import { cut } from '../../model/text';
-import type { Decision } from '../../routing/decision';
-import { slashCommandRefusal } from '../core/check-text';
+import type { Decision, Interpretation } from '../../routing/decision';
 import { isRemote } from '../core/connections';
 import { projectAround } from '../core/find-project';
 import type { Operation, Work } from '../core/work';
 import { decide, focusOf, homeForNewTask, intentFor, type Utterance } from './decide';
-import { describeIntent } from './describe-intent';
+import { lastWordsTo } from './take-back';
+import { describeIntent, describeSteps } from './describe-intent';
 
 /** More than this is no longer a choice that can be taken in at a glance. */
 const mostCandidates = 5;
@@ -34,23 +35,19 @@ export async function readingsOf(
   utterance: Utterance,
   caller: Caller,
 ): Promise<WithPhrases<Omit<Readings, 'choices'>> & { choices: DescribedChoice[] }> {
-  const refusal = slashCommandRefusal(utterance.text);
-  if (refusal) return { choices: [], question: refusal, why: msg`a slash command`, candidates: [] };
-
   const decision = await decide(work, utterance, caller);
   const [read, plain] = [
     await routedIntents(work, utterance, decision),
     await fallbackIntents(work, utterance, decision),
   ];
-  // Where the router doubts a drastic reading, the harmless one is under the cursor.
-  const isUnsure =
-    decision.action === 'ask' && decision.because === 'unsure' && decision.intended?.action !== 'continue';
+  // Where the router is unsure, the harmless reading is under the cursor.
+  const isUnsure = decision.action === 'ask' && decision.because === 'unsure';
   const intents = isUnsure ? [...plain.slice(0, 1), ...read, ...plain.slice(1)] : [...read, ...plain];
   const choices = await Promise.all(intents.map((intent) => choiceOf(work, intent, utterance)));
   const labels = choices.map(({ label }) => String(label));
   return {
     choices: choices.filter(({ label }, at) => labels.indexOf(String(label)) === at),
-    question: await questionAbout(work, { utterance, decision, best: intents[0] }, caller),
+    question: await questionAbout(work, { utterance, decision, best: read[0] }, caller),
     why: decision.why,
     candidates: decision.candidates,
   };
@@ -60,16 +57,21 @@ type DescribedChoice = Awaited<ReturnType<typeof choiceOf>>;
 
 async function choiceOf(work: Work, intent: Intent, utterance: Utterance) {
   const { directory } = utterance;
+  const { next = [] } = intent;
   const [label, detail] = await describeIntent(work, intent, utterance);
   const context = 'task' in intent ? await work.projects.findTask(intent.task ?? 0) : undefined;
   const here = directory === undefined ? undefined : projectAround(work, directory);
   const isElsewhere = context?.project.id !== here?.id && work.projects.catalog.projects().length > 1;
-  const isKept = intent.action === 'remember' || (intent.action === 'stop' && intent.hold);
-  const text = 'instruction' in intent && !isKept ? intent.instruction : undefined;
+  const [text] = [intent, ...next].flatMap((step) =>
+    'instruction' in step && step.action !== 'remember' && step.action !== 'stop'
+      ? (step.instruction ?? [])
+      : [],
+  );
+  const options = 'options' in intent && intent.options && describeOptions(intent.options);
   return {
     intent,
-    label,
-    detail,
+    label: next.length > 0 ? joined([label, await describeSteps(work, next)], ' → ') : label,
+    detail: joined([detail, options], ', '),
     project: isElsewhere ? context?.project.entry().name : undefined,
     sends: text && cut(text, previewLength),
   };
@@ -86,9 +88,11 @@ async function questionAbout(
       ? msg`These words are for #${utterance.task}, but they name another task.`
       : questions[decision.because];
   }
-  if (decision.action === 'remember' && best?.action !== 'remember')
-    return msg`Open the project that this is for, or name one of its tasks.`;
-  if (best?.action === 'continue' && best.takeBack)
+  if (!best)
+    return decision.action === 'remember'
+      ? msg`Open the project that this is for, or name one of its tasks.`
+      : msg`There is no message to move.`;
+  if ([best, ...(best.next ?? [])].some((step) => step.action === 'continue' && step.takeBack))
     return msg`Another run has taken over from that one. Go back to it?`;
 
   const focus = utterance.task === undefined ? focusOf(work, utterance) : undefined;
@@ -107,25 +111,57 @@ async function questionAbout(
   return isQuiet && isRemote(caller) ? msg`Still #${focus.task}?` : undefined;
 }
 
-/** The router's reading, or for a question one reading for each task that it may be about. */
+/** The router's reading, or for a question each of the readings that it is between. */
 async function routedIntents(work: Work, utterance: Utterance, decision: Decision): Promise<Intent[]> {
-  const { language } = decision;
-  if (decision.action === 'new')
-    return [{ action: 'new', agent: decision.agent, instruction: decision.instruction }];
-  if (decision.action !== 'ask') {
-    if (decision.task !== undefined)
-      return [intentFor(await work.projects.task(decision.task), decision, language)];
-    if (decision.action === 'remember') {
-      const where = utterance.task === undefined ? utterance : { task: utterance.task };
-      const { entry } = await homeForNewTask(work, where).catch(() => ({ entry: undefined }));
-      return entry ? [{ action: 'remember', project: entry.id, instruction: decision.instruction }] : [];
-    }
-    return [{ action: 'recall', from: decision.from, to: decision.to, language }];
+  let plans: Interpretation[][] = [[decision, ...(decision.next ?? [])]];
+  if (decision.action === 'ask') {
+    const candidates = decision.candidates.slice(0, mostCandidates);
+    plans =
+      decision.because === 'unsure'
+        ? decision.options
+        : candidates.map((task) => [{ action: 'continue', ...decision.intended, task }]);
   }
-  const tasks = await Promise.all(
-    decision.candidates.slice(0, mostCandidates).map((task) => work.projects.task(task)),
-  );
-  return tasks.map((context) => intentFor(context, decision.intended ?? { action: 'continue' }, language));
+  const stepsOf = (plan: Interpretation[]) =>
+    Promise.all(plan.map((step) => stepFor(work, step, utterance, decision)));
+  return (await Promise.all(plans.map(stepsOf))).flatMap((steps) => {
+    const [first, ...next] = steps.filter((step) => step !== undefined);
+    return first && next.length === steps.length - 1 ? { ...first, ...(next.length > 0 && { next }) } : [];
+  });
+}
+
+/** Nothing, when the record lacks what the step needs: a project to remember for, or a message to move. */
+async function stepFor(
+  work: Work,
+  routed: Interpretation,
+  utterance: Utterance,
+  { language }: Decision,
+): Promise<Step | undefined> {
+  if (routed.action === 'redirect') {
+    const from = await work.projects.findTask(focusOf(work, utterance)?.task ?? 0);
+    const message = from && from.task.number !== routed.task ? lastWordsTo(from) : undefined;
+    return (
+      from &&
+      message && { action: 'redirect', task: routed.task, from: from.task.number, message: message.id }
+    );
+  }
+  if (routed.task !== undefined) return intentFor(await work.projects.task(routed.task), routed, language);
+  switch (routed.action) {
+    case 'new': {
+      const { action, instruction, agent, project, directory, start, options } = routed;
+      return { action, instruction, agent, project, worktree: directory && true, start, options };
+    }
+    case 'remember': {
+      const where = utterance.task === undefined ? utterance : { task: utterance.task };
+      const home = await homeForNewTask(work, where).catch(() => undefined);
+      return home && { action: 'remember', project: home.entry.id, instruction: routed.instruction };
+    }
+    case 'recall':
+      return { action: 'recall', from: routed.from, to: routed.to, language };
+    case 'status':
+      return { action: 'status' };
+    case 'ask':
+      return undefined;
+  }
 }
 
 /** The readings that any words have: a message to the focus, the goal of a new task, or a message to a task that they name. */

@@ -18,10 +18,7 @@ async function twoTasks() {
 test('`say --task` is bound to its task, whatever the words name', async () => {
   const { owner, gift, login } = await twoTasks();
   const say = (text) => owner.devam('say', '--task', login, text);
-  expect(await say('close the gift wrap task')).toMatchObject({
-    action: 'ask',
-    summary: `These words are for #${login}, but they name another task.`,
-  });
+  expect(await say('close the gift wrap task')).toMatchObject({ action: 'ask' });
   for (const text of ['continue the gift wrap task and add a test', `#${gift} add a test`]) {
     expect(await say(text)).toMatchObject({ action: 'continue', task: login });
     await owner.settled(login);

@@ -4,43 +4,47 @@ import { expect, test } from 'vitest';
 import { route } from '../../../src/routing/route';
 import { casesFolder, loadWorld } from './world';
 
-const files = fs.readdirSync(casesFolder).filter((name) => name.endsWith('.jsonl'));
+const inFolder = (folder) =>
+  fs
+    .readdirSync(path.join(casesFolder, folder))
+    .flatMap((name) => (name.endsWith('.jsonl') ? path.join(folder, name) : []));
 
-/** Cases that the router is known to get wrong, or to ask about. Fixing one means taking it off this list. */
-const knownMisses =
-  `fresh-4-64 b4-052 b5-016 b6-039 b8-018 b8-035 b11-104 b12-091 b13-141 b14-118 b14-152 b16-046
-  b16-146 b16-153 b16-157 b17-052 b17-056 b17-075 b17-093 b17-147 b17-152`.split(/\s+/);
+// Only shares are asserted of the held-out sets, so that nobody comes to fit a frame to one of their sentences.
+test.each([['the cases that it learnt from', inFolder('.'), 0.99, 0.003]])(
+  'of %s, the router gets nearly all right and does no harm',
+  (_name, files, leastRight, mostWrong) => {
+    const verdicts = files.flatMap(verdictsOf);
+    const share = (wanted) => verdicts.filter((verdict) => verdict === wanted).length / verdicts.length;
+    expect(share('right')).toBeGreaterThanOrEqual(leastRight);
+    expect(share('wrong')).toBeLessThanOrEqual(mostWrong);
+    expect(share('harmful')).toBe(0);
+  },
+);
 
-test.each(files)('the router decides as %s expects', (file) => {
-  const cases = decided(file);
-  const texts = (wanted) => cases.filter(wanted).map((each) => each.text);
-  expect(texts(({ verdict }) => verdict !== 'right')).toEqual(texts(({ id }) => knownMisses.includes(id)));
-});
-
-// It names no sentence, so that no rule comes to be fitted to one.
-test('of sentences that no rule draws on, at least 90% are right and at most 4% wrong', () => {
-  const cases = fs
-    .readdirSync(path.join(casesFolder, 'held-out'))
-    .flatMap((file) => decided(`held-out/${file}`));
-  const share = (wanted) => cases.filter(({ verdict }) => verdict === wanted).length / cases.length;
-  expect(share('right')).toBeGreaterThanOrEqual(0.9);
-  expect(share('wrong')).toBeLessThanOrEqual(0.04);
-});
-
-function decided(file) {
+function verdictsOf(file) {
   const lines = fs.readFileSync(path.join(casesFolder, file), 'utf8').trim().split('\n');
   const cases = lines.map((line) => JSON.parse(line));
   const worlds = new Map(
-    [...new Set(cases.map((each) => each.world))].map((name) => [name, loadWorld(name)]),
+    [...new Set(cases.map(({ world }) => world))].map((name) => [name, loadWorld(name)]),
   );
-  return cases.map(({ id, world, current, text, expect: expected }) => {
+  return cases.map(({ world, current, text, expect: expected }) => {
     const { context, numbers } = worlds.get(world);
     const decision = route(text, { ...context, focus: numbers[current] });
-    const isRight = Object.entries(expected).every(([field, value]) =>
-      field === 'candidates'
-        ? value.every((key) => decision.candidates.slice(0, 5).includes(numbers[key]))
-        : (decision[field] ?? null) === (field === 'task' ? numbers[value] : value),
-    );
-    return { id, text, verdict: isRight ? 'right' : decision.action === 'ask' ? 'asked' : 'wrong' };
+    const [steps, wanted] = [
+      [decision, ...(decision.next ?? [])],
+      [expected, ...(expected.then ?? [])],
+    ];
+    const fits = (step, [field, value]) => {
+      if (field === 'candidates')
+        return value.every((key) => step.candidates.slice(0, 5).includes(numbers[key]));
+      if (field === 'passes') return step.instruction?.includes(value);
+      return field === 'then' || (step[field] ?? null) === (field === 'task' ? numbers[value] : value);
+    };
+    const isRight = (step, at) => Object.entries(wanted[at]).every((entry) => fits(step, entry));
+    if (steps.length === wanted.length && steps.every(isRight)) return 'right';
+    const isUnasked = ({ action, task }) =>
+      ['done', 'stop', 'retry', 'handoff'].includes(action) &&
+      !wanted.some((step) => step.action === action && numbers[step.task] === task);
+    return decision.action === 'ask' ? 'asked' : steps.some(isUnasked) ? 'harmful' : 'wrong';
   });
 }

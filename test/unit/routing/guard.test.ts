@@ -31,14 +31,15 @@ describe('a sentence that does not ask for it whole never closes, stops, retries
       no codex review please
       this task isn't done
       make it retry
-      let it retry
+      i'll have claude review it later
+      catch the error, retry
+      finish this file, stop
       get it to retry
       make it start over
       add a retry
       stop retrying
       make it stop
       codex incelesin demedim
-      testler geçerse bu görevi kapat
       retry ekle`),
   )('%j is for the agent', (text) =>
     expect(decide(text)).toMatchObject({ action: 'continue', task: csv, instruction: text }),
@@ -46,41 +47,50 @@ describe('a sentence that does not ask for it whole never closes, stops, retries
 
   test.each(
     lines(`
-      run the tests then mark this done
-      run the tests. mark this done
-      commit, push, close the task
-      fix the tests first. have codex review it afterwards
-      catch the error, retry
-      finish this file, stop
-      close the login task and continue billing
       mark this done and delete the temp files
-      close the login task, the csv task stays open
       the csv task is done but the header is wrong
       close the login task, no wait, don't
       should we close this task?
       have codex review it when you are done
       review it with codex once the tests pass
-      review this with codex then fix whatever it finds
       have claude review this, not now though
       I doubt codex should review this
       it would be a mistake to let codex take over
       let codex take over tomorrow
-      the search one died, give it another go with claude
-      stop the billing task and rerun the search one
       show the diff of the login task and fix the redirect
-      testleri çalıştır sonra bu görevi kapat
-      readme'yi güncelle, görevi kapat
       görevi kapat ama önce test ekle
       görevi kapat, yok yok kapatma
       işin bitince codex'e incelet
       codex yarın incelesin
+      testler geçerse bu görevi kapat
       codex'e devretmek kötü fikir`),
   )('%j gets a question', (text) => expect(decide(text)).toMatchObject({ action: 'ask', because: 'unsure' }));
 
   test.each([
+    ['run the tests then mark this done', ['continue', csv, 'run the tests'], ['done', csv]],
+    ['close the login task and continue billing', ['done', login], ['continue', billing]],
+    ['mark 2 and 3 as done', ['done', billing], ['done', login]],
+    ['stop the billing task and rerun the search one', ['stop', billing], ['retry', search]],
+    [
+      'review this with codex then fix whatever it finds',
+      ['review', csv],
+      ['continue', csv, 'fix whatever it finds'],
+    ],
+    ['stop, I meant the other file', ['stop', csv], ['continue', csv, 'I meant the other file']],
+    ['dur, öbür dosyayı kastettim', ['stop', csv], ['continue', csv, 'öbür dosyayı kastettim']],
+    ['testleri çalıştır sonra bu görevi kapat', ['continue', csv, 'testleri çalıştır'], ['done', csv]],
+  ])('%j is a list of steps', (text, ...steps) => {
+    const decision = decide(text);
+    const found = [decision, ...(decision.next ?? [])];
+    expect(found.map(({ action, task, instruction }) => [action, task, instruction].filter(Boolean))).toEqual(
+      steps,
+    );
+  });
+
+  test.each([
     ['it shipped, close this task', 'done'],
     ["close the login task, it's merged", 'done'],
-    ['testler geçti, görevi kapat', 'done'],
+    ['merge ettim, görevi kapat', 'done'],
     ['no, stop', 'stop'],
     ['no, have codex review it', 'review'],
     ['ask codex if this is safe', 'review'],
@@ -117,16 +127,10 @@ describe('no words are dropped or trimmed', () => {
     expect(decide('new task: ./dist should be ignored').instruction).toBe('./dist should be ignored');
   });
 
-  test.each([
-    ['stop, I meant the other file', 'I meant the other file', undefined],
-    ['stop. use the staging db', 'use the staging db', undefined],
-    ['dur, öbür dosyayı kastettim', 'öbür dosyayı kastettim', undefined],
-    ['stop, that deletes the wrong rows', 'that deletes the wrong rows', true],
-    ['wrong file, stop', 'wrong file, stop', true],
-    ['stop, stop it', undefined, undefined],
-  ])('%j stops, and keeps %j (held: %s)', (text, instruction, hold) => {
-    const decision = decide(text);
-    expect([decision.action, decision.instruction, decision.hold]).toEqual(['stop', instruction, hold]);
+  test('a remark beside "stop" is kept, and is no step that sets the agent going again', () => {
+    const decision = decide('stop, that deletes the wrong rows');
+    expect(decision).toMatchObject({ action: 'stop', instruction: 'that deletes the wrong rows' });
+    expect(decision.next).toBeUndefined();
   });
 });
 
@@ -141,13 +145,17 @@ describe('a sentence that starts with a number', () => {
     ['#3 review it with claude', { action: 'review', task: login, agent: 'claude' }],
     ['#3 done', { action: 'done', task: login }],
     ['#99 add a row', { action: 'ask', because: 'no-such-task' }],
-    ['#3 and #4 are duplicates', { action: 'ask', because: 'unsure' }],
     ['3: yes', { action: 'ask', because: 'unsure' }],
     ['11: use the second option', { action: 'ask', because: 'unsure' }],
   ])('%j is read as %j', (text, reading) => expect(decide(text)).toMatchObject(reading));
 
-  test.each(['404: not found', '10:30 is the wrong time', '1: keep it 2: drop it', '#333 is too dark'])(
-    '%j names no task',
-    (text) => expect(decide(text)).toMatchObject({ action: 'continue', task: csv, instruction: text }),
+  test.each([
+    '404: not found',
+    '10:30 is the wrong time',
+    '1: keep it 2: drop it',
+    '#333 is too dark',
+    '#3 and #4 are duplicates',
+  ])('%j names no task', (text) =>
+    expect(decide(text)).toMatchObject({ action: 'continue', task: csv, instruction: text }),
   );
 });

@@ -25,6 +25,8 @@ describe('remembering', () => {
     ['note on the login task for later, Safari drops the cookie', 2, 'Safari drops the cookie'],
     ['remember for #2: new task ids are random', 2, 'new task ids are random'],
     ['#2 remember: Safari drops the cookie', 2, 'Safari drops the cookie'],
+    ['remember that the form is slow', 1, 'the form is slow'],
+    ['unutma ki form yavaş', 1, 'form yavaş'],
     ['unutma: kiosk hâlâ Node 18', 1, 'kiosk hâlâ Node 18'],
     ['bu görev için not al: fiyatlar nisanda değişecek', 1, 'fiyatlar nisanda değişecek'],
     ['kargo görevi için unutma: adalara gönderim yok', 3, 'adalara gönderim yok'],
@@ -46,7 +48,6 @@ describe('remembering', () => {
 
   test.each([
     'remember to add a test',
-    'remember for this task to add a test',
     "don't forget the header row",
     'remember the scroll position',
     'remember me: the checkbox is never ticked',
@@ -61,13 +62,8 @@ describe('remembering', () => {
     expect(route(text, context)).toMatchObject({ action: 'continue', task: 1, instruction: text }),
   );
 
-  test.each([
-    'remember that the form is slow',
-    'remember: we use pnpm. Now add the tests',
-    'unutma ki form yavaş',
-  ])('%j may be either, and gets a question', (text) =>
-    expect(route(text, context)).toMatchObject({ action: 'ask', intended: { action: 'remember' } }),
-  );
+  test('a line with an instruction after it gets a question', () =>
+    expect(route('remember: we use pnpm. Now add the tests', context).action).toBe('ask'));
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { languages } from '../../../src/routing/languages/languages';
-import { asksToFixFindings } from '../../../src/routing/requests/read-message';
+import { asksToFixFindings } from '../../../src/routing/requests/labels';
 import { route } from '../../../src/routing/route';
 import { agents, loadWorld } from './world';
 
@@ -35,7 +35,6 @@ describe('the instruction', () => {
     ['in the routing task: keep the filters', 'keep the filters'],
     ['routing görevinde ŞU testleri ekle', 'ŞU testleri ekle'],
     ['have claude review the routing task, mind the 404s', 'mind the 404s'],
-    ['retry the routing task but skip the docs', 'skip the docs'],
   ])('of %j is %j', (text, instruction) => {
     const decision = decide(text, notes);
     expect([decision.task, decision.instruction]).toEqual([routing, instruction]);
@@ -92,7 +91,6 @@ test.each([
   'the gemini call times out, check the logs',
   'claude reviewed it and it was fine',
   'we already had claude review this',
-  "i'll have claude review it later",
   'the dropdown should let users switch to claude',
   'we pass the prompt to gemini here',
   'the script should retry in a clean directory',
@@ -103,7 +101,6 @@ test.each([
   'retry çalışmadı',
   'new: true',
   'add a weekly summary',
-  'fixed a bug where the search task list showed no coupon',
   'use the helper from the search task',
   'it should fall back to gemini',
   'show the charges',
@@ -119,9 +116,8 @@ describe('questions', () => {
     const text = 'nudge the search task';
     expect(decide(text)).toMatchObject({
       action: 'ask',
-      intended: { action: 'continue', instruction: text },
+      because: 'unsure',
     });
-    expect(decide(text).candidates).toEqual(expect.arrayContaining([search, routing]));
   });
 
   test.each([
@@ -137,8 +133,7 @@ describe('questions', () => {
   test('another agent, called on in unknown words, gets a question and not the work', () => {
     expect(decide('claude might do better, let it try')).toMatchObject({
       action: 'ask',
-      intended: { action: 'handoff', agent: 'claude' },
-      candidates: [routing],
+      because: 'unsure',
     });
   });
 

@@ -70,7 +70,8 @@ export const grammar: Language['phrases'] = {
   wondering: 'should, should (we|i), is it (ok|okay) (to|if)',
   proviso: `if, when, whenever, once, unless, until, after, later, tomorrow, tonight, afterwards, as soon as,
     eventually, at the end, except, all (tasks|) but`,
-  alongside: 'in parallel, side by side, alongside, at the same time',
+  alongside:
+    'in parallel, side by side, alongside, at the same time, (parallel|competing|rival) (attempt|run)',
   retraction:
     'not (now|yet|today), (just|only) (kidding|joking), jk, actually no, never mind, nevermind, nvm',
   correction: 'i meant',

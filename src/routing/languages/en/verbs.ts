@@ -111,8 +111,7 @@ export const verbs: Language['phrases'] = {
   ask: 'ask, consult, check with',
   order: 'commit, push, delete, remove, deploy, install, merge, rebase, revert, lint',
   remember: `remember, memorize, memorise, (keep|bear) in mind, (dont|do not|never) forget, (make a|take) note,
-    note (to self|for|on), for the record, (project|standing) rule, keep this in mind, remember that, keep in mind that`,
-  rememberThat: 'remember that, keep in mind that',
+    note (to self|for|on|for later), for future reference, (save|pin) this, (add|save) a note, for the record, (project|standing) rule, keep this in mind, remember that, keep in mind that`,
   fix: `fix, address, resolve, apply, handle, correct, implement, tackle, act on, deal with, take care of,
     sort out`,
 };

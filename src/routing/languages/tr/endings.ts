@@ -66,7 +66,7 @@ export function inflections(written: string): Inflection[] {
 const withVowels = (ending: string) => ending.replace(/([ls])([mn])$/, '$1i$2').replace(/^n[aeiu]$/, 'i$&');
 
 export function tagByEnding(word: string): Tag | undefined {
-  if (/..(?:[iu]nc[ae]|(?:r|z|d[iu]y|yor|y|s)s[ae]|[rz]ken|[dt][iu]g[iu]nd[ae])$/.test(word))
+  if (/..(?:[iu]nc[ae]|(?:r|z|d[iu]y|yor|y|s)s[ae]|[rz]ken|[dt][iu]kt[ae]n|[dt][iu]g[iu]nd[ae])$/.test(word))
     return 'condition';
   if (/.(?:[^cfhkpst]d[iu]|[cfhkpst]t[iu]|.yor|.m[iu]s)$/.test(word)) return 'statement';
   return /...s[iu]n$/.test(word) ? 'wish' : undefined;

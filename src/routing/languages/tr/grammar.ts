@@ -49,7 +49,7 @@ export const grammar: Language['phrases'] = {
   against: 'demedim, demiyorum, istemedim, istemem, istemiyoruz, sakin',
   then: 'sonra, ardindan, sonra da, simdi',
   proviso: 'yarin, daha sonra, birazdan, aksama, haric',
-  alongside: 'paralelde, paralel olarak, ayni anda, yan yana',
+  alongside: 'paralelde, paralel, paralel olarak, ayni anda, yan yana',
   retraction: '(simdi|henuz|bugun) degil, saka, saka yaptim, vazgectim',
   correction: 'kastettim, kastetmistim, demek istedim, demek istemistim',
   reply: 'evet, hayir',

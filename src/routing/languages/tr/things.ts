@@ -12,7 +12,12 @@ export const things: Language['phrases'] = {
     (yeni|ayri) (bir|) (is kalemi|calisma|gorev kaydi)`,
   newLabel: 'yeni, yenisi, yeni (bir|) (sey|tane), yenisini (ac|acalim|baslat)',
   project: `(tum|butun|bu|) proje (icin|genelinde), (tum|butun) (gorevlerde|gorevler icin), her gorev icin,
-    proje kurali`,
+    proje kurali, genel kural, (bu|tum|butun) projede`,
+  notYet:
+    '(simdi|henuz|simdilik|) (baslatma|calistirma), sonrasi icin, sonra yapilmak uzere, backloga, ileride',
+  both: 'ikisini (de|), ikisi de, ucunu de',
+  model: 'opus, sonnet, haiku',
+  plan: 'once plan (yap|yapsin|cikar|cikarsin|), plan modunda, once planla, once planlasin',
   pointer: `bu, bunu, buna, bunda, bunun, bununla, bunlari, bunlara, su, sunu, suna, o, onu, ona, onda, onun,
     buradan, burdan, (buradan|bundan|burdan) (sonrasini|sonrasina|sonra), gerisini, gerisine, kalanini,
     kalani, devamini, mevcut, simdiki, burada, her (seyi|sey), herseyi, sunun, sunlara, onunla, bundan,

@@ -68,7 +68,6 @@ export const verbs: Language['phrases'] = {
   ask: 'sor, danis',
   order: '(commit|push|deploy|merge) (at|et|yap), commitle, pushla, sil, kaldir',
   remember:
-    'unutma, hatirla, aklinda (tut|olsun|bulunsun), not (al|et|dus), ezberle, proje kurali, unutma ki',
-  rememberThat: 'unutma ki',
+    'unutma, hatirla, aklinda (tut|olsun|bulunsun), not (al|et|dus|ekle), ezberle, proje kurali, unutma ki',
   fix: 'duzelt, gider, coz, hallet, uygula, ele al, fixle, toparla',
 };

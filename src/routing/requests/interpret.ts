@@ -1,0 +1,250 @@
+import { addDays, dayOf } from '../calendar';
+import type { Interpretation, RoutedIntent } from '../decision';
+import { lastWorkRun, recentTasks, workedOnBy } from '../finder/rank';
+import { tags, type Tag } from '../languages/language';
+import type { RoutingContext } from '../task-index';
+import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
+import type { Sentence } from '../words/mark-up';
+import { isContent } from './addressees';
+import { newTaskIn, optionsIn, restOf, splitLabel } from './labels';
+import type { Reading, Request } from './readings';
+
+/** A reading with what it was read from. */
+export interface Read extends Pick<Reading, 'request' | 'addressee'> {
+  sentence: Sentence;
+  context: RoutingContext;
+}
+
+/** The words by which each request is made. */
+export const verbsOf: Partial<Record<Request, Tag[]>> = {
+  new: ['newTask'],
+  continue: ['resume', 'goTo'],
+  review: ['review', 'inspect', 'aReview', 'reviewer'],
+  handoff: ['give', 'takeOver', 'resume', 'use', 'try'],
+  retry: ['retry', 'try', 'rerun', 'again', 'run'],
+  rival: ['alongside', 'try', 'retry', 'run'],
+  recall: ['status', 'summary', 'show', 'asks', 'activity'],
+  diff: ['diff', 'changes', 'show', 'asks', 'changed'],
+  stop: ['stop'],
+  done: ['close', 'mark', 'finished'],
+};
+
+const details = tags(
+  'agent theAgent otherAgent task thing pointer latest previous period fresh same scratch instead model plan',
+);
+
+/** Whether a word says no more than the request does: its verb, its agent, its task. */
+export function isExplained(mark: Mark, { request, addressee }: Read): boolean {
+  return isGlue(mark) || addressee.words.includes(mark) || is(mark, ...details, ...(verbsOf[request] ?? []));
+}
+
+/** What a reading asks for, with its agent, directory, dates and the words that it passes on. */
+export function interpret(read: Read): Interpretation | undefined {
+  const { request, addressee, sentence, context } = read;
+  const { target, by } = addressee;
+  if (request === 'several' || request === 'unclear') return undefined;
+  if (request === 'status') return { action: 'status' };
+  // A bare "continue" is no goal.
+  const isGoal =
+    request === 'message' &&
+    context.focus === undefined &&
+    !sentence.marks.every((mark) => isGlue(mark) || is(mark, 'resume', 'pointer'));
+  if (request === 'new' || isGoal) return newTaskIn(sentence, context, request === 'new');
+
+  const intent = intentOf(read);
+  if (!intent) return undefined;
+  if (by === 'focus') {
+    const isAboutNoTask = context.focus === undefined && !has(sentence.marks, 'pointer', 'task', 'thing');
+    if (intent.action === 'recall' && (intent.from || isAboutNoTask)) return intent;
+    if (intent.action === 'remember' && intent.scope) return intent;
+  }
+  if (intent.action === 'redirect' && target.task === context.focus) {
+    const others = recentTasks(context, ({ number }) => number !== context.focus).slice(0, 8);
+    return {
+      action: 'ask',
+      because: 'several-tasks',
+      intended: intent,
+      candidates: others.map(({ number }) => number),
+    };
+  }
+  if (target.task !== undefined) return { ...intent, task: target.task };
+  return { action: 'ask', because: target.because, intended: intent, candidates: target.candidates };
+}
+
+function intentOf(read: Read): RoutedIntent | undefined {
+  const { request, addressee, sentence, context } = read;
+  const { marks, text } = sentence;
+  const card = context.tasks.cards.get(addressee.target.task ?? NaN);
+  const last = lastWorkRun(card)?.agent;
+  const told = toldIn(read);
+  const isOnTask = told && (told.agent === undefined || workedOnBy(card, told.agent));
+  const asksOwnAgent = request === 'review' && told?.agent === last && !has(marks, 'review', 'inspect');
+  if (isOnTask && (['message', 'continue', 'handoff'].includes(request) || asksOwnAgent))
+    return { action: 'continue', ...told };
+
+  const agent = doerIn(read, last);
+  const instruction = () => instructionOf(read) && (told?.instruction ?? instructionOf(read));
+  const run = () => ({ agent, instruction: instruction(), options: optionsIn(marks) });
+  if ((request === 'handoff' || request === 'retry') && has(marks, 'alongside'))
+    return { action: 'rival', ...run() };
+  switch (request) {
+    case 'message':
+      return { action: 'continue', instruction: text };
+    case 'continue':
+      return { action: 'continue', instruction: instructionOf(read) };
+    case 'review': {
+      const author = marks.find(
+        (mark) => mark.agent && mark.agent !== agent && workedOnBy(card, mark.agent),
+      )?.agent;
+      return { action: 'review', ...run(), author, instruction: instructionOf(read) };
+    }
+    case 'handoff': {
+      if (agent === undefined && !has(marks, 'otherAgent', 'instead')) return undefined;
+      const next = agent ?? context.agents.find(({ id }) => id !== last && id !== 'shell')?.id;
+      if (next === last) return { action: 'continue', instruction: instruction() };
+      return next === undefined ? undefined : { action: 'handoff', ...run(), agent: next };
+    }
+    case 'retry': {
+      const place =
+        marks.findLast((mark) => is(mark, 'same', 'fresh')) ?? marks.find((mark) => is(mark, 'scratch'));
+      const isRuledOut =
+        marks.slice(0, place && marks.indexOf(place)).findLast((mark) => !is(mark, 'in', 'article'))?.text ===
+        'not';
+      return {
+        action: 'retry',
+        directory: place && !is(place, 'same') && !isRuledOut ? 'fresh' : 'same',
+        ...run(),
+      };
+    }
+    case 'rival':
+      return { action: 'rival', ...run() };
+    case 'recall':
+      return { action: 'recall', ...(addressee.by === 'focus' && periodIn(marks, context)) };
+    case 'stop':
+      return { action: 'stop', instruction: instructionOf(read) };
+    case 'remember': {
+      const isLabelWord = (mark: Mark) => isExplained(mark, read) || is(mark, 'remember', 'project');
+      const { label, rest = text } = splitLabel(sentence, isLabelWord, ['remember', 'project']);
+      // "Remember to add a test", "add a header and remember: …" and "remember: …. Now add a test" hold work for the agent.
+      const line = marks.slice(label.length);
+      const asking = label.length > 0 ? label : (clausesOf(marks).at(-1) ?? []);
+      if (
+        is(line[0], 'to') ||
+        !has(asking, 'remember', 'project') ||
+        asking.some((mark) => isContent(mark) && !isLabelWord(mark))
+      )
+        return addressee.by === 'focus' ? { action: 'continue', instruction: text } : undefined;
+      if (line.some((mark, at) => at > 0 && is(mark, 'break') && is(line[at + 1], 'then'))) return undefined;
+      const isForProject = has(label.length > 0 ? label : marks, 'project');
+      return { action: 'remember', instruction: rest, ...(isForProject && { scope: 'project' }) };
+    }
+    case 'diff':
+    case 'done':
+    case 'redirect':
+      return { action: request };
+    default:
+      return undefined;
+  }
+}
+
+/** The agent that is asked to do it, as against one that is only spoken of: "have claude review what codex changed". */
+function doerIn(
+  { sentence: { marks }, addressee, request }: Read,
+  last: string | undefined,
+): string | undefined {
+  const agents = marks.filter((mark) => mark.agent && !addressee.words.includes(mark));
+  const asked = agents.filter((mark) => {
+    const next = marks.slice(marks.indexOf(mark) + 1).find((each) => !is(each, 'filler', 'article'));
+    if (mark.form === 'of') return is(next, 'inspect', 'review', 'aReview', 'nominal', 'takeOver');
+    if (mark.form === 'from') return request === 'review';
+    const isSpokenOf = is(next, 'changed', 'activity', 'changes', 'statement', 'failed', 'remark');
+    return (
+      mark.form !== 'plain' ||
+      !isSpokenOf ||
+      is(next, 'should', 'inspect', 'work', 'give', 'run') ||
+      next?.form === 'third'
+    );
+  });
+  const isNew = ({ agent }: Mark) => agent !== last;
+  return (asked.findLast(isNew) ?? asked.at(-1) ?? (request === 'retry' ? undefined : agents.findLast(isNew)))
+    ?.agent;
+}
+
+/** "Tell codex to …", "ask the reviewer why …", "codex, …", "codex'e söyle …": words for one run. */
+function toldIn({
+  sentence,
+  addressee,
+}: Read): { agent?: string; reviewer?: true; instruction: string } | undefined {
+  const { marks, text, language } = sentence;
+  const at = marks.findIndex((mark) => !isGlue(mark));
+  const [mark, next] = [marks[at], marks[at + 1]];
+  if (addressee.by !== 'focus' || !mark || !is(mark, 'agent', 'reviewer') || mark.form === 'of')
+    return undefined;
+  const isLast = language.head === 'last';
+  const isTold = isLast ? mark.form === 'to' && has(marks, 'tell') : has(marks.slice(0, at), 'have', 'tell');
+  if (!isTold && !(is(next, 'break') && mark.form === 'plain')) return undefined;
+  const from = !isLast || is(next, 'break') ? at + 1 : is(next, 'tell') ? at + 2 : undefined;
+  const instruction = (from && restOf(marks.slice(from), sentence)) || text;
+  return mark.agent ? { agent: mark.agent, instruction } : { reviewer: true, instruction };
+}
+
+/** The person's words beside the request: what follows it, or the whole text where they cannot be cut cleanly. */
+function instructionOf(read: Read): string | undefined {
+  const { request, addressee, sentence, context } = read;
+  const { marks, text } = sentence;
+  const isMessage = request === 'continue';
+  const isAnchor = (mark: Mark) => addressee.words.includes(mark) || is(mark, ...(verbsOf[request] ?? []));
+  const nameEnd = marks.findLastIndex((mark) => addressee.words.includes(mark));
+  const anchor = Math.max(nameEnd, nameEnd >= 0 && isMessage ? 0 : marks.findIndex(isAnchor));
+  const pause = marks.findIndex((mark, at) => at > anchor && endsClause(mark));
+  const end = pause < 0 ? marks.length : pause;
+  const isHere = addressee.target.task === context.focus;
+  // An idle agent should hear a bare "go on".
+  if (isMessage && isHere && addressee.by === 'focus' && !has(marks, 'task')) return text;
+
+  // "Continue billing with the backfill": the name ends in the next step.
+  const { match } = addressee.target;
+  if (
+    has(addressee.words, 'with') &&
+    match &&
+    match.inTitle > 0 &&
+    match.inTitle < match.sought &&
+    !has(marks, 'task', 'thing')
+  )
+    return text;
+
+  const isStray = (mark: Mark, at: number) => {
+    if (request === 'handoff' && is(mark, 'fix', 'create', 'order') && !isExplained(mark, read)) return true;
+    if (isExplained(mark, read) || (isMessage && at < anchor && is(mark, 'create', 'run', 'work')))
+      return false;
+    return isContent(mark) || (isMessage && at > anchor && !is(mark, 'again', 'create', 'run', 'activity'));
+  };
+  const stray = marks.slice(0, end).findIndex(isStray);
+  if (stray >= 0) {
+    const cut =
+      marks
+        .slice(0, stray)
+        .findLastIndex((mark, at) => isAnchor(mark) || (at === anchor + 1 && is(mark, 'task', 'thing'))) + 1;
+    const address = marks.slice(0, cut);
+    const isSetOff =
+      addressee.by === 'number' ||
+      has(address, 'resume', 'goTo', 'tell', 'in', 'for') ||
+      address.at(-1)?.form === 'in';
+    return isMessage && stray > anchor && isSetOff && !is(marks[cut], 'statement')
+      ? restOf(marks.slice(cut), sentence)
+      : text;
+  }
+  const tail = marks.slice(end);
+  const saysMore = (mark: Mark) =>
+    isMessage
+      ? is(mark, 'reply') || !(isGlue(mark) || is(mark, 'resume', 'goTo', 'latest', 'pointer', 'task'))
+      : !isExplained(mark, read);
+  return tail.some(saysMore) || tail[0]?.text.startsWith(':') ? restOf(tail, sentence) : undefined;
+}
+
+function periodIn(marks: Mark[], { now, timeZone }: RoutingContext) {
+  const today = dayOf(now, timeZone);
+  const sinceFriday = [2, 3][new Date(today).getUTCDay()];
+  const standup = has(marks, 'standup') && { from: addDays(today, -(sinceFriday ?? 1)), to: today };
+  return marks.find((mark) => mark.period)?.period ?? standup;
+}

@@ -1,0 +1,144 @@
+import type { Interpretation, RunOptions } from '../decision';
+import { tags, type Tag } from '../languages/language';
+import type { RoutingContext } from '../task-index';
+import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
+import { markUp, type Sentence } from '../words/mark-up';
+import { fold } from '../words/spelling';
+
+/** Counted in marks: "new task in api, codex, worktree, not for now". */
+const longestLabel = 16;
+
+/** Where the colon or dash is that ends a label such as "csv export:" or "remember:". It is -1 if there is none. */
+export function colonIn({ marks, text }: Sentence): number {
+  const isColon = ({ start, end }: Mark) =>
+    /^(?!\d:\d).(:(?!\/)|(?<= )[-–—] )/u.test(text.slice(start - 1, end + 1));
+  return marks.slice(0, longestLabel).findIndex(isColon);
+}
+
+/** Cuts a sentence after its opening label, which must hold one of `keys`: at a colon, or where the label's words end. */
+export function splitLabel(
+  sentence: Sentence,
+  isLabelWord: (mark: Mark) => boolean,
+  keys: Tag[],
+): { label: Mark[]; rest?: string } {
+  const { marks } = sentence;
+  const colon = colonIn(sentence);
+  const other = marks.findIndex((mark) => !isLabelWord(mark));
+  const opening = marks.slice(0, other < 0 ? undefined : other);
+  const lastKey = opening.findLastIndex((mark) => is(mark, ...keys));
+  const pause = opening.findIndex((mark, at) => at > lastKey && is(mark, 'break'));
+  const end = colon > 0 ? colon : pause > 0 ? pause : lastKey + 1;
+  const label = marks.slice(0, end);
+  return colon > 0 || lastKey >= 0 ? { label, rest: restOf(marks.slice(end), sentence) } : { label: [] };
+}
+
+const settings = tags('newTask newLabel agent otherAgent fresh notYet model plan');
+
+/** "New task in api, codex, worktree: bump eslint". Where no label sets it off, the goal is the whole text. */
+export function newTaskIn(
+  sentence: Sentence,
+  { projects = [] }: RoutingContext,
+  isAsked: boolean,
+): Interpretation {
+  const { marks, text, language } = sentence;
+  const projectAt = (mark: Mark, at: number) => {
+    const isPlaced = is(marks[at - 1], 'in', 'for', 'to') || /^(proje|repo)/.test(marks[at + 1]?.text ?? '');
+    return projects.find(({ name }) => {
+      const [own, written] = [fold(name), fold(text.slice(mark.start, mark.start + name.length + 4))];
+      return (
+        written.startsWith(own) &&
+        (isPlaced
+          ? !/^\p{L}/u.test(written.slice(own.length))
+          : /^'?[yn]?[dt][ae]\b/.test(written.slice(own.length)))
+      );
+    });
+  };
+  const isLabelWord = (mark: Mark) =>
+    isGlue(mark) ||
+    is(mark, ...settings, 'create', 'use', 'task') ||
+    projectAt(mark, marks.indexOf(mark)) !== undefined;
+  const opensWithAgent =
+    is(
+      marks.find((mark) => !isGlue(mark)),
+      'agent',
+    ) && language.head === 'first';
+  const { label, rest } =
+    isAsked || opensWithAgent ? splitLabel(sentence, isLabelWord, [...settings, 'task']) : { label: [] };
+  const isClean = label.every((mark) => isLabelWord(mark) || mark.tags.size > 0) || has(label, 'newTask');
+  const saysMore =
+    !isClean ||
+    marks
+      .slice(
+        0,
+        label.findIndex((mark) => is(mark, 'newTask')),
+      )
+      .filter(({ tags }) => tags.size === 0).length > 2;
+
+  // After a colon, "worktree" and "codex" are part of the goal.
+  const said = colonIn(sentence) > 0 && rest ? label : marks;
+  const isDoer = (mark: Mark, at: number) =>
+    label.includes(mark) ||
+    marks.slice(0, at).every((each) => isGlue(each) || label.includes(each)) ||
+    is(marks[at - 1], 'use', 'have', 'tell') ||
+    is(marks[at + 1], 'should', 'wish', 'use') ||
+    marks[at + 1]?.form === 'third' ||
+    ((mark.form === 'with' ||
+      (mark.form === 'to' && is(marks[at - 2], 'give')) ||
+      endsClause(marks[at - 1])) &&
+      (language.head === 'last' || !marks[at + 1] || isGlue(marks[at + 1])));
+  return {
+    action: 'new',
+    instruction: saysMore ? text : (rest ?? (marks.every(isLabelWord) ? '' : text)),
+    agent: marks.find((mark, at) => mark.agent && mark.form !== 'of' && isDoer(mark, at))?.agent,
+    project: isAsked ? said.flatMap((mark, at) => projectAt(mark, at) ?? [])[0]?.id : undefined,
+    directory: said.some((mark) => is(mark, 'fresh') && /tree|agac/.test(mark.text)) ? 'fresh' : undefined,
+    start: isAsked && has(said, 'notYet') ? false : undefined,
+    options: optionsIn(said),
+  };
+}
+
+/** "With opus, plan first". */
+export function optionsIn(marks: Mark[]): RunOptions | undefined {
+  const model = marks.find(
+    (mark, at) =>
+      is(mark, 'model') &&
+      (endsClause(marks[at - 1]) || is(marks[at - 1], 'with', 'use', 'in') || is(marks[at + 1], 'with')),
+  );
+  const mode = has(marks, 'plan') ? 'plan' : undefined;
+  return model || mode ? { model: model?.text, mode } : undefined;
+}
+
+/** Punctuation that only parts a request from what follows. The dot of "./dist" and the dash of "-5" belong to a word. */
+const separators = /^(?:[,;:]|[.!?…]+(?=\s|$))?(?:\s*[,;:.\-–—](?=\s)|—)*\s*/u;
+
+/** The person's own characters from `marks`, which end the sentence, without the words that lead into them. */
+export function restOf(marks: readonly Mark[], sentence: Sentence): string | undefined {
+  const { text } = sentence;
+  let from = sentence.marks.findLast(({ end }) => end <= (marks[0]?.start ?? Infinity))?.end ?? 0;
+  if (/^(?::|\s+:\s)/.test(text.slice(from)))
+    return text.slice(text.indexOf(':', from) + 1).trim() || undefined;
+  if (marks.length > 0 && marks.every((mark) => isGlue(mark) && !is(mark, 'reply'))) return undefined;
+
+  for (const mark of marks.slice(
+    Math.max(
+      0,
+      marks.findIndex((each) => !is(each, 'break')),
+    ),
+  )) {
+    const isLink = is(mark, 'and', 'to') || (is(mark, 'break') && /\p{L}/u.test(mark.text));
+    if (!isLink || text.slice(from, mark.start).replace(separators, '') !== '') break;
+    from = mark.end;
+  }
+  return text.slice(from).replace(separators, '').trim() || undefined;
+}
+
+/** Whether a follow-up is "fix those", "address the findings", "bunları düzelt" or the like, or only opens so. */
+export function asksToFixFindings(text: string): 'only' | 'and-more' | undefined {
+  const [first = [], ...more] = clausesOf(markUp(text, { agents: [], now: 0, timeZone: 'UTC' }).marks);
+  const words = first.filter((mark) => !isGlue(mark));
+  const isAboutReview = words.every((mark) =>
+    is(mark, 'fix', 'findings', 'review', 'reviewer', 'agent', 'asks', 'pointer'),
+  );
+  if (!isAboutReview || !has(words, 'fix') || !has(words, 'findings')) return undefined;
+  return more.length > 0 ? 'and-more' : 'only';
+}
