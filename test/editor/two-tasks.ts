@@ -148,4 +148,15 @@ export async function twoTasks(editor: Editor, window: EditorWindow) {
   await window.page.keyboard.press('Enter');
   await finished(orders + 1, 1, 2);
   expect(model.prompts().at(-1)).toMatch(/first line\n+second line/);
+
+  // The second step of a sentence waits in the tree, and can be cancelled.
+  model.when('the gift note', '@HOLD note @SAY Noted.');
+  await window.say(`#${orders} add the gift note, then have claude review it`, `#${orders}`);
+  const step = await until(async () => (await call('words.pending', {}))[0]);
+  await window.row(/^Codex · work, working/).waitFor();
+  await window.row(step.label).waitFor();
+  await window.shot('step');
+  await window.answer(`#${orders}`, /^Cancel/);
+  await window.row(step.label).waitFor({ state: 'hidden' });
+  expect(await call('words.pending', {})).toEqual([]);
 }

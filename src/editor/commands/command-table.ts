@@ -13,7 +13,7 @@ import {
 } from './changes';
 import { setUpChat } from './chat';
 import { installCommandLine } from './command-line';
-import { continueTask, writeTo } from './continue-task';
+import { actOnOffer, continueTask, writeTo } from './continue-task';
 import { exportRecord, restoreProject, showUsage } from './export';
 import {
   addComment,
@@ -59,6 +59,7 @@ export const commandTable = {
   'devam.newTask': newTask,
   'devam.continueTask': continueTask,
   'devam.writeTo': writeTo,
+  'devam.act': actOnOffer,
   'devam.finishMessage': finishMessage,
   'devam.newTaskFromSelection': newTaskFromSelection,
   'devam.sendSelection': sendSelection,

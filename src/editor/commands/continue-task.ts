@@ -1,4 +1,4 @@
-import { QuickPickItemKind, ThemeIcon, workspace, type QuickPickItem } from 'vscode';
+import { QuickPickItemKind, ThemeIcon, window, workspace, type QuickPickItem } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import type { Intent } from '../../contract/intent';
 import type { TaskSummary } from '../../contract/summaries';
@@ -12,7 +12,7 @@ import { isRewritten } from '../ui/draft-box';
 import { inertLine, runName, t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
 import { taskRow } from '../ui/rows';
-import type { Subject, Target } from '../ui/subject';
+import { action, type Subject, type Target } from '../ui/subject';
 import { showChanges } from './changes';
 import { offerFindings } from './findings';
 import { MessageBox, type Attachments } from './message-box';
@@ -136,6 +136,9 @@ const icons: Partial<Record<Intent['action'], string>> = {
   review: 'eye',
   handoff: 'arrow-swap',
   retry: 'refresh',
+  rival: 'split-horizontal',
+  status: 'pulse',
+  undo: 'discard',
   recall: 'history',
   new: 'add',
   diff: 'diff-multiple',
@@ -228,8 +231,12 @@ function continueRow(task: TaskSummary): Row {
 }
 
 /** Carries out an intent and shows the result. False when nothing was done, so that the draft is kept. */
-async function act(services: Services, { intent, now }: Row, attachments: Attachments): Promise<boolean> {
-  const { devam } = services;
+async function act(
+  services: Services,
+  { intent, now }: Pick<Row, 'intent' | 'now'>,
+  attachments?: Attachments,
+): Promise<boolean> {
+  const { devam, windowState } = services;
   const directory = currentFolder();
   requireTrust();
   if (!intent) return false;
@@ -239,55 +246,60 @@ async function act(services: Services, { intent, now }: Row, attachments: Attach
       t`Attachments go with a message or a new task. Choose such a row, or remove them.`,
     );
   }
-  if (intent.action === 'new' && directory) {
-    return startTask(services, { directory, prompt: intent.instruction, agent: intent.agent, attachments });
-  }
-  if (intent.action === 'recall') {
-    await openPage({ kind: 'recall', intent });
-    return true;
-  }
-
-  if (intent.action === 'done') return closeTask(services, { task: intent.task }, 'done');
-
-  if (intent.action === 'continue' && (attachments || now)) {
-    const { task, run, instruction: text = attachments?.map(({ name }) => name).join(', ') } = intent;
-    const sent = await requestOrTakeBack(services, (id, takeBack) =>
-      devam.call('run.continue', { id, task, run, text, takeBack, attachments, now }),
-    );
-    if (sent) await showSent(services, sent);
-    return sent !== undefined;
+  // By themselves, these get the editor's own questions and pages.
+  if (!intent.next?.length) {
+    if (intent.action === 'done') return closeTask(services, { task: intent.task }, 'done');
+    if (intent.action === 'recall' || intent.action === 'status') {
+      await openPage({ kind: 'recall', intent });
+      return true;
+    }
+    if (
+      intent.action === 'new' &&
+      directory &&
+      (intent.project ?? intent.worktree ?? intent.start) === undefined
+    ) {
+      const { instruction: prompt, agent, options } = intent;
+      return startTask(services, { directory, prompt, agent, options, attachments });
+    }
   }
 
-  const result = await requestOrTakeBack(services, (id, takeBack) =>
-    devam.call('words.act', {
-      id,
-      intent: intent.action === 'continue' ? { ...intent, takeBack } : intent,
-      directory,
-    }),
-  );
+  const names = attachments?.map(({ name }) => name).join(', ');
+  const result = await requestOrTakeBack(services, (id, takeBack) => {
+    const whole =
+      intent.action === 'continue'
+        ? { ...intent, takeBack, instruction: intent.instruction ?? names }
+        : intent;
+    return devam.call('words.act', { id, intent: whole, directory, attachments, now });
+  });
   if (!result) return false;
-  if ('recall' in result) {
-    toast('info', result.recall.text);
-    return true;
-  }
-  switch (result.action) {
-    case 'ask':
-      toast('info', result.summary);
-      return false;
-    case 'diff':
-      await showChanges(services, { task: result.task });
-      break;
-    case 'findings':
-      return offerFindings(services, { task: result.task });
-    case 'remember':
-      toast('info', result.summary);
-      break;
-    case 'stop':
-    case 'done':
-      await reportStop(services, result.task, result.summary);
-      break;
-    default:
-      await showSent(services, result);
-  }
-  return true;
+  const offers = (result.offers ?? []).map(({ label, intent: offered }) =>
+    action(inertLine(label, 40), 'devam.act', { intent: offered }),
+  );
+  if ('warnings' in result) {
+    if (result.text) {
+      windowState.set('drafts', { ...windowState.get('drafts'), continue: result.text });
+      windowState.set('draftFocus', undefined);
+    }
+    // A notification for every follow-up would be too much, and saying "undo" does the same as its button.
+    const isRoutine =
+      result.action === 'continue' && result.offers?.every((offer) => offer.intent.action === 'undo');
+    await showSent(services, result, isRoutine ? [] : offers);
+  } else if (result.action === 'diff') await showChanges(services, { task: result.task });
+  else if (result.action === 'findings') return offerFindings(services, { task: result.task });
+  else if (result.action === 'stop' && offers.length === 0)
+    await reportStop(services, result.task, result.summary);
+  else toast('info', 'recall' in result ? result.recall.text : result.summary, ...offers);
+  return result.action !== 'ask';
+}
+
+/** Does what a button offers, or asks what to do with a step that waits for a turn to end. */
+export async function actOnOffer(services: Services, { intent, step }: Subject): Promise<void> {
+  const pending = step
+    ? (await services.devam.call('words.pending', {})).find(({ id }) => id === step)
+    : undefined;
+  const rows = pending?.offers.map((offer) => ({ label: inertLine(offer.label, 200), intent: offer.intent }));
+  const chosen = rows
+    ? await window.showQuickPick(rows, { title: inertLine(pending?.label ?? '') })
+    : { intent };
+  if (chosen) await act(services, chosen);
 }

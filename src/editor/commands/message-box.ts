@@ -114,7 +114,7 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
       word,
       label: inertLine(word, 200),
       description: description && inertLine(description),
-      iconPath: new ThemeIcon(word.startsWith('/') ? 'symbol-event' : 'file'),
+      iconPath: new ThemeIcon(word.startsWith('@') ? 'file' : 'symbol-event'),
     }));
     super.list([...(completions as unknown as Row[]), ...rows]);
   }
@@ -144,6 +144,10 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
     const { devam } = this.host;
     const word = wordToComplete(text);
     if (!word || !workspace.isTrusted) return [];
+    if (word.startsWith('#')) {
+      const tasks = await devam.call('task.find', { words: word.slice(1) });
+      return tasks.map(({ number, title }) => ({ word: `#${number}`, description: title }));
+    }
     const recipient = await this.options.recipient();
     const found = word.startsWith('@')
       ? (await devam.call('completion.files', { ...recipient, query: word.slice(1) })).map((file) => ({
@@ -243,6 +247,7 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
         },
         '/',
         '@',
+        '#',
       ),
       languages.registerCodeLensProvider(selector, {
         provideCodeLenses: () => [new CodeLens(new Range(0, 0, 0, 0), hint)],
@@ -273,7 +278,7 @@ export async function finishMessage(): Promise<void> {
   await commands.executeCommand('workbench.action.closeActiveEditor');
 }
 
-/** The `/command` that a message consists of so far, or the `@file` that it ends with. */
+/** The `/command` or `#task` that a message consists of so far, or the `@file` that it ends with. */
 export function wordToComplete(text: string): string | undefined {
-  return /^\/[\w:.-]*$|(?<=^|\s)@\S*$/.exec(text)?.[0];
+  return /^\/[\w:.-]*$|^#\p{L}+$|(?<=^|\s)@\S*$/u.exec(text)?.[0];
 }

@@ -2,6 +2,7 @@ import {
   ProgressLocation,
   window,
   type CancellationToken,
+  type Command,
   type Disposable,
   type ProgressOptions,
 } from 'vscode';
@@ -75,14 +76,18 @@ function whenStarting({ overview }: Services, show: (run: RunAddress) => void): 
   return watching;
 }
 
-/** Shows the run that received a message. A lost conversation or related work gets a notification. */
-export async function showSent({ terminals, tree }: Services, sent: Sent): Promise<void> {
+/** Shows the run that received a message. A lost conversation, related work or an offer gets a notification. */
+export async function showSent(
+  { terminals, tree }: Services,
+  sent: Sent,
+  offers: Command[] = [],
+): Promise<void> {
   const { task, run, way, summary, related = [] } = sent;
   const openRelated = related.map(({ number }) =>
     action(t`Open #${number}`, 'devam.openTask', { task: number }),
   );
   if (way === 'brief') toast('info', summary, action(t`Show Brief`, 'devam.showBrief', { task }));
-  else if (related.length > 0) toast('info', summary, ...openRelated);
+  else if (related.length + offers.length > 0) toast('info', summary, ...offers, ...openRelated);
   else flash(summary);
   for (const warning of sent.warnings) toast('warning', warning);
 

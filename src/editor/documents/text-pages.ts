@@ -29,7 +29,12 @@ const PageAddress = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('brief'), task: Ordinal }),
   z.object({ kind: z.literal('record'), task: Ordinal, run: Ordinal.optional() }),
   // Opening a URI must never do more than read.
-  z.object({ kind: z.literal('recall'), intent: Intent.refine(({ action }) => action === 'recall') }),
+  z.object({
+    kind: z.literal('recall'),
+    intent: Intent.refine(
+      ({ action, next }) => (action === 'recall' || action === 'status') && !next?.length,
+    ),
+  }),
   z.object({ kind: z.literal('approval'), task: Ordinal, approval: Id }),
   transferOperations['usage.report'].input.extend({ kind: z.literal('usage') }),
 ]);
@@ -135,7 +140,7 @@ async function readPage(devam: OwnerConnection, address: PageAddress): Promise<P
       return recordPage(await devam.call('task.show', { task: address.task }), address.run);
     case 'recall': {
       const result = await devam.call('words.act', { id: newId(), intent: address.intent });
-      return result.action === 'recall'
+      return 'recall' in result
         ? recallPage(result.recall, result.task !== undefined)
         : { parts: [{ text: result.summary }] };
     }

@@ -16,6 +16,8 @@ export const PageOperation = z.enum([
   'message.send',
   'message.edit',
   'message.move',
+  'words.pending',
+  'words.act',
   'completion.commands',
   'completion.files',
   'changes.read',

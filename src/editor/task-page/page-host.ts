@@ -92,7 +92,9 @@ export class PageHost {
       sent,
       `The input of ${name}`,
     );
-    if (!this.isOwn(input))
+    if (name === 'words.pending') return (await devam.call(name, {})).filter((step) => step.task === task);
+    const parts = 'intent' in input ? [input.intent, ...(input.intent.next ?? [])] : [input];
+    if (!parts.every((part) => this.isOwn(part)))
       throw new DevamError('refused', `The page of #${task} can act only on its own task.`);
     if (name === 'memory.read' || name === 'rule.list') {
       const output = await devam.call(name, { task });

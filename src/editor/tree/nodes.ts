@@ -24,6 +24,7 @@ export type Node = { id: string; parent?: Node } & (
     }
   | { kind: 'file'; task: number; run: number; path: string; file: FileChange }
   | { kind: 'finding'; task: number; run: number; finding: string; record: FindingRecord }
+  | { kind: 'step'; step: string; label: string }
   | { kind: 'more'; list: string }
 );
 

@@ -8,6 +8,7 @@ import {
   workspace,
   type TreeView,
 } from 'vscode';
+import type { OutputOf } from '../../contract/devam';
 import type { TaskSummary } from '../../contract/summaries';
 import type { LiveOverview, OwnerConnection } from '../connection/owner-connection';
 import { coalesced } from '../ui/coalesced';
@@ -35,6 +36,7 @@ export class TaskTree {
   private readonly taskRows = new Map<string, { node: TaskNode; drawn: string }>();
   /** Which projects and tasks were last drawn, and in what order. */
   private outline = '';
+  private steps: OutputOf<'words.pending'> = [];
   private readonly selections = new EventEmitter<void>();
   private selection: Subject | undefined;
   private toReveal: number | undefined;
@@ -122,6 +124,7 @@ export class TaskTree {
     // A list that cannot be read keeps its rows, and its project's row says why.
     await Promise.allSettled([...this.lists.values()].map((list) => list.read()));
     await this.details.refresh();
+    this.steps = await this.devam.call('words.pending', {});
 
     const lists = [this.needsYou(), ...[...this.lists.values()].map(({ tasks }) => tasks)];
     const outline = JSON.stringify([projects, lists.map((tasks) => tasks.map(({ number }) => number))]);
@@ -164,7 +167,11 @@ export class TaskTree {
   }
 
   private contentOf({ task, summary }: TaskNode): string {
-    return JSON.stringify([summary, this.details.findingsOf(task)]);
+    return JSON.stringify([
+      summary,
+      this.details.findingsOf(task),
+      this.steps.filter((step) => step.task === task),
+    ]);
   }
 
   private needsYou(): TaskSummary[] {
@@ -205,7 +212,18 @@ export class TaskTree {
       case 'history':
         return this.tasks(node, node.project, 'history', node.count);
       case 'task':
-        return runNodes(node.summary, node);
+        return [
+          ...runNodes(node.summary, node),
+          ...this.steps
+            .filter(({ task }) => task === node.task)
+            .map(({ id, label }): Node => ({
+              kind: 'step',
+              id: `${node.id}/${id}`,
+              parent: node,
+              step: id,
+              label,
+            })),
+        ];
       case 'run':
         return this.details.childrenOf(node);
       default:

@@ -69,6 +69,12 @@ function rowOf(node: Node): Row {
       return fileRow(node);
     case 'finding':
       return findingRow(node);
+    case 'step':
+      return {
+        label: inertLine(node.label, 200),
+        iconPath: new ThemeIcon('clock'),
+        command: action('', 'devam.act', { step: node.step }),
+      };
     case 'more':
       return { label: t`Show more…`, command: action('', 'devam.showMore', { list: node.list }) };
   }

@@ -1,6 +1,7 @@
 import { commands, type Command } from 'vscode';
 import * as z from 'zod';
 import type titles from '../../../package.nls.json';
+import { Intent } from '../../contract/intent';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { successorOf } from '../../model/run';
 import { isBusy } from '../../model/session';
@@ -22,6 +23,9 @@ export const Subject = z.object({
   /** An answer that a button has already chosen. */
   decision: z.enum(['allow', 'deny']).optional(),
   choice: z.string().optional(),
+  intent: Intent.optional(),
+  /** A step of a sentence that waits for a turn to end. */
+  step: Id.optional(),
   /** An agent that a button has already chosen. */
   agent: z.string().optional(),
   /** The command came from a row that the editor could no longer name, so nothing may be assumed about its task. */

@@ -52,6 +52,8 @@ test('no command’s text can become part of a notification’s Allow link', () 
 
 test.each([
   ['/comp', '/comp'],
+  ['#giriş', '#giriş'],
+  ['#12', undefined],
   ['see\n@src/lo', '@src/lo'],
   ['/usr/bin is missing', undefined],
   ['look in /tmp', undefined],

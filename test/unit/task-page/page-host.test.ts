@@ -38,6 +38,14 @@ test.each([
     call('memory.amend', { line: 'theirs', forgotten: true }),
     /only on its own task/,
   ],
+  [
+    'a later step on another task',
+    call('words.act', {
+      id: 'r1',
+      intent: { action: 'diff', task: 41, next: [{ action: 'done', task: 42 }] },
+    }),
+    /only on its own task/,
+  ],
   ['a malformed input', call('task.notes', { task: 41 }), /not valid\. notes/],
   [
     'a link that is not to the web',
