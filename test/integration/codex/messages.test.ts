@@ -24,17 +24,20 @@ test('a first message gives the conversation, the answer, the usage, the changes
   await codex.shows('Both written.');
   expect((await codex.turn('Again')).outcome.usage).toMatchObject({ input: 100, cached: 10, output: 20 });
 
-  const before = world.model.requests.length;
-  world.model.when('a side job', '@SAY From the sub-agent.');
+  world.model.when('a side job', '@RUN true @HOLD never');
   await codex.send(
     '@TOOL multi_agent_v1__spawn_agent {"message":"a side\\u0020job"} @HOLD parent @SAY From the parent.',
   );
-  await codex.until(() => world.model.prompts().includes('a side job'));
+  // The sub-agent's second request shows that its first has been counted.
+  await codex.until(() =>
+    world.model.requests.some(({ prompt, results }) => prompt === 'a side job' && results.length === 1),
+  );
   const delegated = await codex.next('turn-ended', () => world.model.release('parent'));
-  expect(delegated.outcome.state).toBe('completed');
-  const requests = world.model.requests.length - before;
-  expect(delegated.outcome.usage.input).toBe(100 * requests);
-  expect(delegated.outcome.answer).not.toContain('sub-agent');
+  expect(delegated.outcome).toMatchObject({
+    state: 'completed',
+    answer: 'From the parent.',
+    usage: { input: 300 },
+  });
   expect([codex.all('conversation').length, codex.all('turn-started').length]).toEqual([1, 3]);
 
   expect(processesOf(world.environment)).not.toEqual([]);

@@ -57,10 +57,10 @@ test("a run's options, plans, commands, skills and steering reach Codex's model"
   expect(codex.all('gauges').at(-1).context).toEqual({ used: 120, size: expect.any(Number) });
 
   const turns = codex.all('turn-started').length;
-  await codex.next('delivered', () => codex.send('@HOLD steering'));
-  await codex.keeper.send({ id: 'now', text: 'and make it blue', now: true });
-  await codex.until(() => codex.all('offered').at(-1).messageId === 'now');
-  await codex.next('turn-ended', () => model.release('steering'));
+  // The model runs one command after another until it is told something else.
+  model.when('keep busy', '@RUN true '.repeat(500));
+  await codex.next('delivered', () => codex.send('keep busy'));
+  await codex.next('turn-ended', () => codex.keeper.send({ id: 'now', text: 'and make it blue', now: true }));
   expect(sent().prompt).toBe('and make it blue');
   expect([codex.all('delivered').at(-1).messageId, codex.all('turn-started').length]).toEqual([
     'now',
