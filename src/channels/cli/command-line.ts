@@ -12,6 +12,7 @@ import { addMemoryCommands } from './commands/memory';
 import { addProjectCommands } from './commands/projects';
 import { addReviewCommands } from './commands/review';
 import { addRunOptionCommands } from './commands/run-options';
+import { addSayCommands } from './commands/say';
 import { addSearchCommands } from './commands/search';
 import { addSessionCommands } from './commands/sessions';
 import { addCompletionCommand, addInstallCommand, addMcpCommands, addServeCommand } from './commands/set-up';
@@ -26,7 +27,14 @@ import { exitCodes, Shell, type Installation, type Io } from './shell';
 const groups = [
   [
     msg`Work:`,
-    [addAgentCommands, addWordCommands, addSessionCommands, addRunOptionCommands, addApprovalCommands],
+    [
+      addAgentCommands,
+      addWordCommands,
+      addSayCommands,
+      addSessionCommands,
+      addRunOptionCommands,
+      addApprovalCommands,
+    ],
   ],
   [msg`Tasks:`, [addTaskCommands, addMemoryCommands, addSearchCommands, addTidyCommands]],
   [msg`Changes:`, [addChangeCommands, addReviewCommands]],

@@ -107,13 +107,11 @@ export function addWordCommands(program: Command, shell: Shell): void {
 async function printResult(shell: Shell, result: Result): Promise<void> {
   const { t } = shell;
   const json = { task: null, ...result };
+  if ('recall' in result)
+    return shell.print({ ...json, answer: result.recall.text }, () => visible(result.recall.text));
   switch (result.action) {
     case 'ask': {
       shell.print(json, () => [visible(result.summary), ...choiceLines(result.choices, t)]);
-      return;
-    }
-    case 'recall': {
-      shell.print({ ...json, answer: result.recall.text }, () => visible(result.recall.text));
       return;
     }
     case 'diff': {
@@ -146,6 +144,11 @@ async function printResult(shell: Shell, result: Result): Promise<void> {
     }
     default: {
       printSent(shell, result);
+      for (const { intent } of shell.json ? [] : (result.offers ?? []))
+        if (intent.action === 'revert')
+          shell.warn(
+            t`\`devam revert ${intent.task} --run ${intent.run} --turn ${intent.turn}\` takes those changes back.`,
+          );
       return;
     }
   }
