@@ -6,6 +6,7 @@ import { dotted, oneLine, visible } from '../../src/model/text';
 import { Button, Icon } from './controls';
 import { channelName, decisionLabels, moment } from './format';
 import { t } from './i18n';
+import { Markdown } from './markdown';
 import { answersOf, Questions, type Chosen } from './questions';
 import { useSurface } from './surface';
 import { failureOf, useRequest } from './use-request';
@@ -13,12 +14,15 @@ import { failureOf, useRequest } from './use-request';
 /** Longer than the second half of a double tap, and shorter than reading a command. */
 const settleMs = 600;
 
+/** A phone has no room for a button that is seldom needed. */
+const isTouch = matchMedia('(pointer: coarse)').matches;
+
 interface ListProps {
   /** Those that have been settled are left out. */
   approvals: ApprovalSummary[];
   /** Names each one's task, on a page of several. */
   withOrigin?: boolean;
-  onShowTerminal?: (run: number) => void;
+  onShowTerminal?: (approval: ApprovalSummary) => void;
 }
 
 /**
@@ -54,7 +58,11 @@ export function Approvals({ approvals, withOrigin = false, onShowTerminal }: Lis
           approval={approval}
           origin={withOrigin ? dotted(`#${approval.task} ${approval.title}`, approval.project) : undefined}
           onFailure={(reason) => setFailed(reason === undefined ? undefined : { approval, reason })}
-          onShowTerminal={onShowTerminal && (() => onShowTerminal(approval.run))}
+          onShowTerminal={
+            onShowTerminal && (approval.ask.kind === 'terminal' || !isTouch)
+              ? () => onShowTerminal(approval)
+              : undefined
+          }
         />
       ))}
     </div>
@@ -89,6 +97,10 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
   };
   const decide = (choice: Answer) =>
     answer(choice.decision === 'deny' ? { ...choice, reason: reason?.trim() || undefined } : choice);
+  // Once the person is writing a reason, denying is what they mean to do.
+  const primary = choicesOf(ask).findIndex(
+    (each) => each.answer.decision === (reason === undefined ? 'allow' : 'deny'),
+  );
   const freeText = chosen.some(({ own }) => own.trim()) || undefined;
   const choices = chosen.map(answersOf);
   const unanswered = ask.kind === 'questions' && !ask.questions.every((_, at) => choices[at]?.length);
@@ -106,6 +118,8 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
       </div>
       {ask.kind === 'questions' ? (
         <Questions questions={ask.questions} chosen={chosen} onChange={setChosen} />
+      ) : ask.kind === 'plan' ? (
+        <Markdown text={approval.command} />
       ) : (
         <>
           <pre class="verbatim">{approval.command}</pre>
@@ -151,14 +165,20 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
             {choicesOf(ask).map(({ label, answer: choice }, at) => (
               <Button
                 key={at}
-                look={at === 0 && choice.decision === 'allow' ? 'primary' : 'plain'}
+                look={at === primary ? 'primary' : 'plain'}
                 disabled={busy}
                 onClick={() => decide(choice)}
               >
-                {t(label)}
+                {at === primary && reason !== undefined && ask.kind === 'plan'
+                  ? t`Send the plan back`
+                  : t(label)}
               </Button>
             ))}
-            {reason === undefined && <Button onClick={() => setReason('')}>{t`Deny with a reason`}</Button>}
+            {reason === undefined && (
+              <Button onClick={() => setReason('')}>
+                {ask.kind === 'plan' ? t`Ask for changes` : t`Deny with a reason`}
+              </Button>
+            )}
           </>
         )}
         {onShowTerminal && (

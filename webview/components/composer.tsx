@@ -5,6 +5,7 @@ import { Button } from './controls';
 import { useMessageBox } from './drafts';
 import { runName } from './format';
 import { t } from './i18n';
+import { MessageInput } from './message-input';
 import { Queue } from './queue';
 import { useSurface } from './surface';
 
@@ -15,27 +16,27 @@ export function Composer({ task }: { task: TaskRecord }) {
   const message = useMessageBox<number>(`message:${task.number}`, (id) => holds(task, id));
   const [warnings, setWarnings] = useState<string[]>([]);
   const [recipient, setRecipient] = useState(message.to);
-  const box = useRef<HTMLTextAreaElement>(null);
+  const box = useRef<HTMLDivElement>(null);
 
   const { runs } = task;
   const { ready, busy } = message;
   const run = runs.find(({ number }) => number === (recipient ?? task.currentRun));
   const working = run?.standing === 'working' || run?.standing === 'waiting';
-  const asked = task.approvals.some(
-    (approval) =>
-      approval.run === run?.number && approval.state === 'pending' && approval.ask.kind === 'questions',
-  );
+  const asked = task.approvals.find(
+    (approval) => approval.run === run?.number && approval.state === 'pending',
+  )?.ask.kind;
 
   const label = run ? t`Message to ${run.agentName}` : t`Add to the goal, and start`;
 
-  const send = (how: { interrupt?: true; takeBack?: true } = {}) => {
-    box.current?.focus();
-    message.send(async ({ id, text }) => {
+  const send = (how: { interrupt?: true; now?: true; takeBack?: true } = {}) => {
+    box.current?.querySelector<HTMLElement>('.message-line textarea')?.focus();
+    message.send(async ({ id, text, attachments }) => {
       const sent = await devam.call('run.continue', {
         id,
         task: task.number,
         run: run?.number,
         text,
+        attachments,
         ...how,
       });
       setWarnings(sent.warnings);
@@ -44,25 +45,19 @@ export function Composer({ task }: { task: TaskRecord }) {
   };
 
   return (
-    <div class="composer stack">
+    <div class="composer stack" ref={box}>
       <Queue task={task} />
-      <textarea
-        class="field"
-        ref={box}
-        aria-label={label}
-        placeholder={label}
-        value={message.text}
-        onInput={({ currentTarget }) => message.type(currentTarget.value, recipient)}
+      <MessageInput
+        box={message}
+        label={label}
+        scope={{ task: task.number, run: run?.number }}
+        onInput={(text) => message.type(text, recipient)}
         onKeyDown={(event) => {
           if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
           event.preventDefault();
           send();
         }}
       />
-      {message.problem}
-      {message.unconfirmed && (
-        <p class="tone-warning">{t`This may not have arrived. Send it again: Devam takes it only once.`}</p>
-      )}
       {warnings.map((warning) => (
         <p key={warning} class="tone-warning" role="status">
           {warning}
@@ -94,13 +89,22 @@ export function Composer({ task }: { task: TaskRecord }) {
             {t`Go back and send`}
           </Button>
         )}
+        {run?.standing === 'working' && (
+          <Button disabled={!ready} onClick={() => send({ now: true })}>{t`Send now`}</Button>
+        )}
         {working && (
           <Button disabled={!ready} onClick={() => send({ interrupt: true })}>
             {t`Interrupt and send`}
           </Button>
         )}
         <Button look="primary" icon={busy ? 'loading' : undefined} disabled={!ready} onClick={() => send()}>
-          {asked ? t`Answer with this` : working ? t`Queue` : t`Send`}
+          {asked === 'questions'
+            ? t`Answer with this`
+            : asked === 'plan'
+              ? t`Send the plan back`
+              : working
+                ? t`Queue`
+                : t`Send`}
         </Button>
       </div>
     </div>

@@ -1,3 +1,5 @@
+import arrowUp from '@vscode/codicons/src/icons/arrow-up.svg' with { type: 'text' };
+import attach from '@vscode/codicons/src/icons/attach.svg' with { type: 'text' };
 import check from '@vscode/codicons/src/icons/check.svg' with { type: 'text' };
 import chevronDown from '@vscode/codicons/src/icons/chevron-down.svg' with { type: 'text' };
 import chevronRight from '@vscode/codicons/src/icons/chevron-right.svg' with { type: 'text' };
@@ -17,6 +19,7 @@ import shield from '@vscode/codicons/src/icons/shield.svg' with { type: 'text' }
 import terminal from '@vscode/codicons/src/icons/terminal.svg' with { type: 'text' };
 import warning from '@vscode/codicons/src/icons/warning.svg' with { type: 'text' };
 import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
 
 interface Props {
   onClick: () => void;
@@ -52,6 +55,8 @@ export function Button({ onClick, look = 'plain', icon, label, disabled = false,
 
 /** Inlined one by one: the whole font would be larger than the page. */
 const icons = {
+  arrowUp,
+  attach,
   check,
   chevronDown,
   chevronRight,
@@ -90,4 +95,43 @@ export function Icon({ name, slot }: { name: IconName; slot?: string }) {
 export function bringIntoView(part: HTMLElement, control: HTMLElement | null = part): void {
   if (document.hasFocus()) control?.focus({ preventScroll: true });
   part.scrollIntoView({ block: 'nearest' });
+}
+
+interface SelectProps {
+  label: string;
+  options: { id: string; name: string }[];
+  chosen: string | undefined;
+  locked: boolean;
+  onChoose: (id: string) => void;
+}
+
+export function Select({ label, options, chosen, locked, onChoose }: SelectProps) {
+  return (
+    <label class="grow select">
+      {label}
+      <select
+        class="field"
+        value={chosen}
+        disabled={locked}
+        onChange={({ currentTarget }) => onChoose(currentTarget.value)}
+      >
+        {options.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+/** Its contents exist only while it is open, so they ask the owner for nothing until then. */
+export function Disclosure({ summary, children }: { summary: string; children: ComponentChildren }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class="disclosure" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{summary}</summary>
+      {open && children}
+    </details>
+  );
 }

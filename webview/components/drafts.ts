@@ -8,14 +8,35 @@ interface Draft<Target> {
   /** Where the words go. It is fixed when they are written, and lasts until the box is empty. */
   to?: Target;
   /** The last attempt. The same words are sent under the same id, and Devam acts on an id once. */
-  tried?: { id: string; text: string; unanswered: boolean };
+  tried?: { id: string; text: string; unanswered: boolean; files?: string[] };
+  /** The names of the attached files. Their bytes are too large to keep, so after a reload these are all that is left. */
+  files?: string[];
 }
 
+export interface Attachment {
+  name: string;
+  size: number;
+  base64: string;
+}
+
+/** By the box's key, so that files outlive a visit to another task. */
+const attachedTo = new Map<string, Attachment[]>();
+
 /** Resolves to whether Devam took the words. If it did not, as when it asks a question, they return to the box. */
-type Deliver<Target> = (words: { id: string; text: string; to: Target | undefined }) => Promise<boolean>;
+type Deliver<Target> = (message: {
+  id: string;
+  text: string;
+  to: Target | undefined;
+  attachments?: Attachment[];
+}) => Promise<boolean>;
+
+export type MessageBox = Omit<
+  ReturnType<typeof useMessageBox<unknown>>,
+  'type' | 'retarget' | 'send' | 'resend'
+>;
 
 /**
- * The text of a message box. It survives a reload, and arrives once however often it is sent.
+ * The text and files of a message box. The text survives a reload, and a message arrives once however often it is sent.
  * `hasArrived` lets the record confirm a message whose answer was lost.
  */
 export function useMessageBox<Target = never>(key: string, hasArrived?: (id: string) => boolean) {
@@ -24,10 +45,20 @@ export function useMessageBox<Target = never>(key: string, hasArrived?: (id: str
   const latest = useRef(draft);
   const save = (change: Partial<Draft<Target>>) => {
     const next = { ...latest.current, ...change };
-    latest.current = next.text === '' ? { text: '' } : next;
-    keep(next.text === '' ? undefined : next);
+    const isEmpty = next.text === '' && !next.files?.length;
+    latest.current = isEmpty ? { text: '' } : next;
+    keep(isEmpty ? undefined : next);
   };
-  const dropSent = () => save({ text: unsent(latest.current), tried: undefined });
+  const attached = () => attachedTo.get(key) ?? [];
+  const setAttached = (files: Attachment[]) => {
+    attachedTo.set(key, files);
+    save({ files: files.map(({ name }) => name) });
+  };
+  const dropSent = () => {
+    const sent = latest.current.tried?.files ?? [];
+    save({ text: unsent(latest.current), tried: undefined });
+    if (sent.length > 0) setAttached(attached().filter(({ name }) => !sent.includes(name)));
+  };
 
   const arrived = draft.tried !== undefined && hasArrived?.(draft.tried.id);
   useEffect(() => {
@@ -37,14 +68,18 @@ export function useMessageBox<Target = never>(key: string, hasArrived?: (id: str
   const attempt = (text: string, deliver: Deliver<Target>) => {
     if (busy || text === '') return;
     const { tried, to } = latest.current;
-    const id = tried?.text === text ? tried.id : requestId();
+    const attachments = attached();
+    const files = attachments.map(({ name }) => name);
+    const isRepeat = tried?.text === text && files.every((name) => tried.files?.includes(name));
+    const id = isRepeat ? tried.id : requestId();
     const note = (unanswered: boolean) => {
-      if (latest.current.tried?.id === id) save({ tried: { id, text, unanswered } });
+      if (latest.current.tried?.id === id) save({ tried: { id, text, unanswered, files } });
     };
-    save({ text: latest.current.text.trim(), tried: { id, text, unanswered: true } });
+    save({ text: latest.current.text.trim() || text, files, tried: { id, text, unanswered: true, files } });
     request(async () => {
       try {
-        if (await deliver({ id, text, to })) dropSent();
+        if (await deliver({ id, text, to, attachments: files.length > 0 ? attachments : undefined }))
+          dropSent();
         else note(false);
       } catch (error) {
         note(codeOf(error) === 'unreachable');
@@ -56,7 +91,11 @@ export function useMessageBox<Target = never>(key: string, hasArrived?: (id: str
   return {
     text: busy ? unsent(draft) : draft.text,
     to: draft.to,
-    ready: !busy && draft.text.trim() !== '',
+    ready: !busy && (draft.text.trim() !== '' || attached().length > 0),
+    attachments: attached(),
+    lostFiles: draft.files?.filter((name) => !attached().some((file) => file.name === name)) ?? [],
+    /** Changes the attached files as they are now, which may be later than the last render. */
+    changeAttachments: (change: (files: Attachment[]) => Attachment[]) => setAttached(change(attached())),
     busy,
     problem,
     code,
@@ -69,7 +108,14 @@ export function useMessageBox<Target = never>(key: string, hasArrived?: (id: str
     retarget: (to: Target) => save({ to }),
     /** Words that may have arrived go again alone. Joined to what was typed since, they could arrive twice. */
     send: (deliver: Deliver<Target>) =>
-      attempt(unconfirmedText(latest.current) ?? latest.current.text.trim(), deliver),
+      attempt(
+        unconfirmedText(latest.current) ??
+          (latest.current.text.trim() ||
+            attached()
+              .map(({ name }) => name)
+              .join(', ')),
+        deliver,
+      ),
     /** Sends the words of the last attempt, such as those that Devam asked about. */
     resend: (deliver: Deliver<Target>) => attempt(latest.current.tried?.text ?? '', deliver),
   };

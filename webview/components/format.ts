@@ -1,4 +1,4 @@
-import { labels } from '../../src/contract/labels';
+import { describeCost, describeGauges, describeOptions, labels } from '../../src/contract/labels';
 import type { RunSummary, TaskSummary } from '../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
 import { counted, recorded } from '../../src/i18n/phrase';
@@ -25,13 +25,20 @@ export function runName(run: RunSummary, runs: RunSummary[]): string {
 
 /** "Codex reviewing", or "Claude Code waiting for you, Codex working". */
 export function standingLine(task: TaskSummary): string {
-  const stateOf = ({ role, standing }: RunSummary) =>
-    role === 'review' && standing === 'working' ? t`reviewing` : t(labels[standing]);
+  const stateOf = ({ role, standing, resumesAt }: RunSummary) => {
+    if (resumesAt && standing !== 'waiting') return t`waiting for its limit to reset`;
+    return role === 'review' && standing === 'working' ? t`reviewing` : t(labels[standing]);
+  };
   return (
     leadingRuns(task)
       .map((run) => `${run.agentName} ${stateOf(run)}`)
       .join(', ') || t`not started`
   );
+}
+
+/** "opus · high · plan · context 62% full", or nothing for a run with default options that reports no gauges. */
+export function runFacts({ options, gauges }: RunSummary): string {
+  return dotted(options && t(describeOptions(options)), gauges && t(describeGauges(gauges)));
 }
 
 /** A chat service has the same name in every language. */
@@ -79,20 +86,9 @@ export function moment(time: number): string {
   });
 }
 
-export function dollars(amount: number): string {
-  return amount.toLocaleString(language, {
-    style: 'currency',
-    currency: 'USD',
-    maximumFractionDigits: amount < 0.01 ? 4 : 2,
-  });
-}
-
-export function usageLine({ input, output, costUsd }: Usage): string {
+export function usageLine(usage: Usage): string {
   const short = (amount: number) => amount.toLocaleString(language, { notation: 'compact' });
-  return dotted(
-    t`${short(input)} tokens in, ${short(output)} out`,
-    costUsd !== undefined && dollars(costUsd),
-  );
+  return dotted(t`${short(usage.input)} tokens in, ${short(usage.output)} out`, t(describeCost(usage) ?? ''));
 }
 
 export function isActive({ standing }: RunSummary): boolean {

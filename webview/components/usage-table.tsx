@@ -1,6 +1,6 @@
+import { describeCost } from '../../src/contract/labels';
 import type { TaskRecord } from '../../src/contract/task-record';
 import type { Usage } from '../../src/model/turn';
-import { dollars } from './format';
 import { language, t } from './i18n';
 import { RunBadge } from './run-badge';
 import './usage-table.css';
@@ -23,7 +23,7 @@ export function UsageTable({ task }: { task: TaskRecord }) {
       {[turns, usage?.input, usage?.cached, usage?.output].map((amount, at) => (
         <td key={at}>{amount?.toLocaleString(language) ?? '–'}</td>
       ))}
-      {priced && <td>{usage?.costUsd === undefined ? '–' : dollars(usage.costUsd)}</td>}
+      {priced && <td>{t(describeCost(usage) ?? '–')}</td>}
     </>
   );
   const gaps = task.runs.some(({ usage }) => !usage || (priced && usage.costUsd === undefined));

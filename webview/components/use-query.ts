@@ -81,3 +81,15 @@ export function useQuery<Value>(
 
   return { ...outcome, refresh: () => refresh.current() };
 }
+
+/** A pause in typing, so that a word is one request and not one for each letter. */
+const typingMs = 200;
+
+export function useDebounced(typed: string): string {
+  const [settled, setSettled] = useState(typed);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(typed), typingMs);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return settled;
+}

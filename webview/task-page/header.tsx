@@ -3,7 +3,7 @@ import { labels } from '../../src/contract/labels';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { Icon } from '../components/controls';
 import { LineCounts } from '../components/file-list';
-import { isActive } from '../components/format';
+import { isActive, runFacts } from '../components/format';
 import { t } from '../components/i18n';
 import { RunBadge } from '../components/run-badge';
 import type { Act } from './editor';
@@ -36,6 +36,7 @@ export function Header({ task, act, children }: { task: TaskRecord; act: Act; ch
                 </span>
               ))}
             </span>
+            {current && runFacts(current) && <span>{runFacts(current)}</span>}
             {task.changes && <LineCounts of={[task.changes]} />}
           </div>
         </div>

@@ -3,6 +3,7 @@ import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
 import { Approvals } from '../components/approvals';
 import { Button, Icon, type IconName } from '../components/controls';
 import { t } from '../components/i18n';
+import { HandOffButton } from '../components/run-settings';
 import type { Act } from './editor';
 
 /** What waits for the person, most pressing first. It is always on the page, so that an arrival is announced. */
@@ -11,11 +12,13 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
   const waiting = task.runs.filter(
     ({ number, standing }) => standing === 'waiting' && !approvals.some(({ run }) => run === number),
   );
-  const stuck = task.runs.filter((run) => task.status === 'open' && isStuck(run) && !isReplaced(run, task));
+  const stuck = task.runs.filter(
+    (run) => task.status === 'open' && isStuck(run) && !run.resumesAt && !isReplaced(run, task),
+  );
 
   return (
     <section class="needs stack" aria-label={t`Needs you`} aria-live="polite">
-      <Approvals approvals={approvals} onShowTerminal={(run) => act({ kind: 'terminal', run })} />
+      <Approvals approvals={approvals} onShowTerminal={({ run }) => act({ kind: 'terminal', run })} />
       {waiting.map(({ number: run, agentName, detail }) => (
         <Card
           key={run}
@@ -29,6 +32,19 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
           </Button>
         </Card>
       ))}
+      {task.runs
+        .filter(({ resumesAt }) => resumesAt)
+        .map((run) => (
+          <Card
+            key={run.number}
+            tone="warning"
+            icon="info"
+            title={t`${run.agentName} has reached its usage limit`}
+            text={run.detail}
+          >
+            <HandOffButton task={task.number} run={run} />
+          </Card>
+        ))}
       {stuck.map(({ number: run, agentName, detail, standing, role }) => (
         <Card
           key={run}

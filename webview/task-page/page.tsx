@@ -10,6 +10,7 @@ import { Findings } from '../components/findings';
 import { t } from '../components/i18n';
 import { TaskMemory, useNewsFirst } from '../components/memory/memory';
 import { Notes } from '../components/notes';
+import { RunSettings } from '../components/run-settings';
 import type { ChangeTarget } from '../components/timeline/details';
 import { Timeline } from '../components/timeline/timeline';
 import { UsageTable } from '../components/usage-table';
@@ -84,7 +85,14 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
     const scope = turn === undefined ? ({ of: 'run', run } as const) : ({ of: 'turn', run, turn } as const);
     act(path === undefined ? { kind: 'changes', scope } : { kind: 'file', scope, path });
   };
-  const memory = <TaskMemory key="memory" task={task} onOpenTurn={show} />;
+  const memory = (
+    <TaskMemory
+      key="memory"
+      task={task}
+      onOpenTurn={show}
+      onOpenTask={(number) => act({ kind: 'task', task: number })}
+    />
+  );
   const timeline = (
     <Timeline
       task={task}
@@ -124,6 +132,7 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
             tabs={[
               { name: t`Timeline`, panel: timeline },
               { name: t`Notes`, panel: <Notes task={task} /> },
+              { name: t`Settings`, panel: tab === 2 && <RunSettings task={task} /> },
               { name: t`Usage`, panel: <UsageTable task={task} /> },
             ]}
           />

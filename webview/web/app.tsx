@@ -14,6 +14,7 @@ import { linkTo, navigate, useRoute, type Route } from './route';
 import { SayBox } from './say-box';
 import { TaskList } from './task-list';
 import { TaskView } from './task-view';
+import { TerminalView } from './terminal-view';
 import './web.css';
 
 export function App({ connection }: { connection: Connection }) {
@@ -63,9 +64,17 @@ function Paired({ connection, state, route }: Props) {
     if (leadsTo) navigate({ view: result?.action === 'diff' ? 'changes' : 'task', task: leadsTo });
   };
 
+  const header = <Header state={state} needs={atHome ? 0 : needs} onRetry={connection.reconnect} />;
+  if (route.view === 'terminal')
+    return (
+      <div class="frame with-terminal">
+        {header}
+        <TerminalView key={linkTo(route)} connection={connection} route={route} />
+      </div>
+    );
   return (
     <div class={atHome ? 'frame at-home' : 'frame'}>
-      <Header state={state} needs={atHome ? 0 : needs} onRetry={connection.reconnect} />
+      {header}
       <div class="panes">
         <main key={route.view === 'pair' ? '' : linkTo(route)} class="pane" tabIndex={0}>
           <div class="sheet">
@@ -76,7 +85,7 @@ function Paired({ connection, state, route }: Props) {
             {overview && atHome && <NeedsYou overview={overview} approvals={approvals} />}
           </div>
         </main>
-        <TaskList current={task} onUnpair={() => connection.unpair()} />
+        <TaskList current={task} connection={connection} />
       </div>
       {route.view !== 'new' && (
         <SayBox

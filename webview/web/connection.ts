@@ -1,6 +1,13 @@
 import type { Devam, InputOf, OperationName, OutputOf } from '../../src/contract/devam';
 import type { OwnerEvent } from '../../src/contract/events';
-import { heartbeatMs, languageHeader, timeZoneHeader, tokenHeader } from '../../src/contract/web-protocol';
+import {
+  heartbeatMs,
+  languageHeader,
+  terminalProtocol,
+  timeZoneHeader,
+  tokenHeader,
+  type DeviceState,
+} from '../../src/contract/web-protocol';
 import type { PageStorage } from './page-storage';
 import { readEvents, request, RequestError, unreachable } from './request';
 
@@ -58,6 +65,22 @@ export class Connection implements Devam {
     this.storage.token = token;
     this.setState({ kind: 'connecting' });
     this.reconnect();
+  }
+
+  /** What the desk has granted this device, and whether it gets notifications. */
+  async device(): Promise<DeviceState> {
+    return (await request('device', { headers: this.headers() })).json() as Promise<DeviceState>;
+  }
+
+  /** Without a subscription, notifications stop. */
+  async setPush(subscription: PushSubscriptionJSON | undefined): Promise<void> {
+    await this.post('push', { subscription });
+  }
+
+  /** A browser sends no headers with a WebSocket, so the token goes as a subprotocol. */
+  openTerminal(task: number, run: number | undefined): WebSocket {
+    const url = new URL(`api/terminal?task=${task}${run ? `&run=${run}` : ''}`, location.href);
+    return new WebSocket(url.href.replace(/^http/, 'ws'), [terminalProtocol, this.storage.token ?? '']);
   }
 
   async unpair(): Promise<void> {

@@ -5,14 +5,19 @@ import { Approvals } from '../components/approvals';
 import { LineCounts } from '../components/file-list';
 import { gist, moment } from '../components/format';
 import { t } from '../components/i18n';
-import { linkTo } from './route';
+import { HandOffButton } from '../components/run-settings';
+import { linkTo, navigate } from './route';
 
 export function NeedsYou({ overview, approvals }: { overview: Overview; approvals: ApprovalSummary[] }) {
   const others = overview.needsYou.filter(({ need }) => need?.kind !== 'approval');
   return (
     <section class="stack">
       <h1 class="caption">{t`Needs you`}</h1>
-      <Approvals approvals={approvals} withOrigin />
+      <Approvals
+        approvals={approvals}
+        withOrigin
+        onShowTerminal={(approval) => navigate({ view: 'terminal', task: approval.task, run: approval.run })}
+      />
       {others.map((task) => (
         <NeedCard key={task.number} task={task} />
       ))}
@@ -44,6 +49,7 @@ function NeedCard({ task: { number, title, project, need, runs, changes } }: { t
         <span class="grow muted">
           {dotted(project.name, `${run.agentName} ${t(labels[run.standing])}`, moment(need.since))}
         </span>
+        {run.resumesAt && <HandOffButton task={number} run={run} />}
         {changes && (
           <a class="button" href={linkTo({ view: 'changes', task: number })}>
             {t`Changes`} <LineCounts of={[changes]} />

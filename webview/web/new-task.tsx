@@ -1,7 +1,13 @@
+import { describeOptions } from '../../src/contract/labels';
 import type { Result } from '../../src/contract/result';
 import type { Overview } from '../../src/contract/summaries';
+import type { RunOptions } from '../../src/model/run';
+import { dotted } from '../../src/model/text';
+import { Disclosure, Select } from '../components/controls';
 import { useDraft, useMessageBox } from '../components/drafts';
 import { t } from '../components/i18n';
+import { MessageInput } from '../components/message-input';
+import { OptionFields } from '../components/run-settings';
 import { useSurface } from '../components/surface';
 import { useQuery } from '../components/use-query';
 import { QueryStatus } from './query-status';
@@ -15,6 +21,8 @@ interface Choices {
   project?: string;
   agent?: string;
   worktree?: boolean;
+  options?: RunOptions;
+  profile?: string;
 }
 
 export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
@@ -43,8 +51,17 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
     event.preventDefault();
     if (!project || !agent) return;
     choose({ agent: agent.id });
-    prompt.send(async ({ id, text }) => {
-      const task = { id, directory: project.root, agent: agent.id, worktree, prompt: text };
+    prompt.send(async ({ id, text, attachments }) => {
+      const task = {
+        id,
+        directory: project.root,
+        agent: agent.id,
+        worktree,
+        prompt: text,
+        attachments,
+        options: choices.options,
+        profile: choices.profile,
+      };
       onStarted({ action: 'new', ...(await devam.call('task.create', task)) });
       keepChoices(undefined);
       return true;
@@ -54,18 +71,15 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
   return (
     <form class="stack new-task" onSubmit={start}>
       <h1>{t`New task`}</h1>
-      <label>
-        {t`What should it do?`}
-        <textarea
-          class="field"
-          required={!prompt.busy}
-          value={prompt.text}
-          onInput={({ currentTarget }) => {
-            prompt.type(currentTarget.value);
-            choose();
-          }}
-        />
-      </label>
+      <MessageInput
+        box={prompt}
+        label={t`What should it do?`}
+        scope={directory === undefined ? undefined : { directory, agent: agent?.id }}
+        onInput={(text) => {
+          prompt.type(text);
+          choose();
+        }}
+      />
       <div class="row">
         <Select
           label={t`Project`}
@@ -79,7 +93,7 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
           options={agents ?? []}
           chosen={agent?.id}
           locked={locked}
-          onChoose={(id) => choose({ agent: id })}
+          onChoose={(id) => choose({ agent: id, options: undefined, profile: undefined })}
         />
       </div>
       <label class="row option">
@@ -92,6 +106,28 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
         />
         {t`In a worktree of its own`}
       </label>
+      {directory && agent && (
+        <Disclosure
+          summary={
+            dotted(choices.profile, t(describeOptions(choices.options ?? {}))) || t`Model, effort and mode`
+          }
+        >
+          <OptionFields
+            key={agent.id}
+            scope={{ directory, agent: agent.id }}
+            options={choices.options}
+            profile={choices.profile}
+            locked={locked}
+            onChange={({ options, profile }) =>
+              choose({
+                agent: agent.id,
+                profile,
+                options: profile ? undefined : { ...choices.options, ...options },
+              })
+            }
+          />
+        </Disclosure>
+      )}
       <QueryStatus of={found} />
       {agents?.length === 0 && (
         <p class="problem">
@@ -100,41 +136,9 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
             : t`Devam has no project yet. Open a folder in the editor, or run “devam project add” in one.`}
         </p>
       )}
-      {prompt.problem}
-      {prompt.unconfirmed && (
-        <p class="tone-warning">{t`This may not have arrived. Send it again: Devam takes it only once.`}</p>
-      )}
       <button class="button primary" aria-disabled={!prompt.ready || !agent}>
         {t`Start`}
       </button>
     </form>
-  );
-}
-
-interface SelectProps {
-  label: string;
-  options: { id: string; name: string }[];
-  chosen: string | undefined;
-  locked: boolean;
-  onChoose: (id: string) => void;
-}
-
-function Select({ label, options, chosen, locked, onChoose }: SelectProps) {
-  return (
-    <label class="grow">
-      {label}
-      <select
-        class="field"
-        value={chosen}
-        disabled={locked}
-        onChange={({ currentTarget }) => onChoose(currentTarget.value)}
-      >
-        {options.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
-      </select>
-    </label>
   );
 }

@@ -6,6 +6,7 @@ export type Route =
   | { view: 'new' }
   | { view: 'pair'; code: string }
   | { view: 'task'; task: number; run?: number; turn?: number; find?: string }
+  | { view: 'terminal'; task: number; run?: number }
   | { view: 'changes'; task: number; run?: number; turn?: number; path?: string };
 
 export function linkTo(route: Exclude<Route, { view: 'pair' }>): string {
@@ -36,7 +37,9 @@ function readRoute(): Route {
     return { view: 'pair', code };
   }
   const [task, run, turn] = ['task', 'run', 'turn'].map((name) => Number(given.get(name)) || undefined);
-  if (task && view === 'task') return { view, task, run, turn, find: given.get('find') ?? undefined };
+  if (task && view === 'terminal') return { view, task, run };
+  if (task && (view ?? 'task') === 'task')
+    return { view: 'task', task, run, turn, find: given.get('find') ?? undefined };
   if (task && view === 'changes') return { view, task, run, turn, path: given.get('path') ?? undefined };
   return { view: view === 'new' ? view : 'home' };
 }

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import type { InputOf } from '../../src/contract/devam';
 import type { Intent } from '../../src/contract/intent';
 import type { Recall, Result } from '../../src/contract/result';
 import type { Overview } from '../../src/contract/summaries';
@@ -6,7 +7,10 @@ import { dotted } from '../../src/model/text';
 import { Button } from '../components/controls';
 import { useMessageBox } from '../components/drafts';
 import { t } from '../components/i18n';
+import { MessageInput } from '../components/message-input';
+import { Offers } from '../components/queue';
 import { useSurface } from '../components/surface';
+import { useDebounced, useQuery } from '../components/use-query';
 import { codeOf, failureOf } from '../components/use-request';
 import { linkTo } from './route';
 import './say-box.css';
@@ -22,7 +26,6 @@ interface Props {
 /** The person's focus, as it was when they began to write. */
 interface Focus {
   task: number;
-  title: string;
   at: number;
 }
 
@@ -33,10 +36,14 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
   const { focus } = overview ?? {};
   const target =
     task === undefined && overview
-      ? { focus: focus ? { task: focus.task.number, title: focus.task.title, at: focus.at } : null }
+      ? { focus: focus ? { task: focus.task.number, at: focus.at } : null }
       : undefined;
-  const focused = task ?? focus?.task.number;
   const bound = box.to?.focus;
+  const focused = task ?? bound?.task ?? focus?.task.number;
+  const isWorking = overview?.live.some(
+    ({ number, runs, currentRun }) =>
+      number === focused && runs.some((run) => run.number === currentRun && run.standing === 'working'),
+  );
   // A question belongs to the words in this box, and goes when they change. Any other reply outlives the box.
   const [question, setQuestion] = useState<Result>();
 
@@ -47,10 +54,10 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
     return overview?.projects.find(({ id }) => id === project.id)?.root;
   };
   const deliverAs =
-    (intent?: Intent): Parameters<typeof box.send>[0] =>
-    async ({ id, text, to }) => {
+    (intent?: Intent, now?: true): Parameters<typeof box.send>[0] =>
+    async ({ id, text, to, attachments }) => {
       onReply(undefined);
-      const where = { id, directory: await directory() };
+      const where = { id, directory: await directory(), attachments, now };
       const utterance = { ...where, text, focus: task === undefined ? to?.focus : { task } };
       const result = await (
         intent ? devam.call('words.act', { ...where, intent }) : devam.call('words.say', utterance)
@@ -66,10 +73,15 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
       if (result.action === 'ask') return false;
       // What was typed meanwhile follows these words, wherever they went.
       if (to && 'warnings' in result && result.task !== to.focus?.task)
-        box.retarget({ focus: { task: result.task, title: '', at: Date.now() } });
-      onReply(result);
+        box.retarget({ focus: { task: result.task, at: Date.now() } });
+      show(result);
       return true;
     };
+  const show = (result: Result) => {
+    onReply(result);
+    if (result.action === 'undo' && result.text)
+      box.type([result.text, box.text].filter(Boolean).join('\n'), target);
+  };
   const send = () => box.send(deliverAs());
   const onKeyDown = (event: KeyboardEvent) => {
     const touch = matchMedia('(pointer: coarse)').matches && !event.ctrlKey && !event.metaKey;
@@ -87,35 +99,50 @@ export function SayBox({ task, overview, reply, onReply }: Props) {
             result={shown}
             here={task}
             onChoose={(intent) => box.resend(deliverAs(intent))}
+            onOffer={show}
             onDismiss={() => (question ? setQuestion(undefined) : onReply(undefined))}
           />
         )}
-        {box.problem}
-        {box.unconfirmed && (
-          <p class="tone-warning">{t`This may not have arrived. Send it again: Devam takes it only once.`}</p>
-        )}
-        {bound && box.text && !question && (
-          <p class="muted one-line bound">{t`Written for ${`#${bound.task} ${bound.title}`.trim()}`}</p>
-        )}
       </div>
-      <div class="say-line">
-        <textarea
-          class="field"
-          rows={1}
-          aria-label={t`Say something`}
-          placeholder={dotted(t`Say something`, focused !== undefined && `#${focused}`)}
-          value={box.text}
-          onKeyDown={onKeyDown}
-          onInput={({ currentTarget }) => {
-            box.type(currentTarget.value, target);
-            setQuestion(undefined);
-          }}
-        />
+      {box.text.trim() && !question && (
+        <Preview text={box.text} focus={task === undefined ? bound : { task }} />
+      )}
+      <MessageInput
+        box={box}
+        label={t`Say something`}
+        placeholder={dotted(t`Say something`, focused !== undefined && `#${focused}`)}
+        scope={focused === undefined ? undefined : { task: focused }}
+        isRouted
+        onKeyDown={onKeyDown}
+        onInput={(text) => {
+          box.type(text, target);
+          setQuestion(undefined);
+        }}
+      >
         <Button look="primary" icon={box.busy ? 'loading' : undefined} disabled={!box.ready} onClick={send}>
           {t`Send`}
         </Button>
-      </div>
+      </MessageInput>
+      {isWorking && box.ready && (
+        <div class="row steer">
+          <span class="grow muted">{t`Send waits for the turn to end.`}</span>
+          <Button onClick={() => box.send(deliverAs(undefined, true))}>{t`Send now`}</Button>
+        </div>
+      )}
     </footer>
+  );
+}
+
+/** What Send would do with these words. */
+function Preview({ text, focus }: Pick<InputOf<'words.read'>, 'text' | 'focus'>) {
+  const settled = useDebounced(text);
+  const { value } = useQuery((devam) => devam.call('words.read', { text: settled, focus }), 'nothing', [
+    settled,
+    focus?.task,
+  ]);
+  const [best] = value?.choices ?? [];
+  return (
+    <p class="muted one-line preview">{value?.question ?? (dotted(best?.label, best?.project) || '…')}</p>
   );
 }
 
@@ -124,12 +151,13 @@ interface ReplyProps {
   /** The task on the screen, which needs no link. */
   here: number | undefined;
   onChoose: (intent: Intent) => void;
+  onOffer: (result: Result) => void;
   onDismiss: () => void;
 }
 
 /** What came of some words: which task and run took them, an answer from the record, or a question. */
-function Reply({ result, here, onChoose, onDismiss }: ReplyProps) {
-  const task = result.action === 'ask' || result.action === 'recall' ? undefined : result.task;
+function Reply({ result, here, onChoose, onOffer, onDismiss }: ReplyProps) {
+  const task = result.action === 'ask' || 'recall' in result ? undefined : result.task;
   return (
     <section class="reply stack" aria-label={t`Devam’s reply`} tabIndex={0}>
       <div class="reply-head">
@@ -147,7 +175,9 @@ function Reply({ result, here, onChoose, onDismiss }: ReplyProps) {
             {warning}
           </p>
         ))}
-      {result.action === 'recall' && <Recalled recall={result.recall} onLeave={onDismiss} />}
+      {result.offers && <Offers offers={result.offers} onResult={onOffer} />}
+      {result.action === 'remember' && <p class="as-typed">“{result.line.text}”</p>}
+      {'recall' in result && <Recalled recall={result.recall} onLeave={onDismiss} />}
       {result.action === 'ask' &&
         result.choices.map(({ intent, label, detail, project }) => (
           <button key={label} type="button" class="button choice" onClick={() => onChoose(intent)}>

@@ -1,13 +1,15 @@
-import { useEffect, useState } from 'preact/hooks';
-import { labels } from '../../src/contract/labels';
+import { useState } from 'preact/hooks';
+import { describeGauges, labels } from '../../src/contract/labels';
 import type { Snippet } from '../../src/contract/operations/search';
 import type { TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
-import { Button } from '../components/controls';
+import { Button, Disclosure } from '../components/controls';
 import { leadingRuns, moment, standingLine } from '../components/format';
 import { t } from '../components/i18n';
-import { useQuery } from '../components/use-query';
+import { useDebounced, useQuery } from '../components/use-query';
 import { useRequest } from '../components/use-request';
+import type { Connection } from './connection';
+import { PushSwitch } from './push';
 import { QueryStatus } from './query-status';
 import { linkTo } from './route';
 
@@ -17,13 +19,12 @@ const maxListed = 1000;
 
 interface Props {
   current: number | undefined;
-  onUnpair: () => Promise<void>;
+  connection: Connection;
 }
 
 /** The tasks of every project, or those that a search finds. */
-export function TaskList({ current, onUnpair }: Props) {
+export function TaskList({ current, connection }: Props) {
   const [query, setQuery] = useState('');
-  const [history, setHistory] = useState(false);
   const { request, problem } = useRequest();
   return (
     <nav class="pane task-list" aria-label={t`Tasks`}>
@@ -42,18 +43,19 @@ export function TaskList({ current, onUnpair }: Props) {
         ) : (
           <>
             <Part part="current" current={current} />
-            <details open={history} onToggle={({ currentTarget }) => setHistory(currentTarget.open)}>
-              <summary>{t`History`}</summary>
-              {history && <Part part="history" current={current} />}
-            </details>
+            <Disclosure summary={t`History`}>
+              <Part part="history" current={current} />
+            </Disclosure>
           </>
         )}
+        <Limits />
+        <PushSwitch connection={connection} />
         <button
           type="button"
           class="link"
           onClick={() =>
             confirm(t`Unpair this device? Pairing it again takes a new code from your computer.`) &&
-            request(onUnpair)
+            request(() => connection.unpair())
           }
         >
           {t`Unpair this device`}
@@ -62,6 +64,16 @@ export function TaskList({ current, onUnpair }: Props) {
       </div>
     </nav>
   );
+}
+
+/** How much of each vendor's usage windows is used, as its agent last reported. */
+function Limits() {
+  const { value = [] } = useQuery((devam) => devam.call('usage.limits', {}), 'everything');
+  return value.map(({ agent, agentName, windows }) => (
+    <p key={agent} class="muted limits">
+      {dotted(agentName, t(describeGauges({ windows })))}
+    </p>
+  ));
 }
 
 function Part({ part, current }: { part: 'current' | 'history'; current: number | undefined }) {
@@ -104,15 +116,8 @@ function Row({ task, current }: { task: TaskSummary; current: boolean }) {
   );
 }
 
-/** A pause in typing, so that a word is one request and not one for each letter. */
-const typingMs = 200;
-
 function SearchResults({ query: typed }: { query: string }) {
-  const [query, setQuery] = useState(typed);
-  useEffect(() => {
-    const timer = setTimeout(() => setQuery(typed), typingMs);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  const query = useDebounced(typed);
   const hits = useQuery((devam) => devam.call('search.text', { query }), 'nothing', [query]);
 
   return (

@@ -3,15 +3,16 @@ import { labels } from '../../src/contract/labels';
 import type { FindingRecord, TaskRecord } from '../../src/contract/task-record';
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
-import { Button } from '../components/controls';
+import { Button, Disclosure } from '../components/controls';
 import { useRequestId } from '../components/drafts';
 import { Excerpt, SearchMatch } from '../components/excerpt';
 import { LineCounts } from '../components/file-list';
 import { Findings } from '../components/findings';
-import { latestAnswer, standingLine } from '../components/format';
+import { latestAnswer, runFacts, standingLine } from '../components/format';
 import { t } from '../components/i18n';
 import { TaskMemory, useNewsFirst } from '../components/memory/memory';
 import { Queue } from '../components/queue';
+import { HandOffButton, RunSettings } from '../components/run-settings';
 import { useSurface } from '../components/surface';
 import { Timeline } from '../components/timeline/timeline';
 import { useQuery } from '../components/use-query';
@@ -54,7 +55,14 @@ function Record({ task, route, refresh }: Props) {
   // A search hit in a turn is the timeline's to show.
   const sought = route.turn === undefined ? route.find : undefined;
   const newsFirst = useNewsFirst(task);
-  const memory = <TaskMemory key="memory" task={task} onOpenTurn={setReveal} />;
+  const memory = (
+    <TaskMemory
+      key="memory"
+      task={task}
+      onOpenTurn={setReveal}
+      onOpenTask={(other) => navigate({ view: 'task', task: other })}
+    />
+  );
 
   const unseen = task.runs.flatMap(({ turns }) => turns).filter((turn) => turn.unseen).length;
   useEffect(() => {
@@ -82,9 +90,32 @@ function Record({ task, route, refresh }: Props) {
           {dotted(task.project.name, task.status !== 'open' && t(labels[task.status]), standingLine(task))}
         </p>
         <TaskActions task={task} />
+        {run && (
+          <Disclosure summary={runFacts(run) || t`Model, effort and mode`}>
+            <RunSettings task={task} />
+          </Disclosure>
+        )}
       </div>
-      <Approvals approvals={task.approvals} />
-      {trouble && <p class="card warning as-typed">{trouble}</p>}
+      <Approvals
+        approvals={task.approvals}
+        onShowTerminal={(asking) => navigate({ view: 'terminal', task: number, run: asking.run })}
+      />
+      {trouble && (
+        <div class="card warning stack">
+          <p class="as-typed">{trouble}</p>
+          {run?.resumesAt && (
+            <div class="row">
+              <HandOffButton task={number} run={run} />
+            </div>
+          )}
+          {need?.kind === 'waiting' && (
+            <a
+              class="button"
+              href={linkTo({ view: 'terminal', task: number, run: need.run })}
+            >{t`Show terminal`}</a>
+          )}
+        </div>
+      )}
       <Queue task={task} />
       <SearchMatch.Provider value={sought}>
         {!newsFirst && memory}
@@ -157,6 +188,9 @@ function TaskActions({ task: { number: task, status, runs, currentRun, changes }
           <a class="button" href={linkTo({ view: 'changes', task })}>
             {t`Changes`} <LineCounts of={[changes]} />
           </a>
+        )}
+        {run?.launch && (
+          <a class="button" href={linkTo({ view: 'terminal', task, run: run.number })}>{t`Terminal`}</a>
         )}
         {working && action(t`Interrupt`, () => devam.call('run.interrupt', { task }))}
         {stalled &&

@@ -51,7 +51,8 @@ async function longTask() {
       text: `npm test\n${'FAIL test/export.test.ts > quotes a field that holds a comma\n'.repeat(9)}`,
     },
   ];
-  const owned = { taskId: context.task.id, agent: 'Claude Code', createdAt: owner.clock.now() + 1000 };
+  const runId = context.project.store.first('run', { taskId: context.task.id }).id;
+  const owned = { taskId: context.task.id, runId, agent: 'Claude Code', createdAt: owner.clock.now() + 1000 };
   context.project.commit(
     context.task,
     facts.map((fact, at) => put('fact', { id: `fact-${at}`, ...owned, ...fact })),

@@ -74,7 +74,7 @@ test('a busy task reads well in every theme, and each control asks the editor fo
     /6\s+197,400\s+157,920\s+9,870\s+\$0.55/,
   );
   await page.keyboard.press('ArrowLeft');
-  await page.getByRole('tabpanel', { name: 'Notes' }).waitFor();
+  await page.getByRole('tabpanel', { name: 'Settings' }).waitFor();
   expect(complaints).toEqual([]);
 });
 

@@ -70,7 +70,7 @@ test('words go to the task that they were written for, once, and what is typed m
   await owner.turn(feed, 'Use an ETag');
   tunnel.failsCalls = false;
   await page.reload();
-  await phone.sees(`Written for #${cart} Speed up the cart`);
+  await page.locator('.preview', { hasText: `#${cart} Speed up the cart` }).waitFor();
   await phone.inspect('resend');
 
   const release = await phone.delay('words.say');

@@ -4,7 +4,7 @@ import type { MemoryLine, MemoryOffer, WorkState } from '../../../src/contract/o
 import type { TaskRecord } from '../../../src/contract/task-record';
 import { counted } from '../../../src/i18n/phrase';
 import { dotted, oneLine } from '../../../src/model/text';
-import { Button } from '../controls';
+import { Button, Disclosure } from '../controls';
 import { useMessageBox, useRequestId } from '../drafts';
 import { SearchMatch } from '../excerpt';
 import { latestAnswer } from '../format';
@@ -21,10 +21,11 @@ const previewLines = 5;
 interface Props {
   task: TaskRecord;
   onOpenTurn: LineActions['onOpenTurn'];
+  onOpenTask: (task: number) => void;
 }
 
 /** What the task knows, and so what its agents are told. Key it by the task's number. */
-export function TaskMemory({ task, onOpenTurn }: Props) {
+export function TaskMemory({ task, onOpenTurn, onOpenTask }: Props) {
   const { devam } = useSurface();
   const { request, problem } = useRequest();
   const [forgotten, setForgotten] = useState<MemoryLine>();
@@ -77,6 +78,17 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
         </Part>
       )}
       {part(t`For every task of ${task.project.name}`, forProject)}
+      {task.related?.length ? (
+        <Part heading={t`Related tasks that the agent was told of`}>
+          {task.related.map(({ number, title }) => (
+            <p key={number}>
+              <button type="button" class="link" onClick={() => onOpenTask(number)}>
+                #{number} {title}
+              </button>
+            </p>
+          ))}
+        </Part>
+      ) : null}
       {memory.offers.map((offer) => (
         <Offer key={offer.text} task={task} offer={offer} />
       ))}
@@ -91,7 +103,9 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
       )}
       {problem}
       <Remember task={task} />
-      <Brief task={task.number} />
+      <Disclosure summary={t`What will the agent be told?`}>
+        <Brief task={task.number} />
+      </Disclosure>
     </section>
   );
 }
@@ -220,16 +234,6 @@ function Remember({ task }: { task: TaskRecord }) {
 }
 
 function Brief({ task }: { task: number }) {
-  const [open, setOpen] = useState(false);
-  return (
-    <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>{t`What will the agent be told?`}</summary>
-      {open && <BriefText task={task} />}
-    </details>
-  );
-}
-
-function BriefText({ task }: { task: number }) {
   const { value, failure } = useQuery((devam) => devam.call('task.brief', { task }), task);
   return failure === undefined ? (
     value && <pre class="verbatim">{value}</pre>

@@ -3,20 +3,22 @@ import type { ApprovalSummary } from '../../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TurnRecord } from '../../../src/contract/task-record';
 import { counted, recorded } from '../../../src/i18n/phrase';
 import { dotted, visible } from '../../../src/model/text';
-import { Button } from '../controls';
+import { Button, Icon } from '../controls';
 import { Excerpt } from '../excerpt';
 import { FileList, hasDiff } from '../file-list';
 import { channelName, decisionLabels, moment, usageLine } from '../format';
 import { t } from '../i18n';
+import { useQuery } from '../use-query';
 
 interface TurnProps {
+  task: number;
   run: RunRecord;
   turn: TurnRecord;
   approvals: ApprovalSummary[];
   actions: TimelineActions;
 }
 
-export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
+export function TurnDetail({ task, run, turn, approvals, actions }: TurnProps) {
   const { onDiff, onRevert } = actions;
   const { files, startedAt, endedAt, usage } = turn;
   const place = { run: run.number, turn: turn.number };
@@ -24,7 +26,7 @@ export function TurnDetail({ run, turn, approvals, actions }: TurnProps) {
   return (
     <>
       {turn.messages.map((message) => (
-        <Message key={message.id} message={message} />
+        <Message key={message.id} task={task} message={message} />
       ))}
       {approvals.map((approval) => (
         <Answered key={approval.id} approval={approval} />
@@ -72,7 +74,7 @@ export function RunDetail({ run, actions }: { run: RunRecord; actions: TimelineA
   );
 }
 
-export function Message({ message }: { message: MessageRecord }) {
+export function Message({ task, message }: { task: number; message: MessageRecord }) {
   const { text, channel, state, because, briefed, route } = message;
   return (
     <div class="message">
@@ -87,6 +89,31 @@ export function Message({ message }: { message: MessageRecord }) {
         )}
       </div>
       <Excerpt text={text} />
+      {message.attachments?.map((attachment) => (
+        <Attached key={attachment.name} task={task} attachment={attachment} />
+      ))}
+    </div>
+  );
+}
+
+function Attached({
+  task,
+  attachment: { name, type, hash },
+}: {
+  task: number;
+  attachment: NonNullable<MessageRecord['attachments']>[number];
+}) {
+  const { value } = useQuery(
+    async (devam) => (type === 'image' ? devam.call('changes.read', { task, hash }) : ''),
+    'nothing',
+  );
+  return (
+    <div class="attached">
+      <span class="muted as-typed">
+        <Icon name="attach" /> {visible(name)}
+      </span>
+      {/* A browser tells the raster formats apart by their bytes. */}
+      {value && <img src={`data:image/png;base64,${value}`} alt={t`Attached image`} />}
     </div>
   );
 }
@@ -94,7 +121,12 @@ export function Message({ message }: { message: MessageRecord }) {
 /** Who answered an approval, where and when. */
 function Answered({ approval: { answered, state, command } }: { approval: ApprovalSummary }) {
   const answer = answered?.answer;
-  const outcome = state === 'expired' ? t`Not answered` : decisionLabels[answer?.decision ?? 'choose'];
+  const outcome =
+    state === 'expired'
+      ? t`Not answered`
+      : answered?.rule
+        ? t`Allowed by a rule`
+        : decisionLabels[answer?.decision ?? 'choose'];
   const given =
     answer?.decision === 'choose'
       ? answer.choices.flat().join(', ')

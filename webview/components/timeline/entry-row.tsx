@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import { labels } from '../../../src/contract/labels';
-import type { RunRecord } from '../../../src/contract/task-record';
+import { describeOptions, labels } from '../../../src/contract/labels';
+import type { TaskRecord } from '../../../src/contract/task-record';
 import { counted, recorded } from '../../../src/i18n/phrase';
 import type { Relation } from '../../../src/model/run';
 import { dotted, oneLine } from '../../../src/model/text';
@@ -13,15 +13,15 @@ import type { Entry } from './layout';
 
 interface Props {
   entry: Entry;
-  runs: RunRecord[];
+  task: TaskRecord;
   open: boolean;
   onToggle: () => void;
   actions: TimelineActions;
 }
 
 /** Two lines that say what happened, which open to the whole of it. */
-export function EntryRow({ entry, runs, open, onToggle, actions }: Props) {
-  const { title, chip, caption, lines = [], detail } = describe(entry, runs, actions);
+export function EntryRow({ entry, task, open, onToggle, actions }: Props) {
+  const { title, chip, caption, lines = [], detail } = describe(entry, task, actions);
   const { onUndo } = actions;
   return (
     <div class={`entry entry-${entry.kind}`}>
@@ -56,7 +56,7 @@ interface Description {
   detail: ComponentChildren;
 }
 
-function describe(entry: Entry, runs: RunRecord[], actions: TimelineActions): Description {
+function describe(entry: Entry, { number: task, runs }: TaskRecord, actions: TimelineActions): Description {
   const { run } = entry;
 
   switch (entry.kind) {
@@ -71,6 +71,7 @@ function describe(entry: Entry, runs: RunRecord[], actions: TimelineActions): De
           t(labels[run.standing]),
           t(counted(run.turnCount, 'turn')),
           run.worktree?.branch,
+          run.options && t(describeOptions(run.options)),
         ),
         lines: [run],
         detail: <RunDetail run={run} actions={actions} />,
@@ -90,7 +91,9 @@ function describe(entry: Entry, runs: RunRecord[], actions: TimelineActions): De
           failure ? oneLine(failure.message, 200) : gist(answer),
         ),
         lines: files,
-        detail: <TurnDetail run={run} turn={entry.turn} approvals={entry.approvals} actions={actions} />,
+        detail: (
+          <TurnDetail task={task} run={run} turn={entry.turn} approvals={entry.approvals} actions={actions} />
+        ),
       };
     }
     case 'message': {
@@ -99,7 +102,7 @@ function describe(entry: Entry, runs: RunRecord[], actions: TimelineActions): De
         title: headline(entry.message, run),
         chip: { text: t(labels[state]), tone: state === 'unconfirmed' ? 'tone-warning' : '' },
         caption: dotted(run.agentName, because && t(recorded(because))),
-        detail: <Message message={entry.message} />,
+        detail: <Message task={task} message={entry.message} />,
       };
     }
     case 'revert': {

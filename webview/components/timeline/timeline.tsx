@@ -57,7 +57,7 @@ export function Timeline({ task, reveal, ...actions }: Props) {
       <SearchMatch.Provider value={reveal && entry.key === keyOf(reveal) ? (reveal.find ?? '') : undefined}>
         <EntryRow
           entry={entry}
-          runs={task.runs}
+          task={task}
           open={opened.includes(entry.key)}
           onToggle={() => toggle(entry.key)}
           actions={actions}
