@@ -9,8 +9,9 @@ import { completeRewrites, rewritesUnderWay } from './review/recorded-rewrite';
 import { recordEvents } from './runs/record-events';
 import { syncKeeper } from './runs/sync-keeper';
 import { stopWaitingForLimits, waitForLimits } from './runs/usage-limits';
+import { watchPendingSteps } from './words/steps';
 
-/** Goes on from where the last owner left off: its keepers, a revert or apply that it did not finish, and waits for limits. */
+/** Goes on from where the last owner left off: its keepers, an unfinished revert or apply, waits for limits, and pending steps. */
 export function openWork(options: OwnerOptions): Work {
   const work = new Work(options, {
     recordEvents,
@@ -27,6 +28,11 @@ export function openWork(options: OwnerOptions): Work {
   });
   // Opening a project records what happened with no owner, and starts its waits again.
   void work.projects.all();
+  try {
+    watchPendingSteps(work);
+  } catch (error) {
+    options.log.warn(`Pending steps are not resumed. ${messageOf(error)}`);
+  }
   return work;
 }
 
