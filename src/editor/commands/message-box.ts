@@ -3,6 +3,7 @@ import path from 'node:path';
 import {
   CodeLens,
   commands,
+  CompletionItem,
   CompletionList,
   Disposable,
   DocumentDropEdit,
@@ -240,7 +241,9 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
             const range = new Range(position.translate(0, -(wordToComplete(before)?.length ?? 0)), position);
             const found = await this.completionsAfter(before);
             return new CompletionList(
-              found.map(({ word, description }) => ({ label: word, detail: description, range })),
+              found.map(({ word, description }) =>
+                Object.assign(new CompletionItem(word), { detail: description, range }),
+              ),
               true,
             );
           },
