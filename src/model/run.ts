@@ -51,6 +51,8 @@ export const Run = z.object({
   agent: z.string(),
   role: Role,
   options: RunOptions.optional(),
+  /** The restricting arguments that a terminal last started it with. They hold when Devam resumes it. */
+  limits: z.array(z.string()).optional(),
   /** The latest that its agent reported. */
   gauges: Gauges.extend({ at: Time }).optional(),
   /** It hit a usage limit, and goes on by itself at this time. */

@@ -11,6 +11,9 @@ const unrecordable =
 const withoutValue = /^--((allow-)?dangerously-skip-permissions|(no-)?chrome|ide|verbose|strict-mcp-config)$/;
 const withOneValue = /^(-n|--(model|effort|permission-mode|agent|name|settings|(append-)?system-prompt))$/;
 
+const narrowing =
+  /^--(disallowedTools|disallowed-tools|tools|restricted|strict-mcp-config|disable-slash-commands|permission-mode[ =](plan|manual|default|dontAsk))([ =]|$)/;
+
 /** Words after a flag that is not listed here stay with it, so that Claude Code reads them as it would without Devam. */
 export function readClaudeArguments(given: string[]): Invocation {
   const end = given.includes('--') ? given.indexOf('--') : given.length;
@@ -19,7 +22,7 @@ export function readClaudeArguments(given: string[]): Invocation {
   if (flags.some((flag) => nonInteractive.test(flag))) return { kind: 'bare' };
   const because = flags.find((flag) => unrecordable.test(flag));
 
-  const session: Invocation = { kind: 'session', args: [] };
+  const session: Invocation = { kind: 'session', args: [], limits: [] };
   const positional: string[] = [];
   let takes = 0;
   for (let word; (word = words.shift()) !== undefined;) {
@@ -46,5 +49,14 @@ export function readClaudeArguments(given: string[]): Invocation {
   }
   if (because) return { kind: 'bare', because };
   // Claude Code, too, takes only the first as its prompt.
-  return { ...session, prompt: [...positional, ...given.slice(end + 1)][0] };
+  return { ...session, limits: limitsIn(session.args), prompt: [...positional, ...given.slice(end + 1)][0] };
+}
+
+function limitsIn(args: string[]): string[] {
+  const options: string[][] = [];
+  for (const word of args) {
+    if (word.startsWith('-')) options.push([word]);
+    else options.at(-1)?.push(word);
+  }
+  return options.filter((option) => narrowing.test(option.join(' '))).flat();
 }

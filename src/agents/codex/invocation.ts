@@ -9,6 +9,8 @@ const subcommands = new Set(
 );
 /** Codex does not take these beside the server that Devam starts. */
 const unrecordable = named('--oss', '--worktree', '--remote', '--cloud', '--cd');
+const narrowing =
+  /^--(sandbox=(read-only|workspace-write)|ask-for-approval=(untrusted|on-request)|disable=.*|config=(sandbox_mode="?read-only|approval_policy="?untrusted)"?)$/;
 /** These only choose among conversations. */
 const forPicker = named('--last', '--all', '--include-non-interactive');
 
@@ -29,10 +31,11 @@ export function readCodexArguments([first, ...others]: string[]): Invocation {
   const because = words[0] === 'fork' ? 'fork' : options.find(unrecordable)?.name;
   if (because) return { kind: 'bare', because };
 
+  const limits = spell(options).filter((word) => narrowing.test(word));
   const resumes = words[0] === 'resume';
   const image = given.slice(0, end).find((word) => /^(-i|--image)/.test(word));
   // Codex sends its images with its own first prompt, so the arguments go to it whole. A flag must come first.
-  if (image && !resumes) return { kind: 'session', args: ['--no-daemon', ...given] };
+  if (image && !resumes) return { kind: 'session', args: ['--no-daemon', ...given], limits };
   if (image) return { kind: 'bare', because: image };
 
   const rest = [...words.slice(resumes ? 1 : 0), ...given.slice(end + 1)];
@@ -41,5 +44,5 @@ export function readCodexArguments([first, ...others]: string[]): Invocation {
   if (rest.length > 1 || words.some((word) => word.startsWith('-'))) return { kind: 'bare' };
   const which = options.some(named('--last')) ? 'last' : name === undefined ? 'pick' : { name };
   const args = spell(options.filter((option) => !forPicker(option)));
-  return { kind: 'session', args, prompt: rest[0], resume: resumes ? which : undefined };
+  return { kind: 'session', args, limits, prompt: rest[0], resume: resumes ? which : undefined };
 }

@@ -25,6 +25,7 @@ const TerminalStart = z.object({
   directory: z.string(),
   environment: Environment,
   args: z.array(z.string()),
+  limits: z.array(z.string()).default([]),
   prompt: z.string().optional(),
   /** `name` is a conversation's id, or a task's number or title. */
   resume: z.union([z.literal('last'), z.object({ name: z.string() })]).optional(),

@@ -56,6 +56,10 @@ export const startInTerminal: Operation<'terminal.start'> = async (work, input, 
   });
   await Promise.race([starting, launched]).finally(stopListening);
 
+  const record = wasLive ? undefined : project.store.get('run', runId);
+  if (record)
+    project.commit(project.store.get('task', taskId), [put('run', { ...record, limits: input.limits })]);
+
   const [task, run] = [project.store.get('task', taskId)?.number ?? 0, resumed?.run.number ?? 1];
   const terminal = await findTerminal(work, { task, run }, connection);
   if (!terminal) await starting;

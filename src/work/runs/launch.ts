@@ -80,7 +80,7 @@ async function specFor(project: OpenProject, run: Run, session: Session) {
     projectId: project.id,
     agent: run.agent,
     settings,
-    command: { ...command, args: [...command.args, ...(terminal?.args ?? [])] },
+    command: { ...command, args: [...command.args, ...(terminal?.args ?? limitsOf(project, run))] },
     directory: run.directory,
     cwd: terminal?.cwd,
     environment,
@@ -102,4 +102,13 @@ function checkNotOpenElsewhere({ store }: OpenProject, { providerId }: Session):
       'conflict',
       msg`This conversation is open under task #${task.number}. Stop it there first.`,
     );
+}
+
+/** A retry or a rival by the same agent is as restricted as the run that it follows. */
+function limitsOf(project: OpenProject, { agent, role, limits, follows }: Run): string[] {
+  const earlier = follows && role === 'work' ? project.store.get('run', follows.runId) : undefined;
+  if (!limits) return earlier?.agent === agent ? limitsOf(project, earlier) : [];
+  // They are read again, since a restored export could hold any arguments.
+  const invocation = definitionOf(agent, project.entry().settings).readArguments?.(limits);
+  return invocation?.kind === 'session' ? invocation.limits : [];
 }

@@ -3,7 +3,7 @@ import * as pty from 'node-pty';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readClaudeArguments } from '../../../src/agents/claude/invocation';
 import { readCodexArguments } from '../../../src/agents/codex/invocation';
 import { stopInBackground } from '../../../src/main/owning/background';
@@ -15,7 +15,7 @@ import { dist, writeFiles } from '../../support/scratch';
 import { until } from '../../support/until';
 
 const bare = { kind: 'bare' };
-const session = (args, more = {}) => ({ kind: 'session', args, ...more });
+const session = (args, more = {}) => ({ kind: 'session', args, limits: [], ...more });
 
 test.each([
   [[], session([])],
@@ -28,6 +28,10 @@ test.each([
   [['--resume', 'abc', '--', '-p'], session([], { resume: { name: 'abc' }, prompt: '-p' })],
   [['-r', '--verbose'], session(['--verbose'], { resume: 'pick' })],
   [['--name', 'update'], session(['--name', 'update'])],
+  [
+    ['--disallowedTools', 'Bash', 'Edit', '--permission-mode', 'bypassPermissions'],
+    expect.objectContaining({ limits: ['--disallowedTools', 'Bash', 'Edit'] }),
+  ],
   [['-cp', 'hello'], bare],
   [['--debug', 'mcp', 'list'], bare],
   [['--version'], bare],
@@ -42,6 +46,7 @@ test.each([
   [['--continue'], session([], { resume: 'last' })],
   [['--resume', 'abc'], session([], { resume: { name: 'abc' } })],
   [['-c', 'a=1', 'exec', 'hi'], bare],
+  [['-s', 'read-only', '-a', 'never'], expect.objectContaining({ limits: ['--sandbox=read-only'] })],
   [['-V'], bare],
   [['--oss'], { ...bare, because: '--oss' }],
 ])('codex %j', (args, expected) => expect(readCodexArguments(args)).toEqual(expected));
@@ -182,6 +187,21 @@ test('a task is resumed by its number or its title, and one that is running is j
   await until(() => !picker.screen().includes('Task number'));
   picker.type('typed here\r');
   await until(async () => (await owner.show(2)).runs[0].turns.length === 2);
+});
+
+test('arguments that restrict the agent hold when Devam resumes or retries it, and no others do', async () => {
+  const owner = await openOwner();
+  const launches = vi.spyOn(owner.work.options, 'startKeeper');
+  const limits = ['--disallowedTools', 'Bash'];
+  const args = [...limits, '--dangerously-skip-permissions'];
+  const start = { agent: 'claude', directory: owner.repo, environment: owner.environment, prompt: 'Look' };
+  // A record may hold more than it should, as after a restore.
+  const { task } = await owner.call('terminal.start', { ...start, args, limits: args });
+  await owner.settled(task);
+  await owner.devam('stop', task);
+  await owner.turn(task, 'Look again');
+  await owner.call('run.follow', { task, relation: 'retry' });
+  expect(launches.mock.calls.map(([, { command }]) => command.args)).toEqual([args, limits, limits]);
 });
 
 test('--continue and --resume bring in a conversation that began outside Devam', async () => {

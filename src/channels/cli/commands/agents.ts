@@ -65,10 +65,10 @@ async function startTask(
   const resume = invocation.resume === 'pick' ? await pickTask(shell, agent) : invocation.resume;
   if (invocation.resume && !resume) return unrecorded(shell, t`No task was chosen.`);
 
-  const { args } = invocation;
+  const { args, limits } = invocation;
   const [directory, environment] = [io.cwd(), Environment.parse({ ...io.env })];
   const prompt = invocation.prompt?.trim() ? invocation.prompt : undefined;
-  const request = { id: newId(), agent: agent.id, directory, environment, args, prompt, resume };
+  const request = { id: newId(), agent: agent.id, directory, environment, args, limits, prompt, resume };
   let outcome = await shell.call('terminal.start', request);
   if (outcome.kind === 'no-project') {
     if (!(await mayAddProject(shell))) return undefined;
