@@ -22,6 +22,7 @@ export async function startTelegram(whenDone = onTestFinished) {
   const arrivals = new EventEmitter();
   const messages = [];
   const taps = new Map();
+  const files = [];
   const hindrances = [];
   let updates = [];
   let nextUpdate = 5000;
@@ -43,6 +44,7 @@ export async function startTelegram(whenDone = onTestFinished) {
 
   const methods = {
     getMe: () => bot,
+    getFile: ({ file_id }) => ({ file_id, file_path: `files/${file_id}` }),
     async getUpdates({ offset = 0, timeout = 0, limit: most = 100 }) {
       const mine = ++polls;
       arrivals.emit('arrival');
@@ -114,6 +116,8 @@ export async function startTelegram(whenDone = onTestFinished) {
   let online = true;
   const server = http.createServer((request, response) => {
     if (!online) return void request.destroy();
+    const file = new RegExp(`^/file/bot${telegram.token}/files/(\\d+)$`).exec(request.url)?.[1];
+    if (file) return void response.end(files[file]);
     const send = (body) =>
       response
         .writeHead(body.error_code ?? 200, { 'content-type': 'application/json' })
@@ -175,6 +179,27 @@ export async function startTelegram(whenDone = onTestFinished) {
           const date = Math.floor(telegram.now() / 1000 - hoursAgo * 3600);
           const reply_to_message = replyTo && { message_id: replyTo.id, chat, date };
           deliver({ message: { message_id: id, from, chat, date, text, reply_to_message } });
+        },
+        /** Sends photos: as an album, if there are several. `size` is what Telegram says of each. */
+        sendPhotos(photos, caption = undefined, { size = undefined } = {}) {
+          const media_group_id = photos.length > 1 ? `album${nextUpdate}` : undefined;
+          for (const [at, bytes] of photos.entries()) {
+            const message_id = messages.push({ id: messages.length + 1, chat: chat.id });
+            const full = { file_id: String(files.push(bytes) - 1), file_size: size ?? bytes.length };
+            const photo = [{ file_id: 'thumbnail', file_size: 1 }, full];
+            const date = Math.floor(telegram.now() / 1000);
+            deliver({
+              message: {
+                message_id,
+                from,
+                chat,
+                date,
+                photo,
+                media_group_id,
+                caption: at === 0 ? caption : undefined,
+              },
+            });
+          }
         },
         /** Taps the button whose label holds `label`. A `late` tap has outwaited the app. */
         tap(message, label, { late = false } = {}) {

@@ -3,7 +3,7 @@ import type { TaskRecord } from '../../contract/task-record';
 import { recorded, type Translator } from '../../i18n/phrase';
 import { needKey, plain, postOnce, turnKey, type LinkedChat, type Needs } from './linked-chat';
 import { approvalPost } from './posts/approval-post';
-import { heldPosts } from './posts/held-post';
+import { unsentPosts } from './posts/held-post';
 import { needPost, resultPosts } from './posts/result-post';
 import { recordOf } from './settle-cards';
 import type { Link, Outgoing } from './state';
@@ -98,7 +98,7 @@ async function forwardAwaitedResult(
     return true;
   }
   // After a hand-off or a retry, it is held for another run.
-  const held = heldPosts(record, chat.t).filter(({ message }) => message === id);
+  const held = unsentPosts(record, chat.t, ['held']).filter(({ message }) => message === id);
   if (held.length > 0) await postOnce(chat, `message ${id}`, held);
   const message = messages.find((each) => each.id === id);
   if (message?.state === 'queued') return false;

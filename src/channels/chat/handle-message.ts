@@ -5,10 +5,10 @@ import { hasCode, messageOf } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import { focusWhenWritten, noteFailure, noteSent } from './focus';
 import { plain, type LinkedChat } from './linked-chat';
-import { statusPosts } from './posts/status-post';
+import { listings } from './posts/status-post';
 import { report, reportSent } from './report';
 import type { IncomingMessage } from './service';
-import type { About, Focus, Outgoing } from './state';
+import type { About, Extras, Focus, Outgoing } from './state';
 
 const hourMs = 60 * 60 * 1000;
 /** What waited this long for a sleeping laptop may have been overtaken by events. */
@@ -18,26 +18,34 @@ export const staleMs = 2 * hourMs;
 export async function handleMessage(chat: LinkedChat, incoming: IncomingMessage): Promise<Outgoing[]> {
   const { devam, t } = chat;
 
-  const { id, text, replyTo } = incoming;
-  if (text === undefined) return [plain(t`Devam reads text only. Nothing was sent.`)];
-  if (/^\/(start|help)(\s|$)/.test(text)) return [plain(helpText(t))];
-  if (text.trim() === '/status') return statusPosts(chat);
+  const { id, files, replyTo } = incoming;
+  const written = incoming.text ?? files?.map(({ name }) => name).join(', ');
+  if (written === undefined) return [plain(t`Devam reads text, photos and files. Nothing was sent.`)];
+  if (/^\/(start|help)(\s|$)/.test(written)) return [plain(helpText(t))];
+  const listing = listings.get(written.trim());
+  if (listing) return listing(chat);
+  const text = written.replace(/^\/now(\s+|$)/, '');
+  const extras = { files, now: text !== written || undefined };
 
   const replied = replyTo === undefined ? undefined : chat.storedMessage(replyTo);
   const doubt = doubtAbout(chat, incoming, replied?.about);
-  if (replied?.card?.kind === 'held' && !doubt) {
+  if (replied?.card?.kind === 'held' && !doubt && !files) {
     const { task, message } = replied.card;
     return [
-      await reportSent(chat, await devam.call('message.send', { id, task, message, text }), incoming.message),
+      await reportSent(
+        chat,
+        await devam.call('message.send', { id, task, message, text, now: extras.now }),
+        incoming.message,
+      ),
     ];
   }
 
   const focus = replied?.about ? null : await focusWhenWritten(chat, incoming);
   try {
-    const result = await route(chat, { id, text }, { about: replied?.about, focus, doubt });
+    const result = await route(chat, { id, text, extras }, { about: replied?.about, focus, doubt });
     noteFailure(chat, incoming, null);
     if ('warnings' in result) noteSent(chat, incoming, result.task);
-    return await report(chat, result, incoming);
+    return await report(chat, result, { ...incoming, extras });
   } catch (error) {
     noteFailure(chat, incoming, focus === 'unknown' ? null : focus);
     throw error;
@@ -53,13 +61,16 @@ interface RouteContext {
 }
 
 async function route(
-  { devam, t }: LinkedChat,
-  { id, text }: { id: string; text: string },
+  chat: LinkedChat,
+  { id, text, extras }: { id: string; text: string; extras: Extras },
   { about, focus, doubt }: RouteContext,
 ): Promise<Result> {
+  const { devam, t } = chat;
+  const along = await chat.fetchExtras(extras);
   const utterance = about ? { text, task: about.task } : focus === 'unknown' ? { text } : { text, focus };
   const readings = await devam.call('words.read', utterance);
-  const choices = about ? [asReply(readings, text, about, t)] : readings.choices;
+  const isOnlyMessage = Boolean(extras.files ?? extras.now);
+  const choices = about ? [asReply(isOnlyMessage ? undefined : readings, text, about, t)] : readings.choices;
   const intent = about || readings.question === undefined ? choices[0]?.intent : undefined;
   const ask = (question: string, choices: Choice[]): Result => ({
     action: 'ask',
@@ -76,8 +87,8 @@ async function route(
   if (question && intent?.action !== 'recall') return ask(question, choices);
   try {
     return await (about && intent
-      ? devam.call('words.act', { id, intent })
-      : devam.call('words.say', { id, ...utterance }));
+      ? devam.call('words.act', { id, intent, ...along })
+      : devam.call('words.say', { id, ...utterance, ...along }));
   } catch (error) {
     if (!hasCode(error, 'replaced') || intent?.action !== 'continue') throw error;
     return ask(messageOf(error), [
@@ -102,12 +113,8 @@ function doubtAbout(
 }
 
 /** A reply may ask for something of its task, such as a review. Anything else is words for the run that it answers. */
-function asReply(
-  { choices: [best], question }: Readings,
-  text: string,
-  { task, run }: About,
-  t: Translator,
-): Choice {
+function asReply(readings: Readings | undefined, text: string, { task, run }: About, t: Translator): Choice {
+  const [best, question] = [readings?.choices[0], readings?.question];
   const meant =
     question === undefined && best && 'task' in best.intent && best.intent.task === task ? best : undefined;
   if (meant && (meant.intent.action !== 'continue' || meant.intent.run !== undefined)) return meant;
@@ -126,6 +133,7 @@ export function helpText(t: Translator): string {
   return [
     t`Write as you would at the desk: "make the button green", "review it with codex", "what happened yesterday?"`,
     t`A reply to a message goes to the run that it came from. Only a button approves a command.`,
-    t`/status lists what needs you.`,
+    t`Send a photo or a file with your words as its caption. Start with /now to speak into a running turn.`,
+    t`/status lists what needs you, /queue the messages that wait, /rules what is always allowed, and /commands the agent's own commands.`,
   ].join('\n');
 }

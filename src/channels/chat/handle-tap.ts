@@ -36,20 +36,23 @@ export async function handleTap(chat: LinkedChat, tap: Tap): Promise<Outgoing[]>
       return sortFindings(chat, tap, known.card);
     case 'held':
       return settleHeld(chat, tap, known.card);
+    case 'rule':
+      await chat.devam.call('rule.revoke', { rule: known.card.rule });
+      await chat.settle(tap.message, t`Revoked`);
+      return [];
     case 'waiting':
       return [];
   }
 }
 
-async function choose(
-  chat: LinkedChat,
-  { message, data }: Tap,
-  card: CardOf<'choices'>,
-): Promise<Outgoing[]> {
-  const choice = card.choices[Number(data)];
-  const result = choice && (await chat.devam.call('words.act', { id: card.request, intent: choice.intent }));
-  await chat.settle(message, choice ? `✓ ${choice.label}` : chat.t`Nothing was done`);
-  return result ? report(chat, result, { id: card.request, message }) : [];
+async function choose(chat: LinkedChat, tap: Tap, card: CardOf<'choices'>): Promise<Outgoing[]> {
+  const { request: id = tap.id, choices, extras } = card;
+  const choice = choices[Number(tap.data)];
+  const result =
+    choice &&
+    (await chat.devam.call('words.act', { id, intent: choice.intent, ...(await chat.fetchExtras(extras)) }));
+  await chat.settle(tap.message, choice ? `✓ ${choice.label}` : chat.t`Nothing was done`);
+  return result ? report(chat, result, { id, message: tap.message }) : [];
 }
 
 async function answer(
@@ -81,12 +84,24 @@ async function settleHeld(
   tap: Tap,
   { task, message }: CardOf<'held'>,
 ): Promise<Outgoing[]> {
-  if (tap.data !== 'send') {
+  if (tap.data === 'first') {
+    const { runs } = await chat.devam.call('task.show', { task });
+    const queue = runs.find(({ messages }) => messages.some(({ id }) => id === message))?.messages;
+    const before = queue?.find(({ state }) => state === 'queued')?.id;
+    await chat.devam.call('message.move', { task, message, before });
+    return [plain(chat.t`It goes next.`)];
+  }
+  if (tap.data === 'drop') {
     await chat.devam.call('message.cancel', { task, message });
     await chat.settle(tap.message, chat.t`Dropped`);
     return [];
   }
-  const sent = await chat.devam.call('message.send', { id: tap.id, task, message });
+  const sent = await chat.devam.call('message.send', {
+    id: tap.id,
+    task,
+    message,
+    now: tap.data === 'now' || undefined,
+  });
   await chat.settle(tap.message, chat.t`Sent`);
   return [await reportSent(chat, sent, tap.message)];
 }

@@ -2,10 +2,19 @@ import type { Devam } from '../../contract/devam';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
 import { translator, type Translator } from '../../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
+import { checkAttachmentSizes, type Upload } from '../../model/message';
 import { visible } from '../../model/text';
 import type { Log } from '../../platform/log';
 import { retryWithBackoff, type Button, type ChatService, type Span, type Tap } from './service';
-import { trimmed, type About, type Link, type Outgoing, type StateFile, type StoredMessage } from './state';
+import {
+  trimmed,
+  type About,
+  type Extras,
+  type Link,
+  type Outgoing,
+  type StateFile,
+  type StoredMessage,
+} from './state';
 
 interface ChatContext {
   service: ChatService;
@@ -92,6 +101,19 @@ export class LinkedChat {
         card: undefined,
         outcome: known.card?.kind === 'approval' ? outcome : undefined,
       });
+  }
+
+  /** Fetches the files, as an operation takes them. One that is known to be too large is refused first. */
+  async fetchExtras({ files, now }: Extras = {}): Promise<{ attachments?: Upload[]; now?: boolean }> {
+    const { service, signal } = this.options;
+    if (!files) return { now };
+    checkAttachmentSizes(files.map(({ name, size = 1 }) => ({ name, size })));
+    const attachments = [];
+    for (const file of files) {
+      const bytes = await retryWithBackoff(() => service.download(file, signal), signal);
+      attachments.push({ name: file.name, base64: bytes.toString('base64') });
+    }
+    return { attachments, now };
   }
 
   async acknowledge(tap: Tap): Promise<boolean> {

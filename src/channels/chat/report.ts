@@ -5,20 +5,25 @@ import { dotted, visible } from '../../model/text';
 import { plain, type LinkedChat } from './linked-chat';
 import { findingsPost } from './posts/findings-post';
 import { changesPost } from './posts/result-post';
-import type { Outgoing } from './state';
+import type { Extras, Outgoing } from './state';
 
 /** The replies that tell what came of a request. `message` is the chat message that made it. */
 export async function report(
   chat: LinkedChat,
   result: Result,
-  request: { id: string; message: string },
+  request: { id: string; message: string; extras?: Extras },
 ): Promise<Outgoing[]> {
   const { devam, t } = chat;
+  if ('recall' in result)
+    return [plain(result.recall.text, result.task === undefined ? undefined : { task: result.task })];
   switch (result.action) {
     case 'ask':
-      return [choicesPost({ request: request.id, question: result.summary, choices: result.choices }, t)];
-    case 'recall':
-      return [plain(result.recall.text, result.task === undefined ? undefined : { task: result.task })];
+      return [
+        choicesPost(
+          { request: request.id, question: result.summary, choices: result.choices, extras: request.extras },
+          t,
+        ),
+      ];
     case 'diff':
       return [await changesPost(chat, { task: result.task })];
     case 'findings':
@@ -56,10 +61,11 @@ interface ChoicesQuestion {
   request: string;
   question: string;
   choices: Choice[];
+  extras?: Extras;
 }
 
 /** A button shows only the start of its label, so the text has each choice in full. */
-function choicesPost({ request, question, choices }: ChoicesQuestion, t: Translator): Outgoing {
+function choicesPost({ request, question, choices, extras }: ChoicesQuestion, t: Translator): Outgoing {
   if (choices.length === 0) return plain(question);
   const lines = choices.map(
     ({ label, detail, project }, at) => `${at + 1}. ${label} (${dotted(project, detail)})`,
@@ -70,6 +76,6 @@ function choicesPost({ request, question, choices }: ChoicesQuestion, t: Transla
       ...choices.map(({ label }, at) => [{ label: `${at + 1}. ${label}`, data: String(at) }]),
       [{ label: t`Do nothing`, data: 'nothing' }],
     ],
-    card: { kind: 'choices', request, choices },
+    card: { kind: 'choices', request, choices, extras },
   };
 }

@@ -25,6 +25,7 @@ export interface ChatService {
   linkUrl(bot: string, code: string): string;
   /** Waits a while for what is said in private chats. It is delivered again until the next call confirms it. */
   receive(signal: AbortSignal): Promise<Incoming[]>;
+  download(file: ChatFile, signal: AbortSignal): Promise<Buffer>;
   /** Resolves to the new message's id. */
   send(chat: string, post: Post, signal: AbortSignal): Promise<string>;
   setButtons(chat: string, message: string, buttons: Button[][], signal: AbortSignal): Promise<void>;
@@ -64,9 +65,17 @@ export interface IncomingMessage extends Update {
   kind: 'said';
   sender: string;
   sentAt: number;
-  /** Absent for a photo, a voice message and the like. */
+  /** Its words, or the caption of its files. Absent for a voice message and the like. */
   text?: string;
+  files?: ChatFile[];
   replyTo?: string;
+}
+
+/** A photo or a document, which the service keeps. */
+export interface ChatFile {
+  id: string;
+  name: string;
+  size?: number;
 }
 
 export interface Tap extends Update {

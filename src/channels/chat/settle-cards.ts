@@ -3,7 +3,7 @@ import type { TaskRecord } from '../../contract/task-record';
 import { hasCode } from '../../model/errors';
 import { needKey, type LinkedChat, type Needs } from './linked-chat';
 import { outcomeOf } from './posts/approval-post';
-import { heldPosts } from './posts/held-post';
+import { unsentPosts } from './posts/held-post';
 import type { CardOf } from './state';
 
 /** A question about some words means little the day after, and its card holds those words. */
@@ -31,12 +31,16 @@ export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Nee
       }
       case 'held': {
         const record = await recordOf(chat.devam, card.task);
-        const held = record && heldPosts(record, chat.t).some(({ message }) => message === card.message);
-        if (!held) await chat.settle(id, chat.t`No longer held`);
+        const held = record && unsentPosts(record, chat.t).some(({ message }) => message === card.message);
+        if (!held) await chat.settle(id, chat.t`No longer waiting`);
         break;
       }
       case 'choices':
         if (chat.now() - at > choicesLastMs) await chat.settle(id, chat.t`Nothing was done`);
+        break;
+      case 'rule':
+        if (!(await chat.devam.call('rule.list', {})).some((rule) => rule.id === card.rule))
+          await chat.settle(id, chat.t`Revoked`);
         break;
       case undefined:
     }

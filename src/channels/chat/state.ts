@@ -6,9 +6,22 @@ import { Id, Ordinal, Time } from '../../model/values';
 const About = z.object({ task: Ordinal, run: Ordinal.optional() });
 export type About = z.infer<typeof About>;
 
+/** What goes with the person's words, kept while Devam asks where they should go. */
+const Extras = z.object({
+  files: z.array(z.object({ id: z.string(), name: z.string(), size: z.number().optional() })).optional(),
+  now: z.boolean().optional(),
+});
+export type Extras = z.infer<typeof Extras>;
+
 /** What a message of ours still waits for. It gives the message's buttons their meaning. */
 const Card = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('choices'), request: Id, choices: z.array(Choice) }),
+  /** With no `request`, each choice is a request of its own. */
+  z.object({
+    kind: z.literal('choices'),
+    request: Id.optional(),
+    choices: z.array(Choice),
+    extras: Extras.optional(),
+  }),
   /** `picked` holds, for each question, the places of the options that are ticked. */
   z.object({
     kind: z.literal('approval'),
@@ -18,6 +31,7 @@ const Card = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('findings'), task: Ordinal, findings: z.array(Id) }),
   z.object({ kind: z.literal('held'), task: Ordinal, message: Id }),
+  z.object({ kind: z.literal('rule'), rule: Id }),
   z.object({ kind: z.literal('waiting'), key: z.string() }),
 ]);
 export type Card = z.infer<typeof Card>;

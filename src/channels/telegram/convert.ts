@@ -1,19 +1,37 @@
-import type { Chat, InlineKeyboardMarkup, MessageEntity, Update, User } from 'grammy/types';
+import type { Chat, InlineKeyboardMarkup, Message, MessageEntity, Update, User } from 'grammy/types';
 import { GrammyError } from 'grammy/web';
 import { languageOf, type Language } from '../../i18n/languages';
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { oneLine } from '../../model/text';
-import type { Button, Incoming, Post } from '../chat/service';
+import type { Button, ChatFile, Incoming, IncomingMessage, Post } from '../chat/service';
+
+/** Telegram sends an album as one message for each photo, with the caption on one of them. Here it is one message. */
+export function incomingIn(updates: Update[], botId: string): Incoming[] {
+  const albums = new Map<string, IncomingMessage>();
+  return updates.flatMap((update) => {
+    const incoming = incomingOf(update, botId);
+    const group = update.message?.media_group_id;
+    if (incoming?.kind !== 'said' || group === undefined) return incoming ?? [];
+    const album = albums.get(`${incoming.chat} ${group}`);
+    if (!album) {
+      albums.set(`${incoming.chat} ${group}`, incoming);
+      return incoming;
+    }
+    album.files = [...(album.files ?? []), ...(incoming.files ?? [])];
+    if (incoming.text) album.text = [album.text, incoming.text].filter(Boolean).join('\n');
+    return [];
+  });
+}
 
 /** What a person did in their private chat with the bot. Groups, channels and other bots give nothing. */
-export function incomingOf(
+function incomingOf(
   { update_id, message, callback_query: tap }: Update,
   botId: string,
 ): Incoming | undefined {
   const id = `telegram-${botId}-${update_id}`;
   if (message && isPrivate(message.chat, message.from)) {
-    const { chat, from, message_id, date, text, reply_to_message: replied } = message;
+    const { chat, from, message_id, date, text, caption, reply_to_message: replied } = message;
     return {
       kind: 'said',
       // Update numbers can come round again, and a chat's message numbers cannot.
@@ -23,7 +41,8 @@ export function incomingOf(
       sender: oneLine(from.username ? `@${from.username}` : from.first_name, 64),
       language: spokenBy(from),
       sentAt: date * 1000,
-      text,
+      text: text ?? caption,
+      files: filesOf(message),
       replyTo: replied && String(replied.message_id),
     };
   }
@@ -31,6 +50,16 @@ export function incomingOf(
   const { chat, message_id } = tap.message;
   const place = { id: `${id}-${message_id}`, chat: String(chat.id), message: String(message_id) };
   return { kind: 'tap', ...place, language: spokenBy(tap.from), data: tap.data, receipt: tap.id };
+}
+
+/** A photo comes in several sizes, the largest last. */
+function filesOf({ photo, document, message_id }: Message): ChatFile[] | undefined {
+  const file = document ?? photo?.at(-1);
+  return (
+    file && [
+      { id: file.file_id, name: document?.file_name ?? `photo-${message_id}.jpg`, size: file.file_size },
+    ]
+  );
 }
 
 function spokenBy({ language_code: tag }: User): Language | undefined {

@@ -3,8 +3,16 @@ import { Api, GrammyError } from 'grammy/web';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { msg } from '../../i18n/phrase';
 import { DevamError, hasCode } from '../../model/errors';
-import type { Button, ChatService, ChatServiceDefinition, Incoming, Post, Tap } from '../chat/service';
-import { failureOf, incomingOf, keyboardOf, textMessageOf } from './convert';
+import type {
+  Button,
+  ChatFile,
+  ChatService,
+  ChatServiceDefinition,
+  Incoming,
+  Post,
+  Tap,
+} from '../chat/service';
+import { failureOf, incomingIn, keyboardOf, textMessageOf } from './convert';
 
 export const telegram: ChatServiceDefinition = {
   tokenHelp: msg`In Telegram, send /newbot to [@BotFather](https://t.me/BotFather), name your bot, and paste the token that it gives you.`,
@@ -16,6 +24,10 @@ const pollSeconds = 25;
 /** A connection that died while the laptop slept gives no sign but silence. */
 const requestSeconds = pollSeconds + 15;
 
+const albumMs = 1000;
+/** Enough for the largest attachment on a slow line. */
+const downloadMs = 5 * 60_000;
+
 type Signal = Parameters<Api['getMe']>[0];
 
 /** The Bot API, by long polling. */
@@ -23,6 +35,7 @@ class Telegram implements ChatService {
   readonly messageLength = 4096;
 
   private readonly api: Api;
+  private readonly apiRoot: string;
   private readonly botId: string;
   private offset: number | undefined;
   private polling = false;
@@ -44,7 +57,8 @@ class Telegram implements ChatService {
         msg`DEVAM_TELEGRAM_API is not an http or https address. Mend it or unset it.`,
       );
     this.botId = botId;
-    this.api = new Api(token, { apiRoot: apiRoot?.replace(/\/+$/, ''), timeoutSeconds: requestSeconds });
+    this.apiRoot = apiRoot?.replace(/\/+$/, '') ?? 'https://api.telegram.org';
+    this.api = new Api(token, { apiRoot: this.apiRoot, timeoutSeconds: requestSeconds });
   }
 
   async identify(signal: AbortSignal): Promise<string> {
@@ -62,7 +76,7 @@ class Telegram implements ChatService {
   async receive(signal: AbortSignal): Promise<Incoming[]> {
     const timeout = this.polling ? pollSeconds : 0;
     const request = { offset: this.offset, timeout, allowed_updates: ['message', 'callback_query'] as const };
-    const updates = await this.call((abort) => this.api.getUpdates(request, abort), signal).catch(
+    let updates = await this.call((abort) => this.api.getUpdates(request, abort), signal).catch(
       (error: unknown) => {
         // A short poll could succeed between another listener's polls, and hide the conflict.
         this.polling = hasCode(error, 'conflict');
@@ -70,9 +84,28 @@ class Telegram implements ChatService {
       },
     );
     this.polling = true;
+    // The rest of an album follows within a moment. Asking with the same offset gives all of it.
+    if (updates.at(-1)?.message?.media_group_id) {
+      await sleep(albumMs, undefined, { signal });
+      updates = await this.call((abort) => this.api.getUpdates({ ...request, timeout: 0 }, abort), signal);
+    }
     const last = updates.at(-1);
     this.offset = last && last.update_id + 1;
-    return updates.flatMap((update) => incomingOf(update, this.botId) ?? []);
+    return incomingIn(updates, this.botId);
+  }
+
+  async download({ id, name }: ChatFile, signal: AbortSignal): Promise<Buffer> {
+    const { file_path: path = '' } = await this.call((abort) => this.api.getFile(id, abort), signal);
+    const bytes = await this.call(async () => {
+      const limit = AbortSignal.any([signal, AbortSignal.timeout(downloadMs)]);
+      const response = await fetch(`${this.apiRoot}/file/bot${this.token}/${path}`, { signal: limit });
+      return response.ok && Buffer.from(await response.arrayBuffer());
+    }, signal);
+    if (bytes) return bytes;
+    throw new DevamError(
+      'bad-input',
+      msg`Telegram did not hand over ${name}, so nothing was sent. Send it again.`,
+    );
   }
 
   async send(chat: string, post: Post, signal: AbortSignal): Promise<string> {

@@ -198,3 +198,73 @@ test('held messages are sent, reworded or dropped from the chat, and a replaced 
 function rememberedFocus({ home }) {
   return JSON.parse(fs.readFileSync(path.join(home.root, 'telegram.json'), 'utf8')).link.focuses?.at(-1).task;
 }
+
+test('photos, commands and words for a running turn reach the agent, and the queue can be rearranged', async () => {
+  const { desk, phone, model } = await linked();
+  await desk.settled(await desk.begin('fix the checkout page', { agent: 'claude' }));
+  const jpeg = (words) => Buffer.from(`\xff\xd8\xff${words}`, 'latin1');
+  phone.sendPhotos([jpeg('before'), jpeg('after')], 'make it look like the second');
+  await phone.next('finished');
+  const [words, ...images] = model.requests.at(-1).parts;
+  expect(words.text).toBe('make it look like the second');
+  expect(images.map((part) => [part.type, fs.readFileSync(part.path)])).toEqual([
+    ['image', jpeg('before')],
+    ['image', jpeg('after')],
+  ]);
+  phone.sendPhotos([jpeg('huge')], 'and this', { size: 9 * 2 ** 20 });
+  await phone.next('is 9 MiB');
+
+  phone.say('/commands');
+  await phone.next('/greet Greets');
+  phone.say('/greet Ada');
+  await phone.next('finished');
+  expect(model.requests.at(-1).parts).toEqual([{ type: 'command', name: 'greet', args: 'Ada' }]);
+
+  await desk.call('run.continue', { task: 1, text: '@HOLD long' });
+  await until(() => model.requests.length === 4);
+  for (const text of ['first thought', 'second thought']) await desk.call('run.continue', { task: 1, text });
+  phone.say('/now use the blue one');
+  await until(() => model.requests.at(-1).steered);
+  phone.say('/queue');
+  phone.tap(await phone.next('second thought'), 'Send next');
+  await phone.next('It goes next');
+  model.release('long');
+  await desk.settled(1);
+  expect(model.prompts().slice(4)).toEqual(['use the blue one', 'second thought', 'first thought']);
+});
+
+test('a rule is shown whole, made and revoked from the chat, a plan is sent back, and a limit offers a hand-off', async () => {
+  const { desk, phone, model } = await linked();
+  await desk.settled(await desk.begin('fix the checkout page', { agent: 'claude' }));
+  model.when('check it', '@ASK echo ok twice');
+  phone.say('check it');
+  const approval = await phone.next('wants to run');
+  expect(approval.text).toMatch(/Always: In this task, always allow .*echo ok/);
+  phone.tap(approval, 'Always');
+  await phone.next('finished');
+  phone.say('/rules');
+  const rule = await phone.next('Always allowed');
+  phone.tap(rule, 'Revoke');
+  await phone.shows(rule, 'Revoked');
+  expect(await desk.call('rule.list')).toEqual([]);
+
+  await desk.call('run.configure', { task: 1, options: { mode: 'plan' } });
+  model.when('think first', '@TOOL ExitPlanMode {"plan":"Add a column."}');
+  phone.say('think first');
+  phone.say('no new columns', { replyTo: await phone.next('Reply to send the plan back') });
+  await until(async () => (await desk.show(1)).approvals.at(-1).state === 'resolved');
+  expect((await desk.settled(1)).approvals.at(-1).answered.answer).toMatchObject({
+    decision: 'deny',
+    reason: 'no new columns',
+  });
+
+  model.when('go on with it', '@FAIL 429');
+  model.when('taking this task over', '@SAY Took over.');
+  phone.say('go on with it');
+  const limit = await until(() =>
+    phone.received().find(({ buttons }) => buttons[0]?.text.includes('Hand off')),
+  );
+  phone.tap(limit, 'Hand off');
+  await phone.next('Took over.');
+  expect((await desk.show(1)).runs.map(({ agent }) => agent)).toEqual(['claude', 'codex']);
+});

@@ -20,10 +20,27 @@ export function approvalPost(approval: ApprovalSummary, t: Translator): Outgoing
     ...bodyOf(approval, t),
     { text: `\n${t`Directory:`} ` },
     { text: directory, style: 'code' },
+    {
+      text: visible(
+        notesOn(ask, t)
+          .map((note) => `\n\n${note}`)
+          .join(''),
+      ),
+    },
   ];
   const card = { kind: 'approval' as const, task, approval: id, picked: [] };
   return { spans, buttons: approvalButtons(approval, [], t), about: { task, run }, card };
 }
+
+/** A button shows only the start of its label, and a rule must be read whole. */
+function notesOn(ask: Ask, t: Translator): string[] {
+  const always = choicesOf(ask)
+    .filter(isAlways)
+    .map(({ label }) => `${t`Always`}: ${t(label)}`);
+  return ask.kind === 'plan' ? [t`Reply to send the plan back with your words.`, ...always] : always;
+}
+
+const isAlways = ({ answer }: ReturnType<typeof choicesOf>[number]) => answer.choice === 'always';
 
 function bodyOf({ ask, command }: ApprovalSummary, t: Translator): Span[] {
   if (command.length > maxShown)
@@ -50,7 +67,10 @@ export function approvalButtons(
 ): Button[][] {
   const choices = choicesOf(ask)
     .filter(({ answer }) => answer.decision === 'deny' || command.length <= maxShown)
-    .map(({ label, answer }) => ({ label: t(label), data: dataOf(answer) }));
+    .map((choice) => ({
+      label: isAlways(choice) ? t`Always` : t(choice.label),
+      data: dataOf(choice.answer),
+    }));
   if (ask.kind !== 'questions' || command.length > maxShown || !fitsButtons(ask))
     return [choices.slice(0, 2), choices.slice(2)].filter((row) => row.length > 0);
   const options = ask.questions.flatMap(({ options }, question) =>
@@ -99,6 +119,7 @@ export function outcomeOf(approval: ApprovalSummary | undefined, t: Translator):
     terminal: t`in the terminal`,
     web: t`on the web page`,
   };
+  if (approval.answered.rule) return t`Allowed by a rule`;
   const place = places[channel] ?? t`here`;
   if (answer?.decision === 'allow') return t`Allowed ${place}`;
   if (answer?.decision === 'deny') return t`Denied ${place}`;

@@ -1,10 +1,11 @@
 import { markLabels } from '../../../contract/descriptions';
-import type { Need, TaskSummary } from '../../../contract/summaries';
+import { describeCost, describeGauges, describeOptions } from '../../../contract/labels';
+import type { Need, RunSummary, TaskSummary } from '../../../contract/summaries';
 import type { TaskRecord, TurnRecord } from '../../../contract/task-record';
 import { counted, msg, type Phrase, type Translator } from '../../../i18n/phrase';
 import { totalsOf, type FileChange } from '../../../model/file-change';
 import { labelOf } from '../../../model/task';
-import { cut, oneLine, visible } from '../../../model/text';
+import { cut, dotted, oneLine, visible } from '../../../model/text';
 import { needKey, type LinkedChat } from '../linked-chat';
 import type { Span } from '../service';
 import type { About, Outgoing } from '../state';
@@ -32,7 +33,13 @@ export function resultPosts(
   if (!run || !turn) return [];
   const answer = turn.answer && cut(turn.answer.trim().replaceAll('\r\n', '\n'), answerLength);
   const changes = run.role === 'work' && (turn.changesMissing ?? changeSummary(turn.files, t));
-  const body = [answer, turn.failure && cut(turn.failure.message, 1000), changes]
+  const cost = describeCost(turn.usage);
+  const figures = dotted(
+    run.options && t(describeOptions(run.options)),
+    run.gauges && t(describeGauges(run.gauges)),
+    cost && t(cost),
+  );
+  const body = [answer, turn.failure && cut(turn.failure.message, 1000), changes, figures]
     .filter(Boolean)
     .join('\n\n');
   const result = {
@@ -40,11 +47,25 @@ export function resultPosts(
     buttons: turn.files.length > 0 ? [[{ label: t`Changes`, data: changesData }]] : [],
     about: { task: record.number, run: run.number },
   };
+  if (turn.failure?.kind === 'usage-limit') return [result, limitPost(record.number, run, t)];
   return run.findings > 0 ? [result, findingsPost(record, t)] : [result];
+}
+
+/** What happens next to a run that has hit a usage limit, with one tap to have another agent go on instead. */
+function limitPost(task: number, { number: run, detail = '' }: RunSummary, t: Translator): Outgoing {
+  const label = t`Hand off to another agent`;
+  return {
+    spans: [{ text: visible(`#${task}: ${detail}`) }],
+    buttons: [[{ label, data: '0' }]],
+    about: { task, run },
+    card: { kind: 'choices', choices: [{ intent: { action: 'handoff', task }, label, detail: '' }] },
+  };
 }
 
 /** A run that has failed, or waits for something that only its terminal shows. */
 export function needPost(task: TaskSummary, { kind, run, text }: Need, t: Translator): Outgoing {
+  const limited = task.runs.find(({ number, resumesAt }) => number === run && resumesAt !== undefined);
+  if (limited) return limitPost(task.number, limited, t);
   const waits = kind === 'waiting';
   return {
     spans: [
