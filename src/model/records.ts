@@ -34,11 +34,11 @@ interface RecordsWithContents {
   files: Pick<FileChange, 'before' | 'after'>[];
   reverts: Revert[];
   findings: Pick<Finding, 'anchor'>[];
-  messages?: Pick<Message, 'attachments'>[];
+  messages: Pick<Message, 'attachments'>[];
 }
 
 /** The file contents that these records point at. */
-export function hashesIn({ files, reverts, findings, messages = [] }: RecordsWithContents): string[] {
+export function hashesIn({ files, reverts, findings, messages }: RecordsWithContents): string[] {
   const changes = [
     ...files,
     ...reverts.flatMap((revert) => [

@@ -4,6 +4,7 @@ import { definitionOf } from '../../agents/registry';
 import { recordedAgent } from '../core/agents';
 import { partOf } from '../core/attachments';
 import type { OpenProject } from '../core/projects';
+import { paragraphs } from '../core/prose';
 import type { Work } from '../core/work';
 import { newsFor } from '../memory/news';
 import { briefMark, reminderOf } from '../memory/preambles';
@@ -36,12 +37,13 @@ const mostCarriedOver = 8;
 
 /** A message as its agent is to get it. One that holds a brief brings along what was attached earlier in the task. */
 export async function outgoingOf(project: OpenProject, message: Message): Promise<OutgoingMessage> {
-  const { id, now, position = message.sentAt, attachments = [] } = message;
+  const { id, preamble, text, now, position = message.sentAt, attachments = [] } = message;
   const command = message.command && parseCommand(message.text);
   if (command) return { id, text: '', position, attached: [{ type: 'command', ...command }] };
   const own = await Promise.all(attachments.map((attachment) => partOf(project, attachment)));
   const earlier = message.preamble?.includes(briefMark) ? await earlierAttachments(project, message) : [];
-  return { ...forKeeper(message), now, position, attached: [...own, ...earlier] };
+  const words = preamble ? { text: paragraphs(preamble, text), words: text } : { text };
+  return { id, ...words, now, position, attached: [...own, ...earlier] };
 }
 
 async function earlierAttachments(project: OpenProject, { taskId, runId }: Message): Promise<MessagePart[]> {
@@ -61,11 +63,6 @@ async function earlierAttachments(project: OpenProject, { taskId, runId }: Messa
     { type: 'text', text: ['\nI attached these earlier in this task:', ...named].join('\n') },
     ...carried,
   ];
-}
-
-export function forKeeper({ id, preamble, text }: Message): OutgoingMessage {
-  if (!preamble) return { id, text };
-  return { id, text: text ? `${preamble}\n\n${text}` : preamble, words: text };
 }
 
 /** Lets the task's live agents know of something that just happened to it. */

@@ -30,12 +30,7 @@ export const sendHeld: Operation<'message.send'> = async (work, input, connectio
   const place = wasQueued ? (position ?? sentAt) : undefined;
   const words = { id, text: text ?? message.text, preamble, route, attachments, position: place };
   const run = store.get('run', runId)?.number;
-  return sendTo(
-    work,
-    context,
-    { run, words, now: 'now' in input && input.now === true, replaces: input.message },
-    connection,
-  );
+  return sendTo(work, context, { run, words, now: input.now, replaces: input.message }, connection);
 };
 
 export const cancelMessage: Operation<'message.cancel'> = (work, { task, message: id }) =>
