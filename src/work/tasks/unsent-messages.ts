@@ -44,12 +44,14 @@ export const cancelMessage: Operation<'message.cancel'> = (work, { task, message
     ]);
   });
 
-export const editMessage: Operation<'message.edit'> = (work, { task, message: id, text }) => {
+export const editMessage: Operation<'message.edit'> = (work, { task, message: id, text }, { caller }) => {
   checkMessage(text);
   return withTask(work, task, async (context) => {
     const message = await unsent(work, context, id);
-    const because = message.because ?? String(msg`You edited it.`);
-    context.project.commit(context.task, [put('message', { ...message, text, state: 'held', because })]);
+    // With this reason it waits for the person, even if a usage limit had held it.
+    const because = String(msg`You edited it.`);
+    const words = { text, command: undefined, fromRun: caller.insideRun || undefined };
+    context.project.commit(context.task, [put('message', { ...message, ...words, state: 'held', because })]);
   });
 };
 

@@ -21,8 +21,8 @@ import {
 } from './tidy';
 
 /** A task that loses its last run becomes a redirect, as Continue would otherwise do its goal over again. */
-export const moveRun: Operation<'tidy.move'> = async (work, input) => {
-  const entry = await withBothTasks(work, [input.task, input.to], async (from, to) => {
+export const moveRun: Operation<'tidy.move'> = async (work, input, { caller }) => {
+  const entry = await withBothTasks(work, caller, [input.task, input.to], async (from, to) => {
     const done = await findTidying(work, input.id);
     if (done) return done;
     const [giver, receiver] = [requireUnmerged(from), requireUnmerged(to)];
@@ -84,8 +84,8 @@ export function workRun(context: TaskContext, number: number | undefined): Run {
 }
 
 /** The merged task stays, archived, as a redirect. */
-export const mergeTasks: Operation<'tidy.merge'> = async (work, input) => {
-  const entry = await withBothTasks(work, [input.task, input.into], async (from, to) => {
+export const mergeTasks: Operation<'tidy.merge'> = async (work, input, { caller }) => {
+  const entry = await withBothTasks(work, caller, [input.task, input.into], async (from, to) => {
     const done = await findTidying(work, input.id);
     if (done) return done;
     const giver = requireUnmerged(from);

@@ -1,7 +1,9 @@
 import path from 'node:path';
 import * as z from 'zod';
+import type { Caller } from '../../contract/operations/callers';
 import { Tidying } from '../../contract/operations/tidy';
 import { joined, msg, type Phrase, type WithPhrases } from '../../i18n/phrase';
+import { always } from '../../model/approval';
 import { DevamError, messageOf } from '../../model/errors';
 import { labelOf, Task } from '../../model/task';
 import { Id, Ordinal } from '../../model/values';
@@ -17,6 +19,7 @@ import { Draft } from './draft';
 /** Runs `action` with both tasks' locks held. The lower number is always taken first, so two of these cannot deadlock. */
 export async function withBothTasks<T>(
   work: Work,
+  { insideRun }: Caller,
   [from, to]: [number, number],
   action: (from: TaskContext, to: TaskContext) => Promise<T>,
 ): Promise<T> {
@@ -24,6 +27,12 @@ export async function withBothTasks<T>(
   return work.locks.run(Math.min(from, to), () =>
     work.locks.run(Math.max(from, to), async () => {
       const [giver, receiver] = [await work.projects.task(from), await work.projects.task(to)];
+      // An agent could otherwise bring its own run under another task's rules.
+      if (insideRun && [giver, receiver].some(hasRules))
+        throw new DevamError(
+          'refused',
+          msg`One of these tasks has always-allow rules, so only you can move work between them.`,
+        );
       if (giver.project.id === receiver.project.id) return action(giver, receiver);
       const [one, other] = [giver.project.entry().name, receiver.project.entry().name];
       throw new DevamError(
@@ -31,6 +40,13 @@ export async function withBothTasks<T>(
         msg`#${from} is in ${one} and #${to} in ${other}. Work can only move within one project.`,
       );
     }),
+  );
+}
+
+function hasRules({ project, task }: TaskContext): boolean {
+  const approvals = project.store.find('approval', { taskId: task.id, revokedAt: null });
+  return approvals.some(
+    ({ answered }) => answered?.answer?.decision === 'allow' && answered.answer.choice === always,
   );
 }
 

@@ -26,12 +26,12 @@ export const listTidyings: Operation<'tidy.list'> = async (work, { task }) => {
 };
 
 /** It works on the record as it is now, and puts back no old copy of it, so nothing that happened since is lost. */
-export const undoTidying: Operation<'tidy.undo'> = async (work, { id }) => {
+export const undoTidying: Operation<'tidy.undo'> = async (work, { id }, { caller }) => {
   const known = await findTidying(work, id);
   if (!known) throw new DevamError('not-found', msg`Devam has no record of that move, split or merge.`);
   if (known.undoneAt !== undefined) return describeTidying(work, known);
 
-  const undone = await withBothTasks(work, [known.task, known.from], async (there, back) => {
+  const undone = await withBothTasks(work, caller, [known.task, known.from], async (there, back) => {
     const entry = (await findTidying(work, id)) ?? known;
     if (entry.undoneAt !== undefined) return entry;
     await checkLatest(work, entry);

@@ -161,6 +161,19 @@ test('memory follows a split, a merge and their undoing, and a forgotten line st
   expect([await textsOf(1), await textsOf(2)]).toEqual([before, ['Footer links']]);
 });
 
+test("an agent cannot bring its run under another task's rules", async () => {
+  const owner = await openOwner();
+  await owner.settled(await owner.begin('@ASK echo ok'));
+  const [{ id }] = await owner.call('approval.list');
+  await owner.call('approval.answer', { approval: id, answer: { decision: 'allow', choice: 'always' } });
+  await owner.settled(await owner.begin('another task'));
+  for (const [name, input] of [
+    ['tidy.move', { task: 2, to: 1 }],
+    ['tidy.merge', { task: 1, into: 2 }],
+  ])
+    await expect(owner.call(name, input, { insideRun: true })).rejects.toThrow('only you can move work');
+});
+
 test('any series of tidyings, undone in reverse after a restart, leaves the record as it was', async () => {
   const owner = await drifted();
   await owner.begin('Only written down', { start: false });

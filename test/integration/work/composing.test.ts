@@ -138,3 +138,15 @@ test('a message goes into the running turn when asked, and queued ones are edite
   expect(model.prompts().slice(2)).toEqual(['urgent', 'four', ...order]);
   expect(runs[0].turns[1].messages.map(({ text }) => text)).toEqual(['@HOLD long', 'urgent', 'four']);
 });
+
+test("a message that an agent edits is no longer the person's, and no longer a command", async () => {
+  const owner = await begun();
+  await owner.call('run.continue', { task: 1, text: '@HOLD long' });
+  await owner.call('run.continue', { id: 'waiting', task: 1, text: '/compact' });
+  await owner.call('message.edit', { task: 1, message: 'waiting', text: '/logout' }, { insideRun: true });
+  const { command, fromRun, state } = (await owner.work.projects.task(1)).project.store.get(
+    'message',
+    'waiting',
+  );
+  expect({ command, fromRun, state }).toEqual({ command: undefined, fromRun: true, state: 'held' });
+});
