@@ -21,7 +21,7 @@ export async function handleMessage(chat: LinkedChat, incoming: IncomingMessage)
   const { id, files, replyTo } = incoming;
   const written = incoming.text ?? files?.map(({ name }) => name).join(', ');
   if (written === undefined) return [plain(t`Devam reads text, photos and files. Nothing was sent.`)];
-  if (/^\/(start|help)(\s|$)/.test(written)) return [plain(helpText(t))];
+  if (/^\/(help|start( \S+)?)\s*$/.test(written)) return [plain(helpText(t))];
   const listing = listings.get(written.trim());
   if (listing) return listing(chat);
   const text = written.replace(/^\/now(\s+|$)/, '');

@@ -1,4 +1,5 @@
 import type { Devam } from '../../contract/devam';
+import type { Choice } from '../../contract/intent';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
 import { translator, type Translator } from '../../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
@@ -134,6 +135,13 @@ export class LinkedChat {
 
 export function plain(text: string, about?: About): Outgoing {
   return { spans: [{ text: visible(text) }], about };
+}
+
+/** The post with a button for each thing that could be done next, such as Undo. */
+export function withOffers(post: Outgoing, choices: Choice[] = []): Outgoing {
+  if (choices.length === 0) return post;
+  const buttons = choices.map(({ label }, at) => [{ label, data: String(at) }]);
+  return { ...post, buttons, card: { kind: 'choices', choices } };
 }
 
 export function failurePost(error: unknown, t: Translator): Outgoing {

@@ -2,17 +2,24 @@ import type { Choice } from '../../contract/intent';
 import type { Result, Sent } from '../../contract/result';
 import type { Translator } from '../../i18n/phrase';
 import { dotted, visible } from '../../model/text';
-import { plain, type LinkedChat } from './linked-chat';
+import { plain, withOffers, type LinkedChat } from './linked-chat';
 import { findingsPost } from './posts/findings-post';
 import { changesPost } from './posts/result-post';
 import type { Extras, Outgoing } from './state';
 
 /** The replies that tell what came of a request. `message` is the chat message that made it. */
-export async function report(
-  chat: LinkedChat,
-  result: Result,
-  request: { id: string; message: string; extras?: Extras },
-): Promise<Outgoing[]> {
+export async function report(chat: LinkedChat, result: Result, request: Request): Promise<Outgoing[]> {
+  const posts = await postsOn(chat, result, request);
+  return posts.map((post) => (post.buttons?.length ? post : withOffers(post, result.offers)));
+}
+
+interface Request {
+  id: string;
+  message: string;
+  extras?: Extras;
+}
+
+async function postsOn(chat: LinkedChat, result: Result, request: Request): Promise<Outgoing[]> {
   const { devam, t } = chat;
   if ('recall' in result)
     return [plain(result.recall.text, result.task === undefined ? undefined : { task: result.task })];
@@ -35,6 +42,12 @@ export async function report(
     case 'stop':
     case 'done':
       return [plain(result.summary, { task: result.task })];
+    case 'undo':
+      return [
+        plain([result.summary, ...result.warnings, result.text ?? ''].join('\n').trim(), {
+          task: result.task,
+        }),
+      ];
     default:
       return [await reportSent(chat, result, request.message)];
   }

@@ -36,7 +36,8 @@ export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Nee
         break;
       }
       case 'choices':
-        if (chat.now() - at > choicesLastMs) await chat.settle(id, chat.t`Nothing was done`);
+        if (chat.now() - at > choicesLastMs)
+          await chat.settle(id, card.request ? chat.t`Nothing was done` : chat.t`No longer offered`);
         break;
       case 'rule':
         if (!(await chat.devam.call('rule.list', {})).some((rule) => rule.id === card.rule))

@@ -1,9 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { msg } from '../../i18n/phrase';
-import { DevamError } from '../../model/errors';
 import { checkAttachmentSizes, type Attachment, type MessagePart, type Upload } from '../../model/message';
-import { oneLine } from '../../model/text';
 import { makePrivateDirectory } from '../../platform/paths';
 import { replaceFile } from '../../platform/write-file';
 import type { OpenProject } from './projects';
@@ -53,11 +50,7 @@ export async function partOf(
 ): Promise<MessagePart & { path: string }> {
   const file = path.join(makePrivateDirectory(path.join(copiesOf(project), hash)), name);
   if (!fs.existsSync(file)) {
-    const bytes = await project.contents.read(hash).catch((cause: unknown) => {
-      throw new DevamError('not-found', msg`The saved copy of ${oneLine(name)} is gone. Attach it again.`, {
-        cause,
-      });
-    });
+    const bytes = await project.contents.read(hash);
     await replaceFile(file, (draft) => fs.promises.writeFile(draft, bytes, { mode: 0o400 }));
   }
   return { type, path: file };

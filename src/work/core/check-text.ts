@@ -1,8 +1,6 @@
-import fs from 'node:fs';
-import { msg, type Phrase } from '../../i18n/phrase';
+import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { limits } from '../../model/limits';
-import { oneLine } from '../../model/text';
 
 /** Refuses a message that says nothing, or more than an agent can be given. */
 export function checkMessage(text: string): void {
@@ -14,13 +12,6 @@ export function checkMessage(text: string): void {
       'too-large',
       msg`The message is ${size} KB, and the limit is ${limit} KB. Save it as a file and name the file instead.`,
     );
-}
-
-/** An agent would get "/compact" as prose. A first word with more slashes or a dot, or one that is on disk, is a path. */
-export function slashCommandRefusal(text: string): Phrase | undefined {
-  const command = /^\s*(\/\p{L}[\p{L}\p{N}_:-]*)(?=\s|$)/u.exec(text)?.[1];
-  if (command === undefined || fs.existsSync(command)) return undefined;
-  return msg`Devam cannot send slash commands, so ${oneLine(command, 60)} was not sent. Type it in the agent's terminal, or put it in backticks to send it as text.`;
 }
 
 export function checkNotes({ length }: string): void {

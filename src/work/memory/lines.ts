@@ -134,7 +134,6 @@ function messageLines(context: TaskContext, timeline: Timeline): Draft[] {
   const { store } = context.project;
   const { id: taskId, goal } = freshTask(context);
   const fields = ['id', 'runId', 'turnId', 'text', 'sentAt', 'fromRun', 'command', 'amendment'] as const;
-    if (message.command && !/\s/.test(text)) return [];
   const messages = store.pick('message', fields, { taskId, state: ['delivered', 'unconfirmed', 'noted'] });
   return messages.flatMap((message): Draft[] => {
     const { id, runId, sentAt: at, amendment } = message;

@@ -42,6 +42,8 @@ export async function prepareMessage(
 ): Promise<OutgoingMessage> {
   const entry = project.entry();
   const attachments = [...(words.attachments ?? []), ...(await saveUploads(project, uploads))];
+  const lost = attachments.find(({ hash }) => !project.contents.has(hash));
+  if (lost) throw new DevamError('not-found', msg`The saved copy of ${lost.name} is gone. Attach it again.`);
   if (attachments.some(({ type }) => !definitionOf(agent.id, entry.settings).parts.includes(type)))
     throw new DevamError(
       'bad-input',

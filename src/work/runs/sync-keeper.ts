@@ -40,10 +40,19 @@ export async function outgoingOf(project: OpenProject, message: Message): Promis
   const { id, preamble, text, now, position = message.sentAt, attachments = [] } = message;
   const command = message.command && parseCommand(message.text);
   if (command) return { id, text: '', position, attached: [{ type: 'command', ...command }] };
-  const own = await Promise.all(attachments.map((attachment) => partOf(project, attachment)));
+  // A copy that was lost while the message waited must not block the queue, and the agent must know of it.
+  const own = await Promise.all(
+    attachments.map((attachment) =>
+      partOf(project, attachment).catch((): MessagePart => ({
+        type: 'text',
+        text: `(I attached ${attachment.name}, but Devam could not read it. Ask me for it.)`,
+      })),
+    ),
+  );
   const earlier = message.preamble?.includes(briefMark) ? await earlierAttachments(project, message) : [];
   const words = preamble ? { text: paragraphs(preamble, text), words: text } : { text };
-  return { id, ...words, now, position, attached: [...own, ...earlier] };
+  const attached = [...own, ...earlier];
+  return { id, ...words, now, position, attached: attached.length > 0 ? attached : undefined };
 }
 
 async function earlierAttachments(project: OpenProject, { taskId, runId }: Message): Promise<MessagePart[]> {

@@ -223,6 +223,13 @@ test('photos, commands and words for a running turn reach the agent, and the que
   await desk.call('run.continue', { task: 1, text: '@HOLD long' });
   await until(() => model.requests.length === 4);
   for (const text of ['first thought', 'second thought']) await desk.call('run.continue', { task: 1, text });
+  phone.say('when it finishes, mark it done');
+  const step = await until(() =>
+    phone.received().find(({ buttons }) => buttons.some(({ text }) => text.startsWith('Cancel'))),
+  );
+  phone.tap(step, 'Cancel');
+  await phone.shows(step, '✓');
+  expect(await desk.call('words.pending')).toEqual([]);
   phone.say('/now use the blue one');
   await until(() => model.requests.at(-1).steered);
   phone.say('/queue');

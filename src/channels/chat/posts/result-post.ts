@@ -6,7 +6,7 @@ import { counted, msg, type Phrase, type Translator } from '../../../i18n/phrase
 import { totalsOf, type FileChange } from '../../../model/file-change';
 import { labelOf } from '../../../model/task';
 import { cut, dotted, oneLine, visible } from '../../../model/text';
-import { needKey, type LinkedChat } from '../linked-chat';
+import { needKey, plain, withOffers, type LinkedChat } from '../linked-chat';
 import type { Span } from '../service';
 import type { About, Outgoing } from '../state';
 import { findingsPost } from './findings-post';
@@ -54,12 +54,9 @@ export function resultPosts(
 /** What happens next to a run that has hit a usage limit, with one tap to have another agent go on instead. */
 function limitPost(task: number, { number: run, detail = '' }: RunSummary, t: Translator): Outgoing {
   const label = t`Hand off to another agent`;
-  return {
-    spans: [{ text: visible(`#${task}: ${detail}`) }],
-    buttons: [[{ label, data: '0' }]],
-    about: { task, run },
-    card: { kind: 'choices', choices: [{ intent: { action: 'handoff', task }, label, detail: '' }] },
-  };
+  return withOffers(plain(`#${task}: ${detail}`, { task, run }), [
+    { intent: { action: 'handoff', task }, label, detail: '' },
+  ]);
 }
 
 /** A run that has failed, or waits for something that only its terminal shows. */

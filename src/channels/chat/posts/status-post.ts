@@ -4,7 +4,7 @@ import type { Translator } from '../../../i18n/phrase';
 import { isBusy } from '../../../model/session';
 import { labelOf } from '../../../model/task';
 import { oneLine, visible } from '../../../model/text';
-import { plain, type LinkedChat } from '../linked-chat';
+import { plain, withOffers, type LinkedChat } from '../linked-chat';
 import type { Outgoing } from '../state';
 import { approvalPost } from './approval-post';
 import { unsentPosts } from './held-post';
@@ -40,8 +40,17 @@ async function statusPosts({ devam, t }: LinkedChat): Promise<Outgoing[]> {
   return [
     plain(sections.filter(Boolean).join('\n\n')),
     ...approvals.slice(0, maxCards).map((approval) => approvalPost(approval, t)),
+    ...(await stepPosts(devam)),
     ...records.flatMap((record) => unsentPosts(record, t, ['held'])).slice(0, maxCards),
   ];
+}
+
+/** The steps that wait for a turn to end, as in "then mark it done". */
+async function stepPosts(devam: LinkedChat['devam']): Promise<Outgoing[]> {
+  const steps = await devam.call('words.pending', {});
+  return steps
+    .slice(0, maxCards)
+    .map(({ task, label, offers }) => withOffers(plain(label, { task }), offers));
 }
 
 async function queuePosts({ devam, t }: LinkedChat): Promise<Outgoing[]> {
