@@ -181,7 +181,7 @@ test('held messages are sent, reworded or dropped from the chat, and a replaced 
   await phone.shows(thinner, 'Dropped');
   phone.tap(green, 'Send now');
   phone.say('make the title italic', { replyTo: bold });
-  await phone.shows(bold, 'No longer held');
+  await phone.shows(bold, 'No longer waiting');
   await desk.settled(task);
   expect(model.prompts().slice(1)).toEqual(['make the button green', 'make the title italic']);
 
@@ -223,13 +223,6 @@ test('photos, commands and words for a running turn reach the agent, and the que
   await desk.call('run.continue', { task: 1, text: '@HOLD long' });
   await until(() => model.requests.length === 4);
   for (const text of ['first thought', 'second thought']) await desk.call('run.continue', { task: 1, text });
-  phone.say('when it finishes, mark it done');
-  const step = await until(() =>
-    phone.received().find(({ buttons }) => buttons.some(({ text }) => text.startsWith('Cancel'))),
-  );
-  phone.tap(step, 'Cancel');
-  await phone.shows(step, '✓');
-  expect(await desk.call('words.pending')).toEqual([]);
   phone.say('/now use the blue one');
   await until(() => model.requests.at(-1).steered);
   phone.say('/queue');
@@ -238,6 +231,15 @@ test('photos, commands and words for a running turn reach the agent, and the que
   model.release('long');
   await desk.settled(1);
   expect(model.prompts().slice(4)).toEqual(['use the blue one', 'second thought', 'first thought']);
+
+  model.when('add a test', '@HOLD test');
+  phone.say('add a test, then review it with codex');
+  const step = await until(() =>
+    phone.received().find(({ buttons }) => buttons.some(({ text }) => text.startsWith('Cancel'))),
+  );
+  phone.tap(step, 'Cancel');
+  await phone.shows(step, '✓');
+  expect(await desk.call('words.pending')).toEqual([]);
 });
 
 test('a rule is shown whole, made and revoked from the chat, a plan is sent back, and a limit offers a hand-off', async () => {

@@ -78,7 +78,7 @@ test('what waited for hours, or follows a long silence, is confirmed first, and 
   phone.say(`mark #${task} done`, { hoursAgo: 5 });
   const waited = await phone.next('This waited 5 hours');
   phone.say(undefined);
-  await phone.next('text only');
+  await phone.next('text, photos and files');
 
   await desk.stop();
   const person = JSON.parse(fs.readFileSync(desk.home.person, 'utf8'));

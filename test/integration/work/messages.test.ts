@@ -56,7 +56,7 @@ test('the command line says what is held, and edits, drops and sends it', async 
   expect(await owner.devam('messages', task, '--drop', ids[1])).toMatchObject([
     { id: ids[0], state: 'held', text: 'one, but better' },
   ]);
-  expect((await owner.run(['messages', task, '--send', ids[1]])).stderr).toContain('is not held');
+  expect((await owner.run(['messages', task, '--send', ids[1]])).stderr).toContain('was cancelled');
   expect((await owner.run(['messages', task, '--edit', ids[0]])).stderr).toContain('--edit needs --text');
 
   expect((await owner.run(['messages', task, '--send', ids[0]])).stderr).toContain('is open again');
@@ -65,16 +65,16 @@ test('the command line says what is held, and edits, drops and sends it', async 
 });
 
 test.each([
-  [500, 'The turn before it failed.'],
-  [429, 'The agent hit its usage limit.'],
-])('a turn that fails with %s holds the queue, though no owner runs', async (status, because) => {
+  [500, 'The turn before it failed.', 'No luck'],
+  [429, 'The agent hit its usage limit.', 'It has hit its usage limit'],
+])('a turn that fails with %s holds the queue, though no owner runs', async (status, because, says) => {
   const { owner, task } = await withQueue(['now commit it'], `@HOLD first\n@FAIL ${status} No luck.`);
   await owner.stop();
   owner.model.release('first');
   await owner.start();
   await until(async () => (await owner.show(task)).runs[0].turns[0].state === 'failed');
   expect(await owner.settled(task)).toMatchObject({
-    need: { kind: 'failed', text: 'No luck. · 1 message held, for you to send, edit or drop.' },
+    need: { kind: 'failed', text: expect.stringMatching(new RegExp(`^${says}.* · 1 message held, for you`)) },
     runs: [{ held: 1, messages: [{ state: 'held', because }] }],
   });
   expect(owner.model.requests).toHaveLength(1);

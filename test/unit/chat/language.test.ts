@@ -2,7 +2,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { ChatChannel } from '../../../src/channels/chat/chat-channel';
 import { startTelegram } from '../../support/telegram';
 
-const nothingWaits = { overview: { needsYou: [], live: [] }, 'approval.list': [] };
+const nothingWaits = {
+  overview: { needsYou: [], live: [] },
+  'approval.list': [],
+  'usage.limits': [],
+  'words.pending': [],
+};
 
 test("the bot speaks the language of the person's app, calls Devam in it, and keeps it while the app is silent", async () => {
   const telegram = await startTelegram();
