@@ -13,7 +13,7 @@ import { labelOf } from '../src/routing/route';
 import { markUp, type Sentence } from '../src/routing/words/mark-up';
 import { random, trainingCases, type TrainingCase } from './training-cases';
 
-const epochs = 6;
+const epochs = 8;
 const rate = 0.12;
 /** The share of features that each step of training does not see, so that no reading rests on one word. */
 const dropout = 0.25;

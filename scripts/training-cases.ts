@@ -118,7 +118,7 @@ export function trainingCases(): TrainingCase[] {
     return casesOfFrames(language, own);
   });
   // The cases are fewer than the framed sentences, and more varied.
-  return [...cases, ...cases, ...framed].flatMap((each) => {
+  return [...cases, ...cases, ...cases, ...framed].flatMap((each) => {
     const world = worlds.get(each.world);
     return world ? judged(each, world) : [];
   });
@@ -204,7 +204,11 @@ function casesOfFrames(lang: string, worlds: World[]): Case[] {
           (isLoose ? fold(words).replaceAll("'", '') : words).replace(/ +/g, ' ').trim();
         const text = typed(fill(frame));
         const needsNoTask =
-          isNamed || action === 'new' || action === 'status' || (isPlain && frame === '{I}');
+          isNamed ||
+          action === 'continue' ||
+          action === 'new' ||
+          action === 'status' ||
+          (isPlain && frame === '{I}');
         const hasTask = !['new', 'status', 'several', 'unclear', 'ask'].includes(action) && !isPlain;
         const passes = action === 'continue' && values.I !== undefined ? typed(values.I) : undefined;
         const current = needsNoTask && random() < 0.15 ? null : (focus?.key ?? null);

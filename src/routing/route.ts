@@ -21,7 +21,7 @@ interface Plan {
 const drastic = new Set<string>(['done', 'stop', 'retry', 'handoff', 'rival', 'review']);
 
 /** How likely a reading must be to be acted on without a question. */
-const sureEnough = { drastic: 0.72, other: 0.6 };
+const sureEnough = { drastic: 0.8, other: 0.6 };
 const mostSteps = 4;
 
 /**
@@ -147,7 +147,13 @@ function byModel(
   const options = readings.slice(0, 3).flatMap(({ step }) => (step && step.action !== 'ask' ? [[step]] : []));
   if (!best) return unsure([], context);
   const { request, step, probability } = best;
-  const isChecked = drastic.has(step?.action ?? '') || ['diff', 'recall', 'new'].includes(request);
+  const dropsWords =
+    request === 'continue' &&
+    best.addressee.by !== 'focus' &&
+    step?.action === 'continue' &&
+    step.instruction !== sentence.text;
+  const isChecked =
+    drastic.has(step?.action ?? '') || ['diff', 'recall', 'new'].includes(request) || dropsWords;
   const veto = isChecked ? vetoOf({ ...best, sentence, context }) : undefined;
   if (veto === 'negated')
     return context.focus === undefined ? unsure([], context) : plainly(sentence, context);
@@ -155,7 +161,7 @@ function byModel(
   if (request === 'several' || veto === 'steps') {
     const split = room > 1 ? bySteps(sentence, context, room) : undefined;
     // Stopping is urgent and comes first either way. Words that may be only a remark are then held, and not sent.
-    const mayJustStop = others[0]?.request === 'stop' && probability < sureEnough.drastic;
+    const mayJustStop = others[0]?.request === 'stop' && probability < sureEnough.other;
     if (request === 'several' && (!split || mayJustStop) && probability < 0.85) {
       const rest = others.map((each) => ({ ...each, probability: each.probability / (1 - probability) }));
       return byModel(sentence, context, 1, rest);
@@ -165,7 +171,10 @@ function byModel(
   }
   const bar = drastic.has(step?.action ?? '') && request !== 'review' ? sureEnough.drastic : sureEnough.other;
   const isStop = request === 'stop' && others[0]?.request === 'several';
-  const isSure = probability + (isStop ? (others[0]?.probability ?? 0) : 0) >= bar;
+  // A message that may well be for another task gets a question.
+  const isContested =
+    request === 'message' && others[0]?.request === 'continue' && others[0].probability > 0.3;
+  const isSure = !isContested && probability + (isStop ? (others[0]?.probability ?? 0) : 0) >= bar;
   return step && !veto && (isSure || step.action === 'ask')
     ? { steps: [step], probability, reading: best }
     : unsure(options, context);

@@ -32,11 +32,15 @@ export function addresseesIn(sentence: Sentence, context: RoutingContext): [Addr
   const described = marks.flatMap((mark, at) => {
     const isCalledTask = is(marks[at - 1], 'task') || is(marks[at + 1], 'task');
     const isNumber =
-      /^\d/.test(mark.text) && is(mark, 'number') && context.tasks.cards.has(mark.value ?? NaN);
+      /^[^-.]?\d/.test(sentence.text.slice(Math.max(0, mark.start - 1), mark.end)) &&
+      is(mark, 'number') &&
+      context.tasks.cards.has(mark.value ?? NaN);
     if (is(mark, 'taskNumber') || isNumber || (isCalledTask && is(mark, 'number')))
       return guess('number', [mark], { number: mark.value });
     if (mark.agent) return guess('author', [mark], { author: mark.agent, period });
-    if (mark.period) return guess('period', [mark], { period });
+    const dated = mark.period && guess('period', [mark], { period });
+    // In "resume from yesterday's backup", no task is missing.
+    if (dated) return noun || dated.target.candidates.length > 0 ? dated : [];
     const pick = (['failed', 'previous', 'latest'] as const).find((tag) => is(mark, tag));
     return pick ? guess('pick', [mark], { pick }) : [];
   });

@@ -4,6 +4,7 @@ import type { RoutingContext } from '../task-index';
 import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import { markUp, type Sentence } from '../words/mark-up';
 import { fold } from '../words/spelling';
+import { isContent } from './addressees';
 
 /** Counted in marks: "new task in api, codex, worktree, not for now". */
 const longestLabel = 16;
@@ -64,15 +65,7 @@ export function newTaskIn(
     ) && language.head === 'first';
   const { label, rest } =
     isAsked || opensWithAgent ? splitLabel(sentence, isLabelWord, [...settings, 'task']) : { label: [] };
-  const isClean = label.every((mark) => isLabelWord(mark) || mark.tags.size > 0) || has(label, 'newTask');
-  const saysMore =
-    !isClean ||
-    marks
-      .slice(
-        0,
-        label.findIndex((mark) => is(mark, 'newTask')),
-      )
-      .filter(({ tags }) => tags.size === 0).length > 2;
+  const saysMore = label.some((mark) => isContent(mark) && !isLabelWord(mark));
 
   // After a colon, "worktree" and "codex" are part of the goal.
   const said = colonIn(sentence) > 0 && rest ? label : marks;

@@ -19,10 +19,17 @@ interface Parts extends Read {
  */
 export function vetoOf(read: Read): 'negated' | 'steps' | 'doubt' | undefined {
   const parts = cutAround(read);
+  if (read.request === 'continue') return isOneStep({ ...parts, after: [] }) ? 'steps' : undefined;
   if (read.request === 'recall') return isOneStep({ ...parts, before: [] }) ? 'steps' : undefined;
   if (isNegated(parts) || isAboutTheProgram(parts) || isNarrated(parts)) return 'negated';
+  // "New endpoint: …" and "new: true" are not about tasks.
+  const isOther = parts.clause.some(isContent) || has(parts.after, 'value');
   if (read.request === 'new')
-    return has(parts.clause, 'newTask', 'task') || !has(parts.after, 'value') ? undefined : 'negated';
+    return isOther &&
+      !has(read.sentence.marks, 'newTask', 'task', 'otherAgent', 'notYet') &&
+      !has(parts.clause, 'in', 'for')
+      ? 'negated'
+      : undefined;
   if (hasProviso(parts) || isTakenBack(parts)) return 'doubt';
   if (isOneStep(parts)) return 'steps';
   return isUnexplained(parts) ? 'doubt' : undefined;
@@ -32,8 +39,7 @@ function cutAround(read: Read): Parts {
   const { marks, language } = read.sentence;
   const others = marks.filter((mark) => !read.addressee.words.includes(mark));
   const verbs = (verbsOf[read.request] ?? []).map((tag) => others.find((mark) => is(mark, tag)));
-  const verb =
-    verbs.find(Boolean) ?? others.find(({ agent }) => agent) ?? others.find((mark) => !isGlue(mark));
+  const verb = verbs.find(Boolean) ?? others.find((mark) => !isGlue(mark) && !is(mark, 'agent', 'not'));
   const at = verb ? others.indexOf(verb) : 0;
   const from = others.slice(0, at).findLastIndex(endsClause) + 1;
   const to = at + 1 + [...others.slice(at + 1).map(endsClause), true].indexOf(true);
@@ -123,7 +129,7 @@ function isOneStep(parts: Parts): boolean {
       isOrder(clause, sentence) &&
       !has(clause, 'agent') &&
       !clause.every((mark) => isExplained(mark, parts)) &&
-      clause.some(isContent),
+      (request === 'continue' || has(clause, 'fix', 'order') || clause.some(isContent)),
   );
 }
 

@@ -50,7 +50,7 @@ function tag(tokens: Token[], lexicon: Lexicon): Mark[] {
 
 function byShape({ kind, folded }: Token, language: Language): { tags: Set<Tag>; value?: number } {
   if (kind !== 'word') return { tags: new Set([kind]) };
-  const [, hash, digits] = /^(#?)(\d{1,9})(?:\.|st|nd|rd|th|'\p{L}+)?$/u.exec(folded) ?? [];
+  const [, hash, digits] = /^(#?)(\d{1,9})(?:\.|st|nd|rd|th|y?[aeiu]|'\p{L}+)?$/u.exec(folded) ?? [];
   if (digits) return { tags: new Set([hash ? 'taskNumber' : 'number']), value: Number(digits) };
   const byEnding = language.tagByEnding?.(folded);
   return { tags: new Set(byEnding ? [byEnding] : []) };

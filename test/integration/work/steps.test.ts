@@ -32,7 +32,7 @@ test('steps are done in order and once, and Undo takes them all back', async () 
   expect((await owner.call('overview')).focus.task.number).toBe(login);
 });
 
-test('a step after an instruction waits for its turn to end well, and can be cancelled', async () => {
+test('a step after an instruction waits for its turn to end well, can be cancelled, and survives a restart', async () => {
   const { owner, login, say, take, statusOf } = await twoTasks();
   owner.model.when('run the tests', '@FAIL 500');
   const failing = await say('run the tests then mark this done');
@@ -42,8 +42,12 @@ test('a step after an instruction waits for its turn to end well, and can be can
   await take(failing, 'Cancel the next step');
   expect([await owner.call('words.pending'), await statusOf(login)]).toEqual([[], 'open']);
 
-  owner.model.when('run the tests', '@SAY Green.');
+  owner.model.when('run the tests', '@HOLD tests');
   await say('run the tests then mark this done');
+  await until(() => owner.model.requests.length === 4);
+  await owner.stop();
+  owner.model.release('tests');
+  await owner.start();
   await until(async () => (await statusOf(login)) === 'done');
   expect(owner.model.prompts().slice(2)).toEqual(['run the tests', 'run the tests']);
 });

@@ -10,16 +10,27 @@ const inFolder = (folder) =>
     .flatMap((name) => (name.endsWith('.jsonl') ? path.join(folder, name) : []));
 
 // Only shares are asserted of the held-out sets, so that nobody comes to fit a frame to one of their sentences.
-test.each([['the cases that it learnt from', inFolder('.'), 0.99, 0.003]])(
-  'of %s, the router gets nearly all right and does no harm',
-  (_name, files, leastRight, mostWrong) => {
-    const verdicts = files.flatMap(verdictsOf);
-    const share = (wanted) => verdicts.filter((verdict) => verdict === wanted).length / verdicts.length;
-    expect(share('right')).toBeGreaterThanOrEqual(leastRight);
-    expect(share('wrong')).toBeLessThanOrEqual(mostWrong);
-    expect(share('harmful')).toBe(0);
-  },
-);
+test.each([
+  ['the cases that it learnt from', inFolder('.'), 0.99, 0.003],
+  [
+    'tidy sentences that it never saw',
+    inFolder('held-out').filter((file) => file.includes('blind')),
+    0.96,
+    0.015,
+  ],
+  [
+    'typed sentences that it never saw',
+    inFolder('held-out').filter((file) => file.includes('typed')),
+    0.85,
+    0.07,
+  ],
+])('of %s, the router gets nearly all right and does no harm', (_name, files, leastRight, mostWrong) => {
+  const verdicts = files.flatMap(verdictsOf);
+  const share = (wanted) => verdicts.filter((verdict) => verdict === wanted).length / verdicts.length;
+  expect(share('right')).toBeGreaterThanOrEqual(leastRight);
+  expect(share('wrong')).toBeLessThanOrEqual(mostWrong);
+  expect(share('harmful')).toBe(0);
+});
 
 function verdictsOf(file) {
   const lines = fs.readFileSync(path.join(casesFolder, file), 'utf8').trim().split('\n');

@@ -57,7 +57,6 @@ describe('a sentence that does not ask for it whole never closes, stops, retries
       I doubt codex should review this
       it would be a mistake to let codex take over
       let codex take over tomorrow
-      show the diff of the login task and fix the redirect
       görevi kapat ama önce test ekle
       görevi kapat, yok yok kapatma
       işin bitince codex'e incelet
@@ -69,6 +68,11 @@ describe('a sentence that does not ask for it whole never closes, stops, retries
   test.each([
     ['run the tests then mark this done', ['continue', csv, 'run the tests'], ['done', csv]],
     ['close the login task and continue billing', ['done', login], ['continue', billing]],
+    [
+      'show the diff of the login task and fix the redirect',
+      ['diff', login],
+      ['continue', login, 'fix the redirect'],
+    ],
     ['mark 2 and 3 as done', ['done', billing], ['done', login]],
     ['stop the billing task and rerun the search one', ['stop', billing], ['retry', search]],
     [
@@ -120,6 +124,11 @@ describe('no words are dropped or trimmed', () => {
     ['fiyat yanlış, kargo görevine dön', kargo, 'fiyat yanlış, kargo görevine dön'],
   ])('%j gives task %i the words %j', (text, task, instruction) =>
     expect(decide(text)).toMatchObject({ action: 'continue', task, instruction }),
+  );
+
+  test.each(['new endpoint: /health', 'new column: total', 'yeni kolon: toplam'])(
+    '%j is whole, and no new task',
+    (text) => expect(decide(text)).toMatchObject({ action: 'continue', task: csv, instruction: text }),
   );
 
   test('a new task keeps the first word of its goal', () => {

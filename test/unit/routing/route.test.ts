@@ -35,6 +35,7 @@ describe('the instruction', () => {
     ['in the routing task: keep the filters', 'keep the filters'],
     ['routing görevinde ŞU testleri ekle', 'ŞU testleri ekle'],
     ['have claude review the routing task, mind the 404s', 'mind the 404s'],
+    ['retry the routing task but skip the docs', 'skip the docs'],
   ])('of %j is %j', (text, instruction) => {
     const decision = decide(text, notes);
     expect([decision.task, decision.instruction]).toEqual([routing, instruction]);
