@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { turkish } from './tr/all';
+import turkish from './tr.json';
 
 /** The languages that Devam speaks. */
 export const Language = z.enum(['en', 'tr']);
