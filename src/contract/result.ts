@@ -68,6 +68,7 @@ export const Result = z.discriminatedUnion('action', [
     ...told,
   }),
   z.object({ action: z.literal('recall'), ...answer }),
+  z.object({ action: z.literal('status'), ...answer }),
   z.object({ action: z.enum(['diff', 'stop', 'done', 'findings']), task: Ordinal, ...told }),
   /** With no `task`, the line is the project's. */
   z.object({ action: z.literal('remember'), task: Ordinal.optional(), line: MemoryLine, ...told }),

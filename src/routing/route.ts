@@ -161,7 +161,7 @@ function byModel(
   if (request === 'several' || veto === 'steps') {
     const split = room > 1 ? bySteps(sentence, context, room) : undefined;
     // Stopping is urgent and comes first either way. Words that may be only a remark are then held, and not sent.
-    const mayJustStop = others[0]?.request === 'stop' && probability < sureEnough.other;
+    const mayJustStop = others[0]?.request === 'stop' && probability < sureEnough.drastic;
     if (request === 'several' && (!split || mayJustStop) && probability < 0.85) {
       const rest = others.map((each) => ({ ...each, probability: each.probability / (1 - probability) }));
       return byModel(sentence, context, 1, rest);
@@ -290,7 +290,9 @@ function* cutsOf(sentence: Sentence, context: RoutingContext): Generator<[string
     const before = marks[at - 1];
     // A Turkish verb ends its clause, with or without a comma.
     const isAfterVerb =
-      is(before, 'close', 'stop') && (language.head === 'last' || at === 1) && !is(mark, 'close', 'stop');
+      is(before, 'close', 'stop') &&
+      (language.head === 'last' || (at === 1 && is(mark, 'speaker', 'use'))) &&
+      !is(mark, 'close', 'stop');
     const isCut = endsClause(mark) ? !endsClause(before) : isAfterVerb;
     const rest = before && isCut ? restOf(marks.slice(at), sentence) : undefined;
     if (rest && !marks.slice(0, at).every(isGlue)) yield [sentence.text.slice(0, before?.end), rest];

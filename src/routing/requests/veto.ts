@@ -135,7 +135,7 @@ function isOneStep(parts: Parts): boolean {
 
 /** "I doubt codex should review this", "the task is done but the header is wrong". */
 function isUnexplained(parts: Parts): boolean {
-  const { request, governing, after, clause, sentence } = parts;
+  const { request, after, clause, sentence } = parts;
   const isStrange = (mark: Mark) => isContent(mark) && !isExplained(mark, parts);
   if (request === 'done')
     return (

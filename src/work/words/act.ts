@@ -68,34 +68,31 @@ export async function act(
     );
   if ('instruction' in step && step.instruction !== undefined) checkMessage(step.instruction);
 
-  switch (step.action) {
-    case 'remember': {
-      const { action, instruction: text, task, project } = step;
-      return {
-        action,
-        ...(await remember(work, { id, task, project, forProject: false, text }, connection)),
-      };
-    }
-    case 'new': {
-      const { action, instruction: prompt, agent, worktree = false, start = true, options } = step;
-      const { checkout: directory } = await homeForNewTask(work, request, step.project);
-      return {
-        action,
-        ...(await createTask(
-          work,
-          { id, directory, prompt, agent, worktree, start, options, attachments },
-          connection,
-        )),
-      };
-    }
-    case 'recall':
-    case 'status': {
-      const answer =
-        step.action === 'status'
-          ? await statusNow(work, connection)
-          : await recall(work, step, timeZoneOf(caller));
-      return { ...step, action: 'recall', recall: answer, summary: answer.heading };
-    }
+  if (step.action === 'remember') {
+    const { action, instruction: text, task, project } = step;
+    return {
+      action,
+      ...(await remember(work, { id, task, project, forProject: false, text }, connection)),
+    };
+  }
+  if (step.action === 'new') {
+    const { action, instruction: prompt, agent, worktree = false, start = true, options } = step;
+    const { checkout: directory } = await homeForNewTask(work, request, step.project);
+    return {
+      action,
+      ...(await createTask(
+        work,
+        { id, directory, prompt, agent, worktree, start, options, attachments },
+        connection,
+      )),
+    };
+  }
+  if (step.action === 'recall' || step.action === 'status') {
+    const answer =
+      step.action === 'status'
+        ? await statusNow(work, connection)
+        : await recall(work, step, timeZoneOf(caller));
+    return { ...step, recall: answer, summary: answer.heading };
   }
 
   const { action } = step;

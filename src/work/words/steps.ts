@@ -64,7 +64,7 @@ async function once(work: Work, id: string, answer: () => Promise<Outcome>): Pro
   for (const old of [...answers.keys()].slice(0, -mostAnswers)) answers.delete(old);
   // A question is answered under the same id, and a failure may be tried again.
   const { action } = await outcome.catch(() => ({ action: 'ask' }));
-  if (action === 'ask' || action === 'recall') answers.delete(id);
+  if (action === 'ask' || action === 'recall' || action === 'status') answers.delete(id);
   return outcome;
 }
 
@@ -98,7 +98,7 @@ async function takeSteps(
   const focus = focusOf(work, request)?.task;
   const summaries: Text[] = [];
   const undos: Step[] = [];
-  for (let [step, rest, at] = [first as Step, next, 0]; ; at++) {
+  for (let [step, rest, at] = [first, next, 0]; ; at++) {
     const id = at === 0 ? request.id : `${request.id.slice(0, 70)}-${at}`;
     const outcome =
       step.action === 'step'

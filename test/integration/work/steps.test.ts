@@ -103,9 +103,9 @@ test('words start a rival, or a task in another project with their options, and 
   owner.model.when('your own way', '@HOLD never');
   const rival = await say('try the same thing with codex in parallel');
   expect(rival).toMatchObject({ action: 'rival', task: login, run: 2, agent: 'codex' });
-  expect((await say('what needs me')).recall.text).toContain(
-    'Working\n- #2 Login redirect loop · shop · Codex',
-  );
+  const status = await say('what needs me');
+  expect(status.action).toBe('status');
+  expect(status.recall.text).toContain('Working\n- #2 Login redirect loop · shop · Codex');
   await take(rival, 'Undo');
   expect(await owner.show(login)).toMatchObject({ currentRun: 1, runs: [{}, { launch: undefined }] });
 
