@@ -36,7 +36,7 @@ function valuesOf(schema) {
     case 'boolean':
       return fc.boolean();
     case 'string':
-      return schema.pattern ? fc.stringMatching(new RegExp(schema.pattern)) : textOf(schema);
+      return schema.pattern ? fc.stringMatching(new RegExp(schema.pattern, 'u')) : textOf(schema);
     case 'integer':
       return fc.integer({ min: schema.minimum ?? schema.exclusiveMinimum + 1, max: schema.maximum });
     case 'number':
