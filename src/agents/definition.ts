@@ -26,7 +26,7 @@ export interface AgentDefinition {
 }
 
 /** How an agent's program is found. */
-export interface Program {
+interface Program {
   /** A name to look for on the PATH, or a full path. */
   name(environment: Environment): string;
   /** The npm package to suggest when it is missing. */

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, describe, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, inject, test } from 'vitest';
 import { parts } from '../../scripts/parts';
 import { startEditor, type Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';
@@ -40,7 +40,12 @@ afterAll(async () => {
 });
 beforeEach(({ onTestFailed }) => onTestFailed(() => editor.saveEvidence()));
 
-test('first use: trust, a missing agent, past sessions, search and export', () => firstUse(editor, window));
+/** `npm test` takes the main job alone, and `npm run test-all` these too. */
+const furtherJourney = inject('everyJourney') ? test : () => undefined;
+
+furtherJourney('first use: trust, a missing agent, past sessions, search and export', () =>
+  firstUse(editor, window),
+);
 
 describe('in a trusted window with no tasks', () => {
   beforeEach(async () => {
@@ -60,13 +65,17 @@ describe('in a trusted window with no tasks', () => {
 
   test('the main job: new task, a long follow-up, retry, hand-off both ways, review, diff', () =>
     mainJob(editor, window));
-  test('two tasks at once: commands, drafts and approvals each find their own', () =>
-    twoTasks(editor, window));
-  test('attempts: a task from a problem is reverted, retried in a worktree and applied', () =>
-    attempts(editor, window));
-  test('odd titles stay text and odd files open, from a task’s start to its deletion', () =>
-    oddInput(editor, window));
+  furtherJourney('two tasks at once: commands, drafts and approvals each find their own', () =>
+    twoTasks(editor, window),
+  );
+  furtherJourney('attempts: a task from a problem is reverted, retried in a worktree and applied', () =>
+    attempts(editor, window),
+  );
+  furtherJourney('odd titles stay text and odd files open, from a task’s start to its deletion', () =>
+    oddInput(editor, window),
+  );
   // Last, since it kills the window.
-  test('away from the desk: the web page, Telegram, and a second window that takes over', () =>
-    awayFromTheDesk(editor, window, telegram));
+  furtherJourney('away from the desk: the web page, Telegram, and a second window that takes over', () =>
+    awayFromTheDesk(editor, window, telegram),
+  );
 });

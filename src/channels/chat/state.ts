@@ -34,7 +34,7 @@ const Card = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('rule'), rule: Id }),
   z.object({ kind: z.literal('waiting'), key: z.string() }),
 ]);
-export type Card = z.infer<typeof Card>;
+type Card = z.infer<typeof Card>;
 export type CardOf<Kind extends Card['kind']> = Extract<Card, { kind: Kind }>;
 
 const StoredMessage = z.object({

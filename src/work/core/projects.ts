@@ -25,7 +25,7 @@ export interface OpenProject {
 }
 
 /** What an agent gets from the terminal that starts it, for that launch only. */
-export interface TerminalLaunch {
+interface TerminalLaunch {
   environment: Environment;
   args: string[];
   /** A folder within the run's directory. */

@@ -19,7 +19,7 @@ import { firstAgent } from './start-run';
 import { syncKeeper } from './sync-keeper';
 
 /** What a caller asks for: a profile, and options that override it. `null` leaves an option to the agent. */
-export interface RunChoices {
+interface RunChoices {
   options?: { [Name in keyof RunOptions]?: string | null };
   profile?: string;
 }
@@ -34,7 +34,7 @@ interface Choosing extends RunChoices {
 export const configure: Operation<'run.configure'> = async (work, { task, ...choices }, { caller }) =>
   configureRun(work, await work.projects.task(task), choices, caller);
 
-export async function configureRun(
+async function configureRun(
   work: Work,
   named: TaskContext,
   choices: RunChoices & { run?: number },

@@ -183,6 +183,7 @@ test('a run, an MCP client and a remote channel cannot manage the page or its de
     for (const name of Object.keys(webOperations)) {
       const answer = connectInProcess(site.owner.work, { trusted: true, ...caller }).call(name, {
         on: false,
+        allow: true,
         device: id,
       });
       await expect(answer).rejects.toMatchObject({ code: 'refused' });

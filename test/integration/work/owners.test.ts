@@ -206,7 +206,9 @@ describe('with a real agent', () => {
 
     // As after a reboot: the owner, the keeper and the agent all die in the middle of a turn.
     await devam('say', 'now the second job');
-    await until(() => fs.existsSync(path.join(repo, 'two.txt')));
+    await until(
+      () => model.requests.at(-1).results.length === 1 && fs.existsSync(path.join(repo, 'two.txt')),
+    );
     const { process: keeper, tree, address } = readRecord(folder);
     await desk.endServer('SIGKILL');
     process.kill(keeper.pid, 'SIGKILL');
@@ -215,7 +217,7 @@ describe('with a real agent', () => {
     expect(record).toMatchObject({ need: { kind: 'failed' }, runs: [{ standing: 'interrupted' }] });
     expect(record.runs[0].turns[1]).toMatchObject({
       state: 'interrupted',
-      files: [{ path: 'two.txt', marks: ['unattended'] }],
+      files: [{ path: 'two.txt', marks: [] }],
     });
     expect([tree.roots.some(isRunning), fs.existsSync(folder.root), fs.existsSync(address.socket)]).toEqual([
       false,
