@@ -2,9 +2,9 @@ import { Address, connectToSocket } from '../platform/sockets';
 
 /** Runs in a hidden terminal, and tells the window that opened it what environment a terminal gets. */
 async function report(): Promise<void> {
-  const { DEVAM_REPORT_TO: door = '', ...environment } = process.env;
+  const { DEVAM_REPORT_TO: address = '', ...environment } = process.env;
   delete environment.ELECTRON_RUN_AS_NODE;
-  const socket = await connectToSocket(Address.parse(JSON.parse(door)), 'environment');
+  const socket = await connectToSocket(Address.parse(JSON.parse(address)), 'environment');
   socket.resume();
   socket.send(JSON.stringify(environment));
 }

@@ -24,7 +24,8 @@ export function questionAnswered(reply: string, lastAnswer: () => string | undef
   const opening = piecesOf(reply.slice(0, 200).split(/[.,;:!?](?:\s|$)|\n/, 1)[0] ?? '');
   const choosesOption =
     opening.slice(0, 6).some((word) => cueWords.choosing.has(word)) || namesAnOption(opening);
-  const saysYesOrNo = cueWords.yesOrNo.has(opening[0] ?? '') || isAcknowledgement(reply);
+  const acknowledges = opening.every((word) => cueWords.acknowledging.has(word)) && isAcknowledgement(reply);
+  const saysYesOrNo = acknowledges || cueWords.yesOrNo.has(opening[0] ?? '');
   const isFragment = opening.length <= 2 || (opening.length <= 6 && !isOrder(opening));
   if (!choosesOption && !saysYesOrNo && !isFragment) return undefined;
 

@@ -73,7 +73,8 @@ export function splitSentences(text: string): string[] {
 /** How likely a sentence is to hold after its turn: 1 for a plain order or a question, up to 5 for a rule. */
 export function lastingness(sentence: string, words = piecesOf(sentence)): number {
   if (sentence.startsWith('[pasted: ')) return 0.5;
-  const clauses = sentence.split(/[,;:(]\s*|\s[-–—]\s/).map(piecesOf);
+  const parts = sentence.split(/[,;:(]\s*|\s[-–—]\s/);
+  const clauses = parts.length > 1 ? parts.map(piecesOf) : [words];
   const states = !sentence.endsWith('?') && clauses.some((clause) => clause.length > 2 && !isOrder(clause));
   return 1 + Number(states) * 2 + Math.min(countBindingWords(words), 2);
 }

@@ -50,7 +50,7 @@ const table: HandlerTable<Contract> = {
   ...mcpHandlers,
 };
 
-/** The contract, as one visitor may use it, in that visitor's language. */
+/** The contract, as one caller may use it, in that caller's language. */
 function handlersFor(work: Work, connection: Connection): Handlers<Contract> {
   const handlers = Object.entries(table).map(([name, operation]) => {
     const handle = async (input: never) => {

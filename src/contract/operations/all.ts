@@ -40,5 +40,5 @@ export function isOperation(name: string): name is keyof Contract {
   return Object.hasOwn(operations, name);
 }
 
-/** The door's route. Its number changes only when an older client could be misread. */
+/** The route of the owner's socket. Its number changes only when an older client could be misread. */
 export const contractRoute = 'contract/1';
