@@ -36,7 +36,9 @@ export async function saveUploads({ contents }: OpenProject, uploads: Upload[]):
 function fileName(given: string, imageFormat: string | undefined): string {
   const { name, ext } = path.win32.parse(given);
   const plain = (text: string, length: number) =>
-    [...text.replace(/[^\p{L}\p{N}_.-]+/gu, '-')].slice(0, length).join('');
+    Array.from(text.replace(/[^\p{L}\p{N}_.-]+/gu, '-'))
+      .slice(0, length)
+      .join('');
   return `${plain(name, 40) || 'attachment'}${imageFormat ? `.${imageFormat}` : plain(ext, 12)}`.replace(
     /\.+$/,
     '-',

@@ -49,7 +49,7 @@ function rankOf(name: string, query: string): number {
   const base = name.slice(name.lastIndexOf('/') + 1);
   const inOrder = () => {
     let at = 0;
-    return [...query].every((letter) => (at = name.indexOf(letter, at) + 1) > 0);
+    return Array.from(query).every((letter) => (at = name.indexOf(letter, at) + 1) > 0);
   };
   const rank = [base.startsWith(query), base.includes(query), name.includes(query)].indexOf(true);
   return rank >= 0 ? rank : inOrder() ? 3 : -1;

@@ -107,8 +107,10 @@ export function addWordCommands(program: Command, shell: Shell): void {
 async function printResult(shell: Shell, result: Result): Promise<void> {
   const { t } = shell;
   const json = { task: null, ...result };
-  if ('recall' in result)
-    return shell.print({ ...json, answer: result.recall.text }, () => visible(result.recall.text));
+  if ('recall' in result) {
+    shell.print({ ...json, answer: result.recall.text }, () => visible(result.recall.text));
+    return;
+  }
   switch (result.action) {
     case 'ask': {
       shell.print(json, () => [visible(result.summary), ...choiceLines(result.choices, t)]);

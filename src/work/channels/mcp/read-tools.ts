@@ -143,10 +143,7 @@ export const readDiff: Operation<'mcp.read_diff'> = async (work, input, { caller
   const chosen = files.filter((file) => isAtOrUnder(place, file.path));
   const nothing = place ? 'Nothing changed at that path.' : 'No files changed.';
   const patch = await readablePatch(chosen, context.project.contents, longestPatch);
-  return pageOf(
-    paragraphs(memoryOf(context).scrub(String(title)), ...notes.map(String), patch || nothing),
-    offset,
-  );
+  return pageOf(paragraphs(memoryOf(context).scrub(title), ...notes.map(String), patch || nothing), offset);
 };
 
 export const searchProject: Operation<'mcp.search_history'> = async (work, { query, limit }, connection) => {
