@@ -31,6 +31,7 @@ export function questionAnswered(reply: string, lastAnswer: () => string | undef
 
   const answer = lastAnswer() ?? '';
   const question = closingQuestion(answer);
+  if (!question && !choosesOption) return undefined;
   const options = optionsIn(answer);
   if (choosesOption && options) return `${question} ${options}`.trim();
   if (!question) return undefined;

@@ -204,7 +204,7 @@ function agentsWords(
 
   const turnCount = store.count('turn', { taskId: context.task.id });
   const [last, ...earlier] = store
-    .find('turn', { taskId: context.task.id }, { order: '-startedAt', limit: mostAnswers })
+    .find('turn', { taskId: context.task.id }, { order: '-startedAt', limit: room < 400 ? 0 : mostAnswers })
     .map((turn) => {
       const run = store.get('run', turn.runId);
       const answer = run && scrub(answerForAgents(context.project, run, turn) ?? turn.failure?.message ?? '');

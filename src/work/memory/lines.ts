@@ -143,7 +143,7 @@ function messageLines(context: TaskContext, timeline: Timeline): Draft[] {
     if (!text || (message.command && !/\s/.test(text))) return [];
     const about = questionAnswered(
       text,
-      () => store.get('turn', timeline.lastEnded(runId, at)?.id ?? '')?.answer,
+      () => store.pick('turn', ['answer'], { id: timeline.lastEnded(runId, at)?.id ?? '' })[0]?.answer,
     );
     if (!about && isAcknowledgement(text)) return [];
     const agent = message.fromRun ? 'An agent, through the command line' : undefined;
