@@ -1,12 +1,13 @@
 import { counted, joined, msg, Phrase } from '../i18n/phrase';
 import type { Finding, Severity } from '../model/finding';
 import type { MessageState } from '../model/message';
-import type { Gauges, Mode, Role, RunOptions } from '../model/run';
+import type { Gauges, Mode, Relation, Role, RunOptions } from '../model/run';
 import type { Standing } from '../model/session';
 import type { TaskStatus } from '../model/task';
 import type { Turn, Usage } from '../model/turn';
 
-type State = Standing | TaskStatus | Role | Turn['state'] | MessageState | Finding['state'] | Severity;
+type State =
+  Standing | TaskStatus | Role | Relation | Turn['state'] | MessageState | Finding['state'] | Severity;
 
 /** The record's states, as a person reads them. */
 export const labels: Record<State, Phrase> = {
@@ -26,6 +27,9 @@ export const labels: Record<State, Phrase> = {
   archived: msg`archived`,
   work: msg`work`,
   review: msg`review`,
+  handoff: msg`hand-off`,
+  retry: msg`retry`,
+  rival: msg`rival`,
 
   queued: msg`queued`,
   held: msg`held`,

@@ -7,18 +7,10 @@ import type { Usage } from '../../src/model/turn';
 import type { Channel } from '../../src/model/values';
 import { language, t } from './i18n';
 
-const partLabels = {
-  work: t`work`,
-  review: t`review`,
-  handoff: t`hand-off`,
-  retry: t`retry`,
-  rival: t`rival`,
-};
-
 /** "Codex · review", with its number where the task has another run of that name. */
 export function runName(run: RunSummary, runs: RunSummary[]): string {
   const nameOf = ({ agentName, follows, role }: RunSummary) =>
-    dotted(agentName, partLabels[follows?.relation ?? role]);
+    dotted(agentName, t(labels[follows?.relation ?? role]));
   const shared = runs.filter((other) => nameOf(other) === nameOf(run)).length > 1;
   return dotted(nameOf(run), shared && t`run ${run.number}`);
 }

@@ -18,14 +18,7 @@ export function taskName(task: { number: number; title: string }, length?: numbe
 }
 
 export function runName(run: RunSummary): string {
-  const parts = {
-    work: t`work`,
-    review: t`review`,
-    handoff: t`hand-off`,
-    retry: t`retry`,
-    rival: t`rival`,
-  };
-  return dotted(inertLine(run.agentName), parts[run.follows?.relation ?? run.role]);
+  return dotted(inertLine(run.agentName), t(labels[run.follows?.relation ?? run.role]));
 }
 
 export function optionsText(options: RunOptions | undefined): string {

@@ -63,8 +63,7 @@ export const showBrief: Operation<'task.brief'> = async (work, { task }) =>
  * A task as a newcomer needs it, from Devam's record alone, within `limits.briefLength`. The person's words get the room
  * first, and the agents' prose gets what they leave.
  */
-export function briefOf(context: TaskContext): string {
-  const memory = memoryOf(context);
+export function briefOf(context: TaskContext, memory = memoryOf(context)): string {
   const { number, title } = freshTask(context);
   const state = describeState(workStateOf(context, memory), memory.lines);
   const room = limits.briefLength - most.frame - state.length;

@@ -3,7 +3,7 @@ import type { Run } from '../../model/run';
 import type { OpenProject } from '../core/projects';
 import { fileList, latestThatFit, nameOfRun, paragraphs, quote } from '../core/prose';
 import { answerForAgents } from '../findings/describe-findings';
-import { memoryOf } from './lines';
+import type { Memory } from './lines';
 
 /** Claude Code takes at most 10,000 characters of added context. */
 const newsLength = 8000;
@@ -20,11 +20,13 @@ interface Item {
 }
 
 /** What others did to a run's task since its agent was last told, and the time up to which that tells it. */
-export function newsFor(project: OpenProject, run: Run): { text: string; until: number } | undefined {
-  const task = project.store.get('task', run.taskId);
+export function newsFor(
+  project: OpenProject,
+  run: Run,
+  { lines, scrub }: Memory,
+): { text: string; until: number } | undefined {
   // A reviewer is given what changed when it is asked to look again.
-  if (run.role === 'review' || !task) return undefined;
-  const { lines, scrub } = memoryOf({ project, task });
+  if (run.role === 'review') return undefined;
   const settled = newlySettled(lines, run);
   const events = [...turnsOfOthers(project, run), ...reverts(project, run)].sort((a, b) => a.at - b.at);
   if (settled.length + events.length === 0) return undefined;

@@ -6,6 +6,7 @@ import { authorOf } from '../core/run-state';
 import { findingFormat } from '../findings/describe-findings';
 import { describeChanges, findingsToCheck } from '../findings/review-request';
 import { briefOf } from './brief';
+import type { Memory } from './lines';
 
 /** Marks a stored preamble as one that holds a brief, so it must not change. */
 export const briefMark = 'The brief below is a record of the task so far';
@@ -23,8 +24,8 @@ export async function restartPreamble(context: TaskContext, run: Run, first: Mes
 }
 
 /** What a live conversation is given once, after its agent has compacted or cleared it. */
-export function reminderOf(context: TaskContext): string {
-  return paragraphs(`Your conversation was compacted or cleared. ${briefNotice}`, briefOf(context));
+export function reminderOf(context: TaskContext, memory: Memory): string {
+  return paragraphs(`Your conversation was compacted or cleared. ${briefNotice}`, briefOf(context, memory));
 }
 
 interface FollowOptions {

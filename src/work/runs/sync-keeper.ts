@@ -6,6 +6,7 @@ import { partOf } from '../core/attachments';
 import type { OpenProject } from '../core/projects';
 import { paragraphs } from '../core/prose';
 import type { Work } from '../core/work';
+import { memoryOf } from '../memory/lines';
 import { newsFor } from '../memory/news';
 import { briefMark, reminderOf } from '../memory/preambles';
 
@@ -17,10 +18,17 @@ export async function syncKeeper(work: Work, project: OpenProject, runId: string
   const run = project.store.get('run', runId);
   const task = run && project.store.get('task', run.taskId);
   if (!task) return;
+  const memory = memoryOf({ project, task });
   const compacts = recordedAgent(project.entry(), run.agent).takesMessages === 'signals';
   const recorded = project.store.get('launch', launch.id)?.recorded ?? 0;
-  const reminder = compacts ? { text: reminderOf({ project, task }), recorded } : undefined;
-  await keeper.tell({ text: '', until: 0, ...newsFor(project, run), reminder, options: run.options ?? {} });
+  const reminder = compacts ? { text: reminderOf({ project, task }, memory), recorded } : undefined;
+  await keeper.tell({
+    text: '',
+    until: 0,
+    ...newsFor(project, run, memory),
+    reminder,
+    options: run.options ?? {},
+  });
   for (const message of queueOf(project, runId)) await keeper.send(await outgoingOf(project, message));
 }
 
@@ -74,8 +82,8 @@ async function earlierAttachments(project: OpenProject, { taskId, runId }: Messa
   ];
 }
 
-/** Lets the task's live agents know of something that just happened to it. */
-export function spreadNews(work: Work, project: OpenProject, taskId: string): Promise<unknown> {
+/** Lets a task's live agents, or with no task all of the project's, know of something that just happened. */
+export function spreadNews(work: Work, project: OpenProject, taskId?: string): Promise<unknown> {
   const launches = project.store.find('launch', { taskId });
   // One that has just ended is told when it is resumed.
   return Promise.allSettled(launches.map(({ runId }) => syncKeeper(work, project, runId)));

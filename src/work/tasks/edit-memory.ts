@@ -12,7 +12,7 @@ import type { HandlerTable, Operation, Work } from '../core/work';
 import { memoryOf, projectMemoryOf, sourceOf } from '../memory/lines';
 import { offersFor } from '../memory/offers';
 import { workStateOf } from '../memory/work-state';
-import { syncKeeper } from '../runs/sync-keeper';
+import { spreadNews } from '../runs/sync-keeper';
 
 /** A task, or a project by itself. */
 type Scope = TaskContext | { project: OpenProject; task?: undefined };
@@ -112,8 +112,7 @@ function memoryIn(scope: Scope) {
 /** Live agents get the change with their next prompt, and in the brief that follows a compaction. */
 async function commit(work: Work, { project, task }: Scope, changes: Change[]): Promise<void> {
   project.commit(task, changes);
-  const launches = project.store.find('launch', { taskId: task?.id });
-  await Promise.allSettled(launches.map(({ runId }) => syncKeeper(work, project, runId)));
+  await spreadNews(work, project, task?.id);
 }
 
 async function scopeOf(work: Work, { task, project }: { task?: number; project?: string }): Promise<Scope> {
