@@ -24,7 +24,7 @@ const pure = ['i18n', 'model', 'routing', 'memory'];
 
 /** The rooms of the two large folders. Each may import only those before it. */
 const rooms = {
-  work: 'core changes findings memory import runs review tasks projects tidy search transfer words channels'.split(
+  work: 'core changes findings memory import runs checks review tasks forge backlog projects tidy search transfer words channels'.split(
     ' ',
   ),
   editor: 'ui connection documents tree terminals task-page commands status'.split(' '),

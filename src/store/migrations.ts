@@ -17,6 +17,8 @@ export const migrations: readonly Migration[] = [
       UPDATE task SET mergedInto = CAST(substr(title, 14) AS INTEGER)
       WHERE title GLOB 'Merged into #[1-9]*' AND substr(title, 14) NOT GLOB '*[^0-9]*'
         AND id NOT IN (SELECT taskId FROM run)`),
+  // Format 3 only adds tables and optional fields.
+  () => undefined,
 ];
 
 export function formatAfter(steps: readonly Migration[]): number {

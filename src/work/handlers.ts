@@ -13,6 +13,10 @@ import { hello, noteSave, noteWindow, yieldOwnership } from './channels/presence
 import { webHandlers } from './channels/web/handlers';
 import type { Connection } from './core/connections';
 import type { HandlerTable, Work } from './core/work';
+import { checkHandlers } from './checks/handlers';
+import { backlogHandlers } from './backlog/handlers';
+import { forgeHandlers } from './forge/handlers';
+import { conversationHandlers } from './runs/conversation';
 import { historyHandlers } from './import/handlers';
 import { projectHandlers } from './projects/handlers';
 import { changeHandlers, findingHandlers } from './review/handlers';
@@ -39,6 +43,10 @@ const table: HandlerTable<Contract> = {
   ...runHandlers,
   ...ruleHandlers,
   ...taskHandlers,
+  ...checkHandlers,
+  ...backlogHandlers,
+  ...forgeHandlers,
+  ...conversationHandlers,
   ...memoryHandlers,
   ...projectHandlers,
   ...webHandlers,

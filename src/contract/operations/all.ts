@@ -2,6 +2,10 @@ import { callerOperations } from './callers';
 import { changeOperations } from './changes';
 import { chatOperations } from './chat';
 import { findingOperations } from './findings';
+import { checkOperations } from './checks';
+import { backlogOperations } from './backlog';
+import { forgeOperations } from './forge';
+import { conversationOperations } from './conversation';
 import { historyOperations } from './history';
 import { mcpOperations } from './mcp';
 import { memoryOperations } from './memory';
@@ -25,6 +29,10 @@ export const operations = {
   ...wordOperations,
   ...changeOperations,
   ...findingOperations,
+  ...checkOperations,
+  ...backlogOperations,
+  ...forgeOperations,
+  ...conversationOperations,
   ...memoryOperations,
   ...webOperations,
   ...chatOperations,
