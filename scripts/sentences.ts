@@ -1,41 +1,35 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import ts from 'typescript';
+import { parseSync, Visitor, type Expression } from 'oxc-parser';
 
-/** The key of every sentence that the source marks for translation, with a file that has it. */
-export function sentencesInSource(root: string): Map<string, string> {
-  const found = new Map<string, string>();
+/** The key of every sentence that the source marks for translation. */
+export function sentencesInSource(root: string): string[] {
+  const keys: string[] = [];
+  const visitor = new Visitor({
+    TaggedTemplateExpression({ tag, quasi }) {
+      if (!['msg', 't'].includes(nameOf(tag))) return;
+      keys.push(
+        quasi.quasis
+          .map(({ value, tail }, at) => `${value.cooked ?? value.raw}${tail ? '' : `{${at}}`}`)
+          .join(''),
+      );
+    },
+    CallExpression({ callee, arguments: [, ...nouns] }) {
+      if (nameOf(callee) !== 'counted') return;
+      const [one, many] = nouns.flatMap((noun) => (noun.type === 'Literal' ? String(noun.value) : []));
+      if (one) keys.push(`{0} ${one}`, `{0} ${many ?? `${one}s`}`);
+    },
+  });
   for (const folder of ['src', 'webview']) {
     for (const name of fs.readdirSync(path.join(root, folder), { recursive: true, encoding: 'utf8' })) {
-      if (!/\.tsx?$/.test(name)) continue;
-      const file = path.join(folder, name);
-      const visit = (node: ts.Node): void => {
-        for (const key of keysOf(node)) if (/\p{L}/u.test(key)) found.set(key, file);
-        ts.forEachChild(node, visit);
-      };
-      visit(
-        ts.createSourceFile(file, fs.readFileSync(path.join(root, file), 'utf8'), ts.ScriptTarget.Latest),
-      );
+      const file = path.join(root, folder, name);
+      if (/\.tsx?$/.test(name)) visitor.visit(parseSync(file, fs.readFileSync(file, 'utf8')).program);
     }
   }
-  return found;
+  return keys.filter((key) => /\p{L}/u.test(key));
 }
 
-function keysOf(node: ts.Node): string[] {
-  if (ts.isTaggedTemplateExpression(node) && ['msg', 't'].includes(nameOf(node.tag))) {
-    const { template } = node;
-    if (!ts.isTemplateExpression(template)) return [template.text];
-    const rest = template.templateSpans.map(({ literal }, index) => `{${index}}${literal.text}`);
-    return [template.head.text + rest.join('')];
-  }
-  if (ts.isCallExpression(node) && nameOf(node.expression) === 'counted') {
-    const [one, many] = node.arguments.slice(1).filter(ts.isStringLiteralLike);
-    return one ? [`{0} ${one.text}`, `{0} ${many?.text ?? `${one.text}s`}`] : [];
-  }
-  return [];
-}
-
-function nameOf(node: ts.Node): string {
-  if (ts.isPropertyAccessExpression(node)) return node.name.text;
-  return ts.isIdentifier(node) ? node.text : '';
+function nameOf(node: Expression): string {
+  const named = node.type === 'MemberExpression' ? node.property : node;
+  return named.type === 'Identifier' ? named.name : '';
 }

@@ -7,7 +7,14 @@ import type { TaskStatus } from '../model/task';
 import type { Turn, Usage } from '../model/turn';
 
 type State =
-  Standing | TaskStatus | Role | Relation | Turn['state'] | MessageState | Finding['state'] | Severity;
+  | Standing
+  | TaskStatus
+  | Role
+  | Relation
+  | Turn['state']
+  | MessageState
+  | Finding['state']
+  | Severity;
 
 /** The record's states, as a person reads them. */
 export const labels: Record<State, Phrase> = {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Devam, InputOf } from '../../contract/devam';
+import type { Devam } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
 import { operations } from '../../contract/operations/all';
 import type { TaskRecord } from '../../contract/task-record';
@@ -101,7 +101,7 @@ export class PageHost {
       for (const { id } of 'lines' in output ? output.lines : output) this.listedIds.add(id);
       return output;
     }
-    if (name !== 'task.show') return devam.call(name, input as InputOf<typeof name>);
+    if (name !== 'task.show') return devam.call(name, input);
 
     const record = await devam.call(name, { task });
     this.record = record;

@@ -6,7 +6,8 @@ import { markUp } from '../words/mark-up';
 import { lastActive, rank, recentTasks, workedOnBy, workedWithin, type Match } from './rank';
 
 export type Target = { candidates: number[]; match?: Match } & (
-  { task: number } | { task?: undefined; because: 'several-tasks' | 'no-such-task' | 'no-task' }
+  | { task: number }
+  | { task?: undefined; because: 'several-tasks' | 'no-such-task' | 'no-task' }
 );
 
 const mostCandidates = 8;

@@ -4,7 +4,7 @@ import { sentencesInSource } from '../../../scripts/sentences';
 import { catalogs, Language } from '../../../src/i18n/languages';
 import { root } from '../../support/scratch';
 
-const sentences = new Set([...sentencesInSource(root).keys(), ...Object.values(manifestTexts)]);
+const sentences = new Set([...sentencesInSource(root), ...Object.values(manifestTexts)]);
 
 /** What a translation must carry over: placeholders, icons and commands. */
 const fixedParts = (text) => [...new Set(text.match(/\{\d+\}|\$\([\w~-]+\)|command:[\w.]+/g))].sort().join();
