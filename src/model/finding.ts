@@ -1,20 +1,28 @@
 import { diffArrays } from 'diff';
 import * as z from 'zod';
 import { ContentHash } from './file-change';
+import { WebAddress } from './forge';
 import { Amendment } from './memory';
 import { Id, Ordinal, Time } from './values';
 
 export const Severity = z.enum(['high', 'medium', 'low']);
 export type Severity = z.infer<typeof Severity>;
 
-/** A remark on a change, by a reviewer or the person. */
+export const FindingOrigin = z.enum(['comment', 'check']);
+
+/** A remark on a change, by a reviewer, the person, or someone on its pull request. */
 export const Finding = z.object({
   id: Id,
   taskId: Id,
   /** The run whose change it is about. */
   runId: Id,
-  /** The run that made the remark. Absent when the person did. */
+  /** The run that made the remark. Absent when the person did, or it has an `origin`. */
   reviewerId: Id.optional(),
+  /** It came from the task's pull request, so its words are a stranger's. */
+  origin: FindingOrigin.optional(),
+  /** With `origin`: the account or the check that it is from, and its page. */
+  author: z.string().optional(),
+  url: WebAddress.optional(),
   /** The place as its author named it, whether or not it exists. */
   path: z.string().optional(),
   line: Ordinal.optional(),

@@ -9,7 +9,11 @@ export type Conflicted = z.infer<typeof Conflicted>;
 
 /** What git's index holds for a path: nothing, one entry at stage 0, or a conflict's sides at stages 1 to 3. */
 const IndexEntries = z.array(
-  z.object({ stage: z.number().int().min(0).max(3), mode: FileVersion.shape.mode, blob: ContentHash }),
+  z.object({
+    stage: z.number().int().min(0).max(3),
+    mode: FileVersion.shape.mode,
+    blob: ContentHash,
+  }),
 );
 export type IndexEntries = z.infer<typeof IndexEntries>;
 
@@ -31,6 +35,11 @@ export const Revert = z.object({
   directory: z.string().optional(),
   /** Present when nothing was taken back: the run's worktree was applied to this checkout. */
   appliedTo: z.string().optional(),
+  /**
+   * Present when nothing was taken back: the run's worktree was brought up to date with this commit. `files` is then all
+   * of the worktree's changes, counted from there, and stands in for the turns before it.
+   */
+  base: ContentHash.optional(),
   files: z.array(FileChange),
   /** Of a revert: what it took out of the index. */
   unstaged: z.array(IndexUpdate).optional(),
