@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import path from 'node:path';
 import { version } from '../../package.json';
 import { builtInAgents, findCommand } from '../agents/registry';
@@ -28,7 +27,10 @@ void runCommandLine(
     vsix: path.join(__dirname, '../devam.vsix'),
     serve: (options) =>
       (loadBundle('owner.js') as typeof OwnerModule).serve({ ...options, home, dist: __dirname }),
-    background: { start: () => startInBackground(home, __filename), stop: () => stopInBackground(home) },
+    background: {
+      start: () => startInBackground(home, __filename),
+      stop: () => stopInBackground(home),
+    },
   },
   process,
 );

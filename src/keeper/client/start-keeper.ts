@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
@@ -11,9 +10,9 @@ import { withTimeout } from '../../platform/clock';
 import type { Log } from '../../platform/log';
 import { makePrivateDirectory, type Home } from '../../platform/paths';
 import { endProcessTree, identify, treeVariable } from '../../platform/processes';
-import { replaceFile } from '../../platform/write-file';
-import { keeperFolder, keeperRecords, readRecord, writeRecord, type KeeperFolder } from '../folder';
+import { keeperFolder, readRecord, writeRecord, type KeeperFolder } from '../folder';
 import { KeeperReply, KeeperSpec, type KeeperRequest } from '../operations';
+import { prepareRuntime, pruneRuntimes } from './runtimes';
 
 /** A keeper listens within a second. This allows for a machine that is swapping. */
 const listensWithinMs = 60_000;
@@ -101,61 +100,11 @@ async function startDetached(request: KeeperRequest, folder: KeeperFolder): Prom
 
   function timedOut(): KeeperReply {
     child.kill('SIGKILL');
-    return { failure: 'The agent was not started: its keeper gave no answer for a minute. Try again.' };
+    return {
+      failure: 'The agent was not started: its keeper gave no answer for a minute. Try again.',
+    };
   }
 }
 
-/** A copy that was used this recently may be about to get a keeper that has no record yet. */
-const keepUnusedMs = 60 * 60 * 1000;
-
-/** A copy of the keeper and the MCP server in Devam's home, named after its contents. An update removes `dist`. */
-export async function prepareRuntime(home: Home, dist: string): Promise<string> {
-  const files = await programFiles(dist);
-  const hash = createHash('sha256');
-  for (const program of files.filter((file) => path.dirname(file) === '.'))
-    hash.update(await fs.promises.readFile(path.join(dist, program)));
-  for (const file of files) hash.update(`${file} ${(await fs.promises.stat(path.join(dist, file))).size}\n`);
-  const runtime = path.join(makePrivateDirectory(home.runtimes), hash.digest('hex').slice(0, 16));
-
-  const whole = () => files.every((file) => fs.existsSync(path.join(runtime, file)));
-  if (!whole()) await copy(files, dist, runtime);
-  await fs.promises.utimes(runtime, new Date(), new Date());
-  return runtime;
-}
-
-/** Removes the copies that no keeper runs from. */
-async function pruneRuntimes(home: Home): Promise<void> {
-  const used = new Set(keeperRecords(home).map(({ runtime }) => path.basename(runtime)));
-  for (const name of await fs.promises.readdir(home.runtimes)) {
-    const runtime = path.join(home.runtimes, name);
-    if (used.has(name) || Date.now() - (await fs.promises.stat(runtime)).mtimeMs < keepUnusedMs) continue;
-    await fs.promises.rm(runtime, { recursive: true, force: true });
-  }
-}
-
-/** What is missing of node-pty is left for the keeper to report, and an agent can work without the MCP server. */
-async function programFiles(dist: string): Promise<string[]> {
-  const parts = ['package.json', 'lib', `prebuilds/${process.platform}-${process.arch}`];
-  const found = await Promise.all(parts.map((part) => filesUnder(dist, path.join('node-pty', part))));
-  return ['keeper.js', ...(await filesUnder(dist, 'mcp.js')), ...found.flat().sort()];
-}
-
-async function filesUnder(dist: string, part: string): Promise<string[]> {
-  const at = path.join(dist, part);
-  if (!fs.existsSync(at)) return [];
-  if (!(await fs.promises.stat(at)).isDirectory()) return [part];
-  const names = await fs.promises.readdir(at);
-  return (await Promise.all(names.map((name) => filesUnder(dist, path.join(part, name))))).flat();
-}
-
-/** Each file appears whole or not at all, so several starters can copy at once, and a damaged copy is mended. */
-async function copy(files: string[], dist: string, runtime: string): Promise<void> {
-  for (const file of files) {
-    const target = path.join(runtime, file);
-    if (fs.existsSync(target)) continue;
-    makePrivateDirectory(path.dirname(target));
-    const contents = await fs.promises.readFile(path.join(dist, file));
-    // Archives drop the executable bit that node-pty's spawn-helper needs.
-    await replaceFile(target, (draft) => fs.promises.writeFile(draft, contents, { mode: 0o700 }));
-  }
-}
+/** `run-token.ts` takes it from here. */
+export { prepareRuntime };

@@ -8,7 +8,7 @@ import { script } from './processes';
 
 function installedCopy() {
   const copy = scratch();
-  for (const part of ['keeper.js', 'node-pty']) {
+  for (const part of ['keeper.js', 'bundles', 'node-pty', 'runtime.json']) {
     fs.cpSync(path.join(dist, part), path.join(copy, part), { recursive: true });
   }
   return copy;
@@ -16,7 +16,12 @@ function installedCopy() {
 
 test('the environment reaches the agent and nowhere else, and every file is private', async () => {
   const secret = 'made-up-secret-0123456789';
-  const environment = { ...plainEnvironment(), KEY: secret, ELECTRON_RUN_AS_NODE: '1', TERM: 'dumb' };
+  const environment = {
+    ...plainEnvironment(),
+    KEY: secret,
+    ELECTRON_RUN_AS_NODE: '1',
+    TERM: 'dumb',
+  };
   const session = await script('env; echo end; exec sleep 600', { environment });
   const terminal = await session.attach();
   await session.until(() => terminal.screen().endsWith('end'));
@@ -61,7 +66,11 @@ test('when node-pty does not load, the error says so, and a reinstall mends it',
 
 test('a keeper outlives the extension it came from, and only unused copies are pruned', async () => {
   const [old, home] = [installedCopy(), homeAt(scratch())];
-  fs.appendFileSync(path.join(old, 'keeper.js'), '\n// An older version.');
+  const manifest = path.join(old, 'runtime.json');
+  fs.writeFileSync(
+    manifest,
+    JSON.stringify({ ...JSON.parse(fs.readFileSync(manifest, 'utf8')), name: 'older' }),
+  );
   const session = await script('cat', { dist: old, home });
   const unused = path.join(home.runtimes, 'unused');
   fs.mkdirSync(unused);
