@@ -51,7 +51,7 @@ export async function findCommand(
   environment: Environment,
 ): Promise<Command> {
   const { traits, program } = definitionOf(agentId, settings);
-  const own = programSettings(settings, agentId);
+  const own = program.arguments ? undefined : programSettings(settings, agentId);
   const name = own?.executable || program.name(environment);
   const missing = (cause: Text) => {
     const setting = own ? `devam.${agentId}.executable` : 'devam.customAgents';

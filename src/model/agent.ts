@@ -2,12 +2,10 @@ import * as z from 'zod';
 import { Profile } from './run';
 
 const Arguments = z.array(z.string());
-const ProgramSettings = z
-  .object({ executable: z.string().optional(), arguments: Arguments.default([]) })
-  .prefault({});
 
-/** The agents that have the settings `devam.<id>.executable` and `devam.<id>.arguments` in the manifest. */
-const programs = { claude: ProgramSettings, codex: ProgramSettings, shell: ProgramSettings };
+/** The settings `devam.<agent>.executable` and `devam.<agent>.arguments`. */
+const ProgramSettings = z.object({ executable: z.string().optional(), arguments: Arguments.default([]) });
+type ProgramSettings = z.infer<typeof ProgramSettings>;
 
 /** An agent described in settings. In its templates `{prompt}` and `{id}` stand for the text and session id. */
 export const CustomAgent = z.object({
@@ -26,36 +24,45 @@ export const CustomAgent = z.object({
 });
 export type CustomAgent = z.infer<typeof CustomAgent>;
 
-/** The part of a launch profile that is kept on disk. The environment never is. */
-export const AgentSettings = z.object({
+const projectSettings = {
   defaultAgent: z.string().default('claude'),
-  ...programs,
   customAgents: z.array(CustomAgent).default([]),
   profiles: z.record(z.string(), Profile).default({}),
-  /** Run in a new worktree before its agent starts. */
+  /** A shell command that tests the project. */
+  check: z.string().optional(),
+  /** Seconds that `check` may take. The limit is a day. */
+  checkTimeout: z.number().positive().max(86_400).default(600),
+  /** How many tasks of the backlog work at once. */
+  maxRunning: z.number().int().positive().default(2),
+  /** Shell commands for a worktree: before its agent starts, to preview its work, and before it is removed. */
   worktreeSetup: z.string().optional(),
-});
+  worktreeRun: z.string().optional(),
+  worktreeTeardown: z.string().optional(),
+};
+
+/** The part of a launch profile that is kept on disk. The environment never is. Any other key is an agent's id. */
+export const AgentSettings = z.object(projectSettings).catchall<z.ZodType>(ProgramSettings);
 export type AgentSettings = z.infer<typeof AgentSettings>;
 
-/** Gathers the `devam.*` settings, each by its key, into what `AgentSettings` parses. */
-export function settingsFrom(get: (key: string) => unknown): Record<string, unknown> {
+/** Gathers the `devam.*` settings into what `AgentSettings` parses. `keys` and `get` leave out the prefix. */
+export function settingsFrom(
+  get: (key: string) => unknown,
+  keys = ['claude', 'codex', 'shell'],
+): Record<string, unknown> {
   // An emptied text box in the Settings editor means "not set".
-  const read = (key: string) => get(key) || undefined;
-  const program = (id: string) => ({
-    executable: read(`${id}.executable`),
-    arguments: read(`${id}.arguments`),
-  });
-  return {
-    defaultAgent: read('defaultAgent'),
-    ...Object.fromEntries(Object.keys(programs).map((id) => [id, program(id)])),
-    customAgents: read('customAgents'),
-    profiles: read('profiles'),
-    worktreeSetup: read('worktreeSetup'),
-  };
+  const read = (key: string) => (get(key) === '' ? undefined : (get(key) ?? undefined));
+  const programs = keys
+    .map((key) => key.replace(/\..*/, ''))
+    .map((id) => [id, { executable: read(`${id}.executable`), arguments: read(`${id}.arguments`) }] as const)
+    .filter(([, program]) => program.executable !== undefined || program.arguments !== undefined);
+  return Object.fromEntries<unknown>([
+    ...programs,
+    ...Object.keys(projectSettings).map((key) => [key, read(key)] as const),
+  ]);
 }
 
-export function programSettings(settings: AgentSettings, agentId: string) {
-  return Object.hasOwn(programs, agentId) ? settings[agentId as keyof typeof programs] : undefined;
+export function programSettings(settings: AgentSettings, agentId: string): ProgramSettings {
+  return ProgramSettings.safeParse(settings[agentId]).data ?? { arguments: [] };
 }
 
 export const Environment = z.record(z.string(), z.string());
