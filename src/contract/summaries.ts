@@ -2,9 +2,10 @@ import * as z from 'zod';
 import { AgentTraits } from '../model/agent';
 import { Approval } from '../model/approval';
 import { ErrorCode } from '../model/errors';
+import { IssueSummary, PullRequestSummary } from '../model/forge';
 import { Gauges, Relation, Role, RunOptions, Worktree } from '../model/run';
 import { Standing } from '../model/session';
-import { TaskStatus } from '../model/task';
+import { Recurrence, TaskStatus } from '../model/task';
 import { Count, Id, Ordinal, Time } from '../model/values';
 
 export const ProjectSummary = z.object({
@@ -26,6 +27,32 @@ export const AgentSummary = AgentTraits.extend({
 });
 export type AgentSummary = z.infer<typeof AgentSummary>;
 
+/** The mark that the project's check gives to a run's files. `passed` and `at` are of the latest one that ended. */
+export const CheckMark = z.object({
+  /** `stale`: files have changed since. */
+  state: z.enum(['running', 'passed', 'failed', 'stale']),
+  passed: z.boolean().optional(),
+  at: Time.optional(),
+});
+export type CheckMark = z.infer<typeof CheckMark>;
+
+/** How a task stands that has not started. */
+export const Waiting = z.object({
+  /**
+   * `proposed` and `written` wait for the person. `queued` starts by itself once it can, and `scheduled` at its time.
+   * `held` was to start, and cannot until the person acts. `paused` is a schedule that is switched off.
+   */
+  state: z.enum(['proposed', 'written', 'queued', 'held', 'scheduled', 'paused']),
+  /** One line: what it waits for, or why it is held. */
+  text: z.string(),
+  after: Ordinal.optional(),
+  startsAt: Time.optional(),
+  repeats: Recurrence.optional(),
+  /** With `repeats`: the task that it started last. */
+  latest: Ordinal.optional(),
+});
+export type Waiting = z.infer<typeof Waiting>;
+
 export const RunSummary = z.object({
   number: Ordinal,
   agent: z.string(),
@@ -36,8 +63,15 @@ export const RunSummary = z.object({
   gauges: Gauges.optional(),
   /** It hit a usage limit, and goes on by itself at this time. */
   resumesAt: Time.optional(),
+  check: CheckMark.optional(),
   directory: z.string(),
   worktree: Worktree.optional(),
+  /** Where its worktree's run command serves, while that runs. */
+  preview: z.string().optional(),
+  /** Its agent has no terminal: open it as a live conversation. */
+  conversation: z.boolean().optional(),
+  /** It failed because the person is not logged in. `agent.logIn` gives the way. */
+  logIn: z.boolean().optional(),
   /** Its worktree's folder is gone, so it cannot be opened or applied until the run is continued. */
   worktreeRemoved: z.boolean().optional(),
   /** Its worktree was applied to the checkout, and that has not been undone. */
@@ -95,6 +129,14 @@ export const TaskSummary = z.object({
   currentRun: Ordinal.optional(),
   /** The size of the diff with scope `task`. Absent when that is empty. */
   changes: z.object({ fileCount: Count, added: Count, removed: Count }).optional(),
+  /** That of its current run. */
+  check: CheckMark.optional(),
+  issue: IssueSummary.optional(),
+  pullRequest: PullRequestSummary.optional(),
+  addDirs: z.array(z.string()).optional(),
+  untilGreen: z.boolean().optional(),
+  /** Present on an open task that has no run, or has a schedule. */
+  waiting: Waiting.optional(),
   runs: z.array(RunSummary),
 });
 export type TaskSummary = z.infer<typeof TaskSummary>;

@@ -56,6 +56,8 @@ export const Message = z.object({
   turnId: Id.optional(),
   /** An agent sent it, with the command line inside its run, so these are not the person's words. */
   fromRun: z.boolean().optional(),
+  /** Devam sent it by itself, as after a failed check. All of it is `preamble`. */
+  automatic: z.boolean().optional(),
   amendment: Amendment.optional(),
 });
 export type Message = z.infer<typeof Message>;

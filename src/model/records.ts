@@ -35,10 +35,11 @@ interface RecordsWithContents {
   reverts: Revert[];
   findings: Pick<Finding, 'anchor'>[];
   messages: Pick<Message, 'attachments'>[];
+  turns?: Pick<Turn, 'transcript'>[];
 }
 
 /** The file contents that these records point at. */
-export function hashesIn({ files, reverts, findings, messages }: RecordsWithContents): string[] {
+export function hashesIn({ files, reverts, findings, messages, turns = [] }: RecordsWithContents): string[] {
   const changes = [
     ...files,
     ...reverts.flatMap((revert) => [
@@ -51,6 +52,7 @@ export function hashesIn({ files, reverts, findings, messages }: RecordsWithCont
     ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
     ...reverts.flatMap(({ conflicted = [] }) => conflicted.map(({ staged }) => staged?.hash)),
     ...messages.flatMap(({ attachments = [] }) => attachments.map(({ hash }) => hash)),
+    ...turns.map(({ transcript }) => transcript),
     ...findings.map(({ anchor }) => anchor),
   ].filter((hash) => hash !== undefined);
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Check } from './check';
 import { Id, Ordinal, Time } from './values';
 
 export const Role = z.enum(['work', 'review']);
@@ -9,7 +10,12 @@ export const Relation = z.enum(['review', 'handoff', 'retry', 'rival']);
 export type Relation = z.infer<typeof Relation>;
 
 /** A worktree that Devam made for a run, and can make again. */
-export const Worktree = z.object({ branch: z.string(), base: z.string() });
+export const Worktree = z.object({
+  branch: z.string(),
+  base: z.string(),
+  /** The branch that it was made from. */
+  from: z.string().optional(),
+});
 export type Worktree = z.infer<typeof Worktree>;
 
 /** One word, which a command line cannot take for a flag. */
@@ -57,6 +63,12 @@ export const Run = z.object({
   gauges: Gauges.extend({ at: Time }).optional(),
   /** It hit a usage limit, and goes on by itself at this time. */
   resumesAt: Time.optional(),
+  /** The latest check of its directory. */
+  check: Check.optional(),
+  /** A fingerprint of the files that `check` saw. It is cleared once they have changed, which makes `check` stale. */
+  checkedFiles: z.string().optional(),
+  /** A turn has changed files, and the check is to run `now`, or `later`, when the project is trusted again. */
+  checkDue: z.enum(['now', 'later']).optional(),
   directory: z.string(),
   worktree: Worktree.optional(),
   follows: z.object({ relation: Relation, runId: Id }).optional(),

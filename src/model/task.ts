@@ -1,12 +1,17 @@
 import * as z from 'zod';
+import { Issue, PullRequest } from './forge';
 import { limits } from './limits';
 import { Amendment } from './memory';
 import { RunOptions } from './run';
 import { oneLine } from './text';
-import { Id, Ordinal, Time } from './values';
+import { Channel, Id, Ordinal, Time } from './values';
 
 export const TaskStatus = z.enum(['open', 'done', 'archived']);
 export type TaskStatus = z.infer<typeof TaskStatus>;
+
+/** A cron pattern, read by the clocks of an IANA time zone. */
+export const Recurrence = z.object({ cron: z.string(), timeZone: z.string() });
+export type Recurrence = z.infer<typeof Recurrence>;
 
 /** What the person thinks they are doing. A finished run never closes it. */
 export const Task = z.object({
@@ -14,8 +19,8 @@ export const Task = z.object({
   /** Unique across projects, and never reused. */
   number: Ordinal,
   title: z.string(),
-  /** An agent's title replaces only the one made from the prompt. */
-  titledBy: z.enum(['prompt', 'agent', 'person']),
+  /** An agent's title replaces only the one made from the prompt. An issue's is a stranger's words. */
+  titledBy: z.enum(['prompt', 'agent', 'person', 'issue']),
   formerTitles: z.array(z.string()),
   goal: z.string(),
   notes: z.string(),
@@ -28,6 +33,35 @@ export const Task = z.object({
   options: RunOptions.optional(),
   /** Its first run is to get a worktree, whenever that starts. */
   apart: z.boolean().optional(),
+  /** Further directories that its agents may write in. Real paths. */
+  addDirs: z.array(z.string()).optional(),
+  issue: Issue.optional(),
+  pullRequest: PullRequest.optional(),
+  /** The name of the agent that wrote its goal. Absent when the person did. */
+  goalBy: z.string().optional(),
+  /** An agent asked for it, and the person has not yet accepted it. */
+  proposed: z.boolean().optional(),
+  /** Its place in the backlog, once it has been moved. Until then that is its number. */
+  position: z.number().optional(),
+  /** The task that must be done first. This one starts from its result, and with its memory. */
+  after: Id.optional(),
+  /** The task whose schedule or plan it comes from, and whose memory it has. */
+  from: Id.optional(),
+  /** It does not start before this. With `repeats`, this is the next time. */
+  startsAt: Time.optional(),
+  /** At each of these times a copy of it starts. */
+  repeats: Recurrence.optional(),
+  /**
+   * The person has asked that it start once it can: `alone`, or with the rest of the `backlog`. Nothing starts by itself
+   * without this, so a schedule that lacks it is paused.
+   */
+  queued: z.enum(['alone', 'backlog']).optional(),
+  /** Where the person asked for that. */
+  queuedOn: Channel.optional(),
+  /** Why it could not start by itself. */
+  startFailure: z.string().optional(),
+  /** A failed check goes back to its agent. */
+  untilGreen: z.boolean().optional(),
   /** The number of the task that took all its runs. Whatever is asked of this one goes there. */
   mergedInto: Ordinal.optional(),
   /** The ids of the earlier tasks that its first agent was told of. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { GitPosition } from './file-change';
+import { Check } from './check';
+import { ContentHash, GitPosition } from './file-change';
 import { Id, Ordinal, Time } from './values';
 
 export const Failure = z.object({
@@ -55,6 +56,10 @@ export const Turn = Outcome.extend({
   leftOut: z.array(z.string()).optional(),
   /** Of an agent with no signals, whose turn stays open while it rests: when its terminal was printing. */
   active: z.array(Span).optional(),
+  /** Names, in the project's contents, all that an agent with no terminal said and did in it. */
+  transcript: ContentHash.optional(),
+  /** What the project's check said of the files as the turn left them. */
+  check: Check.optional(),
   /** It has ended, and the person has not looked at the result. */
   unseen: z.boolean(),
 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AgentOffer } from '../../model/agent';
+import { Issue } from '../../model/forge';
 import { Upload } from '../../model/message';
 import { Gauges, Profile, RunOptions } from '../../model/run';
 import { TaskStatus } from '../../model/task';
@@ -33,12 +34,23 @@ export const taskOperations = {
   ),
   'task.summary': operation(aTask, TaskSummary, ['untrusted', 'run', 'remote']),
   /** `fresh` first reads the open turns of agents with no signals. That is a change, so no listener may ask for it. */
-  'task.show': operation({ ...aTask, fresh: z.boolean().optional() }, TaskRecord, [
-    'untrusted',
-    'run',
-    'remote',
-  ]),
-  /** If the agent cannot start, this fails, and the task and its prompt are kept. */
+  'task.show': operation(
+    {
+      ...aTask,
+      fresh: z.boolean().optional(),
+      /** Only these turns, so that a long task costs no more than a short one: the newest, or those `before` a time, or those `around` a turn. */
+      turns: z
+        .object({
+          limit: z.number().int().min(0).max(1000),
+          before: Time.optional(),
+          around: z.object({ run: Ordinal, turn: Ordinal }).optional(),
+        })
+        .optional(),
+    },
+    TaskRecord,
+    ['untrusted', 'run', 'remote'],
+  ),
+  /** If the agent cannot start, this fails, and the task and its prompt are kept. From inside a run it only proposes. */
   'task.create': operation(
     {
       id: Id,
@@ -50,6 +62,18 @@ export const taskOperations = {
       start: z.boolean().default(true),
       ...runChoices,
       attachments: z.array(Upload).optional(),
+      issue: Issue.optional(),
+      addDirs: z.array(z.string()).optional(),
+      /** A failed check goes back to the agent. */
+      untilGreen: z.boolean().optional(),
+      /** It starts when this task is done. */
+      after: Ordinal.optional(),
+      /** It starts at this time, which may be as it was typed: "2027-03-01T09:00", "22:30", "in 2 hours". */
+      at: z.union([Time, z.string().max(200)]).optional(),
+      /** A copy of it starts at each of these times: a cron pattern, or words such as "weekday at 9". */
+      every: z.string().max(200).optional(),
+      /** Whose clocks `at` and `every` go by. The default is the caller's. */
+      timeZone: z.string().max(100).optional(),
     },
     Sent,
     ['run', 'remote'],
@@ -69,7 +93,7 @@ export const taskOperations = {
   /** The person has looked at this run, or at every run when it is left out. */
   'task.seen': operation(aRun, Nothing, ['untrusted', 'run', 'remote']),
   'task.brief': operation(aTask, z.string(), ['untrusted', 'run']),
-  /** Answers once nothing of the task is starting, working or about to be delivered. */
+  /** Answers once nothing of the task is queued, starting, working, being checked or about to be delivered. */
   'task.wait': operation(aTask, TaskSummary, ['run']),
 
   /** Changes a run's options, from its next turn on. A task that has not started keeps them for its first run. */

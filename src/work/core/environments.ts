@@ -27,7 +27,8 @@ export class Environments {
   of({ id, name, root, trusted }: CatalogEntry): Promise<Environment> {
     const given = this.given.get(id);
     if (trusted && this.owner === 'serve' && given?.channel !== 'editor')
-      return Promise.resolve(forAgents(this.own));
+      // These were given to Devam, and an agent may be reading a stranger's issue.
+      return Promise.resolve(forAgents({ ...this.own, GH_TOKEN: undefined, GH_ENTERPRISE_TOKEN: undefined }));
     if (!trusted || !given) {
       const refusal = new DevamError(
         'untrusted',

@@ -44,10 +44,12 @@ export function describeHeld(count: number): Phrase {
   return msg`${counted(count, 'message')} held, for you to send, edit or drop.`;
 }
 
-/** How many of the findings that a reviewer made are open. */
+/** How many are open of the findings that a reviewer made, or that came from the pull request about a run's work. */
 export function openFindings(store: Store, { run }: RunState): number {
-  if (run.role !== 'review') return 0;
-  return store.count('finding', { taskId: run.taskId, reviewerId: run.id, state: 'open' });
+  const open = { taskId: run.taskId, state: 'open' } as const;
+  return run.role === 'review'
+    ? store.count('finding', { ...open, reviewerId: run.id })
+    : store.count('finding', { ...open, runId: run.id, origin: ['comment', 'check'] });
 }
 
 /** Sorts the more pressing first, and among equals what has waited longest. */

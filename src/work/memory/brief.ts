@@ -64,20 +64,25 @@ export const showBrief: Operation<'task.brief'> = async (work, { task }) =>
  * first, and the agents' prose gets what they leave.
  */
 export function briefOf(context: TaskContext, memory = memoryOf(context)): string {
-  const { number, title } = freshTask(context);
   const state = describeState(workStateOf(context, memory), memory.lines);
   const room = limits.briefLength - most.frame - state.length;
   const words = personsWords(context, memory.lines, room);
   const prose = agentsWords(context, memory, words.isWhole ? room - words.text.length : 0);
   const leftOut = [...words.leftOut, ...prose.leftOut];
   return paragraphs(
-    `# Task #${number} ${memory.scrub(title)}`.trim(),
+    `# Task ${labelForAgents(context, memory)}`,
     words.text,
     prose.text,
     state,
     leftOut.length > 0 &&
       `## Left out\n\n${leftOut.join('; ')}. Devam's \`read_memory\` tool lists every line, and \`read_task\` gives any turn whole.`,
   );
+}
+
+/** A task's number and title. A title may repeat a goal that the person has had forgotten, and an issue's is a stranger's. */
+export function labelForAgents(context: TaskContext, memory = memoryOf(context)): string {
+  const { number, title, titledBy } = freshTask(context);
+  return `#${number} ${titledBy === 'issue' ? '' : memory.scrub(title)}`.trim();
 }
 
 /** What the first run of a task is told before its prompt, if anything: notes, and what was remembered beforehand. */

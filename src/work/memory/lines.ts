@@ -200,7 +200,12 @@ function dismissedLines({ project, task }: TaskContext): Draft[] {
 }
 
 function revertedLines({ project, task }: TaskContext, timeline: Timeline, said: Draft[]): Draft[] {
-  const reverts = project.store.find('revert', { taskId: task.id, appliedTo: null, undoneAt: null });
+  const reverts = project.store.find('revert', {
+    taskId: task.id,
+    appliedTo: null,
+    base: null,
+    undoneAt: null,
+  });
   // Clearing away an attempt that lost forbids nothing: the one that won may have changed the same files.
   const meant = reverts.filter(({ runId, turn }) => turn !== undefined || timeline.isCurrentAttempt(runId));
   return meant.map(({ id, runId, turn, files, createdAt: at, amendment }) => {

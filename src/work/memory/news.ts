@@ -75,8 +75,13 @@ function turnsOfOthers(project: OpenProject, run: Run): Item[] {
 function reverts({ store }: OpenProject, run: Run): Item[] {
   return store
     .find('revert', { taskId: run.taskId })
-    .flatMap(({ runId, appliedTo, files, createdAt, undoneAt }) => {
+    .flatMap(({ runId, appliedTo, base, files, createdAt, undoneAt }) => {
       if (appliedTo !== undefined || store.get('run', runId)?.directory !== run.directory) return [];
+      if (base !== undefined) {
+        const write = () =>
+          'I merged newer commits into your worktree. Read files again before you edit them.';
+        return createdAt > run.toldUntil ? { at: createdAt, write } : [];
+      }
       const list = fileList(files, 20);
       const items = [
         {

@@ -20,12 +20,22 @@ export async function restartPreamble(context: TaskContext, run: Run, first: Mes
     ? 'My next message:'
     : 'Say in a line or two where the work stands, then wait for me.';
   const diff = run.role === 'review' && (await authorsDiff(context, authorOf(context, run)));
-  return paragraphs(`${opening} ${briefNotice}`, briefOf(context), diff, first.preamble ?? next);
+  return paragraphs(
+    `${opening} ${briefNotice}`,
+    briefOf(context),
+    context.task.issue?.quoted,
+    diff,
+    first.preamble ?? next,
+  );
 }
 
 /** What a live conversation is given once, after its agent has compacted or cleared it. */
 export function reminderOf(context: TaskContext, memory: Memory): string {
-  return paragraphs(`Your conversation was compacted or cleared. ${briefNotice}`, briefOf(context, memory));
+  return paragraphs(
+    `Your conversation was compacted or cleared. ${briefNotice}`,
+    briefOf(context, memory),
+    context.task.issue?.quoted,
+  );
 }
 
 interface FollowOptions {
@@ -65,6 +75,7 @@ export async function followPreamble(
   return paragraphs(
     `${opening} ${briefNotice}`,
     briefOf(context),
+    context.task.issue?.quoted,
     diff,
     hasWords ? `${closing} Also, from me:` : closing,
   );

@@ -80,7 +80,8 @@ export async function startRun(
     // Nothing can go before a command, so what is remembered reaches the agent as news.
     toldUntil: words.command ? 0 : now,
   };
-  const background = words.preamble ?? paragraphs(standingContext(context), describeRelated(related));
+  const background =
+    words.preamble ?? paragraphs(standingContext(context), task.issue?.quoted, describeRelated(related));
   const briefed = words.command ? words : { ...words, preamble: background || undefined };
   const speaks = words.text !== '' || words.preamble !== undefined;
   project.commit(task, [

@@ -1,6 +1,8 @@
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
+import { limits } from '../../model/limits';
 import { labelOf, titleFrom, type Task } from '../../model/task';
+import { oneLine } from '../../model/text';
 import { put } from '../../store/change';
 import { baseIn } from '../changes/make-worktree';
 import { unappliedWarning } from '../changes/task-changes';
@@ -41,8 +43,9 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
   const task: Task = project.store.get('task', input.id) ?? {
     id: input.id,
     number: work.projects.catalog.nextTaskNumber(),
-    title: titleFrom(prompt),
-    titledBy: 'prompt',
+    title: input.issue ? oneLine(input.issue.title, limits.titleLength) : titleFrom(prompt),
+    titledBy: input.issue ? 'issue' : 'prompt',
+    issue: input.issue,
     formerTitles: [],
     goal: prompt,
     notes: '',

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { recorded } from '../../i18n/phrase';
+import { IssueSummary, PullRequestSummary } from '../../model/forge';
 import type { Run } from '../../model/run';
 import { taskTotals } from '../changes/totals';
 import { recordedAgent } from '../core/agents';
@@ -37,6 +38,10 @@ export function summariseTask(context: TaskContext) {
     need: needs.sort(byUrgency)[0],
     currentRun: current?.number,
     changes: taskTotals(current, runs),
+    issue: IssueSummary.optional().parse(task.issue),
+    pullRequest: PullRequestSummary.optional().parse(task.pullRequest),
+    addDirs: task.addDirs,
+    untilGreen: task.untilGreen,
     runs: states.map((state) => summariseRun(project, state, runs)),
   };
 }

@@ -5,7 +5,7 @@ import { projectAt } from '../../core/find-project';
 import type { OpenProject, TaskContext } from '../../core/projects';
 import { nameOfRun } from '../../core/prose';
 import type { Work } from '../../core/work';
-import { memoryOf } from '../../memory/lines';
+import { labelForAgents } from '../../memory/brief';
 import { launchIdOf } from '../../runs/run-token';
 
 /** An agent, and the one project that it can reach. */
@@ -43,11 +43,6 @@ export async function resolveTask(work: Work, caller: Caller, number: number | u
     ? `${nameOfRun(project, run)}${origin}`
     : `${caller.name ?? 'an MCP client'} (outside Devam)`;
   return { context, own, name };
-}
-
-/** A task's number and title. A title may repeat a goal that the person has had forgotten. */
-export function labelForAgents(context: TaskContext): string {
-  return `#${context.task.number} ${memoryOf(context).scrub(context.task.title)}`.trim();
 }
 
 function taskRequiredError(project: OpenProject): DevamError {

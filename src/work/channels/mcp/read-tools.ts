@@ -16,12 +16,12 @@ import { fileList, nameOfRun, paragraphs, quote } from '../../core/prose';
 import { authorOf, runNamed, runsOf } from '../../core/run-state';
 import type { Operation } from '../../core/work';
 import { answerForAgents, findingSummary } from '../../findings/describe-findings';
-import { briefOf, introOf, placeOf } from '../../memory/brief';
+import { briefOf, introOf, labelForAgents, placeOf } from '../../memory/brief';
 import { memoryOf } from '../../memory/lines';
 import { why } from '../../projects/why';
 import { searchText } from '../../search/search-text';
 import { summariseTask } from '../../tasks/task-summary';
-import { labelForAgents, resolveMcpCaller, resolveTask } from './mcp-caller';
+import { resolveMcpCaller, resolveTask } from './mcp-caller';
 
 export const readRecord: Operation<'mcp.read_task'> = async (
   work,
