@@ -55,6 +55,10 @@ export class Turns {
     return this.open !== undefined;
   }
 
+  get openId(): string | undefined {
+    return this.open?.id;
+  }
+
   /** Reads the directory while the agent starts, so that the first turn need only look for what changed. */
   warm(): void {
     // A failure is reported by the first turn, which meets it too.
