@@ -42,8 +42,8 @@ test('every setting that shapes a launch is declared, restricted, and has the mo
 });
 
 test('the Settings editor knows every field of a custom agent', () => {
-  expect(Object.keys(settings['devam.customAgents'].items.properties)).toEqual(
-    Object.keys(CustomAgent.shape),
+  expect(Object.keys(settings['devam.customAgents'].items.properties).sort()).toEqual(
+    Object.keys(CustomAgent.shape).sort(),
   );
 });
 
