@@ -15,6 +15,8 @@ export function homeAt(root: string) {
     keepers: path.join(root, 'keepers'),
     /** Copies of the keeper's program, which outlive extension updates. */
     runtimes: path.join(root, 'runtimes'),
+    /** On Windows and macOS, a locked file for each of Devam's running processes. */
+    processes: path.join(root, 'processes'),
     worktrees: path.join(root, 'worktrees'),
     /** The store of a project that was added with no window. */
     store: ofProject('store'),
@@ -32,6 +34,17 @@ export function findHome(environment: NodeJS.ProcessEnv = process.env): Home {
 export function makePrivateDirectory(directory: string): string {
   fs.mkdirSync(directory, { recursive: true, mode: 0o700 });
   return directory;
+}
+
+/**
+ * A path as the disk spells it, with links followed. The same file then has the same name whether it was given as
+ * `c:\Shop` or `C:\shop`, and composed or decomposed. What does not exist yet keeps the spelling that it was given.
+ */
+export function realPath(file: string): string {
+  const whole = path.resolve(file);
+  if (fs.existsSync(whole)) return fs.realpathSync.native(whole);
+  const parent = path.dirname(whole);
+  return parent === whole ? whole : path.join(realPath(parent), path.basename(whole));
 }
 
 /** Whether `file` is `directory` or lies under it, going by the names alone. */

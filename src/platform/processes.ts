@@ -1,30 +1,46 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import * as z from 'zod';
 import { hasCode } from '../model/errors';
+import { holdLivenessFile, isHeld, pidExists } from './liveness-file';
+import { findHome } from './paths';
 
-/** A pid alone is reused. With its start time it identifies one process. */
+/**
+ * A pid alone is reused, so `started` tells its holders apart. On Linux it is the start time. Elsewhere it is the
+ * process's liveness file if it is one of Devam's, and otherwise a time at which it was seen running.
+ */
 export const ProcessIdentity = z.object({ pid: z.number().int().positive(), started: z.string() });
 export type ProcessIdentity = z.infer<typeof ProcessIdentity>;
 
+const hasProc = process.platform === 'linux';
+const ownStart = Date.now() - process.uptime() * 1000;
+
 /** The identity of a running process, or `undefined` when there is none with that pid. */
 export function identify(pid: number): ProcessIdentity | undefined {
-  const started = process.platform === 'linux' ? startFromProc(pid) : startFromCommand(pid);
+  const started = hasProc ? startFromProc(pid) : pidExists(pid) && String(Date.now());
   return started ? { pid, started } : undefined;
 }
 
+/** Exact on Linux, and for what `ownIdentity` gave. Otherwise a later process with the same pid can pass for it. */
 export function isRunning({ pid, started }: ProcessIdentity): boolean {
-  return identify(pid)?.started === started;
+  if (hasProc) return startFromProc(pid) === started;
+  if (path.isAbsolute(started)) return isHeld(started);
+  const beforeBoot = Number(started) < Date.now() - os.uptime() * 1000;
+  return !beforeBoot && pidExists(pid);
 }
 
 let own: ProcessIdentity | undefined;
 
 export function ownIdentity(): ProcessIdentity {
-  own ??= identify(process.pid);
-  if (!own) throw new Error('The operating system does not say when this process started.');
-  return own;
+  const { pid } = process;
+  return (own ??= {
+    pid,
+    started: (hasProc && startFromProc(pid)) || holdLivenessFile(findHome().processes),
+  });
 }
 
 function startFromProc(pid: number): string | undefined {
@@ -37,21 +53,6 @@ function startFromProc(pid: number): string | undefined {
     return `${boot}/${fields[18] ?? ''}`;
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ESRCH')) return undefined;
-    throw error;
-  }
-}
-
-function startFromCommand(pid: number): string | undefined {
-  const [file, args] =
-    process.platform === 'win32'
-      ? ['powershell.exe', ['-NoProfile', '-Command', `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`]]
-      : ['/bin/ps', ['-o', 'lstart=', '-p', String(pid)]];
-  try {
-    const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
-    return execFileSync(file, args, { encoding: 'utf8', env, stdio: 'pipe', windowsHide: true }).trim();
-  } catch (error) {
-    // An exit status is the command's way to say "no such process". Anything else is a real failure.
-    if (error instanceof Error && 'status' in error && typeof error.status === 'number') return undefined;
     throw error;
   }
 }
@@ -100,18 +101,27 @@ interface Row {
   /** The leader of its session on Linux, and of its group elsewhere. */
   leader: number;
   marked: boolean;
+  /** Where there is no `/proc`. */
+  startedAt?: number;
 }
 
 async function membersOf({ roots, mark }: ProcessTree): Promise<ProcessIdentity[]> {
   const entry = `${treeVariable}=${mark}`;
-  const all = process.platform === 'linux' ? rowsFromProc(entry) : await rowsFromPs(entry);
+  const rows = hasProc ? rowsFromProc(entry) : rowsFromPs(await listProcesses(), entry);
+  return treeIn(rows, roots.filter(isRunning)).flatMap((pid) => identify(pid) ?? []);
+}
+
+/** The pids of the roots, of the marked processes, and of all their descendants. */
+export function treeIn(all: Row[], roots: ProcessIdentity[]): number[] {
   const rows = all.filter((row) => row.pid !== process.pid);
-  const found = new Set([...roots.filter(isRunning), ...rows.filter((row) => row.marked)].map((p) => p.pid));
+  const isRoot = ({ pid, startedAt }: Row) =>
+    roots.some((root) => root.pid === pid && (startedAt === undefined || startedAt <= Number(root.started)));
+  const found = new Set(rows.filter((row) => row.marked || isRoot(row)).map(({ pid }) => pid));
   // A set's iterator also visits what is added on the way.
   for (const pid of found) {
     for (const row of rows) if (row.parent === pid || row.leader === pid) found.add(row.pid);
   }
-  return [...found].flatMap((pid) => identify(pid) ?? []);
+  return [...found];
 }
 
 function rowsFromProc(entry: string): Row[] {
@@ -133,22 +143,30 @@ function readProc(pid: string, file: string): string {
   }
 }
 
-async function rowsFromPs(entry: string): Promise<Row[]> {
-  const { stdout } = await run('/bin/ps', ['-xEww', '-o', 'pid=,ppid=,pgid=,command='], {
-    maxBuffer: Infinity,
-  });
-  return stdout.split('\n').flatMap((line) => {
-    const [, pid, parent, leader] = /^\s*(\d+)\s+(\d+)\s+(\d+)\s/.exec(line) ?? [];
-    if (!pid) return [];
-    return { pid: Number(pid), parent: Number(parent), leader: Number(leader), marked: line.includes(entry) };
+async function listProcesses(): Promise<string> {
+  const options = { env: { LC_ALL: 'C', TZ: 'UTC' }, maxBuffer: Infinity };
+  return (await run('/bin/ps', ['-xEww', '-o', 'pid=,ppid=,pgid=,lstart=,command='], options)).stdout;
+}
+
+export function rowsFromPs(listing: string, entry: string): Row[] {
+  return listing.split('\n').flatMap((line) => {
+    const [, pid, parent, leader, start] = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(.+? \d{4})\s/.exec(line) ?? [];
+    if (!start) return [];
+    const ids = { pid: Number(pid), parent: Number(parent), leader: Number(leader) };
+    return { ...ids, startedAt: Date.parse(`${start} UTC`), marked: line.includes(entry) };
   });
 }
 
+/**
+ * Only roots that were seen in this process's lifetime are ended: an older pid may name another program by now. Those of
+ * a keeper that died have ended with its console.
+ */
 async function endOnWindows(roots: ProcessIdentity[]): Promise<void> {
-  // taskkill fails when a part of the tree has ended by itself, which is as good.
-  await Promise.allSettled(
-    roots
-      .filter(isRunning)
-      .map(({ pid }) => run('taskkill.exe', ['/PID', String(pid), '/T', '/F'], { windowsHide: true })),
-  );
+  const taskkill = path.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  for (const root of roots.filter((each) => Number(each.started) >= ownStart && isRunning(each))) {
+    // It fails when a part of the tree has ended by itself, and where a policy forbids it.
+    await run(taskkill, ['/PID', String(root.pid), '/T', '/F'], { windowsHide: true }).catch(() =>
+      signalProcess(root, 'SIGKILL'),
+    );
+  }
 }

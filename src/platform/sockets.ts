@@ -11,8 +11,13 @@ import { DevamError, messageOf } from '../model/errors';
 import { newId, newToken, sameToken } from './ids';
 import { makePrivateDirectory } from './paths';
 
-/** A local socket and its token. Anyone who can read this can act as the user, so it is kept in private files only. */
-export const Address = z.object({ socket: z.string(), token: z.string() });
+/** A local socket and its secrets. Anyone who can read this can act as the user, so it is kept in private files only. */
+export const Address = z.object({
+  socket: z.string(),
+  token: z.string(),
+  /** What the server answers the token with. On Windows any user can take the name of a pipe that has closed. */
+  proof: z.string().optional(),
+});
 export type Address = z.infer<typeof Address>;
 
 export interface SocketServer {
@@ -20,6 +25,7 @@ export interface SocketServer {
   close(): void;
 }
 
+const proofHeader = 'devam-proof';
 const largestFrame = 256 * 1024 * 1024;
 
 /** A stopped process still accepts connections, so only the handshake shows that someone is there. */
@@ -29,8 +35,9 @@ const handshakeMs = 5000;
 export async function listenOnSocket(
   routes: Record<string, (socket: WebSocket) => void>,
 ): Promise<SocketServer> {
-  const address = { socket: newSocketPath(), token: newToken() };
+  const address = { socket: newSocketPath(), token: newToken(), proof: newToken() };
   const sockets = new WebSocketServer({ noServer: true, maxPayload: largestFrame });
+  sockets.on('headers', (headers) => headers.push(`${proofHeader}: ${address.proof}`));
   const server = http.createServer((_request, response) => response.writeHead(426).end());
 
   server.on('upgrade', (request, stream, head) => {
@@ -71,6 +78,9 @@ export function connectToSocket(address: Address, route: string): Promise<WebSoc
   });
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => socket.terminate(), handshakeMs);
+    socket.once('upgrade', ({ headers }) => {
+      if (address.proof && headers[proofHeader] !== address.proof) socket.terminate();
+    });
     socket.once('open', () => {
       clearTimeout(timer);
       socket.pause();

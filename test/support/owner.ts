@@ -19,7 +19,7 @@ import { scriptedAgent, scriptedOffer } from './scripted-agent';
 
 /**
  * All of Devam in the test's own process: an owner with its store and socket, keepers with their checkpoints, the
- * command line, and a real repository. Only the agents differ: `claude` and `codex` are the scripted agent.
+ * command line, and a real repository. Only the agents differ: `claude`, `codex` and `gemini` are the scripted agent.
  * With `realAgents` they are the pinned programs, on the scripted model.
  */
 export async function openOwner({
@@ -164,7 +164,7 @@ export async function openOwner({
 
 /** The environment is built from nothing. The programs in it that stand for the agents only say their version and what they offer. */
 function scriptedAgents(home, { title, clock }) {
-  const names = ['claude', 'codex'];
+  const names = ['claude', 'codex', 'gemini'];
   const offer = JSON.stringify({ type: 'control_response', response: { response: scriptedOffer } });
   const program = `#!/bin/sh\ncase "$*" in *stream-json*) echo '${offer}';; *) echo 999.0.0;; esac\n`;
   const bin = path.join(home, 'bin');
@@ -189,7 +189,13 @@ async function pinnedAgents(home, { repo, title }) {
   const model = await startModel({ title });
   onTestFinished(model.close);
   const forget = () => {
-    for (const folder of ['.claude/projects', '.codex/sessions'])
+    for (const folder of [
+      '.claude/projects',
+      '.codex/sessions',
+      '.gemini/tmp',
+      '.qwen/projects',
+      '.local/share/opencode',
+    ])
       fs.rmSync(path.join(home, folder), { recursive: true, force: true });
   };
   return {

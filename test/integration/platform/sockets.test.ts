@@ -2,10 +2,12 @@ import fc from 'fast-check';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { createRpcPeer } from '../../../src/platform/rpc';
-import { connectToSocket, listenOnSocket } from '../../../src/platform/sockets';
+import { connectToSocket, listenOnSocket, newSocketPath } from '../../../src/platform/sockets';
+import { scratch } from '../../support/scratch';
 import { until } from '../../support/until';
 
 const operations = {
@@ -48,6 +50,22 @@ test('a server accepts only its token and its routes, and leaves no socket', asy
   server.close();
   await expect(connectToSocket(address, 'math')).rejects.toMatchObject({ code: 'unreachable' });
   expect(fs.existsSync(address.socket)).toBe(false);
+});
+
+test('a caller leaves a server that cannot prove itself, as one that took over its name cannot', async () => {
+  const { address } = await doubler();
+  await expect(connectToSocket({ ...address, proof: 'another' }, 'math')).rejects.toMatchObject({
+    code: 'unreachable',
+  });
+});
+
+test('a socket path stays within the 104 bytes of macOS, however long the temporary folder is', () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const base = scratch();
+  for (const length of [49, 60, 61, 200]) {
+    vi.stubEnv('TMPDIR', path.join(base, 'ç'.repeat(Math.ceil((length - base.length) / 2))));
+    expect(Buffer.byteLength(newSocketPath())).toBeLessThan(104);
+  }
 });
 
 test('a bad request gets an error that names the cause, and a dropped connection fails what waits', async () => {
