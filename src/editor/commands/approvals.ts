@@ -1,4 +1,4 @@
-import { Disposable, window, type Command, type QuickPickItem } from 'vscode';
+import { CancellationError, Disposable, window, type Command, type QuickPickItem } from 'vscode';
 import type { ApprovalSummary } from '../../contract/summaries';
 import { choicesOf, type Answer, type Ask } from '../../model/approval';
 import { dotted, oneLine } from '../../model/text';
@@ -7,7 +7,8 @@ import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
 import { inert, inertLine, t, taskName } from '../ui/labels';
-import { confirm, flash, toast, toastUntil } from '../ui/notifications';
+import { confirm, flash, nothingToDo, toast, toastUntil } from '../ui/notifications';
+import { pick, pickIfSeveral } from '../ui/rows';
 import { action, perform, type Subject } from '../ui/subject';
 
 /** A notification folds white space and cuts long text, so only a short plain line is shown there exactly. */
@@ -29,6 +30,9 @@ export function announceApproval(services: Services, approval: ApprovalSummary):
     show(t`${head} ${oneLine(command, 300)} Only its terminal can answer this.`, terminal);
   } else if (ask.kind === 'questions') {
     show(`${head} ${oneLine(ask.questions[0]?.text ?? '', 300)}`, open, terminal);
+  } else if (ask.kind === 'plan') {
+    const back = action(t`Send Back…`, 'devam.deny', { approval: approval.id });
+    show(head, { ...open, title: t`Read the Plan` }, back);
   } else if (fitsToast(approval)) {
     show(t`${head} “${command}” in ${directory}`, ...answers, terminal);
   } else {
@@ -68,19 +72,17 @@ function toastWhilePending(
 
 export async function answer(services: Services, subject: Subject): Promise<void> {
   const approval = await pendingApproval(services, subject);
-  if (!approval) return;
   const { ask, task, id } = approval;
   const { answers, terminal } = buttonsOf(approval);
 
   const { decision, choice } = subject;
-  if (choice === 'always' && !(await confirmRule(approval))) return;
-  // A plan goes back with the person's words, if they have any.
-  if (decision === 'deny' && !choice && ask.kind === 'plan') return deny(services, { approval: id });
+  if (choice === 'always') await confirmRule(approval);
   if (decision) return send(services, approval, { decision, choice });
   if (ask.kind === 'terminal') await perform(terminal);
+  // The page draws its Markdown, and has its answers.
+  else if (ask.kind === 'plan') services.taskPages.open({ task });
   else if (ask.kind === 'questions') {
-    const given = await askQuestions(headOf(approval), ask.questions);
-    if (given) await send(services, approval, given);
+    await send(services, approval, await askQuestions(headOf(approval), ask.questions));
   } else if (fitsDialog(approval)) {
     const detail = `${inert(approval.command)}\n\n${t`in ${inert(approval.directory)}`}`;
     const chosen = await window.showWarningMessage(
@@ -101,7 +103,6 @@ export async function answer(services: Services, subject: Subject): Promise<void
 
 export async function deny(services: Services, subject: Subject): Promise<void> {
   const approval = await pendingApproval(services, subject);
-  if (!approval) return;
   const reason = await window.showInputBox({
     title: approval.ask.kind === 'plan' ? t`Send the Plan Back` : t`Deny ${inertLine(approval.command)}`,
     placeHolder: t`Tell the agent why, or just press Enter`,
@@ -110,7 +111,7 @@ export async function deny(services: Services, subject: Subject): Promise<void> 
 }
 
 /** A button has no room for what the rule would cover, so that is shown whole first. */
-function confirmRule({ ask }: ApprovalSummary): Promise<boolean> {
+function confirmRule({ ask }: ApprovalSummary): Promise<void> {
   const always = choicesOf(ask).find(({ answer }) => answer.choice === 'always');
   return confirm(t`Stop asking about this?`, inert(t(always?.label ?? '')), t`Always Allow`);
 }
@@ -122,15 +123,11 @@ export async function showRules({ devam }: Services, { task }: Subject): Promise
     label: inertLine(rule.covers, 300),
     detail: dotted(taskName({ number: rule.task, title: rule.title }, 60), t`applied ${rule.applied} times`),
   }));
-  if (rows.length === 0) {
-    toast('info', t`Nothing is always allowed.`);
-    return;
-  }
-  const chosen = await window.showQuickPick(rows, {
+  if (rows.length === 0) nothingToDo(t`Nothing is always allowed.`);
+  const chosen = await pick(rows, {
     title: t`Always-Allow Rules`,
     placeHolder: t`Enter revokes a rule`,
   });
-  if (!chosen) return;
   await devam.call('rule.revoke', { rule: chosen.rule.id });
   flash(t`Revoked. The agent will ask again.`);
 }
@@ -142,7 +139,7 @@ async function send({ devam }: Services, approval: ApprovalSummary, given: Answe
     toast('warning', t`${approval.agentName} has not taken your answer yet.`, buttonsOf(approval).terminal);
 }
 
-async function pendingApproval({ devam }: Services, subject: Subject): Promise<ApprovalSummary | undefined> {
+async function pendingApproval({ devam }: Services, subject: Subject): Promise<ApprovalSummary> {
   requireTrust();
   const pending = (await devam.call('approval.list', {})).filter(({ id, task, run }) =>
     subject.approval
@@ -150,22 +147,19 @@ async function pendingApproval({ devam }: Services, subject: Subject): Promise<A
       : task === (subject.task ?? task) && run === (subject.run ?? run),
   );
   if (pending.length === 0) {
-    toast(
-      'info',
-      subject.approval ? t`This no longer waits for an answer.` : t`No agent waits for an answer.`,
-    );
+    nothingToDo(subject.approval ? t`This no longer waits for an answer.` : t`No agent waits for an answer.`);
   }
-  if (pending.length <= 1) return pending[0];
   const rows = pending.map((approval) => ({
     approval,
     label: inertLine(approval.command),
     description: headOf(approval),
   }));
-  return (await window.showQuickPick(rows, { placeHolder: t`Which request?` }))?.approval;
+  return (await pickIfSeveral(rows, t`Which request?`)).approval;
 }
 
 function headOf({ task, title, agentName, ask }: ApprovalSummary): string {
   const [name, agent] = [taskName({ number: task, title }, 50), inertLine(agentName)];
+  if (ask.kind === 'plan') return t`${name}: ${agent} has a plan.`;
   if (ask.kind === 'command') return t`${name}: ${agent} wants to run`;
   if (ask.kind === 'questions' || ask.kind === 'terminal') return t`${name}: ${agent} asks:`;
   return t`${name}: ${agent} asks you to allow`;
@@ -186,8 +180,8 @@ function buttonsOf({ id, task, run, ask }: ApprovalSummary) {
 
 type Questions = Extract<Ask, { kind: 'questions' }>['questions'];
 
-/** Asks each question in turn. Undefined when the person leaves one unanswered. */
-async function askQuestions(asker: string, questions: Questions): Promise<Answer | undefined> {
+/** Asks each question in turn. Leaving one unanswered cancels. */
+async function askQuestions(asker: string, questions: Questions): Promise<Answer> {
   const choices: string[][] = [];
   let freeText: true | undefined;
   for (const { text, options, multiple } of questions) {
@@ -204,11 +198,11 @@ async function askQuestions(asker: string, questions: Questions): Promise<Answer
     const labels = picked.flatMap(({ choice }) => choice ?? []);
     if (labels.length < picked.length) {
       const own = (await window.showInputBox(shown))?.trim();
-      if (!own) return undefined;
+      if (!own) throw new CancellationError();
       labels.push(own);
       freeText = true;
     }
-    if (labels.length === 0) return undefined;
+    if (labels.length === 0) throw new CancellationError();
     choices.push(labels);
   }
   return { decision: 'choose', choices, freeText };

@@ -1,20 +1,19 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { commands, Uri, window } from 'vscode';
+import { commands, Uri } from 'vscode';
 import type { Scope } from '../../contract/diff';
 import { DevamError } from '../../model/errors';
 import { isInside } from '../../platform/paths';
 import { openDiff, openFileDiff } from '../documents/diff-tabs';
 import type { Services } from '../services';
 import { t } from '../ui/labels';
-import { pickRun, turnRows } from '../ui/rows';
+import { pick, pickRun, turnRows } from '../ui/rows';
 import { attemptsOf, currentRun, workRun, type Subject } from '../ui/subject';
 import { targetOf } from './target';
 
 /** The task's changes, or those of the run, the turn or the file that was named. */
 export async function showChanges(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
-  if (!target) return;
   const { turn, path } = subject;
   const run = workRun(target);
   // A rival's terminal or diff stands for that rival, whose edits are not the task's.
@@ -29,17 +28,16 @@ export async function showChanges(services: Services, subject: Subject): Promise
 
 export async function showTaskChanges(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
-  if (target) await showScope(services, target.task.number, { of: 'task' });
+  await showScope(services, target.task.number, { of: 'task' });
 }
 
 export async function showNewChanges(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
-  if (target) await showScope(services, target.task.number, { of: 'unseen' });
+  await showScope(services, target.task.number, { of: 'unseen' });
 }
 
 export async function showTurnChanges(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
-  if (!target) return;
   const task = target.task.number;
   const only = target.run && workRun(target)?.number;
   const { runs } = await services.devam.call('task.show', { task });
@@ -48,13 +46,12 @@ export async function showTurnChanges(services: Services, subject: Subject): Pro
     .toReversed()
     .flatMap(turnRows);
   if (rows.length === 0) throw new DevamError('not-found', t`No turn of #${task} has changed a file.`);
-  const row = await window.showQuickPick(rows, { placeHolder: t`Which turn?`, matchOnDetail: true });
-  if (row) await showScope(services, task, { of: 'turn', run: row.run, turn: row.turn });
+  const row = await pick(rows, { placeHolder: t`Which turn?`, matchOnDetail: true });
+  await showScope(services, task, { of: 'turn', run: row.run, turn: row.turn });
 }
 
 export async function compareAttempts(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject, (task) => attemptsOf(task).length > 1);
-  if (!target) return;
   const task = target.task.number;
   const run = workRun(target)?.number;
   const others = attemptsOf(target.task).filter(({ number }) => number !== run);
@@ -62,7 +59,7 @@ export async function compareAttempts(services: Services, subject: Subject): Pro
     throw new DevamError('not-found', t`#${task} has no second attempt to compare with.`);
   }
   const against = await pickRun(others, t`Compare run ${run} with which attempt?`);
-  if (against) await showScope(services, task, { of: 'attempts', run, against: against.number });
+  await showScope(services, task, { of: 'attempts', run, against: against.number });
 }
 
 /** Opens a diff, or one file of it. Only the whole diff counts as seen. `path` is looked up in it, never opened. */
@@ -82,7 +79,7 @@ export async function showScope(
 /** A changed file as it is on the disk now. */
 export async function openFile(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
-  const run = target && workRun(target);
+  const run = workRun(target);
   if (run && subject.path) await openInside(run.directory, subject.path);
 }
 

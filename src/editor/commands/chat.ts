@@ -145,7 +145,7 @@ const setUpCommands: Record<ChatServiceId, CommandId> = { telegram: 'devam.setUp
 async function unlink({ devam }: Services, service: ChatServiceId): Promise<void> {
   const name = chatServiceName(service);
   const detail = t`It hears nothing more from Devam, and its buttons stop working.`;
-  if (!(await confirm(t`Unlink the ${name} chat?`, detail, t`Unlink`))) return;
+  await confirm(t`Unlink the ${name} chat?`, detail, t`Unlink`);
   await devam.call('chat.unlink', { service });
   flash(t`The ${name} chat is unlinked.`);
 }
@@ -153,7 +153,7 @@ async function unlink({ devam }: Services, service: ChatServiceId): Promise<void
 async function turnOff({ context, devam }: Services, service: ChatServiceId): Promise<void> {
   const name = chatServiceName(service);
   const detail = t`The chat is unlinked and the token is forgotten. The bot itself stays yours.`;
-  if (!(await confirm(t`Turn ${name} off?`, detail, t`Turn Off`))) return;
+  await confirm(t`Turn ${name} off?`, detail, t`Turn Off`);
   await devam.call('chat.unlink', { service });
   await context.secrets.delete(secretKey(service));
   flash(t`${name} is off.`);

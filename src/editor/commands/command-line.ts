@@ -21,7 +21,7 @@ export async function installCommandLine({ context }: Services): Promise<void> {
   const existing = await read(file);
   if (existing !== undefined && !existing.includes(signature)) {
     const detail = t`Devam did not write it. It will be kept as ${`${file}.old`}.`;
-    if (!(await confirm(t`Replace ${file}?`, detail, t`Replace`))) return;
+    await confirm(t`Replace ${file}?`, detail, t`Replace`);
     await fs.rename(file, `${file}.old`);
   }
   await fs.mkdir(path.dirname(file), { recursive: true });

@@ -13,7 +13,7 @@ import {
 } from './changes';
 import { setUpChat } from './chat';
 import { installCommandLine } from './command-line';
-import { actOnOffer, continueTask, writeTo } from './continue-task';
+import { continueTask, writeTo } from './continue-task';
 import { exportRecord, restoreProject, showUsage } from './export';
 import {
   addComment,
@@ -26,8 +26,9 @@ import {
 } from './findings';
 import { copyDescription, finishTask } from './finish';
 import { importSessions, watchSessions } from './import-sessions';
+import { actOnOffer } from './intents';
 import { remember, why } from './memory';
-import { finishMessage } from './message-box';
+import { finishMessage } from './message-tab';
 import { cancelMessage, showUnsent } from './messages';
 import { newTask } from './new-task';
 import { setOptions } from './options';

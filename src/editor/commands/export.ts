@@ -8,7 +8,8 @@ import { localFolders, requireTrust } from '../connection/workspace';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { t } from '../ui/labels';
-import { toast } from '../ui/notifications';
+import { answered, toast } from '../ui/notifications';
+import { pick } from '../ui/rows';
 import type { Subject } from '../ui/subject';
 import { projectHere, targetOf } from './target';
 
@@ -20,7 +21,6 @@ interface Export {
 export async function exportRecord(services: Services, subject: Subject): Promise<void> {
   requireTrust();
   const chosen = await (subject.task ? ofTask(services, subject) : pickExport(services, subject));
-  if (!chosen) return;
   const uri = await window.showSaveDialog({
     title: t`Export To`,
     // Not in the project, where a record of prompts could be committed by mistake.
@@ -42,13 +42,14 @@ export async function exportRecord(services: Services, subject: Subject): Promis
 
 export async function restoreProject({ devam }: Services): Promise<void> {
   requireTrust();
-  const [file] =
-    (await window.showOpenDialog({
+  const [file] = await answered(
+    window.showOpenDialog({
       title: t`Which Exported Project?`,
       defaultUri: Uri.file(os.homedir()),
       filters: { JSON: ['json'] },
-    })) ?? [];
-  const folder = file && (await pickFolder());
+    }),
+  );
+  const folder = await pickFolder();
   if (!file || !folder) return;
   const restored = await whileBusy(
     t`Restoring`,
@@ -58,7 +59,7 @@ export async function restoreProject({ devam }: Services): Promise<void> {
   toast('info', restoredText(restored));
 }
 
-async function pickExport(services: Services, subject: Subject): Promise<Export | undefined> {
+async function pickExport(services: Services, subject: Subject): Promise<Export> {
   const rows = [
     { label: t`A Task`, description: 'Markdown', choose: ofTask },
     { label: t`A Period`, description: 'Markdown', choose: ofPeriod },
@@ -68,37 +69,34 @@ async function pickExport(services: Services, subject: Subject): Promise<Export 
       choose: ofProject,
     },
   ];
-  return (await window.showQuickPick(rows, { title: t`Export` }))?.choose(services, subject);
+  return (await pick(rows, { title: t`Export` })).choose(services, subject);
 }
 
-async function ofTask(services: Services, subject: Subject): Promise<Export | undefined> {
-  const task = (await targetOf(services, subject))?.task.number;
-  return task ? { what: { of: 'task', task }, fileName: `devam-task-${task}.md` } : undefined;
+async function ofTask(services: Services, subject: Subject): Promise<Export> {
+  const task = (await targetOf(services, subject)).task.number;
+  return { what: { of: 'task', task }, fileName: `devam-task-${task}.md` };
 }
 
-async function ofPeriod(_services: Services, { project }: Subject): Promise<Export | undefined> {
+async function ofPeriod(_services: Services, { project }: Subject): Promise<Export> {
   const period = await pickPeriod(t`Export a Period`);
-  const days = [...new Set([period?.from, period?.to])].filter(Boolean).join('-to-');
-  return period && { what: { of: 'period', project, ...period }, fileName: `devam-${days || 'all'}.md` };
+  const days = [...new Set([period.from, period.to])].filter(Boolean).join('-to-');
+  return { what: { of: 'period', project, ...period }, fileName: `devam-${days || 'all'}.md` };
 }
 
-async function ofProject(services: Services, subject: Subject): Promise<Export | undefined> {
+async function ofProject(services: Services, subject: Subject): Promise<Export> {
   const project = await projectHere(services, subject);
-  return (
-    project && {
-      what: { of: 'project', project: project.id },
-      fileName: `${path.basename(project.root)}.devam.json`,
-    }
-  );
+  return {
+    what: { of: 'project', project: project.id },
+    fileName: `${path.basename(project.root)}.devam.json`,
+  };
 }
 
 async function pickFolder(): Promise<Uri | undefined> {
   const title = t`Restore Into Which Folder’s Project?`;
   const here = localFolders().map(({ name, uri }) => ({ label: name, description: uri.fsPath, uri }));
-  const chosen = await window.showQuickPick([...here, { label: t`Another Folder…`, uri: undefined }], {
+  const chosen = await pick([...here, { label: t`Another Folder…`, uri: undefined }], {
     title,
   });
-  if (!chosen) return undefined;
   return (
     chosen.uri ?? (await window.showOpenDialog({ title, canSelectFiles: false, canSelectFolders: true }))?.[0]
   );
@@ -124,10 +122,10 @@ function whileBusy<T>(title: string, work: Promise<T>): Thenable<T> {
 export async function showUsage(_services: Services, { task, project }: Subject): Promise<void> {
   if (task) return openPage({ kind: 'usage', task });
   const period = await pickPeriod(t`Show Usage`);
-  if (period) await openPage({ kind: 'usage', project, ...period });
+  await openPage({ kind: 'usage', project, ...period });
 }
 
-async function pickPeriod(title: string): Promise<Period | undefined> {
+async function pickPeriod(title: string): Promise<Period> {
   const rows: { label: string; period?: Period }[] = [
     { label: t`Last 7 days`, period: { from: daysAgo(6), to: daysAgo(0) } },
     { label: t`Today`, period: { from: daysAgo(0), to: daysAgo(0) } },
@@ -136,8 +134,8 @@ async function pickPeriod(title: string): Promise<Period | undefined> {
     { label: t`All time`, period: {} },
     { label: t`Other days…` },
   ];
-  const chosen = await window.showQuickPick(rows, { title, placeHolder: t`Which days?` });
-  return chosen && (chosen.period ?? askForDays(title));
+  const chosen = await pick(rows, { title, placeHolder: t`Which days?` });
+  return chosen.period ?? answered(askForDays(title));
 }
 
 async function askForDays(title: string): Promise<Period | undefined> {

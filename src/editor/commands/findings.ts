@@ -1,4 +1,4 @@
-import { ThemeIcon, window, type CommentReply, type QuickPickItem } from 'vscode';
+import { CancellationError, ThemeIcon, window, type CommentReply, type QuickPickItem } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import type { Scope } from '../../contract/diff';
 import type { TaskSummary } from '../../contract/summaries';
@@ -14,41 +14,29 @@ import type { Services } from '../services';
 import { severityIcon } from '../ui/icons';
 import { authorName, inertLine, openOnes, placeName, severityName, t, taskName } from '../ui/labels';
 import { flash } from '../ui/notifications';
+import { accepted } from '../ui/rows';
 import type { Subject } from '../ui/subject';
-import { request, showSent } from './request';
+import { send } from './request';
 import { targetOf } from './target';
 
+/** Sends what the person ticks: one message to each attempt. */
 export async function sendFindings(services: Services, subject: Subject): Promise<void> {
-  await offerFindings(services, subject);
-}
-
-/** Sends what the person ticks: one message to each attempt. False when they cancel. */
-export async function offerFindings(services: Services, subject: Subject): Promise<boolean> {
   requireTrust();
-  const task = (await targetOf(services, subject))?.task;
-  const chosen = task && (await pickFindings(services, task, subject.finding));
-  if (!chosen) return false;
+  const { task } = await targetOf(services, subject);
+  const chosen = await pickFindings(services, task, subject.finding);
   for (const ofAttempt of byRecipient(chosen, task).values()) {
     const message = { task: task.number, findings: ofAttempt.map(({ id }) => id) };
-    await showSent(
-      services,
-      await request(services, (id) => services.devam.call('findings.send', { id, ...message })),
-    );
+    await send(services, (id) => services.devam.call('findings.send', { id, ...message }));
   }
-  return true;
 }
 
 export async function reviewAgain(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject, ({ runs }) => runs.some(({ role }) => role === 'review'));
-  if (!target) return;
   const reviewer = {
     task: target.task.number,
     run: target.run?.role === 'review' ? target.run.number : undefined,
   };
-  await showSent(
-    services,
-    await request(services, (id) => services.devam.call('findings.recheck', { id, ...reviewer })),
-  );
+  await send(services, (id) => services.devam.call('findings.recheck', { id, ...reviewer }));
 }
 
 /** A finding at its line in the diff, else on the task's page. The path that it names is never opened. */
@@ -111,8 +99,7 @@ async function mark(
   title: string,
   change: Pick<InputOf<'findings.mark'>, 'state' | 'ticked'>,
 ): Promise<void> {
-  const task = (await targetOf(services, subject))?.task;
-  if (!task) return;
+  const { task } = await targetOf(services, subject);
   const pick = async () => {
     const rows = await findingRows(services, task);
     const picked = await window.showQuickPick(rows, { title, canPickMany: true, matchOnDetail: true });
@@ -126,12 +113,12 @@ async function mark(
 
 type Row = QuickPickItem & { finding: FindingRecord };
 
-/** Lets the person tick and dismiss. Their ticks are kept even if they cancel, which returns undefined. */
+/** Lets the person tick and dismiss. Their ticks are kept even if they cancel. */
 async function pickFindings(
   services: Services,
   task: TaskSummary,
   alsoTicked: string | undefined,
-): Promise<FindingRecord[] | undefined> {
+): Promise<FindingRecord[]> {
   const { devam, errors } = services;
   const dismiss = { iconPath: new ThemeIcon('trash'), tooltip: t`Dismiss` };
   const rows = (await findingRows(services, task)).map((row) => ({ ...row, buttons: [dismiss] }));
@@ -144,29 +131,23 @@ async function pickFindings(
 
   pick.onDidTriggerItemButton(({ item }) => {
     const dismissed = { task: task.number, findings: [item.finding.id], state: 'dismissed' as const };
-    devam.call('findings.mark', dismissed).catch((error: unknown) => errors.show(error));
+    devam.call('findings.mark', dismissed).catch(errors.show);
     const ticked = pick.selectedItems.filter((row) => row !== item);
     pick.items = pick.items.filter((row) => row !== item);
     pick.selectedItems = ticked;
     if (pick.items.length === 0) pick.hide();
   });
-  const accepted = await new Promise<boolean>((resolve) => {
-    pick.onDidAccept(() => pick.selectedItems.length > 0 && resolve(true));
-    pick.onDidHide(() => resolve(false));
-    pick.show();
-  });
-  const [all, chosen] = [
-    pick.items.map(({ finding }) => finding),
-    pick.selectedItems.map(({ finding }) => finding),
-  ];
-  pick.dispose();
+  const isAccepted = await accepted(pick);
+  const all = pick.items.map(({ finding }) => finding);
+  const chosen = pick.selectedItems.map(({ finding }) => finding);
 
   for (const ticked of [true, false]) {
     const changed = all.filter((each) => chosen.includes(each) === ticked && each.ticked !== ticked);
     const findings = changed.map(({ id }) => id);
     if (findings.length > 0) await devam.call('findings.mark', { task: task.number, findings, ticked });
   }
-  return accepted ? chosen : undefined;
+  if (!isAccepted) throw new CancellationError();
+  return chosen;
 }
 
 /** A row for each open finding, whether or not its place exists. */

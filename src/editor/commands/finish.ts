@@ -4,7 +4,7 @@ import { commands, env, extensions, Uri } from 'vscode';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { fileCount, firstFew, t } from '../ui/labels';
-import { flash, toast } from '../ui/notifications';
+import { flash, nothingToDo, toast } from '../ui/notifications';
 import { action, type Subject } from '../ui/subject';
 import { revertOffers } from './revert';
 import { targetOf } from './target';
@@ -12,8 +12,7 @@ import { targetOf } from './target';
 /** Stages the task's changes and drafts the message. The person commits. */
 export async function finishTask(services: Services, subject: Subject): Promise<void> {
   requireTrust();
-  const task = (await targetOf(services, subject, ({ runs }) => runs.length > 0))?.task.number;
-  if (!task) return;
+  const task = (await targetOf(services, subject, ({ runs }) => runs.length > 0)).task.number;
   const { directory, staged, alreadyStaged, left, superseded, warnings, commitMessage } =
     await services.devam.call('task.finish', { task });
   const markDone = action(t`Mark Done`, 'devam.markDone', { task });
@@ -24,10 +23,7 @@ export async function finishTask(services: Services, subject: Subject): Promise<
   );
   const cautions = [...warnings, ...(left.length > 0 ? [t`Not staged: ${reasons.join('; ')}`] : [])];
   if (cautions.length > 0) toast('warning', cautions.join(' '), ...revertOffers(task, superseded));
-  if (staged.length + alreadyStaged.length === 0) {
-    toast('info', t`#${task} has nothing to stage.`, markDone);
-    return;
-  }
+  if (staged.length + alreadyStaged.length === 0) nothingToDo(t`#${task} has nothing to stage.`, markDone);
 
   const done =
     staged.length > 0
@@ -50,8 +46,7 @@ export async function finishTask(services: Services, subject: Subject): Promise<
 }
 
 export async function copyDescription(services: Services, subject: Subject): Promise<void> {
-  const task = (await targetOf(services, subject))?.task.number;
-  if (!task) return;
+  const task = (await targetOf(services, subject)).task.number;
   const { title, body } = await services.devam.call('task.describe', { task });
   await env.clipboard.writeText(`# ${title}\n\n${body}`);
   flash(t`Copied the pull request description of #${task}.`);

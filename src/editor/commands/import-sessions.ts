@@ -15,7 +15,6 @@ import { projectHere } from './target';
 export async function importSessions(services: Services, subject: Subject): Promise<void> {
   requireTrust();
   const project = await projectHere(services, subject);
-  if (!project) return;
   const outcome = await runImport(services, project);
   const watching = await services.devam.call('history.watching', { project: project.id });
   const asks = !outcome.cancelled && watching === 'unasked';
@@ -23,9 +22,7 @@ export async function importSessions(services: Services, subject: Subject): Prom
   const plain = asks && outcome.skipped.length === 0;
   if (!plain) report(services, outcome);
   if (!asks) return;
-  askToWatch(services, project, plain ? `${outcome.summary} ` : '').catch((error: unknown) =>
-    services.errors.show(error),
-  );
+  askToWatch(services, project, plain ? `${outcome.summary} ` : '').catch(services.errors.show);
 }
 
 /** Offers each project's past sessions once, in whichever window first finds some. */
@@ -84,7 +81,6 @@ function report({ log }: Services, { summary, skipped, imported, updated }: Impo
 export async function watchSessions(services: Services, subject: Subject): Promise<void> {
   requireTrust();
   const project = await projectHere(services, subject);
-  if (!project) return;
   const watching = (await services.devam.call('history.watching', { project: project.id })) === 'on';
   const rows = [
     {

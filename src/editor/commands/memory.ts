@@ -7,7 +7,7 @@ import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { DraftBox } from '../ui/draft-box';
 import { age, inert, inertLine, t, taskName } from '../ui/labels';
-import { flash, toast } from '../ui/notifications';
+import { flash, nothingToDo } from '../ui/notifications';
 import type { Subject } from '../ui/subject';
 import { likelyTasks } from './target';
 
@@ -41,17 +41,10 @@ export async function remember(services: Services, subject: Subject): Promise<vo
   if (rows.length === 0) throw new DevamError('not-found', t`There is no project yet. Open a folder first.`);
 
   const box = new DraftBox<Row>(services, 'remember');
-  box.head(t`Remember`);
-  box.pick.placeholder = t`What should every agent know? No turn is started`;
-  box.list(rows);
-  box.onAccept(async () => {
-    const row = box.pick.selectedItems[0] ?? rows[0];
-    if (!row || !box.text.trim()) return;
-    box.pick.hide();
-    flash((await devam.call('memory.remember', { id: newId(), ...row.scope, text: box.text })).summary);
-    box.markSent();
+  const placeholder = t`What should every agent know? No turn is started`;
+  box.ask({ title: t`Remember`, placeholder, rows, needsText: true }, async ({ scope }) => {
+    flash((await devam.call('memory.remember', { id: newId(), ...scope, text: box.text })).summary);
   });
-  box.pick.show();
 }
 
 /** Offers to keep for the project what several tasks were told, or what an agent proposes. */
@@ -101,10 +94,7 @@ export async function why({ devam, taskPages }: Services): Promise<void> {
     line,
     text: document.isDirty ? document.getText() : undefined,
   });
-  if (origins.length === 0) {
-    toast('info', t`No task’s agent wrote ${place}.`);
-    return;
-  }
+  if (origins.length === 0) nothingToDo(t`No task’s agent wrote ${place}.`);
   const rows = origins.map(({ task, run, turn, words, title, agentName, at }) => ({
     spot: { task, run, turn },
     label: taskName({ number: task, title }, 60),

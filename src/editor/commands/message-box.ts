@@ -1,34 +1,14 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import {
-  CodeLens,
-  commands,
-  CompletionItem,
-  CompletionList,
-  Disposable,
-  DocumentDropEdit,
-  DocumentDropOrPasteEditKind,
-  DocumentPasteEdit,
-  languages,
-  Range,
-  TabInputText,
-  ThemeIcon,
-  Uri,
-  window,
-  workspace,
-  type DataTransfer,
-  type QuickPickItem,
-} from 'vscode';
+import { ThemeIcon, window, workspace, type QuickPickItem } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import { checkAttachmentSizes } from '../../model/message';
 import { dotted } from '../../model/text';
-import { newId } from '../../platform/ids';
-import { makePrivateDirectory } from '../../platform/paths';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
 import { button, DraftBox, type Button } from '../ui/draft-box';
 import { firstFew, inertLine, t } from '../ui/labels';
-import { action } from '../ui/subject';
+import { writeInTab, type Completion } from './message-tab';
 
 export type Attachments = InputOf<'run.continue'>['attachments'];
 type Attachment = NonNullable<Attachments>[number];
@@ -42,19 +22,12 @@ interface Options {
   reopen: () => void;
 }
 
-interface Completion {
-  /** What replaces the word that is being typed. */
-  word: string;
-  description?: string;
-}
+const tasksSearched = 100;
 
 /** By draft. They last as long as the window does. */
 const attachmentsOf = new Map<string, Attachment[]>();
 
-/** The language of the tab in which a message is written. Its key and button in package.json depend on it. */
-const languageId = 'devam-message';
-
-/** A box for a message to an agent. It adds attachments, completion of `/commands` and `@files`, and an editor tab. */
+/** A box for a message to an agent. It adds attachments, completion of `/commands`, `@files` and `#tasks`, and an editor tab. */
 export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
   private rows: Row[] = [];
   private completions: Completion[] = [];
@@ -103,7 +76,14 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
       ...(names ? [button('clear-all', t`Remove the Attachments`, detach)] : []),
       button('file-media', t`Attach Images or Files`, () => this.leave(() => this.chooseFiles())),
       button('go-to-file', t`Write in an Editor Tab, to Paste or Drop Images`, () =>
-        this.leave(() => this.writeInTab()),
+        this.leave(() =>
+          writeInTab(this.host, {
+            text: this.text,
+            keep: (text) => this.keep(text),
+            attach: (name, size, read) => this.attach(name, size, read),
+            complete: (before) => this.completionsAfter(before),
+          }),
+        ),
       ),
     ]);
   }
@@ -146,7 +126,10 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
     const word = wordToComplete(text);
     if (!word || !workspace.isTrusted) return [];
     if (word.startsWith('#')) {
-      const tasks = await devam.call('task.find', { words: word.slice(1) });
+      // By the start of a word in the title. A looser match would take Enter from a message that ends in "#fff".
+      const start = new RegExp(`(?<!\\p{L})${word.slice(1)}`, 'iu');
+      const recent = await devam.call('task.list', { part: 'recent', limit: tasksSearched });
+      const tasks = recent.filter(({ title }) => start.test(title));
       return tasks.map(({ number, title }) => ({ word: `#${number}`, description: title }));
     }
     const recipient = await this.options.recipient();
@@ -172,7 +155,7 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
   }
 
   /** The size is checked first, so that a huge file is refused without being read. */
-  private async attach(name: string, size: number, read: () => Promise<Uint8Array>): Promise<void> {
+  private async attach(name: string, size: number, read: () => PromiseLike<Uint8Array>): Promise<void> {
     const others = this.attachments ?? [];
     checkAttachmentSizes([
       ...others.map((each) => ({ name: each.name, size: Buffer.byteLength(each.base64, 'base64') })),
@@ -183,105 +166,9 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
       { name, base64: Buffer.from(await read()).toString('base64') },
     ]);
   }
-
-  /** A quick pick has one line, and takes no images. Resolves when the tab is closed. */
-  private async writeInTab(): Promise<void> {
-    const { context, errors } = this.host;
-    const folder = path.join(context.globalStorageUri.fsPath, 'messages', newId());
-    const uri = Uri.file(path.join(folder, t`Message`));
-    makePrivateDirectory(folder);
-    await fs.writeFile(uri.fsPath, this.text);
-    const document = await languages.setTextDocumentLanguage(
-      await workspace.openTextDocument(uri),
-      languageId,
-    );
-    const selector = { language: languageId, pattern: `**/${path.basename(folder)}/*` };
-
-    /** Attaches the files, and returns their names for the text. */
-    const receive = async (transfer: DataTransfer): Promise<string | undefined> => {
-      const files = [...transfer].flatMap(([, item]) => item.asFile() ?? []);
-      try {
-        for (const file of files) {
-          const bytes = await file.data();
-          await this.attach(file.name, bytes.length, () => Promise.resolve(bytes));
-        }
-      } catch (error) {
-        errors.show(error);
-        return undefined;
-      }
-      return files.map(({ name }) => `[${name}]`).join(' ') || undefined;
-    };
-    const kind = DocumentDropOrPasteEditKind.Empty.append('devam', 'attachment');
-    const hint = action(
-      t`Paste or drop images and files here. Click or press Ctrl+Enter when done`,
-      'devam.finishMessage',
-    );
-    const features = Disposable.from(
-      languages.registerDocumentPasteEditProvider(
-        selector,
-        {
-          async provideDocumentPasteEdits(_document, _ranges, transfer) {
-            const names = await receive(transfer);
-            return names ? [new DocumentPasteEdit(names, t`Attach Images or Files`, kind)] : [];
-          },
-        },
-        { providedPasteEditKinds: [kind], pasteMimeTypes: ['files', 'image/*'] },
-      ),
-      languages.registerDocumentDropEditProvider(selector, {
-        async provideDocumentDropEdits(_document, _position, transfer) {
-          const names = await receive(transfer);
-          return names ? new DocumentDropEdit(names) : undefined;
-        },
-      }),
-      languages.registerCompletionItemProvider(
-        selector,
-        {
-          provideCompletionItems: async (_document, position) => {
-            const before = document.getText(new Range(0, 0, position.line, position.character));
-            const range = new Range(position.translate(0, -(wordToComplete(before)?.length ?? 0)), position);
-            const found = await this.completionsAfter(before);
-            return new CompletionList(
-              found.map(({ word, description }) =>
-                Object.assign(new CompletionItem(word), { detail: description, range }),
-              ),
-              true,
-            );
-          },
-        },
-        '/',
-        '@',
-        '#',
-      ),
-      languages.registerCodeLensProvider(selector, {
-        provideCodeLenses: () => [new CodeLens(new Range(0, 0, 0, 0), hint)],
-      }),
-      workspace.onDidChangeTextDocument(
-        (change) => change.document === document && this.keep(document.getText()),
-      ),
-    );
-
-    const end = document.positionAt(this.text.length);
-    await window.showTextDocument(document, { preview: false, selection: new Range(end, end) });
-    await new Promise<void>((resolve) => {
-      const closing = window.tabGroups.onDidChangeTabs(({ closed }) => {
-        if (!closed.some(({ input }) => input instanceof TabInputText && input.uri.fsPath === uri.fsPath))
-          return;
-        closing.dispose();
-        resolve();
-      });
-    });
-    features.dispose();
-    await fs.rm(folder, { recursive: true, force: true });
-  }
 }
 
-/** Closes the tab in which a message was written, which brings its box back. */
-export async function finishMessage(): Promise<void> {
-  await window.activeTextEditor?.document.save();
-  await commands.executeCommand('workbench.action.closeActiveEditor');
-}
-
-/** The `/command` or `#task` that a message consists of so far, or the `@file` that it ends with. */
+/** The `/command` that a message consists of so far, or the `@file` or `#task` that it ends with. A number is whole. */
 export function wordToComplete(text: string): string | undefined {
-  return /^\/[\w:.-]*$|^#\p{L}+$|(?<=^|\s)@\S*$/u.exec(text)?.[0];
+  return /^\/[\w:.-]*$|(?<=^|\s)(?:@\S*|#\p{L}*)$/u.exec(text)?.[0];
 }

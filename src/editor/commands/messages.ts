@@ -1,4 +1,4 @@
-import { ThemeIcon, window, type QuickPickItem } from 'vscode';
+import { ThemeIcon, window, type Command, type QuickPickItem } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import type { TaskSummary } from '../../contract/summaries';
 import type { MessageRecord } from '../../contract/task-record';
@@ -7,9 +7,10 @@ import { dotted } from '../../model/text';
 import type { Services } from '../services';
 import { button, DraftBox, type Button } from '../ui/draft-box';
 import { inertLine, runName, t, taskName } from '../ui/labels';
-import { flash, toast } from '../ui/notifications';
+import { answered, flash, toast } from '../ui/notifications';
+import { accepted } from '../ui/rows';
 import { action, type Subject } from '../ui/subject';
-import { request, showSent } from './request';
+import { send } from './request';
 import { targetOf } from './target';
 
 type Row = QuickPickItem & { message: MessageRecord; run: number };
@@ -19,8 +20,7 @@ const hasUnsent = ({ runs }: TaskSummary) => runs.some(({ queued, held }) => que
 /** Lists a task's held and queued messages. Enter sends a held one, and each has buttons for the rest. */
 export async function showUnsent(services: Services, subject: Subject): Promise<void> {
   const { devam, errors } = services;
-  const task = (await targetOf(services, subject, hasUnsent))?.task;
-  if (!task) return;
+  const { task } = await targetOf(services, subject, hasUnsent);
   const pick = window.createQuickPick<Row>();
   const list = async () => {
     const rows = await unsentRows(services, task.number);
@@ -53,23 +53,16 @@ export async function showUnsent(services: Services, subject: Subject): Promise<
   }
   pick.title = t`Unsent Messages of ${taskName(task, 60)}`;
   pick.placeholder = t`Enter sends a held message`;
-  pick.onDidTriggerItemButton((event) => {
-    Promise.resolve((event.button as Button).run()).catch((error: unknown) => errors.show(error));
-  });
-  const chosen = await new Promise<Row | undefined>((resolve) => {
-    pick.onDidAccept(() => resolve(pick.selectedItems[0]));
-    pick.onDidHide(() => resolve(undefined));
-    pick.show();
-  });
-  pick.dispose();
-  if (chosen?.message.state === 'held')
-    await sendMessage(services, { task: task.number, message: chosen.message.id });
-  else if (chosen) flash(t`That message is sent once the agent is free.`);
+  pick.onDidTriggerItemButton(
+    (event) => void Promise.resolve((event.button as Button).run()).catch(errors.show),
+  );
+  const [{ message }] = await answered(accepted(pick));
+  if (message.state === 'held') await sendMessage(services, { task: task.number, message: message.id });
+  else flash(t`That message is sent once the agent is free.`);
 }
 
 export async function cancelMessage(services: Services, subject: Subject): Promise<void> {
-  const task = (await targetOf(services, subject, hasUnsent))?.task.number;
-  if (!task) return;
+  const task = (await targetOf(services, subject, hasUnsent)).task.number;
   const placeHolder = t`Which message should not be sent?`;
   const rows = await unsentRows(services, task);
   if (rows.length === 0) throw noneUnsent(task);
@@ -78,39 +71,36 @@ export async function cancelMessage(services: Services, subject: Subject): Promi
 }
 
 /** Says what came of stopping a task, in a notification if that has left messages held. */
-export async function reportStop({ devam }: Services, task: number, text: string): Promise<void> {
+export async function reportStop(
+  { devam }: Services,
+  task: number,
+  text: string,
+  undo: Command[] = [],
+): Promise<void> {
   const { runs } = await devam.call('task.summary', { task });
   const held = runs.reduce((sum, run) => sum + run.held, 0);
   if (held === 0) {
-    flash(text);
+    flash(text, ...undo);
     return;
   }
   const kept = held === 1 ? t`1 message is held.` : t`${held} messages are held.`;
-  toast('info', `${text} ${kept}`, action(t`Show Messages`, 'devam.showUnsent', { task }));
+  toast('info', `${text} ${kept}`, action(t`Show Messages`, 'devam.showUnsent', { task }), ...undo);
 }
 
 function editMessage(services: Services, task: TaskSummary, { id, text }: MessageRecord): void {
-  const box = new DraftBox<QuickPickItem & { send: boolean }>(services, `message ${id}`, text);
-  box.head(t`Edit a Message to ${taskName(task, 60)}`);
-  box.list([
-    { send: true, label: t`Send`, iconPath: new ThemeIcon('send') },
-    { send: false, label: t`Save and Hold`, iconPath: new ThemeIcon('save') },
-  ]);
-  box.onAccept(async () => {
-    const send = box.pick.selectedItems[0]?.send ?? true;
-    box.pick.hide();
+  const rows = [
+    { sends: true, label: t`Send`, iconPath: new ThemeIcon('send') },
+    { sends: false, label: t`Save and Hold`, iconPath: new ThemeIcon('save') },
+  ];
+  const box = new DraftBox<(typeof rows)[number]>(services, `message ${id}`, text);
+  box.ask({ title: t`Edit a Message to ${taskName(task, 60)}`, rows }, ({ sends }) => {
     const edited = { task: task.number, message: id, text: box.text };
-    await (send ? sendMessage(services, edited) : services.devam.call('message.edit', edited));
-    box.markSent();
+    return sends ? sendMessage(services, edited) : services.devam.call('message.edit', edited);
   });
-  box.pick.show();
 }
 
 async function sendMessage(services: Services, message: Omit<InputOf<'message.send'>, 'id'>): Promise<void> {
-  await showSent(
-    services,
-    await request(services, (id) => services.devam.call('message.send', { id, ...message })),
-  );
+  await send(services, (id) => services.devam.call('message.send', { id, ...message }));
 }
 
 function noneUnsent(task: number): DevamError {

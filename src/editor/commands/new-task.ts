@@ -9,23 +9,28 @@ import {
   type TerminalProfile,
 } from 'vscode';
 import type manifest from '../../../package.json';
-import type { Sent } from '../../contract/result';
 import type { TaskSummary } from '../../contract/summaries';
 import { textOf } from '../../model/errors';
 import { RunOptions } from '../../model/run';
 import { dotted } from '../../model/text';
 import type { OwnerConnection } from '../connection/owner-connection';
-import { agentSettings, currentFolder, localFolders, requireTrust } from '../connection/workspace';
+import {
+  agentSettings,
+  currentFolder,
+  localFolders,
+  requireFolder,
+  requireTrust,
+} from '../connection/workspace';
 import type { Services } from '../services';
 import type { RunAddress } from '../terminals/run-terminal';
 import { button } from '../ui/draft-box';
 import { inert, inertLine, optionsText, t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
-import { agentRow, offeredAgents } from '../ui/rows';
+import { agentRow, offeredAgents, pick } from '../ui/rows';
 import type { Subject } from '../ui/subject';
 import { MessageBox, type Attachments } from './message-box';
 import { pickOption, withChange } from './options';
-import { request, showSent } from './request';
+import { request, send } from './request';
 
 interface Start {
   agent?: string;
@@ -35,36 +40,21 @@ interface Start {
 type Row = QuickPickItem & { start: Start };
 
 export function newTask(services: Services, subject: Subject): void {
-  const directory = directoryOf(services, subject.project);
-  if (directory) return askForPrompt(services, directory);
-  const openFolder = { title: t`Open Folder`, command: 'vscode.openFolder' };
-  toast('info', t`A task needs a folder to work in. Open one first.`, openFolder);
+  askForPrompt(services, requireFolder(directoryOf(services, subject.project)));
 }
 
-/** Asks first when another task is writing in `directory`. False when the person cancels. */
-export async function startTask(
-  services: Services,
-  task: Start & { directory: string; prompt: string; attachments?: Attachments },
-): Promise<boolean> {
-  const { devam } = services;
-  requireTrust();
-  const failed = await findFailedStart(devam, task.directory, task.prompt);
-  const writer = failed ? undefined : await devam.call('task.writing', { directory: task.directory });
-  const worktree = writer ? await askForWorktree(taskName(writer)) : false;
-  if (worktree === undefined) return false;
-  await showSent(
-    services,
-    await request(services, (id) =>
-      failed ? startAgain(devam, id, failed, task) : devam.call('task.create', { id, ...task, worktree }),
-    ),
-  );
+type NewTask = Start & { directory: string; prompt: string; attachments?: Attachments };
+
+export async function startTask(services: Services, task: NewTask): Promise<void> {
+  if (await startAgain(services, task)) return;
+  const worktree = await wantsWorktree(services, task.directory);
+  await send(services, (id) => services.devam.call('task.create', { id, ...task, worktree }));
   services.windowState.markUsed(task.directory);
-  return true;
 }
 
 /** `chosen` is the agent whose options the person has set, with those options. */
 function askForPrompt(services: Services, directory: string, chosen: Start = {}): void {
-  const box: MessageBox<Row> = new MessageBox<Row>(services, {
+  const box = new MessageBox<Row>(services, {
     draft: 'new',
     recipient: () => Promise.resolve({ directory, agent: chosen.agent }),
     reopen: () => askForPrompt(services, directory, chosen),
@@ -74,33 +64,23 @@ function askForPrompt(services: Services, directory: string, chosen: Start = {})
     directory = (await window.showWorkspaceFolderPick())?.uri.fsPath ?? directory;
   };
   const otherFolder = button('folder', t`Choose Another Folder`, () => box.leave(chooseFolder));
-  box.head(title, localFolders().length > 1 ? [otherFolder] : []);
-  box.pick.placeholder = t`What should the agent do?`;
-  box.pick.busy = true;
-
-  const rows = startRows(services, directory, chosen);
-  rows.then((found) => box.list(found), box.fail);
-
   box.pick.onDidTriggerItemButton(({ item: { start } }) => {
     const chooseOption = async () => {
       const change = await pickOption(services, { directory, agent: start.agent }, start.options);
-      if (change) chosen = { agent: start.agent, options: withChange(start.options, change) };
+      chosen = { agent: start.agent, options: withChange(start.options, change) };
     };
     box.leave(chooseOption).catch(box.fail);
   });
-  box.onAccept(async () => {
-    if (!box.text.trim()) {
-      box.head(t`${title}: type what is to be done first`);
-      return;
-    }
-    const selected = box.pick.selectedItems[0];
-    box.pick.hide();
-    // Enter may come before the rows do. The failure to list them has been shown already.
-    const row = selected ?? (await rows.catch(() => []))[0];
-    const task = { directory, prompt: box.text, attachments: box.attachments, ...row?.start };
-    if (row && (await startTask(services, task))) box.markSent();
-  });
-  box.pick.show();
+  const question = {
+    title,
+    placeholder: t`What should the agent do?`,
+    buttons: localFolders().length > 1 ? [otherFolder] : [],
+    rows: startRows(services, directory, chosen),
+    needsText: true,
+  };
+  box.ask(question, ({ start }) =>
+    startTask(services, { directory, prompt: box.text, attachments: box.attachments, ...start }),
+  );
 }
 
 /** A row for each agent, the `chosen` one first, then one for each profile in the settings. */
@@ -132,17 +112,19 @@ async function startRows({ devam }: Services, directory: string, chosen: Start):
 
 function directoryOf({ devam, overview }: Services, project: string | undefined): string | undefined {
   const here = [...devam.projects].find(([, id]) => id === project)?.[0];
-  return here ?? overview.current?.projects.find(({ id }) => id === project)?.root ?? currentFolder();
+  return here ?? overview.current?.projects.find(({ id }) => id === project)?.root;
 }
 
-async function askForWorktree(writer: string): Promise<boolean | undefined> {
+/** Asks only when another task is writing in `directory`. */
+export async function wantsWorktree({ devam }: Services, directory: string): Promise<boolean> {
+  const writer = await devam.call('task.writing', { directory });
+  if (!writer) return false;
   const rows = [
     { label: t`In a new worktree`, description: t`its own copy of the files`, worktree: true },
     { label: t`In this folder too`, description: t`their edits may mix`, worktree: false },
   ];
-  const title = t`${writer} is writing in this folder`;
-  return (await window.showQuickPick(rows, { title, placeHolder: t`Where should the new task work?` }))
-    ?.worktree;
+  const title = t`${taskName(writer)} is writing in this folder`;
+  return (await pick(rows, { title, placeHolder: t`Where should the new task work?` })).worktree;
 }
 
 /** A prompt that is sent again was tried last, so its task is among the most recent. */
@@ -165,23 +147,26 @@ async function findFailedStart(
   return undefined;
 }
 
-/** Continues the failed run if it has the same agent and still holds the prompt. Otherwise starts a new one. */
-function startAgain(
-  devam: OwnerConnection,
-  id: string,
-  failed: TaskSummary,
-  { agent, options, profile, attachments }: Start & { attachments?: Attachments },
-): Promise<Sent> {
+/** Starts the task that this prompt left behind, if there is one, so that trying again makes no second task. */
+export async function startAgain(
+  services: Services,
+  { directory, prompt, ...start }: NewTask,
+): Promise<boolean> {
+  const { devam } = services;
+  requireTrust();
+  const failed = await findFailedStart(devam, directory, prompt);
+  if (!failed) return false;
   const last = failed.runs.at(-1);
-  const request = { id, task: failed.number, run: last?.number };
-  return last &&
-    last.queued > 0 &&
-    !options &&
-    !profile &&
-    !attachments &&
-    last.agent === (agent ?? last.agent)
-    ? devam.call('run.continue', request)
-    : devam.call('run.follow', { ...request, relation: 'retry', agent, options, profile, attachments });
+  const address = { task: failed.number, run: last?.number };
+  const { agent = last?.agent, options, profile, attachments } = start;
+  const stillHoldsIt =
+    last && last.queued > 0 && last.agent === agent && !(options ?? profile ?? attachments);
+  await send(services, (id) =>
+    stillHoldsIt
+      ? devam.call('run.continue', { id, ...address })
+      : devam.call('run.follow', { id, ...address, relation: 'retry', ...start }),
+  );
+  return true;
 }
 
 /** The entries of the terminal's + menu. Each starts its agent, idle, as a new task. */

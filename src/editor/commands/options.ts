@@ -1,4 +1,4 @@
-import { QuickPickItemKind, ThemeIcon, window, type QuickPickItem } from 'vscode';
+import { ThemeIcon, type QuickPickItem } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import { modeLabels } from '../../contract/labels';
 import { DevamError } from '../../model/errors';
@@ -7,6 +7,7 @@ import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { inertLine, t } from '../ui/labels';
 import { flash, toast } from '../ui/notifications';
+import { pick, separator } from '../ui/rows';
 import { workRun, type Subject } from '../ui/subject';
 import { targetOf } from './target';
 
@@ -16,15 +17,10 @@ type Change = NonNullable<InputOf<'run.configure'>['options']>;
 export async function setOptions(services: Services, subject: Subject): Promise<void> {
   requireTrust();
   const target = await targetOf(services, subject, ({ runs }) => runs.length > 0);
-  const run = target && (target.run ?? (target.shown?.launch ? target.shown : workRun(target)));
-  const options =
-    run && (await pickOption(services, { task: target.task.number, run: run.number }, run.options));
-  if (!target || !options) return;
-  const { summary, warnings } = await services.devam.call('run.configure', {
-    task: target.task.number,
-    run: run.number,
-    options,
-  });
+  const run = target.run ?? (target.shown?.launch ? target.shown : workRun(target));
+  const address = { task: target.task.number, run: run?.number };
+  const options = await pickOption(services, address, run?.options);
+  const { summary, warnings } = await services.devam.call('run.configure', { ...address, options });
   if (warnings.length > 0) toast('warning', [summary, ...warnings].join(' '));
   else flash(summary);
 }
@@ -34,7 +30,7 @@ export async function pickOption(
   { devam }: Services,
   of: InputOf<'agent.options'>,
   options: RunOptions = {},
-): Promise<Change | undefined> {
+): Promise<Change> {
   const rows = devam.call('agent.options', of).then(({ supports, models }) => {
     if (supports.length === 0)
       throw new DevamError('bad-input', t`This agent has no model, effort or mode to choose.`);
@@ -49,7 +45,7 @@ export async function pickOption(
       effort: { heading: t`effort`, values: [...new Set(efforts)].map((id) => ({ id, name: id })) },
     };
     return supports.flatMap((option): (QuickPickItem & { change?: Change })[] => [
-      { label: sections[option].heading, kind: QuickPickItemKind.Separator },
+      separator(sections[option].heading),
       ...sections[option].values.map((value: { id: string; name: string; description?: string }) => {
         const isSet = options[option] === value.id;
         return {
@@ -61,8 +57,7 @@ export async function pickOption(
       }),
     ]);
   });
-  return (await window.showQuickPick(rows, { title: t`Model, Effort and Mode`, matchOnDescription: true }))
-    ?.change;
+  return (await pick(rows, { title: t`Model, Effort and Mode`, matchOnDescription: true })).change ?? {};
 }
 
 export function withChange(options: RunOptions | undefined, change: Change): RunOptions {

@@ -14,21 +14,19 @@ export async function recoverStore(services: Services, subject: Subject): Promis
     subject,
     ({ problem }) => problem?.code === 'store-damaged' || problem?.code === 'store-missing',
   );
-  if (!project) return;
   const name = inertLine(project.name);
   const backup = await devam.call('project.recovery', { project: project.id });
-  const agreed = backup
-    ? await confirm(
+  await (backup
+    ? confirm(
         t`Recover ${name} from its backup?`,
         t`Saved ${new Date(backup.savedAt).toLocaleString(env.language)}. Tasks in it: ${backup.tasks}. ${backup.lacks}`,
         t`Recover`,
       )
-    : await confirm(
+    : confirm(
         t`${name} has no backup. Start with an empty store?`,
         t`What is left of the old one is set aside, not deleted.`,
         t`Start Empty`,
-      );
-  if (!agreed) return;
+      ));
   const { setAside } = await devam.call('project.recover', { project: project.id });
   devam.registerAgain();
   toast(
@@ -39,11 +37,9 @@ export async function recoverStore(services: Services, subject: Subject): Promis
 
 export async function forgetProject(services: Services, subject: Subject): Promise<void> {
   const project = await pickProject(services, subject, () => true);
-  if (!project) return;
   const question = t`Take ${inertLine(project.name)} and its tasks off the list?`;
-  if (!(await confirm(question, t`Its files, store and backups stay where they are.`, t`Forget`))) return;
+  await confirm(question, t`Its files, store and backups stay where they are.`, t`Forget`);
   await services.devam.call('project.forget', { project: project.id });
-
   services.devam.registerAgain();
 }
 
@@ -53,7 +49,6 @@ export async function relinkProject(services: Services, subject: Subject): Promi
     subject,
     ({ problem }) => problem?.code === 'directory-missing',
   );
-  if (!project) return;
   const picked = await window.showOpenDialog({
     title: t`Where is ${inertLine(project.name)} now?`,
     defaultUri: localFolders()[0]?.uri,
@@ -75,7 +70,7 @@ export function offerRelinks(services: Services): Disposable[] {
     services.devam.onProject(({ folder, maybeMovedFrom: [likeliest] }) => {
       if (!likeliest || offered.has(folder)) return;
       offered.add(folder);
-      offer(likeliest, folder).catch((error: unknown) => services.errors.show(error));
+      offer(likeliest, folder).catch(services.errors.show);
     }),
   ];
 }

@@ -13,7 +13,7 @@ import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import type { RunAddress } from '../terminals/run-terminal';
 import { inert, t } from '../ui/labels';
-import { confirm, flash, toast } from '../ui/notifications';
+import { clearFlash, confirm, flash, toast } from '../ui/notifications';
 import { action } from '../ui/subject';
 
 /**
@@ -26,6 +26,7 @@ export async function request<T>(
   show = (run: RunAddress) => services.errors.quietly(services.terminals.show(run)),
 ): Promise<T> {
   requireTrust();
+  clearFlash();
   services.devam.prepareToStartAgent();
   const watching = whenStarting(services, show);
   try {
@@ -35,17 +36,17 @@ export async function request<T>(
   }
 }
 
-/** Like `request`, but asks before going back to a run that was replaced. Undefined when the person cancels. */
+/** Like `request`, but asks before going back to a run that was replaced. */
 export async function requestOrTakeBack<T>(
   services: Services,
   send: (id: string, takeBack: boolean) => Promise<T>,
-): Promise<T | undefined> {
+): Promise<T> {
   try {
     return await request(services, (id) => send(id, false));
   } catch (error) {
     if (!hasCode(error, 'replaced')) throw error;
-    const agreed = await confirm(t`Go back to this run?`, inert(messageOf(error)), t`Go Back`);
-    return agreed ? request(services, (id) => send(id, true)) : undefined;
+    await confirm(t`Go back to this run?`, inert(messageOf(error)), t`Go Back`);
+    return request(services, (id) => send(id, true));
   }
 }
 
@@ -76,21 +77,30 @@ function whenStarting({ overview }: Services, show: (run: RunAddress) => void): 
   return watching;
 }
 
-/** Shows the run that received a message. A lost conversation, related work or an offer gets a notification. */
+/** Makes a request that gives an agent something to do, and shows its run. */
+export async function send(services: Services, call: (id: string) => Promise<Sent>): Promise<void> {
+  await showSent(services, await request(services, call));
+}
+
+/**
+ * Shows the run that received a message. A lost conversation, related work or an offer gets a notification, but
+ * `undo` alone does not: one for every follow-up would be too much.
+ */
 export async function showSent(
-  { terminals, tree }: Services,
+  services: Services,
   sent: Sent,
-  offers: Command[] = [],
+  { undo = [], offers = [] }: { undo?: Command[]; offers?: Command[] } = {},
 ): Promise<void> {
   const { task, run, way, summary, related = [] } = sent;
-  const openRelated = related.map(({ number }) =>
-    action(t`Open #${number}`, 'devam.openTask', { task: number }),
-  );
-  if (way === 'brief') toast('info', summary, action(t`Show Brief`, 'devam.showBrief', { task }));
-  else if (related.length + offers.length > 0) toast('info', summary, ...offers, ...openRelated);
-  else flash(summary);
+  const buttons = [
+    ...offers,
+    ...(way === 'brief' ? [action(t`Show Brief`, 'devam.showBrief', { task })] : []),
+    ...related.map(({ number }) => action(t`Open #${number}`, 'devam.openTask', { task: number })),
+  ];
+  if (buttons.length > 0) toast('info', summary, ...buttons, ...undo);
+  else flash(summary, ...undo);
   for (const warning of sent.warnings) toast('warning', warning);
 
-  if (run) await terminals.show({ task, run });
-  tree.reveal(task);
+  if (run) await services.terminals.show({ task, run });
+  services.tree.reveal(task);
 }

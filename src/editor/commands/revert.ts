@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { QuickPickItemKind, ThemeIcon, window, workspace, type Command, type QuickPickItem } from 'vscode';
+import { ThemeIcon, workspace, type Command, type QuickPickItem } from 'vscode';
 import type { RunRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
 import { dotted } from '../../model/text';
@@ -8,7 +8,7 @@ import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { fileCount, firstFew, inertLine, lineCounts, runName, t, taskName } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
-import { turnRows } from '../ui/rows';
+import { pick, separator, turnRows } from '../ui/rows';
 import { action, workRun, type Subject, type Target } from '../ui/subject';
 import { withProgress } from './request';
 import { targetOf } from './target';
@@ -28,13 +28,11 @@ export async function revert(services: Services, subject: Subject): Promise<void
   const { devam } = services;
   requireTrust();
   const target = await targetOf(services, subject);
-  if (!target) return;
   const task = target.task.number;
   const run = workRun(target)?.number;
   if (!run) throw new DevamError('not-found', t`#${task} has no run, so there is nothing to revert.`);
   const { turn, path, whole } = subject;
   const part = turn || path || whole ? { run, turn, path } : await pickPart(services, target);
-  if (!part) return;
 
   const { directory, paths, left, conflicts } = await devam.call('revert.preview', { task, ...part });
   const reasons = (files: typeof left) =>
@@ -52,8 +50,8 @@ export async function revert(services: Services, subject: Subject): Promise<void
     [t`Later edits by you or another run stay. You can undo this.`],
   ].flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : []));
   // With nothing to change there is nothing to agree to, and the answer says why.
-  if (paths.length > 0 && !(await confirm(questionAbout(part), detail.join('\n\n'), t`Revert`))) return;
-  if (!(await saveFirst(directory, paths))) return;
+  if (paths.length > 0) await confirm(questionAbout(part), detail.join('\n\n'), t`Revert`);
+  await saveFirst(directory, paths);
   const reverted = await withProgress(services, (id) => devam.call('revert', { id, task, ...part }));
   toast('info', reverted.summary, ...undoOffer(task, reverted));
 }
@@ -62,12 +60,11 @@ export async function revert(services: Services, subject: Subject): Promise<void
 export async function undoRevert(services: Services, subject: Subject): Promise<void> {
   const { devam } = services;
   requireTrust();
-  const task = (await targetOf(services, subject))?.task;
-  if (!task) return;
+  const { task } = await targetOf(services, subject);
   const { reverts } = await devam.call('task.show', { task: task.number });
   const done = reverts.findLast(({ id, undoneAt }) => (subject.revert ? id === subject.revert : !undoneAt));
   const directory = done?.appliedTo ?? task.runs.find(({ number }) => number === done?.run)?.directory;
-  if (directory && !(await saveFirst(directory, done?.paths))) return;
+  if (directory) await saveFirst(directory, done?.paths);
   flash((await devam.call('revert.undo', { task: task.number, revert: done?.id })).summary);
 }
 
@@ -87,7 +84,7 @@ function questionAbout({ run, turn, path }: Part): string {
 }
 
 /** Offers the run that was named, or else every run that changed files in the same directory, latest first. */
-async function pickPart({ devam }: Services, target: Target): Promise<Part | undefined> {
+async function pickPart({ devam }: Services, target: Target): Promise<Part> {
   const meant = workRun(target);
   const { runs } = await devam.call('task.show', { task: target.task.number });
   const offered = runs
@@ -99,7 +96,6 @@ async function pickPart({ devam }: Services, target: Target): Promise<Part | und
   if (offered.length === 0) {
     throw new DevamError('not-found', t`No turn of #${target.task.number} has changed a file.`);
   }
-  const separator = (label: string) => ({ label, kind: QuickPickItemKind.Separator });
   const fileRows = (run: RunRecord) =>
     [...new Set(run.turns.flatMap(({ files }) => files.map(({ path }) => path)))].map((path) => ({
       run: run.number,
@@ -121,27 +117,30 @@ async function pickPart({ devam }: Services, target: Target): Promise<Part | und
     ...offered.flatMap(fileRows),
   ];
   const title = t`Revert ${taskName(target.task, 60)}`;
-  const row = await window.showQuickPick(rows, { title, placeHolder: t`What should be taken back?` });
-  return row?.run ? { run: row.run, turn: row.turn, path: row.path } : undefined;
+  const { run, turn, path } = (await pick(rows, {
+    title,
+    placeHolder: t`What should be taken back?`,
+  })) as Part;
+  return { run, turn, path };
 }
 
 /**
  * Offers to save the editors of `paths`, or of all of `directory`, before Devam rewrites them. Saved edits are merged;
- * an unsaved editor would later write over the result. False when the person cancels.
+ * an unsaved editor would later write over the result.
  */
-export async function saveFirst(directory: string, paths?: string[]): Promise<boolean> {
+export async function saveFirst(directory: string, paths?: string[]): Promise<void> {
   const isMeant = (file: string) =>
     paths?.some((each) => path.relative(path.join(directory, each), file) === '') ??
     isInside(directory, file);
   const unsaved = workspace.textDocuments.filter(
     ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && isMeant(uri.fsPath),
   );
-  if (unsaved.length === 0) return true;
+  if (unsaved.length === 0) return;
   const names = unsaved.map(({ uri }) => inertLine(path.relative(directory, uri.fsPath))).join('\n');
-  if (!(await confirm(t`Save your edits to these files first?`, names, t`Save and Continue`))) return false;
+  await confirm(t`Save your edits to these files first?`, names, t`Save and Continue`);
   // `save` also answers false when auto-save came first.
   await Promise.all(unsaved.map(async (document) => document.save()));
-  if (!unsaved.some(({ isDirty }) => isDirty)) return true;
+  if (!unsaved.some(({ isDirty }) => isDirty)) return;
   throw new DevamError(
     'conflict',
     t`Your edits could not be saved, so nothing was changed. Save them and try again.`,

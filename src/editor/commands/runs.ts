@@ -14,7 +14,6 @@ const isLive = (task: TaskSummary): boolean => task.runs.some(({ launch }) => la
 /** A run's terminal if it is live, else its task's page. It never starts an agent. */
 export async function showRun(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
-  if (!target) return;
   const run = target.run ?? target.shown ?? currentRun(target.task);
   const task = target.task.number;
   if (!run?.launch || !workspace.isTrusted) return openTask(services, { task, run: target.run?.number });
@@ -25,17 +24,15 @@ export async function showRun(services: Services, subject: Subject): Promise<voi
 /** Gets back to a run's conversation without sending a message. */
 export async function resume(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
-  if (!target) return;
   const run = { task: target.task.number, run: (target.run ?? target.shown)?.number };
   const sent = await requestOrTakeBack(services, (id, takeBack) =>
     services.devam.call('run.continue', { id, ...run, takeBack }),
   );
-  if (sent) await showSent(services, sent);
+  await showSent(services, sent);
 }
 
 export async function interrupt(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject, isLive);
-  if (!target) return;
   const { task } = target;
   const reached = await services.devam.call('run.interrupt', { task: task.number, run: liveRun(target) });
   const name = taskName(task);
@@ -44,7 +41,6 @@ export async function interrupt(services: Services, subject: Subject): Promise<v
 
 export async function stop(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject, isLive);
-  if (!target) return;
   const name = taskName(target.task);
   const reached = await stopRuns(services, target.task.number, liveRun(target));
   await reportStop(
@@ -58,9 +54,7 @@ export async function stopAll(services: Services): Promise<void> {
   const { live } = await services.devam.call('overview', {});
   const busy = live.filter(({ runs }) => runs.some(isAtWork));
   const detail = busy.map((task) => taskName(task)).join('\n');
-  if (busy.length > 0 && !(await confirm(t`Stop agents that are still working?`, detail, t`Stop All`))) {
-    return;
-  }
+  if (busy.length > 0) await confirm(t`Stop agents that are still working?`, detail, t`Stop All`);
   await Promise.all(live.map(({ number }) => stopRuns(services, number, undefined)));
   flash(t`No agent is running now.`);
 }

@@ -6,8 +6,8 @@ import { dotted } from '../../model/text';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
 import { age, inertLine, lineCounts, t, taskName } from '../ui/labels';
-import { toast } from '../ui/notifications';
-import { action, perform, type Subject } from '../ui/subject';
+import { nothingToDo } from '../ui/notifications';
+import type { Subject } from '../ui/subject';
 
 type Row = QuickPickItem & { hit?: SearchHit };
 
@@ -92,25 +92,19 @@ function rowOf(hit: SearchHit): Row {
 }
 
 export async function showFileTasks(
-  { devam }: Services,
+  { devam, taskPages }: Services,
   _subject: Subject,
   argument: unknown,
 ): Promise<void> {
   const uri = argument instanceof Uri ? argument : window.activeTextEditor?.document.uri;
   // The old side of one of git's diffs has the file's own path.
-  if (!uri || !['file', 'git'].includes(uri.scheme)) {
-    toast('info', t`Open one of the project’s files first.`);
-    return;
-  }
+  if (!uri || !['file', 'git'].includes(uri.scheme)) nothingToDo(t`Open one of the project’s files first.`);
   const name = path.basename(uri.fsPath);
   const hits = await devam.call('search.file', { file: uri.fsPath });
-  if (hits.length === 0) {
-    toast('info', t`No task has changed ${name}.`);
-    return;
-  }
+  if (hits.length === 0) nothingToDo(t`No task has changed ${name}.`);
 
   const rows = hits.map((hit) => ({
-    subject: { task: hit.task, run: hit.run, turn: hit.turn },
+    spot: { task: hit.task, run: hit.run, turn: hit.turn },
     label: taskName({ number: hit.task, title: hit.title }, 60),
     description: dotted(
       inertLine(hit.agentName),
@@ -122,5 +116,5 @@ export async function showFileTasks(
   }));
   const title = t`Tasks That Changed ${inertLine(name)}`;
   const chosen = await window.showQuickPick(rows, { title, matchOnDescription: true });
-  if (chosen) await perform(action('', 'devam.openTask', chosen.subject));
+  if (chosen) taskPages.open(chosen.spot);
 }

@@ -2,14 +2,14 @@ import { window } from 'vscode';
 import type { InputOf } from '../../contract/devam';
 import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import { DevamError } from '../../model/errors';
-import { currentFolder, requireTrust } from '../connection/workspace';
+import { requireFolder, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { DraftBox } from '../ui/draft-box';
 import { runName, t, taskName } from '../ui/labels';
 import { confirm, toast } from '../ui/notifications';
-import { agentRow, pickRun, takesPrompts } from '../ui/rows';
+import { agentRow, pick, pickRun, takesPrompts } from '../ui/rows';
 import { action, attemptsOf, hasWorktree, isAtWork, workRun, type Subject } from '../ui/subject';
-import { request, showSent } from './request';
+import { MessageBox } from './message-box';
+import { send } from './request';
 import { revertOffers } from './revert';
 import { targetOf } from './target';
 
@@ -17,7 +17,6 @@ type Follow = Omit<InputOf<'run.follow'>, 'id'>;
 
 export async function review(services: Services, subject: Subject): Promise<void> {
   const earlier = await runToFollow(services, subject);
-  if (!earlier) return;
   const agents = await agentsOthersFirst(services, earlier.run, ({ reviews }) => reviews);
   askForAgent(services, agents, t`Review ${taskName(earlier.task, 60)}`, {
     task: earlier.task.number,
@@ -28,7 +27,6 @@ export async function review(services: Services, subject: Subject): Promise<void
 
 export async function handOff(services: Services, subject: Subject): Promise<void> {
   const earlier = await runToFollow(services, subject);
-  if (!earlier) return;
   const follow = { task: earlier.task.number, run: earlier.run.number, relation: 'handoff' } as const;
   if (subject.agent) return startSecondRun(services, { ...follow, agent: subject.agent });
   const agents = await agentsOthersFirst(services, earlier.run, takesPrompts);
@@ -36,9 +34,7 @@ export async function handOff(services: Services, subject: Subject): Promise<voi
 }
 
 export async function retry(services: Services, subject: Subject): Promise<void> {
-  const earlier = await runToFollow(services, subject);
-  if (!earlier) return;
-  const { task, run } = earlier;
+  const { task, run } = await runToFollow(services, subject);
   const places = [
     {
       label: t`In the same directory`,
@@ -51,8 +47,7 @@ export async function retry(services: Services, subject: Subject): Promise<void>
       directory: 'fresh',
     },
   ] as const;
-  const place = await window.showQuickPick(places, { title: t`Retry ${taskName(task, 60)}` });
-  if (!place) return;
+  const place = await pick(places, { title: t`Retry ${taskName(task, 60)}` });
   await startSecondRun(services, {
     task: task.number,
     run: run.number,
@@ -64,10 +59,9 @@ export async function retry(services: Services, subject: Subject): Promise<void>
 async function runToFollow(
   services: Services,
   subject: Subject,
-): Promise<{ task: TaskSummary; run: RunSummary } | undefined> {
+): Promise<{ task: TaskSummary; run: RunSummary }> {
   requireTrust();
   const target = await targetOf(services, subject, ({ runs }) => runs.length > 0);
-  if (!target) return undefined;
   const run = workRun(target);
   if (!run) throw new DevamError('not-found', t`#${target.task.number} has no run yet. Continue it first.`);
   return { task: target.task, run };
@@ -91,38 +85,31 @@ async function agentsOthersFirst(
 }
 
 function askForAgent(services: Services, agents: AgentSummary[], title: string, follow: Follow): void {
-  const box = new DraftBox<ReturnType<typeof agentRow>>(services, `${follow.relation} ${follow.task}`);
-  box.head(title);
-  box.pick.placeholder = t`Add an instruction, or just press Enter`;
-  box.list(agents.map(agentRow));
-  box.onAccept(async () => {
-    const agent = box.pick.selectedItems[0]?.agent ?? agents[0];
-    box.pick.hide();
-    await startSecondRun(services, {
-      ...follow,
-      agent: agent?.id,
-      text: box.text.trim() ? box.text : undefined,
-    });
-    box.markSent();
+  const box = new MessageBox<ReturnType<typeof agentRow>>(services, {
+    draft: `${follow.relation} ${follow.task}`,
+    recipient: () => Promise.resolve({ task: follow.task, run: follow.run }),
+    reopen: () => askForAgent(services, agents, title, follow),
   });
-  box.pick.show();
+  const placeholder = t`Add an instruction, or just press Enter`;
+  box.ask({ title, placeholder, rows: agents.map(agentRow) }, ({ agent }) => {
+    const text = box.text.trim() ? box.text : undefined;
+    return startSecondRun(services, { ...follow, agent: agent.id, text, attachments: box.attachments });
+  });
 }
 
 async function startSecondRun(services: Services, follow: Follow): Promise<void> {
   const { devam } = services;
-  await showSent(services, await request(services, (id) => devam.call('run.follow', { id, ...follow })));
+  await send(services, (id) => devam.call('run.follow', { id, ...follow }));
 }
 
 /** Gives the task's goal to more agents, each in a worktree of its own. One that fails does not hold up the rest. */
 export async function runSideBySide(services: Services, subject: Subject): Promise<void> {
   requireTrust();
   const target = await targetOf(services, subject);
-  if (!target) return;
   const { task } = target;
   const run = workRun(target);
   const root = services.overview.current?.projects.find(({ id }) => id === task.project.id)?.root;
-  const directory = root ?? currentFolder();
-  if (!directory) return;
+  const directory = requireFolder(root);
   const agents = await agentsOthersFirst(services, { directory, agent: run?.agent }, takesPrompts);
   const untried = agents.find(({ id }) => attemptsOf(task).every(({ agent }) => agent !== id));
   const rows = agents.map((agent) => ({ ...agentRow(agent), picked: agent === untried }));
@@ -133,21 +120,20 @@ export async function runSideBySide(services: Services, subject: Subject): Promi
   });
   for (const { agent } of chosen ?? []) {
     const rival = { task: task.number, run: run?.number, relation: 'rival', agent: agent.id } as const;
-    await startSecondRun(services, rival).catch((error: unknown) => services.errors.show(error));
+    await startSecondRun(services, rival).catch(services.errors.show);
   }
 }
 
 export async function keepRun(services: Services, subject: Subject): Promise<void> {
   requireTrust();
   const target = await targetOf(services, subject, (task) => attemptsOf(task).length > 1);
-  if (!target) return;
   const task = target.task.number;
-  const run = subject.run ? workRun(target) : await pickRun(attemptsOf(target.task), t`Keep which attempt?`);
-  if (!run) return;
+  const run =
+    (target.run && workRun(target)) ?? (await pickRun(attemptsOf(target.task), t`Keep which attempt?`));
   const rivals = target.task.runs.filter(({ directory }) => directory !== run.directory);
   const busy = rivals.filter(isAtWork).map(runName);
   const question = t`Keep run ${run.number}, and stop the others that are still working?`;
-  if (busy.length > 0 && !(await confirm(question, busy.join('\n'), t`Keep`))) return;
+  if (busy.length > 0) await confirm(question, busy.join('\n'), t`Keep`);
 
   await services.devam.call('run.keep', { task, run: run.number });
   for (const rival of rivals) services.terminals.close({ task, run: rival.number });

@@ -16,18 +16,17 @@ import * as z from 'zod';
 import { DevamError } from '../../model/errors';
 import { cut, oneLine } from '../../model/text';
 import { Ordinal } from '../../model/values';
-import { currentFolder, requireTrust } from '../connection/workspace';
+import { currentFolder, requireFolder, requireTrust } from '../connection/workspace';
 import { changeAt } from '../documents/change-files';
 import type { Services } from '../services';
-import { DraftBox } from '../ui/draft-box';
 import { inertLine, t } from '../ui/labels';
 import { agentRow, offeredAgents, taskRow } from '../ui/rows';
 import type { CommandId, Subject } from '../ui/subject';
+import { MessageBox, type Attachments } from './message-box';
 import { startTask } from './new-task';
-import { request, showSent } from './request';
+import { send } from './request';
 
-/** `send` returns false when nothing was sent, so that the draft is kept. */
-type Row = QuickPickItem & { send: (prompt: string) => Promise<boolean> };
+type Row = QuickPickItem & { send: (prompt: string, attachments: Attachments) => Promise<void> };
 
 export async function newTaskFromSelection(
   services: Services,
@@ -35,9 +34,9 @@ export async function newTaskFromSelection(
   argument: unknown,
 ): Promise<void> {
   const { excerpt, directory } = await selectedExcerpt(services, argument);
-  const rows = offeredAgents(await services.devam.call('agent.list', { directory })).map((agent) => ({
+  const rows = offeredAgents(await services.devam.call('agent.list', { directory })).map((agent): Row => ({
     ...agentRow(agent),
-    send: (prompt: string) => startTask(services, { directory, prompt, agent: agent.id }),
+    send: (prompt, attachments) => startTask(services, { directory, prompt, attachments, agent: agent.id }),
   }));
   askForInstruction(services, excerpt, t`New Task about ${inertLine(placeOf(excerpt))}`, rows);
 }
@@ -52,15 +51,10 @@ export async function sendSelection(services: Services, _subject: Subject, argum
   const isFirst = (task: { number: number }) => Number(task.number === (excerpt.task ?? focus?.task.number));
   const rows = tasks
     .toSorted((a, b) => isFirst(b) - isFirst(a))
-    .map((task) => ({
+    .map((task): Row => ({
       ...taskRow(task),
-      async send(text: string) {
-        await showSent(
-          services,
-          await request(services, (id) => devam.call('run.continue', { id, task: task.number, text })),
-        );
-        return true;
-      },
+      send: (text, attachments) =>
+        send(services, (id) => devam.call('run.continue', { id, task: task.number, text, attachments })),
     }));
   askForInstruction(services, excerpt, t`Send ${inertLine(placeOf(excerpt))} to a Task`, rows);
 }
@@ -76,29 +70,22 @@ async function selectedExcerpt({ devam }: Services, argument: unknown) {
     excerpt.task === undefined ? undefined : await devam.call('task.summary', { task: excerpt.task });
   const root =
     task && (await devam.call('overview', {})).projects.find(({ id }) => id === task.project.id)?.root;
-  const directory = root ?? excerpt.folder ?? currentFolder();
-  if (!directory) throw new DevamError('bad-input', t`A task needs a folder to work in. Open one first.`);
+  const directory = requireFolder(root ?? excerpt.folder);
   return { excerpt, directory, project: task?.project.id ?? devam.projects.get(directory) };
 }
 
 function askForInstruction(services: Services, excerpt: Excerpt, title: string, rows: Row[]): void {
   const [problem] = excerpt.problems;
-  const defaultPrompt = problem && t`Fix: ${oneLine(problem)}`;
-  const box = new DraftBox<Row>(services, problem ? 'problem' : 'selection');
-  box.head(title);
-  box.pick.placeholder = defaultPrompt ?? t`What should the agent do with these lines?`;
-  box.list(rows);
-  box.onAccept(async () => {
-    const words = box.text.trim() ? box.text : defaultPrompt;
-    const row = box.pick.selectedItems[0] ?? rows[0];
-    if (!words) {
-      box.head(t`${title}: type what is to be done first`);
-      return;
-    }
-    box.pick.hide();
-    if (await row?.send(promptWith(words, excerpt))) box.markSent();
+  const fix = problem && t`Fix: ${oneLine(problem)}`;
+  const box = new MessageBox<Row>(services, {
+    draft: problem ? 'problem' : 'selection',
+    recipient: () => Promise.resolve({ directory: excerpt.folder ?? currentFolder() }),
+    reopen: () => askForInstruction(services, excerpt, title, rows),
   });
-  box.pick.show();
+  const placeholder = fix ?? t`What should the agent do with these lines?`;
+  box.ask({ title, placeholder, rows, needsText: !fix }, (row) =>
+    row.send(promptWith(fix && !box.text.trim() ? fix : box.text, excerpt), box.attachments),
+  );
 }
 
 /** Quick fixes that hand an error or a warning to an agent. */

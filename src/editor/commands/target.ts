@@ -5,19 +5,19 @@ import { activeSubject } from '../active-task';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
 import { inertLine, t } from '../ui/labels';
-import { toast } from '../ui/notifications';
-import { taskRow } from '../ui/rows';
+import { answered, nothingToDo } from '../ui/notifications';
+import { accepted, pickIfSeveral, taskRow } from '../ui/rows';
 import type { Subject, Target } from '../ui/subject';
 
 /**
  * The task that a command was given, else the one that the person is looking at, else their pick. A task that the command
- * does not `fit` is passed over. Undefined when they cancel.
+ * does not `fit` is passed over.
  */
 export async function targetOf(
   services: Services,
   subject: Subject,
   fits: (task: TaskSummary) => boolean = () => true,
-): Promise<Target | undefined> {
+): Promise<Target> {
   const { devam, activeTask } = services;
   const runOf = (task: TaskSummary, run: number | undefined) =>
     task.runs.find(({ number }) => number === run);
@@ -37,8 +37,7 @@ export async function targetOf(
 
   if (only && !another && fits(only)) return { task: only };
 
-  const picked = await pickTask(services, { fits, likely: await likelyTasks(services) });
-  return picked && { task: picked };
+  return { task: await pickTask(services, { fits, likely: await likelyTasks(services) }) };
 }
 
 /** The tasks in sight, the active one first, then the one in focus. */
@@ -75,7 +74,7 @@ const listedAtFirst = 200;
 export async function pickTask(
   { devam, errors }: Services,
   { fits, likely = [], project, title, none }: Wanted,
-): Promise<TaskSummary | undefined> {
+): Promise<TaskSummary> {
   // Rows are only ever added: VS Code reports a choice by position, even one made in the previous list.
   const listed = new Map<number, TaskSummary>();
   const rowsWith = (tasks: TaskSummary[], found: TaskSummary[] = []) => {
@@ -93,10 +92,7 @@ export async function pickTask(
     list('all'),
   ]);
   const items = rowsWith([...likely, ...live, ...recent, ...newest]);
-  if (items.length === 0) {
-    toast('info', none ?? t`There is no task to do that with.`);
-    return undefined;
-  }
+  if (items.length === 0) nothingToDo(none ?? t`There is no task to do that with.`);
 
   const pick = window.createQuickPick<(typeof items)[number]>();
   Object.assign(pick, { title, placeholder: t`Which task?`, matchOnDescription: true, items });
@@ -106,11 +102,8 @@ export async function pickTask(
     if (words === pick.value) pick.items = rowsWith(found, found);
   });
   pick.onDidChangeValue(() => errors.quietly(find()));
-  return new Promise<TaskSummary | undefined>((resolve) => {
-    pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0].task));
-    pick.onDidHide(() => resolve(undefined));
-    pick.show();
-  }).finally(() => pick.dispose());
+  const [chosen] = await answered(accepted(pick));
+  return chosen.task;
 }
 
 /** The project that a command was given, else the one that it fits, else the person's pick. */
@@ -118,28 +111,24 @@ export async function pickProject(
   { devam }: Services,
   subject: Subject,
   fits: (project: ProjectSummary) => boolean,
-): Promise<ProjectSummary | undefined> {
+): Promise<ProjectSummary> {
   const { projects } = await devam.call('overview', {});
   const fitting = projects.filter((project) =>
     subject.project ? project.id === subject.project : fits(project),
   );
-  if (fitting.length === 0) toast('info', t`No project needs that.`);
-  if (fitting.length <= 1) return fitting[0];
+  if (fitting.length === 0) nothingToDo(t`No project needs that.`);
   const rows = fitting.map((project) => ({
     project,
     label: inertLine(project.name),
     description: inertLine(project.root),
   }));
-  return (await window.showQuickPick(rows, { placeHolder: t`Which project?` }))?.project;
+  return (await pickIfSeveral(rows, t`Which project?`)).project;
 }
 
 /** The project that a command was given, else this window's, else the person's pick. */
-export async function projectHere(services: Services, subject: Subject): Promise<ProjectSummary | undefined> {
+export async function projectHere(services: Services, subject: Subject): Promise<ProjectSummary> {
   const { projects } = await services.devam.call('overview', {});
-  if (projects.length === 0) {
-    toast('info', t`There is no project yet. Open a folder first.`);
-    return undefined;
-  }
+  if (projects.length === 0) nothingToDo(t`There is no project yet. Open a folder first.`);
   const here = new Set(services.devam.projects.values());
   return pickProject(services, subject, ({ id }) => here.size === 0 || here.has(id));
 }

@@ -1,6 +1,7 @@
 import { env, Uri } from 'vscode';
 import type { Services } from '../services';
 import type { PageAction } from '../task-page/page-action';
+import { ignoreCancellation } from '../ui/notifications';
 import { showScope } from './changes';
 import { showFinding } from './findings';
 import { copyDescription, finishTask } from './finish';
@@ -11,7 +12,11 @@ import { openTask } from './tasks';
 import { applyWorktree } from './worktrees';
 
 /** Does what a task's page asks for. A failure goes back to the page, which shows it. */
-export async function actForPage(services: Services, task: number, asked: PageAction): Promise<void> {
+export function actForPage(services: Services, task: number, asked: PageAction): Promise<void> {
+  return act(services, task, asked).catch(ignoreCancellation);
+}
+
+async function act(services: Services, task: number, asked: PageAction): Promise<void> {
   const subject = { task, run: 'run' in asked ? asked.run : undefined };
   switch (asked.kind) {
     case 'continue':

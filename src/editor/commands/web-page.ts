@@ -1,4 +1,4 @@
-import { env, QuickPickItemKind, ThemeIcon, Uri, window } from 'vscode';
+import { env, ThemeIcon, Uri, window } from 'vscode';
 import { WebSettings, type Device, type WebStatus } from '../../contract/operations/web';
 import { messageOf } from '../../model/errors';
 import { dotted } from '../../model/text';
@@ -6,7 +6,7 @@ import { localFolders, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { age, inertLine, t } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
-import { showMenu, type MenuRow } from '../ui/rows';
+import { pick, separator, showMenu, type MenuRow } from '../ui/rows';
 import { showInvitation } from './invitation';
 
 export async function pairDevice(services: Services): Promise<void> {
@@ -14,7 +14,6 @@ export async function pairDevice(services: Services): Promise<void> {
   requireTrust();
   const addresses = await publicAddresses(services, await devam.call('web.configure', { on: true }));
   const publicAddress = addresses.length > 1 ? await pickAddress(addresses) : addresses[0];
-  if (addresses.length > 1 && !publicAddress) return;
 
   // The page is served only while some window is connected.
   for (const { uri } of localFolders()) services.windowState.markUsed(uri.fsPath);
@@ -49,10 +48,10 @@ async function publicAddresses(
   }
 }
 
-async function pickAddress(addresses: string[]): Promise<string | undefined> {
+async function pickAddress(addresses: string[]): Promise<string> {
   const rows = addresses.map((address) => ({ label: inertLine(address, 200), address }));
   const placeHolder = t`Which address can the device reach?`;
-  return (await window.showQuickPick(rows, { title: t`Pair a Device`, placeHolder }))?.address;
+  return (await pick(rows, { title: t`Pair a Device`, placeHolder })).address;
 }
 
 const thisComputer = '127.0.0.1';
@@ -78,7 +77,7 @@ export async function manageWebPage(services: Services): Promise<void> {
       run: () => askForAddresses(services, status),
     },
     bindingRow(services, status),
-    { label: t`Paired devices`, kind: QuickPickItemKind.Separator },
+    separator(t`Paired devices`),
     ...devices.flatMap((device) => [
       terminalRow(services, device),
       {
@@ -111,8 +110,8 @@ function bindingRow(services: Services, { host }: WebStatus): MenuRow {
     iconPath: new ThemeIcon('warning'),
     description: t`not encrypted`,
     async run() {
-      if (await confirm(question, risk, t`Listen on Every Network`))
-        await configure(services, { host: everyNetwork });
+      await confirm(question, risk, t`Listen on Every Network`);
+      await configure(services, { host: everyNetwork });
     },
   };
 }
@@ -148,11 +147,8 @@ function terminalRow({ devam }: Services, { id, name, terminal }: Device): MenuR
     label,
     iconPath: new ThemeIcon('terminal'),
     async run() {
-      if (
-        !terminal &&
-        !(await confirm(t`Give “${inertLine(name)}” a keyboard on this computer?`, risk, t`Give It`))
-      )
-        return;
+      if (!terminal)
+        await confirm(t`Give “${inertLine(name)}” a keyboard on this computer?`, risk, t`Give It`);
       await devam.call('device.terminal', { device: id, allow: !terminal });
       flash(
         terminal ? t`“${name}” can no longer use the terminals.` : t`“${name}” can now use the terminals.`,
@@ -163,7 +159,7 @@ function terminalRow({ devam }: Services, { id, name, terminal }: Device): MenuR
 
 async function revoke({ devam }: Services, { id, name }: Device): Promise<void> {
   const detail = t`It is cut off at once, and must be paired again to come back.`;
-  if (!(await confirm(t`Revoke “${inertLine(name)}”?`, detail, t`Revoke`))) return;
+  await confirm(t`Revoke “${inertLine(name)}”?`, detail, t`Revoke`);
   await devam.call('device.revoke', { device: id });
   flash(t`Revoked “${name}”.`);
 }

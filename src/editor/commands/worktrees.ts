@@ -14,9 +14,7 @@ import { revertOffers, saveFirst, undoOffer } from './revert';
 import { targetOf } from './target';
 
 export async function openWorktree(services: Services, subject: Subject): Promise<void> {
-  const meant = await worktreeOf(services, subject);
-  if (!meant) return;
-  const { number, directory } = meant.run;
+  const { number, directory } = (await worktreeOf(services, subject)).run;
   if (!fs.existsSync(directory)) {
     throw new DevamError(
       'not-found',
@@ -29,11 +27,9 @@ export async function openWorktree(services: Services, subject: Subject): Promis
 export async function applyWorktree(services: Services, subject: Subject): Promise<void> {
   const { devam } = services;
   requireTrust();
-  const meant = await worktreeOf(services, subject);
-  if (!meant) return;
-  const { task, run } = meant;
+  const { task, run } = await worktreeOf(services, subject);
   const checkout = (await devam.call('overview', {})).projects.find(({ id }) => id === task.project.id)?.root;
-  if (checkout && !(await saveFirst(checkout))) return;
+  if (checkout) await saveFirst(checkout);
   const applied = await withProgress(services, (id) =>
     devam.call('worktree.apply', { id, task: task.number, run: run.number }),
   );
@@ -51,12 +47,10 @@ export async function applyWorktree(services: Services, subject: Subject): Promi
 
 export async function removeWorktree(services: Services, subject: Subject): Promise<void> {
   requireTrust();
-  const meant = await worktreeOf(services, subject);
-  if (!meant) return;
-  const { task, run } = meant;
+  const { task, run } = await worktreeOf(services, subject);
   const detail = t`Its agents are stopped. What is not merged is committed to the branch ${inertLine(run.worktree?.branch ?? '')}. Files that git ignores, such as .env, are set aside and come back with the worktree.`;
-  if (!(await confirm(t`Remove the worktree of run ${run.number}?`, detail, t`Remove`))) return;
-  if (!(await saveFirst(run.directory))) return;
+  await confirm(t`Remove the worktree of run ${run.number}?`, detail, t`Remove`);
+  await saveFirst(run.directory);
   const { summary } = await services.devam.call('worktree.remove', { task: task.number, run: run.number });
   for (const { number, directory } of task.runs) {
     if (directory === run.directory) services.terminals.close({ task: task.number, run: number });
@@ -68,14 +62,12 @@ export async function removeWorktree(services: Services, subject: Subject): Prom
 async function worktreeOf(
   services: Services,
   subject: Subject,
-): Promise<{ task: TaskSummary; run: RunSummary } | undefined> {
+): Promise<{ task: TaskSummary; run: RunSummary }> {
   const inWorktrees = (task: TaskSummary) => attemptsOf(task).filter(hasWorktree);
   const target = await targetOf(services, subject, (task) => inWorktrees(task).length > 0);
-  if (!target) return undefined;
   const { task } = target;
   const named = target.run && workRun(target);
   const runs = named && hasWorktree(named) ? [named] : inWorktrees(task);
   if (runs.length === 0) throw new DevamError('not-found', t`#${task.number} has no worktree.`);
-  const run = await pickRun(runs, t`Whose worktree?`);
-  return run && { task, run };
+  return { task, run: await pickRun(runs, t`Whose worktree?`) };
 }

@@ -2,6 +2,7 @@ import { window, workspace, type WorkspaceFolder } from 'vscode';
 import { AgentSettings, settingsFrom } from '../../model/agent';
 import { DevamError, parse } from '../../model/errors';
 import { t } from '../ui/labels';
+import { nothingToDo } from '../ui/notifications';
 
 export function localFolders(): WorkspaceFolder[] {
   return (workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
@@ -17,6 +18,11 @@ export function currentFolder(): string | undefined {
   const file = window.activeTextEditor?.document.uri;
   const folder = file?.scheme === 'file' ? workspace.getWorkspaceFolder(file) : undefined;
   return (folder ?? localFolders()[0])?.uri.fsPath;
+}
+
+export function requireFolder(folder = currentFolder()): string {
+  const openFolder = { title: t`Open Folder`, command: 'vscode.openFolder' };
+  return folder ?? nothingToDo(t`A task needs a folder to work in. Open one first.`, openFolder);
 }
 
 export function agentSettings(folder: WorkspaceFolder): AgentSettings {

@@ -14,6 +14,14 @@ import type { WindowState } from './window-state';
 
 export type Button = QuickInputButton & { run: () => unknown };
 
+interface Question<Row> {
+  title: string;
+  placeholder?: string;
+  buttons?: Button[];
+  rows: Row[] | Promise<Row[]>;
+  needsText?: boolean;
+}
+
 /**
  * A quick pick in which the person writes a message. Its rows are ranked by the caller, not filtered. What is typed
  * is kept until it has been sent, and so are the line breaks of a paste, which the box itself shows as spaces.
@@ -82,13 +90,38 @@ export class DraftBox<Row extends QuickPickItem> {
     this.pick.busy = false;
   }
 
+  /** Shows fixed rows. Enter closes the box and sends to the active one, after which the draft is forgotten. */
+  ask(
+    { title, placeholder, buttons, rows, needsText }: Question<Row>,
+    send: (row: Row) => Promise<unknown>,
+  ): void {
+    this.head(title, buttons);
+    this.pick.placeholder = placeholder;
+    this.pick.busy = true;
+    Promise.resolve(rows).then((found) => this.list(found), this.fail);
+    this.onAccept(async () => {
+      if (needsText && !this.text.trim()) {
+        this.head(t`${title}: type what is to be done first`);
+        return;
+      }
+      const [selected] = this.pick.selectedItems;
+      this.pick.hide();
+      // Enter may come before the rows do. A failure to list them has been shown already.
+      const row = selected ?? (await Promise.resolve(rows).catch(() => []))[0];
+      if (!row) return;
+      await send(row);
+      this.markSent();
+    });
+    this.pick.show();
+  }
+
   /** Calls `accept` on Enter, once at a time. Its failure closes the box and keeps the draft. */
   onAccept(accept: () => Promise<void>): void {
     this.pick.onDidAccept(() => {
       if (this.accepting) return;
       this.accepting = true;
       accept()
-        .catch((error: unknown) => this.fail(error))
+        .catch(this.fail)
         .finally(() => (this.accepting = false));
     });
   }

@@ -1,4 +1,12 @@
-import { ProgressLocation, window, type Command, type LogOutputChannel } from 'vscode';
+import {
+  CancellationError,
+  Disposable,
+  ProgressLocation,
+  StatusBarAlignment,
+  window,
+  type Command,
+  type LogOutputChannel,
+} from 'vscode';
 import { DevamError, messageOf, textOf, type ErrorCode } from '../../model/errors';
 import { cut } from '../../model/text';
 import { inert, t } from './labels';
@@ -45,21 +53,59 @@ export function withLinks(text: string, actions: Command[]): string {
   return `${inert(text).replace(/\[(?![^\]]*\])/g, '［')} — ${links.join(' · ')}`;
 }
 
-/** Long enough to read a line after looking back from the terminal. */
-const flashMs = 8000;
+/** Long enough to read a line after looking back from the terminal, and to reach for Undo. */
+const flashMs = 12_000;
+
+/** What fits beside the other items of a laptop's status bar. The tooltip has the rest. */
+const flashLength = 60;
+
+let flashed: Disposable | undefined;
 
 /** Says in the status bar what came of a command, where a notification would be too much. */
-export function flash(text: string): void {
-  window.setStatusBarMessage(inert(text), flashMs);
+export function flash(text: string, ...actions: Command[]): void {
+  const show = (label: string, command?: Command) => {
+    const item = window.createStatusBarItem(StatusBarAlignment.Left, -1);
+    Object.assign(item, { name: 'Devam', text: label, tooltip: inert(text), command }).show();
+    return item;
+  };
+  clearFlash();
+  const timer = setTimeout(clearFlash, flashMs);
+  flashed = Disposable.from(
+    { dispose: () => clearTimeout(timer) },
+    show(inert(cut(text, flashLength))),
+    ...actions.map((command) => show(`$(discard) ${command.title}`, command)),
+  );
 }
 
-export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
-  return (await window.showWarningMessage(question, { modal: true, detail }, yes)) === yes;
+export function clearFlash(): void {
+  flashed?.dispose();
+}
+
+/** The answer to a question. If the person closes it instead, the command ends quietly and its draft is kept. */
+export async function answered<T>(question: PromiseLike<T | undefined>): Promise<T> {
+  const answer = await question;
+  if (answer === undefined) throw new CancellationError();
+  return answer;
+}
+
+/** Ends the command quietly, unless the person says `yes`. */
+export async function confirm(question: string, detail: string, yes: string): Promise<void> {
+  await answered(window.showWarningMessage(question, { modal: true, detail }, yes));
+}
+
+/** Ends the command with a remark. Nothing has gone wrong. */
+export function nothingToDo(why: string, ...actions: Command[]): never {
+  toast('info', why, ...actions);
+  throw new CancellationError();
+}
+
+export function ignoreCancellation(error: unknown): void {
+  if (!(error instanceof CancellationError)) throw error;
 }
 
 export interface ErrorReporter {
   /** A short notification with the next step. The detail goes to the log. */
-  show(error: unknown): void;
+  show: (error: unknown) => void;
   /** For work that nobody asked for: its failure is only logged. */
   quietly(work: PromiseLike<unknown>): void;
 }
@@ -76,6 +122,7 @@ export function errorReporter(log: LogOutputChannel): ErrorReporter {
   };
   return {
     show(error) {
+      if (error instanceof CancellationError) return;
       record(error);
       toast('error', cut(t(textOf(error)), toastLength), ...nextSteps(codeOf(error)));
     },
@@ -83,14 +130,10 @@ export function errorReporter(log: LogOutputChannel): ErrorReporter {
   };
 }
 
-function trustAction(): Command {
-  return { title: t`Manage Workspace Trust`, command: 'workbench.trust.manage' };
-}
-
 function nextSteps(code: ErrorCode): Command[] {
   switch (code) {
     case 'untrusted':
-      return [trustAction()];
+      return [{ title: t`Manage Workspace Trust`, command: 'workbench.trust.manage' }];
     case 'agent-missing':
     case 'launch-failed':
       return [{ title: t`Open Settings`, command: 'workbench.action.openSettings', arguments: ['devam.'] }];

@@ -1,10 +1,49 @@
-import { ThemeIcon, window, type QuickPickItem } from 'vscode';
+import {
+  QuickPickItemKind,
+  ThemeIcon,
+  window,
+  type QuickPick,
+  type QuickPickItem,
+  type QuickPickOptions,
+} from 'vscode';
 import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import type { RunRecord } from '../../contract/task-record';
 import { totalsOf } from '../../model/file-change';
 import { dotted } from '../../model/text';
 import { standingIcon, taskIcon } from './icons';
 import { age, fileCount, inertLine, lineCounts, runName, runState, t, taskName } from './labels';
+import { answered } from './notifications';
+
+export function pick<Row extends QuickPickItem>(
+  rows: readonly Row[] | Promise<Row[]>,
+  options: QuickPickOptions,
+): Promise<Row> {
+  return answered(window.showQuickPick(rows, options));
+}
+
+/** Asks only when there is a choice. */
+export async function pickIfSeveral<Row extends QuickPickItem>(rows: Row[], question: string): Promise<Row> {
+  const [first, second] = rows;
+  return first && !second ? first : pick(rows, { placeHolder: question });
+}
+
+/** Shows a quick pick until the person accepts some of its rows, or closes it. */
+export function accepted<Row extends QuickPickItem>(
+  list: QuickPick<Row>,
+): Promise<[Row, ...Row[]] | undefined> {
+  return new Promise<[Row, ...Row[]] | undefined>((resolve) => {
+    list.onDidAccept(() => {
+      const [first, ...rest] = list.selectedItems;
+      if (first) resolve([first, ...rest]);
+    });
+    list.onDidHide(() => resolve(undefined));
+    list.show();
+  }).finally(() => list.dispose());
+}
+
+export function separator(label: string): QuickPickItem {
+  return { label, kind: QuickPickItemKind.Separator };
+}
 
 export function taskRow(task: TaskSummary): QuickPickItem {
   return {
@@ -18,16 +57,14 @@ export function taskRow(task: TaskSummary): QuickPickItem {
   };
 }
 
-/** Asks only when there is a choice. */
-export async function pickRun(runs: RunSummary[], question: string): Promise<RunSummary | undefined> {
-  if (runs.length < 2) return runs[0];
+export async function pickRun(runs: RunSummary[], question: string): Promise<RunSummary> {
   const rows = runs.map((run) => ({
     run,
     label: dotted(t`Run ${run.number}`, runName(run)),
     iconPath: standingIcon(run.standing),
     description: dotted(runState(run), lineCounts(run), run.worktree && inertLine(run.worktree.branch)),
   }));
-  return (await window.showQuickPick(rows, { placeHolder: question }))?.run;
+  return (await pickIfSeveral(rows, question)).run;
 }
 
 /** The turns of a run that changed files, latest first. */
@@ -82,5 +119,5 @@ export interface MenuRow extends QuickPickItem {
 
 /** Shows the rows, and runs the one that is chosen. */
 export async function showMenu(title: string, placeHolder: string, rows: MenuRow[]): Promise<void> {
-  await (await window.showQuickPick(rows, { title, placeHolder }))?.run?.();
+  await (await pick(rows, { title, placeHolder })).run?.();
 }

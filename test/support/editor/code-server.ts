@@ -70,12 +70,13 @@ export async function installCodeServer({ directory, environment, settings, asks
   await promisify(execFile)(codeServer.node, [...base, '--install-extension', vsix], { env });
 
   let server;
-  let port;
+  /** The same after a restart, since the editor's storage is named after its address. */
+  let port = '0';
   return {
     url: () => `http://127.0.0.1:${port}`,
 
     async start() {
-      server = spawn(codeServer.node, [...base, ...flags, '--bind-addr=127.0.0.1:0'], {
+      server = spawn(codeServer.node, [...base, ...flags, `--bind-addr=127.0.0.1:${port}`], {
         env,
         detached: true,
       });

@@ -4,6 +4,8 @@ import { until } from '../until';
 /** Seconds before a wait fails. Lower it while writing a test, to see a failure sooner. */
 export const patience = Number(process.env.DEVAM_TEST_PATIENCE ?? 60);
 
+const keys = { 'New Task': 'Control+Alt+N', 'Continue Task': 'Control+Alt+K' };
+
 const plain = (text) => text.replaceAll('\u00a0', ' ');
 const holds = (text, wanted) => (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text));
 
@@ -157,9 +159,18 @@ export class EditorWindow {
     await this.command(`Devam: ${command}`);
   }
 
+  /** Chooses from a row's context menu. Each further title is in the submenu of the one before. */
+  async menu(rowName, ...titles) {
+    await this.row(rowName).click({ button: 'right', position: { x: 80, y: 10 } });
+    for (const name of titles) {
+      await this.page.getByRole('menuitem', { name, exact: true }).hover();
+      await this.page.keyboard.press('Enter');
+    }
+  }
+
   /** Opens one of Devam's boxes and types into it. */
   async write(command, title, text) {
-    await this.command(`Devam: ${command}`);
+    await (keys[command] ? this.page.keyboard.press(keys[command]) : this.command(`Devam: ${command}`));
     await this.box.locator('.quick-input-title', { hasText: title }).waitFor();
     await this.input.fill(text);
   }
@@ -263,6 +274,22 @@ export class EditorWindow {
       await navigator.clipboard.write([new ClipboardItem({ 'image/png': await canvas.convertToBlob() })]);
     });
     await this.page.keyboard.press('Control+V');
+  }
+
+  /** Drops a file from outside the editor on the text in front, with Shift held. */
+  async dropFile(name, text) {
+    const lines = this.editor.locator('.view-lines');
+    const { x, y } = await lines.boundingBox();
+    const dataTransfer = await this.page.evaluateHandle(
+      (file) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([file.text], file.name));
+        return transfer;
+      },
+      { name, text },
+    );
+    const event = { dataTransfer, shiftKey: true, clientX: x + 600, clientY: y + 40 };
+    for (const type of ['dragenter', 'dragover', 'drop']) await lines.dispatchEvent(type, event);
   }
 
   async reload() {

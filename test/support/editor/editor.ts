@@ -80,12 +80,25 @@ export async function startEditor(
     read: (file) => fs.readFileSync(path.join(folder, file), 'utf8'),
 
     /** Opens another window. `null` opens one with no folder. */
-    async open(opened = folder) {
+    async open(opened = folder, language = undefined) {
       const page = await profile.newPage();
+      // What a language pack sets. None can be installed offline, so the editor's own words stay English.
+      if (language) await page.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = '${language}'`);
       await page.goto(`${server.url()}/?${opened ? `folder=${encodeURIComponent(opened)}` : 'ew=true'}`);
       const window = new EditorWindow(page, (step) => shoot(page, step));
       await window.ready();
       return window;
+    },
+
+    /** Kills the server with its extension hosts, does what happens `meanwhile`, and brings `window` back. */
+    async restart(window: EditorWindow, meanwhile) {
+      const address = window.page.url();
+      await server.stop();
+      await window.page.goto('about:blank');
+      await meanwhile();
+      await server.start();
+      await window.page.goto(address);
+      await window.ready();
     },
 
     /** Starts a task from outside the window, under a title that its agent does not replace. Returns its number. */

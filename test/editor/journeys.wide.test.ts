@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, describe, inject, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, test } from 'vitest';
 import { parts } from '../../scripts/parts';
 import { startEditor, type Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';
@@ -9,10 +9,11 @@ import { until } from '../support/until';
 import { attempts } from './attempts';
 import { awayFromTheDesk } from './away-from-the-desk';
 import { firstUse } from './first-use';
-import { mainJob } from './main-job';
+import { composers, limit, menus, options, restart, turkish, undo, watching } from './everyday';
 import { oddInput } from './odd-input';
 import { files, settings } from './shop';
 import { twoTasks } from './two-tasks';
+import { wholeJob } from './whole-job';
 
 const required = ['agents', 'code-server', 'chromium'] as const;
 needs(...required);
@@ -25,7 +26,7 @@ let telegram, closeTelegram;
 beforeAll(async () => {
   if (!required.every((name) => parts[name].isPresent())) return;
   telegram = await startTelegram((close) => (closeTelegram = close));
-  editor = await startEditor('editor', {
+  editor = await startEditor('journeys', {
     files,
     settings,
     asksTrust: true,
@@ -40,12 +41,7 @@ afterAll(async () => {
 });
 beforeEach(({ onTestFailed }) => onTestFailed(() => editor.saveEvidence()));
 
-/** `npm test` takes the main job alone, and `npm run test-all` these too. */
-const furtherJourney = inject('everyJourney') ? test : () => undefined;
-
-furtherJourney('first use: trust, a missing agent, past sessions, search and export', () =>
-  firstUse(editor, window),
-);
+test('first use: trust, a missing agent, past sessions, search and export', () => firstUse(editor, window));
 
 describe('in a trusted window with no tasks', () => {
   beforeEach(async () => {
@@ -63,19 +59,22 @@ describe('in a trusted window with no tasks', () => {
     await window.sees(window.sideBar, 'Say what you want done');
   });
 
-  test('the main job: new task, a long follow-up, retry, hand-off both ways, review, diff', () =>
-    mainJob(editor, window));
-  furtherJourney('two tasks at once: commands, drafts and approvals each find their own', () =>
-    twoTasks(editor, window),
-  );
-  furtherJourney('attempts: a task from a problem is reverted, retried in a worktree and applied', () =>
-    attempts(editor, window),
-  );
-  furtherJourney('odd titles stay text and odd files open, from a task’s start to its deletion', () =>
-    oddInput(editor, window),
-  );
+  test.for([
+    ['the whole job: options, an image, retry, hand-off both ways, review, fix, Finish', wholeJob],
+    ['two tasks at once: commands, drafts and approvals each find their own', twoTasks],
+    ['attempts: a task from a problem is reverted, retried in a worktree and applied', attempts],
+    ['odd titles stay text and odd files open, from a task’s start to its deletion', oddInput],
+    ['everyday: commands and tasks are completed, and dropped files reach the model', composers],
+    ['everyday: a profile plans first, the plan is sent back, and the model changes later', options],
+    ['everyday: what words did is undone, and a message to the wrong task moves', undo],
+    ['everyday: at a usage limit, one click hands the work to the other agent', limit],
+    ['everyday: the rows’ menus, a dismissed finding, a conflict on Apply, and Stop All', menus],
+    ['everyday: a session that begins in a plain terminal appears by itself', watching],
+    ['everyday: a Turkish editor shows Devam in Turkish', turkish],
+    ['everyday: an agent works on through a restart of the whole editor', restart],
+  ])('%s', ([, journey]) => journey(editor, window));
+
   // Last, since it kills the window.
-  furtherJourney('away from the desk: the web page, Telegram, and a second window that takes over', () =>
-    awayFromTheDesk(editor, window, telegram),
-  );
+  test('away from the desk: the web page, Telegram, and a second window that takes over', () =>
+    awayFromTheDesk(editor, window, telegram));
 });

@@ -3,36 +3,11 @@ import type { Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';
 import { git, writeFiles } from '../support/repository';
 import { until } from '../support/until';
+import { firstWork, followUp, readAndEdit, review } from './shop';
 
-const followUp = [
-  'Three more things that came up when I tried it by hand on the staging site this morning:',
-  '  1. the address of the page is lost when the first password is wrong, which annoys people,',
-  '  2. nothing in the tests covers the new redirect, so add one beside the others,',
-  '  3. and keep the old behaviour for people who come straight to the login form.',
-].join('\n');
-
-const untidyAnswer = [
-  '## What I changed',
-  'Login now returns to the page that asked for it. I looked at `shop/login.py`, the session set-up and the two templates, and only the first needed a change.',
-  '| Case | Before | After |\\n|---|---|---|\\n| From the basket | / | /basket |',
-  'Say if the session should also expire.',
-].join('\\n\\n');
-
-const review = [
-  '- [high] shop/login.py:9 Open redirect: next is not checked, so a link can send the user to another site.',
-  '- [low] No test covers the new redirect.',
-].join('\\n');
-
-export async function mainJob(editor: Editor, window: EditorWindow) {
+export async function wholeJob(editor: Editor, window: EditorWindow) {
   const { model, folder, finished } = editor;
-  const edit = (from, to) =>
-    `@TOOL Edit ${JSON.stringify({ file_path: 'shop/login.py', old_string: from, new_string: to })}`;
-  const read = '@TOOL Read {"file_path":"shop/login.py"}';
-  const work = edit(
-    "return redirect('/')",
-    "page = request.args.get('next', '/')\n    return redirect(page)",
-  );
-  model.when('After login', `${read} ${work} @SAY ${untidyAnswer}`);
+  model.when('After login', firstWork);
   model.when('Three more things', '@SAY All three are noted.');
 
   await window.write(
@@ -61,7 +36,7 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await window.paste(followUp);
   await window.box.getByRole('button', { name: 'Keep the Pasted Line Breaks' }).click();
   await window.box.getByRole('button', { name: /^Write in an Editor Tab/ }).click();
-  await window.sees(window.editor, 'Three more things', 'Paste or drop images');
+  await window.sees(window.editor, 'Three more things', 'Paste images and files');
   await window.pasteImage();
   await window.sees(window.editor, '[image.png]');
   await window.shot('message-tab');
@@ -146,7 +121,7 @@ export async function mainJob(editor: Editor, window: EditorWindow) {
   await window.shot('comments');
   expect((await window.panel.innerText()).match(/Open redirect/g)).toHaveLength(1);
 
-  model.when('', `${read} ${edit('(page)', '(local(page))')} @SAY Only pages of this site are followed now.`);
+  model.when('', `${readAndEdit('(page)', '(local(page))')} @SAY Only pages of this site are followed now.`);
   await window.say('fix those', /findings/i);
   await window.sees(window.box, `Send Findings of #${task}`, 'No test covers', '2 Selected');
   await window.input.press('Enter');
