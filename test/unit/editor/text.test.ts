@@ -53,6 +53,9 @@ test('no command’s text can become part of a notification’s Allow link', () 
 test.each([
   ['/comp', '/comp'],
   ['#giriş', '#giriş'],
+  ['close #', '#'],
+  ['close #log', '#log'],
+  ['in C#', undefined],
   ['#12', undefined],
   ['see\n@src/lo', '@src/lo'],
   ['/usr/bin is missing', undefined],
