@@ -10,7 +10,7 @@ import { git, gitList, gitText, rawDiff, type GitContext, type GitEntry } from '
 import { GitIndex } from './git-index';
 import { commitOf, realDirectory } from './locate';
 import { describeConflicts, replay, type Conflict, type MergeConflict } from './replay';
-import { executePlan, obstacles, type RewriteOptions } from './rewrite';
+import { executePlans, obstacles, type RewriteOptions } from './rewrite';
 
 interface Request extends RewriteOptions {
   files: FileChange[];
@@ -51,7 +51,7 @@ export async function applyChanges(request: Request): Promise<{ done: FileChange
     conflicted.push({ path, staged: await index?.save(index.entry(path), contents) });
   const plan = { files: done, index: updates };
   record?.(plan, conflicted);
-  await executePlan(plan, index, place);
+  await executePlans([{ plan, index, options: place }]);
   return { done, conflicted: clashes.map(({ path }) => path).sort() };
 }
 

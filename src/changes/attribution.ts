@@ -100,8 +100,9 @@ export class Attributor {
 
   private claim(claims: Claims, file: string, write: Write): { strength: number; commands: Command[] } {
     if (write.editors.has(claims)) return { strength: strength.editedIt, commands: [] };
+    const isAdded = claims.addDirs?.some((directory) => isInside(directory, file));
     const running = claims.commands.filter(
-      (command) => covers(command, write) && isInside(command.directory, file),
+      (command) => covers(command, write) && (isAdded || isInside(command.directory, file)),
     );
     // A hook that formats what the agent has edited has no command line to name it by.
     const edited = this.editTimes(claims, file).some((at) => at < write.to + reportMs);

@@ -34,19 +34,24 @@ export class Checkpoints {
   readonly directory: string;
   private readonly detector: ChangeDetector;
   private readonly repositories = new Repositories();
-  /** Of the other worktrees that the agent has moved to. */
+  /** Of the added directories, and the other worktrees that the agent has moved to. */
   private readonly others = new Map<string, Checkpoints>();
   private latest: Checkpoint['files'] | undefined;
   private readSinceCached = 0;
 
   constructor(
-    readonly context: GitContext & { contents: Contents },
+    readonly context: GitContext & { contents: Contents; addDirs?: string[] },
     private readonly copies = new Copies(context.contents),
     /** Shared with the other worktrees' checkpoints, so that copies are never dropped during a scan. */
     private readonly inOrder = pLimit(1),
   ) {
     this.directory = realNames(context.directory).at(-1) ?? context.directory;
     this.detector = new ChangeDetector(context);
+  }
+
+  /** Of the task's further directories. */
+  get added(): Checkpoints[] {
+    return this.context.addDirs?.map((directory) => this.of(directory)) ?? [];
   }
 
   /** Calls that overlap are served in order. */

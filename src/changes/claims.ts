@@ -14,7 +14,12 @@ const entry = <const Type extends string, Shape extends z.ZodRawShape>(type: Typ
 
 const LogEntry = z.discriminatedUnion('type', [
   /** The log is in use for as long as the file `inUseWhile` exists. */
-  entry('opened', { directory: z.string(), author: Author, inUseWhile: z.string() }),
+  entry('opened', {
+    directory: z.string(),
+    addDirs: z.array(z.string()).optional(),
+    author: Author,
+    inUseWhile: z.string(),
+  }),
   entry('reports', { everything: z.boolean() }),
   entry('edited', { files: z.array(z.string()) }),
   entry('began', { id: z.string(), directory: z.string(), words: z.array(z.string()) }),
@@ -26,6 +31,8 @@ type LogEntry = z.infer<typeof LogEntry>;
 /** What one turn's agent, or the person's editor, is known to have done. Paths are absolute. */
 export interface Claims {
   author: Author;
+  /** Where its commands may write, besides the directory that each runs in. */
+  addDirs?: string[];
   /** Each says that its files, or all under its folders, were written just before `at`. */
   edits: { at: number; files: string[] }[];
   commands: Command[];
@@ -142,7 +149,12 @@ function logsOf({ claims }: Contents) {
 function claimsIn(entries: LogEntry[], until: number): Claims {
   const opened = entries.find((each) => each.type === 'opened');
   const closed = entries.find((each) => each.type === 'closed');
-  const claims: Claims = { author: opened?.author ?? 'person', edits: [], commands: [] };
+  const claims: Claims = {
+    author: opened?.author ?? 'person',
+    addDirs: opened?.addDirs,
+    edits: [],
+    commands: [],
+  };
   if (claims.author === 'reviewer') return claims;
 
   const to = closed?.at ?? until;

@@ -13,6 +13,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface GitContext {
   directory: string;
   environment: Environment;
+  /** An index file of our own, to use in place of the person's. */
+  index?: string;
 }
 
 interface Options {
@@ -20,18 +22,21 @@ interface Options {
   /** Variables of our own, which are set after the inherited ones are scrubbed. */
   variables?: Environment;
   signal?: AbortSignal;
+  /** Lets the repository's hooks run. */
+  hooks?: boolean;
 }
 
 /** Runs git. Every call goes through here. Resolves to its output, or rejects with a `GitError`. */
 export function git(context: GitContext, args: string[], options: Options = {}): Promise<Buffer> {
   const { directory } = context;
   return new Promise((resolve, reject) => {
-    const child = spawn('git', [...leaveNoTrace, ...args], {
+    const child = spawn('git', [...leaveNoTrace, ...(options.hooks ? [] : noHooks), ...args], {
       cwd: directory,
       env: {
         ...withoutGitOverrides(context.environment),
         LC_ALL: 'C',
         GIT_TERMINAL_PROMPT: '0',
+        GIT_INDEX_FILE: context.index,
         ...options.variables,
       },
       signal: options.signal,
@@ -111,13 +116,8 @@ export function directoryMissing(directory: string): DevamError {
   );
 }
 
-const leaveNoTrace = [
-  '--no-optional-locks',
-  '-c',
-  'core.fsmonitor=false',
-  '-c',
-  `core.hooksPath=${os.devNull}`,
-];
+const leaveNoTrace = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
+const noHooks = ['-c', `core.hooksPath=${os.devNull}`];
 
 /** What a hook or an alias that started the editor may have left, and which would redirect git. */
 const redirecting =

@@ -35,6 +35,8 @@ export interface Target {
   read(name: string): Promise<Side>;
   contents: Contents;
   neighbours: Neighbours;
+  /** No name can lead anywhere, so none is refused. */
+  inMemory?: boolean;
 }
 
 /**
@@ -57,7 +59,7 @@ export async function replay(
   };
 
   for (const { path, renamedFrom = path, before, after } of changes) {
-    if (!staysInside(path) || !staysInside(renamedFrom)) {
+    if (!target.inMemory && !(staysInside(path) && staysInside(renamedFrom))) {
       clashes.set(path, { path, because: msg`is outside the working directory` });
       continue;
     }
@@ -85,7 +87,12 @@ export async function replayOnto(
   contents: Contents,
 ): Promise<Difference[] | undefined> {
   const read = (name: string) => Promise.resolve(versions.get(name));
-  const { differences, clashes } = await replay(changes, { read, contents, neighbours: 'merge' });
+  const { differences, clashes } = await replay(changes, {
+    read,
+    contents,
+    neighbours: 'merge',
+    inMemory: true,
+  });
   return clashes.length > 0 ? undefined : differences;
 }
 

@@ -1,13 +1,14 @@
 import { msg } from '../i18n/phrase';
 import type { FileChange } from '../model/file-change';
 import type { Conflicted, IndexUpdate, RewritePlan } from '../model/revert';
+import { placesOf, prefixed } from './added-directories';
 import { Disk } from './disk';
 import { sameVersion, splitRenames, toFileChanges, type Difference } from './file-changes';
 import { byPath, staysInside } from './file-names';
 import { GitIndex, inverseUpdate } from './git-index';
 import { realDirectory } from './locate';
 import { inverseOf, replay, replayOnto, type Conflict, type Target } from './replay';
-import { executePlan, obstacles, type RewriteOptions } from './rewrite';
+import { executePlans, obstacles, type RewriteOptions } from './rewrite';
 import { planUnstage } from './stage';
 
 export interface RevertRequest extends RewriteOptions {
@@ -29,26 +30,60 @@ export interface RevertRequest extends RewriteOptions {
 export async function revert(
   request: RevertRequest,
 ): Promise<{ done: FileChange[] } | { conflicts: Conflict[] }> {
-  const { differences, conflicts } = await previewRevert(request);
+  const previews = await previewEach(request);
+  const conflicts = previews.flatMap((each) => prefixed(each.place, each.conflicts));
   if (conflicts.length > 0) return { conflicts };
 
-  const place = { ...request, directory: await realDirectory(request.directory) };
-  const index = await GitIndex.read(place);
-  const plan = {
-    files: await toFileChanges(differences, request.contents),
-    index: index ? await indexUpdates(index, request, differences) : [],
-  };
-  request.record?.(plan);
-  await executePlan(plan, index, place);
-  return { done: plan.files };
+  const parts = [];
+  for (const { place, part, differences } of previews) {
+    const options = { ...request, ...part, unstaged: place.own(request.unstaged) };
+    const index = await GitIndex.read(options);
+    const plan = {
+      files: await toFileChanges(differences, request.contents),
+      index: index ? await indexUpdates(index, options, differences) : [],
+    };
+    parts.push({ place, plan, index, options });
+  }
+  const files = parts.flatMap(({ place, plan }) => prefixed(place, plan.files));
+  request.record?.({ files, index: parts.flatMap(({ place, plan }) => prefixed(place, plan.index)) });
+  await executePlans(parts);
+  return { done: files };
 }
+
+type PreviewRequest = Pick<
+  RevertRequest,
+  'directory' | 'addDirs' | 'files' | 'applied' | 'conflicted' | 'contents'
+>;
 
 /** What `revert` would do to the files. Nothing is written there. */
 export async function previewRevert(
-  request: Pick<RevertRequest, 'directory' | 'files' | 'applied' | 'contents'>,
+  request: PreviewRequest,
 ): Promise<{ differences: Difference[]; conflicts: Conflict[] }> {
-  const { files, applied, contents } = request;
-  const directory = await realDirectory(request.directory);
+  const previews = await previewEach(request);
+  return {
+    differences: previews.flatMap(({ place, differences }) => prefixed(place, differences)),
+    conflicts: previews.flatMap(({ place, conflicts }) => prefixed(place, conflicts)),
+  };
+}
+
+/** A preview for each directory that holds some of the files. Only the run's own can have had a worktree applied. */
+function previewEach(request: PreviewRequest) {
+  const previews = placesOf(request.files, request.directory, request.addDirs).map(async (place) => {
+    const part = {
+      directory: await realDirectory(place.directory),
+      files: place.own(request.files),
+      applied: place.prefix ? undefined : request.applied,
+      conflicted: place.own(request.conflicted),
+    };
+    return { place, part, ...(await previewIn({ ...request, ...part })) };
+  });
+  return Promise.all(previews);
+}
+
+async function previewIn(
+  request: PreviewRequest,
+): Promise<{ differences: Difference[]; conflicts: Conflict[] }> {
+  const { directory, files, applied, contents } = request;
   const disk = new Disk(directory);
   const target: Target = { read: (name) => disk.save(name, contents), contents, neighbours: 'merge' };
   const { differences, clashes } = await (applied

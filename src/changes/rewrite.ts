@@ -4,6 +4,7 @@ import { msg } from '../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { RewritePlan } from '../model/revert';
+import { placesOf } from './added-directories';
 import { bytesOf, hashOf, type Contents } from './contents';
 import { Disk } from './disk';
 import { splitRenames, type Difference } from './file-changes';
@@ -11,23 +12,35 @@ import { decodeName, encodeName, foldersAbove, onDisk, parentOf, staysInside } f
 import type { GitContext } from './git';
 import { GitIndex, inverseUpdate } from './git-index';
 import { realDirectory } from './locate';
-import { replay, type Conflict } from './replay';
+import { inverseOf, replay, type Conflict } from './replay';
 
 export interface RewriteOptions extends GitContext {
   contents: Contents;
+  /** The other directories whose files may be rewritten. */
+  addDirs?: string[];
   /** Awaited after each file. */
   progress?: (done: number, total: number) => void | Promise<void>;
 }
 
-/** Updates the index and rewrites the files. When it throws a `DevamError`, both are as they were. */
-export async function executePlan(
-  plan: RewritePlan,
-  index: GitIndex | undefined,
-  place: RewriteOptions,
-): Promise<void> {
+/** What is to be done in one directory. */
+interface Part {
+  plan: RewritePlan;
+  index: GitIndex | undefined;
+  options: RewriteOptions;
+}
+
+/** Updates the indexes and rewrites the files. When it throws a `DevamError`, all are as they were. */
+export async function executePlans([first, ...rest]: Part[]): Promise<void> {
+  if (!first) return;
+  const { plan, index, options } = first;
+  const files = splitRenames(plan.files);
   await index?.update(plan.index);
   try {
-    await rewrite(splitRenames(plan.files), place);
+    await rewrite(files, options);
+    await executePlans(rest).catch(async (error: unknown) => {
+      await rewrite(files.map(inverseOf), options);
+      throw error;
+    });
   } catch (error) {
     await index?.update(plan.index.map(inverseUpdate));
     throw error;
@@ -35,7 +48,20 @@ export async function executePlan(
 }
 
 /** Finishes a plan that was cut off, keeping edits made since. Resolves to the paths that it had to skip. */
-export async function resumePlan(plan: RewritePlan, request: RewriteOptions): Promise<string[]> {
+export async function resumePlan({ files, index }: RewritePlan, request: RewriteOptions): Promise<string[]> {
+  const skipped = [];
+  for (const { directory, prefix, own } of placesOf(
+    [...files, ...index],
+    request.directory,
+    request.addDirs,
+  )) {
+    const names = await resumeIn({ files: own(files), index: own(index) }, { ...request, directory });
+    skipped.push(...names.map((name) => prefix + name));
+  }
+  return skipped;
+}
+
+async function resumeIn(plan: RewritePlan, request: RewriteOptions): Promise<string[]> {
   const { contents } = request;
   const place = { ...request, directory: await realDirectory(request.directory) };
   const disk = new Disk(place.directory);

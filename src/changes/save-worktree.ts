@@ -3,18 +3,10 @@ import path from 'node:path';
 import { msg } from '../i18n/phrase';
 import { DevamError } from '../model/errors';
 import { newId } from '../platform/ids';
+import { commitTree, identity, treeOf } from './commit';
 import { Disk } from './disk';
 import { joinRecords } from './file-names';
-import {
-  git,
-  GitError,
-  gitList,
-  gitPath,
-  gitText,
-  gitTextIfAny,
-  type Environment,
-  type GitContext,
-} from './git';
+import { git, gitList, gitPath, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
 import { commitOf, positionInRepository } from './locate';
 
 /** Commits to `ref` all that removing the worktree would lose: staged, dirty and untracked files, and a detached HEAD. */
@@ -22,20 +14,22 @@ export async function saveWorktree(repo: GitContext, ref: string): Promise<void>
   const { branch, head } = await positionInRepository(repo);
   const start = await commitOf(repo, ref);
   const trees = await treesOf(repo);
-  const committed = head && (await gitText(repo, ['rev-parse', `${head}^{tree}`]));
+  const committed = head && (await treeOf(repo, head));
   const unsaved = trees.filter((tree, at) => tree !== (trees[at - 1] ?? committed));
   if (unsaved.length === 0 && branch) return;
 
-  const variables = await identity(repo);
   let tips = [start, head].filter((commit) => commit !== undefined);
   if (tips.length > 1) tips = (await gitText(repo, ['merge-base', '--independent', ...tips])).split('\n');
-  for (const tree of unsaved.length === 0 && tips.length > 1 ? trees.slice(-1) : unsaved) {
-    const args = ['commit-tree', '--no-gpg-sign', ...tips.flatMap((tip) => ['-p', tip]), tree];
+  for (const tree of unsaved.length === 0 && tips.length > 1 ? trees.slice(-1) : unsaved)
     tips = [
-      await gitText(repo, args, { variables, input: 'Save the uncommitted work of a removed worktree\n' }),
+      await commitTree(repo, {
+        tree,
+        parents: tips,
+        message: 'Save the uncommitted work of a removed worktree',
+      }),
     ];
-  }
-  if (tips[0] && tips[0] !== start) await git(repo, ['update-ref', ref, tips[0], start ?? ''], { variables });
+  if (tips[0] && tips[0] !== start)
+    await git(repo, ['update-ref', ref, tips[0], start ?? ''], { variables: await identity(repo) });
 }
 
 /** Two trees: what is staged (unless in conflict), and the working files. The real index is not touched. */
@@ -96,22 +90,5 @@ async function refuseNestedWork(repo: GitContext, variables?: Environment): Prom
       );
     }
     await refuseNestedWork(nested);
-  }
-}
-
-/** A fallback author, for a person who has not told git their name. */
-async function identity(repo: GitContext): Promise<Environment> {
-  try {
-    await Promise.all([git(repo, ['var', 'GIT_AUTHOR_IDENT']), git(repo, ['var', 'GIT_COMMITTER_IDENT'])]);
-    return {};
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    const [name, email] = ['Devam', 'devam@localhost'];
-    return {
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
-    };
   }
 }

@@ -14,11 +14,22 @@ import { groupByFile, inverseOf, replay, replayOnto, type Conflict } from './rep
 
 type Versions = ReadonlyMap<string, FileVersion | undefined>;
 
-interface Staging {
+interface Storing {
   index: GitIndex;
+  contents: Contents;
+}
+
+interface Staging extends Storing {
   /** The paths that a commit would change, each with what HEAD has there. */
   staged: ReadonlyMap<string, GitEntry | undefined>;
+}
+
+export interface StageRequest extends GitContext {
+  /** Several turns' files, oldest first. What was edited between them is left out. */
+  files: Difference[];
   contents: Contents;
+  /** A reason for each path that is not to be staged. */
+  leave?: ReadonlyMap<string, Text>;
 }
 
 interface Staged {
@@ -30,14 +41,8 @@ interface Staged {
   left: Conflict[];
 }
 
-/**
- * Stages these changes and no other edit, in the same files or elsewhere. What cannot be told apart is left.
- * Given several turns' files, oldest first, it also leaves out what was edited between them.
- * `leave` gives a reason for each path that is not to be staged.
- */
-export async function stage(
-  request: GitContext & { files: Difference[]; contents: Contents; leave?: ReadonlyMap<string, Text> },
-): Promise<Staged> {
+/** Stages these changes and no other edit, in the same files or elsewhere. What cannot be told apart is left. */
+export async function stage(request: StageRequest): Promise<Staged> {
   const { contents, environment } = request;
   const place = { directory: await realDirectory(request.directory), environment };
   const index = await GitIndex.read(place);
@@ -92,6 +97,39 @@ export async function stage(
     alsoStaged: [...others].sort(),
     left: left.sort(byPath),
   };
+}
+
+/**
+ * Makes the changes in an index of our own, which holds a commit. Resolves to the files that it left: those in `leave`,
+ * and those that do not fit that commit.
+ */
+export async function stageOnCommit(
+  request: StageRequest & { index: string; takeWhole?: boolean },
+): Promise<Conflict[]> {
+  const { contents, takeWhole } = request;
+  const index = await GitIndex.read(request);
+  if (!index) throw new DevamError('git', msg`${request.directory} is not in a git repository.`);
+  const disk = new Disk(request.directory);
+  const [left, whole, updates]: [Conflict[], string[], IndexUpdate[]] = [[], [], []];
+  for (const [path, changes] of groupByFile(request.files)) {
+    const names = namesOf(changes);
+    const because = whyNotStageable(names, index);
+    const withheld = names.map((name) => request.leave?.get(name)).find(Boolean);
+    const { last } = firstAndLastVersions(changes);
+    if (because) {
+      left.push({ path, because });
+    } else if (!withheld && (await canStageWholeFile(changes, index, disk, contents))) {
+      whole.push(path);
+    } else if (![...last].every(([name, after]) => isVersion(index.entry(name), after))) {
+      const merged = await mergeIntoIndex(changes, { index, contents });
+      const reason = 'because' in merged ? merged.because : merged.length > 0 && withheld;
+      if (reason && takeWhole) whole.push(...names);
+      else if (reason) left.push({ path, because: reason });
+      else if (Array.isArray(merged)) updates.push(...merged);
+    }
+  }
+  await index.update(updates, whole);
+  return left.sort(byPath);
 }
 
 /** The updates that take these changes out of the index, as far as they are staged and not committed. */
@@ -149,7 +187,7 @@ async function canStageWholeFile(
 
 async function mergeIntoIndex(
   changes: Difference[],
-  staging: Staging,
+  staging: Storing,
 ): Promise<IndexUpdate[] | { because: Text }> {
   const { index, contents } = staging;
   const clean = await cleaned(changes, staging);
@@ -194,7 +232,7 @@ async function withoutChanges(
 }
 
 /** One file's changes in git's own form of it, after filters and line-ending conversion. */
-async function cleaned(changes: Difference[], { index, contents }: Staging): Promise<Difference[]> {
+async function cleaned(changes: Difference[], { index, contents }: Storing): Promise<Difference[]> {
   const clean = async (name: string, side: FileVersion | undefined) => {
     if (!side?.hash) return side;
     const entry = await index.clean(name, side, contents);
@@ -211,7 +249,7 @@ async function cleaned(changes: Difference[], { index, contents }: Staging): Pro
 async function versionsOf(
   changes: Difference[],
   entryOf: (name: string) => GitEntry | undefined,
-  { index, contents }: Staging,
+  { index, contents }: Storing,
 ): Promise<Versions> {
   const versions = namesOf(changes).map(
     async (name) => [name, await index.save(entryOf(name), contents)] as const,

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { msg } from '../i18n/phrase';
 import { DevamError, textOf } from '../model/errors';
 import { makePrivateDirectory } from '../platform/paths';
+import { isAncestor } from './commit';
 import { git, GitError, gitPath, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
 import { commitOf, locate } from './locate';
 import { isSparse, saveWorktree, submodulesOf } from './save-worktree';
@@ -106,10 +107,11 @@ async function copySubmodules(source: string, repo: GitContext): Promise<void> {
 /**
  * Removes a worktree, after committing what is uncommitted to its branch and setting its ignored files aside in `keptIn`.
  * `savedAs` names the branch when it holds anything that the checkout has not merged.
- * Give `unused` for one that nobody has worked in, whose ignored files are only its set-up's.
+ * Give `unused` for one that nobody has worked in, whose ignored files are only its set-up's. `tearDown` runs once
+ * the work is saved.
  */
 export async function removeWorktree(
-  request: WorktreeRequest & { unused?: boolean },
+  request: WorktreeRequest & { unused?: boolean; tearDown?: () => Promise<void> },
 ): Promise<{ savedAs?: string; keptIn?: string }> {
   const { branch, environment } = request;
   const { repo, directory, listed } = await listWorktrees(request);
@@ -117,6 +119,7 @@ export async function removeWorktree(
   if (await isWorktree(directory, repo)) {
     refuseIfCheckedOut(listed, directory, branch);
     await saveWorktree({ directory, environment }, ref);
+    await request.tearDown?.();
     const remove = () => git(repo, ['worktree', 'remove', '--force', directory]);
     await (request.unused ? remove() : keepingIgnored({ directory, environment }, remove));
   } else if (fs.existsSync(directory)) {
@@ -132,8 +135,7 @@ export async function removeWorktree(
   const kept = fs.existsSync(keptIn) ? { keptIn } : {};
   if (!(await commitOf(repo, ref))) return kept;
   const head = await commitOf(repo, 'HEAD');
-  if (!head || (await gitTextIfAny(repo, ['merge-base', '--is-ancestor', ref, head])) === undefined)
-    return { ...kept, savedAs: branch };
+  if (!head || !(await isAncestor(repo, ref, head))) return { ...kept, savedAs: branch };
   // A branch that has had commits stays even when merged: the worktree can only be made again from it.
   const neverMoved = (await gitText(repo, ['rev-list', '--walk-reflogs', '--count', ref, '--'])) === '1';
   if (neverMoved && !otherWorktreeOn(listed, directory, branch)) await git(repo, ['update-ref', '-d', ref]);

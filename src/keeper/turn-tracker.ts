@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { CommandStart } from '../agents/evidence';
+import { addedPlace, prefixed } from '../changes/added-directories';
 import { Attributor, type TurnEvidence } from '../changes/attribution';
 import { clockLagMs } from '../changes/checkpoint';
 import type { Checkpoints } from '../changes/checkpoints';
@@ -39,7 +40,7 @@ interface TrackerOptions {
   id: string;
   /** Of the run's own directory. */
   home: Checkpoints;
-  /** Where the opening checkpoint is saved. All else that recovers the turn is in files whose names begin with it. */
+  /** What the names of the files that recover the turn begin with. */
   file: string;
   log: Log;
 }
@@ -52,6 +53,8 @@ export class TurnTracker {
   private readonly running = new Map<string, { hasLine: boolean }>();
   /** The last is where the agent is now. */
   private worktrees: Worktree[] = [];
+  /** The task's further directories, which are followed wherever the agent is. */
+  private added: Worktree[] = [];
   private reporting = false;
   private finished = false;
   private pause: NodeJS.Timeout | undefined;
@@ -65,15 +68,20 @@ export class TurnTracker {
   async open(checkpoints: Checkpoints, author: Author, reporting: boolean): Promise<GitPosition | undefined> {
     const inUseWhile = `${this.options.file}.open`;
     this.attempt(() => fs.writeFileSync(inUseWhile, '', { mode: 0o600 }));
-    this.claim({ type: 'opened', at: Date.now(), directory: checkpoints.directory, author, inUseWhile });
+    const { context, added } = this.options.home;
+    const { directory } = checkpoints;
+    this.claim({ type: 'opened', at: Date.now(), directory, addDirs: context.addDirs, author, inUseWhile });
     this.reports(reporting);
     const timeline = await this.moveTo(checkpoints);
+    this.added = added.map((each, at) => ({ checkpoints: each, timeline: this.begin(each, `.added${at}`) }));
+    await timelinesOf(this.added);
     return typeof timeline === 'string' ? undefined : timeline.opening.position;
   }
 
   moveTo(checkpoints: Checkpoints): Promise<Timeline | string> {
     const known = this.worktrees.find((worktree) => worktree.checkpoints === checkpoints);
-    const worktree = known ?? { checkpoints, timeline: this.begin(checkpoints, this.worktrees.length) };
+    const suffix = this.worktrees.length > 0 ? `.${this.worktrees.length}` : '';
+    const worktree = known ?? { checkpoints, timeline: this.begin(checkpoints, suffix) };
     this.worktrees = [...this.worktrees.filter((other) => other !== worktree), worktree];
     return worktree.timeline;
   }
@@ -123,12 +131,12 @@ export class TurnTracker {
     clearTimeout(this.pause);
     const failure = await this.checkpointAll();
     this.claim({ type: 'closed', at: Date.now() });
-    for (const timeline of await this.timelines()) timeline.close();
+    for (const timeline of await timelinesOf([...this.added, ...this.worktrees])) timeline.close();
     return failure;
   }
 
   async checkpointAll(): Promise<string | undefined> {
-    const failures = await Promise.all(this.worktrees.map((worktree) => this.advance(worktree)));
+    const failures = await Promise.all([...this.added, ...this.worktrees].map((each) => this.advance(each)));
     return failures.at(-1);
   }
 
@@ -159,10 +167,13 @@ export class TurnTracker {
     if (this.claims.isEmpty)
       this.claim({ type: 'opened', at: 0, directory: home.directory, author: 'agent', inUseWhile: first });
     let failure = 'No checkpoint of its start was left.';
-    for (const file of this.savedFiles().filter((file) => /^(\.\d+)?$/.test(file.slice(first.length)))) {
+    for (const file of this.savedFiles().filter((file) =>
+      /^(\.(added)?\d+)?$/.test(file.slice(first.length)),
+    )) {
       try {
         const timeline = await Timeline.recover(home, file);
-        this.worktrees.push({ checkpoints: timeline.checkpoints, timeline: Promise.resolve(timeline) });
+        const list = file.startsWith(`${first}.added`) ? this.added : this.worktrees;
+        list.push({ checkpoints: timeline.checkpoints, timeline: Promise.resolve(timeline) });
       } catch (error) {
         failure = messageOf(error);
       }
@@ -173,34 +184,38 @@ export class TurnTracker {
 
   private async credit(evidence: TurnEvidence): Promise<Result> {
     const attributor = new Attributor(evidence);
-    const timelines = await this.timelines();
+    const [timelines, added] = [await timelinesOf(this.worktrees), await timelinesOf(this.added)];
     const parts = [];
     for (const timeline of timelines) {
       const { checkpoints, latest } = timeline;
       const moved = checkpoints !== this.options.home && { directory: latest.folder };
       parts.push({ latest, changes: { files: await timeline.changes(attributor), ...moved } });
     }
+    const further = [];
+    for (const timeline of added)
+      further.push(...prefixed(addedPlace(timeline.opening.folder), await timeline.changes(attributor)));
     const changed = parts.filter(({ changes }) => changes.files.length > 0);
     const last = changed.pop() ?? parts.at(-1);
     if (!last) return { changes: { files: [] } };
 
     const { folder, position } = last.latest;
-    const names = (await leftOut(timelines, evidence)).map((file) =>
+    const names = (await leftOut([...timelines, ...added], evidence)).map((file) =>
       path.relative(folder, file).replaceAll(path.sep, '/'),
     );
     const changes = {
       ...last.changes,
+      files: [...last.changes.files, ...further],
       ...(names.length > 0 && { leftOut: names }),
       ...(changed.length > 0 && { earlier: changed.map((part) => part.changes) }),
     };
     return { changes, position };
   }
 
-  private async begin(checkpoints: Checkpoints, number: number): Promise<Timeline | string> {
+  private async begin(checkpoints: Checkpoints, suffix: string): Promise<Timeline | string> {
     try {
       const opening = await withTimeout(checkpointMs, checkpoints.take());
       if (!opening) return tooSlow;
-      const file = number === 0 ? this.options.file : `${this.options.file}.${number}`;
+      const file = this.options.file + suffix;
       const saving = withTimeout(checkpointMs, checkpoints.save(opening, file)).catch(this.warn);
       this.saved = Promise.all([this.saved, saving]);
       const timeline: Timeline = new Timeline(checkpoints, opening, file, (name) => {
@@ -225,13 +240,16 @@ export class TurnTracker {
 
   /** A checkpoint in the middle of a turn only makes its diff more precise, so a failure is ignored. */
   private async checkpoint(when: 'always' | 'if-dirty'): Promise<void> {
-    const worktree = this.worktrees.at(-1);
-    const timeline = await worktree?.timeline;
+    const followed = [...this.worktrees.slice(-1), ...this.added];
+    await timelinesOf(followed);
     // The watch event for a write arrives in the same round of the event loop as the agent's report, or in the next.
     await setImmediate();
     await setImmediate();
-    if (!worktree || typeof timeline !== 'object' || this.finished) return;
-    if (when === 'always' || timeline.dirty) await this.advance(worktree);
+    for (const worktree of followed) {
+      const timeline = await worktree.timeline;
+      if (typeof timeline === 'string' || this.finished) continue;
+      if (when === 'always' || timeline.dirty) await this.advance(worktree);
+    }
   }
 
   private async advance(worktree: Worktree): Promise<string | undefined> {
@@ -256,11 +274,6 @@ export class TurnTracker {
     return files.filter((file) => file.startsWith(this.options.file));
   }
 
-  private async timelines(): Promise<Timeline[]> {
-    const all = await Promise.all(this.worktrees.map(({ timeline }) => timeline));
-    return all.filter((timeline) => typeof timeline !== 'string');
-  }
-
   private claim(entry: Parameters<ClaimLog['add']>[0]): void {
     this.attempt(() => this.claims.add(entry));
   }
@@ -280,3 +293,9 @@ export class TurnTracker {
 }
 
 const tooSlow = String(msg`Reading the directory took too long.`);
+
+/** Those that could be read. */
+async function timelinesOf(worktrees: Worktree[]): Promise<Timeline[]> {
+  const all = await Promise.all(worktrees.map(({ timeline }) => timeline));
+  return all.filter((timeline) => typeof timeline !== 'string');
+}

@@ -34,7 +34,7 @@ export type Mark = z.infer<typeof Mark>;
 
 /** What happened to one file. No `before` is an addition, no `after` a deletion. */
 export const FileChange = z.object({
-  /** Relative to the run's directory, with forward slashes. */
+  /** With forward slashes. Relative to the run's directory, or absolute for a file in an added directory. */
   path: z.string(),
   renamedFrom: z.string().optional(),
   before: FileVersion.optional(),

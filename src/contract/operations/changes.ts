@@ -61,12 +61,15 @@ export const changeOperations = {
     Rewritten.extend({ directory: z.string(), conflicted: Paths, superseded: Superseded }),
     ['run'],
   ),
-  /** Stops the runs in it first. `savedAs` is the branch that holds what was not merged, `keptIn` the folder of its ignored files. */
+  /** Stops the runs and the preview in it, and runs the teardown command. `savedAs` is the branch that holds what was not merged, `keptIn` the folder of its ignored files. */
   'worktree.remove': operation(
     aRun,
     z.object({ savedAs: z.string().optional(), keptIn: z.string().optional(), summary: z.string() }),
     ['run'],
   ),
+  /** Starts the project's run command in the worktree, unless it is running, and answers once it listens. */
+  'preview.start': operation(aRun, z.object({ url: z.string(), summary: z.string() })),
+  'preview.stop': operation(aRun, Nothing, ['run', 'remote']),
   /** Makes this attempt the task's current run, and stops its rivals. Their files stay. */
   'run.keep': operation({ ...aTask, run: Ordinal }, Nothing, ['run']),
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { relativeTo } from '../../changes/added-directories';
 import { compareAttempts, rebaseOnFirstVersions } from '../../changes/combine';
 import { gitText } from '../../changes/git';
 import { checkoutOf } from '../../changes/locate';
@@ -23,6 +24,9 @@ import {
   directorySteps,
   isAtOrUnder,
   notesOn,
+  recordedSteps,
+  runsIn,
+  sinceUpdate,
   standingReverts,
   turnSteps,
   type Step,
@@ -48,7 +52,11 @@ export const makePatch: Operation<'changes.patch'> = async (work, { task, scope,
   await checkpointRunningTurns(work, context, runsOf(context));
   const whole = await buildDiff(context, scope, { toApply: true });
   const diff = { ...whole, files: whole.files.filter((file) => isAtOrUnder(path, file.path)) };
-  const patch = await patchOf(diff.files, context.project.contents, await objectFormat(context.project));
+  const patch = await patchOf(
+    relativeTo(diff.directory, diff.files),
+    context.project.contents,
+    await objectFormat(context.project),
+  );
   return { diff, patch: patch.toString('base64') };
 };
 
@@ -118,7 +126,7 @@ function selectSteps(
   const name = nameOf(run);
   switch (scope.of) {
     case 'run':
-      return { steps: turnSteps(context, [run]), name };
+      return { steps: sinceUpdate(context, [run], turnSteps(context, [run])), name };
     case 'turn': {
       const all = turnSteps(context, [run]);
       const steps = all.filter(({ turn }) => turn === scope.turn);
@@ -132,7 +140,9 @@ function selectSteps(
       return { steps: taskSteps(context, run), name: msg`all changes` };
     case 'unseen': {
       const since = context.task.lookedAt ?? 0;
-      const steps = directorySteps(context, run).filter(({ endedAt = Infinity }) => endedAt > since);
+      const steps = recordedSteps(context, runsIn(context, run)).filter(
+        ({ endedAt = Infinity }) => endedAt > since,
+      );
       return { steps, name: msg`since you last looked` };
     }
     case 'attempts': {

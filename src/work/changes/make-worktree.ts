@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { positionOf } from '../../changes/locate';
 import { restoreIgnored } from '../../changes/worktree-ignored';
@@ -9,8 +10,12 @@ import type { Environment } from '../../model/agent';
 import { DevamError, textOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
 import type { TaskContext } from '../core/projects';
+import { authorOf, runNamed } from '../core/run-state';
+import { followRedirects } from '../core/task-state';
 import type { Work } from '../core/work';
-import { runSetup, stoppable } from './worktree-setup';
+import { portVariables } from './ports';
+import { commitResult } from './task-result';
+import { runWorktreeCommand, stoppable } from './worktree-setup';
 
 type Progress = (text: Text) => void;
 
@@ -23,21 +28,36 @@ export async function createWorktree(
 ) {
   const { project, task } = context;
   const { name } = project.entry();
-  const first = project.store.first('turn', { taskId: task.id }, { order: 'startedAt' });
-  const base = first?.before?.head ?? (await baseIn(task.directory, await project.environment()));
+  const start = await startOf(context);
 
   // Numbers alone can repeat, as after a run was moved. With the run's id, only a repeated request gets the same name.
   const slug = `${task.number}-${run.number}-${createHash('sha256').update(run.id).digest('hex').slice(0, 4)}`;
   const directory = path.join(work.options.home.worktrees, `${name}-${slug}`);
-  const worktree = { branch: `devam/${slug}`, base };
+  const worktree = { branch: `devam/${slug}`, ...start };
   const warnings = await build(work, context, { number: run.number, directory, worktree }, progress);
   return { directory, worktree, warnings };
 }
 
-/** The commit that a worktree of this checkout would start from. */
-export async function baseIn(checkout: string, environment: Environment): Promise<string> {
-  const { head } = await positionOf(checkout, environment);
-  if (head) return head;
+/** Where the task's first turn began. Until it has had one, the result of the task that it comes after, or else HEAD. */
+async function startOf({ project, task }: TaskContext): Promise<Omit<Worktree, 'branch'>> {
+  const first = project.store.first('turn', { taskId: task.id }, { order: 'startedAt' });
+  if (first?.before?.head) {
+    const { worktree } = project.store.get('run', first.runId) ?? {};
+    return { base: first.before.head, from: worktree ? worktree.from : first.before.branch };
+  }
+  const checkout = { directory: task.directory, environment: await project.environment() };
+  const { base, from } = await baseIn(checkout.directory, checkout.environment);
+  const earlier = project.store.get('task', task.after ?? '');
+  return {
+    base: earlier ? await commitResult(followRedirects({ project, task: earlier }), checkout, base) : base,
+    from,
+  };
+}
+
+/** The commit that a worktree of this checkout would start from, and its branch. */
+export async function baseIn(checkout: string, environment: Environment): Promise<Omit<Worktree, 'branch'>> {
+  const { head, branch } = await positionOf(checkout, environment);
+  if (head) return { base: head, from: branch };
   throw new DevamError(
     'git',
     msg`A worktree needs a git repository with a commit, and ${checkout} is not one. Make a first commit, or ask for the task without a worktree.`,
@@ -71,8 +91,12 @@ function build(
     await addWorktree(request);
     try {
       await copyIncluded(root, directory, environment);
-      if (settings.worktreeSetup)
-        await runSetup({ command: settings.worktreeSetup, directory, environment, progress, signal });
+      const command = settings.worktreeSetup;
+      const variables = { ...environment, ...(await portVariables(work, { directory, worktree })) };
+      const failure =
+        command &&
+        (await runWorktreeCommand('setUp', { command, directory, environment: variables, progress, signal }));
+      if (failure) warnings.push(failure);
     } catch (error) {
       warnings.push(textOf(error));
     }
@@ -81,4 +105,26 @@ function build(
     else restoreIgnored(directory);
     return warnings;
   });
+}
+
+export type WorktreeRun = Run & { worktree: Worktree };
+
+/** The run whose worktree is meant: the one that is named, the one that it reviews, or the current one. */
+export function worktreeRun(context: TaskContext, number: number | undefined): WorktreeRun {
+  const run = authorOf(context, runNamed(context, number));
+  if (run.worktree) return { ...run, worktree: run.worktree };
+  throw new DevamError(
+    'bad-input',
+    msg`Run ${run.number} of #${context.task.number} has no worktree: it works in ${run.directory}.`,
+  );
+}
+
+/** Like `worktreeRun`, for what needs the worktree's files. */
+export function presentWorktree(context: TaskContext, number: number | undefined): WorktreeRun {
+  const run = worktreeRun(context, number);
+  if (fs.existsSync(run.directory)) return run;
+  throw new DevamError(
+    'directory-missing',
+    msg`The worktree of run ${run.number} of #${context.task.number} was removed. Continue the run to make it again, or merge ${run.worktree.branch}.`,
+  );
 }

@@ -1,3 +1,4 @@
+import { isInAddedDirectory } from '../../changes/added-directories';
 import { combineChanges, diffBetweenResults, firstAndLastVersions } from '../../changes/combine';
 import { sameVersion, type Difference } from '../../changes/file-changes';
 import { joined, msg, recorded, type Text } from '../../i18n/phrase';
@@ -9,10 +10,10 @@ import { oneLine } from '../../model/text';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 
-/** One recorded change to a directory: a turn, a revert or an apply. A diff is some steps, combined. */
+/** One recorded change to a directory: a turn, a revert, an apply or an update. A diff is some steps, combined. */
 export interface Step {
   runId: string;
-  /** Absent for a revert or an apply. */
+  /** Absent unless it is a turn. */
   turn?: number;
   startedAt: number;
   /** Absent while the turn runs. */
@@ -49,7 +50,13 @@ export function turnSteps({ project: { store } }: TaskContext, runs: Run[]): Ste
 /** What the person took back of these runs, and has not put back. */
 export function standingReverts({ project, task }: TaskContext, runs: Run[]): Revert[] {
   const runId = runs.map(({ id }) => id);
-  return project.store.find('revert', { taskId: task.id, runId, appliedTo: null, undoneAt: null });
+  return project.store.find('revert', {
+    taskId: task.id,
+    runId,
+    appliedTo: null,
+    base: null,
+    undoneAt: null,
+  });
 }
 
 /** What was applied from these runs' worktrees, and has not been undone. Oldest first. */
@@ -63,10 +70,58 @@ export function standingApplies({ project, task }: TaskContext, runs: Run[]): Re
     .filter(({ appliedTo }) => appliedTo !== undefined);
 }
 
-/** What still stands of these runs' work: their turns and the reverts of them, in order. */
-export function standingSteps(context: TaskContext, runs: Run[]): Step[] {
+/** These runs' turns and the reverts of them, in order. */
+export function recordedSteps(context: TaskContext, runs: Run[]): Step[] {
   const reverts = standingReverts(context, runs).map((revert) => stepOf(revert, revert.files));
   return inOrder([...turnSteps(context, runs), ...reverts]);
+}
+
+/** What still stands of these runs' work. */
+export function standingSteps(context: TaskContext, runs: Run[]): Step[] {
+  return sinceUpdate(context, runs, recordedSteps(context, runs));
+}
+
+/** When the run's worktree was last brought up to date. */
+export function lastUpdate(context: TaskContext, run: Run): Revert | undefined {
+  if (!run.worktree) return undefined;
+  const runId = runsIn(context, run).map(({ id }) => id);
+  const where = { taskId: context.task.id, runId, base: { from: '' } };
+  return context.project.store.first('revert', where, { order: '-createdAt' });
+}
+
+/**
+ * The steps of `runs`, counted from their worktree's present base: an update stands in for all that came before it.
+ * That holds every run's work, so it is of no use where some of those runs are left out.
+ */
+export function sinceUpdate(context: TaskContext, runs: Run[], steps: Step[]): Step[] {
+  const [run] = runs;
+  const update = run && lastUpdate(context, run);
+  if (!update) return steps;
+  const isBefore = (step: Step) => step.startedAt <= update.createdAt;
+  const others = runsIn(context, run).filter(({ id }) => !runs.some((each) => each.id === id));
+  if (turnSteps(context, others).some((step) => isBefore(step) && step.files.length > 0)) return steps;
+  return [
+    ...steps.filter(isBefore).map((step) => ({ ...step, files: step.files.filter(isInAddedDirectory) })),
+    stepOf(update, update.files),
+    ...steps.filter((step) => !isBefore(step)),
+  ];
+}
+
+/** When the record last saw a file change in the run's directory. */
+export function filesChangedAt(context: TaskContext, run: Run): number {
+  const { store } = context.project;
+  const runId = runsIn(context, run).map(({ id }) => id);
+  const [file] = store.pick('file', ['turnId'], { runId }, { order: '-inserted', limit: 1 });
+  const [turn] = store.pick('turn', ['startedAt', 'endedAt'], { id: file?.turnId ?? '' });
+  const rewrites = store.pick('revert', ['createdAt', 'undoneAt'], {
+    taskId: context.task.id,
+    runId,
+    appliedTo: null,
+  });
+  return Math.max(
+    turn?.endedAt ?? turn?.startedAt ?? 0,
+    ...rewrites.map((each) => each.undoneAt ?? each.createdAt),
+  );
 }
 
 /** The runs of the task that work where `run` does: one attempt. */

@@ -1,3 +1,4 @@
+import { isInAddedDirectory } from '../../changes/added-directories';
 import { splitRenames } from '../../changes/file-changes';
 import { msg, type Text } from '../../i18n/phrase';
 import type { FileChange } from '../../model/file-change';
@@ -9,6 +10,7 @@ import {
   changesAnything,
   combineSteps,
   directoryOf,
+  filesChangedAt,
   inOrder,
   runsIn,
   standingApplies,
@@ -42,6 +44,7 @@ export function attemptOf(context: TaskContext, run: Run): Attempt {
   const steps = standingSteps(context, own);
   const directory = lastApply?.appliedTo ?? directoryOf(steps, run);
   const isHere = (step: Step) => (step.directory ?? run.directory) === directory;
+  const away = steps.filter((step) => !isHere(step));
   const all = runsOf(context);
   const applies = standingApplies(context, all).filter(({ appliedTo }) => appliedTo === directory);
   const sources = all.filter(({ id }) => applies.some(({ runId }) => runId === id));
@@ -49,12 +52,19 @@ export function attemptOf(context: TaskContext, run: Run): Attempt {
   return {
     directory,
     runs: all.filter((each) => directories.has(each.directory)),
-    steps: inOrder([...steps.filter(isHere), ...applySteps(context, applies)]),
-    elsewhere: steps.filter(
-      (step) => !isHere(step) && (step.endedAt ?? Infinity) > (lastApply?.createdAt ?? 0),
+    steps: inOrder([...steps.filter(isHere), ...applySteps(context, applies), ...partsOf(away, true)]),
+    elsewhere: partsOf(away, false).filter(
+      (step) => (step.endedAt ?? Infinity) > (lastApply?.createdAt ?? 0),
     ),
     isApplied: lastApply !== undefined,
   };
+}
+
+/** What steps did in the added directories, which stay where they are when a worktree is applied, or else all the rest. */
+function partsOf(steps: Step[], added: boolean): Step[] {
+  return steps
+    .map((step) => ({ ...step, files: step.files.filter((file) => isInAddedDirectory(file) === added) }))
+    .filter(({ files }) => !added || files.length > 0);
 }
 
 /** The steps of the task's changes. With `run`, as they would be if that were the current run. */
@@ -92,9 +102,9 @@ export function standingTurns(
 /** A warning for a task whose changes are, wholly or in part, in a worktree and not in the checkout. */
 export function unappliedWarning(context: TaskContext): Text | undefined {
   const run = currentRun(context);
-  if (!run) return undefined;
+  if (!run || isInPullRequest(context, run)) return undefined;
   const { directory, steps, isApplied, elsewhere } = attemptOf(context, run);
-  if (!changesAnything(isApplied ? elsewhere : steps)) return undefined;
+  if (!changesAnything(partsOf(isApplied ? elsewhere : steps, false))) return undefined;
   if (isApplied)
     return msg`The worktree of run ${run.number} has changed since it was applied. Apply it again to bring those changes to the checkout.`;
   if (run.worktree)
@@ -102,4 +112,12 @@ export function unappliedWarning(context: TaskContext): Text | undefined {
   return directory === run.directory
     ? undefined
     : msg`The agent moved to ${directory}, and what it changed there is not in the checkout.`;
+}
+
+/** Whether all that the run's directory has been through was pushed to a pull request that is open or merged. */
+export function isInPullRequest(context: TaskContext, run: Run): boolean {
+  const { pullRequest } = context.task;
+  return (
+    !!pullRequest && pullRequest.state !== 'closed' && pullRequest.pushedAt >= filesChangedAt(context, run)
+  );
 }

@@ -7,7 +7,7 @@ import { put } from '../../store/change';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 import type { Work } from '../core/work';
-import { combineSteps, turnSteps } from './steps';
+import { combineSteps, sinceUpdate, turnSteps } from './steps';
 import { taskChanges } from './task-changes';
 
 /** Recounts under the task's lock, so that whoever waits for the task sees the new counts. */
@@ -26,7 +26,7 @@ export async function recount(context: TaskContext, only?: Run): Promise<void> {
     const totals =
       only && only.id !== run.id
         ? run.totals
-        : totalsOf(await combineSteps(context, turnSteps(context, [run])));
+        : totalsOf(await combineSteps(context, sinceUpdate(context, [run], turnSteps(context, [run]))));
     const stored = project.store.get('run', run.id);
     if (stored && !isDeepStrictEqual([stored.totals, stored.attemptTotals], [totals, attemptTotals]))
       project.commit(task, [put('run', { ...stored, totals, attemptTotals })]);

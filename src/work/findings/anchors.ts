@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { placeOf } from '../../changes/added-directories';
 import { hashOf } from '../../changes/contents';
 import { Disk } from '../../changes/disk';
 import { staysInside } from '../../changes/file-names';
@@ -88,7 +89,8 @@ export async function presentPlace(
   const steps = store.pick('file', ['path', 'renamedFrom'], { runId: runIdsIn(context, directory) });
   const renamed = steps.reduce((name, step) => (step.renamedFrom === name ? step.path : name), finding.path);
   for (const name of [finding.path, renamed]) {
-    const bytes = readPresent(directory, name)?.bytes;
+    const place = placeOf(name, directory, context.task.addDirs);
+    const bytes = readPresent(place.directory, name.slice(place.prefix.length))?.bytes;
     const moved = bytes && movedLine(`${then.join('\n')}\n`, bytes.toString(), finding.line);
     if (moved) return { path: name, ...moved, bytes };
   }

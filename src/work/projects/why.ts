@@ -120,7 +120,7 @@ async function changesTo({ store }: OpenProject, checkout: string, name: string)
   const names = new Map(
     [name, ...(renames ?? []).filter((_, at) => at % 3 === 1)].map((each) => [each, Infinity]),
   );
-  const reverts = store.find('revert', { undoneAt: null });
+  const reverts = store.find('revert', { base: null, undoneAt: null });
   const runsIn = (directory: string | undefined, runId: string) =>
     (directory ?? store.get('run', runId)?.directory) === checkout;
 

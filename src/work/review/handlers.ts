@@ -1,6 +1,7 @@
 import type { changeOperations } from '../../contract/operations/changes';
 import type { findingOperations } from '../../contract/operations/findings';
 import { listChanges, makePatch, readContents } from '../changes/diffs';
+import { startPreview, stopPreview } from '../changes/preview';
 import type { HandlerTable } from '../core/work';
 import { addFinding, listFindings, markFindings } from './edit-findings';
 import { describeTask, finishTask } from './finish-task';
@@ -21,6 +22,8 @@ export const changeHandlers: HandlerTable<typeof changeOperations> = {
   'revert.undo': undoRevert,
   'worktree.apply': applyWorktree,
   'worktree.remove': removeWorktree,
+  'preview.start': startPreview,
+  'preview.stop': stopPreview,
 };
 
 export const findingHandlers: HandlerTable<typeof findingOperations> = {

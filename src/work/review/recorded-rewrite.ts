@@ -112,7 +112,12 @@ async function completeRewrite(work: Work, context: TaskContext, id: string): Pr
     stored && (stored.appliedTo ?? stored.directory ?? project.store.get('run', stored.runId)?.directory);
   if (!stored?.pending || !directory) return;
   const { pending, ...record } = stored;
-  const place = { directory, contents: project.contents, environment: ownEnvironment() };
+  const place = {
+    directory,
+    addDirs: task.addDirs,
+    contents: project.contents,
+    environment: ownEnvironment(),
+  };
   const blocked = await betweenTurns(work, project, directory, () => resumePlan(pending, place));
   if (blocked.length > 0)
     work.options.log.warn(`Left as they were edited since, in ${directory}: ${blocked.join(', ')}`);

@@ -90,7 +90,7 @@ export const previewRevert: Operation<'revert.preview'> = (work, { task, run: nu
 export const undoRevert: Operation<'revert.undo'> = (work, { task, revert: id }, connection) =>
   withTaskFiles(work, task, async (context) => {
     const { store } = context.project;
-    const all = store.find('revert', { taskId: context.task.id });
+    const all = store.find('revert', { taskId: context.task.id, base: null });
     const record = all.findLast((each) => (id === undefined ? each.undoneAt === undefined : each.id === id));
     const run = record && store.get('run', record.runId);
     if (!run) throw new DevamError('not-found', msg`Task #${task} has no revert to undo.`);
@@ -129,11 +129,12 @@ function runToRevert(context: TaskContext, number: number | undefined): Run {
 }
 
 async function takeBack(
-  { project }: TaskContext,
+  { project, task }: TaskContext,
   request: Omit<RevertRequest, 'contents' | 'environment'>,
 ): Promise<void> {
   const outcome = await revertFiles({
     ...request,
+    addDirs: task.addDirs,
     contents: project.contents,
     environment: ownEnvironment(),
   });

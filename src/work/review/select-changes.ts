@@ -11,6 +11,7 @@ import {
   changesAnything,
   isAtOrUnder,
   notesOn,
+  recordedSteps,
   runsIn,
   somePaths,
   standingApplies,
@@ -18,6 +19,7 @@ import {
   type Step,
 } from '../changes/steps';
 import { attemptOf } from '../changes/task-changes';
+import { committable } from '../changes/task-result';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 
@@ -54,7 +56,13 @@ export function selectChanges(context: TaskContext, run: Run, directory: string,
   const marked = sharedPaths(context, isNamed ? [] : steps, ['person', 'overlap', 'git', 'unattended']);
   const shared = new Map([...marked].filter(([name]) => names.has(name)));
   const files = changes.filter((file) => !shared.has(file.path));
-  return { directory, files, shared, ...appliedOver(context, steps, directory) };
+  return {
+    directory,
+    addDirs: context.task.addDirs,
+    files,
+    shared,
+    ...appliedOver(context, steps, directory),
+  };
 }
 
 /**
@@ -74,7 +82,7 @@ export async function supersededRuns(
     const steps = standingSteps(context, [other]).filter((step) => step.directory === undefined);
     const { differences, conflicts } = await previewRevert({
       directory,
-      files: steps.flatMap(({ files }) => files),
+      files: committable(steps),
       contents: context.project.contents,
       ...appliedOver(context, steps, directory),
     });
@@ -136,7 +144,8 @@ function isClaimed({ project: { store } }: TaskContext, path: string, step: Step
 }
 
 function stepsOf(context: TaskContext, run: Run, turn: number | undefined): Step[] {
-  return standingSteps(context, [run]).filter((step) => turn === undefined || step.turn === turn);
+  if (turn === undefined) return standingSteps(context, [run]);
+  return recordedSteps(context, [run]).filter((step) => step.turn === turn);
 }
 
 /** The worktrees that were applied to `directory` after these steps. A revert keeps their work. */

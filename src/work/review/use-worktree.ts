@@ -1,13 +1,16 @@
-import fs from 'node:fs';
 import { applyChanges, worktreeChanges } from '../../changes/apply';
 import { diffBetweenResults } from '../../changes/combine';
 import { removeWorktree as remove } from '../../changes/worktrees';
-import { counted, joined, msg } from '../../i18n/phrase';
+import { counted, joined, msg, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
-import { successorOf, type Run, type Worktree } from '../../model/run';
+import { successorOf, type Run } from '../../model/run';
 import { put } from '../../store/change';
+import { presentWorktree, worktreeRun, type WorktreeRun } from '../changes/make-worktree';
+import { portVariables } from '../changes/ports';
+import { stopPreviewIn } from '../changes/preview';
 import { runsIn, standingApplies } from '../changes/steps';
-import type { Connection } from '../core/connections';
+import { runWorktreeCommand } from '../changes/worktree-setup';
+import { progressTo, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
 import { moveFocus, seenChanges, withTask } from '../core/task-state';
@@ -21,10 +24,10 @@ export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run
   withTaskFiles(work, task, async (context) => {
     const { store } = context.project;
     const repeated = store.get('revert', id);
-    const run = (repeated && store.get('run', repeated.runId)) ?? inWorktree(context, number);
+    const run = (repeated && store.get('run', repeated.runId)) ?? worktreeRun(context, number);
     const conflicted = repeated
       ? (repeated.conflicted ?? []).map(({ path }) => path).sort()
-      : await apply(work, context, { id, run: inWorktree(context, number) }, connection);
+      : await apply(work, context, { id, run: presentWorktree(context, number) }, connection);
     makeCurrent(work, context, successorOf(run, runsOf(context)) ?? run);
 
     const record = store.get('revert', id);
@@ -43,16 +46,11 @@ export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run
 async function apply(
   work: Work,
   context: TaskContext,
-  { id, run }: { id: string; run: Run & { worktree: Worktree } },
+  { id, run }: { id: string; run: WorktreeRun },
   connection: Connection,
 ): Promise<string[]> {
   const { project } = context;
   const { directory } = context.task;
-  if (!fs.existsSync(run.directory))
-    throw new DevamError(
-      'directory-missing',
-      msg`The worktree of run ${run.number} of #${context.task.number} was removed. Continue the run to make it again, or merge ${run.worktree.branch}.`,
-    );
   requireNoRunningTurn(project, run.directory);
   const place = { contents: project.contents, environment: await project.environment() };
   const createdAt = work.options.now();
@@ -79,10 +77,10 @@ async function apply(
   return outcome.conflicted;
 }
 
-export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }) =>
+export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }, connection) =>
   withTaskFiles(work, task, async (context) => {
     const { project } = context;
-    const { directory, worktree } = inWorktree(context, number);
+    const { directory, worktree } = worktreeRun(context, number);
     const otherTask = project.store
       .find('launch')
       .find(
@@ -93,14 +91,30 @@ export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: 
       throw new DevamError('conflict', msg`Another task has a live run in this worktree. Stop it first.`);
 
     await stopRuns(work, context, runsIn(context, { directory }));
-    const { root } = project.entry();
+    await stopPreviewIn(directory);
+    const { root, settings } = project.entry();
+    const environment = await project.environment();
+    const command = settings.worktreeTeardown;
+    let failure: Text | undefined;
     const { savedAs, keptIn } = await remove({
       root,
       directory,
       branch: worktree.branch,
-      environment: await project.environment(),
+      environment,
+      async tearDown() {
+        if (!command) return;
+        const variables = { ...environment, ...(await portVariables(work, { directory, worktree })) };
+        const progress = progressTo(connection, context.task.id);
+        failure = await runWorktreeCommand('tearDown', {
+          command,
+          directory,
+          environment: variables,
+          progress,
+        });
+      },
     });
     const summary = joined([
+      failure,
       msg`Removed the worktree.`,
       savedAs && msg`What was not merged is on the branch ${savedAs}.`,
       keptIn && msg`Its ignored files are kept in ${keptIn}, and come back with the worktree.`,
@@ -125,13 +139,4 @@ function makeCurrent(work: Work, { project, task }: TaskContext, { id }: Run): v
   const now = work.options.now();
   project.commit(task, [put('run', { ...run, keptAt: now })]);
   if (work.person.get().focus?.task === task.number) moveFocus(work, task, run, now);
-}
-
-function inWorktree(context: TaskContext, number: number | undefined): Run & { worktree: Worktree } {
-  const run = authorOf(context, runNamed(context, number));
-  if (run.worktree) return { ...run, worktree: run.worktree };
-  throw new DevamError(
-    'bad-input',
-    msg`Run ${run.number} of #${context.task.number} has no worktree: it works in ${run.directory}.`,
-  );
 }

@@ -1,0 +1,70 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import type { Environment } from '../../model/agent';
+import { withTimeout } from '../../platform/clock';
+import { endProcessTree, identify, treeVariable } from '../../platform/processes';
+
+export interface ShellCommand {
+  /** From the project's settings. */
+  command: string;
+  directory: string;
+  environment: Environment;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  /** Marks its processes, so that they can be found after this one has gone. */
+  mark?: string;
+  /** Standard output and standard error, as they come. */
+  onOutput: (text: string) => void;
+}
+
+/** Its last output follows its exit at once, unless it left a server running that holds the pipes for good. */
+const lastOutputMs = 500;
+
+/**
+ * Runs one of a project's own commands. `status` is null when it was ended. The time limit, `signal` and the death of
+ * this process each end its whole tree. What it leaves running when it exits by itself goes on.
+ */
+export async function runCommand(
+  request: ShellCommand,
+): Promise<{ status: number | null; timedOut: boolean }> {
+  const { command, directory, environment, timeoutMs, mark = randomUUID(), onOutput } = request;
+  const timeUp = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
+  const signal = AbortSignal.any([request.signal, timeUp].filter((each) => each !== undefined));
+  if (signal.aborted) return { status: null, timedOut: false };
+
+  const child = spawn(command, {
+    shell: true,
+    cwd: directory,
+    env: { ...environment, [treeVariable]: mark },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
+  endWithThisProcess(child);
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', onOutput);
+  const drained = new Promise((resolve) => child.once('close', resolve));
+  const root = child.pid === undefined ? undefined : identify(child.pid);
+
+  await Promise.race([once(child, 'exit'), once(signal, 'abort')]);
+  const outcome = { status: child.exitCode, timedOut: child.exitCode === null && !!timeUp?.aborted };
+  if (signal.aborted) await endProcessTree({ roots: root ? [root] : [], mark });
+  await withTimeout(lastOutputMs, drained);
+  return outcome;
+}
+
+/**
+ * An owner that is killed can end nothing. So a shell waits on a pipe from it, and ends the command's process group if
+ * the pipe closes before the command has exited.
+ */
+function endWithThisProcess(child: ChildProcess): void {
+  if (process.platform === 'win32' || child.pid === undefined) return;
+  const script = 'read -r line || { kill -TERM "-$0"; sleep 2; kill -KILL "-$0"; }';
+  const watchdog = spawn('/bin/sh', ['-c', script, String(child.pid)], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  watchdog.on('error', () => undefined);
+  watchdog.stdin.on('error', () => undefined);
+  child.once('exit', () => watchdog.stdin.end('\n'));
+}
