@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { hasCode } from '../model/errors';
-import { makePrivateDirectory } from '../platform/paths';
+import { makePrivateDirectory, realPath } from '../platform/paths';
 import type { Contents } from './contents';
 
 /** Who works in a session. A shell's is the person, and a reviewer cannot write. */
@@ -105,10 +105,7 @@ export function removeSpentClaims(contents: Contents): void {
 
 /** A path as checkpoints know it, and its target too if it is a link. It need not exist. */
 export function realNames(file: string): string[] {
-  const real = (name: string): string => (fs.existsSync(name) ? fs.realpathSync.native(name) : itself(name));
-  const itself = (name: string) =>
-    name === path.dirname(name) ? name : path.join(real(path.dirname(name)), path.basename(name));
-  return [...new Set([itself(file), real(file)])];
+  return [...new Set([path.join(realPath(path.dirname(file)), path.basename(file)), realPath(file)])];
 }
 
 export function appendLine(file: string, value: unknown): void {

@@ -6,6 +6,7 @@ import { msg } from '../i18n/phrase';
 import { DevamError, hasCode } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { IndexEntries, IndexUpdate } from '../model/revert';
+import { renameSync } from '../platform/write-file';
 import { bytesOf, saveVersion, type Contents } from './contents';
 import { Disk } from './disk';
 import { foldersAbove, joinRecords } from './file-names';
@@ -135,7 +136,7 @@ export class GitIndex {
         fs.rmSync(draft, { force: true });
         if (original) copyIndex(index, draft);
         if (records.length > 0) await edit(['--index-info'], records);
-        if (whole.length > 0) await edit(['--add', '--replace', '--stdin'], whole);
+        if (whole.length > 0) await edit(['--add', '--remove', '--replace', '--stdin'], whole);
         if (replaceIndex(index, original, draft)) return;
       }
       throw new DevamError(
@@ -170,7 +171,7 @@ function replaceIndex(index: string, original: Buffer | undefined, draft: string
     throw error;
   }
   const unchanged = isDeepStrictEqual(readIfThere(index), original);
-  if (unchanged) fs.renameSync(lock, index);
+  if (unchanged) renameSync(lock, index);
   else fs.rmSync(lock);
   return unchanged;
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { withTimeout } from '../platform/clock';
-import { isInside } from '../platform/paths';
+import { isInside, realPath } from '../platform/paths';
 import { Attributor, type FileStep, type TurnEvidence } from './attribution';
 import { inSlices } from './change-detector';
 import type { Claims } from './claims';
@@ -95,7 +95,7 @@ async function writtenByCommands(
 }
 
 function repositoryOf(file: string): string | undefined {
-  if (fs.existsSync(path.join(file, '.git'))) return fs.realpathSync(file);
+  if (fs.existsSync(path.join(file, '.git'))) return realPath(file);
   return file === path.dirname(file) ? undefined : repositoryOf(path.dirname(file));
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { msg } from '../i18n/phrase';
 import { DevamError, textOf } from '../model/errors';
-import { makePrivateDirectory } from '../platform/paths';
+import { makePrivateDirectory, realPath } from '../platform/paths';
 import { isAncestor } from './commit';
 import { git, GitError, gitPath, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
 import { commitOf, locate } from './locate';
@@ -209,11 +209,4 @@ function refuseIfCheckedOut(listed: Branches, directory: string, branch: string)
 async function pruneWorktree(repo: GitContext, directory: string): Promise<void> {
   if (fs.existsSync(directory)) fs.rmdirSync(directory);
   await git(repo, ['worktree', 'remove', '--force', directory]);
-}
-
-/** The real path of something that may not exist yet. */
-function realPath(file: string): string {
-  const parent = path.dirname(path.resolve(file));
-  if (fs.existsSync(file)) return fs.realpathSync.native(file);
-  return parent === path.resolve(file) ? parent : path.join(realPath(parent), path.basename(file));
 }

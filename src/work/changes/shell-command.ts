@@ -46,9 +46,10 @@ export async function runCommand(
   const drained = new Promise((resolve) => child.once('close', resolve));
   const root = child.pid === undefined ? undefined : identify(child.pid);
 
-  await Promise.race([once(child, 'exit'), once(signal, 'abort')]);
+  const stopped = once(signal, 'abort').then(() => 'stopped' as const);
+  const how = await Promise.race([once(child, 'exit'), stopped]);
   const outcome = { status: child.exitCode, timedOut: child.exitCode === null && !!timeUp?.aborted };
-  if (signal.aborted) await endProcessTree({ roots: root ? [root] : [], mark });
+  if (how === 'stopped') await endProcessTree({ roots: root ? [root] : [], mark });
   await withTimeout(lastOutputMs, drained);
   return outcome;
 }

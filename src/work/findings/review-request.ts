@@ -78,7 +78,7 @@ async function outsideChanges(context: TaskContext, author: Run): Promise<string
   const base = checkout && (await commitOf(place, 'HEAD')) && (await gitText(place, lastBefore));
   if (!base) return `${opening} Read the files that it edited: ${fileList(edits, mostFilesNamed)}.`;
 
-  const directory = fs.realpathSync(author.directory);
+  const directory = fs.realpathSync.native(author.directory);
   const edited = new Set(edits.map((file) => path.resolve(directory, file.path)));
   const only = (name: string) => edited.has(path.resolve(checkout, name));
   const patch = await patchOf(

@@ -47,7 +47,7 @@ test('a set-up ends when its owner closes, and leaves no worktree or branch', as
 test('a set-up ends when its owner is killed', async () => {
   const { command, started } = endlessSetup();
   const setup = JSON.stringify({ command, directory: scratch(), environment: { PATH: '/usr/bin:/bin' } });
-  const script = `require('./src/work/changes/worktree-setup.ts').runSetup({ ...${setup}, progress() {}, signal: new AbortController().signal })`;
+  const script = `require('./src/work/changes/shell-command.ts').runCommand({ ...${setup}, onOutput() {} })`;
   const owner = spawn(process.execPath, ['--require', 'tsx/cjs', '--eval', script], { stdio: 'inherit' });
   onTestFinished(() => void owner.kill('SIGKILL'));
   const sleeper = await started();
