@@ -15,7 +15,7 @@ export const Notice = z.object({
 export type Notice = z.infer<typeof Notice>;
 
 export const OwnerEvent = z.discriminatedUnion('type', [
-  /** Read again what you show of these tasks, and the overview. Without `tasks`, anything may have changed. */
+  /** Read again what you show of these tasks (`nextOverview`). Without `tasks`, anything may have changed. */
   z.object({ type: z.literal('changed'), tasks: z.array(Ordinal).optional() }),
   z.object({ type: z.literal('notice'), notice: Notice }),
   /** How a slow request of this caller is going. `id` is the request's. */

@@ -6,7 +6,7 @@ import { Message } from '../model/message';
 import { successorOf } from '../model/run';
 import { Session } from '../model/session';
 import { Turn, Usage } from '../model/turn';
-import { Id, Ordinal, Time } from '../model/values';
+import { Count, Id, Ordinal, Time } from '../model/values';
 import { ApprovalSummary, RelatedTask, RunSummary, TaskSummary } from './summaries';
 
 export const MessageRecord = Message.pick({
@@ -77,6 +77,21 @@ export const TaskRecord = TaskSummary.extend({
     }),
   ),
   usage: Usage.optional(),
+  /**
+   * Present when only some turns were asked for. The runs then hold those that started `from` one time `until` another,
+   * and always their last turn and their last with an answer. `approvals` are those turns' and the unsettled ones.
+   */
+  window: z
+    .object({
+      from: Time.optional(),
+      until: Time.optional(),
+      /** How many turns lie on either side. */
+      earlier: Count,
+      later: Count,
+      /** Whether any turn of the task is unseen. */
+      unseen: z.boolean(),
+    })
+    .optional(),
 });
 export type TaskRecord = z.infer<typeof TaskRecord>;
 

@@ -6,7 +6,9 @@ import { scalarCell } from './tables';
 type Scalar = string | number | boolean;
 
 type ScalarField<K extends Kind> = string &
-  keyof { [F in keyof RecordOf<K> as NonNullable<RecordOf<K>[F]> extends Scalar ? F : never]: true };
+  keyof {
+    [F in keyof RecordOf<K> as NonNullable<RecordOf<K>[F]> extends Scalar ? F : never]: true;
+  };
 
 /** A value, any of several, a range (`from` is in it, `before` is not), or `null` for "has none". */
 type Condition<Value> = Value | readonly Value[] | { from?: Value; before?: Value } | null;
@@ -19,6 +21,8 @@ export type Where<K extends Kind> = {
 export interface Options<K extends Kind> {
   /** `-` reverses. Ties, and the default, go by first insertion, in the same direction. */
   order?: `${'' | '-'}${ScalarField<K> | 'inserted'}`;
+  /** Keeps only the last inserted of the records that share this field's value. */
+  onePer?: ScalarField<K>;
   limit?: number;
   offset?: number;
 }
@@ -31,12 +35,15 @@ interface Sql {
 }
 
 export function selection<K extends Kind>(kind: K, where: Where<K>, options: Options<K>): Sql {
-  const { order = 'inserted', limit = -1, offset = 0 } = options;
+  const { order = 'inserted', onePer, limit = -1, offset = 0 } = options;
   const [field, direction] = order.startsWith('-') ? [order.slice(1), 'DESC'] : [order, 'ASC'];
   // To save itself a sort, SQLite would read the whole table in order rather than use an index for a range.
   const inserted = hasIndexedRange(kind, where as Conditions) ? '+inserted' : 'inserted';
   const keys = field === 'inserted' ? [inserted] : [column(kind, field), 'inserted'];
-  const { text, values } = filter(kind, where);
+  const { text: all, values } = filter(kind, where);
+  const text = onePer
+    ? `WHERE inserted IN (SELECT max(inserted) FROM "${kind}" ${all} GROUP BY +${column(kind, onePer)})`
+    : all;
   return {
     text: `${text} ORDER BY ${keys.map((key) => `${key} ${direction}`).join(', ')} LIMIT +? OFFSET +?`,
     values: [...values, limit, offset],
@@ -47,9 +54,11 @@ export function filter<K extends Kind>(kind: K, where: Where<K>): Sql {
   const conditions = Object.entries(where as Conditions).filter(([, condition]) => condition !== undefined);
   // SQLite cannot know that an id picks out fewer records than a state. A `+` keeps it off the other indexes.
   const narrow = conditions.filter(([field, value]) => isId(field) && value && isIndexed(kind, field));
-  const terms = conditions.flatMap((entry) => {
-    const prefix = narrow.length === 0 || narrow.includes(entry) ? '' : '+';
-    return termsFor(prefix + column(kind, entry[0]), entry[1] ?? null);
+  const besideAnId = (field: string) =>
+    indexesOf(kind).some((index) => index.includes(field) && narrow.some(([id]) => index.includes(id)));
+  const terms = conditions.flatMap(([field, condition]) => {
+    const prefix = narrow.length === 0 || field === 'id' || besideAnId(field) ? '' : '+';
+    return termsFor(prefix + column(kind, field), condition ?? null);
   });
   return {
     text: terms.length > 0 ? `WHERE ${terms.map(({ text }) => text).join(' AND ')}` : '',

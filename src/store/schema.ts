@@ -10,10 +10,17 @@ const indexes: { [K in Kind]?: (Field<K> | Field<K>[])[] } = {
   task: ['number', ['status', 'touchedAt'], 'touchedAt'],
   run: ['taskId'],
   session: ['runId', 'providerId'],
-  message: ['runId', 'taskId', 'state'],
-  turn: ['runId', 'taskId', 'state', 'unseen', 'startedAt', 'endedAt'],
+  message: ['runId', ['taskId', 'turnId'], ['state', 'runId']],
+  turn: [
+    ['runId', 'number', 'usage'],
+    ['taskId', 'startedAt'],
+    'state',
+    ['unseen', 'runId'],
+    'startedAt',
+    'endedAt',
+  ],
   file: ['turnId', 'runId', 'taskId', 'path'],
-  approval: ['state', 'taskId'],
+  approval: ['state', ['taskId', 'askedAt']],
   finding: ['taskId', 'state'],
   revert: ['taskId'],
   fact: ['taskId'],
@@ -21,7 +28,7 @@ const indexes: { [K in Kind]?: (Field<K> | Field<K>[])[] } = {
 
 export const kinds = Object.keys(records) as Kind[];
 
-/** Adds whichever tables, columns and indexes the records need and `tables` lacks. */
+/** Adds whichever tables, columns and indexes the records need and `tables` lacks, and drops other indexes. */
 export function completeSchema(tables: Tables): void {
   for (const kind of kinds) {
     tables.run(
@@ -30,8 +37,11 @@ export function completeSchema(tables: Tables): void {
     for (const { name, type } of missingColumns(tables, kind)) {
       tables.run(`ALTER TABLE "${kind}" ADD COLUMN "${name}" ${type}`);
     }
-    for (const fields of indexesOf(kind)) {
-      const name = [kind, ...fields].join('_');
+    const wanted = new Map(indexesOf(kind).map((fields) => [[kind, ...fields].join('_'), fields]));
+    for (const [name] of tables.rows(`SELECT name FROM pragma_index_list(?) WHERE origin = 'c'`, [kind])) {
+      if (!wanted.has(String(name))) tables.run(`DROP INDEX "${String(name)}"`);
+    }
+    for (const [name, fields] of wanted) {
       tables.run(`CREATE INDEX IF NOT EXISTS "${name}" ON "${kind}" ("${fields.join('", "')}")`);
     }
   }

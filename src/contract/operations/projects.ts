@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { AgentSettings, Environment } from '../../model/agent';
 import { Id, Ordinal, Time } from '../../model/values';
 import { Address } from '../../platform/sockets';
-import { AgentSummary, Overview, ProjectSummary } from '../summaries';
+import { AgentSummary, Overview, ProjectSummary, TaskSummary } from '../summaries';
 import { aRun, Nothing, operation } from './operation';
 
 const aProject = { project: Id };
@@ -36,6 +36,12 @@ const LiveTerminal = z.object({ launch: Id, address: Address });
 
 export const projectOperations = {
   overview: operation({}, Overview, ['untrusted', 'run', 'remote']),
+  /** What `nextOverview` needs after a change to these tasks. One that is not in the answer is gone. */
+  'overview.update': operation(
+    { tasks: z.array(Ordinal).max(1000) },
+    Overview.pick({ projects: true, focus: true }).extend({ tasks: z.array(TaskSummary) }),
+    ['untrusted', 'run', 'remote'],
+  ),
   /**
    * Registers and trusts the project that holds `folder`, with its launch profile. A new project's store is made under
    * `storage`. Call it again after every reconnection and change of settings: the environment is kept in memory only.

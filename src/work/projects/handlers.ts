@@ -1,7 +1,7 @@
 import type { projectOperations } from '../../contract/operations/projects';
 import type { HandlerTable } from '../core/work';
 import { writeProjectNotes } from '../tasks/edit-task';
-import { findProject, overview } from '../tasks/overview';
+import { findProject, overview, updateOverview } from '../tasks/overview';
 import { doctor, listAgents } from './doctor';
 import {
   describeRecovery,
@@ -15,6 +15,7 @@ import { why } from './why';
 
 export const projectHandlers: HandlerTable<typeof projectOperations> = {
   overview,
+  'overview.update': updateOverview,
   doctor,
   why,
   'terminal.start': startInTerminal,

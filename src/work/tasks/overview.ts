@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { positionOf } from '../../changes/locate';
+import { listsOf, mostOfAKind } from '../../contract/overview';
 import type { ProjectSummary } from '../../contract/summaries';
 import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
@@ -7,27 +8,31 @@ import { isBusy } from '../../model/session';
 import type { CatalogEntry } from '../../store/catalog';
 import { ownEnvironment } from '../core/environments';
 import { findProjectAt } from '../core/find-project';
-import { byUrgency } from '../core/need';
 import type { OpenProject } from '../core/projects';
 import type { Operation, Work } from '../core/work';
 import { currentTasksFilter } from './list-tasks';
 import { summariseTask } from './task-summary';
 
-export const overview: Operation<'overview'> = async (work) => {
+export const overview: Operation<'overview'> = async (work) => ({
+  ...(await projectsAndFocus(work)),
+  ...listsOf((await work.projects.all()).flatMap(activeTasks)),
+});
+
+export const updateOverview: Operation<'overview.update'> = async (work, { tasks: number }) => ({
+  ...(await projectsAndFocus(work)),
+  tasks: (await work.projects.all()).flatMap((project) =>
+    project.store.find('task', { number }).map((task) => summariseTask({ project, task })),
+  ),
+});
+
+async function projectsAndFocus(work: Work) {
   const projects = await Promise.all(
     work.projects.catalog.projects().map((entry) => summariseProject(work, entry)),
   );
   const focus = work.person.get().focus;
   const focused = focus && (await work.projects.findTask(focus.task));
-  const active = (await work.projects.all()).flatMap((project) => activeTasks(project));
-  const needs = active.flatMap((task) => (task.need ? [{ task, need: task.need }] : []));
-  return {
-    projects,
-    needsYou: needs.sort((a, b) => byUrgency(a.need, b.need)).map(({ task }) => task),
-    live: active.filter(({ runs }) => runs.some(({ launch }) => launch)),
-    focus: focused && { ...focus, task: summariseTask(focused) },
-  };
-};
+  return { projects, focus: focused && { ...focus, task: summariseTask(focused) } };
+}
 
 export const findProject: Operation<'project.find'> = async (work, { folder }) => {
   const place = await findProjectAt(work, folder);
@@ -53,7 +58,7 @@ export async function summariseProject(work: Work, entry: CatalogEntry): Promise
   }
 }
 
-/** The overview is read after every event. Asking git each time would be most of its cost. */
+/** The projects are read after every event. Asking git each time would be most of its cost. */
 const branchLifeMs = 2000;
 const branches = new Map<string, { at: number; branch: Promise<string | undefined> }>();
 
@@ -69,13 +74,10 @@ function branchOf({ root, repository }: CatalogEntry): Promise<string | undefine
   return branch;
 }
 
-/** A project shows the latest of each kind of need, up to this many. Older ones appear as those are cleared. */
-const mostOfAKind = 100;
-
 /** The tasks that are live or may need the person, found by index and not by reading every task. */
 function activeTasks(project: OpenProject) {
   const { store } = project;
-  const latest = { order: '-inserted', limit: mostOfAKind } as const;
+  const latest = { order: '-inserted', limit: mostOfAKind, onePer: 'taskId' } as const;
   const reasons = [
     ...store.pick('launch', ['taskId']),
     ...store.pick('turn', ['taskId'], { unseen: true }, latest),

@@ -12,11 +12,12 @@ import type { Operation } from '../core/work';
 import { findingRecords } from '../findings/anchors';
 import { summariseApproval } from '../runs/list-approvals';
 import { summariseTask } from './task-summary';
+import { allTurns, someTurns, type TurnsWanted } from './turn-window';
 
-export const showTask: Operation<'task.show'> = async (work, { task, fresh }, { caller }) => {
+export const showTask: Operation<'task.show'> = async (work, { task, fresh, turns }, { caller }) => {
   const context = await work.projects.task(task);
   if (fresh && caller.trusted) await checkpointOpenEndedTurns(work, context);
-  return taskRecordOf(context);
+  return taskRecordOf(context, turns);
 };
 
 /** The record in English, for an export. */
@@ -24,19 +25,21 @@ export async function recordOf(context: TaskContext): Promise<TaskRecord> {
   return translateAll<TaskRecord>(await taskRecordOf(context), 'en');
 }
 
-async function taskRecordOf(context: TaskContext): Promise<WithPhrases<TaskRecord>> {
+async function taskRecordOf(context: TaskContext, wanted?: TurnsWanted): Promise<WithPhrases<TaskRecord>> {
   const findings = await findingRecords(context);
   const { project, task } = context;
   const { store } = project;
   const taskId = task.id;
   const runs = runsOf(context);
-  const turns = store.find('turn', { taskId }, { order: 'number' });
+  const { turns, approvals, window } = wanted ? someTurns(context, runs, wanted) : allTurns(context);
+  const turnId = turns.map(({ id }) => id);
   const turnsOf = groupBy(turns, ({ runId }) => runId);
-  const filesOf = groupBy(store.find('file', { taskId }), ({ turnId }) => turnId);
+  const filesOf = groupBy(store.find('file', { turnId }), (file) => file.turnId);
   const messagesOf = groupBy(
-    store.find('message', { taskId }),
-    ({ turnId, runId }) => turnId ?? `of run ${runId}`,
+    [...store.find('message', { taskId, turnId }), ...store.find('message', { taskId, turnId: null })],
+    (message) => message.turnId ?? `of run ${message.runId}`,
   );
+  const usages = runs.map(({ id }) => store.pick('turn', ['usage'], { runId: id }, { order: 'number' }));
   const messages = (key: string) => messagesOf.get(key) ?? [];
   const summary = summariseTask(context);
 
@@ -49,26 +52,26 @@ async function taskRecordOf(context: TaskContext): Promise<WithPhrases<TaskRecor
     formerTitles: task.formerTitles,
     runs: summary.runs.map((run, at) => {
       const runId = runs[at]?.id ?? '';
-      const own = turnsOf.get(runId) ?? [];
       return {
         ...run,
         sessions: store.find('session', { runId }),
-        turns: own.map((turn) => ({
+        turns: (turnsOf.get(runId) ?? []).map((turn) => ({
           ...turn,
           messages: messages(turn.id).map(messageRecord),
           files: filesOf.get(turn.id) ?? [],
         })),
         messages: messages(`of run ${runId}`).sort(inQueueOrder).map(messageRecord),
-        usage: totalUsage(own),
+        usage: totalUsage(usages[at] ?? []),
       };
     }),
-    approvals: store.find('approval', { taskId }).map((approval) => summariseApproval(project, approval)),
+    approvals: approvals.map((approval) => summariseApproval(project, approval)),
     findings,
     reverts: store.find('revert', { taskId }).map(({ id, runId, appliedTo, files, createdAt, undoneAt }) => {
       const paths = files.map(({ path }) => path);
       return { id, run: numberOf(runId, runs) ?? 1, appliedTo, paths, createdAt, undoneAt };
     }),
-    usage: totalUsage(turns),
+    usage: totalUsage(usages.flat()),
+    window,
   };
 }
 
