@@ -2,6 +2,7 @@ import { msg } from '../i18n/phrase';
 import { DevamError, messageOf, parse } from '../model/errors';
 import { records, type Kind, type RecordOf } from '../model/records';
 import { Id } from '../model/values';
+import { Listeners } from '../platform/listeners';
 import { startGeneration } from './backups';
 import { put, remove, type Change } from './change';
 import { Journal } from './journal';
@@ -36,6 +37,9 @@ export class Store {
     return new Store(location, await load(location, migrations));
   }
 
+  /** Every commit, once it can be read. */
+  readonly committed = new Listeners<readonly Change[]>();
+
   private readonly memory: Tables;
   private readonly journal: Journal;
   private readonly snapshots: SnapshotScheduler;
@@ -67,6 +71,7 @@ export class Store {
       throw (this.unusable = new DevamError('internal', message, { cause }));
     }
     this.snapshots.changed();
+    this.committed.emit(checked);
   }
 
   get<K extends Kind>(kind: K, id: string): RecordOf<K> | undefined {
@@ -96,6 +101,12 @@ export class Store {
   count<K extends Kind>(kind: K, where: Where<K> = {}): number {
     const { text, values } = filter(kind, where);
     return this.tables.number(`SELECT count(*) FROM "${kind}" ${text}`, values);
+  }
+
+  /** The open tasks that have never been worked on. */
+  tasksWithNoRun(): RecordOf<'task'>[] {
+    const clauses = `WHERE status = 'open' AND NOT EXISTS (SELECT 1 FROM run WHERE taskId = task.id) ORDER BY number`;
+    return this.tables.select('task', clauses, []) as RecordOf<'task'>[];
   }
 
   /** Brings the `.sqlite` file up to date now, on another thread. A failure is logged, and loses nothing. */
