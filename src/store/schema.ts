@@ -26,6 +26,13 @@ const indexes: { [K in Kind]?: (Field<K> | Field<K>[])[] } = {
   fact: ['taskId'],
 };
 
+/** Fields that few records have. Their indexes hold only those records, so they cost the others nothing. */
+const rareFields: { [K in Kind]?: Field<K>[] } = {
+  task: ['queued', 'from', 'startsAt'],
+  run: ['checkDue', 'checkedFiles', 'resumesAt'],
+  file: ['renamedFrom'],
+};
+
 export const kinds = Object.keys(records) as Kind[];
 
 /** Adds whichever tables, columns and indexes the records need and `tables` lacks, and drops other indexes. */
@@ -42,7 +49,10 @@ export function completeSchema(tables: Tables): void {
       if (!wanted.has(String(name))) tables.run(`DROP INDEX "${String(name)}"`);
     }
     for (const [name, fields] of wanted) {
-      tables.run(`CREATE INDEX IF NOT EXISTS "${name}" ON "${kind}" ("${fields.join('", "')}")`);
+      const only = rareFields[kind]?.some((field) => field === fields[0])
+        ? `WHERE "${fields[0]}" IS NOT NULL`
+        : '';
+      tables.run(`CREATE INDEX IF NOT EXISTS "${name}" ON "${kind}" ("${fields.join('", "')}") ${only}`);
     }
   }
 }
@@ -53,7 +63,7 @@ export function missingColumns(tables: Tables, kind: Kind): Column[] {
 }
 
 export function indexesOf(kind: Kind): string[][] {
-  return (indexes[kind] ?? []).map((index) => [index].flat());
+  return [...(indexes[kind] ?? []), ...(rareFields[kind] ?? [])].map((index) => [index].flat());
 }
 
 /** One column for each field. Short ones come first, as SQLite reaches a cell by walking past those before it. */

@@ -80,6 +80,7 @@ function activeTasks(project: OpenProject) {
   const latest = { order: '-inserted', limit: mostOfAKind, onePer: 'taskId' } as const;
   const reasons = [
     ...store.pick('launch', ['taskId']),
+    ...store.pick('run', ['taskId'], { checkDue: 'now' }),
     ...store.pick('turn', ['taskId'], { unseen: true }, latest),
     ...store.pick('message', ['taskId'], { state: ['queued', 'held'] }, latest),
     ...store.pick('finding', ['taskId'], { state: 'open' }, latest),

@@ -66,10 +66,12 @@ async function taskRecordOf(context: TaskContext, wanted?: TurnsWanted): Promise
     }),
     approvals: approvals.map((approval) => summariseApproval(project, approval)),
     findings,
-    reverts: store.find('revert', { taskId }).map(({ id, runId, appliedTo, files, createdAt, undoneAt }) => {
-      const paths = files.map(({ path }) => path);
-      return { id, run: numberOf(runId, runs) ?? 1, appliedTo, paths, createdAt, undoneAt };
-    }),
+    reverts: store
+      .find('revert', { taskId, base: null })
+      .map(({ id, runId, appliedTo, files, createdAt, undoneAt }) => {
+        const paths = files.map(({ path }) => path);
+        return { id, run: numberOf(runId, runs) ?? 1, appliedTo, paths, createdAt, undoneAt };
+      }),
     usage: totalUsage(usages.flat()),
     window,
   };
