@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { codeServer } from '../../scripts/parts';
 
-const pinned = path.join(__dirname, '../agents/node_modules/.bin');
+const pinned = path.join(__dirname, '../agents/node_modules');
 const madeUpKey = 'sk-ant-made-up-for-the-scripted-model-0123456789';
 
 /**
@@ -10,14 +11,20 @@ const madeUpKey = 'sk-ant-made-up-for-the-scripted-model-0123456789';
  */
 export function agentEnvironment({ home, modelUrl, directories }) {
   const at = (...parts) => path.join(home, ...parts);
-  for (const folder of ['.claude', '.codex', 'bin']) fs.mkdirSync(at(folder), { recursive: true });
+  for (const folder of ['.claude', '.codex', '.gemini', '.qwen', '.config/opencode', 'bin'])
+    fs.mkdirSync(at(folder), { recursive: true });
   for (const [name, target] of [
-    ['claude', path.join(pinned, 'claude')],
-    ['codex', path.join(pinned, 'codex')],
+    ...['claude', 'codex', 'gemini'].map((name) => [name, path.join(pinned, '.bin', name)]),
+    // Its install script, which would put this in `.bin`, also starts it in the installer's own home.
+    ['opencode', path.join(pinned, `opencode-${process.platform}-${process.arch}/bin/opencode`)],
     ['node', process.execPath],
   ]) {
     if (!fs.existsSync(at('bin', name))) fs.symlinkSync(target, at('bin', name));
   }
+
+  // Qwen Code needs Node 22, which code-server brings along.
+  const qwen = `#!/bin/sh\nexec '${codeServer.node}' '${path.join(pinned, '.bin/qwen')}' "$@"\n`;
+  fs.writeFileSync(at('bin/qwen'), qwen, { mode: 0o755 });
 
   const quiet = [
     'DISABLE_AUTOUPDATER',
@@ -25,6 +32,10 @@ export function agentEnvironment({ home, modelUrl, directories }) {
     'DISABLE_ERROR_REPORTING',
     'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC',
     'CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL',
+    'OPENCODE_DISABLE_AUTOUPDATE',
+    'OPENCODE_DISABLE_DEFAULT_PLUGINS',
+    'OPENCODE_DISABLE_LSP_DOWNLOAD',
+    'OPENCODE_DISABLE_MODELS_FETCH',
   ];
   const quietly = Object.fromEntries(quiet.map((name) => [name, '1']));
   writeJson(at('.claude/.claude.json'), {
@@ -35,6 +46,13 @@ export function agentEnvironment({ home, modelUrl, directories }) {
   });
   writeJson(at('.claude/settings.json'), { env: quietly, permissions: { defaultMode: 'acceptEdits' } });
   fs.writeFileSync(at('.codex/config.toml'), codexConfig(modelUrl, directories));
+  writeJson(at('.gemini/settings.json'), geminiSettings);
+  writeJson(
+    at('.gemini/trustedFolders.json'),
+    Object.fromEntries(directories.map((folder) => [folder, 'TRUST_FOLDER'])),
+  );
+  writeJson(at('.qwen/settings.json'), qwenSettings(modelUrl));
+  writeJson(at('.config/opencode/opencode.json'), openCodeConfig(modelUrl));
 
   const PATH = [at('bin'), '/usr/bin', '/bin'].join(path.delimiter);
   // An editor asks a log-in shell for its environment, and the system's profile would put this machine's PATH there.
@@ -53,6 +71,13 @@ export function agentEnvironment({ home, modelUrl, directories }) {
     ANTHROPIC_BASE_URL: modelUrl,
     CODEX_HOME: at('.codex'),
     SCRIPTED_MODEL_KEY: madeUpKey,
+    GEMINI_API_KEY: madeUpKey,
+    GOOGLE_GEMINI_BASE_URL: modelUrl,
+    // Otherwise it starts twice, the second time with a larger heap.
+    GEMINI_CLI_NO_RELAUNCH: '1',
+    // OpenCode installs a package for plugins as it starts.
+    npm_config_registry: modelUrl,
+    npm_config_fetch_retries: '0',
     // Whatever still tries to leave the machine meets the scripted model, which refuses it.
     HTTPS_PROXY: modelUrl,
     NO_PROXY: '127.0.0.1,localhost',
@@ -61,6 +86,57 @@ export function agentEnvironment({ home, modelUrl, directories }) {
 }
 
 const writeJson = (file, value) => fs.writeFileSync(file, JSON.stringify(value));
+
+const offline = {
+  general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  privacy: { usageStatisticsEnabled: false },
+  telemetry: { enabled: false },
+};
+
+const geminiSettings = {
+  ...offline,
+  general: { ...offline.general, defaultApprovalMode: 'auto_edit' },
+  security: { auth: { selectedType: 'gemini-api-key' } },
+  model: { name: 'gemini-2.5-pro' },
+  tools: { useRipgrep: false },
+};
+
+const qwenSettings = (modelUrl) => ({
+  ...offline,
+  security: { auth: { selectedType: 'anthropic' } },
+  model: { name: 'scripted' },
+  modelProviders: {
+    anthropic: ['scripted', 'other'].map((id) => ({
+      id,
+      envKey: 'SCRIPTED_MODEL_KEY',
+      baseUrl: `${modelUrl}/qwen`,
+      generationConfig: { maxRetries: 0, modalities: { image: true } },
+    })),
+  },
+  tools: { approvalMode: 'auto-edit' },
+  memory: { enableManagedAutoMemory: false },
+  ui: { enableFollowupSuggestions: false },
+});
+
+const openCodeModel = {
+  limit: { context: 200_000, output: 8000 },
+  modalities: { input: ['text', 'image'], output: ['text'] },
+};
+
+const openCodeConfig = (modelUrl) => ({
+  autoupdate: false,
+  share: 'disabled',
+  model: 'scripted/scripted',
+  enabled_providers: ['scripted'],
+  provider: {
+    scripted: {
+      npm: '@ai-sdk/anthropic',
+      options: { baseURL: `${modelUrl}/opencode/v1`, apiKey: madeUpKey },
+      models: { scripted: openCodeModel, other: openCodeModel },
+    },
+  },
+  permission: { bash: 'ask' },
+});
 
 const codexConfig = (modelUrl, directories) => `model = "scripted"
 model_provider = "scripted"

@@ -6,10 +6,17 @@ const textsOf = (message) =>
   blocksOf(message).flatMap((block) => (block.type === 'text' ? [block.text] : []));
 const isReminder = (text) => text.trimStart().startsWith('<system-reminder>');
 
-/** The Anthropic Messages API, as far as Claude Code needs it. */
-export const anthropic = {
-  agent: 'claude',
-  handles: (path) => path.endsWith('/messages'),
+/** Each agent's tools for a command and for a new file, and what the second calls its path. */
+const toolsOf = {
+  opencode: { run: 'bash', write: 'write', path: 'filePath' },
+  qwen: { run: 'run_shell_command', write: 'write_file', path: 'file_path' },
+  claude: { run: 'Bash', write: 'Write', path: 'file_path' },
+};
+
+/** The Anthropic Messages API, as far as these agents need it. All but Claude Code have their name in the URL. */
+const messagesApi = (agent) => ({
+  agent,
+  handles: (path) => path.endsWith('/messages') && (agent === 'claude' || path.startsWith(`/${agent}/`)),
 
   read(body) {
     const spoken = (message) => textsOf(message).filter((text) => !isReminder(text));
@@ -51,7 +58,7 @@ export const anthropic = {
     const blocks =
       directive.verb === 'TOOL' && directive.rest.startsWith('[')
         ? JSON.parse(directive.rest).map((input) => use(directive.name, input))
-        : [blockFor(directive)];
+        : [blockFor(directive, toolsOf[agent])];
     const message = {
       id: `msg_${randomUUID()}`,
       type: 'message',
@@ -70,7 +77,9 @@ export const anthropic = {
       ],
     };
   },
-};
+});
+
+export const anthropic = Object.keys(toolsOf).map(messagesApi);
 
 function streamed(block, index) {
   const [empty, delta] =
@@ -86,9 +95,9 @@ function streamed(block, index) {
 
 const use = (name, input) => ({ type: 'tool_use', id: `toolu_${randomUUID()}`, name, input });
 
-function blockFor({ verb, text, name, rest }) {
-  if (verb === 'RUN' || verb === 'ASK') return use('Bash', { command: text });
-  if (verb === 'WRITE') return use('Write', { file_path: name, content: `${unescape(rest)}\n` });
+function blockFor({ verb, text, name, rest }, tools) {
+  if (verb === 'RUN' || verb === 'ASK') return use(tools.run, { command: text });
+  if (verb === 'WRITE') return use(tools.write, { [tools.path]: name, content: `${unescape(rest)}\n` });
   if (verb === 'TOOL') return use(name, JSON.parse(rest));
   return { type: 'text', text: unescape(text) };
 }

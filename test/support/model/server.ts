@@ -3,10 +3,14 @@ import http from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { anthropic } from './anthropic';
+import { gemini } from './gemini';
 import { openai } from './openai';
 import { directivesOf } from './script';
 
 const done = { verb: 'SAY', text: 'Done.' };
+
+const serverSent = (event) =>
+  `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
 
 /** A model on loopback that does what prompts tell it to (see `script.ts`), for the real agent CLIs to talk to. */
 export async function startModel({ title = 'Scripted title' } = {}) {
@@ -34,24 +38,28 @@ export async function startModel({ title = 'Scripted title' } = {}) {
     const path = new URL(request.url, 'http://model').pathname;
     const raw = await buffer(request);
     if (path.endsWith('/count_tokens')) return send(200, { input_tokens: 100 });
-    const api = [anthropic, openai].find(({ handles }) => handles(path));
+    const api = [...anthropic, openai, gemini].find(({ handles }) => handles(path));
     if (!api || request.method !== 'POST') return send(404, { error: { message: 'Not scripted.' } });
 
     const body = JSON.parse(request.headers['content-encoding'] === 'gzip' ? gunzipSync(raw) : raw);
-    const { aside, ...reading } = api.read(body);
+    const { aside, ...reading } = api.read(body, path);
     if (!aside) requests.push({ agent: api.agent, ...reading, body, whole: JSON.stringify(body) });
     const directive = aside ? { verb: 'SAY', text: JSON.stringify({ title }) } : await nextDirective(reading);
     if (directive.verb === 'FAIL') {
-      const error = { type: 'invalid_request_error', message: directive.rest || 'Scripted failure.' };
+      const error = {
+        type: 'invalid_request_error',
+        code: Number(directive.name),
+        message: directive.rest || 'Scripted failure.',
+      };
       response.setHeader('x-should-retry', 'false');
       for (const header of Object.entries(api.failureHeaders?.(directive) ?? {}))
         response.setHeader(...header);
       return send(Number(directive.name), { type: 'error', error });
     }
-    const { json, events } = api.reply(directive, body);
+    const { json, events } = api.reply(directive, body, path);
     if (json) return send(200, json);
     response.writeHead(200, { 'content-type': 'text/event-stream', ...api.headers });
-    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    response.end(events.map(serverSent).join(''));
   }
 
   const server = http.createServer((request, response) => {
