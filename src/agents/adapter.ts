@@ -5,6 +5,7 @@ import type { KeeperEvent } from '../model/keeper-event';
 import type { MessagePart } from '../model/message';
 import type { RunOptions } from '../model/run';
 import type { Ending } from '../model/session';
+import type { TranscriptEntry } from '../model/transcript';
 import type { Outcome } from '../model/turn';
 import type { Log } from '../platform/log';
 import type { Evidence } from './evidence';
@@ -16,6 +17,8 @@ export interface AgentStart {
   /** The resolved program, with the person's own arguments. */
   command: Command;
   directory: string;
+  /** Further directories that it may work in, by their absolute paths. */
+  addDirs?: string[];
   environment: Environment;
   /** The conversation to resume. Absent for a new one. */
   resume?: string;
@@ -26,7 +29,7 @@ export interface AgentStart {
   /** Only those that the agent's definition lists. They override the person's own arguments. */
   options: RunOptions;
   /** Servers to give the agent beside the person's own. Their tools need no approval. */
-  mcpServers: Record<string, Command & { environment: Environment }>;
+  mcpServers: Record<string, McpServer>;
   /** A private folder that is removed with the keeper. */
   scratch: string;
 }
@@ -34,6 +37,12 @@ export interface AgentStart {
 export interface Command {
   file: string;
   args: string[];
+}
+
+export interface McpServer extends Command {
+  environment: Environment;
+  /** The same server over HTTP, which saves a process where the agent can use it. */
+  http?: { url: string; headers: Record<string, string> };
 }
 
 /** A running agent, as the keeper controls it. An agent leaves out what it has no use for. */
@@ -117,8 +126,17 @@ export interface AgentHost {
   /** Ends the session, and every process of it. */
   end(ending: Ending): void;
   evidence: Evidence;
+  /** What an agent with no terminal shows of its open turn. Absent between turns. */
+  readonly transcript: Transcript | undefined;
   terminal: AgentTerminal;
   log: Log;
+}
+
+export interface Transcript {
+  /** Continues the last entry if that is of this type, and else begins one. */
+  append(type: 'text' | 'thought', text: string): void;
+  /** Adds an entry, or replaces the one that was given the same key in this turn. Approvals are added by the keeper. */
+  set(key: string, entry: TranscriptEntry): void;
 }
 
 export interface AgentTerminal {

@@ -14,7 +14,9 @@ export interface AgentDefinition {
   /** The options that a run of it may set. */
   options: (keyof RunOptions)[];
   /** Asks the agent for its models and commands, without starting a conversation. */
-  inspect?(place: Pick<AgentStart, 'command' | 'directory' | 'environment'>): Promise<AgentOffer>;
+  inspect?(place: Place): Promise<AgentOffer>;
+  /** Its own way to log in, for a terminal. Without it, that is its program with no arguments. */
+  logIn?(place: Place): Promise<Command>;
   /** Gives it a command such as `devam claude`. */
   readArguments?(args: string[]): Invocation;
   /** How to read its past conversations. Without it, they are not imported. */
@@ -24,6 +26,8 @@ export interface AgentDefinition {
   /** Loaded on demand, since only a keeper starts agents. */
   adapter(): Promise<Adapter>;
 }
+
+export type Place = Pick<AgentStart, 'command' | 'directory' | 'environment'>;
 
 /** How an agent's program is found. */
 interface Program {

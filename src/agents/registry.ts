@@ -12,7 +12,7 @@ import type { Command } from './adapter';
 import { claudeCode } from './claude/definition';
 import { codex } from './codex/definition';
 import { customAgent, presets } from './custom/definition';
-import type { AgentDefinition } from './definition';
+import type { AgentDefinition, Place } from './definition';
 import { shell } from './shell/definition';
 
 /** The agents with an adapter of their own, in the order to show them. A new one is added here. */
@@ -72,6 +72,15 @@ export async function findCommand(
       ? msg`"${name}" is not the full path of an executable file.`
       : msg`"${name}" is not on your PATH.`,
   );
+}
+
+export async function logInCommand(
+  agentId: string,
+  settings: AgentSettings,
+  place: Omit<Place, 'command'>,
+): Promise<Command> {
+  const command = await findCommand(agentId, settings, place.environment);
+  return (await definitionOf(agentId, settings).logIn?.({ ...place, command })) ?? command;
 }
 
 /** Asking starts the agent, and completion asks at each keystroke. */

@@ -16,6 +16,7 @@ import type { OutgoingMessage } from './operations';
 import { closingEventsFor, type Spool } from './spool';
 import { AgentStatus } from './status';
 import type { SessionTerminal } from './terminal/session-terminal';
+import { TranscriptFile, transcriptIn } from './transcript';
 import type { Turns } from './turns';
 
 /** An agent's report of a turn's end can trail its `idle`, but not by this much. */
@@ -49,6 +50,7 @@ export class HostedSession {
   started: Promise<void> = Promise.resolve();
   private link: AgentLink | undefined;
   private exited: Promise<unknown> | undefined;
+  private transcript: TranscriptFile | undefined;
   private ending = false;
   private restarting = false;
   /** The options as the owner last gave them. */
@@ -186,10 +188,18 @@ export class HostedSession {
 
   private host(start: AgentStart): AgentHost {
     const { spool, turns, terminal, processes, log } = this.parts;
+    const transcript = () => {
+      const file = turns.openId && transcriptIn(start.scratch, turns.openId);
+      if (!file) return undefined;
+      if (this.transcript?.file !== file) this.transcript = new TranscriptFile(file, log);
+      return this.transcript;
+    };
     return {
       signal: (signal) => {
         if (signal.type === 'activity' && signal.activity === 'working') this.queue.noteAgentBegan();
         this.status.hear(signal);
+        if (signal.type === 'asked' && this.link && !this.link.command)
+          transcript()?.set(signal.approvalId, { type: 'approval', approval: signal.approvalId });
         const spooled = signal.type !== 'activity' && spool.add(signal);
         if (spooled && signal.type === 'settled') this.context.noteAnswer(signal.answer, spooled);
         if (!this.ending) this.status.publish();
@@ -221,6 +231,9 @@ export class HostedSession {
       },
       end: (ending) => this.end(ending),
       evidence: turns.evidence,
+      get transcript() {
+        return transcript();
+      },
       terminal,
       log,
     };
@@ -236,6 +249,7 @@ export class HostedSession {
       if (state === 'failed') this.queue.hold(hitLimit ? msg`The agent hit its usage limit.` : turnFailed);
     }
     this.changed();
+    this.transcript?.flush();
     return turns.end(outcome);
   }
 
@@ -257,6 +271,7 @@ export class HostedSession {
     const crashedAtWork = ending.reason === 'failed' && this.status.activity === 'working';
     if (crashedAtWork) this.queue.hold(turnFailed);
     for (const event of closingEventsFor(await spool.unfinishedEvents())) void spool.add(event);
+    this.transcript?.flush();
     void turns.end(outcomeAtExit(ending, this.status.activity));
     await spool.add({ type: 'ended', ending });
   }

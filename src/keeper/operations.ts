@@ -68,6 +68,7 @@ export const KeeperSpec = z.object({
   directory: z.string(),
   /** Where the agent starts, if that is a folder inside `directory`. */
   cwd: z.string().optional(),
+  addDirs: z.array(z.string()).optional(),
   environment: Environment,
   resume: z.string().optional(),
   readOnly: z.boolean(),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { msg, type Phrase } from '../i18n/phrase';
 import { Profile } from './run';
 
 const Arguments = z.array(z.string());
@@ -78,8 +79,20 @@ export const AgentTraits = z.object({
   reviews: z.boolean(),
   /** `signals`: it says when it is safe to send. `blind`: messages are pasted with no confirmation. `notes`: never typed. */
   takesMessages: z.enum(['signals', 'blind', 'notes']),
+  /** It has no terminal. Its runs are shown as a live conversation. */
+  conversation: z.boolean().optional(),
 });
 export type AgentTraits = z.infer<typeof AgentTraits>;
+
+/** What an agent can do, in a few words each, for a list of agents. */
+export function abilitiesOf({ conversation, takesMessages, resumes, reviews }: AgentTraits): Phrase[] {
+  return [
+    conversation ? msg`live conversation` : msg`terminal`,
+    takesMessages === 'signals' && msg`live state and approvals`,
+    resumes && msg`resumes`,
+    reviews && msg`reviews`,
+  ].filter((ability) => ability !== false);
+}
 
 /** What an agent says that it offers in one directory. Its default model comes first, and no command opens a dialog. */
 export const AgentOffer = z.object({

@@ -23,6 +23,8 @@ export const Ending = z.object({
   ]),
   /** For a person: the cause, the agent's last words, and the next step. */
   detail: z.string().optional(),
+  /** It failed because the person is not logged in to it. */
+  logIn: z.boolean().optional(),
   /** Present when the agent's process exited by itself. */
   exitCode: z.number().optional(),
 });

@@ -57,6 +57,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
     let turn;
     let { options } = start;
     let cwd = start.directory;
+    const streams = agent === 'gemini';
 
     const activity = (activity, waitingFor = undefined) =>
       host.signal({ type: 'activity', activity, waitingFor });
@@ -120,6 +121,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
         });
         return ask({ kind: 'questions', questions }, signal);
       }
+      if (name === 'Show') return host.transcript.set(input.key ?? randomUUID(), input);
       if (name === 'Gauges') return host.signal({ type: 'gauges', ...input });
       if (name === 'ExitPlanMode' && options.mode === 'plan') {
         const answer = await ask({ kind: 'plan', plan: input.plan }, signal);
@@ -140,6 +142,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       const script = scripts.findLast(({ words }) => prompt.includes(words))?.script ?? prompt;
       const usage = { ...plainUsage };
       for (const { verb, text, name, rest } of directivesOf(script)) {
+        if (verb === 'STREAM') host.transcript.append('text', unescape(text));
         if (verb === 'SAY') return { state: 'completed', answer: unescape(text), usage };
         if (verb === 'FAIL') {
           const kind = failures[name] ?? 'other';
@@ -175,6 +178,7 @@ export function scriptedAgent({ title = undefined, now = Date.now } = {}) {
       });
       if (signal.reason === 'closed') return;
       if (outcome.answer) history.push(outcome.answer);
+      if (outcome.answer && streams) host.transcript.append('text', outcome.answer);
       if (title) host.signal({ type: 'title', title });
       await host.endTurn(outcome);
       activity('idle');

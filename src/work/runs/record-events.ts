@@ -6,6 +6,7 @@ import { sweepIfDue } from '../changes/sweep-contents';
 import type { OpenProject } from '../core/projects';
 import type { Work } from '../core/work';
 import { recordReport } from '../memory/reports';
+import { recordTurnWithTranscript } from './conversation';
 import { recordAsked, recordSettled } from './record-approvals';
 import {
   offeredMessages,
@@ -24,7 +25,7 @@ import {
   type Recorder,
   type Recording,
 } from './record-session';
-import { recordTurnEnded, recordTurnProgress, recordTurnStarted } from './record-turns';
+import { recordTurnProgress, recordTurnStarted } from './record-turns';
 import { fallBackOnBrief } from './resume-run';
 import { syncKeeper } from './sync-keeper';
 
@@ -100,7 +101,7 @@ const recorders: { [Type in KeeperEvent['type']]: Recorder<Type> } = {
   told: recordTold,
   'turn-started': recordTurnStarted,
   'turn-progress': recordTurnProgress,
-  'turn-ended': recordTurnEnded,
+  'turn-ended': recordTurnWithTranscript,
   asked: recordAsked,
   settled: recordSettled,
   ended: recordEnded,

@@ -7,6 +7,7 @@
  *     @ASK command      the same, asking to leave the sandbox where the agent has one
  *     @WRITE path text  creates a file
  *     @TOOL name json   calls any tool (Claude Code: a list of inputs calls it for each, all at once)
+ *     @STREAM text      says this, and goes on with the next directive (only the scripted agent)
  *     @HOLD name        waits for `model.release(name)`, then takes the next directive
  *     @BIG tokens       says that the conversation is this long with the next reply, so that the agent compacts it
  *     @FAIL status      fails with that HTTP status (Claude Code: `429 resets SECONDS` is a subscription's limit)
@@ -19,13 +20,13 @@ export function directivesOf(prompt) {
     .trim()
     .split(/\n\s*\n/)
     .at(-1);
-  return [...paragraph.matchAll(/@(SAY|RUN|ASK|WRITE|TOOL|HOLD|BIG|FAIL) ([^\n]*?)(?= @[A-Z]+ |$)/gm)].map(
-    ([, verb, rest]) => {
-      const text = rest.trim();
-      const [name] = text.split(' ', 1);
-      return { verb, text, name, rest: text.slice(name.length + 1) };
-    },
-  );
+  return [
+    ...paragraph.matchAll(/@(SAY|RUN|ASK|WRITE|TOOL|STREAM|HOLD|BIG|FAIL) ([^\n]*?)(?= @[A-Z]+ |$)/gm),
+  ].map(([, verb, rest]) => {
+    const text = rest.trim();
+    const [name] = text.split(' ', 1);
+    return { verb, text, name, rest: text.slice(name.length + 1) };
+  });
 }
 
 export const unescape = (text) => text.replaceAll('\\n', '\n');
