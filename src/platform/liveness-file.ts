@@ -40,7 +40,7 @@ export function isHeld(file: string): boolean {
 
 export function pidExists(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    return pid > 0 && process.kill(pid, 0);
   } catch (error) {
     return hasCode(error, 'EPERM');
   }
