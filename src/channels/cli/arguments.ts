@@ -1,11 +1,14 @@
 import { Argument, Option } from 'commander';
 import fs from 'node:fs';
 import path from 'node:path';
-import { msg, type Translator } from '../../i18n/phrase';
+import { joined, msg, type Translator } from '../../i18n/phrase';
 import { decodeText } from '../../model/decode-text';
 import { DevamError, messageOf } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { checkAttachmentSizes, type Upload } from '../../model/message';
+import { newId } from '../../platform/ids';
+import { makePrivateDirectory } from '../../platform/paths';
+import type { Shell } from './shell';
 
 export function ordinal(text: string): number {
   const number = Number(/^#?([1-9]\d{0,14})$/.exec(text)?.[1]);
@@ -20,10 +23,11 @@ export const taskArgument = (t: Translator) =>
 export const runOption = (t: Translator, description = t`a run of the task (default: the current one)`) =>
   new Option('--run <number>', description).argParser(ordinal);
 
+/** For an option that can be repeated. */
+export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
 export const attachOption = (t: Translator) =>
-  new Option('--attach <file>', t`send an image or a file with it; repeat it for more`).argParser(
-    (file, earlier: string[] | undefined) => [...(earlier ?? []), file],
-  );
+  new Option('--attach <file>', t`send an image or a file with it; repeat it for more`).argParser(collect);
 
 /** Sizes are checked first, so that a huge file is never read. */
 export function readAttachments(files: string[]): Upload[] | undefined {
@@ -70,4 +74,33 @@ export async function readWords(words: string[], input: AsyncIterable<Buffer>): 
     }
   }
   return decodeText(Buffer.concat(chunks));
+}
+
+const mostUnsent = 20;
+
+/** Runs `send`. If that is refused, the words are saved in a file, which the error names: a pipe cannot be read again. */
+export async function keepingWords<T>(shell: Shell, words: string, send: () => Promise<T>): Promise<T> {
+  try {
+    return await send();
+  } catch (error) {
+    if (!(error instanceof DevamError) || !words.trim()) throw error;
+    const file = saveUnsent(path.join(shell.installation.home.root, 'unsent'), words);
+    if (!file) throw error;
+    throw new DevamError(error.code, joined([error.text, msg`Your words are saved in ${file}`], '\n'), {
+      cause: error,
+    });
+  }
+}
+
+/** Nothing, if the disk refuses too. The first refusal is the one to report. */
+function saveUnsent(folder: string, words: string): string | undefined {
+  try {
+    const file = path.join(makePrivateDirectory(folder), `${Date.now()}-${newId().slice(0, 4)}.txt`);
+    fs.writeFileSync(file, words, { mode: 0o600 });
+    for (const old of fs.readdirSync(folder).sort().slice(0, -mostUnsent))
+      fs.rmSync(path.join(folder, old), { force: true });
+    return file;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,6 +1,6 @@
 import { describeCost, describeGauges, describeOptions, labels } from '../../contract/labels';
 import type { Sent } from '../../contract/result';
-import type { TaskSummary } from '../../contract/summaries';
+import type { CheckMark, TaskSummary } from '../../contract/summaries';
 import type {
   FindingRecord,
   MessageRecord,
@@ -8,8 +8,9 @@ import type {
   TaskRecord,
   TurnRecord,
 } from '../../contract/task-record';
-import { counted, joined, type Translator } from '../../i18n/phrase';
+import { counted, joined, msg, type Phrase, type Translator } from '../../i18n/phrase';
 import type { FileChange } from '../../model/file-change';
+import { describePullRequest } from '../../model/forge';
 import { isBusy } from '../../model/session';
 import { labelOf } from '../../model/task';
 import { cut, dotted, oneLine, visible } from '../../model/text';
@@ -18,24 +19,35 @@ import { paint, type Shell } from './shell';
 /** How many of a turn's files `show` lists. */
 const mostFiles = 20;
 
+export const checkLabels: Record<CheckMark['state'], Phrase> = {
+  running: msg`checking`,
+  passed: msg`✓ check passed`,
+  failed: msg`✗ check failed`,
+  stale: msg`check stale`,
+};
+
 export function printSent(shell: Shell, sent: Sent): void {
   shell.warn(...sent.warnings);
   shell.print(sent, () => visible(sent.summary));
 }
 
 export function taskLine(
-  { number, title, status, need, runs, currentRun }: TaskSummary,
+  { number, title, status, need, runs, currentRun, check, waiting, pullRequest }: TaskSummary,
   t: Translator,
 ): string {
   const current = runs.find((each) => each.number === currentRun);
   const run = [current, ...runs].find((each) => each && isBusy(each.standing)) ?? current;
   const doing = run
     ? dotted(run.agentName, run.role === 'review' ? t`reviewing` : t(labels[run.standing]))
-    : t`not started`;
+    : oneLine(waiting?.text ?? '', 200);
   const state = need
     ? paint('yellow', `${need.kind === 'unread' ? '●' : '!'} ${oneLine(need.text, 80)}`)
-    : paint('dim', status === 'open' ? doing : t(labels[status]));
-  return `${paint('bold', `#${number}`.padEnd(5))} ${oneLine(title, 60).padEnd(40)}  ${state}`;
+    : paint(waiting?.state === 'held' ? 'yellow' : 'dim', status === 'open' ? doing : t(labels[status]));
+  const marks = dotted(
+    check && t(checkLabels[check.state]),
+    pullRequest && t(describePullRequest(pullRequest)),
+  );
+  return `${paint('bold', `#${number}`.padEnd(5))} ${oneLine(title, 60).padEnd(40)}  ${state}${marks && `  ${paint('dim', marks)}`}`;
 }
 
 export function fileLine(file: FileChange, t: Translator): string {
@@ -62,7 +74,7 @@ export function unsentLine(
 }
 
 export function recordLines(task: TaskRecord, t: Translator): string[] {
-  const { changes } = task;
+  const { changes, pullRequest } = task;
   const findings = task.findings.map((finding) => `  ${findingLine(finding, t)}`);
   return [
     `${paint('bold', `#${task.number} ${task.title}`)} ${paint('dim', `· ${task.project.name} · ${t(labels[task.status])}`)}`,
@@ -70,6 +82,12 @@ export function recordLines(task: TaskRecord, t: Translator): string[] {
     ...(changes
       ? [`  ${t`${counted(changes.fileCount, 'file')} changed`}, +${changes.added} −${changes.removed}`]
       : []),
+    ...[
+      task.waiting?.text,
+      task.check && t(checkLabels[task.check.state]),
+      task.issue?.url,
+      pullRequest && dotted(t(describePullRequest(pullRequest)), pullRequest.url),
+    ].flatMap((line) => (line ? [`  ${visible(line)}`] : [])),
     ...(task.related ?? []).map((related) => `  ${t`Related: ${oneLine(labelOf(related))}`}`),
     ...(task.notes ? ['', t`Notes`, indent(task.notes, 2)] : []),
     ...task.runs.flatMap((run) => runLines(run, t)),
@@ -82,9 +100,13 @@ function runLines(run: RunRecord, t: Translator): string[] {
   return [
     '',
     `${paint('bold', t`Run ${run.number}`)} ${visible(runFacts(run, t))}`,
-    ...[run.directory, run.gauges && t(describeGauges(run.gauges)), run.detail, ...run.missing].flatMap(
-      (line) => (line ? [paint('dim', `  ${line}`)] : []),
-    ),
+    ...[
+      run.directory,
+      run.preview,
+      run.gauges && t(describeGauges(run.gauges)),
+      run.detail,
+      ...run.missing,
+    ].flatMap((line) => (line ? [paint('dim', `  ${line}`)] : [])),
     ...run.turns.flatMap((turn) => turnLines(turn, t)),
     ...run.messages.map((message) => `  ${messageLine(message, t)}`),
   ];
@@ -120,6 +142,7 @@ function runFacts(
 
 function turnLines(turn: TurnRecord, t: Translator): string[] {
   const more = turn.files.length - mostFiles;
+  const { check } = turn;
   return [
     `  ${t`Turn ${turn.number}`} ${paint('dim', dotted(t(labels[turn.state]), new Date(turn.startedAt).toLocaleString()))}`,
     ...turn.messages.map((message) => `    ${messageLine(message, t)}`),
@@ -128,18 +151,28 @@ function turnLines(turn: TurnRecord, t: Translator): string[] {
     ),
     ...turn.files.slice(0, mostFiles).map((file) => `    ${fileLine(file, t)}`),
     ...(more > 0 ? [`    ${t`and ${more} more files: --json lists them all`}`] : []),
+    ...(check
+      ? [`    ${t(checkLabels[check.passed ? 'passed' : 'failed'])}  ${paint('dim', oneLine(check.command))}`]
+      : []),
+    ...(check && !check.passed && check.sequel !== 'sent-back' ? [indent(check.output, 6)] : []),
   ];
 }
 
-function messageLine({ text, state, briefed, attachments = [] }: MessageRecord, t: Translator): string {
+function messageLine(
+  { text, route = '', state, briefed, attachments = [] }: MessageRecord,
+  t: Translator,
+): string {
   const remark = [
-    briefed && t`with a brief`,
+    briefed && text && t`with a brief`,
     ...attachments.map(({ name }) => name),
     state !== 'delivered' && t(labels[state]),
   ]
     .filter(Boolean)
     .join(', ');
-  return paint('cyan', `> ${oneLine(text, 200)}`) + (remark && paint('dim', ` (${remark})`));
+  return (
+    paint('cyan', text ? `> ${oneLine(text, 200)}` : `[${oneLine(route) || t`the brief`}]`) +
+    (remark && paint('dim', ` (${remark})`))
+  );
 }
 
 function indent(text: string, depth: number): string {

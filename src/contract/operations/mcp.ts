@@ -79,6 +79,17 @@ export const mcpTools = {
         .describe('Also suggest it for every task of the project. The person decides.'),
     },
   },
+  propose_task: {
+    description:
+      'Propose a separate task for something that is worth doing and lies outside your own. It waits in the backlog, marked as yours, until the person accepts it.',
+    inputSchema: {
+      goal: z
+        .string()
+        .max(4000)
+        .describe('What to do and why, for an agent that knows nothing else. The first line is its title.'),
+      after: Ordinal.optional().describe('The number of a task that must be done first, such as your own.'),
+    },
+  },
   add_finding: {
     description: "Record one problem in a run's changes. The person chooses which findings go to its author.",
     inputSchema: {
@@ -110,5 +121,6 @@ export const mcpOperations = {
   'mcp.search_history': toolOperation(mcpTools.search_history),
   'mcp.add_note': toolOperation(mcpTools.add_note),
   'mcp.add_memory': toolOperation(mcpTools.add_memory),
+  'mcp.propose_task': toolOperation(mcpTools.propose_task),
   'mcp.add_finding': toolOperation(mcpTools.add_finding),
 };

@@ -23,6 +23,8 @@ export const MemoryLine = z.object({
   about: z.string().optional(),
   /** The agent whose words these are. Absent for the person's. */
   agent: z.string().optional(),
+  /** The number of the earlier task that it comes from, when this one builds on that. */
+  from: Ordinal.optional(),
   run: Ordinal.optional(),
   turn: Ordinal.optional(),
   at: Time,
@@ -44,6 +46,8 @@ export const WorkState = z.object({
   fileCount: Count,
   /** Findings that are open, or were sent and not checked since. */
   findings: z.array(z.string()),
+  /** Files have changed since the project's check last ran. */
+  checkIsStale: z.boolean().optional(),
   /** Why the last turn or start failed. */
   failure: z.string().optional(),
   /** The plan's next step, or else what the agent last asked. */

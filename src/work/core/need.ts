@@ -1,9 +1,10 @@
-import { Need } from '../../contract/summaries';
+import type { Need } from '../../contract/summaries';
 import { counted, joined, msg, Phrase, translate, type Text } from '../../i18n/phrase';
+import type { Check } from '../../model/check';
 import { oneLine } from '../../model/text';
 import type { Store } from '../../store/store';
 import { askHeadline } from './describe-ask';
-import { detailOf, type RunState } from './run-state';
+import { detailOf, isChecking, type RunState } from './run-state';
 
 export type RunNeed = Omit<Need, 'text'> & { text: Text };
 
@@ -31,13 +32,22 @@ export function needOf(store: Store, state: RunState): RunNeed | undefined {
     const cause = detailOf(state) ?? msg`${counted(queued, 'message')} not delivered. Continue to send.`;
     return need('failed', onHold ? joined([shorten(cause, 200), onHold.text], ' · ') : cause);
   }
-  if (standing === 'starting' || standing === 'working') return onHold;
+  if (standing === 'starting' || standing === 'working' || isChecking(state)) return onHold;
+  if (lastTurn?.unseen && run.check?.passed === false && run.check.endedAt >= lastTurn.startedAt)
+    return need('failed', describeFailure(run.check));
 
   const findings = openFindings(store, state);
   if (findings > 0)
     return { ...need('findings', counted(findings, 'finding')), since: lastTurn?.endedAt ?? since };
   if (!lastTurn?.unseen) return onHold;
   return need('unread', store.get('turn', lastTurn.id)?.answer ?? msg`Finished.`);
+}
+
+function describeFailure({ command, sequel, timedOut }: Check): Phrase {
+  const name = oneLine(command, 80);
+  if (sequel === 'repeated') return msg`The check (${name}) failed in the same way again.`;
+  if (sequel === 'no-tries') return msg`The check (${name}) still fails after three tries to mend it.`;
+  return timedOut ? msg`The check (${name}) ran out of time.` : msg`The check (${name}) failed.`;
 }
 
 export function describeHeld(count: number): Phrase {
@@ -50,12 +60,6 @@ export function openFindings(store: Store, { run }: RunState): number {
   return run.role === 'review'
     ? store.count('finding', { ...open, reviewerId: run.id })
     : store.count('finding', { ...open, runId: run.id, origin: ['comment', 'check'] });
-}
-
-/** Sorts the more pressing first, and among equals what has waited longest. */
-export function byUrgency(a: RunNeed, b: RunNeed): number {
-  const rank = ({ kind }: RunNeed) => Need.shape.kind.options.indexOf(kind);
-  return rank(a) - rank(b) || a.since - b.since;
 }
 
 function shorten(text: Text, length: number): Phrase {

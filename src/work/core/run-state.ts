@@ -1,4 +1,5 @@
 import { timeOf } from '../../contract/labels';
+import type { CheckMark } from '../../contract/summaries';
 import { counted, msg, recorded, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Gauges, Run } from '../../model/run';
@@ -59,6 +60,25 @@ export function detailOf(state: RunState): Text | undefined {
   return detail && recorded(detail);
 }
 
+/** Its check is running, or will the moment that it can. */
+export function isChecking({ run, lastTurn }: RunState): boolean {
+  return run.checkDue === 'now' && lastTurn?.state !== 'running' && run.resumesAt === undefined;
+}
+
+/** Of the runs in the directory of `run`, the one that holds its latest check. */
+export function lastCheckIn(runs: Run[], { directory }: Run): Run | undefined {
+  const checked = runs.filter((run) => run.check && run.directory === directory);
+  return checked.sort((a, b) => (a.check?.endedAt ?? 0) - (b.check?.endedAt ?? 0)).at(-1);
+}
+
+export function checkMarkOf(state: RunState, runs: Run[]): CheckMark | undefined {
+  if (state.run.role === 'review') return undefined;
+  const { check, checkedFiles } = lastCheckIn(runs, state.run) ?? {};
+  const last = check && { passed: check.passed, at: check.endedAt };
+  if (isChecking(state) && state.queued === 0) return { state: 'running', ...last };
+  return last && { state: !checkedFiles ? 'stale' : last.passed ? 'passed' : 'failed', ...last };
+}
+
 /** A run's gauges, without the windows that have reset since its agent reported them. */
 export function currentGauges({ gauges }: Run, now: number): Gauges | undefined {
   return (
@@ -85,7 +105,7 @@ export function currentRun(context: TaskContext, runs = runsOf(context)): Run | 
     const [last] = context.project.store.pick(
       'message',
       ['sentAt'],
-      { runId: id },
+      { runId: id, automatic: null },
       { order: '-inserted', limit: 1 },
     );
     return Math.max(createdAt, keptAt, last?.sentAt ?? 0);

@@ -35,6 +35,20 @@ export function relatedTo(context: TaskContext): RelatedTask[] | undefined {
   return tasks?.length ? tasks.map(({ number, title }) => ({ number, title })) : undefined;
 }
 
+/** The tasks that this one follows, by `link` and then by theirs, the nearest first. */
+export function earlierTasks(
+  { project, task }: TaskContext,
+  link: (task: Task) => string | undefined,
+): TaskContext[] {
+  const chain = [task];
+  for (const each of chain) {
+    const stored = project.store.get('task', link(each) ?? '');
+    const earlier = stored && followRedirects({ project, task: stored }).task;
+    if (earlier && !chain.some(({ id }) => id === earlier.id)) chain.push(earlier);
+  }
+  return chain.slice(1).map((each) => ({ project, task: each }));
+}
+
 /** Resolves once `holds` is true. It is asked now, and after every change to the task. */
 export function whenTask(
   work: Work,

@@ -42,6 +42,8 @@ const latest = { count: 6, weight: 6 };
 const headings = {
   goal: '## Goal',
   project: '## What holds for the whole project',
+  earlier:
+    '## From the tasks that this one builds on\n\nWhat I settled there holds here too. What I asked for there is not part of this task.',
   notes: '## My notes on this task',
   said:
     '## What I have said, in order\n\nWhat I settled here still holds, and later words override earlier ones. ' +
@@ -100,7 +102,9 @@ function personsWords(
   room: number,
 ): { text: string; leftOut: string[]; isWhole: boolean } {
   const projectNotes = context.project.store.get('project', context.project.id)?.notes.trim() ?? '';
-  const own = lines.filter((line) => !line.agent || line.scope === 'project' || line.pinned);
+  const own = lines.filter(
+    (line) => !line.agent || line.kind === 'goal' || line.scope === 'project' || line.pinned,
+  );
   const entries: Entry[] = [
     ...own.map((line, at) => entryOf(line, at >= own.length - latest.count)),
     { section: 'project' as const, opening: '- ', text: projectNotes, weight: notesWeight },
@@ -143,7 +147,7 @@ function entryOf(line: MemoryLine, isLatest: boolean): Entry {
   const ofKind = weights[kind] ?? (about ? replyWeight : 1);
   const weight =
     pinned || scope === 'project' ? pinnedWeight : Math.max(ofKind, isLatest ? latest.weight : 0);
-  const section = scope === 'project' ? 'project' : kind === 'goal' ? 'goal' : 'said';
+  const section = scope === 'project' ? 'project' : kind === 'goal' ? 'goal' : line.from ? 'earlier' : 'said';
   return { section, opening: `- ${placeOf(line)}${introOf(line)}`, text, weight, line };
 }
 
@@ -157,7 +161,8 @@ export function introOf({ kind, about, agent, scope }: MemoryLine): string {
   return about ? `Asked "${about}", I answered: ` : '';
 }
 
-export const placeOf = ({ run, turn }: MemoryLine) => (run && turn ? `[${run}.${turn}] ` : '');
+export const placeOf = ({ from, run, turn }: MemoryLine) =>
+  from ? `[#${from}] ` : run && turn ? `[${run}.${turn}] ` : '';
 
 const indented = (text: string) => text.replace(/\n+/g, '\n  ');
 
@@ -203,7 +208,7 @@ function agentsWords(
     most.notes,
   );
   const reported = (kind: 'plan' | 'summary', heading: string) =>
-    fit(`the agent's ${kind}`, heading, own.find((line) => line.kind === kind)?.text, most[kind]);
+    fit(`the agent's ${kind}`, heading, own.findLast((line) => line.kind === kind)?.text, most[kind]);
   const plan = reported('plan', '### Its plan');
 
   const turnCount = store.count('turn', { taskId: context.task.id });
@@ -230,7 +235,7 @@ function agentsWords(
 }
 
 function describeState(
-  { files, fileCount, findings, failure, next }: WorkState,
+  { files, fileCount, findings, failure, next, checkIsStale }: WorkState,
   lines: MemoryLine[],
 ): string {
   const marks = { todo: ' ', doing: '~', done: 'x' };
@@ -251,7 +256,8 @@ function describeState(
     fileCount > 0 &&
       `Files changed so far: ${cut(files.map((path) => oneLine(path, 80)).join(', '), 1200)}${more}`,
     listed("The agent's to-do list:", latestThatFit(steps, most.steps, String)),
-    listed('The last checks that an agent ran:', latestThatFit(checks, most.checks, String)),
+    listed('The last checks:', latestThatFit(checks, most.checks, String)),
+    checkIsStale && "Files have changed since the project's check last ran.",
     listed(
       'Findings that are not settled. Act on them only where I ask you to:',
       findings.map((finding) => `- ${cut(finding, 200)}`),

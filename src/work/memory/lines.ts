@@ -10,7 +10,7 @@ import { describeAsk } from '../core/describe-ask';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { fileList } from '../core/prose';
 import { currentRun, runsOf } from '../core/run-state';
-import { freshTask } from '../core/task-state';
+import { earlierTasks, freshTask } from '../core/task-state';
 import { findingSummary } from '../findings/describe-findings';
 
 /** The kinds of record that lines are made from, by the letter that a line's id begins with. */
@@ -32,6 +32,39 @@ type Timeline = ReturnType<typeof timelineOf>;
 
 /** All that a task remembers. It is derived from the record on each read, so older stores have it too. */
 export function memoryOf(context: TaskContext): Memory {
+  return finish([...projectLines(context.project), ...inheritedLines(context), ...ownLines(context)]);
+}
+
+/** A long chain of tasks would bury this one's own lines. Its first task is kept all the same, as it may hold the plan. */
+const mostInherited = 5;
+
+/** What was settled in the tasks that this one follows or comes from, the earliest first. */
+function inheritedLines(context: TaskContext): Draft[] {
+  const chain = earlierTasks(context, ({ after, from }) => after ?? from);
+  const { goal } = context.task;
+  return chain
+    .filter((_task, at) => at < mostInherited || at === chain.length - 1)
+    .reverse()
+    .flatMap((earlier) =>
+      ownLines(earlier)
+        .filter(({ kind }) =>
+          kind === 'goal' ? earlier.task.goal !== goal : kind === 'plan' || !isReport({ kind }),
+        )
+        .map((line): Draft => {
+          const kind = line.kind === 'goal' ? 'said' : line.kind;
+          return {
+            ...line,
+            kind,
+            from: earlier.task.number,
+            run: undefined,
+            turn: undefined,
+            proposed: undefined,
+          };
+        }),
+    );
+}
+
+function ownLines(context: TaskContext): Draft[] {
   const timeline = timelineOf(context);
   const facts = context.project.store
     .find('fact', { taskId: context.task.id })
@@ -44,7 +77,7 @@ export function memoryOf(context: TaskContext): Memory {
     ...revertedLines(context, timeline, said),
     ...latestReports(facts).flatMap((fact) => factLine(fact, timeline.placeOf(fact))),
   ];
-  return finish([...projectLines(context.project), ...goalLine(context), ...own.sort((a, b) => a.at - b.at)]);
+  return [...goalLine(context), ...own.sort((a, b) => a.at - b.at)];
 }
 
 export function projectMemoryOf(project: OpenProject): Memory {
@@ -125,8 +158,10 @@ function timelineOf(context: TaskContext) {
 }
 
 function goalLine(context: TaskContext): Draft[] {
-  const { id, goal, createdAt, amendment } = freshTask(context);
-  return goal ? [{ id: `g-${id}`, kind: 'goal', text: foldPastes(goal), at: createdAt, amendment }] : [];
+  const { id, goal, goalBy: agent, createdAt, amendment } = freshTask(context);
+  return goal
+    ? [{ id: `g-${id}`, kind: 'goal', text: foldPastes(goal), agent, at: createdAt, amendment }]
+    : [];
 }
 
 /** What the person said to the task's agents. A message that no agent has had yet is still theirs to edit or drop. */
@@ -146,7 +181,7 @@ function messageLines(context: TaskContext, timeline: Timeline): Draft[] {
       () => store.pick('turn', ['answer'], { id: timeline.lastEnded(runId, at)?.id ?? '' })[0]?.answer,
     );
     if (!about && isAcknowledgement(text)) return [];
-    const agent = message.fromRun ? 'An agent, through the command line' : undefined;
+    const agent = message.fromRun ? 'an agent, through the command line' : undefined;
     return [{ id: `m-${id}`, kind: 'said', text, about, agent, ...timeline.placeOf(message), at, amendment }];
   });
 }
@@ -217,7 +252,7 @@ function revertedLines({ project, task }: TaskContext, timeline: Timeline, said:
   });
 }
 
-const isReport = ({ kind }: Fact) => ['plan', 'steps', 'summary', 'check'].includes(kind);
+const isReport = ({ kind }: { kind: string }) => ['plan', 'steps', 'summary', 'check'].includes(kind);
 
 /** A later plan, to-do list or summary replaces an earlier run's, and so does a later result of the same check. */
 function latestReports(facts: Fact[]): Fact[] {

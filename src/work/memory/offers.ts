@@ -12,8 +12,12 @@ export function offersFor({ project: { store }, task }: TaskContext, lines: Memo
   const proposals = lines.flatMap(({ id, text, proposed }) =>
     proposed ? { text, tasks: [task.number], line: id } : [],
   );
-  const own = lines.flatMap(({ scope, agent, about, kind, text }) =>
-    scope === 'task' && !agent && !about && (kind === 'said' || kind === 'goal' || kind === 'remembered')
+  const own = lines.flatMap(({ scope, from, agent, about, kind, text }) =>
+    scope === 'task' &&
+    !from &&
+    !agent &&
+    !about &&
+    (kind === 'said' || kind === 'goal' || kind === 'remembered')
       ? rulesIn(text)
       : [],
   );

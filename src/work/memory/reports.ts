@@ -8,12 +8,12 @@ import type { OpenProject } from '../core/projects';
 
 const most = { text: 30_000, output: 2000, steps: 100 };
 
-/** Keeps an agent's report in place of the run's last one of that kind, or of that check. */
+/** Keeps an agent's report in place of the run's last one of that kind, or of that check. `by` names another source. */
 export function recordReport(
   project: OpenProject,
   run: Run,
   report: AgentReport,
-  { at, turnId = latestTurnId(project, run) }: { at: number; turnId?: string },
+  { at, turnId = latestTurnId(project, run), by }: { at: number; turnId?: string; by?: string },
 ): Change[] {
   const content = contentOf(report);
   const commandOf = ({ text }: Pick<Fact, 'text'>) => (report.kind === 'check' ? text.split('\n', 1)[0] : '');
@@ -22,7 +22,7 @@ export function recordReport(
     .find((fact) => commandOf(fact) === commandOf(content));
   const id = earlier?.id ?? newId();
   const amendment = earlier?.text === content.text ? earlier.amendment : undefined;
-  const agent = recordedAgent(project.entry(), run.agent).name;
+  const agent = by ?? recordedAgent(project.entry(), run.agent).name;
   const place = { taskId: run.taskId, runId: run.id, turnId };
   return [put('fact', { id, ...place, kind: report.kind, agent, ...content, amendment, createdAt: at })];
 }

@@ -5,7 +5,7 @@ import { closingQuestion } from '../../memory/replies';
 import { oneLine } from '../../model/text';
 import { taskSteps } from '../changes/task-changes';
 import type { TaskContext } from '../core/projects';
-import { currentRun, readRun } from '../core/run-state';
+import { currentRun, lastCheckIn, readRun, runsOf } from '../core/run-state';
 import { findingSummary } from '../findings/describe-findings';
 import type { Memory } from './lines';
 
@@ -15,6 +15,7 @@ export function workStateOf(context: TaskContext, { lines, scrub }: Memory): Wor
   const { store } = context.project;
   const files = changedPaths(context);
   const run = currentRun(context);
+  const checked = run && lastCheckIn(runsOf(context), run);
   const state = run && readRun(store, run);
   const lastTurn = store.get('turn', state?.lastTurn?.id ?? '');
   const ending = state?.session?.ending;
@@ -30,6 +31,7 @@ export function workStateOf(context: TaskContext, { lines, scrub }: Memory): Wor
     files: files.slice(0, most.files),
     fileCount: files.length,
     findings: findings.map((finding) => findingSummary(finding)),
+    checkIsStale: (checked && !checked.checkedFiles) || undefined,
     failure: failure && oneLine(failure, 400),
     next: oneLine(step?.text ?? closingQuestion(scrub(lastTurn?.answer ?? '')), 400) || undefined,
   };

@@ -6,7 +6,7 @@ import type { Upload } from '../../model/message';
 import type { Run } from '../../model/run';
 import { labelOf } from '../../model/task';
 import { put, remove } from '../../store/change';
-import { namedAgent, recordedAgent } from '../core/agents';
+import { recordedAgent } from '../core/agents';
 import { checkMessage } from '../core/check-text';
 import { requireReachable, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
@@ -18,7 +18,7 @@ import { answerQuestionWithText } from './answer-approval';
 import { messageNamed, passOnHeld, prepareMessage, queueMessage, type OutgoingMessage } from './messages';
 import { reportSent, type StartedRun } from './report-sent';
 import { resumeRun } from './resume-run';
-import { firstAgent, firstPlace, startRun } from './start-run';
+import { agentForTask, firstPlace, startRun } from './start-run';
 import { stopRuns } from './stop-runs';
 
 export const continueRun: Operation<'run.continue'> = async (
@@ -177,10 +177,8 @@ async function startFirstRun(
   words: OutgoingMessage,
   connection: Connection,
 ): Promise<StartedRun> {
-  const { project, task } = context;
-  const agent = task.agent
-    ? namedAgent(project.entry(), task.agent)
-    : await firstAgent(work, project.entry());
+  const { task } = context;
+  const agent = await agentForTask(work, context);
   requireReachable(agent, connection.caller);
   const text = words.text ? `${task.goal}\n\n${words.text}` : task.goal;
   return startRun(work, context, { agent, place: firstPlace(task), words: { ...words, text } }, connection);

@@ -142,7 +142,7 @@ export async function holdQueue(work: Work, context: TaskContext, run: Run, reas
     .reverse()) {
     const message = await dequeue(work, context, id);
     if (!message) continue;
-    const state = isOnlyBrief(message) ? 'cancelled' : 'held';
+    const state = isOnlyDevams(message) ? 'cancelled' : 'held';
     project.commit(task, [put('message', { ...message, state, because: String(reason) })]);
   }
 }
@@ -193,7 +193,7 @@ export async function dequeue(work: Work, context: TaskContext, id: string): Pro
   return { ...messageNamed(context, id), state: 'held', offeredAt: undefined, turnId: undefined };
 }
 
-/** Devam can write a brief again, so one with none of the person's words is not worth keeping. */
-function isOnlyBrief({ id, runId, text, route }: Message): boolean {
-  return text === '' && (id === runId || route === briefRoute);
+/** Devam can write a brief again, so a message with none of the person's words is not worth keeping. */
+function isOnlyDevams({ id, runId, text, route, automatic = false }: Message): boolean {
+  return text === '' && (automatic || id === runId || route === briefRoute);
 }

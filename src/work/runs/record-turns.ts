@@ -1,4 +1,5 @@
 import type { FileChange, TurnChanges } from '../../model/file-change';
+import type { Run } from '../../model/run';
 import type { Turn } from '../../model/turn';
 import { put, remove, type Change } from '../../store/change';
 import { refreshTotals } from '../changes/totals';
@@ -60,9 +61,13 @@ export const recordTurnEnded: Recorder<'turn-ended'> = (
     unseen: !known && task.status === 'open',
   };
   const resumesAt = timeToResume(outcome.failure, at);
+  const check = mayHaveWritten(run, changes) && {
+    checkedFiles: undefined,
+    checkDue: project.entry().settings.check ? ('now' as const) : undefined,
+  };
   return {
     changes: [
-      ...(resumesAt === undefined ? [] : [put('run', { ...run, resumesAt })]),
+      ...(resumesAt !== undefined || check ? [put('run', { ...run, resumesAt, ...check })] : []),
       put('task', { ...task, touchedAt: Math.max(task.touchedAt, at) }),
       ...turnWithFiles(recording, turn, changes),
       ...recordFindings(recording, run, turn),
@@ -73,6 +78,12 @@ export const recordTurnEnded: Recorder<'turn-ended'> = (
     },
   };
 };
+
+function mayHaveWritten({ role }: Run, changes: TurnChanges): boolean {
+  return (
+    role === 'work' && ('missing' in changes || changes.files.length + (changes.earlier?.length ?? 0) > 0)
+  );
+}
 
 /** Records a turn together with its files, which replace those that it had. */
 function turnWithFiles({ project, run }: Recording, turn: Turn, changes: TurnChanges): Change[] {

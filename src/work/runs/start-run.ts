@@ -8,14 +8,14 @@ import { newId } from '../../platform/ids';
 import type { CatalogEntry } from '../../store/catalog';
 import { put } from '../../store/change';
 import { createWorktree } from '../changes/make-worktree';
+import { attemptOf } from '../changes/task-changes';
 import { namedAgent, surveyAgents } from '../core/agents';
 import { progressTo, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
-import { paragraphs } from '../core/prose';
-import { runsOf } from '../core/run-state';
-import { freshTask, moveFocus } from '../core/task-state';
+import { currentRun, runsOf } from '../core/run-state';
+import { earlierTasks, freshTask, moveFocus } from '../core/task-state';
 import type { Work } from '../core/work';
-import { standingContext } from '../memory/brief';
+import { firstPreamble } from '../memory/preambles';
 import { describeRelated, relatedTasks } from '../memory/related-tasks';
 import { launch } from './launch';
 import { prepareMessage, queueMessage, type OutgoingMessage } from './messages';
@@ -31,6 +31,8 @@ interface RunPlan {
   options?: Run['options'];
   /** Its id becomes the run's too. */
   words: OutgoingMessage;
+  /** It starts by itself, so it must not draw the person's next follow-up. */
+  unattended?: boolean;
 }
 
 /** Adds a run to a task and starts its agent. Hold the task's lock. */
@@ -41,17 +43,25 @@ export async function startRun(
   connection: Connection,
 ): Promise<StartedRun> {
   const { project, task } = context;
-  const { agent, place, follows } = plan;
+  const { agent, follows } = plan;
   const repeated = project.store.get('run', plan.words.id);
   if (repeated) return { ...(await resumeRun(work, context, repeated)), way: 'new', messageId: repeated.id };
 
+  const number = (runsOf(context).at(-1)?.number ?? 0) + 1;
+  if (number === 1 && connection.caller.insideRun)
+    throw new DevamError(
+      'refused',
+      msg`From inside a run no task can be started. #${task.number} waits for the person.`,
+    );
+  const place = number === 1 && isResultElsewhere(context) ? 'fresh' : plan.place;
   const source = place === 'fresh' ? task : place;
+  // With a preamble it is text, so that an agent's goal cannot be a slash command.
+  const draft = number === 1 && task.goalBy ? { preamble: '', ...plan.words } : plan.words;
   const words = await prepareMessage(
     context,
-    { agent, directory: source.directory, words: plan.words },
+    { agent, directory: source.directory, words: draft },
     connection.caller,
   );
-  const number = (runsOf(context).at(-1)?.number ?? 0) + 1;
   const progress = progressTo(connection, words.id);
   const { directory, worktree, warnings } =
     place === 'fresh'
@@ -80,15 +90,21 @@ export async function startRun(
     // Nothing can go before a command, so what is remembered reaches the agent as news.
     toldUntil: words.command ? 0 : now,
   };
-  const background =
-    words.preamble ?? paragraphs(standingContext(context), task.issue?.quoted, describeRelated(related));
+  const background = words.preamble || firstPreamble(context, describeRelated(related));
   const briefed = words.command ? words : { ...words, preamble: background || undefined };
   const speaks = words.text !== '' || words.preamble !== undefined;
+  // A schedule stays as it is. Otherwise only the backlog's own start stays queued, until its agent has been launched.
+  const kept =
+    plan.unattended || task.repeats ? {} : { queued: undefined, queuedOn: undefined, startsAt: undefined };
+  if (number === 1)
+    project.commit(task, [
+      put('task', { ...freshTask(context), proposed: undefined, startFailure: undefined, ...kept }),
+    ]);
   project.commit(task, [
     put('run', run),
     ...(speaks ? queueMessage(work, context, { run, agent, words: briefed }, connection.caller) : []),
   ]);
-  moveFocus(work, task, run, now);
+  if (!plan.unattended) moveFocus(work, task, run, now);
   await launch(work, context, run, {
     id: newId(),
     runId: run.id,
@@ -101,6 +117,20 @@ export async function startRun(
 
 export function firstPlace(task: Task): RunPlan['place'] {
   return task.apart ? 'fresh' : task;
+}
+
+/** Whether the task is to build on work that is not in its own directory, so that it needs a worktree made from that. */
+function isResultElsewhere(context: TaskContext): boolean {
+  const [earlier] = earlierTasks(context, ({ after }) => after).filter((each) => currentRun(each));
+  const run = earlier && currentRun(earlier);
+  return (
+    run !== undefined && earlier !== undefined && attemptOf(earlier, run).directory !== context.task.directory
+  );
+}
+
+/** The agent that a task which was only written down starts with. */
+export async function agentForTask(work: Work, { project, task }: TaskContext): Promise<AgentTraits> {
+  return task.agent ? namedAgent(project.entry(), task.agent) : firstAgent(work, project.entry());
 }
 
 const isAgent = ({ takesMessages }: AgentTraits) => takesMessages !== 'notes';

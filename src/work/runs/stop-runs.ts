@@ -1,5 +1,6 @@
 import { msg } from '../../i18n/phrase';
 import type { Run } from '../../model/run';
+import { put } from '../../store/change';
 import { stopSetup } from '../changes/worktree-setup';
 import type { TaskContext } from '../core/projects';
 import { readRun, runsNamed, runsOf } from '../core/run-state';
@@ -10,6 +11,8 @@ import { holdQueue } from './messages';
 export const stop: Operation<'run.stop'> = (work, { task, run }) => {
   const settingUp = stopSetup(work, task, run);
   return withTask(work, task, async (context) => {
+    if (run === undefined && context.task.queued)
+      context.project.commit(context.task, [put('task', { ...context.task, queued: undefined })]);
     if (!settingUp) return stopRuns(work, context, runsNamed(context, run));
     // A run whose first worktree was being set up is not on record.
     const runs = runsOf(context).filter(({ number }) => number === (run ?? number));
@@ -17,11 +20,16 @@ export const stop: Operation<'run.stop'> = (work, { task, run }) => {
   });
 };
 
-/** Ends the runs' processes and holds what waited for them. Returns how many were live. */
+/** Ends the runs' processes and their checks, and holds what waited for them. Returns how many were live. */
 export async function stopRuns(work: Work, context: TaskContext, runs: Run[]): Promise<number> {
   const launches = context.project.store.find('launch', { runId: runs.map(({ id }) => id) });
   await Promise.all(launches.map(async ({ id }) => (await work.keepers.of(id)).stop()));
   for (const run of runs) await holdQueue(work, context, run, msg`The run was stopped.`);
+  const due = context.project.store.find('run', { id: runs.map(({ id }) => id), checkDue: ['now', 'later'] });
+  context.project.commit(
+    context.task,
+    due.map((run) => put('run', { ...run, checkDue: undefined })),
+  );
   return launches.length;
 }
 

@@ -84,8 +84,9 @@ async function resume(work: Work, context: TaskContext, runId: string): Promise<
     text: '',
     preamble: goOn,
     route: String(msg`the usage limit reset`),
+    automatic: true,
     state: 'queued',
-    sentAt: turn?.startedAt ?? run.createdAt,
+    sentAt: work.options.now(),
     position: 0,
   };
   // A keeper takes each id once, so a held message gets a new one.

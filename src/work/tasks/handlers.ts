@@ -4,14 +4,16 @@ import type { HandlerTable } from '../core/work';
 import { showBrief } from '../memory/brief';
 import { configure, listOptions } from '../runs/run-options';
 import { listLimits } from '../runs/usage-limits';
+import { createTask } from './create-task';
 import { deleteTask } from './delete-task';
 import { renameTask, writeTaskNotes } from './edit-task';
-import { listTasks, waitForTask } from './list-tasks';
-import { createTask, setStatus } from './open-and-close';
+import { listTasks } from './list-tasks';
+import { setStatus } from './open-and-close';
 import { findWriter } from './overview';
 import { showTask } from './task-record';
 import { readSummary } from './task-summary';
 import { cancelMessage, editMessage, sendHeld } from './unsent-messages';
+import { waitForTask } from './wait-for-task';
 
 export const taskHandlers: HandlerTable<typeof taskOperations> = {
   'task.list': listTasks,

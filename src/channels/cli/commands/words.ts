@@ -4,10 +4,23 @@ import type { Result } from '../../../contract/result';
 import type { Translator } from '../../../i18n/phrase';
 import { oneLine, visible } from '../../../model/text';
 import { newId } from '../../../platform/ids';
-import { attachOption, ordinal, readAttachments, readWords } from '../arguments';
+import { attachOption, collect, keepingWords, ordinal, readAttachments, readWords } from '../arguments';
 import { fileLine, printSent } from '../format';
 import { paint, type Shell } from '../shell';
 import { addChoiceFlags, choicesFrom, type ChoiceFlags } from './run-options';
+
+interface NewFlags extends ChoiceFlags {
+  agent?: string;
+  worktree?: boolean;
+  run: boolean;
+  untilGreen?: boolean;
+  after?: number;
+  at?: string;
+  every?: string;
+  timeZone?: string;
+  addDir?: string[];
+  attach?: string[];
+}
 
 export function addWordCommands(program: Command, shell: Shell): void {
   const { t } = shell;
@@ -19,32 +32,34 @@ export function addWordCommands(program: Command, shell: Shell): void {
     .argument('<prompt...>', t`what to do, or - to read it from standard input`)
     .option('--agent <id>', t`claude, codex, shell, or the id of a custom agent`)
     .option('--worktree', t`work in a new git worktree`)
+    .option('--add-dir <dir>', t`another directory that the agent may change; repeat it for more`, collect)
+    .option('--until-green', t`send a failed check back to the agent, at most three times`)
     .option('--no-run', t`only write the task down`)
+    .option('--after <task>', t`start when that task is done, from its result`, ordinal)
+    .option('--at <time>', t`start at a time, such as 22:30, 2027-03-01T09:00 or "tomorrow at 9"`)
+    .option('--every <schedule>', t`start it again and again: "0 9 * * 1-5", or "weekday at 9"`)
+    .option('--time-zone <zone>', t`whose clocks those go by (default: this computer's)`)
     .addOption(attachOption(t))
-    .action(
-      async (
-        words: string[],
-        options: ChoiceFlags & { agent?: string; worktree?: boolean; run: boolean; attach?: string[] },
-      ) => {
-        const { agent, worktree, run: start } = options;
-        const directory = shell.io.cwd();
+    .action(async (words: string[], options: NewFlags) => {
+      const { agent, worktree, run: start, untilGreen, after, at, every, timeZone } = options;
+      const directory = shell.io.cwd();
+      const prompt = await readWords(words, shell.io.stdin);
+      await keepingWords(shell, prompt, async () => {
         const writer = start && !worktree ? await shell.call('task.writing', { directory }) : undefined;
         const sent = await shell.call('task.create', {
-          id: newId(),
-          directory,
-          prompt: await readWords(words, shell.io.stdin),
-          agent,
-          worktree,
-          start,
+          ...{ id: newId(), directory, prompt, agent, worktree, start, untilGreen },
+          ...{ after, at, every, timeZone },
+          addDirs: options.addDir?.map((folder) => shell.resolve(folder)),
           attachments: attached(options),
           ...choicesFrom(options),
         });
-        const shared = writer
-          ? [t`#${writer.number} is working in the same directory. --worktree keeps two tasks apart.`]
-          : [];
+        const shared =
+          writer && sent.run
+            ? [t`#${writer.number} is working in the same directory. --worktree keeps two tasks apart.`]
+            : [];
         printSent(shell, { ...sent, warnings: [...sent.warnings, ...shared] });
-      },
-    );
+      });
+    });
 
   program
     .command('commands')
@@ -80,9 +95,17 @@ export function addWordCommands(program: Command, shell: Shell): void {
           task: options.task,
           directory: shell.io.cwd(),
         };
-        const extras = { attachments: attached(options), now: options.now };
-        if (!options.dryRun)
-          return printResult(shell, await shell.call('words.say', { id: newId(), ...utterance, ...extras }));
+        if (!options.dryRun) {
+          const result = await keepingWords(shell, utterance.text, () =>
+            shell.call('words.say', {
+              id: newId(),
+              ...utterance,
+              attachments: attached(options),
+              now: options.now,
+            }),
+          );
+          return printResult(shell, result);
+        }
 
         const { choices, question, why, candidates } = await shell.call('words.read', utterance);
         const best = question === undefined ? choices[0] : undefined;

@@ -66,7 +66,7 @@ function describeTurn(context: TaskContext, run: Run, number: number | undefined
   const { said, answer } = wordsOf(context, run, turn);
   return paragraphs(
     `# ${nameOfRun(project, run)}, turn ${turn.number}: ${turn.state}, ${new Date(turn.startedAt).toISOString()}`,
-    ...said.map((text) => `The person said:\n${quote(text, Infinity)}`),
+    ...said.map(({ by, text }) => `${by} said:\n${quote(text, Infinity)}`),
     answer && `It answered:\n${quote(answer, Infinity)}`,
     turn.failure && `It failed with:\n${quote(turn.failure.message, Infinity)}`,
     files.length > 0 && `It changed ${fileList(files, 200)}.`,
@@ -74,14 +74,16 @@ function describeTurn(context: TaskContext, run: Run, number: number | undefined
 }
 
 /** What was said in a turn, less what the person has had forgotten and with their corrections. */
-function wordsOf(context: TaskContext, run: Run, turn: Turn): { said: string[]; answer: string } {
+function wordsOf(context: TaskContext, run: Run, turn: Turn) {
   const { project, task } = context;
   const { scrub } = memoryOf(context);
   const said = project.store.find('message', { runId: run.id, turnId: turn.id }).map((message) => {
     const amendment = message.text === task.goal ? task.amendment : message.amendment;
-    return amendment?.forgotten ? '' : (amendment?.text ?? scrub(message.text));
+    const isAgents = message.fromRun ?? (task.goalBy !== undefined && message.text.startsWith(task.goal));
+    const text = amendment?.forgotten ? '' : (amendment?.text ?? scrub(message.text));
+    return { by: isAgents ? 'An agent' : 'The person', text };
   });
-  return { said: said.filter(Boolean), answer: scrub(answerForAgents(project, run, turn) ?? '') };
+  return { said: said.filter(({ text }) => text), answer: scrub(answerForAgents(project, run, turn) ?? '') };
 }
 
 export const readMemory: Operation<'mcp.read_memory'> = async (work, { task, offset }, { caller }) => {
@@ -109,8 +111,11 @@ export const whyIsItHere: Operation<'mcp.why'> = async (work, input, connection)
   const lines = origins.slice(0, mostOrigins).flatMap((origin) => {
     const place = placeInRecord(project, origin);
     if (!place?.run || !place.turn) return [];
-    const said = wordsOf(place.context, place.run, place.turn).said.join(' ');
-    const words = said && `\n  The person said: ${oneLine(said, 600)}`;
+    const { said } = wordsOf(place.context, place.run, place.turn);
+    const words = said
+      .slice(0, 3)
+      .map(({ by, text }) => `\n  ${by} said: ${oneLine(text, 600)}`)
+      .join('');
     return `${labelForAgents(place.context)}, ${nameOfRun(project, place.run)}, turn ${origin.turn}${words}`;
   });
   const more =
@@ -168,7 +173,7 @@ function describeHit(project: OpenProject, hit: SearchHit): string[] {
   if (hit.in === 'goal') whole = amendment?.forgotten ? '' : (amendment?.text ?? goal);
   if (run && turn && (hit.in === 'prompt' || hit.in === 'answer')) {
     const { said, answer } = wordsOf(context, run, turn);
-    whole = [...said, answer].join(' ');
+    whole = [...said.map((each) => each.text), answer].join(' ');
   }
   const letters = (some: string) => some.replace(/[^\p{L}\p{N}]/gu, '');
   if (!letters(whole).includes(letters(text))) return [];

@@ -9,7 +9,8 @@ import type { Operation } from '../../core/work';
 import { byAuthor, signed } from '../../memory/agent-notes';
 import { addFinding } from '../../review/edit-findings';
 import { spreadNews } from '../../runs/sync-keeper';
-import { resolveTask } from './mcp-caller';
+import { newTask, proposalBy } from '../../tasks/create-task';
+import { resolveMcpCaller, resolveTask } from './mcp-caller';
 
 /** The rest of a task's notes is kept for the person. */
 const agentsShare = limits.notesLength / 2;
@@ -80,6 +81,31 @@ export const addAgentFinding: Operation<'mcp.add_finding'> = async (work, input,
   if (added?.ticked && added.text === text)
     project.commit(task, [put('finding', { ...added, ticked: false })]);
   return `Added to the findings of #${task.number}. The person chooses which are sent to the author.`;
+};
+
+/** The same proposal is kept once, so one that the person has declined does not come back. */
+export const proposeTask: Operation<'mcp.propose_task'> = async (work, { id, goal, after }, { caller }) => {
+  const { project, run } = await resolveMcpCaller(work, caller);
+  requireWords(goal);
+  const earlier = after === undefined ? undefined : (await resolveTask(work, caller, after)).context.task;
+  const same = project.store.first('task', { goal, proposed: true }) ?? project.store.get('task', id);
+  if (same) return `That was proposed already, as #${same.number}.`;
+
+  const own = run && project.store.get('task', run.taskId);
+  const name = own
+    ? `${recordedAgent(project.entry(), run.agent).name} (#${own.number})`
+    : (caller.name ?? 'an MCP client');
+  const directory = own?.directory ?? project.entry().root;
+  const fields = {
+    id,
+    goal,
+    directory,
+    after: earlier?.repeats ? undefined : earlier?.id,
+    ...proposalBy(project, oneLine(name, 80)),
+  };
+  const task = newTask(work, fields);
+  project.commit(task, [put('task', task)]);
+  return `Proposed as #${task.number}. It waits for the person, so go on with your own task.`;
 };
 
 function requireWords(text: string): void {

@@ -1,0 +1,20 @@
+import { checkerOf } from '../checks/after-turns';
+import { staleWatchOf } from '../checks/stale';
+import type { Work } from '../core/work';
+import { starterOf } from './start-queued';
+
+/** Has the owner run checks and start queued tasks, beginning with whatever an earlier owner left. */
+export function startUnattendedWork(work: Work): void {
+  for (const start of [checkerOf, staleWatchOf, starterOf]) start(work);
+}
+
+export async function stopUnattendedWork(work: Work): Promise<void> {
+  starterOf(work).close();
+  staleWatchOf(work).close();
+  await checkerOf(work).close();
+}
+
+/** Whether something would be left undone if the owner went now. */
+export function hasUnattendedWork(work: Work): boolean {
+  return starterOf(work).hasWork || checkerOf(work).hasWork;
+}

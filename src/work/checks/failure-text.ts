@@ -1,0 +1,110 @@
+import { stripVTControlCharacters } from 'node:util';
+import { cut } from '../../model/text';
+
+/** In characters. An excerpt is the telling parts and then the end, where most tools sum up. */
+const most = { telling: 4000, ending: 2000, line: 400 };
+const linesAround = { before: 2, after: 10 };
+
+/** What test runners, compilers and linters print at a failure. */
+const failure =
+  /\bFAIL(?:ED|URE)?\b|^\s*not ok\b|[✗✘✖×●]|Assertion|^Traceback|\bpanic(?:ked)?\b|\berror(?: TS\d+|\[\w+\]|:)|\d\s+error\s|^E {2,}/;
+/** These also turn up in the logs of tests that pass, so they get only the room that is left. */
+const suspicious = /error|exception|fail|expected/i;
+const success = /^\s*(?:[✓✔√]|ok\b|PASS\b|--- PASS|# Subtest)|\b(?:PASSED|ok)\s*(?:\[.*\])?$/;
+
+interface Line {
+  number: number;
+  text: string;
+}
+
+/** Keeps what matters of a command's output as it comes, in bounded memory however much there is. */
+export class OutputExcerpt {
+  private count = 0;
+  private unfinished = '';
+  /** The latest lines, as many as a whole excerpt could hold. */
+  private readonly recent: Line[] = [];
+  private recentLength = 0;
+  private readonly tiers = [failure, suspicious].map((pattern) => ({
+    pattern,
+    lines: new Set<Line>(),
+    length: 0,
+    until: 0,
+  }));
+
+  add(chunk: string): void {
+    const lines = (this.unfinished + chunk).split('\n');
+    // A progress bar draws one line again and again.
+    const last = lines.pop() ?? '';
+    this.unfinished = last.slice(last.lastIndexOf('\r', last.length - 2) + 1).slice(0, most.line * 10);
+    for (const line of lines) this.addLine(line);
+  }
+
+  /** All of the output if it is short. Otherwise its failures and its end, with the gaps marked. */
+  finish(passed: boolean): string {
+    this.add('\n');
+    if (this.recent.length === this.count)
+      return this.recent
+        .map(({ text }) => text)
+        .join('\n')
+        .trim();
+    const ending = firstThatFit(this.recent.toReversed(), most.ending);
+    const candidates = new Set(passed ? [] : this.tiers.flatMap(({ lines }) => [...lines]));
+    const telling = firstThatFit(
+      [...candidates].filter((line) => !ending.includes(line)),
+      most.telling,
+    );
+    return [...telling, ...ending]
+      .sort((a, b) => a.number - b.number)
+      .map(({ number, text }, at, all) => (number === (all[at - 1]?.number ?? 0) + 1 ? text : `[…]\n${text}`))
+      .join('\n')
+      .trim();
+  }
+
+  private addLine(raw: string): void {
+    const drawn = raw.trimEnd();
+    const text = cut(
+      stripVTControlCharacters(drawn.slice(drawn.lastIndexOf('\r') + 1).slice(0, most.line * 10)),
+      most.line,
+    );
+    const line = { number: ++this.count, text };
+    this.recent.push(line);
+    this.recentLength += text.length + 1;
+    while (this.recentLength > most.telling + most.ending)
+      this.recentLength -= (this.recent.shift()?.text.length ?? 0) + 1;
+
+    for (const tier of this.tiers.filter(({ length }) => length < most.telling)) {
+      const opens = tier.pattern.test(text) && !success.test(text);
+      if (opens) tier.until = line.number + linesAround.after;
+      const wanted = opens
+        ? this.recent.slice(-1 - linesAround.before)
+        : line.number <= tier.until
+          ? [line]
+          : [];
+      for (const each of wanted.filter((one) => !tier.lines.has(one) && !success.test(one.text))) {
+        tier.lines.add(each);
+        tier.length += each.text.length + 1;
+      }
+    }
+  }
+}
+
+function firstThatFit(lines: Line[], length: number): Line[] {
+  let room = length;
+  return lines.filter(({ text }) => (room -= text.length + 1) >= 0);
+}
+
+/** What differs between two runs of the same failure: durations, times, addresses, process ids and temporary names. */
+const incidental =
+  /\d[\d.]*\s?(?:[mnµu]?s|secs?|seconds?|m(?:in)?)\b|duration\w*\W+[\d.]+|\d{4}-\d\d-\d\d[\w:.+-]*|\d\d?:\d\d:\d\d[\d.]*|\b0x[\da-f]{6,}|\b(?:pid|node|seed)\W{1,3}\d+|[\\/]te?mp[\\/][^\s\\/]+/gi;
+
+/** Tests that run side by side report in any order, so that does not count either. */
+export function isSameFailure(one: string, other: string): boolean {
+  const essence = (output: string) =>
+    output
+      .replace(incidental, '')
+      .replace(/[ \t]+/g, ' ')
+      .split('\n')
+      .sort()
+      .join('\n');
+  return essence(one) === essence(other);
+}

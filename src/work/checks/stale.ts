@@ -1,0 +1,101 @@
+import fs from 'node:fs';
+import { fingerprintOf } from '../../changes/fingerprint';
+import { groupBy } from '../../model/group-by';
+import type { Run } from '../../model/run';
+import { isInside } from '../../platform/paths';
+import { put } from '../../store/change';
+import type { OpenProject } from '../core/projects';
+import { runsOf } from '../core/run-state';
+import { perWork, type Work } from '../core/work';
+
+/** Changes come in bursts, as when many files are saved, and each look at a directory costs a call of git. */
+const settleMs = 500;
+
+/** Marks as stale the checks of these tasks' runs whose files have changed, whoever changed them. */
+export function noticeStaleChecks(project: OpenProject, taskIds: string[]): Promise<void> {
+  return compareFiles(
+    project,
+    freshlyChecked(project).filter(({ taskId }) => taskIds.includes(taskId)),
+  );
+}
+
+/** Looks for stale checks wherever a task has just done something, or the person may have. */
+export const staleWatchOf = perWork((work: Work) => {
+  let [tasks, files] = [new Set<number>(), new Set<string>()];
+  let timer: NodeJS.Timeout | undefined;
+
+  async function look(): Promise<void> {
+    const [changedTasks, changedFiles] = [tasks, [...files]];
+    [tasks, files] = [new Set(), new Set()];
+    for (const project of await work.projects.all()) {
+      const { store } = project;
+      const checked = freshlyChecked(project);
+      if (checked.length === 0) continue;
+      // A task that is at work changes all the time. It is looked at when its turn has ended.
+      const places = store
+        .find('task', { number: [...changedTasks] })
+        .filter(({ id }) => store.count('turn', { taskId: id, state: 'running' }) === 0)
+        .flatMap((task) => runsOf({ project, task }).map(({ directory }) => directory));
+      const isTouched = ({ check }: Run) =>
+        [...places, ...changedFiles].some((file) => check && isInside(check.directory, file));
+      await compareFiles(project, checked.filter(isTouched));
+    }
+  }
+
+  function lookSoon(): void {
+    timer ??= setTimeout(() => {
+      // A store that closes meanwhile has nothing left to mark.
+      void look()
+        .catch(() => undefined)
+        .finally(() => {
+          timer = undefined;
+          if (tasks.size + files.size > 0) lookSoon();
+        });
+    }, settleMs).unref();
+  }
+
+  const stopListening = work.projects.changes.add((task) => {
+    if (task === undefined) return;
+    tasks.add(task);
+    lookSoon();
+  });
+  return {
+    /** This file, or something in this folder, may have changed. */
+    touched(file: string): void {
+      files.add(file);
+      lookSoon();
+    },
+    close(): void {
+      stopListening();
+      clearTimeout(timer);
+    },
+  };
+});
+
+/** A fingerprint of the files in `directory`. Nothing, if they cannot be read just now. */
+export function filesIn(project: OpenProject, directory: string): Promise<string | undefined> {
+  return project
+    .environment()
+    .then((environment) => fingerprintOf({ directory, environment, contents: project.contents }))
+    .catch(() => undefined);
+}
+
+function freshlyChecked({ store }: OpenProject): Run[] {
+  const runs = store.pick('run', ['taskId'], { checkedFiles: { from: '' } });
+  const open = store.pick('task', ['id'], { id: runs.map(({ taskId }) => taskId), status: 'open' });
+  return store.find('run', { taskId: open.map(({ id }) => id), checkedFiles: { from: '' } });
+}
+
+async function compareFiles(project: OpenProject, runs: Run[]): Promise<void> {
+  const { store } = project;
+  for (const [directory = '', checked] of groupBy(runs, ({ check }) => check?.directory)) {
+    // A worktree that was removed comes back as it was.
+    if (!fs.existsSync(directory)) continue;
+    const files = await filesIn(project, directory);
+    for (const { id, checkedFiles } of checked) {
+      const run = store.first('run', { id, checkedFiles });
+      if (run && files !== undefined && files !== checkedFiles)
+        project.commit(store.get('task', run.taskId), [put('run', { ...run, checkedFiles: undefined })]);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import { messageOf } from '../../model/errors';
+import type { OpenProject } from './projects';
+import type { Work } from './work';
+
+/** Work that the owner does by itself, for as long as it owns. */
+export interface Reconciler {
+  /** Asks for another pass, for a reason that no commit shows. */
+  again: () => void;
+  readonly closed: boolean;
+  close(): void;
+}
+
+/**
+ * Runs `pass` over each project now, and soon after any change to the record. Passes never overlap, and a burst of changes
+ * gets one. A pass reads what is to be done from the record alone, so the next owner goes on where a killed one stopped.
+ */
+export function reconcile(work: Work, pass: (project: OpenProject) => void | Promise<void>): Reconciler {
+  let [wanted, passing, closed] = [false, false, false];
+
+  async function runPasses(): Promise<void> {
+    while (wanted) {
+      wanted = false;
+      for (const project of await work.projects.all()) {
+        try {
+          if (!closed) await pass(project);
+        } catch (error) {
+          work.options.log.warn(`Unattended work in project ${project.id}: ${messageOf(error)}`);
+        }
+      }
+    }
+    passing = false;
+  }
+
+  function again(): void {
+    wanted = true;
+    if (passing || closed) return;
+    passing = true;
+    setImmediate(() => void runPasses());
+  }
+
+  const stopListening = work.projects.changes.add(again);
+  again();
+  return {
+    again,
+    get closed() {
+      return closed;
+    },
+    close() {
+      closed = true;
+      stopListening();
+    },
+  };
+}
