@@ -3,7 +3,7 @@ import { askHeadings } from '../../src/contract/descriptions';
 import type { ApprovalSummary } from '../../src/contract/summaries';
 import { choicesOf, type Answer } from '../../src/model/approval';
 import { dotted, oneLine, visible } from '../../src/model/text';
-import { Button, Icon } from './controls';
+import { Button, Icon, isTouch } from './controls';
 import { channelName, decisionLabels, moment } from './format';
 import { t } from './i18n';
 import { Markdown } from './markdown';
@@ -14,22 +14,18 @@ import { failureOf, useRequest } from './use-request';
 /** Longer than the second half of a double tap, and shorter than reading a command. */
 const settleMs = 600;
 
-/** A phone has no room for a button that is seldom needed. */
-const isTouch = matchMedia('(pointer: coarse)').matches;
-
 interface ListProps {
   /** Those that have been settled are left out. */
   approvals: ApprovalSummary[];
   /** Names each one's task, on a page of several. */
   withOrigin?: boolean;
-  onShowTerminal?: (approval: ApprovalSummary) => void;
 }
 
 /**
  * The requests that wait for an answer. Just after the list has changed, a finger may be on its way to the card that
  * was there, so it is marked as `settling`. An answer that failed is reported even after its card has gone.
  */
-export function Approvals({ approvals, withOrigin = false, onShowTerminal }: ListProps) {
+export function Approvals({ approvals, withOrigin = false }: ListProps) {
   const [failed, setFailed] = useState<{ approval: ApprovalSummary; reason: string }>();
   const waiting = approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent');
   const shown = waiting.map(({ id }) => id).join();
@@ -58,11 +54,6 @@ export function Approvals({ approvals, withOrigin = false, onShowTerminal }: Lis
           approval={approval}
           origin={withOrigin ? dotted(`#${approval.task} ${approval.title}`, approval.project) : undefined}
           onFailure={(reason) => setFailed(reason === undefined ? undefined : { approval, reason })}
-          onShowTerminal={
-            onShowTerminal && (approval.ask.kind === 'terminal' || !isTouch)
-              ? () => onShowTerminal(approval)
-              : undefined
-          }
         />
       ))}
     </div>
@@ -74,17 +65,16 @@ interface CardProps {
   origin: string | undefined;
   /** Hears why an answer failed, and `undefined` when another is given. */
   onFailure: (reason: string | undefined) => void;
-  onShowTerminal: (() => void) | undefined;
 }
 
 /** What an agent asks, whole and never cut or scrolled, with the ways to answer. */
-function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps) {
-  const { devam } = useSurface();
+function ApprovalCard({ approval, origin, onFailure }: CardProps) {
+  const { devam, go } = useSurface();
   const { request, busy, problem } = useRequest();
   const [chosen, setChosen] = useState<Chosen[]>([]);
   const [reason, setReason] = useState<string>();
   const heading = useId();
-  const { ask, answered } = approval;
+  const { task, run, ask, answered } = approval;
 
   const answer = (given: Answer) => {
     onFailure(undefined);
@@ -181,8 +171,12 @@ function ApprovalCard({ approval, origin, onFailure, onShowTerminal }: CardProps
             )}
           </>
         )}
-        {onShowTerminal && (
-          <Button look={answerable ? 'quiet' : 'plain'} icon="terminal" onClick={onShowTerminal}>
+        {(ask.kind === 'terminal' || !isTouch) && (
+          <Button
+            look={answerable ? 'quiet' : 'plain'}
+            icon="terminal"
+            onClick={() => go({ view: 'terminal', task, run })}
+          >
             {t`Show terminal`}
           </Button>
         )}

@@ -18,8 +18,11 @@ import play from '@vscode/codicons/src/icons/play.svg' with { type: 'text' };
 import shield from '@vscode/codicons/src/icons/shield.svg' with { type: 'text' };
 import terminal from '@vscode/codicons/src/icons/terminal.svg' with { type: 'text' };
 import warning from '@vscode/codicons/src/icons/warning.svg' with { type: 'text' };
-import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import type { ComponentChildren, Ref } from 'preact';
+import { useId, useState } from 'preact/hooks';
+import { useRequest } from './use-request';
+
+export const isTouch = matchMedia('(pointer: coarse)').matches;
 
 interface Props {
   onClick: () => void;
@@ -50,6 +53,21 @@ export function Button({ onClick, look = 'plain', icon, label, disabled = false,
       {icon && <Icon name={icon} />}
       {children}
     </button>
+  );
+}
+
+/** A button that makes one request, and says beside itself why that failed. */
+export function RequestButton({
+  onClick,
+  disabled,
+  ...props
+}: Omit<Props, 'onClick'> & { onClick: () => Promise<unknown> }) {
+  const { request, busy, problem } = useRequest();
+  return (
+    <>
+      <Button {...props} disabled={busy || disabled} onClick={() => request(onClick)} />
+      {problem}
+    </>
   );
 }
 
@@ -134,4 +152,35 @@ export function Disclosure({ summary, children }: { summary: string; children: C
       {open && children}
     </details>
   );
+}
+
+interface SectionProps {
+  heading: string;
+  /** Said quietly beside the heading. */
+  aside?: string;
+  element?: Ref<HTMLElement>;
+  children: ComponentChildren;
+}
+
+export function Section({ heading, aside, element, children }: SectionProps) {
+  const id = useId();
+  return (
+    <section class="stack" aria-labelledby={id} ref={element} tabIndex={-1}>
+      <div class="row">
+        <h2 id={id} class="caption">
+          {heading}
+        </h2>
+        {aside && <span class="muted">{aside}</span>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function Warnings({ of }: { of: string[] }) {
+  return of.map((warning) => (
+    <p key={warning} class="tone-warning" role="status">
+      {warning}
+    </p>
+  ));
 }

@@ -17,13 +17,11 @@ interface Props {
   task: TaskRecord;
   /** Reads `task` again. */
   refresh: () => Promise<void>;
-  /** Shows an anchored finding at its line. */
-  onOpen?: (finding: FindingRecord) => void;
 }
 
 /** The review loop: tick or dismiss, send to the author, then have the reviewer look again. */
-export function Findings({ task, refresh, onOpen }: Props) {
-  const { devam } = useSurface();
+export function Findings({ task, refresh }: Props) {
+  const { devam, go, act } = useSurface();
   const marking = useMarks(task, refresh);
   const once = useRequestId(`findings:${task.number}`);
   const sending = useRequest();
@@ -60,14 +58,22 @@ export function Findings({ task, refresh, onOpen }: Props) {
     );
   };
 
+  const show = ({ id, run, path }: FindingRecord) => {
+    const directoryOf = (wanted?: number) => task.runs.find(({ number }) => number === wanted)?.directory;
+    // A review covers the task's changes, whichever run of the attempt made them.
+    const isCurrent = directoryOf(run) === directoryOf(task.currentRun);
+    if (act) act({ kind: 'finding', id });
+    else go({ view: 'changes', task: task.number, run: isCurrent ? undefined : run, path });
+  };
+
   const list = (findings: FindingRecord[]) => (
-    <ul class="plain-list finding-list">
+    <ul class="plain-list boxed-list finding-list">
       {findings.map((finding) => (
         <FindingRow
           key={finding.id}
           finding={finding}
           by={task.runs.find(({ number }) => number === finding.reviewer)?.agentName ?? t`You`}
-          onOpen={onOpen}
+          onOpen={() => show(finding)}
           onMark={(change) => mark([finding], change)}
         />
       ))}
@@ -154,7 +160,7 @@ const idsOf = (findings: FindingRecord[]) => findings.map(({ id }) => id);
 interface FindingRowProps {
   finding: FindingRecord;
   by: string;
-  onOpen: ((finding: FindingRecord) => void) | undefined;
+  onOpen: () => void;
   onMark: (change: { ticked: boolean } | { state: 'open' | 'dismissed' }) => void;
 }
 
@@ -184,8 +190,8 @@ function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
       <div class="grow">
         <div class="row">
           {severity && <span class={`chip ${tones[severity]}`}>{t(labels[severity])}</span>}
-          {place && anchor && onOpen ? (
-            <button type="button" class="link mono" onClick={() => onOpen(finding)}>
+          {place && anchor ? (
+            <button type="button" class="link mono" onClick={onOpen}>
               {place}
             </button>
           ) : (

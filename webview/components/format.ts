@@ -1,6 +1,6 @@
 import { describeCost, describeGauges, describeOptions, labels } from '../../src/contract/labels';
 import type { RunSummary, TaskSummary } from '../../src/contract/summaries';
-import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
+import type { MessageRecord, RunRecord } from '../../src/contract/task-record';
 import { counted, recorded } from '../../src/i18n/phrase';
 import { dotted, oneLine } from '../../src/model/text';
 import type { Usage } from '../../src/model/turn';
@@ -93,18 +93,4 @@ export function leadingRuns({ runs, need, currentRun }: TaskSummary): RunSummary
   return active.length > 0
     ? active.sort((a, b) => +isActive(b) - +isActive(a))
     : runs.filter(({ number }) => number === currentRun);
-}
-
-/** The last thing that an agent answered, unless the task's findings say the same. */
-export function latestAnswer({ runs, findings }: TaskRecord) {
-  return runs
-    .flatMap((run) => {
-      const turn = run.turns.findLast(({ answer }) => answer);
-      if (!turn?.answer) return [];
-      const listed = findings.some(
-        ({ reviewer, createdAt }) => reviewer === run.number && createdAt >= turn.startedAt,
-      );
-      return listed ? [] : { run, turn, answer: turn.answer, at: turn.endedAt ?? turn.startedAt };
-    })
-    .sort((a, b) => b.at - a.at)[0];
 }

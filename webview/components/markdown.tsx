@@ -3,21 +3,11 @@ import MarkdownIt from 'markdown-it';
 import { useMemo } from 'preact/hooks';
 import { t } from './i18n';
 import './markdown.css';
-import { useSurface } from './surface';
 
 /** An agent's Markdown. HTML in it stays text, images are named and never fetched, and only web links are links. */
 export function Markdown({ text }: { text: string }) {
-  const { openLink } = useSurface();
   const html = useMemo(() => render(text), [text]);
-  const onClick = (event: MouseEvent) => {
-    const link = event.target instanceof Element && event.target.closest('a');
-    if (!link || !openLink) return;
-    event.preventDefault();
-    // VS Code's own listener would open it a second time.
-    event.stopPropagation();
-    openLink(link.href);
-  };
-  return <div class="markdown" onClick={onClick} dangerouslySetInnerHTML={{ __html: html }} />;
+  return <div class="markdown" dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
 /**

@@ -1,13 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { InputOf } from '../../src/contract/devam';
-import { modeLabels } from '../../src/contract/labels';
-import type { RunSummary } from '../../src/contract/summaries';
+import { optionChoices } from '../../src/contract/composing';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { counted } from '../../src/i18n/phrase';
 import type { RunOptions } from '../../src/model/run';
-import { Button, Select } from './controls';
-import { useRequestId } from './drafts';
+import { RequestButton, Select } from './controls';
 import { t } from './i18n';
+import { QueryStatus } from './query-status';
 import { useSurface } from './surface';
 import { useQuery } from './use-query';
 import { useRequest } from './use-request';
@@ -17,6 +16,7 @@ export function RunSettings({ task }: { task: TaskRecord }) {
   const { devam } = useSurface();
   const { request, busy, problem } = useRequest();
   const [outcome, setOutcome] = useState<string[]>([]);
+  const [planned, setPlanned] = useState<RunOptions>();
   const run = task.runs.find(({ number }) => number === task.currentRun);
   const scope = { task: task.number, run: run?.number };
 
@@ -25,25 +25,28 @@ export function RunSettings({ task }: { task: TaskRecord }) {
       const cleared = Object.entries<string | undefined>(options).map(
         ([name, value]) => [name, value ?? null] as const,
       );
-      const { summary, warnings } = await devam.call('run.configure', {
+      const {
+        summary,
+        warnings,
+        options: chosen,
+      } = await devam.call('run.configure', {
         ...scope,
         options: Object.fromEntries(cleared),
         profile,
       });
+      setPlanned(chosen);
       setOutcome([summary, ...warnings]);
     });
 
   return (
     <div class="stack">
-      {run && (
-        <OptionFields
-          key={run.number}
-          scope={scope}
-          options={run.options}
-          locked={busy}
-          onChange={configure}
-        />
-      )}
+      <OptionFields
+        key={run?.number}
+        scope={scope}
+        options={run ? run.options : planned}
+        locked={busy}
+        onChange={configure}
+      />
       {problem || (
         <p class="muted" role="status">
           {outcome.join(' ')}
@@ -68,46 +71,36 @@ interface FieldsProps extends OptionChange {
 
 /** The options that this agent has, with its own list of models. */
 export function OptionFields({ scope, options = {}, profile, locked, onChange }: FieldsProps) {
-  const { value: offer, failure } = useQuery((devam) => devam.call('agent.options', scope), 'nothing');
-  if (!offer) return <p class={failure ? 'problem' : 'muted'}>{failure ?? t`Loading…`}</p>;
+  const query = useQuery((devam) => devam.call('agent.options', scope), 'nothing');
+  const offer = query.value;
+  if (!offer) return <QueryStatus of={query} />;
 
-  const { supports, models } = offer;
+  const { fields, profiles } = optionChoices(offer, options);
   const named = (id: string) => ({ id, name: id });
-  const model = models.find(({ id }) => id === options.model);
-  const fields = {
-    model: { label: t`Model`, choices: models },
-    effort: {
-      label: t`Effort`,
-      choices: [...new Set((model ? [model] : models).flatMap(({ efforts }) => efforts))].map(named),
-    },
-    mode: {
-      label: t`Mode`,
-      choices: Object.entries(modeLabels).map(([id, label]) => ({ id, name: t(label) })),
-    },
-  };
-  const profiles = offer.profiles
-    .filter(({ agent = offer.agent }) => agent === offer.agent)
-    .map(({ name }) => named(name));
 
   return (
     <div class="row">
       {profiles.length > 0 && (
         <Select
           label={t`Profile`}
-          options={[{ id: '', name: '–' }, ...profiles]}
+          options={[{ id: '', name: '–' }, ...profiles.map(named)]}
           chosen={profile ?? ''}
           locked={locked}
           onChoose={(name) => onChange({ profile: name || undefined })}
         />
       )}
-      {supports.map((name) => {
-        const [{ label, choices }, chosen = ''] = [fields[name], options[name]];
+      {fields.map(({ name, label, choices }) => {
+        const chosen = options[name] ?? '';
         const unlisted = chosen && !choices.some(({ id }) => id === chosen) ? [named(chosen)] : [];
         return (
           <Select
             key={name}
-            label={label}
-            options={[{ id: '', name: t`The agent’s default` }, ...choices, ...unlisted]}
+            label={t(label)}
+            options={[
+              { id: '', name: t`The agent’s default` },
+              ...choices.map(({ id, name }) => ({ id, name: t(name) })),
+              ...unlisted,
+            ]}
             chosen={chosen}
             locked={locked}
             onChoose={(id) => onChange({ options: { [name]: id || undefined } })}
@@ -120,7 +113,6 @@ export function OptionFields({ scope, options = {}, profile, locked, onChange }:
 
 function Rules({ task }: { task: number }) {
   const { devam } = useSurface();
-  const { request, busy, problem } = useRequest();
   const { value: rules = [], refresh } = useQuery((devam) => devam.call('rule.list', { task }), task);
   if (rules.length === 0) return null;
   return (
@@ -132,34 +124,11 @@ function Rules({ task }: { task: number }) {
             <div class="as-typed">{covers}</div>
             <div class="muted">{t`Allowed ${counted(applied, 'request')} so far`}</div>
           </div>
-          <Button
-            disabled={busy}
-            onClick={() => request(() => devam.call('rule.revoke', { rule: id }).then(refresh))}
-          >{t`Revoke`}</Button>
+          <RequestButton
+            onClick={() => devam.call('rule.revoke', { rule: id }).then(refresh)}
+          >{t`Revoke`}</RequestButton>
         </div>
       ))}
-      {problem}
     </div>
-  );
-}
-
-/** For a run that waits for its usage limit to reset. */
-export function HandOffButton({ task, run }: { task: number; run: RunSummary }) {
-  const { devam } = useSurface();
-  const { request, busy, problem } = useRequest();
-  const withId = useRequestId(`handoff:${task}`);
-  const handOff = () =>
-    withId(`from run ${run.number}`, (id) =>
-      devam.call('run.follow', { id, task, run: run.number, relation: 'handoff' }),
-    );
-  return (
-    <>
-      <Button
-        look="primary"
-        disabled={busy}
-        onClick={() => request(handOff)}
-      >{t`Hand off to the other agent`}</Button>
-      {problem}
-    </>
   );
 }

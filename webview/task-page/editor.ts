@@ -7,13 +7,11 @@ import { CallError } from '../components/use-request';
 
 declare function acquireVsCodeApi(): { postMessage(message: unknown): void; setState(state: unknown): void };
 
-/** Hands something to the editor. Its failure is shown under the page's title. */
-export type Act = (action: PageAction) => void;
-
 /** The editor around the page. */
 export interface Editor extends Pick<Surface, 'devam' | 'drafts'> {
   task: number;
-  act(action: PageAction): Promise<unknown>;
+  /** Without `task`, it is for the page's own. */
+  act(action: PageAction, task?: number): Promise<unknown>;
   /** Sets the one listener, and calls it at once if a spot was already asked for. */
   onReveal(listener: (spot: Spot) => void): void;
 }
@@ -44,7 +42,7 @@ export function connectToEditor(): Promise<Editor> {
   const editorOf = (task: number, drafts: Map<string, string>): Editor => ({
     task,
     devam,
-    act: (action) => ask({ type: 'act', action }),
+    act: (action, subject) => ask({ type: 'act', action, task: subject }),
     drafts: {
       getItem: (key) => drafts.get(key) ?? null,
       setItem(key, value) {
@@ -70,8 +68,8 @@ export function connectToEditor(): Promise<Editor> {
           return resolve(editorOf(message.task, new Map(Object.entries(message.drafts))));
         case 'reveal':
           return reveal(message.spot);
-        case 'changed':
-          return listeners.forEach((listener) => listener(message));
+        case 'event':
+          return listeners.forEach((listener) => listener(message.event));
         case 'reply':
           waiting.get(message.id)?.resolve(message.output);
           return void waiting.delete(message.id);

@@ -1,15 +1,21 @@
 import type { ComponentChildren } from 'preact';
 import { labels } from '../../src/contract/labels';
 import type { TaskRecord } from '../../src/contract/task-record';
+import type { PageAction } from '../../src/editor/task-page/page-action';
 import { Icon } from '../components/controls';
 import { LineCounts } from '../components/file-list';
 import { isActive, runFacts } from '../components/format';
 import { t } from '../components/i18n';
 import { RunBadge } from '../components/run-badge';
-import type { Act } from './editor';
 import { ToolbarButton } from './toolkit';
 
-export function Header({ task, act, children }: { task: TaskRecord; act: Act; children: ComponentChildren }) {
+interface Props {
+  task: TaskRecord;
+  act: (action: PageAction) => void;
+  children: ComponentChildren;
+}
+
+export function Header({ task, act, children }: Props) {
   const current = task.runs.find(({ number }) => number === task.currentRun);
   const branch = current?.turns.findLast(({ after }) => after)?.after?.branch ?? current?.worktree?.branch;
   const shown = task.runs.filter((run) => run === current || isActive(run));

@@ -1,107 +1,98 @@
-import type { ComponentChildren } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Devam } from '../../src/contract/devam';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { Result } from '../../src/contract/result';
 import type { TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
-import { Composer } from '../components/composer';
-import { bringIntoView, Button } from '../components/controls';
-import { SearchMatch } from '../components/excerpt';
-import { Findings } from '../components/findings';
+import type { PageAction } from '../../src/editor/task-page/page-action';
+import { Composer } from '../components/composer/composer';
+import { Queue } from '../components/composer/queue';
+import { Button } from '../components/controls';
 import { t } from '../components/i18n';
-import { TaskMemory, useNewsFirst } from '../components/memory/memory';
+import { Needs } from '../components/needs';
 import { Notes } from '../components/notes';
+import { routeOf, scopeOf, type Route } from '../components/route';
 import { RunSettings } from '../components/run-settings';
-import type { ChangeTarget } from '../components/timeline/details';
+import { SurfaceContext } from '../components/surface';
+import { TaskBody } from '../components/task-body';
 import { Timeline } from '../components/timeline/timeline';
 import { UsageTable } from '../components/usage-table';
 import { useQuery } from '../components/use-query';
 import { useRequest } from '../components/use-request';
-import type { Act, Editor } from './editor';
+import type { ComponentChildren } from 'preact';
+import type { Editor } from './editor';
 import { Header } from './header';
-import { Section, Tabs } from './layout';
-import { Needs } from './needs';
 import './page.css';
-import { Attempts, Latest } from './sections';
+import { Tabs } from './tabs';
 import { ProgressRing } from './toolkit';
 
 export function Page({ editor }: { editor: Editor }) {
-  const show = (devam: Devam) => devam.call('task.show', { task: editor.task });
-  const { value: task, failure, refresh } = useQuery(show, editor.task);
+  const { request, problem } = useRequest();
+  const [spot, setSpot] = useState<Spot>({});
+
+  const surface = useMemo(() => {
+    const act = (action: PageAction, task?: number) => request(() => editor.act(action, task));
+    const go = (route: Route) => {
+      if (route.view === 'task') act({ kind: 'task', task: route.task });
+      if (route.view === 'terminal') act({ kind: 'terminal', run: route.run }, route.task);
+      if (route.view !== 'changes') return;
+      const [scope, { task, path }] = [scopeOf(route), route];
+      act(path === undefined ? { kind: 'changes', scope } : { kind: 'file', scope, path }, task);
+    };
+    return { devam: editor.devam, drafts: editor.drafts, go, act };
+  }, [editor]);
+
+  useEffect(() => {
+    editor.onReveal(setSpot);
+    // Captured and stopped, or VS Code's own listener would follow the link too.
+    document.addEventListener(
+      'click',
+      (event) => {
+        const link = event.target instanceof Element ? event.target.closest('a')?.getAttribute('href') : null;
+        if (!link) return;
+        event.preventDefault();
+        event.stopPropagation();
+        if (link.startsWith('#')) surface.go(routeOf(link));
+        else surface.act({ kind: 'link', url: link });
+      },
+      { capture: true },
+    );
+  }, [editor]);
+
+  return (
+    <SurfaceContext.Provider value={surface}>
+      <Task number={editor.task} spot={spot} onReveal={setSpot} act={surface.act} problem={problem} />
+    </SurfaceContext.Provider>
+  );
+}
+
+interface Props {
+  number: number;
+  spot: Spot;
+  onReveal: (spot: Spot) => void;
+  act: (action: PageAction) => void;
+  /** Why the editor could not do what it was last asked. */
+  problem: ComponentChildren;
+}
+
+function Task({ number, spot, onReveal, act, problem }: Props) {
+  const {
+    value: task,
+    failure,
+    refresh,
+  } = useQuery((devam) => devam.call('task.show', { task: number }), number);
+  const [reply, setReply] = useState<Result>();
   const trouble = failure !== undefined && (
     <div class="card bad row" role="alert">
       <span class="grow as-typed">{failure}</span>
       <Button onClick={() => void refresh()}>{t`Try again`}</Button>
     </div>
   );
-  if (task) return <TaskPage editor={editor} task={task} refresh={refresh} trouble={trouble} />;
-  return (
-    <main class="waiting">
-      <h1>#{editor.task}</h1>
-      {trouble || <ProgressRing label={t`Loading the task…`} />}
-    </main>
-  );
-}
-
-interface Props {
-  editor: Editor;
-  task: TaskRecord;
-  refresh: () => Promise<void>;
-  trouble: ComponentChildren;
-}
-
-function TaskPage({ editor, task, refresh, trouble }: Props) {
-  const { request, problem } = useRequest();
-  const [spot, setSpot] = useState<Spot>({});
-  const newsFirst = useNewsFirst(task);
-  const [tab, setTab] = useState(0);
-  const findings = useRef<HTMLElement>(null);
-
-  const show = (asked: Spot) => {
-    if ((asked.run ?? asked.turn) !== undefined) setTab(0);
-    setSpot(asked);
-  };
-  useEffect(() => editor.onReveal(show), [editor]);
-  useLayoutEffect(() => {
-    if (spot.section === 'findings' && findings.current) bringIntoView(findings.current);
-  }, [spot, task.findings.length > 0]);
-  useEffect(() => {
-    if (
-      spot.find &&
-      spot.run === undefined &&
-      !task.goal.includes(spot.find) &&
-      task.notes.includes(spot.find)
-    )
-      setTab(1);
-  }, [spot]);
-  const reveal = useMemo(() => {
-    const run = spot.run ?? (spot.turn && task.currentRun);
-    return run && !spot.section ? { run, turn: spot.turn, find: spot.find } : undefined;
-  }, [spot]);
-
-  const sought = spot.turn === undefined ? spot.find : undefined;
-
-  const act: Act = (action) => request(() => editor.act(action));
-  const onDiff = ({ run, turn, path }: ChangeTarget) => {
-    const scope = turn === undefined ? ({ of: 'run', run } as const) : ({ of: 'turn', run, turn } as const);
-    act(path === undefined ? { kind: 'changes', scope } : { kind: 'file', scope, path });
-  };
-  const memory = (
-    <TaskMemory
-      key="memory"
-      task={task}
-      onOpenTurn={show}
-      onOpenTask={(number) => act({ kind: 'task', task: number })}
-    />
-  );
-  const timeline = (
-    <Timeline
-      task={task}
-      reveal={reveal}
-      onDiff={onDiff}
-      onRevert={(place) => act({ kind: 'revert', ...place })}
-      onUndo={(revert) => act({ kind: 'undo', revert })}
-    />
-  );
+  if (!task)
+    return (
+      <main class="waiting">
+        <h1>#{number}</h1>
+        {trouble || <ProgressRing label={t`Loading the task…`} />}
+      </main>
+    );
 
   return (
     <>
@@ -112,35 +103,38 @@ function TaskPage({ editor, task, refresh, trouble }: Props) {
       <main>
         <div class="columns">
           <div class="column">
-            <Needs task={task} act={act} />
-            <SearchMatch.Provider value={sought}>
-              {!newsFirst && memory}
-              <Latest task={task} onDiff={onDiff} />
-              {task.findings.length > 0 && (
-                <Section heading={t`Findings`} element={findings}>
-                  <Findings task={task} refresh={refresh} onOpen={({ id }) => act({ kind: 'finding', id })} />
-                </Section>
-              )}
-              {newsFirst && memory}
-            </SearchMatch.Provider>
-            <Attempts task={task} act={act} />
+            <Needs task={task} />
+            <TaskBody task={task} spot={spot} onReveal={onReveal} refresh={refresh} />
           </div>
-          <Tabs
-            label={t`Record`}
-            selected={tab}
-            onSelect={setTab}
-            tabs={[
-              { name: t`Timeline`, panel: timeline },
-              { name: t`Notes`, panel: <Notes task={task} /> },
-              { name: t`Settings`, panel: tab === 2 && <RunSettings task={task} /> },
-              { name: t`Usage`, panel: <UsageTable task={task} /> },
-            ]}
-          />
+          <RecordTabs task={task} spot={spot} />
         </div>
       </main>
-      <footer>
-        <Composer task={task} />
+      <footer class="stack">
+        <Queue task={task} />
+        <Composer task={task} reply={reply} onReply={setReply} />
       </footer>
     </>
+  );
+}
+
+function RecordTabs({ task, spot }: { task: TaskRecord; spot: Spot }) {
+  const [tab, setTab] = useState(0);
+  useEffect(() => {
+    const { run, turn, find } = spot;
+    if ((run ?? turn) !== undefined) setTab(0);
+    else if (find && !task.goal.includes(find) && task.notes.includes(find)) setTab(1);
+  }, [spot]);
+  return (
+    <Tabs
+      label={t`Record`}
+      selected={tab}
+      onSelect={setTab}
+      tabs={[
+        { name: t`Timeline`, panel: <Timeline task={task} spot={spot} /> },
+        { name: t`Notes`, panel: <Notes task={task} /> },
+        { name: t`Settings`, panel: tab === 2 && <RunSettings task={task} /> },
+        { name: t`Usage`, panel: <UsageTable task={task} /> },
+      ]}
+    />
   );
 }

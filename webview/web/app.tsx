@@ -1,17 +1,18 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Result } from '../../src/contract/result';
+import { Composer } from '../components/composer/composer';
 import { Button } from '../components/controls';
 import { moment } from '../components/format';
 import { t } from '../components/i18n';
+import { useSurface } from '../components/surface';
 import { useQuery } from '../components/use-query';
 import { ChangesView } from './changes-view';
 import type { Connection, ConnectionState } from './connection';
 import { NeedsYou } from './needs-you';
 import { NewTask } from './new-task';
 import { Pairing } from './pairing';
-import { QueryStatus } from './query-status';
-import { linkTo, navigate, useRoute, type Route } from './route';
-import { SayBox } from './say-box';
+import { QueryStatus } from '../components/query-status';
+import { linkTo, routeOf, type Route } from '../components/route';
 import { TaskList } from './task-list';
 import { TaskView } from './task-view';
 import { TerminalView } from './terminal-view';
@@ -30,6 +31,18 @@ export function App({ connection }: { connection: Connection }) {
   return <Pairing key={code} connection={connection} code={code} lost={state.lost} />;
 }
 
+function useRoute(): Route {
+  const read = () => {
+    const route = routeOf(location.hash);
+    // A pairing code is taken out of the address, and so out of the browser's history.
+    if (route.view === 'pair') history.replaceState(null, '', location.pathname + location.search);
+    return route;
+  };
+  const [route, setRoute] = useState(read);
+  useEffect(() => addEventListener('hashchange', () => setRoute(read())), []);
+  return route;
+}
+
 interface Props {
   connection: Connection;
   state: Exclude<ConnectionState, { kind: 'unpaired' }>;
@@ -38,6 +51,7 @@ interface Props {
 
 /** The page of a paired device. A phone shows the task list under what needs the person; a desk, beside everything. */
 function Paired({ connection, state, route }: Props) {
+  const { go } = useSurface();
   const [reply, setReply] = useState<{ result: Result; screen: number | undefined }>();
   const home = useQuery(
     (devam) => Promise.all([devam.call('overview', {}), devam.call('approval.list', {})]),
@@ -46,6 +60,11 @@ function Paired({ connection, state, route }: Props) {
   const [overview, approvals = []] = home.value ?? [];
   const needs = overview?.needsYou.length ?? 0;
   const task = 'task' in route ? route.task : undefined;
+  const record = useQuery(
+    async (devam) => (task ? devam.call('task.show', { task }) : undefined),
+    task ?? 'nothing',
+  );
+  const shown = record.value?.number === task ? record.value : undefined;
   const atHome = task === undefined && route.view !== 'new';
 
   useEffect(() => {
@@ -55,13 +74,9 @@ function Paired({ connection, state, route }: Props) {
   // A reply belongs to the screen that it was given on: one task's, or the first.
   useEffect(() => setReply((last) => (last?.screen === task ? last : undefined)), [task]);
 
-  const show = (result: Result | undefined) => {
-    const leadsTo =
-      result?.action === 'diff' || result?.action === 'findings' || (result?.action === 'new' && !atHome)
-        ? result.task
-        : undefined;
-    setReply(result && { result, screen: leadsTo ?? task });
-    if (leadsTo) navigate({ view: result?.action === 'diff' ? 'changes' : 'task', task: leadsTo });
+  const showStarted = (result: Result & { task: number }) => {
+    setReply({ result, screen: result.task });
+    go({ view: 'task', task: result.task });
   };
 
   const header = <Header state={state} needs={atHome ? 0 : needs} onRetry={connection.reconnect} />;
@@ -78,23 +93,31 @@ function Paired({ connection, state, route }: Props) {
       <div class="panes">
         <main key={route.view === 'pair' ? '' : linkTo(route)} class="pane" tabIndex={0}>
           <div class="sheet">
-            {route.view === 'task' && <TaskView route={route} />}
+            {route.view === 'task' && (
+              <>
+                <a class="back phone-only" href={linkTo({ view: 'home' })}>{t`All tasks`}</a>
+                <QueryStatus of={{ ...record, value: shown }} />
+                {shown && <TaskView task={shown} route={route} refresh={record.refresh} />}
+              </>
+            )}
             {route.view === 'changes' && <ChangesView route={route} />}
             {task === undefined && <QueryStatus of={home} />}
-            {overview && route.view === 'new' && <NewTask overview={overview} onStarted={show} />}
+            {overview && route.view === 'new' && <NewTask overview={overview} onStarted={showStarted} />}
             {overview && atHome && <NeedsYou overview={overview} approvals={approvals} />}
           </div>
         </main>
         <TaskList current={task} connection={connection} />
       </div>
-      {route.view !== 'new' && (
-        <SayBox
-          key={task}
-          task={task}
-          overview={overview}
-          reply={reply?.screen === task ? reply?.result : undefined}
-          onReply={show}
-        />
+      {(atHome || shown) && (
+        <footer>
+          <Composer
+            key={task}
+            task={shown}
+            overview={overview}
+            reply={reply?.screen === task ? reply?.result : undefined}
+            onReply={(result) => setReply(result && { result, screen: task })}
+          />
+        </footer>
       )}
     </div>
   );

@@ -1,5 +1,4 @@
 import { useState } from 'preact/hooks';
-import type { Scope } from '../../src/contract/diff';
 import { counted } from '../../src/i18n/phrase';
 import { Button } from '../components/controls';
 import { LineCounts } from '../components/file-list';
@@ -7,23 +6,19 @@ import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
 import './changes.css';
 import { FileDiff } from './file-diff';
-import { QueryStatus } from './query-status';
-import { linkTo, type Route } from './route';
+import { QueryStatus } from '../components/query-status';
+import { linkTo, scopeOf, type RouteTo } from '../components/route';
 
 const filesAtOnce = 100;
 /** An open file is fetched whole, both sides, so only the first few small ones open by themselves. */
 const opened = { files: 8, bytes: 100_000 };
 
 /** A diff stays still while it is read: it changes only on Refresh. */
-export function ChangesView({
-  route: { task, run, turn, path },
-}: {
-  route: Extract<Route, { view: 'changes' }>;
-}) {
+export function ChangesView({ route }: { route: RouteTo<'changes'> }) {
+  const { task, path } = route;
   const [refreshes, setRefreshes] = useState(0);
   const [shown, setShown] = useState(filesAtOnce);
-  const scope: Scope =
-    turn !== undefined ? { of: 'turn', run, turn } : run !== undefined ? { of: 'run', run } : { of: 'task' };
+  const scope = scopeOf(route);
   const diff = useQuery((devam) => devam.call('changes.list', { task, scope, look: true }), 'nothing', [
     refreshes,
   ]);

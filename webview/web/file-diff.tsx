@@ -7,7 +7,7 @@ import { describeChange, LineCounts } from '../components/file-list';
 import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
 import { diffLines, type DiffLine } from './diff-lines';
-import { QueryStatus } from './query-status';
+import { QueryStatus } from '../components/query-status';
 
 const linesAtOnce = 400;
 /** Both sides travel to the phone whole. */

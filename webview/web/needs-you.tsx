@@ -5,19 +5,15 @@ import { Approvals } from '../components/approvals';
 import { LineCounts } from '../components/file-list';
 import { gist, moment } from '../components/format';
 import { t } from '../components/i18n';
-import { HandOffButton } from '../components/run-settings';
-import { linkTo, navigate } from './route';
+import { HandOffButton } from '../components/needs';
+import { linkTo } from '../components/route';
 
 export function NeedsYou({ overview, approvals }: { overview: Overview; approvals: ApprovalSummary[] }) {
   const others = overview.needsYou.filter(({ need }) => need?.kind !== 'approval');
   return (
     <section class="stack">
       <h1 class="caption">{t`Needs you`}</h1>
-      <Approvals
-        approvals={approvals}
-        withOrigin
-        onShowTerminal={(approval) => navigate({ view: 'terminal', task: approval.task, run: approval.run })}
-      />
+      <Approvals approvals={approvals} withOrigin />
       {others.map((task) => (
         <NeedCard key={task.number} task={task} />
       ))}

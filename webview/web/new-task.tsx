@@ -6,15 +6,15 @@ import { dotted } from '../../src/model/text';
 import { Disclosure, Select } from '../components/controls';
 import { useDraft, useMessageBox } from '../components/drafts';
 import { t } from '../components/i18n';
-import { MessageInput } from '../components/message-input';
+import { MessageInput } from '../components/composer/message-input';
 import { OptionFields } from '../components/run-settings';
 import { useSurface } from '../components/surface';
 import { useQuery } from '../components/use-query';
-import { QueryStatus } from './query-status';
+import { QueryStatus } from '../components/query-status';
 
 interface Props {
   overview: Overview;
-  onStarted: (result: Result) => void;
+  onStarted: (result: Result & { task: number }) => void;
 }
 
 interface Choices {

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
 import { deviceIdleDays } from '../../src/contract/web-protocol';
 import { t } from '../components/i18n';
+import { useSurface } from '../components/surface';
 import { useRequest } from '../components/use-request';
 import type { Connection } from './connection';
-import { navigate } from './route';
 
 interface Props {
   connection: Connection;
@@ -14,15 +14,14 @@ interface Props {
 
 /** Pairing waits for a tap, so that a link preview or a scanner's own browser does not use the code up. */
 export function Pairing({ connection, code: given, lost }: Props) {
+  const { go } = useSurface();
   const [code, setCode] = useState(given ?? '');
   const [name, setName] = useState(guessName);
   const { request, busy, problem } = useRequest();
   const pair = (event: Event) => {
     event.preventDefault();
     if (!busy)
-      request(() =>
-        connection.pair(code.replace(/^.*#pair=/, ''), name).then(() => navigate({ view: 'home' })),
-      );
+      request(() => connection.pair(code.replace(/^.*#pair=/, ''), name).then(() => go({ view: 'home' })));
   };
 
   return (

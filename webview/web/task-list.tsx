@@ -10,8 +10,8 @@ import { useDebounced, useQuery } from '../components/use-query';
 import { useRequest } from '../components/use-request';
 import type { Connection } from './connection';
 import { PushSwitch } from './push';
-import { QueryStatus } from './query-status';
-import { linkTo } from './route';
+import { QueryStatus } from '../components/query-status';
+import { linkTo } from '../components/route';
 
 const pageSize = 25;
 /** The most that the contract lists at once. Search reaches the rest. */

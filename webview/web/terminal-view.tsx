@@ -6,8 +6,8 @@ import { Button } from '../components/controls';
 import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
 import type { Connection } from './connection';
-import { QueryStatus } from './query-status';
-import { linkTo, type Route } from './route';
+import { QueryStatus } from '../components/query-status';
+import { linkTo, type RouteTo } from '../components/route';
 import './terminal.css';
 
 declare global {
@@ -31,7 +31,7 @@ const keys = [
 
 interface Props {
   connection: Connection;
-  route: Extract<Route, { view: 'terminal' }>;
+  route: RouteTo<'terminal'>;
 }
 
 /** A run's live terminal, for a dialog that only it can answer. */

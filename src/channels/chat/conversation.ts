@@ -24,7 +24,7 @@ export interface BotOptions {
 }
 
 /** Changes come in bursts, and one sync covers a burst. */
-const burstMs = 300;
+const burstMs = 100;
 /** How long after a failed sync, as while a store cannot be read, the next one starts. */
 const retryMs = 30_000;
 
@@ -79,7 +79,7 @@ export class Conversation {
 
   private connectAs({ name, language }: Link): typeof this.connection {
     const connection = this.options.connect(name, language);
-    connection.onEvent(() => this.syncIn(burstMs));
+    connection.onEvent(({ type }) => type === 'changed' && this.syncIn(burstMs));
     return connection;
   }
 

@@ -5,7 +5,7 @@ import { hasCode, messageOf } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import { focusWhenWritten, noteFailure, noteSent } from './focus';
 import { plain, type LinkedChat } from './linked-chat';
-import { listings } from './posts/status-post';
+import { listings } from './posts/listings';
 import { report, reportSent } from './report';
 import type { IncomingMessage } from './service';
 import type { About, Extras, Focus, Outgoing } from './state';
@@ -22,12 +22,13 @@ export async function handleMessage(chat: LinkedChat, incoming: IncomingMessage)
   const written = incoming.text ?? files?.map(({ name }) => name).join(', ');
   if (written === undefined) return [plain(t`Devam reads text, photos and files. Nothing was sent.`)];
   if (/^\/(help|start( \S+)?)\s*$/.test(written)) return [plain(helpText(t))];
-  const listing = listings.get(written.trim());
-  if (listing) return listing(chat);
+  const replied = replyTo === undefined ? undefined : chat.storedMessage(replyTo);
+  const [, command = '', words = ''] = /^(\S+)\s*(.*)/s.exec(written.trim()) ?? [];
+  const listing = listings.get(command);
+  if (listing) return listing(chat, { about: replied?.about, words });
   const text = written.replace(/^\/now(\s+|$)/, '');
   const extras = { files, now: text !== written || undefined };
 
-  const replied = replyTo === undefined ? undefined : chat.storedMessage(replyTo);
   const doubt = doubtAbout(chat, incoming, replied?.about);
   if (replied?.card?.kind === 'held' && !doubt && !files) {
     const { task, message } = replied.card;
@@ -134,6 +135,7 @@ export function helpText(t: Translator): string {
     t`Write as you would at the desk: "make the button green", "review it with codex", "what happened yesterday?"`,
     t`A reply to a message goes to the run that it came from. Only a button approves a command.`,
     t`Send a photo or a file with your words as its caption. Start with /now to speak into a running turn.`,
-    t`/status lists what needs you, /queue the messages that wait, /rules what is always allowed, and /commands the agent's own commands.`,
+    t`/status lists what needs you, /queue the messages that wait, and /rules what is always allowed.`,
+    t`For a task: /options sets its model, effort and mode, /commands lists its agent's commands, and /files NAME finds a file to name with @.`,
   ].join('\n');
 }

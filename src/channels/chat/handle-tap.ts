@@ -1,3 +1,5 @@
+import * as z from 'zod';
+import { isOperation } from '../../contract/operations/all';
 import { staleMs } from './handle-message';
 import { plain, settledData, type LinkedChat } from './linked-chat';
 import { answerFrom, approvalButtons, outcomeOf, pick } from './posts/approval-post';
@@ -36,6 +38,8 @@ export async function handleTap(chat: LinkedChat, tap: Tap): Promise<Outgoing[]>
       return sortFindings(chat, tap, known.card);
     case 'held':
       return settleHeld(chat, tap, known.card);
+    case 'actions':
+      return runAction(chat, tap, known.card);
     case 'rule':
       await chat.devam.call('rule.revoke', { rule: known.card.rule });
       await chat.settle(tap.message, t`Revoked`);
@@ -54,6 +58,25 @@ async function choose(chat: LinkedChat, tap: Tap, card: CardOf<'choices'>): Prom
   await chat.settle(tap.message, choice ? `✓ ${choice.label}` : chat.t`Nothing was done`);
   return result ? report(chat, result, { id, message: tap.message }) : [];
 }
+
+async function runAction(
+  chat: LinkedChat,
+  tap: Tap,
+  { actions, lasting }: CardOf<'actions'>,
+): Promise<Outgoing[]> {
+  const action = actions[Number(tap.data)];
+  if (!action || !isOperation(action.name))
+    return [plain(chat.t`That button has expired. Nothing was done.`)];
+  const output = await chat.devam.call(action.name, { id: tap.id, ...action.input });
+  if (!lasting) await chat.settle(tap.message, `✓ ${action.label}`);
+  const told = Told.safeParse(output).data;
+  return told
+    ? [plain([told.summary, ...told.warnings].join('\n'), chat.storedMessage(tap.message)?.about)]
+    : [];
+}
+
+/** An operation's own account of what it did. */
+const Told = z.object({ summary: z.string(), warnings: z.array(z.string()).default([]) });
 
 async function answer(
   chat: LinkedChat,

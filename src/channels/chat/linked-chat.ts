@@ -1,10 +1,10 @@
-import type { Devam } from '../../contract/devam';
+import type { Devam, InputOf, OperationName } from '../../contract/devam';
 import type { Choice } from '../../contract/intent';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
 import { translator, type Translator } from '../../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { checkAttachmentSizes, type Upload } from '../../model/message';
-import { visible } from '../../model/text';
+import { oneLine, visible } from '../../model/text';
 import type { Log } from '../../platform/log';
 import { retryWithBackoff, type Button, type ChatService, type Span, type Tap } from './service';
 import {
@@ -142,6 +142,28 @@ export function withOffers(post: Outgoing, choices: Choice[] = []): Outgoing {
   if (choices.length === 0) return post;
   const buttons = choices.map(({ label }, at) => [{ label, data: String(at) }]);
   return { ...post, buttons, card: { kind: 'choices', choices } };
+}
+
+/** A button that calls an operation. The request's id is that of the tap. */
+export type Action = {
+  [Name in OperationName]: { label: string; name: Name; input: Omit<InputOf<Name>, 'id'> };
+}[OperationName];
+
+export function withActions(post: Outgoing, rows: Action[][], { lasting = false } = {}): Outgoing {
+  const actions = rows.flat();
+  if (actions.length === 0) return post;
+  const buttons = rows
+    .filter((row) => row.length > 0)
+    .map((row) => row.map((action) => ({ label: action.label, data: String(actions.indexOf(action)) })));
+  return { ...post, buttons, card: { kind: 'actions', actions, lasting } };
+}
+
+/** A post under a bold first line. */
+export function headed(heading: string, body: string, about?: About): Outgoing {
+  return {
+    spans: [{ text: oneLine(heading, 200), style: 'bold' }, { text: visible(body && `\n${body}`) }],
+    about,
+  };
 }
 
 export function failurePost(error: unknown, t: Translator): Outgoing {

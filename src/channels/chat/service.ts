@@ -41,7 +41,8 @@ export interface Post {
 
 export interface Span {
   text: string;
-  style?: 'bold' | 'code';
+  /** `code` is a block. `copyable` stays in its line, and a tap copies it. */
+  style?: 'bold' | 'code' | 'copyable';
 }
 
 export interface Button {

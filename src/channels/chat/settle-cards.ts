@@ -36,8 +36,12 @@ export async function settleCards(chat: LinkedChat, { needsYou, approvals }: Nee
         break;
       }
       case 'choices':
+      case 'actions':
         if (chat.now() - at > choicesLastMs)
-          await chat.settle(id, card.request ? chat.t`Nothing was done` : chat.t`No longer offered`);
+          await chat.settle(
+            id,
+            'request' in card && card.request ? chat.t`Nothing was done` : chat.t`No longer offered`,
+          );
         break;
       case 'rule':
         if (!(await chat.devam.call('rule.list', {})).some((rule) => rule.id === card.rule))

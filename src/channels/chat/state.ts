@@ -31,6 +31,12 @@ const Card = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('findings'), task: Ordinal, findings: z.array(Id) }),
   z.object({ kind: z.literal('held'), task: Ordinal, message: Id }),
+  /** Each button calls an operation. Unless they are `lasting`, the first tap takes them all away. */
+  z.object({
+    kind: z.literal('actions'),
+    actions: z.array(z.object({ label: z.string(), name: z.string(), input: z.looseObject({}) })),
+    lasting: z.boolean().optional(),
+  }),
   z.object({ kind: z.literal('rule'), rule: Id }),
   z.object({ kind: z.literal('waiting'), key: z.string() }),
 ]);
@@ -49,7 +55,7 @@ export type StoredMessage = z.infer<typeof StoredMessage>;
 
 /** A post, with what must be remembered of it: where a reply to it goes, and what its buttons mean. */
 const Outgoing = z.object({
-  spans: z.array(z.object({ text: z.string(), style: z.enum(['bold', 'code']).optional() })),
+  spans: z.array(z.object({ text: z.string(), style: z.enum(['bold', 'code', 'copyable']).optional() })),
   buttons: z.array(z.array(z.object({ label: z.string(), data: z.string() }))).optional(),
   about: About.optional(),
   card: Card.optional(),

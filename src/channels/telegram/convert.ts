@@ -73,13 +73,14 @@ function isPrivate(chat: Chat, from: User | undefined): boolean {
 /** More than the widest phone shows of a button. */
 const labelLength = 64;
 
+const entityTypes = { bold: 'bold', code: 'pre', copyable: 'code' } as const;
+
 /** Styles go as entities beside the text. With no parse mode there is nothing to escape, and nothing can become markup. */
 export function textMessageOf({ spans, buttons = [] }: Post) {
   const entities: MessageEntity[] = [];
   let whole = '';
   for (const { text, style } of spans) {
-    if (style && text)
-      entities.push({ type: style === 'code' ? 'pre' : 'bold', offset: whole.length, length: text.length });
+    if (style && text) entities.push({ type: entityTypes[style], offset: whole.length, length: text.length });
     whole += text;
   }
   return {

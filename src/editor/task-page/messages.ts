@@ -1,45 +1,16 @@
 import * as z from 'zod';
+import type { OwnerEvent } from '../../contract/events';
 import type { ErrorCode } from '../../model/errors';
+import { Ordinal } from '../../model/values';
 import { PageAction } from './page-action';
-
-/** The operations that a page may call, each for its own task only. */
-export const PageOperation = z.enum([
-  'task.show',
-  'task.brief',
-  'task.notes',
-  'project.notes',
-  'memory.read',
-  'memory.remember',
-  'memory.amend',
-  'memory.offer',
-  'run.continue',
-  'message.send',
-  'message.edit',
-  'message.move',
-  'words.pending',
-  'words.act',
-  'completion.commands',
-  'completion.files',
-  'changes.read',
-  'run.configure',
-  'run.follow',
-  'agent.options',
-  'message.cancel',
-  'approval.answer',
-  'rule.list',
-  'rule.revoke',
-  'findings.mark',
-  'findings.send',
-  'findings.recheck',
-]);
-export type PageOperation = z.infer<typeof PageOperation>;
 
 /** A message from a page. One with an `id` gets a `reply` or a `failure`. */
 export const FromPage = z.discriminatedUnion('type', [
   /** Sent each time that the page loads. Nothing is posted to it before. */
   z.object({ type: z.literal('ready') }),
-  z.object({ type: z.literal('call'), id: z.number(), name: PageOperation, input: z.looseObject({}) }),
-  z.object({ type: z.literal('act'), id: z.number(), action: PageAction }),
+  z.object({ type: z.literal('call'), id: z.number(), name: z.string(), input: z.looseObject({}) }),
+  /** Without `task`, it is for the page's own. */
+  z.object({ type: z.literal('act'), id: z.number(), task: Ordinal.optional(), action: PageAction }),
   /** Unsent typing. Without `value`, it was sent or dropped. */
   z.object({ type: z.literal('draft'), key: z.string(), value: z.string().optional() }),
 ]);
@@ -49,7 +20,8 @@ export type FromPage = z.infer<typeof FromPage>;
 export interface Spot {
   run?: number;
   turn?: number;
-  section?: 'findings';
+  /** `conversation` is that of a run whose agent has no terminal. */
+  section?: 'findings' | 'conversation';
   /** Text to unfold and scroll to, such as the word that a search found. */
   find?: string;
 }
@@ -59,6 +31,6 @@ export type Drafts = Record<string, string>;
 export type ToPage =
   | { type: 'start'; task: number; drafts: Drafts }
   | { type: 'reveal'; spot: Spot }
-  | { type: 'changed' }
+  | { type: 'event'; event: OwnerEvent }
   | { type: 'reply'; id: number; output: unknown }
   | { type: 'failure'; id: number; message: string; code?: ErrorCode };

@@ -13,7 +13,7 @@ export const PageAction = z.discriminatedUnion('kind', [
   /** Resumes the run if need be, and shows its terminal. */
   action('continue', aRun),
   /** Shows a live run's terminal, and starts nothing. */
-  action('terminal', { run: Ordinal }),
+  action('terminal', aRun),
   action('review', aRun),
   action('handoff', aRun),
   action('retry', aRun),

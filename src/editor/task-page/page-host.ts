@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { Devam } from '../../contract/devam';
+import type { Devam, OperationName } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
-import { operations } from '../../contract/operations/all';
+import { isOperation, operations } from '../../contract/operations/all';
 import type { TaskRecord } from '../../contract/task-record';
 import { DevamError, messageOf, parse } from '../../model/errors';
-import { FromPage, type Drafts, type PageOperation, type Spot, type ToPage } from './messages';
+import { FromPage, type Drafts, type Spot, type ToPage } from './messages';
 import type { PageAction } from './page-action';
 
 interface Options {
@@ -12,12 +12,15 @@ interface Options {
   devam: Pick<Devam, 'call'>;
   drafts: { read(): Drafts; write(drafts: Drafts): void };
   post(message: ToPage): void;
-  act(action: PageAction): unknown;
+  act(task: number, action: PageAction): unknown;
   onRecord(record: TaskRecord): void;
 }
 
 /** `shown` is on a screen that the person may have left. Only `watched` counts as seeing. */
 type Presence = 'hidden' | 'shown' | 'watched';
+
+/** What a page may do to its own task that a paired device may not. */
+const forOwnTask: OperationName[] = ['task.notes', 'task.brief'];
 
 const Request = z.object({ id: z.number() });
 
@@ -28,8 +31,6 @@ export class PageHost {
   private stale = false;
   private spot: Spot | undefined;
   private record: TaskRecord | undefined;
-  /** The ids of the memory lines and rules that the page has read. A forgotten line stays, so that it can be brought back. */
-  private readonly listedIds = new Set<unknown>();
 
   constructor(private readonly options: Options) {}
 
@@ -69,7 +70,7 @@ export class PageHost {
       case 'call':
         return this.call(message.name, message.input);
       case 'act':
-        await this.options.act(message.action);
+        await this.options.act(message.task ?? task, message.action);
         break;
       case 'ready':
         this.ready = true;
@@ -85,48 +86,31 @@ export class PageHost {
     return undefined;
   }
 
-  private async call(name: PageOperation, sent: unknown): Promise<unknown> {
+  private async call(name: string, input: Record<string, unknown>): Promise<unknown> {
     const { task, devam } = this.options;
-    const input = parse<z.infer<(typeof operations)[PageOperation]['input']>>(
-      operations[name].input,
-      sent,
-      `The input of ${name}`,
-    );
-    if (name === 'words.pending') return (await devam.call(name, {})).filter((step) => step.task === task);
-    const parts = 'intent' in input ? [input.intent, ...(input.intent.next ?? [])] : [input];
-    if (!parts.every((part) => this.isOwn(part)))
-      throw new DevamError('refused', `The page of #${task} can act only on its own task.`);
-    if (name === 'memory.read' || name === 'rule.list') {
-      const output = await devam.call(name, { task });
-      for (const { id } of 'lines' in output ? output.lines : output) this.listedIds.add(id);
-      return output;
+    if (!isOperation(name) || !this.mayCall(name, input))
+      throw new DevamError('refused', `The page of #${task} cannot call "${name}" with that input.`);
+    const output = await devam.call(name, input);
+    if (name === 'task.show' && input.task === task) {
+      this.record = output as TaskRecord;
+      this.options.onRecord(this.record);
+      this.markSeen();
     }
-    if (name !== 'task.show') return devam.call(name, input);
-
-    const record = await devam.call(name, { task });
-    this.record = record;
-    this.options.onRecord(record);
-    this.markSeen();
-    return record;
+    return output;
   }
 
-  /** Whether an input names something, and only what belongs to the page's task. */
-  private isOwn({ task, project, directory, approval, line, rule }: Record<string, unknown>): boolean {
-    const { record } = this;
-    const named = [
-      task && task === this.options.task,
-      project && project === record?.project.id,
-      directory && (directory === 'same' || !!record?.runs.some((run) => run.directory === directory)),
-      approval && !!record?.approvals.some(({ id }) => id === approval),
-      (line ?? rule) && this.listedIds.has(line ?? rule),
-    ].filter((isOwn) => isOwn !== undefined);
-    return named.length > 0 && named.every((isOwn) => isOwn === true);
+  /** A page shows strangers' text, so it has the rights of a paired device, and little more. */
+  private mayCall(name: OperationName, { task, project }: Record<string, unknown>): boolean {
+    if (operations[name].access.includes('remote')) return true;
+    if (name === 'project.notes') return project === this.record?.project.id;
+    return forOwnTask.includes(name) && task === this.options.task;
   }
 
   /** A hidden page reads nothing, however much happens, until it is shown again. */
   private catchUp(): void {
     if (!this.ready || this.presence === 'hidden') return;
-    if (this.stale) this.options.post({ type: 'changed' });
+    if (this.stale)
+      this.options.post({ type: 'event', event: { type: 'changed', tasks: [this.options.task] } });
     if (this.spot) this.options.post({ type: 'reveal', spot: this.spot });
     this.stale = false;
     this.spot = undefined;

@@ -89,7 +89,7 @@ export class TaskPages {
       post: (message) => {
         if (!closed) void webview.postMessage(message);
       },
-      act: (action) => act(task, action),
+      act,
       onRecord: (record) => {
         if (!closed) panel.title = taskName(record, titleLength);
       },

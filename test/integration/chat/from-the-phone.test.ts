@@ -214,11 +214,17 @@ test('photos, commands and words for a running turn reach the agent, and the que
   phone.sendPhotos([jpeg('huge')], 'and this', { size: 9 * 2 ** 20 });
   await phone.next('is 9 MiB');
 
+  phone.say('/files #1 read');
+  await phone.next('\n@README.md');
+  phone.say('/options');
+  phone.tap(await phone.next('The agent’s default'), 'Model: opus');
+  await phone.next('Claude Code uses opus from its next turn');
   phone.say('/commands');
   await phone.next('/greet Greets');
   phone.say('/greet Ada');
   await phone.next('finished');
   expect(model.requests.at(-1).parts).toEqual([{ type: 'command', name: 'greet', args: 'Ada' }]);
+  expect(model.requests.at(-1).options).toEqual({ model: 'opus' });
 
   await desk.call('run.continue', { task: 1, text: '@HOLD long' });
   await until(() => model.requests.length === 4);

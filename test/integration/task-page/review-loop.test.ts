@@ -9,7 +9,7 @@ import { until } from '../../support/until';
 
 needs('chromium');
 
-test('from the page alone: approve, answer, queue, edit, interrupt, send findings, review again and undo', async () => {
+test('from the page alone: approve, answer, queue, interrupt, send findings, review again and undo', async () => {
   const [desk, browser] = await Promise.all([openOwner(), sharedBrowser()]);
   const { model, repo } = desk;
   const devam = await desk.connect();
@@ -56,27 +56,23 @@ test('from the page alone: approve, answer, queue, edit, interrupt, send finding
   expect(answers).toEqual([[['Cart']], [['Dry']], [['Whatever the header uses']]]);
 
   const queue = page.getByRole('list', { name: 'Messages that wait' });
-  await box.fill('Never mind this');
+  await box.fill('Add a spinner');
   await button(/^Queue$/).click();
   await button('Cancel', queue).click();
   await queue.waitFor({ state: 'detached' });
-  await box.fill('Add a tset');
-  await button(/^Queue$/).click();
-  await button('Edit', queue).click();
-  await queue.getByRole('textbox').fill('Add a test');
-  await button('Save', queue).click();
-  await queue.getByRole('textbox').waitFor({ state: 'detached' });
-  await screenshot(page, 'task-page/held');
+  await box.fill('Add a test');
+  await box.press('Enter');
+  await queue.getByText('Add a test').waitFor();
   await box.fill('Wrap it up');
   await button('Interrupt and send').click();
   await page.getByRole('region', { name: 'Latest answer' }).getByText('Wrapped up.').waitFor();
-  expect(model.prompts().slice(1)).toEqual(['Wrap it up']);
-  await button('Send now', queue).click();
-  await queue.waitFor({ state: 'detached' });
-  await until(() => model.prompts().at(-1) === 'Add a test');
   await desk.settled(task);
+  expect(model.prompts().slice(1)).toEqual(['Add a test', 'Wrap it up']);
 
-  await devam.call('run.follow', { id: 'review', task, relation: 'review', agent: 'codex' });
+  await box.fill('review it with codex');
+  await page.locator('.preview', { hasText: /^Review #1/ }).waitFor();
+  await button('Send to Claude Code as written').waitFor();
+  await box.press('Enter');
   await page.getByRole('checkbox', { name: 'open redirect' }).check();
   await button('Send 1 to Claude Code').click();
   await page.getByRole('region', { name: 'Latest answer' }).getByText('Guarded.').waitFor();
@@ -90,7 +86,7 @@ test('from the page alone: approve, answer, queue, edit, interrupt, send finding
   await desk.settled(task);
   await devam.call('revert', { id: 'revert', task, run: 1, turn: 4 });
   expect(fs.existsSync(path.join(repo, 'guard.ts'))).toBe(false);
-  await button(/^Undo$/).click();
+  await button(/^Undo$/, page.getByRole('list', { name: 'Timeline' })).click();
   await until(() => actions.at(-1)?.kind === 'undo');
   await devam.call('revert.undo', { task, revert: actions.at(-1).revert });
   await button(/^Reverted 1 file undone/).waitFor();

@@ -135,6 +135,13 @@ test('the task page completes commands, takes a pasted image, steers, reorders a
   for (const text of ['Update the changelog', 'Add a test']) await enqueue(text);
   await button('Move up').click();
   await queue.first().getByText('Add a test').waitFor();
+  await button('Edit', queue.first()).click();
+  await queue.getByRole('textbox').fill('Add two tests');
+  await button('Save').click();
+  await queue
+    .first()
+    .filter({ hasText: /^queued.*Add two tests/ })
+    .waitFor();
   await box.fill('/');
   await page.getByRole('option', { name: /greet/ }).waitFor();
   await screenshot(page, 'task-page/completion');
@@ -146,7 +153,7 @@ test('the task page completes commands, takes a pasted image, steers, reorders a
   await queue.getByText('/greet Ada').waitFor();
   model.release('turn');
   await owner.settled(task);
-  expect(model.prompts().slice(2, 4)).toEqual(['Add a test', 'Update the changelog']);
+  expect(model.prompts().slice(2, 4)).toEqual(['Add two tests', 'Update the changelog']);
   expect(model.requests.at(-1).parts).toMatchObject([{ type: 'command', name: 'greet' }]);
 
   await page.getByRole('tab', { name: 'Settings' }).click();

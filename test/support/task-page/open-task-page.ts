@@ -23,7 +23,7 @@ export async function openTaskPage(browser, devam, task, { presence = 'watched',
     // As in VS Code, a message is JSON, and one for a page that has gone is dropped.
     post: (message) =>
       page.evaluate((json) => postMessage(JSON.parse(json)), JSON.stringify(message)).catch(() => undefined),
-    act: (action) => actions.push(action),
+    act: (subject, action) => actions.push(subject === task ? action : { ...action, of: subject }),
     onRecord: () => undefined,
   });
   devam.onEvent((event) => host.hear(event));

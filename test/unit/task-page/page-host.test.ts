@@ -3,13 +3,13 @@ import { PageHost } from '../../../src/editor/task-page/page-host';
 
 async function hostOf41() {
   const [posted, reached] = [[], []];
-  const record = { project: { id: 'shop' }, approvals: [{ id: 'ours' }], runs: [] };
+  const record = { project: { id: 'shop' }, runs: [] };
   const host = new PageHost({
     task: 41,
     devam: { call: async (name) => (name === 'task.show' ? record : void reached.push(name)) },
     drafts: { read: () => ({}), write: () => undefined },
     post: (message) => posted.push(message),
-    act: ({ kind }) => reached.push(kind),
+    act: (_task, { kind }) => reached.push(kind),
     onRecord: () => undefined,
   });
   await host.receive({ type: 'call', id: 1, name: 'task.show', input: { task: 41 } });
@@ -18,35 +18,12 @@ async function hostOf41() {
 }
 
 const call = (name, input) => ({ type: 'call', name, input });
-const answer = { decision: 'allow' };
 
 test.each([
-  ['an operation that is not listed', call('task.delete', { task: 41 }), /not valid\. name/],
-  ['another task', call('task.notes', { task: 42, notes: '' }), /only on its own task/],
-  [
-    'another project',
-    call('project.notes', { task: 41, project: 'bank', notes: '' }),
-    /only on its own task/,
-  ],
-  [
-    "another task's approval",
-    call('approval.answer', { task: 41, approval: 'theirs', answer }),
-    /only on its own task/,
-  ],
-  [
-    'a line of memory that it was never shown',
-    call('memory.amend', { line: 'theirs', forgotten: true }),
-    /only on its own task/,
-  ],
-  [
-    'a later step on another task',
-    call('words.act', {
-      id: 'r1',
-      intent: { action: 'diff', task: 41, next: [{ action: 'done', task: 42 }] },
-    }),
-    /only on its own task/,
-  ],
-  ['a malformed input', call('task.notes', { task: 41 }), /not valid\. notes/],
+  ['an unknown operation', call('constructor', { task: 41 }), /cannot call/],
+  ['what a paired device may not do', call('task.delete', { task: 41 }), /cannot call/],
+  ["another task's notes", call('task.notes', { task: 42, notes: '' }), /cannot call/],
+  ["another project's notes", call('project.notes', { task: 41, project: 'bank', notes: '' }), /cannot call/],
   [
     'a link that is not to the web',
     { type: 'act', action: { kind: 'link', url: 'command:quit' } },
@@ -71,5 +48,5 @@ test('a page hears nothing until it is ready and in sight, and then catches up o
   host.hear({ type: 'changed' });
   expect(posted.map(({ type }) => type)).toEqual(['start', 'reveal']);
   host.setPresence('shown');
-  expect(posted.slice(2)).toEqual([{ type: 'changed' }]);
+  expect(posted.slice(2)).toEqual([{ type: 'event', event: { type: 'changed', tasks: [41] } }]);
 });

@@ -7,8 +7,9 @@ import { dotted, oneLine } from '../../../src/model/text';
 import { Button, Disclosure } from '../controls';
 import { useMessageBox, useRequestId } from '../drafts';
 import { SearchMatch } from '../excerpt';
-import { latestAnswer } from '../format';
 import { t } from '../i18n';
+import { QueryStatus } from '../query-status';
+import { linkTo } from '../route';
 import { useSurface } from '../surface';
 import { useQuery } from '../use-query';
 import { useRequest } from '../use-request';
@@ -21,11 +22,10 @@ const previewLines = 5;
 interface Props {
   task: TaskRecord;
   onOpenTurn: LineActions['onOpenTurn'];
-  onOpenTask: (task: number) => void;
 }
 
 /** What the task knows, and so what its agents are told. Key it by the task's number. */
-export function TaskMemory({ task, onOpenTurn, onOpenTask }: Props) {
+export function TaskMemory({ task, onOpenTurn }: Props) {
   const { devam } = useSurface();
   const { request, problem } = useRequest();
   const [forgotten, setForgotten] = useState<MemoryLine>();
@@ -82,9 +82,9 @@ export function TaskMemory({ task, onOpenTurn, onOpenTask }: Props) {
         <Part heading={t`Related tasks that the agent was told of`}>
           {task.related.map(({ number, title }) => (
             <p key={number}>
-              <button type="button" class="link" onClick={() => onOpenTask(number)}>
+              <a href={linkTo({ view: 'task', task: number })}>
                 #{number} {title}
-              </button>
+              </a>
             </p>
           ))}
         </Part>
@@ -108,16 +108,6 @@ export function TaskMemory({ task, onOpenTurn, onOpenTask }: Props) {
       </Disclosure>
     </section>
   );
-}
-
-/**
- * Whether the latest answer and the findings go above the memory: when the person has come for them, and from the
- * first new answer on. It never changes back, which would move the page under them.
- */
-export function useNewsFirst(task: TaskRecord): boolean {
-  const answeredAt = latestAnswer(task)?.at;
-  const [atOpening] = useState({ answeredAt, need: task.need?.kind });
-  return atOpening.need === 'unread' || atOpening.need === 'findings' || answeredAt !== atOpening.answeredAt;
 }
 
 function Part({ heading, children }: { heading: string; children: ComponentChildren }) {
@@ -234,10 +224,6 @@ function Remember({ task }: { task: TaskRecord }) {
 }
 
 function Brief({ task }: { task: number }) {
-  const { value, failure } = useQuery((devam) => devam.call('task.brief', { task }), task);
-  return failure === undefined ? (
-    value && <pre class="verbatim">{value}</pre>
-  ) : (
-    <p class="problem">{failure}</p>
-  );
+  const brief = useQuery((devam) => devam.call('task.brief', { task }), task);
+  return brief.value === undefined ? <QueryStatus of={brief} /> : <pre class="verbatim">{brief.value}</pre>;
 }

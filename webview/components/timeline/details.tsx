@@ -8,6 +8,7 @@ import { Excerpt } from '../excerpt';
 import { FileList, hasDiff } from '../file-list';
 import { channelName, decisionLabels, moment, usageLine } from '../format';
 import { t } from '../i18n';
+import { useSurface } from '../surface';
 import { useQuery } from '../use-query';
 
 interface TurnProps {
@@ -15,11 +16,10 @@ interface TurnProps {
   run: RunRecord;
   turn: TurnRecord;
   approvals: ApprovalSummary[];
-  actions: TimelineActions;
 }
 
-export function TurnDetail({ task, run, turn, approvals, actions }: TurnProps) {
-  const { onDiff, onRevert } = actions;
+export function TurnDetail({ task, run, turn, approvals }: TurnProps) {
+  const { go, act } = useSurface();
   const { files, startedAt, endedAt, usage } = turn;
   const place = { run: run.number, turn: turn.number };
   const ended = turn.state !== 'running';
@@ -37,14 +37,12 @@ export function TurnDetail({ task, run, turn, approvals, actions }: TurnProps) {
       {files.length > 0 && (
         <FileList
           files={files}
-          onOpen={onDiff && (({ path }) => onDiff({ ...place, path }))}
-          onRevert={ended ? onRevert && (({ path }) => onRevert({ ...place, path })) : undefined}
+          onOpen={({ path }) => go({ view: 'changes', task, ...place, path })}
+          onRevert={act && ended ? ({ path }) => act({ kind: 'revert', ...place, path }) : undefined}
         />
       )}
       <div class="row">
-        {files.some(hasDiff) && (
-          <ChangeButtons place={place} onDiff={onDiff} onRevert={ended ? onRevert : undefined} />
-        )}
+        {files.some(hasDiff) && <ChangeButtons task={task} {...place} canRevert={ended} />}
         <span class="muted">
           {dotted(
             endedAt !== undefined && duration(endedAt - startedAt),
@@ -57,15 +55,13 @@ export function TurnDetail({ task, run, turn, approvals, actions }: TurnProps) {
   );
 }
 
-export function RunDetail({ run, actions }: { run: RunRecord; actions: TimelineActions }) {
+export function RunDetail({ task, run }: { task: number; run: RunRecord }) {
   return (
     <>
       <p class="mono">{visible(run.directory)}</p>
       {run.detail && <p class="as-typed">{run.detail}</p>}
       <div class="row">
-        {run.turns.some(({ files }) => files.some(hasDiff)) && (
-          <ChangeButtons place={{ run: run.number }} {...actions} />
-        )}
+        {run.turns.some(({ files }) => files.some(hasDiff)) && <ChangeButtons task={task} run={run.number} />}
         <span class="muted">
           {dotted(t(counted(run.fileCount, 'file')), run.usage && usageLine(run.usage))}
         </span>
@@ -151,33 +147,28 @@ function duration(ms: number): string {
   return ms < 90_000 ? t`${Math.round(ms / 1000)} s` : t`${Math.round(ms / 60_000)} min`;
 }
 
-function ChangeButtons({ place, onDiff, onRevert }: { place: ChangeTarget } & TimelineActions) {
+function ChangeButtons({
+  task,
+  run,
+  turn,
+  canRevert = true,
+}: {
+  task: number;
+  run: number;
+  turn?: number;
+  canRevert?: boolean;
+}) {
+  const { go, act } = useSurface();
   return (
     <>
-      {onDiff && (
-        <Button icon="diffMultiple" onClick={() => onDiff(place)}>
-          {t`Open diff`}
-        </Button>
-      )}
-      {onRevert && (
-        <Button icon="discard" onClick={() => onRevert(place)}>
-          {place.turn === undefined ? t`Revert run` : t`Revert turn`}
+      <Button icon="diffMultiple" onClick={() => go({ view: 'changes', task, run, turn })}>
+        {t`Open diff`}
+      </Button>
+      {act && canRevert && (
+        <Button icon="discard" onClick={() => act({ kind: 'revert', run, turn })}>
+          {turn === undefined ? t`Revert run` : t`Revert turn`}
         </Button>
       )}
     </>
   );
-}
-
-/** A run, one turn of it, or one file of either. */
-export interface ChangeTarget {
-  run: number;
-  turn?: number;
-  path?: string;
-}
-
-/** What the page around the timeline can do. The timeline offers only what is given. */
-export interface TimelineActions {
-  onDiff?: (place: ChangeTarget) => void;
-  onRevert?: (place: ChangeTarget) => void;
-  onUndo?: (revert: string) => void;
 }

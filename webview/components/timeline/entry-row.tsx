@@ -8,7 +8,8 @@ import { Button, Icon } from '../controls';
 import { LineCounts } from '../file-list';
 import { gist, headline, moment } from '../format';
 import { t } from '../i18n';
-import { Message, RunDetail, TurnDetail, type TimelineActions } from './details';
+import { useSurface } from '../surface';
+import { Message, RunDetail, TurnDetail } from './details';
 import type { Entry } from './layout';
 
 interface Props {
@@ -16,13 +17,12 @@ interface Props {
   task: TaskRecord;
   open: boolean;
   onToggle: () => void;
-  actions: TimelineActions;
 }
 
 /** Two lines that say what happened, which open to the whole of it. */
-export function EntryRow({ entry, task, open, onToggle, actions }: Props) {
-  const { title, chip, caption, lines = [], detail } = describe(entry, task, actions);
-  const { onUndo } = actions;
+export function EntryRow({ entry, task, open, onToggle }: Props) {
+  const { title, chip, caption, lines = [], detail } = describe(entry, task);
+  const { act } = useSurface();
   return (
     <div class={`entry entry-${entry.kind}`}>
       <div class="entry-head">
@@ -39,8 +39,8 @@ export function EntryRow({ entry, task, open, onToggle, actions }: Props) {
             <span class="entry-time">{moment(entry.at)}</span>
           </span>
         </button>
-        {entry.kind === 'revert' && entry.revert.undoneAt === undefined && onUndo && (
-          <Button onClick={() => onUndo(entry.revert.id)}>{t`Undo`}</Button>
+        {entry.kind === 'revert' && entry.revert.undoneAt === undefined && act && (
+          <Button onClick={() => act({ kind: 'undo', revert: entry.revert.id })}>{t`Undo`}</Button>
         )}
       </div>
       {open && <div class="entry-detail stack">{detail}</div>}
@@ -56,7 +56,7 @@ interface Description {
   detail: ComponentChildren;
 }
 
-function describe(entry: Entry, { number: task, runs }: TaskRecord, actions: TimelineActions): Description {
+function describe(entry: Entry, { number: task, runs }: TaskRecord): Description {
   const { run } = entry;
 
   switch (entry.kind) {
@@ -74,7 +74,7 @@ function describe(entry: Entry, { number: task, runs }: TaskRecord, actions: Tim
           run.options && t(describeOptions(run.options)),
         ),
         lines: [run],
-        detail: <RunDetail run={run} actions={actions} />,
+        detail: <RunDetail task={task} run={run} />,
       };
     }
     case 'turn': {
@@ -91,9 +91,7 @@ function describe(entry: Entry, { number: task, runs }: TaskRecord, actions: Tim
           failure ? oneLine(failure.message, 200) : gist(answer),
         ),
         lines: files,
-        detail: (
-          <TurnDetail task={task} run={run} turn={entry.turn} approvals={entry.approvals} actions={actions} />
-        ),
+        detail: <TurnDetail task={task} run={run} turn={entry.turn} approvals={entry.approvals} />,
       };
     }
     case 'message': {

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../../src/contract/task-record';
+import type { Spot } from '../../../src/editor/task-page/messages';
 import { bringIntoView, Button } from '../controls';
 import { SearchMatch } from '../excerpt';
 import { t } from '../i18n';
-import type { TimelineActions } from './details';
 import { EntryRow } from './entry-row';
 import { Graph } from './graph';
 import { keyOf, layOut } from './layout';
@@ -12,14 +12,16 @@ import './timeline.css';
 /** How many rows are drawn, however long the task. */
 const windowSize = 50;
 
-interface Props extends TimelineActions {
+interface Props {
   task: TaskRecord;
-  /** Opens this row, unfolded, and brings it or the word to `find` into view, each time that it is a new object. */
-  reveal?: { run: number; turn?: number; find?: string };
+  /** Opens its row, unfolded, and brings it or the word to `find` into view, each time that it is a new object. */
+  spot: Spot;
 }
 
 /** A task's runs and turns as a graph, newest first. */
-export function Timeline({ task, reveal, ...actions }: Props) {
+export function Timeline({ task, spot }: Props) {
+  const run = spot.run ?? (spot.turn && task.currentRun);
+  const reveal = run && !spot.section ? { ...spot, run } : undefined;
   const layout = useMemo(() => layOut(task), [task]);
   const { entries } = layout;
   const list = useRef<HTMLOListElement>(null);
@@ -39,7 +41,7 @@ export function Timeline({ task, reveal, ...actions }: Props) {
     if (!reveal || asked === -1) return;
     setOpened([...opened, keyOf(reveal)]);
     move(asked >= entries.length - windowSize ? entries.length : asked + windowSize / 2, asked);
-  }, [reveal, asked === -1]);
+  }, [spot, asked === -1]);
 
   useLayoutEffect(() => {
     const row = view.focus && list.current?.querySelector<HTMLElement>(`[data-key="${view.focus}"]`);
@@ -60,7 +62,6 @@ export function Timeline({ task, reveal, ...actions }: Props) {
           task={task}
           open={opened.includes(entry.key)}
           onToggle={() => toggle(entry.key)}
-          actions={actions}
         />
       </SearchMatch.Provider>
     </li>

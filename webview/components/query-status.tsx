@@ -1,5 +1,5 @@
-import { t } from '../components/i18n';
-import type { Query } from '../components/use-query';
+import { t } from './i18n';
+import type { Query } from './use-query';
 
 /** Says why a reading has no value yet, or why its value is old. The header speaks for a computer out of reach. */
 export function QueryStatus({ of: { value, failure } }: { of: Query<unknown> }) {

@@ -1,18 +1,17 @@
-import type { Choice } from '../../src/contract/intent';
-import { labels } from '../../src/contract/labels';
-import type { Result } from '../../src/contract/result';
-import type { MessageRecord, RunRecord, TaskRecord } from '../../src/contract/task-record';
-import { recorded } from '../../src/i18n/phrase';
-import { dotted } from '../../src/model/text';
-import { Button } from './controls';
-import { useDraft, useRequestId } from './drafts';
-import { Excerpt } from './excerpt';
-import { headline } from './format';
-import { t } from './i18n';
-import './queue.css';
-import { useSurface } from './surface';
-import { useQuery } from './use-query';
-import { useRequest } from './use-request';
+import type { Choice } from '../../../src/contract/intent';
+import { labels } from '../../../src/contract/labels';
+import type { Result } from '../../../src/contract/result';
+import type { MessageRecord, RunRecord, TaskRecord } from '../../../src/contract/task-record';
+import { recorded } from '../../../src/i18n/phrase';
+import { dotted } from '../../../src/model/text';
+import { Button, RequestButton } from '../controls';
+import { useDraft, useRequestId } from '../drafts';
+import { Excerpt } from '../excerpt';
+import { headline } from '../format';
+import { t } from '../i18n';
+import { useSurface } from '../surface';
+import { useQuery } from '../use-query';
+import { useRequest } from '../use-request';
 
 /** The messages that have not gone yet. Queued ones go by themselves, in this order; held ones wait for the person. Steps that were asked for in words come last. */
 export function Queue({ task }: { task: TaskRecord }) {
@@ -36,7 +35,7 @@ export function Queue({ task }: { task: TaskRecord }) {
   return (
     <>
       {rows.length + steps.length > 0 && (
-        <ol class="plain-list queue" aria-label={t`Messages that wait`}>
+        <ol class="plain-list boxed-list queue" aria-label={t`Messages that wait`}>
           {rows}
           {steps}
         </ol>
@@ -52,27 +51,41 @@ interface RowProps extends Pick<ReturnType<typeof useRequest>, 'request' | 'busy
   message: MessageRecord;
 }
 
+interface Edit {
+  text: string;
+  wasQueued: boolean;
+  /** The message that followed it in the queue. */
+  before?: string;
+}
+
 function Row({ task: { number: task, runs }, run, message, request, busy }: RowProps) {
   const { devam } = useSurface();
-
-  const [edited, setEdited] = useDraft<string>(`edit:${message.id}`);
+  const [edit, setEdit] = useDraft<Edit>(`editing:${message.id}`);
   const once = useRequestId(`send:${message.id}`);
   const which = { task, message: message.id };
   const held = message.state === 'held';
+  const queued = run.messages.filter(({ state }) => state === 'queued');
+  const [ahead, behind] = [-1, 1].map((step) => (held ? undefined : queued[queued.indexOf(message) + step]));
 
-  const action = (label: string, act: () => Promise<unknown>, nextEdited?: string) => (
-    <Button disabled={busy} onClick={() => request(() => act().then(() => setEdited(nextEdited)))}>
+  const action = (label: string, act: () => Promise<unknown>, nextEdit?: Edit) => (
+    <Button disabled={busy} onClick={() => request(() => act().then(() => setEdit(nextEdit)))}>
       {label}
     </Button>
   );
-  const send = () =>
-    once('send', (id) =>
-      devam.call('message.send', { id, ...which, text: edited, now: held ? undefined : true }),
-    );
-  const queued = run.messages.filter(({ state }) => state === 'queued');
-  const ahead = queued[queued.indexOf(message) - 1];
-  // Editing holds a queued message first, or it could leave while it is being changed.
-  const save = (text: string) => () => devam.call('message.edit', { ...which, text });
+  const send = (now: boolean, before?: string) =>
+    once('send', async (id) => {
+      const sent = await devam.call('message.send', {
+        id,
+        ...which,
+        text: edit?.text,
+        now: now || undefined,
+      });
+      if (sent.message?.state === 'queued' && queued.some((each) => each.id === before))
+        await devam.call('message.move', { task, message: sent.message.id, before });
+    });
+  // Editing holds a queued message, or it could leave while it is being changed. Saving puts it back in its place.
+  const hold = (text: string) => devam.call('message.edit', { ...which, text });
+  const save = ({ text, wasQueued, before }: Edit) => (wasQueued ? send(false, before) : hold(text));
 
   return (
     <li class="row">
@@ -85,14 +98,14 @@ function Row({ task: { number: task, runs }, run, message, request, busy }: RowP
             message.attachments?.map(({ name }) => name).join(', '),
           )}
         </div>
-        {edited === undefined ? (
+        {!edit ? (
           <Excerpt text={message.text || headline(message, run)} />
         ) : (
           <textarea
             class="field"
             aria-label={t`Text of the message`}
-            value={edited}
-            onInput={({ currentTarget }) => setEdited(currentTarget.value)}
+            value={edit.text}
+            onInput={({ currentTarget }) => setEdit({ ...edit, text: currentTarget.value })}
           />
         )}
       </div>
@@ -106,10 +119,16 @@ function Row({ task: { number: task, runs }, run, message, request, busy }: RowP
             onClick={() => request(() => devam.call('message.move', { ...which, before: ahead.id }))}
           />
         )}
-        {(held || run.standing === 'working') && action(t`Send now`, send)}
-        {edited === undefined
-          ? message.text !== '' && action(t`Edit`, save(message.text), message.text)
-          : action(t`Save`, save(edited))}
+        {(held || run.standing === 'working') &&
+          action(t`Send now`, () => send(!held || edit?.wasQueued === true))}
+        {edit
+          ? action(t`Save`, () => save(edit))
+          : message.text !== '' &&
+            action(t`Edit`, () => hold(message.text), {
+              text: message.text,
+              wasQueued: !held,
+              before: behind?.id,
+            })}
         {action(held ? t`Drop` : t`Cancel`, () => devam.call('message.cancel', which))}
       </div>
     </li>
@@ -119,24 +138,19 @@ function Row({ task: { number: task, runs }, run, message, request, busy }: RowP
 /** Buttons for what Devam offers to do next, such as Undo. */
 export function Offers({ offers, onResult }: { offers: Choice[]; onResult?: (result: Result) => void }) {
   const { devam } = useSurface();
-  const { request, busy, problem } = useRequest();
   const withId = useRequestId('offer');
   return (
     <div class="row">
       {offers.map(({ intent, label }) => (
-        <Button
+        <RequestButton
           key={label}
-          disabled={busy}
           onClick={() =>
-            request(() =>
-              withId(JSON.stringify(intent), (id) => devam.call('words.act', { id, intent }).then(onResult)),
-            )
+            withId(JSON.stringify(intent), (id) => devam.call('words.act', { id, intent }).then(onResult))
           }
         >
           {label}
-        </Button>
+        </RequestButton>
       ))}
-      {problem}
     </div>
   );
 }

@@ -1,13 +1,15 @@
 import type { ComponentChildren } from 'preact';
+import type { RunSummary } from '../../src/contract/summaries';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
-import { Approvals } from '../components/approvals';
-import { Button, Icon, type IconName } from '../components/controls';
-import { t } from '../components/i18n';
-import { HandOffButton } from '../components/run-settings';
-import type { Act } from './editor';
+import { Approvals } from './approvals';
+import { Button, Icon, RequestButton, type IconName } from './controls';
+import { useRequestId } from './drafts';
+import { t } from './i18n';
+import { useSurface } from './surface';
 
 /** What waits for the person, most pressing first. It is always on the page, so that an arrival is announced. */
-export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
+export function Needs({ task }: { task: TaskRecord }) {
+  const { go, act } = useSurface();
   const approvals = task.approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent');
   const waiting = task.runs.filter(
     ({ number, standing }) => standing === 'waiting' && !approvals.some(({ run }) => run === number),
@@ -18,7 +20,7 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
 
   return (
     <section class="needs stack" aria-label={t`Needs you`} aria-live="polite">
-      <Approvals approvals={approvals} onShowTerminal={({ run }) => act({ kind: 'terminal', run })} />
+      <Approvals approvals={approvals} />
       {waiting.map(({ number: run, agentName, detail }) => (
         <Card
           key={run}
@@ -27,7 +29,7 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
           title={t`${agentName} is waiting in its terminal`}
           text={detail}
         >
-          <Button icon="terminal" onClick={() => act({ kind: 'terminal', run })}>
+          <Button icon="terminal" onClick={() => go({ view: 'terminal', task: task.number, run })}>
             {t`Show terminal`}
           </Button>
         </Card>
@@ -53,9 +55,15 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
           title={standing === 'failed' ? t`${agentName} failed` : t`${agentName} is not running`}
           text={detail}
         >
-          <Button onClick={() => act({ kind: 'continue', run })}>{t`Continue`}</Button>
-          {role === 'work' && <Button onClick={() => act({ kind: 'retry', run })}>{t`Retry`}</Button>}
-          {role === 'work' && <Button onClick={() => act({ kind: 'handoff', run })}>{t`Hand Off`}</Button>}
+          {act && (
+            <>
+              <Button onClick={() => act({ kind: 'continue', run })}>{t`Continue`}</Button>
+              {role === 'work' && <Button onClick={() => act({ kind: 'retry', run })}>{t`Retry`}</Button>}
+              {role === 'work' && (
+                <Button onClick={() => act({ kind: 'handoff', run })}>{t`Hand Off`}</Button>
+              )}
+            </>
+          )}
         </Card>
       ))}
       {task.runs
@@ -70,6 +78,15 @@ export function Needs({ task, act }: { task: TaskRecord; act: Act }) {
         ))}
     </section>
   );
+}
+
+/** For a run that waits for its usage limit to reset. */
+export function HandOffButton({ task, run: { number: run } }: { task: number; run: RunSummary }) {
+  const { devam } = useSurface();
+  const once = useRequestId(`handoff:${task}`);
+  const handOff = () =>
+    once(`from run ${run}`, (id) => devam.call('run.follow', { id, task, run, relation: 'handoff' }));
+  return <RequestButton look="primary" onClick={handOff}>{t`Hand off to the other agent`}</RequestButton>;
 }
 
 function isStuck({ standing, queued }: RunRecord): boolean {

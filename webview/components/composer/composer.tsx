@@ -1,0 +1,241 @@
+import { useRef, useState } from 'preact/hooks';
+import type { Intent } from '../../../src/contract/intent';
+import type { Result } from '../../../src/contract/result';
+import type { Overview } from '../../../src/contract/summaries';
+import type { TaskRecord } from '../../../src/contract/task-record';
+import { dotted } from '../../../src/model/text';
+import { Button, isTouch } from '../controls';
+import { useMessageBox } from '../drafts';
+import { runName } from '../format';
+import { t } from '../i18n';
+import { useSurface } from '../surface';
+import { useDebounced, useQuery } from '../use-query';
+import { codeOf, failureOf } from '../use-request';
+import './composer.css';
+import { MessageInput } from './message-input';
+import { Reply } from './reply';
+
+interface Props {
+  /** The task on the screen, which stands in for the person's focus. Key the composer by its number. */
+  task: TaskRecord | undefined;
+  /** For a screen that shows no task. */
+  overview?: Overview;
+  reply: Result | undefined;
+  onReply: (result: Result | undefined) => void;
+}
+
+/** Where words were meant to go when the person began to write them: by their focus, or to a run that they chose. */
+interface Target {
+  focus?: { task: number; at: number } | null;
+  run?: number;
+}
+
+interface SendOptions {
+  /** The reading that the person chose, when Devam asked. */
+  intent?: Intent;
+  /** To the task's agent as written, whatever the words seem to ask. */
+  verbatim?: boolean;
+  now?: true;
+  interrupt?: true;
+}
+
+/** The message box of both pages. Devam routes what is said in it, and asks when that could mean several things. */
+export function Composer({ task, overview, reply, onReply }: Props) {
+  const { devam, go, act } = useSurface();
+  // The record has the message long before an agent that must start has it, and also when the answer was lost.
+  const box = useMessageBox<Target>(
+    `say:${task?.number ?? 'home'}`,
+    (id) => task !== undefined && holds(task, id),
+  );
+  const [chosenRun, setChosenRun] = useState(box.to?.run);
+  // A question belongs to the words in this box, and goes when they change. Any other reply outlives the box.
+  const [question, setQuestion] = useState<Result>();
+  const element = useRef<HTMLDivElement>(null);
+
+  const latest = overview?.focus;
+  const target: Target | undefined = task
+    ? { run: chosenRun }
+    : overview && { focus: latest ? { task: latest.task.number, at: latest.at } : null };
+  const focus = task ? { task: task.number } : (box.to ?? target)?.focus;
+  const subject = task ?? overview?.live.find(({ number }) => number === focus?.task);
+  const run = subject?.runs.find(({ number }) => number === (chosenRun ?? subject.currentRun));
+  const asked = task?.approvals.find((each) => each.run === run?.number && each.state === 'pending')?.ask
+    .kind;
+  const isAnswer = asked === 'questions' || asked === 'plan';
+  const isVerbatim =
+    task !== undefined && (isAnswer || run?.number !== task.currentRun || box.attachments.length > 0);
+
+  const words = useDebounced(isVerbatim ? '' : box.text.trim());
+  const { value: readings } = useQuery(
+    async (devam) => (words ? devam.call('words.read', { text: words, focus }) : undefined),
+    'nothing',
+    [words, focus?.task],
+  );
+  const [best] = readings?.choices ?? [];
+  const isPlainMessage =
+    !readings?.question &&
+    best?.intent.action === 'continue' &&
+    best.intent.task === focus?.task &&
+    !best.intent.next;
+
+  const show = (result: Result) => {
+    onReply(result);
+    if (result.action === 'diff') go({ view: 'changes', task: result.task });
+    if (result.action === 'findings' && result.task !== task?.number) go({ view: 'task', task: result.task });
+    if (result.action === 'undo' && result.text)
+      box.type([result.text, box.text].filter(Boolean).join('\n'), target);
+  };
+
+  const deliver =
+    ({ intent, verbatim = isVerbatim, now, interrupt }: SendOptions): Parameters<typeof box.send>[0] =>
+    async ({ id, text, to, attachments }) => {
+      onReply(undefined);
+      const direct = task && verbatim && !intent ? { task: task.number, run: run?.number } : undefined;
+      // A new task that is asked for on a task's screen belongs in that task's project.
+      const projects = task && !direct ? (overview ?? (await devam.call('overview', {}))).projects : [];
+      const request = {
+        id,
+        attachments,
+        now,
+        directory: projects.find((each) => each.id === task?.project.id)?.root,
+      };
+      const utterance = { ...request, text, focus: task ? focus : to?.focus };
+
+      const call = async (): Promise<Result> => {
+        if (intent) return devam.call('words.act', { ...request, intent });
+        if (!direct) return devam.call('words.say', utterance);
+        return {
+          action: 'continue',
+          ...(await devam.call('run.continue', { id, ...direct, text, attachments, now, interrupt })),
+        };
+      };
+      const result = await call().catch(async (error: unknown): Promise<Result> => {
+        if (codeOf(error) !== 'replaced') throw error;
+        const meant = direct
+          ? ({ action: 'continue', ...direct, instruction: text } as const)
+          : (intent ?? (await devam.call('words.read', utterance)).choices[0]?.intent);
+        if (meant?.action !== 'continue') throw error;
+        const choice = { intent: { ...meant, takeBack: true }, label: t`Go back and send`, detail: '' };
+        return { action: 'ask', summary: failureOf(error), choices: [choice], candidates: [] };
+      });
+
+      setQuestion(result.action === 'ask' ? result : undefined);
+      if (result.action === 'ask') return false;
+      // What was typed meanwhile follows these words, wherever they went.
+      if (!task && 'warnings' in result && result.task !== to?.focus?.task)
+        box.retarget({ focus: { task: result.task, at: Date.now() } });
+      // Words that went as written are on the screen already.
+      if (!direct || ('warnings' in result && result.warnings.length > 0)) show(result);
+      return true;
+    };
+  const send = (options: SendOptions = {}) => {
+    if (!isTouch) element.current?.querySelector('textarea')?.focus();
+    box.send(deliver(options));
+  };
+
+  const isWorking = run?.standing === 'working' || run?.standing === 'waiting';
+  const editorLabel = run ? t`Message to ${run.agentName}` : t`Add to the goal, and start`;
+  const editorVerb =
+    asked === 'questions'
+      ? t`Answer with this`
+      : asked === 'plan'
+        ? t`Send the plan back`
+        : isWorking
+          ? t`Queue`
+          : t`Send`;
+  const shown = question ?? reply;
+
+  return (
+    <div class="composer stack" ref={element}>
+      <div aria-live="polite">
+        {shown && (
+          <Reply
+            result={shown}
+            here={task?.number}
+            onChoose={(intent) => box.resend(deliver({ intent }))}
+            onOffer={show}
+            onDismiss={() => (question ? setQuestion(undefined) : onReply(undefined))}
+          />
+        )}
+      </div>
+      <MessageInput
+        box={box}
+        label={act ? editorLabel : t`Say something`}
+        placeholder={
+          act ? undefined : dotted(t`Say something`, focus?.task !== undefined && `#${focus.task}`)
+        }
+        scope={focus ? { task: focus.task, run: run?.number } : undefined}
+        onInput={(text) => {
+          box.type(text, target);
+          setQuestion(undefined);
+        }}
+        onKeyDown={(event) => {
+          const isNewLine = event.shiftKey || (isTouch && !event.ctrlKey && !event.metaKey);
+          if (event.key !== 'Enter' || event.isComposing || isNewLine) return;
+          event.preventDefault();
+          send();
+        }}
+      >
+        <Button
+          look="primary"
+          icon={box.busy ? 'loading' : undefined}
+          disabled={!box.ready}
+          onClick={() => send()}
+        >
+          {act ? editorVerb : t`Send`}
+        </Button>
+      </MessageInput>
+      {(box.ready || chosenRun !== undefined) && (
+        <div class="row">
+          {task && task.runs.length > 1 && (
+            <select
+              class="field"
+              aria-label={t`Send to`}
+              value={run?.number}
+              onChange={({ currentTarget }) => {
+                const number = Number(currentTarget.value);
+                const chosen = number === task.currentRun ? undefined : number;
+                setChosenRun(chosen);
+                box.retarget({ run: chosen });
+              }}
+            >
+              {task.runs.map((each) => (
+                <option key={each.number} value={each.number}>
+                  {runName(each, task.runs)}
+                </option>
+              ))}
+            </select>
+          )}
+          <p class="grow muted one-line preview">
+            {isVerbatim
+              ? isAnswer
+                ? editorVerb
+                : editorLabel
+              : !question && (readings?.question ?? (dotted(best?.label, best?.project) || '…'))}
+          </p>
+          {task && run && readings && !isPlainMessage && (
+            <Button onClick={() => send({ verbatim: true })}>{t`Send to ${run.agentName} as written`}</Button>
+          )}
+          {run?.standing === 'working' && (
+            <Button
+              disabled={!box.ready}
+              onClick={() => send({ now: true, verbatim: true })}
+            >{t`Send now`}</Button>
+          )}
+          {task && isWorking && (
+            <Button
+              disabled={!box.ready}
+              onClick={() => send({ interrupt: true, verbatim: true })}
+            >{t`Interrupt and send`}</Button>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function holds({ runs }: TaskRecord, message: string): boolean {
+  return runs.some((run) =>
+    [run, ...run.turns].some(({ messages }) => messages.some(({ id }) => id === message)),
+  );
+}
