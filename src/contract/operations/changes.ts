@@ -67,6 +67,11 @@ export const changeOperations = {
     z.object({ savedAs: z.string().optional(), keptIn: z.string().optional(), summary: z.string() }),
     ['run'],
   ),
+  /** Commits the task's changes and merges its base branch in. The agent is sent the `conflicted` files to resolve. */
+  'worktree.update': operation(
+    { id: Id, ...aRun },
+    z.object({ summary: z.string(), conflicted: Paths, warnings: z.array(z.string()) }),
+  ),
   /** Starts the project's run command in the worktree, unless it is running, and answers once it listens. */
   'preview.start': operation(aRun, z.object({ url: z.string(), summary: z.string() })),
   'preview.stop': operation(aRun, Nothing, ['run', 'remote']),

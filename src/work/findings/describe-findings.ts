@@ -33,7 +33,13 @@ export function findingLabel({ id }: Pick<Finding, 'id'>): string {
 
 /** A finding on one line: "[high] auth.ts:88 open redirect". */
 export function findingSummary(finding: Finding, length = 200): string {
-  return `${findingLocation(finding)} ${oneLine(finding.text, length)}`.trim();
+  const text = oneLine(finding.text, length);
+  return `${findingLocation(finding)} ${finding.origin ? `(${sourceOf(finding)}) ${JSON.stringify(text)}` : text}`.trim();
+}
+
+/** Tells an agent that a finding from the pull request is not the person's. */
+export function sourceOf({ origin, author = '' }: Finding): string {
+  return origin === 'check' ? 'from a check of the pull request' : `from ${author} on the pull request`;
 }
 
 export function findingLocation({ severity, path, line }: Finding): string {

@@ -1,3 +1,4 @@
+import { isInAddedDirectory } from '../../changes/added-directories';
 import { stage } from '../../changes/stage';
 import { msg } from '../../i18n/phrase';
 import { cut, oneLine, plural } from '../../model/text';
@@ -10,6 +11,7 @@ import { paragraphs } from '../core/prose';
 import { runNamed, runsOf } from '../core/run-state';
 import type { Operation } from '../core/work';
 import { findingSummary } from '../findings/describe-findings';
+import { commitMessageOf } from './commit-task';
 import { requireNoRunningTurn, withTaskFiles } from './recorded-rewrite';
 import {
   otherDirectoryWarning,
@@ -18,7 +20,7 @@ import {
   supersededWarning,
   whyShared,
 } from './select-changes';
-import { whatWasDone } from './what-was-done';
+import { bullets, whatWasDone } from './what-was-done';
 
 export const finishTask: Operation<'task.finish'> = (work, { task }) =>
   withTaskFiles(work, task, async (context) => {
@@ -57,20 +59,22 @@ export const finishTask: Operation<'task.finish'> = (work, { task }) =>
     return { directory, ...outcome, superseded, warnings, commitMessage: commitMessageOf(context) };
   });
 
-function commitMessageOf(context: TaskContext): string {
-  const done = whatWasDone(context);
-  return paragraphs(context.task.title, done.length > 1 ? bullets(done) : done[0]);
-}
-
 /** How many files a description lists. */
 const mostFiles = 50;
 
 export const describeTask: Operation<'task.describe'> = async (work, { task: number }) => {
   const context = await work.projects.task(number);
-  const { project, task } = context;
   await checkpointRunningTurns(work, context, runsOf(context));
-  const files = await taskChanges(context, runNamed(context, undefined));
-  const findings = project.store.find('finding', { taskId: task.id });
+  return descriptionOf(context);
+};
+
+/** It is published, so it names no file outside the repository, and does not repeat what was said on the pull request. */
+export async function descriptionOf(context: TaskContext): Promise<{ title: string; body: string }> {
+  const { project, task } = context;
+  const files = (await taskChanges(context, runNamed(context, undefined))).filter(
+    (file) => !isInAddedDirectory(file),
+  );
+  const findings = project.store.find('finding', { taskId: task.id, origin: null });
   const reviewers = runsOf(context).flatMap(({ role, agent }) =>
     role === 'review' ? [recordedAgent(project.entry(), agent).name] : [],
   );
@@ -81,6 +85,7 @@ export const describeTask: Operation<'task.describe'> = async (work, { task: num
   if (files.length > mostFiles) named.push(`and ${files.length - mostFiles} more`);
   const body = paragraphs(
     `## Goal\n\n${cut(task.goal.trim(), 2000)}`,
+    task.issue && `Closes ${task.issue.repository.owner}/${task.issue.repository.name}#${task.issue.number}`,
     done.length > 0 && `## What was done\n\n${bullets(done)}`,
     files.length > 0 && `## ${plural(files.length, 'file')} changed\n\n${bullets(named)}`,
     (reviewers.length > 0 || findings.length > 0) && '## Review',
@@ -88,8 +93,4 @@ export const describeTask: Operation<'task.describe'> = async (work, { task: num
     bullets(findings.map((finding) => `${findingSummary(finding)} (${finding.state})`)),
   );
   return { title: task.title, body };
-};
-
-function bullets(lines: string[]): string {
-  return lines.map((line) => `- ${line}`).join('\n');
 }

@@ -8,6 +8,7 @@ import { describeTask, finishTask } from './finish-task';
 import { previewRevert, revert, undoRevert } from './revert';
 import { reviewAgain } from './review-again';
 import { sendFindings } from './send-findings';
+import { updateWorktree } from './update-worktree';
 import { applyWorktree, keepRun, removeWorktree } from './use-worktree';
 
 export const changeHandlers: HandlerTable<typeof changeOperations> = {
@@ -22,6 +23,7 @@ export const changeHandlers: HandlerTable<typeof changeOperations> = {
   'revert.undo': undoRevert,
   'worktree.apply': applyWorktree,
   'worktree.remove': removeWorktree,
+  'worktree.update': updateWorktree,
   'preview.start': startPreview,
   'preview.stop': stopPreview,
 };

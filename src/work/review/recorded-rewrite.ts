@@ -130,7 +130,7 @@ async function completeRewrite(work: Work, context: TaskContext, id: string): Pr
  * Rewrites files in `directory` while no turn there is open, so that no run is credited with it. A shell or custom agent
  * is always in a turn, so its turn is closed first and a new one is opened afterwards.
  */
-async function betweenTurns<T>(
+export async function betweenTurns<T>(
   work: Work,
   project: OpenProject,
   directory: string,

@@ -1,5 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { applyChanges, worktreeChanges } from '../../changes/apply';
 import { diffBetweenResults } from '../../changes/combine';
+import { concludeMerge } from '../../changes/merge';
 import { removeWorktree as remove } from '../../changes/worktrees';
 import { counted, joined, msg, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
@@ -16,6 +19,7 @@ import { authorOf, runNamed, runsOf } from '../core/run-state';
 import { moveFocus, seenChanges, withTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { stopRuns } from '../runs/stop-runs';
+import { requireNoConflicts } from './commit-task';
 import { progressFor, recordedRewrite, requireNoRunningTurn, withTaskFiles } from './recorded-rewrite';
 import { rewritten } from './revert';
 import { supersededRuns, supersededWarning } from './select-changes';
@@ -26,7 +30,7 @@ export const applyWorktree: Operation<'worktree.apply'> = (work, { id, task, run
     const repeated = store.get('revert', id);
     const run = (repeated && store.get('run', repeated.runId)) ?? worktreeRun(context, number);
     const conflicted = repeated
-      ? (repeated.conflicted ?? []).map(({ path }) => path).sort()
+      ? (repeated.conflicted ?? []).map((file) => file.path).sort()
       : await apply(work, context, { id, run: presentWorktree(context, number) }, connection);
     makeCurrent(work, context, successorOf(run, runsOf(context)) ?? run);
 
@@ -53,6 +57,7 @@ async function apply(
   const { directory } = context.task;
   requireNoRunningTurn(project, run.directory);
   const place = { contents: project.contents, environment: await project.environment() };
+  await requireNoConflicts({ ...place, directory: run.directory });
   const createdAt = work.options.now();
   const brought = await worktreeChanges({ ...place, directory: run.directory, base: run.worktree.base });
   const earlier = standingApplies(context, runsIn(context, run)).findLast(
@@ -94,6 +99,7 @@ export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: 
     await stopPreviewIn(directory);
     const { root, settings } = project.entry();
     const environment = await project.environment();
+    if (fs.existsSync(path.join(directory, '.git'))) await concludeMerge({ directory, environment });
     const command = settings.worktreeTeardown;
     let failure: Text | undefined;
     const { savedAs, keptIn } = await remove({

@@ -9,8 +9,10 @@ const totalLength = 45_000;
 const lineLength = 300;
 
 /** A line for each turn that the task's changes come from, for a commit message or a pull request. */
-export function whatWasDone(context: TaskContext): string[] {
-  const turns = standingTurns(context, runNamed(context, undefined));
+export function whatWasDone(context: TaskContext, since = 0): string[] {
+  const turns = standingTurns(context, runNamed(context, undefined)).filter(
+    ({ step }) => step.startedAt >= since,
+  );
   const length = Math.min(lineLength, Math.floor(totalLength / turns.length));
   const lines = turns.flatMap(({ step, paths, isWhole }) => {
     // The words of a turn that was partly reverted would claim work that is gone.
@@ -19,6 +21,10 @@ export function whatWasDone(context: TaskContext): string[] {
     return oneLine(summary ?? `Changed ${String(somePaths(paths))}.`, length);
   });
   return [...new Set(lines)];
+}
+
+export function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${line}`).join('\n');
 }
 
 /** From the agent's answer or, when that says only "Done.", from what the person asked. */

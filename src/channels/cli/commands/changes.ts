@@ -72,7 +72,9 @@ export function addChangeCommands(program: Command, shell: Shell): void {
       if (outcome.left && outcome.paths.length === 0) shell.io.exitCode = exitCodes.failed;
     });
 
-  const worktree = program.command('worktree').description(t`apply or remove a run's worktree`);
+  const worktree = program
+    .command('worktree')
+    .description(t`apply, update, preview or remove a run's worktree`);
   worktree
     .command('apply')
     .description(t`bring its changes into the task's checkout`)
@@ -86,13 +88,40 @@ export function addChangeCommands(program: Command, shell: Shell): void {
       ]);
     });
   worktree
+    .command('update')
+    .description(t`merge the newest of its base branch into it, and hand any conflicts to the agent`)
+    .addArgument(taskArgument(t))
+    .addOption(runOption(t))
+    .action(async (task: number, { run }: Selection) => {
+      const outcome = await shell.call('worktree.update', { id: newId(), task, run });
+      shell.warn(...outcome.warnings);
+      shell.print({ task, ...outcome }, () => [
+        ...outcome.conflicted.map((path) => paint('red', t`Conflict in ${path}`)),
+        visible(outcome.summary),
+      ]);
+    });
+  worktree
+    .command('run')
+    .description(t`start the project's run command in it, and print the link to its preview`)
+    .addArgument(taskArgument(t))
+    .addOption(runOption(t))
+    .option('--stop', t`stop it`)
+    .action(async (task: number, { run, stop }: Selection & { stop?: boolean }) => {
+      const outcome = stop
+        ? await shell
+            .call('preview.stop', { task, run })
+            .then(() => ({ summary: t`The preview of #${task} is stopped.` }))
+        : await shell.call('preview.start', { task, run });
+      shell.print({ task, ...outcome }, () => outcome.summary);
+    });
+  worktree
     .command('remove')
     .description(t`remove it, keeping what is not merged on its branch`)
     .addArgument(taskArgument(t))
     .addOption(runOption(t))
     .action(async (task: number, { run }: Selection) => {
       const outcome = await shell.call('worktree.remove', { task, run });
-      shell.print({ task, ...outcome }, () => outcome.summary);
+      shell.print({ task, ...outcome }, () => visible(outcome.summary));
     });
 }
 

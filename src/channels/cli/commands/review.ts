@@ -6,6 +6,7 @@ import { newId } from '../../../platform/ids';
 import { taskArgument } from '../arguments';
 import { findingLine, printSent } from '../format';
 import type { Shell } from '../shell';
+import { refreshPullRequest } from './forge';
 
 export function addReviewCommands(program: Command, shell: Shell): void {
   const { t } = shell;
@@ -17,6 +18,8 @@ export function addReviewCommands(program: Command, shell: Shell): void {
     .option('--dismiss <id...>', t`dismiss these`)
     .action(async (task: number, { send, dismiss }: { send?: true | string[]; dismiss?: string[] }) => {
       if (dismiss) await shell.call('findings.mark', { task, findings: dismiss, state: 'dismissed' });
+      // What is sent is what the person has had the chance to read.
+      if (!send && !dismiss) await refreshPullRequest(shell, task);
       const findings = await shell.call('findings.list', { task });
       if (send) {
         const chosen =

@@ -1,0 +1,150 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { commitTree, isAncestor, treeOf } from '../../changes/commit';
+import { splitRenames } from '../../changes/file-changes';
+import { git, gitList, gitTextIfAny, unlessGitFails, type GitContext } from '../../changes/git';
+import { commitOf, positionInRepository } from '../../changes/locate';
+import { mergeCommits } from '../../changes/merge';
+import { msg } from '../../i18n/phrase';
+import { DevamError } from '../../model/errors';
+import type { PullRequest } from '../../model/forge';
+import { runsIn } from '../changes/steps';
+import { committable, type Share } from '../changes/task-result';
+import { commitMessageOf, commitOnBranch, treeWithShare } from '../review/commit-task';
+import { requireNoRunningTurn } from '../review/recorded-rewrite';
+
+/** The repository that branches are pushed to. */
+export interface Destination {
+  tipOf(branch: string): Promise<string | undefined>;
+  push(commit: string, branch: string): Promise<void>;
+}
+
+interface PublishRequest {
+  /** The task's own changes, and before them those of the tasks that it comes after. */
+  share: Share;
+  earlier: Share[];
+  place: GitContext;
+  destination: Destination;
+  /** The branch that the pull request is for, and its commit on the forge. */
+  base: { branch: string; tip: string };
+  /** The one that is being updated. */
+  pullRequest?: PullRequest;
+}
+
+/**
+ * Commits a task's changes and pushes them. The branch that the task works on is used when all that it would publish is
+ * the task's. Otherwise the changes are made again on a branch that exists only on the forge, and the checkout is not touched.
+ */
+export async function publish(request: PublishRequest) {
+  const { share, place, destination, base, pullRequest } = request;
+  const own = await ownBranch(request);
+  const suffix = createHash('sha256').update(share.task.id).digest('hex').slice(0, 6);
+  const branch = own ?? pullRequest?.branch ?? `devam/${share.task.number}-${suffix}`;
+  const pushed = await destination.tipOf(branch);
+  const message = commitMessageOf(share, pullRequest?.pushedAt);
+  if (own) requireNoRunningTurn(share.project, place.directory);
+  const previous = (pullRequest && (await commitOf(place, pullRequest.commit))) ?? pushed;
+  const commit = own
+    ? await commitOnBranch(share, place, message)
+    : await commitApart(request, previous, message);
+  if (!pullRequest && (await isAncestor(place, commit, base.tip)))
+    throw new DevamError(
+      'bad-input',
+      msg`#${share.task.number} has no changes that ${base.branch} lacks, so there is nothing to open a pull request with.`,
+    );
+
+  const merged = pushed
+    ? await mergeCommits(place, [commit, pushed], `Merge what others pushed to ${branch}`)
+    : commit;
+  if (!merged) {
+    const advice =
+      share.run.worktree && own
+        ? msg`\`devam worktree update ${share.task.number}\` hands the conflicts to the agent.`
+        : msg`Merge the branch by hand.`;
+    throw new DevamError(
+      'conflict',
+      msg`Someone else has pushed to ${branch}, and their changes conflict with the task's. Nothing was pushed. ${advice}`,
+    );
+  }
+  if (merged !== pushed) await destination.push(merged, branch);
+  // Git declines if that would overwrite an edit, and the next push merges again.
+  if (own && merged !== commit)
+    await git(place, ['merge', '--quiet', '--ff-only', '--no-autostash', merged]).catch(unlessGitFails);
+  return { branch, commit, isOwnBranch: !!own, hasMoved: merged !== pushed };
+}
+
+/** The branch that the task's directory is on, if the pull request is to come from it. */
+async function ownBranch({
+  share,
+  earlier,
+  place,
+  destination,
+  base,
+  pullRequest,
+}: PublishRequest): Promise<string | undefined> {
+  const { run, task } = share;
+  const branch = place.directory === run.directory ? (await positionInRepository(place)).branch : undefined;
+  if (pullRequest) {
+    if (branch === pullRequest.branch) return branch;
+    if (!(await commitOf(place, `refs/heads/${pullRequest.branch}`))) return undefined;
+    throw new DevamError(
+      'conflict',
+      fs.existsSync(run.directory)
+        ? msg`The pull request of #${task.number} is from ${pullRequest.branch}, and ${run.directory} is not on that branch. Switch back to it, or keep the run that is.`
+        : msg`The worktree of run ${run.number} of #${task.number} was removed. Continue the run to make it again, or merge ${pullRequest.branch}.`,
+    );
+  }
+  if (!branch || branch === base.branch) return undefined;
+  if (run.worktree?.branch === branch) {
+    const start = startOf(earlier[0] ?? share);
+    const isApart = earlier.every((each) => each.run.worktree);
+    return isApart && start && (await isAncestor(place, start, base.tip)) ? branch : undefined;
+  }
+  // A branch of the person's own: one that they made for this task holds nothing else, and is not on the forge yet.
+  const paths = new Set(splitRenames(committable(share.steps)).map(({ path }) => path));
+  const log = ['log', '-z', '--format=', '--name-only', '--no-renames', '-m', `${base.tip}..HEAD`, '--'];
+  const start = startOf(share, 'startedAt');
+  const isTheTasks =
+    start &&
+    (await isAncestor(place, start, base.tip)) &&
+    (await gitList(place, log)).every((path) => paths.has(path));
+  if (!isTheTasks || earlier.length > 0) return undefined;
+  // It is there already if an owner was killed between the push and the pull request.
+  const pushed = await destination.tipOf(branch);
+  const isOurs = pushed === (await commitOf(place, 'HEAD')) && !(await isAncestor(place, 'HEAD', base.tip));
+  return !pushed || isOurs ? branch : undefined;
+}
+
+/** Makes the changes on the last commit that the task shares with the forge. Each predecessor gets a commit of its own. */
+async function commitApart(
+  { share, earlier, place, base }: PublishRequest,
+  previous: string | undefined,
+  message: string,
+) {
+  const start = await gitTextIfAny(place, ['merge-base', startOf(earlier[0] ?? share) ?? 'HEAD', base.tip]);
+  if (!start)
+    throw new DevamError('git', msg`This repository shares no history with ${base.branch} on GitHub.`);
+
+  let head = start;
+  for (const each of [...earlier, share]) {
+    const tree = await treeWithShare(each, place, { onto: head });
+    if (tree !== (await treeOf(place, head)))
+      head = await commitTree(place, {
+        tree,
+        parents: [head],
+        message: commitMessageOf(each),
+        published: !previous,
+      });
+  }
+  if (!previous) return head;
+  const tree = await treeOf(place, head);
+  const parents = (await isAncestor(place, start, previous)) ? [previous] : [previous, start];
+  const isSame = parents.length === 1 && tree === (await treeOf(place, previous));
+  return isSame ? previous : commitTree(place, { tree, parents, message, published: true });
+}
+
+/** The commit that a task's files stand on: its worktree's base, or HEAD at its latest turn or at its first. */
+function startOf(share: Share, order: 'startedAt' | '-startedAt' = '-startedAt'): string | undefined {
+  const runId = runsIn(share, share.run).map(({ id }) => id);
+  return share.run.worktree?.base ?? share.project.store.first('turn', { runId }, { order })?.before?.head;
+}
