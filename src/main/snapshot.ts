@@ -1,9 +1,13 @@
-import { workerData } from 'node:worker_threads';
-import { writeNextSnapshot, type SnapshotRequest } from '../store/next-snapshot';
+import { parentPort, workerData } from 'node:worker_threads';
+import { doJob } from '../store/next-snapshot';
+import type { Job } from '../store/worker';
+import { searchIndexer } from '../work/search/search-index';
 
-// Thrown outside the promise, a failure reaches the host whatever its policy on unhandled rejections.
-writeNextSnapshot(workerData as SnapshotRequest).catch((error: unknown) => {
-  setImmediate(() => {
-    throw error;
-  });
-});
+doJob(workerData as Job, [searchIndexer]).then(
+  (warning) => parentPort?.postMessage(warning),
+  // Thrown outside the promise, a failure reaches the host whatever its policy on unhandled rejections.
+  (error: unknown) =>
+    setImmediate(() => {
+      throw error;
+    }),
+);

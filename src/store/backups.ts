@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { msg } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
-import { writeDurably } from '../platform/write-file';
-import type { JournalEnd } from './journal';
+import { makePrivateDirectory } from '../platform/paths';
+import { syncDirectory, writeDurably } from '../platform/write-file';
+import type { Journal, JournalEnd } from './journal';
 import {
   damaged,
   fileAt,
@@ -12,13 +13,18 @@ import {
   type StoreFolders,
   type StoreLocation,
 } from './location';
-import { snapshotBytes, type StoreImage } from './snapshot';
+import { dropIndexes } from './saved-index';
+import { formatOfFile, snapshotBytes, type StoreImage } from './snapshot';
 
 /** Backups kept of one generation. With the journals between them, any one of them restores everything. */
 const kept = 3;
 
 /** Adds a snapshot to the backups, and removes the oldest beyond `kept`, with their journals. Earlier generations stay. */
-export function backUpSnapshot(backups: string, position: Position, bytes: Uint8Array): string {
+export function backUpSnapshot(
+  backups: string,
+  position: Position,
+  bytes: Uint8Array | Iterable<Uint8Array>,
+): string {
   const backup = fileAt(backups, 'backup', position);
   writeDurably(backup, bytes);
   const snapshots = filesIn(backups, 'backup', position.generation);
@@ -27,6 +33,38 @@ export function backUpSnapshot(backups: string, position: Position, bytes: Uint8
     if (sequence < oldest) fs.rmSync(file, { force: true });
   }
   return backup;
+}
+
+/** After a task was deleted: removes the backups that may still hold it, but not those that a recovery left behind. */
+export function removeEarlierBackups(backups: string, now: Position & { format: number }): void {
+  const snapshots = filesIn(backups, 'backup');
+  const upgraded = snapshots.filter(({ file }) => (formatOfFile(file) ?? Infinity) < now.format);
+  for (const { file, generation, sequence } of [...filesIn(backups, 'journal'), ...snapshots]) {
+    const isEarlier =
+      generation === now.generation
+        ? sequence < now.sequence
+        : upgraded.some((backup) => backup.generation === generation);
+    if (isEarlier) fs.rmSync(file, { force: true });
+  }
+}
+
+/** Copies a journal's bytes from `start` on into its backup, a little at a time, since a commit's sync waits for any other. */
+export async function backUpJournal(backups: string, journal: Journal, start: number): Promise<number> {
+  const file = fileAt(backups, 'journal', journal.end.start);
+  const [size, end] = [sizeOf(file), journal.end.length];
+  makePrivateDirectory(backups);
+  const handle = await fs.promises.open(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+  try {
+    for (let at = Math.min(start, size); at < end;) {
+      const piece = journal.read(at, Math.min(end - at, 1024 * 1024));
+      at += (await handle.write(piece, 0, piece.length, at)).bytesWritten;
+      await handle.datasync();
+    }
+  } finally {
+    await handle.close();
+  }
+  if (size === 0) await syncDirectory(backups);
+  return end;
 }
 
 /** Copies the journals that were sealed at or before `position`, unless they are there already. */
@@ -62,13 +100,15 @@ function sizeOf(file: string): number {
 }
 
 /**
- * Replaces the store with `image`, which cannot be used afterwards. The switch is the snapshot's rename, so a
+ * Replaces the store with `image`, which this closes. The switch is the snapshot's rename, so a
  * process that is killed here leaves either the old store or the new one.
  */
 export function startGeneration({ directory, backups, log }: StoreLocation, image: StoreImage): void {
   const old = filesIn(directory, 'journal');
   const known = [image, ...old, ...filesIn(backups, 'journal'), ...filesIn(backups, 'backup')];
   const start = { generation: Math.max(...known.map(({ generation }) => generation)) + 1, sequence: 0 };
+  // They were saved before the changes that `image` has had since.
+  dropIndexes(image.tables);
   const bytes = snapshotBytes({ ...image, ...start });
 
   writeDurably(fileAt(directory, 'journal', start), '');

@@ -28,26 +28,19 @@ export function encodeEntry(entry: Entry): Buffer {
   return line;
 }
 
-interface Decoded {
-  /** Those before the first fault. */
-  entries: Entry[];
-  /** The bytes that they take up. */
-  length: number;
-  /** What follows them. `torn` is what a crash leaves of a write that was never acknowledged. */
-  rest: 'nothing' | 'torn' | 'damaged';
+/** The entries before the first fault, each with the bytes that the journal takes up to its end. */
+export function* decodeEntries(bytes: Buffer): Generator<{ entry: Entry; length: number }> {
+  for (let start = 0, end; (end = bytes.indexOf(newline, start) + 1) > 0; start = end) {
+    const entry = decodeLine(bytes.subarray(start, end));
+    if (!entry) return;
+    yield { entry, length: end };
+  }
 }
 
-export function decodeEntries(bytes: Buffer): Decoded {
-  const entries = [];
-  let length = 0;
-  while (length < bytes.length) {
-    const end = bytes.indexOf(newline, length) + 1;
-    const entry = end > 0 ? decodeLine(bytes.subarray(length, end)) : undefined;
-    if (!entry) return { entries, length, rest: isTorn(bytes, length) ? 'torn' : 'damaged' };
-    entries.push(entry);
-    length = end;
-  }
-  return { entries, length, rest: 'nothing' };
+/** What follows the last entry, which ends at `length`. `torn` is what a crash leaves of a write that was never acknowledged. */
+export function restOf(bytes: Buffer, length: number): 'nothing' | 'torn' | 'damaged' {
+  if (length === bytes.length) return 'nothing';
+  return isTorn(bytes, length) ? 'torn' : 'damaged';
 }
 
 /** Every valid line, skipping damaged ones. */

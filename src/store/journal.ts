@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import pLimit from 'p-limit';
 import { msg } from '../i18n/phrase';
 import { DevamError } from '../model/errors';
 import { cannotWrite, writeDurably } from '../platform/write-file';
@@ -15,9 +16,16 @@ export interface JournalEnd {
   torn: boolean;
 }
 
+/**
+ * On macOS, Node's sync empties the drive's whole cache, which takes tens of milliseconds. So there a commit waits only
+ * until the drive has it (`O_DSYNC`), and the cache is emptied straight afterwards, off the host's thread.
+ */
+const flushesSlowly = process.platform === 'darwin';
+
 /** Appends commits. It touches nothing until the first one, so a store in a read-only folder can be read. */
 export class Journal {
   private descriptor: number | undefined;
+  private readonly flushes = pLimit(1);
 
   constructor(
     private readonly directory: string,
@@ -49,11 +57,16 @@ export class Journal {
     return start;
   }
 
-  /** The acknowledged part of the current file, even if that was deleted while open. */
-  contents(): Buffer {
-    if (this.descriptor === undefined) return fs.readFileSync(this.file).subarray(0, this.end.length);
-    const bytes = Buffer.alloc(this.end.length);
-    return bytes.subarray(0, fs.readSync(this.descriptor, bytes, 0, bytes.length, 0));
+  /** Some of the current file, even if that was deleted while open. */
+  read(start: number, length: number): Buffer {
+    const bytes = Buffer.alloc(length);
+    const descriptor = this.descriptor ?? fs.openSync(this.file, 'r');
+    try {
+      if (fs.readSync(descriptor, bytes, 0, length, start) === length) return bytes;
+      throw changedElsewhere();
+    } finally {
+      if (descriptor !== this.descriptor) fs.closeSync(descriptor);
+    }
   }
 
   close(): void {
@@ -66,15 +79,13 @@ export class Journal {
   }
 
   private openForAppend(): number {
-    this.descriptor ??= fs.openSync(this.file, 'r+');
+    this.descriptor ??= fs.openSync(
+      this.file,
+      fs.constants.O_RDWR | (flushesSlowly ? fs.constants.O_DSYNC : 0),
+    );
     if (this.end.torn) this.trim(this.descriptor);
     const { nlink, size } = fs.fstatSync(this.descriptor);
-    if (nlink === 0 || size !== this.end.length) {
-      throw new DevamError(
-        'store-write',
-        msg`Another program has removed or changed it. Restart Devam to recover the store.`,
-      );
-    }
+    if (nlink === 0 || size !== this.end.length) throw changedElsewhere();
     return this.descriptor;
   }
 
@@ -83,12 +94,24 @@ export class Journal {
       for (let done = 0; done < line.length;) {
         done += fs.writeSync(descriptor, line, done, line.length - done, this.end.length + done);
       }
-      fs.fdatasyncSync(descriptor);
+      if (flushesSlowly) this.flushSoon();
+      else fs.fdatasyncSync(descriptor);
     } catch (error) {
       this.end.torn = true;
       this.trim(descriptor);
       throw error;
     }
+  }
+
+  /** One flush runs and one waits, however many commits come. Its own handle outlives `close`. */
+  private flushSoon(): void {
+    if (this.flushes.pendingCount > 0) return;
+    const flush = async () => {
+      const handle = await fs.promises.open(this.file, 'r');
+      await handle.datasync().finally(() => handle.close());
+    };
+    // The commit has reached the drive either way, and a failing drive fails the next one.
+    this.flushes(flush).catch(() => undefined);
   }
 
   private trim(descriptor: number): void {
@@ -98,4 +121,9 @@ export class Journal {
     }
     this.end.torn = false;
   }
+}
+
+function changedElsewhere(): DevamError {
+  const text = msg`Another program has removed or changed it. Restart Devam to recover the store.`;
+  return new DevamError('store-write', text);
 }

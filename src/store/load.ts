@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { msg } from '../i18n/phrase';
 import { DevamError, messageOf } from '../model/errors';
+import { pacer } from '../platform/pacer';
 import { backUpSnapshot, checkAgainstBackups, startGeneration } from './backups';
 import type { JournalEnd } from './journal';
-import { decodeEntries, type Entry } from './journal-entry';
+import { decodeEntries, restOf, type Entry } from './journal-entry';
 import {
   damaged,
   fileAt,
@@ -24,7 +25,7 @@ export interface Loaded {
   snapshot: { sequence: number; size: number };
 }
 
-/** Reads a store into memory. It writes only to upgrade one from an older format. */
+/** Opens a store's snapshot, and replays its journals. It writes only to upgrade one from an older format. */
 export async function load(location: StoreLocation, migrations: readonly Migration[]): Promise<Loaded> {
   if (!holdsStore(location.directory)) {
     const message = msg`There is no task store in ${location.directory}. If it was wiped, recover it from its backups.`;
@@ -34,7 +35,7 @@ export async function load(location: StoreLocation, migrations: readonly Migrati
   const image = await readSnapshot(location.dist, file, formatAfter(migrations));
   try {
     const snapshot = { sequence: image.sequence, size: fs.statSync(file).size };
-    const end = replay(image, location.directory);
+    const end = await replay(image, location.directory);
     checkAgainstBackups(location, image, end);
     if (image.format === formatAfter(migrations)) {
       checkColumns(image, file);
@@ -83,7 +84,8 @@ function checkColumns({ tables }: StoreImage, file: string): void {
  * Brings a snapshot's image up to date from the journals beside it, or up to the sequence number `until`.
  * Any inconsistency is an error, except an incomplete last write.
  */
-export function replay(image: StoreImage, directory: string, until = Infinity): JournalEnd {
+export async function replay(image: StoreImage, directory: string, until = Infinity): Promise<JournalEnd> {
+  const pause = pacer();
   const all = filesIn(directory, 'journal');
   const stray = all.find(({ generation, size }) => generation > image.generation && size > 0);
   if (stray) throw damaged(msg`${stray.file} belongs to a later snapshot than the one beside it.`);
@@ -98,13 +100,19 @@ export function replay(image: StoreImage, directory: string, until = Infinity): 
     if (start.sequence !== image.sequence) {
       throw damaged(msg`${file} does not follow on from change ${image.sequence}.`);
     }
-    const { entries, length, rest } = decodeEntries(read(file));
-    for (const entry of entries) {
+    const bytes = await fs.promises.readFile(file).catch((error: unknown) => {
+      throw unreadable(file, error);
+    });
+    let length = 0;
+    for (const { entry, length: reached } of decodeEntries(bytes)) {
       if (entry.format > image.format) throw tooNew(file);
       if (entry.sequence !== image.sequence + 1)
         throw damaged(msg`${file} lacks change ${image.sequence + 1}.`);
       advance(image, entry);
+      length = reached;
+      await pause();
     }
+    const rest = restOf(bytes, length);
     if (rest === 'damaged') throw damaged(msg`${file} is unreadable from byte ${length}.`);
     end = { start, length, torn: rest === 'torn' };
   }
@@ -116,12 +124,4 @@ export function advance(image: StoreImage, { changes, sequence, at }: Entry): vo
   image.tables.apply(changes);
   image.sequence = sequence;
   image.savedAt = at;
-}
-
-function read(file: string): Buffer {
-  try {
-    return fs.readFileSync(file);
-  } catch (error) {
-    throw unreadable(file, error);
-  }
 }

@@ -39,6 +39,11 @@ export function snapshotFile(directory: string): string {
   return path.join(directory, 'store.sqlite');
 }
 
+/** Where the worker leaves a new snapshot, for the host to put in place. */
+export function nextSnapshotFile(directory: string): string {
+  return `${snapshotFile(directory)}.next`;
+}
+
 export function fileAt(folder: string, sort: Sort, { generation, sequence }: Position): string {
   return path.join(folder, `${sort}-${generation}-${sequence}.${extensions[sort]}`);
 }

@@ -1,37 +1,50 @@
-import fs from 'node:fs';
 import { msg } from '../i18n/phrase';
+import { messageOf } from '../model/errors';
 import { writeDurably } from '../platform/write-file';
-import { backUpSealedJournals, backUpSnapshot } from './backups';
-import { replay } from './load';
-import { damaged, filesIn, snapshotFile, type Position, type StoreFolders } from './location';
-import { readSnapshot, snapshotBytes } from './snapshot';
+import { backUpSealedJournals, backUpSnapshot, removeEarlierBackups } from './backups';
+import { load, replay } from './load';
+import { damaged, nextSnapshotFile, snapshotFile, type StoreFolders } from './location';
+import { migrations } from './migrations';
+import { saveIndexes, type Indexer } from './saved-index';
+import { readSnapshot, snapshotPieces } from './snapshot';
+import type { Job } from './worker';
 
-export interface SnapshotRequest {
-  folders: StoreFolders;
-  format: number;
-  sealed: Position;
+/** The worker's side of `runInWorker`. It needs nothing from the host. */
+export async function doJob(job: Job, indexers: Indexer<unknown>[]): Promise<string | undefined> {
+  if (job.kind === 'snapshot') return writeNextSnapshot(job, indexers);
+  await upgrade(job.folders);
+  return undefined;
 }
 
-/** The worker's job: folds the sealed journals into the snapshot, and backs both up. It needs nothing from the host. */
-export async function writeNextSnapshot({ folders, format, sealed }: SnapshotRequest): Promise<void> {
+/** Folds the sealed journals into a new snapshot beside the old, and backs it up. Answers with why the backup failed, if it did. */
+async function writeNextSnapshot(
+  { folders, format, sealed }: Job & { kind: 'snapshot' },
+  indexers: Indexer<unknown>[],
+): Promise<string | undefined> {
   const file = snapshotFile(folders.directory);
   const image = await readSnapshot(folders.dist, file, format);
-  // What the person deleted must not linger in the file's free pages.
-  image.tables.run('PRAGMA secure_delete = ON');
-  if (image.sequence < sealed.sequence) replay(image, folders.directory, sealed.sequence);
-  if (image.generation !== sealed.generation || image.sequence !== sealed.sequence) {
-    throw damaged(msg`${file} and its journals do not reach change ${sealed.sequence}.`);
-  }
-
-  const bytes = snapshotBytes(image);
-  writeDurably(file, bytes);
   try {
-    backUpSealedJournals(folders, sealed);
-    backUpSnapshot(folders.backups, sealed, bytes);
-  } finally {
-    for (const journal of filesIn(folders.directory, 'journal')) {
-      const folded = journal.generation !== sealed.generation || journal.sequence < sealed.sequence;
-      if (folded) fs.rmSync(journal.file, { force: true });
+    if (image.sequence < sealed.sequence) await replay(image, folders.directory, sealed.sequence);
+    if (image.generation !== sealed.generation || image.sequence !== sealed.sequence) {
+      throw damaged(msg`${file} and its journals do not reach change ${sealed.sequence}.`);
     }
+    await saveIndexes(image.tables, indexers);
+    const pieces = snapshotPieces(image);
+    writeDurably(nextSnapshotFile(folders.directory), pieces);
+    try {
+      backUpSealedJournals(folders, sealed);
+      backUpSnapshot(folders.backups, sealed, pieces);
+      if (image.tables.lostTask) removeEarlierBackups(folders.backups, image);
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
+  } finally {
+    image.tables.close();
   }
+}
+
+async function upgrade(folders: StoreFolders): Promise<void> {
+  const log = { info: () => undefined, warn: () => undefined };
+  (await load({ ...folders, log }, migrations)).image.tables.close();
 }

@@ -6,10 +6,11 @@ import { records, type Kind } from '../model/records';
 import { cannotWrite } from '../platform/write-file';
 import { startGeneration } from './backups';
 import { put } from './change';
-import { decodeEntries, validEntries, type Entry } from './journal-entry';
+import { decodeEntries, restOf, validEntries, type Entry } from './journal-entry';
 import { advance } from './load';
 import { filesIn, holdsStore, snapshotFile, tooNew, type Position, type StoreLocation } from './location';
 import { formatAfter, migrations } from './migrations';
+import { pageBytes } from './paged-file';
 import { kinds } from './schema';
 import { emptyImage, formatOf, readSnapshot, type StoreImage } from './snapshot';
 import { loadEngine, Tables } from './tables';
@@ -28,8 +29,6 @@ interface Rebuilt {
 }
 
 const format = formatAfter(migrations);
-/** SQLite's default, which no store changes. */
-const pageBytes = 4096;
 
 /** What `recover` would bring back, or `undefined` when there is nothing. It writes nothing. */
 export async function bestRecovery(location: StoreLocation): Promise<Recovery | undefined> {
@@ -87,8 +86,14 @@ async function rebuildFrom(location: StoreLocation, file: string): Promise<Rebui
     if (hasCode(error, 'store-damaged')) return undefined;
     throw error;
   }
-  const entries = entriesOf(location, image.generation, image.format);
-  for (let entry; (entry = entries.get(image.sequence + 1));) advance(image, entry);
+  let entries;
+  try {
+    entries = entriesOf(location, image.generation, image.format);
+    for (let entry; (entry = entries.get(image.sequence + 1));) advance(image, entry);
+  } catch (error) {
+    image.tables.close();
+    throw error;
+  }
 
   const lost = ([...entries.keys()].at(-1) ?? 0) - image.sequence;
   const when = new Date(image.savedAt).toLocaleString();
@@ -119,7 +124,8 @@ function reachesTheEnd({ directory }: StoreLocation, image: StoreImage): boolean
   const last = filesIn(directory, 'journal').at(-1);
   const bytes = last?.generation === image.generation && readable(last.file);
   if (!bytes) return false;
-  const { entries, rest } = decodeEntries(bytes);
+  const entries = [...decodeEntries(bytes)];
+  const rest = restOf(bytes, entries.at(-1)?.length ?? 0);
   return rest !== 'damaged' && last.sequence + entries.length === image.sequence;
 }
 

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import pLimit from 'p-limit';
 import { msg } from '../i18n/phrase';
 import { DevamError, messageOf, parse } from '../model/errors';
 import { records, type Kind, type RecordOf } from '../model/records';
@@ -7,15 +9,22 @@ import { startGeneration } from './backups';
 import { put, remove, type Change } from './change';
 import { Journal } from './journal';
 import { load, type Loaded } from './load';
-import { holdsStore, type StoreLocation } from './location';
+import { holdsStore, snapshotFile, type StoreLocation } from './location';
 import { formatAfter, migrations as released } from './migrations';
-import { filter, selection, type Options, type Where } from './query';
-import { emptyImage } from './snapshot';
+import { Records } from './records';
+import { indexTables } from './saved-index';
+import { emptyImage, formatOfFile } from './snapshot';
 import { SnapshotScheduler } from './snapshot-scheduler';
-import { scalarCell, type Tables } from './tables';
+import { StoreIndex, type Indexer, type WordIndex } from './word-index';
+import { runInWorker } from './worker';
+
+/** Upgrading a snapshot of more than this would stall the host. */
+const quickUpgradeBytes = 2 * 1024 * 1024;
+/** Indexing more tasks than this is left to the worker, which does it without the host's time or memory. */
+const mostIndexedHere = 1000;
 
 /** One project's records: queried in sql.js, and made durable by a journal. Only the owner opens one. */
-export class Store {
+export class Store extends Records {
   static async create(location: StoreLocation): Promise<Store> {
     const image = await emptyImage(location.dist, formatAfter(released));
     try {
@@ -34,31 +43,48 @@ export class Store {
 
   /** Throws `store-missing`, `store-damaged` or `version`, and then has replaced nothing. */
   static async open(location: StoreLocation, migrations = released): Promise<Store> {
+    if (migrations === released && isSlowToUpgrade(location)) {
+      location.requireLock?.();
+      // A failure changes nothing, and `load` meets it again and reports it.
+      await runInWorker({ kind: 'upgrade', folders: location }).catch(() => undefined);
+    }
     return new Store(location, await load(location, migrations));
   }
 
   /** Every commit, once it can be read. */
   readonly committed = new Listeners<readonly Change[]>();
 
-  private readonly memory: Tables;
   private readonly journal: Journal;
   private readonly snapshots: SnapshotScheduler;
+  private readonly indexes = new Map<Indexer<unknown>, StoreIndex<unknown>>();
+  private readonly indexing = pLimit(1);
   private closing: Promise<void> | undefined;
   private unusable: DevamError | undefined;
 
   private constructor(
     private readonly location: StoreLocation,
-    loaded: Loaded,
+    private readonly loaded: Loaded,
   ) {
-    const { tables, format, sequence } = loaded.image;
-    this.memory = tables;
+    super(() => {
+      if (this.unusable) throw this.unusable;
+      return loaded.image.tables;
+    });
+    const { format, sequence } = loaded.image;
     this.journal = new Journal(location.directory, format, sequence, loaded.end);
     this.snapshots = new SnapshotScheduler(location, this.journal, loaded);
+    if (this.count('task') > mostIndexedHere && indexTables(this.tables()).length === 0)
+      this.snapshots.soon();
+  }
+
+  /** Why it can no longer be read: its snapshot was damaged while it was open. */
+  get fault(): DevamError | undefined {
+    return this.loaded.image.tables.file?.fault;
   }
 
   /** All of the changes are on the disk when this returns, and none when it throws `bad-input` or `store-write`. */
   commit(changes: readonly Change[]): void {
-    const { tables } = this;
+    const tables = this.tables();
+    if (this.fault) throw this.fault;
     if (changes.length === 0) return;
     const checked = changes.map(check);
     this.location.requireLock?.();
@@ -66,50 +92,34 @@ export class Store {
     try {
       tables.apply(checked);
     } catch (cause) {
-      // Only a lack of memory gets here. Half a commit would give wrong answers, so the store refuses further reads.
+      // Only a lack of memory or a damaged page gets here. Half a commit would give wrong answers, so reads are refused.
       const message = msg`A change was saved in ${this.location.directory} but could not be loaded (${messageOf(cause)}). Restart Devam.`;
       throw (this.unusable = new DevamError('internal', message, { cause }));
     }
-    this.snapshots.changed();
+    this.snapshots.changed(checked);
     this.committed.emit(checked);
   }
 
-  get<K extends Kind>(kind: K, id: string): RecordOf<K> | undefined {
-    return this.tables.select(kind, 'WHERE id = ?', [scalarCell(id)])[0] as RecordOf<K> | undefined;
+  /** An index that has caught up with every commit so far. */
+  index<Card>(indexer: Indexer<Card>): Promise<WordIndex<Card>> {
+    const current = () => {
+      const known = this.indexes.get(indexer) as StoreIndex<Card> | undefined;
+      const index = known?.origin === this.tables() ? known : new StoreIndex(indexer, this, this.tables);
+      this.indexes.set(indexer, index);
+      return index;
+    };
+    return this.indexing(async () => {
+      if ((await current().behind()).length > mostIndexedHere) await this.snapshot();
+      const index = current();
+      await index.catchUp();
+      return index;
+    });
   }
 
-  find<K extends Kind>(kind: K, where: Where<K> = {}, options: Options<K> = {}): RecordOf<K>[] {
-    const { text, values } = selection(kind, where, options);
-    return this.tables.select(kind, text, values) as RecordOf<K>[];
-  }
-
-  first<K extends Kind>(kind: K, where: Where<K> = {}, options: Options<K> = {}): RecordOf<K> | undefined {
-    return this.find(kind, where, { ...options, limit: 1 })[0];
-  }
-
-  /** Like `find`, but loads only `fields`. */
-  pick<K extends Kind, Field extends keyof RecordOf<K> & string>(
-    kind: K,
-    fields: readonly Field[],
-    where: Where<K> = {},
-    options: Options<K> = {},
-  ): Pick<RecordOf<K>, Field>[] {
-    const { text, values } = selection(kind, where, options);
-    return this.tables.select(kind, text, values, fields) as Pick<RecordOf<K>, Field>[];
-  }
-
-  count<K extends Kind>(kind: K, where: Where<K> = {}): number {
-    const { text, values } = filter(kind, where);
-    return this.tables.number(`SELECT count(*) FROM "${kind}" ${text}`, values);
-  }
-
-  /** The open tasks that have never been worked on. */
-  tasksWithNoRun(): RecordOf<'task'>[] {
-    const clauses = `WHERE status = 'open' AND NOT EXISTS (SELECT 1 FROM run WHERE taskId = task.id) ORDER BY number`;
-    return this.tables.select('task', clauses, []) as RecordOf<'task'>[];
-  }
-
-  /** Brings the `.sqlite` file up to date now, on another thread. A failure is logged, and loses nothing. */
+  /**
+   * Brings the `.sqlite` file up to date now, on another thread. That also takes any deleted task off the disk. A failure
+   * is logged, and loses nothing.
+   */
   snapshot(): Promise<void> {
     return this.closing ?? this.snapshots.snapshot();
   }
@@ -118,14 +128,16 @@ export class Store {
     this.unusable = new DevamError('internal', msg`The task store in ${this.location.directory} is closed.`);
     return (this.closing ??= this.snapshots.close().finally(() => {
       this.journal.close();
-      this.memory.close();
+      this.loaded.image.tables.close();
     }));
   }
+}
 
-  private get tables(): Tables {
-    if (this.unusable) throw this.unusable;
-    return this.memory;
-  }
+function isSlowToUpgrade({ directory }: StoreLocation): boolean {
+  const file = snapshotFile(directory);
+  return (
+    (formatOfFile(file) ?? Infinity) < formatAfter(released) && fs.statSync(file).size > quickUpgradeBytes
+  );
 }
 
 function check(change: Change): Change {

@@ -2,31 +2,48 @@ import fs from 'node:fs';
 import path from 'node:path';
 import initSqlJs, { type Database, type SqlJsStatic, type SqlValue, type Statement } from 'sql.js';
 import type { Change } from './change';
+import type { PagedFile } from './paged-file';
 
 /**
  * The journal is what makes a change safe, so SQLite keeps none of its own, and stays in one transaction:
- * ending one for each change would cost more than the change.
+ * ending one for each change would cost more than the change. What is deleted must not linger in free pages.
  */
 const setUp = `PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
-  PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000; BEGIN`;
+  PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8000; BEGIN`;
 
 /** A sql.js database of records. It reads the columns from the database itself, so it works for every format. */
 export class Tables {
+  /** For each task whose records `apply` has changed, by its id: a number that grows with each change. */
+  readonly revisions = new Map<string, number>();
+  /** Whether `apply` has removed a task. */
+  lostTask = false;
+
   private readonly statements = new Map<string, Statement>();
   private readonly shapes = new Map<string, { columns: Column[]; upsert: string }>();
+  private closed = false;
 
-  constructor(private readonly database: Database) {
-    database.run(setUp);
+  /** `file` is where the database's pages are, unless they are all in memory. */
+  constructor(
+    private readonly database: Database,
+    readonly file?: PagedFile,
+  ) {
+    this.run(setUp);
   }
 
   apply(changes: readonly Change[]): void {
     for (const change of changes) {
+      const { columns, upsert } = this.shape(change.kind);
+      for (const id of this.tasksOf(change, columns))
+        this.revisions.set(id, (this.revisions.get(id) ?? 0) + 1);
       if (change.type === 'remove') {
-        this.statement(`DELETE FROM "${change.kind}" WHERE id = ?`).run([change.id]);
+        this.rows(`DELETE FROM "${change.kind}" WHERE id = ?`, [change.id]);
+        this.lostTask ||= change.kind === 'task';
       } else {
-        const { columns, upsert } = this.shape(change.kind);
         const record: Record<string, unknown> = change.record;
-        this.statement(upsert).run(columns.map(({ name, type }) => toCell(type, record[name])));
+        this.rows(
+          upsert,
+          columns.map(({ name, type }) => toCell(type, record[name])),
+        );
       }
     }
   }
@@ -46,15 +63,17 @@ export class Tables {
   }
 
   rows(sql: string, values: SqlValue[] = []): SqlValue[][] {
-    const statement = this.statement(sql);
-    try {
-      statement.bind(values);
-      const rows = [];
-      while (statement.step()) rows.push(statement.get());
-      return rows;
-    } finally {
-      statement.reset();
-    }
+    return this.checked(() => {
+      const statement = this.statement(sql);
+      try {
+        statement.bind(values);
+        const rows = [];
+        while (statement.step()) rows.push(statement.get());
+        return rows;
+      } finally {
+        statement.reset();
+      }
+    });
   }
 
   number(sql: string, values: SqlValue[] = []): number {
@@ -64,23 +83,58 @@ export class Tables {
   /** Runs statements that may change the tables' shapes. */
   run(sql: string): void {
     this.shapes.clear();
-    this.database.run(sql);
+    this.checked(() => this.database.run(sql));
   }
 
   columns(kind: string): Column[] {
     return this.shape(kind).columns;
   }
 
-  /** The database as a file. The tables cannot be used afterwards. */
+  /** Whether so much of the database is unused that it is worth copying to shrink it. */
+  isMostlyEmpty(): boolean {
+    return this.number('PRAGMA freelist_count') > this.number('PRAGMA page_count') / 4;
+  }
+
+  /** The database as a file, all in memory. */
   export(): Uint8Array {
-    this.database.run('COMMIT');
-    const mostlyEmpty = this.number('PRAGMA freelist_count') > this.number('PRAGMA page_count') / 4;
-    if (mostlyEmpty) this.database.run('VACUUM');
-    return this.database.export();
+    this.run('COMMIT');
+    const bytes = this.checked(() => this.database.export());
+    if (!this.isMostlyEmpty()) return bytes;
+    const copy = new (this.database.constructor as SqlJsStatic['Database'])(bytes);
+    try {
+      return copy.run('VACUUM').export();
+    } finally {
+      copy.close();
+    }
   }
 
   close(): void {
+    if (this.closed) return;
+    this.closed = true;
     this.database.close();
+    this.file?.close();
+  }
+
+  /** A page that could not be read reaches SQLite as zeros, so the file's fault overrules whatever SQLite made of them. */
+  private checked<T>(action: () => T): T {
+    let result;
+    try {
+      result = action();
+    } catch (error) {
+      throw this.file?.fault ?? error;
+    }
+    if (this.file?.fault) throw this.file.fault;
+    return result;
+  }
+
+  /** The ids of the tasks that a record belongs to before and after a change. */
+  private tasksOf(change: Change, columns: Column[]): string[] {
+    const id = change.type === 'put' ? change.record.id : change.id;
+    if (change.kind === 'task') return [id];
+    if (!columns.some(({ name }) => name === 'taskId')) return [];
+    const before = this.rows(`SELECT taskId FROM "${change.kind}" WHERE id = ?`, [id])[0]?.[0];
+    const after = change.type === 'put' && 'taskId' in change.record && change.record.taskId;
+    return [before, after].filter((taskId) => typeof taskId === 'string');
   }
 
   private shape(kind: string) {

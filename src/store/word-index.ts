@@ -1,99 +1,133 @@
-/** A posting is one number: the document's slot times this, plus the word's weight in that document. */
-const weights = 256;
+import { pacer } from '../platform/pacer';
+import type { Records } from './records';
+import {
+  entryFor,
+  readCards,
+  readPostings,
+  readWords,
+  savedNumber,
+  type IndexEntry,
+  type Indexer,
+} from './saved-index';
+import type { Tables } from './tables';
 
-/** How fast more of a word stops counting: BM25's `k1`, for weights in which one plain mention is 1. */
-const saturation = 4;
+export type { IndexEntry, Indexer };
 
-/** One word of a query. */
-export interface Term {
-  /** Every word that matches begins with this. */
-  prefix: string;
-  /** From 0 for no match to 1 for the very word. */
-  likenessOf(word: string): number;
+/** An inverted index of tasks, which go by their numbers. */
+export interface WordIndex<Card> {
+  readonly cards: ReadonlyMap<number, Card>;
+  /** The words that begin so. Some may have no holders left. */
+  words(prefix: string): string[];
+  /** The tasks that have this word, each with its weight there. */
+  holders(word: string): ReadonlyMap<number, number>;
 }
 
-/**
- * An inverted index with prefix search and BM25 ranking. It keeps no text, and a document can be added in slices.
- *
- * MiniSearch was measured beside it on 10,000 documents of 600 words, drawn by Zipf's law from 50,000. This takes 45 MB
- * against 181 MB, 3.5 s of CPU to build against 13.8 s, and 0.3 ms for the median query against 18 ms.
- */
-export class WordIndex<Key> {
-  /** Postings by word, grouped by first character so that a prefix search scans few words. Most words are in one document only. */
-  private readonly byInitial = new Map<number, Map<string, number | number[]>>();
-  /** A removed document's slot is emptied, and its postings are passed over. */
-  private readonly keys: (Key | undefined)[] = [];
-  private readonly slots = new Map<Key, number>();
+export class MemoryIndex<Card> implements WordIndex<Card> {
+  readonly cards = new Map<number, Card>();
+  private readonly byWord = new Map<string, Map<number, number>>();
+  private readonly byTask = new Map<number, Map<number, number>[]>();
 
-  /** How many slots hold nothing for each that is used. The index only sheds them by being made anew. */
-  get waste(): number {
-    return (this.keys.length - this.slots.size) / Math.max(this.slots.size, 100);
+  put(number: number, { words, card }: IndexEntry<Card>): void {
+    this.remove(number);
+    this.cards.set(number, card);
+    const lists = [...words].map(([word, weight]) =>
+      entryFor(this.byWord, word, () => new Map<number, number>()).set(number, weight),
+    );
+    this.byTask.set(number, lists);
   }
 
-  /** Empties the document `key`, and returns the way to add each of its words, once. */
-  begin(key: Key): (word: string, weight: number) => void {
-    this.remove(key);
-    const slot = this.keys.push(key) - 1;
-    this.slots.set(key, slot);
-    return (word, weight) => this.post(word, slot * weights + Math.min(weight, weights - 1));
+  remove(number: number): void {
+    for (const holders of this.byTask.get(number) ?? []) holders.delete(number);
+    this.byTask.delete(number);
+    this.cards.delete(number);
   }
 
-  remove(key: Key): void {
-    const slot = this.slots.get(key);
-    if (slot !== undefined) this.keys[slot] = undefined;
-    this.slots.delete(key);
+  words(prefix: string): string[] {
+    return [...this.byWord.keys()].filter((word) => word.startsWith(prefix));
   }
 
-  /** The best of the documents that match every term. Among equals, the one that was added last. */
-  find(terms: Term[], limit: number): { key: Key; score: number }[] {
-    const scores = new Float64Array(this.keys.length);
-    const termsFound = new Uint16Array(this.keys.length);
-    for (const term of terms) {
-      const { slots, weightOf } = this.weigh(term);
-      const rarity = Math.log(2 + this.slots.size / (slots.length + 1));
-      for (const slot of slots) {
-        termsFound[slot] = (termsFound[slot] ?? 0) + 1;
-        const weight = weightOf[slot] ?? 0;
-        scores[slot] = (scores[slot] ?? 0) + (rarity * weight) / (weight + saturation);
-      }
+  holders(word: string): ReadonlyMap<number, number> {
+    return this.byWord.get(word) ?? new Map();
+  }
+}
+
+/** The index that a snapshot holds, read from the disk word by word, under one in memory of the tasks that changed since. */
+export class StoreIndex<Card> implements WordIndex<Card> {
+  readonly cards = new Map<number, Card>();
+  /** The tables whose snapshot this began from. It stays right over a later one, which only knows more. */
+  readonly origin: Tables;
+  private readonly recent = new MemoryIndex<Card>();
+  /** By task id: the revision at which it was read into `recent`, and the number that it had. */
+  private readonly read = new Map<string, { revision: number; number?: number }>();
+  /** The numbers whose saved postings are out of date, each with the id of the last task to have it. */
+  private readonly outdated = new Map<number, string>();
+  /** The tasks that the snapshot's index lacks: all of them, when it has none. */
+  private unsaved: string[] | undefined;
+
+  constructor(
+    private readonly indexer: Indexer<Card>,
+    private readonly records: Records,
+    private readonly tables: () => Tables,
+  ) {
+    this.origin = tables();
+  }
+
+  /** The ids of the tasks that `catchUp` has to read. */
+  async behind(): Promise<string[]> {
+    this.unsaved ??= await this.loadCards();
+    const { revisions } = this.origin;
+    const due = [...new Set([...this.unsaved, ...revisions.keys()])];
+    return due.filter((id) => this.read.get(id)?.revision !== (revisions.get(id) ?? 0));
+  }
+
+  async catchUp(): Promise<void> {
+    const pause = pacer();
+    for (const id of await this.behind()) {
+      const revision = this.origin.revisions.get(id) ?? 0;
+      const task = this.records.get('task', id);
+      const entry = task && (await this.indexer.read(this.records, task));
+      const former = this.read.get(id)?.number ?? savedNumber(this.tables(), this.indexer, id);
+      if (former !== undefined) this.remove(former, id);
+      if (task && entry) this.put(task.number, id, entry);
+      this.read.set(id, { revision, number: task?.number });
+      await pause();
     }
-    const best: { key: Key; score: number }[] = [];
-    for (let slot = scores.length - 1, least = 0; slot >= 0; slot--) {
-      const score = scores[slot] ?? 0;
-      if (score <= least || termsFound[slot] !== terms.length) continue;
-      best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, {
-        key: this.keys[slot] as Key,
-        score,
-      });
-      if (best.length > limit) best.pop();
-      least = best[limit - 1]?.score ?? 0;
+  }
+
+  words(prefix: string): string[] {
+    return [...new Set([...readWords(this.tables(), this.indexer, prefix), ...this.recent.words(prefix)])];
+  }
+
+  holders(word: string): ReadonlyMap<number, number> {
+    const holders = new Map(this.recent.holders(word));
+    for (const posting of readPostings(this.tables(), this.indexer, word)) {
+      const number = posting >>> 8;
+      if (!this.outdated.has(number) && this.cards.has(number)) holders.set(number, posting & 255);
     }
-    return best;
+    return holders;
   }
 
-  private weigh(term: Term): { slots: number[]; weightOf: Float32Array } {
-    const weightOf = new Float32Array(this.keys.length);
-    const slots: number[] = [];
-    this.byInitial.get(term.prefix.charCodeAt(0))?.forEach((postings, word) => {
-      const share = term.likenessOf(word);
-      if (share === 0) return;
-      for (const posting of typeof postings === 'number' ? [postings] : postings) {
-        const slot = Math.floor(posting / weights);
-        if (this.keys[slot] === undefined) continue;
-        if (!weightOf[slot]) slots.push(slot);
-        weightOf[slot] = (weightOf[slot] ?? 0) + share * (posting % weights);
-      }
-    });
-    return { slots, weightOf };
+  private put(number: number, id: string, entry: IndexEntry<Card>): void {
+    this.outdated.set(number, id);
+    this.recent.put(number, entry);
+    this.cards.set(number, entry.card);
   }
 
-  private post(word: string, posting: number): void {
-    let group = this.byInitial.get(word.charCodeAt(0));
-    if (!group) this.byInitial.set(word.charCodeAt(0), (group = new Map<string, number | number[]>()));
-    const postings = group.get(word);
-    // A word cut from a text would keep all of that text in memory, so the index takes a copy.
-    if (postings === undefined) group.set(Buffer.from(word).toString(), posting);
-    else if (typeof postings === 'number') group.set(word, [postings, posting]);
-    else postings.push(posting);
+  private remove(number: number, id: string): void {
+    if ((this.outdated.get(number) ?? id) !== id) return;
+    this.outdated.set(number, id);
+    this.recent.remove(number);
+    this.cards.delete(number);
+  }
+
+  private async loadCards(): Promise<string[]> {
+    const pages = readCards<Card>(this.tables, this.indexer);
+    if (!pages) return this.records.pick('task', ['id']).map(({ id }) => id);
+    const pause = pacer();
+    for (const page of pages) {
+      for (const [number, card] of page) this.cards.set(number, card);
+      await pause();
+    }
+    return [];
   }
 }

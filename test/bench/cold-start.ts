@@ -10,35 +10,62 @@ import { homeAt } from '../../src/platform/paths';
 const dist = path.join(__dirname, '../../dist');
 const load = createRequire(__filename);
 
-async function firstPage(root) {
+async function own(root) {
   const home = homeAt(root);
   const log = { info: () => undefined, warn: console.error };
-  await load(path.join(dist, 'owner.js')).claimOwnership({ home, dist, kind: 'window', log });
-  const devam = await connect(home, { channel: 'editor', trusted: true });
+  const owner = await load(path.join(dist, 'owner.js')).claimOwnership({ home, dist, kind: 'window', log });
+  // `devam serve` says that it is ready here, before any store is open.
+  const readyAt = performance.now();
+  return { owner, readyAt, devam: await connect(home, { channel: 'editor', trusted: true }) };
+}
+
+async function firstPage(devam) {
   const [project] = (await devam.call('overview', {})).projects;
   const tasks = await devam.call('task.list', { project: project.id, part: 'current' });
   if (tasks.length !== 50) throw new Error(`The first page has ${tasks.length} tasks.`);
-  return devam;
 }
 
+async function words(devam) {
+  const reading = await devam.call('words.read', { text: 'continue the checkout task' });
+  if (!/checkout/.test(JSON.stringify(reading))) throw new Error('The words found no task.');
+}
+
+async function search(devam) {
+  const hits = await devam.call('search.text', { query: 'webhook timeout' });
+  if (hits.length < 20) throw new Error(`The search found only ${hits.length} tasks.`);
+}
+
+const fromReady = (act) => async (root) => {
+  const { devam, readyAt } = await own(root);
+  await act(devam);
+  return { ms: performance.now() - readyAt };
+};
+
 const sides = {
-  owner: async (root) => void (await firstPage(root)),
+  open: async (root) => firstPage((await own(root)).devam),
+  words: fromReady(words),
+  search: fromReady(search),
 
   async bare(file) {
     const { Database } = await load('sql.js')();
     new Database(fs.readFileSync(file)).exec('SELECT count(*) FROM sqlite_master');
   },
 
-  /** The first words that a person types, which build the router's index. */
-  async words(root) {
+  /** What an owner costs its host once it has shown the tree, routed words, searched, and written a snapshot. */
+  async host(root) {
     const before = process.memoryUsage.rss();
-    const devam = await firstPage(root);
+    const { devam, owner } = await own(root);
     const delays = monitorEventLoopDelay({ resolution: 1 });
     delays.enable();
-    await devam.call('words.read', { text: 'continue the checkout task' });
+    for (const act of [firstPage, words, search]) await act(devam);
+    await devam.call('task.notes', { task: 1, notes: `Measured at ${Date.now()}.` });
+    await (await owner.work.projects.task(1)).project.store.snapshot();
+    for (const act of [firstPage, words, search]) await act(devam);
     delays.disable();
     globalThis.gc();
-    return { stall: delays.max / 1e6, megabytes: (process.memoryUsage.rss() - before) / 2 ** 20 };
+    const megabytes = (bytes) => (bytes - before) / 2 ** 20;
+    const peak = megabytes(process.resourceUsage().maxRSS * 1024);
+    return { stall: delays.max / 1e6, megabytes: megabytes(process.memoryUsage.rss()), peak };
   },
 };
 

@@ -32,7 +32,7 @@ export default async function importing() {
     return {
       import: { ours: of('ms'), baseline: of('bare'), unit: 'ms', target: 3 },
       importAgain: { ours: of('againMs'), unit: 'ms' },
-      importStall: { ours: of('stallMs'), unit: 'ms', target: 50 },
+      importStall: { ours: of('stallMs'), unit: 'ms', target: 30 },
       // Later rounds reuse the memory that the first was given.
       importMemory: { ours: measured[0].addedMb, unit: 'MB' },
     };

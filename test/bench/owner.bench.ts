@@ -10,9 +10,9 @@ import { snapshotFile } from '../../src/store/location';
 import { median } from './measure';
 import { realisticStore } from './realistic-store';
 
-const rounds = 9;
+const rounds = 7;
 
-/** A cold owner on 10,000 tasks: the time to the tree's first page, and what it then costs the host. */
+/** A cold owner on 10,000 tasks: the time to the tree's first page, to the first words and search, and what it then costs the host. */
 export default async function measureOwner() {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-')));
   try {
@@ -37,17 +37,21 @@ export default async function measureOwner() {
     const program = bundled(path.join(__dirname, 'cold-start.ts'));
     const cold = (...args) =>
       JSON.parse(execFileSync(process.execPath, ['--expose-gc', program, ...args], { encoding: 'utf8' }));
-    const sides = Array.from({ length: rounds }, () => [
-      cold('owner', home.root),
-      cold('bare', snapshotFile(directory)),
-    ]);
-    const [ours, baseline] = [0, 1].map((side) => median(sides.map((pair) => pair[side].ms)));
-    const { stall, megabytes } = cold('words', home.root);
-    const size = fs.statSync(snapshotFile(directory)).size / 2 ** 20;
+    const sides = { open: home.root, bare: snapshotFile(directory), words: home.root, search: home.root };
+    // The store is as an upgrade leaves it, with no index. The worker builds them once, for every later owner.
+    const ever = cold('words', home.root);
+    const hosts = [1, 2, 3].map(() => cold('host', home.root));
+    const times = Array.from({ length: rounds }, () => Object.entries(sides).map((side) => cold(...side).ms));
+    const [open, bare, words, search] = [0, 1, 2, 3].map((side) => median(times.map((round) => round[side])));
+    const host = (figure) => median(hosts.map((each) => each[figure]));
     return {
-      open: { ours, baseline, unit: 'ms', target: 3 },
-      routerIndexStall: { ours: stall, unit: 'ms', target: 50 },
-      hostMemory: { ours: megabytes, unit: 'MB', target: Math.round(2 * size + 100) },
+      open: { ours: open, baseline: bare, unit: 'ms', target: 1.5 },
+      firstWords: { ours: words, unit: 'ms', target: 300 },
+      firstSearch: { ours: search, unit: 'ms', target: 300 },
+      firstWordsEver: { ours: ever.ms, unit: 'ms' },
+      hostMemory: { ours: host('megabytes'), unit: 'MB', target: 150 },
+      hostMemoryPeak: { ours: host('peak'), unit: 'MB' },
+      hostStall: { ours: host('stall'), unit: 'ms', target: 30 },
     };
   } finally {
     fs.rmSync(root, { recursive: true, force: true });

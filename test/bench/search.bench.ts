@@ -60,7 +60,7 @@ export default async function measureSearch() {
     return {
       search: { ours: median(times.index), baseline: median(times.scan), unit: 'ms', target: 0.1 },
       searchIndexBuild: { ours: await building, unit: 'ms' },
-      searchIndexStall: { ours: stall, unit: 'ms', target: 50 },
+      searchIndexStall: { ours: stall, unit: 'ms', target: 30 },
     };
   } finally {
     await work.close();

@@ -24,9 +24,9 @@ export default async function measureStore() {
     for (let round = 0; round < 3; round++) stalls.push(await snapshotStall(stores.large, 30_000 + round));
     await Promise.all([stores.small.close(), stores.large.close()]);
     return {
-      write: { ours: times.large, baseline: times.bare, unit: 'ms', target: 2 },
+      write: { ours: times.large, baseline: times.bare, unit: 'ms', target: 1.5 },
       writeGrowth: { ours: times.large, baseline: times.small, unit: 'ms', target: 1.5 },
-      snapshotStall: { ours: median(stalls), unit: 'ms', target: 50 },
+      snapshotStall: { ours: median(stalls), unit: 'ms', target: 30 },
       storeSize: { ours: size, unit: 'MB' },
     };
   } finally {

@@ -74,12 +74,13 @@ export class Projects {
   }
 
   /** A store that fails to open keeps failing, without being read again, until `closeStore`. */
-  open(id: string): Promise<OpenProject> {
-    if (this.closed)
-      return Promise.reject(new DevamError('unreachable', msg`Devam is handing over. Try again.`));
+  async open(id: string): Promise<OpenProject> {
+    if (this.closed) throw new DevamError('unreachable', msg`Devam is handing over. Try again.`);
     const opening = this.stores.get(id) ?? this.load(this.entry(id));
     this.stores.set(id, opening);
-    return opening;
+    const project = await opening;
+    if (project.store.fault) throw project.store.fault;
+    return project;
   }
 
   /** Every project that can be opened. The overview reports the others. */

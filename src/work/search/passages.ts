@@ -4,7 +4,7 @@ import type { Amendment } from '../../model/memory';
 import type { RecordOf } from '../../model/records';
 import type { Task } from '../../model/task';
 import type { Options, Where } from '../../store/query';
-import type { Store } from '../../store/store';
+import type { Records } from '../../store/records';
 
 /** A stretch of a task's text, short enough to be read within one slice of time. */
 export interface Passage {
@@ -24,7 +24,7 @@ const pageSizes = { message: 32, turn: 32, finding: 32, file: 500, fact: 32, app
  * The searchable text of these tasks, read lazily, with the kinds that make the best hits first.
  * The caller may remove a task from `tasks` to skip its remaining kinds.
  */
-export function* passagesOf(store: Store, tasks: Map<string, Task>): Generator<Passage> {
+export function* passagesOf(store: Records, tasks: Map<string, Task>): Generator<Passage> {
   for (const passage of wholeTexts(store, tasks)) {
     const { text } = passage;
     if (text.length <= passageLength) {
@@ -39,7 +39,7 @@ export function* passagesOf(store: Store, tasks: Map<string, Task>): Generator<P
   }
 }
 
-function* wholeTexts(store: Store, tasks: Map<string, Task>): Generator<Passage> {
+function* wholeTexts(store: Records, tasks: Map<string, Task>): Generator<Passage> {
   for (const { id, taskId, text, amendment } of paged(store, 'message', ['id', 'text', 'amendment'], tasks))
     yield { taskId, in: 'prompt', text: amended(text, amendment), source: id };
   for (const { taskId, answered, amendment } of paged(store, 'approval', ['answered', 'amendment'], tasks))
@@ -76,7 +76,7 @@ function wordsIn(answer: Answer | undefined): string {
 }
 
 function* paged<K extends keyof typeof pageSizes, Field extends keyof RecordOf<K> & string>(
-  store: Store,
+  store: Records,
   kind: K,
   fields: Field[],
   tasks: Map<string, Task>,

@@ -4,14 +4,13 @@ import type { SearchHit, Snippet } from '../../contract/operations/search';
 import { groupBy } from '../../model/group-by';
 import type { Task } from '../../model/task';
 import type { Parsed } from '../../platform/rpc';
-import type { Term } from '../../store/word-index';
 import type { OpenProject } from '../core/projects';
 import { followRedirects } from '../core/task-state';
-import { perWork, type Work } from '../core/work';
+import type { Work } from '../core/work';
 import { amended, passagesOf, type Passage } from './passages';
-import { ProjectIndex } from './project-index';
+import { bestTasks, searchIndexer } from './search-index';
 import { bestFit, maxFit, snippetOf } from './snippet';
-import { termsOf } from './tokenize';
+import { termsOf, type Term } from './tokenize';
 
 /** The index picks the tasks. Only those are read, to find the place in each and to put a phrase first. */
 export const searchText = async (
@@ -22,14 +21,14 @@ export const searchText = async (
   const terms = termsOf(query);
   const candidates = [];
   for (const project of terms.length > 0 ? projects : []) {
-    const found = await indexes(work).of(project).find(terms, limit);
+    const found = await bestTasks(await project.store.index(searchIndexer), terms, limit);
     candidates.push(...found.map((each) => ({ project, ...each })));
   }
 
   const ranked = [];
   const best = candidates.sort((a, b) => b.score - a.score).slice(0, limit);
   for (const [project, found] of groupBy(best, (each) => each.project)) {
-    const scores = new Map(found.map(({ key, score }) => [key, score]));
+    const scores = new Map(found.map(({ number, score }) => [number, score]));
     for (const { hit, fit } of await hitsIn(project, [...scores.keys()], terms))
       ranked.push({ hit, score: (scores.get(hit.task) ?? 0) * (1 + fit / terms.length) });
   }
@@ -78,26 +77,6 @@ function hitOn(project: OpenProject, task: Task, kind: SearchHit['in'], snippet:
     snippet,
   };
 }
-
-/** An index is made by the first search of its project, and goes when the store is closed. */
-const indexes = perWork((work) => {
-  const made = new Map<string, { project: OpenProject; index: ProjectIndex }>();
-  work.projects.changes.add((task) => {
-    const listed = task === undefined ? work.projects.catalog.projects() : undefined;
-    for (const [id, { index }] of made) {
-      if (listed && !listed.some((entry) => entry.id === id)) made.delete(id);
-      else index.changed(task);
-    }
-  });
-  return {
-    of(project: OpenProject): ProjectIndex {
-      const known = made.get(project.id);
-      const index = known?.project === project ? known.index : new ProjectIndex(project.store);
-      made.set(project.id, { project, index });
-      return index;
-    },
-  };
-});
 
 interface Best {
   passage: Passage;

@@ -1,8 +1,7 @@
 import type { Snippet } from '../../contract/operations/search';
 import { cut, visible } from '../../model/text';
 import { fold } from '../../routing/words/spelling';
-import type { Term } from '../../store/word-index';
-import { eachWord } from './tokenize';
+import { eachWord, type Term } from './tokenize';
 
 const snippetLength = 160;
 

@@ -1,6 +1,13 @@
 import { languages } from '../../routing/languages/languages';
 import { fold } from '../../routing/words/spelling';
-import type { Term } from '../../store/word-index';
+
+/** One word of a query. */
+export interface Term {
+  /** Every word that matches begins with this. */
+  prefix: string;
+  /** From 0 for no match to 1 for the very word. */
+  likenessOf(word: string): number;
+}
 
 /** Scripts that put no spaces between words are taken a character at a time, and so are emoji. */
 const lone = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{Extended_Pictographic}`;

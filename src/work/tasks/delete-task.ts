@@ -31,5 +31,5 @@ export const deleteTask: Operation<'task.delete'> = async (work, { task: number 
     ]);
     return project;
   });
-  await sweepContents(work, emptied);
+  await Promise.all([emptied.store.snapshot(), sweepContents(work, emptied)]);
 };

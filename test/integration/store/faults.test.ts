@@ -9,8 +9,8 @@ import { filesUnder } from '../../support/store/samples';
 import { newStore, numbersIn, reopen } from '../../support/store/stores';
 
 test('writers killed during appends, snapshots, migrations and recovery lose and double nothing', async () => {
-  const { commits, kills } = await crashRun(scratch(), { kills: 5, seed: 1 });
-  expect(Object.keys(kills)).toHaveLength(5);
+  const { commits, kills } = await crashRun(scratch(), { kills: 6, seed: 1 });
+  expect(Object.keys(kills)).toHaveLength(6);
   expect(commits).toBeGreaterThan(0);
 });
 

@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { writeDurably } from '../../../src/platform/write-file';
+import { put, remove } from '../../../src/store/change';
 import { encodeEntry } from '../../../src/store/journal-entry';
 import { formatAfter, migrations } from '../../../src/store/migrations';
 import { bestRecovery } from '../../../src/store/recovery';
-import { emptyImage, snapshotBytes } from '../../../src/store/snapshot';
+import { emptyImage, readSnapshot, snapshotBytes } from '../../../src/store/snapshot';
 import { Store } from '../../../src/store/store';
 import { scratch } from '../../support/scratch';
 import { describeSchema, fixtures } from '../../support/store/fixture';
@@ -52,6 +53,22 @@ test('an upgrade replays the old journal, backs up, migrates once and adds what 
     fs.readFileSync(path.join(place.backups, 'backup-1-1.sqlite')),
   );
   expect(await bestRecovery(older)).toMatchObject({ tasks: 2 });
+});
+
+test('a large store of an older format is upgraded whole, and its old backup goes with the first deleted task', async () => {
+  const root = scratch();
+  fs.cpSync(path.join(fixtures, 'format-2'), root, { recursive: true });
+  const place = placeIn(root);
+  const image = await readSnapshot(place.dist, path.join(place.directory, 'store.sqlite'), 2);
+  const large = task(900, { goal: 'private '.repeat(400_000) });
+  image.tables.apply([put('task', large)]);
+  writeDurably(path.join(place.directory, 'store.sqlite'), snapshotBytes(image));
+
+  const store = await reopen(place);
+  expect(store.get('task', large.id).goal === large.goal).toBe(true);
+  store.commit([remove('task', large.id)]);
+  await store.snapshot();
+  expect(Object.keys(filesUnder(place.backups))).toEqual(['backup-2-1.sqlite']);
 });
 
 test('a migration that fails leaves the store as it was', async () => {

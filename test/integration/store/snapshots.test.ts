@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { put, remove } from '../../../src/store/change';
 import { bestRecovery, recover } from '../../../src/store/recovery';
@@ -22,7 +23,7 @@ test('a full journal is folded into the snapshot unasked, while commits go on', 
 
 test('a snapshot that fails is logged, and the next one catches up', async () => {
   const { place, store } = await newStore(2);
-  const obstacle = path.join(place.directory, 'store.sqlite.draft');
+  const obstacle = path.join(place.directory, 'store.sqlite.next.draft');
   fs.mkdirSync(obstacle);
   await store.snapshot();
   expect(place.warnings).toEqual([expect.stringContaining('A snapshot of the store')]);
@@ -35,13 +36,57 @@ test('a snapshot that fails is logged, and the next one catches up', async () =>
   expect(numbersIn(await reopen(place))).toEqual(upTo(4));
 });
 
-test('what was removed leaves no trace in the next snapshot', async () => {
+test('a deleted task leaves no trace in the store, its indexes or its backups, and the rest can still be recovered', async () => {
   const { place, store } = await newStore(3);
-  store.commit([put('task', task(4, { goal: 'a private matter' }))]);
+  const traces = () =>
+    Object.entries(filesUnder(path.dirname(place.directory))).flatMap(([name, text]) =>
+      text.includes('private') ? name : [],
+    );
+  store.commit([put('task', task(4, { goal: 'a private matter '.repeat(500) }))]);
   await store.snapshot();
+  expect(traces()).toHaveLength(3);
   store.commit([remove('task', 't4')]);
   await store.close();
-  expect(Object.values(filesUnder(place.directory)).some((text) => text.includes('private'))).toBe(false);
+  expect(traces()).toEqual([]);
+  fs.rmSync(place.directory, { recursive: true });
+  expect(await bestRecovery(place)).toMatchObject({ tasks: 3 });
+});
+
+test('commits that are made while a snapshot is written are there when the store moves to it', async () => {
+  const { place, store } = await newStore();
+  let [count, done] = [0, false];
+  void store.snapshot().then(() => (done = true));
+  for (; !done; await setTimeout(2)) addTasks(store, ++count, count);
+  expect(numbersIn(store)).toEqual(upTo(count));
+  expect(numbersIn(await reopen(afterKill(place)))).toEqual(upTo(count));
+});
+
+test('a snapshot that is altered under an open store is reported, never read or backed up', async () => {
+  const { place, store } = await newStore();
+  store.commit(
+    upTo(50).map((number) => put('task', task(number, { goal: `${'x'.repeat(9000)} goal ${number}.` }))),
+  );
+  await store.snapshot();
+  const file = path.join(place.directory, 'store.sqlite');
+  fs.writeFileSync(file, fs.readFileSync(file, 'latin1').replace('goal 25.', 'goat 25.'), 'latin1');
+
+  const damage = expect.objectContaining({ code: 'store-damaged', message: expect.stringContaining(file) });
+  expect(() => store.get('task', 't25')).toThrow(damage);
+  expect(() => addTasks(store, 51, 51)).toThrow(damage);
+  await store.snapshot();
+  await store.close();
+  await recover(place);
+  expect((await reopen(place)).get('task', 't25').goal).toContain('goal 25.');
+});
+
+test('a store that is mostly deleted shrinks', async () => {
+  const { place, store } = await newStore(1);
+  store.commit([put('task', task(2, { goal: 'x'.repeat(900_000) }))]);
+  await store.snapshot();
+  store.commit([remove('task', 't2')]);
+  await store.snapshot();
+  expect(fs.statSync(path.join(place.directory, 'store.sqlite')).size).toBeLessThan(500_000);
+  expect([numbersIn(store), place.warnings]).toEqual([[1], []]);
 });
 
 test('backups rotate, and all the files are private', async () => {
@@ -66,7 +111,7 @@ test('backups rotate, and all the files are private', async () => {
 
 test('a change reaches the backups shortly, with no snapshot and no close', async () => {
   const { place } = await newStore(3);
-  await until(() => fs.existsSync(path.join(place.backups, 'journal-1-0.log')));
+  await until(() => filesUnder(place.backups)['journal-1-0.log']?.includes('Task 3'));
   const wiped = afterKill(place);
   fs.rmSync(wiped.directory, { recursive: true });
   expect(await bestRecovery(wiped)).toMatchObject({ tasks: 3 });
@@ -87,7 +132,7 @@ describe('stock sqlite3', () => {
     await store.close();
     const sql =
       'PRAGMA integrity_check; PRAGMA user_version; SELECT number, title, formerTitles ->> 0 FROM task';
-    expect(sqlite3(place, sql)).toBe('ok\n2\n7|Düğme|Button\n');
+    expect(sqlite3(place, sql)).toBe('ok\n3\n7|Düğme|Button\n');
   });
 
   test('can make a store newer, which is then neither opened nor recovered over', async () => {

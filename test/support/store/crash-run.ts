@@ -12,7 +12,7 @@ import { markingMigrations } from './marking-migrations';
 import { placeIn } from './samples';
 
 /** What a writer is killed during, each with the number of steps that it takes. One store meets them in turn. */
-const moments = { recovery: 24, append: 30, seal: 12, snapshot: 19, migration: 24 };
+const moments = { recovery: 24, append: 30, seal: 12, snapshot: 14, install: 4, migration: 24 };
 const killsPerStore = 20;
 
 /** Kills real writers, each starting from what the last one left. Throws if anything acknowledged is lost or doubled. */
@@ -68,7 +68,7 @@ async function killWriter(order) {
   let output = '';
   writer.stdout.on('data', (chunk) => {
     output += chunk;
-    if (output.split('\n').length > (order.during === 'append' ? order.step : 300)) writer.kill('SIGKILL');
+    if (output.split('\n').length > (order.during === 'append' ? order.step : 2000)) writer.kill('SIGKILL');
   });
   const [, signal] = await once(writer, 'close');
   assert.equal(signal, 'SIGKILL', 'The writer failed by itself.');

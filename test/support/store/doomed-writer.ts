@@ -20,6 +20,7 @@ async function main() {
   if (during === 'recovery') await recover(place);
   const store = await Store.open(place, markingMigrations(upgrades));
   if (during === 'seal') killAtStep(step);
+  if (during === 'install') killAtStep(step, 'in the background');
 
   for (let number = store.count('task') + 1, commits = 1; ; number++, commits++) {
     const project = { ...store.get('project', 'shop'), name: String(number) };
@@ -29,8 +30,11 @@ async function main() {
     ]);
     print(1, `${number}\n`);
     if (place.warnings.length > 0) throw new Error(place.warnings.join('\n'));
-    if (commits === 2 && during !== 'append') void store.snapshot();
-    await (during === 'snapshot' ? new Promise((resolve) => setTimeout(resolve, 5)) : nextTurn());
+    if (commits === 2 && during !== 'append')
+      void store.snapshot().then(() => process.kill(process.pid, 'SIGKILL'));
+    await (during === 'snapshot' || during === 'install'
+      ? new Promise((resolve) => setTimeout(resolve, 5))
+      : nextTurn());
   }
 }
 
