@@ -32,6 +32,7 @@ export const TurnRecord = Turn.omit({
   runId: true,
   sessionId: true,
   active: true,
+  transcript: true,
 }).extend({
   messages: z.array(MessageRecord),
   files: z.array(FileChange),

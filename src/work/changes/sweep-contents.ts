@@ -21,7 +21,13 @@ export async function sweepContents(work: Work, project: OpenProject): Promise<v
     const findings = store.pick('finding', ['anchor']);
     const messages = store.pick('message', ['attachments']);
     return new Set([
-      ...hashesIn({ files, reverts: store.find('revert'), findings, messages }),
+      ...hashesIn({
+        files,
+        reverts: store.find('revert'),
+        findings,
+        messages,
+        turns: store.pick('turn', ['transcript']),
+      }),
       ...contents.written,
     ]);
   });

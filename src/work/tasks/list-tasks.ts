@@ -1,8 +1,6 @@
 import type { InputOf } from '../../contract/devam';
-import { isBusy } from '../../model/session';
+import { noticeStaleChecks } from '../checks/stale';
 import type { OpenProject } from '../core/projects';
-import { readRun, runsOf, type RunState } from '../core/run-state';
-import { freshTask, whenTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { summariseTask } from './task-summary';
 
@@ -13,7 +11,7 @@ export function currentTasksFilter(work: Work) {
   return { status: 'open' as const, touchedAt: { from: work.options.now() - quietMs } };
 }
 
-export const listTasks: Operation<'task.list'> = async (work, input) => {
+export const listTasks: Operation<'task.list'> = async (work, input, { caller }) => {
   const { project: id, part, offset, limit } = input;
   const projects = id === undefined ? await work.projects.all() : [await work.projects.open(id)];
   const order = part === 'recent' ? 'touchedAt' : 'number';
@@ -26,14 +24,22 @@ export const listTasks: Operation<'task.list'> = async (work, input) => {
         }),
       )
       .map((key) => ({ project, ...key }));
-  return projects
+  const page = projects
     .flatMap(keys)
     .sort((a, b) => b[order] - a[order] || b.number - a.number)
-    .slice(offset, offset + limit)
-    .flatMap(({ project, id }) => {
-      const task = project.store.get('task', id);
-      return task ? [summariseTask({ project, task })] : [];
-    });
+    .slice(offset, offset + limit);
+  // A listener is told when a check goes stale.
+  if (caller.trusted && !caller.listens) {
+    for (const project of projects)
+      await noticeStaleChecks(
+        project,
+        page.map((key) => key.id),
+      );
+  }
+  return page.flatMap(({ project, id }) => {
+    const task = project.store.get('task', id);
+    return task ? [summariseTask({ project, task })] : [];
+  });
 };
 
 /** A task is in `part` when it meets one of these. */
@@ -44,15 +50,4 @@ function conditions(work: Work, part: InputOf<'task.list'>['part']) {
   if (part !== 'history') return [{ status: 'open' as const }];
   const quiet = { status: 'open' as const, touchedAt: { before: current.touchedAt.from } };
   return [quiet, { status: ['done' as const, 'archived' as const] }];
-}
-
-export const waitForTask: Operation<'task.wait'> = async (work, { task: number }) => {
-  const context = await work.projects.task(number);
-  const states = () => runsOf(context).map((run) => readRun(context.project.store, run));
-  await whenTask(work, number, () => !work.locks.isBusy(number) && !states().some(hasWorkAhead));
-  return summariseTask({ ...context, task: freshTask(context) });
-};
-
-function hasWorkAhead({ standing, queued }: RunState): boolean {
-  return isBusy(standing) || (standing === 'running' && queued > 0);
 }

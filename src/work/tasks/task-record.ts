@@ -5,6 +5,7 @@ import { inQueueOrder, type Message } from '../../model/message';
 import type { Run } from '../../model/run';
 import { totalUsage } from '../../model/turn';
 import { checkpointOpenEndedTurns } from '../changes/running-turns';
+import { noticeStaleChecks } from '../checks/stale';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
 import { relatedTo } from '../core/task-state';
@@ -16,7 +17,10 @@ import { allTurns, someTurns, type TurnsWanted } from './turn-window';
 
 export const showTask: Operation<'task.show'> = async (work, { task, fresh, turns }, { caller }) => {
   const context = await work.projects.task(task);
-  if (fresh && caller.trusted) await checkpointOpenEndedTurns(work, context);
+  if (fresh && caller.trusted) {
+    await checkpointOpenEndedTurns(work, context);
+    await noticeStaleChecks(context.project, [context.task.id]);
+  }
   return taskRecordOf(context, turns);
 };
 

@@ -144,6 +144,9 @@ function readSettingsFile(file: string): AgentSettings {
   }
 
   const entries = parse(z.record(z.string(), z.unknown()), json, file);
-  const settings = settingsFrom((key) => entries[`devam.${key}`]);
+  const settings = settingsFrom(
+    (key) => entries[`devam.${key}`],
+    Object.keys(entries).flatMap((key) => /^devam\.(.+)/.exec(key)?.[1] ?? []),
+  );
   return parse(AgentSettings, settings, file);
 }
