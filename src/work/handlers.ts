@@ -79,7 +79,7 @@ const refusals = {
   untrusted: 'This workspace is not trusted, so Devam only reads here. Trust it to go on.',
   run: 'That cannot be done from inside a run. Do it from a terminal of your own.',
   remote: 'That can only be done at the desk, in the editor or on the command line.',
-  mcp: "Devam's tools only read this project's record, and add notes and findings.",
+  mcp: "Devam's tools only read this project's record, and add notes, findings and proposals.",
 };
 
 /** Throws unless the operation's declaration lets this caller in. */

@@ -1,22 +1,28 @@
 import { followKeeper } from '../keeper/client/follow-keeper';
 import { listKeepers } from '../keeper/folder';
 import { messageOf } from '../model/errors';
+import { startUnattendedWork, stopUnattendedWork } from './backlog/unattended';
+import { stopPreviews } from './changes/preview';
 import { stopSetups } from './changes/worktree-setup';
 import type { OwnerOptions } from './core/options';
 import type { OpenProject } from './core/projects';
 import { Work } from './core/work';
+import { pollerOf } from './forge/watch';
 import { completeRewrites, rewritesUnderWay } from './review/recorded-rewrite';
 import { recordEvents } from './runs/record-events';
 import { syncKeeper } from './runs/sync-keeper';
 import { stopWaitingForLimits, waitForLimits } from './runs/usage-limits';
 import { watchPendingSteps } from './words/steps';
 
-/** Goes on from where the last owner left off: its keepers, an unfinished revert or apply, waits for limits, and pending steps. */
+/** Goes on from where the last owner left off: its keepers, an unfinished revert or apply, and all that was waiting. */
 export function openWork(options: OwnerOptions): Work {
   const work = new Work(options, {
     recordEvents,
     async beforeClose() {
+      await stopUnattendedWork(work);
+      pollerOf(work).close();
       stopWaitingForLimits(work);
+      await stopPreviews(work);
       await stopSetups(work);
       await rewritesUnderWay(work);
     },
@@ -25,9 +31,11 @@ export function openWork(options: OwnerOptions): Work {
     adoptKeepers(work, project);
     completeRewrites(work, project);
     waitForLimits(work, project);
+    pollerOf(work).watch(project);
   });
   // Opening a project records what happened with no owner, and starts its waits again.
   void work.projects.all();
+  startUnattendedWork(work);
   try {
     watchPendingSteps(work);
   } catch (error) {

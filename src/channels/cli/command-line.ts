@@ -5,8 +5,11 @@ import { visible } from '../../model/text';
 import { shieldWords } from './arguments';
 import { addAgentCommands } from './commands/agents';
 import { addApprovalCommands } from './commands/approvals';
+import { addBacklogCommands } from './commands/backlog';
 import { addChangeCommands } from './commands/changes';
 import { addChatCommands } from './commands/chat';
+import { addCheckCommands } from './commands/checks';
+import { addForgeCommands } from './commands/forge';
 import { addHistoryCommands } from './commands/history';
 import { addMemoryCommands } from './commands/memory';
 import { addProjectCommands } from './commands/projects';
@@ -36,8 +39,8 @@ const groups = [
       addApprovalCommands,
     ],
   ],
-  [msg`Tasks:`, [addTaskCommands, addMemoryCommands, addSearchCommands, addTidyCommands]],
-  [msg`Changes:`, [addChangeCommands, addReviewCommands]],
+  [msg`Tasks:`, [addTaskCommands, addBacklogCommands, addMemoryCommands, addSearchCommands, addTidyCommands]],
+  [msg`Changes:`, [addChangeCommands, addCheckCommands, addReviewCommands, addForgeCommands]],
   [msg`The record:`, [addHistoryCommands, addTransferCommands, addMcpCommands]],
   [msg`Your phone:`, [addWebCommands, addChatCommands]],
   [msg`Set-up:`, [addInstallCommand, addServeCommand, addProjectCommands, addCompletionCommand]],
