@@ -1,6 +1,7 @@
 import type { ExtensionContext, LogOutputChannel } from 'vscode';
 import type { ActiveTask } from './active-task';
-import type { LiveOverview, OwnerConnection } from './connection/owner-connection';
+import type { LiveOverview } from './connection/live-overview';
+import type { OwnerConnection } from './connection/owner-connection';
 import type { TaskPages } from './task-page/task-pages';
 import type { Terminals } from './terminals/terminals';
 import type { TaskTree } from './tree/task-tree';

@@ -6,11 +6,13 @@ import { refreshLauncher } from './commands/command-line';
 import { registerCommands } from './commands/command-table';
 import { offerImports } from './commands/import-sessions';
 import { offerProjectMemory } from './commands/memory';
-import { offerProfiles } from './commands/new-task';
+import { offerProfiles } from './commands/start-task';
 import { offerRelinks } from './commands/projects';
 import { offerProblemActions } from './commands/selection';
 import { actForPage } from './commands/task-page-actions';
-import { LiveOverview, OwnerConnection } from './connection/owner-connection';
+import { supplyGitHubTokens } from './connection/github-log-in';
+import { LiveOverview } from './connection/live-overview';
+import { OwnerConnection } from './connection/owner-connection';
 import { serveChanges } from './documents/change-files';
 import { showFindings } from './documents/finding-threads';
 import { servePages } from './documents/text-pages';
@@ -80,6 +82,7 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
       offerProjectMemory,
       offerProfiles,
       supplyChatTokens,
+      supplyGitHubTokens,
     ].flatMap((feature) => feature(services)),
     devam.onProject(({ folder, project }) => {
       if (project.current + project.history > 0) windowState.markUsed(folder);

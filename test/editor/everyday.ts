@@ -27,7 +27,10 @@ export async function composers(editor: Editor, window: EditorWindow) {
   await editor.call('task.rename', { task, title: 'Release notes' });
 
   await window.write('Continue Task', 'Continue Task', 'tell #rel');
-  await window.sees(window.choices.first(), new RegExp(`^#${task}\\s*Release notes`));
+  await window.sees(
+    window.choices.filter({ has: window.page.locator('.codicon-tasklist') }),
+    'Release notes',
+  );
   await window.input.press('Enter');
   await typed(`tell #${task} `);
   await window.input.fill('Compare these');
@@ -83,7 +86,7 @@ export async function options(editor: Editor, window: EditorWindow) {
   await until(async () => (await editor.runsOf(task))[0].standing.match(/idle|unread/));
 
   await window.menu(/^Claude Code · work/, 'Change Model, Effort or Mode');
-  await window.choose('Opus');
+  await window.choose(/^Opus/);
   await window.row(/^Claude Code · work.*opus/).waitFor();
   await window.say('now the footer', 'Send to Claude Code');
   await until(() => model.requests.at(-1).prompt.includes('now the footer'));

@@ -11,6 +11,9 @@ def log_in():
     return redirect('/')
 `,
   'prices.json': '{\n  "tea": 3\n  "coffee": 4\n}\n',
+  'package.json': JSON.stringify({
+    scripts: { test: 'grep -qx 42 total.txt || { echo The total is not 42; exit 1; }' },
+  }),
   'wrap.sh': `echo '.wrap {}' > wrap.css\nuntil [ -e "$HOME/renamed" ]; do sleep 0.1; done\n`,
   '.claude/commands/ship.md': '---\ndescription: Ships the shop\n---\nShip it to $ARGUMENTS.\n',
   'old name.txt': 'one\ntwo\nthree\nfour\n',

@@ -22,7 +22,7 @@ const fitsDialog = ({ command }: ApprovalSummary) =>
 /** Allow is offered only beside the whole of what is asked. */
 export function announceApproval(services: Services, approval: ApprovalSummary): void {
   const { ask, command, directory } = approval;
-  const { answers, terminal } = buttonsOf(approval);
+  const { answers, terminal } = buttonsOf(services, approval);
   const open = action(t`Answer…`, 'devam.answer', { approval: approval.id });
   const head = headOf(approval);
   const show = (text: string, ...actions: Command[]) => toastWhilePending(services, approval, text, actions);
@@ -58,7 +58,9 @@ function toastWhilePending(
     if (!listed.some((each) => each.id === id && each.state === 'pending')) withdraw?.();
   });
   const listening = Disposable.from(
-    devam.onEvent(({ type }) => type === 'changed' && errors.quietly(check())),
+    devam.onEvent((event) => {
+      if (event.type === 'changed' && (event.tasks?.includes(task) ?? true)) errors.quietly(check());
+    }),
     terminals.onAttention(
       () => terminals.watched?.task === task && terminals.watched.run === run && withdraw?.(),
     ),
@@ -73,7 +75,7 @@ function toastWhilePending(
 export async function answer(services: Services, subject: Subject): Promise<void> {
   const approval = await pendingApproval(services, subject);
   const { ask, task, id } = approval;
-  const { answers, terminal } = buttonsOf(approval);
+  const { answers, terminal } = buttonsOf(services, approval);
 
   const { decision, choice } = subject;
   if (choice === 'always') await confirmRule(approval);
@@ -132,11 +134,15 @@ export async function showRules({ devam }: Services, { task }: Subject): Promise
   flash(t`Revoked. The agent will ask again.`);
 }
 
-async function send({ devam }: Services, approval: ApprovalSummary, given: Answer): Promise<void> {
-  const { state } = await devam.call('approval.answer', { approval: approval.id, answer: given });
+async function send(services: Services, approval: ApprovalSummary, given: Answer): Promise<void> {
+  const { state } = await services.devam.call('approval.answer', { approval: approval.id, answer: given });
   if (state === 'resolved') flash(t`${approval.agentName} took your answer.`);
   else
-    toast('warning', t`${approval.agentName} has not taken your answer yet.`, buttonsOf(approval).terminal);
+    toast(
+      'warning',
+      t`${approval.agentName} has not taken your answer yet.`,
+      buttonsOf(services, approval).terminal,
+    );
 }
 
 async function pendingApproval({ devam }: Services, subject: Subject): Promise<ApprovalSummary> {
@@ -166,7 +172,7 @@ function headOf({ task, title, agentName, ask }: ApprovalSummary): string {
 }
 
 /** A button for each answer that the agent offers, and one for its terminal. */
-function buttonsOf({ id, task, run, ask }: ApprovalSummary) {
+function buttonsOf({ overview }: Services, { id, task, run, ask }: ApprovalSummary) {
   return {
     answers: choicesOf(ask).map(({ label, answer }) =>
       action(answer.choice === 'always' ? t`Always Allow…` : inertLine(t(label), 30), 'devam.answer', {
@@ -174,7 +180,11 @@ function buttonsOf({ id, task, run, ask }: ApprovalSummary) {
         ...answer,
       }),
     ),
-    terminal: action(t`Open Terminal`, 'devam.showRun', { task, run }),
+    terminal: action(
+      overview.liveRun(task, run)?.conversation ? t`Open` : t`Open Terminal`,
+      'devam.showRun',
+      { task, run },
+    ),
   };
 }
 

@@ -1,9 +1,9 @@
-import fs from 'node:fs/promises';
+import fs from 'node:fs';
 import path from 'node:path';
 import { commands, Uri } from 'vscode';
 import type { Scope } from '../../contract/diff';
 import { DevamError } from '../../model/errors';
-import { isInside } from '../../platform/paths';
+import { isInside, realPath } from '../../platform/paths';
 import { openDiff, openFileDiff } from '../documents/diff-tabs';
 import type { Services } from '../services';
 import { t } from '../ui/labels';
@@ -80,19 +80,14 @@ export async function showScope(
 export async function openFile(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
   const run = workRun(target);
-  if (run && subject.path) await openInside(run.directory, subject.path);
+  if (run && subject.path) await openInside([run.directory, ...(target.task.addDirs ?? [])], subject.path);
 }
 
-/** Refuses whatever leads out of `directory`, by its name or through a link. */
-export async function openInside(directory: string, name: string): Promise<void> {
+/** A relative name is in the first directory. Refuses whatever leads out of them all, by its name or through a link. */
+export async function openInside([directory, ...others]: [string, ...string[]], name: string): Promise<void> {
   const file = path.resolve(directory, name);
-  const [realDirectory, realFile] = await Promise.all([fs.realpath(directory), fs.realpath(file)]).catch(
-    () => {
-      throw new DevamError('not-found', t`${name} is no longer in ${directory}.`);
-    },
-  );
-  if (!isInside(realDirectory, realFile)) {
+  if (!fs.existsSync(file)) throw new DevamError('not-found', t`${name} is no longer in ${directory}.`);
+  if (![directory, ...others].some((each) => isInside(realPath(each), realPath(file))))
     throw new DevamError('refused', t`${name} leads out of ${directory}, so it was not opened.`);
-  }
   await commands.executeCommand('vscode.open', Uri.file(file));
 }

@@ -4,6 +4,17 @@ import type { Services } from '../services';
 import { subjectOf, type CommandId, type Subject } from '../ui/subject';
 import { answer, deny, showRules } from './approvals';
 import {
+  acceptProposal,
+  deleteSchedule,
+  moveInBacklog,
+  pauseSchedule,
+  planToTasks,
+  startAfter,
+  stopBacklog,
+  stopWaiting,
+  workBacklog,
+} from './backlog';
+import {
   compareAttempts,
   openFile,
   showChanges,
@@ -12,6 +23,7 @@ import {
   showTurnChanges,
 } from './changes';
 import { setUpChat } from './chat';
+import { runCheck, showCheck } from './checks';
 import { installCommandLine } from './command-line';
 import { continueTask, writeTo } from './continue-task';
 import { exportRecord, restoreProject, showUsage } from './export';
@@ -25,6 +37,7 @@ import {
   untickFinding,
 } from './findings';
 import { copyDescription, finishTask } from './finish';
+import { newTaskFromIssue, openPullRequest, refreshPullRequest, showPullRequest } from './github';
 import { importSessions, watchSessions } from './import-sessions';
 import { actOnOffer } from './intents';
 import { remember, why } from './memory';
@@ -34,7 +47,7 @@ import { newTask } from './new-task';
 import { setOptions } from './options';
 import { forgetProject, recoverStore, relinkProject } from './projects';
 import { revert, undoRevert } from './revert';
-import { interrupt, resume, showNext, showRun, stop, stopAll } from './runs';
+import { interrupt, logIn, resume, showNext, showRun, stop, stopAll } from './runs';
 import { search, showFileTasks } from './search';
 import { handOff, keepRun, retry, review, runSideBySide } from './second-runs';
 import { newTaskFromSelection, sendSelection } from './selection';
@@ -50,14 +63,21 @@ import {
 } from './tasks';
 import { mergeTasks, moveRun, splitTask, undoTidying } from './tidy';
 import { manageWebPage, pairDevice } from './web-page';
-import { applyWorktree, openWorktree, removeWorktree } from './worktrees';
+import {
+  applyWorktree,
+  openWorktree,
+  removeWorktree,
+  startPreview,
+  stopPreview,
+  updateWorktree,
+} from './worktrees';
 
 /** `argument` is what the editor passed, for commands that it gives a file, a comment or the like. */
 type Command = (services: Services, subject: Subject, argument: unknown) => Promise<void> | void;
 
 /** Every command. A test holds package.json against it. */
 export const commandTable = {
-  'devam.newTask': newTask,
+  'devam.newTask': (services, subject): void => newTask(services, subject),
   'devam.continueTask': continueTask,
   'devam.writeTo': writeTo,
   'devam.act': actOnOffer,
@@ -70,7 +90,26 @@ export const commandTable = {
   'devam.archiveTask': archiveTask,
   'devam.deleteTask': deleteTask,
 
+  'devam.addToBacklog': (services, subject): void => newTask(services, subject, { start: false }),
+  'devam.workBacklog': workBacklog,
+  'devam.stopBacklog': stopBacklog,
+  'devam.startNow': resume,
+  'devam.startAfter': startAfter,
+  'devam.stopWaiting': stopWaiting,
+  'devam.moveUp': (services, subject): Promise<void> => moveInBacklog(services, subject, -1),
+  'devam.moveDown': (services, subject): Promise<void> => moveInBacklog(services, subject, 1),
+  'devam.acceptProposal': acceptProposal,
+  'devam.declineProposal': archiveTask,
+  'devam.planToTasks': planToTasks,
+  'devam.pauseSchedule': (services, subject): Promise<void> => pauseSchedule(services, subject, true),
+  'devam.resumeSchedule': (services, subject): Promise<void> => pauseSchedule(services, subject, false),
+  'devam.deleteSchedule': deleteSchedule,
+
+  'devam.runCheck': runCheck,
+  'devam.showCheck': showCheck,
+
   'devam.showRun': showRun,
+  'devam.logIn': logIn,
   'devam.resume': resume,
   'devam.review': review,
   'devam.handOff': handOff,
@@ -107,10 +146,18 @@ export const commandTable = {
   'devam.runSideBySide': runSideBySide,
   'devam.keepRun': keepRun,
   'devam.openWorktree': openWorktree,
+  'devam.startPreview': startPreview,
+  'devam.stopPreview': stopPreview,
+  'devam.updateWorktree': updateWorktree,
   'devam.applyWorktree': applyWorktree,
   'devam.removeWorktree': removeWorktree,
   'devam.finishTask': finishTask,
   'devam.copyDescription': copyDescription,
+
+  'devam.newTaskFromIssue': newTaskFromIssue,
+  'devam.openPullRequest': openPullRequest,
+  'devam.refreshPullRequest': refreshPullRequest,
+  'devam.showPullRequest': showPullRequest,
 
   'devam.remember': remember,
   'devam.why': why,
@@ -140,7 +187,7 @@ export const commandTable = {
   'devam.setUpTelegram': (services): Promise<void> => setUpChat(services, 'telegram'),
 
   'devam.installCommandLine': installCommandLine,
-  'devam.showMore': ({ tree }, { list }): void => tree.showMore(list),
+  'devam.showMore': ({ tree }, subject): Promise<void> => tree.showMore(subject),
   'devam.showLog': ({ log }): void => log.show(),
 } satisfies Record<CommandId, Command>;
 

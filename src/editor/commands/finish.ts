@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { commands, env, extensions, Uri } from 'vscode';
+import { realPath } from '../../platform/paths';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { fileCount, firstFew, t } from '../ui/labels';
@@ -73,7 +74,7 @@ async function offerCommitMessage(
   const git = await extensions.getExtension<GitExtension>('vscode.git')?.activate();
   const repository = git?.enabled && git.getAPI(1).getRepository(Uri.file(directory));
   // The editor answers with any open repository above a folder, which for a worktree is not its own.
-  if (!repository || path.relative(repository.rootUri.fsPath, rootOf(directory)) !== '') return 'not-open';
+  if (!repository || realPath(repository.rootUri.fsPath) !== realPath(rootOf(directory))) return 'not-open';
   await repository.status();
   const { inputBox } = repository;
   const [root, drafts] = [repository.rootUri.fsPath, windowState.get('commitDrafts')];

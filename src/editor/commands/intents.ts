@@ -12,7 +12,7 @@ import { showChanges } from './changes';
 import { sendFindings } from './findings';
 import type { Attachments } from './message-box';
 import { reportStop } from './messages';
-import { startAgain, wantsWorktree } from './new-task';
+import { startAgain, wantsWorktree } from './start-task';
 import { requestOrTakeBack, showSent } from './request';
 import { confirmClosing } from './tasks';
 

@@ -95,7 +95,7 @@ export class MessageBox<Row extends QuickPickItem> extends DraftBox<Row> {
       word,
       label: inertLine(word, 200),
       description: description && inertLine(description),
-      iconPath: new ThemeIcon(word.startsWith('@') ? 'file' : 'symbol-event'),
+      iconPath: new ThemeIcon({ '@': 'file', '#': 'tasklist' }[word.charAt(0)] ?? 'symbol-event'),
     }));
     super.list([...(completions as unknown as Row[]), ...rows]);
   }

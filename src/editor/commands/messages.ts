@@ -108,7 +108,7 @@ function noneUnsent(task: number): DevamError {
 }
 
 async function unsentRows({ devam }: Services, task: number): Promise<Row[]> {
-  const { runs } = await devam.call('task.show', { task });
+  const { runs } = await devam.call('task.show', { task, turns: { limit: 0 } });
   return runs.flatMap((run) =>
     run.messages
       .filter(({ state }) => state === 'queued' || state === 'held')

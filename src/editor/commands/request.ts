@@ -23,7 +23,7 @@ import { action } from '../ui/subject';
 export async function request<T>(
   services: Services,
   send: (id: string) => Promise<T>,
-  show = (run: RunAddress) => services.errors.quietly(services.terminals.show(run)),
+  show = (run: RunAddress) => services.errors.quietly(revealRun(services, run)),
 ): Promise<T> {
   requireTrust();
   clearFlash();
@@ -65,6 +65,17 @@ export async function withProgress<T>(
   });
 }
 
+/** Shows where a run is worked in: its terminal, or the conversation on its task's page if its agent has none. */
+export async function revealRun(
+  { devam, terminals, taskPages }: Services,
+  address: RunAddress,
+): Promise<void> {
+  const { runs } = await devam.call('task.summary', { task: address.task });
+  if (runs.some(({ number, conversation }) => number === address.run && conversation))
+    taskPages.open({ ...address, section: 'conversation' });
+  else await terminals.show(address);
+}
+
 function whenStarting({ overview }: Services, show: (run: RunAddress) => void): Disposable {
   const since = Date.now();
   const watching = overview.onChange(() => {
@@ -101,6 +112,6 @@ export async function showSent(
   else flash(summary, ...undo);
   for (const warning of sent.warnings) toast('warning', warning);
 
-  if (run) await services.terminals.show({ task, run });
+  if (run) await revealRun(services, { task, run });
   services.tree.reveal(task);
 }

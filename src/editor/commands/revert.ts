@@ -3,7 +3,7 @@ import { ThemeIcon, workspace, type Command, type QuickPickItem } from 'vscode';
 import type { RunRecord } from '../../contract/task-record';
 import { DevamError } from '../../model/errors';
 import { dotted } from '../../model/text';
-import { isInside } from '../../platform/paths';
+import { isInside, realPath } from '../../platform/paths';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { fileCount, firstFew, inertLine, lineCounts, runName, t, taskName } from '../ui/labels';
@@ -61,7 +61,7 @@ export async function undoRevert(services: Services, subject: Subject): Promise<
   const { devam } = services;
   requireTrust();
   const { task } = await targetOf(services, subject);
-  const { reverts } = await devam.call('task.show', { task: task.number });
+  const { reverts } = await devam.call('task.show', { task: task.number, turns: { limit: 0 } });
   const done = reverts.findLast(({ id, undoneAt }) => (subject.revert ? id === subject.revert : !undoneAt));
   const directory = done?.appliedTo ?? task.runs.find(({ number }) => number === done?.run)?.directory;
   if (directory) await saveFirst(directory, done?.paths);
@@ -130,13 +130,15 @@ async function pickPart({ devam }: Services, target: Target): Promise<Part> {
  */
 export async function saveFirst(directory: string, paths?: string[]): Promise<void> {
   const isMeant = (file: string) =>
-    paths?.some((each) => path.relative(path.join(directory, each), file) === '') ??
+    paths?.some((each) => path.relative(path.resolve(directory, each), file) === '') ??
     isInside(directory, file);
   const unsaved = workspace.textDocuments.filter(
-    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && isMeant(uri.fsPath),
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && isMeant(realPath(uri.fsPath)),
   );
   if (unsaved.length === 0) return;
-  const names = unsaved.map(({ uri }) => inertLine(path.relative(directory, uri.fsPath))).join('\n');
+  const names = unsaved
+    .map(({ uri }) => inertLine(path.relative(directory, realPath(uri.fsPath))))
+    .join('\n');
   await confirm(t`Save your edits to these files first?`, names, t`Save and Continue`);
   // `save` also answers false when auto-save came first.
   await Promise.all(unsaved.map(async (document) => document.save()));

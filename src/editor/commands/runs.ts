@@ -1,23 +1,25 @@
-import { workspace } from 'vscode';
+import { window, workspace } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
+import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { t, taskName } from '../ui/labels';
-import { confirm, flash } from '../ui/notifications';
-import { currentRun, isAtWork, type Subject, type Target } from '../ui/subject';
+import { confirm, flash, toast } from '../ui/notifications';
+import { action, currentRun, isAtWork, type Subject, type Target } from '../ui/subject';
 import { reportStop, showUnsent } from './messages';
-import { requestOrTakeBack, showSent } from './request';
+import { requestOrTakeBack, revealRun, showSent } from './request';
 import { targetOf } from './target';
 import { openTask } from './tasks';
 
 const isLive = (task: TaskSummary): boolean => task.runs.some(({ launch }) => launch);
 
-/** A run's terminal if it is live, else its task's page. It never starts an agent. */
+/** A run's conversation, or its terminal if it is live, else its task's page. It never starts an agent. */
 export async function showRun(services: Services, subject: Subject): Promise<void> {
   const target = await targetOf(services, subject);
   const run = target.run ?? target.shown ?? currentRun(target.task);
   const task = target.task.number;
-  if (!run?.launch || !workspace.isTrusted) return openTask(services, { task, run: target.run?.number });
-  await services.terminals.show({ task, run: run.number });
+  if (!run || !(run.conversation ?? (run.launch && workspace.isTrusted)))
+    return openTask(services, { task, run: target.run?.number });
+  await revealRun(services, { task, run: run.number });
   await services.devam.call('task.seen', { task, run: run.number });
 }
 
@@ -29,6 +31,30 @@ export async function resume(services: Services, subject: Subject): Promise<void
     services.devam.call('run.continue', { id, ...run, takeBack }),
   );
   await showSent(services, sent);
+}
+
+/** Opens the agent's own way to log in. Devam sees nothing of what is typed there. */
+export async function logIn(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const target = await targetOf(services, subject, ({ runs }) => runs.some((run) => run.logIn));
+  const run = target.run ?? target.task.runs.findLast((each) => each.logIn);
+  if (!run) return;
+  const address = { task: target.task.number, run: run.number };
+  const { name, file, args, directory } = await services.devam.call('agent.logIn', address);
+  const terminal = window.createTerminal({
+    name,
+    shellPath: file,
+    shellArgs: args,
+    cwd: directory,
+    isTransient: true,
+  });
+  terminal.show();
+  const closing = window.onDidCloseTerminal((closed) => {
+    if (closed !== terminal) return;
+    closing.dispose();
+    const question = t`Logged in to ${run.agentName}? Then ${taskName(target.task, 50)} can go on.`;
+    toast('info', question, action(t`Continue`, 'devam.resume', address));
+  });
 }
 
 export async function interrupt(services: Services, subject: Subject): Promise<void> {

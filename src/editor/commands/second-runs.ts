@@ -1,17 +1,31 @@
 import { window } from 'vscode';
 import type { InputOf } from '../../contract/devam';
+import { describeCost } from '../../contract/labels';
 import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
+import { counted } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
+import { dotted } from '../../model/text';
 import { requireFolder, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
-import { runName, t, taskName } from '../ui/labels';
-import { confirm, toast } from '../ui/notifications';
-import { agentRow, pick, pickRun, takesPrompts } from '../ui/rows';
+import { standingIcon } from '../ui/icons';
+import {
+  checkState,
+  fileCount,
+  inertLine,
+  language,
+  lineCounts,
+  optionsText,
+  runName,
+  t,
+  taskName,
+} from '../ui/labels';
+import { confirm, nothingToDo, toast } from '../ui/notifications';
+import { agentRow, pick, takesPrompts } from '../ui/rows';
 import { action, attemptsOf, hasWorktree, isAtWork, workRun, type Subject } from '../ui/subject';
 import { MessageBox } from './message-box';
 import { send } from './request';
 import { revertOffers } from './revert';
-import { targetOf } from './target';
+import { folderOf, targetOf } from './target';
 
 type Follow = Omit<InputOf<'run.follow'>, 'id'>;
 
@@ -108,8 +122,7 @@ export async function runSideBySide(services: Services, subject: Subject): Promi
   const target = await targetOf(services, subject);
   const { task } = target;
   const run = workRun(target);
-  const root = services.overview.current?.projects.find(({ id }) => id === task.project.id)?.root;
-  const directory = requireFolder(root);
+  const directory = requireFolder(folderOf(services, task.project.id));
   const agents = await agentsOthersFirst(services, { directory, agent: run?.agent }, takesPrompts);
   const untried = agents.find(({ id }) => attemptsOf(task).every(({ agent }) => agent !== id));
   const rows = agents.map((agent) => ({ ...agentRow(agent), picked: agent === untried }));
@@ -128,8 +141,7 @@ export async function keepRun(services: Services, subject: Subject): Promise<voi
   requireTrust();
   const target = await targetOf(services, subject, (task) => attemptsOf(task).length > 1);
   const task = target.task.number;
-  const run =
-    (target.run && workRun(target)) ?? (await pickRun(attemptsOf(target.task), t`Keep which attempt?`));
+  const run = (target.run && workRun(target)) ?? (await pickAttempt(services, target.task));
   const rivals = target.task.runs.filter(({ directory }) => directory !== run.directory);
   const busy = rivals.filter(isAtWork).map(runName);
   const question = t`Keep run ${run.number}, and stop the others that are still working?`;
@@ -138,7 +150,7 @@ export async function keepRun(services: Services, subject: Subject): Promise<voi
   await services.devam.call('run.keep', { task, run: run.number });
   for (const rival of rivals) services.terminals.close({ task, run: rival.number });
   const inCheckout = rivals.filter(
-    ({ role, worktree, fileCount }) => role === 'work' && !worktree && fileCount > 0,
+    (rival) => rival.role === 'work' && !rival.worktree && rival.fileCount > 0,
   );
   const apply = action(t`Apply to Checkout`, 'devam.applyWorktree', { task, run: run.number });
   toast(
@@ -150,4 +162,23 @@ export async function keepRun(services: Services, subject: Subject): Promise<voi
       inCheckout.map(({ number }) => ({ run: number })),
     ),
   );
+}
+
+/** Lists the attempts with what decides between them: checks, findings, size and cost. */
+async function pickAttempt({ devam }: Services, task: TaskSummary): Promise<RunSummary> {
+  const rows = (await devam.call('task.compare', { task: task.number })).map((attempt) => ({
+    run: task.runs.find(({ number }) => number === attempt.run),
+    label: dotted(t`Run ${attempt.run}`, inertLine(attempt.agentName)),
+    iconPath: standingIcon(attempt.standing),
+    description: optionsText(attempt.options),
+    detail: dotted(
+      attempt.check && checkState(attempt.check),
+      t(counted(attempt.findings, 'finding')),
+      fileCount(attempt.fileCount),
+      lineCounts(attempt),
+      describeCost(attempt.usage)?.inLanguage(language),
+    ),
+  }));
+  const { run } = await pick(rows, { placeHolder: t`Keep which attempt?` });
+  return run ?? nothingToDo(t`#${task.number} has no run.`);
 }

@@ -23,7 +23,7 @@ import { inertLine, t } from '../ui/labels';
 import { agentRow, offeredAgents, taskRow } from '../ui/rows';
 import type { CommandId, Subject } from '../ui/subject';
 import { MessageBox, type Attachments } from './message-box';
-import { startTask } from './new-task';
+import { startTask } from './start-task';
 import { send } from './request';
 
 type Row = QuickPickItem & { send: (prompt: string, attachments: Attachments) => Promise<void> };

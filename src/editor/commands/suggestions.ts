@@ -85,9 +85,9 @@ function withSendNow({ overview }: Services, rows: Row[]): Row[] {
   const [first, ...rest] = rows;
   const intent = first?.intent;
   if (!first || intent?.action !== 'continue' || !intent.instruction) return rows;
-  const task = overview.current?.live.find(({ number }) => number === intent.task);
-  const run = task?.runs.find(({ number }) => number === (intent.run ?? task.currentRun));
-  if (run?.standing !== 'working') return rows;
+  const run = overview.liveRun(intent.task, intent.run);
+  // An agent with no terminal takes nothing in the middle of a turn.
+  if (run?.standing !== 'working' || run.conversation) return rows;
   const label = t`Send now, into the running turn of #${intent.task}`;
   return [first, { label, iconPath: new ThemeIcon('zap'), intent, now: true }, ...rest];
 }

@@ -132,3 +132,9 @@ export async function projectHere(services: Services, subject: Subject): Promise
   const here = new Set(services.devam.projects.values());
   return pickProject(services, subject, ({ id }) => here.size === 0 || here.has(id));
 }
+
+/** A project's folder in this window, else its root. */
+export function folderOf({ devam, overview }: Services, project: string | undefined): string | undefined {
+  const here = [...devam.projects].find(([, id]) => id === project)?.[0];
+  return here ?? overview.current?.projects.find(({ id }) => id === project)?.root;
+}

@@ -5,18 +5,25 @@ import { ignoreCancellation } from '../ui/notifications';
 import { showScope } from './changes';
 import { showFinding } from './findings';
 import { copyDescription, finishTask } from './finish';
+import { openPullRequest } from './github';
 import { revert, undoRevert } from './revert';
-import { resume, showRun } from './runs';
+import { logIn, resume, showRun } from './runs';
 import { handOff, keepRun, retry, review } from './second-runs';
 import { openTask } from './tasks';
-import { applyWorktree } from './worktrees';
+import { applyWorktree, removeWorktree, startPreview, updateWorktree } from './worktrees';
 
 /** Does what a task's page asks for. A failure goes back to the page, which shows it. */
 export function actForPage(services: Services, task: number, asked: PageAction): Promise<void> {
   return act(services, task, asked).catch(ignoreCancellation);
 }
 
-async function act(services: Services, task: number, asked: PageAction): Promise<void> {
+async function act(
+  services: Services,
+  task: number,
+  asked:
+    | PageAction
+    | { kind: 'log-in' | 'update' | 'preview' | 'remove-worktree' | 'pull-request'; run?: number },
+): Promise<void> {
   const subject = { task, run: 'run' in asked ? asked.run : undefined };
   switch (asked.kind) {
     case 'continue':
@@ -45,6 +52,16 @@ async function act(services: Services, task: number, asked: PageAction): Promise
       return keepRun(services, subject);
     case 'apply':
       return applyWorktree(services, subject);
+    case 'update':
+      return updateWorktree(services, subject);
+    case 'preview':
+      return startPreview(services, subject);
+    case 'remove-worktree':
+      return removeWorktree(services, subject);
+    case 'pull-request':
+      return openPullRequest(services, subject);
+    case 'log-in':
+      return logIn(services, subject);
     case 'task':
       return openTask(services, { task: asked.task });
     case 'finish':

@@ -1,17 +1,18 @@
 import fs from 'node:fs';
-import { commands, Uri } from 'vscode';
+import { commands, env, ProgressLocation, Uri, window, workspace } from 'vscode';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { DevamError } from '../../model/errors';
-import { requireTrust } from '../connection/workspace';
+import { agentSettings, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { inertLine, t } from '../ui/labels';
-import { confirm, toast } from '../ui/notifications';
+import { confirm, flash, toast } from '../ui/notifications';
 import { pickRun } from '../ui/rows';
 import { attemptsOf, hasWorktree, workRun, type Subject } from '../ui/subject';
 import { openInside } from './changes';
-import { withProgress } from './request';
+import { askForCommand, saveCommand } from './checks';
+import { request, revealRun, withProgress } from './request';
 import { revertOffers, saveFirst, undoOffer } from './revert';
-import { targetOf } from './target';
+import { folderOf, targetOf } from './target';
 
 export async function openWorktree(services: Services, subject: Subject): Promise<void> {
   const { number, directory } = (await worktreeOf(services, subject)).run;
@@ -22,6 +23,48 @@ export async function openWorktree(services: Services, subject: Subject): Promis
     );
   }
   await commands.executeCommand('vscode.openFolder', Uri.file(directory), { forceNewWindow: true });
+}
+
+/** Starts the project's run command in the worktree, and opens what it serves. With none set, it asks for one. */
+export async function startPreview(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const { task, run } = await worktreeOf(services, subject);
+  const directory = folderOf(services, task.project.id);
+  const folder = directory && workspace.getWorkspaceFolder(Uri.file(directory));
+  if (folder && !agentSettings(folder).worktreeRun) {
+    const command = await askForCommand(
+      t`Which command starts the app?`,
+      t`It is given a free port in DEVAM_PORT`,
+    );
+    await saveCommand(services, directory, 'worktreeRun', command);
+  }
+  const address = { task: task.number, run: run.number };
+  const progress = { location: ProgressLocation.Window, title: t`Starting the preview` };
+  const { url, summary } = await window.withProgress(progress, () =>
+    services.devam.call('preview.start', address),
+  );
+  flash(summary);
+  // In a remote window, the editor forwards the port.
+  await env.openExternal(Uri.parse(url, true));
+}
+
+export async function stopPreview(services: Services, subject: Subject): Promise<void> {
+  const { task, run } = await targetOf(services, subject, ({ runs }) => runs.some(({ preview }) => preview));
+  for (const { number, preview } of run ? [run] : task.runs) {
+    if (preview) await services.devam.call('preview.stop', { task: task.number, run: number });
+  }
+}
+
+/** Merges its base branch in. Conflicts go to the agent. */
+export async function updateWorktree(services: Services, subject: Subject): Promise<void> {
+  const { task, run } = await worktreeOf(services, subject);
+  const address = { task: task.number, run: run.number };
+  await saveFirst(run.directory);
+  const { summary, conflicted, warnings } = await request(services, (id) =>
+    services.devam.call('worktree.update', { id, ...address }),
+  );
+  toast(warnings.length > 0 ? 'warning' : 'info', [summary, ...warnings].join(' '));
+  if (conflicted.length > 0) await revealRun(services, address);
 }
 
 export async function applyWorktree(services: Services, subject: Subject): Promise<void> {
@@ -42,7 +85,7 @@ export async function applyWorktree(services: Services, subject: Subject): Promi
   );
   if (!conflict) return;
   await commands.executeCommand('workbench.view.scm');
-  await openInside(applied.directory, conflict);
+  await openInside([applied.directory], conflict);
 }
 
 export async function removeWorktree(services: Services, subject: Subject): Promise<void> {

@@ -3,12 +3,10 @@ import { Client, type ClientState } from '../../contract/client';
 import type { Devam, InputOf, OperationName, OutputOf } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
 import { operations } from '../../contract/operations/all';
-import type { Overview } from '../../contract/summaries';
 import type { Environment } from '../../model/agent';
 import { hasCode } from '../../model/errors';
 import type { Log } from '../../platform/log';
 import type { Home } from '../../platform/paths';
-import { coalesced } from '../ui/coalesced';
 import { language } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import { terminalEnvironment } from './environment';
@@ -174,26 +172,4 @@ export class OwnerConnection {
 function needsRegistration(name: OperationName): boolean {
   const immediate: OperationName[] = ['caller.saved', 'run.terminal', 'run.interrupt', 'approval.answer'];
   return !immediate.includes(name) && !operations[name].access.includes('untrusted');
-}
-
-/** The latest overview, read once for the tree, the badge and the status bar. */
-export class LiveOverview {
-  /** Absent until the first answer. It stays while the owner is away. */
-  current: Overview | undefined;
-
-  private readonly changes = new EventEmitter<void>();
-
-  /** Also fires when the connection's state changes. */
-  readonly onChange = this.changes.event;
-
-  constructor(devam: OwnerConnection, errors: ErrorReporter) {
-    const read = coalesced(async () => {
-      this.current = await devam.call('overview', {});
-      this.changes.fire();
-    });
-    devam.onEvent((event) => {
-      if (event.type === 'changed') errors.quietly(read());
-    });
-    devam.onState(() => this.changes.fire());
-  }
 }

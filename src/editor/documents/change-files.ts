@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { Disposable, FileSystemError, FileType, Uri, workspace, type FileSystemProvider } from 'vscode';
 import * as z from 'zod';
 import { ContentHash } from '../../model/file-change';
@@ -20,14 +21,19 @@ export const ChangeSide = z.object({
 export type ChangeSide = z.infer<typeof ChangeSide>;
 
 export function changeUri(side: ChangeSide): Uri {
-  return Uri.from({ scheme: changeScheme, path: `/${side.path}`, query: JSON.stringify(side) });
+  return Uri.from({ scheme: changeScheme, path: uriPathOf(side.path), query: JSON.stringify(side) });
+}
+
+/** A file of a further directory has an absolute path, and a URI's must not start with two slashes. */
+export function uriPathOf(file: string): string {
+  return `/${(path.isAbsolute(file) ? file.replaceAll(path.sep, '/') : file).replace(/^\/+/, '')}`;
 }
 
 /** Undefined for another URI, such as one that an extension made by joining a path to one of these. */
 export function changeAt(uri: Uri): ChangeSide | undefined {
   if (uri.scheme !== changeScheme || !uri.query.startsWith('{')) return undefined;
   const side = ChangeSide.safeParse(JSON.parse(uri.query)).data;
-  return side && uri.path === `/${side.path}` ? side : undefined;
+  return side && uri.path === uriPathOf(side.path) ? side : undefined;
 }
 
 /** Both sides of every diff, read from the record. They never change, so there is nothing to watch. */

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { basename } from 'node:path';
 import { commands, env, Range, window, type Tab, type TextDocumentShowOptions, type Uri } from 'vscode';
 import type { Diff } from '../../contract/diff';
 import type { FileChange, FileVersion, Mark } from '../../model/file-change';
@@ -52,7 +52,7 @@ export async function openFileDiff(diff: Diff, file: FileChange, line?: number):
   const nothing = (side: 'before' | 'after') =>
     changeUri({ task, run, path: file.path, side, content: { words: '' } });
   const [, before = nothing('before'), after = nothing('after')] = entryOf(diff, file);
-  const title = dotted(inertLine(posix.basename(file.path)), inertLine(diff.title, 200));
+  const title = dotted(inertLine(basename(file.path)), inertLine(diff.title, 200));
   const options: TextDocumentShowOptions = line ? { selection: new Range(line - 1, 0, line - 1, 0) } : {};
   await commands.executeCommand('vscode.diff', before, after, title, options);
 }

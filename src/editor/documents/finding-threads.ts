@@ -42,8 +42,21 @@ export function showFindings({
     window.onDidChangeVisibleTextEditors((editors) =>
       editors.forEach(({ document }) => refreshFor(document)),
     ),
-    devam.onEvent(({ type }) => type === 'changed' && errors.quietly(refresh())),
+    devam.onEvent((event) => {
+      if (
+        event.type === 'changed' &&
+        openSides().some(({ side }) => event.tasks?.includes(side.task) ?? true)
+      )
+        errors.quietly(refresh());
+    }),
   ];
+}
+
+function openSides(): { uri: Uri; side: ChangeSide }[] {
+  return workspace.textDocuments.flatMap(({ uri }) => {
+    const side = changeAt(uri);
+    return side ? [{ uri, side }] : [];
+  });
 }
 
 interface Shown {
@@ -69,12 +82,8 @@ class FindingThreads {
   }
 
   async refresh(): Promise<void> {
-    const open = workspace.textDocuments.flatMap(({ uri }) => {
-      const side = changeAt(uri);
-      return side ? [{ uri, side }] : [];
-    });
     // A task that cannot be read, such as a deleted one, has no threads. The others keep theirs.
-    const byTask = [...groupBy(open, ({ side }) => side.task)];
+    const byTask = [...groupBy(openSides(), ({ side }) => side.task)];
     const drawn = await Promise.allSettled(byTask.map(([task, documents]) => this.draw(task, documents)));
     const wanted = new Set(drawn.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])));
     for (const [key, { thread }] of this.shown) {
@@ -158,12 +167,12 @@ function drawThread(
  * The side before the change shows only what the person wrote on those very contents.
  */
 function belongsOn(side: ChangeSide, finding: FindingRecord, task: TaskSummary): boolean {
-  const { path, anchor, reviewer, state, run } = finding;
+  const { path, anchor, reviewer, origin, state, run } = finding;
   if (!anchor || path !== side.path || !('hash' in side.content)) return false;
   if (state === 'dismissed' || state === 'resolved') return false;
   const directoryOf = (number: number) => task.runs.find((each) => each.number === number)?.directory;
   if (directoryOf(run) !== directoryOf(side.run)) return false;
-  const isOwnOn = (hash: string | undefined) => !reviewer && anchor === hash;
+  const isOwnOn = (hash: string | undefined) => !reviewer && !origin && anchor === hash;
   return side.side === 'before' ? isOwnOn(side.content.hash) : !isOwnOn(side.against);
 }
 

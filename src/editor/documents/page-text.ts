@@ -2,9 +2,10 @@ import { env, type Command } from 'vscode';
 import { describeCost } from '../../contract/labels';
 import type { Spent, UsageReport } from '../../contract/operations/transfer';
 import type { MessageRecord, RunRecord, TaskRecord, TurnRecord } from '../../contract/task-record';
+import type { Check } from '../../model/check';
 import { dotted, oneLine } from '../../model/text';
 import { language, lineCounts, openOnes, runName, runState, severityName, t } from '../ui/labels';
-import { action } from '../ui/subject';
+import { action, type Subject } from '../ui/subject';
 
 export interface Page {
   /** Each starts on a new line, with its actions above it. */
@@ -37,7 +38,7 @@ export function recordPage(task: TaskRecord, only: number | undefined): Page {
 
 function runPart(task: number, run: RunRecord): Page['parts'][number] {
   const subject = { task, run: run.number };
-  const actions = [action(run.launch ? t`Open Terminal` : t`Resume`, 'devam.resume', subject)];
+  const actions = [action(run.launch ? t`Open` : t`Resume`, 'devam.resume', subject)];
   if (run.fileCount > 0) actions.push(action(t`Show Changes`, 'devam.showChanges', subject));
   const lines = [
     dotted(t`Run ${run.number}`, runName(run), runState(run)),
@@ -77,6 +78,22 @@ function messageLines({ text, state, because, sentAt }: MessageRecord): string[]
     delivered: undefined,
   };
   return block(dotted(t`You`, timeOf(sentAt), states[state], because), text);
+}
+
+export function checkPage(check: Check | undefined, subject: Subject): Page {
+  const actions = [
+    action(t`Run Check`, 'devam.runCheck', subject),
+    action(t`Continue`, 'devam.writeTo', subject),
+  ];
+  if (!check) return { parts: [{ text: t`No check has ended yet.`, actions }] };
+  const { command, passed, timedOut, endedAt, output } = check;
+  const head = dotted(
+    command,
+    passed ? t`Check passed` : t`Check failed`,
+    timedOut && t`out of time`,
+    timeOf(endedAt),
+  );
+  return { parts: [{ text: `${head}\n\n${output}`, actions }], copy: output };
 }
 
 /** Indented, so that nothing in `text` can pass for a heading. */

@@ -22,12 +22,13 @@ import type { OwnerConnection } from '../connection/owner-connection';
 import { t } from '../ui/labels';
 import { flash } from '../ui/notifications';
 import { action, subjectOf, type Subject } from '../ui/subject';
-import { recordPage, usageText, type Page } from './page-text';
+import { checkPage, recordPage, usageText, type Page } from './page-text';
 
 /** All that is needed to make a page again after a reload. */
 const PageAddress = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('brief'), task: Ordinal }),
   z.object({ kind: z.literal('record'), task: Ordinal, run: Ordinal.optional() }),
+  z.object({ kind: z.literal('check'), task: Ordinal, run: Ordinal.optional() }),
   // Opening a URI must never do more than read.
   z.object({
     kind: z.literal('recall'),
@@ -123,6 +124,8 @@ function nameOf(address: PageAddress): string {
       return t`Brief of #${address.task}`;
     case 'record':
       return address.run ? t`Record of #${address.task}, run ${address.run}` : t`Record of #${address.task}`;
+    case 'check':
+      return t`Check of #${address.task}`;
     case 'recall':
       return t`What happened`;
     case 'usage':
@@ -138,6 +141,10 @@ async function readPage(devam: OwnerConnection, address: PageAddress): Promise<P
       return { parts: [{ text: await devam.call('task.brief', { task: address.task }), actions: [copy()] }] };
     case 'record':
       return recordPage(await devam.call('task.show', { task: address.task }), address.run);
+    case 'check': {
+      const run = { task: address.task, run: address.run };
+      return checkPage(await devam.call('check.read', run), run);
+    }
     case 'recall': {
       const result = await devam.call('words.act', { id: newId(), intent: address.intent });
       return 'recall' in result

@@ -5,7 +5,7 @@ import { announceApproval } from '../commands/approvals';
 import type { Services } from '../services';
 import { t, taskName } from '../ui/labels';
 import { toast } from '../ui/notifications';
-import { action, currentRun } from '../ui/subject';
+import { action, currentRun, hasWorktree, type CommandId } from '../ui/subject';
 
 export function showNotices(services: Services): Disposable[] {
   const { devam, errors } = services;
@@ -44,13 +44,7 @@ async function show(services: Services, notice: Notice): Promise<void> {
       toast('warning', t`${name}: ${agentName} waits for you. ${text}`, open);
       break;
     case 'failed':
-      toast(
-        'error',
-        t`${name}: ${agentName} failed. ${text}`,
-        open,
-        await handOffOffer(services, notice),
-        action(t`Retry`, 'devam.retry', { task, run }),
-      );
+      toast('error', t`${name}: ${agentName} failed. ${text}`, ...(await waysOn(services, notice, open)));
       break;
     case 'finished':
       toast(
@@ -61,7 +55,7 @@ async function show(services: Services, notice: Notice): Promise<void> {
       );
       break;
     case 'told':
-      toast('info', `${name}: ${text}`, open);
+      toast('info', `${name}: ${text}`, ...(await pullRequestOffers(services, notice)), open);
       break;
   }
 }
@@ -75,13 +69,27 @@ async function changesOffer({ devam }: Services, { task, run }: Notice): Promise
   return changed ? [action(t`Show Changes`, 'devam.showChanges', isRival ? { task, run } : { task })] : [];
 }
 
-/** At a usage limit, one click gives the work to the other agent. */
-async function handOffOffer({ devam }: Services, { task, run }: Notice): Promise<Command> {
+/** The buttons for a failure, the likeliest first. At a usage limit, one click gives the work to another agent. */
+async function waysOn({ devam }: Services, { task, run }: Notice, open: Command): Promise<Command[]> {
   const failed = (await devam.call('task.summary', { task })).runs.find(({ number }) => number === run);
-  const agents = failed?.resumesAt ? await devam.call('agent.list', { directory: failed.directory }) : [];
-  const other = agents.find(
-    ({ id, problem, takesMessages }) => id !== failed?.agent && !problem && takesMessages === 'signals',
+  const offer = (title: string, command: CommandId, agent?: string) =>
+    action(title, command, { task, run, agent });
+  if (failed?.logIn) return [offer(t`Log In`, 'devam.logIn'), offer(t`Hand Off`, 'devam.handOff')];
+  if (failed?.standing !== 'failed' && failed?.check?.state === 'failed')
+    return [offer(t`Show Output`, 'devam.showCheck'), open];
+  if (!failed?.resumesAt) return [open, offer(t`Hand Off`, 'devam.handOff'), offer(t`Retry`, 'devam.retry')];
+  const other = (await devam.call('agent.list', { directory: failed.directory })).find(
+    ({ id, problem, takesMessages }) => id !== failed.agent && !problem && takesMessages === 'signals',
   );
-  const title = other ? t`Hand Off to ${other.name}` : t`Hand Off`;
-  return action(title, 'devam.handOff', { task, run, agent: other?.id });
+  return [offer(other ? t`Hand Off to ${other.name}` : t`Hand Off`, 'devam.handOff', other?.id), open];
+}
+
+/** What follows from news of a pull request: its worktree can go once it is merged, and its findings can be sent. */
+async function pullRequestOffers({ devam }: Services, { task }: Notice): Promise<Command[]> {
+  const { pullRequest, runs, need } = await devam.call('task.summary', { task });
+  if (pullRequest?.state === 'merged' && runs.some(hasWorktree))
+    return [action(t`Remove Worktree`, 'devam.removeWorktree', { task })];
+  return pullRequest && need?.kind === 'findings'
+    ? [action(t`Send Findings`, 'devam.sendFindings', { task })]
+    : [];
 }

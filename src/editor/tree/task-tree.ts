@@ -1,22 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   commands,
+  DataTransferItem,
   Disposable,
   EventEmitter,
   TreeItemCheckboxState,
   window,
   workspace,
+  type TreeDragAndDropController,
   type TreeView,
 } from 'vscode';
-import type { OutputOf } from '../../contract/devam';
-import type { TaskSummary } from '../../contract/summaries';
-import type { LiveOverview, OwnerConnection } from '../connection/owner-connection';
+import type { LiveOverview, TaskChanges } from '../connection/live-overview';
+import type { OwnerConnection } from '../connection/owner-connection';
 import { coalesced } from '../ui/coalesced';
 import { t } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import { subjectOf, type Subject } from '../ui/subject';
-import { projectNode, RunDetails, runNodes, TaskList, taskNode, type Node, type TaskNode } from './nodes';
-import { treeItem } from './tree-items';
+import { Nodes, type Node, type NodeOf } from './nodes';
+import { checkBadges, treeItem } from './tree-items';
 
 /** The least time between redraws. Each one restarts the last, so a stream of changes would otherwise never be drawn. */
 const redrawMs = 400;
@@ -24,22 +25,26 @@ const redrawMs = 400;
 /** Ages are shown in minutes. */
 const tickMs = 60_000;
 
-/** The Tasks view: what needs the person, then Project > Task > Run > files or findings. */
+/** A row that the editor has, and how it looked. The editor knows a node by its identity, so it is updated in place. */
+interface Drawn {
+  node: Node;
+  look: string;
+}
+
+/** The Tasks view. It redraws only the rows that look different, as the editor loses clicks on what it is redrawing. */
 export class TaskTree {
   private readonly changes = new EventEmitter<Node[] | undefined>();
+  private readonly selections = new EventEmitter<void>();
   private readonly view: TreeView<Node>;
   private readonly listening: Disposable;
-  /** The lists that have been opened, by the id of their parent row. */
-  private readonly lists = new Map<string, TaskList>();
-  private readonly details: RunDetails;
-  /** The rows that stand for tasks, by id. The editor knows a row by its identity, so these are updated in place. */
-  private readonly taskRows = new Map<string, { node: TaskNode; drawn: string }>();
-  /** Which projects and tasks were last drawn, and in what order. */
-  private outline = '';
-  private steps: OutputOf<'words.pending'> = [];
-  private readonly selections = new EventEmitter<void>();
+  private readonly nodes: Nodes;
+  /** By parent. This object stands for the root. */
+  private readonly drawn = new WeakMap<Node | TaskTree, Drawn[]>();
+  /** Since the last redraw. */
+  private changed: TaskChanges;
   private selection: Subject | undefined;
   private toReveal: number | undefined;
+  private link: string | undefined;
 
   readonly onSelected = this.selections.event;
 
@@ -48,26 +53,32 @@ export class TaskTree {
     private readonly overview: LiveOverview,
     private readonly errors: ErrorReporter,
   ) {
-    this.details = new RunDetails(devam);
+    this.nodes = new Nodes(devam, overview);
     this.view = window.createTreeView('devam.tasks', {
       manageCheckboxStateManually: true,
+      dragAndDropController: this.backlogOrder(),
       treeDataProvider: {
         onDidChangeTreeData: this.changes.event,
-        getChildren: (node) => (node ? this.childrenOf(node) : this.roots()),
+        getChildren: (parent) => this.draw(parent),
         getParent: (node) => node.parent,
         getTreeItem: treeItem,
       },
     });
-    const tick = setInterval(() => this.view.visible && this.redrawAges(), tickMs);
+    const tick = setInterval(() => this.redrawSoon(), tickMs);
     this.listening = Disposable.from(
       this.view,
-      new Disposable(() => clearInterval(tick)),
-      overview.onChange(() => this.refresh()),
+      { dispose: () => clearInterval(tick) },
+      window.registerFileDecorationProvider(checkBadges),
+      overview.onChange((changes) => {
+        if (!changes) this.changed = undefined;
+        for (const [number, task] of changes ?? []) this.changed?.set(number, task);
+        this.showState();
+      }),
+      this.view.onDidChangeVisibility(() => this.redrawSoon()),
       this.view.onDidChangeCheckboxState(({ items }) => {
         for (const [node, state] of items) {
-          const command =
-            state === TreeItemCheckboxState.Checked ? 'devam.tickFinding' : 'devam.untickFinding';
-          void commands.executeCommand(command, node);
+          const isTicked = state === TreeItemCheckboxState.Checked;
+          void commands.executeCommand(isTicked ? 'devam.tickFinding' : 'devam.untickFinding', node);
         }
       }),
       this.view.onDidChangeSelection(({ selection: [node] }) => {
@@ -86,174 +97,103 @@ export class TaskTree {
   reveal(task: number): void {
     if (this.selection?.task !== task) this.selection = undefined;
     this.toReveal = this.view.visible ? task : undefined;
-    this.errors.quietly(this.redraw());
+    this.redrawSoon();
   }
 
-  showMore(list: string | undefined): void {
-    if (list) this.lists.get(list)?.extend();
-    this.errors.quietly(this.redraw());
+  async showMore({ project, part }: Subject): Promise<void> {
+    if (project && part) await (await this.nodes.lists.get(project, part)).extend();
+    this.redrawSoon();
   }
 
   dispose(): void {
     this.listening.dispose();
   }
 
-  private refresh(): void {
+  private showState(): void {
     const { state } = this.devam;
-    const count = this.needsYou().length;
+    const count = this.overview.current?.needsYou.length ?? 0;
     const trouble = !workspace.isTrusted
       ? t`This workspace is not trusted, so tasks can only be read here.`
       : state.kind === 'waiting' && t(state.error.text);
     // An empty tree shows a welcome view with the same text, which a message would hide.
-    this.view.message = (this.projects().length > 0 && trouble) || undefined;
+    const message = (this.nodes.roots().length > 0 && trouble) || undefined;
+    if (message !== this.view.message) this.view.message = message;
     this.view.badge = count > 0 ? { value: count, tooltip: t`Tasks that need you: ${count}` } : undefined;
-    const known = state.kind === 'waiting' ? 'waiting' : this.overview.current ? 'ready' : undefined;
-    void commands.executeCommand('setContext', 'devam.link', known);
-    if (state.kind === 'connected') this.errors.quietly(this.redraw());
+    const link = state.kind === 'waiting' ? 'waiting' : this.overview.current && 'ready';
+    if (link !== this.link) void commands.executeCommand('setContext', 'devam.link', link);
+    this.link = link;
+    this.redrawSoon();
   }
 
-  /**
-   * Reads first, then redraws only the tasks that changed. While the editor redraws a part of the tree, it loses clicks on
-   * the rows under it.
-   */
-  private readonly redraw = coalesced(async () => {
-    const projects = this.projects();
-    for (const [id, list] of this.lists) {
-      if (!projects.some((node) => 'project' in node && node.project === list.project)) this.lists.delete(id);
-    }
-    // A list that cannot be read keeps its rows, and its project's row says why.
-    await Promise.allSettled([...this.lists.values()].map((list) => list.read()));
-    await this.details.refresh();
-    this.steps = await this.devam.call('words.pending', {});
+  /** A hidden view reads nothing. It catches up when it is shown. */
+  private redrawSoon(): void {
+    if (this.view.visible && this.devam.state.kind === 'connected') this.errors.quietly(this.redraw());
+  }
 
-    const lists = [this.needsYou(), ...[...this.lists.values()].map(({ tasks }) => tasks)];
-    const outline = JSON.stringify([projects, lists.map((tasks) => tasks.map(({ number }) => number))]);
-    if (outline === this.outline) {
-      const changed = this.updateTaskRows(lists.flat());
-      this.revealAmong([...this.taskRows.values()].map(({ node }) => node));
-      if (changed.length === 0) return;
-      this.changes.fire(changed);
-    } else {
-      this.outline = outline;
-      this.taskRows.clear();
-      this.changes.fire(undefined);
-    }
+  private readonly redraw = coalesced(async () => {
+    const { changed } = this;
+    this.changed = new Map();
+    await this.nodes.refresh(changed);
+    const outdated = await this.outdatedUnder(undefined);
+    if (outdated.length === 0) return;
+    for (const node of outdated) this.drawn.delete(node ?? this);
+    this.changes.fire(outdated.every((node) => node !== undefined) ? outdated : undefined);
     await sleep(redrawMs);
   });
 
-  /** Returns the rows that now show something else. */
-  private updateTaskRows(tasks: TaskSummary[]): Node[] {
-    const latest = new Map(tasks.map((task) => [task.number, task]));
-    return [...this.taskRows.values()].flatMap((row) => {
-      row.node.summary = latest.get(row.node.task) ?? row.node.summary;
-      const drawn = this.contentOf(row.node);
-      if (drawn === row.drawn) return [];
-      row.drawn = drawn;
+  private async draw(parent: Node | undefined): Promise<Node[]> {
+    this.devam.connect();
+    const children = await this.nodes.childrenOf(parent);
+    const rows = children.map((node) => ({ node, look: lookOf(node) }));
+    this.drawn.set(parent ?? this, rows);
+    for (const node of children) this.revealIfWanted(node);
+    // What changed while these were read has been compared with the rows before them.
+    this.redrawSoon();
+    return children;
+  }
+
+  /** The topmost rows that look different or have other children. `undefined` stands for the root. */
+  private async outdatedUnder(parent: Node | undefined): Promise<(Node | undefined)[]> {
+    const rows = this.drawn.get(parent ?? this);
+    if (!rows) return [];
+    const latest = await this.nodes.childrenOf(parent).catch(() => rows.map(({ node }) => node));
+    if (latest.length !== rows.length || rows.some(({ node }, at) => node.id !== latest[at]?.id))
+      return [parent];
+    const outdated = rows.map(async (row, at) => {
+      const look = lookOf(Object.assign(row.node, latest[at]));
+      this.revealIfWanted(row.node);
+      if (look === row.look) return this.outdatedUnder(row.node);
+      row.look = look;
       return [row.node];
     });
+    return (await Promise.all(outdated)).flat();
   }
 
-  private redrawAges(): void {
-    const rows = [...this.taskRows.values()].map(({ node }) => node);
-    const aging = rows.filter(
-      ({ kind, summary }) => kind === 'need' || summary.runs.some(({ standing }) => standing === 'working'),
-    );
-    if (aging.length > 0) this.changes.fire(aging);
-  }
-
-  private remember(rows: TaskNode[]): TaskNode[] {
-    for (const node of rows) this.taskRows.set(node.id, { node, drawn: this.contentOf(node) });
-    return rows;
-  }
-
-  private contentOf({ task, summary }: TaskNode): string {
-    return JSON.stringify([
-      summary,
-      this.details.findingsOf(task),
-      this.steps.filter((step) => step.task === task),
-    ]);
-  }
-
-  private needsYou(): TaskSummary[] {
-    return this.overview.current?.needsYou ?? [];
-  }
-
-  private roots(): Node[] {
-    this.devam.connect();
-    const count = this.needsYou().length;
-    return [...(count > 0 ? [{ kind: 'needs', id: 'needs', count } as const] : []), ...this.projects()];
-  }
-
-  /** This window's projects come first. Empty while no project has a task, which leaves room for the welcome view. */
-  private projects(): Node[] {
-    const here = new Set(this.devam.projects.values());
-    const all = this.overview.current?.projects ?? [];
-    const used = all.filter(({ current, history, problem }) => current + history > 0 || problem);
-    if (used.length === 0) return [];
-    return [
-      ...all.filter(({ id }) => here.has(id)).map((project) => projectNode(project, true)),
-      ...used.filter(({ id }) => !here.has(id)).map((project) => projectNode(project, false)),
-    ];
-  }
-
-  private async childrenOf(node: Node): Promise<Node[]> {
-    switch (node.kind) {
-      case 'needs':
-        return this.remember(this.needsYou().map((task) => taskNode('need', task, node)));
-      case 'project': {
-        const { id: project, problem, current, history } = node.summary;
-        const rows: Node[] = await this.tasks(node, project, 'current', current);
-        if (problem)
-          rows.unshift({ kind: 'problem', id: `${node.id}/problem`, parent: node, project, problem });
-        if (history > 0)
-          rows.push({ kind: 'history', id: `${node.id}/history`, parent: node, project, count: history });
-        return rows;
-      }
-      case 'history':
-        return this.tasks(node, node.project, 'history', node.count);
-      case 'task':
-        return [
-          ...runNodes(node.summary, node),
-          ...this.steps
-            .filter(({ task }) => task === node.task)
-            .map(({ id, label }): Node => ({
-              kind: 'step',
-              id: `${node.id}/${id}`,
-              parent: node,
-              step: id,
-              label,
-            })),
-        ];
-      case 'run':
-        return this.details.childrenOf(node);
-      default:
-        return [];
-    }
-  }
-
-  private async tasks(
-    parent: Node,
-    project: string,
-    part: 'current' | 'history',
-    count: number,
-  ): Promise<Node[]> {
-    let list = this.lists.get(parent.id);
-    if (!list) {
-      list = new TaskList(this.devam, project, part);
-      this.lists.set(parent.id, list);
-      await Promise.allSettled([list.read()]);
-    }
-    const rows = this.remember(list.tasks.map((task) => taskNode('task', task, parent)));
-    this.revealAmong(rows);
-    const more: Node = { kind: 'more', id: `${parent.id}/more`, parent, list: parent.id };
-    return list.isCut && rows.length < count ? [...rows, more] : rows;
-  }
-
-  private revealAmong(rows: Node[]): void {
-    const row = rows.find((each) => each.kind === 'task' && each.task === this.toReveal);
-    if (!row) return;
+  private revealIfWanted(node: Node): void {
+    if (node.kind !== 'task' || node.task !== this.toReveal) return;
     this.toReveal = undefined;
     // VS Code can reveal a row only after `getChildren` has returned it.
-    setImmediate(() => this.errors.quietly(this.view.reveal(row, { expand: true, select: false })));
+    setImmediate(() => this.errors.quietly(this.view.reveal(node, { expand: true, select: false })));
   }
+
+  /** A task of the backlog that is dropped on another takes its place. */
+  private backlogOrder(): TreeDragAndDropController<Node> {
+    const type = 'application/vnd.code.tree.devam.tasks';
+    const isInBacklog = (node: Node | undefined): node is NodeOf<'task'> =>
+      node?.parent?.kind === 'group' && node.parent.part === 'backlog' && node.kind === 'task';
+    return {
+      dragMimeTypes: [],
+      dropMimeTypes: [type],
+      handleDrag: (nodes, transfer) => transfer.set(type, new DataTransferItem(nodes)),
+      handleDrop(target, transfer) {
+        const [dragged] = (transfer.get(type)?.value ?? []) as Node[];
+        if (isInBacklog(dragged) && isInBacklog(target))
+          void commands.executeCommand('devam.moveUp', { task: dragged.task, onto: target.task });
+      },
+    };
+  }
+}
+
+function lookOf(node: Node): string {
+  return JSON.stringify(treeItem(node));
 }

@@ -1,11 +1,15 @@
 import { ThemeColor, ThemeIcon } from 'vscode';
-import type { Need, TaskSummary } from '../../contract/summaries';
+import type { CheckMark, Need, TaskSummary, Waiting } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
+import type { Severity } from '../../model/finding';
+import type { PullRequestSummary } from '../../model/forge';
 import { isBusy, type Standing } from '../../model/session';
 import { currentRun } from './subject';
 
+type Look = [icon: string, colour?: string];
+
 /** No two standings differ by colour alone. */
-const standingIcons: Record<Standing, [icon: string, colour?: string]> = {
+const standingIcons: Record<Standing, Look> = {
   starting: ['loading~spin'],
   working: ['sync~spin', 'charts.blue'],
   waiting: ['warning', 'list.warningForeground'],
@@ -26,13 +30,44 @@ const needStandings: Record<Need['kind'], Standing> = {
   held: 'waiting',
 };
 
+const waitingIcons: Record<Waiting['state'], Look> = {
+  proposed: ['lightbulb'],
+  written: ['note'],
+  queued: ['watch', 'charts.blue'],
+  held: ['warning', 'list.warningForeground'],
+  scheduled: ['calendar'],
+  paused: ['debug-pause', 'descriptionForeground'],
+};
+
+const checkIcons: Record<CheckMark['state'], Look> = {
+  running: ['loading~spin'],
+  passed: ['check', 'testing.iconPassed'],
+  failed: ['close', 'testing.iconFailed'],
+  stale: ['history', 'descriptionForeground'],
+};
+
+function icon([id, colour]: Look): ThemeIcon {
+  return new ThemeIcon(id, colour ? new ThemeColor(colour) : undefined);
+}
+
 export function standingIcon(standing: Standing): ThemeIcon {
-  const [icon, colour] = standingIcons[standing];
-  return new ThemeIcon(icon, colour ? new ThemeColor(colour) : undefined);
+  return icon(standingIcons[standing]);
+}
+
+export function checkIcon({ state }: CheckMark): ThemeIcon {
+  return icon(checkIcons[state]);
+}
+
+export function pullRequestIcon({ state, checks }: PullRequestSummary): ThemeIcon {
+  if (state === 'merged') return icon(['git-merge', 'charts.purple']);
+  if (state === 'closed') return icon(['git-pull-request-closed', 'descriptionForeground']);
+  const colours = { pending: undefined, passed: 'testing.iconPassed', failed: 'testing.iconFailed' };
+  return icon(['git-pull-request', checks && colours[checks]]);
 }
 
 export function taskIcon(task: TaskSummary): ThemeIcon {
   if (task.status !== 'open') return new ThemeIcon(task.status === 'done' ? 'pass' : 'archive');
+  if (task.waiting) return icon(waitingIcons[task.waiting.state]);
   const busy = task.runs.find(({ standing }) => isBusy(standing));
   const needed = task.need && needStandings[task.need.kind];
   if (needed && !(busy && needed === 'unread')) return standingIcon(needed);
@@ -41,10 +76,10 @@ export function taskIcon(task: TaskSummary): ThemeIcon {
 }
 
 export function severityIcon({ severity }: FindingRecord): ThemeIcon {
-  if (!severity) return new ThemeIcon('comment');
-  const icon = { high: 'error', medium: 'warning', low: 'info' }[severity];
-  const colour = { high: 'problemsErrorIcon', medium: 'problemsWarningIcon', low: 'problemsInfoIcon' }[
-    severity
-  ];
-  return new ThemeIcon(icon, new ThemeColor(`${colour}.foreground`));
+  const looks: Record<Severity, Look> = {
+    high: ['error', 'problemsErrorIcon.foreground'],
+    medium: ['warning', 'problemsWarningIcon.foreground'],
+    low: ['info', 'problemsInfoIcon.foreground'],
+  };
+  return icon(severity ? looks[severity] : ['comment']);
 }

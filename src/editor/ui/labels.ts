@@ -1,6 +1,6 @@
 import { env } from 'vscode';
 import { describeGauges, describeOptions, labels, timeOf } from '../../contract/labels';
-import type { RunSummary, TaskSummary } from '../../contract/summaries';
+import type { CheckMark, RunSummary, TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
 import { languageOf } from '../../i18n/languages';
 import { counted, translator } from '../../i18n/phrase';
@@ -57,6 +57,15 @@ export function runState(run: RunSummary): string {
   );
 }
 
+export function checkState({ state }: CheckMark): string {
+  return {
+    running: t`Check is running`,
+    passed: t`Check passed`,
+    failed: t`Check failed`,
+    stale: t`Check is stale`,
+  }[state];
+}
+
 export function lineCounts({ added, removed }: { added: number; removed: number }): string {
   return added + removed > 0 ? `+${added} −${removed}` : '';
 }
@@ -92,8 +101,8 @@ export function placeName({ path, line }: FindingRecord): string | undefined {
   return path && inertLine(line ? `${path}:${line}` : path);
 }
 
-export function authorName({ reviewer }: FindingRecord, task: TaskSummary): string {
-  return inertLine(task.runs.find(({ number }) => number === reviewer)?.agentName ?? t`You`);
+export function authorName({ reviewer, author }: FindingRecord, task: TaskSummary): string {
+  return inertLine(author ?? task.runs.find(({ number }) => number === reviewer)?.agentName ?? t`You`);
 }
 
 /**

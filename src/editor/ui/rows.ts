@@ -8,10 +8,11 @@ import {
 } from 'vscode';
 import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import type { RunRecord } from '../../contract/task-record';
+import { abilitiesOf } from '../../model/agent';
 import { totalsOf } from '../../model/file-change';
 import { dotted } from '../../model/text';
 import { standingIcon, taskIcon } from './icons';
-import { age, fileCount, inertLine, lineCounts, runName, runState, t, taskName } from './labels';
+import { age, checkState, fileCount, inertLine, lineCounts, runName, runState, t, taskName } from './labels';
 import { answered } from './notifications';
 
 export function pick<Row extends QuickPickItem>(
@@ -50,7 +51,7 @@ export function taskRow(task: TaskSummary): QuickPickItem {
     label: taskName(task),
     iconPath: taskIcon(task),
     description: dotted(
-      task.need && inertLine(task.need.text),
+      inertLine(task.need?.text ?? task.waiting?.text ?? ''),
       inertLine(task.project.name),
       age(task.touchedAt),
     ),
@@ -62,7 +63,12 @@ export async function pickRun(runs: RunSummary[], question: string): Promise<Run
     run,
     label: dotted(t`Run ${run.number}`, runName(run)),
     iconPath: standingIcon(run.standing),
-    description: dotted(runState(run), lineCounts(run), run.worktree && inertLine(run.worktree.branch)),
+    description: dotted(
+      runState(run),
+      lineCounts(run),
+      run.check && checkState(run.check),
+      run.worktree && inertLine(run.worktree.branch),
+    ),
   }));
   return (await pickIfSeveral(rows, question)).run;
 }
@@ -103,7 +109,12 @@ export function agentRow(agent: AgentSummary): QuickPickItem & { agent: AgentSum
     return { agent, label, iconPath: new ThemeIcon('warning'), detail: inertLine(agent.problem, 300) };
   }
   return takesPrompts(agent)
-    ? { agent, label, iconPath: new ThemeIcon('sparkle') }
+    ? {
+        agent,
+        label,
+        iconPath: new ThemeIcon('sparkle'),
+        description: dotted(...abilitiesOf(agent).map((each) => t(each))),
+      }
     : {
         agent,
         label,

@@ -30,8 +30,10 @@ export const Subject = z.object({
   agent: z.string().optional(),
   /** The command came from a row that the editor could no longer name, so nothing may be assumed about its task. */
   lostRow: z.boolean().optional(),
-  /** A paged list in the tree. */
-  list: z.string().optional(),
+  /** One of the project's lists in the tree. */
+  part: z.enum(['current', 'backlog', 'schedules', 'history']).optional(),
+  /** The task that this one was dropped on. */
+  onto: Ordinal.optional(),
 });
 export type Subject = z.infer<typeof Subject>;
 

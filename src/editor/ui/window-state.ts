@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { hasCode, messageOf } from '../../model/errors';
 import { Ordinal, Time } from '../../model/values';
 import type { Log } from '../../platform/log';
-import { makePrivateDirectory } from '../../platform/paths';
+import { makePrivateDirectory, realPath } from '../../platform/paths';
 
 const RunAddress = z.object({ task: Ordinal, run: Ordinal });
 
@@ -20,6 +20,8 @@ const Saved = z.object({
   commitDrafts: z.record(z.string(), z.string()).default({}),
   /** What is typed in each task's page, by the task's number. */
   pages: z.record(z.string(), z.record(z.string(), z.string())).default({}),
+  /** The hosts for which this window has used the editor's GitHub log-in. */
+  gitHubHosts: z.array(z.string()).default([]),
   /** The one that was in front comes last. */
   terminals: z.array(RunAddress).default([]),
 });
@@ -58,7 +60,7 @@ export class WindowState {
 
   /** Not in workspace storage, which is empty in a second window. */
   private markOf(folder: string): string {
-    const name = createHash('sha256').update(folder).digest('hex');
+    const name = createHash('sha256').update(realPath(folder)).digest('hex');
     return path.join(this.context.globalStorageUri.fsPath, 'used', name);
   }
 

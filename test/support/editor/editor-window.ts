@@ -246,6 +246,8 @@ export class EditorWindow {
 
   /** Comments on the changed line of the diff that holds `code`. */
   async comment(code, text) {
+    // A hover offers a comment only once the editor knows which lines take one.
+    await this.editor.locator('.editor.modified .comment-range-glyph').first().waitFor({ state: 'attached' });
     await this.editor
       .locator('.editor.modified .view-line', { hasText: code })
       .hover({ position: { x: 5, y: 5 } });
