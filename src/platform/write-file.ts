@@ -53,7 +53,7 @@ export async function rename(from: string, to: string): Promise<void> {
   await fs.promises.rename(from, to);
 }
 
-export function renameSync(from: string, to: string): void {
+export function renameSync(from: fs.PathLike, to: fs.PathLike): void {
   for (const pause of pausesWhileOpen) {
     try {
       fs.renameSync(from, to);
