@@ -25,12 +25,13 @@ export const codeServer = {
   entry: path.join(codeServerPrefix, 'share/code-server/out/node/entry.js'),
 };
 
-export const findChromium = () => onPath('chromium', 'chromium-browser', 'google-chrome');
+export const findChromium = () =>
+  onPath('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome');
 
 export const parts = {
   agents: {
     isPresent: () =>
-      ['claude', 'codex'].every((name) =>
+      ['claude', 'codex', 'gemini'].every((name) =>
         fs.existsSync(path.join(root, 'test/agents/node_modules/.bin', name)),
       ),
     install: () => run(process.execPath, 'scripts/install-packages.mjs', 'test/agents'),
@@ -39,24 +40,11 @@ export const parts = {
   'code-server': {
     isPresent: () => fs.existsSync(codeServer.entry) && fs.existsSync(codeServer.node),
     install() {
-      if (this.isPresent()) return;
-      const conda = onPath('micromamba', 'mamba', 'conda');
-      if (!conda) throw new Error('micromamba is not on PATH.');
-      fs.rmSync(codeServerPrefix, { recursive: true, force: true });
-      run(
-        conda,
-        'create',
-        '-qy',
-        '-p',
-        codeServerPrefix,
-        '-c',
-        'conda-forge',
-        `code-server=${codeServerVersion}`,
-      );
+      if (!this.isPresent()) condaPackage(codeServerPrefix, `code-server=${codeServerVersion}`);
     },
     advice: 'Put micromamba on PATH and run this again.',
   },
-  chromium: debianPackage('chromium', () => findChromium() !== undefined),
+  chromium: debianPackage('chromium-headless-shell', () => findChromium() !== undefined),
   sqlite3: debianPackage('sqlite3', () => onPath('sqlite3') !== undefined),
 } satisfies Record<string, Part>;
 
@@ -66,7 +54,16 @@ export function onPath(...names: string[]): string | undefined {
   return names.map((name) => which.sync(name, { nothrow: true })).find((found) => found !== null);
 }
 
-function debianPackage(name: string, isPresent: () => boolean): Part {
+/** Makes `prefix` anew, with these packages of conda-forge. */
+export function condaPackage(prefix: string, ...specs: string[]): void {
+  const conda = onPath('micromamba', 'mamba', 'conda');
+  if (!conda) throw new Error('micromamba is not on PATH.');
+  fs.rmSync(prefix, { recursive: true, force: true });
+  run(conda, 'create', '-qy', '-p', prefix, '-c', 'conda-forge', ...specs);
+}
+
+/** `name` may be several names, with spaces between them. */
+export function debianPackage(name: string, isPresent: () => boolean): Part {
   return {
     isPresent,
     install() {
@@ -75,7 +72,7 @@ function debianPackage(name: string, isPresent: () => boolean): Part {
       const isRoot = process.getuid?.() === 0;
       if (!isRoot && !isCi) throw new Error('Installing it takes root.');
       const apt = ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq'];
-      for (const step of [['update'], ['install', '-y', '--no-install-recommends', name]]) {
+      for (const step of [['update'], ['install', '-y', '--no-install-recommends', ...name.split(' ')]]) {
         if (isRoot) run('env', ...apt, ...step);
         else run('sudo', '-n', 'env', ...apt, ...step);
       }
