@@ -7,6 +7,7 @@ import type { Run } from '../../model/run';
 import type { Launch, Session } from '../../model/session';
 import { newId } from '../../platform/ids';
 import { put, remove } from '../../store/change';
+import { portVariables } from '../changes/ports';
 import type { OpenProject, TaskContext } from '../core/projects';
 import type { Work } from '../core/work';
 import { environmentToResume } from './environment-to-resume';
@@ -37,7 +38,13 @@ export async function launch(
   };
   try {
     const mcpServers = await mcpServersFor(work, record.id);
-    const spec = { id: record.id, mcpServers, ...(await specFor(project, run, session)) };
+    const spec = {
+      id: record.id,
+      mcpServers,
+      addDirs: task.addDirs,
+      ...(await specFor(project, run, session)),
+    };
+    spec.environment = { ...spec.environment, ...(await portVariables(work, run)) };
     project.commit(task, [put('session', opened), put('launch', record)]);
     const start = work.options.startKeeper ?? startKeeper;
     await work.keepers.follow(project, record, start(work.options, spec));
