@@ -1,15 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { terminalRoute } from '../../contract/terminal';
+import { OutputPace, readOutput, terminalRoute } from '../../contract/terminal';
 import { heartbeatMs, terminalCloseCodes, terminalProtocol } from '../../contract/web-protocol';
 import { limits } from '../../model/limits';
 import { connectToSocket } from '../../platform/sockets';
 import { checkSource, withoutPrefix } from './requests';
 import type { WebBackend } from './routes';
 
-/** Past this much unsent output the keeper is no longer read. It then skips ahead, and sends the screen afresh. */
-const backlogBytes = 256 * 1024;
+/** Often enough for a spinner, and seldom enough for a phone's battery. */
+const frameMs = 50;
 /** WebSocket's close code for a connection that broke. */
 const brokenCode = 1011;
 
@@ -72,18 +73,22 @@ export class TerminalRelay {
       return undefined;
     }
 
+    const pace = new OutputPace();
     page.on('message', (data: Buffer, binary) => {
+      pace.typed();
       if (page.readyState === page.OPEN) keeper.send(data, { binary }, () => undefined);
     });
-    keeper.on('message', (data: Buffer) => {
-      page.send(data, () => page.bufferedAmount < backlogBytes && keeper.resume());
-      if (page.bufferedAmount >= backlogBytes) keeper.pause();
-    });
-    keeper.once('close', (code) => close(page, code === terminalCloseCodes.ended ? code : brokenCode));
+    const show = (output: Buffer) =>
+      Promise.all([
+        new Promise((sent) => page.send(output, sent)),
+        pace.after(output.length, () => sleep(frameMs)),
+      ]);
+    void readOutput(keeper, show).then((code) =>
+      close(page, code === terminalCloseCodes.ended ? code : brokenCode),
+    );
     page.once('close', () => keeper.terminate());
     dropWhenSilent(page);
     page.resume();
-    keeper.resume();
     return undefined;
   }
 }

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  commands,
   EventEmitter,
   ThemeIcon,
   window,
@@ -7,7 +9,7 @@ import {
   type TerminalDimensions,
 } from 'vscode';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
-import { attachTerminal, type Attachment, type TerminalSize } from '../../contract/terminal';
+import { attachTerminal, OutputPace, type Attachment, type TerminalSize } from '../../contract/terminal';
 import { hasCode, textOf } from '../../model/errors';
 import { dotted, visible } from '../../model/text';
 import type { OwnerConnection } from '../connection/owner-connection';
@@ -52,6 +54,7 @@ export class RunTerminal {
 
   private readonly output = new EventEmitter<string>();
   private readonly renames = new EventEmitter<string>();
+  private readonly pace = new OutputPace();
   private state: State = { kind: 'unopened' };
   private size: TerminalSize = { columns: 80, rows: 24 };
   private name: string;
@@ -151,6 +154,7 @@ export class RunTerminal {
     const attachment = await attachTerminal(keeper.address, this.size, (data) => {
       this.output.fire(clear + data);
       clear = '';
+      return this.pace.after(data.length, () => this.nextFrame());
     }).catch((error: unknown) => {
       // A keeper that does not answer is ending, and the owner will say why.
       if (hasCode(error, 'unreachable')) return undefined;
@@ -170,6 +174,15 @@ export class RunTerminal {
       this.setState(how === 'ended' ? { kind: 'ending', launch: keeper.launch } : { kind: 'detached' });
       this.catchUp();
     });
+  }
+
+  /**
+   * The window takes terminal output and the tree's updates from one queue, and never says how long that is. The answer to
+   * a command shows that it has come through everything before.
+   */
+  private async nextFrame(): Promise<void> {
+    await commands.executeCommand('noop');
+    await sleep(this.is(window.activeTerminal) ? frameMs.inFront : frameMs.behind);
   }
 
   /** The agent's last words stay on the screen. While still attached, more of them may be on their way. */
@@ -205,6 +218,7 @@ export class RunTerminal {
       this.host.onUsed();
     }
 
+    this.pace.typed();
     if (this.state.kind === 'attached') this.state.attachment.write(data);
     else if (this.state.kind !== 'ended') return;
     else if (data === '\r') void perform(action('', 'devam.resume', this.address));
@@ -230,6 +244,9 @@ export class RunTerminal {
     );
   }
 }
+
+/** The least time between two draws that nobody's key asked for. */
+const frameMs = { inFront: 50, behind: 250 };
 
 const reset = '\x1bc';
 

@@ -15,7 +15,8 @@ export class SessionTerminal implements AgentTerminal {
   /** The size of the terminal that the person last used. */
   private viewerSize = this.size;
   private minimumSize: TerminalSize | undefined;
-  private running: { pty: IPty; writer: PtyWriter } | undefined;
+  private running: { pty: IPty; writer: PtyWriter; hungUp?: true } | undefined;
+  private pidListener: ((pid: number) => void) | undefined;
   /** The one last used comes last, and decides the size. */
   private readonly viewers = new Set<Viewer>();
   private readonly outputListeners: (() => void)[] = [];
@@ -39,13 +40,19 @@ export class SessionTerminal implements AgentTerminal {
   /** `exited` gives the exit code, after the last output. A death by signal is 128 plus its number, as in a shell. */
   spawn({ file, args }: Command, cwd: string, env: Environment): { pid: number; exited: Promise<number> } {
     const { columns: cols, rows } = this.size;
-    const pty = this.nodePty.spawn(file, args, { cwd, env, cols, rows });
+    // The console host that comes with Windows 10 strips the brackets from a paste, and node-pty's own does not.
+    const pty = this.nodePty.spawn(file, args, { cwd, env, cols, rows, useConptyDll: true });
     const writer = new PtyWriter(pty);
     this.running = { pty, writer };
     const release = holdOpen(pty);
-    pty.onData((data) => this.show(data));
+    let { pid } = pty;
+    pty.onData((data) => {
+      if (pid === 0 && (pid = pty.pid) !== 0) this.pidListener?.(pid);
+      this.show(data);
+    });
     const exited = new Promise<number>((resolve) => {
       pty.onExit(({ exitCode, signal }) => {
+        this.hangUp();
         this.running = undefined;
         writer.close();
         release();
@@ -54,6 +61,18 @@ export class SessionTerminal implements AgentTerminal {
     });
     this.input('');
     return { pid: pty.pid, exited };
+  }
+
+  /** On Windows `spawn` gives the pid 0, as the process is made a moment later. Its console's first output follows at once. */
+  onLatePid(listener: (pid: number) => void): void {
+    this.pidListener = listener;
+  }
+
+  /** On Windows a console outlives its program, and so does whatever else is attached to it, until it is closed. */
+  hangUp(): void {
+    if (process.platform !== 'win32' || !this.running || this.running.hungUp) return;
+    this.running.hungUp = true;
+    this.running.pty.kill();
   }
 
   attach(socket: WebSocket): void {
@@ -124,10 +143,7 @@ export class SessionTerminal implements AgentTerminal {
   }
 
   show(data: string): void {
-    if (this.isAttached) {
-      const bytes = Buffer.from(data);
-      for (const viewer of this.viewers) viewer.show(bytes);
-    }
+    for (const viewer of this.viewers) viewer.show(data);
     this.screen.write(data);
     for (const listener of this.outputListeners) listener();
   }

@@ -3,9 +3,9 @@ import type { WebSocket } from 'ws';
 import { sessionEndedCode, TerminalSize } from '../../contract/terminal';
 
 /** Past this much unsent output a terminal is skipped, and later given the screen afresh. The agent is never paused. */
-const backlogBytes = 1024 * 1024;
-/** Each frame costs memory of its own, however little it carries. */
-const backlogFrames = 2000;
+const backlogLength = 512 * 1024;
+/** Output is gathered for this long after each frame, since a frame costs its reader the same however little it carries. */
+const frameMs = 8;
 
 /** WebSocket's close code for a frame that makes no sense. */
 const badFrameCode = 1007;
@@ -24,7 +24,9 @@ interface ViewerHost {
 /** One attached terminal. */
 export class Viewer {
   private state: 'new' | 'live' | 'stalled' = 'new';
-  private unsent = 0;
+  private gathered = '';
+  /** A frame is on its way, or was sent a moment ago. */
+  private sending: { pause?: NodeJS.Timeout } | undefined;
   private size: TerminalSize | undefined;
 
   constructor(
@@ -44,7 +46,8 @@ export class Viewer {
         return;
       }
       seat.use(size);
-      if (this.state === 'new') this.catchUp();
+      if (this.state === 'new') this.sendNext();
+      else this.hurry();
       seat.type(input);
     });
   }
@@ -54,29 +57,40 @@ export class Viewer {
     return this.state === 'live';
   }
 
-  show(output: Buffer): void {
+  show(output: string): void {
     if (this.state !== 'live') return;
-    if (this.socket.bufferedAmount > backlogBytes || this.unsent > backlogFrames) this.state = 'stalled';
-    else this.send(output);
+    this.gathered += output;
+    if (!this.sending) this.sendNext();
+    else if (this.gathered.length > backlogLength) [this.state, this.gathered] = ['stalled', ''];
   }
 
   /** Resolves once the terminal has all the output. */
   end(): Promise<void> {
-    if (this.state !== 'live') this.catchUp();
+    this.socket.send(Buffer.from(this.takeOutput()), () => undefined);
     this.socket.close(sessionEndedCode);
     return new Promise((resolve) => this.socket.once('close', () => resolve()));
   }
 
-  private catchUp(): void {
-    this.state = 'live';
-    this.send(Buffer.from(this.seat.replay()));
+  /** The echo of a key does not wait for a pause to end. */
+  private hurry(): void {
+    if (!this.sending?.pause) return;
+    clearTimeout(this.sending.pause);
+    this.sendNext();
   }
 
-  private send(output: Buffer): void {
-    this.unsent++;
-    this.socket.send(output, (error) => {
-      if (--this.unsent === 0 && this.state === 'stalled' && !error) this.catchUp();
+  private sendNext(): void {
+    const output = this.takeOutput();
+    const sending: typeof this.sending = (this.sending = output ? {} : undefined);
+    if (!sending) return;
+    this.socket.send(Buffer.from(output), (error) => {
+      if (!error) sending.pause = setTimeout(() => this.sendNext(), frameMs);
     });
+  }
+
+  private takeOutput(): string {
+    const output = this.isLive ? this.gathered : this.seat.replay();
+    [this.state, this.gathered] = ['live', ''];
+    return output;
   }
 }
 
