@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
 import { msg } from '../i18n/phrase';
-import { DevamError, hasCode } from '../model/errors';
+import { DevamError, hasCode, parse } from '../model/errors';
 import { withTimeout } from '../platform/clock';
 import { Listeners } from '../platform/listeners';
 import { currentHolder, isElsewhere } from '../platform/lock';
@@ -9,7 +10,10 @@ import { createRpcPeer, type Peer } from '../platform/rpc';
 import { connectToSocket } from '../platform/sockets';
 import type { Devam, InputOf, OutputOf } from './devam';
 import { clientOperations, OwnerEvent } from './events';
-import { contractRoute, operations, type Contract } from './operations/all';
+import type { Contract } from './operations/all';
+
+/** The route of the owner's socket. Its number changes only when an older client could be misread. */
+export const contractRoute = 'contract/1';
 
 /** One connection to one owner. It ends when that owner does. */
 export interface Connection extends Devam {
@@ -21,7 +25,26 @@ export interface Connection extends Devam {
 /** An owner stops answering a moment before it lets go of the lock, while it closes its stores. */
 const handOverMs = 4000;
 
+/** Building the contract's schemas is a third of a command's start, so it is done while the owner works on the first call. */
 export async function connect(home: Home, caller: InputOf<'caller.hello'>): Promise<Connection> {
+  const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const connection = await connectUnchecked(home, { timeZone, ...caller });
+  return {
+    ...connection,
+    async call(name, input) {
+      const [answer, { operations }] = await Promise.all([
+        connection.call(name, input),
+        import('./operations/all'),
+      ]);
+      return parse<unknown>(operations[name].output, answer, msg`The answer to "${name}"`) as OutputOf<
+        typeof name
+      >;
+    },
+  };
+}
+
+/** For a caller that must be quick or small. It loads neither the contract nor time zones, and takes answers as they come. */
+export async function connectUnchecked(home: Home, caller: InputOf<'caller.hello'>): Promise<Connection> {
   const deadline = Date.now() + handOverMs;
   for (;;) {
     try {
@@ -32,6 +55,9 @@ export async function connect(home: Home, caller: InputOf<'caller.hello'>): Prom
     }
   }
 }
+
+const anyAnswer = { output: z.unknown() };
+const anyOperation = new Proxy({} as Contract, { get: () => anyAnswer });
 
 async function connectOnce(home: Home, caller: InputOf<'caller.hello'>): Promise<Connection> {
   const holder = currentHolder(home);
@@ -59,10 +85,9 @@ async function connectOnce(home: Home, caller: InputOf<'caller.hello'>): Promise
     const known = OwnerEvent.safeParse(sent);
     if (known.success) listeners.emit(known.data);
   };
-  const peer = createRpcPeer(socket, { ours: clientOperations, handlers: { event }, theirs: operations });
+  const peer = createRpcPeer(socket, { ours: clientOperations, handlers: { event }, theirs: anyOperation });
   closeWhenSilent(peer);
-  const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  return { ...peer, owner: await peer.call('caller.hello', { timeZone, ...caller }), onEvent: listeners.add };
+  return { ...peer, owner: await peer.call('caller.hello', caller), onEvent: listeners.add };
 }
 
 /** A frozen owner keeps its socket open, so silence is the only sign of it. */

@@ -21,12 +21,14 @@ import { keeperOperations, keeperRoute, type KeeperRequest } from './operations'
 import { Spool } from './spool';
 import { loadNodePty } from './terminal/pty';
 import { SessionTerminal } from './terminal/session-terminal';
+import { serveTools } from './tool-server';
 import { Turns } from './turns';
 
 /** How long an idle agent with no terminal open is kept running. Continue resumes the conversation afterwards. */
 const idleMs = 30 * 60_000;
 /** One `stat` at this pace costs nothing measurable, and needs none of the system's few file watchers. */
 const folderCheckMs = 2000;
+const warmAfterMs = 700;
 /** Time for terminals and the owner to read the last output and events. A slower owner reads the spool. */
 const lastOutputMs = 1000;
 
@@ -54,7 +56,12 @@ export async function runKeeper(
   const terminal = new SessionTerminal(loadNodePty(runtime));
   const spool = new Spool(folder.spool, log, clock);
   const contents = new Contents(home.contents(projectId));
-  const checkpoints = new Checkpoints({ directory, contents, environment: spec.environment });
+  const checkpoints = new Checkpoints({
+    directory,
+    contents,
+    environment: spec.environment,
+    addDirs: spec.addDirs,
+  });
   const author = spec.readOnly ? 'reviewer' : traits.takesMessages === 'notes' ? 'person' : 'agent';
   const turns = new Turns({ checkpoints, spool, folder, log, author });
   if (traits.takesMessages !== 'signals') turns.followOutput(terminal);
@@ -62,12 +69,13 @@ export async function runKeeper(
   const tree: ProcessTree = { roots: [], mark: newId() };
   const processes = {
     adopt(pid: number) {
-      const identity = identify(pid);
+      const identity = pid > 0 && identify(pid);
       if (identity) tree.roots.push(identity);
       record();
     },
-    end: () => endProcessTree(tree),
+    end: () => endProcessTree(tree).finally(() => terminal.hangUp()),
   };
+  terminal.onLatePid((pid) => processes.adopt(pid));
   const session = new HostedSession({
     spool,
     turns,
@@ -79,6 +87,7 @@ export async function runKeeper(
     accepts: parts ?? definition.parts,
   });
 
+  const tools = await serveTools(home, spec);
   const handlers = keeperHandlers({ session, spool, turns, traits });
   const server = await listenOnSocket({
     [keeperRoute]: (socket) => createRpcPeer(socket, { ours: keeperOperations, handlers, theirs: {} }),
@@ -96,6 +105,7 @@ export async function runKeeper(
     makePrivateDirectory(folder.scratch);
   } catch (error) {
     server.close();
+    tools.close?.();
     throw error;
   }
 
@@ -103,8 +113,7 @@ export async function runKeeper(
     if (!fs.existsSync(folder.record)) session.end({ reason: 'lost', detail: `${folder.root} was removed.` });
   }, folderCheckMs);
 
-  turns.warm();
-  const { command, resume, readOnly, options = {}, mcpServers } = spec;
+  const { command, resume, readOnly, options = {}, addDirs } = spec;
   const environment = agentEnvironment(spec.environment, spec.id, tree.mark);
   const start = {
     command,
@@ -113,17 +122,22 @@ export async function runKeeper(
     resume,
     readOnly,
     options,
-    mcpServers,
+    addDirs,
+    mcpServers: tools.mcpServers,
     scratch: folder.scratch,
   };
   void session.start(startAgent, start, traits.takesMessages === 'notes' ? undefined : spec.first);
+  // With no message waiting for a checkpoint, the agent's start goes first.
+  const warming = setTimeout(() => turns.warm(), spec.first ? 0 : warmAfterMs);
 
   return {
     end: (ending) => session.end(ending),
     closed: session.ended.then(async () => {
       clearInterval(folderCheck);
+      clearTimeout(warming);
       await withTimeout(lastOutputMs, Promise.all([terminal.endViewers(), spool.allCommitted()]));
       server.close();
+      tools.close?.();
       checkpoints.close();
       // An adapter that was still starting may have begun a process since the others were ended.
       await processes.end();

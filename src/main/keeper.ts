@@ -1,4 +1,5 @@
 import { json } from 'node:stream/consumers';
+import v8 from 'node:v8';
 import { KeeperRequest, type KeeperReply } from '../keeper/operations';
 import { runKeeper, type RunningKeeper } from '../keeper/run-keeper';
 import { messageOf, parse } from '../model/errors';
@@ -28,8 +29,23 @@ async function runDetached(): Promise<never> {
     process.on(signal, () => keeper.end({ reason: 'lost', detail: `Its keeper was ended by ${signal}.` }));
   }
   await reply({});
+  optimiseWhenBusy();
   await keeper.closed.catch((error: unknown) => log.warn(messageOf(error)));
   process.exit(0);
+}
+
+/** Most keepers never have enough work to repay the optimising compiler. A flood of output or a huge repository does. */
+function optimiseWhenBusy(): void {
+  const everyMs = 1000;
+  let before = process.cpuUsage().user;
+  const timer = setInterval(() => {
+    const { user } = process.cpuUsage();
+    const share = (user - before) / 1000 / everyMs;
+    before = user;
+    if (share < 0.4) return;
+    clearInterval(timer);
+    v8.setFlagsFromString('--opt');
+  }, everyMs);
 }
 
 void runDetached();

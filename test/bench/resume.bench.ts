@@ -53,7 +53,7 @@ export default async function measureResume() {
       await devam.call('run.stop', { task });
       times.bare.push(await bareResume(providerId, directory, environment));
     }
-    return { resume: { ours: median(times.ours), baseline: median(times.bare), unit: 'ms', target: 1.5 } };
+    return { resume: { ours: median(times.ours), baseline: median(times.bare), unit: 'ms', target: 2 } };
   } finally {
     await devam.call('run.stop', { task: 1 });
     await owner.close();

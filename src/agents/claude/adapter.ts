@@ -71,7 +71,7 @@ export const claudeAdapter: Adapter = async (start, host) => {
     return {
       command: command(),
       started: () => monitor.start(),
-      busy: () => sender.isBusy || (options.isChanging && !turns.open),
+      busy: () => sender.isBusy || ((options.isChanging || !monitor.hasBeenReady) && !turns.open),
       obstacle: () => composer.obstacle() ?? (turns.open ? undefined : options.obstacle()),
       send: (parts) => sender.deliver(parts, 'resting'),
       steer: (parts) => sender.deliver(parts, 'steerable'),

@@ -61,11 +61,15 @@ export function claudeCommand(
   const servers = Object.entries(start.mcpServers);
   if (mcp === 'with-mcp' && servers.length > 0) {
     const mcpServers = Object.fromEntries(
-      servers.map(([name, { file, args, environment }]) => [name, { command: file, args, env: environment }]),
+      servers.map(([name, { file, args, environment, http }]) => [
+        name,
+        http ? { type: 'http', ...http } : { command: file, args, env: environment },
+      ]),
     );
     args.push('--mcp-config', save('claude-mcp.json', { mcpServers }));
     args.push('--allowedTools', servers.map(([name]) => `mcp__${name}`).join(','));
   }
+  for (const directory of start.addDirs ?? []) args.push('--add-dir', directory);
   args.push(...optionFlags(start.options));
   args.push(start.resume ? '--resume' : '--session-id', id);
   const environment = start.resume ? { ...resumeWhole, ...start.environment } : undefined;

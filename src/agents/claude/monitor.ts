@@ -6,7 +6,7 @@ import type { AgentHost, AgentSignal } from '../adapter';
 import type { Approvals } from './approvals';
 import type { Hook } from './hooks';
 import type { PromptTracker } from './prompts';
-import { openingQuestion } from './screen';
+import { composerOf, openingQuestion } from './screen';
 import { isSteady, StatusReader, type Status } from './status';
 import { Transcript, type TranscriptEntry } from './transcript';
 import type { StatusLine } from './status-line';
@@ -14,7 +14,7 @@ import type { TurnTracker } from './turns';
 import type { WriteReporter } from './write-reporter';
 
 /** Files are polled, as watchers miss changes on network homes. A change comes with output, which quickens the pace. */
-const pace = { activeMs: 60, restingMs: 1000, activeForMs: 3000 };
+const pace = { startingMs: 5, activeMs: 60, restingMs: 1000, activeForMs: 3000 };
 /** A start-up screen is a question once it has stood this long. Before that it may be a banner. */
 const questionMs = 1500;
 
@@ -36,6 +36,7 @@ interface Conversation {
 /** Watches the status file and the transcript, and reports what they and the hooks add up to. */
 export class Monitor {
   activity: Activity = 'starting';
+  /** Its first `idle` has stood long enough that no start-up dialog follows. Nothing is typed before. */
   hasBeenReady = false;
   /** No turn and no dialog at the last look. Unlike `activity`, it does not wait for a change to prove steady. */
   resting = false;
@@ -68,7 +69,11 @@ export class Monitor {
   ) {
     this.reader = new StatusReader(parts.host.terminal);
     this.transcript = new Transcript(conversation.configDirectory, conversation.id);
-    parts.host.terminal.onOutput(() => (this.outputAt = Date.now()));
+    parts.host.terminal.onOutput(() => {
+      this.outputAt = Date.now();
+      // The person is waiting to hear that it has started.
+      if (this.activity === 'starting' && this.outputAt - this.lookedAt >= pace.startingMs) this.poll();
+    });
   }
 
   /** The conversation's id, and whether it can be resumed: one that never had a prompt cannot. */
@@ -153,7 +158,7 @@ export class Monitor {
     // The screen cannot tell the echo of a paste from work.
     const free = status.state === 'idle' || (status.state === 'busy' && status.source === 'screen');
     this.steerable = turns.open && status.state !== 'waiting' && !approvals.answerable;
-    this.resting = free && !turns.open && !approvals.answerable;
+    this.resting = this.hasBeenReady && free && !turns.open && !approvals.answerable;
     const doing = this.activityFor(status);
     if (!doing) return;
     this.activity = doing.activity;
@@ -175,7 +180,10 @@ export class Monitor {
         : undefined;
     }
     if (turns.open || (status.state === 'busy' && this.hasBeenReady)) return { activity: 'working' };
-    return status.state === 'idle' && isSteady(status) ? { activity: 'idle' } : undefined;
+    if (status.state !== 'idle') return undefined;
+    const showsFirstPrompt =
+      !this.hasBeenReady && status.source === 'file' && composerOf(host.terminal.view()) === 'empty';
+    return isSteady(status) || showsFirstPrompt ? { activity: 'idle' } : undefined;
   }
 
   private take(entry: TranscriptEntry): void {

@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { DevamError, messageOf } from '../../model/errors';
-import type { Adapter, AgentHost, AgentLink, AgentStart } from '../adapter';
+import type { Adapter, AgentHost, AgentLink, AgentStart, TerminalCommand } from '../adapter';
 import { AppServer, loopbackEndpoint, socketEndpoint, type Endpoint } from './app-server';
 import { ownArguments, splitArguments } from './arguments';
 import { endingOf } from './failures';
@@ -13,6 +14,12 @@ import { trustRoots } from './trust';
 
 /** Only the TUI has it. Commands are run by the server, so the model never sees it. */
 const tokenVariable = 'DEVAM_CODEX_TOKEN';
+
+/** A TUI that exits later than this, with its server still starting, has tired of waiting. It is started again. */
+const tuiPatienceMs = 5000;
+
+/** Messages wait for the version. With none waiting, asking for it would only slow the TUI's start. */
+const checkAfterMs = 400;
 
 // On Windows, Node's local sockets are named pipes and Codex's are not.
 export const codexAdapter: Adapter = (start, host) =>
@@ -35,32 +42,43 @@ export async function startCodex(
     host,
   );
 
-  try {
-    const checked = checkVersion(start);
-    const connected = server.connect().catch(async (error: unknown) => {
-      // An old version explains a server that will not start.
-      await checked;
-      throw error;
-    });
-    const [socket, roots] = await Promise.all([connected, trustRoots(start), checked]);
+  // The TUI starts beside the server, and the relay keeps it waiting. An old version explains a server that will not start.
+  const startedAt = Date.now();
+  let state: 'starting' | 'listening' | 'checked' = 'starting';
+  const listening = server.connect().then((socket) => {
     socket.terminate();
-    const session = new CodexSession({ start, args, trustRoots: roots }, host);
+    state = 'listening';
+  });
+  const checked = listening
+    .then(() => sleep(start.first ? 0 : checkAfterMs))
+    .finally(() => checkVersion(start));
+  const fail = (detail: string) => host.end({ reason: 'failed', detail });
+  checked.then(
+    () => (state = 'checked'),
+    (error: unknown) => fail(messageOf(error)),
+  );
+
+  try {
+    const session = new CodexSession({ start, args, trustRoots: await trustRoots(start) }, host);
     const endpoint = await newEndpoint();
     const { url, token } = endpoint;
     const remote = [{ name: '--remote', value: url }];
     if (token) remote.push({ name: '--remote-auth-token-env', value: tokenVariable });
     const relay = await openRelay(endpoint, {
-      connect: () => server.connect(),
+      connect: () => listening.then(() => server.connect()),
       joined: (tui, upstream) => new Connection(tui, upstream, session, host.log),
-      failed: (error) =>
-        host.end({ reason: 'failed', detail: `${messageOf(error)}\nContinue the task to resume it.` }),
+      // A server that never started is reported above, with its cause.
+      failed: (error) => state !== 'starting' && fail(`${messageOf(error)}\nContinue the task to resume it.`),
     });
+    const command: TerminalCommand = {
+      file: start.command.file,
+      args: args.tui(remote),
+      environment: token ? { [tokenVariable]: token } : {},
+    };
     return {
-      command: {
-        file: start.command.file,
-        args: args.tui(remote),
-        environment: token ? { [tokenVariable]: token } : {},
-      },
+      command,
+      fallback: () => (state === 'starting' && Date.now() - startedAt > tuiPatienceMs ? command : undefined),
+      busy: () => state !== 'checked',
       started: () => undefined,
       obstacle: () => session.obstacle(),
       send: (parts) => session.send(parts),

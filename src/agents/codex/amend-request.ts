@@ -26,10 +26,15 @@ export async function amendRequest(
   if (method === 'thread/start' && params.ephemeral === true) return { ...params, config };
 
   Object.assign(config, await reminderHookTrust(connection, directory));
-  const own = Object.entries(mcpServers).map(([name, { file, args, environment }]): [string, Params] => [
-    name,
-    { command: file, args, env: environment, default_tools_approval_mode: 'approve' },
-  ]);
+  const own = Object.entries(mcpServers).map(
+    ([name, { file, args, environment, http }]): [string, Params] => [
+      name,
+      {
+        ...(http ? { url: http.url, http_headers: http.headers } : { command: file, args, env: environment }),
+        default_tools_approval_mode: 'approve',
+      },
+    ],
+  );
   const opening = {
     ...params,
     ...onOpening,

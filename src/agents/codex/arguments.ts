@@ -43,7 +43,8 @@ export function splitArguments(start: AgentStart): CodexArguments {
     : options.filter((option) => !named('--add-dir')(option));
   const added = options
     .filter(named('--add-dir'))
-    .map(({ value = '' }) => path.resolve(start.directory, value));
+    .map(({ value = '' }) => path.resolve(start.directory, value))
+    .concat(start.readOnly ? [] : (start.addDirs ?? []));
 
   return {
     server: [

@@ -6,7 +6,7 @@ import type { InputOf, OperationName, OutputOf } from '../../contract/devam';
 import { languageOf, type Language } from '../../i18n/languages';
 import { msg, translator, type Translator } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
-import { DevamError, hasCode } from '../../model/errors';
+import { DevamError, hasCode, textOf } from '../../model/errors';
 import type { Invocation } from '../../model/invocation';
 import { jsonText, visible } from '../../model/text';
 import type { Log } from '../../platform/log';
@@ -17,7 +17,12 @@ export interface Installation {
   version: string;
   /** Where the packaged extension is, when it came with the command line. */
   vsix: string;
-  serve(options: { log: Log; onReady: () => void; signal: AbortSignal }): Promise<void>;
+  serve(options: {
+    log: Log;
+    onReady: () => void;
+    signal: AbortSignal;
+    inBackground: boolean;
+  }): Promise<void>;
   /** Starts and stops a `devam serve` that outlives the command. `stop` resolves to whether there was one. */
   background?: { start(): Promise<void>; stop(): Promise<boolean> };
   agents?: TerminalAgent[];
@@ -60,20 +65,23 @@ export class Shell {
 
   readonly t = ((...text: Parameters<Translator>) => translator(this.language)(...text)) as Translator;
 
-  /** With no owner it starts one, or fails at once. An owner that goes during the call is followed to the next. */
+  /** With no owner it starts one, or fails at once. A call does this by itself. */
+  connect(open = connect): Promise<Connection> {
+    return (this.connection ??= this.connectWith(open));
+  }
+
+  /** An owner that goes during the call is followed to the next. */
   async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
     const { home } = this.installation;
-    const insideRun = Boolean(this.io.env.DEVAM_RUN);
-    const caller = { channel: 'cli', trusted: true, insideRun, language: this.language } as const;
     if (!this.client) {
-      const connection = await (this.connection ??= this.connect(caller));
+      const connection = await this.connect();
       try {
         return await connection.call(name, input);
       } catch (error) {
         if (!hasCode(error, 'unreachable')) throw error;
       }
     }
-    this.client ??= new Client({ home, caller: () => caller });
+    this.client ??= new Client({ home, caller: () => this.caller });
     return this.client.call(name, input);
   }
 
@@ -96,6 +104,17 @@ export class Shell {
     for (const line of lines) this.io.stderr.write(`${visible(line)}\n`);
   }
 
+  /** Prints why a command failed, and returns its exit status. */
+  report(error: unknown): number {
+    const code = error instanceof DevamError ? error.code : 'internal';
+    const message = this.t(textOf(error));
+    this.io.stderr.write(
+      this.json ? `${JSON.stringify({ error: { code, message } })}\n` : `devam: ${visible(message)}\n`,
+    );
+    if (code === 'no-owner') return exitCodes.noOwner;
+    return code === 'bad-input' || code === 'too-large' ? exitCodes.usage : exitCodes.failed;
+  }
+
   /** A path that the person typed, as an absolute one. */
   resolve(file = '.'): string {
     return path.resolve(this.io.cwd(), file);
@@ -108,16 +127,28 @@ export class Shell {
     (await this.connection?.catch(() => undefined))?.close();
   }
 
-  private async connect(caller: InputOf<'caller.hello'>): Promise<Connection> {
-    const { home, background } = this.installation;
-    const connection = await connect(home, caller).catch(async (error: unknown) => {
+  private get caller(): InputOf<'caller.hello'> {
+    return {
+      channel: 'cli',
+      trusted: true,
+      insideRun: Boolean(this.io.env.DEVAM_RUN),
+      language: this.language,
+    };
+  }
+
+  private async connectWith(open: typeof connect): Promise<Connection> {
+    const {
+      caller,
+      installation: { home, background },
+    } = this;
+    const connection = await open(home, caller).catch(async (error: unknown) => {
       // An owner that a run started would have that run's environment, and end with it.
       if (!hasCode(error, 'no-owner') || !background || caller.insideRun || this.io.env.DEVAM_NO_START)
         throw error;
       await background.start();
       this.startedOwner = true;
       if (!this.json) this.warn(this.t(startedNotice));
-      return connect(home, caller);
+      return open(home, caller);
     });
     connection.onEvent((event) => {
       if (event.type === 'progress' && !this.json) this.warn(event.text);

@@ -1,6 +1,9 @@
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import * as z from 'zod';
+import { findExecutable } from '../../platform/find-executable';
 import { makePrivateDirectory, type Home } from '../../platform/paths';
 import { replaceFile } from '../../platform/write-file';
 import { keeperRecords } from '../folder';
@@ -37,6 +40,41 @@ export async function pruneRuntimes(home: Home): Promise<void> {
     const runtime = path.join(home.runtimes, name);
     if (used.has(name) || Date.now() - (await fs.promises.stat(runtime)).mtimeMs < keepUnusedMs) continue;
     await fs.promises.rm(runtime, { recursive: true, force: true });
+  }
+}
+
+let node: Promise<string> | undefined;
+
+/** On Windows the editor's updater ends every process of the editor's executable, so another Node is better. */
+export function nodeForKeepers(): Promise<string> {
+  if (process.platform !== 'win32' || !process.versions.electron) return Promise.resolve(process.execPath);
+  return (node ??= nodeOnPath(process.env as Record<string, string>).then(
+    (found) => found ?? process.execPath,
+  ));
+}
+
+/** The real executable behind the PATH's `node`, if it is recent enough and can load this machine's node-pty. */
+export async function nodeOnPath(environment: Record<string, string>): Promise<string | undefined> {
+  try {
+    const found = await findExecutable('node', environment);
+    if (!found) return undefined;
+    const question = [
+      ...found.args,
+      '-p',
+      'JSON.stringify([process.execPath, process.arch, process.versions.node])',
+    ];
+    const { stdout } = await promisify(execFile)(found.file, question, {
+      env: environment,
+      timeout: 5000,
+      windowsHide: true,
+    });
+    const [file, arch, version] = z.tuple([z.string(), z.string(), z.string()]).parse(JSON.parse(stdout));
+    return arch === process.arch && version.localeCompare('20.19', 'en', { numeric: true }) >= 0
+      ? file
+      : undefined;
+  } catch {
+    // The editor's own will do.
+    return undefined;
   }
 }
 

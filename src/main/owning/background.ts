@@ -8,12 +8,13 @@ import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { currentHolder } from '../../platform/lock';
 import { makePrivateDirectory, type Home } from '../../platform/paths';
-import { identify, isRunning, ProcessIdentity, signalProcess } from '../../platform/processes';
+import { isRunning, ownIdentity, ProcessIdentity, signalProcess } from '../../platform/processes';
 import { writeDurably } from '../../platform/write-file';
 
 /** Closing writes each store's snapshot, which takes a moment when it is large. */
 const stopMs = 15_000;
 
+/** The owner in the background runs for as long as this file names it. Windows has no signal that lets it close in order. */
 const recordOf = (home: Home) => path.join(home.root, 'background.json');
 
 /** Starts `devam serve` as a process that outlives this one, and resolves once an owner answers. */
@@ -35,9 +36,9 @@ export async function startInBackground(home: Home, program: string): Promise<vo
   ]);
   stdout.destroy();
   child.unref();
-  if (ready) writeDurably(recordOf(home), JSON.stringify(identify(child.pid ?? 0) ?? {}));
+
   // Another command may have started one at the same moment.
-  else if (!currentHolder(home)) {
+  if (!ready && !currentHolder(home)) {
     const cause = fs.readFileSync(log, 'utf8').trim().split('\n').at(-1) ?? '';
     throw new DevamError('no-owner', msg`Devam is not running, and could not be started. ${cause}`);
   }
@@ -45,11 +46,25 @@ export async function startInBackground(home: Home, program: string): Promise<vo
 
 /** Resolves to whether there was one. Agents run on. */
 export async function stopInBackground(home: Home): Promise<boolean> {
-  const record = recordOf(home);
-  const owner =
-    fs.existsSync(record) && ProcessIdentity.safeParse(JSON.parse(fs.readFileSync(record, 'utf8'))).data;
+  const owner = readRecord(home);
   if (!owner || !isRunning(owner)) return false;
-  signalProcess(owner, 'SIGTERM');
+  fs.rmSync(recordOf(home), { force: true });
   for (const deadline = Date.now() + stopMs; isRunning(owner) && Date.now() < deadline;) await sleep(20);
+  signalProcess(owner, 'SIGTERM');
   return true;
+}
+
+/** Names this process as the one in the background. Returns a way to ask whether it still is. */
+export function recordAsBackground(home: Home): () => boolean {
+  writeDurably(recordOf(home), JSON.stringify(ownIdentity()));
+  return () => readRecord(home)?.pid === process.pid;
+}
+
+function readRecord(home: Home): ProcessIdentity | undefined {
+  try {
+    return ProcessIdentity.parse(JSON.parse(fs.readFileSync(recordOf(home), 'utf8')));
+  } catch {
+    // There is none, or none that a process can be found by.
+    return undefined;
+  }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { version } from '../../../package.json';
-import { connect } from '../../contract/connect';
-import { contractRoute } from '../../contract/operations/all';
+import { connect, contractRoute } from '../../contract/connect';
+import { pruneRuntimes } from '../../keeper/client/runtimes';
 import { hasCode, messageOf } from '../../model/errors';
 import { currentHolder, renewEveryMs, tryLock, type Lock } from '../../platform/lock';
 import type { Home } from '../../platform/paths';
@@ -21,6 +21,8 @@ export interface Owner {
   /** Resolves once it has been closed, or has yielded to a window. */
   closed: Promise<void>;
   work: Work;
+  /** How many are connected to its socket. */
+  clients(): number;
 }
 
 type Claim = Pick<OwnerOptions, 'home' | 'dist' | 'kind' | 'log'> & Partial<OwnerOptions>;
@@ -35,7 +37,14 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   if (currentHolder(home)) return undefined;
 
   // The lock holds the socket's address, so the socket comes first. No client can connect before `work` is set below.
-  const server = await listenOnSocket({ [contractRoute]: (socket) => serveSocket(work, socket) });
+  let clients = 0;
+  const server = await listenOnSocket({
+    [contractRoute](socket) {
+      clients++;
+      socket.once('close', () => clients--);
+      serveSocket(work, socket);
+    },
+  });
   let lock: Lock | undefined;
   try {
     lock = tryLock(home, { kind, address: server.address });
@@ -80,7 +89,8 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
   }, renewEveryMs).unref();
   // Each is idle until the person turns it on.
   const stops = [startWeb, startChat, startWatching].map((start) => start(work));
-  return { close, closed, work };
+  pruneRuntimes(home).catch((error: unknown) => log.warn(`Old runtimes stay: ${messageOf(error)}`));
+  return { close, closed, work, clients: () => clients };
 }
 
 async function askToYield(home: Home): Promise<void> {

@@ -1,10 +1,10 @@
-import fs from 'node:fs';
 import type { TerminalStart } from '../../contract/operations/projects';
 import { msg, recorded } from '../../i18n/phrase';
+import { expectKeeper } from '../../keeper/client/start-keeper';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Session } from '../../model/session';
-import { isInside } from '../../platform/paths';
+import { isInside, realPath } from '../../platform/paths';
 import { put } from '../../store/change';
 import type { Connection } from '../core/connections';
 import { forAgents } from '../core/environments';
@@ -13,19 +13,22 @@ import type { OpenProject, TaskContext } from '../core/projects';
 import { readRun, runNamed, runsOf } from '../core/run-state';
 import { followRedirects, whenTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { realPath } from '../import/checkouts';
+
 import { TranscriptImporter } from '../import/importer';
 import { findTranscripts, histories, pastSessionOf, recordedConversation } from '../import/transcripts';
 import { continueRun, findTerminal } from '../runs/continue-run';
 import { deleteTask } from '../tasks/delete-task';
-import { createTask } from '../tasks/open-and-close';
+import { createTask } from '../tasks/create-task';
 
 /** Starts or resumes a task for a terminal, and answers as soon as that terminal can attach. */
 export const startInTerminal: Operation<'terminal.start'> = async (work, input, connection) => {
   const { id, agent, args, prompt } = input;
   const environment = forAgents(input.environment);
-  const cwd = fs.realpathSync(input.directory);
-  const location = await findProjectAt(work, cwd);
+  const cwd = realPath(input.directory);
+  if (!work.options.startKeeper) expectKeeper(work.options);
+  // A project's own root is known without asking git.
+  const atRoot = work.projects.catalog.projects().find(({ root }) => root === cwd);
+  const location = atRoot ? { entry: atRoot, checkout: cwd } : await findProjectAt(work, cwd);
   if (!location?.entry.trusted) return { kind: 'no-project' };
   const project = await work.projects.open(location.entry.id);
   // With no window on the project, later runs and Finish would have no environment.

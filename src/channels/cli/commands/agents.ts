@@ -5,11 +5,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline/promises';
+import { connectUnchecked } from '../../../contract/connect';
 import type { OutputOf } from '../../../contract/devam';
-import { Environment } from '../../../model/agent';
+import type { Environment } from '../../../model/agent';
 import { hasCode, textOf } from '../../../model/errors';
 import type { Invocation } from '../../../model/invocation';
-import { labelOf } from '../../../model/task';
+
 import { newId } from '../../../platform/ids';
 import { attachHere } from '../attach-here';
 import { exitCodes, type Shell, type TerminalAgent } from '../shell';
@@ -30,19 +31,22 @@ export function addAgentCommands(program: Command, shell: Shell): void {
       .action(async () => {
         // Commander has taken `--json` and `--` out of what it parsed, and both are the agent's.
         const given = (program as Command & { rawArgs: string[] }).rawArgs.slice(2);
-        const args = given.slice(given.indexOf(agent.id) + 1);
-        const invocation = agent.read(args);
-        const isNew = invocation.kind === 'bare' || !invocation.resume;
-        const started = await startTask(shell, agent, invocation).catch((error: unknown) => {
-          // A conversation that cannot be resumed here may be open elsewhere, so it is not resumed without Devam either.
-          if (!isNew) throw error;
-          return unrecorded(shell, shell.t(textOf(error)));
-        });
-        const status = started && (await follow(shell, started));
-        shell.io.exitCode =
-          status ?? (started && !isNew ? exitCodes.failed : await runBare(shell, agent, args));
+        shell.io.exitCode = await runAgent(shell, agent, given.slice(given.indexOf(agent.id) + 1));
       });
   }
+}
+
+/** Resolves to the agent's exit status. */
+export async function runAgent(shell: Shell, agent: TerminalAgent, args: string[]): Promise<number> {
+  const invocation = agent.read(args);
+  const isNew = invocation.kind === 'bare' || !invocation.resume;
+  const started = await startTask(shell, agent, invocation).catch((error: unknown) => {
+    // A conversation that cannot be resumed here may be open elsewhere, so it is not resumed without Devam either.
+    if (!isNew) throw error;
+    return unrecorded(shell, shell.t(textOf(error)));
+  });
+  const status = started && (await follow(shell, started));
+  return status ?? (started && !isNew ? exitCodes.failed : await runBare(shell, agent, args));
 }
 
 /** Nothing, when the agent is to run by itself. */
@@ -58,7 +62,7 @@ async function startTask(
   }
 
   try {
-    await shell.call('owner.pulse', {});
+    await shell.connect(connectUnchecked);
   } catch (error) {
     return unrecorded(shell, t(textOf(error)));
   }
@@ -66,7 +70,7 @@ async function startTask(
   if (invocation.resume && !resume) return unrecorded(shell, t`No task was chosen.`);
 
   const { args, limits } = invocation;
-  const [directory, environment] = [io.cwd(), Environment.parse({ ...io.env })];
+  const [directory, environment] = [io.cwd(), { ...io.env } as Environment];
   const prompt = invocation.prompt?.trim() ? invocation.prompt : undefined;
   const request = { id: newId(), agent: agent.id, directory, environment, args, limits, prompt, resume };
   let outcome = await shell.call('terminal.start', request);
@@ -109,6 +113,7 @@ async function pickTask(shell: Shell, agent: TerminalAgent): Promise<{ name: str
     runs.some((run) => run.agent === agent.id && run.role === 'work'),
   );
   if (tasks.length === 0) return undefined;
+  const { labelOf } = await import('../../../model/task');
   shell.warn(...tasks.slice(0, tasksOffered).map(labelOf));
   const name = await ask(shell, shell.t`Task number, or Enter for the list of ${agent.name}:`);
   return name ? { name } : undefined;
@@ -145,7 +150,7 @@ async function follow(shell: Shell, { task, run, wasLive, ...first }: Started): 
 }
 
 async function runBare({ io }: Shell, agent: TerminalAgent, args: string[]): Promise<number> {
-  const command = await agent.find(Environment.parse({ ...io.env }));
+  const command = await agent.find({ ...io.env } as Environment);
   const env = { ...io.env, ELECTRON_RUN_AS_NODE: undefined };
   const child = spawn(command.file, [...command.args, ...args], { stdio: 'inherit', env, cwd: io.cwd() });
   // The terminal sends Ctrl-C to both processes. Any other signal is meant for the agent.

@@ -4,8 +4,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import which from 'which';
 import { DevamError } from '../../../model/errors';
-import { loadBundle } from '../../../platform/paths';
-import type * as Mcp from '../../mcp/serve-mcp';
+
 import type { Shell } from '../shell';
 
 /** Each takes `--install-extension`. The first that is on PATH is used. */
@@ -57,8 +56,9 @@ export function addServeCommand(program: Command, shell: Shell): void {
     .option('--stop', t`end the one that another command started in the background; agents run on`)
     .action(async (options: { stop?: boolean }) => {
       const { env } = shell.io;
+      const inBackground = Boolean(env.DEVAM_BACKGROUND);
       // One that is started by hand takes the place of one in the background.
-      const stopped = !env.DEVAM_BACKGROUND && ((await shell.installation.background?.stop()) ?? false);
+      const stopped = !inBackground && ((await shell.installation.background?.stop()) ?? false);
       delete env.DEVAM_BACKGROUND;
       if (options.stop) {
         shell.print({ stopped }, () => (stopped ? t`Stopped.` : t`Devam is not running in the background.`));
@@ -72,6 +72,7 @@ export function addServeCommand(program: Command, shell: Shell): void {
         log: { info: say, warn: say },
         onReady: () => shell.io.stdout.write(shell.json ? '{"status":"ready"}\n' : 'ready\n'),
         signal: stop.signal,
+        inBackground,
       });
       // Whatever a request still waits for must not keep a stopped server alive.
       process.exit();
@@ -90,9 +91,8 @@ export function addMcpCommands(program: Command, shell: Shell): void {
   program
     .command('mcp')
     .description(t`serve this project's record to an MCP client, on standard input and output`)
-    .action(() => {
-      // The SDK is a bundle of its own, so that no other command waits for it.
-      const { serveMcp } = loadBundle('mcp.js') as typeof Mcp;
-      return serveMcp(shell.installation, { directory: shell.io.cwd() });
+    .action(async () => {
+      const { serveMcp } = await import('../../mcp/serve-mcp');
+      serveMcp(shell.installation, { directory: shell.io.cwd() });
     });
 }
