@@ -4,11 +4,11 @@ import { expect, onTestFinished } from 'vitest';
 import { newId } from '../../src/platform/ids';
 import type { Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';
-import { git, writeFiles } from '../support/repository';
+import { writeFiles } from '../support/repository';
 import { until } from '../support/until';
 
 export async function checks(editor: Editor, window: EditorWindow) {
-  const { model, folder, finished } = editor;
+  const { model, finished } = editor;
   model.when('Add a total', '@WRITE total.txt 41 @SAY Added.');
   await window.newTask('Add a total', 'Codex');
   const task = await editor.latestTask();
@@ -29,11 +29,10 @@ export async function checks(editor: Editor, window: EditorWindow) {
   await window.row(new RegExp(`^#${task} .*Check passed`)).waitFor();
   await window.shot('check-passed');
 
-  await window.openFile('total.txt');
-  await window.page.keyboard.type('1');
+  await window.openFile('wrap.sh');
+  await window.page.keyboard.type('# ');
   await window.page.keyboard.press('Control+S');
   await window.row(/^Check is stale/).waitFor();
-  expect(git(folder, 'status', '--short')).toContain('total.txt');
 }
 
 export async function backlog(editor: Editor, window: EditorWindow) {

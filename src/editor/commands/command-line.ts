@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { ExtensionContext } from 'vscode';
 import { hasCode } from '../../model/errors';
+import { realPath } from '../../platform/paths';
 import type { Services } from '../services';
 import { t } from '../ui/labels';
 import { confirm, toast } from '../ui/notifications';
@@ -16,7 +17,7 @@ export async function installCommandLine({ context }: Services): Promise<void> {
   const onPath = (file: string) =>
     (process.env.PATH ?? '')
       .split(path.delimiter)
-      .some((folder) => path.resolve(folder) === path.dirname(file));
+      .some((folder) => realPath(folder) === realPath(path.dirname(file)));
   const file = launcherPaths().find(onPath) ?? launcherPaths()[0];
   const existing = await read(file);
   if (existing !== undefined && !existing.includes(signature)) {
@@ -61,14 +62,24 @@ function launcher(context: ExtensionContext): string {
   const command = [process.execPath, context.asAbsolutePath(path.join('dist', 'cli.js'))];
   if (isWindows) {
     const quoted = command.map((part) => `"${part.replaceAll('%', '%%')}"`).join(' ');
-    return [
+    // cmd.exe reads each line in the console's code page, which would garble a path under a name such as Çağla.
+    const naming = /\P{ASCII}/u.test(quoted)
+      ? [
+          `for /f "tokens=2 delims=:." %%p in ('chcp') do set devamPage=%%p`,
+          'chcp 65001 >nul',
+          `set devam=${quoted}`,
+          'chcp %devamPage% >nul',
+        ]
+      : [`set devam=${quoted}`];
+    const lines = [
       '@echo off',
       `rem ${signature}`,
       'setlocal',
       'set ELECTRON_RUN_AS_NODE=1',
-      `${quoted} %*`,
-      '',
-    ].join('\r\n');
+      ...naming,
+      '%devam% %*',
+    ];
+    return `${lines.join('\r\n')}\r\n`;
   }
   const quoted = command.map((part) => `'${part.replaceAll("'", `'\\''`)}'`).join(' ');
   return `#!/bin/sh\n# ${signature}\nELECTRON_RUN_AS_NODE=1 exec ${quoted} "$@"\n`;

@@ -100,7 +100,11 @@ function featuresFor({ errors }: Services, document: TextDocument, draft: Draft)
           const range = new Range(position.translate(0, -typed.length), position);
           // The editor would hide `#12` when `#log` is typed. The owner has done the matching.
           const items = (await draft.complete(before)).map(({ word, description }) =>
-            Object.assign(new CompletionItem({ label: word, description }), { range, filterText: typed }),
+            Object.assign(new CompletionItem({ label: word, description }), {
+              range,
+              filterText: typed,
+              insertText: `${word} `,
+            }),
           );
           return new CompletionList(items, true);
         },
@@ -133,7 +137,7 @@ async function attachAll(transfer: DataTransfer, { attach }: Draft): Promise<str
     await attach(name, (await workspace.fs.stat(uri)).size, () => workspace.fs.readFile(uri));
     names.push(name);
   }
-  return names.map((name) => `[${name}]`).join(' ');
+  return names.map((name) => `[${name}] `).join('');
 }
 
 function closingOf({ uri }: TextDocument): Promise<void> {

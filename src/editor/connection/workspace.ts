@@ -27,6 +27,6 @@ export function requireFolder(folder = currentFolder()): string {
 
 export function agentSettings(folder: WorkspaceFolder): AgentSettings {
   const settings = workspace.getConfiguration('devam', folder);
-  const given = settingsFrom((key) => settings.get(key));
+  const given = settingsFrom((key) => settings.get(key), Object.keys(settings));
   return parse(AgentSettings, given, t`A Devam setting of ${folder.name}`);
 }

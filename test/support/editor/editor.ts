@@ -34,8 +34,6 @@ export async function startEditor(
     TMPDIR: directory,
     ...extraEnvironment,
   };
-  // Codex's spinner sends about 30 frames a second. A starved browser queues them, and the tree's updates behind them.
-  fs.appendFileSync(path.join(environment.CODEX_HOME, 'config.toml'), '\n[tui]\nanimations = false\n');
   const home = homeAt(environment.DEVAM_HOME);
   const logs = path.join(directory, 'data/logs');
   const shots = path.join(root, 'test-results', name);

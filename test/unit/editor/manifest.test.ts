@@ -3,13 +3,14 @@ import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import manifest from '../../../package.json';
 import strings from '../../../package.nls.json';
+import { agentsOf } from '../../../src/agents/registry';
 import { commandTable } from '../../../src/editor/commands/command-table';
 import { agentSettings } from '../../../src/editor/connection/workspace';
 import { AgentSettings, CustomAgent } from '../../../src/model/agent';
 import { root } from '../../support/scratch';
 
-const { get } = vi.hoisted(() => ({ get: vi.fn() }));
-vi.mock('vscode', () => ({ env: { language: 'en' }, workspace: { getConfiguration: () => ({ get }) } }));
+const { configuration } = vi.hoisted(() => ({ configuration: {} }));
+vi.mock('vscode', () => ({ env: { language: 'en' }, workspace: { getConfiguration: () => configuration } }));
 
 const { contributes, capabilities } = manifest;
 const settings = contributes.configuration.properties;
@@ -35,10 +36,16 @@ test('every string is used, and none is missing', () => {
 });
 
 test('every setting that shapes a launch is declared, restricted, and has the model’s default', () => {
-  get.mockImplementation((key) => settings[`devam.${key}`].default);
-  expect(agentSettings({ name: 'shop' })).toEqual(AgentSettings.parse({}));
-  const read = get.mock.calls.map(([key]) => `devam.${key}`).sort();
-  expect(capabilities.untrustedWorkspaces.restrictedConfigurations.toSorted()).toEqual(read);
+  const read = new Set();
+  const get = (key) => (
+    settings[`devam.${key}`] && read.add(`devam.${key}`),
+    settings[`devam.${key}`]?.default
+  );
+  Object.assign(configuration, { get }, ...Object.keys(settings).map((id) => ({ [id.split('.')[1]]: {} })));
+  const programs = Object.fromEntries(agentsOf(AgentSettings.parse({})).map(({ id }) => [id, {}]));
+  expect(agentSettings({ name: 'shop' })).toEqual(AgentSettings.parse(programs));
+  expect(capabilities.untrustedWorkspaces.restrictedConfigurations.toSorted()).toEqual([...read].sort());
+  expect(Object.keys(AgentSettings.shape).filter((key) => !settings[`devam.${key}`])).toEqual([]);
 });
 
 test('the Settings editor knows every field of a custom agent', () => {

@@ -2,7 +2,13 @@ import { expect, test } from 'vitest';
 import { TaskLists } from '../../../src/editor/tree/task-lists';
 
 const shop = { id: 'shop' };
-const task = (number, more = {}) => ({ number, title: `Task ${number}`, project: shop, status: 'open', ...more });
+const task = (number, more = {}) => ({
+  number,
+  title: `Task ${number}`,
+  project: shop,
+  status: 'open',
+  ...more,
+});
 
 /** The tree's list of `count` tasks, and the number of times that the owner has been asked for a page since. */
 async function opened(count) {
