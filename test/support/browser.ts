@@ -1,18 +1,11 @@
 import axe from 'axe-core';
 import fs from 'node:fs';
 import path from 'node:path';
-import { chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
-import { findChromium } from '../../scripts/parts';
+import { launchBrowser } from './launch-browser';
 import { root } from './scratch';
 
-/** Real Chromium, which can reach nothing but loopback. Whoever launches it closes it. */
-export function launchBrowser() {
-  return chromium.launch({
-    executablePath: findChromium(),
-    args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-  });
-}
+export { launchBrowser };
 
 let shared;
 

@@ -1,6 +1,6 @@
 import { useEffect, useId, useState } from 'preact/hooks';
 import { askHeadings } from '../../src/contract/descriptions';
-import type { ApprovalSummary } from '../../src/contract/summaries';
+import type { ApprovalSummary, TaskSummary } from '../../src/contract/summaries';
 import { choicesOf, type Answer } from '../../src/model/approval';
 import { dotted, oneLine, visible } from '../../src/model/text';
 import { Button, Icon, isTouch } from './controls';
@@ -17,6 +17,8 @@ const settleMs = 600;
 interface ListProps {
   /** Those that have been settled are left out. */
   approvals: ApprovalSummary[];
+  /** The tasks that they belong to. */
+  tasks: TaskSummary[];
   /** Names each one's task, on a page of several. */
   withOrigin?: boolean;
 }
@@ -25,7 +27,7 @@ interface ListProps {
  * The requests that wait for an answer. Just after the list has changed, a finger may be on its way to the card that
  * was there, so it is marked as `settling`. An answer that failed is reported even after its card has gone.
  */
-export function Approvals({ approvals, withOrigin = false }: ListProps) {
+export function Approvals({ approvals, tasks, withOrigin = false }: ListProps) {
   const [failed, setFailed] = useState<{ approval: ApprovalSummary; reason: string }>();
   const waiting = approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent');
   const shown = waiting.map(({ id }) => id).join();
@@ -52,6 +54,14 @@ export function Approvals({ approvals, withOrigin = false }: ListProps) {
         <ApprovalCard
           key={approval.id}
           approval={approval}
+          hasTerminal={
+            !tasks.some(
+              ({ number, runs }) =>
+                number === approval.task &&
+                runs.some((run) => run.number === approval.run && run.conversation),
+            )
+          }
+          isSettling={settled !== shown}
           origin={withOrigin ? dotted(`#${approval.task} ${approval.title}`, approval.project) : undefined}
           onFailure={(reason) => setFailed(reason === undefined ? undefined : { approval, reason })}
         />
@@ -63,12 +73,14 @@ export function Approvals({ approvals, withOrigin = false }: ListProps) {
 interface CardProps {
   approval: ApprovalSummary;
   origin: string | undefined;
+  hasTerminal: boolean;
+  isSettling: boolean;
   /** Hears why an answer failed, and `undefined` when another is given. */
   onFailure: (reason: string | undefined) => void;
 }
 
 /** What an agent asks, whole and never cut or scrolled, with the ways to answer. */
-function ApprovalCard({ approval, origin, onFailure }: CardProps) {
+function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: CardProps) {
   const { devam, go } = useSurface();
   const { request, busy, problem } = useRequest();
   const [chosen, setChosen] = useState<Chosen[]>([]);
@@ -96,8 +108,21 @@ function ApprovalCard({ approval, origin, onFailure }: CardProps) {
   const unanswered = ask.kind === 'questions' && !ask.questions.every((_, at) => choices[at]?.length);
   const answerable = approval.state === 'pending' && ask.kind !== 'terminal';
 
+  // Only with the keyboard on the card itself, where the composer's Up puts it. Enter there does nothing.
+  const onKeyDown = ({ key, target, currentTarget, repeat, ctrlKey, metaKey, altKey }: KeyboardEvent) => {
+    const choice = choicesOf(ask)[Number(key) - 1];
+    if (target !== currentTarget || repeat || ctrlKey || metaKey || altKey) return;
+    if (choice && answerable && !busy && !isSettling) decide(choice.answer);
+  };
+
   return (
-    <div class="card warning stack" role="group" aria-labelledby={heading}>
+    <div
+      class="card warning stack"
+      role="group"
+      aria-labelledby={heading}
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+    >
       <div class="row">
         <Icon name="shield" />
         <strong id={heading} class="grow">
@@ -159,6 +184,7 @@ function ApprovalCard({ approval, origin, onFailure }: CardProps) {
                 disabled={busy}
                 onClick={() => decide(choice)}
               >
+                <kbd aria-hidden="true">{at + 1}</kbd>
                 {at === primary && reason !== undefined && ask.kind === 'plan'
                   ? t`Send the plan back`
                   : t(label)}
@@ -171,7 +197,7 @@ function ApprovalCard({ approval, origin, onFailure }: CardProps) {
             )}
           </>
         )}
-        {(ask.kind === 'terminal' || !isTouch) && (
+        {hasTerminal && (ask.kind === 'terminal' || !isTouch) && (
           <Button
             look={answerable ? 'quiet' : 'plain'}
             icon="terminal"

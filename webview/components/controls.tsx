@@ -11,6 +11,8 @@ import ellipsis from '@vscode/codicons/src/icons/ellipsis.svg' with { type: 'tex
 import error from '@vscode/codicons/src/icons/error.svg' with { type: 'text' };
 import eye from '@vscode/codicons/src/icons/eye.svg' with { type: 'text' };
 import gitBranch from '@vscode/codicons/src/icons/git-branch.svg' with { type: 'text' };
+import gitPullRequest from '@vscode/codicons/src/icons/git-pull-request.svg' with { type: 'text' };
+import history from '@vscode/codicons/src/icons/history.svg' with { type: 'text' };
 import info from '@vscode/codicons/src/icons/info.svg' with { type: 'text' };
 import loading from '@vscode/codicons/src/icons/loading.svg' with { type: 'text' };
 import pinned from '@vscode/codicons/src/icons/pinned.svg' with { type: 'text' };
@@ -86,6 +88,8 @@ const icons = {
   error,
   eye,
   gitBranch,
+  gitPullRequest,
+  history,
   info,
   loading,
   pinned,
@@ -144,10 +148,22 @@ export function Select({ label, options, chosen, locked, onChoose }: SelectProps
 }
 
 /** Its contents exist only while it is open, so they ask the owner for nothing until then. */
-export function Disclosure({ summary, children }: { summary: string; children: ComponentChildren }) {
+export function Disclosure({
+  summary,
+  class: kind = '',
+  children,
+}: {
+  summary: string;
+  class?: string;
+  children: ComponentChildren;
+}) {
   const [open, setOpen] = useState(false);
   return (
-    <details class="disclosure" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details
+      class={`disclosure ${kind}`}
+      open={open}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+    >
       <summary>{summary}</summary>
       {open && children}
     </details>

@@ -72,7 +72,9 @@ export function Findings({ task, refresh }: Props) {
         <FindingRow
           key={finding.id}
           finding={finding}
-          by={task.runs.find(({ number }) => number === finding.reviewer)?.agentName ?? t`You`}
+          by={
+            finding.author ?? task.runs.find(({ number }) => number === finding.reviewer)?.agentName ?? t`You`
+          }
           onOpen={() => show(finding)}
           onMark={(change) => mark([finding], change)}
         />
@@ -167,7 +169,7 @@ interface FindingRowProps {
 const tones = { high: 'tone-bad', medium: 'tone-warning', low: '' };
 
 function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
-  const { path, line, anchor, severity, state, ticked, text } = finding;
+  const { path, line, anchor, severity, state, ticked, text, origin, url } = finding;
   const place = path && `${visible(path)}${line ? `:${line}` : ''}`;
 
   return (
@@ -198,10 +200,21 @@ function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
             place && <span class="mono">{place}</span>
           )}
           {place && !anchor && <em class="muted">{t`not found in the changes`}</em>}
-          <span class="muted">{by}</span>
+          {url ? (
+            <a href={url} target="_blank" rel="noopener noreferrer">
+              {oneLine(by)}
+            </a>
+          ) : (
+            <span class="muted">{oneLine(by)}</span>
+          )}
+          {origin && <span class="chip">{t`pull request`}</span>}
           {state !== 'open' && <span class="chip">{t(labels[state])}</span>}
         </div>
-        <Excerpt text={text} format="markdown" />
+        {/* A stranger's Markdown could dress a link up as anything, or hide words that the agent would get. */}
+        <Excerpt
+          text={origin ? visible(text) : text}
+          format={origin === 'check' ? 'code' : origin ? 'plain' : 'markdown'}
+        />
         {finding.latestRemark && (
           <Excerpt text={`*${t`Reviewed again:`}* ${finding.latestRemark}`} format="markdown" />
         )}

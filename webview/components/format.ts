@@ -24,7 +24,8 @@ export function standingLine(task: TaskSummary): string {
   return (
     leadingRuns(task)
       .map((run) => `${run.agentName} ${stateOf(run)}`)
-      .join(', ') || t`not started`
+      .join(', ') ||
+    (task.waiting?.text ?? t`not started`)
   );
 }
 
@@ -49,15 +50,16 @@ export function channelName(channel: Channel): string {
 export function headline({ id, text, route }: MessageRecord, run: RunRecord): string {
   if (text.trim()) return oneLine(text, 300);
   if (run.role === 'work') return wordlessHeadline(route);
-  const first = run.turns[0]?.messages[0]?.id ?? id;
-  return first === id ? t`Asked for a review` : t`Asked to look again`;
+  const isFirst =
+    run.turnCount === 0 || run.turns.some(({ number, messages }) => number === 1 && messages[0]?.id === id);
+  return isFirst ? t`Asked for a review` : t`Asked to look again`;
 }
 
 /** The record says in English what a message without words carried. */
 function wordlessHeadline(route = 'the brief'): string {
   const findings = /^(\d+) findings?$/.exec(route)?.[1];
   if (findings) return t`Sent ${counted(Number(findings), 'finding')}`;
-  return route === 'the brief' ? t`Sent the brief` : t`Sent ${recorded(route)}`;
+  return route === 'the brief' ? t`Sent the brief` : dotted('Devam', t(recorded(route)));
 }
 
 export const decisionLabels = { allow: t`Allowed`, deny: t`Denied`, choose: t`Answered` };
@@ -70,13 +72,18 @@ export function gist(answer: string): string {
 /** The time of day, with as much of the date as differs from today's. */
 export function moment(time: number): string {
   const [then, now] = [new Date(time), new Date()];
-  return then.toLocaleString(language, {
-    hour: 'numeric',
-    minute: '2-digit',
-    ...(then.toDateString() !== now.toDateString() && { month: 'short', day: 'numeric' }),
-    ...(then.getFullYear() !== now.getFullYear() && { year: 'numeric' }),
-  });
+  if (then.toDateString() === now.toDateString()) return formats.today.format(then);
+  return (then.getFullYear() === now.getFullYear() ? formats.thisYear : formats.earlier).format(then);
 }
+
+/** Making a format takes far longer than using one. */
+const formatWith = (date: Intl.DateTimeFormatOptions) =>
+  new Intl.DateTimeFormat(language, { hour: 'numeric', minute: '2-digit', ...date });
+const formats = {
+  today: formatWith({}),
+  thisYear: formatWith({ month: 'short', day: 'numeric' }),
+  earlier: formatWith({ year: 'numeric', month: 'short', day: 'numeric' }),
+};
 
 export function usageLine(usage: Usage): string {
   const short = (amount: number) => amount.toLocaleString(language, { notation: 'compact' });

@@ -10,6 +10,19 @@ export function Markdown({ text }: { text: string }) {
   return <div class="markdown" dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
+/** Markdown that grows. Only its last block is drawn again, so a long answer streams quickly and a selection holds. */
+export function StreamedMarkdown({ text }: { text: string }) {
+  const lines = text.split(/\r\n?|\n/);
+  const starts = parser.parse(text, {}).flatMap(({ level, map }) => (level === 0 && map ? [map[0]] : []));
+  return (
+    <div class="stack">
+      {starts.map((start, at) => (
+        <Markdown key={at} text={lines.slice(start, starts[at + 1]).join('\n')} />
+      ))}
+    </div>
+  );
+}
+
 /**
  * About the first `length` characters of `text`. A code block or a table is shown whole or left out, unless it is very
  * long and comes first. Then it is cut after a line.

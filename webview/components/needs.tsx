@@ -12,7 +12,8 @@ export function Needs({ task }: { task: TaskRecord }) {
   const { go, act } = useSurface();
   const approvals = task.approvals.filter(({ state }) => state === 'pending' || state === 'answer-sent');
   const waiting = task.runs.filter(
-    ({ number, standing }) => standing === 'waiting' && !approvals.some(({ run }) => run === number),
+    ({ number, standing, conversation }) =>
+      standing === 'waiting' && !conversation && !approvals.some(({ run }) => run === number),
   );
   const stuck = task.runs.filter(
     (run) => task.status === 'open' && isStuck(run) && !run.resumesAt && !isReplaced(run, task),
@@ -20,7 +21,7 @@ export function Needs({ task }: { task: TaskRecord }) {
 
   return (
     <section class="needs stack" aria-label={t`Needs you`} aria-live="polite">
-      <Approvals approvals={approvals} />
+      <Approvals approvals={approvals} tasks={[task]} />
       {waiting.map(({ number: run, agentName, detail }) => (
         <Card
           key={run}
@@ -47,7 +48,7 @@ export function Needs({ task }: { task: TaskRecord }) {
             <HandOffButton task={task.number} run={run} />
           </Card>
         ))}
-      {stuck.map(({ number: run, agentName, detail, standing, role }) => (
+      {stuck.map(({ number: run, agentName, detail, standing, role, logIn }) => (
         <Card
           key={run}
           tone="bad"
@@ -57,6 +58,9 @@ export function Needs({ task }: { task: TaskRecord }) {
         >
           {act && (
             <>
+              {logIn && (
+                <Button look="primary" onClick={() => act({ kind: 'log-in', run })}>{t`Log in`}</Button>
+              )}
               <Button onClick={() => act({ kind: 'continue', run })}>{t`Continue`}</Button>
               {role === 'work' && <Button onClick={() => act({ kind: 'retry', run })}>{t`Retry`}</Button>}
               {role === 'work' && (

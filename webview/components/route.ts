@@ -1,4 +1,5 @@
 import type { Scope } from '../../src/contract/diff';
+import type { Spot } from '../../src/editor/task-page/messages';
 
 /**
  * A place to go. The web page keeps it in the URL's fragment, so Back, reloads and bookmarks work under any prefix.
@@ -7,15 +8,18 @@ import type { Scope } from '../../src/contract/diff';
 export type Route =
   | { view: 'home' }
   | { view: 'new' }
+  | { view: 'backlog' }
   | { view: 'pair'; code: string }
-  | { view: 'task'; task: number; run?: number; turn?: number; find?: string }
+  | ({ view: 'task'; task: number } & Spot)
   | { view: 'terminal'; task: number; run?: number }
   | { view: 'changes'; task: number; run?: number; turn?: number; path?: string };
 
 export type RouteTo<View extends Route['view']> = Extract<Route, { view: View }>;
 
 export function linkTo(route: Route): string {
-  const given = Object.entries<string | number | undefined>(route).filter(([, value]) => value !== undefined);
+  const given = Object.entries<string | number | undefined>({ ...route }).filter(
+    ([, value]) => value !== undefined,
+  );
   return `#${new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString()}`;
 }
 
@@ -25,9 +29,13 @@ export function routeOf(fragment: string): Route {
   if (code !== null) return { view: 'pair', code };
   const [task, run, turn] = ['task', 'run', 'turn'].map((name) => Number(given.get(name)) || undefined);
   if (task && view === 'terminal') return { view, task, run };
-  if (task && view === 'task') return { view, task, run, turn, find: given.get('find') ?? undefined };
+  const section = (['overview', 'findings', 'conversation'] as const).find(
+    (name) => name === given.get('section'),
+  );
+  if (task && view === 'task')
+    return { view, task, run, turn, section, find: given.get('find') ?? undefined };
   if (task && view === 'changes') return { view, task, run, turn, path: given.get('path') ?? undefined };
-  return { view: view === 'new' ? view : 'home' };
+  return { view: view === 'new' || view === 'backlog' ? view : 'home' };
 }
 
 /** The diff that a route to changes names. */

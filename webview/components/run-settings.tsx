@@ -12,12 +12,12 @@ import { useQuery } from './use-query';
 import { useRequest } from './use-request';
 
 /** What can be changed about a task's agent: its current run's options, and what it may do without asking. */
-export function RunSettings({ task }: { task: TaskRecord }) {
+export function RunSettings({ task, run: wanted = task.currentRun }: { task: TaskRecord; run?: number }) {
   const { devam } = useSurface();
   const { request, busy, problem } = useRequest();
   const [outcome, setOutcome] = useState<string[]>([]);
   const [planned, setPlanned] = useState<RunOptions>();
-  const run = task.runs.find(({ number }) => number === task.currentRun);
+  const run = task.runs.find(({ number }) => number === wanted);
   const scope = { task: task.number, run: run?.number };
 
   const configure = ({ options = {}, profile }: OptionChange) =>

@@ -3,6 +3,8 @@ import type { TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
 import { dotted } from '../../src/model/text';
 import { Attempts } from './attempts';
+import { WaitingCard } from './backlog';
+import { CheckSection } from './checks';
 import { bringIntoView, Section } from './controls';
 import { Excerpt, SearchMatch } from './excerpt';
 import { FileList } from './file-list';
@@ -31,14 +33,17 @@ export function TaskBody({ task, spot, onReveal, refresh }: Props) {
 
   // The answer and the findings go first when the person has come for them, and from the first new answer on.
   // They never move back, which would shift the page under the reader.
-  const [atOpening] = useState({ answeredAt: latest?.at, need: task.need?.kind });
-  const newsFirst =
-    atOpening.need === 'unread' || atOpening.need === 'findings' || latest?.at !== atOpening.answeredAt;
+  const [atOpening] = useState({
+    answeredAt: latest?.at,
+    hasNews: task.need !== undefined && ['unread', 'findings', 'failed'].includes(task.need.kind),
+  });
+  const newsFirst = atOpening.hasNews || latest?.at !== atOpening.answeredAt;
   const memory = <TaskMemory key="memory" task={task} onOpenTurn={onReveal} />;
 
   return (
     // A search hit in a turn is the timeline's to show.
     <SearchMatch.Provider value={spot.turn === undefined ? spot.find : undefined}>
+      <WaitingCard task={task} />
       {!newsFirst && memory}
       {latest && (
         <Section heading={t`Latest answer`} aside={dotted(latest.run.agentName, moment(latest.at))}>
@@ -61,6 +66,7 @@ export function TaskBody({ task, spot, onReveal, refresh }: Props) {
           </div>
         </Section>
       )}
+      <CheckSection task={task} />
       {task.findings.length > 0 && (
         <Section heading={t`Findings`} element={findings}>
           <Findings task={task} refresh={refresh} />

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Devam } from '../../src/contract/devam';
+import type { TaskRecord } from '../../src/contract/task-record';
 import { useSurface } from './surface';
 import { codeOf, failureOf } from './use-request';
 
@@ -12,6 +13,12 @@ export interface Query<Value> {
   refresh: () => Promise<void>;
 }
 
+/** The last value, when only these tasks have changed since it was read. */
+export interface Since<Value> {
+  value: Value;
+  tasks: number[];
+}
+
 /** How soon a live value is read again after a failure. No event may ever come to prompt it. */
 const retryMs = 2000;
 
@@ -21,7 +28,7 @@ const retryMs = 2000;
  * its subject turns out to be deleted.
  */
 export function useQuery<Value>(
-  read: (devam: Devam) => Promise<Value>,
+  read: (devam: Devam, since?: Since<Value>) => Promise<Value>,
   follows: 'everything' | 'nothing' | number,
   keys: unknown[] = [],
 ): Query<Value> {
@@ -32,13 +39,16 @@ export function useQuery<Value>(
   useEffect(() => {
     let [latest, phase, failed] = [0, 'idle' as 'idle' | 'reading' | 'stale', false];
     let newest = Promise.resolve();
-    const readOnce = async (mine: number): Promise<void> => {
-      const result = await read(devam).then(
+    let last: { value: Value } | undefined;
+    const changed = new Set<number>();
+    const readOnce = async (mine: number, since?: Since<Value>): Promise<void> => {
+      const result = await read(devam, since).then(
         (value) => ({ value }),
         (error: unknown) => ({ error }),
       );
       if (mine !== latest) return newest;
       failed = 'error' in result;
+      last = 'error' in result ? undefined : result;
       let retries = false;
       if ('error' in result) {
         const gone = codeOf(result.error) === 'not-found';
@@ -53,21 +63,24 @@ export function useQuery<Value>(
       }
       const next = () => {
         if (mine !== latest) return;
-        if (retries || phase === 'stale') void start();
+        if (retries || phase === 'stale') void start(last);
         else phase = 'idle';
       };
       setTimeout(next, retries ? retryMs : throttleMs);
     };
-    const start = () => {
+    const start = (from?: { value: Value }) => {
+      const since = from && { ...from, tasks: [...changed] };
+      changed.clear();
       phase = 'reading';
-      return (newest = readOnce(++latest));
+      return (newest = readOnce(++latest, since));
     };
     const stop = devam.onEvent((event) => {
       if (event.type !== 'changed') return;
       // After a sleep, a read that is still on its way may never return.
       if (!event.tasks && (follows !== 'nothing' || failed)) return void start();
       if (follows !== 'everything' && !event.tasks?.some((task) => task === follows)) return;
-      if (phase === 'idle') void start();
+      for (const task of event.tasks ?? []) changed.add(task);
+      if (phase === 'idle') void start(last);
       else phase = 'stale';
     });
     refresh.current = start;
@@ -92,4 +105,13 @@ export function useDebounced(typed: string): string {
     return () => clearTimeout(timer);
   }, [typed]);
   return settled;
+}
+
+/** A task's record with its latest turns, which are all that a page shows until it is asked for more. */
+export function useTask(task: number | undefined): Query<TaskRecord> {
+  const query = useQuery(
+    async (devam) => (task ? devam.call('task.show', { task, turns: { limit: 20 } }) : undefined),
+    task ?? 'nothing',
+  );
+  return { ...query, value: query.value?.number === task ? query.value : undefined };
 }

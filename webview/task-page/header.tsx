@@ -7,6 +7,7 @@ import { LineCounts } from '../components/file-list';
 import { isActive, runFacts } from '../components/format';
 import { t } from '../components/i18n';
 import { RunBadge } from '../components/run-badge';
+import { TaskMarks } from '../components/task-marks';
 import { ToolbarButton } from './toolkit';
 
 interface Props {
@@ -44,6 +45,7 @@ export function Header({ task, act, children }: Props) {
             </span>
             {current && runFacts(current) && <span>{runFacts(current)}</span>}
             {task.changes && <LineCounts of={[task.changes]} />}
+            <TaskMarks task={task} />
           </div>
         </div>
         <div class="row">
@@ -70,6 +72,13 @@ export function Header({ task, act, children }: Props) {
             label={t`Finish`}
             disabled={!current}
             onClick={() => act({ kind: 'finish' })}
+          />
+          <ToolbarButton
+            appearance="icon"
+            icon="gitPullRequest"
+            label={task.pullRequest?.state === 'open' ? t`Update the pull request` : t`Open a pull request`}
+            disabled={!task.changes}
+            onClick={() => act({ kind: 'pull-request' })}
           />
           <ToolbarButton
             appearance="icon"

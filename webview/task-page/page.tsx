@@ -6,6 +6,7 @@ import type { PageAction } from '../../src/editor/task-page/page-action';
 import { Composer } from '../components/composer/composer';
 import { Queue } from '../components/composer/queue';
 import { Button } from '../components/controls';
+import { Conversation, conversationAt, ConversationLinks } from '../components/conversation/conversation';
 import { t } from '../components/i18n';
 import { Needs } from '../components/needs';
 import { Notes } from '../components/notes';
@@ -15,7 +16,7 @@ import { SurfaceContext } from '../components/surface';
 import { TaskBody } from '../components/task-body';
 import { Timeline } from '../components/timeline/timeline';
 import { UsageTable } from '../components/usage-table';
-import { useQuery } from '../components/use-query';
+import { useTask } from '../components/use-query';
 import { useRequest } from '../components/use-request';
 import type { ComponentChildren } from 'preact';
 import type { Editor } from './editor';
@@ -31,7 +32,8 @@ export function Page({ editor }: { editor: Editor }) {
   const surface = useMemo(() => {
     const act = (action: PageAction, task?: number) => request(() => editor.act(action, task));
     const go = (route: Route) => {
-      if (route.view === 'task') act({ kind: 'task', task: route.task });
+      if (route.view === 'task' && route.task === editor.task) setSpot(route);
+      else if (route.view === 'task') act({ kind: 'task', task: route.task });
       if (route.view === 'terminal') act({ kind: 'terminal', run: route.run }, route.task);
       if (route.view !== 'changes') return;
       const [scope, { task, path }] = [scopeOf(route), route];
@@ -41,7 +43,8 @@ export function Page({ editor }: { editor: Editor }) {
   }, [editor]);
 
   useEffect(() => {
-    editor.onReveal(setSpot);
+    // Showing the page again with no spot leaves it where it was.
+    editor.onReveal((asked) => setSpot((shown) => (Object.keys(asked).length > 0 ? asked : shown)));
     // Captured and stopped, or VS Code's own listener would follow the link too.
     document.addEventListener(
       'click',
@@ -74,11 +77,7 @@ interface Props {
 }
 
 function Task({ number, spot, onReveal, act, problem }: Props) {
-  const {
-    value: task,
-    failure,
-    refresh,
-  } = useQuery((devam) => devam.call('task.show', { task: number }), number);
+  const { value: task, failure, refresh } = useTask(number);
   const [reply, setReply] = useState<Result>();
   const trouble = failure !== undefined && (
     <div class="card bad row" role="alert">
@@ -94,24 +93,32 @@ function Task({ number, spot, onReveal, act, problem }: Props) {
       </main>
     );
 
+  const run = conversationAt(task, spot);
   return (
     <>
       <Header task={task} act={act}>
         {trouble}
         {problem}
+        <ConversationLinks task={task} shown={run} />
       </Header>
-      <main>
-        <div class="columns">
-          <div class="column">
-            <Needs task={task} />
-            <TaskBody task={task} spot={spot} onReveal={onReveal} refresh={refresh} />
+      {run ? (
+        <main class="in-conversation">
+          <Conversation key={run.number} task={task} run={run} />
+        </main>
+      ) : (
+        <main>
+          <div class="columns">
+            <div class="column">
+              <Needs task={task} />
+              <TaskBody task={task} spot={spot} onReveal={onReveal} refresh={refresh} />
+            </div>
+            <RecordTabs task={task} spot={spot} />
           </div>
-          <RecordTabs task={task} spot={spot} />
-        </div>
-      </main>
+        </main>
+      )}
       <footer class="stack">
-        <Queue task={task} />
-        <Composer task={task} reply={reply} onReply={setReply} />
+        {!run && <Queue task={task} />}
+        <Composer task={task} inConversation={run?.number} reply={reply} onReply={setReply} />
       </footer>
     </>
   );

@@ -1,20 +1,24 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Result } from '../../src/contract/result';
+import { awaitsDecision } from '../../src/contract/unattended';
+import { Backlog } from '../components/backlog';
 import { Composer } from '../components/composer/composer';
 import { Button } from '../components/controls';
+import { conversationAt } from '../components/conversation/conversation';
 import { moment } from '../components/format';
 import { t } from '../components/i18n';
 import { useSurface } from '../components/surface';
-import { useQuery } from '../components/use-query';
+import { useTask } from '../components/use-query';
 import { ChangesView } from './changes-view';
 import type { Connection, ConnectionState } from './connection';
+import { useHome } from './home';
 import { NeedsYou } from './needs-you';
 import { NewTask } from './new-task';
 import { Pairing } from './pairing';
 import { QueryStatus } from '../components/query-status';
 import { linkTo, routeOf, type Route } from '../components/route';
 import { TaskList } from './task-list';
-import { TaskView } from './task-view';
+import { ConversationView, TaskView } from './task-view';
 import { TerminalView } from './terminal-view';
 import './web.css';
 
@@ -53,19 +57,13 @@ interface Props {
 function Paired({ connection, state, route }: Props) {
   const { go } = useSurface();
   const [reply, setReply] = useState<{ result: Result; screen: number | undefined }>();
-  const home = useQuery(
-    (devam) => Promise.all([devam.call('overview', {}), devam.call('approval.list', {})]),
-    'everything',
-  );
-  const [overview, approvals = []] = home.value ?? [];
-  const needs = overview?.needsYou.length ?? 0;
+  const home = useHome();
+  const { overview } = home.value ?? {};
+  const needs = (overview?.needsYou.length ?? 0) + (home.value?.waiting.filter(awaitsDecision).length ?? 0);
   const task = 'task' in route ? route.task : undefined;
-  const record = useQuery(
-    async (devam) => (task ? devam.call('task.show', { task }) : undefined),
-    task ?? 'nothing',
-  );
-  const shown = record.value?.number === task ? record.value : undefined;
-  const atHome = task === undefined && route.view !== 'new';
+  const record = useTask(task);
+  const shown = record.value;
+  const atHome = route.view === 'home' || route.view === 'pair';
 
   useEffect(() => {
     document.title = needs > 0 ? `(${needs}) ${t`Devam`}` : t`Devam`;
@@ -80,6 +78,7 @@ function Paired({ connection, state, route }: Props) {
   };
 
   const header = <Header state={state} needs={atHome ? 0 : needs} onRetry={connection.reconnect} />;
+  const talking = shown && route.view === 'task' ? conversationAt(shown, route) : undefined;
   if (route.view === 'terminal')
     return (
       <div class="frame with-terminal">
@@ -88,31 +87,42 @@ function Paired({ connection, state, route }: Props) {
       </div>
     );
   return (
-    <div class={atHome ? 'frame at-home' : 'frame'}>
+    <div class={atHome ? 'frame at-home' : talking ? 'frame in-conversation' : 'frame'}>
       {header}
       <div class="panes">
         <main key={route.view === 'pair' ? '' : linkTo(route)} class="pane" tabIndex={0}>
-          <div class="sheet">
-            {route.view === 'task' && (
-              <>
-                <a class="back phone-only" href={linkTo({ view: 'home' })}>{t`All tasks`}</a>
-                <QueryStatus of={{ ...record, value: shown }} />
-                {shown && <TaskView task={shown} route={route} refresh={record.refresh} />}
-              </>
-            )}
-            {route.view === 'changes' && <ChangesView route={route} />}
-            {task === undefined && <QueryStatus of={home} />}
-            {overview && route.view === 'new' && <NewTask overview={overview} onStarted={showStarted} />}
-            {overview && atHome && <NeedsYou overview={overview} approvals={approvals} />}
-          </div>
+          {shown && talking ? (
+            <ConversationView task={shown} run={talking} />
+          ) : (
+            <div class="sheet">
+              {route.view === 'task' && (
+                <>
+                  <a class="back phone-only" href={linkTo({ view: 'home' })}>{t`All tasks`}</a>
+                  <QueryStatus of={record} />
+                  {shown && <TaskView task={shown} route={route} refresh={record.refresh} />}
+                </>
+              )}
+              {route.view === 'changes' && <ChangesView route={route} />}
+              {task === undefined && <QueryStatus of={home} />}
+              {overview && route.view === 'new' && <NewTask overview={overview} onStarted={showStarted} />}
+              {home.value && route.view === 'backlog' && (
+                <>
+                  <h1>{t`Backlog and schedules`}</h1>
+                  <Backlog tasks={home.value.waiting} />
+                </>
+              )}
+              {home.value && atHome && <NeedsYou home={home.value} />}
+            </div>
+          )}
         </main>
-        <TaskList current={task} connection={connection} />
+        <TaskList home={home.value} current={task} connection={connection} />
       </div>
-      {(atHome || shown) && (
+      {route.view !== 'new' && (task === undefined || shown) && (
         <footer>
           <Composer
             key={task}
             task={shown}
+            inConversation={talking?.number}
             overview={overview}
             reply={reply?.screen === task ? reply?.result : undefined}
             onReply={(result) => setReply(result && { result, screen: task })}

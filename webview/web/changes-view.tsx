@@ -4,7 +4,6 @@ import { Button } from '../components/controls';
 import { LineCounts } from '../components/file-list';
 import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
-import './changes.css';
 import { FileDiff } from './file-diff';
 import { QueryStatus } from '../components/query-status';
 import { linkTo, scopeOf, type RouteTo } from '../components/route';

@@ -25,6 +25,8 @@ const callMs = 60_000;
 /** How often everything is read again while calls fail and the stream stays up. */
 const recheckMs = 2000;
 
+const superseded = Symbol();
+
 /** The page's connection to Devam. It streams only while the page is shown, and catches up each time that it opens. */
 export class Connection implements Devam {
   state: ConnectionState = { kind: 'connecting' };
@@ -33,6 +35,8 @@ export class Connection implements Devam {
   private readonly watchers = new Set<(state: ConnectionState) => void>();
   private readonly calls = new Set<AbortController>();
   private stream: AbortController | undefined;
+  /** A browser opens six connections to a host, so a wait for a conversation that was left must not keep one. */
+  private longPoll: AbortController | undefined;
   private timer: number | undefined;
   private failures = 0;
   /** Set from a call that got no answer until one does. A live stream alone does not make the page current. */
@@ -143,6 +147,10 @@ export class Connection implements Devam {
     const call = new AbortController();
     const timer = setTimeout(() => call.abort(), callMs);
     this.calls.add(call);
+    if (path === 'call/conversation.next') {
+      this.longPoll?.abort(superseded);
+      this.longPoll = call;
+    }
     try {
       const headers = { ...this.headers(), 'content-type': 'application/json' };
       const response = await request(path, {
@@ -155,7 +163,7 @@ export class Connection implements Devam {
       this.noteCall(undefined);
       return answer;
     } catch (error) {
-      if (error instanceof RequestError) this.noteCall(error.kind);
+      if (error instanceof RequestError && call.signal.reason !== superseded) this.noteCall(error.kind);
       throw error;
     } finally {
       clearTimeout(timer);

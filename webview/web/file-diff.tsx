@@ -2,14 +2,13 @@ import { useState } from 'preact/hooks';
 import type { Devam } from '../../src/contract/devam';
 import type { FileChange, FileVersion } from '../../src/model/file-change';
 import { dotted, visible } from '../../src/model/text';
-import { Button } from '../components/controls';
+import { Diff } from '../components/diff';
 import { describeChange, LineCounts } from '../components/file-list';
 import { t } from '../components/i18n';
 import { useQuery } from '../components/use-query';
-import { diffLines, type DiffLine } from './diff-lines';
+import { diffLines, type DiffLine } from '../components/diff-lines';
 import { QueryStatus } from '../components/query-status';
 
-const linesAtOnce = 400;
 /** Both sides travel to the phone whole. */
 const maxBytes = 2 * 1024 * 1024;
 
@@ -41,34 +40,11 @@ export function FileDiff({ task, file, startsOpen }: Props & { startsOpen: boole
 }
 
 function Contents({ task, file }: Props) {
-  const [shown, setShown] = useState(linesAtOnce);
   const reading = useQuery((devam) => compare(devam, { task, file }), 'nothing');
   const lines = reading.value;
   if (lines === undefined) return <QueryStatus of={reading} />;
   if (typeof lines === 'string') return <p class="muted">{lines}</p>;
-  return (
-    <>
-      <div class="diff-lines">{lines.slice(0, shown).map(drawLine)}</div>
-      {lines.length > shown && (
-        <Button
-          onClick={() => setShown(shown * 4)}
-        >{t`Show more (${lines.length - shown} lines left)`}</Button>
-      )}
-    </>
-  );
-}
-
-function drawLine(line: DiffLine) {
-  if (line.sign === 'note')
-    return <div class="diff-note">{line.of === 'gap' ? '⋯' : t`No newline at end of file`}</div>;
-  const { sign, number, text } = line;
-  return (
-    <div class="diff-line" data-sign={sign}>
-      <span class="diff-number">{number}</span>
-      <span class="diff-sign">{sign}</span>
-      <span class="as-typed">{text}</span>
-    </div>
-  );
+  return <Diff lines={lines} />;
 }
 
 /** The lines, or why there are none to show. */

@@ -1,23 +1,42 @@
 import { labels } from '../../src/contract/labels';
-import type { ApprovalSummary, Overview, TaskSummary } from '../../src/contract/summaries';
+import type { TaskSummary } from '../../src/contract/summaries';
+import { awaitsDecision } from '../../src/contract/unattended';
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
+import { WaitingButtons } from '../components/backlog';
+import { CheckBadge } from '../components/checks';
 import { LineCounts } from '../components/file-list';
 import { gist, moment } from '../components/format';
 import { t } from '../components/i18n';
 import { HandOffButton } from '../components/needs';
 import { linkTo } from '../components/route';
+import type { Home } from './home';
 
-export function NeedsYou({ overview, approvals }: { overview: Overview; approvals: ApprovalSummary[] }) {
+export function NeedsYou({ home: { overview, approvals, waiting } }: { home: Home }) {
   const others = overview.needsYou.filter(({ need }) => need?.kind !== 'approval');
+  const undecided = waiting.filter(awaitsDecision);
   return (
     <section class="stack">
       <h1 class="caption">{t`Needs you`}</h1>
-      <Approvals approvals={approvals} withOrigin />
+      <Approvals approvals={approvals} tasks={overview.live} withOrigin />
       {others.map((task) => (
         <NeedCard key={task.number} task={task} />
       ))}
-      {approvals.length + others.length === 0 && <p class="card muted">{t`Nothing needs you.`}</p>}
+      {undecided.map((task) => (
+        <div key={task.number} class={task.waiting?.state === 'held' ? 'card need warning' : 'card need'}>
+          <a class="title" href={linkTo({ view: 'task', task: task.number })}>
+            #{task.number} {task.title}
+          </a>
+          <p class="as-typed">{task.waiting?.text}</p>
+          <div class="row">
+            <span class="grow muted">{task.project.name}</span>
+            <WaitingButtons task={task} />
+          </div>
+        </div>
+      ))}
+      {approvals.length + others.length + undecided.length === 0 && (
+        <p class="card muted">{t`Nothing needs you.`}</p>
+      )}
       {overview.projects.map(
         ({ id, name, problem }) =>
           problem && (
@@ -30,7 +49,7 @@ export function NeedsYou({ overview, approvals }: { overview: Overview; approval
   );
 }
 
-function NeedCard({ task: { number, title, project, need, runs, changes } }: { task: TaskSummary }) {
+function NeedCard({ task: { number, title, project, need, runs, changes, check } }: { task: TaskSummary }) {
   const run = runs.find((each) => each.number === need?.run);
   if (!need || !run) return null;
   const tone =
@@ -45,6 +64,7 @@ function NeedCard({ task: { number, title, project, need, runs, changes } }: { t
         <span class="grow muted">
           {dotted(project.name, `${run.agentName} ${t(labels[run.standing])}`, moment(need.since))}
         </span>
+        <CheckBadge mark={check} />
         {run.resumesAt && <HandOffButton task={number} run={run} />}
         {changes && (
           <a class="button" href={linkTo({ view: 'changes', task: number })}>

@@ -23,7 +23,19 @@ interface Choices {
   worktree?: boolean;
   options?: RunOptions;
   profile?: string;
+  untilGreen?: boolean;
+  when?: keyof typeof starts;
+  /** With `when`: the task's number, the time or the pattern, as typed. */
+  detail?: string;
 }
+
+const starts = {
+  now: { name: t`Now`, example: undefined },
+  later: { name: t`Later: only write it down`, example: undefined },
+  after: { name: t`When another task is done`, example: '41' },
+  at: { name: t`At a time`, example: '22:30' },
+  every: { name: t`Again and again`, example: t`weekday at 9` },
+};
 
 export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
   const { devam } = useSurface();
@@ -41,7 +53,8 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
   const agents = found.value?.filter(({ problem, takesMessages }) => !problem && takesMessages === 'signals');
   const agent = agents?.find(({ id }) => id === choices.agent) ?? agents?.[0];
 
-  const { worktree = false } = choices;
+  const { worktree = false, untilGreen = false, when = 'now', detail = '' } = choices;
+  const { example } = starts[when];
   // The project that is shown becomes a choice too, so that a focus which moves elsewhere does not take it along.
   const choose = (change: Choices = {}) => keepChoices({ ...choices, project: project?.id, ...change });
   // Words that may have arrived must go again as they went.
@@ -61,6 +74,9 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
         attachments,
         options: choices.options,
         profile: choices.profile,
+        untilGreen: untilGreen || undefined,
+        start: when !== 'later',
+        ...(example && { [when]: when === 'after' ? Number(detail.replace('#', '')) : detail }),
       };
       onStarted({ action: 'new', ...(await devam.call('task.create', task)) });
       keepChoices(undefined);
@@ -128,6 +144,46 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
           />
         </Disclosure>
       )}
+      <Disclosure
+        summary={
+          dotted(when !== 'now' && starts[when].name, example && detail, untilGreen && t`until green`) ||
+          t`When, and until green`
+        }
+      >
+        <div class="row">
+          <Select
+            label={t`When`}
+            options={Object.entries(starts).map(([id, { name }]) => ({ id, name }))}
+            chosen={when}
+            locked={locked}
+            onChoose={(id) => choose({ when: id as Choices['when'], detail: '' })}
+          />
+          {example && (
+            <label class="grow select">
+              {when === 'after' ? t`Task` : t`Time`}
+              <input
+                class="field"
+                required
+                pattern={when === 'after' ? '#?[0-9]+' : undefined}
+                placeholder={example}
+                value={detail}
+                disabled={locked}
+                onInput={({ currentTarget }) => choose({ detail: currentTarget.value })}
+              />
+            </label>
+          )}
+        </div>
+        <label class="row option">
+          <input
+            class="tick"
+            type="checkbox"
+            checked={untilGreen}
+            disabled={locked}
+            onChange={() => choose({ untilGreen: !untilGreen })}
+          />
+          {t`Send a failed check back to the agent`}
+        </label>
+      </Disclosure>
       <QueryStatus of={found} />
       {agents?.length === 0 && (
         <p class="problem">
@@ -137,7 +193,7 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
         </p>
       )}
       <button class="button primary" aria-disabled={!prompt.ready || !agent}>
-        {t`Start`}
+        {when === 'now' ? t`Start` : t`Save`}
       </button>
     </form>
   );

@@ -3,27 +3,29 @@ import { describeGauges, labels } from '../../src/contract/labels';
 import type { Snippet } from '../../src/contract/operations/search';
 import type { TaskSummary } from '../../src/contract/summaries';
 import { dotted } from '../../src/model/text';
+import { CheckBadge } from '../components/checks';
 import { Button, Disclosure } from '../components/controls';
 import { leadingRuns, moment, standingLine } from '../components/format';
 import { t } from '../components/i18n';
 import { useDebounced, useQuery } from '../components/use-query';
 import { useRequest } from '../components/use-request';
 import type { Connection } from './connection';
+import { listedAtFirst, type Home } from './home';
 import { PushSwitch } from './push';
 import { QueryStatus } from '../components/query-status';
 import { linkTo } from '../components/route';
 
-const pageSize = 25;
 /** The most that the contract lists at once. Search reaches the rest. */
 const maxListed = 1000;
 
 interface Props {
+  home: Home | undefined;
   current: number | undefined;
   connection: Connection;
 }
 
 /** The tasks of every project, or those that a search finds. */
-export function TaskList({ current, connection }: Props) {
+export function TaskList({ home, current, connection }: Props) {
   const [query, setQuery] = useState('');
   const { request, problem } = useRequest();
   return (
@@ -41,14 +43,29 @@ export function TaskList({ current, connection }: Props) {
         {query.trim() ? (
           <SearchResults query={query} />
         ) : (
-          <>
-            <Part part="current" current={current} />
-            <Disclosure summary={t`History`}>
-              <Part part="history" current={current} />
-            </Disclosure>
-          </>
+          home && (
+            <>
+              <Part part="current" first={home.current} version={home.current} current={current} />
+              {home.waiting.length > 0 && (
+                <a class="more" href={linkTo({ view: 'backlog' })}>
+                  {t`Backlog and schedules`} ({home.waiting.length})
+                </a>
+              )}
+              <Disclosure summary={t`History`}>
+                <Part
+                  part="history"
+                  version={home.overview.projects.map(({ history }) => history).join()}
+                  current={current}
+                />
+              </Disclosure>
+            </>
+          )
         )}
-        <Limits />
+        {home?.limits.map(({ agent, agentName, windows }) => (
+          <p key={agent} class="muted limits">
+            {dotted(agentName, t(describeGauges({ windows })))}
+          </p>
+        ))}
         <PushSwitch connection={connection} />
         <button
           type="button"
@@ -66,29 +83,36 @@ export function TaskList({ current, connection }: Props) {
   );
 }
 
-/** How much of each vendor's usage windows is used, as its agent last reported. */
-function Limits() {
-  const { value = [] } = useQuery((devam) => devam.call('usage.limits', {}), 'everything');
-  return value.map(({ agent, agentName, windows }) => (
-    <p key={agent} class="muted limits">
-      {dotted(agentName, t(describeGauges({ windows })))}
-    </p>
-  ));
-}
-
-function Part({ part, current }: { part: 'current' | 'history'; current: number | undefined }) {
-  const [limit, setLimit] = useState(pageSize);
-  const tasks = useQuery((devam) => devam.call('task.list', { part, limit }), 'everything', [limit]);
+/** The tasks of a part, from `first` until more are asked for. Those are read again when `version` changes. */
+function Part({
+  part,
+  first,
+  version,
+  current,
+}: {
+  part: 'current' | 'history';
+  first?: TaskSummary[];
+  version: unknown;
+  current: number | undefined;
+}) {
+  const [limit, setLimit] = useState(listedAtFirst);
+  const isFirst = first !== undefined && limit === listedAtFirst;
+  const more = useQuery(
+    async (devam) => (isFirst ? undefined : devam.call('task.list', { part, limit })),
+    'nothing',
+    [limit, isFirst || version],
+  );
+  const tasks = more.value ?? first;
   return (
     <div class="stack">
-      <QueryStatus of={tasks} />
-      {tasks.value?.length === 0 && <p class="muted">{t`No tasks yet.`}</p>}
+      <QueryStatus of={{ ...more, value: tasks }} />
+      {tasks?.length === 0 && <p class="muted">{t`No tasks yet.`}</p>}
       <ul class="plain-list rows">
-        {tasks.value?.map((task) => (
+        {tasks?.map((task) => (
           <Row key={task.number} task={task} current={task.number === current} />
         ))}
       </ul>
-      {tasks.value?.length === limit && limit < maxListed && (
+      {tasks?.length === limit && limit < maxListed && (
         <Button onClick={() => setLimit(Math.min(maxListed, limit * 2))}>{t`Show more`}</Button>
       )}
     </div>
@@ -105,6 +129,11 @@ function Row({ task, current }: { task: TaskSummary; current: boolean }) {
           #{task.number} {task.title}
         </span>
         <span class="muted one-line">
+          {task.check && (
+            <>
+              <CheckBadge mark={task.check} /> ·{' '}
+            </>
+          )}
           {dotted(
             task.project.name,
             task.status === 'open' ? standingLine(task) : t(labels[task.status]),

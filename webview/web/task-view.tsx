@@ -1,10 +1,11 @@
 import { useEffect, useState } from 'preact/hooks';
 import { describeCost, labels } from '../../src/contract/labels';
-import type { TaskRecord } from '../../src/contract/task-record';
+import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
 import { dotted } from '../../src/model/text';
 import { Queue } from '../components/composer/queue';
 import { Disclosure, RequestButton, Section, Warnings } from '../components/controls';
+import { Conversation, ConversationLinks } from '../components/conversation/conversation';
 import { useRequestId } from '../components/drafts';
 import { Excerpt, SearchMatch } from '../components/excerpt';
 import { LineCounts } from '../components/file-list';
@@ -15,6 +16,7 @@ import { linkTo, type RouteTo } from '../components/route';
 import { RunSettings } from '../components/run-settings';
 import { useSurface } from '../components/surface';
 import { TaskBody } from '../components/task-body';
+import { TaskMarks } from '../components/task-marks';
 import { Timeline } from '../components/timeline/timeline';
 
 interface Props {
@@ -24,15 +26,9 @@ interface Props {
 }
 
 export function TaskView({ task, route, refresh }: Props) {
-  const { devam } = useSurface();
   const [spot, setSpot] = useState<Spot>(route);
   const run = task.runs.find(({ number }) => number === task.currentRun);
-
-  const unseen = task.runs.flatMap(({ turns }) => turns).filter((turn) => turn.unseen).length;
-  useEffect(() => {
-    // If this is lost, the task stays marked as unread, which harms nothing.
-    if (unseen > 0 && !document.hidden) devam.call('task.seen', { task: task.number }).catch(() => undefined);
-  }, [unseen]);
+  useMarkSeen(task);
 
   return (
     <>
@@ -48,6 +44,10 @@ export function TaskView({ task, route, refresh }: Props) {
             t(describeCost(task.usage) ?? ''),
           )}
         </p>
+        <div class="row facts">
+          <TaskMarks task={task} />
+        </div>
+        <ConversationLinks task={task} shown={undefined} />
         <TaskActions task={task} />
         {run && (
           <Disclosure summary={runFacts(run) || t`Model, effort and mode`}>
@@ -72,6 +72,30 @@ export function TaskView({ task, route, refresh }: Props) {
   );
 }
 
+export function ConversationView({ task, run }: { task: TaskRecord; run: RunRecord }) {
+  useMarkSeen(task);
+  return (
+    <>
+      <div class="conversation-head">
+        <h1 class="one-line">
+          #{task.number} {task.title}
+        </h1>
+        <ConversationLinks task={task} shown={run} />
+      </div>
+      <Conversation key={run.number} task={task} run={run} />
+    </>
+  );
+}
+
+function useMarkSeen(task: TaskRecord): void {
+  const { devam } = useSurface();
+  useEffect(() => {
+    // If this is lost, the task stays marked as unread, which harms nothing.
+    if (task.window?.unseen && !document.hidden)
+      devam.call('task.seen', { task: task.number }).catch(() => undefined);
+  }, [task]);
+}
+
 /** What takes no words. Reviews, retries and hand-offs are asked for in the box. */
 function TaskActions({ task: { number: task, status, runs, currentRun, changes } }: { task: TaskRecord }) {
   const { devam } = useSurface();
@@ -79,7 +103,7 @@ function TaskActions({ task: { number: task, status, runs, currentRun, changes }
   const [warnings, setWarnings] = useState<string[]>([]);
   const run = runs.find(({ number }) => number === currentRun);
   const working = runs.some(({ standing }) => standing === 'working' || standing === 'waiting');
-  const stalled = !run || (!run.launch && run.queued > 0);
+  const stalled = run && !run.launch && run.queued > 0;
 
   const action = (label: string, act: () => Promise<unknown>) => (
     <RequestButton onClick={act}>{label}</RequestButton>
@@ -99,13 +123,13 @@ function TaskActions({ task: { number: task, status, runs, currentRun, changes }
             {t`Changes`} <LineCounts of={[changes]} />
           </a>
         )}
-        {run?.launch && (
+        {run?.launch && !run.conversation && (
           <a class="button" href={linkTo({ view: 'terminal', task, run: run.number })}>{t`Terminal`}</a>
         )}
         {working && action(t`Interrupt`, () => devam.call('run.interrupt', { task }))}
         {stalled &&
           action(t`Continue`, () =>
-            once(`after turn ${run?.turnCount ?? 0}`, (id) => devam.call('run.continue', { id, task })),
+            once(`after turn ${run.turnCount}`, (id) => devam.call('run.continue', { id, task })),
           )}
         {status === 'open' ? action(t`Mark done`, finish) : action(t`Reopen`, () => setStatus('open'))}
       </div>

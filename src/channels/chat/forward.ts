@@ -1,8 +1,11 @@
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
 import type { TaskRecord } from '../../contract/task-record';
+import { awaitsDecision } from '../../contract/unattended';
 import { recorded, type Translator } from '../../i18n/phrase';
 import { needKey, plain, postOnce, turnKey, type LinkedChat, type Needs } from './linked-chat';
 import { approvalPost } from './posts/approval-post';
+import { waitingPost } from './posts/backlog-post';
+import { findingsPost } from './posts/findings-post';
 import { unsentPosts } from './posts/held-post';
 import { needPost, resultPosts } from './posts/result-post';
 import { recordOf } from './settle-cards';
@@ -13,10 +16,13 @@ const deskMs = 60_000;
 /** An older result is no news. `/status` still lists it. */
 const newsMs = 24 * 60 * 60 * 1000;
 
+/** An agent can propose tasks by the dozen. The next are told as these are decided. */
+const mostStalled = 5;
+
 interface News {
   key: string;
   task: number;
-  run: number;
+  run?: number;
   since: number;
   posts: () => Outgoing[] | Promise<Outgoing[]>;
 }
@@ -31,10 +37,15 @@ export async function forwardNews(
 ): Promise<number | undefined> {
   await forwardAwaitedResults(chat);
   const oldest = Math.max(chat.link.at, chat.now() - newsMs);
+  const undecided = (await chat.devam.call('backlog.list', {})).filter(awaitsDecision).slice(0, mostStalled);
   const results = needsYou.flatMap((task) => newsOf(chat, task)).filter(({ since }) => since >= oldest);
   const waits: number[] = [];
   const pending = approvals.filter(({ state }) => state === 'pending');
-  for (const news of [...pending.map((approval) => asked(approval, chat.t)), ...results]) {
+  for (const news of [
+    ...pending.map((approval) => asked(approval, chat.t)),
+    ...results,
+    ...undecided.map((task) => stalled(task, chat.t)),
+  ]) {
     if (chat.link.told.includes(news.key)) continue;
     const fromHere = chat.link.awaited.some(({ task, run }) => task === news.task && run === news.run);
     const waitMs = fromHere ? 0 : news.since + deskMs - chat.now();
@@ -55,18 +66,33 @@ function asked(approval: ApprovalSummary, t: Translator): News {
   };
 }
 
+function stalled(task: TaskSummary, t: Translator): News {
+  const key = `${task.waiting?.state ?? ''} ${task.number}`;
+  return { key, task: task.number, since: task.touchedAt, posts: () => [waitingPost(task, t)] };
+}
+
 /** A task names only its most pressing need, so results are looked for run by run. */
 function newsOf({ devam, t }: LinkedChat, summary: TaskSummary): News[] {
   const { number: task, need, runs } = summary;
   const results = runs
-    .filter(({ standing }) => standing === 'unread')
+    .filter(({ standing, check }) => standing === 'unread' && check?.state !== 'running')
     .map(({ number: run, turnCount, since }) => ({
       key: turnKey(task, run, turnCount),
       task,
       run,
       since,
-      posts: async () => resultPosts(await devam.call('task.show', { task }), run, turnCount, t),
+      posts: async () =>
+        resultPosts(await devam.call('task.show', { task, turns: { limit: 0 } }), run, turnCount, t),
     }));
+  if (need?.kind === 'findings' && summary.pullRequest) {
+    const posts = async () => {
+      const record = await devam.call('task.show', { task, turns: { limit: 0 } });
+      return record.findings.some(({ origin, state }) => origin && state === 'open')
+        ? [findingsPost(record, t)]
+        : [];
+    };
+    return [...results, { key: needKey(summary), task, since: need.since, posts }];
+  }
   if (need?.kind !== 'waiting' && need?.kind !== 'failed') return results;
   const { run, since } = need;
   return [...results, { key: needKey(summary), task, run, since, posts: () => [needPost(summary, need, t)] }];
@@ -88,10 +114,11 @@ async function forwardAwaitedResult(
   awaited: Link['awaited'][number],
 ): Promise<boolean> {
   const { task, run, message: id } = awaited;
-  const { turns = [], messages = [] } = record.runs.find(({ number }) => number === run) ?? {};
+  const { turns = [], messages = [], check } = record.runs.find(({ number }) => number === run) ?? {};
   const turn = turns.find((each) => each.messages.some((message) => message.id === id));
   if (turn) {
-    if (turn.state === 'running') return false;
+    // The check's outcome is part of the result.
+    if (turn.state === 'running' || (check?.state === 'running' && turn === turns.at(-1))) return false;
     await postOnce(chat, turnKey(task, run, turn.number), resultPosts(record, run, turn.number, chat.t));
     // The failure is in that result, and need not be told again as a need.
     if (record.need?.kind === 'failed' && record.need.run === run) await postOnce(chat, needKey(record), []);

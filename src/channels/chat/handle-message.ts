@@ -136,6 +136,7 @@ export function helpText(t: Translator): string {
     t`A reply to a message goes to the run that it came from. Only a button approves a command.`,
     t`Send a photo or a file with your words as its caption. Start with /now to speak into a running turn.`,
     t`/status lists what needs you, /queue the messages that wait, and /rules what is always allowed.`,
+    t`/backlog and /schedules list what has yet to start, and /show how a task stands.`,
     t`For a task: /options sets its model, effort and mode, /commands lists its agent's commands, and /files NAME finds a file to name with @.`,
   ].join('\n');
 }

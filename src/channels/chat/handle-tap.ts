@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isOperation } from '../../contract/operations/all';
+import { Sent } from '../../contract/result';
 import { staleMs } from './handle-message';
 import { plain, settledData, type LinkedChat } from './linked-chat';
 import { answerFrom, approvalButtons, outcomeOf, pick } from './posts/approval-post';
@@ -69,6 +70,8 @@ async function runAction(
     return [plain(chat.t`That button has expired. Nothing was done.`)];
   const output = await chat.devam.call(action.name, { id: tap.id, ...action.input });
   if (!lasting) await chat.settle(tap.message, `✓ ${action.label}`);
+  const sent = Sent.safeParse(output).data;
+  if (sent) return [await reportSent(chat, sent, tap.message)];
   const told = Told.safeParse(output).data;
   return told
     ? [plain([told.summary, ...told.warnings].join('\n'), chat.storedMessage(tap.message)?.about)]
@@ -108,7 +111,7 @@ async function settleHeld(
   { task, message }: CardOf<'held'>,
 ): Promise<Outgoing[]> {
   if (tap.data === 'first') {
-    const { runs } = await chat.devam.call('task.show', { task });
+    const { runs } = await chat.devam.call('task.show', { task, turns: { limit: 0 } });
     const queue = runs.find(({ messages }) => messages.some(({ id }) => id === message))?.messages;
     const before = queue?.find(({ state }) => state === 'queued')?.id;
     await chat.devam.call('message.move', { task, message, before });

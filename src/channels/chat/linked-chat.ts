@@ -1,6 +1,7 @@
-import type { Devam, InputOf, OperationName } from '../../contract/devam';
+import type { Devam } from '../../contract/devam';
 import type { Choice } from '../../contract/intent';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
+import type { Action } from '../../contract/unattended';
 import { translator, type Translator } from '../../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { checkAttachmentSizes, type Upload } from '../../model/message';
@@ -144,12 +145,7 @@ export function withOffers(post: Outgoing, choices: Choice[] = []): Outgoing {
   return { ...post, buttons, card: { kind: 'choices', choices } };
 }
 
-/** A button that calls an operation. The request's id is that of the tap. */
-export type Action = {
-  [Name in OperationName]: { label: string; name: Name; input: Omit<InputOf<Name>, 'id'> };
-}[OperationName];
-
-export function withActions(post: Outgoing, rows: Action[][], { lasting = false } = {}): Outgoing {
+export function withActions(post: Outgoing, rows: Action<string>[][], { lasting = false } = {}): Outgoing {
   const actions = rows.flat();
   if (actions.length === 0) return post;
   const buttons = rows

@@ -34,7 +34,7 @@ async function postsOn(chat: LinkedChat, result: Result, request: Request): Prom
     case 'diff':
       return [await changesPost(chat, { task: result.task })];
     case 'findings':
-      return [findingsPost(await devam.call('task.show', { task: result.task }), t)];
+      return [findingsPost(await devam.call('task.show', { task: result.task, turns: { limit: 0 } }), t)];
     case 'remember': {
       const { summary, line, task } = result;
       return [plain(`${summary}\n${line.text}`, task === undefined ? undefined : { task })];

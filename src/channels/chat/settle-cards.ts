@@ -66,8 +66,9 @@ export async function settleApproval(
   return outcome;
 }
 
+/** With more turns than can end between two syncs of the chat. */
 export function recordOf(devam: Devam, task: number): Promise<TaskRecord | undefined> {
-  return devam.call('task.show', { task }).catch(unlessDeleted);
+  return devam.call('task.show', { task, turns: { limit: 50 } }).catch(unlessDeleted);
 }
 
 function unlessDeleted(error: unknown): undefined {

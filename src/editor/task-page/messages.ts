@@ -21,7 +21,7 @@ export interface Spot {
   run?: number;
   turn?: number;
   /** `conversation` is that of a run whose agent has no terminal. */
-  section?: 'findings' | 'conversation';
+  section?: 'overview' | 'findings' | 'conversation';
   /** Text to unfold and scroll to, such as the word that a search found. */
   find?: string;
 }

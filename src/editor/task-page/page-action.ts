@@ -14,6 +14,8 @@ export const PageAction = z.discriminatedUnion('kind', [
   action('continue', aRun),
   /** Shows a live run's terminal, and starts nothing. */
   action('terminal', aRun),
+  /** Opens the agent's own log-in in a terminal. */
+  action('log-in', aRun),
   action('review', aRun),
   action('handoff', aRun),
   action('retry', aRun),
@@ -26,6 +28,12 @@ export const PageAction = z.discriminatedUnion('kind', [
   action('compare', { run: Ordinal, against: Ordinal }),
   action('keep', { run: Ordinal }),
   action('apply', { run: Ordinal }),
+  /** Brings a worktree up to date with its base. */
+  action('update', aRun),
+  /** Starts the worktree's run command, and opens what it serves. */
+  action('preview', aRun),
+  action('remove-worktree', aRun),
+  action('pull-request', aRun),
   /** Opens another task's page. */
   action('task', { task: Ordinal }),
   action('finish', {}),

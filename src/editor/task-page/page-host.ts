@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import * as z from 'zod';
 import type { Devam, OperationName } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
@@ -27,6 +28,7 @@ const Request = z.object({ id: z.number() });
 /** The editor's end of one task's page: what the page may do, and what it is told. It knows nothing of VS Code. */
 export class PageHost {
   private presence: Presence = 'hidden';
+  private readonly shown = new EventEmitter();
   private ready = false;
   private stale = false;
   private spot: Spot | undefined;
@@ -52,9 +54,9 @@ export class PageHost {
   }
 
   hear(event: OwnerEvent): void {
-    if (event.type !== 'changed' || !(event.tasks?.includes(this.options.task) ?? true)) return;
-    this.stale = true;
-    this.catchUp();
+    if (event.type !== 'changed') return;
+    if (this.ready && this.presence !== 'hidden') this.options.post({ type: 'event', event });
+    else this.stale = true;
   }
 
   setPresence(presence: Presence): void {
@@ -90,6 +92,7 @@ export class PageHost {
     const { task, devam } = this.options;
     if (!isOperation(name) || !this.mayCall(name, input))
       throw new DevamError('refused', `The page of #${task} cannot call "${name}" with that input.`);
+    if (name === 'conversation.next' && this.presence === 'hidden') await once(this.shown, 'shown');
     const output = await devam.call(name, input);
     if (name === 'task.show' && input.task === task) {
       this.record = output as TaskRecord;
@@ -109,8 +112,8 @@ export class PageHost {
   /** A hidden page reads nothing, however much happens, until it is shown again. */
   private catchUp(): void {
     if (!this.ready || this.presence === 'hidden') return;
-    if (this.stale)
-      this.options.post({ type: 'event', event: { type: 'changed', tasks: [this.options.task] } });
+    this.shown.emit('shown');
+    if (this.stale) this.options.post({ type: 'event', event: { type: 'changed' } });
     if (this.spot) this.options.post({ type: 'reveal', spot: this.spot });
     this.stale = false;
     this.spot = undefined;
@@ -118,8 +121,7 @@ export class PageHost {
 
   private markSeen(): void {
     const { task, devam } = this.options;
-    const unseen = this.record?.runs.some(({ turns }) => turns.some((turn) => turn.unseen));
-    if (this.presence !== 'watched' || !unseen) return;
+    if (this.presence !== 'watched' || !this.record?.window?.unseen) return;
     // If it fails the task stays unread, and the next read tries again.
     devam.call('task.seen', { task }).catch(() => undefined);
   }

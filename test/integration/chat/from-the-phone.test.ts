@@ -7,9 +7,9 @@ import { until } from '../../support/until';
 
 const hourMs = 60 * 60 * 1000;
 
-async function linked() {
+async function linked(options = {}) {
   const telegram = await startTelegram();
-  const desk = await openOwner({ extraEnvironment: telegram.environment });
+  const desk = await openOwner({ extraEnvironment: telegram.environment, ...options });
   telegram.now = desk.clock.now;
   const phone = telegram.chat();
   phone.say(`/start ${(await desk.devam('telegram', 'link')).code}`);
@@ -282,4 +282,41 @@ test('a rule is shown whole, made and revoked from the chat, a plan is sent back
   phone.tap(limit, 'Hand off');
   await phone.next('Took over.');
   expect((await desk.show(1)).runs.map(({ agent }) => agent)).toEqual(['claude', 'codex']);
+});
+
+test('a result has its check, and proposals, the backlog and schedules are steered from the chat', async () => {
+  const { telegram, desk, phone, model, clock } = await linked({
+    settings: { check: 'echo "<b>not green</b>"; exit 1' },
+  });
+  const task = await desk.begin('fix the checkout page');
+  await desk.settled(task);
+  model.when('make the button green', '@WRITE button.css red');
+  phone.say('make the button green');
+  const result = await phone.next('✗ check failed');
+  expect([result.text.includes('button.css'), result.code]).toEqual([
+    true,
+    [expect.stringContaining('<b>not green</b>')],
+  ]);
+  phone.say('/show');
+  await phone.next('check failed · 1 file +1 −0');
+
+  await desk.begin('Write the release notes', { start: false });
+  await desk.call('task.create', { directory: desk.repo, prompt: 'Add a dark theme' }, { insideRun: true });
+  clock.advance(61_000);
+  await desk.begin('Bump the dependencies', { every: '0 9 * * 1-5' });
+  const proposal = await phone.next('#3 Add a dark theme');
+  phone.tap(proposal, 'Add to the backlog');
+  phone.say('/backlog');
+  const backlog = await phone.next('Backlog of shop');
+  phone.tap(backlog, 'Put #3 first');
+  phone.say('/schedules');
+  const schedule = await phone.next('shop #4');
+  phone.tap(schedule, 'Pause');
+  await phone.shows(schedule, '✓ Pause');
+  expect((await desk.call('backlog.list')).map(({ number, waiting }) => [number, waiting.state])).toEqual([
+    [3, 'written'],
+    [2, 'written'],
+  ]);
+  expect((await desk.show(4)).waiting.state).toBe('paused');
+  expect(telegram.violations).toEqual([]);
 });

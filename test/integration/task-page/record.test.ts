@@ -163,8 +163,9 @@ test('a task of 1,000 turns draws only a window of them, and opens at any one', 
   expect(await rows.count()).toBe(50);
   await button('Show earlier').press('Enter');
   await focused('Step 275.').waitFor();
+  await button('Step 250.').waitFor();
   await button('Show later').press('Enter');
-  await focused('Step 276.').waitFor();
+  await focused('Step 299.').waitFor();
   host.reveal({ turn: 1000 });
   await focused('Step 1000.').waitFor();
   expect([await rows.count(), await button('Show later').count()]).toEqual([50, 0]);

@@ -73,6 +73,7 @@ test('work is started, approved, read and continued from a phone behind a tunnel
   await phone.inspect('unreachable');
   await devam('new', '--no-run', 'Export orders as CSV');
   tunnel.down = false;
+  await page.evaluate('dispatchEvent(new Event("online"))');
   await phone.reaches('Online');
   await phone.sees('Export orders as CSV');
 

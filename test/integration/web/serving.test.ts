@@ -46,7 +46,8 @@ test('a port that is taken is reported, and is never swapped for another', async
     port: site.port,
     problem: expect.stringContaining('Another program'),
   });
-  squatter.close();
+  await once(squatter.close(), 'close');
+  owner.clock.advance(2000);
   await until(async () => (await status()).address === `http://127.0.0.1:${site.port}/`);
 });
 

@@ -24,6 +24,7 @@ const textsOf = ({ runs }) =>
 test('an approval that arrives while calls fail is shown, and an answer that loses says what won', async () => {
   const { owner, tunnel, phone, page } = await withPhone();
   await phone.sees('Nothing needs you');
+  await page.clock.install();
   tunnel.failsCalls = true;
   const task = await owner.begin('@ASK touch deployed');
   const [approval] = await until(async () => {
@@ -32,6 +33,7 @@ test('an approval that arrives while calls fail is shown, and an answer that los
   });
   await phone.reaches('Unreachable');
   tunnel.failsCalls = false;
+  await page.clock.fastForward(2000);
   await phone.approval('touch deployed').waitFor();
   await phone.reaches('Online');
 

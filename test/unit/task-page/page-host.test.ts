@@ -42,11 +42,10 @@ test('a page hears nothing until it is ready and in sight, and then catches up o
   host.reveal({ section: 'findings' });
   expect(posted).toEqual([]);
   await host.receive({ type: 'ready' });
-  host.hear({ type: 'changed', tasks: [42] });
   host.setPresence('hidden');
   host.hear({ type: 'changed', tasks: [41] });
   host.hear({ type: 'changed' });
   expect(posted.map(({ type }) => type)).toEqual(['start', 'reveal']);
   host.setPresence('shown');
-  expect(posted.slice(2)).toEqual([{ type: 'event', event: { type: 'changed', tasks: [41] } }]);
+  expect(posted.slice(2)).toEqual([{ type: 'event', event: { type: 'changed' } }]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { diffLines } from '../../../webview/web/diff-lines';
+import { diffLines } from '../../../webview/components/diff-lines';
 
 const shown = (before, after) =>
   diffLines(before, after).map((line) =>

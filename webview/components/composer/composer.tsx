@@ -18,6 +18,8 @@ import { Reply } from './reply';
 interface Props {
   /** The task on the screen, which stands in for the person's focus. Key the composer by its number. */
   task: TaskRecord | undefined;
+  /** The run whose conversation is on the screen. Words go to it as written, unless they begin with a task's number. */
+  inConversation?: number;
   /** For a screen that shows no task. */
   overview?: Overview;
   reply: Result | undefined;
@@ -40,7 +42,7 @@ interface SendOptions {
 }
 
 /** The message box of both pages. Devam routes what is said in it, and asks when that could mean several things. */
-export function Composer({ task, overview, reply, onReply }: Props) {
+export function Composer({ task, inConversation, overview, reply, onReply }: Props) {
   const { devam, go, act } = useSurface();
   // The record has the message long before an agent that must start has it, and also when the answer was lost.
   const box = useMessageBox<Target>(
@@ -58,12 +60,14 @@ export function Composer({ task, overview, reply, onReply }: Props) {
     : overview && { focus: latest ? { task: latest.task.number, at: latest.at } : null };
   const focus = task ? { task: task.number } : (box.to ?? target)?.focus;
   const subject = task ?? overview?.live.find(({ number }) => number === focus?.task);
-  const run = subject?.runs.find(({ number }) => number === (chosenRun ?? subject.currentRun));
+  const run = subject?.runs.find(
+    ({ number }) => number === (inConversation ?? chosenRun ?? subject.currentRun),
+  );
   const asked = task?.approvals.find((each) => each.run === run?.number && each.state === 'pending')?.ask
     .kind;
   const isAnswer = asked === 'questions' || asked === 'plan';
-  const isVerbatim =
-    task !== undefined && (isAnswer || run?.number !== task.currentRun || box.attachments.length > 0);
+  const isForRun = inConversation ? !/^\s*#\d/.test(box.text) : run?.number !== task?.currentRun;
+  const isVerbatim = task !== undefined && (isAnswer || isForRun || box.attachments.length > 0);
 
   const words = useDebounced(isVerbatim ? '' : box.text.trim());
   const { value: readings } = useQuery(
@@ -133,6 +137,23 @@ export function Composer({ task, overview, reply, onReply }: Props) {
     box.send(deliver(options));
   };
 
+  const onKeyDown = (event: KeyboardEvent) => {
+    const isNewLine = event.shiftKey || (isTouch && !event.ctrlKey && !event.metaKey);
+    if (event.isComposing) return;
+    if (event.key === 'Enter' && !isNewLine) send();
+    else if (event.key === 'ArrowUp' && box.text === '') goUp();
+    else return;
+    event.preventDefault();
+  };
+  /** To the approval that waits, or else to the last message, as in a terminal. */
+  const goUp = () => {
+    const approval = document.querySelector<HTMLElement>('.approvals [role=group]');
+    const turns = task?.runs.find(({ number }) => number === run?.number)?.turns;
+    if (approval) approval.focus();
+    else
+      box.type(turns?.flatMap(({ messages }) => messages).findLast(({ text }) => text)?.text ?? '', target);
+  };
+
   const isWorking = run?.standing === 'working' || run?.standing === 'waiting';
   const editorLabel = run ? t`Message to ${run.agentName}` : t`Add to the goal, and start`;
   const editorVerb =
@@ -158,36 +179,9 @@ export function Composer({ task, overview, reply, onReply }: Props) {
           />
         )}
       </div>
-      <MessageInput
-        box={box}
-        label={act ? editorLabel : t`Say something`}
-        placeholder={
-          act ? undefined : dotted(t`Say something`, focus?.task !== undefined && `#${focus.task}`)
-        }
-        scope={focus ? { task: focus.task, run: run?.number } : undefined}
-        onInput={(text) => {
-          box.type(text, target);
-          setQuestion(undefined);
-        }}
-        onKeyDown={(event) => {
-          const isNewLine = event.shiftKey || (isTouch && !event.ctrlKey && !event.metaKey);
-          if (event.key !== 'Enter' || event.isComposing || isNewLine) return;
-          event.preventDefault();
-          send();
-        }}
-      >
-        <Button
-          look="primary"
-          icon={box.busy ? 'loading' : undefined}
-          disabled={!box.ready}
-          onClick={() => send()}
-        >
-          {act ? editorVerb : t`Send`}
-        </Button>
-      </MessageInput>
       {(box.ready || chosenRun !== undefined) && (
         <div class="row">
-          {task && task.runs.length > 1 && (
+          {task && task.runs.length > 1 && !inConversation && (
             <select
               class="field"
               aria-label={t`Send to`}
@@ -216,7 +210,7 @@ export function Composer({ task, overview, reply, onReply }: Props) {
           {task && run && readings && !isPlainMessage && (
             <Button onClick={() => send({ verbatim: true })}>{t`Send to ${run.agentName} as written`}</Button>
           )}
-          {run?.standing === 'working' && (
+          {run?.standing === 'working' && !run.conversation && (
             <Button
               disabled={!box.ready}
               onClick={() => send({ now: true, verbatim: true })}
@@ -230,6 +224,30 @@ export function Composer({ task, overview, reply, onReply }: Props) {
           )}
         </div>
       )}
+      <MessageInput
+        box={box}
+        label={act ? editorLabel : t`Say something`}
+        placeholder={dotted(
+          act ? editorLabel : t`Say something`,
+          !act && focus?.task !== undefined && `#${focus.task}`,
+          asked && !isTouch && t`↑ goes to the request`,
+        )}
+        scope={focus ? { task: focus.task, run: run?.number } : undefined}
+        onInput={(text) => {
+          box.type(text, target);
+          setQuestion(undefined);
+        }}
+        onKeyDown={onKeyDown}
+      >
+        <Button
+          look="primary"
+          icon={box.busy ? 'loading' : undefined}
+          disabled={!box.ready}
+          onClick={() => send()}
+        >
+          {act ? editorVerb : t`Send`}
+        </Button>
+      </MessageInput>
     </div>
   );
 }

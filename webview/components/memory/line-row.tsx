@@ -50,7 +50,7 @@ export function LineRow({ line, onOpenTurn, onAmend }: { line: MemoryLine } & Li
             </span>
           )}
           {sourceOf(line) && <span class={line.passed === false ? 'tone-bad' : ''}>{sourceOf(line)}</span>}
-          {run !== undefined && turn !== undefined && (
+          {line.from === undefined && run !== undefined && turn !== undefined && (
             <button type="button" class="link" onClick={() => onOpenTurn({ run, turn })}>
               {dotted(run > 1 && t`run ${run}`, t`turn ${turn}`)}
             </button>
@@ -85,10 +85,12 @@ export function LineRow({ line, onOpenTurn, onAmend }: { line: MemoryLine } & Li
 }
 
 function LineText({ line: { kind, text, steps } }: { line: MemoryLine }) {
-  if (!steps) {
-    const format = kind === 'plan' || kind === 'summary' ? 'markdown' : kind === 'check' ? 'code' : 'plain';
-    return <Excerpt text={text} format={format} lines={kind === 'goal' ? 6 : 3} />;
-  }
+  if (steps) return <Steps steps={steps} />;
+  const format = kind === 'plan' || kind === 'summary' ? 'markdown' : kind === 'check' ? 'code' : 'plain';
+  return <Excerpt text={text} format={format} lines={kind === 'goal' ? 6 : 3} />;
+}
+
+export function Steps({ steps }: { steps: NonNullable<MemoryLine['steps']> }) {
   return (
     <ol class="plain-list">
       {steps.map(({ text, state }, at) => (
@@ -104,7 +106,7 @@ function LineText({ line: { kind, text, steps } }: { line: MemoryLine }) {
 }
 
 /** Nothing, for the person's own messages. An agent's words are always marked as the agent's. */
-function sourceOf({ kind, agent, passed, correctedAt }: MemoryLine): string {
+function sourceOf({ kind, agent, from, passed, correctedAt }: MemoryLine): string {
   const kinds: Partial<Record<MemoryLine['kind'], string>> = {
     answer: t`your answer`,
     denial: t`your reason for denying`,
@@ -116,5 +118,10 @@ function sourceOf({ kind, agent, passed, correctedAt }: MemoryLine): string {
     summary: t`summary of its conversation`,
     check: passed ? t`passed` : t`failed`,
   };
-  return dotted(agent, kinds[kind], correctedAt !== undefined && t`corrected`);
+  return dotted(
+    from !== undefined && `#${from}`,
+    agent,
+    kinds[kind],
+    correctedAt !== undefined && t`corrected`,
+  );
 }

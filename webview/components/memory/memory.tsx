@@ -4,6 +4,7 @@ import type { MemoryLine, MemoryOffer, WorkState } from '../../../src/contract/o
 import type { TaskRecord } from '../../../src/contract/task-record';
 import { counted } from '../../../src/i18n/phrase';
 import { dotted, oneLine } from '../../../src/model/text';
+import { PlanToTasks } from '../backlog';
 import { Button, Disclosure } from '../controls';
 import { useMessageBox, useRequestId } from '../drafts';
 import { SearchMatch } from '../excerpt';
@@ -67,6 +68,11 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
       )}
       {part(t`Settled`, settled)}
       {part(t`Plan`, plan)}
+      {ofKind('plan')
+        .slice(-1)
+        .map(({ id }) => (
+          <PlanToTasks key={id} task={task.number} />
+        ))}
       {state.length + reports.length > 0 && (
         <Part heading={t`Where it stands`}>
           {state.map((line) => (
@@ -74,7 +80,8 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
               {line}
             </p>
           ))}
-          <Lines lines={reports} actions={actions} />
+          {/* The project's own check has a section to itself. */}
+          <Lines lines={reports.filter(({ kind }) => kind !== 'check' || !task.check)} actions={actions} />
         </Part>
       )}
       {part(t`For every task of ${task.project.name}`, forProject)}

@@ -3,6 +3,7 @@ import type { ApprovalSummary } from '../../../src/contract/summaries';
 import type { MessageRecord, RunRecord, TurnRecord } from '../../../src/contract/task-record';
 import { counted, recorded } from '../../../src/i18n/phrase';
 import { dotted, visible } from '../../../src/model/text';
+import { CheckOutput } from '../checks';
 import { Button, Icon } from '../controls';
 import { Excerpt } from '../excerpt';
 import { FileList, hasDiff } from '../file-list';
@@ -33,6 +34,7 @@ export function TurnDetail({ task, run, turn, approvals }: TurnProps) {
       ))}
       {turn.answer && <Excerpt text={turn.answer} format="markdown" />}
       {turn.failure && <p class="problem">{turn.failure.message}</p>}
+      {turn.check && <CheckOutput check={turn.check} folded={turn.check.passed} />}
       {turn.changesMissing && <p class="muted">{t`No diff: ${turn.changesMissing}`}</p>}
       {files.length > 0 && (
         <FileList
@@ -61,7 +63,9 @@ export function RunDetail({ task, run }: { task: number; run: RunRecord }) {
       <p class="mono">{visible(run.directory)}</p>
       {run.detail && <p class="as-typed">{run.detail}</p>}
       <div class="row">
-        {run.turns.some(({ files }) => files.some(hasDiff)) && <ChangeButtons task={task} run={run.number} />}
+        {(run.added + run.removed > 0 || run.turns.some(({ files }) => files.some(hasDiff))) && (
+          <ChangeButtons task={task} run={run.number} />
+        )}
         <span class="muted">
           {dotted(t(counted(run.fileCount, 'file')), run.usage && usageLine(run.usage))}
         </span>
@@ -76,7 +80,7 @@ export function Message({ task, message }: { task: number; message: MessageRecor
     <div class="message">
       <div class="muted">
         {dotted(
-          t`You`,
+          text || !route ? t`You` : 'Devam',
           channelName(channel),
           t(labels[state]),
           because && t(recorded(because)),
@@ -92,7 +96,7 @@ export function Message({ task, message }: { task: number; message: MessageRecor
   );
 }
 
-function Attached({
+export function Attached({
   task,
   attachment: { name, type, hash },
 }: {
@@ -115,7 +119,7 @@ function Attached({
 }
 
 /** Who answered an approval, where and when. */
-function Answered({ approval: { answered, state, command } }: { approval: ApprovalSummary }) {
+export function Answered({ approval: { answered, state, command } }: { approval: ApprovalSummary }) {
   const answer = answered?.answer;
   const outcome =
     state === 'expired'
@@ -143,7 +147,7 @@ function Answered({ approval: { answered, state, command } }: { approval: Approv
   );
 }
 
-function duration(ms: number): string {
+export function duration(ms: number): string {
   return ms < 90_000 ? t`${Math.round(ms / 1000)} s` : t`${Math.round(ms / 60_000)} min`;
 }
 

@@ -4,6 +4,7 @@ import type { TaskRecord } from '../../../src/contract/task-record';
 import { counted, recorded } from '../../../src/i18n/phrase';
 import type { Relation } from '../../../src/model/run';
 import { dotted, oneLine } from '../../../src/model/text';
+import { CheckBadge } from '../checks';
 import { Button, Icon } from '../controls';
 import { LineCounts } from '../file-list';
 import { gist, headline, moment } from '../format';
@@ -31,6 +32,9 @@ export function EntryRow({ entry, task, open, onToggle }: Props) {
             <span class="entry-title one-line">{title}</span>
             {chip && <span class={`chip ${chip.tone ?? ''}`}>{chip.text}</span>}
             <span class="grow" />
+            {entry.kind === 'turn' && entry.turn.check && (
+              <CheckBadge mark={{ state: entry.turn.check.passed ? 'passed' : 'failed' }} />
+            )}
             <LineCounts of={lines} />
             <Icon name={open ? 'chevronDown' : 'chevronRight'} />
           </span>

@@ -17,9 +17,9 @@ export function findingsPost(record: TaskRecord, t: Translator): Outgoing {
   const open = record.findings.filter(({ state }) => state === 'open').sort(bySeverity);
   if (open.length === 0) return plain(t`${labelOf(record)} has no open findings.`, { task });
   const shown = open.slice(0, maxShown);
-  const lines = shown.map(({ severity, path, line, text }, at) => {
+  const lines = shown.map(({ severity, path, line, text, author }, at) => {
     const place = path && `${path}${line ? `:${line}` : ''}`;
-    return `\n${at + 1}. ${oneLine([severity && `[${t(labels[severity])}]`, place, text].filter(Boolean).join(' '), 400)}`;
+    return `\n${at + 1}. ${oneLine([severity && `[${t(labels[severity])}]`, place, author && `${author}:`, text].filter(Boolean).join(' '), 400)}`;
   });
   const findings = shown.map(({ id }) => id);
   return {

@@ -1,13 +1,15 @@
 import { describeGauges, describeOptions } from '../../../contract/labels';
 import { mentionOf, optionChoices } from '../../../contract/composing';
 import type { TaskSummary } from '../../../contract/summaries';
+import { awaitsDecision, checkLabels, type Action } from '../../../contract/unattended';
 import { msg, type Translator } from '../../../i18n/phrase';
 import { isBusy } from '../../../model/session';
 import { labelOf } from '../../../model/task';
-import { oneLine, visible } from '../../../model/text';
-import { headed, plain, withActions, withOffers, type Action, type LinkedChat } from '../linked-chat';
+import { dotted, oneLine, visible } from '../../../model/text';
+import { headed, plain, withActions, withOffers, type LinkedChat } from '../linked-chat';
 import type { About, Outgoing } from '../state';
 import { approvalPost } from './approval-post';
+import { backlogPosts, schedulePosts, taskPost, waitingPost } from './backlog-post';
 import { unsentPosts } from './held-post';
 
 /** A screen of each. */
@@ -25,6 +27,9 @@ export const listings = new Map<string, Listing>([
   ['/status', statusPosts],
   ['/queue', queuePosts],
   ['/rules', rulePosts],
+  ['/backlog', backlogPosts],
+  ['/schedules', schedulePosts],
+  ['/show', ofTask(taskPost)],
   ['/commands', ofTask(commandPost)],
   ['/files', ofTask(filesPost)],
   ['/options', ofTask(optionsPost)],
@@ -54,17 +59,23 @@ async function statusPosts({ devam, t }: LinkedChat): Promise<Outgoing[]> {
     ({ agentName, windows }) => `${agentName}: ${t(describeGauges({ windows }))}`,
   );
   const working = live.filter(({ runs }) => runs.some(({ standing }) => isBusy(standing)));
+  const undecided = (await devam.call('backlog.list', {})).filter(awaitsDecision);
   const sections = [
-    needsYou.length > 0 ? section(t`Needs you`, needsYou, t) : t`Nothing needs you.`,
+    needsYou.length + undecided.length > 0
+      ? section(t`Needs you`, [...needsYou, ...undecided], t)
+      : t`Nothing needs you.`,
     working.length > 0 && section(t`Working`, working, t),
     limits.join('\n'),
     focus && t`A bare follow-up goes to ${labelOf(focus.task)}.`,
   ];
   const holding = needsYou.filter(({ runs }) => runs.some(({ held }) => held > 0)).slice(0, maxCards);
-  const records = await Promise.all(holding.map(({ number }) => devam.call('task.show', { task: number })));
+  const records = await Promise.all(
+    holding.map(({ number }) => devam.call('task.show', { task: number, turns: { limit: 0 } })),
+  );
   return [
     plain(sections.filter(Boolean).join('\n\n')),
     ...approvals.slice(0, maxCards).map((approval) => approvalPost(approval, t)),
+    ...undecided.slice(0, maxCards).map((task) => waitingPost(task, t)),
     ...(await stepPosts(devam)),
     ...records.flatMap((record) => unsentPosts(record, t, ['held'])).slice(0, maxCards),
   ];
@@ -82,7 +93,7 @@ async function queuePosts({ devam, t }: LinkedChat): Promise<Outgoing[]> {
   const { needsYou, live } = await devam.call('overview', {});
   const tasks = new Set([...live, ...needsYou].map(({ number }) => number));
   const records = await Promise.all(
-    [...tasks].slice(0, maxListed).map((task) => devam.call('task.show', { task })),
+    [...tasks].slice(0, maxListed).map((task) => devam.call('task.show', { task, turns: { limit: 0 } })),
   );
   const posts = records.flatMap((record) => unsentPosts(record, t)).slice(0, maxListed);
   return posts.length > 0 ? posts : [plain(t`No message waits.`)];
@@ -128,14 +139,14 @@ async function optionsPost({ devam, t }: LinkedChat, summary: TaskSummary): Prom
   const rows = [
     ...fields.flatMap(({ name, label, choices }) =>
       [{ id: null, name: msg`The agent’s default` }, ...choices.slice(0, maxListed)].map(
-        (choice): Action => ({
+        (choice): Action<string> => ({
           label: `${t(label)}: ${t(choice.name)}`,
           name: 'run.configure',
           input: { task, options: { [name]: choice.id } },
         }),
       ),
     ),
-    ...profiles.slice(0, maxListed).map((profile): Action => ({
+    ...profiles.slice(0, maxListed).map((profile): Action<string> => ({
       label: `${t`Profile`}: ${profile}`,
       name: 'run.configure',
       input: { task, profile },
@@ -150,7 +161,13 @@ async function optionsPost({ devam, t }: LinkedChat, summary: TaskSummary): Prom
 }
 
 function section(heading: string, tasks: TaskSummary[], t: Translator): string {
-  const line = (task: TaskSummary) => `${labelOf(task)}${task.need ? `: ${oneLine(task.need.text)}` : ''}`;
+  const line = (task: TaskSummary) => {
+    const text = (task.need ?? task.waiting)?.text;
+    return dotted(
+      `${labelOf(task)}${text ? `: ${oneLine(text)}` : ''}`,
+      task.check && t(checkLabels[task.check.state]),
+    );
+  };
   const more = tasks.length > maxListed ? [t`and ${tasks.length - maxListed} more`] : [];
   return [heading, ...tasks.slice(0, maxListed).map(line), ...more].join('\n');
 }

@@ -9,6 +9,7 @@ import { cut, dotted, oneLine, visible } from '../../../model/text';
 import { needKey, plain, withOffers, type LinkedChat } from '../linked-chat';
 import type { Span } from '../service';
 import type { About, Outgoing } from '../state';
+import { checkSpans } from './backlog-post';
 import { findingsPost } from './findings-post';
 
 /** About two messages. The record has the rest. */
@@ -43,7 +44,11 @@ export function resultPosts(
     .filter(Boolean)
     .join('\n\n');
   const result = {
-    spans: [...heading(record, run.number, endings[turn.state], t), { text: visible(`\n\n${body}`) }],
+    spans: [
+      ...heading(record, run.number, endings[turn.state], t),
+      { text: visible(`\n\n${body}`) },
+      ...checkSpans(turn.check, t),
+    ],
     buttons: turn.files.length > 0 ? [[{ label: t`Changes`, data: changesData }]] : [],
     about: { task: record.number, run: run.number },
   };
@@ -64,11 +69,13 @@ export function needPost(task: TaskSummary, { kind, run, text }: Need, t: Transl
   const limited = task.runs.find(({ number, resumesAt }) => number === run && resumesAt !== undefined);
   if (limited) return limitPost(task.number, limited, t);
   const waits = kind === 'waiting';
+  const standing = task.runs.find(({ number }) => number === run)?.standing;
+  const sentence = (name: string) =>
+    waits || standing === 'idle' || standing === 'unread'
+      ? msg`${name} waits for you.`
+      : msg`${name} has stopped.`;
   return {
-    spans: [
-      ...heading(task, run, (name) => (waits ? msg`${name} waits for you.` : msg`${name} has stopped.`), t),
-      { text: `\n\n${text}` },
-    ],
+    spans: [...heading(task, run, sentence, t), { text: `\n\n${text}` }],
     about: { task: task.number, run },
     card: waits ? { kind: 'waiting', key: needKey(task) } : undefined,
   };

@@ -5,6 +5,7 @@ import pLimit from 'p-limit';
 import { WebSettings, type WebStatus } from '../../../contract/operations/web';
 import { msg, type Phrase, type Text } from '../../../i18n/phrase';
 import { DevamError, hasCode, messageOf, textOf } from '../../../model/errors';
+import { systemClock } from '../../../platform/clock';
 import { JsonFile } from '../../../store/json-file';
 import type { OwnerOptions } from '../../core/options';
 import { perWork } from '../../core/work';
@@ -28,10 +29,10 @@ class Site {
   private listen: Listen | undefined;
   private listener: Listener | undefined;
   private problem: Text | undefined;
-  private retry: NodeJS.Timeout | undefined;
+  private cancelRetry: (() => void) | undefined;
   private readonly queue = pLimit(1);
 
-  constructor(private readonly options: Pick<OwnerOptions, 'home' | 'log'>) {
+  constructor(private readonly options: Pick<OwnerOptions, 'home' | 'log' | 'after'>) {
     this.file = JsonFile.open(path.join(options.home.root, 'web.json'), {
       version: 1,
       schema: WebSettings,
@@ -93,7 +94,10 @@ class Site {
     } catch (error) {
       if (String(this.problem) !== messageOf(error)) this.options.log.warn(messageOf(error));
       this.problem = textOf(error);
-      this.retry = setTimeout(() => void this.queue(() => this.restore()), tryAgainMs).unref();
+      this.cancelRetry = (this.options.after ?? systemClock.after)(
+        tryAgainMs,
+        () => void this.queue(() => this.restore()),
+      );
     }
   }
 
@@ -115,7 +119,7 @@ class Site {
   }
 
   private async stop(): Promise<void> {
-    clearTimeout(this.retry);
+    this.cancelRetry?.();
     await this.listener?.close();
     this.listener = undefined;
   }

@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
 import { visible } from '../../src/model/text';
+import type { ToolDiff } from '../../src/model/transcript';
 
 export type DiffLine =
   | { sign: '+' | '-' | ' '; number: number; text: string }
@@ -14,7 +15,11 @@ export function diffLines(before: string, after: string): DiffLine[] | undefined
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: compareMs });
   // Between two sides that both end their lines with CRLF, it is noise. Otherwise it may be the whole change.
   const crlfIsNews = before !== '' && after !== '' && before.includes('\r\n') !== after.includes('\r\n');
-  return patch?.hunks.flatMap(({ oldStart, newStart, lines }, at): DiffLine[] => {
+  return patch && linesOfHunks(patch.hunks, crlfIsNews);
+}
+
+export function linesOfHunks(hunks: ToolDiff['hunks'], crlfIsNews = false): DiffLine[] {
+  return hunks.flatMap(({ oldStart, newStart, lines }, at): DiffLine[] => {
     let [old, fresh] = [oldStart, newStart];
     const shown = lines.map((line): DiffLine => {
       const text = visible(crlfIsNews ? line.slice(1) : line.slice(1).replace(/\r$/, ''));

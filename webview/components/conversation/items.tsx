@@ -1,0 +1,137 @@
+import { useMemo, useState } from 'preact/hooks';
+import { labels } from '../../../src/contract/labels';
+import type { ConversationItem } from '../../../src/contract/operations/conversation';
+import type { ApprovalSummary } from '../../../src/contract/summaries';
+import { counted } from '../../../src/i18n/phrase';
+import { dotted, oneLine, visible } from '../../../src/model/text';
+import type { ToolCall } from '../../../src/model/transcript';
+import { Disclosure, Icon, type IconName } from '../controls';
+import { Diff } from '../diff';
+import { linesOfHunks } from '../diff-lines';
+import { Excerpt } from '../excerpt';
+import { LineCounts } from '../file-list';
+import { gist, moment, usageLine } from '../format';
+import { t } from '../i18n';
+import { StreamedMarkdown } from '../markdown';
+import { Steps } from '../memory/line-row';
+import { linkTo } from '../route';
+import { Answered, Attached, duration } from '../timeline/details';
+
+interface Props {
+  task: number;
+  run: number;
+  item: ConversationItem;
+  /** Its turn has ended. */
+  isOver: boolean;
+  /** For an item that is an approval: that approval, once it is settled. */
+  settled: ApprovalSummary | undefined;
+}
+
+/** While text streams, the items before it are not drawn again. */
+export function Item(props: Props) {
+  return useMemo(() => draw(props), [props.item, props.isOver, props.settled?.state]);
+}
+
+function draw({ task, run, item: { entry, turn }, isOver, settled }: Props) {
+  switch (entry.type) {
+    case 'message':
+      return (
+        <div class="card said">
+          <div class="muted">
+            {dotted(t`You`, moment(entry.sentAt), entry.briefed && t`with context from Devam`)}
+          </div>
+          <Excerpt text={entry.text} />
+          {entry.attachments?.map((attachment) => (
+            <Attached key={attachment.name} task={task} attachment={attachment} />
+          ))}
+        </div>
+      );
+    case 'text':
+      return <StreamedMarkdown text={entry.text} />;
+    case 'thought':
+      return (
+        <Disclosure class="thought" summary={dotted(t`Thinking`, gist(entry.text))}>
+          <StreamedMarkdown text={entry.text} />
+        </Disclosure>
+      );
+    case 'tool':
+      return <Tool call={entry} isOver={isOver} />;
+    case 'plan':
+      // The plan of a turn that is under way stays in sight, below the conversation.
+      return isOver ? <Steps steps={entry.steps} /> : null;
+    case 'approval':
+      return settled ? <Answered approval={settled} /> : null;
+    case 'notice':
+      return <p class="tone-warning as-typed">{visible(entry.text)}</p>;
+    case 'end': {
+      const { state, failure, usage, fileCount, startedAt, endedAt = startedAt } = entry;
+      return (
+        <div class="turn-end">
+          {failure && <p class="problem">{failure.message}</p>}
+          <div class="row muted">
+            {dotted(
+              state !== 'completed' && t(labels[state]),
+              duration(endedAt - startedAt),
+              usage && usageLine(usage),
+            )}
+            {fileCount > 0 && (
+              <a
+                href={linkTo({ view: 'changes', task, run, turn })}
+              >{t`${counted(fileCount, 'file')} changed`}</a>
+            )}
+          </div>
+        </div>
+      );
+    }
+  }
+}
+
+const statuses = {
+  pending: { icon: 'ellipsis', label: t`waiting`, tone: 'muted' },
+  running: { icon: 'loading', label: t`running`, tone: 'muted' },
+  completed: { icon: 'check', label: t`completed`, tone: 'tone-good' },
+  failed: { icon: 'error', label: t`failed`, tone: 'tone-bad' },
+  cutOff: { icon: 'close', label: t`interrupted`, tone: 'muted' },
+} satisfies Record<string, { icon: IconName; label: string; tone: string }>;
+
+/** One line, which opens to what the tool was given, what it changed and what it gave back. */
+function Tool({
+  call: { title, status, input, output, diffs },
+  isOver,
+}: {
+  call: ToolCall;
+  isOver: boolean;
+}) {
+  const [open, setOpen] = useState(false);
+  const { icon, label, tone } =
+    statuses[isOver && (status === 'pending' || status === 'running') ? 'cutOff' : status];
+  return (
+    <details class="tool" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <span class={tone} role="img" aria-label={label} title={label}>
+          <Icon name={icon} />
+        </span>
+        <span class="one-line">{oneLine(title, 300)}</span>
+        <LineCounts of={diffs} />
+        <Icon name={open ? 'chevronDown' : 'chevronRight'} />
+      </summary>
+      {open && (
+        <div class="stack">
+          {diffs.length === 0 && <Excerpt text={visible(input ?? title)} format="code" lines={6} />}
+          {diffs.map(({ path, hunks, cut }) => (
+            <div key={path} class="file-diff">
+              <p class="mono">{visible(path)}</p>
+              <Diff lines={linesOfHunks(hunks)} />
+              {cut && <p class="muted">{t`The rest is in the turn’s changes.`}</p>}
+            </div>
+          ))}
+          {output && (
+            <div class="verbatim">
+              <Excerpt text={visible(output)} />
+            </div>
+          )}
+        </div>
+      )}
+    </details>
+  );
+}
