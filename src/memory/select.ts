@@ -34,11 +34,9 @@ export function fitPassages(passages: Passage[], budget: number): (string | unde
   if (whole <= budget) return passages.map(({ text }) => text);
 
   const sentences = passages.map(({ text, weight }, passage) =>
-    splitSentences(text).map((each, at): Sentence => {
-      const words = piecesOf(each);
+    readSentences(text).map(({ text, terms, lasts }, at): Sentence => {
       const leads = at === 0 && weight > 1;
-      const value = weight * (leads ? mostLasting : lastingness(each, words));
-      return { passage, text: each, terms: termsOf(words), value, leads, isKept: false };
+      return { passage, text, terms, value: weight * (leads ? mostLasting : lasts), leads, isKept: false };
     }),
   );
   const all = sentences.flat();
@@ -60,6 +58,30 @@ export function fitPassages(passages: Passage[], budget: number): (string | unde
     said.add(text);
   }
   return sentences.map((own, passage) => (begun.has(passage) ? keptOf(own) : undefined));
+}
+
+/** The costly part of `fitPassages`. It is remembered, so a caller with many texts can have it done beforehand, bit by bit. */
+export const readSentences = memoized((text) =>
+  splitSentences(text).map((sentence) => {
+    const words = piecesOf(sentence);
+    return { text: sentence, terms: termsOf(words), lasts: lastingness(sentence, words) };
+  }),
+);
+
+/** `read`, with its answers kept for up to a million characters of texts: several tasks of 2,000 turns. */
+export function memoized<T>(read: (text: string) => T): (text: string) => T {
+  const answers = new Map<string, T>();
+  let length = 0;
+  return (text) => {
+    let answer = answers.get(text);
+    if (answer !== undefined) return answer;
+    if ((length += text.length) > 1_000_000) {
+      answers.clear();
+      length = text.length;
+    }
+    answers.set(text, (answer = read(text)));
+    return answer;
+  };
 }
 
 export function splitSentences(text: string): string[] {

@@ -59,11 +59,14 @@ export function fileLine(file: FileChange, t: Translator): string {
   return `${letter} ${name}  ${paint('dim', dotted(size, ...file.marks))}`;
 }
 
-export function findingLine({ id, state, severity, path, line, text }: FindingRecord, t: Translator): string {
+export function findingLine(
+  { id, state, severity, path, line, text, author }: FindingRecord,
+  t: Translator,
+): string {
   const place = [severity && t(labels[severity]), path && `${path}${line ? `:${line}` : ''}`]
     .filter(Boolean)
     .join(' ');
-  return `${paint('dim', `${id} ${t(labels[state])}`)}  ${oneLine(place, 200)}  ${oneLine(text, 300)}`;
+  return `${paint('dim', `${id} ${t(labels[state])}`)}  ${oneLine(place, 200)}  ${oneLine(author ? `${author}: ${text}` : text, 300)}`;
 }
 
 export function unsentLine(

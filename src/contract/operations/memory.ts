@@ -71,10 +71,16 @@ const scope = { task: Ordinal.optional(), project: Id.optional() };
 export const memoryOperations = {
   /** The project's lines, then the task's, oldest first. A project alone has no `state`. */
   'memory.read': operation(
-    scope,
+    {
+      ...scope,
+      /** Of the person's messages only the highlights, and of each other kind the latest. Pinned lines are always there. */
+      folded: z.boolean().optional(),
+    },
     z.object({
       task: Ordinal.optional(),
       lines: z.array(MemoryLine),
+      /** How many lines there are when they are not folded. */
+      total: Count,
       /** The few of the person's messages that say the most, for a folded list. */
       highlights: z.array(LineId),
       state: WorkState.optional(),

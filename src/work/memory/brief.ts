@@ -1,5 +1,7 @@
+import { setImmediate } from 'node:timers/promises';
+import { inSlices } from '../../changes/change-detector';
 import type { MemoryLine, WorkState } from '../../contract/operations/memory';
-import { fitPassages } from '../../memory/select';
+import { fitPassages, readSentences } from '../../memory/select';
 import { limits } from '../../model/limits';
 import { cut, oneLine, plural } from '../../model/text';
 import type { TaskContext } from '../core/projects';
@@ -8,7 +10,7 @@ import { freshTask } from '../core/task-state';
 import type { Operation } from '../core/work';
 import { answerForAgents } from '../findings/describe-findings';
 import { byAuthor } from './agent-notes';
-import { memoryOf, type Memory } from './lines';
+import { loadMemory, memoryOf, type Memory } from './lines';
 import { workStateOf } from './work-state';
 
 /** The most characters of each part that is not the person's words. `frame` is for headings, and for what is said around a brief. */
@@ -59,14 +61,31 @@ interface Entry {
 }
 
 export const showBrief: Operation<'task.brief'> = async (work, { task }) =>
-  briefOf(await work.projects.task(task));
+  writeBrief(await work.projects.task(task));
+
+/** Like `briefOf`, for a task that may be long: it lets the owner do other things on the way. */
+export async function writeBrief(context: TaskContext): Promise<string> {
+  const { lines } = await loadMemory(context);
+  await inSlices(lines, ({ text }) => readSentences(indented(text)));
+  await pauseIfLong(lines);
+  const memory = memoryOf(context);
+  const state = workStateOf(context, memory);
+  await pauseIfLong(lines);
+  return briefOf(context, memory, state);
+}
+
+const pauseIfLong = (lines: MemoryLine[]) => (lines.length > 100 ? setImmediate() : undefined);
 
 /**
  * A task as a newcomer needs it, from Devam's record alone, within `limits.briefLength`. The person's words get the room
  * first, and the agents' prose gets what they leave.
  */
-export function briefOf(context: TaskContext, memory = memoryOf(context)): string {
-  const state = describeState(workStateOf(context, memory), memory.lines);
+export function briefOf(
+  context: TaskContext,
+  memory = memoryOf(context),
+  work = workStateOf(context, memory),
+): string {
+  const state = describeState(work, memory.lines);
   const room = limits.briefLength - most.frame - state.length;
   const words = personsWords(context, memory.lines, room);
   const prose = agentsWords(context, memory, words.isWhole ? room - words.text.length : 0);

@@ -1,7 +1,10 @@
+import { setImmediate } from 'node:timers/promises';
+import { inSlices } from '../../changes/change-detector';
 import type { MemoryLine } from '../../contract/operations/memory';
 import { withoutEchoesOf } from '../../memory/compare';
 import { foldPastes } from '../../memory/pastes';
 import { isAcknowledgement, questionAnswered } from '../../memory/replies';
+import { memoized } from '../../memory/select';
 import type { Approval } from '../../model/approval';
 import type { Amendment, Fact } from '../../model/memory';
 import type { RecordOf } from '../../model/records';
@@ -10,6 +13,7 @@ import { describeAsk } from '../core/describe-ask';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { fileList } from '../core/prose';
 import { currentRun, runsOf } from '../core/run-state';
+import { taskRows } from '../core/task-rows';
 import { earlierTasks, freshTask } from '../core/task-state';
 import { findingSummary } from '../findings/describe-findings';
 
@@ -23,12 +27,42 @@ export interface Memory {
   lines: MemoryLine[];
   /** For a line that was said more than once, the ids of every saying. */
   repeats: Map<string, string[]>;
+  /** How many lines the person has forgotten or corrected. */
+  withdrawn: number;
   /** Takes what the person has forgotten or corrected out of an agent's prose, which may repeat it. */
   scrub: (prose: string) => string;
 }
 
 type Draft = Omit<MemoryLine, 'scope' | 'pinned'> & { scope?: 'project'; amendment?: Amendment };
 type Timeline = ReturnType<typeof timelineOf>;
+
+const messageRows = taskRows('message', [
+  'runId',
+  'turnId',
+  'text',
+  'state',
+  'sentAt',
+  'fromRun',
+  'command',
+  'amendment',
+]);
+const turnRows = taskRows('turn', ['runId', 'number', 'startedAt', 'endedAt']);
+const approvalRows = taskRows('approval', ['answered']);
+
+/** Like `memoryOf`, for a task that may be long: what has not been read before is read in slices. */
+export async function loadMemory(context: TaskContext): Promise<Memory> {
+  const { goal } = freshTask(context);
+  const unread = messageRows(context.project.store, context.task.id).filter((message) => !gists.has(message));
+  if (unread.length > mostReadAtOnce) {
+    await setImmediate();
+    const timeline = timelineOf(context);
+    await inSlices(unread, (message) => gistOf(context, timeline, goal, message));
+  }
+  return memoryOf(context);
+}
+
+/** Messages, which take about a millisecond for every twenty. */
+const mostReadAtOnce = 100;
 
 /** All that a task remembers. It is derived from the record on each read, so older stores have it too. */
 export function memoryOf(context: TaskContext): Memory {
@@ -96,51 +130,61 @@ function finish(drafts: Draft[]): Memory {
   const withdrawn = drafts.filter(({ amendment }) => amendment?.forgotten || amendment?.text !== undefined);
   const scrub = withoutEchoesOf(withdrawn.map(({ text }) => text));
   const sayings = new Map<string, MemoryLine[]>();
-  for (const { amendment = {}, ...draft } of drafts) {
-    if (amendment.forgotten) continue;
-    const { pinned = false, text = draft.agent ? scrub(draft.text) : draft.text, correctedAt } = amendment;
-    const steps = amendment.text === undefined ? draft.steps?.filter((step) => scrub(step.text)) : undefined;
+  for (const draft of drafts) {
+    const { forgotten, pinned = false, text: correction, correctedAt } = draft.amendment ?? {};
+    if (forgotten) continue;
+    const { id, scope = 'task', kind, agent, from, run, turn, at, passed, proposed } = draft;
+    const text = correction ?? (agent ? scrub(draft.text) : draft.text);
+    const steps = correction === undefined ? draft.steps?.filter((step) => scrub(step.text)) : undefined;
     const about = draft.about && scrub(draft.about);
-    const line: MemoryLine = { scope: 'task', ...draft, text, about, steps, pinned, correctedAt };
-    const key = [
-      line.scope,
-      line.agent,
-      about,
-      text
-        .toLowerCase()
-        .replace(/[\s.!]+/g, ' ')
-        .trim(),
-    ].join('\0');
+    const key = `${scope}\0${agent ?? ''}\0${about ?? ''}\0${plainly(text)}`;
     const earlier = sayings.get(key) ?? [];
     if (earlier[0]?.kind !== 'goal') sayings.delete(key);
-    if (text) sayings.set(key, [...earlier, line]);
+    earlier.push({
+      id,
+      scope,
+      kind,
+      text,
+      about,
+      agent,
+      from,
+      run,
+      turn,
+      at,
+      pinned,
+      correctedAt,
+      steps,
+      passed,
+      proposed,
+    });
+    if (text) sayings.set(key, earlier);
   }
 
   const repeats = new Map<string, string[]>();
   const lines = [...sayings.values()].flatMap((same) => {
     const line = same.findLast(({ kind }) => kind === 'goal' || kind === 'remembered') ?? same.at(-1);
-    if (!line) return [];
-    if (same.length > 1)
-      repeats.set(
-        line.id,
-        same.map(({ id }) => id),
-      );
+    if (!line || same.length === 1) return line ?? [];
+    repeats.set(
+      line.id,
+      same.map(({ id }) => id),
+    );
     return { ...line, pinned: same.some(({ pinned }) => pinned) };
   });
-  return { lines, repeats, scrub };
+  return { lines, repeats, withdrawn: withdrawn.length, scrub };
 }
+
+const plainly = memoized((text) =>
+  text
+    .toLowerCase()
+    .replace(/[\s.!]+/g, ' ')
+    .trim(),
+);
 
 function timelineOf(context: TaskContext) {
   const runs = runsOf(context);
   const runNumbers = new Map(runs.map(({ id, number }) => [id, number]));
   const directory = currentRun(context, runs)?.directory;
-  const fields = ['id', 'runId', 'number', 'startedAt', 'endedAt'] as const;
-  const turns = context.project.store.pick(
-    'turn',
-    fields,
-    { taskId: context.task.id },
-    { order: 'startedAt' },
-  );
+  const turns = turnRows(context.project.store, context.task.id).sort((a, b) => a.startedAt - b.startedAt);
   const byId = new Map(turns.map((turn) => [turn.id, turn]));
   return {
     placeOf: ({ runId = '', turnId = '' }) => ({
@@ -166,33 +210,50 @@ function goalLine(context: TaskContext): Draft[] {
 
 /** What the person said to the task's agents. A message that no agent has had yet is still theirs to edit or drop. */
 function messageLines(context: TaskContext, timeline: Timeline): Draft[] {
-  const { store } = context.project;
-  const { id: taskId, goal } = freshTask(context);
-  const fields = ['id', 'runId', 'turnId', 'text', 'sentAt', 'fromRun', 'command', 'amendment'] as const;
-  const messages = store.pick('message', fields, { taskId, state: ['delivered', 'unconfirmed', 'noted'] });
-  return messages.flatMap((message): Draft[] => {
-    const { id, runId, sentAt: at, amendment } = message;
-    // A task that was only written down starts with its goal, and whatever was added then.
-    const opensWithGoal = `${message.text}\n\n`.startsWith(`${goal}\n\n`);
-    const text = foldPastes(opensWithGoal ? message.text.slice(goal.length) : message.text);
-    if (!text || (message.command && !/\s/.test(text))) return [];
-    const about = questionAnswered(
-      text,
-      () => store.pick('turn', ['answer'], { id: timeline.lastEnded(runId, at)?.id ?? '' })[0]?.answer,
-    );
-    if (!about && isAcknowledgement(text)) return [];
+  const { goal } = freshTask(context);
+  return messageRows(context.project.store, context.task.id).flatMap((message): Draft | [] => {
+    const { id, sentAt: at, amendment } = message;
+    const { text, about } = gistOf(context, timeline, goal, message);
     const agent = message.fromRun ? 'an agent, through the command line' : undefined;
-    return [{ id: `m-${id}`, kind: 'said', text, about, agent, ...timeline.placeOf(message), at, amendment }];
+    const { run, turn } = timeline.placeOf(message);
+    return text ? { id: `m-${id}`, kind: 'said', text, about, agent, run, turn, at, amendment } : [];
   });
 }
 
-function approvalLines({ project, task }: TaskContext, timeline: Timeline): Draft[] {
-  return project.store.find('approval', { taskId: task.id, state: 'resolved' }).flatMap((approval) => {
-    const { id, runId, askedAt, answered, amendment } = approval;
-    const place = timeline.placeOf({ runId, turnId: timeline.lastBegun(runId, askedAt)?.id });
-    const decided = decisionIn(approval);
-    return decided ? [{ id: `a-${id}`, ...decided, ...place, at: answered?.at ?? askedAt, amendment }] : [];
-  });
+type MessageRow = ReturnType<typeof messageRows>[number];
+const gists = new WeakMap<MessageRow, { goal: string; text: string; about?: string }>();
+
+/** What a message adds to the memory, and the question that it answers. The text is empty if it adds nothing. */
+function gistOf({ project }: TaskContext, timeline: Timeline, goal: string, message: MessageRow) {
+  const known = gists.get(message);
+  if (known?.goal === goal) return known;
+  const { runId, sentAt, state, command } = message;
+  // A task that was only written down starts with its goal, and whatever was added then.
+  const opensWithGoal = `${message.text}\n\n`.startsWith(`${goal}\n\n`);
+  const words = foldPastes(opensWithGoal ? message.text.slice(goal.length) : message.text);
+  const counts =
+    words && ['delivered', 'unconfirmed', 'noted'].includes(state) && (!command || /\s/.test(words));
+  const lastAnswer = () =>
+    project.store.pick('turn', ['answer'], { id: timeline.lastEnded(runId, sentAt)?.id ?? '' })[0]?.answer;
+  const about = counts ? questionAnswered(words, lastAnswer) : undefined;
+  const gist = { goal, text: counts && (about || !isAcknowledgement(words)) ? words : '', about };
+  gists.set(message, gist);
+  return gist;
+}
+
+function approvalLines({ project: { store }, task }: TaskContext, timeline: Timeline): Draft[] {
+  // Most approvals only allow, and their requests are bulky.
+  const deciding = approvalRows(store, task.id).filter(
+    ({ answered }) => answered?.answer && answered.answer.decision !== 'allow',
+  );
+  return store
+    .find('approval', { id: deciding.map(({ id }) => id), state: 'resolved' })
+    .flatMap((approval) => {
+      const { id, runId, askedAt, answered, amendment } = approval;
+      const place = timeline.placeOf({ runId, turnId: timeline.lastBegun(runId, askedAt)?.id });
+      const decided = decisionIn(approval);
+      return decided ? [{ id: `a-${id}`, ...decided, ...place, at: answered?.at ?? askedAt, amendment }] : [];
+    });
 }
 
 /** Allowing settles nothing, and neither does a denial with no reason, which is as often "not now" as "never". */

@@ -7,7 +7,7 @@ import { authorOf, currentRun } from '../core/run-state';
 import { earlierTasks } from '../core/task-state';
 import { findingFormat } from '../findings/describe-findings';
 import { describeChanges, findingsToCheck } from '../findings/review-request';
-import { briefOf, labelForAgents, standingContext } from './brief';
+import { briefOf, labelForAgents, standingContext, writeBrief } from './brief';
 import { memoryOf, type Memory } from './lines';
 import { workStateOf } from './work-state';
 
@@ -55,7 +55,7 @@ export async function restartPreamble(context: TaskContext, run: Run, first: Mes
   const diff = run.role === 'review' && (await authorsDiff(context, authorOf(context, run)));
   return paragraphs(
     `${opening} ${briefNotice}`,
-    briefOf(context),
+    await writeBrief(context),
     context.task.issue?.quoted,
     diff,
     first.preamble ?? next,
@@ -63,6 +63,14 @@ export async function restartPreamble(context: TaskContext, run: Run, first: Mes
 }
 
 /** What a live conversation is given once, after its agent has compacted or cleared it. */
+export async function writeReminder(context: TaskContext): Promise<string> {
+  return paragraphs(
+    `Your conversation was compacted or cleared. ${briefNotice}`,
+    await writeBrief(context),
+    context.task.issue?.quoted,
+  );
+}
+
 export function reminderOf(context: TaskContext, memory: Memory): string {
   return paragraphs(
     `Your conversation was compacted or cleared. ${briefNotice}`,
@@ -107,7 +115,7 @@ export async function followPreamble(
   const diff = relation === 'review' && (await authorsDiff(context, earlier));
   return paragraphs(
     `${opening} ${briefNotice}`,
-    briefOf(context),
+    await writeBrief(context),
     context.task.issue?.quoted,
     diff,
     hasWords ? `${closing} Also, from me:` : closing,

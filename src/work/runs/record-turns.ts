@@ -61,6 +61,7 @@ export const recordTurnEnded: Recorder<'turn-ended'> = (
     unseen: !known && task.status === 'open',
   };
   const resumesAt = timeToResume(outcome.failure, at);
+  const hadFiles = project.store.count('file', { turnId }) > 0;
   const check = mayHaveWritten(run, changes) && {
     checkedFiles: undefined,
     checkDue: project.entry().settings.check ? ('now' as const) : undefined,
@@ -74,7 +75,10 @@ export const recordTurnEnded: Recorder<'turn-ended'> = (
     ],
     afterwards() {
       waitForLimit(work, project, run.id);
-      return Promise.all([refreshTotals(work, recording, run), spreadNews(work, project, task.id)]);
+      return Promise.all([
+        (check || hadFiles) && refreshTotals(work, recording, run),
+        spreadNews(work, project, task.id),
+      ]);
     },
   };
 };

@@ -1,7 +1,9 @@
+import { inSlices } from '../../changes/change-detector';
 import type { MemoryLine, memoryOperations } from '../../contract/operations/memory';
 import { msg } from '../../i18n/phrase';
-import { fitPassages } from '../../memory/select';
+import { fitPassages, readSentences } from '../../memory/select';
 import { DevamError } from '../../model/errors';
+import { groupBy } from '../../model/group-by';
 import { limits } from '../../model/limits';
 import type { Amendment, Fact } from '../../model/memory';
 import { labelOf } from '../../model/task';
@@ -9,7 +11,7 @@ import { put, type Change } from '../../store/change';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { followRedirects } from '../core/task-state';
 import type { HandlerTable, Operation, Work } from '../core/work';
-import { memoryOf, projectMemoryOf, sourceOf } from '../memory/lines';
+import { loadMemory, memoryOf, projectMemoryOf, sourceOf } from '../memory/lines';
 import { offersFor } from '../memory/offers';
 import { workStateOf } from '../memory/work-state';
 import { spreadNews } from '../runs/sync-keeper';
@@ -19,15 +21,18 @@ type Scope = TaskContext | { project: OpenProject; task?: undefined };
 
 const readMemory: Operation<'memory.read'> = async (work, input) => {
   const scope = await scopeOf(work, input);
-  const memory = memoryIn(scope);
-  if (!scope.task) return { lines: memory.lines, highlights: [], offers: [] };
+  const memory = scope.task ? await loadMemory(scope) : projectMemoryOf(scope.project);
   const { lines } = memory;
+  if (!scope.task) return { lines, total: lines.length, highlights: [], offers: [] };
+  const offers = await offersFor(scope, lines);
+  const highlights = await highlightsOf(lines);
   return {
     task: scope.task.number,
-    lines,
-    highlights: highlightsOf(lines),
+    lines: input.folded ? folded(lines, highlights) : lines,
+    total: lines.length,
+    highlights,
     state: workStateOf(scope, memory),
-    offers: offersFor(scope, lines),
+    offers,
   };
 };
 
@@ -96,13 +101,22 @@ export const memoryHandlers: HandlerTable<typeof memoryOperations> = {
 };
 
 /** What the brief would keep of the person's messages if it had room for about six. */
-function highlightsOf(lines: MemoryLine[]): string[] {
+async function highlightsOf(lines: MemoryLine[]): Promise<string[]> {
   const said = lines.filter(({ kind, pinned, agent }) => kind === 'said' && !pinned && !agent);
+  await inSlices(said, ({ text }) => readSentences(text));
   const kept = fitPassages(
     said.map(({ text }) => ({ text, overhead: 60, weight: 1 })),
     750,
   );
   return said.filter((_line, at) => kept[at] !== undefined).map(({ id }) => id);
+}
+
+const mostOfAKind = 50;
+
+function folded(lines: MemoryLine[], highlights: string[]): MemoryLine[] {
+  const kinds = groupBy(lines, ({ kind, agent }) => (kind === 'said' && !agent ? undefined : kind));
+  const latest = new Set([...kinds].flatMap(([kind, some]) => (kind ? some.slice(-mostOfAKind) : [])));
+  return lines.filter((line) => line.pinned || latest.has(line) || highlights.includes(line.id));
 }
 
 function memoryIn(scope: Scope) {

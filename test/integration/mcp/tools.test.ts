@@ -42,7 +42,7 @@ describe('with the real agents', () => {
       expect(findings.slice(at)).toMatchObject([{ ...finding, run: 1, reviewer: at + 2, ticked: false }]);
       expect(approvals).toEqual([]);
       const commandLines = execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' });
-      expect(commandLines).toContain(owner.home.runtimes);
+      expect(commandLines).toContain('app-server');
       expect(commandLines).not.toContain(await tokenOf(owner, task, at + 2));
     }
   });
@@ -157,6 +157,7 @@ test('`devam mcp` serves any client the project of its directory, in pages, and 
     'search_history',
     'add_note',
     'add_memory',
+    'propose_task',
     'add_finding',
   ]);
   expect(await ask('read_task', { task })).toMatch(/^Error: Devam is not running/);

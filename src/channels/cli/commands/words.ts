@@ -7,6 +7,7 @@ import { newId } from '../../../platform/ids';
 import { attachOption, collect, keepingWords, ordinal, readAttachments, readWords } from '../arguments';
 import { fileLine, printSent } from '../format';
 import { paint, type Shell } from '../shell';
+import { readIssue } from './forge';
 import { addChoiceFlags, choicesFrom, type ChoiceFlags } from './run-options';
 
 interface NewFlags extends ChoiceFlags {
@@ -18,6 +19,7 @@ interface NewFlags extends ChoiceFlags {
   at?: string;
   every?: string;
   timeZone?: string;
+  issue?: string;
   addDir?: string[];
   attach?: string[];
 }
@@ -29,7 +31,8 @@ export function addWordCommands(program: Command, shell: Shell): void {
 
   addChoiceFlags(program.command('new'), t)
     .description(t`start a task in the project that holds this directory`)
-    .argument('<prompt...>', t`what to do, or - to read it from standard input`)
+    .argument('[prompt...]', t`what to do, or - to read it from standard input`)
+    .option('--issue <issue>', t`start from a GitHub issue: its number or URL`)
     .option('--agent <id>', t`claude, codex, shell, or the id of a custom agent`)
     .option('--worktree', t`work in a new git worktree`)
     .option('--add-dir <dir>', t`another directory that the agent may change; repeat it for more`, collect)
@@ -43,11 +46,13 @@ export function addWordCommands(program: Command, shell: Shell): void {
     .action(async (words: string[], options: NewFlags) => {
       const { agent, worktree, run: start, untilGreen, after, at, every, timeZone } = options;
       const directory = shell.io.cwd();
-      const prompt = await readWords(words, shell.io.stdin);
-      await keepingWords(shell, prompt, async () => {
+      const typed = await readWords(words, shell.io.stdin);
+      await keepingWords(shell, typed, async () => {
+        const goal =
+          options.issue === undefined ? { prompt: typed } : await readIssue(shell, options.issue, typed);
         const writer = start && !worktree ? await shell.call('task.writing', { directory }) : undefined;
         const sent = await shell.call('task.create', {
-          ...{ id: newId(), directory, prompt, agent, worktree, start, untilGreen },
+          ...{ id: newId(), directory, ...goal, agent, worktree, start, untilGreen },
           ...{ after, at, every, timeZone },
           addDirs: options.addDir?.map((folder) => shell.resolve(folder)),
           attachments: attached(options),

@@ -16,8 +16,8 @@ import { fileList, nameOfRun, paragraphs, quote } from '../../core/prose';
 import { authorOf, runNamed, runsOf } from '../../core/run-state';
 import type { Operation } from '../../core/work';
 import { answerForAgents, findingSummary } from '../../findings/describe-findings';
-import { briefOf, introOf, labelForAgents, placeOf } from '../../memory/brief';
-import { memoryOf } from '../../memory/lines';
+import { introOf, labelForAgents, placeOf, writeBrief } from '../../memory/brief';
+import { loadMemory, memoryOf } from '../../memory/lines';
 import { why } from '../../projects/why';
 import { searchText } from '../../search/search-text';
 import { summariseTask } from '../../tasks/task-summary';
@@ -29,12 +29,12 @@ export const readRecord: Operation<'mcp.read_task'> = async (
   { caller },
 ) => {
   const { context, own } = await resolveTask(work, caller, task);
-  if (run === undefined && turn === undefined) return pageOf(describeTask(context, own), offset);
+  if (run === undefined && turn === undefined) return pageOf(await describeTask(context, own), offset);
   const meant = run === undefined && own ? authorOf(context, own) : runNamed(context, run);
   return pageOf(describeTurn(context, meant, turn), offset);
 };
 
-function describeTask(context: TaskContext, own: Run | undefined): string {
+async function describeTask(context: TaskContext, own: Run | undefined): Promise<string> {
   const { status, runs } = summariseTask(context);
   const lines = runs.map(({ number, agentName, role, standing, turnCount }) => {
     const you = number === own?.number ? ' (you)' : '';
@@ -43,7 +43,7 @@ function describeTask(context: TaskContext, own: Run | undefined): string {
   const findings = context.project.store.find('finding', { taskId: context.task.id, state: 'open' });
   return paragraphs(
     `This task is ${status}. In its record, "I" is the person whose task it is.`,
-    briefOf(context),
+    await writeBrief(context),
     runs.length > 0 && `## Runs\n\n${lines.join('\n')}`,
     findings.length > 0 &&
       `## Open findings\n\n${findings.map((each) => `- ${findingSummary(each)}`).join('\n')}`,
@@ -88,7 +88,7 @@ function wordsOf(context: TaskContext, run: Run, turn: Turn) {
 
 export const readMemory: Operation<'mcp.read_memory'> = async (work, { task, offset }, { caller }) => {
   const { context } = await resolveTask(work, caller, task);
-  const lines = memoryOf(context).lines.map((line) => {
+  const lines = (await loadMemory(context)).lines.map((line) => {
     const kind = line.scope === 'project' ? `${line.kind}, for the whole project` : line.kind;
     const outcome = line.passed === undefined ? '' : line.passed ? 'passed: ' : 'failed: ';
     const text = line.steps?.map((step) => `\n${step.state}: ${step.text}`).join('') ?? line.text;
