@@ -112,8 +112,9 @@ export function newSocketPath(): string {
   return path.join(directory, newId());
 }
 
-/** Removes the socket file that a killed process left. */
+/** Removes the socket file that a killed process left. A named pipe goes with its process. */
 export function removeSocket(socket: string): void {
+  if (process.platform === 'win32') return;
   if (fs.lstatSync(socket, { throwIfNoEntry: false })?.isSocket()) fs.rmSync(socket, { force: true });
 }
 

@@ -1,7 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { msg } from '../../i18n/phrase';
-import { DevamError, hasCode, textOf } from '../../model/errors';
-import { visible } from '../../model/text';
+import { DevamError, hasCode } from '../../model/errors';
 import { shieldWords } from './arguments';
 import { addAgentCommands } from './commands/agents';
 import { addApprovalCommands } from './commands/approvals';
@@ -87,31 +86,21 @@ export async function runCommandLine(argv: string[], installation: Installation,
   // A reader that closes the pipe early, such as `head`, is no error, and must not end `devam serve`.
   io.stderr.on('error', () => undefined);
   io.stdout.on('error', (error) => {
-    if (!hasCode(error, 'EPIPE')) io.exitCode = report(error, shell);
+    if (!hasCode(error, 'EPIPE')) io.exitCode = shell.report(error);
   });
   try {
     await program.parseAsync(shieldWords(argv));
   } catch (error) {
-    io.exitCode = error instanceof CommanderError ? reportUsage(error, shell) : report(error, shell);
+    io.exitCode = error instanceof CommanderError ? reportUsage(error, shell) : shell.report(error);
   } finally {
     await shell.close();
   }
 }
 
-function report(error: unknown, shell: Shell): number {
-  const code = error instanceof DevamError ? error.code : 'internal';
-  const message = shell.t(textOf(error));
-  shell.io.stderr.write(
-    shell.json ? `${JSON.stringify({ error: { code, message } })}\n` : `devam: ${visible(message)}\n`,
-  );
-  if (code === 'no-owner') return exitCodes.noOwner;
-  return code === 'bad-input' || code === 'too-large' ? exitCodes.usage : exitCodes.failed;
-}
-
 function reportUsage(error: CommanderError, shell: Shell): number {
   const { t } = shell;
   if (error.exitCode === 0) return 0;
-  if (shell.json) return report(new DevamError('bad-input', error.message), shell);
+  if (shell.json) return shell.report(new DevamError('bad-input', error.message));
   if (error.code === 'commander.help') return exitCodes.usage;
 
   const [problem = '', hint = ''] = error.message.split('\n');

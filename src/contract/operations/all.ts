@@ -47,6 +47,3 @@ export type Contract = typeof operations;
 export function isOperation(name: string): name is keyof Contract {
   return Object.hasOwn(operations, name);
 }
-
-/** The route of the owner's socket. Its number changes only when an older client could be misread. */
-export const contractRoute = 'contract/1';
