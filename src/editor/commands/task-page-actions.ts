@@ -13,17 +13,11 @@ import { openTask } from './tasks';
 import { applyWorktree, removeWorktree, startPreview, updateWorktree } from './worktrees';
 
 /** Does what a task's page asks for. A failure goes back to the page, which shows it. */
-export function actForPage(services: Services, task: number, asked: PageAction): Promise<void> {
-  return act(services, task, asked).catch(ignoreCancellation);
+export async function actForPage(services: Services, task: number, asked: PageAction): Promise<void> {
+  await act(services, task, asked).catch(ignoreCancellation);
 }
 
-async function act(
-  services: Services,
-  task: number,
-  asked:
-    | PageAction
-    | { kind: 'log-in' | 'update' | 'preview' | 'remove-worktree' | 'pull-request'; run?: number },
-): Promise<void> {
+async function act(services: Services, task: number, asked: PageAction): Promise<void> {
   const subject = { task, run: 'run' in asked ? asked.run : undefined };
   switch (asked.kind) {
     case 'continue':

@@ -8,7 +8,7 @@ import { newId } from '../../../src/platform/ids';
 import { homeAt } from '../../../src/platform/paths';
 import { endProcessTree, signalProcess } from '../../../src/platform/processes';
 import { agentEnvironment } from '../agent-home';
-import { launchBrowser } from '../browser';
+import { launchBrowser } from '../launch-browser';
 import { startModel } from '../model/server';
 import { repository, root } from '../scratch';
 import { until } from '../until';
