@@ -1,7 +1,8 @@
 import { claimForPerson } from '../../changes/claims';
 import { Contents } from '../../changes/contents';
 import { listKeepers } from '../../keeper/folder';
-import { staleWatchOf } from '../checks/stale';
+import { realPath } from '../../platform/paths';
+import { noteSavedFile, staleWatchOf } from '../checks/stale';
 import { markSeen } from '../core/task-state';
 import type { Operation } from '../core/work';
 
@@ -22,7 +23,7 @@ export const noteWindow: Operation<'caller.state'> = async (work, { focused, wat
 
 export const noteSave: Operation<'caller.saved'> = (work, { file }) => {
   const { home } = work.options;
-  staleWatchOf(work).touched(file);
+  noteSavedFile(work, realPath(file));
   for (const id of new Set(listKeepers(home).map(({ projectId }) => projectId)))
     claimForPerson(new Contents(home.contents(id)), file);
 };

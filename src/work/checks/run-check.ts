@@ -1,11 +1,15 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
+import { ClaimLog, removeSpentClaims } from '../../changes/claims';
 import { directoryMissing } from '../../changes/git';
 import { msg } from '../../i18n/phrase';
 import type { Check } from '../../model/check';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Turn } from '../../model/turn';
+import { newId } from '../../platform/ids';
+import { makePrivateDirectory } from '../../platform/paths';
 import { put, type Change } from '../../store/change';
 import { portVariables } from '../changes/ports';
 import { runCommand } from '../changes/shell-command';
@@ -16,7 +20,7 @@ import { perWork, type Operation, type Work } from '../core/work';
 import { recordReport } from '../memory/reports';
 import { spreadNews } from '../runs/sync-keeper';
 import { OutputExcerpt } from './failure-text';
-import { filesIn } from './stale';
+import { filesIn, wasInUse } from './stale';
 import { suggestionsFor } from './suggest';
 
 /** A check, and a fingerprint of the files as it left them. */
@@ -26,11 +30,17 @@ export interface Checked {
 }
 
 /** The owner's checks. Two never run in one directory at once, as they would share its build output. */
-export const checksOf = perWork(() => ({
-  turns: new Map<string, LimitFunction>(),
-  underWay: new Set<Promise<unknown>>(),
-  closing: new AbortController(),
-}));
+export const checksOf = perWork(({ options }) => {
+  // A check's claim on its directory lasts while its file here exists, and a killed owner leaves its files behind.
+  const markers = path.join(options.home.root, 'checks');
+  fs.rmSync(markers, { recursive: true, force: true });
+  return {
+    markers,
+    turns: new Map<string, LimitFunction>(),
+    underWay: new Set<Promise<unknown>>(),
+    closing: new AbortController(),
+  };
+});
 
 export const checkNow: Operation<'check.run'> = async (work, { task, run: number }) => {
   const context = followRedirects(await work.projects.task(task));
@@ -48,8 +58,7 @@ export const checkNow: Operation<'check.run'> = async (work, { task, run: number
     const wasAtRest = turn?.id === before?.id && before?.state !== 'running';
     // A turn keeps the result for the files that it left, unless this is another go at the same files.
     const isTurns = wasAtRest && !stored.checkDue && (!turn?.check || stored.checkedFiles === checked.files);
-    const result = wasAtRest ? checked : { ...checked, files: undefined };
-    project.commit(context.task, recordCheck(project, result, stored, isTurns ? turn : undefined));
+    project.commit(context.task, recordCheck(project, checked, stored, isTurns ? turn : undefined));
   }
   await spreadNews(work, project, context.task.id);
   return checked.check;
@@ -82,15 +91,18 @@ export async function runCheck(
   turns.set(directory, inTurn);
   const checking = inTurn(async (): Promise<Checked | undefined> => {
     const startedAt = work.options.now();
+    const before = await filesIn(project, directory);
     const excerpt = new OutputExcerpt();
-    const { status, timedOut } = await runCommand({
-      command,
-      directory,
-      environment,
-      signal: cancelled,
-      timeoutMs: checkTimeout * 1000,
-      onOutput: (chunk) => excerpt.add(chunk),
-    });
+    const { status, timedOut } = await claimingWrites(work, project, directory, () =>
+      runCommand({
+        command,
+        directory,
+        environment,
+        signal: cancelled,
+        timeoutMs: checkTimeout * 1000,
+        onOutput: (chunk) => excerpt.add(chunk),
+      }),
+    );
     if (cancelled.aborted) return undefined;
     if (timedOut)
       excerpt.add(`\nThe check timed out after ${checkTimeout} s (devam.checkTimeout), and was ended.`);
@@ -98,11 +110,33 @@ export async function runCheck(
     const output =
       excerpt.finish(passed) || (passed ? '' : `It printed nothing, and its exit status was ${status}.`);
     const check = { command, directory, passed, output, startedAt, endedAt: work.options.now() };
-    const files = await filesIn(project, directory);
-    return { check: timedOut ? { ...check, timedOut } : check, files };
+    // What changed meanwhile is the check's own doing, unless someone else was at work there.
+    const after = await filesIn(project, directory);
+    const isFresh = after === before || !wasInUse(work, project, directory, startedAt);
+    return { check: timedOut ? { ...check, timedOut } : check, files: isFresh ? after : undefined };
   });
   underWay.add(checking);
   return checking.finally(() => underWay.delete(checking));
+}
+
+/** Lets the turns that are open in `directory` know that what is written during `action` may not be their agent's. */
+async function claimingWrites<T>(
+  work: Work,
+  { contents }: OpenProject,
+  directory: string,
+  action: () => Promise<T>,
+): Promise<T> {
+  const id = newId();
+  const inUseWhile = path.join(makePrivateDirectory(checksOf(work).markers), id);
+  fs.writeFileSync(inUseWhile, '');
+  const log = new ClaimLog(contents, id);
+  try {
+    log.add({ type: 'opened', at: Date.now(), directory, author: 'agent', inUseWhile });
+    return await action().finally(() => log.add({ type: 'closed', at: Date.now() }));
+  } finally {
+    fs.rmSync(inUseWhile, { force: true });
+    removeSpentClaims(contents);
+  }
 }
 
 /** A result goes to its run, to the task's memory, and to `turn` if it is about the files as that left them. */

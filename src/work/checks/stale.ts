@@ -19,6 +19,28 @@ export function noticeStaleChecks(project: OpenProject, taskIds: string[]): Prom
   );
 }
 
+/** The latest files that the person saved in the editor. */
+const savesOf = perWork((): { file: string; at: number }[] => []);
+const mostSaves = 100;
+
+export function noteSavedFile(work: Work, file: string): void {
+  const saves = savesOf(work);
+  if (saves.push({ file, at: work.options.now() }) > mostSaves) saves.shift();
+  staleWatchOf(work).touched(file);
+}
+
+/** Whether the person or an agent may have written in `directory` since that time. */
+export function wasInUse(work: Work, { store }: OpenProject, directory: string, since: number): boolean {
+  const turns = [
+    ...store.pick('turn', ['runId'], { state: 'running' }),
+    ...store.pick('turn', ['runId'], { endedAt: { from: since + 1 } }),
+  ];
+  return (
+    savesOf(work).some(({ file, at }) => at >= since && isInside(directory, file)) ||
+    store.count('run', { id: turns.map(({ runId }) => runId), role: 'work', directory }) > 0
+  );
+}
+
 /** Looks for stale checks wherever a task has just done something, or the person may have. */
 export const staleWatchOf = perWork((work: Work) => {
   let [tasks, files] = [new Set<number>(), new Set<string>()];

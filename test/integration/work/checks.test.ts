@@ -67,7 +67,6 @@ test('a turn that changed files is checked, and the result is in the turn, the m
   });
   expect(checksOf(await owner.show(1))).toEqual([false, undefined, true]);
 
-  await owner.call('caller.saved', { file: path.join(owner.repo, 'state') });
   await owner.begin('@WRITE other.txt another task', { agent: 'codex' });
   await until(async () => (await owner.call('task.summary', { task: 1 })).check.state === 'stale');
   await expect(owner.call('check.run', { task: 1 }, { insideRun: true })).rejects.toMatchObject({
@@ -146,6 +145,22 @@ test('a new turn or a stop ends a running check, and the time limit ends all tha
     output: expect.stringMatching(/^begun\s+.*timed out/),
   });
   expect(identify(Number(runs()[0]))).toBeUndefined();
+});
+
+test("a result is stale if the person saved a file meanwhile, and a check's file is not simply another agent's", async () => {
+  const { owner, runs, hold } = await withCheck();
+  const release = hold();
+  await owner.begin('@WRITE notes.txt a');
+  await until(() => runs().length === 1);
+  fs.writeFileSync(path.join(owner.repo, 'notes.txt'), 'saved meanwhile');
+  await owner.call('caller.saved', { file: path.join(owner.repo, 'notes.txt') });
+  await owner.begin('@RUN touch ~/begun; until ls | grep -q overa; do sleep 0.02; done', { agent: 'codex' });
+  await until(() => fs.existsSync(path.join(owner.environment.HOME, 'begun')));
+  release();
+  expect((await owner.settled(1)).check).toMatchObject({ state: 'stale', passed: true });
+  expect((await owner.settled(2)).runs[0].turns[0].files).toMatchObject([
+    { path: 'coverage.txt', marks: ['overlap'] },
+  ]);
 });
 
 test('with no check set, the manifest suggests one and nothing runs', async () => {

@@ -44,7 +44,10 @@ export function addWordCommands(program: Command, shell: Shell): void {
     .option('--time-zone <zone>', t`whose clocks those go by (default: this computer's)`)
     .addOption(attachOption(t))
     .action(async (words: string[], options: NewFlags) => {
-      const { agent, worktree, run: start, untilGreen, after, at, every, timeZone } = options;
+      const { agent, worktree, run: start, untilGreen, after, at, every } = options;
+      // The owner may have been started elsewhere, or before a journey.
+      const timeZone =
+        options.timeZone ?? ((at ?? every) && Intl.DateTimeFormat().resolvedOptions().timeZone);
       const directory = shell.io.cwd();
       const typed = await readWords(words, shell.io.stdin);
       await keepingWords(shell, typed, async () => {
