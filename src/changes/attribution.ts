@@ -43,13 +43,15 @@ const quietMs = 2000;
 /** Decides who made each of a file's steps, from the claims of all who were at work. */
 export class Attributor {
   private readonly namers = new Map<Command, (file: string) => boolean>();
+  /** By composed name: on macOS git composes a name that the disk has decomposed. */
   private readonly edits = new Map<Claims, Map<string, number[]>>();
 
   constructor(private readonly evidence: TurnEvidence) {
     for (const claims of [evidence.own, evidence.person, ...evidence.others]) {
       const times = new Map<string, number[]>();
       for (const { at, files } of claims.edits)
-        for (const file of files) times.set(file, [...(times.get(file) ?? []), at]);
+        for (const file of new Set(files.map((name) => name.normalize())))
+          times.set(file, [...(times.get(file) ?? []), at]);
       this.edits.set(claims, times);
     }
   }
@@ -134,7 +136,7 @@ export class Attributor {
   private editTimes(claims: Claims, file: string): number[] {
     const times = this.edits.get(claims);
     if (!times?.size || file === path.dirname(file)) return [];
-    return [...(times.get(file) ?? []), ...this.editTimes(claims, path.dirname(file))];
+    return [...(times.get(file.normalize()) ?? []), ...this.editTimes(claims, path.dirname(file))];
   }
 }
 

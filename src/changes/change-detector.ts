@@ -38,8 +38,9 @@ export class ChangeDetector {
     const clean = await this.cleanEntries(previous, renewing);
     const disk = new Disk(this.context.directory);
     const changed: string[] = [];
-    await inSlices(previous, ([name, entry]) => {
-      if (!renewing && clean.has(entry)) return;
+    const unwatched: [string, CheckpointEntry][] = [];
+    previous.forEach((entry, name) => (renewing || !clean.has(entry)) && unwatched.push([name, entry]));
+    await inSlices(unwatched, ([name, entry]) => {
       const stat = entry.fresh ? undefined : disk.stat(name);
       if (typeof stat === 'object' && matches(entry, stat)) return;
       changed.push(name);

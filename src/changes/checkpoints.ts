@@ -1,7 +1,10 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { hasCode } from '../model/errors';
-import type { FileChange } from '../model/file-change';
+import type { FileChange, FileVersion } from '../model/file-change';
+import { limits } from '../model/limits';
+import { realPath } from '../platform/paths';
 import { ChangeDetector } from './change-detector';
 import {
   differencesBetween,
@@ -10,12 +13,12 @@ import {
   type Checkpoint,
   type CheckpointEntry,
 } from './checkpoint';
-import { realNames } from './claims';
 import { hashOf, type Contents } from './contents';
 import { Copies, lastsOneTurn } from './copies';
 import { toFileChanges, type Difference } from './file-changes';
 import type { GitContext } from './git';
-import { changesByGit, type GitChange } from './git-history';
+import { changesByGit } from './git-history';
+import type { LastListing } from './listing';
 import { locate, realDirectory } from './locate';
 import { Repositories } from './repositories';
 import { scan } from './scan';
@@ -37,6 +40,7 @@ export class Checkpoints {
   /** Of the added directories, and the other worktrees that the agent has moved to. */
   private readonly others = new Map<string, Checkpoints>();
   private latest: Checkpoint['files'] | undefined;
+  private listing: LastListing | undefined;
   private readSinceCached = 0;
 
   constructor(
@@ -45,7 +49,7 @@ export class Checkpoints {
     /** Shared with the other worktrees' checkpoints, so that copies are never dropped during a scan. */
     private readonly inOrder = pLimit(1),
   ) {
-    this.directory = realNames(context.directory).at(-1) ?? context.directory;
+    this.directory = realPath(context.directory);
     this.detector = new ChangeDetector(context);
   }
 
@@ -65,7 +69,7 @@ export class Checkpoints {
     const brought = await this.brought(before, after, differences);
     return differences.map((difference) => {
       const how = brought.get(difference.path);
-      const byGit = !!how && isOnly(how, difference);
+      const byGit = !!how?.isAll;
       return { ...difference, byGit, marks: how && !byGit ? ['git'] : [] };
     });
   }
@@ -89,6 +93,7 @@ export class Checkpoints {
 
   /** The checkpoints of the worktree that holds `folder`, if it is one of this repository's. */
   async ofWorktree(folder: string): Promise<Checkpoints | undefined> {
+    if (realPath(folder) === this.directory) return this;
     const { environment } = this.context;
     const [here, there] = await Promise.all([
       locate(this.directory, environment),
@@ -136,7 +141,7 @@ export class Checkpoints {
   close(): void {
     for (const each of [this, ...this.others.values()]) {
       each.detector.close();
-      each.latest = undefined;
+      each.latest = each.listing = undefined;
     }
     this.copies.close();
   }
@@ -145,7 +150,7 @@ export class Checkpoints {
     const directory = await realDirectory(this.context.directory);
     const cache = path.join(this.context.contents.directory, 'caches', hashOf(Buffer.from(directory)));
     const previous = this.latest ?? (await this.cached(cache));
-    const { checkpoint, read } = await scan(
+    const { checkpoint, read, listing } = await scan(
       {
         ...this.context,
         directory,
@@ -154,8 +159,10 @@ export class Checkpoints {
         repositories: this.repositories,
       },
       previous,
+      this.listing,
     );
     this.latest = checkpoint.files;
+    this.listing = listing;
     this.readSinceCached += read;
     if (this.readSinceCached > checkpoint.files.size * staleShare) {
       const files = new Map([...checkpoint.files].filter(([, { temporary }]) => !temporary));
@@ -184,18 +191,38 @@ export class Checkpoints {
     before: Checkpoint,
     after: Checkpoint,
     differences: Difference[],
-  ): Promise<Map<string, GitChange>> {
-    const brought = new Map<string, GitChange>();
+  ): Promise<Map<string, { isAll: boolean }>> {
+    const brought = new Map<string, { isAll: boolean }>();
     for (const history of after.histories) {
       const inside = differences.filter((file) => file.path.startsWith(history.prefix));
-      if (inside.length === 0) continue;
-      const context = { ...this.context, directory: path.resolve(this.context.directory, history.prefix) };
       const earlier = before.histories.find(({ prefix }) => prefix === history.prefix);
-      const known = await changesByGit(context, earlier, history, inside);
-      for (const [name, how] of known ?? inside.map((file) => [file.path, {}] as const))
-        brought.set(name, how);
+      if (inside.length === 0 || (isDeepStrictEqual(earlier, history) && !history.stashes?.length)) continue;
+      const context = { ...this.context, directory: path.resolve(this.context.directory, history.prefix) };
+      const files = [];
+      for (const file of inside)
+        files.push({
+          path: file.path,
+          from: await this.blobsOf(file.before),
+          to: await this.blobsOf(file.after),
+        });
+      const known = await changesByGit(context, earlier, history, files);
+      for (const { path: name, from, to } of files) {
+        const how = known ? known.get(name) : {};
+        if (how)
+          brought.set(name, {
+            isAll: !!how.exact && from.includes(how.exact.from) && to.includes(how.exact.to),
+          });
+      }
     }
     return brought;
+  }
+
+  /** The blobs that git may have written a file from. With `core.autocrlf` it has LF where the file has CRLF. */
+  private async blobsOf(version: FileVersion | undefined): Promise<(string | undefined)[]> {
+    const bytes =
+      version?.hash && version.size <= limits.textBytes ? await this.copies.read(version.hash) : undefined;
+    if (!bytes?.includes('\r\n')) return [version?.hash];
+    return [version?.hash, hashOf(Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'))];
   }
 }
 
@@ -203,8 +230,4 @@ const isCopiedEachTurn = ({ temporary, size }: CheckpointEntry) => temporary && 
 
 function hashesIn(files: Checkpoint['files']): string[] {
   return [...files.values()].flatMap(({ hash }) => hash ?? []);
-}
-
-function isOnly({ exact }: GitChange, { before, after }: Difference): boolean {
-  return !!exact && exact.from === before?.hash && exact.to === after?.hash;
 }

@@ -182,6 +182,8 @@ const [mostWords, longestWord, mostUnknowns] = [300, 300, 3];
 export function pathWordsIn(line: string): string[] {
   const words = line
     .replace(/["'](?=\$)|(?<=\$\w+|\})["']/g, '')
+    .replaceAll(path.sep, '/')
+    .normalize()
     .split(/[\s"'`;|&<>()=]+/)
     .filter((word) => word.length <= longestWord && !word.startsWith('-'))
     .map((word) => word.replace(unknown, '*').replace(/^\.\//, ''))
@@ -194,6 +196,6 @@ export function pathWordsIn(line: string): string[] {
 /** Whether one of `words` is the end of a file's path. The command may have changed its directory, so no more is asked. */
 export function fileMatcher(words: string[]): (file: string) => boolean {
   const patterns = words.map((word) => word.replace(/[^\w*]/g, '\\$&').replaceAll('*', '[^/]*'));
-  const pattern = new RegExp(`(?:^|/)(?:${patterns.join('|')})$`);
-  return (file) => pattern.test(file.replaceAll(path.sep, '/'));
+  const pattern = new RegExp(`(?:^|/)(?:${patterns.join('|')})$`, process.platform === 'linux' ? '' : 'i');
+  return (file) => pattern.test(file.replaceAll(path.sep, '/').normalize());
 }

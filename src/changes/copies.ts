@@ -32,15 +32,19 @@ export class Copies {
     if (!hash) return version;
     this.lease.add([hash]);
     if (this.contents.has(hash)) return version;
+    const bytes = await this.read(hash);
+    if (!bytes) return { mode, size, skipped: 'unreadable' };
+    this.contents.put(hash, bytes);
+    return version;
+  }
+
+  async read(hash: string): Promise<Buffer | undefined> {
+    const holder = (stores: Contents[]) => stores.find((store) => store.has(hash));
     // A lost keeper's copies are in its own folder.
     const all = path.dirname(this.lease.temporary);
-    const stores = (fs.existsSync(all) ? fs.readdirSync(all) : []).flatMap((id) =>
-      storesIn(path.join(all, id)),
-    );
-    const source = [this.forTurn, this.forSession, ...stores].find((store) => store.has(hash));
-    if (!source) return { mode, size, skipped: 'unreadable' };
-    this.contents.put(hash, await source.read(hash));
-    return version;
+    const others = () =>
+      (fs.existsSync(all) ? fs.readdirSync(all) : []).flatMap((id) => storesIn(path.join(all, id)));
+    return (holder([this.contents, this.forTurn, this.forSession]) ?? holder(others()))?.read(hash);
   }
 
   endTurn(): Promise<void> {

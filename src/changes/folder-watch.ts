@@ -39,7 +39,7 @@ export class FolderWatch {
   }
 
   timesOf(name: string): number[] {
-    return this.times.get(name) ?? [];
+    return this.times.get(name.normalize()) ?? [];
   }
 
   /** Drops what happened before `time`. */
@@ -85,7 +85,7 @@ export class FolderWatch {
     // Some file systems keep whole seconds only.
     const trusted = changed <= now && changed > now - deliveryMs && changed % 1000 !== 0;
     const times = new Set([...this.timesOf(name), trusted ? Math.floor(changed) : now]);
-    this.times.set(name, [...times].toSpliced(1, Math.max(0, times.size - mostTimes)));
+    this.times.set(name.normalize(), [...times].toSpliced(1, Math.max(0, times.size - mostTimes)));
     this.dirty = true;
     this.onWrite(name);
   }

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { GitPosition } from '../model/file-change';
-import type { Difference } from './file-changes';
 import { gitText, gitTextIfAny, rawDiff, unlessGitFails, type GitContext } from './git';
 
 /** A repository's state at a checkpoint, with its recent reflog. */
@@ -65,8 +64,14 @@ export async function readGitHistory(
   };
 }
 
+/** A file that differs between two checkpoints, with the blobs that it may now be. */
+interface ChangedFile {
+  path: string;
+  to: (string | undefined)[];
+}
+
 /** What git itself did to a file. `exact` holds its blobs when git alone can have made the change. */
-export interface GitChange {
+interface GitChange {
   exact?: { from: string | undefined; to: string | undefined };
 }
 
@@ -78,7 +83,7 @@ export async function changesByGit(
   context: GitContext,
   before: GitHistory | undefined,
   after: GitHistory,
-  differences: Difference[],
+  differences: ChangedFile[],
 ): Promise<Map<string, GitChange> | undefined> {
   const { spans, ownCommits } = spansBetween(before, after);
   if (after.merging && after.head && after.merging !== before?.merging) {
@@ -165,7 +170,7 @@ type Blobs = { name: string; from: string | undefined; to: string | undefined }[
 async function stashedOrSquashed(
   context: GitContext,
   { before, after, ownCommits }: { before: GitHistory; after: GitHistory; ownCommits: Set<string> },
-  differences: Difference[],
+  differences: ChangedFile[],
 ): Promise<Map<string, GitChange>> {
   const changed = new Map(differences.map((file) => [file.path.slice(after.prefix.length), file]));
   const brought = new Map<string, GitChange>();
@@ -176,7 +181,7 @@ async function stashedOrSquashed(
       if (changed.has(name)) brought.set(after.prefix + name, { exact });
     }
   };
-  const arrived = ({ name, to }: Blobs[number]) => changed.has(name) && changed.get(name)?.after?.hash === to;
+  const arrived = ({ name, to }: Blobs[number]) => changed.get(name)?.to.includes(to);
   const allChanged = (files: Blobs) => files.every(({ name }) => changed.has(name));
   const mergedAnew = after.autoMerge !== undefined && after.autoMerge !== before.autoMerge;
 

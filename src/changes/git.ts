@@ -5,6 +5,7 @@ import path from 'node:path';
 import { msg, type Text } from '../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
+import { findExecutable } from '../platform/find-executable';
 import { splitRecords } from './file-names';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -27,10 +28,11 @@ interface Options {
 }
 
 /** Runs git. Every call goes through here. Resolves to its output, or rejects with a `GitError`. */
-export function git(context: GitContext, args: string[], options: Options = {}): Promise<Buffer> {
+export async function git(context: GitContext, args: string[], options: Options = {}): Promise<Buffer> {
   const { directory } = context;
+  const program = process.platform === 'win32' ? await gitOnWindows(context.environment) : 'git';
   return new Promise((resolve, reject) => {
-    const child = spawn('git', [...leaveNoTrace, ...(options.hooks ? [] : noHooks), ...args], {
+    const child = spawn(program, [...always, ...(options.hooks ? [] : noHooks), ...args], {
       cwd: directory,
       env: {
         ...withoutGitOverrides(context.environment),
@@ -116,7 +118,18 @@ export function directoryMissing(directory: string): DevamError {
   );
 }
 
-const leaveNoTrace = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
+/** Windows would look for `git` in the repository first. */
+async function gitOnWindows(environment: Environment): Promise<string> {
+  const program = await findExecutable('git', environment as Record<string, string>);
+  if (program) return program.file;
+  throw notInstalled();
+}
+
+const notInstalled = () =>
+  new GitError(msg`Git was not found on the PATH. Install git, then try again.`, 'not-installed');
+
+/** Git for Windows stops at 260 characters unless it is told otherwise, and a worktree's paths are longer than the checkout's. */
+const always = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'core.longpaths=true'];
 const noHooks = ['-c', `core.hooksPath=${os.devNull}`];
 
 /** What a hook or an alias that started the editor may have left, and which would redirect git. */
@@ -130,7 +143,7 @@ function withoutGitOverrides(environment: Environment): Environment {
 function failureToStart(error: Error, directory: string): Error {
   if (!fs.existsSync(directory)) return directoryMissing(directory);
   return hasCode(error, 'ENOENT')
-    ? new GitError(msg`Git was not found on the PATH. Install git, then try again.`, 'not-installed')
+    ? notInstalled()
     : new GitError(msg`Git could not run in ${directory}: ${messageOf(error)}`, -1);
 }
 

@@ -25,7 +25,9 @@ export async function leftOut(timelines: Timeline[], evidence: TurnEvidence): Pr
   const isTracked = (file: string) =>
     timelines.some(({ opening, latest }) => {
       const name = path.relative(opening.folder, file).replaceAll(path.sep, '/');
-      return [opening, latest].some(({ files }) => files.get(name)?.ignored === false);
+      return [opening, latest].some(
+        ({ files }) => (files.get(name) ?? files.get(name.normalize()))?.ignored === false,
+      );
     });
   const edited = evidence.own.edits
     .flatMap(({ files }) => files)

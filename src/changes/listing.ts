@@ -4,8 +4,9 @@ import path from 'node:path';
 import { msg } from '../i18n/phrase';
 import { DevamError, hasCode } from '../model/errors';
 import { limits } from '../model/limits';
-import { makePrivateDirectory } from '../platform/paths';
-import type { Checkpoint, CheckpointEntry } from './checkpoint';
+import { newId } from '../platform/ids';
+import { makePrivateDirectory, realPath } from '../platform/paths';
+import type { Checkpoint } from './checkpoint';
 import type { Contents } from './contents';
 import { Disk } from './disk';
 import { decodeName, onDisk, splitRecords } from './file-names';
@@ -16,12 +17,23 @@ import type { Repositories } from './repositories';
 /** Git lists half a million files in a few seconds. A folder that takes this long is far past the limit. */
 const listingMs = 30_000;
 
-/** A directory's files, split into those that the previous checkpoint has and the new ones, so that no name is held twice. */
-export interface Listing {
-  known: Set<CheckpointEntry>;
+/** What one listing leaves for the next, so that an index that has not changed is not read again. */
+export interface LastListing {
+  /** By the prefix of each repository: its tracked files, and the state of the index that named them. */
+  tracked: ReadonlyMap<string, { index: string; names: ReadonlySet<string> }>;
+  /** The names that its checkpoint does not simply hold as tracked files. Only these can come or go without the index changing. */
+  loose: ReadonlySet<string>;
+}
+
+export interface Listing extends Pick<LastListing, 'tracked'> {
+  has(name: string): boolean;
+  /** The names that are listed, and that the previous checkpoint lacks. */
   added: Set<string>;
-  /** Those of either kind that git does not track. */
+  /** The names of the previous checkpoint that may have become listed or unlisted. */
+  doubtful: Iterable<string>;
   untracked: Set<string>;
+  /** The nested repositories and worktrees, which are names of no file. */
+  folders: string[];
   histories: GitHistory[];
 }
 
@@ -30,39 +42,79 @@ export async function listDirectory(
   { directory, environment, repositories }: GitContext & { repositories: Repositories },
   { directory: own, scratch }: Contents,
   previous: Checkpoint['files'],
+  last?: LastListing,
 ): Promise<Listing> {
   const ownPrefix = `${path.relative(directory, own).replaceAll(path.sep, '/')}/`;
   const disk = new Disk(directory);
-  const listing: Listing = { known: new Set(), added: new Set(), untracked: new Set(), histories: [] };
-  const prefixes = new Set(['']);
+  const tracked = new Map<string, { index: string; names: ReadonlySet<string> }>();
+  const [added, untracked, prefixes] = [new Set<string>(), new Set<string>(), new Set([''])];
+  const [folders, histories]: [string[], GitHistory[]] = [[], []];
+  let count = 0;
 
   for (const prefix of prefixes) {
     const context = { directory: path.resolve(directory, prefix), environment };
     const repository = await repositories.read(context, prefix);
     if (!repository && isHomeOrRoot(context))
       throw tooLarge(directory, msg`It is a home folder or a whole disk.`);
+    const index = repository ? indexStateIn(repository.folders.own) : '';
+    const known = last?.tracked.get(prefix);
+    const isKnown = known?.index === index;
     const files = repository
-      ? await listRepository(context, scratch, repository.folders.objects)
+      ? await listRepository(context, scratch, { objects: repository.folders.objects, withTracked: !isKnown })
       : { untracked: await listPlainFolder(context, scratch), tracked: [] };
-    if (repository) listing.histories.push(repository.history);
+    if (repository) histories.push(repository.history);
 
-    for (const found of [files.untracked, files.tracked]) {
-      for (const listed of found) {
-        const entry = previous.get(prefix + listed);
-        if (found === files.untracked) listing.untracked.add(prefix + listed);
-        if (entry) {
-          listing.known.add(entry);
-        } else {
-          const name = prefix + listed.replace(/\/$/, '');
-          if (!disk.stat(`${name}/.git`)) {
-            if (!name.startsWith(ownPrefix)) listing.added.add(name);
-          } else if (!repository || !isLinkedWorktree(disk, name)) prefixes.add(`${name}/`);
-        }
-        if (listing.known.size + listing.added.size > limits.fileCount) throw tooLarge(directory);
+    const others = Array.from(files.untracked, (name) => prefix + name);
+    const entry = isKnown
+      ? known
+      : { index, names: new Set(Array.from(files.tracked, (name) => prefix + name)) };
+    tracked.set(prefix, entry);
+    if ((count += others.length + entry.names.size) > limits.fileCount) throw tooLarge(directory);
+    for (const name of others) untracked.add(name);
+    const unsettled = isKnown && last ? [...last.loose].filter((name) => entry.names.has(name)) : entry.names;
+    for (const listed of [...others, ...unsettled]) {
+      if (previous.has(listed)) continue;
+      const name = listed.replace(/\/$/, '');
+      if (!disk.stat(`${name}/.git`)) {
+        if (!name.startsWith(ownPrefix)) added.add(name);
+        continue;
       }
+      folders.push(name);
+      if (!repository || !isLinkedWorktree(disk, name)) prefixes.add(`${name}/`);
     }
   }
-  return listing;
+
+  const lists = [untracked, ...Array.from(tracked.values(), ({ names }) => names)];
+  const isAsBefore =
+    last?.tracked.size === tracked.size &&
+    [...tracked].every(([at, entry]) => last.tracked.get(at) === entry);
+  const doubtful = isAsBefore ? last.loose : previous.keys();
+  return {
+    has: (name) => lists.some((list) => list.has(name)),
+    added,
+    doubtful,
+    untracked,
+    folders,
+    histories,
+    tracked,
+  };
+}
+
+/** An index ends in its own checksum, unless git has been told to skip that. */
+function indexStateIn(gitDirectory: string): string {
+  let descriptor;
+  try {
+    descriptor = fs.openSync(path.join(gitDirectory, 'index'), 'r');
+    const { ino, size, ctimeMs } = fs.fstatSync(descriptor);
+    const checksum = Buffer.alloc(20);
+    fs.readSync(descriptor, checksum, 0, checksum.length, Math.max(0, size - checksum.length));
+    return `${ino} ${size} ${ctimeMs} ${checksum.toString('hex')}`;
+  } catch {
+    // There is none yet, or git is replacing it. No later state will equal this one.
+    return newId();
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
 }
 
 /** A worktree inside a checkout is another place of work, with turns of its own. */
@@ -73,15 +125,18 @@ function isLinkedWorktree(disk: Disk, folder: string): boolean {
 }
 
 /** The files that git tracks or would offer to add. A nested repository is one name, perhaps ending in a slash. */
-export async function listRepository(context: GitContext, scratch: string, objects?: string) {
+export async function listRepository(
+  context: GitContext,
+  scratch: string,
+  { objects, withTracked = true }: { objects?: string; withTracked?: boolean } = {},
+) {
   const variables = await privateObjectVariables(context, scratch, objects);
-  const output = await listFiles(context, ['-t', '--cached', '--sparse'], variables).catch(
-    (error: unknown) => {
-      const predatesSparse = error instanceof GitError && error.status === 129;
-      if (predatesSparse) return listFiles(context, ['-t', '--cached'], variables);
-      throw error;
-    },
-  );
+  const which = withTracked ? ['-t', '--cached'] : ['-t'];
+  const output = await listFiles(context, [...which, '--sparse'], variables).catch((error: unknown) => {
+    const predatesSparse = error instanceof GitError && error.status === 129;
+    if (predatesSparse) return listFiles(context, which, variables);
+    throw error;
+  });
   // Each name follows a tag and a space. The untracked ones come first, and their tag is a question mark.
   let end = 0;
   while (output[end] === '?'.charCodeAt(0)) end = output.indexOf(0, end) + 1;
@@ -142,9 +197,7 @@ export function tooLarge(
 
 export function isHomeOrRoot({ directory, environment }: GitContext): boolean {
   const homes = [environment.HOME, environment.USERPROFILE, os.homedir()];
-  return (
-    path.dirname(directory) === directory || homes.some((home) => home && path.resolve(home) === directory)
-  );
+  return path.dirname(directory) === directory || homes.some((home) => home && realPath(home) === directory);
 }
 
 async function listFiles(

@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode } from '../model/errors';
 import type { GitPosition } from '../model/file-change';
+import { realPath } from '../platform/paths';
 import { directoryMissing, GitError, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
 
 export interface Location {
@@ -16,13 +17,8 @@ export interface Location {
 /** Which project a folder belongs to, in real paths. */
 export async function locate(folder: string, environment: Environment): Promise<Location> {
   const context = { directory: await realDirectory(folder), environment };
-  const checkout = await checkoutOf(context);
-  if (!checkout) return { root: context.directory, checkout: context.directory };
-
-  const folders = (await gitText(context, ['rev-parse', '--git-dir', '--git-common-dir'])).split('\n');
-  const [own, repository = ''] = await Promise.all(
-    folders.map((each) => fs.realpath(path.resolve(context.directory, each))),
-  );
+  const { checkout, own, common: repository } = (await foldersOf(context)) ?? {};
+  if (!checkout || !repository) return { root: context.directory, checkout: context.directory };
   const root = own === repository ? checkout : await mainCheckout(repository, environment);
   return { root: root ?? checkout, checkout, repository };
 }
@@ -52,10 +48,32 @@ export function commitOf(context: GitContext, revision: string): Promise<string 
 
 /** The top of the work tree around a folder. There is none where git is missing, or ignores the whole folder. */
 export async function checkoutOf(context: GitContext): Promise<string | undefined> {
+  return (await foldersOf(context))?.checkout;
+}
+
+/** A work tree's top, its own git directory, the one that it shares with the other worktrees, and its objects. */
+export interface Folders {
+  checkout: string;
+  own: string;
+  common: string;
+  objects: string;
+}
+
+export async function foldersOf(context: GitContext): Promise<Folders | undefined> {
   try {
-    const top = await fs.realpath(await gitText(context, ['rev-parse', '--show-toplevel']));
-    if (top === (await fs.realpath(context.directory))) return top;
-    return (await gitTextIfAny(context, ['check-ignore', '--quiet', '.'])) === undefined ? top : undefined;
+    const args = ['rev-parse', '--git-dir', '--git-common-dir', '--git-path', 'objects', '--show-toplevel'];
+    const [own = '', common = '', objects = '', ...top] = (await gitText(context, args)).split('\n');
+    const real = (folder: string) => realPath(path.resolve(context.directory, folder));
+    const folders = {
+      checkout: real(top.join('\n')),
+      own: real(own),
+      common: real(common),
+      objects: real(objects),
+    };
+    if (folders.checkout === real('.')) return folders;
+    return (await gitTextIfAny(context, ['check-ignore', '--quiet', '.'])) === undefined
+      ? folders
+      : undefined;
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     if (error.status === 'not-installed' || /not a git repository|in a work tree/.test(error.stderr))

@@ -1,17 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { gitText, type GitContext } from './git';
+import type { GitContext } from './git';
 import { readGitHistory, type GitHistory } from './git-history';
-import { checkoutOf } from './locate';
+import { foldersOf, type Folders } from './locate';
 
 interface Repository {
-  /** Its own git directory, the one that it shares with its worktrees, and its objects. */
-  folders: { own: string; common: string; objects: string };
+  folders: Folders;
   history: GitHistory;
 }
 
 /**
- * The repositories that checkpoints meet. Asking git where one stands takes five processes, and a turn has a checkpoint
+ * The repositories that checkpoints meet. Asking git where one stands takes four processes, and a turn has a checkpoint
  * for each edit and command, so git is asked again only when a file that holds the answer has changed.
  */
 export class Repositories {
@@ -25,29 +24,18 @@ export class Repositories {
       return known.repository;
 
     // A nested repository that git will not open is only a folder.
-    const checkout = await (prefix ? checkoutOf(context).catch(() => undefined) : checkoutOf(context));
-    if (!checkout) return undefined;
-    const paths = await gitText(context, [
-      'rev-parse',
-      '--git-dir',
-      '--git-common-dir',
-      '--git-path',
-      'objects',
-    ]);
-    const [own = '', common = '', objects = ''] = paths
-      .split('\n')
-      .map((line) => path.resolve(directory, line));
-    const folders = { own, common, objects };
+    const folders = await (prefix ? foldersOf(context).catch(() => undefined) : foldersOf(context));
+    if (!folders) return undefined;
     // Taken first, so that a commit which lands during the reading is seen next time.
     const fingerprint = fingerprintOf(directory, folders);
-    const repository = { folders, history: await readGitHistory(context, prefix, own) };
+    const repository = { folders, history: await readGitHistory(context, prefix, folders.own) };
     // Whether a subfolder counts as in the repository depends on ignore rules too.
-    if (checkout === directory) this.known.set(directory, { repository, fingerprint });
+    if (folders.checkout === directory) this.known.set(directory, { repository, fingerprint });
     return repository;
   }
 }
 
-function fingerprintOf(directory: string, { own, common }: Repository['folders']): string {
+function fingerprintOf(directory: string, { own, common }: Folders): string {
   const head = stateOf(path.join(own, 'HEAD'));
   const branch = /^ref: (.+)/.exec(head)?.[1] ?? 'HEAD';
   const ofOwn = ['logs/HEAD', 'MERGE_HEAD', 'AUTO_MERGE', 'SQUASH_MSG', 'reftable/tables.list'];

@@ -9,7 +9,7 @@ import type { Copies } from './copies';
 import { Disk, modeOf } from './disk';
 import { decodeName, onDisk, parentOf } from './file-names';
 import type { GitContext } from './git';
-import { listDirectory, tooLarge } from './listing';
+import { listDirectory, tooLarge, type LastListing } from './listing';
 import type { Repositories } from './repositories';
 
 /** The coarsest clock of a file system in use. Within one tick, a second write leaves the same times. */
@@ -29,14 +29,16 @@ interface ScanContext extends GitContext {
 export async function scan(
   scanning: ScanContext,
   previous: Checkpoint['files'],
-): Promise<{ checkpoint: Checkpoint; read: number }> {
+  last?: LastListing,
+): Promise<{ checkpoint: Checkpoint; read: number; listing: LastListing }> {
   const { directory, contents, copies, detector } = scanning;
   const takenAt = Date.now();
   const disk = new Disk(directory);
-  const [{ known, added, untracked, histories }, changed] = await Promise.all([
-    listDirectory(scanning, contents, previous),
+  const [listing, changed] = await Promise.all([
+    listDirectory(scanning, contents, previous, last),
     detector.changedSince(previous),
   ]);
+  const { added, untracked, histories, tracked } = listing;
 
   // A disk that ignores case still answers to a file's old name, and git goes on listing it.
   const spelled = spellingIn(disk);
@@ -44,12 +46,17 @@ export async function scan(
   const listed = new Set<string>();
   for (const name of added) listed.add(spelled(name));
   const files = new Map(previous);
-  previous.forEach((entry, name) => {
-    const ignored = !known.has(entry) && !listed.has(name);
-    if (entry.ignored === ignored) return;
+  const loose = new Set([...added, ...untracked, ...listing.folders]);
+  for (const name of listing.doubtful) {
+    const entry = previous.get(name);
+    if (!entry) continue;
+    const isListed = listing.has(name);
+    if (!isListed || entry.temporary) loose.add(name);
+    const ignored = !isListed && !listed.has(name);
+    if (entry.ignored === ignored) continue;
     files.set(name, { ...entry, ignored });
     unsure.add(name);
-  });
+  }
   for (const name of listed) if (!previous.has(name)) unsure.add(name);
   for (const name of unsure) {
     const now = spelled(name);
@@ -57,6 +64,7 @@ export async function scan(
     if (files.get(name)?.ignored === false) unsure.add(now);
     files.delete(name);
     unsure.delete(name);
+    loose.add(name);
   }
 
   let read = 0;
@@ -102,9 +110,17 @@ export async function scan(
     });
   });
 
+  for (const name of unsure)
+    if (!files.has(name) || files.get(name)?.temporary || !listing.has(name)) loose.add(name);
+  for (const name of added) if (files.has(name) && !untracked.has(name)) loose.delete(name);
+
   const { branch, head } = histories.find(({ prefix }) => prefix === '') ?? {};
   const position = { ...(branch && { branch }), ...(head && { head }) };
-  return { checkpoint: { folder: directory, takenAt, position, histories, files }, read };
+  return {
+    checkpoint: { folder: directory, takenAt, position, histories, files },
+    read,
+    listing: { tracked, loose },
+  };
 }
 
 /** The large files that are not to be copied, because smaller ones use up the limit. Throws if the small files exceed their own limit. */
@@ -146,8 +162,10 @@ function spellingIn(disk: Disk): (name: string) => string {
     if (!folder) folders.set(parent, (folder = { spelled: spell(parent), children: namesIn(disk, parent) }));
     let child = parent ? name.slice(parent.length + 1) : name;
     if (!folder.children.has(child) && typeof disk.stat(name) === 'object') {
-      const folded = child.toLowerCase();
-      child = [...folder.children].find((each) => each.toLowerCase() === folded) ?? child;
+      // Git on macOS gives names composed, however the disk has them.
+      const folded = child.normalize().toLowerCase();
+      const found = [...folder.children].find((each) => each.normalize().toLowerCase() === folded);
+      child = found?.normalize() ?? child;
     }
     return folder.spelled ? `${folder.spelled}/${child}` : child;
   };

@@ -52,7 +52,7 @@ export default async function checkpoint() {
     const resumed = await timed(() => new Checkpoints({ directory, contents, environment }).take());
 
     return {
-      checkpoint: { ours: median(later), baseline: median(status), unit: 'ms', target: 2.5 },
+      checkpoint: { ours: median(later), baseline: median(status), unit: 'ms', target: 1.2 },
       checkpointFirst: { ours: first, unit: 'ms' },
       checkpointFirstDisk: { ours: stored / 1e6, unit: 'MB' },
       checkpointNextSession: { ours: resumed, unit: 'ms' },

@@ -7,6 +7,8 @@ import { expect, onTestFinished } from 'vitest';
 import { operationOf } from './openapi';
 import { git, scratch } from './scratch';
 
+const without = (object, name) => Object.fromEntries(Object.entries(object).filter(([key]) => key !== name));
+
 const site = 'https://github.invalid/acme/shop';
 
 /**
@@ -92,7 +94,7 @@ export async function startGitHub({ pageSize = 100 } = {}) {
     const [branch, account] = head.split(':').reverse();
     return git(account ? github.fork : remote, 'rev-parse', `refs/heads/${branch}`);
   }
-  const issueOf = (issue) => issue && (({ thread: _, ...rest }) => rest)(issue);
+  const issueOf = (issue) => issue && without(issue, 'thread');
   function pullOf(pull) {
     if (!pull) return undefined;
     const { number, title, body, state, merged, base } = pull;
@@ -138,8 +140,8 @@ export async function startGitHub({ pageSize = 100 } = {}) {
     'GET /commits/{ref}/check-runs'({ ref }) {
       const check_runs = github.checks
         .filter(({ head_sha }) => head_sha === ref)
-        .map(({ log: _, annotations, ...check }) => ({
-          ...check,
+        .map(({ annotations, ...check }) => ({
+          ...without(check, 'log'),
           status: check.conclusion ? 'completed' : 'in_progress',
           app: { slug: 'github-actions' },
           output: { annotations_count: annotations.length },

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { isInAddedDirectory } from '../../changes/added-directories';
 import { combineChanges, diffBetweenResults, firstAndLastVersions } from '../../changes/combine';
 import { sameVersion, type Difference } from '../../changes/file-changes';
@@ -201,8 +202,11 @@ export function combineSteps({ project }: TaskContext, steps: Step[]): Promise<F
 
 /** Whether a file is `place` or lies under it. `place` is as a person would type it: `src`, `src/` or `./src`. */
 export function isAtOrUnder(place: string, path: string): boolean {
-  const name = place.replace(/^\.(\/|$)|\/$/g, '');
-  return name === '' || `${path}/`.startsWith(`${name}/`);
+  const name = place
+    .replaceAll(sep, '/')
+    .normalize()
+    .replace(/^\.(\/|$)|\/$/g, '');
+  return name === '' || `${path.normalize()}/`.startsWith(`${name}/`);
 }
 
 function stepOf({ runId, directory, createdAt }: Revert, files: Difference[]): Step {

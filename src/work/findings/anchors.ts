@@ -6,7 +6,7 @@ import { staysInside } from '../../changes/file-names';
 import { FindingRecord } from '../../contract/task-record';
 import { linesOf, movedLine, type Finding } from '../../model/finding';
 import type { Run } from '../../model/run';
-import { isInside } from '../../platform/paths';
+import { isInside, realPath } from '../../platform/paths';
 import { put } from '../../store/change';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
@@ -44,7 +44,9 @@ export function anchorRemark<Some extends Place>(
 ): Some & Place {
   if (remark.path === undefined) return remark;
   const { store, contents } = context.project;
-  const absolute = path.resolve(directory, remark.path);
+  const named = path.resolve(directory, remark.path);
+  // A reviewer may name the directory by a link, or in another letter case.
+  const absolute = isInside(directory, named) ? named : realPath(named);
   if (!isInside(directory, absolute)) return remark;
   const written = path.relative(directory, absolute).split(path.sep).join('/');
 

@@ -325,3 +325,22 @@ test('a readable patch holds whole files within its length, and lists the rest',
     expect((await readablePatch(files, contents, length)).length).toBeLessThanOrEqual(length);
   }
 });
+
+test('with core.autocrlf, what a merge brings is not in the diff', async () => {
+  const other = 'git switch -qc other; sed -i 1s/.*/theirs/ a; echo new > c; commit; git switch -q main';
+  const { turn, sh } = workdir(
+    `${start}; ${other}; git config core.autocrlf true; rm a b; git checkout -q .`,
+  );
+  expect(summary(await turn(`git merge -q other; printf 'own\\r\\n' >> b`))).toEqual(['b +1 -0']);
+  expect(sh('od -c c')).toContain('\\r  \\n');
+});
+
+test('a file that comes back, or stops being ignored, is seen although the index is as it was', async () => {
+  const { turn } = workdir(`${start}; echo u > u`);
+  expect(
+    summary(await turn('rm b; echo u > .git/info-exclude; git config core.excludesFile .git/info-exclude')),
+  ).toEqual(['b gone +0 -1']);
+  expect(summary(await turn('echo back > b; echo more >> u'))).toEqual(['b new +1 -0']);
+  await turn('git config --unset core.excludesFile');
+  expect(summary(await turn('echo again >> u'))).toEqual(['u +1 -0']);
+});
