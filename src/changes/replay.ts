@@ -111,6 +111,11 @@ export function groupByFile(files: Difference[]): Map<string, Difference[]> {
   const groups = new Map<string, Difference[]>();
   const groupOf = new Map<string, string>();
   for (const file of files) {
+    const same = !file.renamedFrom && groups.get(file.path);
+    if (same) {
+      same.push(file);
+      continue;
+    }
     const keys = new Set([file.renamedFrom ?? file.path, file.path].map((name) => groupOf.get(name) ?? name));
     const changes = [...[...keys].flatMap((key) => groups.get(key) ?? []), file];
     for (const key of keys) groups.delete(key);

@@ -4,6 +4,7 @@ import { msg } from '../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { RewritePlan } from '../model/revert';
+import { renameSync } from '../platform/write-file';
 import { placesOf } from './added-directories';
 import { bytesOf, hashOf, type Contents } from './contents';
 import { Disk } from './disk';
@@ -180,7 +181,7 @@ function put(directory: string, name: string, mode: FileVersion['mode'] | undefi
       if (old?.isFile()) fs.chmodSync(draft, permissions(old.mode & 0o777, mode));
     }
     if (old?.isDirectory()) removeEmptyTree(directory, name);
-    fs.renameSync(draft, file);
+    renameSync(draft, file);
   } finally {
     fs.rmSync(draft, { force: true });
   }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makePrivateDirectory } from '../platform/paths';
+import { renameSync } from '../platform/write-file';
 import { joinRecords, onDisk, parentOf, splitRecords } from './file-names';
 import { gitList, type GitContext } from './git';
 import { submodulesOf } from './save-worktree';
@@ -29,7 +30,7 @@ export async function keepingIgnored(repo: GitContext, remove: () => Promise<unk
   }
 
   // Left by a removal or a return that was cut off. Nothing in it may be replaced.
-  if (fs.existsSync(kept)) fs.renameSync(kept, `${kept}-${Date.now()}`);
+  if (fs.existsSync(kept)) renameSync(kept, `${kept}-${Date.now()}`);
   fs.writeFileSync(path.join(makePrivateDirectory(kept), listName), joinRecords(names));
   try {
     for (const name of names) move(name, directory, kept);
@@ -84,5 +85,5 @@ function isCache(directory: string, name: string): boolean {
 
 function move(name: string, from: string, to: string): void {
   fs.mkdirSync(onDisk(to, parentOf(name)), { recursive: true });
-  fs.renameSync(onDisk(from, name), onDisk(to, name));
+  renameSync(onDisk(from, name), onDisk(to, name));
 }

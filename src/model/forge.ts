@@ -39,6 +39,8 @@ export const PullRequest = z.object({
   closedAt: Time.optional(),
   /** Why it could not be read last time, so that its state may be out of date. */
   problem: z.string().optional(),
+  /** It came from an export, which may say anything. It is read only on request, and a push starts afresh. */
+  restored: z.boolean().optional(),
 });
 export type PullRequest = z.infer<typeof PullRequest>;
 

@@ -10,7 +10,9 @@ let loaded;
 function load() {
   const file = path.join(root, 'node_modules/@octokit/openapi/generated/api.github.com.json');
   const { paths, components } = JSON.parse(fs.readFileSync(file, 'utf8'));
-  const ajv = addFormats(new Ajv({ strict: false, logger: false, validateSchema: false, code: { optimize: false } }));
+  const ajv = addFormats(
+    new Ajv({ strict: false, logger: false, validateSchema: false, code: { optimize: false } }),
+  );
   return { paths, components, ajv, validators: new Map() };
 }
 

@@ -3,13 +3,14 @@ import { isInAddedDirectory } from '../../changes/added-directories';
 import { combineChanges, diffBetweenResults, firstAndLastVersions } from '../../changes/combine';
 import { sameVersion, type Difference } from '../../changes/file-changes';
 import { joined, msg, recorded, type Text } from '../../i18n/phrase';
-import type { FileChange } from '../../model/file-change';
+import { FileChange } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
 import type { Revert } from '../../model/revert';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
+import { taskRows } from '../core/task-rows';
 
 /** One recorded change to a directory: a turn, a revert, an apply or an update. A diff is some steps, combined. */
 export interface Step {
@@ -30,21 +31,36 @@ export interface Step {
 /** How many turns or paths a sentence names. */
 const mostNamed = 5;
 
-export function turnSteps({ project: { store } }: TaskContext, runs: Run[]): Step[] {
-  const runId = runs.map(({ id }) => id);
+const fileRows = taskRows('file', ['turnId', ...FileChange.keyof().options]);
+const turnRows = taskRows('turn', [
+  'runId',
+  'number',
+  'startedAt',
+  'endedAt',
+  'changesMissing',
+  'directory',
+  'leftOut',
+]);
+
+export function turnSteps({ project: { store }, task }: TaskContext, runs: Run[]): Step[] {
+  if (runs.length === 0) return [];
   // An imported turn knows its files by name alone, and those are no part of any diff.
-  const files = store.find('file', { runId }).filter(({ before, after }) => before ?? after);
+  const files = fileRows(store, task.id).filter(({ before, after }) => before ?? after);
   const filesOf = groupBy(files, ({ turnId }) => turnId);
+  const turns = turnRows(store, task.id).filter(({ runId }) => runs.some(({ id }) => id === runId));
   return inOrder(
-    store
-      .pick(
-        'turn',
-        ['id', 'runId', 'number', 'startedAt', 'endedAt', 'changesMissing', 'directory', 'leftOut'],
-        { runId },
-      )
-      .map(({ id, number, changesMissing, ...turn }) => {
-        return { ...turn, turn: number, files: filesOf.get(id) ?? [], missing: changesMissing };
-      }),
+    turns.map(({ id, runId, number, startedAt, endedAt, changesMissing: missing, directory, leftOut }) => {
+      return {
+        runId,
+        turn: number,
+        startedAt,
+        endedAt,
+        files: filesOf.get(id) ?? [],
+        missing,
+        directory,
+        leftOut,
+      };
+    }),
   );
 }
 
