@@ -16,6 +16,7 @@ export default defineConfig(({ mode }) => {
     test: {
       globalSetup: 'test/support/build.ts',
       maxWorkers: 2,
+      provide: { wide: mode !== 'core' },
       projects: [
         { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], exclude, ...patience(60) } },
         {

@@ -10,24 +10,35 @@ export function writeFiles(directory, files) {
   }
 }
 
-/** Runs real git, with none of this machine's configuration. */
+/** None of this machine's configuration. */
+export const gitEnvironment = {
+  PATH: process.env.PATH,
+  GIT_CONFIG_GLOBAL: os.devNull,
+  GIT_CONFIG_NOSYSTEM: '1',
+  // Sample hooks and automatic upkeep are most of what a small repository costs to make.
+  GIT_TEMPLATE_DIR: '',
+  GIT_CONFIG_PARAMETERS: "'maintenance.auto=false'",
+  GIT_AUTHOR_NAME: 'Test',
+  GIT_AUTHOR_EMAIL: 'test@example.invalid',
+  GIT_COMMITTER_NAME: 'Test',
+  GIT_COMMITTER_EMAIL: 'test@example.invalid',
+};
+
 export function git(directory, ...args) {
-  const env = {
-    PATH: process.env.PATH,
-    GIT_CONFIG_GLOBAL: os.devNull,
-    GIT_CONFIG_NOSYSTEM: '1',
-    GIT_AUTHOR_NAME: 'Test',
-    GIT_AUTHOR_EMAIL: 'test@example.invalid',
-    GIT_COMMITTER_NAME: 'Test',
-    GIT_COMMITTER_EMAIL: 'test@example.invalid',
-  };
-  return execFileSync('git', args, { cwd: directory, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  return execFileSync('git', args, {
+    cwd: directory,
+    env: gitEnvironment,
+    encoding: 'utf8',
+    stdio: 'pipe',
+  }).trim();
 }
 
 /** Makes `directory` a repository on `main` with `files` in its one commit. */
 export function commitAll(directory, files) {
   writeFiles(directory, files);
   git(directory, 'init', '--quiet', '--initial-branch=main');
+  for (const folder of ['hooks', 'info'])
+    fs.mkdirSync(path.join(directory, '.git', folder), { recursive: true });
   git(directory, 'add', '--all');
   git(directory, 'commit', '--quiet', '--message=Start');
 }

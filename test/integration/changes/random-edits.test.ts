@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
 import { combineChanges } from '../../../src/changes/combine';
 import { decodeName, encodeName } from '../../../src/changes/file-names';
 import { mergeText } from '../../../src/changes/merge-text';
@@ -106,7 +106,7 @@ test("before plus a run's patch is after, a revert leads back and can be undone,
   );
   await fc.assert(property, {
     seed: 4,
-    numRuns: Number(process.env.DEVAM_TEST_RUNS ?? 20),
+    numRuns: Number(process.env.DEVAM_TEST_RUNS ?? (inject('wide') ? 20 : 4)),
     endOnFailure: true,
   });
 });

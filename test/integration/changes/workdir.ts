@@ -5,22 +5,13 @@ import os from 'node:os';
 import path from 'node:path';
 import { Checkpoints } from '../../../src/changes/checkpoints';
 import { Contents } from '../../../src/changes/contents';
+import { gitEnvironment } from '../../support/repository';
 import { scratch } from '../../support/scratch';
 
 export const environment = {
   PATH: process.env.PATH,
   GIT_CONFIG_GLOBAL: os.devNull,
   GIT_CONFIG_NOSYSTEM: '1',
-};
-
-const setUpEnvironment = {
-  // Sample hooks and automatic upkeep are most of what a small repository costs to make.
-  GIT_TEMPLATE_DIR: '',
-  GIT_CONFIG_PARAMETERS: "'maintenance.auto=false'",
-  GIT_AUTHOR_NAME: 'Test',
-  GIT_AUTHOR_EMAIL: 'test@example.invalid',
-  GIT_COMMITTER_NAME: 'Test',
-  GIT_COMMITTER_EMAIL: 'test@example.invalid',
 };
 
 /** Starts a repository whose one commit holds `a` (the numbers 1 to 20) and `b`. */
@@ -34,7 +25,7 @@ export function workdir(setUp = start, overrides = {}) {
   const sh = (script, input = undefined) =>
     execFileSync('bash', ['-ec', `commit() { git add -A; git commit -qm Work "$@"; }\n${script}`], {
       cwd: top,
-      env: { ...environment, ...setUpEnvironment },
+      env: gitEnvironment,
       encoding: 'utf8',
       stdio: 'pipe',
       input,
