@@ -7,6 +7,7 @@ import type { RunOptions } from '../model/run';
 import type { Ending } from '../model/session';
 import type { TranscriptEntry } from '../model/transcript';
 import type { Outcome } from '../model/turn';
+import type { Clock } from '../platform/clock';
 import type { Log } from '../platform/log';
 import type { Evidence } from './evidence';
 
@@ -129,6 +130,7 @@ export interface AgentHost {
   /** What an agent with no terminal shows of its open turn. Absent between turns. */
   readonly transcript: Transcript | undefined;
   terminal: AgentTerminal;
+  clock: Clock;
   log: Log;
 }
 

@@ -15,8 +15,12 @@ const goals = /[\s:](?:tests?|lint|build|check|typecheck|clippy|vet|verify|compi
 const failure =
   /\b[1-9]\d* (?:failed|failing|errors?)\b|\bFAIL(?:ED)?\b|\berror(?: TS\d+|\[E\d+\])?:|npm (?:ERR!|error)/;
 
-/** The report of a finished shell command, if it ran tests, a linter or a build. */
-export function checkReport(command: string, succeeded: boolean, output: string): AgentReport | undefined {
+/** The report of a finished shell command, if it ran tests, a linter or a build. Some agents do not say whether it `succeeded`. */
+export function checkReport(
+  command: string,
+  succeeded: boolean | undefined,
+  output: string,
+): AgentReport | undefined {
   // Commands are at the even places, with the operators between them.
   const pieces = command
     .trim()
@@ -25,8 +29,9 @@ export function checkReport(command: string, succeeded: boolean, output: string)
   const last = pieces.findLastIndex((piece) => isCheck(piece.trim().replace(launchers, '')));
   if (last < 0) return undefined;
   // In `npm test | tail` the exit status is that of `tail`, so the output has to tell.
-  const statusHidden = pieces.slice(last).some((piece) => /^(?:\|\|?|[;\n])$/.test(piece));
-  const passed = succeeded && !(statusHidden && failure.test(output));
+  const statusHidden =
+    succeeded === undefined || pieces.slice(last).some((piece) => /^(?:\|\|?|[;\n])$/.test(piece));
+  const passed = succeeded !== false && !(statusHidden && failure.test(output));
   return { kind: 'check', command, passed, output: output.slice(-outputLength) };
 }
 

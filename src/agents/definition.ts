@@ -1,7 +1,7 @@
 import type { AgentOffer, AgentTraits, Environment } from '../model/agent';
 import type { Invocation } from '../model/invocation';
 import type { MessagePart } from '../model/message';
-import type { RunOptions } from '../model/run';
+import type { Mode, RunOptions } from '../model/run';
 import type { Adapter, AgentStart, Command } from './adapter';
 import type { History } from './history/history';
 
@@ -13,6 +13,8 @@ export interface AgentDefinition {
   parts: MessagePart['type'][];
   /** The options that a run of it may set. */
   options: (keyof RunOptions)[];
+  /** The modes that it has, if not all. */
+  modes?: Mode[];
   /** Asks the agent for its models and commands, without starting a conversation. */
   inspect?(place: Place): Promise<AgentOffer>;
   /** Its own way to log in, for a terminal. Without it, that is its program with no arguments. */

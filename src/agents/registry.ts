@@ -8,21 +8,26 @@ import {
 } from '../model/agent';
 import { DevamError, textOf } from '../model/errors';
 import { findExecutable } from '../platform/find-executable';
+import { copilot } from './acp/copilot';
+import { gemini } from './acp/gemini';
+import { openCode } from './acp/opencode';
+import { qwen } from './acp/qwen';
 import type { Command } from './adapter';
 import { claudeCode } from './claude/definition';
 import { codex } from './codex/definition';
-import { customAgent, presets } from './custom/definition';
+import { customAgent } from './custom/definition';
 import type { AgentDefinition, Place } from './definition';
 import { shell } from './shell/definition';
 
-/** The agents with an adapter of their own, in the order to show them. A new one is added here. */
-export const builtInAgents: AgentDefinition[] = [claudeCode, codex];
+/** In the order to show them. A new one is added here. */
+export const builtInAgents: AgentDefinition[] = [claudeCode, codex, gemini, openCode, qwen, copilot];
 
-/** Every agent that these settings offer. A custom agent replaces a preset with the same id, but never a built-in one. */
+/** A custom agent with one of these ids is ignored. With that of any other built-in agent, it takes its place. */
+const reserved = [claudeCode, codex, shell].map(({ traits }) => traits.id);
+
 function definitionsOf({ customAgents }: AgentSettings): AgentDefinition[] {
-  const described = new Map([...presets, ...customAgents].map((agent) => [agent.id, agent]));
-  for (const { traits } of [...builtInAgents, shell]) described.delete(traits.id);
-  return [...builtInAgents, ...[...described.values()].map(customAgent), shell];
+  const custom = customAgents.filter(({ id }) => !reserved.includes(id)).map(customAgent);
+  return [...new Map([...builtInAgents, ...custom, shell].map((each) => [each.traits.id, each])).values()];
 }
 
 export function agentsOf(settings: AgentSettings): AgentTraits[] {

@@ -187,7 +187,7 @@ export class HostedSession {
   }
 
   private host(start: AgentStart): AgentHost {
-    const { spool, turns, terminal, processes, log } = this.parts;
+    const { spool, turns, terminal, processes, clock, log } = this.parts;
     const transcript = () => {
       const file = turns.openId && transcriptIn(start.scratch, turns.openId);
       if (!file) return undefined;
@@ -235,6 +235,7 @@ export class HostedSession {
         return transcript();
       },
       terminal,
+      clock,
       log,
     };
   }

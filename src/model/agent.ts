@@ -13,6 +13,8 @@ export const CustomAgent = z.object({
   id: z.string().regex(/^[a-z][a-z0-9-]{0,31}$/, 'use lower-case letters, digits and dashes'),
   name: z.string().min(1).optional(),
   command: z.string().min(1),
+  /** With `acp`, `arguments` make it speak the Agent Client Protocol, and of the templates only `readOnly` is used. */
+  protocol: z.enum(['terminal', 'acp']).optional(),
   arguments: Arguments.default([]),
   /** Added to name a new conversation: `["--session-id", "{id}"]`. */
   session: Arguments.optional(),
@@ -46,10 +48,7 @@ export const AgentSettings = z.object(projectSettings).catchall<z.ZodType>(Progr
 export type AgentSettings = z.infer<typeof AgentSettings>;
 
 /** Gathers the `devam.*` settings into what `AgentSettings` parses. `keys` and `get` leave out the prefix. */
-export function settingsFrom(
-  get: (key: string) => unknown,
-  keys = ['claude', 'codex', 'shell'],
-): Record<string, unknown> {
+export function settingsFrom(get: (key: string) => unknown, keys: string[]): Record<string, unknown> {
   // An emptied text box in the Settings editor means "not set".
   const read = (key: string) => (get(key) === '' ? undefined : (get(key) ?? undefined));
   const programs = keys

@@ -1,30 +1,17 @@
 import type { CustomAgent } from '../../model/agent';
+import { acpAgent } from '../acp/definition';
 import type { AgentDefinition } from '../definition';
 
-/** Agents that are described by templates, as the person's own are. */
-export const presets: (CustomAgent & { package: string })[] = [
-  {
-    id: 'gemini',
-    name: 'Gemini CLI',
-    command: 'gemini',
-    package: '@google/gemini-cli',
-    arguments: [],
-    session: ['--session-id', '{id}'],
-    prompt: ['--prompt-interactive={prompt}'],
-    resume: ['--resume', '{id}'],
-  },
-  // OpenCode chooses its own conversation ids and tells them only to an unauthenticated port, so it is not resumed.
-  {
-    id: 'opencode',
-    name: 'OpenCode',
-    command: 'opencode',
-    package: 'opencode-ai',
-    arguments: [],
-    prompt: ['--prompt={prompt}'],
-  },
-];
-
-export function customAgent(agent: CustomAgent & { package?: string }): AgentDefinition {
+export function customAgent(agent: CustomAgent): AgentDefinition {
+  if (agent.protocol === 'acp')
+    return acpAgent({
+      id: agent.id,
+      name: agent.name ?? agent.id,
+      command: agent.command,
+      arguments: agent.arguments,
+      launch: ({ readOnly }) => ({ args: (readOnly && agent.readOnly) || [] }),
+      review: agent.readOnly && {},
+    });
   return {
     traits: {
       id: agent.id,
@@ -34,7 +21,7 @@ export function customAgent(agent: CustomAgent & { package?: string }): AgentDef
       reviews: agent.readOnly !== undefined,
       takesMessages: 'blind',
     },
-    program: { name: () => agent.command, package: agent.package, arguments: agent.arguments },
+    program: { name: () => agent.command, arguments: agent.arguments },
     parts: ['text', 'file', 'image'],
     options: [],
     adapter: async () => (await import('./adapter')).customAdapter(agent),

@@ -109,7 +109,7 @@ export async function chooseOptions(
       msg`The profile "${choices.profile ?? ''}" is for ${profileAgent}, and this run is for ${agent.name}.`,
     );
 
-  const supported = definitionOf(agent.id, entry.settings).options;
+  const { options: supported, modes = Mode.options } = definitionOf(agent.id, entry.settings);
   const [chosen, asked] = [new Map(Object.entries(current ?? {})), new Map<string, string>()];
   for (const name of RunOptions.keyof().options) {
     const value = choices.options?.[name] === undefined ? ofProfile[name] : choices.options[name];
@@ -119,7 +119,7 @@ export async function chooseOptions(
     if (value === null) chosen.delete(name);
     if (value === null || value === undefined) continue;
     if (!supported.includes(name)) throw badInput(msg`${agent.name} has no option "${name}".`);
-    if (name === 'mode') checkMode(value, isReview);
+    if (name === 'mode') checkMode(value, { agent, modes, isReview });
     else if (!RunOptions.shape[name].safeParse(value).success)
       throw badInput(msg`"${oneLine(value)}" cannot be the option "${name}": it must be one word.`);
     for (const map of [chosen, asked]) map.set(name, value);
@@ -157,10 +157,12 @@ export function profileNamed({ settings: { profiles } }: CatalogEntry, name: str
   );
 }
 
-function checkMode(mode: string, isReview: boolean | undefined): void {
+function checkMode(mode: string, { agent, modes, isReview }: Choosing & { modes: string[] }): void {
   if (!Mode.safeParse(mode).success)
     throw badInput(msg`There is no mode "${oneLine(mode)}". Choose one of: ${Mode.options.join(', ')}.`);
   if (isReview) throw badInput(msg`A review is always read-only, so it takes no mode.`);
+  if (!modes.includes(mode))
+    throw badInput(msg`${agent.name} has no mode "${mode}". Choose one of: ${modes.join(', ')}.`);
 }
 
 /** An agent also takes models that it does not list, such as dated ones and a gateway's, so those only get a warning. */

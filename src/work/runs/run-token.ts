@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
 import { runTokenVariable } from '../../contract/operations/mcp';
-import { prepareRuntime } from '../../keeper/client/start-keeper';
+import { prepareRuntime } from '../../keeper/client/runtimes';
 import type { KeeperSpec } from '../../keeper/operations';
 import { messageOf } from '../../model/errors';
 import { newToken, sameToken } from '../../platform/ids';

@@ -1,34 +1,19 @@
 import type { OutgoingMessage } from '../../keeper/operations';
 import { inQueueOrder, parseCommand, type Message, type MessagePart } from '../../model/message';
 import { definitionOf } from '../../agents/registry';
-import { recordedAgent } from '../core/agents';
 import { partOf } from '../core/attachments';
 import type { OpenProject } from '../core/projects';
 import { paragraphs } from '../core/prose';
 import type { Work } from '../core/work';
-import { memoryOf } from '../memory/lines';
-import { newsFor } from '../memory/news';
-import { briefMark, reminderOf } from '../memory/preambles';
+import { briefMark } from '../memory/preambles';
+import { tellKeeper } from './tell-keeper';
 
 /** Gives a run's keeper what the record holds for it: the news and the reminder, then the queue. Doing it twice is harmless. */
 export async function syncKeeper(work: Work, project: OpenProject, runId: string): Promise<void> {
   const launch = project.store.first('launch', { runId });
   if (!launch) return;
+  await tellKeeper(work, project, launch);
   const keeper = await work.keepers.of(launch.id);
-  const run = project.store.get('run', runId);
-  const task = run && project.store.get('task', run.taskId);
-  if (!task) return;
-  const memory = memoryOf({ project, task });
-  const compacts = recordedAgent(project.entry(), run.agent).takesMessages === 'signals';
-  const recorded = project.store.get('launch', launch.id)?.recorded ?? 0;
-  const reminder = compacts ? { text: reminderOf({ project, task }, memory), recorded } : undefined;
-  await keeper.tell({
-    text: '',
-    until: 0,
-    ...newsFor(project, run, memory),
-    reminder,
-    options: run.options ?? {},
-  });
   for (const message of queueOf(project, runId)) await keeper.send(await outgoingOf(project, message));
 }
 

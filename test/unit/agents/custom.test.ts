@@ -6,7 +6,7 @@ import { asPlainText } from '../../../src/agents/paste';
 import { agentsOf } from '../../../src/agents/registry';
 import { AgentSettings } from '../../../src/model/agent';
 
-test('a custom agent replaces a preset of the same id, never a built-in one, and the shell comes last', () => {
+test('a custom agent replaces Gemini CLI, never Claude Code, and the shell comes last', () => {
   const customAgents = ['mine', 'gemini', 'claude'].map((id) => ({ id, command: 'x', readOnly: ['--ro'] }));
   const agents = agentsOf(AgentSettings.parse({ customAgents }));
   expect(agents.map(({ name }) => name)).toEqual([
@@ -14,6 +14,8 @@ test('a custom agent replaces a preset of the same id, never a built-in one, and
     'Codex',
     'gemini',
     'OpenCode',
+    'Qwen Code',
+    'GitHub Copilot CLI',
     'mine',
     'Shell',
   ]);

@@ -21,7 +21,7 @@ export function addSessionCommands(program: Command, shell: Shell): void {
 
   program
     .command('wait')
-    .description(t`return once the task has nothing starting, working or about to be delivered`)
+    .description(t`return once the task has nothing queued, working, being checked or about to be delivered`)
     .addArgument(taskArgument(t))
     .action(async (task: number) => {
       const summary = await shell.call('task.wait', { task });
@@ -35,9 +35,11 @@ export function addSessionCommands(program: Command, shell: Shell): void {
     .addOption(runOption(t, t`a run of the task (default: all of them)`))
     .action(async (task: number, { run }: { run?: number }) => {
       const stopped = await shell.call('run.stop', { task, run });
-      shell.print({ task, stopped }, () =>
-        stopped > 0 ? t`Stopped ${counted(stopped, 'session')}.` : t`#${task} had no live session.`,
-      );
+      const waits = stopped === 0 && (await shell.call('task.summary', { task })).waiting;
+      shell.print({ task, stopped }, () => {
+        if (stopped > 0) return t`Stopped ${counted(stopped, 'session')}.`;
+        return waits ? t`#${task} will not start by itself.` : t`#${task} had no live session.`;
+      });
       const held = (await unsentOf(task)).filter(({ state }) => state === 'held');
       if (held.length > 0)
         shell.warn(t`${counted(held.length, 'message')} held: see \`devam messages ${task}\`.`);

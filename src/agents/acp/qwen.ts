@@ -1,0 +1,40 @@
+import { acpAgent } from './definition';
+
+/** `--core-tools` holds for its file and shell tools only. The others that can act are excluded by name. */
+const readOnlyFlags = [
+  '--core-tools=read_file,list_directory,glob,grep_search',
+  '--exclude-tools=edit,write_file,notebook_edit,run_shell_command,monitor,agent,skill,workflow,tool_call,tool_search,enter_plan_mode,exit_plan_mode,enter_worktree,exit_worktree,ask_user_question',
+  '--allowed-mcp-server-names=devam',
+];
+
+/** Its other built-in commands change its settings, its permissions or its conversation. */
+const harmlessCommands = ['compress', 'context', 'init', 'stats', 'status', 'summary'];
+
+export const qwen = acpAgent({
+  id: 'qwen',
+  name: 'Qwen Code',
+  command: 'qwen',
+  package: '@qwen-code/qwen-code',
+  launch: ({ addDirs = [], readOnly }) => ({
+    args: [
+      '--acp',
+      ...addDirs.map((directory) => `--include-directories=${directory}`),
+      ...(readOnly ? readOnlyFlags : []),
+    ],
+  }),
+  logIn: [],
+  review: { mode: 'default' },
+  modes: { plan: 'plan', ask: 'default', edits: 'auto-edit', auto: 'auto' },
+  takesAddDirs: true,
+  reportsWrites: true,
+  toolOf({ _meta }) {
+    const name = typeof _meta?.toolName === 'string' ? _meta.toolName : undefined;
+    return { name, server: /^mcp__(.+)__/.exec(name ?? '')?.[1] };
+  },
+  savedOptions: /_(project|user)$/,
+  commands: (listed) =>
+    listed.filter(
+      ({ name, _meta }) => _meta?.source !== 'builtin-command' || harmlessCommands.includes(name),
+    ),
+  optionalMethods: /^(craft|qwen)\//,
+});
