@@ -50,6 +50,7 @@ export const PullRequestSummary = PullRequest.omit({
   repository: true,
   commit: true,
   described: true,
+  restored: true,
 });
 export type PullRequestSummary = z.infer<typeof PullRequestSummary>;
 

@@ -99,7 +99,7 @@ export async function startGitHub({ pageSize = 100 } = {}) {
     if (!pull) return undefined;
     const { number, title, body, state, merged, base } = pull;
     const closed_at = state === 'closed' ? '2026-01-02T00:00:00Z' : null;
-    const branches = { head: { sha: headOf(pull) }, base: { ref: base } };
+    const branches = { head: { sha: headOf(pull), ref: pull.head.split(':').at(-1) }, base: { ref: base } };
     return {
       number,
       title,

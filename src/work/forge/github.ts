@@ -41,7 +41,7 @@ const PullRequest = z
     merged: z.boolean().optional(),
     merged_at: Text,
     closed_at: Text,
-    head: z.object({ sha: z.string() }),
+    head: z.object({ sha: z.string(), ref: z.string() }),
     base: z.object({ ref: z.string() }),
   })
   .transform(({ html_url: url, state, merged, merged_at, closed_at, head, base, ...rest }) => ({
@@ -50,6 +50,7 @@ const PullRequest = z
     state: state === 'closed' && (merged ?? merged_at) ? ('merged' as const) : state,
     closedAt: (state === 'closed' && Date.parse(closed_at)) || undefined,
     head: head.sha,
+    branch: head.ref,
     base: base.ref,
   }));
 
@@ -168,7 +169,8 @@ export function gitHub({ octokit }: GitHubClient, { owner, name: repo }: Reposit
       (await one(z.object({ default_branch: z.string() }), 'GET', '')).default_branch,
     async findPullRequest({ owner: account, branch }) {
       const found = await all(PullRequest, '/pulls', { head: `${account}:${branch}`, state: 'open' });
-      return found[0];
+      // GitHub passes over a filter that it cannot read, and then lists them all.
+      return found.find((each) => each.branch === branch);
     },
     readPullRequest: (pull_number) => one(PullRequest, 'GET', '/pulls/{pull_number}', { pull_number }),
     createPullRequest: ({ head, ...rest }) =>

@@ -3,12 +3,13 @@ import fs from 'node:fs';
 import { isInAddedDirectory } from '../../changes/added-directories';
 import type { GitContext } from '../../changes/git';
 import { lacksCredentials, push, pushTarget, remoteTip } from '../../changes/remotes';
+import type { ForgeVariables } from '../../contract/operations/forge';
 import { joined, msg, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { PullRequest } from '../../model/forge';
 import { put } from '../../store/change';
 import { checkpointRunningTurns } from '../changes/running-turns';
-import { notesOn, runsIn, somePaths } from '../changes/steps';
+import { filesChangedAt, notesOn, runsIn, somePaths } from '../changes/steps';
 import { sharesOf, type Share } from '../changes/task-result';
 import { progressTo } from '../core/connections';
 import type { TaskContext } from '../core/projects';
@@ -25,72 +26,91 @@ import { hostingOf, type Hosting } from './repositories';
 import { hostOf } from './tokens';
 import { pollerOf } from './watch';
 
-/** Each step finds what an earlier try has done, so that it can be cut off anywhere and asked for again. */
 export const openPullRequest: Operation<'pr.open'> = async (work, input, connection) => {
-  const outcome = await withTaskFiles(work, input.task, async (context) => {
-    const { project, task } = context;
-    const progress = progressTo(connection, input.id);
-    const { share, earlier } = await settledShares(work, context);
-    const { environment, variables } = await beginRequest(work, project, input.variables);
-    const directory = fs.existsSync(share.run.directory) ? share.run.directory : task.directory;
-    const place = { directory, environment };
-    const hosting = await hostingOf(place, variables);
-    const repository = task.pullRequest?.state === 'open' ? task.pullRequest.repository : hosting.repository;
-    const forge = await forgeOf(work, repository);
-
-    // The forge is asked first, so that nothing is committed or pushed without a log-in that works.
-    const known = task.pullRequest && (await forge.readPullRequest(task.pullRequest.number));
-    const pullRequest = known?.state === 'open' ? task.pullRequest : undefined;
-    if (
-      known?.state === 'merged' &&
-      share.steps.every(({ startedAt }) => startedAt <= (task.pullRequest?.pushedAt ?? 0))
-    )
-      throw new DevamError(
-        'conflict',
-        msg`The pull request of #${task.number} was merged, and the task has changed nothing since.`,
-      );
-    const remotes = gitRemotes(work, hosting, place, task.directory);
-    const base = await chooseBase(forge, remotes.baseTip, {
-      wanted: pullRequest ? known?.base : input.base,
-      share,
-    });
-
-    progress(msg`Committing and pushing`);
-    const pushedAt = work.options.now();
-    const published = await publish({ share, earlier, place, destination: remotes, base, pullRequest });
-    const { branch, commit } = published;
-    const head = { owner: hosting.pushOwner, branch };
-    const description = await descriptionOf(context);
-    const existing = pullRequest ? known : await forge.findPullRequest(head);
-    const remote =
-      existing ??
-      (await forge.createPullRequest({ ...description, head, base: base.branch, draft: input.draft }));
-    const isOurs = !existing || [pullRequest?.described, hashOf(description)].includes(hashOf(existing));
-    if (existing && isOurs && hashOf(existing) !== hashOf(description))
-      await forge.describePullRequest(existing.number, description);
-
-    const { number, url } = remote;
-    const record: PullRequest = {
-      ...{ repository, number, url, branch, commit, pushedAt, base: base.branch, state: 'open' },
-      checks: published.hasMoved ? undefined : pullRequest?.checks,
-      described: isOurs ? hashOf(description) : (pullRequest?.described ?? ''),
-      openedAt: pullRequest?.openedAt ?? pushedAt,
-    };
-    project.commit(task, [put('task', { ...freshTask(context), pullRequest: record, touchedAt: pushedAt })]);
-    const summary = !existing
-      ? msg`Opened pull request ${number} for #${task.number}:`
-      : published.hasMoved
-        ? msg`Updated pull request ${number} of #${task.number}:`
-        : msg`Pull request ${number} of #${task.number} has all its changes already:`;
-    const warnings = [
-      !isOurs && msg`Its description was written or edited on GitHub, so it was left as it is.`,
-      ...(await leftBehind(share, published.isOwnBranch ? place : undefined)),
-    ].filter((warning) => warning !== false);
-    return { pullRequest: record, created: !existing, summary: joined([summary, url]), warnings };
-  });
+  const outcome = await withTaskFiles(work, input.task, (context) =>
+    open(work, context, input, progressTo(connection, input.id)),
+  );
   await pollerOf(work).poll(input.task);
   return outcome;
 };
+
+/** Each step finds what an earlier try has done, so that it can be cut off anywhere and asked for again. */
+async function open(
+  work: Work,
+  context: TaskContext,
+  asked: { base?: string; draft?: boolean; variables?: ForgeVariables },
+  progress: (text: Text) => void,
+) {
+  const { project, task } = context;
+  const { share, earlier } = await settledShares(work, context);
+  const { environment, variables } = await beginRequest(work, project, asked.variables);
+  const place = {
+    directory: fs.existsSync(share.run.directory) ? share.run.directory : task.directory,
+    environment,
+  };
+  const hosting = await hostingOf(place, variables);
+  const remotes = gitRemotes(work, hosting, place, task.directory);
+
+  // The forge is asked first, so that nothing is committed or pushed without a log-in that works.
+  const { pullRequest, known } = (await stillOpen(work, share)) ?? {};
+  const repository = pullRequest?.repository ?? hosting.repository;
+  const forge = await forgeOf(work, repository);
+  const base = await chooseBase(
+    remotes.baseTip,
+    known ? [known.base] : await basesFor(forge, share, asked.base),
+  );
+
+  progress(msg`Committing and pushing`);
+  const pushedAt = work.options.now();
+  const { branch, commit, hasMoved, isOwnBranch } = await publish({
+    share,
+    earlier,
+    place,
+    destination: remotes,
+    base,
+    pullRequest,
+  });
+  const head = { owner: hosting.pushOwner, branch };
+  const description = await descriptionOf(context);
+  const existing = known ?? (await forge.findPullRequest(head));
+  const { number, url } =
+    existing ??
+    (await forge.createPullRequest({ ...description, head, base: base.branch, draft: asked.draft }));
+  const [had, described] = [hashOf(existing ?? description), hashOf(description)];
+  const wasEdited = had !== described && had !== pullRequest?.described;
+  if (had !== described && !wasEdited) await forge.describePullRequest(number, description);
+
+  const record: PullRequest = {
+    ...{ repository, number, url, branch, commit, pushedAt, base: base.branch, state: 'open' },
+    checks: hasMoved ? undefined : pullRequest?.checks,
+    described: wasEdited ? (pullRequest?.described ?? '') : described,
+    openedAt: pullRequest?.openedAt ?? pushedAt,
+  };
+  project.commit(task, [put('task', { ...freshTask(context), pullRequest: record, touchedAt: pushedAt })]);
+  const outcome = !existing
+    ? msg`Opened pull request ${number} for #${task.number}:`
+    : hasMoved
+      ? msg`Updated pull request ${number} of #${task.number}:`
+      : msg`Pull request ${number} of #${task.number} has all its changes already:`;
+  const warnings = [
+    ...(wasEdited ? [msg`Its description was written or edited on GitHub, so it was left as it is.`] : []),
+    ...(await leftBehind(share, isOwnBranch ? place : undefined)),
+  ];
+  return { pullRequest: record, created: !existing, summary: joined([outcome, url]), warnings };
+}
+
+/** The task's pull request, as it is on record and on the forge, if it can be added to. */
+async function stillOpen(work: Work, share: Share) {
+  const { pullRequest, number } = share.task;
+  if (!pullRequest || pullRequest.restored) return undefined;
+  const known = await (await forgeOf(work, pullRequest.repository)).readPullRequest(pullRequest.number);
+  if (known.state === 'merged' && filesChangedAt(share, share.run) <= pullRequest.pushedAt)
+    throw new DevamError(
+      'conflict',
+      msg`The pull request of #${number} was merged, and the task has changed nothing since.`,
+    );
+  return known.state === 'open' ? { pullRequest, known } : undefined;
+}
 
 async function settledShares(work: Work, context: TaskContext): Promise<{ share: Share; earlier: Share[] }> {
   const { project } = context;
@@ -110,30 +130,33 @@ async function settledShares(work: Work, context: TaskContext): Promise<{ share:
   return { share, earlier: shares };
 }
 
-/** The one that is asked for, or the one that the task began on if the forge has it, or else the default branch. */
-async function chooseBase(
-  forge: Forge,
-  tipOf: (branch: string) => Promise<string | undefined>,
-  { wanted, share }: { wanted?: string; share: Share },
-): Promise<{ branch: string; tip: string }> {
-  const fallback = wanted ?? (await forge.defaultBranch());
-  const { project, run } = share;
+/** The branch that is asked for, or else the one that the task began on and then the default one. */
+async function basesFor(forge: Forge, { project, run }: Share, asked: string | undefined): Promise<string[]> {
+  const fallback = await forge.defaultBranch();
   const from = run.worktree
     ? run.worktree.from
     : project.store.first('turn', { runId: run.id })?.before?.branch;
-  for (const branch of new Set([wanted ?? from ?? fallback, fallback])) {
+  return asked ? [asked] : [...new Set([from ?? fallback, fallback])];
+}
+
+/** The first of these branches that the forge has. */
+async function chooseBase(
+  tipOf: Destination['tipOf'],
+  branches: string[],
+): Promise<{ branch: string; tip: string }> {
+  for (const branch of branches) {
     const tip = await tipOf(branch);
     if (tip) return { branch, tip };
   }
   throw new DevamError(
     'not-found',
-    msg`The repository on GitHub has no branch ${fallback} to open a pull request for. Push it first.`,
+    msg`The repository on GitHub has no branch ${branches.at(-1) ?? ''} to open a pull request for. Push it first.`,
   );
 }
 
 /** Git uses the person's own keys and credential helpers. Only where it has none does it get the token, for that host alone. */
 function gitRemotes(work: Work, hosting: Hosting, place: GitContext, checkout: string) {
-  const { base, push: remote, repository } = hosting;
+  const { base, push: remote, pushOwner, repository } = hosting;
   if (!base || !remote)
     throw new DevamError('git', msg`${checkout} has no remote to push to. Add one with \`git remote add\`.`);
 
@@ -156,13 +179,15 @@ function gitRemotes(work: Work, hosting: Hosting, place: GitContext, checkout: s
       return action({ directory: checkout, environment });
     }
   }
+  // Where both of a remote's URLs lead to one repository, the one for pushing is the one that has a log-in.
+  const baseRemote = base === remote && pushOwner === repository.owner ? pushTarget(remote) : base.name;
   const destination: Destination = {
     tipOf: (branch) => authorised((at) => remoteTip(at, pushTarget(remote), branch)),
     push: (commit, branch) => authorised((at) => push(at, remote.name, commit, branch)),
   };
   return {
     ...destination,
-    baseTip: (branch: string) => authorised((at) => remoteTip(at, base.name, branch)),
+    baseTip: (branch: string) => authorised((at) => remoteTip(at, baseRemote, branch)),
   };
 }
 

@@ -8,6 +8,7 @@ import { mergeCommits } from '../../changes/merge';
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { PullRequest } from '../../model/forge';
+import type { Run } from '../../model/run';
 import { runsIn } from '../changes/steps';
 import { committable, type Share } from '../changes/task-result';
 import { commitMessageOf, commitOnBranch, treeWithShare } from '../review/commit-task';
@@ -43,7 +44,8 @@ export async function publish(request: PublishRequest) {
   const pushed = await destination.tipOf(branch);
   const message = commitMessageOf(share, pullRequest?.pushedAt);
   if (own) requireNoRunningTurn(share.project, place.directory);
-  const previous = (pullRequest && (await commitOf(place, pullRequest.commit))) ?? pushed;
+  const made = share.task.pullRequest && (await commitOf(place, share.task.pullRequest.commit));
+  const previous = made && pushed && (await isAncestor(place, made, pushed)) ? made : pushed;
   const commit = own
     ? await commitOnBranch(share, place, message)
     : await commitApart(request, previous, message);
@@ -85,7 +87,13 @@ async function ownBranch({
   const { run, task } = share;
   const branch = place.directory === run.directory ? (await positionInRepository(place)).branch : undefined;
   if (pullRequest) {
-    if (branch === pullRequest.branch) return branch;
+    if (branch === pullRequest.branch) {
+      if (!(await holdsUnpushed(place, run, [base.tip, pullRequest.commit]))) return branch;
+      throw new DevamError(
+        'conflict',
+        msg`${branch} now holds commits of your ${run.worktree?.from ?? ''} that are not on GitHub. Push those first.`,
+      );
+    }
     if (!(await commitOf(place, `refs/heads/${pullRequest.branch}`))) return undefined;
     throw new DevamError(
       'conflict',
@@ -97,7 +105,8 @@ async function ownBranch({
   if (!branch || branch === base.branch) return undefined;
   if (run.worktree?.branch === branch) {
     const start = startOf(earlier[0] ?? share);
-    const isApart = earlier.every((each) => each.run.worktree);
+    const isApart =
+      earlier.every((each) => each.run.worktree) && !(await holdsUnpushed(place, run, [base.tip]));
     return isApart && start && (await isAncestor(place, start, base.tip)) ? branch : undefined;
   }
   // A branch of the person's own: one that they made for this task holds nothing else, and is not on the forge yet.
@@ -113,6 +122,16 @@ async function ownBranch({
   const pushed = await destination.tipOf(branch);
   const isOurs = pushed === (await commitOf(place, 'HEAD')) && !(await isAncestor(place, 'HEAD', base.tip));
   return !pushed || isOurs ? branch : undefined;
+}
+
+/** Whether a worktree has taken in commits of the person's branch that none of `published` has, as by a merge of the agent's. */
+async function holdsUnpushed(place: GitContext, { worktree }: Run, published: string[]): Promise<boolean> {
+  const theirs = worktree?.from && (await commitOf(place, `refs/heads/${worktree.from}`));
+  const shared = theirs && (await gitTextIfAny(place, ['merge-base', 'HEAD', theirs]));
+  return (
+    !!shared &&
+    !!(await gitTextIfAny(place, ['rev-list', '-1', '--ignore-missing', shared, '--not', ...published]))
+  );
 }
 
 /** Makes the changes on the last commit that the task shares with the forge. Each predecessor gets a commit of its own. */

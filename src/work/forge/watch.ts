@@ -6,6 +6,7 @@ import { describePullRequest, type PullRequest } from '../../model/forge';
 import type { Task } from '../../model/task';
 import { systemClock } from '../../platform/clock';
 import { put, type Change } from '../../store/change';
+import type { Where } from '../../store/query';
 import { hasPreviews } from '../changes/preview';
 import { unappliedWarning } from '../changes/task-changes';
 import type { OpenProject, TaskContext } from '../core/projects';
@@ -19,13 +20,19 @@ import type { Check } from './forge';
 
 const minute = 60_000;
 
+const day = 24 * 60 * minute;
+/** A pull request is no longer read by itself once nobody has touched its task for this long. */
+const watchedMs = 30 * day;
+
+type Watched = Pick<Task, 'number' | 'status' | 'touchedAt' | 'pullRequest'>;
+
 /** How often a pull request is read, by how long ago it was pushed. Checks report within minutes, and reviewers take days. */
 function pollMs(sincePush: number): number {
   if (sincePush < 10 * minute) return minute / 4;
-  return sincePush < 24 * 60 * minute ? minute : 5 * minute;
+  return sincePush < day ? minute : 5 * minute;
 }
 
-/** Reads the open pull requests of open tasks, for as long as this owner owns. */
+/** Reads the open pull requests of tasks that are not archived, for as long as this owner owns. */
 class Poller {
   /** By task. */
   private readonly timers = new Map<number, () => void>();
@@ -33,8 +40,7 @@ class Poller {
   private closed = false;
 
   constructor(private readonly work: Work) {
-    // A task that is reopened, restored or merged into has to be watched again.
-    work.projects.restored.add((project) => this.watch(project));
+    // A task that is touched again, or merged into, has to be watched.
     work.projects.changes.add((number) => {
       if (number === undefined || this.timers.has(number) || this.polls.has(number)) return;
       void work.projects.findTask(number).then((found) => this.schedule(found?.task), this.warn);
@@ -46,7 +52,11 @@ class Poller {
   }
 
   watch({ store }: OpenProject): void {
-    for (const task of store.pick('task', ['number', 'status', 'pullRequest'], { status: 'open' }))
+    const recent: Where<'task'> = {
+      status: ['open', 'done'],
+      touchedAt: { from: this.work.options.now() - watchedMs },
+    };
+    for (const task of store.pick('task', ['number', 'status', 'touchedAt', 'pullRequest'], recent))
       this.schedule(task, 0);
   }
 
@@ -75,29 +85,24 @@ class Poller {
     this.timers.clear();
   }
 
-  private schedule(
-    task: Pick<Task, 'number' | 'status' | 'pullRequest'> | undefined,
-    afterMs?: number,
-  ): void {
+  private schedule(task: Watched | undefined, afterMs?: number): void {
+    if (this.closed || !task?.pullRequest || this.timers.has(task.number)) return;
+    const { options } = this.work;
+    const { state, pushedAt, repository, problem, restored } = task.pullRequest;
     if (
-      this.closed ||
-      task?.status !== 'open' ||
-      task.pullRequest?.state !== 'open' ||
-      this.timers.has(task.number)
+      state !== 'open' ||
+      restored ||
+      task.status === 'archived' ||
+      task.touchedAt < options.now() - watchedMs
     )
       return;
-    const { pushedAt, repository, problem } = task.pullRequest;
-    const { options } = this.work;
-    const usual = Math.max(
-      pollMs(options.now() - pushedAt),
-      leastPollMs(this.work, repository),
-      problem ? minute : 0,
-    );
+    const least = Math.max(leastPollMs(this.work, repository), problem ? minute : 0);
     const after = options.after ?? systemClock.after.bind(systemClock);
-    this.timers.set(
-      task.number,
-      after(afterMs ?? usual, () => void this.poll(task.number)),
+    const cancel = after(
+      afterMs ?? Math.max(least, pollMs(options.now() - pushedAt)),
+      () => void this.poll(task.number),
     );
+    this.timers.set(task.number, cancel);
   }
 
   private readonly warn = (error: unknown): void => {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { applyChanges, worktreeChanges } from '../../changes/apply';
 import { diffBetweenResults } from '../../changes/combine';
 import { concludeMerge } from '../../changes/merge';
+import { previewRevert } from '../../changes/revert';
 import { removeWorktree as remove } from '../../changes/worktrees';
 import { counted, joined, msg, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
@@ -11,7 +12,8 @@ import { put } from '../../store/change';
 import { presentWorktree, worktreeRun, type WorktreeRun } from '../changes/make-worktree';
 import { portVariables } from '../changes/ports';
 import { stopPreviewIn } from '../changes/preview';
-import { runsIn, standingApplies } from '../changes/steps';
+import { changesAnything, runsIn, standingApplies } from '../changes/steps';
+import { committable, sharesOf } from '../changes/task-result';
 import { runWorktreeCommand } from '../changes/worktree-setup';
 import { progressTo, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
@@ -58,6 +60,7 @@ async function apply(
   requireNoRunningTurn(project, run.directory);
   const place = { contents: project.contents, environment: await project.environment() };
   await requireNoConflicts({ ...place, directory: run.directory });
+  await requirePredecessors(context);
   const createdAt = work.options.now();
   const brought = await worktreeChanges({ ...place, directory: run.directory, base: run.worktree.base });
   const earlier = standingApplies(context, runsIn(context, run)).findLast(
@@ -80,6 +83,24 @@ async function apply(
     }),
   );
   return outcome.conflicted;
+}
+
+/** A task that comes after another is built on that one's work, and brings only its own. */
+async function requirePredecessors(context: TaskContext): Promise<void> {
+  const { directory } = context.task;
+  for (const { task, run, steps } of sharesOf(context).slice(0, -1)) {
+    if (!run.worktree || committable(steps).length === 0 || !changesAnything(steps)) continue;
+    const { differences, conflicts } = await previewRevert({
+      directory,
+      files: committable(steps),
+      contents: context.project.contents,
+    });
+    if (differences.length + conflicts.length === 0)
+      throw new DevamError(
+        'conflict',
+        msg`#${context.task.number} builds on #${task.number}, whose changes are not in the checkout. Apply or pull those first.`,
+      );
+  }
 }
 
 export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }, connection) =>

@@ -1,3 +1,4 @@
+import { isInAddedDirectory } from '../../changes/added-directories';
 import { oneLine } from '../../model/text';
 import { somePaths, type Step } from '../changes/steps';
 import { standingTurns } from '../changes/task-changes';
@@ -15,10 +16,12 @@ export function whatWasDone(context: TaskContext, since = 0): string[] {
   );
   const length = Math.min(lineLength, Math.floor(totalLength / turns.length));
   const lines = turns.flatMap(({ step, paths, isWhole }) => {
+    const named = paths.filter((path) => !isInAddedDirectory({ path }));
+    if (named.length === 0) return [];
     // The words of a turn that was partly reverted would claim work that is gone.
     const summary = isWhole ? summaryOfTurn(context, step) : undefined;
     if (!summary && turns.length === 1) return [];
-    return oneLine(summary ?? `Changed ${String(somePaths(paths))}.`, length);
+    return oneLine(summary ?? `Changed ${String(somePaths(named))}.`, length);
   });
   return [...new Set(lines)];
 }

@@ -167,3 +167,45 @@ test('git with no credentials of its own gets the token, for the host of the API
   await owner.devam('pr', task);
   expect(published(worktree.branch)).toEqual(fixed);
 });
+
+test('a chain of worktrees builds on uncommitted results, also of one that was removed, and is applied in order', async () => {
+  const { owner, begin, published } = await hostedOwner();
+  async function beginAfter(earlier, prompt) {
+    const { task } = await owner.devam('new', '--after', earlier, '--worktree', prompt);
+    await owner.call('task.status', { task: earlier, status: 'done' });
+    await vi.waitUntil(async () => (await owner.show(task)).runs[0]?.turns[0]?.endedAt, 60_000);
+    return { task, ...(await owner.settled(task)).runs[0] };
+  }
+  const first = await begin(fix, { worktree: true });
+  const second = await beginAfter(first.task, `Tax\n\n${edit(2, 'taxed')}`);
+  expect((await owner.run(['worktree', 'apply', second.task])).stderr).toContain(`builds on #${first.task}`);
+  for (const { task } of [first, second]) await owner.devam('worktree', 'apply', task);
+  expect(read(owner.repo, 'cart.js')).toBe(lines([2, 'taxed']));
+
+  await owner.devam('worktree', 'remove', second.task);
+  const third = await beginAfter(second.task, 'Ship\n\n@WRITE ship.js ship');
+  expect((await owner.devam('diff', third.task)).files).toMatchObject([{ path: 'ship.js' }]);
+  const { branch } = await owner.devam('pr', third.task);
+  expect(published(branch)).toEqual({ 'cart.js': lines([2, 'taxed']), 'ship.js': 'ship\n' });
+});
+
+test("commits of the person's that an agent merged are not pushed", async () => {
+  const { owner, github, begin } = await hostedOwner();
+  const { task, worktree } = await begin(fix, { worktree: true });
+  await owner.devam('pr', task);
+  commit(owner.repo, { 'unpushed.txt': 'Not yet.\n' });
+  await owner.turn(task, '@RUN git -c user.name=A -c user.email=a@a.invalid merge -q --no-edit main');
+  expect((await owner.run(['pr', task])).stderr).toContain('commits of your main that are not on GitHub');
+  expect(git(github.remote, 'ls-tree', '--name-only', worktree.branch)).not.toContain('unpushed.txt');
+});
+
+test('with CRLF in the working files, the pull request has LF and only the changed line', async () => {
+  const { owner, begin, published } = await hostedOwner();
+  git(owner.repo, 'config', 'core.autocrlf', 'true');
+  const { task, directory } = await begin(`Fix it\n\n@RUN sed -i '2s/line 2/fixed/' cart.js`, {
+    worktree: true,
+  });
+  expect(read(directory, 'cart.js')).toContain('fixed\r\n');
+  const { branch, warnings } = await owner.devam('pr', task);
+  expect({ files: published(branch), warnings }).toEqual({ files: fixed, warnings: [] });
+});
