@@ -82,22 +82,31 @@ export function addSessionCommands(program: Command, shell: Shell): void {
 
   program
     .command('attach')
-    .description(t`use a live run's terminal here; Ctrl-] leaves it running and comes back`)
+    .description(t`use a run's terminal or conversation here; Ctrl-] leaves it running and comes back`)
     .addArgument(taskArgument(t))
     .addOption(runOption(t))
     .action(async (task: number, { run }: { run?: number }) => {
-      const terminal = await shell.call('run.terminal', { task, run });
-      if (!terminal)
-        throw new DevamError(
-          'conflict',
-          t`#${task} has no live session. \`devam say "continue #${task}"\` resumes it.`,
-        );
-      if (!shell.io.stdin.isTTY || !shell.io.stdout.isTTY)
-        throw new DevamError('bad-input', t`\`devam attach\` needs a terminal.`);
-      await shell.call('task.seen', { task, run });
-      const outcome = await attachHere(terminal.address);
+      const { runs, currentRun } = await shell.call('task.summary', { task });
+      const named = runs.find(({ number }) => number === (run ?? currentRun));
+      const outcome = named?.conversation
+        ? await (await import('../attach-conversation')).attachConversation(shell, task, named)
+        : await attachTerminal(shell, task, run);
       shell.print({ task, outcome }, () =>
         outcome === 'ended' ? t`The session has ended.` : t`Detached. The agent runs on.`,
       );
     });
+}
+
+async function attachTerminal(shell: Shell, task: number, run: number | undefined) {
+  const { t, io } = shell;
+  const terminal = await shell.call('run.terminal', { task, run });
+  if (!terminal)
+    throw new DevamError(
+      'conflict',
+      t`#${task} has no live session. \`devam say "continue #${task}"\` resumes it.`,
+    );
+  if (!io.stdin.isTTY || !io.stdout.isTTY)
+    throw new DevamError('bad-input', t`\`devam attach\` needs a terminal.`);
+  await shell.call('task.seen', { task, run });
+  return attachHere(terminal.address);
 }
