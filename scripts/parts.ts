@@ -29,14 +29,8 @@ export const findChromium = () =>
   onPath('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome');
 
 export const parts = {
-  agents: {
-    isPresent: () =>
-      ['claude', 'codex', 'gemini'].every((name) =>
-        fs.existsSync(path.join(root, 'test/agents/node_modules/.bin', name)),
-      ),
-    install: () => run(process.execPath, 'scripts/install-packages.mjs', 'test/agents'),
-    advice: 'Run `npm ci` in test/agents.',
-  },
+  agents: npmPackages('test/agents', 'claude', 'codex', 'gemini'),
+  'wide-agents': npmPackages('test/agents/wide', 'opencode', 'qwen'),
   'code-server': {
     isPresent: () => fs.existsSync(codeServer.entry) && fs.existsSync(codeServer.node),
     install() {
@@ -52,6 +46,15 @@ export const isCi = process.env.CI === 'true';
 
 export function onPath(...names: string[]): string | undefined {
   return names.map((name) => which.sync(name, { nothrow: true })).find((found) => found !== null);
+}
+
+function npmPackages(folder: string, ...programs: string[]): Part {
+  return {
+    isPresent: () =>
+      programs.every((name) => fs.existsSync(path.join(root, folder, 'node_modules/.bin', name))),
+    install: () => run(process.execPath, 'scripts/install-packages.mjs', folder),
+    advice: `Run \`npm ci\` in ${folder}.`,
+  };
 }
 
 /** Makes `prefix` anew, with these packages of conda-forge. */

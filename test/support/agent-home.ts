@@ -3,6 +3,7 @@ import path from 'node:path';
 import { codeServer } from '../../scripts/parts';
 
 const pinned = path.join(__dirname, '../agents/node_modules');
+const pinnedWide = path.join(__dirname, '../agents/wide/node_modules');
 const madeUpKey = 'sk-ant-made-up-for-the-scripted-model-0123456789';
 
 /**
@@ -16,15 +17,15 @@ export function agentEnvironment({ home, modelUrl, directories }) {
   for (const [name, target] of [
     ...['claude', 'codex', 'gemini'].map((name) => [name, path.join(pinned, '.bin', name)]),
     // Its install script, which would put this in `.bin`, also starts it in the installer's own home.
-    ['opencode', path.join(pinned, `opencode-${process.platform}-${process.arch}/bin/opencode`)],
+    ['opencode', path.join(pinnedWide, `opencode-${process.platform}-${process.arch}/bin/opencode`)],
     ['node', process.execPath],
   ]) {
-    if (!fs.existsSync(at('bin', name))) fs.symlinkSync(target, at('bin', name));
+    if (!fs.lstatSync(at('bin', name), { throwIfNoEntry: false })) fs.symlinkSync(target, at('bin', name));
   }
 
   // Qwen Code needs Node 22, which code-server brings along.
-  const qwen = `#!/bin/sh\nexec '${codeServer.node}' '${path.join(pinned, '.bin/qwen')}' "$@"\n`;
-  fs.writeFileSync(at('bin/qwen'), qwen, { mode: 0o755 });
+  const qwen = `#!/bin/sh\nexec '${codeServer.node}' '${path.join(pinnedWide, '.bin/qwen')}' "$@"\n`;
+  if (fs.existsSync(pinnedWide)) fs.writeFileSync(at('bin/qwen'), qwen, { mode: 0o755 });
 
   const quiet = [
     'DISABLE_AUTOUPDATER',

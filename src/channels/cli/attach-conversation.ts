@@ -25,7 +25,7 @@ export async function attachConversation(shell: Shell, task: number, first: RunS
   const caller = { channel: 'cli' as const, trusted: true, insideRun: Boolean(io.env.DEVAM_RUN), language };
   const client = new Client({ home: installation.home, caller: () => ({ ...caller, listens: true }) });
   const output = shell.json ? io.stderr : io.stdout;
-  const terminal = Boolean(io.stdin.isTTY && output.isTTY);
+  const terminal = [io.stdin, output].every(({ isTTY }) => isTTY);
   const printer = new Printer(t);
   const { items, cursor: start } = await client.call('conversation.read', named).catch((error: unknown) => {
     client.close();
