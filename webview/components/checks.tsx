@@ -18,12 +18,19 @@ const looks = {
 } as const;
 
 /** Nothing, for a project with no check. */
-export function CheckBadge({ mark }: { mark: Pick<CheckMark, 'state'> | undefined }) {
+export function CheckBadge({
+  mark,
+  iconOnly = false,
+}: {
+  mark: Pick<CheckMark, 'state'> | undefined;
+  iconOnly?: boolean;
+}) {
   if (!mark) return null;
   const { icon, tone } = looks[mark.state];
+  const label = t(checkLabels[mark.state]);
   return (
-    <span class={`check-badge ${tone}`}>
-      <Icon name={icon} /> {t(checkLabels[mark.state])}
+    <span class={`check-badge ${tone}`} title={label}>
+      <Icon name={icon} /> <span class={iconOnly ? 'unseen' : ''}>{label}</span>
     </span>
   );
 }

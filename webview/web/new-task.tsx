@@ -1,6 +1,7 @@
 import { describeOptions } from '../../src/contract/labels';
 import type { Result } from '../../src/contract/result';
 import type { Overview } from '../../src/contract/summaries';
+import { abilitiesOf } from '../../src/model/agent';
 import type { RunOptions } from '../../src/model/run';
 import { dotted } from '../../src/model/text';
 import { Disclosure, Select } from '../components/controls';
@@ -112,6 +113,7 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
           onChoose={(id) => choose({ agent: id, options: undefined, profile: undefined })}
         />
       </div>
+      {agent && <p class="muted">{dotted(...abilitiesOf(agent).map((ability) => t(ability)))}</p>}
       <label class="row option">
         <input
           class="tick"

@@ -80,6 +80,9 @@ export function ConversationView({ task, run }: { task: TaskRecord; run: RunReco
         <h1 class="one-line">
           #{task.number} {task.title}
         </h1>
+        <div class="row facts">
+          <TaskMarks task={task} />
+        </div>
         <ConversationLinks task={task} shown={run} />
       </div>
       <Conversation key={run.number} task={task} run={run} />

@@ -1,5 +1,5 @@
 import type { Chat, InlineKeyboardMarkup, Message, MessageEntity, Update, User } from 'grammy/types';
-import { GrammyError } from 'grammy/web';
+import type { GrammyError } from 'grammy/web';
 import { languageOf, type Language } from '../../i18n/languages';
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
@@ -105,9 +105,14 @@ function wellFormed(text: string): string {
   return Buffer.from(text).toString();
 }
 
+/** Whether Telegram answered with an error. It goes by name, so that grammY is loaded only for a bot. */
+export function isRefusal(error: unknown): error is GrammyError {
+  return error instanceof Error && error.name === 'GrammyError';
+}
+
 /** grammY's errors can hold the address, with the token in it, and what was sent. So none is kept as a cause. */
 export function failureOf(error: unknown, token: string): DevamError {
-  if (!(error instanceof GrammyError) || error.error_code >= 500 || error.error_code === 429)
+  if (!isRefusal(error) || error.error_code >= 500 || error.error_code === 429)
     return new DevamError('unreachable', msg`Telegram cannot be reached. Devam keeps trying.`);
   const description = oneLine(error.description.replaceAll(token, '<token>'), 200);
   switch (error.error_code) {

@@ -1,5 +1,4 @@
-// grammY's Node build finds abort signals by class name, which bundling changes. Its web build uses Node's `fetch`.
-import { Api, GrammyError } from 'grammy/web';
+import type { Api } from 'grammy/web';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { msg } from '../../i18n/phrase';
 import { DevamError, hasCode } from '../../model/errors';
@@ -12,7 +11,7 @@ import type {
   Post,
   Tap,
 } from '../chat/service';
-import { failureOf, incomingIn, keyboardOf, textMessageOf } from './convert';
+import { failureOf, incomingIn, isRefusal, keyboardOf, textMessageOf } from './convert';
 
 export const telegram: ChatServiceDefinition = {
   tokenHelp: msg`In Telegram, send /newbot to [@BotFather](https://t.me/BotFather), name your bot, and paste the token that it gives you.`,
@@ -34,7 +33,7 @@ type Signal = Parameters<Api['getMe']>[0];
 class Telegram implements ChatService {
   readonly messageLength = 4096;
 
-  private readonly api: Api;
+  private readonly api: Promise<Api>;
   private readonly apiRoot: string;
   private readonly botId: string;
   private offset: number | undefined;
@@ -58,11 +57,13 @@ class Telegram implements ChatService {
       );
     this.botId = botId;
     this.apiRoot = apiRoot?.replace(/\/+$/, '') ?? 'https://api.telegram.org';
-    this.api = new Api(token, { apiRoot: this.apiRoot, timeoutSeconds: requestSeconds });
+    const options = { apiRoot: this.apiRoot, timeoutSeconds: requestSeconds };
+    // grammY's Node build finds abort signals by class name, which bundling changes. Its web build uses Node's `fetch`.
+    this.api = import('grammy/web').then(({ Api }) => new Api(token, options));
   }
 
   async identify(signal: AbortSignal): Promise<string> {
-    return (await this.call((abort) => this.api.getMe(abort), signal)).username;
+    return (await this.call((api, abort) => api.getMe(abort), signal)).username;
   }
 
   linkUrl(bot: string, code: string): string {
@@ -76,7 +77,7 @@ class Telegram implements ChatService {
   async receive(signal: AbortSignal): Promise<Incoming[]> {
     const timeout = this.polling ? pollSeconds : 0;
     const request = { offset: this.offset, timeout, allowed_updates: ['message', 'callback_query'] as const };
-    let updates = await this.call((abort) => this.api.getUpdates(request, abort), signal).catch(
+    let updates = await this.call((api, abort) => api.getUpdates(request, abort), signal).catch(
       (error: unknown) => {
         // A short poll could succeed between another listener's polls, and hide the conflict.
         this.polling = hasCode(error, 'conflict');
@@ -87,7 +88,7 @@ class Telegram implements ChatService {
     // The rest of an album follows within a moment. Asking with the same offset gives all of it.
     if (updates.at(-1)?.message?.media_group_id) {
       await sleep(albumMs, undefined, { signal });
-      updates = await this.call((abort) => this.api.getUpdates({ ...request, timeout: 0 }, abort), signal);
+      updates = await this.call((api, abort) => api.getUpdates({ ...request, timeout: 0 }, abort), signal);
     }
     const last = updates.at(-1);
     this.offset = last && last.update_id + 1;
@@ -95,7 +96,7 @@ class Telegram implements ChatService {
   }
 
   async download({ id, name }: ChatFile, signal: AbortSignal): Promise<Buffer> {
-    const { file_path: path = '' } = await this.call((abort) => this.api.getFile(id, abort), signal);
+    const { file_path: path = '' } = await this.call((api, abort) => api.getFile(id, abort), signal);
     const bytes = await this.call(async () => {
       const limit = AbortSignal.any([signal, AbortSignal.timeout(downloadMs)]);
       const response = await fetch(`${this.apiRoot}/file/bot${this.token}/${path}`, { signal: limit });
@@ -110,30 +111,30 @@ class Telegram implements ChatService {
 
   async send(chat: string, post: Post, signal: AbortSignal): Promise<string> {
     const message = { chat_id: Number(chat), ...textMessageOf(post) };
-    return String((await this.call((abort) => this.api.raw.sendMessage(message, abort), signal)).message_id);
+    return String((await this.call((api, abort) => api.raw.sendMessage(message, abort), signal)).message_id);
   }
 
   async setButtons(chat: string, message: string, buttons: Button[][], signal: AbortSignal): Promise<void> {
     const edit = { chat_id: Number(chat), message_id: Number(message), reply_markup: keyboardOf(buttons) };
     await this.call(
-      (abort) => this.api.raw.editMessageReplyMarkup(edit, abort).catch(unless(/not modified/)),
+      (api, abort) => api.raw.editMessageReplyMarkup(edit, abort).catch(unless(/not modified/)),
       signal,
     );
   }
 
   acknowledge({ receipt }: Tap, signal: AbortSignal): Promise<boolean> {
     return this.call(
-      (abort) => this.api.answerCallbackQuery(receipt, {}, abort).catch(unless(/too old/)),
+      (api, abort) => api.answerCallbackQuery(receipt, {}, abort).catch(unless(/too old/)),
       signal,
     );
   }
 
-  private async call<T>(request: (signal: Signal) => Promise<T>, signal: AbortSignal): Promise<T> {
+  private async call<T>(request: (api: Api, signal: Signal) => Promise<T>, signal: AbortSignal): Promise<T> {
     for (;;) {
       try {
-        return await request(signal as Signal);
+        return await request(await this.api, signal as Signal);
       } catch (error) {
-        const seconds = error instanceof GrammyError ? error.parameters.retry_after : undefined;
+        const seconds = isRefusal(error) ? error.parameters.retry_after : undefined;
         if (seconds === undefined) throw failureOf(error, this.token);
         await sleep(seconds * 1000, undefined, { signal });
       }
@@ -143,7 +144,7 @@ class Telegram implements ChatService {
 
 function unless(description: RegExp): (error: unknown) => false {
   return (error) => {
-    if (error instanceof GrammyError && description.test(error.description)) return false;
+    if (isRefusal(error) && description.test(error.description)) return false;
     throw error;
   };
 }

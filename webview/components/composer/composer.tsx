@@ -10,8 +10,8 @@ import { runName } from '../format';
 import { t } from '../i18n';
 import { useSurface } from '../surface';
 import { useDebounced, useQuery } from '../use-query';
-import { codeOf, failureOf } from '../use-request';
 import './composer.css';
+import { deliver, type Delivery } from './deliver';
 import { MessageInput } from './message-input';
 import { Reply } from './reply';
 
@@ -69,18 +69,7 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
   const isForRun = inConversation ? !/^\s*#\d/.test(box.text) : run?.number !== task?.currentRun;
   const isVerbatim = task !== undefined && (isAnswer || isForRun || box.attachments.length > 0);
 
-  const words = useDebounced(isVerbatim ? '' : box.text.trim());
-  const { value: readings } = useQuery(
-    async (devam) => (words ? devam.call('words.read', { text: words, focus }) : undefined),
-    'nothing',
-    [words, focus?.task],
-  );
-  const [best] = readings?.choices ?? [];
-  const isPlainMessage =
-    !readings?.question &&
-    best?.intent.action === 'continue' &&
-    best.intent.task === focus?.task &&
-    !best.intent.next;
+  const reading = useReading(isVerbatim ? '' : box.text.trim(), focus);
 
   const show = (result: Result) => {
     onReply(result);
@@ -90,39 +79,19 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
       box.type([result.text, box.text].filter(Boolean).join('\n'), target);
   };
 
-  const deliver =
+  const sender =
     ({ intent, verbatim = isVerbatim, now, interrupt }: SendOptions): Parameters<typeof box.send>[0] =>
-    async ({ id, text, to, attachments }) => {
+    async ({ to, ...words }) => {
       onReply(undefined);
-      const direct = task && verbatim && !intent ? { task: task.number, run: run?.number } : undefined;
-      // A new task that is asked for on a task's screen belongs in that task's project.
-      const projects = task && !direct ? (overview ?? (await devam.call('overview', {}))).projects : [];
-      const request = {
-        id,
-        attachments,
+      const direct = task && verbatim ? { task: task.number, run: run?.number, interrupt } : undefined;
+      const result = await deliver(devam, {
+        ...words,
         now,
-        directory: projects.find((each) => each.id === task?.project.id)?.root,
-      };
-      const utterance = { ...request, text, focus: task ? focus : to?.focus };
-
-      const call = async (): Promise<Result> => {
-        if (intent) return devam.call('words.act', { ...request, intent });
-        if (!direct) return devam.call('words.say', utterance);
-        return {
-          action: 'continue',
-          ...(await devam.call('run.continue', { id, ...direct, text, attachments, now, interrupt })),
-        };
-      };
-      const result = await call().catch(async (error: unknown): Promise<Result> => {
-        if (codeOf(error) !== 'replaced') throw error;
-        const meant = direct
-          ? ({ action: 'continue', ...direct, instruction: text } as const)
-          : (intent ?? (await devam.call('words.read', utterance)).choices[0]?.intent);
-        if (meant?.action !== 'continue') throw error;
-        const choice = { intent: { ...meant, takeBack: true }, label: t`Go back and send`, detail: '' };
-        return { action: 'ask', summary: failureOf(error), choices: [choice], candidates: [] };
+        intent,
+        verbatim: direct,
+        project: task?.project.id,
+        focus: task ? focus : to?.focus,
       });
-
       setQuestion(result.action === 'ask' ? result : undefined);
       if (result.action === 'ask') return false;
       // What was typed meanwhile follows these words, wherever they went.
@@ -134,7 +103,7 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
     };
   const send = (options: SendOptions = {}) => {
     if (!isTouch) element.current?.querySelector('textarea')?.focus();
-    box.send(deliver(options));
+    box.send(sender(options));
   };
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -173,7 +142,7 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
           <Reply
             result={shown}
             here={task?.number}
-            onChoose={(intent) => box.resend(deliver({ intent }))}
+            onChoose={(intent) => box.resend(sender({ intent }))}
             onOffer={show}
             onDismiss={() => (question ? setQuestion(undefined) : onReply(undefined))}
           />
@@ -182,32 +151,19 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
       {(box.ready || chosenRun !== undefined) && (
         <div class="row">
           {task && task.runs.length > 1 && !inConversation && (
-            <select
-              class="field"
-              aria-label={t`Send to`}
-              value={run?.number}
-              onChange={({ currentTarget }) => {
-                const number = Number(currentTarget.value);
-                const chosen = number === task.currentRun ? undefined : number;
-                setChosenRun(chosen);
-                box.retarget({ run: chosen });
+            <RunPicker
+              task={task}
+              chosen={chosenRun}
+              onChoose={(number) => {
+                setChosenRun(number);
+                box.retarget({ run: number });
               }}
-            >
-              {task.runs.map((each) => (
-                <option key={each.number} value={each.number}>
-                  {runName(each, task.runs)}
-                </option>
-              ))}
-            </select>
+            />
           )}
           <p class="grow muted one-line preview">
-            {isVerbatim
-              ? isAnswer
-                ? editorVerb
-                : editorLabel
-              : !question && (readings?.question ?? (dotted(best?.label, best?.project) || '…'))}
+            {isVerbatim ? (isAnswer ? editorVerb : editorLabel) : !question && (reading?.text ?? '…')}
           </p>
-          {task && run && readings && !isPlainMessage && (
+          {task && run && reading?.isMessage === false && (
             <Button onClick={() => send({ verbatim: true })}>{t`Send to ${run.agentName} as written`}</Button>
           )}
           {run?.standing === 'working' && !run.conversation && (
@@ -249,6 +205,54 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
         </Button>
       </MessageInput>
     </div>
+  );
+}
+
+/** What sending `text` would do, and whether that is only to pass it to the task in focus. */
+function useReading(text: string, focus: Delivery['focus']) {
+  const words = useDebounced(text);
+  const { value } = useQuery(
+    async (devam) => (words ? devam.call('words.read', { text: words, focus }) : undefined),
+    'nothing',
+    [words, focus?.task],
+  );
+  if (!value) return undefined;
+  const {
+    question,
+    choices: [best],
+  } = value;
+  const { intent } = best ?? {};
+  return {
+    text: question ?? dotted(best?.label, best?.project),
+    isMessage: !question && intent?.action === 'continue' && intent.task === focus?.task && !intent.next,
+  };
+}
+
+/** No run is chosen while the words are for the task's current one, whichever that becomes. */
+function RunPicker({
+  task: { runs, currentRun },
+  chosen,
+  onChoose,
+}: {
+  task: TaskRecord;
+  chosen: number | undefined;
+  onChoose: (run: number | undefined) => void;
+}) {
+  return (
+    <select
+      class="field"
+      aria-label={t`Send to`}
+      value={chosen ?? currentRun}
+      onChange={({ currentTarget: { value } }) =>
+        onChoose(Number(value) === currentRun ? undefined : Number(value))
+      }
+    >
+      {runs.map((run) => (
+        <option key={run.number} value={run.number}>
+          {runName(run, runs)}
+        </option>
+      ))}
+    </select>
   );
 }
 

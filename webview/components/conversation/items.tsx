@@ -38,7 +38,11 @@ function draw({ task, run, item: { entry, turn }, isOver, settled }: Props) {
       return (
         <div class="card said">
           <div class="muted">
-            {dotted(t`You`, moment(entry.sentAt), entry.briefed && t`with context from Devam`)}
+            {dotted(
+              entry.text ? t`You` : 'Devam',
+              moment(entry.sentAt),
+              entry.briefed && t`with context from Devam`,
+            )}
           </div>
           <Excerpt text={entry.text} />
           {entry.attachments?.map((attachment) => (

@@ -30,11 +30,13 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
   const { devam } = useSurface();
   const { request, problem } = useRequest();
   const [forgotten, setForgotten] = useState<MemoryLine>();
+  const [isWhole, setWhole] = useState(false);
+  const folded = useContext(SearchMatch) === undefined && !isWhole;
   const {
     value: memory,
     failure,
     refresh,
-  } = useQuery((devam) => devam.call('memory.read', { task: task.number }), task.number);
+  } = useQuery((devam) => devam.call('memory.read', { task: task.number, folded }), task.number, [folded]);
   if (!memory) return failure === undefined ? null : <p class="problem">{failure}</p>;
 
   const actions: LineActions = {
@@ -51,10 +53,11 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
   const settled = own.filter((line) => ![...goal, ...plan, ...reports].includes(line));
   const forProject = memory.lines.filter(({ scope }) => scope === 'project');
   const state = memory.state ? stateLines(memory.state) : [];
+  const unread = memory.total - memory.lines.length;
   const part = (heading: string, lines: MemoryLine[]) =>
     lines.length > 0 && (
       <Part heading={heading}>
-        <Lines lines={lines} highlights={memory.highlights} actions={actions} />
+        <Lines lines={lines} actions={actions} />
       </Part>
     );
 
@@ -66,7 +69,17 @@ export function TaskMemory({ task, onOpenTurn }: Props) {
           <p class="as-typed">{memory.state.next}</p>
         </Part>
       )}
-      {part(t`Settled`, settled)}
+      {settled.length + unread > 0 && (
+        <Part heading={t`Settled`}>
+          <Lines
+            lines={settled}
+            unread={unread}
+            highlights={memory.highlights}
+            actions={actions}
+            onFold={(isFolded) => setWhole(!isFolded)}
+          />
+        </Part>
+      )}
       {part(t`Plan`, plan)}
       {ofKind('plan')
         .slice(-1)
@@ -130,11 +143,14 @@ interface LinesProps {
   lines: MemoryLine[];
   /** The ids of the messages that say the most. */
   highlights?: string[];
+  /** How many more lines there are, which are read once the list is unfolded. */
+  unread?: number;
+  onFold?: (isFolded: boolean) => void;
   actions: LineActions;
 }
 
 /** Folded, it shows the pinned lines, the highlighted messages and the latest of the other kinds, in their order. */
-function Lines({ lines, highlights = [], actions }: LinesProps) {
+function Lines({ lines, highlights = [], unread = 0, onFold, actions }: LinesProps) {
   const [unfolded, setUnfolded] = useState(false);
   const match = useContext(SearchMatch);
   const latest = lines.filter(({ kind }) => kind !== 'said').slice(-previewLines);
@@ -145,7 +161,12 @@ function Lines({ lines, highlights = [], actions }: LinesProps) {
       latest.includes(line) ||
       (match && line.text.includes(match)),
   );
-  if (lines.length === 0) return null;
+  const total = lines.length + unread;
+  const toggle = () => {
+    setUnfolded(!unfolded);
+    onFold?.(unfolded);
+  };
+  if (total === 0) return null;
   return (
     <>
       <ul class="plain-list">
@@ -153,9 +174,9 @@ function Lines({ lines, highlights = [], actions }: LinesProps) {
           <LineRow key={line.id} line={line} {...actions} />
         ))}
       </ul>
-      {folded.length < lines.length && (
-        <button type="button" class="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
-          {unfolded ? t`Show less` : t`Show all ${lines.length}`}
+      {folded.length < total && (
+        <button type="button" class="link" aria-expanded={unfolded} onClick={toggle}>
+          {unfolded ? t`Show less` : t`Show all ${total}`}
         </button>
       )}
     </>

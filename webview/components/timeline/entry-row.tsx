@@ -33,7 +33,7 @@ export function EntryRow({ entry, task, open, onToggle }: Props) {
             {chip && <span class={`chip ${chip.tone ?? ''}`}>{chip.text}</span>}
             <span class="grow" />
             {entry.kind === 'turn' && entry.turn.check && (
-              <CheckBadge mark={{ state: entry.turn.check.passed ? 'passed' : 'failed' }} />
+              <CheckBadge iconOnly mark={{ state: entry.turn.check.passed ? 'passed' : 'failed' }} />
             )}
             <LineCounts of={lines} />
             <Icon name={open ? 'chevronDown' : 'chevronRight'} />
