@@ -5,7 +5,6 @@ import { isSchedule, waitingActions } from '../../src/contract/unattended';
 import { counted } from '../../src/i18n/phrase';
 import { groupBy } from '../../src/model/group-by';
 import { oneLine } from '../../src/model/text';
-import './backlog.css';
 import { Disclosure, RequestButton, Section } from './controls';
 import { useRequestId } from './drafts';
 import { t } from './i18n';
@@ -28,7 +27,7 @@ export function Backlog({ tasks }: { tasks: TaskSummary[] }) {
       ))}
       {schedules.length > 0 && (
         <Section heading={t`Schedules`}>
-          <ul class="plain-list boxed-list backlog">
+          <ul class="plain-list boxed-list">
             {schedules.map((task) => (
               <Row key={task.number} task={task} />
             ))}
@@ -48,7 +47,7 @@ function ProjectBacklog({ project, tasks }: { project: string; tasks: TaskSummar
     setOutcome((await devam.call(name, { project })).summary);
   return (
     <Section heading={t`Backlog of ${tasks[0]?.project.name ?? ''}`}>
-      <ol class="plain-list boxed-list backlog">
+      <ol class="plain-list boxed-list">
         {tasks.map((task, at) => (
           <Row key={task.number} task={task} ahead={tasks[at - 1]?.number} />
         ))}
@@ -75,20 +74,22 @@ function Row({ task, ahead }: { task: TaskSummary; ahead?: number }) {
   return (
     <li class="row">
       <div class="grow">
-        <a href={linkTo({ view: 'task', task: number })}>
+        <a class="title" href={linkTo({ view: 'task', task: number })}>
           #{number} {title}
         </a>
         <div class={waiting?.state === 'held' ? 'tone-warning' : 'muted'}>{waiting?.text}</div>
       </div>
-      {ahead !== undefined && (
-        <RequestButton
-          look="quiet"
-          icon="arrowUp"
-          label={t`Move up`}
-          onClick={() => devam.call('backlog.move', { task: number, before: ahead })}
-        />
-      )}
-      <WaitingButtons task={task} />
+      <div class="row">
+        <WaitingButtons task={task} />
+        {ahead !== undefined && (
+          <RequestButton
+            look="quiet"
+            icon="arrowUp"
+            label={t`Move up`}
+            onClick={() => devam.call('backlog.move', { task: number, before: ahead })}
+          />
+        )}
+      </div>
     </li>
   );
 }

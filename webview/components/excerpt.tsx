@@ -46,7 +46,9 @@ export function Excerpt({ text, format = 'plain', lines = 14 }: Props) {
 
 /** Nothing, for a text that is short enough to show whole. */
 function startOf(text: string, format: Props['format'], lines: number): string | undefined {
-  const isWhole = (start: string) => start.length >= text.trimEnd().length;
+  // A last line or two take no more room than the button that would stand for them.
+  const isWhole = ({ length }: string) =>
+    text.trimEnd().length - length <= charactersPerLine && text.slice(length).trim().split('\n').length <= 2;
   const start = text
     .slice(0, lines * charactersPerLine)
     .split('\n', lines)

@@ -24,8 +24,7 @@ export function standingLine(task: TaskSummary): string {
   return (
     leadingRuns(task)
       .map((run) => `${run.agentName} ${stateOf(run)}`)
-      .join(', ') ||
-    (task.waiting?.text ?? t`not started`)
+      .join(', ') || t`not started`
   );
 }
 

@@ -2,9 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
 import { dotted } from '../../src/model/text';
-import { Attempts } from './attempts';
 import { WaitingCard } from './backlog';
-import { CheckSection } from './checks';
 import { bringIntoView, Section } from './controls';
 import { Excerpt, SearchMatch } from './excerpt';
 import { FileList } from './file-list';
@@ -66,13 +64,11 @@ export function TaskBody({ task, spot, onReveal, refresh }: Props) {
           </div>
         </Section>
       )}
-      <CheckSection task={task} />
       {task.findings.length > 0 && (
         <Section heading={t`Findings`} element={findings}>
           <Findings task={task} refresh={refresh} />
         </Section>
       )}
-      <Attempts task={task} />
       {newsFirst && memory}
     </SearchMatch.Provider>
   );

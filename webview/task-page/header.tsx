@@ -24,30 +24,9 @@ export function Header({ task, act, children }: Props) {
   return (
     <header class="stack">
       <div class="masthead">
-        <div class="grow">
-          <h1>
-            <span class="muted">#{task.number}</span> {task.title}
-          </h1>
-          <div class="row facts muted">
-            {task.status !== 'open' && <span class="chip">{t(labels[task.status])}</span>}
-            <span>{task.project.name}</span>
-            {branch && (
-              <span>
-                <Icon name="gitBranch" /> {branch}
-              </span>
-            )}
-            <span class="row facts" role="status">
-              {shown.map((run) => (
-                <span key={run.number}>
-                  <RunBadge run={run} runs={task.runs} /> · {t(labels[run.standing])}
-                </span>
-              ))}
-            </span>
-            {current && runFacts(current) && <span>{runFacts(current)}</span>}
-            {task.changes && <LineCounts of={[task.changes]} />}
-            <TaskMarks task={task} />
-          </div>
-        </div>
+        <h1 class="grow">
+          <span class="muted">#{task.number}</span> {task.title}
+        </h1>
         <div class="row">
           <ToolbarButton
             appearance="primary"
@@ -88,6 +67,25 @@ export function Header({ task, act, children }: Props) {
             onClick={() => act({ kind: 'copy-description' })}
           />
         </div>
+      </div>
+      <div class="row facts muted">
+        {task.status !== 'open' && <span class="chip">{t(labels[task.status])}</span>}
+        <span>{task.project.name}</span>
+        {branch && (
+          <span>
+            <Icon name="gitBranch" /> {branch}
+          </span>
+        )}
+        <span class="row facts" role="status">
+          {shown.map((run) => (
+            <span key={run.number}>
+              <RunBadge run={run} runs={task.runs} /> · {t(labels[run.standing])}
+            </span>
+          ))}
+        </span>
+        {current && runFacts(current) && <span>{runFacts(current)}</span>}
+        {task.changes && <LineCounts of={[task.changes]} />}
+        <TaskMarks task={task} />
       </div>
       {children}
     </header>

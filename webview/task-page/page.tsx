@@ -3,6 +3,8 @@ import type { Result } from '../../src/contract/result';
 import type { TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
 import type { PageAction } from '../../src/editor/task-page/page-action';
+import { Attempts } from '../components/attempts';
+import { CheckSection } from '../components/checks';
 import { Composer } from '../components/composer/composer';
 import { Queue } from '../components/composer/queue';
 import { Button } from '../components/controls';
@@ -112,7 +114,11 @@ function Task({ number, spot, onReveal, act, problem }: Props) {
               <Needs task={task} />
               <TaskBody task={task} spot={spot} onReveal={onReveal} refresh={refresh} />
             </div>
-            <RecordTabs task={task} spot={spot} />
+            <div class="column">
+              <CheckSection task={task} />
+              <Attempts task={task} />
+              <RecordTabs task={task} spot={spot} />
+            </div>
           </div>
         </main>
       )}

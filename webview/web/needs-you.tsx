@@ -27,9 +27,8 @@ export function NeedsYou({ home: { overview, approvals, waiting } }: { home: Hom
           <a class="title" href={linkTo({ view: 'task', task: task.number })}>
             #{task.number} {task.title}
           </a>
-          <p class="as-typed">{task.waiting?.text}</p>
+          <p class="as-typed">{dotted(task.project.name, task.waiting?.text)}</p>
           <div class="row">
-            <span class="grow muted">{task.project.name}</span>
             <WaitingButtons task={task} />
           </div>
         </div>
@@ -49,7 +48,7 @@ export function NeedsYou({ home: { overview, approvals, waiting } }: { home: Hom
   );
 }
 
-function NeedCard({ task: { number, title, project, need, runs, changes, check } }: { task: TaskSummary }) {
+function NeedCard({ task: { number, title, project, need, runs, changes } }: { task: TaskSummary }) {
   const run = runs.find((each) => each.number === need?.run);
   if (!need || !run) return null;
   const tone =
@@ -64,7 +63,7 @@ function NeedCard({ task: { number, title, project, need, runs, changes, check }
         <span class="grow muted">
           {dotted(project.name, `${run.agentName} ${t(labels[run.standing])}`, moment(need.since))}
         </span>
-        <CheckBadge mark={check} />
+        {need.kind !== 'failed' && <CheckBadge mark={run.check} />}
         {run.resumesAt && <HandOffButton task={number} run={run} />}
         {changes && (
           <a class="button" href={linkTo({ view: 'changes', task: number })}>

@@ -136,8 +136,11 @@ function Row({ task, current }: { task: TaskSummary; current: boolean }) {
           )}
           {dotted(
             task.project.name,
-            task.status === 'open' ? standingLine(task) : t(labels[task.status]),
-            moment(task.touchedAt),
+            task.waiting?.text ??
+              dotted(
+                task.status === 'open' ? standingLine(task) : t(labels[task.status]),
+                moment(task.touchedAt),
+              ),
           )}
         </span>
       </a>

@@ -3,6 +3,8 @@ import { describeCost, labels } from '../../src/contract/labels';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
 import { dotted } from '../../src/model/text';
+import { Attempts } from '../components/attempts';
+import { CheckSection } from '../components/checks';
 import { Queue } from '../components/composer/queue';
 import { Disclosure, RequestButton, Section, Warnings } from '../components/controls';
 import { Conversation, ConversationLinks } from '../components/conversation/conversation';
@@ -28,6 +30,7 @@ interface Props {
 export function TaskView({ task, route, refresh }: Props) {
   const [spot, setSpot] = useState<Spot>(route);
   const run = task.runs.find(({ number }) => number === task.currentRun);
+  const hasFailed = task.check?.passed === false;
   useMarkSeen(task);
 
   return (
@@ -57,7 +60,10 @@ export function TaskView({ task, route, refresh }: Props) {
       </div>
       <Needs task={task} />
       <Queue task={task} />
+      {hasFailed && <CheckSection task={task} />}
+      <Attempts task={task} />
       <TaskBody task={task} spot={spot} onReveal={setSpot} refresh={refresh} />
+      {!hasFailed && <CheckSection task={task} />}
       {spot.find && spot.turn === undefined && task.notes.includes(spot.find) && (
         <Section heading={t`Task notes`}>
           <SearchMatch.Provider value={spot.find}>

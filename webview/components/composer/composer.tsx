@@ -150,7 +150,10 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
       </div>
       {(box.ready || chosenRun !== undefined) && (
         <div class="row">
-          {task && task.runs.length > 1 && !inConversation && (
+          <p class="grow muted preview">
+            {isVerbatim ? (isAnswer ? editorVerb : editorLabel) : !question && (reading?.text ?? '…')}
+          </p>
+          {task && task.runs.length > 1 && !inConversation && reading?.isMessage !== false && (
             <RunPicker
               task={task}
               chosen={chosenRun}
@@ -160,9 +163,6 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
               }}
             />
           )}
-          <p class="grow muted one-line preview">
-            {isVerbatim ? (isAnswer ? editorVerb : editorLabel) : !question && (reading?.text ?? '…')}
-          </p>
           {task && run && reading?.isMessage === false && (
             <Button onClick={() => send({ verbatim: true })}>{t`Send to ${run.agentName} as written`}</Button>
           )}
