@@ -20,7 +20,7 @@ test('checks, rivals, a pull request, a plan, the backlog and schedules are foll
   owner.model.when('Paint it', `@TOOL ExitPlanMode ${JSON.stringify({ plan })}\n@WRITE colour.txt red`);
   const task = await owner.begin('Paint it', { options: { mode: 'plan' } });
   await phone.button('Go ahead').click();
-  await main.getByText('check failed').first().waitFor();
+  await main.getByText(/^The check .* failed/).waitFor();
   await phone.openTask(task);
   await page.getByRole('region', { name: 'Check' }).getByText('<b>not green</b>', { exact: true }).waitFor();
 
