@@ -13,10 +13,12 @@ import { ToolbarButton } from './toolkit';
 interface Props {
   task: TaskRecord;
   act: (action: PageAction) => void;
+  /** The page shows a conversation, which is where Continue would lead. */
+  inConversation: boolean;
   children: ComponentChildren;
 }
 
-export function Header({ task, act, children }: Props) {
+export function Header({ task, act, inConversation, children }: Props) {
   const current = task.runs.find(({ number }) => number === task.currentRun);
   const branch = current?.turns.findLast(({ after }) => after)?.after?.branch ?? current?.worktree?.branch;
   const shown = task.runs.filter((run) => run === current || isActive(run));
@@ -28,12 +30,14 @@ export function Header({ task, act, children }: Props) {
           <span class="muted">#{task.number}</span> {task.title}
         </h1>
         <div class="row">
-          <ToolbarButton
-            appearance="primary"
-            icon="play"
-            label={t`Continue`}
-            onClick={() => act({ kind: 'continue' })}
-          />
+          {!inConversation && (
+            <ToolbarButton
+              appearance="primary"
+              icon="play"
+              label={t`Continue`}
+              onClick={() => act({ kind: 'continue' })}
+            />
+          )}
           <ToolbarButton
             icon="eye"
             label={t`Review`}

@@ -98,7 +98,7 @@ function Task({ number, spot, onReveal, act, problem }: Props) {
   const run = conversationAt(task, spot);
   return (
     <>
-      <Header task={task} act={act}>
+      <Header task={task} act={act} inConversation={run !== undefined}>
         {trouble}
         {problem}
         <ConversationLinks task={task} shown={run} />

@@ -32,6 +32,7 @@ test('an agent with no terminal is followed, answered and interrupted by keyboar
   model.when(
     'Fix the rounding',
     [
+      ...Array.from({ length: 205 }, (_, at) => show({ type: 'notice', text: `Remark ${at + 1}.` })),
       show({ type: 'plan', key: 'plan', steps }),
       `@STREAM ${paragraphs('Early')}`,
       '@HOLD early',
@@ -44,6 +45,9 @@ test('an agent with no terminal is followed, answered and interrupted by keyboar
     ].join('\n'),
   );
   const task = await owner.begin('Fix the rounding', { agent: 'gemini' });
+  await until(
+    async () => (await owner.call('conversation.read', { task, run: 1 })).items.at(-1).entry.type === 'text',
+  );
   const { page, button, complaints } = await openTaskPage(browser, await owner.connect(), task);
   const log = page.getByRole('log');
   const box = page.locator('.composer textarea');
@@ -60,6 +64,12 @@ test('an agent with no terminal is followed, answered and interrupted by keyboar
   await page.locator('.composer textarea:focus').waitFor();
   await page.keyboard.press('PageUp');
   await button('Latest').waitFor();
+  await button('Show earlier').focus();
+  const placeOf = async (text) => Math.round((await log.getByText(text).boundingBox()).y);
+  const place = await placeOf('Remark 10.');
+  await page.keyboard.press('Enter');
+  await log.getByText('Remark 1.').waitFor();
+  await until(async () => (await placeOf('Remark 10.')) === place);
   const { top } = await position();
   model.release('early');
   await log.getByText('Late paragraph 30.').waitFor();

@@ -5,6 +5,7 @@ import { startTelegram } from '../../support/telegram';
 const nothingWaits = {
   overview: { needsYou: [], live: [] },
   'approval.list': [],
+  'backlog.list': [],
   'usage.limits': [],
   'words.pending': [],
 };

@@ -1,5 +1,5 @@
 import type { RefObject } from 'preact';
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect } from 'preact/hooks';
 import type { ConversationItem } from '../../../src/contract/operations/conversation';
 import type { RunRecord, TaskRecord } from '../../../src/contract/task-record';
 import type { Spot } from '../../../src/editor/task-page/messages';
@@ -53,7 +53,7 @@ export function ConversationLinks({ task, shown }: { task: TaskRecord; shown: Ru
 export function Conversation({ task, run }: { task: TaskRecord; run: RunRecord }) {
   const { devam } = useSurface();
   const { request, busy, problem } = useRequest();
-  const { scroller, isAway, isFollowing, toEnd } = useFollow();
+  const { scroller, isAway, isFollowing, toEnd, holdPlace } = useFollow();
   const conversation = useConversation(task.number, run.number, isFollowing);
   const { items = [], hasEarlier } = conversation.value ?? {};
   const last = items.at(-1);
@@ -77,20 +77,6 @@ export function Conversation({ task, run }: { task: TaskRecord; run: RunRecord }
     if (document.activeElement?.closest('.composer')) toEnd();
   }, [lastSent]);
 
-  // What is put in above must not move what the person is reading.
-  const fromEnd = useRef<number>();
-  useLayoutEffect(() => {
-    const element = scroller.current;
-    if (element && fromEnd.current !== undefined) element.scrollTop = element.scrollHeight - fromEnd.current;
-    fromEnd.current = undefined;
-  }, [items[0]?.id]);
-  const showEarlier = () => {
-    fromEnd.current = scroller.current
-      ? scroller.current.scrollHeight - scroller.current.scrollTop
-      : undefined;
-    return conversation.readEarlier();
-  };
-
   return (
     <div class="conversation">
       <div
@@ -104,7 +90,9 @@ export function Conversation({ task, run }: { task: TaskRecord; run: RunRecord }
         <div class="stack">
           {hasEarlier && (
             <div class="row">
-              <RequestButton onClick={showEarlier}>{t`Show earlier`}</RequestButton>
+              <RequestButton
+                onClick={() => conversation.readEarlier(holdPlace)}
+              >{t`Show earlier`}</RequestButton>
             </div>
           )}
           {items.map((item) => (
@@ -124,7 +112,13 @@ export function Conversation({ task, run }: { task: TaskRecord; run: RunRecord }
       <div class="dock stack">
         {isAway && (
           <div class="to-end">
-            <Button icon="chevronDown" onClick={toEnd}>{t`Latest`}</Button>
+            <Button
+              look={run.standing === 'waiting' ? 'primary' : 'plain'}
+              icon="chevronDown"
+              onClick={toEnd}
+            >
+              {run.standing === 'waiting' ? t`Needs you` : t`Latest`}
+            </Button>
           </div>
         )}
         {plan?.type === 'plan' && (

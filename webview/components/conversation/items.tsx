@@ -98,6 +98,9 @@ const statuses = {
   cutOff: { icon: 'close', label: t`interrupted`, tone: 'muted' },
 } satisfies Record<string, { icon: IconName; label: string; tone: string }>;
 
+/** A title this short is shown whole on any screen, and need not be repeated. */
+const shortTitle = 30;
+
 /** One line, which opens to what the tool was given, what it changed and what it gave back. */
 function Tool({
   call: { title, status, input, output, diffs },
@@ -109,6 +112,7 @@ function Tool({
   const [open, setOpen] = useState(false);
   const { icon, label, tone } =
     statuses[isOver && (status === 'pending' || status === 'running') ? 'cutOff' : status];
+  const command = input ?? title;
   return (
     <details class="tool" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
@@ -121,7 +125,9 @@ function Tool({
       </summary>
       {open && (
         <div class="stack">
-          {diffs.length === 0 && <Excerpt text={visible(input ?? title)} format="code" lines={6} />}
+          {diffs.length === 0 && !(output && command === title && title.length < shortTitle) && (
+            <Excerpt text={visible(command)} format="code" lines={6} />
+          )}
           {diffs.map(({ path, hunks, cut }) => (
             <div key={path} class="file-diff">
               <p class="mono">{visible(path)}</p>

@@ -55,7 +55,7 @@ export function useConversation(task: number, run: number, isFollowing: () => bo
     return () => stopped.abort();
   }, []);
 
-  const readEarlier = async () => {
+  const readEarlier = async (beforeShowing: () => void) => {
     const [first] = value?.items ?? [];
     if (!first) return;
     const { items, hasEarlier } = await devam.call('conversation.read', {
@@ -63,6 +63,7 @@ export function useConversation(task: number, run: number, isFollowing: () => bo
       run,
       before: { turn: first.turn, position: first.position },
     });
+    beforeShowing();
     setValue((held) => ({ items: mergeItems(held?.items ?? [], items), hasEarlier }));
   };
   return { value, failure, readEarlier };

@@ -7,6 +7,7 @@ const slack = 24;
 export function useFollow() {
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
+  const heldFromEnd = useRef<number>();
   const [isAway, setAway] = useState(false);
   const follow = (on: boolean) => {
     following.current = on;
@@ -24,6 +25,8 @@ export function useFollow() {
       top = element.scrollTop;
     };
     const sizes = new ResizeObserver(() => {
+      if (heldFromEnd.current !== undefined) element.scrollTop = element.scrollHeight - heldFromEnd.current;
+      heldFromEnd.current = undefined;
       settle();
       if (following.current) element.scrollTop = element.scrollHeight;
       else setAway(true);
@@ -41,5 +44,10 @@ export function useFollow() {
     follow(true);
     scroller.current?.scrollTo(0, scroller.current.scrollHeight);
   };
-  return { scroller, isAway, isFollowing: () => following.current, toEnd };
+  /** Call it just before something is put in above, so that what the person is reading stays where it is. */
+  const holdPlace = () => {
+    const element = scroller.current;
+    heldFromEnd.current = element ? element.scrollHeight - element.scrollTop : undefined;
+  };
+  return { scroller, holdPlace, isAway, isFollowing: () => following.current, toEnd };
 }
