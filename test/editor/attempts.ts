@@ -1,9 +1,8 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { expect } from 'vitest';
 import type { Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';
 import { until } from '../support/until';
+import { letSetupPass } from './shop';
 
 export async function attempts(editor: Editor, window: EditorWindow) {
   const { model, finished } = editor;
@@ -46,7 +45,7 @@ export async function attempts(editor: Editor, window: EditorWindow) {
   await window.command('Devam: Retry');
   await window.choose('In a fresh worktree');
   await window.sees(window.status, 'Installing');
-  fs.writeFileSync(path.join(editor.environment.HOME, 'installed'), '');
+  letSetupPass(editor);
   await finished(task, 2, 1);
   await window.command('Devam: Compare Attempts');
   await window.sees(window.editor, '"tea": 3,', '"tea": 5,');

@@ -8,6 +8,7 @@ import { patience, type EditorWindow } from '../support/editor/editor-window';
 import { claudeOnce, runOutside } from '../support/history/outside';
 import { writeFiles } from '../support/repository';
 import { until } from '../support/until';
+import { letSetupPass } from './shop';
 
 export async function composers(editor: Editor, window: EditorWindow) {
   const { model, finished } = editor;
@@ -155,8 +156,7 @@ export async function menus(editor: Editor, window: EditorWindow) {
   const { model, call, folder } = editor;
   model.when('Raise the price', `@RUN sed -i 's/3$/5/' prices.json @SAY Raised.`);
   const request = { id: newId(), directory: folder, prompt: 'Raise the price', agent: 'codex' };
-  writeFiles(editor.environment.HOME, { installed: '' });
-  onTestFinished(() => fs.rmSync(path.join(editor.environment.HOME, 'installed')));
+  letSetupPass(editor);
   const { task } = await call('task.create', { ...request, worktree: true });
   await editor.finished(task, 1, 1);
   await call('task.seen', { task });

@@ -13,7 +13,7 @@ import { composers, limit, menus, options, restart, turkish, undo, watching } fr
 import { oddInput } from './odd-input';
 import { files, settings } from './shop';
 import { twoTasks } from './two-tasks';
-import { backlog, checks } from './unattended';
+import { backlog, checks, pullRequest } from './unattended';
 import { wholeJob } from './whole-job';
 
 const required = ['agents', 'code-server', 'chromium'] as const;
@@ -73,6 +73,7 @@ describe('in a trusted window with no tasks', () => {
     ['everyday: a session that begins in a plain terminal appears by itself', watching],
     ['unattended: a check is offered, fails, passes and goes stale', checks],
     ['unattended: the backlog is ordered and worked through, and a schedule is paused', backlog],
+    ['unattended: an issue becomes a preview and a pull request, whose comment is fixed', pullRequest],
     ['everyday: a Turkish editor shows Devam in Turkish', turkish],
     ['everyday: an agent works on through a restart of the whole editor', restart],
   ])('%s', ([, journey]) => journey(editor, window));

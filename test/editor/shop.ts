@@ -1,5 +1,9 @@
 /** The repository and the settings that every journey starts from, and what is said in the main job. */
 
+import fs from 'node:fs';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+
 export const files = {
   'shop/login.py': `from flask import redirect, request, session
 
@@ -29,6 +33,13 @@ export const settings = {
     { id: 'crashing', command: 'sh', arguments: ['-c', 'echo Last words; read line; read line; exit 3'] },
   ],
 };
+
+/** The set-up command of a worktree waits for this. */
+export function letSetupPass({ environment }) {
+  const mark = path.join(environment.HOME, 'installed');
+  fs.writeFileSync(mark, '');
+  onTestFinished(() => fs.rmSync(mark));
+}
 
 export const followUp = [
   'Three more things that came up when I tried it by hand on the staging site this morning:',

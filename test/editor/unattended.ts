@@ -4,8 +4,10 @@ import { expect, onTestFinished } from 'vitest';
 import { newId } from '../../src/platform/ids';
 import type { Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';
-import { writeFiles } from '../support/repository';
+import { startGitHub } from '../support/github';
+import { git, writeFiles } from '../support/repository';
 import { until } from '../support/until';
+import { letSetupPass } from './shop';
 
 export async function checks(editor: Editor, window: EditorWindow) {
   const { model, finished } = editor;
@@ -37,17 +39,11 @@ export async function checks(editor: Editor, window: EditorWindow) {
 
 export async function backlog(editor: Editor, window: EditorWindow) {
   const { call, folder, model } = editor;
-  writeFiles(editor.environment.HOME, { installed: '' });
-  onTestFinished(() => fs.rmSync(path.join(editor.environment.HOME, 'installed')));
+  letSetupPass(editor);
   const order = async () => (await call('backlog.list', {})).map(({ title }) => title).join();
-  const when = async (choice) => {
-    await window.box.getByRole('button', { name: 'When and Where' }).click();
-    await window.sees(window.choices, 'Again and again');
-    await window.choose(choice);
-  };
 
   await window.write('New Task', 'New Task in', 'Wishlist');
-  await when('Later, from the backlog');
+  await chooseWhen(window, 'Later, from the backlog');
   await window.sees(window.box, 'for the backlog', 'Codex');
   await window.choose('Codex');
   await window.row(/^Backlog, 1/).waitFor();
@@ -65,14 +61,14 @@ export async function backlog(editor: Editor, window: EditorWindow) {
   await window.sees(window.sideBar, /Wishlist[^]*Coupons/);
 
   await window.write('New Task', 'New Task in', 'Update the dependencies');
-  await when('Again and again');
+  await chooseWhen(window, 'Again and again');
   await window.sees(window.box, 'Start How Often?');
   await window.input.fill('now and then');
   await window.input.press('Enter');
   await window.sees(window.box, 'New Task in shop · now and then', 'Codex');
   await window.choose('Codex');
   await window.sees(window.toasts, 'is not a schedule');
-  await when('Again and again');
+  await chooseWhen(window, 'Again and again');
   await window.sees(window.box, 'Start How Often?');
   await window.input.fill('every weekday at 9');
   await window.input.press('Enter');
@@ -96,4 +92,82 @@ export async function backlog(editor: Editor, window: EditorWindow) {
   await window.row(/^Backlog, 1/).waitFor();
   await window.shot('backlog-underway');
   model.release('wishlist');
+}
+
+export async function pullRequest(editor: Editor, window: EditorWindow) {
+  const { call, folder, model, finished } = editor;
+  const github = await startGitHub();
+  github.host(folder);
+  onTestFinished(() => void git(folder, 'remote', 'remove', 'origin'));
+  letSetupPass(editor);
+  const server = `require('http').createServer((_, response) => response.end('The shop')).listen(process.env.DEVAM_PORT)`;
+  const settings = {
+    'terminal.integrated.env.linux': github.environment,
+    'devam.worktreeRun': `node -e "${server}"`,
+  };
+  writeFiles(folder, { '.vscode/settings.json': JSON.stringify(settings) });
+  await until(() => call('forge.host', { directory: folder }));
+  github.addIssue(41, '$(bug) [Click](command:devam.stopAll)', 'Nothing.');
+  github.addIssue(42, 'Tea is too cheap', 'It should cost five.');
+
+  model.when('Resolve issue 42', `@RUN sed -i 's/3$/5,/' prices.json @SAY Tea costs five.`);
+  await window.command('Devam: New Task from GitHub Issue');
+  await window.sees(window.choices, 'Tea is too cheap', '(bug) [Click]');
+  await window.shot('issues');
+  await window.choose('Tea is too cheap');
+  await window.sees(window.box, 'issue 42', 'Codex');
+  await chooseWhen(window, 'In a new worktree');
+  await window.sees(window.box, 'issue 42 · in a worktree', 'Codex');
+  await window.choose('Codex');
+  const task = await editor.latestTask();
+  await finished(task, 1, 1);
+  expect(model.prompts().at(-1)).toContain('> It should cost five.');
+
+  const opening = window.page.context().waitForEvent('page');
+  await window.command('Devam: Run and Preview Worktree');
+  const preview = await opening;
+  await window.sees(preview.locator('body'), 'The shop');
+  await preview.close();
+
+  writeFiles(folder, { 'news.txt': 'From the base.\n' });
+  git(folder, 'add', 'news.txt');
+  git(folder, 'commit', '--message=News');
+  git(folder, 'push', '--quiet');
+  await window.command('Devam: Update Worktree from Its Base');
+  const [{ directory }] = await editor.runsOf(task);
+  await until(() => fs.existsSync(path.join(directory, 'news.txt')));
+
+  await window.command('Devam: Open Pull Request');
+  await window.choose('Open a pull request');
+  await window.row(/^Pull request 7/).waitFor();
+  github.comment(7, 'Four would do.', { path: 'prices.json', line: 2 });
+  github.check(7, 'test', 'failure', { log: 'FAIL prices\n##[error]Process completed with exit code 1.' });
+  await window.menu(/^Pull request 7/, 'Read the Pull Request Again');
+  await window.row(/^Pull request 7, checks fail/).waitFor();
+  await window.row(/^Four would do/).click({ position: { x: 120, y: 10 } });
+  await window.sees(window.threads, '@reviewer', 'Four would do.');
+  await window.shot('pull-request');
+
+  model.when('Four would do', `@RUN sed -i 's/5,$/4,/' prices.json @SAY Tea costs four.`);
+  await window.menu(/^Pull request 7/, 'Send Findings');
+  await window.sees(window.box, 'Four would do', 'FAIL prices');
+  await window.box.getByRole('checkbox', { name: 'Toggle all checkboxes' }).check();
+  await window.box.getByRole('button', { name: 'OK' }).click();
+  await finished(task, 1, 2);
+  await window.menu(/^Pull request 7/, 'Open Pull Request');
+  await window.choose('Update pull request 7');
+  await until(() => git(github.remote, 'show', `${github.pulls[0].head}:prices.json`).includes('"tea": 4'));
+
+  await window.tidyUp();
+  github.merge(7);
+  await call('pr.refresh', { task });
+  await window.answer('was merged', 'Remove Worktree');
+  await window.confirm('Remove the worktree', 'Remove');
+  await until(() => !fs.existsSync(directory));
+}
+
+async function chooseWhen(window: EditorWindow, choice) {
+  await window.box.getByRole('button', { name: 'When and Where' }).click();
+  await window.sees(window.choices, 'Again and again');
+  await window.choose(choice);
 }

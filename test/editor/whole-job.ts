@@ -35,6 +35,7 @@ export async function wholeJob(editor: Editor, window: EditorWindow) {
   await window.write('Continue Task', 'Continue Task', '');
   await window.paste(followUp);
   await window.box.getByRole('button', { name: 'Keep the Pasted Line Breaks' }).click();
+  await window.sees(window.box, '4 lines');
   await window.box.getByRole('button', { name: /^Write in an Editor Tab/ }).click();
   await window.sees(window.editor, 'Three more things', 'Paste images and files');
   await window.pasteImage();

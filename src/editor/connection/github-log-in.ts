@@ -48,7 +48,10 @@ export function supplyGitHubTokens({ devam, windowState, errors }: Parts): Dispo
   return [devam.onState(supply), authentication.onDidChangeSessions(supply)];
 }
 
-/** With no session this takes the owner's token back, and returns false. */
+/** The hosts whose token this window has given. Any other that the owner has is from a terminal, or another window. */
+const given = new Set<string>();
+
+/** With no session this takes the window's token back, and returns false. */
 async function giveToken(
   devam: OwnerConnection,
   host: string,
@@ -56,7 +59,8 @@ async function giveToken(
 ): Promise<boolean> {
   const provider = providerOf(host);
   const session = provider ? await authentication.getSession(provider, ['repo'], options) : undefined;
-  await devam.call('forge.logIn', { host, token: session?.accessToken });
+  if (session) given.add(host);
+  if (session ?? given.delete(host)) await devam.call('forge.logIn', { host, token: session?.accessToken });
   return session !== undefined;
 }
 

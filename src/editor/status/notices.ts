@@ -1,5 +1,6 @@
 import { workspace, type Command, type Disposable } from 'vscode';
 import type { Notice } from '../../contract/events';
+import type { RunSummary } from '../../contract/summaries';
 import { oneLine } from '../../model/text';
 import { announceApproval } from '../commands/approvals';
 import type { Services } from '../services';
@@ -43,9 +44,25 @@ async function show(services: Services, notice: Notice): Promise<void> {
     case 'blocked':
       toast('warning', t`${name}: ${agentName} waits for you. ${text}`, open);
       break;
-    case 'failed':
-      toast('error', t`${name}: ${agentName} failed. ${text}`, ...(await waysOn(services, notice, open)));
+    case 'failed': {
+      const failed = (await services.devam.call('task.summary', { task })).runs.find(
+        ({ number }) => number === run,
+      );
+      // The agent did its turn, and it is the check that failed.
+      if (
+        failed?.check?.passed === false &&
+        !['failed', 'interrupted'].includes(failed.standing) &&
+        failed.queued === 0
+      )
+        toast('warning', `${name}: ${text}`, action(t`Show Output`, 'devam.showCheck', { task, run }), open);
+      else
+        toast(
+          'error',
+          t`${name}: ${agentName} failed. ${text}`,
+          ...(await waysOn(services, task, failed, open)),
+        );
       break;
+    }
     case 'finished':
       toast(
         'info',
@@ -70,13 +87,15 @@ async function changesOffer({ devam }: Services, { task, run }: Notice): Promise
 }
 
 /** The buttons for a failure, the likeliest first. At a usage limit, one click gives the work to another agent. */
-async function waysOn({ devam }: Services, { task, run }: Notice, open: Command): Promise<Command[]> {
-  const failed = (await devam.call('task.summary', { task })).runs.find(({ number }) => number === run);
+async function waysOn(
+  { devam }: Services,
+  task: number,
+  failed: RunSummary | undefined,
+  open: Command,
+): Promise<Command[]> {
   const offer = (title: string, command: CommandId, agent?: string) =>
-    action(title, command, { task, run, agent });
+    action(title, command, { task, run: failed?.number, agent });
   if (failed?.logIn) return [offer(t`Log In`, 'devam.logIn'), offer(t`Hand Off`, 'devam.handOff')];
-  if (failed?.standing !== 'failed' && failed?.check?.state === 'failed')
-    return [offer(t`Show Output`, 'devam.showCheck'), open];
   if (!failed?.resumesAt) return [open, offer(t`Hand Off`, 'devam.handOff'), offer(t`Retry`, 'devam.retry')];
   const other = (await devam.call('agent.list', { directory: failed.directory })).find(
     ({ id, problem, takesMessages }) => id !== failed.agent && !problem && takesMessages === 'signals',

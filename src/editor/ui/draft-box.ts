@@ -75,7 +75,10 @@ export class DraftBox<Row extends QuickPickItem> {
     this.buttons = buttons;
     const lines = this.text.split('\n').length;
     const keepLines = button('newline', t`Keep the Pasted Line Breaks`, () => this.readPaste());
-    this.pick.buttons = [...(this.unreadPaste ? [keepLines] : []), ...buttons];
+    const shown = [...(this.unreadPaste ? [keepLines] : []), ...buttons];
+    // The editor loses a click on a button that it is drawing again.
+    const namesOf = (list: readonly QuickInputButton[]) => list.map(({ tooltip }) => tooltip).join();
+    if (namesOf(shown) !== namesOf(this.pick.buttons)) this.pick.buttons = shown;
     this.pick.title = dotted(
       title,
       lines > 1 && t`${lines} lines`,
