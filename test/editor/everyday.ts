@@ -86,6 +86,16 @@ export async function options(editor: Editor, window: EditorWindow) {
   await until(() => model.requests.at(-1).whole.includes('Blue, please'));
   await until(async () => (await editor.runsOf(task))[0].standing.match(/idle|unread/));
 
+  model.when('Plan again', plan('# Colours\\n\\n1. Paint it blue.\\n2. Test it.'));
+  await editor.call('run.continue', { id: newId(), task, text: 'Plan again' });
+  await window.sees(window.taskPage.getByRole('listitem'), 'Paint it blue.');
+  await window.taskPage.getByRole('button', { name: 'Go ahead' }).click();
+  await finished(task, 1, 3);
+  await window.command('Devam: Make Tasks from the Plan');
+  await window.sees(window.box, 'Paint it blue.', '2 Selected');
+  await window.input.press('Enter');
+  await window.row(/^Backlog, 2/).waitFor();
+
   await window.menu(/^Claude Code · work/, 'Change Model, Effort or Mode');
   await window.choose(/^Opus/);
   await window.row(/^Claude Code · work.*opus/).waitFor();
@@ -133,8 +143,12 @@ export async function limit(editor: Editor, window: EditorWindow) {
   writeFiles(environment.CLAUDE_CONFIG_DIR, { '.credentials.json': JSON.stringify({ claudeAiOauth }) });
   onTestFinished(() => fs.rmSync(path.join(environment.CLAUDE_CONFIG_DIR, '.credentials.json')));
   writeFiles(editor.folder, {
-    '.vscode/settings.json': JSON.stringify({ 'terminal.integrated.env.linux': { ANTHROPIC_API_KEY: null } }),
+    '.vscode/settings.json': JSON.stringify({
+      'terminal.integrated.env.linux': { ANTHROPIC_API_KEY: null },
+      'devam.defaultAgent': 'codex',
+    }),
   });
+  await editor.hasDefaultAgent('codex');
   await window.openFile('prices.json');
 
   model.when('Add a wishlist', `@HOLD limit @FAIL 429 resets ${Math.floor(Date.now() / 1000) + 7200}`);

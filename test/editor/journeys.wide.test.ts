@@ -9,6 +9,7 @@ import { until } from '../support/until';
 import { attempts } from './attempts';
 import { awayFromTheDesk } from './away-from-the-desk';
 import { firstUse } from './first-use';
+import { conversation, logIn } from './conversation';
 import { composers, limit, menus, options, restart, turkish, undo, watching } from './everyday';
 import { oddInput } from './odd-input';
 import { files, settings } from './shop';
@@ -74,6 +75,8 @@ describe('in a trusted window with no tasks', () => {
     ['unattended: a check is offered, fails, passes and goes stale', checks],
     ['unattended: the backlog is ordered and worked through, and a schedule is paused', backlog],
     ['unattended: an issue becomes a preview and a pull request, whose comment is fixed', pullRequest],
+    ['no terminal: the agent is followed and answered on the task’s page', conversation],
+    ['no terminal: logging in opens the agent’s own way, and the prompt is kept', logIn],
     ['everyday: a Turkish editor shows Devam in Turkish', turkish],
     ['everyday: an agent works on through a restart of the whole editor', restart],
   ])('%s', ([, journey]) => journey(editor, window));

@@ -150,10 +150,11 @@ export async function pullRequest(editor: Editor, window: EditorWindow) {
 
   model.when('Four would do', `@RUN sed -i 's/5,$/4,/' prices.json @SAY Tea costs four.`);
   await window.menu(/^Pull request 7/, 'Send Findings');
-  await window.sees(window.box, 'Four would do', 'FAIL prices');
+  await window.sees(window.box, 'Four would do', 'The check');
   await window.box.getByRole('checkbox', { name: 'Toggle all checkboxes' }).check();
   await window.box.getByRole('button', { name: 'OK' }).click();
   await finished(task, 1, 2);
+  expect(model.prompts().at(-1)).toContain('FAIL prices');
   await window.menu(/^Pull request 7/, 'Open Pull Request');
   await window.choose('Update pull request 7');
   await until(() => git(github.remote, 'show', `${github.pulls[0].head}:prices.json`).includes('"tea": 4'));

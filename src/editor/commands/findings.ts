@@ -12,7 +12,7 @@ import { openFileDiff } from '../documents/diff-tabs';
 import { lineIn } from '../documents/finding-threads';
 import type { Services } from '../services';
 import { severityIcon } from '../ui/icons';
-import { authorName, inertLine, openOnes, placeName, severityName, t, taskName } from '../ui/labels';
+import { authorName, findingLine, openOnes, placeName, severityName, t, taskName } from '../ui/labels';
 import { flash } from '../ui/notifications';
 import { accepted } from '../ui/rows';
 import type { Subject } from '../ui/subject';
@@ -159,7 +159,7 @@ async function findingRows({ devam }: Services, task: TaskSummary): Promise<Row[
   }
   return open.map((finding) => ({
     finding,
-    label: inertLine(finding.text, 200),
+    label: findingLine(finding),
     iconPath: severityIcon(finding),
     detail: dotted(severityName(finding), placeName(finding), authorName(finding, task)),
   }));

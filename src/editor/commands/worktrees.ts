@@ -63,7 +63,8 @@ export async function updateWorktree(services: Services, subject: Subject): Prom
   const { summary, conflicted, warnings } = await request(services, (id) =>
     services.devam.call('worktree.update', { id, ...address }),
   );
-  toast(warnings.length > 0 ? 'warning' : 'info', [summary, ...warnings].join(' '));
+  if (warnings.length + conflicted.length === 0) flash(summary);
+  else toast('warning', [summary, ...warnings].join(' '));
   if (conflicted.length > 0) await revealRun(services, address);
 }
 

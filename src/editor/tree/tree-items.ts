@@ -23,6 +23,7 @@ import { checkIcon, pullRequestIcon, severityIcon, standingIcon, taskIcon } from
 import {
   age,
   checkState,
+  findingLine,
   gaugesText,
   inert,
   inertLine,
@@ -316,7 +317,7 @@ function fileRow({ task, run, path, file }: NodeOf<'file'>): Row {
 function findingRow({ task, finding, record }: NodeOf<'finding'>): Row {
   const { Checked, Unchecked } = TreeItemCheckboxState;
   return {
-    label: inertLine(record.text),
+    label: findingLine(record),
     description: placeName(record),
     spoken: severityName(record),
     tooltip: inert([dotted(severityName(record), placeName(record)), record.text].join('\n').trim()),

@@ -93,6 +93,11 @@ export function openOnes(findings: FindingRecord[]): FindingRecord[] {
   return findings.filter(({ state }) => state === 'open').sort(bySeverity);
 }
 
+/** A failed check's log follows its first words, in a fence. */
+export function findingLine({ text, origin }: FindingRecord): string {
+  return inertLine(origin === 'check' ? text.replace(/\n+`{3}[^]*/, '') : text, 200);
+}
+
 export function severityName({ severity }: FindingRecord): string | undefined {
   return severity && t(labels[severity]);
 }

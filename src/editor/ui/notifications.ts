@@ -57,7 +57,7 @@ export function withLinks(text: string, actions: Command[]): string {
 const flashMs = 12_000;
 
 /** What fits beside the other items of a laptop's status bar. The tooltip has the rest. */
-const flashLength = 60;
+const flashLength = 48;
 
 let flashed: Disposable | undefined;
 

@@ -109,6 +109,10 @@ export async function startEditor(
     /** The number of the open task that was worked on last, once there is one. */
     latestTask: () => until(async () => (await call('task.list', { part: 'recent' }))[0]?.number),
 
+    /** Waits until the owner has settings with this default, and so the rest of that change to them. */
+    hasDefaultAgent: (id) =>
+      until(async () => (await call('agent.list', { directory: folder }))[0].id === id),
+
     /** Waits until a run has finished this many turns, and has nothing more to do. */
     finished: (task, run, turns) =>
       until(
