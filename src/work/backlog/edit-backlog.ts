@@ -80,7 +80,12 @@ export const workThrough: Operation<'backlog.work'> = async (
     await requireStartable(work, { project, task }, caller);
 
   const tasks = wanted().filter((task) => checked.some((each) => each.id === task.id));
-  const queued = { queued: 'backlog', queuedOn: caller.channel, startFailure: undefined } as const;
+  const queued = {
+    queued: 'backlog',
+    queuedOn: caller.channel,
+    startFailure: undefined,
+    touchedAt: work.options.now(),
+  } as const;
   project.commit(
     undefined,
     tasks.map((task) => put('task', { ...task, ...queued, untilGreen: untilGreen || task.untilGreen })),

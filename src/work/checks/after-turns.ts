@@ -161,7 +161,7 @@ function sequelOf(context: TaskContext, check: Check, run: Run, turn: Turn): Che
     turn.state === 'completed' &&
     !replacementOf(context, run) &&
     store.count('message', { runId: run.id, state: ['queued', 'held'] }) === 0 &&
-    recordedAgent(project.entry(), run.agent).takesMessages === 'signals';
+    recordedAgent(project.entry(), run.agent).takesMessages !== 'notes';
   if (check.passed || !untilGreen || !isLeftAlone) return undefined;
 
   const latest = store.pick(

@@ -151,19 +151,18 @@ export class StartGate {
     const { store } = this.project;
     const agent = task.agent ?? this.project.entry().settings.defaultAgent;
     const resumesAt = store.first('run', { resumesAt: { from: 0 }, agent })?.resumesAt;
-    const last = store
-      .pick(
-        'turn',
-        ['runId', 'failure', 'endedAt'],
-        { endedAt: { from: this.now - refusalMs } },
-        { order: '-endedAt', limit: recentTurns },
-      )
-      .find(({ runId }) => store.count('run', { id: runId, agent }) > 0);
-    const { kind, resetsAt = (last?.endedAt ?? 0) + refusalMs } = last?.failure ?? {};
-    const until = resumesAt ?? (kind === 'usage-limit' && resetsAt > this.now ? resetsAt : undefined);
+    // The person may know better: a task that was asked for after the refusal gets its try.
+    const since = { endedAt: { from: Math.max(this.now - refusalMs, task.touchedAt) } };
+    const { failure, endedAt = 0 } =
+      store
+        .pick('turn', ['runId', 'failure', 'endedAt'], since, { order: '-endedAt', limit: recentTurns })
+        .find(({ runId }) => store.count('run', { id: runId, agent }) > 0) ?? {};
+    const until =
+      resumesAt ??
+      (failure?.kind === 'usage-limit' && failure.resetsAt === undefined ? endedAt + refusalMs : undefined);
     if (until !== undefined)
       return { state: 'queued', text: msg`Waits for a usage limit to reset, until ${dateAndTime(until)}.` };
-    return kind === 'log-in'
+    return failure?.kind === 'log-in'
       ? held(msg`Its agent is not logged in. Log in, and continue the task that failed.`)
       : undefined;
   }

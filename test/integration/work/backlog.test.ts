@@ -93,6 +93,18 @@ test('the backlog is worked through in order, in worktrees, within the cap, acro
   expect(await owner.devam('backlog')).toMatchObject([{ number: 5, waiting: { state: 'written' } }]);
 });
 
+test('a failed log-in holds the rest of the backlog, until the person asks again', async () => {
+  const owner = await openOwner({ settings: { maxRunning: 1 } });
+  for (const goal of ['@FAIL 401', 'second']) await owner.devam('new', '--no-run', goal);
+  await owner.devam('backlog', 'run');
+  expect((await owner.devam('wait', 2)).waiting).toMatchObject({
+    state: 'held',
+    text: expect.stringContaining('not logged in'),
+  });
+  await owner.devam('backlog', 'run');
+  expect((await owner.settled(2)).runs).toMatchObject([{ turnCount: 1 }]);
+});
+
 test('an owner that goes while a worktree is set up leaves the start to the next, and a missing agent holds the task', async () => {
   const worktreeSetup = 'touch ~/begun; while [ ! -e ~/go ]; do sleep 0.02; done';
   const owner = await openOwner({ settings: { worktreeSetup, codex: { executable: '/nowhere/codex' } } });
