@@ -7,8 +7,8 @@ import { authorOf, currentRun } from '../core/run-state';
 import { earlierTasks } from '../core/task-state';
 import { findingFormat } from '../findings/describe-findings';
 import { describeChanges, findingsToCheck } from '../findings/review-request';
-import { briefOf, labelForAgents, standingContext, writeBrief } from './brief';
-import { memoryOf, type Memory } from './lines';
+import { labelForAgents, standingContext, writeBrief } from './brief';
+import { memoryOf } from './lines';
 import { workStateOf } from './work-state';
 
 /** Marks a stored preamble as one that holds a brief, so it must not change. */
@@ -67,14 +67,6 @@ export async function writeReminder(context: TaskContext): Promise<string> {
   return paragraphs(
     `Your conversation was compacted or cleared. ${briefNotice}`,
     await writeBrief(context),
-    context.task.issue?.quoted,
-  );
-}
-
-export function reminderOf(context: TaskContext, memory: Memory): string {
-  return paragraphs(
-    `Your conversation was compacted or cleared. ${briefNotice}`,
-    briefOf(context, memory),
     context.task.issue?.quoted,
   );
 }
