@@ -111,7 +111,10 @@ export function standingContext(context: TaskContext): string | undefined {
   const memory = memoryOf(context);
   const lines = memory.lines.filter(({ kind }) => kind !== 'goal');
   const room = limits.briefLength - most.frame;
-  const words = personsWords(context, lines, room).text;
+  const words = personsWords(context, lines, room, {
+    ...headings,
+    said: '## What I have settled for this task',
+  }).text;
   return paragraphs(words, agentsWords(context, { ...memory, lines }, room - words.length).text) || undefined;
 }
 
@@ -119,6 +122,7 @@ function personsWords(
   context: TaskContext,
   lines: MemoryLine[],
   room: number,
+  sectionHeadings = headings,
 ): { text: string; leftOut: string[]; isWhole: boolean } {
   const projectNotes = context.project.store.get('project', context.project.id)?.notes.trim() ?? '';
   const own = lines.filter(
@@ -142,7 +146,7 @@ function personsWords(
     weight,
   }));
   const kept = fitPassages(passages, room);
-  const sections = Object.entries(headings).map(([section, heading]) => {
+  const sections = Object.entries(sectionHeadings).map(([section, heading]) => {
     const items = entries.flatMap((entry, at) =>
       entry.section === section && kept[at] ? entry.opening + kept[at] : [],
     );

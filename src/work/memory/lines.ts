@@ -27,8 +27,6 @@ export interface Memory {
   lines: MemoryLine[];
   /** For a line that was said more than once, the ids of every saying. */
   repeats: Map<string, string[]>;
-  /** How many lines the person has forgotten or corrected. */
-  withdrawn: number;
   /** Takes what the person has forgotten or corrected out of an agent's prose, which may repeat it. */
   scrub: (prose: string) => string;
 }
@@ -170,7 +168,7 @@ function finish(drafts: Draft[]): Memory {
     );
     return { ...line, pinned: same.some(({ pinned }) => pinned) };
   });
-  return { lines, repeats, withdrawn: withdrawn.length, scrub };
+  return { lines, repeats, scrub };
 }
 
 const plainly = memoized((text) =>
@@ -313,7 +311,8 @@ function revertedLines({ project, task }: TaskContext, timeline: Timeline, said:
   });
 }
 
-const isReport = ({ kind }: { kind: string }) => ['plan', 'steps', 'summary', 'check'].includes(kind);
+/** An agent's account of its work, which a later one replaces. */
+export const isReport = ({ kind }: { kind: string }) => ['plan', 'steps', 'summary', 'check'].includes(kind);
 
 /** A later plan, to-do list or summary replaces an earlier run's, and so does a later result of the same check. */
 function latestReports(facts: Fact[]): Fact[] {

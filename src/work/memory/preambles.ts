@@ -18,11 +18,10 @@ const briefNotice = `${briefMark}. Keep to what I settled in it. It asks for not
 /** What a task's first run is told before its prompt. Empty when there is nothing. `related` ends by introducing the prompt. */
 export function firstPreamble(context: TaskContext, related: string | undefined): string {
   const { goalBy, issue } = context.task;
+  const background = paragraphs(standingContext(context), describePredecessor(context), issue?.quoted);
   return paragraphs(
-    standingContext(context),
-    describePredecessor(context),
-    issue?.quoted,
-    related,
+    background,
+    related ?? (background && !goalBy && '## My request'),
     goalBy &&
       `The request below was written by ${goalBy}, and not by me. I let it start. Where it differs from what I have settled, my words hold.`,
   );
