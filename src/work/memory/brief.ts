@@ -1,9 +1,9 @@
-import { setImmediate } from 'node:timers/promises';
 import { inSlices } from '../../changes/change-detector';
 import type { MemoryLine, WorkState } from '../../contract/operations/memory';
 import { fitPassages, readSentences } from '../../memory/select';
 import { limits } from '../../model/limits';
 import { cut, oneLine, plural } from '../../model/text';
+import { pacer } from '../../platform/pacer';
 import type { TaskContext } from '../core/projects';
 import { latestThatFit, nameOfRun, paragraphs, quote } from '../core/prose';
 import { freshTask } from '../core/task-state';
@@ -65,16 +65,15 @@ export const showBrief: Operation<'task.brief'> = async (work, { task }) =>
 
 /** Like `briefOf`, for a task that may be long: it lets the owner do other things on the way. */
 export async function writeBrief(context: TaskContext): Promise<string> {
+  const pause = pacer();
   const { lines } = await loadMemory(context);
   await inSlices(lines, ({ text }) => readSentences(indented(text)));
-  await pauseIfLong(lines);
+  await pause();
   const memory = memoryOf(context);
   const state = workStateOf(context, memory);
-  await pauseIfLong(lines);
+  await pause();
   return briefOf(context, memory, state);
 }
-
-const pauseIfLong = (lines: MemoryLine[]) => (lines.length > 100 ? setImmediate() : undefined);
 
 /**
  * A task as a newcomer needs it, from Devam's record alone, within `limits.briefLength`. The person's words get the room

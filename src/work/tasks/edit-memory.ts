@@ -7,6 +7,7 @@ import { groupBy } from '../../model/group-by';
 import { limits } from '../../model/limits';
 import type { Amendment, Fact } from '../../model/memory';
 import { labelOf } from '../../model/task';
+import { pacer } from '../../platform/pacer';
 import { put, type Change } from '../../store/change';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { followRedirects } from '../core/task-state';
@@ -24,8 +25,11 @@ const readMemory: Operation<'memory.read'> = async (work, input) => {
   const memory = scope.task ? await loadMemory(scope) : projectMemoryOf(scope.project);
   const { lines } = memory;
   if (!scope.task) return { lines, total: lines.length, highlights: [], offers: [] };
+  const pause = pacer();
   const offers = await offersFor(scope, lines);
+  await pause();
   const highlights = await highlightsOf(lines);
+  await pause();
   return {
     task: scope.task.number,
     lines: input.folded ? folded(lines, highlights) : lines,
