@@ -1,6 +1,7 @@
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import manifestTexts from '../package.nls.json';
 import { Language } from '../src/i18n/languages';
@@ -38,7 +39,7 @@ async function bundle(): Promise<void> {
     // A script that runs from the code cache has no `import()`. Templates are lowered for the sake of `toAscii`.
     supported: { 'dynamic-import': false, 'template-literal': false },
     external: ['vscode', 'bufferutil', 'utf-8-validate'],
-    plugins: [jsonAsText],
+    plugins: [jsonAsText, sharedBuiltins],
   });
   fs.mkdirSync(path.join(dist, 'bundles'), { recursive: true });
   for (const { path: file, text } of outputFiles) {
@@ -60,6 +61,24 @@ const jsonAsText: Plugin = {
       const json = JSON.stringify(JSON.parse(fs.readFileSync(file, 'utf8')));
       const exported = kind === 'require-call' ? 'module.exports =' : 'export default';
       return { contents: `${exported} JSON.parse(${JSON.stringify(json)});` };
+    });
+  },
+};
+
+/** For each file that imports one of Node's modules, esbuild would copy all its members as the program starts. */
+const sharedBuiltins: Plugin = {
+  name: 'shared-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path: name, kind }) =>
+      kind === 'import-statement' ? { path: name, namespace: 'builtin', sideEffects: false } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path: name }) => {
+      const members = Object.keys(createRequire(__filename)(name) as object).map(
+        (key) => `const $${key} = /* @__PURE__ */ (() => builtin.${key})(); export { $${key} as ${key} };`,
+      );
+      return {
+        contents: [`const builtin = require('${name}'); export default builtin;`, ...members].join('\n'),
+      };
     });
   },
 };
