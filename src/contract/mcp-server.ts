@@ -33,7 +33,7 @@ const Message = z.object({
 
 /**
  * Devam's tools over the Model Context Protocol, on any transport. It needs no owner until a tool is called.
- * Every keeper has one, and the SDK's server would add a third to a keeper's memory.
+ * Every keeper has one, within 65 MB in all. The SDK's server took 58 MB as a process of its own, 18 of them for itself.
  */
 export class McpServer {
   private clientName: string | undefined;

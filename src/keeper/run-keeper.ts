@@ -53,7 +53,7 @@ export async function runKeeper(
   const definition = definitionOf(spec.agent, spec.settings);
   const { traits } = definition;
   const startAgent = adapter ?? (await definition.adapter());
-  const terminal = new SessionTerminal(loadNodePty(runtime));
+  const terminal = new SessionTerminal(loadNodePty(runtime), log);
   const spool = new Spool(folder.spool, log, clock);
   const contents = new Contents(home.contents(projectId));
   const checkpoints = new Checkpoints({

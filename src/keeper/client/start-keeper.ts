@@ -158,6 +158,3 @@ function dismiss({ child, logFile }: KeeperProcess): void {
   child.kill('SIGKILL');
   fs.rmSync(logFile, { force: true });
 }
-
-/** `run-token.ts` takes it from here. */
-export { prepareRuntime };

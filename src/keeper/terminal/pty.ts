@@ -3,7 +3,10 @@ import type { IPty } from 'node-pty';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import type { Command } from '../../agents/adapter';
+import { msg } from '../../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../../model/errors';
+import type { Log } from '../../platform/log';
 
 export type NodePty = typeof nodePty;
 
@@ -16,6 +19,32 @@ export function loadNodePty(runtime: string): NodePty {
       'launch-failed',
       `Devam cannot open terminals, because node-pty did not load on ${process.platform}-${process.arch}. ` +
         `Your tasks are safe. Reinstall Devam, then try again. (${messageOf(error).split('\n')[0] ?? ''})`,
+    );
+  }
+}
+
+/**
+ * The console host of Windows 10 strips the brackets from a paste, so node-pty's own is used. A policy may forbid starting
+ * that one, since it lies under the person's home.
+ */
+export function spawnPty(
+  library: NodePty,
+  { file, args }: Command,
+  options: nodePty.IPtyForkOptions,
+  log: Log,
+): IPty {
+  try {
+    if (process.platform === 'win32') return library.spawn(file, args, { ...options, useConptyDll: true });
+  } catch (error) {
+    log.warn(`The system's console host is used, as node-pty's did not start: ${messageOf(error)}`);
+  }
+  try {
+    return library.spawn(file, args, options);
+  } catch (cause) {
+    throw new DevamError(
+      'launch-failed',
+      msg`No terminal could be opened for ${file} (${messageOf(cause)}).`,
+      { cause },
     );
   }
 }

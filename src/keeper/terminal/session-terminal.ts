@@ -4,7 +4,8 @@ import type { WebSocket } from 'ws';
 import type { AgentTerminal, Command } from '../../agents/adapter';
 import type { TerminalSize } from '../../contract/terminal';
 import type { Environment } from '../../model/agent';
-import { PtyWriter, type NodePty } from './pty';
+import type { Log } from '../../platform/log';
+import { PtyWriter, spawnPty, type NodePty } from './pty';
 import { Screen } from './screen';
 import { Viewer } from './viewer';
 
@@ -27,7 +28,10 @@ export class SessionTerminal implements AgentTerminal {
     if (!this.activeViewer) this.write(answer);
   });
 
-  constructor(private readonly nodePty: NodePty) {}
+  constructor(
+    private readonly nodePty: NodePty,
+    private readonly log: Log,
+  ) {}
 
   get isAttached(): boolean {
     return this.viewers.size > 0;
@@ -38,10 +42,9 @@ export class SessionTerminal implements AgentTerminal {
   }
 
   /** `exited` gives the exit code, after the last output. A death by signal is 128 plus its number, as in a shell. */
-  spawn({ file, args }: Command, cwd: string, env: Environment): { pid: number; exited: Promise<number> } {
+  spawn(command: Command, cwd: string, env: Environment): { pid: number; exited: Promise<number> } {
     const { columns: cols, rows } = this.size;
-    // The console host that comes with Windows 10 strips the brackets from a paste, and node-pty's own does not.
-    const pty = this.nodePty.spawn(file, args, { cwd, env, cols, rows, useConptyDll: true });
+    const pty = spawnPty(this.nodePty, command, { cwd, env, cols, rows }, this.log);
     const writer = new PtyWriter(pty);
     this.running = { pty, writer };
     const release = holdOpen(pty);
