@@ -66,7 +66,13 @@ export async function startCodex(
     if (token) remote.push({ name: '--remote-auth-token-env', value: tokenVariable });
     const relay = await openRelay(endpoint, {
       connect: () => listening.then(() => server.connect()),
-      joined: (tui, upstream) => new Connection(tui, upstream, session, host.log),
+      joined(tui, upstream) {
+        upstream.once('close', () => {
+          if (!session.isWorking)
+            server.endIfLingering().catch((error: unknown) => host.log.warn(messageOf(error)));
+        });
+        new Connection(tui, upstream, session, host.log);
+      },
       // A server that never started is reported above, with its cause.
       failed: (error) => state !== 'starting' && fail(`${messageOf(error)}\nContinue the task to resume it.`),
     });

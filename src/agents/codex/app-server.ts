@@ -14,6 +14,8 @@ import type { AgentHost, AgentStart } from '../adapter';
 const startMs = 30_000;
 /** It does not say when it listens. A refused connection costs next to nothing, and the person is waiting. */
 const retryMs = 20;
+/** With no MCP server, it has exited well within this. */
+const lingerMs = 400;
 /** After this many starts, the session fails instead of restarting the server. */
 const mostStarts = 4;
 const lastErrorLength = 600;
@@ -52,6 +54,23 @@ export class AppServer {
     throw new DevamError('launch-failed', `Codex's app-server did not start. ${this.lastError}`.trim());
   }
 
+  /**
+   * With an MCP server of the person's, it sleeps for two seconds on its way out. Call this when it has closed a
+   * connection with no turn open, and so has nothing left to save.
+   */
+  async endIfLingering(): Promise<void> {
+    const { child } = this;
+    await sleep(lingerMs, undefined, { ref: false });
+    if (!child?.pid || this.child !== child || process.platform === 'win32') return;
+    const socket = this.openSocket();
+    const isListening = await once(socket, 'open').then(
+      () => true,
+      () => false,
+    );
+    socket.terminate();
+    if (!isListening && this.child === child) process.kill(-child.pid, 'SIGKILL');
+  }
+
   close(): void {
     this.startsLeft = 0;
     this.child?.kill();
@@ -85,6 +104,8 @@ export class AppServer {
       env: environment,
       stdio: ['ignore', 'ignore', 'pipe'],
       windowsHide: true,
+      // A group of its own holds the server and npm's launcher for it, and none of what the server starts.
+      detached: process.platform !== 'win32',
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.lastError =

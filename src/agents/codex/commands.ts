@@ -9,14 +9,16 @@ import { forServer, ownArguments } from './arguments';
 import { spell } from './options';
 import { maybe, readFrame, type Params } from './protocol';
 import type { Connection } from './relay';
+import { tuiCommands } from './tui-commands';
 
 /** A new version first migrates its databases. */
 const inspectMs = 20_000;
 
-/** Codex's other commands exist only in its TUI. */
+/** Codex's other commands open a dialog, or only show something in its terminal. */
 const builtIn = [
   { name: 'compact', description: String(msg`Summarise the conversation, to make room in its context`) },
   { name: 'review', description: String(msg`Review the uncommitted changes, or what you describe`) },
+  ...tuiCommands,
 ];
 
 const Skills = z

@@ -60,6 +60,8 @@ interface Parts {
 export class Conversation {
   /** The plan that the last turn ended with, until the next begins. */
   plan: string | undefined;
+  /** The TUI's next prompt comes of a command that Devam typed. */
+  expectsOwnPrompt = false;
   readonly threadId: string;
   private readonly rolloutChecked: Promise<void>;
   private turn: OpenTurn | undefined;
@@ -192,6 +194,7 @@ export class Conversation {
     }
     clearTimeout(this.resultDue);
     this.turn = undefined;
+    this.expectsOwnPrompt = false;
     this.plan = plan;
     this.awaited?.settle(
       blocked
@@ -248,7 +251,8 @@ export class Conversation {
   private completed(item: Item): void {
     if (item.type === 'userMessage') {
       // Codex shows a prompt only once the person's hooks have let it through.
-      if (item.clientId ? !item.clientId.startsWith(ownPrefix) : !this.turn?.ownCommand)
+      if (this.expectsOwnPrompt) this.expectsOwnPrompt = false;
+      else if (item.clientId ? !item.clientId.startsWith(ownPrefix) : !this.turn?.ownCommand)
         this.parts.host.typed(promptText(item.content));
       else if (this.awaited && item.clientId === this.awaited.clientId)
         this.awaited.settle({ state: 'delivered' });

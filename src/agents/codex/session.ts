@@ -4,6 +4,7 @@ import type { Answer, Ask } from '../../model/approval';
 import type { MessagePart } from '../../model/message';
 import type { Gauges } from '../../model/run';
 import type { AgentHost, AgentSignal, AgentStart, Delivery } from '../adapter';
+import { waitUntil } from '../paste';
 import { amendRequest, opensThread } from './amend-request';
 import { Approvals, PlanDialog } from './approvals';
 import type { CodexArguments } from './arguments';
@@ -24,9 +25,13 @@ import { Reminder, withoutReminderHook } from './reminder';
 import { ThreadOptions } from './thread-options';
 import { ToolEvidence } from './tool-evidence';
 import { withInheritedTrust } from './trust';
+import { tuiCommands, typeCommand } from './tui-commands';
 
 /** Codex opens a conversation within two seconds. After this long, a screen that Devam does not know is in the way. */
 const startupMs = 15_000;
+
+/** A command of the TUI's that has begun nothing by now had nothing to do, as `/init` where there is an AGENTS.md. */
+const commandMs = 3000;
 
 const startsWork = (method: string) => /^(turn\/start|review\/start|thread\/shellCommand)$/.test(method);
 
@@ -89,11 +94,18 @@ export class CodexSession implements ConnectionListener {
     });
   }
 
+  get isWorking(): boolean {
+    return this.conversation?.working ?? false;
+  }
+
   obstacle(): Text | undefined {
     return this.phase === 'open' ? undefined : msg`Codex has not opened its conversation yet.`;
   }
 
   async send(parts: MessagePart[]): Promise<Delivery> {
+    const [first] = parts;
+    if (first?.type === 'command' && tuiCommands.some(({ name }) => name === first.name))
+      return this.runInTui(first);
     const delivery = await this.conversation?.send(parts);
     return delivery ?? { state: 'refused', because: msg`Codex had no conversation open.` };
   }
@@ -199,6 +211,25 @@ export class CodexSession implements ConnectionListener {
     this.report();
   }
 
+  private async runInTui({ name, args }: { name: string; args: string }): Promise<Delivery> {
+    const { host, conversation } = this;
+    if (args) return { state: 'refused', because: msg`Codex's /${name} takes nothing after it.` };
+    if (!conversation) return { state: 'deferred' };
+    conversation.expectsOwnPrompt = true;
+    const isFree = () =>
+      this.phase === 'open' && !conversation.working && !this.approvals.oldest && !this.planDialog.approvalId;
+    const delivery = await typeCommand(host.terminal, name, isFree);
+    const beganTurn = () => conversation.working || !conversation.expectsOwnPrompt;
+    if (delivery.state === 'delivered')
+      await waitUntil(() => this.conversation !== conversation || beganTurn(), commandMs);
+    if (beganTurn()) return delivery;
+
+    conversation.expectsOwnPrompt = false;
+    // With no prompt Codex has no turn, so the one that the message opened ends here, once its delivery is recorded.
+    if (delivery.state === 'delivered') setImmediate(() => void host.endTurn({ state: 'completed' }));
+    return delivery;
+  }
+
   private showGauges(latest: Gauges): void {
     const gauges = { ...this.gauges, ...latest };
     if (!isDeepStrictEqual(gauges, this.gauges)) this.host.signal({ type: 'gauges', ...gauges });
@@ -262,7 +293,7 @@ export class CodexSession implements ConnectionListener {
     const question = this.phase === 'open' ? ask && waitingFor[ask] : this.startupQuestion();
     if (question) return { type: 'activity', activity: 'waiting', waitingFor: question };
     if (this.phase !== 'open') return { type: 'activity', activity: 'starting' };
-    return { type: 'activity', activity: this.conversation?.working ? 'working' : 'idle' };
+    return { type: 'activity', activity: this.isWorking ? 'working' : 'idle' };
   }
 
   private startupQuestion(): string | undefined {
