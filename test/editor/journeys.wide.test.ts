@@ -14,7 +14,7 @@ import { composers, limit, menus, options, restart, turkish, undo, watching } fr
 import { oddInput } from './odd-input';
 import { files, settings } from './shop';
 import { twoTasks } from './two-tasks';
-import { backlog, checks, pullRequest } from './unattended';
+import { backlog, checks, furtherDirectory, pullRequest } from './unattended';
 import { wholeJob } from './whole-job';
 
 const required = ['agents', 'code-server', 'chromium'] as const;
@@ -75,6 +75,10 @@ describe('in a trusted window with no tasks', () => {
     ['unattended: a check is offered, fails, passes and goes stale', checks],
     ['unattended: the backlog is ordered and worked through, and a schedule is paused', backlog],
     ['unattended: an issue becomes a preview and a pull request, whose comment is fixed', pullRequest],
+    [
+      'unattended: a further directory’s changes are shown and reverted, and a proposal is accepted',
+      furtherDirectory,
+    ],
     ['no terminal: the agent is followed and answered on the task’s page', conversation],
     ['no terminal: logging in opens the agent’s own way, and the prompt is kept', logIn],
     ['everyday: a Turkish editor shows Devam in Turkish', turkish],

@@ -5,7 +5,7 @@ import { newId } from '../../src/platform/ids';
 import type { Editor } from '../support/editor/editor';
 import type { EditorWindow } from '../support/editor/editor-window';
 import { startGitHub } from '../support/github';
-import { git, writeFiles } from '../support/repository';
+import { git, repository, writeFiles } from '../support/scratch';
 import { until } from '../support/until';
 import { letSetupPass } from './shop';
 
@@ -171,4 +171,34 @@ async function chooseWhen(window: EditorWindow, choice) {
   await window.box.getByRole('button', { name: 'When and Where' }).click();
   await window.sees(window.choices, 'Again and again');
   await window.choose(choice);
+}
+
+export async function furtherDirectory(editor: Editor, window: EditorWindow) {
+  const { model, finished } = editor;
+  const library = repository({ 'round.js': 'round down\n' });
+  const propose = '@TOOL mcp__devam__propose_task {"goal":"Test the rounding"}';
+  model.when('Round up', `@RUN sed -i s/down/up/ ${library}/round.js ${propose} @SAY Rounded.`);
+  await window.write('New Task', 'New Task in', 'Round up');
+  await chooseWhen(window, 'With further directories');
+  await window.sees(window.box, 'Further Directories', '..');
+  await window.input.fill(`${library}/`);
+  await window.sees(window.choices, '.git');
+  await window.box.getByRole('button', { name: 'OK' }).click();
+  await window.sees(window.box, `+ ${path.basename(library)}`, 'Codex');
+  await window.choose('Codex');
+  const task = await editor.latestTask();
+  await finished(task, 1, 1);
+
+  await window.menu(/^#\d+ Test the round.*Proposed/, 'Accept Proposal');
+  await until(async () => (await editor.call('backlog.list', {}))[0].waiting.state === 'written');
+
+  await window.unfold(/^Codex · work/, /^round\.js/);
+  await window.row(/^round\.js/).click({ position: { x: 100, y: 10 } });
+  await window.sees(window.editor, 'round down', 'round up');
+  await window.shot('further-directory');
+  await window.menu(/^round\.js/, 'Open File');
+  await window.sees(window.activeTab, /^round\.js\s*M?$/);
+  await window.menu(/^round\.js/, 'Revert');
+  await window.confirm('round.js', 'Revert');
+  await until(() => git(library, 'status', '--short') === '');
 }

@@ -1,4 +1,5 @@
 import {
+  CancellationError,
   ProgressLocation,
   window,
   type CancellationToken,
@@ -7,7 +8,7 @@ import {
   type ProgressOptions,
 } from 'vscode';
 import type { Sent } from '../../contract/result';
-import { hasCode, messageOf } from '../../model/errors';
+import { hasCode, messageOf, textOf } from '../../model/errors';
 import { newId } from '../../platform/ids';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
@@ -28,11 +29,26 @@ export async function request<T>(
   requireTrust();
   clearFlash();
   services.devam.prepareToStartAgent();
-  const watching = whenStarting(services, show);
+  const since = Date.now();
+  const watching = whenStarting(services, since, show);
   try {
     return await withProgress(services, send);
+  } catch (error) {
+    if (hasCode(error, 'launch-failed')) await offerLogIn(services, since, error);
+    throw error;
   } finally {
     watching.dispose();
+  }
+}
+
+/** If the agent could not start because the person is not logged in, this shows `error` with the way to do that. */
+async function offerLogIn({ devam }: Services, since: number, error: unknown): Promise<void> {
+  const { needsYou } = await devam.call('overview', {});
+  for (const { number: task, runs } of needsYou) {
+    const run = runs.find((each) => each.logIn && each.since >= since)?.number;
+    if (!run) continue;
+    toast('error', t(textOf(error)), action(t`Log In`, 'devam.logIn', { task, run }));
+    throw new CancellationError();
   }
 }
 
@@ -76,8 +92,7 @@ export async function revealRun(
   else await terminals.show(address);
 }
 
-function whenStarting({ overview }: Services, show: (run: RunAddress) => void): Disposable {
-  const since = Date.now();
+function whenStarting({ overview }: Services, since: number, show: (run: RunAddress) => void): Disposable {
   const watching = overview.onChange(() => {
     const focus = overview.current?.focus;
     const run = focus?.task.runs.findLast(({ standing }) => standing === 'starting');
