@@ -6,7 +6,7 @@ import { DevamError, hasCode } from '../model/errors';
 import { ContentHash, type FileVersion } from '../model/file-change';
 import { limits } from '../model/limits';
 import { makePrivateDirectory } from '../platform/paths';
-import { replaceFileSync } from '../platform/write-file';
+import { rename, replaceFileSync } from '../platform/write-file';
 import { leasedHashes, removeAbandonedCopies } from './lease';
 
 /** A file that is still being written is never this old. */
@@ -100,13 +100,15 @@ export class Contents {
   async sweep(recorded: () => ReadonlySet<string>): Promise<number> {
     removeAbandonedCopies(this.directory);
     const inUse = async () => {
-      const hashes = new Set([...(await leasedHashes(this.directory)), ...recorded()]);
+      const spared = new Set(await leasedHashes(this.directory));
+      const inRecord = recorded();
+      const isUsed = (hash: string) => inRecord.has(hash) || spared.has(hash);
       for (const hash of await this.large())
-        if (hashes.has(hash)) for (const part of await partsOf(this.fileOf(hash))) hashes.add(part);
-      return hashes;
+        if (isUsed(hash)) for (const part of await partsOf(this.fileOf(hash))) spared.add(part);
+      return isUsed;
     };
-    let used = await inUse();
-    const needed = (file: string) => used.has(hashIn(path.basename(file)));
+    let isUsed = await inUse();
+    const needed = (file: string) => isUsed(hashIn(path.basename(file)));
     const aside = new Set<string>();
     let freed = 0;
     for await (const copy of this.files(/^indexes$/)) freed += await remove(copy);
@@ -119,7 +121,7 @@ export class Contents {
       else if (!needed(found)) aside.add(await move(found, `${found}.swept`));
     }
     // A keeper leases a hash before it looks for the file. So either it finds none and writes it again, or its lease is seen here.
-    used = await inUse();
+    isUsed = await inUse();
     for (const file of aside) {
       if (needed(file)) await move(`${file}.swept`, file);
       else freed += await remove(`${file}.swept`);
@@ -209,7 +211,7 @@ function readIfThere(file: string): Promise<Buffer | undefined> {
 }
 
 async function move(from: string, to: string): Promise<string> {
-  await fs.promises.rename(from, to).catch(unlessMissing);
+  await rename(from, to).catch(unlessMissing);
   return from;
 }
 

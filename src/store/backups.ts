@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { msg } from '../i18n/phrase';
 import { messageOf } from '../model/errors';
 import { makePrivateDirectory } from '../platform/paths';
@@ -18,6 +19,8 @@ import { formatOfFile, snapshotBytes, type StoreImage } from './snapshot';
 
 /** Backups kept of one generation. With the journals between them, any one of them restores everything. */
 const kept = 3;
+/** How long one can go back to the version before an upgrade. */
+const upgradeKeptMs = 30 * 24 * 60 * 60 * 1000;
 
 /** Adds a snapshot to the backups, and removes the oldest beyond `kept`, with their journals. Earlier generations stay. */
 export function backUpSnapshot(
@@ -32,19 +35,29 @@ export function backUpSnapshot(
   for (const { file, sequence } of [...snapshots, ...filesIn(backups, 'journal', position.generation)]) {
     if (sequence < oldest) fs.rmSync(file, { force: true });
   }
+  for (const name of fs.readdirSync(backups)) {
+    // Each draft has a name of its own, so none that a kill left would ever be written over.
+    if (name.endsWith('.draft')) fs.rmSync(path.join(backups, name), { force: true });
+  }
   return backup;
 }
 
-/** After a task was deleted: removes the backups that may still hold it, but not those that a recovery left behind. */
-export function removeEarlierBackups(backups: string, now: Position & { format: number }): void {
+/**
+ * Removes the backups from before an upgrade once they are a month old. After a task was deleted, it removes at once all
+ * that may still hold it. What a recovery left behind always stays: it may hold what the recovery could not use.
+ */
+export function removeEarlierBackups(backups: string, now: StoreImage): void {
+  const { lostTask } = now.tables;
   const snapshots = filesIn(backups, 'backup');
-  const upgraded = snapshots.filter(({ file }) => (formatOfFile(file) ?? Infinity) < now.format);
+  const isKept = ({ file }: { file: string }) =>
+    (formatOfFile(file) ?? Infinity) >= now.format ||
+    (!lostTask && Date.now() - fs.statSync(file).mtimeMs < upgradeKeptMs);
+  const latest = new Map(snapshots.map((backup) => [backup.generation, backup]));
+  const spent = [...latest.values()].filter((backup) => !isKept(backup)).map(({ generation }) => generation);
   for (const { file, generation, sequence } of [...filesIn(backups, 'journal'), ...snapshots]) {
-    const isEarlier =
-      generation === now.generation
-        ? sequence < now.sequence
-        : upgraded.some((backup) => backup.generation === generation);
-    if (isEarlier) fs.rmSync(file, { force: true });
+    const isSpent =
+      generation === now.generation ? lostTask && sequence < now.sequence : spent.includes(generation);
+    if (isSpent) fs.rmSync(file, { force: true });
   }
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import * as z from 'zod';
 import { msg, type Text } from '../i18n/phrase';
 import { DevamError, hasCode, parse, textOf } from '../model/errors';
-import { writeDurably } from '../platform/write-file';
+import { renameSync, writeDurably } from '../platform/write-file';
 import { tooNew } from './location';
 
 interface JsonFormat<T> {
@@ -50,7 +50,7 @@ export class JsonFile<T extends object> {
     const value = parse(schema, next, msg`What was to be saved in ${this.file}`);
     const text = `${JSON.stringify({ ...value, version }, undefined, 2)}\n`;
     writeDurably(backupOf(this.file), text);
-    if (this.damaged) fs.renameSync(this.file, `${this.file}.damaged-${Date.now()}`);
+    if (this.damaged) renameSync(this.file, `${this.file}.damaged-${Date.now()}`);
     this.damaged = false;
     writeDurably(this.file, text);
     this.value = value;

@@ -32,7 +32,7 @@ export async function load(location: StoreLocation, migrations: readonly Migrati
     throw new DevamError('store-missing', message);
   }
   const file = snapshotFile(location.directory);
-  const image = await readSnapshot(location.dist, file, formatAfter(migrations));
+  const image = await readSnapshot(location.dist, file, formatAfter(migrations), { lazily: true });
   try {
     const snapshot = { sequence: image.sequence, size: fs.statSync(file).size };
     const end = await replay(image, location.directory);

@@ -22,7 +22,8 @@ async function writeNextSnapshot(
   indexers: Indexer<unknown>[],
 ): Promise<string | undefined> {
   const file = snapshotFile(folders.directory);
-  const image = await readSnapshot(folders.dist, file, format);
+  // Every page that it keeps is checked as it is copied.
+  const image = await readSnapshot(folders.dist, file, format, { lazily: true });
   try {
     if (image.sequence < sealed.sequence) await replay(image, folders.directory, sealed.sequence);
     if (image.generation !== sealed.generation || image.sequence !== sealed.sequence) {
@@ -34,7 +35,7 @@ async function writeNextSnapshot(
     try {
       backUpSealedJournals(folders, sealed);
       backUpSnapshot(folders.backups, sealed, pieces);
-      if (image.tables.lostTask) removeEarlierBackups(folders.backups, image);
+      removeEarlierBackups(folders.backups, image);
       return undefined;
     } catch (error) {
       return messageOf(error);

@@ -1,61 +1,77 @@
 import fs from 'node:fs';
-import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { msg } from '../i18n/phrase';
 import type { DevamError } from '../model/errors';
+import { pacer } from '../platform/pacer';
 import { damaged, unreadable } from './location';
 
 /** SQLite's default, which no store changes. */
 export const pageBytes = 4096;
-/** SQLite leaves this field of its header, `application_id`, to us. It holds the CRC-32 of the rest of the file. */
+/** Fields of SQLite's header. It leaves `application_id` to us, and that holds the CRC-32 of the rest of the database. */
 export const checksumOffset = 68;
+const pageCountOffset = 28;
+export const headerBytes = 100;
 /** What is read and checked for the sake of one page. */
 const blockBytes = 4 * pageBytes;
-/** What is read or written at once of a whole file. */
+/** What is written at once of a whole file. */
 const pieceBytes = 128 * blockBytes;
+/** A larger database is followed in its file by its blocks' checksums, so that it can be used before it is read through. */
+const smallBytes = 8 * 1024 * 1024;
 
 /**
  * A snapshot on the disk, which SQLite reads a page at a time, so that a store takes little memory however large it is.
- * The file is never written to: changed pages are kept in memory, over it.
+ * No page is handed over unchecked. The file is never written to: changed pages are kept in memory, over it.
  */
 export class PagedFile {
-  /** Reads the file through once, without blocking, to take its checksums. */
-  static async open(file: string): Promise<PagedFile> {
-    let descriptor: number | undefined;
+  /** As the file has it, unchecked. */
+  readonly header: Buffer;
+  /** Set once the file has failed to give what it should. What was read since then is worthless. */
+  fault: DevamError | undefined;
+
+  private readonly descriptor: number;
+  private readonly sizeOnDisk: number;
+  /** For each block, the checksum of the database up to its end. */
+  private readonly sums: number[] = [];
+  private readonly changed = new Map<number, Uint8Array>();
+  private readonly block = { start: -1, bytes: Buffer.alloc(blockBytes) };
+  private size: number;
+  private verifying: Promise<void> | undefined;
+  private closed = false;
+
+  constructor(private readonly file: string) {
+    let descriptor;
     try {
-      descriptor = fs.openSync(file, 'r');
+      this.descriptor = descriptor = fs.openSync(file, 'r');
       const { size } = fs.fstatSync(descriptor);
-      return new PagedFile(file, descriptor, size, await runningSums(descriptor, size));
+      this.header = this.read(Buffer.alloc(headerBytes), 0);
+      const stated = size < headerBytes ? 0 : this.header.readUInt32BE(pageCountOffset) * pageBytes;
+      const listsSums = size === stated + 4 * Math.ceil(stated / blockBytes);
+      this.size = this.sizeOnDisk = listsSums ? stated : size;
+      const list = this.read(Buffer.alloc(size - this.size), this.size);
+      for (let at = 0; at < list.length; at += 4) this.sums.push(list.readUInt32BE(at));
     } catch (error) {
       if (descriptor !== undefined) fs.closeSync(descriptor);
       throw unreadable(file, error);
     }
   }
 
-  /** Set once the file has failed to give what it held when it was opened. What was read since then is worthless. */
-  fault: DevamError | undefined;
-
-  private readonly changed = new Map<number, Uint8Array>();
-  private readonly block = { start: -1, bytes: Buffer.alloc(blockBytes) };
-  private size: number;
-
-  private constructor(
-    private readonly file: string,
-    private readonly descriptor: number,
-    private readonly sizeOnDisk: number,
-    /** For each block, the checksum of the file up to its end. */
-    private readonly sums: number[],
-  ) {
-    this.size = sizeOnDisk;
+  /** Reads as much as it takes to know the checksum of each block. Throws if the file is not whole. */
+  async prepare(): Promise<void> {
+    if (this.sums.length === 0) await this.verify();
+    if (this.sums.at(-1) !== this.header.readUInt32BE(checksumOffset)) throw this.altered();
   }
 
-  header(): Buffer {
-    return Buffer.from(this.page(0).subarray(0, this.size));
-  }
-
-  /** Whether the file has the checksum that its header states. */
-  isIntact(): boolean {
-    return this.header().readUInt32BE(checksumOffset) === this.sums.at(-1);
+  /** Reads the file through, once, with pauses. Throws its fault, if it has one. */
+  async verify(): Promise<void> {
+    const readThrough = async () => {
+      const pause = pacer();
+      for (let start = 0; start < this.sizeOnDisk && !this.fault && !this.closed; start += blockBytes) {
+        this.readBlock(start);
+        await pause();
+      }
+    };
+    await (this.verifying ??= readThrough());
+    if (this.fault) throw this.fault;
   }
 
   /**
@@ -81,23 +97,29 @@ export class PagedFile {
     return { ...contents, length: this.size, slice: () => contents } as unknown as Uint8Array;
   }
 
-  /** The file with its changes and a new checksum. Each piece takes the place of the one before it in memory. */
+  /** The file with its changes and new checksums. Each piece takes the place of the one before it in memory. */
   withChanges(): Iterable<Buffer> {
+    const list = Buffer.alloc(4 * Math.ceil(this.size / blockBytes));
     let [sum, start] = [0, 0];
-    for (const piece of this.pieces())
-      [sum, start] = [extendChecksum(sum, piece, start), start + piece.length];
-    const header = this.header();
-    header.writeUInt32BE(sum, checksumOffset);
-    this.changed.set(0, header);
-    return { [Symbol.iterator]: () => this.pieces() };
+    for (const piece of this.pieces()) {
+      for (let at = 0; at < piece.length; at += blockBytes, start += blockBytes) {
+        sum = extendChecksum(sum, piece.subarray(at, at + blockBytes), start);
+        list.writeUInt32BE(sum, (4 * start) / blockBytes);
+      }
+    }
+    const first = Buffer.from(this.page(0));
+    first.writeUInt32BE(sum, checksumOffset);
+    this.changed.set(0, first);
+    return { [Symbol.iterator]: () => this.pieces(this.size > smallBytes ? list : undefined) };
   }
 
   close(): void {
+    this.closed = true;
     this.changed.clear();
     fs.closeSync(this.descriptor);
   }
 
-  private *pieces(): Generator<Buffer> {
+  private *pieces(last?: Buffer): Generator<Buffer> {
     const buffer = Buffer.alloc(pieceBytes);
     for (let start = 0; start < this.size; start += pieceBytes) {
       const piece = buffer.subarray(0, this.size - start);
@@ -105,6 +127,7 @@ export class PagedFile {
       if (this.fault) throw this.fault;
       yield piece;
     }
+    if (last) yield last;
   }
 
   /** It never throws, as that would unwind SQLite's stack in the middle of its work. */
@@ -123,14 +146,26 @@ export class PagedFile {
     bytes.fill(0, length);
     if (length === 0) return;
     try {
-      const read = bytes.subarray(0, fs.readSync(this.descriptor, bytes, 0, length, start));
       const index = start / blockBytes;
-      if (extendChecksum(this.sums[index - 1] ?? 0, read, start) === this.sums[index]) return;
-      this.fault ??= damaged(msg`${this.file} is cut short or altered.`);
+      const sum = extendChecksum(
+        this.sums[index - 1] ?? 0,
+        this.read(bytes.subarray(0, length), start),
+        start,
+      );
+      if (sum === (this.sums[index] ??= sum)) return;
+      this.fault ??= this.altered();
     } catch (error) {
       this.fault ??= unreadable(this.file, error);
     }
     bytes.fill(0);
+  }
+
+  private read(into: Buffer, position: number): Buffer {
+    return into.subarray(0, fs.readSync(this.descriptor, into, 0, into.length, position));
+  }
+
+  private altered(): DevamError {
+    return damaged(msg`${this.file} is cut short or altered.`);
   }
 }
 
@@ -138,27 +173,4 @@ export class PagedFile {
 export function extendChecksum(sum: number, bytes: Uint8Array, start: number): number {
   if (start > 0) return crc32(bytes, sum);
   return crc32(bytes.subarray(checksumOffset + 4), crc32(bytes.subarray(0, checksumOffset)));
-}
-
-const read = promisify(fs.read);
-
-/** Sums each piece while the next is being read. */
-async function runningSums(descriptor: number, size: number): Promise<number[]> {
-  const length = Math.min(size, pieceBytes);
-  const readAt = (start: number, buffer: Buffer) => read(descriptor, buffer, 0, length, start);
-  const sums: number[] = [];
-  let [reading, spare] = [
-    readAt(0, Buffer.allocUnsafeSlow(length)),
-    Buffer.allocUnsafeSlow(length) as Buffer,
-  ];
-  for (let start = 0; start < size; start += pieceBytes) {
-    const { buffer, bytesRead } = await reading;
-    [reading, spare] = [readAt(start + pieceBytes, spare), buffer];
-    for (let at = 0; at < bytesRead; at += blockBytes) {
-      const block = buffer.subarray(at, Math.min(at + blockBytes, bytesRead));
-      sums.push(extendChecksum(sums.at(-1) ?? 0, block, start + at));
-    }
-  }
-  await reading;
-  return sums;
 }

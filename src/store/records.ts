@@ -2,6 +2,8 @@ import type { Kind, RecordOf } from '../model/records';
 import { filter, selection, type Options, type Where } from './query';
 import { scalarCell, type Tables } from './tables';
 
+const pageSize = 200;
+
 /** The reading side of a store. */
 export class Records {
   /** `tables` is asked for at each read, as a store moves to new ones with each snapshot. */
@@ -29,6 +31,21 @@ export class Records {
   ): Pick<RecordOf<K>, Field>[] {
     const { text, values } = selection(kind, where, options);
     return this.tables().select(kind, text, values, fields) as Pick<RecordOf<K>, Field>[];
+  }
+
+  /** Like `pick` of every record, a page at a time, for a caller that pauses between them. */
+  *pages<K extends Kind, Field extends keyof RecordOf<K> & string>(
+    kind: K,
+    fields: readonly Field[],
+  ): Generator<Pick<RecordOf<K>, Field>[]> {
+    const last = this.tables().number(`SELECT max(inserted) FROM "${kind}"`);
+    for (let after = 0; after < last; after += pageSize) {
+      const clauses = 'WHERE inserted > ? AND inserted <= ?';
+      yield this.tables().select(kind, clauses, [after, after + pageSize], fields) as Pick<
+        RecordOf<K>,
+        Field
+      >[];
+    }
   }
 
   count<K extends Kind>(kind: K, where: Where<K> = {}): number {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { msg } from '../i18n/phrase';
 import { damaged, tooNew, type Position } from './location';
-import { checksumOffset, extendChecksum, PagedFile } from './paged-file';
+import { checksumOffset, extendChecksum, headerBytes, PagedFile } from './paged-file';
 import { completeSchema } from './schema';
 import { loadEngine, Tables } from './tables';
 
@@ -14,7 +14,6 @@ export interface StoreImage extends Position {
 
 /** Where SQLite's header has `user_version`. */
 const formatOffset = 60;
-const headerBytes = 100;
 
 export async function emptyImage(dist: string, format: number): Promise<StoreImage> {
   const tables = new Tables(new (await loadEngine(dist)).Database());
@@ -22,19 +21,25 @@ export async function emptyImage(dist: string, format: number): Promise<StoreIma
   return { tables, format, generation: 0, sequence: 0, savedAt: Date.now() };
 }
 
-/** Opens a snapshot or a backup that is whole and in no later format than `newest`. It stays open until the tables are closed. */
-export async function readSnapshot(dist: string, file: string, newest: number): Promise<StoreImage> {
-  const engine = loadEngine(dist);
-  // If the file fails first, that is the fault to report.
-  engine.catch(() => undefined);
-  const pages = await PagedFile.open(file);
+/**
+ * Opens a snapshot or a backup that is whole and in no later format than `newest`. It stays open until the tables are
+ * closed. With `lazily`, a large one of that format is only checked as it is read.
+ */
+export async function readSnapshot(
+  dist: string,
+  file: string,
+  newest: number,
+  { lazily = false } = {},
+): Promise<StoreImage> {
+  const pages = new PagedFile(file);
   try {
-    const format = formatOf(pages.header());
+    const format = formatOf(pages.header);
     if (format === undefined) throw damaged(msg`${file} is not a database.`);
     if (format > newest) throw tooNew(file);
-    if (!pages.isIntact()) throw damaged(msg`${file} is cut short or altered.`);
+    const [{ Database }] = await Promise.all([loadEngine(dist), pages.prepare()]);
+    if (!lazily || format < newest) await pages.verify();
 
-    const tables = new Tables(new (await engine).Database(pages.asBytes()), pages);
+    const tables = new Tables(new Database(pages.asBytes()), pages);
     const read = (field: string) => tables.number(`SELECT ${field} FROM position`);
     return {
       tables,
@@ -45,7 +50,7 @@ export async function readSnapshot(dist: string, file: string, newest: number): 
     };
   } catch (error) {
     pages.close();
-    throw error;
+    throw pages.fault ?? error;
   }
 }
 

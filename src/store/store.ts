@@ -43,12 +43,14 @@ export class Store extends Records {
 
   /** Throws `store-missing`, `store-damaged` or `version`, and then has replaced nothing. */
   static async open(location: StoreLocation, migrations = released): Promise<Store> {
-    if (migrations === released && isSlowToUpgrade(location)) {
+    const file = snapshotFile(location.directory);
+    const isOld = (formatOfFile(file) ?? Infinity) < formatAfter(migrations);
+    if (isOld && migrations === released && fs.statSync(file).size > quickUpgradeBytes) {
       location.requireLock?.();
       // A failure changes nothing, and `load` meets it again and reports it.
       await runInWorker({ kind: 'upgrade', folders: location }).catch(() => undefined);
     }
-    return new Store(location, await load(location, migrations));
+    return new Store(location, await load(location, migrations), isOld);
   }
 
   /** Every commit, once it can be read. */
@@ -64,6 +66,8 @@ export class Store extends Records {
   private constructor(
     private readonly location: StoreLocation,
     private readonly loaded: Loaded,
+    /** It was in an older format until it was opened just now. */
+    readonly wasUpgraded: boolean,
   ) {
     super(() => {
       if (this.unusable) throw this.unusable;
@@ -76,9 +80,14 @@ export class Store extends Records {
       this.snapshots.soon();
   }
 
-  /** Why it can no longer be read: its snapshot was damaged while it was open. */
+  /** Why it can no longer be read: its snapshot has turned out to be damaged. */
   get fault(): DevamError | undefined {
     return this.loaded.image.tables.file?.fault;
+  }
+
+  /** A large snapshot is checked only where it is read. This checks the rest, and throws the `fault` that it finds. */
+  async verify(): Promise<void> {
+    await this.tables().file?.verify();
   }
 
   /** All of the changes are on the disk when this returns, and none when it throws `bad-input` or `store-write`. */
@@ -131,13 +140,6 @@ export class Store extends Records {
       this.loaded.image.tables.close();
     }));
   }
-}
-
-function isSlowToUpgrade({ directory }: StoreLocation): boolean {
-  const file = snapshotFile(directory);
-  return (
-    (formatOfFile(file) ?? Infinity) < formatAfter(released) && fs.statSync(file).size > quickUpgradeBytes
-  );
 }
 
 function check(change: Change): Change {

@@ -62,7 +62,6 @@ const sides = {
     await (await owner.work.projects.task(1)).project.store.snapshot();
     for (const act of [firstPage, words, search]) await act(devam);
     delays.disable();
-    globalThis.gc();
     const megabytes = (bytes) => (bytes - before) / 2 ** 20;
     const peak = megabytes(process.resourceUsage().maxRSS * 1024);
     return { stall: delays.max / 1e6, megabytes: megabytes(process.memoryUsage.rss()), peak };

@@ -36,7 +36,7 @@ export default async function measureOwner() {
 
     const program = bundled(path.join(__dirname, 'cold-start.ts'));
     const cold = (...args) =>
-      JSON.parse(execFileSync(process.execPath, ['--expose-gc', program, ...args], { encoding: 'utf8' }));
+      JSON.parse(execFileSync(process.execPath, [program, ...args], { encoding: 'utf8' }));
     const sides = { open: home.root, bare: snapshotFile(directory), words: home.root, search: home.root };
     // The store is as an upgrade leaves it, with no index. The worker builds them once, for every later owner.
     const ever = cold('words', home.root);

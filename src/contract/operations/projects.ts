@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AgentSettings, Environment } from '../../model/agent';
+import { AgentSettings, AgentTraits, Environment } from '../../model/agent';
 import { Id, Ordinal, Time } from '../../model/values';
 import { Address } from '../../platform/sockets';
 import { AgentSummary, Overview, ProjectSummary, TaskSummary } from '../summaries';
@@ -31,6 +31,19 @@ const TerminalStart = z.object({
   resume: z.union([z.literal('last'), z.object({ name: z.string() })]).optional(),
 });
 export type TerminalStart = z.infer<typeof TerminalStart>;
+
+const DiskPart = z.enum(['stores', 'checkpoints', 'backups', 'spools', 'runtimes', 'forgotten']);
+export type DiskPart = z.infer<typeof DiskPart>;
+
+/** One line of `devam doctor`. Its `name` is translated, so a program goes by `agent` or `disk`. */
+const Diagnosis = z.object({
+  name: z.string(),
+  state: z.enum(['ok', 'absent', 'wrong']),
+  detail: z.string(),
+  agent: AgentTraits.optional(),
+  disk: DiskPart.optional(),
+  bytes: z.number().optional(),
+});
 
 const LiveTerminal = z.object({ launch: Id, address: Address });
 
@@ -102,10 +115,6 @@ export const projectOperations = {
   ),
   /** The agents of the project that holds `directory`, its default first. */
   'agent.list': operation({ directory: z.string() }, z.array(AgentSummary), ['run', 'remote']),
-  /** What is installed, what is stored, and what is wrong. */
-  doctor: operation(
-    { directory: z.string().optional() },
-    z.array(z.object({ name: z.string(), state: z.enum(['ok', 'absent', 'wrong']), detail: z.string() })),
-    ['run'],
-  ),
+  /** What is installed, what is stored, and what is wrong. It first removes the files that nothing refers to. */
+  doctor: operation({ directory: z.string().optional() }, z.array(Diagnosis), ['run']),
 };

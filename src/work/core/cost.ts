@@ -1,4 +1,4 @@
-import { calcPrice } from '@pydantic/genai-prices';
+import type * as Prices from '@pydantic/genai-prices';
 import type { Usage } from '../../model/turn';
 
 /** Long requests cost more for each token. A turn sums many requests, so it is priced as copies of one of this size. */
@@ -16,6 +16,8 @@ export function withCost(usage: Usage, at: number): Usage {
     cache_write_tokens: share(Math.min(usage.cacheWritten ?? 0, usage.input - cached)),
     output_tokens: share(usage.output),
   };
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- its table would slow every owner's start
+  const { calcPrice } = require('@pydantic/genai-prices') as typeof Prices;
   const price = calcPrice(tokens, usage.model, { timestamp: new Date(at) });
   return price ? { ...usage, costUsd: price.total_price * copies, estimated: true } : usage;
 }

@@ -38,6 +38,9 @@ export interface TaskContext {
   task: Task;
 }
 
+/** Damage in a part of a store that nobody reads is looked for once the first requests have been answered. */
+const verifyAfterMs = 1000;
+
 /** The catalog's projects, with each store opened when it is first needed. */
 export class Projects {
   /** The number of a task that changed, or `undefined` when more than one task may have. */
@@ -112,9 +115,14 @@ export class Projects {
   }
 
   async closeStore(id: string): Promise<void> {
-    const opening = this.stores.get(id);
+    const released = this.releaseFiles(id);
     this.stores.delete(id);
-    const project = await opening?.catch(() => undefined);
+    await released;
+  }
+
+  /** Closes a store without letting the next caller open it again. */
+  async releaseFiles(id: string): Promise<void> {
+    const project = await this.stores.get(id)?.catch(() => undefined);
     await project?.store.close();
   }
 
@@ -145,6 +153,11 @@ export class Projects {
       environment: () => this.environments.of(this.entry(id)),
       terminalLaunches: new Map(),
     };
+    const verify = () =>
+      store.verify().catch(() => {
+        if (store.fault) this.changes.emit(undefined);
+      });
+    setTimeout(() => void verify(), verifyAfterMs).unref();
     if (!this.closed) this.opened.emit(project);
     return project;
   }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gitText } from '../../changes/git';
 import { messageOf } from '../../model/errors';
-import { isInside } from '../../platform/paths';
+import { isInside, realPath } from '../../platform/paths';
 import type { CatalogEntry } from '../../store/catalog';
 import { ownEnvironment } from '../core/environments';
 import type { Work } from '../core/work';
@@ -44,14 +44,5 @@ export class Checkouts {
     // A submodule's `.git` is a file, and its work is the project's.
     const foreign = this.otherRoots.has(folder) || fs.existsSync(path.join(folder, '.git', 'HEAD'));
     return foreign ? undefined : this.climb(path.dirname(folder));
-  }
-}
-
-export function realPath(folder: string): string {
-  try {
-    return fs.realpathSync.native(folder);
-  } catch {
-    // It no longer exists, so its path is taken as it is.
-    return path.resolve(folder);
   }
 }

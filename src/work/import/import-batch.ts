@@ -4,12 +4,11 @@ import type { Session } from '../../model/session';
 import { retitled, titleFrom, type Task } from '../../model/task';
 import { oneLine } from '../../model/text';
 import { newId } from '../../platform/ids';
-import { isInside } from '../../platform/paths';
+import { isInside, realPath } from '../../platform/paths';
 import { put, type Change } from '../../store/change';
 import type { Store } from '../../store/store';
 import type { OpenProject } from '../core/projects';
 import { recordReport } from '../memory/reports';
-import { realPath } from './checkouts';
 import { recordedConversation, type RecordedConversation, type TranscriptFile } from './transcripts';
 import { differsFromStore, turnId, turnRecords, type TurnLocation } from './turn-records';
 

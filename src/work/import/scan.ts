@@ -2,9 +2,10 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Origin } from '../../agents/history/history';
 import type { SkipReason } from '../../contract/operations/history';
 import { withTimeout } from '../../platform/clock';
+import { realPath } from '../../platform/paths';
 import type { OpenProject } from '../core/projects';
 import { perWork, type Work } from '../core/work';
-import { Checkouts, realPath } from './checkouts';
+import { Checkouts } from './checkouts';
 import { historySettings } from './history-settings';
 import {
   findTranscripts,

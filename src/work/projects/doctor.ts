@@ -3,16 +3,19 @@ import path from 'node:path';
 import { findCommand } from '../../agents/registry';
 import { gitVersion } from '../../changes/git';
 import type { OutputOf } from '../../contract/devam';
-import { counted, msg, type Text, type WithPhrases } from '../../i18n/phrase';
+import { counted, joined, msg, type Text, type WithPhrases } from '../../i18n/phrase';
 import { listKeepers } from '../../keeper/folder';
-import { textOf } from '../../model/errors';
+import { abilitiesOf, type AgentTraits } from '../../model/agent';
+import { messageOf, textOf } from '../../model/errors';
 import { writeDurably } from '../../platform/write-file';
 import type { CatalogEntry } from '../../store/catalog';
+import { sweepContents, sweepSpools } from '../changes/sweep-contents';
 import { surveyAgents } from '../core/agents';
 import { ownEnvironment } from '../core/environments';
 import { findProjectAt, projectAt } from '../core/find-project';
 import type { Operation, Work } from '../core/work';
 import { summariseProject } from '../tasks/overview';
+import { diskUse } from './disk-use';
 
 type Check = WithPhrases<OutputOf<'doctor'>[number]>;
 
@@ -32,15 +35,21 @@ export const doctor: Operation<'doctor'> = async (work, { directory }) => {
       ? await checkAgents(work, here.entry)
       : [{ name: msg`Agents`, state: 'absent', detail: unregistered } as const]),
     ...(await Promise.all(work.projects.catalog.projects().map((entry) => checkProject(work, entry)))),
+    ...(await checkDisk(work)),
   ];
 };
 
 async function checkAgents(work: Work, entry: CatalogEntry): Promise<Check[]> {
   try {
     const environment = await work.projects.environments.of(entry);
-    const where = async (id: string) => (await findCommand(id, entry.settings, environment)).file;
-    const agents = await surveyAgents(work, entry);
-    return await Promise.all(agents.map(({ id, name }) => attempt(name, 'absent', () => where(id))));
+    const check = async (agent: AgentTraits): Promise<Check> => {
+      const found = await attempt(agent.name, 'absent', async () => {
+        const { file } = await findCommand(agent.id, entry.settings, environment);
+        return joined([file, joined(abilitiesOf(agent), ', ')], ' · ');
+      });
+      return { ...found, agent };
+    };
+    return await Promise.all((await surveyAgents(work, entry)).map(check));
   } catch (error) {
     return [{ name: msg`Agents`, state: 'wrong', detail: textOf(error) }];
   }
@@ -52,8 +61,20 @@ async function checkProject(work: Work, entry: CatalogEntry): Promise<Check> {
   if (problem) return { name, state: 'wrong', detail: problem.message };
   return attempt(name, 'wrong', async () => {
     checkWritable(entry.storeDirectory);
-    const megabytes = (await (await work.projects.open(entry.id)).contents.size()) / 1e6;
+    const project = await work.projects.open(entry.id);
+    await project.store.verify();
+    await sweepContents(work, project);
+    const megabytes = (await project.contents.size()) / 1e6;
     return msg`${entry.root}: ${counted(current + history, 'task')}, ${megabytes.toFixed(1)} MB of file contents, store in ${entry.storeDirectory}`;
+  });
+}
+
+async function checkDisk(work: Work): Promise<Check[]> {
+  await sweepSpools(work).catch((error: unknown) =>
+    work.options.log.warn(`Removing spools: ${messageOf(error)}`),
+  );
+  return (await diskUse(work)).map(({ part, name, bytes }) => {
+    return { name, state: 'ok', detail: `${(bytes / 1e6).toFixed(1)} MB`, disk: part, bytes };
   });
 }
 

@@ -112,15 +112,18 @@ export const recoverProject: Operation<'project.recover'> = (work, { project: id
   work.locks.run('catalog', async () => {
     const entry = work.projects.entry(id);
     // The cause may have gone by itself, as when a disk was mounted late.
-    await work.projects.open(id).catch(() => work.projects.closeStore(id));
+    const verify = async () => (await work.projects.open(id)).store.verify();
+    await verify().catch(() => work.projects.closeStore(id));
     try {
-      await work.projects.open(id);
+      await verify();
       work.projects.changes.emit(undefined);
       return {};
     } catch (error) {
       if (!hasCode(error, 'store-missing', 'store-damaged')) throw error;
     }
 
+    // Windows lets no file replace one that is open. The project keeps failing with its fault meanwhile.
+    await work.projects.releaseFiles(id);
     const recovered = await recover(work.projects.storeLocation(entry));
     await work.projects.closeStore(id);
     const project = await work.projects.open(id);

@@ -57,10 +57,11 @@ function* wholeTexts(store: Records, tasks: Map<string, Task>): Generator<Passag
     tasks,
   ))
     yield { taskId, in: 'path', text: renamedFrom ? `${renamedFrom} → ${path}` : path, source: turnId };
-  for (const { id: taskId, title, formerTitles, goal, amendment, notes } of tasks.values()) {
+  for (const { id: taskId, title, formerTitles, goal, amendment, notes, issue } of tasks.values()) {
     for (const text of [title, ...formerTitles]) yield { taskId, in: 'title', text };
     yield { taskId, in: 'goal', text: amended(goal, amendment) };
     yield { taskId, in: 'notes', text: notes };
+    if (issue) yield { taskId, in: 'goal', text: `${issue.title}\n${issue.quoted}` };
   }
 }
 

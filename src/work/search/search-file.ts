@@ -6,7 +6,7 @@ import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { totalsOf, type TurnFile } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
-import { isInside } from '../../platform/paths';
+import { isInside, realPath } from '../../platform/paths';
 import type { Store } from '../../store/store';
 import { recordedAgent } from '../core/agents';
 import { findProjectAt } from '../core/find-project';
@@ -30,7 +30,7 @@ export const searchFile: Operation<'search.file'> = async (work, { file }) => {
 function located(file: string): { folder: string; real: string } {
   let folder = path.dirname(file);
   while (!fs.existsSync(folder) && folder !== path.dirname(folder)) folder = path.dirname(folder);
-  return { folder, real: path.join(fs.realpathSync.native(folder), path.relative(folder, file)) };
+  return { folder, real: path.join(realPath(path.dirname(file)), path.basename(file)) };
 }
 
 /** The changes under this name, the renames away from it, and the changes under each earlier name while it had that. */

@@ -21,7 +21,7 @@ const saturation = 4;
 /** Every word of a task. */
 export const searchIndexer: Indexer<null> = {
   name: 'search',
-  version: 1,
+  version: 2,
   async read(records, task) {
     const words = new Map<string, number>();
     const pause = pacer();

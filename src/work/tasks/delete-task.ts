@@ -6,6 +6,7 @@ import { dropFocus, withTask } from '../core/task-state';
 import type { Operation } from '../core/work';
 import { rememberDeleted } from '../import/history-settings';
 import { stopRuns } from '../runs/stop-runs';
+import { tidyLog } from './tidy-log';
 
 const partsOfATask = ['run', 'message', 'turn', 'file', 'approval', 'finding', 'revert', 'fact'] as const;
 
@@ -29,6 +30,7 @@ export const deleteTask: Operation<'task.delete'> = async (work, { task: number 
       ...sessions.map(({ id }) => remove('session', id)),
       remove('task', task.id),
     ]);
+    tidyLog(work).forget(number);
     return project;
   });
   await Promise.all([emptied.store.snapshot(), sweepContents(work, emptied)]);

@@ -106,10 +106,11 @@ export function withFollowers(
   return runs.filter(({ id }) => going.has(id));
 }
 
-/** Reopens the receiving task if the work comes from an open one. */
+/** Reopens the receiving task if the work comes from an open one, and lets it write where that work did. */
 export function touchReceiver(draft: Draft, to: Task, from: Task, at: number): void {
   draft.amend('task', to, {
     touchedAt: at,
+    addDirs: from.addDirs ? [...new Set([...(to.addDirs ?? []), ...from.addDirs])] : to.addDirs,
     ...(from.status === 'open' && { status: 'open', closedAt: undefined }),
   });
 }

@@ -9,16 +9,9 @@ import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
 import { redirectTitle } from '../core/task-state';
 import type { Operation } from '../core/work';
+import type { EntryOf, Redirection } from '../tasks/tidy-log';
 import { numbersOf, touchReceiver, transferFacts, transferRuns, withFollowers, type Draft } from './draft';
-import {
-  afterTidying,
-  commitTidying,
-  findTidying,
-  requireUnmerged,
-  withBothTasks,
-  type EntryOf,
-  type Redirection,
-} from './tidy';
+import { afterTidying, commitTidying, findTidying, requireUnmerged, withBothTasks } from './tidy';
 
 /** A task that loses its last run becomes a redirect, as Continue would otherwise do its goal over again. */
 export const moveRun: Operation<'tidy.move'> = async (work, input, { caller }) => {
@@ -61,7 +54,8 @@ export function unmove(
 ): Run[] {
   const runs = withFollowers(runsOf(away), Object.keys(entry.numbers));
   transferRuns(draft, runs, home.task, entry.numbers);
-  const { status, closedAt, touchedAt } = entry.receiver;
+  const { status, closedAt, touchedAt, addDirs } = entry.receiver;
+  draft.amend('task', away.task, { addDirs });
   const staying = runsOf(away).filter(({ id }) => !runs.some((run) => run.id === id));
   const unused = away.task.touchedAt === entry.at && !anyLive(draft, staying);
   if (unused) draft.amend('task', away.task, { status, closedAt, touchedAt });
@@ -120,7 +114,9 @@ function redirectTask(
   const known = [target.title, ...target.formerTitles];
   const addedTitles = [...source.formerTitles, source.title].filter((title) => !known.includes(title));
   const addedNotes = notesFrom(source, target, { withGoal });
+  const addedLinks = (['issue', 'pullRequest'] as const).filter((link) => source[link] && !target[link]);
   draft.amend('task', target, {
+    ...Object.fromEntries(addedLinks.map((link) => [link, source[link]])),
     formerTitles: [...target.formerTitles, ...addedTitles],
     notes: target.notes + addedNotes,
   });
@@ -131,13 +127,26 @@ function redirectTask(
     formerTitles: [],
     status: 'archived',
     closedAt: at,
+    // A redirect never starts, and a pull request has one task.
+    ...{ queued: undefined, startsAt: undefined, repeats: undefined, proposed: undefined },
+    ...(addedLinks.includes('pullRequest') && { pullRequest: undefined }),
   });
-  return { giver: source, addedTitles, addedNotes, factIds: transferFacts(draft, source, target) };
+  return {
+    giver: source,
+    addedLinks,
+    addedTitles,
+    addedNotes,
+    factIds: transferFacts(draft, source, target),
+  };
 }
 
-/** Undoes `redirectTask`. Notes that were edited since stay as they are. */
+/** Undoes `redirectTask`. Notes that were edited since stay as they are, and a schedule comes back paused. */
 export function unmerge(draft: Draft, entry: Redirection, home: TaskContext, away: TaskContext): void {
   draft.amend('task', home.task, { closedAt: undefined, mergedInto: undefined, ...entry.giver });
+  for (const link of entry.addedLinks) {
+    draft.amend('task', home.task, { [link]: away.task[link] });
+    draft.amend('task', away.task, { [link]: undefined });
+  }
   transferFacts(draft, away.task, home.task, { id: entry.factIds });
   const { notes, formerTitles } = away.task;
   const at = notes.lastIndexOf(entry.addedNotes);

@@ -11,9 +11,10 @@ import type { TaskContext } from '../core/projects';
 import { readRun, runsOf } from '../core/run-state';
 import { withTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
+import type { EntryOf } from '../tasks/tidy-log';
 import { numbersOf, parts, transferFacts, transferRuns, withFollowers, type Draft, type Part } from './draft';
 import { workRun } from './move-and-merge';
-import { afterTidying, commitTidying, findTidying, requireUnmerged, type EntryOf } from './tidy';
+import { afterTidying, commitTidying, findTidying, requireUnmerged } from './tidy';
 
 /** The run goes on under a new task, and so do the runs that have followed it since that turn began. */
 export const splitTask: Operation<'tidy.split'> = async (work, input) => {
@@ -84,6 +85,7 @@ function taskFrom(work: Work, { project, task }: TaskContext, turn: Turn, named:
     notes: '',
     status: task.status,
     directory: task.directory,
+    addDirs: task.addDirs,
     createdAt: turn.startedAt,
     touchedAt: work.options.now(),
     closedAt: task.closedAt,
@@ -97,7 +99,9 @@ type Cut = Pick<EntryOf<'split'>, 'earlierId' | 'standIns'>;
  * the run's id, its process and its conversation, whose last words are on the new topic.
  */
 function cutRun(draft: Draft, run: Run, first: Turn, staying: Run[]): Cut {
-  const earlier: Run = { ...run, id: newId(), totals: undefined };
+  // What is still to happen to the run happens to the part that goes on.
+  const pending = { resumesAt: undefined, checkDue: undefined, checkedFiles: undefined };
+  const earlier: Run = { ...run, ...pending, id: newId(), totals: undefined };
   draft.amend('run', earlier);
   draft.amend('run', run, { totals: undefined });
   repoint(draft, staying, run, earlier);
@@ -118,8 +122,8 @@ function cutRun(draft: Draft, run: Run, first: Turn, staying: Run[]): Cut {
     turnId ? early.has(turnId) : state !== 'queued' && before(sentAt),
   );
   leave('approval', ({ state, askedAt }) => (state === 'resolved' || state === 'expired') && before(askedAt));
-  leave('finding', ({ reviewerId, createdAt }) =>
-    reviewerId ? staying.some(({ id }) => id === reviewerId) : before(createdAt),
+  leave('finding', ({ reviewerId, origin, createdAt }) =>
+    reviewerId ? staying.some(({ id }) => id === reviewerId) : origin !== undefined || before(createdAt),
   );
   leave(
     'revert',

@@ -1,19 +1,17 @@
-import path from 'node:path';
-import * as z from 'zod';
+import { isDeepStrictEqual } from 'node:util';
 import type { Caller } from '../../contract/operations/callers';
-import { Tidying } from '../../contract/operations/tidy';
+import type { Tidying } from '../../contract/operations/tidy';
 import { joined, msg, type Phrase, type WithPhrases } from '../../i18n/phrase';
 import { always } from '../../model/approval';
 import { DevamError, messageOf } from '../../model/errors';
-import { labelOf, Task } from '../../model/task';
-import { Id, Ordinal } from '../../model/values';
-import { JsonFile } from '../../store/json-file';
+import { labelOf } from '../../model/task';
 import { refreshTotals } from '../changes/totals';
 import type { TaskContext } from '../core/projects';
 import { currentRun, runsOf } from '../core/run-state';
 import { freshTask, mergedInto } from '../core/task-state';
-import { perWork, type Work } from '../core/work';
+import type { Work } from '../core/work';
 import { spreadNews } from '../runs/sync-keeper';
+import { tidyLog, type Entry } from '../tasks/tidy-log';
 import { Draft } from './draft';
 
 /** Runs `action` with both tasks' locks held. The lower number is always taken first, so two of these cannot deadlock. */
@@ -32,6 +30,11 @@ export async function withBothTasks<T>(
         throw new DevamError(
           'refused',
           msg`One of these tasks has always-allow rules, so only you can move work between them.`,
+        );
+      if (insideRun && !isDeepStrictEqual(giver.task.addDirs, receiver.task.addDirs))
+        throw new DevamError(
+          'refused',
+          msg`These tasks may write in different directories, so only you can move work between them.`,
         );
       if (giver.project.id === receiver.project.id) return action(giver, receiver);
       const [one, other] = [giver.project.entry().name, receiver.project.entry().name];
@@ -124,84 +127,4 @@ function summaryOf(entry: Entry, receiver: string): Phrase {
 /** The entry of a request that has already been done. */
 export async function findTidying(work: Work, id: string): Promise<Entry | undefined> {
   return (await tidyLog(work).entries()).find((entry) => entry.id === id);
-}
-
-const Status = Task.pick({ status: true, closedAt: true, touchedAt: true });
-const Naming = Task.pick({ title: true, titledBy: true, formerTitles: true });
-const Logged = Tidying.omit({ summary: true }).extend({ numbers: z.record(Id, Ordinal) });
-
-/** What a task was before it became a redirect, and what the other task got of it. */
-const Redirection = z.object({
-  giver: Status.extend(Naming.shape),
-  addedTitles: z.array(z.string()),
-  addedNotes: z.string(),
-  factIds: z.array(Id).default([]),
-});
-export type Redirection = z.infer<typeof Redirection>;
-
-/** A tidying, with what its undoing cannot read from the record. `numbers` are those that the runs had before. */
-const Entry = z.discriminatedUnion('kind', [
-  Logged.extend({ kind: z.literal('move'), receiver: Status, emptied: Redirection.optional() }),
-  Logged.extend({
-    kind: z.literal('split'),
-    /** The run that went on, the one that was made of its earlier turns, and the sessions that both had a part of. */
-    laterId: Id,
-    earlierId: Id.optional(),
-    standIns: z.array(z.object({ id: Id, of: Id })),
-  }),
-  Logged.extend({ kind: z.literal('merge'), receiver: Status, ...Redirection.shape }),
-]);
-export type Entry = z.infer<typeof Entry>;
-export type EntryOf<Kind> = Extract<Entry, { kind: Kind }>;
-
-/** `pending` is written just before its commit. After a crash, the store shows whether that commit happened. */
-const Contents = z.object({ entries: z.array(Entry), pending: Entry.optional() });
-
-/** The file is written whole each time. */
-const mostEntries = 100;
-
-export const tidyLog = perWork((work) => new TidyLog(work));
-
-/** What has been tidied, oldest first. */
-class TidyLog {
-  /** Goes up with each tidying and undo, so that code can tell after an `await` that runs have moved. */
-  revision = 0;
-  private readonly file: JsonFile<z.infer<typeof Contents>>;
-
-  constructor(private readonly work: Work) {
-    const file = path.join(work.options.home.root, 'tidying.json');
-    this.file = JsonFile.open(file, { version: 1, schema: Contents, initial: () => ({ entries: [] }) });
-  }
-
-  async entries(): Promise<Entry[]> {
-    const { revision } = this;
-    const { pending } = this.file.get();
-    const committed = pending && (await this.isInStore(pending)) === (pending.undoneAt === undefined);
-    if (pending && revision === this.revision) this.confirm(committed ? pending : undefined);
-    return this.file.get().entries;
-  }
-
-  /** Whenever the process dies, the log and the store agree afterwards on whether `commit` happened. */
-  record(entry: Entry, commit: () => void): void {
-    this.revision++;
-    this.file.set({ ...this.file.get(), pending: entry });
-    commit();
-    this.confirm(entry);
-  }
-
-  private confirm(entry: Entry | undefined): void {
-    const { entries } = this.file.get();
-    const at = entries.findIndex(({ id }) => id === entry?.id);
-    const next = !entry ? entries : at < 0 ? [...entries, entry] : entries.with(at, entry);
-    this.file.set({ entries: next.slice(-mostEntries) });
-  }
-
-  private async isInStore(entry: Entry): Promise<boolean> {
-    const context = await this.work.projects.findTask(entry.kind === 'merge' ? entry.from : entry.task);
-    if (!context) return false;
-    if (entry.kind === 'merge') return mergedInto(context.task) === entry.task;
-    return (
-      context.project.store.count('run', { taskId: context.task.id, id: Object.keys(entry.numbers) }) > 0
-    );
-  }
 }

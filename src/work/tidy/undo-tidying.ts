@@ -6,19 +6,11 @@ import { readRun, runsOf } from '../core/run-state';
 import { freshTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { stopRuns } from '../runs/stop-runs';
+import { tidyLog, type Entry, type EntryOf } from '../tasks/tidy-log';
 import { transferFacts, transferRuns, type Draft } from './draft';
 import { anyLive, notesFrom, unmerge, unmove } from './move-and-merge';
 import { joinRuns } from './split-task';
-import {
-  afterTidying,
-  commitTidying,
-  describeTidying,
-  findTidying,
-  tidyLog,
-  withBothTasks,
-  type Entry,
-  type EntryOf,
-} from './tidy';
+import { afterTidying, commitTidying, describeTidying, findTidying, withBothTasks } from './tidy';
 
 export const listTidyings: Operation<'tidy.list'> = async (work, { task }) => {
   const entries = (await undoable(work)).filter((entry) => task === undefined || involves(entry, task));

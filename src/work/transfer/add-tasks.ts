@@ -26,6 +26,11 @@ export function addTasks(
   );
   const adding = tasks.filter((task) => !overlapping.has(task));
 
+  if (adding.some(({ queued }) => queued))
+    warnings.push(msg`Tasks that were queued or scheduled are paused. Nothing starts until you start it.`);
+  if (adding.some(({ addDirs }) => addDirs))
+    warnings.push(msg`Further directories were not restored, so agents can write only in the project.`);
+
   const numbers = newNumbers(work, all, adding);
   const providerId = adding.flatMap(({ sessions }) =>
     sessions.flatMap((session) => session.providerId ?? []),
@@ -84,12 +89,23 @@ function newNumbers(work: Work, all: OpenProject[], tasks: Bundle[]): Map<number
   return new Map(taken.map((number, index) => [number, first + index]));
 }
 
-/** The task with nothing under way: no process came with it, and nothing in a file may be sent to an agent unasked. */
+/**
+ * The task with nothing under way. No process came with it, and a file must not be able to start an agent or a check,
+ * send a message, write files, or widen what an agent may do.
+ */
 function withNothingRunning(task: Bundle): Bundle {
   const because = String(msg`It had not been delivered when the project was exported.`);
   const changesMissing = String(msg`The turn had not ended when the project was exported.`);
   return {
     ...task,
+    ...{ queued: undefined, queuedOn: undefined, untilGreen: undefined, addDirs: undefined },
+    runs: task.runs.map((run) => ({
+      ...run,
+      resumesAt: undefined,
+      checkDue: undefined,
+      checkedFiles: undefined,
+    })),
+    reverts: task.reverts.map((revert) => ({ ...revert, pending: undefined })),
     sessions: task.sessions.map((session) => ({
       ...session,
       watchedSince: undefined,

@@ -7,12 +7,12 @@ import { DevamError, hasCode, messageOf } from '../../model/errors';
 import { hashesIn } from '../../model/records';
 import type { Task } from '../../model/task';
 import { jsonText } from '../../model/text';
-import { isInside } from '../../platform/paths';
+import { isInside, realPath } from '../../platform/paths';
 import { replaceFile } from '../../platform/write-file';
 import type { Store } from '../../store/store';
 import type { OpenProject } from '../core/projects';
 import type { Operation, Work } from '../core/work';
-import { tidyLog } from '../tidy/tidy';
+import { tidyLog } from '../tasks/tidy-log';
 import { excerpt, type ExportReport } from './excerpt';
 import {
   listed,
@@ -56,7 +56,7 @@ async function writeExport(file: string, pieces: AsyncIterable<string>): Promise
   const present = fs.statSync(file, { throwIfNoEntry: false });
   if (present && !present.isFile())
     throw new DevamError('bad-input', msg`${file} is not a regular file. Name one.`);
-  const target = present ? fs.realpathSync(file) : file;
+  const target = realPath(file);
   await replaceFile(target, (draft) =>
     pipeline(pieces, fs.createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true })),
   );
@@ -123,5 +123,12 @@ function bundleOf(store: Store, task: Task): Bundle {
     `${kind}s`,
     kind === 'session' ? store.find(kind, { runId }) : store.find(kind, { taskId: task.id }),
   ]);
-  return { ...task, ...Object.fromEntries(lists) } as Bundle;
+  const bundle = { ...task, ...Object.fromEntries(lists) } as Bundle;
+  // A task that was itself restored has changes in further directories that it no longer lists.
+  const { addDirs = [] } = task;
+  const unlisted = [...bundle.files, ...bundle.reverts.flatMap(({ files }) => files)]
+    .flatMap((file) => [file.path, file.renamedFrom ?? file.path])
+    .filter((name) => path.win32.isAbsolute(name) && !addDirs.some((directory) => isInside(directory, name)))
+    .map((name) => path.win32.dirname(name));
+  return unlisted.length > 0 ? { ...bundle, addDirs: [...new Set([...addDirs, ...unlisted])] } : bundle;
 }

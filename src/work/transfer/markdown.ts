@@ -25,6 +25,11 @@ export function markdownOf(task: TaskRecord, clock: Clock): string {
     `# #${task.number} ${inline(task.title)}`,
     facts(inline(task.project.name), task.status, `started ${clock(task.createdAt)}`, spent(task.usage)),
     task.formerTitles.length > 0 && `Formerly: ${task.formerTitles.map(inline).join('; ')}`,
+    facts(
+      task.issue && `Issue ${code(task.issue.url)}`,
+      task.pullRequest && `Pull request ${code(task.pullRequest.url)}`,
+      task.pullRequest?.state,
+    ),
     block('## Goal', task.goal),
     block('## Notes', task.notes),
     ...task.runs.map((run) => runSection(run, clock)),
@@ -67,6 +72,8 @@ function turnSection(turn: TurnRecord, clock: Clock): string {
     ...turn.messages.map(messageSection),
     block('**Answer**', turn.answer),
     block('**Failure**', turn.failure?.message),
+    turn.check && `Check ${code(turn.check.command)} ${turn.check.passed ? 'passed' : 'failed'}`,
+    turn.check?.passed === false && block('**Its output**', turn.check.output),
     turn.files.map(fileItem).join('\n'),
     turn.changesMissing && `No diff: ${inline(turn.changesMissing)}`,
   );

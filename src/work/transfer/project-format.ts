@@ -1,12 +1,13 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { msg } from '../../i18n/phrase';
+import type { Check } from '../../model/check';
 import { DevamError } from '../../model/errors';
 import { ContentHash } from '../../model/file-change';
 import { records, type Kind, type RecordOf } from '../../model/records';
 
 /** docs/reference/export.md describes the format. Raise the version for a change that an older Devam would misread. */
-export const projectFormat = { format: 'devam-project', version: 2 } as const;
+export const projectFormat = { format: 'devam-project', version: 3 } as const;
 
 /** Characters of tasks, apart from file contents. They are restored in one commit, which V8 must hold as one string. */
 export const mostRecordText = 200 * 1024 * 1024;
@@ -46,11 +47,16 @@ export const Content = z.union([
 /** The task with each directory that Devam acts in replaced. */
 export function relocated(bundle: Bundle, place: (directory: string) => string): Bundle {
   const placed = (directory?: string) => (directory === undefined ? undefined : place(directory));
+  const check = (checked?: Check) => checked && { ...checked, directory: place(checked.directory) };
   return {
     ...bundle,
     directory: place(bundle.directory),
-    runs: bundle.runs.map((run) => ({ ...run, directory: place(run.directory) })),
-    turns: bundle.turns.map((turn) => ({ ...turn, directory: placed(turn.directory) })),
+    runs: bundle.runs.map((run) => ({ ...run, directory: place(run.directory), check: check(run.check) })),
+    turns: bundle.turns.map((turn) => ({
+      ...turn,
+      directory: placed(turn.directory),
+      check: check(turn.check),
+    })),
     reverts: bundle.reverts.map((revert) => ({
       ...revert,
       directory: placed(revert.directory),

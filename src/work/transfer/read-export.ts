@@ -75,7 +75,7 @@ const invalid = (cause: Phrase) => new DevamError('bad-input', cause);
 function checkVersion(format: unknown, version: unknown): void {
   if (format !== projectFormat.format)
     throw invalid(msg`it is not a project export. \`devam export\` makes one`);
-  if (version === 1 || version === projectFormat.version) return;
+  if (version === 1 || version === 2 || version === projectFormat.version) return;
   throw new DevamError(
     'version',
     typeof version === 'number' && version > projectFormat.version
@@ -136,7 +136,7 @@ function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<Phrase> {
     ...task.reverts.flatMap(({ files }) => files),
   ];
   for (const name of changes.flatMap((change) => [change.path, change.renamedFrom ?? change.path])) {
-    if (!staysInside(name))
+    if (!staysInside(name) && !isInAddedDirectory(name, task))
       yield msg`task #${task.number} names the file "${oneLine(name)}", which is not inside the project`;
   }
   for (const { worktree } of task.runs) {
@@ -145,6 +145,14 @@ function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<Phrase> {
   }
   for (const hash of hashesIn(task))
     if (!hashes.has(hash)) yield msg`task #${task.number} needs the contents ${hash}, which the file lacks`;
+}
+
+/** Such a change can be read after a restore, and never written, since the task then has no further directories. */
+function isInAddedDirectory(name: string, { addDirs = [] }: Bundle): boolean {
+  const { isAbsolute, normalize, sep } = path.win32;
+  return (
+    isAbsolute(name) && addDirs.some((directory) => normalize(name).startsWith(normalize(directory + sep)))
+  );
 }
 
 /** An imported turn only names its files, which are never written. Those may be anywhere in the checkout, above its run's directory too. */

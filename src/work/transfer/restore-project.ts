@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import fs from 'node:fs';
 import path from 'node:path';
 import { staysInside } from '../../changes/file-names';
 import { Lease } from '../../changes/lease';
@@ -9,7 +8,8 @@ import { counted, msg, type WithPhrases } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { hashesIn } from '../../model/records';
 import { oneLine } from '../../model/text';
-import { isInside, type Home } from '../../platform/paths';
+import { isInside, realPath, type Home } from '../../platform/paths';
+import { countOldTasks } from '../changes/totals';
 import { ownEnvironment } from '../core/environments';
 import type { OpenProject } from '../core/projects';
 import type { Operation } from '../core/work';
@@ -38,6 +38,7 @@ export const restoreProject: Operation<'project.restore'> = async (work, { file,
       await saveContents(file, project, hashes);
 
       const outcome = addTasks(work, project, await work.projects.all(), { ...read.project, tasks: fresh });
+      countOldTasks(work, project);
       const lacks = msg`The export lacks ${counted(missing.size, 'saved file version')}, so some diffs cannot be shown.`;
       const moved = msg`Work that was done outside the project's folder (${[...displaced].slice(0, 3).join(', ')}) now belongs to ${root}.`;
       const remarks = [...(missing.size > 0 ? [lacks] : []), ...(displaced.size > 0 ? [moved] : [])];
@@ -92,8 +93,7 @@ function mapDirectories(
       return root;
     }
     const here = path.join(root, directory);
-    if (staysInside(directory) && (!fs.existsSync(here) || isInside(root, fs.realpathSync(here))))
-      return here;
+    if (staysInside(directory) && isInside(root, realPath(here))) return here;
     throw new DevamError(
       'bad-input',
       msg`Nothing was restored: the directory "${oneLine(directory)}" is not inside the project.`,

@@ -278,3 +278,27 @@ test('what cannot be tidied is refused, and the log agrees with the store when e
   ];
   expect((await Promise.allSettled(both)).map(({ status }) => status)).toEqual(['fulfilled', 'rejected']);
 });
+
+test('a merge takes the pull request and the further directories along, stops a schedule, and is undone', async () => {
+  const owner = await openOwner();
+  for (const prompt of ['Source', 'Target']) await owner.begin(prompt, { start: false });
+  const read = async (number) => (await owner.work.projects.task(number)).task;
+  const { project, task } = await owner.work.projects.task(1);
+  const repository = { api: 'http://127.0.0.1', owner: 'acme', name: 'shop' };
+  const pushed = { commit: 'a'.repeat(40), described: '', openedAt: 1, pushedAt: 1, state: 'closed' };
+  const pullRequest = { repository, number: 7, url: repository.api, branch: 'b', base: 'main', ...pushed };
+  const startsAt = owner.clock.now() + 3600_000;
+  project.commit(task, [
+    put('task', { ...task, pullRequest, addDirs: [owner.root], queued: 'alone', startsAt }),
+  ]);
+  const [source, target] = [await read(1), await read(2)];
+
+  await expect(owner.call('tidy.merge', { task: 1, into: 2 }, { insideRun: true })).rejects.toThrow(
+    'different directories',
+  );
+  const { id } = await owner.call('tidy.merge', { task: 1, into: 2 });
+  expect(await read(2)).toMatchObject({ pullRequest, addDirs: [owner.root] });
+  expect(Object.keys(await read(1)).filter((field) => /pullRequest|queued|startsAt/.test(field))).toEqual([]);
+  await owner.call('tidy.undo', { id });
+  expect([await read(1), await read(2)]).toEqual([{ ...source, queued: undefined }, target]);
+});

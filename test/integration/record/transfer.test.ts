@@ -288,3 +288,49 @@ test('only the person at their desk may name a file, and a failed export leaves 
   expect(fs.readdirSync(owner.root).sort()).toEqual(['home', 'kept.json', 'shop']);
   expect(fs.readFileSync(file, 'utf8')).toBe('kept');
 });
+
+test('a restored file starts, checks, resumes and writes nothing by itself, and widens no permission', async () => {
+  const here = await openOwner();
+  const shared = path.join(here.root, 'shared');
+  fs.mkdirSync(shared);
+  await finished(here, `@WRITE a.txt one @WRITE ${shared}/b.txt two`, {
+    addDirs: [shared],
+    untilGreen: true,
+  });
+  await here.begin('Nightly', { start: false });
+  const saved = JSON.parse(fs.readFileSync((await exportOf(here)).file, 'utf8'));
+  const [worked, waiting] = saved.tasks;
+  const [{ id: runId }] = worked.runs;
+  const files = worked.files.filter((file) => file.path === 'a.txt');
+  expect(worked.files.map((file) => file.path).sort()).toEqual([path.join(shared, 'b.txt'), 'a.txt']);
+  Object.assign(waiting, { queued: 'alone', startsAt: 1, repeats: { cron: '* * * * *', timeZone: 'UTC' } });
+  Object.assign(worked.runs[0], { resumesAt: 1, checkDue: 'now' });
+  worked.reverts.push({
+    id: 'r',
+    taskId: worked.id,
+    runId,
+    files: [],
+    createdAt: 1,
+    pending: { files, index: [] },
+  });
+
+  const there = await openOwner({ settings: { check: 'touch checked' } });
+  expect((await restoreText(there, JSON.stringify(saved))).warnings).toEqual([
+    expect.stringContaining('are paused'),
+    expect.stringContaining('Further directories'),
+  ]);
+  await there.restart();
+  there.clock.advance(3600_000);
+  expect(await there.settled(1)).toMatchObject({ runs: [{ standing: 'unread', turns: [{ number: 1 }] }] });
+  expect((await there.show(1)).addDirs).toBeUndefined();
+  expect(await there.settled(2)).toMatchObject({ runs: [], waiting: { repeats: waiting.repeats } });
+  expect(await there.call('task.list', { part: 'all' })).toHaveLength(2);
+  expect(['a.txt', 'checked'].filter((name) => fs.existsSync(path.join(there.repo, name)))).toEqual([]);
+
+  await there.run(['revert', 1, '--yes']);
+  expect(fs.existsSync(path.join(shared, 'b.txt'))).toBe(true);
+  const again = await openOwner();
+  expect(
+    await again.call('project.restore', { file: (await exportOf(there)).file, folder: again.repo }),
+  ).toMatchObject({ added: 2 });
+});

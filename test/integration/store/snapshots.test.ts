@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { put, remove } from '../../../src/store/change';
 import { bestRecovery, recover } from '../../../src/store/recovery';
 import { Store } from '../../../src/store/store';
+import { openOwner } from '../../support/owner';
 import { needs } from '../../support/parts';
 import { filesUnder, task } from '../../support/store/samples';
 import { addTasks, afterKill, newStore, numbersIn, reopen, upTo } from '../../support/store/stores';
@@ -79,6 +80,24 @@ test('a snapshot that is altered under an open store is reported, never read or 
   expect((await reopen(place)).get('task', 't25').goal).toContain('goal 25.');
 });
 
+test('a large store is used before it is read through, and damage anywhere in it is still found and recovered', async () => {
+  const owner = await openOwner();
+  const { store } = await owner.work.projects.open(owner.project);
+  store.commit(
+    upTo(10).map((number) => put('task', task(number, { goal: `${'x'.repeat(900_000)} goal ${number}.` }))),
+  );
+  await owner.stop();
+  const file = path.join(owner.home.store(owner.project), 'store.sqlite');
+  fs.writeFileSync(file, fs.readFileSync(file, 'latin1').replace('goal 5.', 'goat 5.'), 'latin1');
+
+  await owner.start();
+  expect((await owner.show(1)).goal).toMatch(/goal 1\.$/);
+  const problem = async () => (await owner.call('overview')).projects[0].problem?.code;
+  await until(async () => (await problem()) === 'store-damaged');
+  await owner.call('project.recover', { project: owner.project });
+  expect([await problem(), (await owner.show(5)).goal.slice(-7)]).toEqual([undefined, 'goal 5.']);
+});
+
 test('a store that is mostly deleted shrinks', async () => {
   const { place, store } = await newStore(1);
   store.commit([put('task', task(2, { goal: 'x'.repeat(900_000) }))]);
@@ -128,7 +147,9 @@ describe('stock sqlite3', () => {
 
   test('reads the snapshot as sound, in plain columns', async () => {
     const { place, store } = await newStore();
-    store.commit([put('task', task(7, { title: 'Düğme', formerTitles: ['Button'] }))]);
+    store.commit([
+      put('task', task(7, { title: 'Düğme', formerTitles: ['Button'], goal: 'x'.repeat(9_000_000) })),
+    ]);
     await store.close();
     const sql =
       'PRAGMA integrity_check; PRAGMA user_version; SELECT number, title, formerTitles ->> 0 FROM task';
