@@ -14,7 +14,7 @@ const indexes: { [K in Kind]?: (Field<K> | Field<K>[])[] } = {
   turn: [
     ['runId', 'number', 'usage'],
     ['taskId', 'startedAt'],
-    'state',
+    ['state', 'runId'],
     ['unseen', 'runId'],
     'startedAt',
     'endedAt',

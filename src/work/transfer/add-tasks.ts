@@ -99,6 +99,7 @@ function withNothingRunning(task: Bundle): Bundle {
   return {
     ...task,
     ...{ queued: undefined, queuedOn: undefined, untilGreen: undefined, addDirs: undefined },
+    pullRequest: task.pullRequest && { ...task.pullRequest, restored: true },
     runs: task.runs.map((run) => ({
       ...run,
       resumesAt: undefined,

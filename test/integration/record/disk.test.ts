@@ -19,8 +19,11 @@ test('doctor shows what each kind of file takes, after removing what nothing ref
   const bytes = Object.fromEntries(lines.flatMap((line) => (line.disk ? [[line.disk, line.bytes]] : [])));
   expect(Object.keys(bytes)).toEqual(['stores', 'checkpoints', 'backups', 'spools', 'runtimes']);
   expect(Math.min(...Object.values(bytes))).toBeGreaterThan(0);
+  expect(bytes.runtimes).toBeGreaterThanOrEqual(1_500_000);
   expect(lines.find(({ agent }) => agent?.id === 'claude').agent).toMatchObject({ resumes: true });
-  expect((await owner.run(['doctor'])).stdout).toContain('Keeper copies: 1.5 MB');
+  expect((await owner.run(['doctor'])).stdout).toContain(
+    `Keeper copies: ${(bytes.runtimes / 1e6).toFixed(1)} MB`,
+  );
   expect([contents.has(stray), fs.existsSync(abandoned), fs.existsSync(starting)]).toEqual([
     false,
     false,

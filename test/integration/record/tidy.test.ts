@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { put } from '../../../src/store/change';
 import { JsonFile } from '../../../src/store/json-file';
 import { kinds } from '../../../src/store/schema';
+import { refreshTotals } from '../../../src/work/changes/totals';
 import { openOwner } from '../../support/owner';
 import { repository } from '../../support/scratch';
 import { until } from '../../support/until';
@@ -178,6 +179,8 @@ test('any series of tidyings, undone in reverse after a restart, leaves the reco
   const owner = await drifted();
   await owner.begin('Only written down', { start: false });
   await owner.call('task.status', { task: 2, status: 'done' });
+  // A tidying counts the diff of a run that never changed a file, which nothing else does.
+  await refreshTotals(owner.work, await owner.work.projects.task(2));
   const before = await everything(owner);
   const step = fc.record({
     kind: fc.constantFrom('move', 'split', 'merge'),

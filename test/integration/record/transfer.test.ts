@@ -245,7 +245,7 @@ test('a wrong export is refused whole, with the cause', async () => {
     ['# Notes', 'not one well-formed JSON object'],
     [Buffer.from(text, 'latin1'), 'not valid UTF-8'],
     ['{"version":1}', 'not a project export'],
-    [edited((data) => Object.assign(data, { version: 3, tasks: [7] })), 'format 3'],
+    [edited((data) => Object.assign(data, { version: 4, tasks: [7] })), 'format 4'],
     [edited((data) => delete data.version), 'its version'],
     [edited((data) => (data.contents[0].base64 = 'AAAA')), 'does not match its hash'],
     [edited((data) => data.contents.pop()), 'which the file lacks'],
@@ -295,7 +295,6 @@ test('a restored file starts, checks, resumes and writes nothing by itself, and 
   fs.mkdirSync(shared);
   await finished(here, `@WRITE a.txt one @WRITE ${shared}/b.txt two`, {
     addDirs: [shared],
-    untilGreen: true,
   });
   await here.begin('Nightly', { start: false });
   const saved = JSON.parse(fs.readFileSync((await exportOf(here)).file, 'utf8'));
