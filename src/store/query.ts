@@ -55,7 +55,7 @@ export function filter<K extends Kind>(kind: K, where: Where<K>): Sql {
   // SQLite cannot know that an id picks out fewer records than a state. A `+` keeps it off the other indexes.
   const narrow = conditions.filter(([field, value]) => isId(field) && value && isIndexed(kind, field));
   const besideAnId = (field: string) =>
-    indexesOf(kind).some((index) => index.includes(field) && narrow.some(([id]) => index.includes(id)));
+    indexesOf[kind].some((index) => index.includes(field) && narrow.some(([id]) => index.includes(id)));
   const terms = conditions.flatMap(([field, condition]) => {
     const prefix = narrow.length === 0 || field === 'id' || besideAnId(field) ? '' : '+';
     return termsFor(prefix + column(kind, field), condition ?? null);
@@ -91,5 +91,5 @@ function hasIndexedRange(kind: Kind, where: Conditions): boolean {
 const column = (kind: Kind, field: string) => `"${kind}"."${field.replaceAll('"', '""')}"`;
 const isId = (field: string) => field === 'id' || field.endsWith('Id');
 const isIndexed = (kind: Kind, field: string) =>
-  field === 'id' || indexesOf(kind).some(([first]) => first === field);
+  field === 'id' || indexesOf[kind].some(([first]) => first === field);
 const isList = (condition: object): condition is readonly Scalar[] => Array.isArray(condition);

@@ -12,7 +12,7 @@ const indexes: { [K in Kind]?: (Field<K> | Field<K>[])[] } = {
   session: ['runId', 'providerId'],
   message: ['runId', ['taskId', 'turnId'], ['state', 'runId']],
   turn: [
-    ['runId', 'number', 'usage'],
+    ['runId', 'number'],
     ['taskId', 'startedAt'],
     ['state', 'runId'],
     ['unseen', 'runId'],
@@ -44,7 +44,7 @@ export function completeSchema(tables: Tables): void {
     for (const { name, type } of missingColumns(tables, kind)) {
       tables.run(`ALTER TABLE "${kind}" ADD COLUMN "${name}" ${type}`);
     }
-    const wanted = new Map(indexesOf(kind).map((fields) => [[kind, ...fields].join('_'), fields]));
+    const wanted = new Map(indexesOf[kind].map((fields) => [[kind, ...fields].join('_'), fields]));
     for (const [name] of tables.rows(`SELECT name FROM pragma_index_list(?) WHERE origin = 'c'`, [kind])) {
       if (!wanted.has(String(name))) tables.run(`DROP INDEX "${String(name)}"`);
     }
@@ -62,9 +62,13 @@ export function missingColumns(tables: Tables, kind: Kind): Column[] {
   return columnsOf(kind).filter(({ name }) => !present.has(name));
 }
 
-export function indexesOf(kind: Kind): string[][] {
-  return [...(indexes[kind] ?? []), ...(rareFields[kind] ?? [])].map((index) => [index].flat());
-}
+/** Each index as its fields, by kind. Every query looks here. */
+export const indexesOf = Object.fromEntries(
+  kinds.map((kind) => [
+    kind,
+    [...(indexes[kind] ?? []), ...(rareFields[kind] ?? [])].map((index) => [index].flat()),
+  ]),
+) as Record<Kind, string[][]>;
 
 /** One column for each field. Short ones come first, as SQLite reaches a cell by walking past those before it. */
 function columnsOf(kind: Kind): Column[] {

@@ -76,7 +76,7 @@ export class Store extends Records {
     const { format, sequence } = loaded.image;
     this.journal = new Journal(location.directory, format, sequence, loaded.end);
     this.snapshots = new SnapshotScheduler(location, this.journal, loaded);
-    if (this.count('task') > mostIndexedHere && indexTables(this.tables()).length === 0)
+    if (indexTables(this.tables()).length === 0 && this.count('task') > mostIndexedHere)
       this.snapshots.soon();
   }
 

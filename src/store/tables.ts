@@ -20,6 +20,7 @@ export class Tables {
 
   private readonly statements = new Map<string, Statement>();
   private readonly shapes = new Map<string, { columns: Column[]; upsert: string }>();
+  private readonly projections = new Map<string, { columns: Column[]; sql: string }>();
   private closed = false;
 
   /** `file` is where the database's pages are, unless they are all in memory. */
@@ -50,9 +51,8 @@ export class Tables {
 
   /** The records that `clauses` (`WHERE ...`) select, with only `fields` when those are given. */
   select(kind: string, clauses: string, values: SqlValue[], fields?: readonly string[]): unknown[] {
-    const columns = this.columns(kind).filter(({ name }) => fields?.includes(name) ?? true);
-    const list = columns.map(({ name }) => `"${name}"`).join(', ') || 'NULL';
-    return this.rows(`SELECT ${list} FROM "${kind}" ${clauses}`, values).map((cells) => {
+    const { columns, sql } = this.projection(kind, fields);
+    return this.rows(sql + clauses, values).map((cells) => {
       const record: Record<string, unknown> = {};
       columns.forEach(({ name, type }, index) => {
         const cell = cells[index] ?? null;
@@ -83,6 +83,7 @@ export class Tables {
   /** Runs statements that may change the tables' shapes. */
   run(sql: string): void {
     this.shapes.clear();
+    this.projections.clear();
     this.checked(() => this.database.run(sql));
   }
 
@@ -135,6 +136,17 @@ export class Tables {
     const before = this.rows(`SELECT taskId FROM "${change.kind}" WHERE id = ?`, [id])[0]?.[0];
     const after = change.type === 'put' && 'taskId' in change.record && change.record.taskId;
     return [before, after].filter((taskId) => typeof taskId === 'string');
+  }
+
+  private projection(kind: string, fields: readonly string[] | undefined) {
+    const key = `${kind} ${fields?.join() ?? '*'}`;
+    let projection = this.projections.get(key);
+    if (!projection) {
+      const columns = this.columns(kind).filter(({ name }) => fields?.includes(name) ?? true);
+      const list = columns.map(({ name }) => `"${name}"`).join(', ') || 'NULL';
+      this.projections.set(key, (projection = { columns, sql: `SELECT ${list} FROM "${kind}" ` }));
+    }
+    return projection;
   }
 
   private shape(kind: string) {

@@ -110,7 +110,7 @@ async function taskOf(work, devam, directory, count) {
 const usage = { input: 50_000, cached: 40_000, output: 900, costUsd: 0.1 };
 
 /** Records a turn that changes a file, as its keeper would report it, and waits for the task's new counts. */
-async function takeTurn(work, { project, task, launch }) {
+async function takeTurn(work, { project, launch }) {
   const turnId = newId();
   const after = { mode: 'file', size: 20, hash: await project.contents.write(Buffer.from(turnId)) };
   const files = [{ path: `${turnId}.ts`, after, binary: false, added: 1, removed: 0, marks: [] }];

@@ -8,12 +8,15 @@ import { checkpointOpenEndedTurns } from '../changes/running-turns';
 import { noticeStaleChecks } from '../checks/stale';
 import type { TaskContext } from '../core/projects';
 import { runsOf } from '../core/run-state';
+import { taskRows } from '../core/task-rows';
 import { relatedTo } from '../core/task-state';
 import type { Operation } from '../core/work';
 import { findingRecords } from '../findings/anchors';
 import { summariseApproval } from '../runs/list-approvals';
 import { summariseTask } from './task-summary';
 import { allTurns, someTurns, type TurnsWanted } from './turn-window';
+
+const usagesOf = taskRows('turn', ['runId', 'usage']);
 
 export const showTask: Operation<'task.show'> = async (work, { task, fresh, turns }, { caller }) => {
   const context = await work.projects.task(task);
@@ -43,7 +46,7 @@ async function taskRecordOf(context: TaskContext, wanted?: TurnsWanted): Promise
     [...store.find('message', { taskId, turnId }), ...store.find('message', { taskId, turnId: null })],
     (message) => message.turnId ?? `of run ${message.runId}`,
   );
-  const usages = runs.map(({ id }) => store.pick('turn', ['usage'], { runId: id }, { order: 'number' }));
+  const usages = usagesOf(store, taskId);
   const messages = (key: string) => messagesOf.get(key) ?? [];
   const summary = summariseTask(context);
 
@@ -65,7 +68,7 @@ async function taskRecordOf(context: TaskContext, wanted?: TurnsWanted): Promise
           files: filesOf.get(turn.id) ?? [],
         })),
         messages: messages(`of run ${runId}`).sort(inQueueOrder).map(messageRecord),
-        usage: totalUsage(usages[at] ?? []),
+        usage: totalUsage(usages.filter((turn) => turn.runId === runId)),
       };
     }),
     approvals: approvals.map((approval) => summariseApproval(project, approval)),
@@ -76,7 +79,7 @@ async function taskRecordOf(context: TaskContext, wanted?: TurnsWanted): Promise
         const paths = files.map(({ path }) => path);
         return { id, run: numberOf(runId, runs) ?? 1, appliedTo, paths, createdAt, undoneAt };
       }),
-    usage: totalUsage(usages.flat()),
+    usage: totalUsage(usages),
     window,
   };
 }

@@ -149,10 +149,10 @@ function* faultsOf(task: Bundle, { hashes, names }: Known): Generator<Phrase> {
 
 /** Such a change can be read after a restore, and never written, since the task then has no further directories. */
 function isInAddedDirectory(name: string, { addDirs = [] }: Bundle): boolean {
-  const { isAbsolute, normalize, sep } = path.win32;
-  return (
-    isAbsolute(name) && addDirs.some((directory) => normalize(name).startsWith(normalize(directory + sep)))
-  );
+  const { win32 } = path;
+  const holds = (directory: string) =>
+    win32.normalize(name).startsWith(win32.normalize(directory + win32.sep));
+  return win32.isAbsolute(name) && addDirs.some(holds);
 }
 
 /** An imported turn only names its files, which are never written. Those may be anywhere in the checkout, above its run's directory too. */

@@ -16,6 +16,6 @@ export function describeSchema() {
     ...Object.entries(records[kind].shape).map(
       ([name, schema]) => `${kind}.${name} ${digest(schema).slice(0, 12)}`,
     ),
-    ...indexesOf(kind).map((fields) => `${kind} index ${fields.join(', ')}`),
+    ...indexesOf[kind].map((fields) => `${kind} index ${fields.join(', ')}`),
   ]);
 }
