@@ -61,7 +61,7 @@ export async function logIn(editor: Editor, window: EditorWindow) {
   await window.sees(window.toasts, 'not logged in');
   await window.shot('logged-out');
   await window.answer('not logged in', 'Log In');
-  await window.sees(window.terminal, /API Key/i);
+  await window.sees(window.terminal, 'Gemini');
   await window.shot('log-in');
 
   fs.rmSync(settings);

@@ -82,9 +82,9 @@ export async function backlog(editor: Editor, window: EditorWindow) {
   await window.confirm('Delete the schedule', 'Delete');
   await window.row(/^Schedules/).waitFor({ state: 'hidden' });
 
-  await window.menu(/^#\d+ Coupons/, 'Start After Another Task…');
+  await window.menu(/^#\d+ Coupons/, 'Put After Another Task…');
   await window.choose('Wishlist');
-  await window.row(/^#\d+ Coupons, .*#\d+/).waitFor();
+  await window.row(/^#\d+ Coupons, after #\d+/).waitFor();
   model.when('Wishlist', '@HOLD wishlist @WRITE wishlist.txt Tea @SAY Added.');
   await window.command('Devam: Work Through the Backlog');
   await window.choose('Start the backlog');

@@ -52,7 +52,6 @@ export async function moveInBacklog(services: Services, subject: Subject, by: -1
 export async function startAfter(services: Services, subject: Subject): Promise<void> {
   const task = await waitingTask(services, subject);
   const { number: after } = await pickPredecessor(services, task.project.id, task.number);
-  services.devam.prepareToStartAgent();
   flash((await services.devam.call('backlog.after', { task: task.number, after })).summary);
 }
 

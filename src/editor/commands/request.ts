@@ -123,7 +123,8 @@ export async function showSent(
     ...(way === 'brief' ? [action(t`Show Brief`, 'devam.showBrief', { task })] : []),
     ...related.map(({ number }) => action(t`Open #${number}`, 'devam.openTask', { task: number })),
   ];
-  if (buttons.length > 0) toast('info', summary, ...buttons, ...undo);
+  // With no run there is no terminal to show what happened.
+  if (buttons.length > 0 || !run) toast('info', summary, ...buttons, ...undo);
   else flash(summary, ...undo);
   for (const warning of sent.warnings) toast('warning', warning);
 

@@ -159,9 +159,9 @@ function groupRow({ part, count, isWorking }: NodeOf<'group'>): Row {
 }
 
 /** A task of the backlog, or one with a schedule. */
-function waitingRow(task: TaskSummary, { state, text, startsAt, repeats }: Waiting): Row {
-  // That it is written down is what its place in the tree says already.
-  const remark = state === 'written' ? undefined : inertLine(text, 200);
+function waitingRow(task: TaskSummary, waiting: Waiting): Row {
+  const { state, text, after, startsAt, repeats } = waiting;
+  const remark = remarkOn(waiting);
   return {
     label: taskName(task, remark ? titleBesideState : undefined),
     description: remark,
@@ -172,9 +172,19 @@ function waitingRow(task: TaskSummary, { state, text, startsAt, repeats }: Waiti
       `is_${state}`,
       (startsAt ?? repeats) ? 'timed' : 'ordered',
       repeats && 'repeats',
+      after !== undefined && 'follows',
     ),
     command: action('', 'devam.openTask', { task: task.number }),
   };
+}
+
+/** The row has room for a few words. That a task is written down is what its place in the tree says already. */
+function remarkOn({ state, text, after, startsAt }: Waiting): string | undefined {
+  if (state === 'written') return after ? t`after #${after}` : undefined;
+  const days = ((startsAt ?? 0) - Date.now()) / 86_400_000;
+  return state === 'scheduled' && startsAt && days > 0 && days < 6
+    ? t(timeOf(startsAt))
+    : inertLine(text, 200);
 }
 
 function pullRequestRow({ task, pullRequest, findings }: NodeOf<'pullRequest'>): Row {
