@@ -220,6 +220,26 @@ export async function watching(editor: Editor, window: EditorWindow) {
   await window.choose('Do Not Watch');
 }
 
+export async function flood(editor: Editor, window: EditorWindow) {
+  await window.newTask('Print a lot', 'Shell');
+  const loud = await editor.latestTask();
+  await window.sees(window.terminal, /shop[$#]/);
+  await window.page.keyboard.type('yes "$(printf "line %s " 1 2 3 4 5 6 7 8)"\n');
+  await window.sees(window.terminal, 'line 7 line 8');
+
+  await window.write('Rename Task', `Rename #${loud}`, 'Still printing');
+  await window.input.press('Enter');
+  await window.row(/^#\d+ Still printing/).waitFor();
+  await window.write('Continue Task', 'Continue Task', 'what needs me');
+  await window.sees(window.choices.first(), /needs/i);
+  await window.input.fill('');
+  await window.input.press('Escape');
+
+  await window.terminal.click({ position: { x: 5, y: 5 }, force: true });
+  await window.page.keyboard.press('Control+C');
+  await window.sees(window.terminal, /shop[$#]/);
+}
+
 export async function turkish(editor: Editor) {
   editor.model.when('Kargo', '@WRITE kargo.txt 5 @SAY Kargo ücreti eklendi.');
   const task = await editor.begin('Kargo ücreti', 'Kargo ücreti ekle', 'codex');

@@ -10,7 +10,7 @@ import { attempts } from './attempts';
 import { awayFromTheDesk } from './away-from-the-desk';
 import { firstUse } from './first-use';
 import { conversation, logIn } from './conversation';
-import { composers, limit, menus, options, restart, turkish, undo, watching } from './everyday';
+import { composers, flood, limit, menus, options, restart, turkish, undo, watching } from './everyday';
 import { oddInput } from './odd-input';
 import { files, settings } from './shop';
 import { twoTasks } from './two-tasks';
@@ -81,6 +81,7 @@ describe('in a trusted window with no tasks', () => {
     ],
     ['no terminal: the agent is followed and answered on the task’s page', conversation],
     ['no terminal: logging in opens the agent’s own way, and the prompt is kept', logIn],
+    ['everyday: the tree and the boxes answer while a terminal prints without end', flood],
     ['everyday: a Turkish editor shows Devam in Turkish', turkish],
     ['everyday: an agent works on through a restart of the whole editor', restart],
   ])('%s', ([, journey]) => journey(editor, window));

@@ -17,7 +17,8 @@ import { t } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import { subjectOf, type Subject } from '../ui/subject';
 import { Nodes, type Node, type NodeOf } from './nodes';
-import { checkBadges, treeItem } from './tree-items';
+import { checkBadges } from './task-items';
+import { treeItem } from './tree-items';
 
 /** The least time between redraws. Each one restarts the last, so a stream of changes would otherwise never be drawn. */
 const redrawMs = 400;
