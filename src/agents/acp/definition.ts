@@ -39,7 +39,10 @@ export interface AcpAgent {
   isInternal?(update: SessionUpdate): boolean;
 }
 
-export type LaunchRequest = Pick<AgentStart, 'environment' | 'addDirs' | 'readOnly' | 'scratch'>;
+export type LaunchRequest = Pick<
+  AgentStart,
+  'directory' | 'environment' | 'addDirs' | 'readOnly' | 'scratch'
+>;
 
 interface Launch {
   args: string[];

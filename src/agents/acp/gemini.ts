@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
-import { acpAgent } from './definition';
+import { isInside, realPath } from '../../platform/paths';
+import type { AgentStart } from '../adapter';
+import { acpAgent, type LaunchRequest } from './definition';
 
 /** Rules of the administrator's tier outrank the person's own rules, their allowed tools and `--yolo`. */
 const readOnlyPolicy = `
@@ -41,17 +43,43 @@ function readOnlyFlags(scratch: string): string[] {
   return [`--admin-policy=${policy}`, '--allowed-mcp-server-names=devam'];
 }
 
+/** Gemini CLI trusts by path, so it would distrust every new worktree of a repository that the person has trusted. */
+async function inheritsTrust(start: LaunchRequest): Promise<boolean> {
+  const { GEMINI_CLI_TRUSTED_FOLDERS_PATH, GEMINI_CLI_HOME, HOME, USERPROFILE } = start.environment;
+  const home = GEMINI_CLI_HOME || HOME || USERPROFILE;
+  const file = GEMINI_CLI_TRUSTED_FOLDERS_PATH || (home && path.join(home, '.gemini/trustedFolders.json'));
+  if (!file || !fs.existsSync(file)) return false;
+  const [{ parse }, { trustRoots }] = await Promise.all([
+    import('jsonc-parser/lib/esm/main.js'),
+    import('../codex/trust'),
+  ]);
+  const rules = Object.entries((parse(fs.readFileSync(file, 'utf8')) as object | undefined) ?? {});
+  const levelOf = (folder: string): unknown =>
+    rules
+      .filter(([name, level]) =>
+        isInside(realPath(level === 'TRUST_PARENT' ? path.dirname(name) : name), realPath(folder)),
+      )
+      .sort(([a], [b]) => b.length - a.length)[0]?.[1];
+  if (levelOf(start.directory) !== undefined) return false;
+  const repository = (await trustRoots(start as AgentStart)).at(-1);
+  const level = repository && levelOf(repository);
+  return level === 'TRUST_FOLDER' || level === 'TRUST_PARENT';
+}
+
 export const gemini = acpAgent({
   id: 'gemini',
   name: 'Gemini CLI',
   command: 'gemini',
   package: '@google/gemini-cli',
-  launch: ({ addDirs = [], readOnly, scratch }) => ({
+  launch: async (start) => ({
     args: [
       '--acp',
-      ...addDirs.map((directory) => `--include-directories=${directory}`),
-      ...(readOnly ? readOnlyFlags(scratch) : []),
+      ...(start.addDirs ?? []).map((directory) => `--include-directories=${directory}`),
+      ...(start.readOnly ? readOnlyFlags(start.scratch) : []),
     ],
+    environment: (await inheritsTrust(start))
+      ? { GEMINI_CLI_TRUST_WORKSPACE: start.environment.GEMINI_CLI_TRUST_WORKSPACE ?? 'true' }
+      : undefined,
   }),
   logIn: [],
   review: {},

@@ -20,16 +20,17 @@ const permissionsOf = {
 };
 
 async function configFor({ environment, addDirs = [] }: LaunchRequest): Promise<string> {
-  const { parse } = await import('jsonc-parser');
+  const { parse } = await import('jsonc-parser/lib/esm/main.js');
   const theirs = parse(environment.OPENCODE_CONFIG_CONTENT ?? '{}') as
-    | { agent?: Record<string, { permission?: object } | undefined> }
+    | { agent?: Record<string, { permission?: object | string } | undefined> }
     | undefined;
   const outside = addDirs.length > 0 && {
     external_directory: Object.fromEntries(addDirs.map((folder) => [path.join(folder, '*'), 'allow'])),
   };
   const agents = Object.entries(permissionsOf).map(([name, rules]) => {
     const own = name.startsWith('devam-') ? { mode: 'primary', permission: {} } : theirs?.agent?.[name];
-    return [name, { ...own, permission: { ...own?.permission, ...rules, ...outside } }] as const;
+    const permission = typeof own?.permission === 'string' ? { '*': own.permission } : own?.permission;
+    return [name, { ...own, permission: { ...permission, ...rules, ...outside } }] as const;
   });
   return JSON.stringify({ ...theirs, agent: { ...theirs?.agent, ...Object.fromEntries(agents) } });
 }

@@ -22,7 +22,8 @@ export async function blockOf(part: MessagePart, takes: PromptCapabilities = {})
     const type = path.extname(part.path).slice(1).toLowerCase().replace('jpg', 'jpeg');
     return { type: 'image', mimeType: `image/${type}`, data: bytes.toString('base64') };
   }
-  if (takes.embeddedContext && bytes.length <= embeddedBytes && isUtf8(bytes))
-    return { type: 'resource', resource: { uri, mimeType: 'text/plain', text: bytes.toString() } };
+  // Not as a `resource`, beside which Gemini CLI drops a message's images.
+  if (bytes.length <= embeddedBytes && isUtf8(bytes))
+    return textBlock(`\n<file path=${JSON.stringify(part.path)}>\n${bytes.toString()}\n</file>\n`);
   return { type: 'resource_link', uri, name: path.basename(part.path) };
 }

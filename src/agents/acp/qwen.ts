@@ -1,9 +1,13 @@
 import { acpAgent } from './definition';
 
-/** `--core-tools` holds for its file and shell tools only. The others that can act are excluded by name. */
+/** `--core-tools` holds for its file and shell tools only. The others that can act, or have others act, go by name. */
+const actingTools = `edit write_file notebook_edit run_shell_command monitor agent skill workflow tool_call tool_search
+  enter_plan_mode exit_plan_mode enter_worktree exit_worktree ask_user_question record_artifact report_findings
+  list_agents send_message task_stop get_goal update_goal`;
+
 const readOnlyFlags = [
   '--core-tools=read_file,list_directory,glob,grep_search',
-  '--exclude-tools=edit,write_file,notebook_edit,run_shell_command,monitor,agent,skill,workflow,tool_call,tool_search,enter_plan_mode,exit_plan_mode,enter_worktree,exit_worktree,ask_user_question',
+  `--exclude-tools=${actingTools.split(/\s+/).join()}`,
   '--allowed-mcp-server-names=devam',
 ];
 
