@@ -9,6 +9,7 @@ import { homeAt } from '../../src/platform/paths';
 import { stopKeepers } from '../support/stop-keepers';
 
 export const isWindows = process.platform === 'win32';
+export const isWine = isWindows && 'WINEPREFIX' in process.env;
 const cli = path.resolve('dist/cli.js');
 
 export async function until(condition) {
@@ -26,12 +27,13 @@ export function openMachine(t) {
   const [project, bin] = ['Shop', 'npm'].map((name) => path.join(user, name));
   for (const folder of [project, bin]) fs.mkdirSync(folder, { recursive: true });
   const home = homeAt(path.join(user, '.devam'));
-  const { SystemRoot, TEMP, WINEDEBUG } = process.env;
+  const { SystemRoot, ComSpec, PATHEXT, TEMP, WINEDEBUG } = process.env;
   const env = {
-    ...(isWindows ? { SystemRoot, TEMP, WINEDEBUG, USERPROFILE: user } : { HOME: user }),
+    ...(isWindows ? { SystemRoot, ComSpec, PATHEXT, TEMP, WINEDEBUG, USERPROFILE: user } : { HOME: user }),
     PATH: [bin, path.dirname(process.execPath)].join(path.delimiter),
     DEVAM_HOME: home.root,
     DEVAM_NO_START: '1',
+    ACP_STATE: root,
   };
   const servers = [];
 
@@ -95,7 +97,8 @@ export function openMachine(t) {
   t.after(async () => {
     for (const server of servers) await machine.kill(server);
     await stopKeepers(home);
-    await fs.promises.rm(root, { recursive: true, force: true, maxRetries: 20 });
+    // Windows keeps the folders of a process that is still ending.
+    await fs.promises.rm(root, { recursive: true, force: true }).catch(() => undefined);
   });
   return machine;
 }

@@ -7,7 +7,7 @@ import { currentHolder } from '../../src/platform/lock';
 import { connectToSocket } from '../../src/platform/sockets';
 import { replaceFile } from '../../src/platform/write-file';
 import { siteOf } from '../support/web/site';
-import { isWindows, openMachine, until } from './machine';
+import { isWindows, isWine, openMachine, until } from './machine';
 
 const titles = async (machine) => (await machine.devam('list')).map(({ title }) => title);
 
@@ -111,4 +111,45 @@ test('an agent in a terminal gets its prompt whole, outlives the owner, and ends
   assert.match((await machine.run(['diff', 1])).stdout, /^\+and the footer\r$/m);
   await machine.devam('revert', 1);
   assert.equal(fs.existsSync(work), false);
+});
+
+test('a conversation has its approval, its diff under a long path, and a check that is ended at its limit', async (t) => {
+  const machine = openMachine(t);
+  const folder = Array(6).fill('a-folder-with-a-name-as-long-as-a-package-has').join('/');
+  fs.mkdirSync(path.join(machine.project, folder), { recursive: true });
+  fs.writeFileSync(
+    path.join(machine.user, 'hang.js'),
+    `require('fs').writeFileSync('../check.pid', String(process.pid)); setInterval(() => {}, 1000);`,
+  );
+  const agent = {
+    id: 'mine',
+    protocol: 'acp',
+    command: 'node',
+    arguments: [path.resolve('test/support/acp-agent.mjs')],
+  };
+  await machine.serve();
+  await machine.addProject({
+    'devam.customAgents': [agent],
+    'devam.check': 'node ../hang.js',
+    'devam.checkTimeout': 5,
+  });
+
+  await machine.devam('new', '--agent', 'mine', `@WRITE ${folder}/ödeme.txt\n@SAY Written.`);
+  const { id } = await until(async () => (await machine.devam('approvals'))[0]);
+  await machine.devam('approve', id);
+  await machine.devam('wait', 1);
+  const [turn] = (await machine.devam('show', 1)).runs[0].turns;
+  assert.equal(turn.answer, 'Written.');
+  assert.deepEqual(
+    turn.files.map((file) => file.path),
+    [`${folder}/ödeme.txt`],
+  );
+  assert.equal(turn.check.timedOut, true);
+  const check = Number(fs.readFileSync(path.join(machine.user, 'check.pid'), 'utf8'));
+  // Wine's taskkill ignores /T, and so ends only the shell.
+  if (isWine) process.kill(check);
+  else await until(() => !pidExists(check));
+
+  await machine.devam('revert', 1);
+  assert.equal(fs.existsSync(path.join(machine.project, folder, 'ödeme.txt')), false);
 });
