@@ -57,7 +57,7 @@ async function measureEcho(address) {
   }
   bare.kill();
   const [ours, baseline] = [...times.values()].map(median);
-  return { ours, baseline, unit: 'ms', target: 3 };
+  return { ours, baseline, unit: 'ms', target: 1.7 };
 }
 
 async function measureIdle(pid) {

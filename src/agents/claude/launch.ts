@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Ending } from '../../model/session';
+import { isAtLeast } from '../../model/version';
 import type { AgentStart, TerminalCommand } from '../adapter';
 import { hookEvents, type HookEndpoint } from './hooks';
 import { optionFlags } from './options';
@@ -150,7 +151,7 @@ export async function requireVersion({ command, directory, environment }: AgentS
     ).stdin?.end();
   });
   const version = /(\d+\.\d+\.\d+)\S* \(Claude Code\)/.exec(printed)?.[1];
-  if (version && version.localeCompare(minimumVersion, 'en', { numeric: true }) < 0) {
+  if (version && !isAtLeast(version, minimumVersion)) {
     throw new DevamError(
       'agent-missing',
       msg`Claude Code ${version} is too old: Devam needs ${minimumVersion} or later. Run "claude update", then continue.`,

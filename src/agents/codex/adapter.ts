@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { DevamError, messageOf } from '../../model/errors';
+import { isAtLeast } from '../../model/version';
 import type { Adapter, AgentHost, AgentLink, AgentStart, TerminalCommand } from '../adapter';
 import { AppServer, loopbackEndpoint, socketEndpoint, type Endpoint } from './app-server';
 import { ownArguments, splitArguments } from './arguments';
@@ -124,8 +125,7 @@ async function checkVersion(start: AgentStart): Promise<void> {
     ({ stdout }) => /^(?:codex\S* )?(\d+\.\d+\.\d+)/m.exec(stdout)?.[1],
     () => undefined,
   );
-  if (!version || version === unreleased) return;
-  if (version.localeCompare(minimumVersion, 'en', { numeric: true }) >= 0) return;
+  if (!version || version === unreleased || isAtLeast(version, minimumVersion)) return;
   throw new DevamError(
     'version',
     `Devam needs Codex ${minimumVersion} or later, and this is ${version}. Update it ("npm install -g @openai/codex"), then continue the task.`,

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
+import { isAtLeast } from '../../model/version';
 import { findExecutable } from '../../platform/find-executable';
 import { makePrivateDirectory, type Home } from '../../platform/paths';
 import { replaceFile } from '../../platform/write-file';
@@ -69,9 +70,7 @@ export async function nodeOnPath(environment: Record<string, string>): Promise<s
       windowsHide: true,
     });
     const [file, arch, version] = z.tuple([z.string(), z.string(), z.string()]).parse(JSON.parse(stdout));
-    return arch === process.arch && version.localeCompare('20.19', 'en', { numeric: true }) >= 0
-      ? file
-      : undefined;
+    return arch === process.arch && isAtLeast(version, '20.19') ? file : undefined;
   } catch {
     // The editor's own will do.
     return undefined;
