@@ -36,7 +36,10 @@ export function withInheritedTrust(reply: unknown, directory: string, roots: str
  * The checkout that holds the run's directory, then its repository's main checkout. A folder whose `.git` only points
  * at a repository is not among that repository's worktrees, and gets neither.
  */
-export async function trustRoots({ directory, environment }: AgentStart): Promise<string[]> {
+export async function trustRoots({
+  directory,
+  environment,
+}: Pick<AgentStart, 'directory' | 'environment'>): Promise<string[]> {
   const git = async (...args: string[]) =>
     (await promisify(execFile)('git', args, { cwd: directory, env: environment, windowsHide: true })).stdout;
   try {
