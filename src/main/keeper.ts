@@ -1,7 +1,9 @@
 import { json } from 'node:stream/consumers';
 import v8 from 'node:v8';
+import { builtInAgents } from '../agents/registry';
 import { KeeperRequest, type KeeperReply } from '../keeper/operations';
 import { runKeeper, type RunningKeeper } from '../keeper/run-keeper';
+
 import { messageOf, parse } from '../model/errors';
 import type { Log } from '../platform/log';
 
@@ -17,6 +19,8 @@ async function runDetached(): Promise<never> {
 
   let keeper: RunningKeeper;
   try {
+    // The request may be a long time coming.
+    await builtInAgents.find(({ traits }) => traits.id === process.argv[2])?.adapter();
     keeper = await runKeeper(parse(KeeperRequest, await json(process.stdin), 'The launch'), log);
   } catch (error) {
     await reply({ failure: messageOf(error) });

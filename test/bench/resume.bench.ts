@@ -12,7 +12,7 @@ import { agentEnvironment } from '../support/agent-home';
 import { startModel } from '../support/model/server';
 import { median } from './measure';
 
-const rounds = 9;
+const rounds = 7;
 const answer = 'Marker of the first answer.';
 
 /** Continue on a stopped run until Devam has Claude Code ready, against `claude --resume` drawing its prompt in a bare pty. */
@@ -51,9 +51,15 @@ export default async function measureResume() {
       if (way !== 'resume' || !['idle', 'unread'].includes(standing))
         throw new Error(`Continue gave ${way}, ${standing}.`);
       await devam.call('run.stop', { task });
+      // The owner gets the next keeper ready, which must not slow the baseline.
+      await sleep(800);
       times.bare.push(await bareResume(providerId, directory, environment));
     }
-    return { resume: { ours: median(times.ours), baseline: median(times.bare), unit: 'ms', target: 2 } };
+    return {
+      // With no keeper ready.
+      resumeFirst: { ours: times.ours[0], unit: 'ms' },
+      resume: { ours: median(times.ours), baseline: median(times.bare), unit: 'ms', target: 2 },
+    };
   } finally {
     await devam.call('run.stop', { task: 1 });
     await owner.close();

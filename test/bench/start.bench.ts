@@ -48,6 +48,8 @@ export default async function measureStart() {
           await time(path.join(environment.HOME, 'bin', agent), flags, (child) => child.kill('SIGTERM')),
         );
       }
+      // With no keeper ready, and no code cache.
+      if (agent === 'claude') results.claudeAddedFirst = { ours: ours[0] - median(bare), unit: 'ms' };
       results[`${agent}Bare`] = { ours: median(bare), unit: 'ms' };
       results[`${agent}Added`] = { ours: median(ours) - median(bare), unit: 'ms', target: 300 };
     }
@@ -77,7 +79,7 @@ async function untilPrompt({ file, args, cwd, env, prompt }, stop) {
   await once(events, 'ready', { signal: AbortSignal.timeout(60_000) });
   const ms = performance.now() - start;
   // Lets it finish starting, so that it leaves its files in order.
-  await sleep(500);
+  await sleep(700);
   await stop(child);
   await exited;
   return ms;

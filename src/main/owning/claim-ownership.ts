@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { version } from '../../../package.json';
 import { connect, contractRoute } from '../../contract/connect';
+import { dismissSpare } from '../../keeper/client/keeper-process';
 import { pruneRuntimes } from '../../keeper/client/runtimes';
 import { hasCode, messageOf } from '../../model/errors';
 import { currentHolder, renewEveryMs, tryLock, type Lock } from '../../platform/lock';
@@ -65,6 +66,7 @@ export async function claimOwnership(claim: Claim): Promise<Owner | undefined> {
     clearInterval(renewal);
     server.close();
     await Promise.allSettled(stops.map((stop) => stop()));
+    dismissSpare(home);
     await work.close().finally(() => lock.release());
     log.info('No longer the owner.');
   };

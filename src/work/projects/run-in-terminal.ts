@@ -1,6 +1,6 @@
 import type { TerminalStart } from '../../contract/operations/projects';
 import { msg, recorded } from '../../i18n/phrase';
-import { expectKeeper } from '../../keeper/client/start-keeper';
+import { prepareSpare } from '../../keeper/client/keeper-process';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Session } from '../../model/session';
@@ -25,7 +25,7 @@ export const startInTerminal: Operation<'terminal.start'> = async (work, input, 
   const { id, agent, args, prompt } = input;
   const environment = forAgents(input.environment);
   const cwd = realPath(input.directory);
-  if (!work.options.startKeeper) expectKeeper(work.options);
+  if (!work.options.startKeeper) prepareSpare(work.options, agent);
   // A project's own root is known without asking git.
   const atRoot = work.projects.catalog.projects().find(({ root }) => root === cwd);
   const location = atRoot ? { entry: atRoot, checkout: cwd } : await findProjectAt(work, cwd);

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { dismissSpare, prepareSpare } from '../../../src/keeper/client/keeper-process';
 import { homeAt } from '../../../src/platform/paths';
 import { plainEnvironment } from '../../support/keeper';
 import { dist, scratch } from '../../support/scratch';
+import { until } from '../../support/until';
 import { script } from './processes';
 
 function installedCopy() {
@@ -103,4 +105,28 @@ test('a missing directory is named, and nothing is started', async () => {
     code: 'directory-missing',
     message: expect.stringContaining(directory),
   });
+});
+
+test('a spare keeper hosts the next session, a dead one is passed over, and a dismissed one ends', async () => {
+  const home = homeAt(scratch());
+  onTestFinished(() => dismissSpare(home));
+  const commandLineOf = (pid) => fs.promises.readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
+  const hosts = [];
+  async function spares() {
+    const pids = fs.readdirSync('/proc').map(Number);
+    const lines = await Promise.all(pids.map(commandLineOf));
+    return pids.filter((pid, at) => lines[at].includes(home.runtimes) && !hosts.includes(pid));
+  }
+  const spare = () => until(async () => (await spares())[0]);
+  const host = async () => hosts[hosts.push((await script('cat', { home })).record().process.pid) - 1];
+
+  prepareSpare({ home, dist }, 'shell');
+  expect(await spare()).toBe(await host());
+  const dead = await spare();
+  process.kill(dead, 'SIGKILL');
+  await until(() => !fs.existsSync(`/proc/${dead}`));
+  expect(await host()).not.toBe(dead);
+  await spare();
+  dismissSpare(home);
+  await until(async () => (await spares()).length === 0);
 });
