@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { identify } from '../../platform/processes';
+import { identify, isRunning } from '../../platform/processes';
 import type { AgentStart, AgentTerminal } from '../adapter';
 import { optional } from './hooks';
 import { composerOf, screenMatches } from './screen';
@@ -123,10 +123,9 @@ function statusFilesOf(configDirectory: string, id: string): { file: string; sta
 
 /** The pid of a running Claude Code that has the conversation open. A killed one leaves its file behind. */
 export function holderOf(configDirectory: string, id: string): number | undefined {
-  return statusFilesOf(configDirectory, id).find(({ status: { pid, procStart } }) => {
-    const started = identify(pid)?.started;
-    const comparable = process.platform === 'linux' && procStart;
-    return comparable ? started?.endsWith(`/${procStart}`) : started;
+  return statusFilesOf(configDirectory, id).find(({ status: { pid, procStart, startedAt = Date.now() } }) => {
+    if (process.platform !== 'linux') return isRunning({ pid, started: String(startedAt) });
+    return identify(pid)?.started.endsWith(procStart ? `/${procStart}` : '');
   })?.status.pid;
 }
 

@@ -12,7 +12,7 @@ export function configDirectory({
   environment,
   directory,
 }: Pick<AgentStart, 'environment' | 'directory'>): string {
-  const home = environment.HOME ?? environment.USERPROFILE ?? os.homedir();
+  const home = (process.platform === 'win32' ? environment.USERPROFILE : environment.HOME) ?? os.homedir();
   return path.resolve(directory, environment.CODEX_HOME || path.join(home, '.codex'));
 }
 

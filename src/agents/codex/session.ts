@@ -26,6 +26,7 @@ import { ThreadOptions } from './thread-options';
 import { ToolEvidence } from './tool-evidence';
 import { withInheritedTrust } from './trust';
 import { tuiCommands, typeCommand } from './tui-commands';
+import { checkWindowsSandbox } from './windows-sandbox';
 
 /** Codex opens a conversation within two seconds. After this long, a screen that Devam does not know is in the way. */
 const startupMs = 15_000;
@@ -165,6 +166,8 @@ export class CodexSession implements ConnectionListener {
       if (thread && !thread.parentThreadId) this.topLevelThreads.add(thread.id);
       if (thread && !thread.ephemeral && !thread.parentThreadId) {
         if (cwd) void this.host.evidence.movedTo(cwd);
+        if (!this.conversation && process.platform === 'win32')
+          void checkWindowsSandbox(connection, this.host);
         this.options.opened(thread.id, connection, result);
         this.opened(connection, thread, method === 'thread/start');
       }

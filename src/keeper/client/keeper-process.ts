@@ -8,7 +8,7 @@ import { ChatServiceId, chatTokenVariable } from '../../contract/operations/chat
 import { newId } from '../../platform/ids';
 import type { Home } from '../../platform/paths';
 import { treeVariable } from '../../platform/processes';
-import { nodeForKeepers, prepareRuntime } from './runtimes';
+import { lastingNode, prepareRuntime } from './runtimes';
 
 /** A keeper's process that has no request yet. It exits if its input is closed, and so with its owner. */
 export interface KeeperProcess {
@@ -91,7 +91,7 @@ const nodeOptions = [
 
 /** `agent` is only what it loads ahead. It can host any. */
 async function spawnKeeper({ home, dist }: Installation, agent: string): Promise<KeeperProcess> {
-  const [runtime, node] = await Promise.all([prepareRuntime(home, dist), nodeForKeepers()]);
+  const [runtime, node] = await Promise.all([prepareRuntime(home, dist), lastingNode()]);
   const logFile = path.join(runtime, `${newId()}.log`);
   const standardError = fs.openSync(logFile, 'a', 0o600);
   const child = spawn(node, [...nodeOptions, path.join(runtime, 'keeper.js'), agent], {

@@ -46,8 +46,8 @@ export async function pruneRuntimes(home: Home): Promise<void> {
 
 let node: Promise<string> | undefined;
 
-/** On Windows the editor's updater ends every process of the editor's executable, so another Node is better. */
-export function nodeForKeepers(): Promise<string> {
+/** The Node for a process that outlives the editor. On Windows the editor's updater ends all that run its executable. */
+export function lastingNode(): Promise<string> {
   if (process.platform !== 'win32' || !process.versions.electron) return Promise.resolve(process.execPath);
   return (node ??= nodeOnPath(process.env as Record<string, string>).then(
     (found) => found ?? process.execPath,

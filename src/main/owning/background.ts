@@ -19,9 +19,10 @@ const recordOf = (home: Home) => path.join(home.root, 'background.json');
 
 /** Starts `devam serve` as a process that outlives this one, and resolves once an owner answers. */
 export async function startInBackground(home: Home, program: string): Promise<void> {
+  const node = await (await import('../../keeper/client/runtimes')).lastingNode();
   const log = path.join(makePrivateDirectory(home.root), 'serve.log');
   const logFile = fs.openSync(log, 'w', 0o600);
-  const child = spawn(process.execPath, [program, 'serve'], {
+  const child = spawn(node, [program, 'serve'], {
     cwd: path.parse(home.root).root,
     env: { ...process.env, DEVAM_HOME: home.root, DEVAM_BACKGROUND: '1' },
     stdio: ['ignore', 'pipe', logFile],

@@ -4,6 +4,7 @@ import { setImmediate as settle } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Connection } from '../../../src/agents/codex/relay';
 import { CodexSession } from '../../../src/agents/codex/session';
+import { checkWindowsSandbox } from '../../../src/agents/codex/windows-sandbox';
 import { KeeperEvent } from '../../../src/model/keeper-event';
 import { Outcome } from '../../../src/model/turn';
 
@@ -237,4 +238,14 @@ test('whatever is said, every frame arrives as it was and every signal is well f
     for (const outcome of line.outcomes) Outcome.parse(outcome);
   };
   await fc.assert(fc.asyncProperty(said, holds), { seed: 1, numRuns: 100 });
+});
+
+test.each([
+  ['notConfigured', 1],
+  ['updateRequired', 1],
+  ['ready', 0],
+])('a Windows sandbox that is %s gives the run %i warnings', async (status, warnings) => {
+  const signal = vi.fn();
+  await checkWindowsSandbox({ call: async () => ({ status }) }, { signal });
+  expect(signal).toHaveBeenCalledTimes(warnings);
 });

@@ -97,7 +97,7 @@ async function mayAddProject(shell: Shell): Promise<boolean> {
   const { t, io } = shell;
   const folder = io.cwd();
   const declined = path.join(shell.installation.home.root, 'not-projects.txt');
-  const never = fs.existsSync(declined) ? fs.readFileSync(declined, 'utf8').split('\n') : [];
+  const never = fs.existsSync(declined) ? fs.readFileSync(declined, 'utf8').trim().split(/\r?\n/) : [];
   if ([...never, os.homedir(), path.parse(folder).root].includes(folder)) return false;
   const answer = await ask(shell, t`Record the work in ${folder} as Devam tasks? [Y/n/never]`);
   if (/^(never|asla)$/i.test(answer)) fs.appendFileSync(declined, `${folder}\n`, { mode: 0o600 });
