@@ -92,6 +92,8 @@ export async function backlog(editor: Editor, window: EditorWindow) {
   await window.row(/^Backlog, 1/).waitFor();
   await window.shot('backlog-underway');
   model.release('wishlist');
+  await until(async () => (await call('backlog.list', {})).length === 0);
+  await editor.finished(await editor.latestTask(), 1, 1);
 }
 
 export async function pullRequest(editor: Editor, window: EditorWindow) {
