@@ -1,12 +1,17 @@
-/** The sentences that the router learns from: the labelled cases, and those that the frames in `cases/frames` give. */
+/** The sentences that the router learns from: the labelled cases, their parts put together anew, and what the frames give. */
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Interpretation } from '../src/routing/decision';
 import { lookUp } from '../src/routing/finder/look-up';
 import { lastWorkRun } from '../src/routing/finder/rank';
-import { isContent, type Addressee } from '../src/routing/requests/addressees';
-import type { Request } from '../src/routing/requests/readings';
-import { TaskIndex, type RoutingContext } from '../src/routing/task-index';
+import { interpret } from '../src/routing/requests/interpret';
+import { restOf } from '../src/routing/requests/labels';
+import { canAsk } from '../src/routing/requests/readings';
+import { cutsOf } from '../src/routing/requests/steps';
+import { endsClause } from '../src/routing/words/mark';
+import { addresseesIn, isContent, type Addressee } from '../src/routing/requests/addressees';
+import { requests, type Request } from '../src/routing/requests/requests';
+import { indexOf, type RoutingContext } from '../src/routing/task-index';
 import { markUp } from '../src/routing/words/mark-up';
 import { fold } from '../src/routing/words/spelling';
 
@@ -16,6 +21,8 @@ export interface TrainingCase {
   text: string;
   context: RoutingContext;
   isRight: Judge;
+  /** How many sentences it counts for. */
+  weight: number;
   /** For the words before a colon, if it is known how they alone should be read. */
   isLabelRight?: Judge;
 }
@@ -26,7 +33,7 @@ interface Expected {
   passes?: string;
   from?: string;
   scope?: string;
-  then?: unknown[];
+  then?: Expected[];
 }
 
 interface Case {
@@ -35,6 +42,7 @@ interface Case {
   current: string | null;
   text: string;
   expect: Expected;
+  isStep?: boolean;
 }
 
 interface WorldFile {
@@ -71,23 +79,15 @@ const pick = <T>(list: readonly T[]) => list[Math.floor(random() * list.length)]
 /** A world of `cases/worlds`. Its tasks are numbered from 1, and `numbers` maps their keys to that. */
 export function loadWorld(name: string) {
   const { now, timeZone, tasks: described } = JSON.parse(read('worlds', `${name}.json`)) as WorldFile;
-  const tasks = new TaskIndex();
-  for (const [at, { project, runs, ...task }] of described.entries()) {
-    const cards = runs.map((run, index) => ({
-      ...run,
-      number: index + 1,
-      failed: run.outcome === 'failed',
-      times: [Date.parse(run.at)],
-    }));
-    tasks.put({
+  const tasks = indexOf(
+    described.map(({ project, runs, ...task }, at) => ({
       ...task,
       number: at + 1,
       projectId: project,
-      projectName: project,
       formerTitles: [],
-      runs: cards,
-    });
-  }
+      runs: runs.map((run) => ({ ...run, failed: run.outcome === 'failed', times: [Date.parse(run.at)] })),
+    })),
+  );
   const agents = [
     { id: 'claude', name: 'Claude Code' },
     { id: 'codex', name: 'Codex' },
@@ -113,18 +113,143 @@ export function trainingCases(): TrainingCase[] {
   const worlds = new Map(
     [...new Set(cases.map(({ world }) => world))].map((name) => [name, loadWorld(name)]),
   );
-  const framed = ['en', 'tr'].flatMap((language) => {
-    const own = cases.filter(({ lang }) => lang === language).flatMap(({ world }) => worlds.get(world) ?? []);
-    return casesOfFrames(language, own);
+  const made = ['en', 'tr'].flatMap((language) => {
+    const own = cases.filter(({ lang }) => lang === language);
+    const sections = sectionsOf(language);
+    return [
+      ...casesOfFrames(
+        language,
+        sections,
+        own.flatMap(({ world }) => worlds.get(world) ?? []),
+        own.filter(isFollowUp),
+      ),
+      ...recombined(own, sections),
+    ];
   });
-  // The cases are fewer than the framed sentences, and more varied.
-  return [...cases, ...cases, ...cases, ...framed].flatMap((each) => {
+  // The cases are fewer than the sentences made from them, and more varied.
+  const own = cases.flatMap((each) => [each, ...stepsOf(each, worlds.get(each.world))]);
+  return [...own, ...made].flatMap((each, at) => {
     const world = worlds.get(each.world);
-    return world ? judged(each, world) : [];
+    return world ? { ...judged(each, world), weight: at < own.length ? 3 : 1 } : [];
   });
 }
 
-function judged({ text, current, expect }: Case, { context, numbers }: World): TrainingCase {
+/** The two halves of a list of steps, where just one of its cuts can be read as expected. */
+function stepsOf(list: Case, world: World | undefined): Case[] {
+  const { then: [second, ...later] = [], ...first } = list.expect;
+  if (!second || !world) return [];
+  const { context } = judged(list, world);
+  const cuts = cutsOf(markUp(list.text, context), context)
+    .filter(({ isGuessed }, _at, all) => !isGuessed || all.every((cut) => cut.isGuessed))
+    .map(({ left, right }): Case[] => {
+      const rest = markUp(right, context);
+      return [
+        { ...list, isStep: true, text: left, expect: first },
+        {
+          ...list,
+          isStep: true,
+          text: restOf(rest.marks.slice(rest.marks.findIndex((mark) => !endsClause(mark))), rest) ?? '',
+          current: first.action === 'done' ? list.current : (first.task ?? null),
+          expect: { ...second, then: later.length > 0 ? later : undefined },
+        },
+      ];
+    });
+  const [only, another] = cuts.filter((halves) => halves.every((half) => canBeRead(judged(half, world))));
+  return only && !another ? only : [];
+}
+
+function canBeRead({ text, context, isRight }: Omit<TrainingCase, 'weight'>): boolean {
+  const sentence = markUp(text, context);
+  return addresseesIn(sentence, context).some((addressee) =>
+    requests.some(
+      (request) =>
+        canAsk(request, addressee, sentence) &&
+        isRight(request, addressee, () => interpret({ request, addressee, sentence, context })),
+    ),
+  );
+}
+
+const isFollowUp = ({ text, current, expect }: Case) =>
+  expect.action === 'continue' && expect.task === current && expect.passes === text && text.length > 15;
+
+/** Each case with other words to pass on, with a slip of the fingers, or joined to another. */
+function recombined(cases: Case[], sections: Map<string, string[]>): Case[] {
+  const single = cases.filter(({ expect, current }) => !expect.then && current);
+  const followUps = single.filter(isFollowUp);
+  const requests = single.filter(
+    (each) => !isFollowUp(each) && each.text.length < 45 && !/[:,.?]/.test(each.text),
+  );
+  const asking = (...actions: string[]) => requests.filter(({ expect }) => actions.includes(expect.action));
+  const [afterWork, named] = [
+    asking('review', 'handoff', 'done').filter(
+      ({ expect, current }) => expect.task === current && !expect.passes,
+    ),
+    asking('continue', 'retry', 'review', 'stop', 'done').filter(
+      ({ expect, current }) => expect.task !== current,
+    ),
+  ];
+  const linked = (first: Case, section: string, second: Case | undefined, action: string): Case[] => {
+    const link = chosen(pick(sections.get(section) ?? []));
+    return second ? [{ ...first, text: `${first.text}${link} ${second.text}`, expect: { action } }] : [];
+  };
+
+  return cases.flatMap((each): Case[] => {
+    const { text, world, expect } = each;
+    const slipped = { ...each, text: withSlip(text), expect: { ...expect, passes: undefined } };
+    if (isFollowUp(each)) {
+      const long = `${text}. ${Array.from({ length: 9 }, () => pick(followUps).text).join('. ')}`;
+      const first = random() < 0.08 ? { ...each, text: long } : each;
+      return random() < 0.7
+        ? linked(first, pick(['JOIN', 'THEN']), pick(followUps), 'message')
+        : linked(first, 'THEN', pick(afterWork), 'several');
+    }
+    if (requests.includes(each) && ['done', 'stop'].includes(expect.action))
+      return [
+        slipped,
+        ...linked(
+          each,
+          'AND',
+          pick(named.filter((other) => other.world === world && other.expect.task !== expect.task)),
+          'several',
+        ),
+      ];
+    const namesOne = expect.task !== each.current || /claude|codex|gemini/i.test(text);
+    if (
+      requests.includes(each) &&
+      namesOne &&
+      ['review', 'retry', 'handoff', 'rival'].includes(expect.action) &&
+      random() < 0.7
+    )
+      return [
+        {
+          ...each,
+          text: `${text}${chosen(pick(sections.get('WITH') ?? []))} ${pick(sections.get('I') ?? [])}`,
+        },
+      ];
+    if (!expect.passes || expect.passes === text || expect.then) return random() < 0.4 ? [slipped] : [];
+    const alike = cases.filter((other) => other.expect.action === expect.action && other.expect.passes);
+    return [1, 2].map(() => {
+      const { passes = '' } = pick(alike).expect;
+      return {
+        ...each,
+        text: text.replace(expect.passes ?? '', () => passes),
+        expect: { ...expect, passes },
+      };
+    });
+  });
+}
+
+/** Two letters swapped, or one left out. */
+function withSlip(text: string): string {
+  const at = Math.floor(random() * text.length);
+  const [, first = '', second = ''] = /^\p{L}(\p{L})(\p{L})/u.exec(text.slice(at)) ?? [];
+  return second ? text.slice(0, at + 1) + second + pick([first, '']) + text.slice(at + 3) : text;
+}
+
+function judged(
+  { text, current, expect, isStep }: Case,
+  { context, numbers }: World,
+): Omit<TrainingCase, 'weight'> {
   const focus = numbers[current ?? ''];
   const task = numbers[expect.task ?? ''];
   const action = expect.then ? 'several' : expect.action;
@@ -132,13 +257,15 @@ function judged({ text, current, expect }: Case, { context, numbers }: World): T
     action === 'message' ||
     (action === 'continue' && task === focus) ||
     (action === 'new' && focus === undefined);
+  const wanted = action === 'continue' ? 'message' : action;
   const isRight: Judge = (request, { by, target }, step) => {
     if (action === 'ask')
       return by !== 'focus' ? target.task === undefined : step()?.action === 'ask' && request !== 'redirect';
-    if (request === 'message') return isPlain;
+    if (request === 'message' && by === 'focus') return isPlain;
+    if (action === 'message') return false;
     if (action === 'new') return request === 'new' && (!isPlain || /task|görev|gorev|new|yeni/i.test(text));
     const isOwnAgent = action === 'continue' && request === 'handoff';
-    if ((request !== action && !isOwnAgent) || (task === undefined ? by !== 'focus' : target.task !== task))
+    if ((request !== wanted && !isOwnAgent) || (task === undefined ? by !== 'focus' : target.task !== task))
       return false;
     const got = step();
     if (!got) return request === 'several' || request === 'unclear';
@@ -148,12 +275,17 @@ function judged({ text, current, expect }: Case, { context, numbers }: World): T
     );
   };
   const isLabelRight: Judge = (request, { by, target }) => {
-    if (request === 'message' || (isPlain && action !== 'new'))
-      return request === 'message' && isPlain && !/^\W*(new|yeni)/i.test(text);
-    return request === action && (task === undefined ? by === 'focus' : target.task === task);
+    if ((request === 'message' && by === 'focus') || (isPlain && action !== 'new'))
+      return request === 'message' && by === 'focus' && isPlain && !/^\W*(new|yeni)/i.test(text);
+    return request === wanted && (task === undefined ? by === 'focus' : target.task === task);
   };
   const hasLabel = isPlain || ['continue', 'new', 'remember'].includes(action);
-  return { text, context: { ...context, focus }, isRight, isLabelRight: hasLabel ? isLabelRight : undefined };
+  return {
+    text,
+    context: { ...context, focus, isStep },
+    isRight,
+    isLabelRight: hasLabel ? isLabelRight : undefined,
+  };
 }
 
 /**
@@ -162,18 +294,15 @@ function judged({ text, current, expect }: Case, { context, numbers }: World): T
  * `{N}` and `{M}` are their numbers, `{A}` is an agent that is new to the task, `{L}` its last, `{P}` a project and `{X}` no task's number.
  * In Turkish, `{T:e}` and the like add a case ending. A sentence is about `{T}` if it names it, except under `message`.
  */
-function casesOfFrames(lang: string, worlds: World[]): Case[] {
-  const sections = new Map(
-    read('frames', `${lang}.txt`)
-      .split(/^# /m)
-      .map((section) => {
-        const [name = '', ...lines] = section.split('\n').filter(Boolean);
-        return [name, lines];
-      }),
-  );
+function casesOfFrames(
+  lang: string,
+  sections: Map<string, string[]>,
+  worlds: World[],
+  followUps: Case[],
+): Case[] {
   return [...sections].flatMap(([action, frames]) =>
     (/^[a-z]/.test(action) ? frames : action === 'I' ? frames : []).flatMap((frame) =>
-      Array.from({ length: timesFor(frame) * (action === 'message' || action === 'I' ? 1 : 2) }, (): Case => {
+      Array.from({ length: timesFor(frame) }, (): Case => {
         const world = pick(worlds);
         const [focus, first, second] = world.described
           .map((task) => ({ task, order: random() - Number(task.status === 'open') }))
@@ -194,6 +323,7 @@ function casesOfFrames(lang: string, worlds: World[]): Case[] {
           L: last,
           X: String(30 + Math.floor(random() * 60)),
           P: pick(world.context.projects).name,
+          ...(random() < 0.6 && { I: pick(followUps).text }),
         };
         const fill = (words: string): string =>
           chosen(words).replace(/\{([A-Z])(?::(\w+))?\}/g, (_all, key: string, ending?: string) =>
@@ -210,7 +340,10 @@ function casesOfFrames(lang: string, worlds: World[]): Case[] {
           action === 'status' ||
           (isPlain && frame === '{I}');
         const hasTask = !['new', 'status', 'several', 'unclear', 'ask'].includes(action) && !isPlain;
-        const passes = action === 'continue' && values.I !== undefined ? typed(values.I) : undefined;
+        const passes =
+          action === 'continue' && frame.includes('{I}') && text.includes(typed(values.I ?? '\0'))
+            ? typed(values.I ?? '')
+            : undefined;
         const current = needsNoTask && random() < 0.15 ? null : (focus?.key ?? null);
         if (hasTask && !isNamed && !current)
           return { world: world.name, lang, current, text, expect: { action: 'ask' } };
@@ -224,6 +357,13 @@ function casesOfFrames(lang: string, worlds: World[]): Case[] {
       }),
     ),
   );
+}
+
+function sectionsOf(lang: string): Map<string, string[]> {
+  const sections = read('frames', `${lang}.txt`)
+    .split(/^# /m)
+    .map((section) => section.split('\n').filter(Boolean));
+  return new Map(sections.map(([name = '', ...lines]) => [name, lines]));
 }
 
 function chosen(frame: string): string {

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { Language } from '../i18n/languages';
 import { RunOptions } from '../model/run';
-import { Id, Ordinal } from '../model/values';
+import { Count, Id, Ordinal, Time } from '../model/values';
 
 const Day = z.iso.date();
-const task = Ordinal;
+/** 0 is the task that an earlier step makes. */
+const task = Count;
 const agent = z.string().optional();
 const instruction = z.string().optional();
 const newRun = { agent, instruction, options: RunOptions.optional() };
@@ -15,7 +16,8 @@ export const Step = z.discriminatedUnion('action', [
     action: z.literal('continue'),
     task,
     run: Ordinal.optional(),
-    instruction,
+    /** The agent and the options are for a task that has not started. */
+    ...newRun,
     takeBack: z.boolean().optional(),
   }),
   z.object({ action: z.literal('review'), task, run: Ordinal.optional(), ...newRun }),
@@ -27,6 +29,8 @@ export const Step = z.discriminatedUnion('action', [
     task: task.optional(),
     from: Day.optional(),
     to: Day.optional(),
+    /** From the evening of `from` until now. */
+    overnight: z.boolean().optional(),
     language: Language.default('en'),
   }),
   z.object({ action: z.literal('status') }),
@@ -37,7 +41,22 @@ export const Step = z.discriminatedUnion('action', [
     project: Id.optional(),
     worktree: z.boolean().optional(),
     start: z.boolean().optional(),
+    untilGreen: z.boolean().optional(),
+    /** A number or a URL. The instruction is then what the person adds to it. */
+    issue: z.string().optional(),
+    after: Ordinal.optional(),
+    at: Time.optional(),
+    cron: z.string().optional(),
   }),
+  /** Starts or stops working through a project's backlog. */
+  z.object({
+    action: z.literal('backlog'),
+    work: z.boolean(),
+    project: Id.optional(),
+    untilGreen: z.boolean().optional(),
+  }),
+  z.object({ action: z.literal('check'), task }),
+  z.object({ action: z.literal('pr'), task }),
   /** Keeps a line for `project` if that is given, and else for `task`. No turn starts. */
   z.object({
     action: z.literal('remember'),

@@ -62,6 +62,8 @@ export const Result = z.discriminatedUnion('action', [
       'undo',
       'revert',
       'step',
+      'check',
+      'pr',
     ]),
     /** With `undo`: the words that were taken back. */
     text: z.string().optional(),
@@ -69,6 +71,7 @@ export const Result = z.discriminatedUnion('action', [
   }),
   z.object({ action: z.literal('recall'), ...answer }),
   z.object({ action: z.literal('status'), ...answer }),
+  z.object({ action: z.literal('backlog'), ...answer }),
   z.object({ action: z.enum(['diff', 'stop', 'done', 'findings']), task: Ordinal, ...told }),
   /** With no `task`, the line is the project's. */
   z.object({ action: z.literal('remember'), task: Ordinal.optional(), line: MemoryLine, ...told }),

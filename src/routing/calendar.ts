@@ -1,41 +1,44 @@
+const MINUTE = 60_000;
 const DAY = 86_400_000;
 
 /** The local date of an instant, as YYYY-MM-DD. */
-export function dayOf(time: number, timeZone: string): string {
-  const parts = formatFor(timeZone).formatToParts(time);
-  const part = (type: string) => parts.find((each) => each.type === type)?.value ?? '';
-  return `${part('year').padStart(4, '0')}-${part('month')}-${part('day')}`;
-}
+export const dayOf = (time: number, timeZone: string) => localTime(time, timeZone).slice(0, 10);
+
+/** Monday is 1. */
+export const weekdayOf = (day: string) => new Date(day).getUTCDay() || 7;
 
 /** The instants that the local days `from` to `to` cover: `from <= time < before`. */
 export function spanOf(from: string, to: string, timeZone: string): { from: number; before: number } {
-  return { from: startOf(from, timeZone), before: startOf(addDays(to, 1), timeZone) };
+  return { from: instantOf(from, timeZone), before: instantOf(addDays(to, 1), timeZone) };
 }
 
 export function addDays(day: string, days: number): string {
   return new Date(Date.parse(day) + days * DAY).toISOString().slice(0, 10);
 }
 
-/** Found by bisection, since where clocks change at midnight a day has no 00:00, or two. */
-function startOf(day: string, timeZone: string): number {
-  const quarterHour = 900_000; // Every zone's offset is a multiple of it.
-  let before = (Date.parse(day) - DAY) / quarterHour;
-  let within = (Date.parse(day) + DAY) / quarterHour;
-  while (within - before > 1) {
-    const middle = Math.floor((before + within) / 2);
-    if (dayOf(middle * quarterHour, timeZone) < day) before = middle;
-    else within = middle;
+/** When local clocks reach so many minutes into a day. Found by bisection, since a change of the clocks skips some times. */
+export function instantOf(day: string, timeZone: string, minutes = 0): number {
+  const inUtc = Date.parse(day) / MINUTE + minutes;
+  const wanted = new Date(inUtc * MINUTE).toISOString().slice(0, 16);
+  let [before, reached] = [inUtc - DAY / MINUTE, inUtc + DAY / MINUTE];
+  while (reached - before > 1) {
+    const middle = Math.floor((before + reached) / 2);
+    if (localTime(middle * MINUTE, timeZone) < wanted) before = middle;
+    else reached = middle;
   }
-  return within * quarterHour;
+  return reached * MINUTE;
 }
 
 /** Making a format costs far more than using one. */
 const formats = new Map<string, Intl.DateTimeFormat>();
 
-function formatFor(timeZone: string): Intl.DateTimeFormat {
+/** As YYYY-MM-DDThh:mm. */
+function localTime(time: number, timeZone: string): string {
+  const digits = { month: '2-digit', day: '2-digit', hour: '2-digit', minute: '2-digit' } as const;
   const format =
     formats.get(timeZone) ??
-    new Intl.DateTimeFormat('en-US', { timeZone, year: 'numeric', month: '2-digit', day: '2-digit' });
+    new Intl.DateTimeFormat('en-US', { timeZone, year: 'numeric', ...digits, hourCycle: 'h23' });
   formats.set(timeZone, format);
-  return format;
+  const [month, day, year = '', hour, minute] = format.format(time).match(/\d+/g) ?? [];
+  return `${year.padStart(4, '0')}-${month}-${day}T${hour}:${minute}`;
 }

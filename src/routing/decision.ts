@@ -1,4 +1,5 @@
 import type { Text } from '../i18n/phrase';
+import type { RunOptions } from '../model/run';
 
 /** What Devam makes of something a person typed. */
 export type Decision = Interpretation & {
@@ -17,14 +18,9 @@ export type Interpretation =
   | (RoutedIntent & { task: number })
   | (Extract<RoutedIntent, { action: 'recall' | 'remember' }> & { task?: undefined })
   | { action: 'status'; task?: undefined }
-  | ({
-      action: 'new';
-      task?: undefined;
-      instruction: string;
-      project?: string;
-      directory?: 'fresh';
-      start?: false;
-    } & NewRun)
+  | NewTask
+  /** Starts or stops working through a project's backlog. */
+  | { action: 'backlog'; task?: undefined; work: boolean; project?: string; untilGreen?: true }
   | {
       action: 'ask';
       task?: undefined;
@@ -35,23 +31,39 @@ export type Interpretation =
   /** Each option is a list of steps, the likeliest first. */
   | { action: 'ask'; task?: undefined; because: 'unsure'; options: Interpretation[][]; candidates: number[] };
 
+export interface NewTask extends NewRun {
+  action: 'new';
+  task?: undefined;
+  instruction: string;
+  project?: string;
+  directory?: 'fresh';
+  start?: false;
+  untilGreen?: true;
+  /** A number or a URL. The instruction then holds only the person's own words beside it. */
+  issue?: string;
+  /** It starts when that task is done, at that time, or at each time of that cron line. */
+  after?: number;
+  at?: number;
+  cron?: string;
+}
+
 /** A request without its task: `{ ...intent, task }` completes it. Instructions are in the person's own characters. */
 export type RoutedIntent =
-  /** `agent` and `reviewer` address one of the task's runs; without them the latest work run is meant. */
-  | { action: 'continue'; instruction?: string; agent?: string; reviewer?: true }
+  /** `agent` and `reviewer` address one of the task's runs; without them the latest work run is meant. Options are for a first run. */
+  | ({ action: 'continue'; reviewer?: true } & NewRun)
   /** `author` is the agent whose changes are to be reviewed. */
   | ({ action: 'review'; author?: string } & NewRun)
   | ({ action: 'handoff' | 'rival' } & NewRun)
   | ({ action: 'retry'; directory: 'same' | 'fresh' } & NewRun)
-  /** `from` and `to` are local dates, YYYY-MM-DD, both included. */
-  | { action: 'recall'; from?: string; to?: string }
+  /** `from` and `to` are local dates, YYYY-MM-DD, both included. `overnight` is from the evening of `from` until now. */
+  | { action: 'recall'; from?: string; to?: string; overnight?: true }
   /** The instruction is a remark beside the request, which is kept for the person to send. */
   | { action: 'stop'; instruction?: string }
   /** For the task, or with `scope` for its whole project. */
   | { action: 'remember'; scope?: 'project'; instruction: string }
   /** The last message was meant for this task. */
   | { action: 'redirect' }
-  | { action: 'diff' | 'done' };
+  | { action: 'diff' | 'done' | 'check' | 'pr' };
 
 interface NewRun {
   agent?: string;
@@ -59,7 +71,5 @@ interface NewRun {
   options?: RunOptions;
 }
 
-export interface RunOptions {
-  model?: string;
-  mode?: 'plan';
-}
+/** Stands for the task that an earlier step makes. */
+export const newTask = 0;

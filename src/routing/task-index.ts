@@ -1,18 +1,15 @@
-import SearchableMap from 'minisearch/SearchableMap';
 import { languages } from './languages/languages';
 import { fold } from './words/spelling';
 
 /** What the router keeps of a task. */
 export interface TaskCard {
   number: number;
-  projectId: string;
   title: string;
   status: 'open' | 'done' | 'archived';
   runs: RunCard[];
 }
 
 interface RunCard {
-  number: number;
   agent: string;
   role: 'work' | 'review';
   failed: boolean;
@@ -22,74 +19,56 @@ interface RunCard {
 
 /** A card with the texts by which its task is found. Only their terms are kept. */
 export interface TaskText extends TaskCard {
-  projectName: string;
   formerTitles: string[];
   goal: string;
   runs: (RunCard & { prompts: string[]; answer?: string; files: string[] })[];
 }
 
-/** The tasks, and for each term how strongly each task holds it. */
-export class TaskIndex {
-  readonly #cards = new Map<number, TaskCard>();
-  readonly #termsByTask = new Map<number, Map<string, number>>();
-  readonly #tasksByTerm = new Map<string, Map<number, number>>();
-  /** The same, for words that are shortened or mistyped. It is far slower to walk, so only new terms touch it. */
-  readonly #tree = new SearchableMap<Map<number, number>>();
-
-  /** Adds a task, or replaces the one with its number. */
-  put(task: TaskText): void {
-    this.#cards.set(task.number, cardOf(task));
-    this.#reindex(task.number, termsOfTask(task));
-  }
-
-  remove(number: number): void {
-    this.#reindex(number, new Map());
-    this.#cards.delete(number);
-    this.#termsByTask.delete(number);
-  }
-
-  get cards(): ReadonlyMap<number, TaskCard> {
-    return this.#cards;
-  }
-
-  get terms(): Pick<SearchableMap<ReadonlyMap<number, number>>, 'get' | 'atPrefix' | 'fuzzyGet'> {
-    return this.#tree;
-  }
-
-  #reindex(number: number, terms: Map<string, number>): void {
-    const before = this.#termsByTask.get(number);
-    for (const term of before?.keys() ?? []) {
-      if (terms.has(term)) continue;
-      const holders = this.#tasksByTerm.get(term);
-      holders?.delete(number);
-      if (holders?.size !== 0) continue;
-      this.#tasksByTerm.delete(term);
-      this.#tree.delete(term);
-    }
-    for (const [term, strength] of terms)
-      if (before?.get(term) !== strength) this.#holdersOf(term).set(number, strength);
-    this.#termsByTask.set(number, terms);
-  }
-
-  #holdersOf(term: string): Map<number, number> {
-    const known = this.#tasksByTerm.get(term);
-    if (known) return known;
-    const holders = new Map<number, number>();
-    this.#tasksByTerm.set(term, holders);
-    this.#tree.set(term, holders);
-    return holders;
-  }
+/** The tasks as they are at one moment. What is looked up in it is remembered, so it must not change. */
+export interface TaskIndex {
+  cards: ReadonlyMap<number, TaskCard>;
+  projectOf(task: number): string | undefined;
+  /** How strongly each task holds a term, from 1 to 100. */
+  holders(term: string): ReadonlyMap<number, number>;
+  /** The terms that begin so. */
+  terms(prefix: string): string[];
 }
 
-function cardOf({ number, projectId, title, status, runs }: TaskText): TaskCard {
-  const runCard = ({ number, agent, role, failed, times }: RunCard) => ({
+/** An index of a few tasks, held in memory. */
+export function indexOf(tasks: (TaskText & { projectId: string })[]): TaskIndex {
+  const holders = new Map<string, Map<number, number>>();
+  for (const task of tasks)
+    for (const [term, strength] of termsOfTask(task))
+      holders.set(term, (holders.get(term) ?? new Map<number, number>()).set(task.number, strength));
+  const terms = [...holders.keys()];
+  const projects = new Map(tasks.map(({ number, projectId }) => [number, projectId]));
+  return {
+    cards: new Map(tasks.map((task) => [task.number, cardOf(task)])),
+    projectOf: (number) => projects.get(number),
+    holders: (term) => holders.get(term) ?? new Map(),
+    terms: (prefix) => terms.filter((term) => term.startsWith(prefix)),
+  };
+}
+
+/** Every time zone's days begin on one, so a single time for each is enough. */
+const quarterHour = 900_000;
+
+export function cardOf({ number, title, status, runs }: TaskText): TaskCard {
+  return {
     number,
-    agent,
-    role,
-    failed,
-    times,
-  });
-  return { number, projectId, title, status, runs: runs.map(runCard) };
+    title,
+    status,
+    runs: runs.map(({ agent, role, failed, times }) => ({
+      agent,
+      role,
+      failed,
+      times: [
+        ...new Map(
+          times.toSorted((a, b) => a - b).map((time) => [Math.floor(time / quarterHour), time]),
+        ).values(),
+      ],
+    })),
+  };
 }
 
 /** Everything a decision depends on, beside the words. */
@@ -97,6 +76,8 @@ export interface RoutingContext {
   tasks: TaskIndex;
   /** The number of the person's current task. */
   focus?: number;
+  /** The words are one of several steps. */
+  isStep?: boolean;
   /** The project they are looking at. Without it, the focus's. */
   projectId?: string;
   projects?: readonly { id: string; name: string }[];
@@ -106,10 +87,10 @@ export interface RoutingContext {
 }
 
 /** A term at least this strong is in one of the task's titles. */
-export const titleStrength = 0.85;
+export const titleStrength = 85;
 
-/** How strongly each term speaks for a task, from 0 to 1. The text read is bounded, however long the task has run. */
-function termsOfTask(task: TaskText): Map<string, number> {
+/** How strongly each term speaks for a task, from 1 to 100. The text read is bounded, however long the task has run. */
+export function termsOfTask(task: TaskText): Map<string, number> {
   const terms = new Map<string, number>();
   const add = (texts: string[], characters: number, strength: number) => {
     for (const text of texts)
@@ -118,18 +99,18 @@ function termsOfTask(task: TaskText): Map<string, number> {
   };
   const prompts = task.runs.flatMap((run) => run.prompts);
   const files = [...new Set(task.runs.flatMap((run) => run.files))];
-  add([task.title], 300, 1);
+  add([task.title], 300, 100);
   add(task.formerTitles.slice(-5), 300, titleStrength);
-  add([task.goal], 200, 0.6);
-  if (task.goal.length > 200) add([task.goal], 2000, 0.42);
-  add([...prompts.slice(0, 4), ...prompts.slice(4).slice(-12)], 300, 0.5);
+  add([task.goal], 200, 60);
+  if (task.goal.length > 200) add([task.goal], 2000, 42);
+  add([...prompts.slice(0, 4), ...prompts.slice(4).slice(-12)], 300, 50);
   add(
     task.runs.slice(-3).flatMap((run) => run.answer ?? []),
     300,
-    0.4,
+    40,
   );
-  add(files.slice(-60), 200, 0.5);
-  add([task.projectName, ...new Set(task.runs.slice(-20).map((run) => run.agent))], 100, 0.5);
+  add(files.slice(-60), 200, 50);
+  add([...new Set(task.runs.slice(-20).map((run) => run.agent))], 100, 50);
   return terms;
 }
 

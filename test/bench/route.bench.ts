@@ -16,6 +16,8 @@ export default async function measureRouting() {
   const random = seededRandom();
   const cards = tasks(10_000, random);
   const context = contextWith(cards, { focus: 1 });
+  // An owner takes a new view of its index for each decision, so no look-up is left from the last one.
+  const afresh = () => ({ ...context, tasks: { ...context.tasks } });
   const plain = new MiniSearch({ idField: 'number', fields: ['title', 'goal'] });
   plain.addAll(cards);
   const texts = Array.from({ length: 120 }, (_, index) => {
@@ -24,7 +26,7 @@ export default async function measureRouting() {
   });
 
   const rounds = Array.from({ length: 3 }, () => ({
-    ours: p95(texts.map((text) => timed(() => route(text, context)))),
+    ours: p95(texts.map((text) => timed(() => route(text, afresh())))),
     baseline: p95(texts.map((text) => timed(() => plain.search(text, { fuzzy: 0.2 })))),
   }));
   const side = (name) => median(rounds.map((round) => round[name]));
@@ -32,7 +34,6 @@ export default async function measureRouting() {
   return {
     route: { ours: side('ours'), baseline: side('baseline'), unit: 'ms', target: 1 },
     routeMegabyte: { ours: median([1, 2, 3].map(() => timed(() => route(log, context)))), unit: 'ms' },
-    routeIndex: { ours: timed(() => contextWith(cards)), unit: 'ms' },
   };
 }
 

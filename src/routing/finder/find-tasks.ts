@@ -1,4 +1,5 @@
 import { spanOf } from '../calendar';
+import { newTask } from '../decision';
 import type { Language } from '../languages/language';
 import type { RoutingContext, TaskCard } from '../task-index';
 import { is, type Period } from '../words/mark';
@@ -18,6 +19,7 @@ export function resolve(mention: Mention, context: RoutingContext, language: Lan
   if (number !== undefined) return context.tasks.cards.has(number) ? only(number) : ask('no-such-task', []);
   if (name !== undefined) return byName(rank(name, context, language), mention, context);
 
+  if (context.focus === newTask && !period && !author && !pick) return only(newTask);
   const focus = context.tasks.cards.get(context.focus ?? NaN);
   const fits = filterOf(mention, context);
   const leavesFocus = pick === 'previous' && noun === 'task';
@@ -35,7 +37,7 @@ export function resolve(mention: Mention, context: RoutingContext, language: Lan
 
 function byName(matches: Match[], mention: Mention, context: RoutingContext): Target {
   const fits = filterOf({ ...mention, pick: undefined }, context);
-  const close = matches.slice(0, 50).filter(({ covered, held }) => covered >= (held >= 2 ? 0.38 : 0.5));
+  const close = matches.filter(({ covered, held }) => covered >= (held >= 2 ? 0.38 : 0.5));
   const fitting = close.filter((match) => fits(match.card));
   const [best, ...others] = fitting.length > 0 ? fitting : close;
   if (!best) return ask('no-such-task', matches.slice(0, mostCandidates).map(cardOf));

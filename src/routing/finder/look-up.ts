@@ -1,7 +1,7 @@
 import type { Language } from '../languages/language';
 import { languages } from '../languages/languages';
 import { titleStrength, type TaskIndex } from '../task-index';
-import { isTypoOf } from '../words/spelling';
+import { isTypoOf, isWithin } from '../words/spelling';
 
 export interface Hit {
   /** From 0 to 1: how like the word the task's term is, times that term's strength. */
@@ -11,12 +11,20 @@ export interface Hit {
   isFaint: boolean;
 }
 
+/** One sentence is read in many ways, and each asks for the same words. */
+const lookedUp = new WeakMap<TaskIndex, Map<string, ReadonlyMap<number, Hit>>>();
+
 /** The tasks that hold a word: as typed, inflected, shortened or mistyped. */
-export function lookUp(word: string, tasks: TaskIndex, language: Language): Map<number, Hit> {
+export function lookUp(word: string, tasks: TaskIndex, language: Language): ReadonlyMap<number, Hit> {
+  const known = lookedUp.get(tasks) ?? new Map<string, ReadonlyMap<number, Hit>>();
+  const key = `${language.code} ${word}`;
+  const earlier = known.get(key);
+  if (earlier) return earlier;
+
   const hits = new Map<number, Hit>();
   for (const [term, likeness] of termsLike(word, tasks, language))
-    for (const [number, held] of tasks.terms.get(term) ?? []) {
-      const strength = likeness * held;
+    for (const [number, held] of tasks.holders(term)) {
+      const strength = (likeness * held) / 100;
       if (strength > (hits.get(number)?.strength ?? 0))
         hits.set(number, {
           strength,
@@ -24,16 +32,18 @@ export function lookUp(word: string, tasks: TaskIndex, language: Language): Map<
           isFaint: likeness === likenessOf.distant,
         });
     }
+  lookedUp.set(tasks, known.set(key, hits));
   return hits;
 }
 
 const likenessOf = { same: 1, inflected: 0.95, mistyped: 0.8, shortened: 0.7, distant: 0.55 };
 
-function termsLike(word: string, { terms }: TaskIndex, language: Language): Map<string, number> {
+function termsLike(word: string, tasks: TaskIndex, language: Language): Map<string, number> {
   const like = new Map<string, number>();
   const note = (term: string, likeness: number) => like.set(term, Math.max(likeness, like.get(term) ?? 0));
-  if (terms.get(word)) note(word, likenessOf.same);
-  for (const other of counterparts(word, language)) if (terms.get(other)) note(other, likenessOf.inflected);
+  if (tasks.holders(word).size > 0) note(word, likenessOf.same);
+  for (const other of counterparts(word, language))
+    if (tasks.holders(other).size > 0) note(other, likenessOf.inflected);
   if (word.length < 3 || /^\d/.test(word)) return like;
 
   // People mix in English whatever they speak, so its stems always count.
@@ -42,7 +52,7 @@ function termsLike(word: string, { terms }: TaskIndex, language: Language): Map<
   const stems = stemsOf(word);
   const stem = stems.reduce((a, b) => (b.length < a.length ? b : a));
   const root = languages[0].stems(word)[0] ?? word;
-  for (const term of terms.atPrefix(word.slice(0, Math.min(4, Math.max(3, stem.length - 1)))).keys()) {
+  for (const term of tasks.terms(word.slice(0, Math.min(4, Math.max(3, stem.length - 1))))) {
     const theirs = stemsOf(term);
     const shared = theirs.filter((each) => stems.includes(each));
     const isShortWord = Math.abs(word.length - term.length) <= 2 || term.startsWith(word);
@@ -59,11 +69,12 @@ function termsLike(word: string, { terms }: TaskIndex, language: Language): Map<
 
   // A word that some task holds is taken to be spelt as meant.
   if ([...like.values()].some((likeness) => likeness > likenessOf.mistyped)) return like;
-  for (const spelling of new Set([word, ...stems].filter((each) => each.length >= 4)))
-    for (const [term, [, distance]] of terms.fuzzyGet(spelling, 2)) {
-      const isNear = term[0] === spelling[0] && spelling.length >= (distance === 1 ? 6 : 9);
-      if (isNear || isTypoOf(spelling, term)) note(term, likenessOf.mistyped);
-    }
+  const terms = tasks.terms(word.charAt(0));
+  for (const spelling of new Set([word, ...stems].filter((each) => each.length >= 4))) {
+    const edits = Math.min(2, Math.floor(spelling.length / 3) - 1);
+    for (const term of terms)
+      if (isWithin(edits, spelling, term) || isTypoOf(spelling, term)) note(term, likenessOf.mistyped);
+  }
   return like;
 }
 

@@ -13,32 +13,39 @@ export interface Match {
   inTitle: number;
 }
 
+/** More than any question or picker shows. */
+const mostMatches = 50;
+
 /** The tasks that hold any of the words, best first. */
 export function rank(text: string, context: RoutingContext, language: Language): Match[] {
   const words = weigh(text, context, language);
   const total = words.reduce((sum, word) => sum + word.weight, 0);
   const matches = new Map<number, Match>();
   for (const { weight, hits } of words)
-    for (const [number, hit] of hits) {
-      const card = context.tasks.cards.get(number);
-      if (!card) continue;
-      const match = matches.get(number) ?? {
-        card,
-        score: 0,
-        covered: 0,
-        sought: words.length,
-        held: 0,
-        inTitle: 0,
-      };
-      matches.set(number, match);
+    hits.forEach((hit, number) => {
+      let match = matches.get(number);
+      if (!match) {
+        const card = context.tasks.cards.get(number);
+        if (!card) return;
+        match = { card, score: 0, covered: 0, sought: words.length, held: 0, inTitle: 0 };
+        matches.set(number, match);
+      }
       match.score += weight * hit.strength;
       match.covered += ((hit.isFaint ? 0.75 : 1) * weight) / total;
       match.held++;
       if (hit.inTitle) match.inTitle++;
-    }
+    });
   for (const match of matches.values()) match.score *= (1 + match.covered) * prior(match.card, context);
 
-  const ranked = [...matches.values()].sort(byScore);
+  // Sorting numbers is many times quicker than sorting thousands of matches.
+  const least =
+    Float64Array.from(matches.values(), ({ score }) => score)
+      .sort()
+      .at(-mostMatches) ?? 0;
+  const ranked = [...matches.values()]
+    .filter(({ score }) => score >= least)
+    .sort(byScore)
+    .slice(0, mostMatches);
   const leaders = ranked.splice(0, 20);
   const pairs = pairsOf(text);
   for (const match of leaders) {
@@ -77,18 +84,24 @@ function weigh(
   text: string,
   { tasks }: RoutingContext,
   language: Language,
-): { weight: number; hits: Map<number, Hit> }[] {
+): { weight: number; hits: ReadonlyMap<number, Hit> }[] {
   const pieces = piecesOf(text).slice(0, mostWords);
   const hits = pieces.map((word) => (isStopWord(word) ? undefined : lookUp(word, tasks, language)));
   // "Round trip" may be written "roundtrip", and a file's name says more than its parts do.
   for (let length = 2; length <= 3; length++)
-    for (let at = 0; at + length <= pieces.length; at++)
-      for (const [number, held] of tasks.terms.get(pieces.slice(at, at + length).join('')) ?? [])
-        for (const each of hits.slice(at, at + length)) {
-          const alone = each?.get(number);
-          const strength = Math.max(alone?.strength ?? 0, Math.min(1.1, held + 0.3));
-          each?.set(number, { strength, inTitle: alone?.inTitle ?? held === 1, isFaint: false });
+    for (let from = 0; from + length <= pieces.length; from++) {
+      const holders = tasks.holders(pieces.slice(from, from + length).join(''));
+      for (let at = from; at < from + length && holders.size > 0; at++) {
+        if (!hits[at]) continue;
+        const raised = new Map(hits[at]);
+        for (const [number, held] of holders) {
+          const alone = raised.get(number);
+          const strength = Math.max(alone?.strength ?? 0, Math.min(1.1, held / 100 + 0.3));
+          raised.set(number, { strength, inTitle: alone?.inTitle ?? held === 100, isFaint: false });
         }
+        hits[at] = raised;
+      }
+    }
   return hits
     .filter((each) => each !== undefined)
     .map((each) => ({ weight: Math.log(1 + tasks.cards.size / (each.size + 0.75)), hits: each }));
@@ -101,7 +114,7 @@ const byStatus = { open: 1, done: 0.85, archived: 0.7 };
 /** A small boost for open, recent tasks in this project. It breaks ties, and seldom outweighs the words. */
 function prior(card: TaskCard, { now, projectId, focus, tasks }: RoutingContext): number {
   const recency = 0.5 ** (Math.max(0, now - lastActive(card)) / halfLife);
-  const here = card.projectId === (projectId ?? tasks.cards.get(focus ?? NaN)?.projectId);
+  const here = tasks.projectOf(card.number) === (projectId ?? tasks.projectOf(focus ?? NaN));
   return byStatus[card.status] * (1 + 0.2 * recency) * (here ? 1.04 : 1);
 }
 

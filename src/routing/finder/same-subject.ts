@@ -16,7 +16,7 @@ export function tasksOnSameSubject(text: string, context: RoutingContext): numbe
   const shared = new Map<number, number>();
   for (const word of words) {
     const titles = [...lookUp(word, tasks, language)].filter(
-      ([number, hit]) => hit.inTitle && !hit.isFaint && tasks.cards.get(number)?.projectId === projectId,
+      ([number, hit]) => hit.inTitle && !hit.isFaint && tasks.projectOf(number) === projectId,
     );
     if (titles.length > mostTitles) continue;
     for (const [number] of titles) shared.set(number, (shared.get(number) ?? 0) + 1);
@@ -32,7 +32,9 @@ export function tasksOnSameSubject(text: string, context: RoutingContext): numbe
 function subjectOf(text: string, context: RoutingContext) {
   const { marks, language } = markUp(text, context);
   const pieces = marks.flatMap((mark) =>
-    mark.tags.size === 0 || (is(mark, 'statement', 'condition', 'wish') && language.tagByEnding?.(mark.text))
+    mark.tags.size === 0 ||
+    is(mark, 'common') ||
+    (is(mark, 'statement', 'condition', 'wish') && language.tagByEnding?.(mark.text))
       ? piecesOf(text.slice(mark.start, mark.end))
       : [],
   );

@@ -1,3 +1,4 @@
+import type { RunOptions } from '../../model/run';
 import type { LanguageCode } from '../decision';
 
 /** All that the router knows of a language. A new one is a folder here and an entry in `languages.ts`. */
@@ -12,10 +13,14 @@ export interface Language {
    * A phrase may have several tags. The longest phrase wins, and only its last word may be inflected.
    */
   phrases: Partial<Record<Tag, string>>;
+  /** How each choice for a run is asked for, written as in `phrases`. */
+  options: [RunOptions, string][];
   /** From Monday, from January and from one. `|` separates spellings, and `-` the words of one. */
   weekdays: string;
   months: string;
   numbers: string;
+  /** Regular expressions for the parts of a time to come, folded and without apostrophes. The first that fits is taken. */
+  timeParts: Record<TimePart, string>;
   /** What follows another language's verb when it is used in this one, written as in `phrases`. */
   afterLoanVerb?: string;
   /** Words that say nothing about which task is meant. */
@@ -27,6 +32,13 @@ export interface Language {
   /** Two words that share a stem are the same word to the finder. */
   stems(word: string): string[];
 }
+
+/** `clock` captures the hour, the minutes and "am" or "pm"; `minutes` and `hours` a count; `weekday` and `weekdays` a name. */
+export type TimePart =
+  | ('clock' | 'noon' | 'midnight' | 'morning' | 'afternoon' | 'evening' | 'night')
+  | ('today' | 'tonight' | 'tomorrow' | 'weekday' | 'fromNow')
+  | ('every' | 'hourly' | 'daily' | 'weekdays' | 'workdays' | 'weekend')
+  | ('minutes' | 'hours' | 'day' | 'week' | 'month' | 'filler');
 
 export interface Inflection {
   stem: string;
@@ -44,6 +56,7 @@ export type Tag = Verb | Question | Thing | Grammar | Time | Computed;
 type Verb =
   | 'resume' // continue, go back to
   | 'goTo' // switch to, open: as often about code as about tasks
+  | 'start' // kick off
   | 'work' // finish, handle
   | 'review'
   | 'inspect' // check, look at: a review only when another agent is to do it
@@ -63,6 +76,11 @@ type Verb =
   | 'tell' // ask, tell (an agent to do something)
   | 'ask' // ask (an agent whether …)
   | 'remember' // keep in mind, make a note
+  | 'runChecks'
+  | 'openPr' // open a pull request: the name of Devam's command
+  | 'makePr' // create a PR: as often for the agent
+  | 'workBacklog'
+  | 'stopBacklog'
   | 'fix';
 
 type Question =
@@ -77,6 +95,7 @@ type Question =
   | 'whoOrWhen'
   | 'activity' // worked on, going
   | 'changed' // wrote, touched
+  | 'pending' // waiting, blocked, running
   | 'finished';
 
 type Thing =
@@ -86,9 +105,11 @@ type Thing =
   | 'newLabel' // new: asks for a task only as a label, before a colon
   | 'project' // for the whole project
   | 'notYet' // for later: a new task is only written down
+  | 'untilGreen'
+  | 'issue'
   | 'both'
-  | 'model'
-  | 'plan' // plan first
+  | 'everyone' // any of them, the agents
+  | 'message' // my last message
   | 'pointer' // it, this
   | 'latest'
   | 'previous'
@@ -107,6 +128,7 @@ type Thing =
   | 'widget' // button, form: makes "new task" the name of something in the person's own product
   | 'product' // api, key: makes an agent's name that of something in the code
   | 'generic' // tests, code: in every task, so no name for one
+  | 'common' // build, search: may name a task, but turns up in any follow-up
   | 'value' // true, null: makes "new:" a line of code
   | 'content'; // looks like Devam's words and is not: background task
 
@@ -131,6 +153,9 @@ type Grammar =
   | 'proviso' // once, tomorrow, except: a request is not for now, or not as it stands
   | 'wondering' // should we: with a question mark, asks for an opinion
   | 'then'
+  | 'after' // after, once (a task is done)
+  | 'whenDone' // once that is green: a proviso, or the link to a next step
+  | 'mistake' // oops, wrong task, was meant for
   | 'alongside' // in parallel: the present run is to go on
   | 'retraction' // not yet, just kidding
   | 'correction' // I meant
@@ -156,6 +181,7 @@ type Time =
   | 'monthUnit'
   | 'weekend'
   | 'partOfDay'
+  | 'whileAway' // overnight
   | 'this'
   | 'last' // last week: the one before this
   | 'past' // the past week: up to today
@@ -164,7 +190,7 @@ type Time =
   | 'range';
 
 /** Given by the router, and not listed among a language's phrases. */
-type Computed = 'literal' | 'number' | 'taskNumber' | 'weekday' | 'month' | 'period';
+type Computed = 'option' | 'literal' | 'number' | 'taskNumber' | 'weekday' | 'month' | 'period';
 
 /** The tags in a list that is separated by white space. */
 export const tags = (list: string) => new Set(list.split(/\s+/) as Tag[]);

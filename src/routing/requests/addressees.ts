@@ -1,7 +1,7 @@
 import { resolve, type Mention, type Target } from '../finder/find-tasks';
 import { lookUp, type Hit } from '../finder/look-up';
 import { shareOfTitle } from '../finder/rank';
-import { tags } from '../languages/language';
+import { tags, type Language } from '../languages/language';
 import { isStopWord, piecesOf, type RoutingContext } from '../task-index';
 import { clausesOf, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
@@ -16,7 +16,7 @@ export interface Addressee {
   evidence: string[];
 }
 
-type Hits = Map<Mark, Map<number, Hit>>;
+type Hits = Map<Mark, ReadonlyMap<number, Hit>>;
 
 const mostNames = 12;
 
@@ -34,7 +34,8 @@ export function addresseesIn(sentence: Sentence, context: RoutingContext): [Addr
     const isNumber =
       /^[^-.]?\d/.test(sentence.text.slice(Math.max(0, mark.start - 1), mark.end)) &&
       is(mark, 'number') &&
-      context.tasks.cards.has(mark.value ?? NaN);
+      context.tasks.cards.has(mark.value ?? NaN) &&
+      !isCounted(marks[at - 1], language);
     if (is(mark, 'taskNumber') || isNumber || (isCalledTask && is(mark, 'number')))
       return guess('number', [mark], { number: mark.value });
     if (mark.agent) return guess('author', [mark], { author: mark.agent, period });
@@ -56,24 +57,34 @@ export function addresseesIn(sentence: Sentence, context: RoutingContext): [Addr
   });
   // Words that are in no title, or that any sentence could hold ("review", "the tests"), need more to make them a name.
   const goesBack = context.focus === undefined || has(marks, 'resume', 'goTo', 'status', 'which');
-  const named = guesses.filter(({ words, target }) => {
-    if (
-      is(
-        marks.find(({ start }) => start >= (words.at(-1)?.end ?? 0)),
-        'task',
-        'thing',
-      )
-    )
-      return true;
-    if (!words.some(isContent) && words.length < 2) return false;
-    const isTelling = words.some((mark) => isContent(mark) && !is(mark, 'generic', 'widget'));
-    return goesBack || (isTelling && (noun !== undefined || target.match?.inTitle));
+  const named = guesses.filter(({ words, target: { match } }) => {
+    const [from, to] = [marks.indexOf(words[0] as Mark), marks.indexOf(words.at(-1) as Mark)];
+    if (is(marks[to + 1], 'task', 'thing', 'theAgent')) return true;
+    const isPointedAt =
+      is(marks[from - 1], 'resume', 'goTo', 'tell') || (from === 0 && marks[to + 1]?.text === ':');
+    if (!words.some(isContent) && words.length < 2) return isPointedAt && match?.inTitle;
+    if (goesBack) return true;
+    if (words.some((mark) => isContent(mark) && !is(mark, 'generic', 'common', 'widget')))
+      return noun === 'task' || match?.inTitle || (noun && has(marks.slice(0, from), 'thing'));
+    const isAllThereIs = marks.every(
+      (mark) => words.includes(mark) || !isContent(mark) || is(mark, 'mistake', 'message', 'pending'),
+    );
+    const isAsked =
+      has(marks, 'why', 'failed', 'mistake', 'close', 'finished', 'retry', 'review', 'give') ||
+      match?.card.runs.length === 0;
+    return match?.inTitle && (isPointedAt || match.inTitle > 1 || (isAllThereIs && isAsked));
   });
   for (const each of named) each.evidence = evidenceFor(each, named, hits, context);
   return [guess('focus', [], {}), ...described.slice(0, mostNames), ...named];
 }
 
-const alsoInNames = tags('generic widget product content value literal number');
+/** In "step 4" and "items[1]", the word before says what is numbered. */
+const isCounted = (before: Mark | undefined, { head }: Language) =>
+  before !== undefined && head === 'first' && isContent(before) && !is(before, 'number', 'mistake');
+
+const alsoInNames = tags(
+  'generic common widget product content value literal number pending everyone mistake message',
+);
 
 /** Whether a word is none of Devam's, and so belongs to a task's name or is meant for an agent. */
 export function isContent(mark: Mark): boolean {
@@ -97,12 +108,10 @@ function hitsIn({ marks, text, language }: Sentence, { tasks }: RoutingContext):
       const pieces = piecesOf(text.slice(mark.start, Math.min(mark.end, mark.start + 80))).filter(
         (word) => !isStopWord(word),
       );
-      const [first = new Map<number, Hit>(), ...more] = pieces
-        .slice(0, 3)
-        .map((word) => lookUp(word, tasks, language));
-      for (const [number, hit] of more.flatMap((each) => [...each]))
-        if (hit.inTitle || !first.has(number)) first.set(number, hit);
-      return [mark, first];
+      const found = pieces.slice(0, 3).map((word) => lookUp(word, tasks, language));
+      if (found.length === 1 && found[0]) return [mark, found[0]];
+      const all = found.flatMap((each) => [...each]);
+      return [mark, new Map([...all, ...all.filter(([, hit]) => hit.inTitle)])];
     }),
   );
 }
@@ -193,4 +202,17 @@ function evidenceFor(own: Addressee, names: Addressee[], hits: Hits, { focus }: 
     `focus holds ${heldBy(focus, true)}`,
     `rest ${heldBy(match.card.number, false)} ${heldBy(focus, false)}`,
   ];
+}
+
+const orderVerbs = tags('order create fix use run work rerun resume goTo close tell');
+
+/** Whether a clause tells someone to do something, as against how things are: "it shipped", "cihazı açtım". */
+export function isOrder(clause: Mark[], { language }: Sentence): boolean {
+  const words = clause.filter((mark) => !isGlue(mark) || is(mark, 'article', 'speaker', 'tell'));
+  const [verb, object] = language.head === 'first' ? words : words.toReversed();
+  if (!verb || is(verb, 'speaker') || has(clause, 'statement', 'finished', 'failed', 'verdict')) return false;
+  if (language.head === 'first')
+    return is(verb, ...orderVerbs) || (isContent(verb) && is(object, 'article', 'pointer'));
+  const states = language.inflections(verb.text).some(({ of, form }) => of.has('finished') || form === 'in');
+  return !states && object !== undefined && (isContent(verb) || is(verb, ...orderVerbs, 'changed'));
 }

@@ -1,41 +1,18 @@
-import { addDays, dayOf } from '../calendar';
+import { addDays, dayOf, weekdayOf } from '../calendar';
 import type { Interpretation, RoutedIntent } from '../decision';
 import { lastWorkRun, recentTasks, workedOnBy } from '../finder/rank';
-import { tags, type Tag } from '../languages/language';
 import type { RoutingContext } from '../task-index';
 import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { isContent } from './addressees';
-import { newTaskIn, optionsIn, restOf, splitLabel } from './labels';
-import type { Reading, Request } from './readings';
+import { colonIn, newTaskIn, optionsIn, restOf, splitLabel } from './labels';
+import { isPlain, type Reading } from './readings';
+import { isExplained, verbsOf } from './requests';
 
 /** A reading with what it was read from. */
 export interface Read extends Pick<Reading, 'request' | 'addressee'> {
   sentence: Sentence;
   context: RoutingContext;
-}
-
-/** The words by which each request is made. */
-export const verbsOf: Partial<Record<Request, Tag[]>> = {
-  new: ['newTask'],
-  continue: ['resume', 'goTo'],
-  review: ['review', 'inspect', 'aReview', 'reviewer'],
-  handoff: ['give', 'takeOver', 'resume', 'use', 'try'],
-  retry: ['retry', 'try', 'rerun', 'again', 'run'],
-  rival: ['alongside', 'try', 'retry', 'run'],
-  recall: ['status', 'summary', 'show', 'asks', 'activity'],
-  diff: ['diff', 'changes', 'show', 'asks', 'changed'],
-  stop: ['stop'],
-  done: ['close', 'mark', 'finished'],
-};
-
-const details = tags(
-  'agent theAgent otherAgent task thing pointer latest previous period fresh same scratch instead model plan',
-);
-
-/** Whether a word says no more than the request does: its verb, its agent, its task. */
-export function isExplained(mark: Mark, { request, addressee }: Read): boolean {
-  return isGlue(mark) || addressee.words.includes(mark) || is(mark, ...details, ...(verbsOf[request] ?? []));
 }
 
 /** What a reading asks for, with its agent, directory, dates and the words that it passes on. */
@@ -46,9 +23,9 @@ export function interpret(read: Read): Interpretation | undefined {
   if (request === 'status') return { action: 'status' };
   // A bare "continue" is no goal.
   const isGoal =
-    request === 'message' &&
+    isPlain(read) &&
     context.focus === undefined &&
-    !sentence.marks.every((mark) => isGlue(mark) || is(mark, 'resume', 'pointer'));
+    !sentence.marks.every((mark) => isGlue(mark) || is(mark, 'resume', 'pointer', 'task', 'latest'));
   if (request === 'new' || isGoal) return newTaskIn(sentence, context, request === 'new');
 
   const intent = intentOf(read);
@@ -79,18 +56,19 @@ function intentOf(read: Read): RoutedIntent | undefined {
   const told = toldIn(read);
   const isOnTask = told && (told.agent === undefined || workedOnBy(card, told.agent));
   const asksOwnAgent = request === 'review' && told?.agent === last && !has(marks, 'review', 'inspect');
-  if (isOnTask && (['message', 'continue', 'handoff'].includes(request) || asksOwnAgent))
+  if (isOnTask && (['message', 'handoff'].includes(request) || asksOwnAgent))
     return { action: 'continue', ...told };
 
   const agent = doerIn(read, last);
   const instruction = () => instructionOf(read) && (told?.instruction ?? instructionOf(read));
   const run = () => ({ agent, instruction: instruction(), options: optionsIn(marks) });
+  const isUnbegun = card?.runs.length === 0;
+  if (isUnbegun && !isPlain(read) && ['message', 'handoff', 'rival'].includes(request))
+    return { action: 'continue', ...run() };
   if ((request === 'handoff' || request === 'retry') && has(marks, 'alongside'))
     return { action: 'rival', ...run() };
   switch (request) {
     case 'message':
-      return { action: 'continue', instruction: text };
-    case 'continue':
       return { action: 'continue', instruction: instructionOf(read) };
     case 'review': {
       const author = marks.find(
@@ -123,16 +101,17 @@ function intentOf(read: Read): RoutedIntent | undefined {
     case 'stop':
       return { action: 'stop', instruction: instructionOf(read) };
     case 'remember': {
-      const isLabelWord = (mark: Mark) => isExplained(mark, read) || is(mark, 'remember', 'project');
-      const { label, rest = text } = splitLabel(sentence, isLabelWord, ['remember', 'project']);
+      const isLabelWord = (mark: Mark) => isExplained(mark, read);
+      const isKey = (mark: Mark) => is(mark, 'remember', 'project') || addressee.words.includes(mark);
+      const { label, rest = text } = splitLabel(sentence, isLabelWord, isKey);
       // "Remember to add a test", "add a header and remember: …" and "remember: …. Now add a test" hold work for the agent.
       const line = marks.slice(label.length);
       const asking = label.length > 0 ? label : (clausesOf(marks).at(-1) ?? []);
-      if (
-        is(line[0], 'to') ||
-        !has(asking, 'remember', 'project') ||
-        asking.some((mark) => isContent(mark) && !isLabelWord(mark))
-      )
+      const isStrange = (mark: Mark) => isContent(mark) && !isLabelWord(mark);
+      const isAsked =
+        (has(asking, 'remember') || has(label, 'project')) &&
+        asking.filter(isStrange).length < (has(asking, 'project', 'task') ? 3 : 1);
+      if (is(line[0], 'to') || line.length === 0 || !isAsked)
         return addressee.by === 'focus' ? { action: 'continue', instruction: text } : undefined;
       if (line.some((mark, at) => at > 0 && is(mark, 'break') && is(line[at + 1], 'then'))) return undefined;
       const isForProject = has(label.length > 0 ? label : marks, 'project');
@@ -192,24 +171,48 @@ function toldIn({
 function instructionOf(read: Read): string | undefined {
   const { request, addressee, sentence, context } = read;
   const { marks, text } = sentence;
-  const isMessage = request === 'continue';
-  const isAnchor = (mark: Mark) => addressee.words.includes(mark) || is(mark, ...(verbsOf[request] ?? []));
+  const isMessage = request === 'message';
+  const isAnchor = (mark: Mark) => addressee.words.includes(mark) || is(mark, ...verbsOf[request]);
   const nameEnd = marks.findLastIndex((mark) => addressee.words.includes(mark));
   const anchor = Math.max(nameEnd, nameEnd >= 0 && isMessage ? 0 : marks.findIndex(isAnchor));
   const pause = marks.findIndex((mark, at) => at > anchor && endsClause(mark));
   const end = pause < 0 ? marks.length : pause;
   const isHere = addressee.target.task === context.focus;
-  // An idle agent should hear a bare "go on".
-  if (isMessage && isHere && addressee.by === 'focus' && !has(marks, 'task')) return text;
-
-  // "Continue billing with the backfill": the name ends in the next step.
-  const { match } = addressee.target;
+  // An idle agent should hear a bare "go on", and a follow-up that mentions its own task stays whole.
+  const isReturn =
+    has(marks, 'task') && has(marks, 'resume', 'goTo') && marks.every((mark) => isExplained(mark, read));
   if (
-    has(addressee.words, 'with') &&
-    match &&
-    match.inTitle > 0 &&
-    match.inTitle < match.sought &&
-    !has(marks, 'task', 'thing')
+    isPlain(read)
+      ? !isReturn
+      : isMessage &&
+        isHere &&
+        marks.some((mark) => !isExplained(mark, read)) &&
+        colonIn(sentence) < 0 &&
+        !has(marks, 'task', 'resume', 'tell')
+  )
+    return text;
+
+  // In "continue billing with the backfill", what was taken for the name runs on into the instruction.
+  const { match } = addressee.target;
+  const isLoose = match && match.inTitle > 0 && match.inTitle < match.sought && !has(marks, 'task', 'thing');
+  if (
+    isLoose &&
+    (has(addressee.words, 'with', 'not', 'and') ||
+      has(marks, 'tell') ||
+      !has(marks, 'resume', 'goTo', 'start')) &&
+    isMessage
+  )
+    return text;
+
+  // "Certs renewed fine, but …" and "after #6 we changed it" mention a task, and are not set off from the rest.
+  const lead = marks.slice(0, nameEnd).filter((mark) => !addressee.words.includes(mark));
+  const isMention =
+    !has(marks.slice(0, end), 'task', 'thing', 'taskNumber', 'tell', ...verbsOf.message) &&
+    !is(marks[nameEnd + 1], 'break');
+  if (
+    isMessage &&
+    nameEnd >= 0 &&
+    (has(lead, 'proviso', 'not') || (isMention && end < marks.length && !has(lead, 'in', 'for')))
   )
     return text;
 
@@ -224,7 +227,11 @@ function instructionOf(read: Read): string | undefined {
     const cut =
       marks
         .slice(0, stray)
-        .findLastIndex((mark, at) => isAnchor(mark) || (at === anchor + 1 && is(mark, 'task', 'thing'))) + 1;
+        .findLastIndex(
+          (mark, at) =>
+            (isAnchor(mark) && (at <= anchor || sentence.language.head === 'last')) ||
+            (at === anchor + 1 && is(mark, 'task', 'thing', 'theAgent')),
+        ) + 1;
     const address = marks.slice(0, cut);
     const isSetOff =
       addressee.by === 'number' ||
@@ -244,7 +251,9 @@ function instructionOf(read: Read): string | undefined {
 
 function periodIn(marks: Mark[], { now, timeZone }: RoutingContext) {
   const today = dayOf(now, timeZone);
-  const sinceFriday = [2, 3][new Date(today).getUTCDay()];
+  const sinceFriday = [2, 3][weekdayOf(today) % 7];
+  const night =
+    has(marks, 'whileAway') && ({ from: addDays(today, -1), to: today, overnight: true } as const);
   const standup = has(marks, 'standup') && { from: addDays(today, -(sinceFriday ?? 1)), to: today };
-  return marks.find((mark) => mark.period)?.period ?? standup;
+  return { ...standup, ...night, ...marks.find((mark) => mark.period)?.period };
 }

@@ -4,31 +4,11 @@ import { is } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { addresseesIn, type Addressee } from './addressees';
 import { featuresOf } from './features';
+import { requests, type Request } from './requests';
 import weights from './weights.json';
 
-/** What a sentence can be. A `message` is plain words for an agent; `several` is a list of steps; `unclear` needs a question. */
-export const requests = [
-  'message',
-  'new',
-  'status',
-  'several',
-  'unclear',
-  'continue',
-  'review',
-  'handoff',
-  'retry',
-  'rival',
-  'recall',
-  'diff',
-  'stop',
-  'done',
-  'remember',
-  'redirect',
-] as const;
-export type Request = (typeof requests)[number];
-
-/** The first few are about no task. */
-const firstAboutTask = requests.indexOf('continue');
+/** These end work, replace it or start a second agent. Doing one unasked costs far more than a question. */
+export const drastic = new Set<string>(['done', 'stop', 'retry', 'handoff', 'rival', 'review']);
 
 export interface Reading {
   request: Request;
@@ -36,21 +16,29 @@ export interface Reading {
   probability: number;
 }
 
+/** Whether the words are for the focus's agent as they stand, or with no focus are a goal. */
+export const isPlain = ({ request, addressee }: Pick<Reading, 'request' | 'addressee'>) =>
+  request === 'message' && addressee.by === 'focus';
+
 /** However the model leans, these are asked for only by a sentence that has one of their words. */
 const needs: Partial<Record<Request, Tag[]>> = {
-  new: ['newTask', 'newLabel', 'task', 'otherAgent', 'notYet'],
+  new: ['newTask', 'newLabel', 'task', 'otherAgent'],
+  status: ['pending', 'status', 'asks', 'summary', 'task'],
   review: ['review', 'inspect', 'aReview', 'reviewer', 'agent'],
   retry: ['retry', 'try', 'rerun', 'again', 'scratch', 'fresh', 'over'],
   rival: ['alongside', 'agent', 'retry'],
   stop: ['stop'],
+  redirect: ['mistake', 'message', 'correction', 'not'],
   done: ['close', 'finished'],
   remember: ['remember', 'project'],
 };
 
 export function canAsk(request: Request, { by, words }: Addressee, { marks }: Sentence): boolean {
+  // "Remember to add a test" is an order.
+  if (request === 'remember' && is(marks[0], 'remember') && is(marks[1], 'to')) return false;
   const needed = needs[request];
   const isSaid = !needed || marks.some((mark) => is(mark, ...needed) && !words.includes(mark));
-  return (by === 'focus' || requests.indexOf(request) >= firstAboutTask) && isSaid;
+  return (by === 'focus' || !['new', 'status', 'several', 'unclear'].includes(request)) && isSaid;
 }
 
 /** Every request about every addressee, the likeliest first, by a linear model that `scripts/train-router.ts` fits. */
@@ -68,16 +56,25 @@ export function readingsOf(sentence: Sentence, context: RoutingContext): Reading
     .sort((a, b) => b.probability - a.probability);
 }
 
-/** A feature's weights are written "a12c-4": 0.6 for the first request, -0.2 for the third. The letter after the last is for all. */
-export const weightUnit = 0.05;
+/**
+ * The weights are strings that are searched as they lie, so that loading them costs nothing. A feature's hash picks one
+ * of them and a key in it. After the key, "A5C-4" is 5 units for the first request and -4 for the third. The letter
+ * after the last request's is for all of them.
+ */
+export const weightFormat = {
+  unit: 0.05,
+  lineOf: (feature: number) => feature & 1023,
+  keyOf: (feature: number) => ` ${(feature >>> 10).toString(36).padStart(4, '0')}`,
+};
 
-function scoresOf(features: Set<string>): number[] {
+function scoresOf(features: Set<number>): number[] {
+  const { unit, lineOf, keyOf } = weightFormat;
   const sums = Array<number>(requests.length + 1).fill(0);
   for (const feature of features) {
-    const written = Object.hasOwn(weights, feature) ? (weights as Record<string, string>)[feature] : '';
-    for (const [, letter = '', weight] of written?.matchAll(/([a-z])(-?\d+)/g) ?? []) {
-      const at = letter.charCodeAt(0) - 97;
-      sums[at] = (sums[at] ?? 0) + Number(weight) * weightUnit;
+    const written = weights[lineOf(feature)]?.split(keyOf(feature))[1]?.split(' ', 1)[0];
+    for (const [, letter = '', weight] of written?.matchAll(/([A-Z])(-?\d+)/g) ?? []) {
+      const at = letter.charCodeAt(0) - 65;
+      sums[at] = (sums[at] ?? 0) + Number(weight) * unit;
     }
   }
   return sums.map((sum) => sum + (sums.at(-1) ?? 0));

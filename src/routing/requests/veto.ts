@@ -1,8 +1,9 @@
-import { tags } from '../languages/language';
 import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
-import { isContent } from './addressees';
-import { isExplained, verbsOf, type Read } from './interpret';
+import { isContent, isOrder } from './addressees';
+import { colonIn } from './labels';
+import type { Read } from './interpret';
+import { isExplained, verbsOf } from './requests';
 
 /** A sentence cut around the clause that holds its request. */
 interface Parts extends Read {
@@ -19,17 +20,19 @@ interface Parts extends Read {
  */
 export function vetoOf(read: Read): 'negated' | 'steps' | 'doubt' | undefined {
   const parts = cutAround(read);
-  if (read.request === 'continue') return isOneStep({ ...parts, after: [] }) ? 'steps' : undefined;
+  if (read.request === 'remember' || read.request === 'redirect') return undefined;
+  if (read.request === 'status') return isAboutTheCode(read) ? 'negated' : undefined;
+  if (read.request === 'message') return isOneStep({ ...parts, after: [] }) ? 'steps' : undefined;
   if (read.request === 'recall') return isOneStep({ ...parts, before: [] }) ? 'steps' : undefined;
   if (isNegated(parts) || isAboutTheProgram(parts) || isNarrated(parts)) return 'negated';
   // "New endpoint: …" and "new: true" are not about tasks.
   const isOther = parts.clause.some(isContent) || has(parts.after, 'value');
-  if (read.request === 'new')
-    return isOther &&
-      !has(read.sentence.marks, 'newTask', 'task', 'otherAgent', 'notYet') &&
-      !has(parts.clause, 'in', 'for')
-      ? 'negated'
-      : undefined;
+  if (read.request === 'new') {
+    const isAsked =
+      has(read.sentence.marks, 'newTask', 'task', 'otherAgent') || has(parts.clause, 'in', 'for');
+    if (isOther && !isAsked) return 'negated';
+    return has(parts.before, 'then') && colonIn(read.sentence) > 0 ? 'steps' : undefined;
+  }
   if (hasProviso(parts) || isTakenBack(parts)) return 'doubt';
   if (isOneStep(parts)) return 'steps';
   return isUnexplained(parts) ? 'doubt' : undefined;
@@ -38,7 +41,7 @@ export function vetoOf(read: Read): 'negated' | 'steps' | 'doubt' | undefined {
 function cutAround(read: Read): Parts {
   const { marks, language } = read.sentence;
   const others = marks.filter((mark) => !read.addressee.words.includes(mark));
-  const verbs = (verbsOf[read.request] ?? []).map((tag) => others.find((mark) => is(mark, tag)));
+  const verbs = verbsOf[read.request].map((tag) => others.find((mark) => is(mark, tag)));
   const verb = verbs.find(Boolean) ?? others.find((mark) => !isGlue(mark) && !is(mark, 'agent', 'not'));
   const at = verb ? others.indexOf(verb) : 0;
   const from = others.slice(0, at).findLastIndex(endsClause) + 1;
@@ -51,6 +54,12 @@ function cutAround(read: Read): Parts {
     after: others.slice(to),
     governing,
   };
+}
+
+/** "Anything over 500ms should be red", "is anything else using that role". */
+function isAboutTheCode({ sentence }: Read): boolean {
+  const isStrange = (mark: Mark) => isContent(mark) && !is(mark, 'pending', 'everyone');
+  return clausesOf(sentence.marks).every((clause) => clause.filter(isStrange).length > 1);
 }
 
 /** "I do not want codex to review this", "codex incelesin demedim". A "no" can also just answer. */
@@ -95,6 +104,7 @@ export function isProviso(mark: Mark | undefined, { language }: Sentence): boole
 function hasProviso({ request, before, clause, after, sentence }: Parts): boolean {
   if (request !== 'diff' && (is(clause[0], 'why') || (is(clause[0], 'asks') && is(clause[1], 'you'))))
     return true;
+  if (has(sentence.marks, 'whenDone')) return true;
   if (is(clause[0], 'wondering') && sentence.text.includes('?')) return true;
   const previous = clausesOf(before)
     .at(-1)
@@ -121,7 +131,7 @@ function isOneStep(parts: Parts): boolean {
   const passesNoWords = request === 'done' || request === 'diff' || request === 'recall';
   const startsAfresh = request === 'retry' && has(sentence.marks, 'fresh', 'scratch');
   const clauses = [
-    ...(startsAfresh || request === 'stop' ? [] : clausesOf(before)),
+    ...(startsAfresh || request === 'stop' || request === 'rival' ? [] : clausesOf(before)),
     ...(passesNoWords ? clausesOf(after) : []),
   ];
   return clauses.some(
@@ -129,7 +139,7 @@ function isOneStep(parts: Parts): boolean {
       isOrder(clause, sentence) &&
       !has(clause, 'agent') &&
       !clause.every((mark) => isExplained(mark, parts)) &&
-      (request === 'continue' || has(clause, 'fix', 'order') || clause.some(isContent)),
+      (request === 'message' || has(clause, 'fix', 'order') || clause.some(isContent)),
   );
 }
 
@@ -146,19 +156,44 @@ function isUnexplained(parts: Parts): boolean {
       ) &&
         after.some(isStrange))
     );
-  if (request === 'stop') return clause.some(isStrange) && sentence.language.head === 'first';
+  // "The billing task again" may only be a return to it.
+  if (
+    request === 'retry' &&
+    parts.addressee.by !== 'focus' &&
+    !has(
+      sentence.marks,
+      'retry',
+      'try',
+      'rerun',
+      'run',
+      'scratch',
+      'fresh',
+      'over',
+      'work',
+      'create',
+      'agent',
+    )
+  )
+    return true;
+  // In "oom again from scratch", a task may be meant that was not recognised.
+  if (request === 'retry')
+    return (
+      parts.addressee.by === 'focus' &&
+      !has(clause, 'pointer') &&
+      clause
+        .filter((mark) => !isGlue(mark))
+        .slice(0, 1)
+        .some(isStrange)
+    );
+  const isRemark = is(clause[clause.findIndex((mark) => is(mark, 'stop')) + 1], 'statement', 'you');
+  if (request === 'stop' && !isRemark)
+    return (
+      sentence.language.head === 'first' &&
+      clause.some(
+        (mark) =>
+          !isExplained(mark, parts) &&
+          !is(mark, 'activity', 'not', 'mistake', 'statement', 'asks', 'pending', 'create'),
+      )
+    );
   return false;
-}
-
-const orderVerbs = tags('order create fix use run work rerun resume goTo close tell');
-
-/** Whether a clause tells someone to do something, as against how things are: "it shipped", "cihazı açtım". */
-export function isOrder(clause: Mark[], { language }: Sentence): boolean {
-  const words = clause.filter((mark) => !isGlue(mark) || is(mark, 'article', 'speaker', 'tell'));
-  const [verb, object] = language.head === 'first' ? words : words.toReversed();
-  if (!verb || is(verb, 'speaker') || has(clause, 'statement', 'finished', 'failed', 'verdict')) return false;
-  if (language.head === 'first')
-    return is(verb, ...orderVerbs) || (verb.tags.size === 0 && is(object, 'article', 'pointer'));
-  const states = language.inflections(verb.text).some(({ of, form }) => of.has('finished') || form === 'in');
-  return !states && object !== undefined && (verb.tags.size === 0 || is(verb, ...orderVerbs, 'changed'));
 }

@@ -1,3 +1,4 @@
+import type { RunOptions } from '../../model/run';
 import { tags, type Form, type Inflection, type Language, type Tag } from '../languages/language';
 import { languages } from '../languages/languages';
 import type { RoutingContext } from '../task-index';
@@ -8,6 +9,7 @@ export interface Entry {
   agent?: string;
   /** Of a number, a weekday (Monday is 1) or a month. */
   value?: number;
+  options?: RunOptions;
   /** It is another language's, and so says nothing of which one is being spoken. */
   isLoan?: boolean;
 }
@@ -27,6 +29,8 @@ const forgiving =
   tags(`resume goTo review inspect retry try stop close show give takeOver again instead status
   standup task newTask agent diff changes fresh same scratch yesterday weekday finished`);
 
+const mostRemembered = 20_000;
+
 /** One language's phrases, its loans from others and the agents' names, as a tree of words. */
 export class Lexicon {
   readonly #root: Node = { tags: new Set(), next: new Map() };
@@ -34,6 +38,8 @@ export class Lexicon {
   readonly #own = new Set<Entry>();
   /** By first letter, which a typo must keep. */
   readonly #forgiven = new Map<string, Set<string>>();
+  /** The words are read again at every keystroke, and for every way to cut a sentence. */
+  readonly #read = new Map<string, Inflection[]>();
 
   constructor(
     readonly language: Language,
@@ -55,7 +61,16 @@ export class Lexicon {
         const entry = next.get(stem);
         const tags = [...(entry?.tags ?? [])].filter((tag) => of === any || of.has(tag));
         return tags.length > 0
-          ? [{ agent: entry?.agent, value: entry?.value, isLoan: entry?.isLoan, tags, form }]
+          ? [
+              {
+                agent: entry?.agent,
+                value: entry?.value,
+                options: entry?.options,
+                isLoan: entry?.isLoan,
+                tags,
+                form,
+              },
+            ]
           : [];
       });
       if (fits[0]) found = { ...fits[0], tags: new Set(fits.flatMap((fit) => fit.tags)), length: at + 1 };
@@ -67,6 +82,13 @@ export class Lexicon {
 
   /** How a word can be read: first as it stands, then as a stem with an ending. Typos are mended. */
   readings(written: string): Inflection[] {
+    if (this.#read.size > mostRemembered) this.#read.clear();
+    const readings = this.#read.get(written) ?? this.#readAnew(written);
+    this.#read.set(written, readings);
+    return readings;
+  }
+
+  #readAnew(written: string): Inflection[] {
     const word = written.replaceAll("'", '');
     const inflected = this.language.inflections(written);
     const known = inflected.filter(({ stem }) => this.#words.has(stem));
@@ -83,11 +105,12 @@ export class Lexicon {
     return typed;
   }
 
-  #add({ words, tag, value }: Phrase): Entry {
+  #add({ words, tag, value, options }: Phrase): Entry {
     const entry = this.#entryFor(words);
     this.#own.add(entry);
     entry.tags.add(tag);
     entry.value ??= value;
+    entry.options ??= options;
     if (forgiving.has(tag)) for (const word of words) this.#forgive(word);
     return entry;
   }
@@ -98,11 +121,12 @@ export class Lexicon {
   }
 
   /** A phrase that the language has already keeps its own meaning. */
-  #borrow({ words, tag, value, isLoan }: Phrase): void {
+  #borrow({ words, tag, value, options, isLoan }: Phrase): void {
     const entry = this.#entryFor(words);
     if (this.#own.has(entry)) return;
     entry.tags.add(tag);
     entry.value ??= value;
+    entry.options ??= options;
     entry.isLoan = isLoan;
   }
 
@@ -139,19 +163,24 @@ interface Phrase {
   words: string[];
   tag: Tag;
   value?: number;
+  options?: RunOptions;
   isLoan?: boolean;
 }
 
 /** Every phrase of a language, with its choices written out. */
-function phrasesOf({ phrases, weekdays, months, numbers }: Language): Phrase[] {
-  const listed = Object.entries(phrases).flatMap(([tag, list]) =>
+function phrasesOf({ phrases, options, weekdays, months, numbers }: Language): Phrase[] {
+  const wordsIn = (list: string) =>
     list
       .split(',')
       .flatMap(expand)
-      .map((phrase) => ({ words: phrase.trim().split(/\s+/), tag: tag as Tag })),
-  );
+      .map((phrase) => phrase.trim().split(/\s+/));
   return [
-    ...listed,
+    ...Object.entries(phrases).flatMap(([tag, list]) =>
+      wordsIn(list).map((words) => ({ words, tag: tag as Tag })),
+    ),
+    ...options.flatMap(([chosen, list]) =>
+      wordsIn(list).map((words) => ({ words, tag: 'option' as const, options: chosen })),
+    ),
     ...numbered(weekdays, 'weekday'),
     ...numbered(months, 'month'),
     ...numbered(numbers, 'number'),
@@ -159,7 +188,7 @@ function phrasesOf({ phrases, weekdays, months, numbers }: Language): Phrase[] {
 }
 
 const lentWords =
-  tags(`filler remark task newTask diff changes summary status standup fresh same scratch again value
+  tags(`option filler remark task newTask diff changes summary status standup fresh same scratch again value
   today yesterday weekday weekUnit weekend last`);
 const lentVerbs = tags('resume review inspect takeOver retry rerun stop close');
 /** In words. Anything longer is no loan, but a sentence in the other language. */
@@ -217,6 +246,8 @@ const nicknames = {
   ],
   codex: ['codex', 'codex cli', 'openai codex', 'kodeks', 'kodex', 'codecs', 'code x', 'codeks'],
   gemini: ['gemini', 'gemini cli', 'cemini', 'jemini', 'gemini ai'],
+  qwen: ['qwen', 'qwen code', 'quen'],
+  copilot: ['copilot', 'co pilot', 'github copilot', 'copilot cli', 'kopilot'],
   opencode: ['opencode', 'open code', 'oc', 'open kod', 'opencod'],
 };
 

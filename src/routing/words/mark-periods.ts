@@ -1,4 +1,4 @@
-import { addDays } from '../calendar';
+import { addDays, weekdayOf } from '../calendar';
 import type { Tag } from '../languages/language';
 import { has, is, joined, type Mark, type Period } from './mark';
 
@@ -7,21 +7,31 @@ const units: Tag[] = ['dayUnit', 'weekUnit', 'monthUnit', 'weekend'];
 const qualifiers: Tag[] = ['month', 'number', 'partOfDay', 'this', 'last', 'past', 'ago', 'since', 'range'];
 
 /** Replaces each run of words that names some days with one `period` mark. Within a run, order is free. */
-export function markPeriods(marks: readonly Mark[], today: string): Mark[] {
+export function markPeriods(marks: readonly Mark[], today: () => string): Mark[] {
   const result: Mark[] = [];
   let next = 0;
   for (const [at, first] of marks.entries()) {
     if (at < next) continue;
     if (is(first, 'weekSummary') && !is(marks[at + 1], 'task', 'thing')) {
-      const period = { from: mondayOf(today), to: today };
+      const period = { from: mondayOf(today()), to: today() };
       result.push({ ...first, tags: new Set(['period', 'summary']), period });
       continue;
     }
     const run = runAt(marks, at);
-    const period = periodOf(run, today);
+    const period =
+      has(run, ...days, ...units, 'month') || run.some(({ text }) => isDate(text))
+        ? periodOf(run, today())
+        : undefined;
     const last = run.at(-1);
     next = at + (period ? run.length : 1);
-    result.push(period && last ? joined(first, last, { tags: new Set(['period']), period }) : first);
+    result.push(
+      period && last
+        ? joined(first, last, {
+            tags: new Set(is(first, 'whileAway') ? ['period', 'whileAway'] : ['period']),
+            period,
+          })
+        : first,
+    );
   }
   return result;
 }
@@ -102,7 +112,6 @@ function monthBefore(today: string, back: number): [first: string, last: string]
 }
 
 const valuesOf = (run: Mark[], tag: Tag) => run.flatMap((mark) => (is(mark, tag) ? (mark.value ?? []) : []));
-const weekdayOf = (day: string) => new Date(day).getUTCDay() || 7;
 const mondayOf = (day: string) => addDays(day, 1 - weekdayOf(day));
 const pad = (number = 0) => String(number).padStart(2, '0');
 const isDate = (text: string) =>

@@ -1,8 +1,8 @@
 import { dayOf } from '../calendar';
-import type { Language, Tag } from '../languages/language';
+import type { Language } from '../languages/language';
 import { languages } from '../languages/languages';
 import type { RoutingContext } from '../task-index';
-import { lexiconOf, type Lexicon } from './lexicon';
+import { lexiconOf, type Entry, type Lexicon } from './lexicon';
 import { is, isGlue, joined, type Mark } from './mark';
 import { markPeriods } from './mark-periods';
 import { fold } from './spelling';
@@ -17,7 +17,7 @@ export interface Sentence {
 /** The text as the language that accounts for most of it reads it. */
 export function markUp(text: string, context: Pick<RoutingContext, 'agents' | 'now' | 'timeZone'>): Sentence {
   const tokens = tokenise(text);
-  const today = dayOf(context.now, context.timeZone);
+  const today = () => dayOf(context.now, context.timeZone);
   return languages
     .map((language) => {
       const marks = tag(tokens, lexiconOf(language, context.agents));
@@ -48,9 +48,11 @@ function tag(tokens: Token[], lexicon: Lexicon): Mark[] {
   return marks;
 }
 
-function byShape({ kind, folded }: Token, language: Language): { tags: Set<Tag>; value?: number } {
+function byShape({ kind, folded }: Token, language: Language): Entry {
+  if (kind === 'model')
+    return { tags: new Set(['option']), options: { model: folded.replace(/^model[ =]/, '') } };
   if (kind !== 'word') return { tags: new Set([kind]) };
-  const [, hash, digits] = /^(#?)(\d{1,9})(?:\.|st|nd|rd|th|y?[aeiu]|'\p{L}+)?$/u.exec(folded) ?? [];
+  const [, hash, digits] = /^(#|t(?=\d)|)(\d{1,9})(?:\.|st|nd|rd|th|y?[aeiu]|'\p{L}+)?$/u.exec(folded) ?? [];
   if (digits) return { tags: new Set([hash ? 'taskNumber' : 'number']), value: Number(digits) };
   const byEnding = language.tagByEnding?.(folded);
   return { tags: new Set(byEnding ? [byEnding] : []) };
@@ -70,19 +72,21 @@ function likelihood(text: string, marks: Mark[], language: Language): number {
 
 interface Token {
   /** `literal`: quoted, or shaped like code or a path, and so never one of Devam's words. */
-  kind: 'word' | 'literal' | 'break';
+  kind: 'word' | 'literal' | 'break' | 'and' | 'model';
   folded: string;
   start: number;
   end: number;
 }
 
-/** A request to Devam is short and comes first, so a pasted log costs no more than a sentence. */
-const charactersRead = 300;
+/** A request to Devam is short, and comes first or last. So a pasted log costs no more than a paragraph. */
+const charactersRead = { first: 400, last: 200 };
 
 const tokenPattern = new RegExp(
   [
     /(?<quoted>`[^`]*`|"[^"]*"|“[^”]*”|(?<![\p{L}\p{N}])'[^']*'(?![\p{L}\p{N}]))/u,
     /(?<date>\d{4}-\d\d-\d\d)/u,
+    /(?<model>\b(?:(?:gpt|qwen)-?\d|(?:claude|gemini)-(?:\d|opus|sonnet|haiku)|o[34]\b|model[ =](?=\p{L})[\w./-]*\d)(?:[.:/-]?\w)*)/u,
+    /(?<and>(?<=\s)[+&](?=\s))/u,
     /(?<code>[./~]?[\p{L}\p{N}]+(?:(?:[._/\\=]+[\p{L}\p{N}]+)+(?:\(\))?|\(\))(?:['’]\p{L}+)?|(?:--|(?<!\S)[./])\p{L}[\w./-]*|[{}[\]<>=|$]+)/u,
     /(?<word>(?<!\S)\d+\.(?= \p{L})|#?[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]\p{L}+)?)/u,
     /(?<pause>(?:[,.;:!?\n…—()]|(?<=\s)[-–](?=\s))+)/u,
@@ -92,22 +96,25 @@ const tokenPattern = new RegExp(
   'gu',
 );
 
-/** The words and pauses at the start of a text. Emoji and other symbols are passed over. */
+/** The words and pauses of a text, with one literal for the middle of a long one. Emoji and other symbols are passed over. */
 function tokenise(text: string): Token[] {
-  const from = text.length - text.trimStart().length;
-  const tokens = Array.from(
-    text.slice(from, from + charactersRead).matchAll(tokenPattern),
-    (match): Token => {
-      const { word, date, pause } = match.groups ?? {};
-      const kind = (word ?? date) ? 'word' : pause ? 'break' : 'literal';
-      const start = from + match.index;
-      return { kind, folded: fold(match[0]), start, end: start + match[0].length };
-    },
-  );
-  const unread = from + charactersRead;
-  if (text.trimEnd().length > unread)
-    tokens.push({ kind: 'literal', folded: '', start: unread, end: text.length });
-  return tokens;
+  const [start, end] = [text.length - text.trimStart().length, text.trimEnd().length];
+  const gap = { start: start + charactersRead.first, end: end - charactersRead.last };
+  if (gap.start >= gap.end) return tokensIn(text, start, end);
+  return [
+    ...tokensIn(text, start, gap.start),
+    { kind: 'literal', folded: '', ...gap },
+    ...tokensIn(text, gap.end, end),
+  ];
+}
+
+function tokensIn(text: string, from: number, to: number): Token[] {
+  return Array.from(text.slice(from, to).matchAll(tokenPattern), (match): Token => {
+    const { word, date, pause, and, model } = match.groups ?? {};
+    const kind = (word ?? date) ? 'word' : pause ? 'break' : and ? 'and' : model ? 'model' : 'literal';
+    const start = from + match.index;
+    return { kind, folded: fold(match[0]), start, end: start + match[0].length };
+  });
 }
 
 /** Settles what a mark means from the one beside it, so that word order matters no further. */

@@ -29,12 +29,27 @@ export function has(marks: readonly Mark[], ...tags: readonly Tag[]): boolean {
 export function isGlue(mark: Mark | undefined): boolean {
   return (
     !is(mark, 'use') &&
-    is(mark, 'filler', 'remark', 'article', 'to', 'with', 'from', 'in', 'for', 'and', 'break', 'have', 'tell')
+    is(
+      mark,
+      'whenDone',
+      'filler',
+      'remark',
+      'article',
+      'to',
+      'with',
+      'from',
+      'in',
+      'for',
+      'and',
+      'break',
+      'have',
+      'tell',
+    )
   );
 }
 
 export function endsClause(mark: Mark | undefined): boolean {
-  return is(mark, 'break', 'and', 'because', 'remark');
+  return is(mark, 'break', 'and', 'because', 'remark', 'whenDone');
 }
 
 /** The clauses that say something. */

@@ -26,6 +26,15 @@ export function isTypoOf(typed: string, word: string): boolean {
   return (word.length >= 5 && restIs(0, 1)) || (word.length >= 7 && restIs(1, 0));
 }
 
+/** Whether adding, dropping or changing at most so many letters makes one word of the other. */
+export function isWithin(edits: number, a: string, b: string): boolean {
+  if (Math.abs(a.length - b.length) > edits) return false;
+  let at = 0;
+  while (at < a.length && a[at] === b[at]) at++;
+  const skipping = (inA: number, inB: number) => isWithin(edits - 1, a.slice(at + inA), b.slice(at + inB));
+  return at === a.length || (edits > 0 && (skipping(1, 1) || skipping(1, 0) || skipping(0, 1)));
+}
+
 /** "Gemeni" and, in a longer word, the next key: "contimue". "Charges" is not "changes". */
 function areConfused(typed: string, meant: string, length: number): boolean {
   const pairs = length >= 7 ? 'aeiaoeua qwertyuiop asdfghjkl zxcvbnm' : 'aei';

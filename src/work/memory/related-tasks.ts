@@ -8,8 +8,9 @@ import type { TaskContext } from '../core/projects';
 import { fileList, paragraphs } from '../core/prose';
 import { currentRun } from '../core/run-state';
 import type { Work } from '../core/work';
+import { labelForAgents } from './brief';
 import { memoryOf } from './lines';
-import { taskIndexOf } from './task-index-cache';
+import { taskIndexOf } from './finder-index';
 
 const mostRelated = 3;
 /** A file that more tasks changed than this, such as a manifest, relates none of them. */
@@ -20,7 +21,7 @@ const indexMs = 2000;
 /** Earlier tasks of the same project that changed a file which `prompt` names, or were plainly about the same thing. */
 export async function relatedTasks(work: Work, context: TaskContext, prompt: string): Promise<TaskContext[]> {
   const { project } = context;
-  const tasks = await withTimeout(indexMs, taskIndexOf(work).current());
+  const tasks = await withTimeout(indexMs, taskIndexOf([project]));
   if (!tasks) return [];
   const routing = { tasks, projectId: project.id, now: work.options.now(), timeZone: 'UTC', agents: [] };
   const numbers = new Set([...changersOf(prompt, context, tasks), ...tasksOnSameSubject(prompt, routing)]);
@@ -49,13 +50,13 @@ function lineOf(context: TaskContext): string {
   // An answer from before a revert may claim work that is gone.
   const revert = project.store.first(
     'revert',
-    { taskId: task.id, appliedTo: null, undoneAt: null },
+    { taskId: task.id, appliedTo: null, base: null, undoneAt: null },
     { order: '-inserted' },
   );
   const isReverted = revert !== undefined && revert.createdAt >= (last?.startedAt ?? 0);
   const said = oneLine(scrub(last?.failure?.message ?? last?.answer ?? ''), 300);
   return [
-    `- #${task.number} ${scrub(task.title)} (${task.status}).`,
+    `- ${labelForAgents(context)} (${task.status}).`,
     files.length > 0 && `It changed ${fileList(files, 5)}.`,
     isReverted
       ? 'I reverted work of it.'
@@ -74,9 +75,9 @@ function changersOf(prompt: string, { project }: TaskContext, tasks: TaskIndex):
     .filter((word) => /\w\.\p{L}\w*$/u.test(word));
   return names.slice(0, 10).flatMap((name) => {
     // The index has each changed file under its name written as one word, which spares reading every task's files.
-    const number = [...(tasks.terms.get(piecesOf(path.posix.basename(name)).join(''))?.keys() ?? [])].slice(
-      -50,
-    );
+    const number = [...tasks.holders(piecesOf(path.posix.basename(name)).join('')).keys()]
+      .sort((a, b) => a - b)
+      .slice(-50);
     const changers = store
       .pick('task', ['id', 'number'], { number }, { order: '-number' })
       .filter(({ id }) =>

@@ -1,29 +1,39 @@
 import type { Intent, Step } from '../../contract/intent';
-import { accessOf, timeZoneOf } from '../../contract/operations/callers';
+import type { OperationName } from '../../contract/devam';
+import { operations } from '../../contract/operations/all';
+import { accessOf, timeZoneOf, type Caller } from '../../contract/operations/callers';
 import type { Result } from '../../contract/result';
 import { counted, joined, msg, type WithPhrases } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Upload } from '../../model/message';
 import { labelOf } from '../../model/task';
+import { put } from '../../store/change';
+import { stopWorking, workThrough } from '../backlog/edit-backlog';
+import { checkNow } from '../checks/run-check';
+import { namedAgent } from '../core/agents';
 import { checkMessage } from '../core/check-text';
 import type { Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
-import { followRedirects } from '../core/task-state';
+import { runsOf } from '../core/run-state';
+import { followRedirects, freshTask } from '../core/task-state';
 import type { Work } from '../core/work';
+import { readIssue } from '../forge/issues';
+import { openPullRequest } from '../forge/open-pull-request';
 import { revert } from '../review/revert';
 import { previousReviewer, reviewAgain } from '../review/review-again';
 import { sendFindings } from '../review/send-findings';
 import { sendTo } from '../runs/continue-run';
 import { followRun } from '../runs/follow-run';
 import { heldWarning, holdWords } from '../runs/messages';
+import { configure } from '../runs/run-options';
 import { interrupt } from '../runs/stop-runs';
 import { remember } from '../tasks/edit-memory';
-import { createTask, setStatus } from '../tasks/open-and-close';
+import { createTask } from '../tasks/create-task';
+import { setStatus } from '../tasks/open-and-close';
 import { homeForNewTask, type Utterance } from './decide';
 import { openFindingCount } from './describe-intent';
-import { recall } from './recall';
+import { answerOf, recall, statusNow } from './recall';
 import { redirect, undo } from './take-back';
-import { statusNow } from './status';
 
 /** What is the same for every step of one request. */
 export interface Request extends Omit<Utterance, 'text' | 'attachments'> {
@@ -46,18 +56,7 @@ export async function act(
 ): Promise<Outcome> {
   const { id, why, attachments, now, interrupted } = request;
   const { caller } = connection;
-  // Words must not open a way to what the operation itself denies a caller.
-  const isRemembering = step.action === 'remember' || (step.action === 'undo' && step.of === 'remember');
-  if (isRemembering && accessOf(caller) === 'run')
-    throw new DevamError(
-      'refused',
-      msg`That cannot be done from inside a run. Do it from a terminal of your own.`,
-    );
-  if (step.action === 'revert' && accessOf(caller) === 'remote')
-    throw new DevamError(
-      'refused',
-      msg`That can only be done at the desk, in the editor or on the command line.`,
-    );
+  requireAllowed(step, caller);
   if (
     attachments?.length &&
     !['continue', 'new', 'review', 'handoff', 'retry', 'rival'].includes(step.action)
@@ -66,7 +65,8 @@ export async function act(
       'bad-input',
       msg`Attachments go only with a message for an agent, so nothing was done.`,
     );
-  if ('instruction' in step && step.instruction !== undefined) checkMessage(step.instruction);
+  if ('instruction' in step && step.instruction !== undefined && !('issue' in step && step.issue))
+    checkMessage(step.instruction);
 
   if (step.action === 'remember') {
     const { action, instruction: text, task, project } = step;
@@ -76,16 +76,21 @@ export async function act(
     };
   }
   if (step.action === 'new') {
-    const { action, instruction: prompt, agent, worktree = false, start = true, options } = step;
-    const { checkout: directory } = await homeForNewTask(work, request, step.project);
-    return {
-      action,
-      ...(await createTask(
-        work,
-        { id, directory, prompt, agent, worktree, start, options, attachments },
-        connection,
-      )),
-    };
+    const { action, instruction, issue, cron: every, worktree = false, start = true, project, ...how } = step;
+    const { checkout: directory } = await homeForNewTask(work, request, project);
+    const goal = issue
+      ? await readIssue(work, { directory, issue, text: instruction || undefined }, connection)
+      : { prompt: instruction };
+    const input = { id, directory, worktree, start, every, attachments, ...how, ...goal };
+    return { action, ...(await createTask(work, input as Parameters<typeof createTask>[1], connection)) };
+  }
+  if (step.action === 'backlog') {
+    const project = (await homeForNewTask(work, request, step.project)).entry.id;
+    const operation = step.work ? workThrough : stopWorking;
+    const { tasks, summary } = await operation(work, { project, untilGreen: step.untilGreen }, connection);
+    const listed = await Promise.all(tasks.map((task) => work.projects.task(task)));
+    const items = listed.map(({ task }) => ({ task: task.number, text: labelOf(task) }));
+    return { action: 'backlog', recall: answerOf(summary, [{ heading: '', items }]), summary };
   }
   if (step.action === 'recall' || step.action === 'status') {
     const answer =
@@ -102,6 +107,7 @@ export async function act(
   switch (action) {
     case 'continue': {
       const { run, takeBack, instruction: text = '' } = step;
+      await chooseForFirstRun(work, context, step, connection);
       const options = { run, takeBack, words: { id, text, route: why }, attachments, now, interrupted };
       return { action, ...(await sendTo(work, context, options, connection)) };
     }
@@ -133,6 +139,17 @@ export async function act(
       const { warnings } = await setStatus(work, { task, status: 'done' }, connection);
       return { action, task, summary: joined([msg`Marked ${label} done.`, ...warnings]) };
     }
+    case 'check': {
+      const { passed, output } = await checkNow(work, { task }, connection);
+      const summary = passed
+        ? msg`The check of ${label} passes.`
+        : joined([msg`The check of ${label} fails.`, output], '\n\n');
+      return { action, task, summary, warnings: [] };
+    }
+    case 'pr': {
+      const { summary, warnings } = await openPullRequest(work, { id, task }, connection);
+      return { action, task, summary, warnings };
+    }
     case 'diff':
       return { action, task, summary: msg`The changes of ${label}.` };
     case 'findings': {
@@ -151,6 +168,49 @@ export async function act(
       return { action, task, summary, warnings: [] };
     }
   }
+}
+
+/** The operation behind each step that not every caller of `words.say` may call. */
+function guardOf(step: Step): OperationName | undefined {
+  if (step.action === 'remember' || (step.action === 'undo' && step.of === 'remember'))
+    return 'memory.remember';
+  if (step.action === 'new') return step.issue ? 'issue.read' : undefined;
+  const guards: Partial<Record<Step['action'], OperationName>> = {
+    revert: 'revert',
+    backlog: 'backlog.work',
+    check: 'check.run',
+    pr: 'pr.open',
+  };
+  return guards[step.action];
+}
+
+/** Words must not open a way to what the operation itself denies a caller. */
+export function requireAllowed(step: Step, caller: Caller): void {
+  const [guard, access] = [guardOf(step), accessOf(caller)];
+  if (!guard || access === 'desk' || operations[guard].access.includes(access)) return;
+  throw new DevamError(
+    'refused',
+    access === 'run'
+      ? msg`That cannot be done from inside a run. Do it from a terminal of your own.`
+      : msg`That can only be done at the desk, in the editor or on the command line.`,
+  );
+}
+
+/** "Start #5 with codex, plan first". */
+async function chooseForFirstRun(
+  work: Work,
+  context: TaskContext,
+  { agent, options }: Extract<Step, { action: 'continue' }>,
+  connection: Connection,
+): Promise<void> {
+  if (runsOf(context).length > 0) return;
+  const task = freshTask(context);
+  const named = agent && namedAgent(context.project.entry(), agent).id;
+  // Another agent has other models.
+  if (named && named !== task.agent)
+    context.project.commit(task, [put('task', { ...task, agent: named, options: undefined })]);
+  if (options) await configure(work, { task: task.number, options }, connection);
+  context.task = freshTask(context);
 }
 
 /** Interrupts, and holds the remark that came with "stop", which must not set the agent going again. */
@@ -175,7 +235,7 @@ export function undoOf(outcome: Outcome, id: string, focus: number | undefined):
   if (
     action === 'ask' ||
     'recall' in outcome ||
-    ['diff', 'findings', 'undo', 'revert', 'step'].includes(action)
+    ['diff', 'findings', 'undo', 'revert', 'step', 'check', 'pr'].includes(action)
   )
     return undefined;
   const task = outcome.task ?? focus;

@@ -19,7 +19,7 @@ import type { TaskContext } from '../core/projects';
 import { currentRun, replacementOf, runsOf } from '../core/run-state';
 import { followRedirects } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
-import { indexOfOne, taskIndexOf } from '../memory/task-index-cache';
+import { indexOfOne, taskIndexOf } from '../memory/finder-index';
 import { summariseTask } from '../tasks/task-summary';
 
 /** Some words, and where they were said. The contract says what `task` and `focus` mean. */
@@ -44,15 +44,19 @@ export async function decide(work: Work, utterance: Utterance, caller: Caller): 
   // A command, an attachment or "send now" is for an agent, whatever the words seem to ask.
   if (looksLikeCommand(text) || utterance.attachments?.length || utterance.now)
     return asMessage(text, context.focus ?? task);
-  if (task === undefined) return route(text, context);
-
-  // The router sees no other task, so no words can lead to one.
-  const decision = route(text, { ...context, tasks: indexOfOne(await work.projects.task(task)) });
-  return decision.action === 'ask' &&
+  // Where the words are bound to a task, the router sees no other, so none can lead to one.
+  const tasks = task === undefined ? context.tasks : indexOfOne(await work.projects.task(task));
+  const decision = route(text, { ...context, tasks });
+  const isAstray =
+    task !== undefined &&
+    decision.action === 'ask' &&
     decision.because !== 'unsure' &&
-    decision.intended?.action === 'continue'
-    ? asMessage(text, task)
-    : decision;
+    decision.intended?.action === 'continue';
+  if (isAstray) return asMessage(text, task);
+  // In a project with no check of its own, "run the checks" is for the agent.
+  const checked =
+    decision.action === 'check' && !decision.next ? await work.projects.task(decision.task) : undefined;
+  return checked && !checked.project.entry().settings.check ? asMessage(text, checked.task.number) : decision;
 }
 
 function asMessage(instruction: string, task: number | undefined): Decision {
@@ -92,7 +96,7 @@ async function contextOf(
     await yieldToEventLoop();
   }
   return {
-    tasks: await taskIndexOf(work).current(),
+    tasks: await taskIndexOf(await work.projects.all()),
     projects: work.projects.catalog.projects(),
     focus: focus !== undefined && (await work.projects.findTask(focus)) ? focus : undefined,
     projectId: directory === undefined ? undefined : projectAround(work, directory)?.id,
@@ -118,7 +122,8 @@ export function intentFor(
 
   switch (routed.action) {
     case 'continue': {
-      const { instruction, agent, reviewer } = routed;
+      const { instruction, agent, reviewer, options } = routed;
+      if (runs.length === 0) return { action: 'continue', task, instruction, agent, options };
       if (reviewer) return { action: 'continue', task, run: lastBy(agent, 'review')?.number, instruction };
       const hasFindings =
         context.project.store.count('finding', { taskId: context.task.id, state: 'open' }) > 0;

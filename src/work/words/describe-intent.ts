@@ -3,6 +3,7 @@ import { counted, joined, msg, type Text } from '../../i18n/phrase';
 import { textOf } from '../../model/errors';
 import { labelOf } from '../../model/task';
 import { oneLine } from '../../model/text';
+import { newTask } from '../../routing/decision';
 import { recordedAgent } from '../core/agents';
 import type { TaskContext } from '../core/projects';
 import { agentNameOf, currentRun, readRun, replacementOf, runsOf } from '../core/run-state';
@@ -12,21 +13,31 @@ import { findingsToFix } from '../review/send-findings';
 import { followingAgent } from '../runs/start-run';
 import { homeForNewTask, type Utterance } from './decide';
 
+/** Where some words were said, and by whose clocks. */
+export type Place = Omit<Utterance, 'text'> & { timeZone?: string };
+
 type Row = [label: Text, detail: Text];
 type IntentTo<Action> = Extract<Step, { action: Action }>;
 
 /** What acting on `intent` would do, in words for a row of a picker. */
-export async function describeIntent(
-  work: Work,
-  intent: Step,
-  utterance: Omit<Utterance, 'text'>,
-): Promise<Row> {
+export async function describeIntent(work: Work, intent: Step, utterance: Place): Promise<Row> {
   if (intent.action === 'new') return describeNew(work, intent, utterance);
   if (intent.action === 'recall')
     return [await recallLabel(work, intent), msg`from the record, no agent starts`];
   if (intent.action === 'status')
     return [msg`Show what needs you and what is working`, msg`from the record, no agent starts`];
   if (intent.action === 'remember') return [await rememberLabel(work, intent), msg`kept, no turn starts`];
+  if (intent.action === 'backlog') {
+    const name = (await homeForNewTask(work, utterance, intent.project).catch(() => undefined))?.entry.name;
+    if (!name) return [msg`Work through the backlog`, msg`needs a project`];
+    return intent.work
+      ? [
+          msg`Work through the backlog of ${name}`,
+          joined([msg`each task in a worktree`, intent.untilGreen && msg`until green`], ', '),
+        ]
+      : [msg`Stop working through the backlog of ${name}`, msg`what has started goes on`];
+  }
+  if (intent.task === newTask) return [onNewTask[intent.action] ?? msg`Go on with it`, ''];
 
   const context = await work.projects.task(intent.task);
   const task = labelOf(context.task);
@@ -50,6 +61,10 @@ export async function describeIntent(
       return [msg`Show the changes of ${task}`, msg`the diff`];
     case 'done':
       return [msg`Mark ${task} done`, msg`ends its sessions`];
+    case 'check':
+      return [msg`Run the check of ${task}`, context.project.entry().settings.check ?? ''];
+    case 'pr':
+      return [msg`Open a pull request for ${task}`, msg`commits and pushes its changes`];
     case 'findings': {
       if (intent.instruction === undefined)
         return [msg`Choose findings to send · ${task}`, counted(openFindingCount(context), 'open finding')];
@@ -60,6 +75,12 @@ export async function describeIntent(
       return describeFollow(work, context, intent);
   }
 }
+
+const onNewTask: Partial<Record<Step['action'], Text>> = {
+  review: msg`Have it reviewed`,
+  handoff: msg`Hand it off`,
+  done: msg`Mark it done`,
+};
 
 export async function describeSteps(work: Work, steps: Step[]): Promise<Text> {
   const rows = await Promise.all(steps.map((step) => describeIntent(work, step, {})));
@@ -73,13 +94,11 @@ export function openFindingCount({ project, task }: TaskContext): number {
   return project.store.count('finding', { taskId: task.id, state: 'open' });
 }
 
-async function describeNew(
-  work: Work,
-  intent: IntentTo<'new'>,
-  utterance: Omit<Utterance, 'text'>,
-): Promise<Row> {
+async function describeNew(work: Work, intent: IntentTo<'new'>, utterance: Place): Promise<Row> {
   const place = await homeForNewTask(work, utterance, intent.project).catch(() => undefined);
-  const goal = oneLine(intent.instruction, 60);
+  const { issue, after, at, cron } = intent;
+  const goal = issue ? msg`issue ${issue}` : oneLine(intent.instruction, 60);
+  const time = at && new Date(at).toLocaleString('sv', { timeZone: utterance.timeZone }).slice(0, -3);
   const agent = place && intent.agent && recordedAgent(place.entry, intent.agent).name;
   return [
     agent ? msg`New task "${goal}" with ${agent}` : msg`New task "${goal}"`,
@@ -87,6 +106,10 @@ async function describeNew(
       [
         place ? msg`in ${place.entry.name}` : msg`needs a project`,
         intent.worktree && msg`in a fresh worktree`,
+        intent.untilGreen && msg`until green`,
+        after !== undefined && msg`when #${after} is done`,
+        !!time && msg`starts at ${time}`,
+        cron && msg`repeats at "${cron}"`,
         intent.start === false && msg`only written down`,
       ],
       ', ',
@@ -112,11 +135,19 @@ async function rememberLabel(
   return msg`Remember "${line}" for every task of ${(await work.projects.open(project)).entry().name}`;
 }
 
-function describeContinue(context: TaskContext, { run: number, instruction }: IntentTo<'continue'>): Row {
+function describeContinue(
+  context: TaskContext,
+  { run: number, instruction, agent }: IntentTo<'continue'>,
+): Row {
   const { project } = context;
   const task = labelOf(context.task);
   const run = runsOf(context).find((each) => each.number === number) ?? currentRun(context);
-  if (!run) return [msg`Start ${task}`, msg`its first run, in ${project.entry().name}`];
+  const starter = agent && recordedAgent(project.entry(), agent).name;
+  if (!run)
+    return [
+      starter ? msg`Start ${task} with ${starter}` : msg`Start ${task}`,
+      msg`its first run, in ${project.entry().name}`,
+    ];
 
   const { name, takesMessages, resumes } = recordedAgent(project.entry(), run.agent);
   if (instruction && takesMessages === 'notes') return [msg`Add a note to ${task}`, msg`kept, never typed`];

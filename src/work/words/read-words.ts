@@ -1,15 +1,15 @@
-import type { Intent, Readings, Step } from '../../contract/intent';
+import { Step, type Intent, type Readings } from '../../contract/intent';
 import { describeOptions } from '../../contract/labels';
-import type { Caller } from '../../contract/operations/callers';
+import { timeZoneOf, type Caller } from '../../contract/operations/callers';
 import { joined, msg, type Text, type WithPhrases } from '../../i18n/phrase';
 import { cut } from '../../model/text';
-import type { Decision, Interpretation } from '../../routing/decision';
+import { newTask, type Decision, type Interpretation } from '../../routing/decision';
 import { isRemote } from '../core/connections';
 import { projectAround } from '../core/find-project';
 import type { Operation, Work } from '../core/work';
 import { decide, focusOf, homeForNewTask, intentFor, type Utterance } from './decide';
 import { lastWordsTo } from './take-back';
-import { describeIntent, describeSteps } from './describe-intent';
+import { describeIntent, describeSteps, type Place } from './describe-intent';
 
 /** More than this is no longer a choice that can be taken in at a glance. */
 const mostCandidates = 5;
@@ -43,7 +43,9 @@ export async function readingsOf(
   // Where the router is unsure, the harmless reading is under the cursor.
   const isUnsure = decision.action === 'ask' && decision.because === 'unsure';
   const intents = isUnsure ? [...plain.slice(0, 1), ...read, ...plain.slice(1)] : [...read, ...plain];
-  const choices = await Promise.all(intents.map((intent) => choiceOf(work, intent, utterance)));
+  const choices = await Promise.all(
+    intents.map((intent) => choiceOf(work, intent, { ...utterance, timeZone: timeZoneOf(caller) })),
+  );
   const labels = choices.map(({ label }) => String(label));
   return {
     choices: choices.filter(({ label }, at) => labels.indexOf(String(label)) === at),
@@ -55,7 +57,7 @@ export async function readingsOf(
 
 type DescribedChoice = Awaited<ReturnType<typeof choiceOf>>;
 
-async function choiceOf(work: Work, intent: Intent, utterance: Utterance) {
+async function choiceOf(work: Work, intent: Intent, utterance: Place) {
   const { directory } = utterance;
   const { next = [] } = intent;
   const [label, detail] = await describeIntent(work, intent, utterance);
@@ -144,21 +146,20 @@ async function stepFor(
       message && { action: 'redirect', task: routed.task, from: from.task.number, message: message.id }
     );
   }
+  if (routed.task === newTask) return Step.parse(routed);
   if (routed.task !== undefined) return intentFor(await work.projects.task(routed.task), routed, language);
   switch (routed.action) {
-    case 'new': {
-      const { action, instruction, agent, project, directory, start, options } = routed;
-      return { action, instruction, agent, project, worktree: directory && true, start, options };
-    }
+    case 'new':
+      return Step.parse({ ...routed, worktree: routed.directory && true });
     case 'remember': {
       const where = utterance.task === undefined ? utterance : { task: utterance.task };
       const home = await homeForNewTask(work, where).catch(() => undefined);
       return home && { action: 'remember', project: home.entry.id, instruction: routed.instruction };
     }
     case 'recall':
-      return { action: 'recall', from: routed.from, to: routed.to, language };
     case 'status':
-      return { action: 'status' };
+    case 'backlog':
+      return Step.parse({ ...routed, language });
     case 'ask':
       return undefined;
   }

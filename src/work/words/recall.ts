@@ -1,192 +1,85 @@
-import type { Intent } from '../../contract/intent';
-import { labels } from '../../contract/labels';
+import type { Step } from '../../contract/intent';
 import type { Recall } from '../../contract/result';
-import type { Need, RunSummary } from '../../contract/summaries';
 import {
-  counted,
   joined,
   msg,
+  Phrase,
+  translate,
+  translateAll,
   translator,
-  type Phrase,
-  type Translator,
+  type Text,
   type WithPhrases,
 } from '../../i18n/phrase';
-import { groupBy } from '../../model/group-by';
+import { isBusy } from '../../model/session';
 import { labelOf } from '../../model/task';
-import { cut, oneLine, visible } from '../../model/text';
-import { addDays, dayOf, spanOf } from '../../routing/calendar';
-import { taskChanges } from '../changes/task-changes';
-import type { OpenProject, TaskContext } from '../core/projects';
+import { addDays, dayOf, instantOf, spanOf } from '../../routing/calendar';
+import type { Connection } from '../core/connections';
 import type { Work } from '../core/work';
+import { overview } from '../tasks/overview';
 import { summariseTask } from '../tasks/task-summary';
+import { digest, factsOf } from './digest';
+import { recallTask } from './recall-task';
 
-/** A recall is in the language of the question, which may not be the caller's. */
-interface Locale {
-  t: Translator;
-  /** For dates. */
-  tag: string;
-  timeZone: string;
-}
+/** When "overnight" begins, in minutes of the day before. */
+const evening = 17 * 60;
 
 /** Answers "what happened?" from the record alone. With no task and no period it is a stand-up: yesterday and today. */
 export async function recall(
   work: Work,
-  asked: Extract<Intent, { action: 'recall' }>,
+  asked: Extract<Step, { action: 'recall' }>,
   timeZone: string,
 ): Promise<Recall> {
-  const locale = {
-    t: translator(asked.language),
-    tag: asked.language === 'en' ? 'en-GB' : asked.language,
-    timeZone,
-  };
+  const { language } = asked;
+  const locale = { t: translator(language), tag: language === 'en' ? 'en-GB' : language, timeZone };
+  if (asked.task !== undefined) {
+    const context = await work.projects.task(asked.task);
+    const facts = factsOf(context, summariseTask(context), { from: 0, before: Number.MAX_SAFE_INTEGER });
+    const { heading, sections } = await recallTask(context, locale, facts);
+    return translateAll<Recall>(answerOf(heading, sections), language);
+  }
+
   const today = dayOf(work.options.now(), timeZone);
-  const { heading, sections } =
-    asked.task === undefined
-      ? await recallPeriod(work, { from: asked.from ?? addDays(today, -1), to: asked.to ?? today }, locale)
-      : await recallTask(await work.projects.task(asked.task), locale);
-
-  const filled = sections.filter(({ items }) => items.length > 0);
-  const lists = filled.map(({ heading, items }) =>
-    [heading, ...items.map(({ text }) => `- ${text.replaceAll('\n', '\n  ')}`)].filter(Boolean).join('\n'),
-  );
-  return { heading, sections: filled, text: [heading, ...lists].join('\n\n') };
-}
-
-type Span = ReturnType<typeof spanOf>;
-
-/** A digest lists the latest tasks up to this many, and counts the rest. */
-const mostTasks = 100;
-
-/** A digest of every project's work on these days, grouped by each task's present state. */
-async function recallPeriod(
-  work: Work,
-  days: { from: string; to: string },
-  locale: Locale,
-): Promise<Omit<Recall, 'text'>> {
-  const { t } = locale;
-  const span = spanOf(days.from, days.to, locale.timeZone);
-  const worked = (await work.projects.all()).flatMap((project) => workedOn(project, span));
-  const latest = worked.sort((a, b) => a.task.touchedAt - b.task.touchedAt).slice(-mostTasks);
-  const parts = groupBy(
-    latest.map((context) => digestItem(context, span, locale)),
-    ({ part }) => part,
-  );
-  const rest =
-    worked.length === 0
-      ? t`No work was recorded.`
-      : worked.length > latest.length && `+${worked.length - latest.length}`;
-
-  const headings = { done: t`Done`, inProgress: t`In progress`, blocked: t`Blocked` };
+  const { from = addDays(today, -1), overnight } = asked;
+  const to = overnight ? today : (asked.to ?? today);
+  const span = {
+    ...spanOf(from, to, timeZone),
+    ...(overnight && { from: instantOf(from, timeZone, evening) }),
+  };
   const format = new Intl.DateTimeFormat(locale.tag, { timeZone: 'UTC', dateStyle: 'full' });
-  return {
-    heading: format.formatRange(Date.parse(days.from), Date.parse(days.to)),
-    sections: [
-      ...(['done', 'inProgress', 'blocked'] as const).map((part) => ({
-        heading: headings[part],
-        items: (parts.get(part) ?? []).map(({ item }) => item),
-      })),
-      { heading: '', items: rest ? [{ text: rest }] : [] },
-    ],
+  const heading = format.formatRange(Date.parse(from), Date.parse(to));
+  return translateAll<Recall>(answerOf(heading, await digest(work, span)), language);
+}
+
+/** What needs the person and what is at work just now, in every project. */
+export async function statusNow(work: Work, connection: Connection): Promise<WithPhrases<Recall>> {
+  const { needsYou, live } = await overview(work, {}, connection);
+  const itemOf = ({ number, title, project }: (typeof live)[number], detail: Text) => {
+    return {
+      task: number,
+      text: joined([labelOf({ number, title: String(title) }), project.name, detail], ' · '),
+    };
   };
+  const working = live.flatMap((task) => {
+    const agents = task.runs
+      .filter(({ standing }) => isBusy(standing) || standing === 'running')
+      .map(({ agentName }) => agentName);
+    return agents.length > 0 ? itemOf(task, joined(agents, ', ')) : [];
+  });
+  const sections = [
+    { heading: msg`Needs you`, items: needsYou.map((task) => itemOf(task, task.need?.text ?? '')) },
+    { heading: msg`Working`, items: working },
+  ].filter(({ items }) => items.length > 0);
+  const heading = sections.length > 0 ? msg`Right now` : msg`Nothing needs you, and no agent is working.`;
+  return answerOf(heading, sections);
 }
 
-function workedOn(project: OpenProject, span: Span): TaskContext[] {
-  const { store } = project;
-  const ids = [
-    ...store.pick('turn', ['taskId'], { startedAt: span }),
-    ...store.pick('turn', ['taskId'], { endedAt: span }),
-    ...store.pick('run', ['taskId'], { createdAt: span }),
-  ].map(({ taskId }) => taskId);
-  const closed = store.pick('task', ['id'], { status: 'done', closedAt: span }).map(({ id }) => id);
-  return store.find('task', { id: [...new Set([...ids, ...closed])] }).map((task) => ({ project, task }));
-}
-
-function digestItem(context: TaskContext, span: Span, { t }: Locale) {
-  const { task, project } = context;
-  const { runs, need, currentRun, changes } = summariseTask(context);
-  const failed = runs.find(({ number }) => number === currentRun)?.standing === 'failed';
-  const blocker = need && need.kind !== 'unread' && need.kind !== 'findings' ? need : undefined;
-  const agents = [...new Set(runs.map(({ agentName }) => t(agentName)))];
-  const news = blocker ? t`Waits for ${describeNeed(blocker)}` : lastAnswer(context, span.before);
-  const text = `${labelOf(task)} (${[project.entry().name, ...agents].join(', ')})${news ? `: ${oneLine(news, 200)}` : ''}`;
-  return {
-    part: task.status !== 'open' ? 'done' : blocker || failed ? 'blocked' : 'inProgress',
-    item: { text, task: task.number, hasChanges: changes !== undefined },
-  };
-}
-
-const mostFiles = 20;
-
-async function recallTask(context: TaskContext, locale: Locale): Promise<Omit<Recall, 'text'>> {
-  const { project, task } = context;
-  const { t } = locale;
-  const { runs, need } = summariseTask(context);
-  const files = await taskChanges(context);
-  // An imported task has no diff, but its record names the files that it touched.
-  const touched = project.store.pick('file', ['path', 'before', 'after'], { taskId: task.id });
-  const named = [
-    ...files.map(({ path, added, removed }) => `${oneLine(path, 200)} +${added} −${removed}`),
-    ...new Set(touched.flatMap(({ path, before, after }) => (before || after ? [] : [oneLine(path, 200)]))),
-  ];
-  const section = (heading: string, texts: (string | false | undefined)[]) => {
-    return { heading, items: texts.flatMap((text) => (text ? [{ text }] : [])) };
-  };
-  const goal = { text: oneLine(task.goal, 600), task: task.number, hasChanges: files.length > 0 };
-  const answer = lastAnswer(context);
-
-  return {
-    heading: `${labelOf(task)} · ${project.entry().name} · ${t(labels[task.status])}`,
-    sections: [
-      { heading: t`Goal`, items: [goal] },
-      section(
-        t`Runs`,
-        runs.length > 0 ? runs.map((each) => describeRun(each, locale)) : [t`Not started yet.`],
-      ),
-      section(t`Last answer`, [answer && visible(cut(answer.trim(), 1500))]),
-      section(t`Files`, [
-        ...named.slice(0, mostFiles),
-        named.length > mostFiles && `+${named.length - mostFiles}`,
-      ]),
-      section(t`Waits for`, [need && t(describeNeed(need))]),
-    ],
-  };
-}
-
-/** What an agent of the task said last, or how it failed. `before` bounds it in time. */
-function lastAnswer({ project, task }: TaskContext, before?: number): string | undefined {
-  const where = {
-    taskId: task.id,
-    state: ['completed' as const, 'failed' as const],
-    startedAt: { from: 0, before },
-  };
-  const turn = project.store.first('turn', where, { order: '-startedAt' });
-  return turn?.failure?.message ?? turn?.answer;
-}
-
-const awaited: Record<Need['kind'], Phrase> = {
-  approval: msg`your approval`,
-  waiting: msg`you, in its terminal`,
-  failed: msg`a retry or a hand-off`,
-  findings: msg`you to go through its findings`,
-  unread: msg`you to look at the result`,
-  held: msg`you to send or drop held messages`,
-};
-
-function describeNeed({ kind, text }: WithPhrases<Need>): Phrase {
-  return joined([awaited[kind], kind !== 'unread' && kind !== 'findings' && text], ': ');
-}
-
-function describeRun(run: WithPhrases<RunSummary>, { t, tag, timeZone }: Locale): string {
-  const when = new Intl.DateTimeFormat(tag, {
-    timeZone,
-    dateStyle: 'medium',
-    timeStyle: 'short',
-  }).format(run.since);
-  return [
-    t(run.agentName),
-    t(labels[run.role]),
-    t(labels[run.standing]),
-    t(counted(run.turnCount, 'turn')),
-    when,
-  ].join(' · ');
+/** The sections that hold anything, and the same as one text. */
+export function answerOf(heading: Text, all: WithPhrases<Recall['sections']>): WithPhrases<Recall> {
+  const sections = all.filter(({ items }) => items.length > 0);
+  const bullet = (text: Text) =>
+    new Phrase((language) => `- ${translate(text, language).replaceAll('\n', '\n  ')}`);
+  const lists = sections.map((section) =>
+    joined([section.heading, ...section.items.map(({ text }) => bullet(text))], '\n'),
+  );
+  return { heading, sections, text: joined([heading, ...lists], '\n\n') };
 }

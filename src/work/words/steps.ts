@@ -6,12 +6,13 @@ import { joined, msg, type Text } from '../../i18n/phrase';
 import { DevamError, messageOf, textOf } from '../../model/errors';
 import { isBusy } from '../../model/session';
 import { Id, Ordinal } from '../../model/values';
+import { newTask } from '../../routing/decision';
 import { JsonFile } from '../../store/json-file';
 import { checkMessage } from '../core/check-text';
 import type { Connection } from '../core/connections';
-import { readRun } from '../core/run-state';
+import { checkMarkOf, readRun, runsOf } from '../core/run-state';
 import { perWork, type Operation, type Work } from '../core/work';
-import { act, undoOf, type Outcome, type Request } from './act';
+import { act, requireAllowed, undoOf, type Outcome, type Request } from './act';
 import { focusOf } from './decide';
 import { describeSteps, openFindingCount } from './describe-intent';
 import { readingsOf } from './read-words';
@@ -96,6 +97,7 @@ async function takeSteps(
   connection: Connection,
 ): Promise<Outcome> {
   const focus = focusOf(work, request)?.task;
+  for (const step of next) requireAllowed(step, connection.caller);
   const summaries: Text[] = [];
   const undos: Step[] = [];
   for (let [step, rest, at] = [first, next, 0]; ; at++) {
@@ -107,6 +109,10 @@ async function takeSteps(
     summaries.push(outcome.summary);
     undos.unshift(...[undoOf(outcome, id, focus) ?? []].flat());
 
+    if (outcome.action === 'new')
+      rest = rest.map((each) =>
+        'task' in each && each.task === newTask ? { ...each, task: outcome.task } : each,
+      );
     const [following, ...later] = rest;
     const sent =
       'warnings' in outcome && step.action !== 'undo' && outcome.message?.state !== 'noted'
@@ -233,7 +239,17 @@ async function proceedIfReady(work: Work, pending: Pending, underWay: Set<string
   const { store } = context.project;
   const endedWell =
     store.get('turn', message.turnId ?? '')?.state === 'completed' && !message.amendment?.forgotten;
-  if (!endedWell || isBusy(readRun(store, run).standing) || context.task.status !== 'open') return;
+  const state = readRun(store, run);
+  // Nothing is closed, reviewed or pushed over a check that runs or fails. Words for the agent need not wait for it.
+  const check = first.action === 'continue' ? undefined : checkMarkOf(state, runsOf(context))?.state;
+  if (
+    !endedWell ||
+    isBusy(state.standing) ||
+    check === 'running' ||
+    check === 'failed' ||
+    context.task.status !== 'open'
+  )
+    return;
 
   underWay.add(id);
   // "Review it, then fix whatever it finds": the findings exist only now.

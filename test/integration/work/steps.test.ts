@@ -119,3 +119,17 @@ test('words start a rival, or a task in another project with their options, and 
   expect(await owner.call('words.undo')).toMatchObject({ action: 'undo', text: 'bump eslint' });
   expect(await statusOf(task)).toBe('archived');
 });
+
+test('a step follows a new task, and words choose the agent and options of one that was written down', async () => {
+  const { owner, say } = await twoTasks();
+  const { task } = await say('new task: add a footer, then have codex review it');
+  await until(async () => (await owner.show(task)).runs.length === 2);
+  expect(await owner.settled(task)).toMatchObject({
+    goal: 'add a footer',
+    runs: [{ role: 'work' }, { role: 'review', agent: 'codex' }],
+  });
+
+  const wishlist = await owner.begin('Wishlist', { start: false });
+  await say('start the wishlist with codex, plan first');
+  expect((await owner.settled(wishlist)).runs).toMatchObject([{ agent: 'codex', options: { mode: 'plan' } }]);
+});

@@ -89,7 +89,7 @@ test('"stop" sends the correction that comes with it, once, and holds a mere rem
 
   const correction = { id: newId(), text: 'stop, I meant the other file' };
   expect((await owner.call('words.say', correction)).summary).toMatch(/^Interrupted #1 .* Sent to #1/);
-  await until(() => owner.model.requests.length === 2);
+  await until(async () => (await owner.show(task)).runs[0].turns.length === 2);
   await owner.call('words.say', correction);
   expect((await owner.show(task)).runs[0].turns).toMatchObject([
     { state: 'interrupted' },

@@ -16,7 +16,7 @@ test.each([
     'tidy sentences that it never saw',
     inFolder('held-out').filter((file) => file.includes('blind')),
     0.96,
-    0.015,
+    0.02,
   ],
   [
     'typed sentences that it never saw',

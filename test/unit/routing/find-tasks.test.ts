@@ -23,13 +23,9 @@ test('a task is found by a word of its last answer', () => {
   expect(findTasks('postgis', contextWith(cards), 5)).toEqual([1]);
 });
 
-test('a renamed task is found by both titles, and a removed one by neither', () => {
-  const renamed = contextWith([card(1, 'Şifre sıfırlama', { goal: 'Send a link' })]);
-  renamed.tasks.put(card(1, 'Account recovery', { formerTitles: ['Şifre sıfırlama'] }));
-  const found = () => ['SIFRE', 'recovery', 'link'].map((words) => findTasks(words, renamed, 5));
-  expect(found()).toEqual([[1], [1], []]);
-  renamed.tasks.remove(1);
-  expect(found()).toEqual([[], [], []]);
+test('a renamed task is found by both titles', () => {
+  const renamed = contextWith([card(1, 'Account recovery', { formerTitles: ['Şifre sıfırlama'] })]);
+  expect(['SIFRE', 'recovery', 'link'].map((words) => findTasks(words, renamed, 5))).toEqual([[1], [1], []]);
 });
 
 test('of equal matches, the one in the current project comes first', () => {

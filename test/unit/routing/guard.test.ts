@@ -39,6 +39,8 @@ describe('a sentence that does not ask for it whole never closes, stops, retries
       add a retry
       stop retrying
       make it stop
+      full stop
+      no mocks, full stop
       codex incelesin demedim
       retry ekle`),
   )('%j is for the agent', (text) =>
@@ -80,6 +82,13 @@ describe('a sentence that does not ask for it whole never closes, stops, retries
       ['review', csv],
       ['continue', csv, 'fix whatever it finds'],
     ],
+    ["run the tests and when that's green mark it done", ['continue', csv, 'run the tests'], ['done', csv]],
+    [
+      "review it with codex, if it's clean merge the branch",
+      ['review', csv],
+      ['continue', csv, "if it's clean merge the branch"],
+    ],
+    ['new task: add a footer, then have codex review it', ['new', 'add a footer'], ['review']],
     ['stop, I meant the other file', ['stop', csv], ['continue', csv, 'I meant the other file']],
     ['dur, öbür dosyayı kastettim', ['stop', csv], ['continue', csv, 'öbür dosyayı kastettim']],
     ['testleri çalıştır sonra bu görevi kapat', ['continue', csv, 'testleri çalıştır'], ['done', csv]],
@@ -102,6 +111,19 @@ describe('a sentence that does not ask for it whole never closes, stops, retries
     ['give it another go', 'retry'],
     ['stop and hand it to codex', 'handoff'],
   ])('%j still asks for %s', (text, action) => expect(decide(text).action).toBe(action));
+});
+
+test('a request at the end of a long message is read, and the end of a paste is not', () => {
+  const long = 'the totals are off by a cent for some orders and the header repeats on each page. '
+    .repeat(12)
+    .trim();
+  expect(decide(`${long} Then have codex review it`)).toMatchObject({
+    action: 'continue',
+    instruction: expect.stringContaining(long.slice(0, -1)),
+    next: [{ action: 'review', agent: 'codex' }],
+  });
+  const paste = `${long}\nError: task failed. Stop. Try again`;
+  expect(decide(paste)).toMatchObject({ action: 'continue', task: csv, instruction: paste });
 });
 
 describe('no words are dropped or trimmed', () => {

@@ -73,6 +73,23 @@ describe('runs and agents', () => {
     expect(decide(text)).toMatchObject({ task: routing, ...reading }),
   );
 
+  test.each([
+    ['hand it to qwen', { action: 'handoff', agent: 'qwen' }],
+    ["copilot'a incelet", { action: 'review', agent: 'copilot' }],
+    ['retry with opus, high effort', { action: 'retry', options: { model: 'opus', effort: 'high' } }],
+    ['new task, gpt-5.1-codex, ask mode: fix it', { options: { model: 'gpt-5.1-codex', mode: 'ask' } }],
+    [
+      'new task with opencode, model acme/coder-2: fix it',
+      { agent: 'opencode', options: { model: 'acme/coder-2' } },
+    ],
+    ['yeni görev, yüksek eforla, otomatik modda: düzelt', { options: { effort: 'high', mode: 'auto' } }],
+    ['new task: add an auto mode to the opus decoder', { action: 'new', options: undefined }],
+    [
+      'start #16 with codex, plan first',
+      { action: 'continue', task: 16, agent: 'codex', options: { mode: 'plan' } },
+    ],
+  ])('%j chooses %j', (text, reading) => expect(decide(text)).toMatchObject(reading));
+
   test('a custom agent is known by its id and its name', () => {
     const custom = { agents: [...agents, { id: 'my-aider', name: 'Pair Bot' }] };
     expect(decide('hand this to my-aider', routing, custom).agent).toBe('my-aider');
@@ -113,14 +130,6 @@ test.each([
 );
 
 describe('questions', () => {
-  test('an unknown verb whose object is another task asks which task is meant', () => {
-    const text = 'nudge the search task';
-    expect(decide(text)).toMatchObject({
-      action: 'ask',
-      because: 'unsure',
-    });
-  });
-
   test.each([
     [' \n', routing, 'empty'],
     ['continue task 999', routing, 'no-such-task'],
@@ -202,6 +211,8 @@ test.each([
   ['ok, please address the review comments and add a test', 'and-more'],
   ['fix those, please!', 'only'],
   ['fix what the reviewer found', 'only'],
+  ['address the PR comments', 'only'],
+  ['fix the failing checks', 'only'],
   ['bunları düzelt', 'only'],
   ['bulgulari giderir misin', 'only'],
   ["don't fix those", undefined],

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { TaskIndex } from '../../../src/routing/task-index';
+import { indexOf } from '../../../src/routing/task-index';
 
 export { loadWorld } from '../../../scripts/training-cases';
 
@@ -12,9 +12,7 @@ export const agents = [
 ];
 
 export function contextWith(cards, rest = {}) {
-  const tasks = new TaskIndex();
-  for (const each of cards) tasks.put(each);
-  return { tasks, now: Date.parse('2026-03-12T10:00:00Z'), timeZone: 'UTC', agents, ...rest };
+  return { tasks: indexOf(cards), now: Date.parse('2026-03-12T10:00:00Z'), timeZone: 'UTC', agents, ...rest };
 }
 
 export function card(number, title, rest = {}) {
@@ -22,7 +20,6 @@ export function card(number, title, rest = {}) {
     number,
     title,
     projectId: 'p',
-    projectName: 'p',
     formerTitles: [],
     goal: '',
     status: 'open',
@@ -33,7 +30,6 @@ export function card(number, title, rest = {}) {
 
 export function run(rest = {}) {
   return {
-    number: 1,
     agent: 'codex',
     role: 'work',
     failed: false,

@@ -1,8 +1,8 @@
 import { stemmer } from '@orama/stemmers/english';
 import type { Language } from '../language';
 import { grammar } from './grammar';
-import { questions, times } from './questions';
-import { things } from './things';
+import { questions, timeParts, times } from './questions';
+import { options, things } from './things';
 import { verbs } from './verbs';
 
 const possessors = new Set([
@@ -25,6 +25,8 @@ export const english: Language = {
   numbers: `one two|couple three|few|third four|fourth five|fifth six|sixth seven|seventh eight|eighth nine|ninth
     ten|tenth eleven|eleventh twelve|twelfth thirteen|thirteenth fourteen|fourteenth fifteen|fifteenth
     sixteen|sixteenth seventeen|seventeenth eighteen|eighteenth nineteen|nineteenth twenty|twentieth`,
+  timeParts,
+  options,
   stopWords: new Set(
     `a about after an and are as at be been before being but by can cant could did didnt do does doesnt dont for
     from get gets getting got had has have how i if in instead into is isnt it its me my no not of on onto or our

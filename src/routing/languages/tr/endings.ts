@@ -2,12 +2,12 @@
 import { tags, type Form, type Inflection, type Tag } from '../language';
 
 const nouns =
-  tags(`task thing newTask diff changes findings agent theAgent otherAgent reviewer fresh same widget
+  tags(`issue option message task thing newTask diff changes findings agent theAgent otherAgent reviewer fresh same widget
   generic content summary status standup which today yesterday weekday month dayUnit weekUnit monthUnit weekend partOfDay`);
 const orders =
-  tags(`resume goTo work review inspect give takeOver use retry try rerun run stop close mark show create
+  tags(`runChecks openPr makePr workBacklog stopBacklog start resume goTo work review inspect give takeOver use retry try rerun run stop close mark show create
   tell ask fix newTask summary status`);
-const reports = tags('activity changed finished');
+const reports = tags('activity changed finished failed');
 
 const owned = '(?:s?[iu]n?|[iu]?m[iu]z)?';
 const past = '(?:[iu]?[ln])?(?:[dt][iu]|m[iu]s(?:[dt][iu])?|[iu]?yor(?:du)?)';
@@ -68,7 +68,7 @@ const withVowels = (ending: string) => ending.replace(/([ls])([mn])$/, '$1i$2').
 export function tagByEnding(word: string): Tag | undefined {
   if (/..(?:[iu]nc[ae]|(?:r|z|d[iu]y|yor|y|s)s[ae]|[rz]ken|[dt][iu]kt[ae]n|[dt][iu]g[iu]nd[ae])$/.test(word))
     return 'condition';
-  if (/.(?:[^cfhkpst]d[iu]|[cfhkpst]t[iu]|.yor|.m[iu]s)$/.test(word)) return 'statement';
+  if (/.(?:[^cfhkpst]d[iu]|[cfhkpst]t[iu]|.yor?|.m[iu]s|[ae]c[ae]k)$/.test(word)) return 'statement';
   return /...s[iu]n$/.test(word) ? 'wish' : undefined;
 }
 

@@ -15,7 +15,8 @@ export const questions: Language['phrases'] = {
     noldu ya, (bitti|bitmis|tamamlandi|tamamlanmis|bitirdik|bitirmis)(mi|miydi|miydik),
     ne (statete|statude|statusta), (update|progress|yenilik|guncelleme) var mi,
     (neye|nereye) (baglandi|vardi), ne (sonuc verdi|sonuca vardik), son (hali|vaziyet) (ne|nedir|nasil),
-    (nerede|nerde) (duruyor|tikandi), hangi noktada, hangi (gorevler|isler) (acik|kaldi|bekliyor)`,
+    (nerede|nerde) (duruyor|tikandi), hangi noktada, hangi (gorevler|isler) (acik|kaldi|bekliyor),
+    neydi, ne olmus, (cozuldu|halloldu|bitti|oldu) mu`,
   summary: 'ozet, ozetle, ozet gec, gecmisi, dokum, rapor ver, hulasa',
   standup: 'standup, daily, standup (ozeti|notu|notlari), gunluk ozet',
   which: `hangi (gorev|is|task),
@@ -36,11 +37,17 @@ export const questions: Language['phrases'] = {
     bitti gitti, (tamamlandi|bitti)ye, tamamlandiya, tamamlanmis, (tamamlananlar|bitenler)(a|e), bitenlere,
     tamamlananlara, kapansin, kapanabilir, kapatilsin, kapatilabilir, arsivlensin`,
   weekSummary: 'haftayi ozetle, haftalik (ozet|ozeti|ozetini|dokum|dokumu|durum)',
+  pending: `bekleyen, bekleyenler, bekliyor, bekliyo, (beni|benden|bende|onay|cevap) (bekleyen|bekliyor|bekliyo), takilan, takili, takilmis,
+    tikanan, calisan, calisanlar, calisiyor, calisiyo, suruyor, suren, donuyor, donen, aktif, bosta, patlayan, duran, bloklanan, bloke, blocked,
+    fail olan, hata veren, bakmam gereken, onaylamam gereken, napiyor, napiyo, ne (yapiyor|yapiyo), bana (ihtiyac|ihtiyaci|soru),
+    yapmam gereken, ihtiyaci olan, soru soran,
+    hata alan`,
 };
 
 export const times: Language['phrases'] = {
   today: 'bugun, bu (sabah|aksam|gun), bugunku',
-  yesterday: 'dun, dunku',
+  yesterday: 'dun, dunku, dun gece',
+  whileAway: '(dun|bu|) gece, gece boyunca, geceleyin, ben (yokken|uyurken)',
   twoDaysAgo: '(evvelsi|onceki|evvelki) gun, dunden onceki gun',
   dayUnit: 'gun',
   weekUnit: 'hafta',
@@ -53,4 +60,33 @@ export const times: Language['phrases'] = {
   ago: 'once, evvel, onceki',
   since: 'beri, bu yana, itibaren',
   range: 'arasinda, arasi, arasindaki',
+};
+
+const weekday = '(pazartesi|sali|carsamba|persembe|cumartesi|cuma|pazar)';
+
+export const timeParts: Language['timeParts'] = {
+  clock: '(?:saat |(?=\\d+(?:[:.]\\d| ?[dt][ae]\\b)))(\\d\\d?)(?:[:.](\\d\\d))?(?: ?[dt][ae])?',
+  minutes: '(?:(\\d+) ?)?(?:dakika|dk)(?: ?d[ae])?',
+  hourly: 'saat basi|saatlik',
+  hours: '(?:(\\d+) |bir )?saat(?:te)?',
+  afternoon: 'ogleden sonra',
+  noon: 'oglen',
+  midnight: 'gece yarisi(?:nda)?',
+  morning: 'sabahi?',
+  evening: 'aksami?',
+  tonight: 'bu gece',
+  night: 'gece(?:si)?',
+  today: 'bugun|bu',
+  tomorrow: 'yarin',
+  workdays: 'hafta ?ici|is gun(?:u|leri)',
+  weekend: 'hafta ?son(?:u|lari)',
+  weekdays: `${weekday}(?:l[ae]ri| gunleri)`,
+  weekday: `${weekday}(?: gunu)?`,
+  every: 'her|bir$',
+  daily: 'hergun|gunluk',
+  day: 'gun',
+  week: 'hafta',
+  month: 'ay',
+  fromNow: 'sonra',
+  filler: 've',
 };
