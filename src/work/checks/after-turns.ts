@@ -10,7 +10,7 @@ import { recordedAgent } from '../core/agents';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { fenced, paragraphs } from '../core/prose';
 import { reconcile, type Reconciler } from '../core/reconcile';
-import { readRun, replacementOf } from '../core/run-state';
+import { isChecking, readRun, replacementOf, type RunState } from '../core/run-state';
 import { freshTask, withTask } from '../core/task-state';
 import { perWork, type Work } from '../core/work';
 import { resumeRun } from '../runs/resume-run';
@@ -29,8 +29,8 @@ class Checker {
   private readonly reconciler: Reconciler;
   /** By run. */
   private readonly running = new Set<string>();
-  /** The turns whose failure this owner has tried to deliver. An agent that will not start is not started for ever. */
-  private readonly delivered = new Set<string>();
+  /** The turns whose failure this owner has started an agent for. An agent that will not start is not started for ever. */
+  private readonly restarted = new Set<string>();
 
   constructor(private readonly work: Work) {
     this.reconciler = reconcile(work, (project) => this.checkWhatIsDue(project));
@@ -58,10 +58,9 @@ class Checker {
     for (const run of store.find('run', { checkDue: ['now', 'later'] })) {
       const task = store.get('task', run.taskId);
       if (!task || this.running.has(run.id) || this.work.locks.isBusy(task.number)) continue;
-      const { standing, lastTurn } = readRun(store, run);
+      const state = readRun(store, run);
       if (run.checkDue !== checkDue) project.commit(task, [put('run', { ...run, checkDue })]);
-      else if (checkDue === 'now' && !isBusy(standing) && lastTurn?.state !== 'running' && !run.resumesAt)
-        void this.check({ project, task }, run);
+      else if (isAtRest(state)) void this.check({ project, task }, run);
     }
   }
 
@@ -113,15 +112,19 @@ class Checker {
     const { project, task } = context;
     const waits = queueOf(project, run.id).some((message) => message.route === route);
     const stored = project.store.get('run', run.id);
-    if (waits && stored && turn && !this.delivered.has(turn.id)) {
-      this.delivered.add(turn.id);
-      await resumeRun(work, context, stored);
+    if (waits && stored && turn && !this.restarted.has(turn.id)) {
+      if ((await resumeRun(work, context, stored)).way !== 'attach') this.restarted.add(turn.id);
       return;
     }
     settle(context, run);
     work.notices.consider(context, run);
     await spreadNews(work, project, task.id);
   }
+}
+
+/** An agent with no signals rests only once it has gone. */
+function isAtRest(state: RunState): boolean {
+  return isChecking(state) && !isBusy(state.standing) && !(state.launch && state.standing === 'running');
 }
 
 function settle({ project, task }: TaskContext, { id }: Run): void {

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { cut } from '../../model/text';
 
-/** In characters. An excerpt is the telling parts and then the end, where most tools sum up. */
-const most = { telling: 4000, ending: 2000, line: 400 };
+/** In characters, but for `endingLines`. An excerpt is the telling parts and then the end, where most tools sum up. */
+const most = { telling: 4000, ending: 2000, line: 400, endingLines: 60 };
 const linesAround = { before: 2, after: 10 };
 
 /** What test runners, compilers and linters print at a failure. */
@@ -10,7 +10,7 @@ const failure =
   /\bFAIL(?:ED|URE)?\b|^\s*not ok\b|[✗✘✖×●]|Assertion|^Traceback|\bpanic(?:ked)?\b|\berror(?: TS\d+|\[\w+\]|:)|\d\s+error\s|^E {2,}/;
 /** These also turn up in the logs of tests that pass, so they get only the room that is left. */
 const suspicious = /error|exception|fail|expected/i;
-const success = /^\s*(?:[✓✔√]|ok\b|PASS\b|--- PASS|# Subtest)|\b(?:PASSED|ok)\s*(?:\[.*\])?$/;
+const success = /^\s*(?:[✓✔√]|ok\s|PASS\b|--- PASS|# Subtest)|(?: PASSED|\.\.\. ok)\s*(?:\[.*\])?$/;
 
 interface Line {
   number: number;
@@ -21,9 +21,12 @@ interface Line {
 export class OutputExcerpt {
   private count = 0;
   private unfinished = '';
-  /** The latest lines, as many as a whole excerpt could hold. */
+  /** The output, until it has grown too long to be kept whole. */
+  private whole = '';
+  /** The indentation of the passing test whose lines are being passed over, and how many such lines there were. */
+  private passDepth = Infinity;
+  private passes = 0;
   private readonly recent: Line[] = [];
-  private recentLength = 0;
   private readonly tiers = [failure, suspicious].map((pattern) => ({
     pattern,
     lines: new Set<Line>(),
@@ -39,48 +42,51 @@ export class OutputExcerpt {
     for (const line of lines) this.addLine(line);
   }
 
-  /** All of the output if it is short. Otherwise its failures and its end, with the gaps marked. */
+  /** All of the output if it is short. Otherwise its failures and its end, without the tests that passed. */
   finish(passed: boolean): string {
     this.add('\n');
-    if (this.recent.length === this.count)
-      return this.recent
-        .map(({ text }) => text)
-        .join('\n')
-        .trim();
+    if (this.whole.length <= most.telling + most.ending) return this.whole.trim();
     const ending = firstThatFit(this.recent.toReversed(), most.ending);
     const candidates = new Set(passed ? [] : this.tiers.flatMap(({ lines }) => [...lines]));
     const telling = firstThatFit(
       [...candidates].filter((line) => !ending.includes(line)),
       most.telling,
     );
-    return [...telling, ...ending]
+    const lines = [...telling, ...ending]
       .sort((a, b) => a.number - b.number)
-      .map(({ number, text }, at, all) => (number === (all[at - 1]?.number ?? 0) + 1 ? text : `[…]\n${text}`))
+      .map(({ number, text }, at, all) =>
+        number === (all[at - 1]?.number ?? 0) + 1 ? text : `[…]\n${text}`,
+      );
+    return [...(this.passes > 0 ? [`[${this.passes} lines on what passed are left out]`] : []), ...lines]
       .join('\n')
       .trim();
   }
 
   private addLine(raw: string): void {
     const drawn = raw.trimEnd();
-    const text = cut(
-      stripVTControlCharacters(drawn.slice(drawn.lastIndexOf('\r') + 1).slice(0, most.line * 10)),
-      most.line,
-    );
-    const line = { number: ++this.count, text };
-    this.recent.push(line);
-    this.recentLength += text.length + 1;
-    while (this.recentLength > most.telling + most.ending)
-      this.recentLength -= (this.recent.shift()?.text.length ?? 0) + 1;
+    const last = drawn.slice(drawn.lastIndexOf('\r') + 1).slice(0, most.line * 10);
+    const text = cut(stripVTControlCharacters(last), most.line);
+    if (this.whole.length <= most.telling + most.ending) this.whole += `${text}\n`;
 
+    const depth = text.search(/\S/);
+    const isDetail = depth > this.passDepth && !failure.test(text);
+    if (!isDetail) this.passDepth = success.test(text) ? depth : Infinity;
+    if (this.passDepth < Infinity) {
+      this.passes++;
+      return;
+    }
+
+    const line = { number: ++this.count, text };
+    if (this.recent.push(line) > most.endingLines) this.recent.shift();
     for (const tier of this.tiers.filter(({ length }) => length < most.telling)) {
-      const opens = tier.pattern.test(text) && !success.test(text);
+      const opens = tier.pattern.test(text);
       if (opens) tier.until = line.number + linesAround.after;
       const wanted = opens
         ? this.recent.slice(-1 - linesAround.before)
         : line.number <= tier.until
           ? [line]
           : [];
-      for (const each of wanted.filter((one) => !tier.lines.has(one) && !success.test(one.text))) {
+      for (const each of wanted.filter((one) => !tier.lines.has(one))) {
         tier.lines.add(each);
         tier.length += each.text.length + 1;
       }

@@ -256,6 +256,13 @@ function agentsWords(
   return { text: text && paragraphs(heading, text), leftOut };
 }
 
+/** Its first line that names a failure, and its end, where most tools sum up. */
+function gistOfFailure(output: string[]): string {
+  const ending = oneLine(output.join(' ').slice(-250), 250);
+  const first = oneLine(output.find((line) => /fail|error|not ok|[✗✘✖×]/i.test(line)) ?? '', 120);
+  return ending.includes(first) ? ending : `${first} … ${ending.slice(-130)}`;
+}
+
 function describeState(
   { files, fileCount, findings, failure, next, checkIsStale }: WorkState,
   lines: MemoryLine[],
@@ -269,7 +276,7 @@ function describeState(
     .filter(({ kind }) => kind === 'check')
     .map(({ text, passed }) => {
       const [command = '', ...output] = text.split('\n');
-      const said = passed ? 'passed' : `failed: ${oneLine(output.join(' ').slice(-250), 250)}`;
+      const said = passed ? 'passed' : `failed: ${gistOfFailure(output)}`;
       return `- \`${oneLine(command)}\` ${said}`;
     });
   const more = fileCount > files.length ? ` (+${fileCount - files.length})` : '';

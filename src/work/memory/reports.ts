@@ -29,7 +29,11 @@ export function recordReport(
 
 function contentOf(report: AgentReport): Pick<Fact, 'text' | 'steps' | 'passed'> {
   if (report.kind === 'check') {
-    const text = `${oneLine(report.command, 300)}\n${report.output.trim().slice(-most.output)}`;
+    const output = report.output.trim();
+    const half = most.output / 2;
+    const kept =
+      output.length > most.output ? `${output.slice(0, half)}\n[…]\n${output.slice(-half)}` : output;
+    const text = `${oneLine(report.command, 300)}\n${kept}`;
     return { text, passed: report.passed };
   }
   if (report.kind !== 'steps') return { text: cut(report.text.trim(), most.text) };

@@ -196,7 +196,8 @@ function faultIn(context: TaskContext, state: RunState): Text | undefined {
   const { store } = context.project;
   const { id: taskId, number } = context.task;
   const { run, standing, lastTurn } = state;
-  if (standing === 'running') return msg`Devam cannot tell when #${number} has finished. Mark it done.`;
+  if (standing === 'running')
+    return msg`The agent of #${number} gives no signals. This starts when it exits, or you mark #${number} done.`;
   if (standing === 'failed') return joined([msg`#${number} failed.`, detailOf(state)]);
   if (lastTurn?.state !== 'completed') return msg`#${number} was stopped before it had finished.`;
   if (store.count('message', { taskId, state: ['queued', 'held'] }) > 0)

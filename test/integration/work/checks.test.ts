@@ -102,6 +102,15 @@ test('until green, a failure goes back until it passes, repeats or has gone back
   ]);
 });
 
+test('an agent with no signals is checked when it exits, and started again with the failure', async () => {
+  const mend = 'case "$0" in *"FAIL: broken"*) echo good;; *) echo broken;; esac > state';
+  const customAgents = [{ id: 'bot', command: 'sh', arguments: ['-c', mend], prompt: ['{prompt}'] }];
+  const { owner } = await withCheck({ customAgents });
+  await owner.devam('new', '--agent', 'bot', '--until-green', 'break it');
+  await until(async () => (await owner.show(1)).check?.state === 'passed');
+  expect(checksOf(await owner.show(1))).toEqual(['sent-back', true]);
+});
+
 test('a check outlives its owner, and is run for a turn that ended with none, with one message back', async () => {
   const { owner, runs, hold } = await withCheck();
   owner.model.when('FAIL: broken', '@WRITE state good');

@@ -65,6 +65,10 @@ test('a long output is cut to its failures and its end, wherever the failure is'
   expect(excerpt).toContain('FAIL cart.test.js\n  expected 3, got 4\n    at cart.js:7');
   expect(excerpt).toMatch(/\[…\][^]*1 failed, 6000 passed$/);
   expect(excerpt.length).toBeLessThan(7000);
+  const tap = 'ok 1 - handles an error\n  ---\n  duration_ms: 1\n  ...\n'.repeat(500);
+  expect(excerptOf(`${tap}not ok 2 - adds\n  actual: 6\n${tap}# fail 1`)).toBe(
+    '[4000 lines on what passed are left out]\nnot ok 2 - adds\n  actual: 6\n# fail 1',
+  );
   expect(excerptOf('10%\r50%\r100%\nError: no\n')).toBe('100%\nError: no');
   expect(excerptOf('x'.repeat(100_000)).length).toBeLessThan(7000);
 });
