@@ -3,6 +3,8 @@ import type { MemoryLine, MemoryOffer } from '../../contract/operations/memory';
 import { rulesIn, sayTheSame, type Rule } from '../../memory/compare';
 import { foldPastes } from '../../memory/pastes';
 import { memoized } from '../../memory/select';
+import type { Change } from '../../store/change';
+import type { Store } from '../../store/store';
 import type { TaskContext } from '../core/projects';
 
 /** Only this many of the project's latest messages are compared, so that the cost does not grow with its history. */
@@ -28,18 +30,7 @@ export async function offersFor(
     .flatMap(({ text }) => rulesOf(text));
   if (own.length === 0) return proposals;
 
-  const latest = { order: '-inserted', limit: messagesCompared } as const;
-  const fields = ['taskId', 'text', 'amendment'] as const;
-  const told = [
-    ...store.pick('message', fields, { state: 'delivered', fromRun: null }, latest),
-    ...store.pick('fact', fields, { kind: 'remembered' }, latest),
-  ];
-  const others: (Rule & { taskId: string })[] = [];
-  await inSlices(told, ({ taskId, text, amendment }) => {
-    if (taskId && taskId !== task.id && !amendment?.forgotten)
-      others.push(...rulesOf(amendment?.text ?? text).map((rule) => ({ ...rule, taskId })));
-  });
-  const byTerm = groupByTerm(others);
+  const byTerm = await toldToOthers(store, task.id);
   const settled: Rule[] = store
     .pick('fact', ['text'], { taskId: null })
     .flatMap(({ text }) => rulesIn(text, 0));
@@ -65,13 +56,42 @@ export async function offersFor(
   return [...proposals, ...offers];
 }
 
-function groupByTerm<Some extends Rule>(rules: Some[]): Map<string, Some[]> {
-  const byTerm = new Map<string, Some[]>();
-  for (const rule of rules)
-    for (const term of rule.terms) {
-      const group = byTerm.get(term);
-      if (group) group.push(rule);
-      else byTerm.set(term, [rule]);
-    }
+type RulesByTerm = Map<string, (Rule & { taskId: string })[]>;
+
+/** An open page asks after each change of its task, which changes nothing of what the others were told. */
+const lastRead = new WeakMap<Store, { taskId?: string; rules?: Promise<RulesByTerm> }>();
+
+function toldToOthers(store: Store, taskId: string): Promise<RulesByTerm> {
+  const last = lastRead.get(store) ?? {};
+  const isOfOthers = (change: Change) =>
+    (change.kind === 'message' || change.kind === 'fact') &&
+    (change.type === 'remove' || change.record.taskId !== last.taskId);
+  if (!lastRead.has(store))
+    store.committed.add((changes) => {
+      if (changes.some(isOfOthers)) last.rules = undefined;
+    });
+  lastRead.set(store, last);
+  if (last.taskId !== taskId) last.rules = undefined;
+  last.taskId = taskId;
+  return (last.rules ??= readRules(store, taskId));
+}
+
+async function readRules(store: Store, except: string): Promise<RulesByTerm> {
+  const latest = { order: '-inserted', limit: messagesCompared } as const;
+  const fields = ['taskId', 'text', 'amendment'] as const;
+  const told = [
+    ...store.pick('message', fields, { state: 'delivered', fromRun: null }, latest),
+    ...store.pick('fact', fields, { kind: 'remembered' }, latest),
+  ];
+  const byTerm: RulesByTerm = new Map();
+  await inSlices(told, ({ taskId, text, amendment }) => {
+    if (!taskId || taskId === except || amendment?.forgotten) return;
+    for (const rule of rulesOf(amendment?.text ?? text))
+      for (const term of rule.terms) {
+        const rules = byTerm.get(term) ?? [];
+        rules.push({ ...rule, taskId });
+        byTerm.set(term, rules);
+      }
+  });
   return byTerm;
 }
