@@ -24,13 +24,29 @@ export async function toFileChange(difference: Difference, contents: Contents): 
   if ([before, after].some((side) => side && side.size > limits.textBytes))
     return { ...change, binary: true };
 
+  const key = `${before?.hash ?? ''} ${after?.hash ?? ''}`;
+  const counts = counted.get(key) ?? (await countLines(difference, contents));
+  counted.delete(key);
+  counted.set(key, counts);
+  const [oldest = key] = counted.keys();
+  if (counted.size > mostCounted) counted.delete(oldest);
+  return { ...change, ...counts };
+}
+
+type Counts = Pick<FileChange, 'binary' | 'added' | 'removed'>;
+
+/** By both sides' hashes, the least recently used first. A task's size is counted after each turn, and most of its files are as before. */
+const counted = new Map<string, Counts>();
+const mostCounted = 5000;
+
+async function countLines({ before, after }: Difference, contents: Contents): Promise<Counts> {
   const [old, fresh] = await Promise.all([bytesOf(before, contents), bytesOf(after, contents)]);
-  if (isBinary(old) || isBinary(fresh)) return { ...change, binary: true };
-  for (const { start, end, lines } of lineDiff(linesOf(old), linesOf(fresh))) {
-    change.added += lines.length;
-    change.removed += end - start;
+  const counts = { binary: isBinary(old) || isBinary(fresh), added: 0, removed: 0 };
+  for (const { start, end, lines } of counts.binary ? [] : lineDiff(linesOf(old), linesOf(fresh))) {
+    counts.added += lines.length;
+    counts.removed += end - start;
   }
-  return change;
+  return counts;
 }
 
 /** The same changes with each rename as a deletion and an addition, so that each concerns one path. */

@@ -6,23 +6,14 @@ import { msg } from '../i18n/phrase';
 import { DevamError, hasCode } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import type { IndexEntries, IndexUpdate } from '../model/revert';
+import { realPath } from '../platform/paths';
 import { renameSync } from '../platform/write-file';
 import { bytesOf, saveVersion, type Contents } from './contents';
 import { Disk } from './disk';
 import { foldersAbove, joinRecords } from './file-names';
-import {
-  git,
-  gitEntry,
-  gitList,
-  gitModes,
-  gitPath,
-  gitText,
-  rawDiff,
-  type GitContext,
-  type GitEntry,
-} from './git';
+import { git, gitEntry, gitList, gitModes, gitText, rawDiff, type GitContext, type GitEntry } from './git';
 import { isBinary } from './line-diff';
-import { checkoutOf, commitOf } from './locate';
+import { commitOf, foldersOf, type Folders } from './locate';
 
 /** A snapshot of git's index for one directory, and the only code that writes to it. */
 export class GitIndex {
@@ -30,6 +21,7 @@ export class GitIndex {
 
   private constructor(
     private readonly place: GitContext,
+    private readonly folders: Folders,
     private readonly entries: ReadonlyMap<string, IndexEntries>,
   ) {
     this.disk = new Disk(place.directory);
@@ -37,7 +29,8 @@ export class GitIndex {
 
   /** Undefined outside a git repository. */
   static async read(place: GitContext): Promise<GitIndex | undefined> {
-    if (!(await checkoutOf(place))) return undefined;
+    const folders = await foldersOf(place);
+    if (!folders) return undefined;
     const entries = new Map<string, IndexEntries>();
     for (const record of await gitList(place, ['ls-files', '-z', '--stage'])) {
       const tab = record.indexOf('\t');
@@ -46,7 +39,7 @@ export class GitIndex {
       const name = record.slice(tab + 1);
       if (entry) entries.set(name, [...(entries.get(name) ?? []), { stage: Number(stage), ...entry }]);
     }
-    return new GitIndex(place, entries);
+    return new GitIndex(place, folders, entries);
   }
 
   entry(name: string): GitEntry | undefined {
@@ -113,17 +106,18 @@ export class GitIndex {
    */
   async update(updates: IndexUpdate[], whole: string[] = []): Promise<void> {
     if (updates.length + whole.length === 0) return;
-    const { place } = this;
-    const index = await gitPath(place, 'index');
-    const prefix = await gitText(place, ['rev-parse', '--show-prefix']);
-    const noBlob = (await gitText(place, ['hash-object', '--stdin'])).replace(/./g, '0');
-    const records = updates.flatMap(({ path: name, to }) => [
-      `0 ${noBlob}\t${prefix}${name}`,
+    const { place, folders } = this;
+    const index = place.index ?? path.join(folders.own, 'index');
+    const folder = path.relative(folders.checkout, realPath(place.directory)).replaceAll(path.sep, '/');
+    const prefix = folder && `${folder}/`;
+    const records = updates.flatMap(({ path: name, from, to }) => [
+      // An id of zeros takes all of a path's entries out.
+      ...from.slice(0, 1).map(({ blob }) => `0 ${blob.replace(/./g, '0')}\t${prefix}${name}`),
       ...to.map(({ stage, mode, blob }) => `${gitModes[mode]} ${blob} ${stage}\t${prefix}${name}`),
     ]);
 
-    const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'devam-index-'));
-    const draft = path.join(folder, 'index');
+    const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'devam-index-'));
+    const draft = path.join(scratch, 'index');
     const edit = (args: string[], lines: string[]) =>
       git(place, ['update-index', '-z', ...args], {
         input: joinRecords(lines),
@@ -144,7 +138,7 @@ export class GitIndex {
         msg`Git's index is in use, or ${index}.lock was left behind. Nothing was changed.`,
       );
     } finally {
-      fs.rmSync(folder, { recursive: true, force: true });
+      fs.rmSync(scratch, { recursive: true, force: true });
     }
   }
 

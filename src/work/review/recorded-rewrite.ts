@@ -40,7 +40,7 @@ export function withTaskFiles<T>(
 /** Completes whatever an earlier owner was rewriting in a project when it was killed, and the counts that it lacks. */
 export function completeRewrites(work: Work, project: OpenProject): void {
   const { store } = project;
-  countOldTasks(work, project);
+  if (store.wasUpgraded) countOldTasks(work, project);
   for (const { taskId, pending } of store.pick('revert', ['taskId', 'pending'])) {
     const task = pending && store.get('task', taskId);
     if (!task) continue;
