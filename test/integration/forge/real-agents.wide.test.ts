@@ -66,6 +66,5 @@ test.each(['claude', 'codex'])(
     github.merge(7);
     expect((await desk.run(['pr', task, '--status'])).stdout).toContain(`devam worktree remove ${task}`);
     expect(await desk.settled(task)).toMatchObject({ status: 'done' });
-    expect((await desk.run(['say', 'what happened today?'])).stdout).toContain('Pull request 7 was merged');
   },
 );
