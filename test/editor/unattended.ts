@@ -203,4 +203,8 @@ export async function furtherDirectory(editor: Editor, window: EditorWindow) {
   await window.menu(/^round\.js/, 'Revert');
   await window.confirm('round.js', 'Revert');
   await until(() => git(library, 'status', '--short') === '');
+
+  await window.menu(/^#\d+ Test the round/, 'Start Now');
+  await finished(task + 1, 1, 1);
+  expect(model.prompts().at(-1)).toContain('Test the rounding');
 }

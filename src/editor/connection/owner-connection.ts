@@ -4,7 +4,7 @@ import type { Devam, InputOf, OperationName, OutputOf } from '../../contract/dev
 import type { OwnerEvent } from '../../contract/events';
 import { operations } from '../../contract/operations/all';
 import type { Environment } from '../../model/agent';
-import { hasCode } from '../../model/errors';
+import { hasCode, messageOf } from '../../model/errors';
 import type { Log } from '../../platform/log';
 import type { Home } from '../../platform/paths';
 import { language } from '../ui/labels';
@@ -34,6 +34,8 @@ export class OwnerConnection {
   private readonly listening: Disposable;
   /** By folder. A reading that failed is not kept, so the next registration tries again. */
   private readonly environments = new Map<string, Promise<Environment>>();
+  /** By folder: why it could not be registered, so that this is said once. */
+  private readonly troubles = new Map<string, string>();
   private hasStartedAgent = false;
   private hasRegistered = false;
   private client: Client | undefined;
@@ -97,6 +99,9 @@ export class OwnerConnection {
 
   /** Call before starting an agent. What was read as the window started may have failed, or lack an extension's variables. */
   prepareToStartAgent(): void {
+    // The agent would start without the folder's settings, so whatever is wrong with them is said again.
+    if (this.troubles.size > 0) this.registerAgain();
+    this.troubles.clear();
     const unread = localFolders().some(({ uri }) => !this.environments.has(uri.fsPath));
     if (unread || !this.hasStartedAgent) this.refreshEnvironments();
     this.hasStartedAgent = true;
@@ -129,10 +134,16 @@ export class OwnerConnection {
       if (!folders.some(({ uri }) => uri.fsPath === folder)) this.projects.delete(folder);
     }
     for (const folder of folders) {
-      await this.open(devam, folder).catch((error: unknown) => {
+      const key = folder.uri.fsPath;
+      try {
+        await this.open(devam, folder);
+        this.troubles.delete(key);
+      } catch (error) {
         // The next connection registers it again.
-        if (!hasCode(error, 'unreachable', 'no-owner', 'version')) this.options.errors.show(error);
-      });
+        if (hasCode(error, 'unreachable', 'no-owner', 'version')) continue;
+        if (this.troubles.get(key) !== messageOf(error)) this.options.errors.show(error);
+        this.troubles.set(key, messageOf(error));
+      }
     }
   }
 

@@ -38,7 +38,7 @@ function update(lists: TaskList[], task: TaskSummary): boolean {
   for (const { tasks, part } of lists) {
     const before = tasks.find(({ number }) => number === task.number);
     if (!before) continue;
-    if (part !== 'current' || task.waiting || placeOf(before) !== placeOf(task)) return false;
+    if (part !== 'current' || placeOf(before) !== placeOf(task)) return false;
     tasks[tasks.indexOf(before)] = task;
     return true;
   }
@@ -66,10 +66,8 @@ class TaskList {
     void this.read();
   }
 
-  /** A task that waits is in the backlog or the schedules, and nowhere else. */
   get shown(): TaskSummary[] {
-    const isOfWaiting = this.part === 'backlog' || this.part === 'schedules';
-    return this.tasks.slice(0, this.pages * pageSize).filter(({ waiting }) => isOfWaiting || !waiting);
+    return this.tasks.slice(0, this.pages * pageSize);
   }
 
   get hasMore(): boolean {
@@ -90,18 +88,15 @@ class TaskList {
     const { devam, project, part } = this;
     if (part === 'backlog') return devam.call('backlog.list', { project });
     if (part === 'schedules') return devam.call('schedule.list', { project });
+    const limit = pageSize + 1;
     // By number, since a task that is added between two pages would push another into both.
     const tasks = new Map<number, TaskSummary>();
-    for (let page = 0; page < this.pages; page++) {
-      // One more than a page tells whether there is another.
-      const found = await devam.call('task.list', {
-        project,
-        part,
-        offset: page * pageSize,
-        limit: pageSize + 1,
-      });
-      for (const task of found) tasks.set(task.number, task);
-      if (found.length <= pageSize) break;
+    // One more than is shown tells whether there is more.
+    for (let offset = 0; tasks.size <= this.pages * pageSize; offset += limit) {
+      const found = await devam.call('task.list', { project, part, offset, limit });
+      // A task that waits is in the backlog or the schedules, and nowhere else.
+      for (const task of found) if (!task.waiting) tasks.set(task.number, task);
+      if (found.length < limit) break;
     }
     return [...tasks.values()];
   }

@@ -11,8 +11,10 @@ const task = (number, more = {}) => ({
 });
 
 /** The tree's list of `count` tasks, and the number of times that the owner has been asked for a page since. */
-async function opened(count) {
-  const stored = Array.from({ length: count }, (_, at) => task(at + 1));
+async function opened(count, waiting = 0) {
+  const stored = Array.from({ length: count }, (_, at) =>
+    task(at + 1, at < waiting && { waiting: { state: 'written' } }),
+  );
   const asked = { pages: 0 };
   const lists = new TaskLists({
     call(_name, { offset, limit }) {
@@ -50,4 +52,9 @@ test('more is offered only when there is more', async () => {
   expect([list.shown.length, list.hasMore]).toEqual([50, true]);
   await list.extend();
   expect([list.shown.length, list.hasMore]).toEqual([51, false]);
+});
+
+test('a long backlog does not push the tasks at work off the first page', async () => {
+  const { list } = await opened(122, 120);
+  expect([list.shown.map(({ number }) => number), list.hasMore]).toEqual([[121, 122], false]);
 });
