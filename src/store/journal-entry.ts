@@ -23,7 +23,9 @@ const newline = 0x0a;
 const sectorBytes = 512;
 
 export function encodeEntry(entry: Entry): Buffer {
-  const line = Buffer.from(`${' '.repeat(headerLength)}${JSON.stringify(entry)}\n`);
+  const json = JSON.stringify(entry);
+  const line = Buffer.allocUnsafe(headerLength + Buffer.byteLength(json) + 1);
+  line[headerLength + line.write(json, headerLength)] = newline;
   line.write(header(line), 'latin1');
   return line;
 }

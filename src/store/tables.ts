@@ -19,7 +19,7 @@ export class Tables {
   lostTask = false;
 
   private readonly statements = new Map<string, Statement>();
-  private readonly shapes = new Map<string, { columns: Column[]; upsert: string }>();
+  private readonly shapes = new Map<string, { columns: Column[]; upsert: string; upsertBytes: string }>();
   private readonly projections = new Map<string, { columns: Column[]; sql: string }>();
   private closed = false;
 
@@ -33,18 +33,12 @@ export class Tables {
 
   apply(changes: readonly Change[]): void {
     for (const change of changes) {
-      const { columns, upsert } = this.shape(change.kind);
-      for (const id of this.tasksOf(change, columns))
-        this.revisions.set(id, (this.revisions.get(id) ?? 0) + 1);
+      for (const id of this.tasksOf(change)) this.revisions.set(id, (this.revisions.get(id) ?? 0) + 1);
       if (change.type === 'remove') {
         this.rows(`DELETE FROM "${change.kind}" WHERE id = ?`, [change.id]);
         this.lostTask ||= change.kind === 'task';
       } else {
-        const record: Record<string, unknown> = change.record;
-        this.rows(
-          upsert,
-          columns.map(({ name, type }) => toCell(type, record[name])),
-        );
+        this.put(change.kind, change.record);
       }
     }
   }
@@ -128,11 +122,21 @@ export class Tables {
     return result;
   }
 
+  /** sql.js encodes a string letter by letter, so a long one goes in as bytes, unless the record has a real blob. */
+  private put(kind: string, record: Record<string, unknown>): void {
+    const { columns, upsert, upsertBytes } = this.shape(kind);
+    const cells = columns.map(({ name, type }) => toCell(type, record[name]));
+    const encode = (cell: SqlValue) =>
+      typeof cell === 'string' && cell.length > 64 ? Buffer.from(cell) : cell;
+    if (cells.some((cell) => cell instanceof Uint8Array)) this.rows(upsert, cells);
+    else this.rows(upsertBytes, cells.map(encode));
+  }
+
   /** The ids of the tasks that a record belongs to before and after a change. */
-  private tasksOf(change: Change, columns: Column[]): string[] {
+  private tasksOf(change: Change): string[] {
     const id = change.type === 'put' ? change.record.id : change.id;
     if (change.kind === 'task') return [id];
-    if (!columns.some(({ name }) => name === 'taskId')) return [];
+    if (!this.columns(change.kind).some(({ name }) => name === 'taskId')) return [];
     const before = this.rows(`SELECT taskId FROM "${change.kind}" WHERE id = ?`, [id])[0]?.[0];
     const after = change.type === 'put' && 'taskId' in change.record && change.record.taskId;
     return [before, after].filter((taskId) => typeof taskId === 'string');
@@ -155,7 +159,11 @@ export class Tables {
       const columns = this.rows('SELECT name, type FROM pragma_table_info(?) WHERE NOT pk', [kind]).map(
         ([name, type]) => ({ name: name as string, type: type as ColumnType }),
       );
-      shape = { columns, upsert: upsert(kind, columns) };
+      shape = {
+        columns,
+        upsert: upsert(kind, columns, '?'),
+        upsertBytes: upsert(kind, columns, 'CAST(? AS TEXT)'),
+      };
       this.shapes.set(kind, shape);
     }
     return shape;
@@ -179,10 +187,10 @@ export async function loadEngine(dist: string): Promise<SqlJsStatic> {
 }
 
 /** Updates in place, so that a record keeps its `inserted` number. */
-function upsert(kind: string, columns: Column[]): string {
+function upsert(kind: string, columns: Column[], text: string): string {
   const names = columns.map(({ name }) => `"${name}"`);
   const updates = names.filter((name) => name !== '"id"').map((name) => `${name} = excluded.${name}`);
-  return `INSERT INTO "${kind}" (${names.join(', ')}) VALUES (${names.map(() => '?').join(', ')})
+  return `INSERT INTO "${kind}" (${names.join(', ')}) VALUES (${columns.map(({ type }) => (type.endsWith('TEXT') ? text : '?')).join(', ')})
     ON CONFLICT (id) DO UPDATE SET ${updates.join(', ')}`;
 }
 

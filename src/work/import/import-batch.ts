@@ -45,7 +45,7 @@ export interface ImportContext {
 }
 
 /** Keeps the commits of a very long conversation short. */
-const turnsAtOnce = 50;
+const turnsAtOnce = 30;
 
 /** The next changes that a transcript adds to the record. They are based on the store as it is now, so commit it before any `await`. */
 export function nextBatch(transcript: ParsedTranscript, context: ImportContext): ImportBatch | undefined {

@@ -16,7 +16,7 @@ type Summary = WithPhrases<ImportSummary>;
 /** A terminal prints each progress event on a line of its own, so they are spaced out. */
 const progressMs = 1000;
 /** More would block the owner, since their chunks can arrive together and are then parsed in one go. */
-const filesAtOnce = 8;
+const filesAtOnce = 6;
 
 /** The imports under way, by their caller's id. */
 const importsOf = perWork(() => new Map<string, { done: Promise<Summary>; stop: AbortController }>());

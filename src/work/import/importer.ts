@@ -5,7 +5,7 @@ import type { Work } from '../core/work';
 import { nextBatch, type ImportBatch, type ParsedTranscript } from './import-batch';
 
 /** A commit costs a sync of the disk, and stalls the owner for as long as it is large. */
-const commitSize = { records: 200, characters: 1024 * 1024 };
+const commitSize = { records: 120, characters: 512 * 1024 };
 /** Reserving costs several syncs. An import that is cancelled leaves at most this many numbers unused. */
 const numbersAtOnce = 100;
 
