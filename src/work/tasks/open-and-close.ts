@@ -7,8 +7,6 @@ import type { Operation } from '../core/work';
 import { heldWarning } from '../runs/messages';
 import { stopRuns } from '../runs/stop-runs';
 
-export { createTask } from './create-task';
-
 export const setStatus: Operation<'task.status'> = (work, { task: number, status }) => {
   if (status !== 'open') stopSetup(work, number);
   return withTask(work, number, async (context) => {

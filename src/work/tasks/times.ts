@@ -1,7 +1,8 @@
-import { msg } from '../../i18n/phrase';
+import { joined, msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
 import type { Recurrence, Task } from '../../model/task';
 import { oneLine } from '../../model/text';
+import { readWhen } from '../../routing/words/when';
 
 interface Clocks {
   now: number;
@@ -9,6 +10,8 @@ interface Clocks {
 }
 
 const isoTime = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?$/;
+/** Enough of its shape to tell a pattern, right or wrong, from words. */
+const cronPattern = /^(?:@\w+|[\d*?][^\s:]*(?:\s+[^\s:]+){4,6})$/;
 const timeOfDay = /^([01]?\d|2[0-3]):([0-5]\d)$/;
 /** A script that asks for "now" is a moment late by the time that it is read. */
 const graceMs = 60_000;
@@ -56,19 +59,28 @@ async function timeIn(text: string, { now, timeZone }: Clocks): Promise<number |
   if (isoTime.test(text)) return nextTime({ cron: text, timeZone }, 0);
   const [, hour, minute] = timeOfDay.exec(text) ?? [];
   if (hour && minute) return nextTime({ cron: `${Number(minute)} ${Number(hour)} * * *`, timeZone }, now);
-  return undefined;
+  const when = readWhen(text, { now, timeZone });
+  return when && 'at' in when ? when.at : undefined;
 }
 
-async function readRecurrence(every: string, { now, timeZone }: Clocks) {
-  const repeats = { cron: every.trim(), timeZone };
-  const refusal = (cause: string) =>
+async function readRecurrence(every: string, clocks: Clocks) {
+  const text = every.trim();
+  // `--every "monday at 9"` has its "every" in the flag.
+  const inWords = [text, `every ${text}`, `her ${text}`]
+    .map((phrase) => readWhen(phrase, clocks))
+    .find((when) => when && 'cron' in when);
+  const repeats = { cron: inWords && 'cron' in inWords ? inWords.cron : text, timeZone: clocks.timeZone };
+  const refusal = (cause = '') =>
     new DevamError(
       'bad-input',
-      msg`"${oneLine(every)}" is not a schedule. Write it as "0 9 * * 1-5" or "weekday at 9". ${cause}`,
+      joined([
+        msg`"${oneLine(every)}" is not a schedule. Write it as "0 9 * * 1-5" or "weekday at 9".`,
+        cause,
+      ]),
     );
-  if (!repeats.cron || repeats.cron.includes(':')) throw refusal('');
-  const startsAt = await nextTime(repeats, now).catch((error: unknown) => {
-    throw refusal(oneLine(messageOf(error), 200));
+  if (!cronPattern.test(repeats.cron)) throw refusal();
+  const startsAt = await nextTime(repeats, clocks.now).catch((error: unknown) => {
+    throw refusal(oneLine(messageOf(error).replace(/^CronPattern: /, ''), 200));
   });
   if (startsAt === undefined) throw new DevamError('bad-input', msg`The time "${repeats.cron}" never comes.`);
   return { startsAt, repeats };

@@ -41,11 +41,25 @@ test.each([
 test.each([
   ['22:30', '2027-01-01T19:30Z'],
   ['9:00', '2027-01-02T06:00Z'],
+  ['tomorrow at 9', '2027-01-02T06:00Z'],
+  ['in 2 hours', '2027-01-01T11:00Z'],
   ['2027-03-01 09:00', '2027-03-01T06:00Z'],
   ['2027-03-01T09:00:00-05:00', '2027-03-01T14:00Z'],
 ])('--at %s, at noon in Istanbul, is %s', async (at, expected) => {
   const clocks = { now: Date.parse('2027-01-01T09:00Z'), timeZone: 'Europe/Istanbul' };
   expect(await readTimes({ at }, clocks)).toEqual({ startsAt: Date.parse(expected) });
+});
+
+test.each([
+  ['every weekday at 9', '0 9 * * 1-5'],
+  ['monday at 8:30', '30 8 * * 1'],
+  ['2 hours', '0 */2 * * *'],
+  ["hafta içi her gün 9'da", '0 9 * * 1-5'],
+  ['0 9 * * MON', '0 9 * * MON'],
+  ['*/5 * * * * *', '*/5 * * * * *'],
+])('--every "%s" is %s', async (every, cron) => {
+  const { repeats } = await readTimes({ every }, { now: Date.now(), timeZone: 'Asia/Tokyo' });
+  expect(repeats).toEqual({ cron, timeZone: 'Asia/Tokyo' });
 });
 
 function excerptOf(output) {
