@@ -45,8 +45,6 @@ const verifyAfterMs = 1000;
 export class Projects {
   /** The number of a task that changed, or `undefined` when more than one task may have. */
   readonly changes = new Listeners<number | undefined>();
-  /** Many tasks were added in one commit, which `changes` does not name. */
-  readonly restored = new Listeners<OpenProject>();
   readonly opened = new Listeners<OpenProject>();
   readonly environments: Environments;
 

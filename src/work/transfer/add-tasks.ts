@@ -59,7 +59,6 @@ export function addTasks(
   else if (notes && !own?.notes.includes(notes))
     warnings.push(msg`The project has notes of its own, so the export's were not taken.`);
   project.commit(undefined, changes);
-  if (adding.length > 0) work.projects.restored.emit(project);
   return { added: adding.length, renumbered: [...numbers].map(([from, to]) => ({ from, to })), warnings };
 }
 
