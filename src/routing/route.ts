@@ -125,13 +125,16 @@ function byModel(sentence: Sentence, context: RoutingContext, room: number): Pla
   const mayBeList =
     guess > 0.01 || single.isOneStep || has(sentence.marks, 'then', 'whenDone', 'runChecks', 'openPr');
   const list = room > 1 && mayBeList ? bySteps(sentence, context, room, plan) : undefined;
-  const backed = list?.isSpeltOut ? Infinity : guess * (list?.fit ?? (room > 1 ? 0.15 : 1));
+  const backed =
+    list && (list.isSpeltOut || (single.isOneStep && list.probability > 0.9))
+      ? Infinity
+      : guess * (list?.fit ?? (room > 1 ? 0.15 : 1));
   const share = 1 - (1 - guess) / (backed + 1 - guess);
 
   // Stopping is urgent and comes first either way. Words that may be only a remark are then held, and not sent.
   const [stop, other] = [single, list].map((each) => each?.steps[0]);
   const stopsAnyway = stop?.action === 'stop' && other?.action === 'stop' && stop.task === other.task;
-  if (list && share >= (stopsAnyway ? 0.5 : single.isOneStep ? 0.05 : sureEnough.other)) return list;
+  if (list && share >= (stopsAnyway ? 0.5 : sureEnough.other)) return list;
   const namesNothing =
     !has(sentence.marks, 'agent', 'task', 'taskNumber') &&
     !is(
