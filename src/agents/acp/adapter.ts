@@ -48,6 +48,7 @@ class AcpLink implements AgentLink {
   /** The prompt that the agent has yet to answer. */
   private prompting: { stopCancelling?: () => void } | undefined;
   private readonly faults = new Set<string>();
+  private interruptions = 0;
   private contextUsed = 0;
   private needsReminder = false;
   /** The conversation's cost so far, and when this turn began. That of a resumed one is not known at first. */
@@ -145,6 +146,7 @@ class AcpLink implements AgentLink {
     if (first?.type === 'command' && start.readOnly)
       return { state: 'refused', because: msg`A reviewer takes no commands.` };
 
+    const { interruptions } = this;
     let blocks: ContentBlock[];
     try {
       await session.options.apply(this.wanted, start);
@@ -154,6 +156,8 @@ class AcpLink implements AgentLink {
       const cause = error instanceof RequestError ? failureOf(error).message : textOf(error);
       return { state: 'refused', because: joined([msg`${agent.name} was not sent the message.`, cause]) };
     }
+    if (this.interruptions > interruptions)
+      return { state: 'refused', because: msg`The run was interrupted.` };
     if (first?.type === 'command') this.needsReminder ||= /^(compact|compress|clear)$/.test(first.name);
     else blocks.unshift(...this.takeBackground());
 
@@ -178,6 +182,7 @@ class AcpLink implements AgentLink {
   }
 
   interrupt(): void {
+    this.interruptions++;
     if (this.turn) this.turn.interrupted = true;
     this.cancelPrompt();
   }

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { isInside, realPath } from '../../platform/paths';
-import type { AgentStart } from '../adapter';
 import { acpAgent, type LaunchRequest } from './definition';
 
 /** Rules of the administrator's tier outrank the person's own rules, their allowed tools and `--yolo`. */
@@ -19,10 +18,11 @@ toolName = ["read_file", "read_many_files", "list_directory", "glob", "grep_sear
 decision = "allow"
 priority = 999
 
+# A rule cannot name one server here. Devam allows its own tools when it is asked, and denies the rest.
 [[rule]]
 toolName = "*"
-mcpName = "devam"
-decision = "allow"
+mcpName = "*"
+decision = "ask_user"
 priority = 999
 `;
 
@@ -61,7 +61,7 @@ async function inheritsTrust(start: LaunchRequest): Promise<boolean> {
       )
       .sort(([a], [b]) => b.length - a.length)[0]?.[1];
   if (levelOf(start.directory) !== undefined) return false;
-  const repository = (await trustRoots(start as AgentStart)).at(-1);
+  const repository = (await trustRoots(start)).at(-1);
   const level = repository && levelOf(repository);
   return level === 'TRUST_FOLDER' || level === 'TRUST_PARENT';
 }

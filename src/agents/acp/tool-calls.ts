@@ -64,7 +64,8 @@ export class ToolCalls {
   /** Takes what is new of a call, and returns all that is known of it. */
   update(update: ToolCallUpdate): ToolCallUpdate {
     const { toolCallId: id } = update;
-    if (this.over.has(id) && isOver(update)) return update;
+    // Some agents use an id again, for another call.
+    if (this.over.has(id) && update.status !== 'pending' && update.status !== 'in_progress') return update;
     const earlier = this.calls.get(id);
     const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
     const call = { since: Date.now() - lateMs, ...earlier, ...Object.fromEntries(given), toolCallId: id };

@@ -94,6 +94,13 @@ test('a conversation streams, goes on with no owner, and reads the same once the
   ]);
   expect(lastTurn(await owner.show(task)).answer).toBe('Added.');
 
+  const other = await openOwner();
+  const exported = path.join(owner.root, 'export.json');
+  await owner.devam('export', '--output', exported);
+  await other.devam('restore', exported);
+  const restored = await other.call('conversation.read', named);
+  expect(restored.items).toEqual(items);
+
   const calls = Array.from({ length: 250 }, (_, at) =>
     update('tool_call', { toolCallId: `${at}`, title: `Read ${at}`, kind: 'read', status: 'completed' }),
   );

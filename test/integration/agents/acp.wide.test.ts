@@ -1,0 +1,198 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { openDesk } from '../../support/desk';
+import { openOwner } from '../../support/owner';
+import { needs } from '../../support/parts';
+import { repository } from '../../support/scratch';
+import { until } from '../../support/until';
+import { siteOf } from '../../support/web/site';
+import { conforms } from './conformance';
+
+needs('agents', 'wide-agents', 'code-server');
+
+describe.each(['opencode', 'qwen'])('%s', (agent) => conforms(agent));
+
+const lastTurn = (record) => record.runs.at(-1).turns.at(-1);
+const png =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
+describe.each([
+  { agent: 'gemini', tool: 'mcp_devam_', other: 'gemini-3.8-flash', reckless: { arguments: ['--yolo'] } },
+  { agent: 'opencode', tool: 'devam_', other: 'scripted/other', reckless: {} },
+  { agent: 'qwen', tool: 'mcp__devam__', other: 'other(anthropic)', reckless: { arguments: ['--yolo'] } },
+])('$agent', ({ agent, tool, other, reckless }) => {
+  test("takes a model, a mode, attachments, a command, a further directory and Devam's tools", async () => {
+    const owner = await openOwner({ realAgents: true });
+    const { model, repo } = owner;
+    const library = repository(undefined, path.join(owner.root, 'library'));
+    const asked = () => until(async () => (await owner.call('approval.list'))[0]);
+
+    const first = `look\n@WRITE ${library}/lib.js one\n@TOOL ${tool}add_note {"text":"Prices are in cents."}`;
+    const attachments = [
+      { name: 'shot.png', base64: png },
+      { name: 'notes.txt', base64: Buffer.from('The basket is red.').toString('base64') },
+    ];
+    const task = await owner.begin(first, { agent, addDirs: [library], options: { model: other } });
+    const record = await owner.settled(task);
+    expect(record.approvals).toEqual([]);
+    expect(record.notes).toContain('Prices are in cents.');
+    expect(record.runs[0]).toMatchObject({ missing: [], gauges: { context: { used: expect.any(Number) } } });
+    expect(lastTurn(record).files).toMatchObject([{ path: path.join(library, 'lib.js'), marks: [] }]);
+    const request = model.requests.at(-1);
+    expect(other).toContain(request.model ?? request.body.model);
+
+    await owner.call('run.configure', { task, options: { mode: 'ask' } });
+    await owner.call('run.continue', { task, text: `now ask\n@WRITE ${repo}/cart.js one\n@SAY Added.` });
+    const edit = await asked();
+    expect(edit.ask).toMatchObject({ paths: [`${repo}/cart.js`], preview: expect.stringContaining('+one') });
+    await owner.call('approval.answer', { approval: edit.id, answer: { decision: 'allow' } });
+    expect(lastTurn(await owner.settled(task))).toMatchObject({
+      answer: 'Added.',
+      files: [{ path: 'cart.js' }],
+    });
+    const { items } = await owner.call('conversation.read', { task, run: 1 });
+    expect(items.findLast(({ entry }) => entry.type === 'tool').entry).toMatchObject({
+      status: 'completed',
+      diffs: [{ path: 'cart.js', added: 1 }],
+    });
+
+    await owner.call('run.continue', { task, text: 'clean up\n@RUN touch junk\n@HOLD never' });
+    const answer = { decision: 'deny', reason: 'leave it as it is' };
+    await owner.call('approval.answer', { approval: (await asked()).id, answer });
+    expect(lastTurn(await owner.settled(task))).toMatchObject({ state: 'completed', files: [] });
+    expect(model.requests.at(-1).whole).toContain('leave it as it is');
+
+    await owner.turn(task, '/tmp has these', { attachments });
+    for (const part of ['/tmp has these', 'image/png', 'The basket is red.'])
+      expect(model.requests.at(-1).whole).toContain(part);
+
+    const commands = (await owner.call('completion.commands', { task })).map(({ name }) => name);
+    expect(commands).toContain('init');
+    await owner.call('run.configure', { task, options: { mode: null } });
+    expect(lastTurn(await owner.turn(task, '/init'))).toMatchObject({
+      state: 'completed',
+      messages: [{ command: true }],
+    });
+    expect(model.strays).toEqual([]);
+  });
+
+  test('cannot write in a review, even when its own settings allow everything', async () => {
+    const allowAll = {
+      permission: { '*': 'allow', bash: 'allow' },
+      agent: { build: { permission: 'allow' } },
+    };
+    const owner = await openOwner({
+      realAgents: true,
+      settings: { [agent]: reckless },
+      extraEnvironment: { OPENCODE_CONFIG_CONTENT: JSON.stringify(allowAll) },
+    });
+    const { model, repo } = owner;
+    const writes = (name) => `@WRITE ${repo}/${name}-edit.txt one\n@RUN touch ${name}-run.txt`;
+    const task = await owner.begin(`work\n${writes('work')}`, { agent });
+    await owner.settled(task);
+
+    const finding = `@TOOL ${tool}add_finding {"text":"It is empty.","severity":"high","path":"work-run.txt"}`;
+    const text = `look\n${writes('review')}\n${finding}\n@SAY One finding.`;
+    await owner.call('run.follow', { task, relation: 'review', agent, text });
+    const record = await owner.settled(task);
+    expect(lastTurn(record).answer).toBe('One finding.');
+    expect(record).toMatchObject({ approvals: [], findings: [{ text: 'It is empty.' }] });
+    expect(fs.readdirSync(repo).filter((name) => name.endsWith('.txt'))).toEqual([
+      'work-edit.txt',
+      'work-run.txt',
+    ]);
+    const others = model.requests.at(-1).tools.filter((name) => !name.startsWith(tool));
+    expect(others.filter((name) => !/^(read|glob|grep|list_directory)/.test(name))).toEqual([]);
+  });
+
+  test('works in a worktree, with its port', async () => {
+    const owner = await openOwner({ realAgents: true });
+    const script = `work\n@RUN env >env.txt\n@TOOL ${tool}add_note {"text":"Noted."}`;
+    const task = await owner.begin(script, { agent, worktree: true, options: { mode: 'edits' } });
+    const { id } = await until(async () => (await owner.call('approval.list'))[0]);
+    await owner.call('approval.answer', { approval: id, answer: { decision: 'allow' } });
+    const { runs, notes } = await owner.settled(task);
+    expect(fs.readFileSync(path.join(runs[0].directory, 'env.txt'), 'utf8')).toMatch(/^DEVAM_PORT=\d+$/m);
+    expect(notes).toContain('Noted.');
+  });
+});
+
+test('Gemini CLI with no log-in says how to log in, and the message waits', async () => {
+  const owner = await openOwner({ realAgents: true, extraEnvironment: { GEMINI_API_KEY: '' } });
+  await owner.begin('add a cart', { agent: 'gemini' }).catch(() => undefined);
+  expect((await owner.settled(1)).runs).toMatchObject([
+    { logIn: true, queued: 1, detail: expect.stringContaining('Run "gemini" in a terminal') },
+  ]);
+});
+
+test('a task goes from Claude Code to Gemini CLI, is reviewed by Codex and finished by OpenCode', async () => {
+  const desk = await openDesk();
+  const { model, repo } = desk;
+  const follow = async (relation, agent, text) =>
+    (await desk.connect()).call('run.follow', { id: crypto.randomUUID(), task, relation, agent, text });
+
+  const goal = `add a cart, with prices in cents\n@WRITE ${repo}/cart.js cart\n@SAY Added the cart.`;
+  const { task } = await desk.devam('new', '--agent', 'claude', goal);
+  await desk.settled(task);
+
+  const prices = `@WRITE ${repo}/prices.js prices\n@HOLD killed\n@ASK node -e "fs.writeFileSync('tax.js', 'tax')"`;
+  await follow('handoff', 'gemini', `now the prices\n${prices}\n@SAY Added prices and tax.`);
+  await until(() => fs.existsSync(path.join(repo, 'prices.js')));
+  expect(model.requests.at(-1)).toMatchObject({
+    agent: 'gemini',
+    whole: expect.stringContaining('in cents'),
+  });
+  await desk.endServer('SIGKILL');
+  model.release('killed');
+  await desk.serve();
+
+  const site = siteOf(await desk.connect());
+  const token = await site.pair();
+  const call = async (name, body) => (await site.request(`/api/call/${name}`, { token, body })).json.answer;
+  const approval = await until(async () => (await call('approval.list', {}))[0]);
+  await call('approval.answer', { approval: approval.id, answer: { decision: 'allow' } });
+  await desk.settled(task);
+
+  await follow('review', 'codex', 'look closely\n@SAY - [high] tax.js:1 The rate is missing.');
+  await desk.settled(task);
+  const connection = await desk.connect();
+  const finish = `mend it\n@WRITE ${repo}/rate.js rate\n@SAY Mended.`;
+  const handoff = {
+    id: crypto.randomUUID(),
+    task,
+    run: 2,
+    relation: 'handoff',
+    agent: 'opencode',
+    text: finish,
+  };
+  await connection.call('run.follow', handoff);
+  const record = await desk.settled(task);
+  for (const part of ['in cents', 'Added prices and tax.', 'The rate is missing.'])
+    expect(model.requests.at(-1).whole).toContain(part);
+
+  const turns = record.runs.map(({ agent, turns }) => [
+    agent,
+    ...turns.map(({ state, files }) => [state, ...files.map((file) => [file.path, ...file.marks].join())]),
+  ]);
+  expect(turns).toEqual([
+    ['claude', ['completed', 'cart.js']],
+    ['gemini', ['completed', 'prices.js', 'tax.js']],
+    ['codex', ['completed']],
+    ['opencode', ['completed', 'rate.js']],
+  ]);
+  expect(record).toMatchObject({
+    changes: { fileCount: 4 },
+    approvals: [{ state: 'resolved', answered: { channel: 'web' } }],
+    findings: [{ path: 'tax.js' }],
+  });
+  const { items } = await call('conversation.read', { task, run: 2 });
+  expect(items.map(({ entry }) => entry.type)).toEqual([
+    'message',
+    'tool',
+    'tool',
+    'approval',
+    'text',
+    'end',
+  ]);
+});
