@@ -16,7 +16,7 @@ export async function checks(editor: Editor, window: EditorWindow) {
   const task = await editor.latestTask();
   await finished(task, 1, 1);
 
-  await window.command('Devam: Run Check');
+  await window.say('run the check', /check/i);
   await window.sees(window.box, 'Which command tests this project?', 'npm test');
   await window.shot('offer');
   await window.choose('npm test');
@@ -157,8 +157,7 @@ export async function pullRequest(editor: Editor, window: EditorWindow) {
   await window.box.getByRole('button', { name: 'OK' }).click();
   await finished(task, 1, 2);
   expect(model.prompts().at(-1)).toContain('FAIL prices');
-  await window.menu(/^Pull request 7/, 'Open Pull Request');
-  await window.choose('Update pull request 7');
+  await window.say('open a pull request', /pull request/i);
   await until(() => git(github.remote, 'show', `${github.pulls[0].head}:prices.json`).includes('"tea": 4'));
 
   await window.tidyUp();

@@ -36,6 +36,9 @@ const icons: Partial<Record<Intent['action'], string>> = {
   done: 'check',
   remember: 'bookmark',
   findings: 'checklist',
+  check: 'beaker',
+  pr: 'git-pull-request',
+  backlog: 'run-all',
 };
 
 export async function suggestionsFor(
