@@ -23,7 +23,10 @@ const hookTimeoutSeconds = 7 * 24 * 60 * 60;
 const resumeWhole = { CLAUDE_CODE_RESUME_THRESHOLD_MINUTES: String(100 * 365 * 24 * 60) };
 
 const conversationFlags = ['--continue', '-c', '--resume', '-r', '--session-id', '--fork-session'];
-const Settings = z.looseObject({ hooks: z.record(z.string(), z.array(z.unknown())).default({}) });
+const Settings = z.looseObject({
+  hooks: z.record(z.string(), z.array(z.unknown())).default({}),
+  permissions: z.looseObject({ additionalDirectories: z.array(z.string()).optional() }).optional(),
+});
 
 /** The person's command with Devam's additions. Secrets go in private files, since arguments are public. */
 export function claudeCommand(
@@ -55,6 +58,7 @@ export function claudeCommand(
   const settings = {
     ...withHooks(own, endpoint, start.scratch),
     ...statusLineSetting(start, configDirectoryOf(start), own),
+    ...directoriesSetting(own, start.addDirs),
   };
   // The agent view moves the conversation to another process, and can show any other session in this terminal.
   args.push('--settings', save('claude-settings.json', { ...settings, disableAgentView: true }));
@@ -70,7 +74,7 @@ export function claudeCommand(
     args.push('--mcp-config', save('claude-mcp.json', { mcpServers }));
     args.push('--allowedTools', servers.map(([name]) => `mcp__${name}`).join(','));
   }
-  for (const directory of start.addDirs ?? []) args.push('--add-dir', directory);
+
   args.push(...optionFlags(start.options));
   args.push(start.resume ? '--resume' : '--session-id', id);
   const environment = start.resume ? { ...resumeWhole, ...start.environment } : undefined;
@@ -96,6 +100,12 @@ function withHooks(settings: z.infer<typeof Settings>, { url, token }: HookEndpo
   ];
   const hooks = added.map(([event, hook]) => [event, [...(settings.hooks[event] ?? []), hook]] as const);
   return { ...settings, hooks: { ...settings.hooks, ...Object.fromEntries(hooks) } };
+}
+
+/** Access to their files and no more. `--add-dir` would also load their skills and commands. */
+function directoriesSetting({ permissions }: z.infer<typeof Settings>, added: string[] = []) {
+  const additionalDirectories = [...(permissions?.additionalDirectories ?? []), ...added];
+  return added.length > 0 && { permissions: { ...permissions, additionalDirectories } };
 }
 
 function ownSettings(value: string | undefined, directory: string): z.infer<typeof Settings> {

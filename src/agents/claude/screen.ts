@@ -50,9 +50,7 @@ export function screenMatches(view: ScreenView, words: RegExp): boolean {
 /** What a screen that comes before the composer wants. No signal is given meanwhile. */
 export function openingQuestion(view: ScreenView): string {
   if (screenMatches(view, /Adding a new director/))
-    return String(
-      msg`Claude Code asks whether you trust a further directory of this task: answer it in the terminal.`,
-    );
+    return String(msg`Claude Code asks whether you trust a further directory: answer it in the terminal.`);
   if (screenMatches(view, /\btrust\b/i))
     return String(msg`Claude Code asks whether you trust this folder: answer it in the terminal.`);
   if (screenMatches(view, /\b(log ?in|sign in|API key)\b/i))

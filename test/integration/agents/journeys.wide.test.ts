@@ -138,9 +138,16 @@ test('in the mode auto, Claude Code edits freely, and what it cannot check waits
   expect((await until(async () => (await owner.call('approval.list'))[0])).ask.kind).toBe('terminal');
   const terminal = await attach((await owner.call('run.terminal', { task })).address);
   await press(terminal, '\r', /enter to stay in auto mode/);
-  await press(terminal, '\x1b[B', /❯ No/);
-  await press(terminal, '\r', /❯ Yes/);
-  await until(async () => (await owner.show(task)).runs[0].turns[0].state === 'completed');
+  // An answer that comes very soon only puts the choice back on No.
+  await until(
+    async () => {
+      await press(terminal, '\x1b[B', /❯ No/);
+      await press(terminal, '\r', /❯ Yes/);
+      return until(() => terminal.screen().includes('Done.'), { seconds: 3 });
+    },
+    { describe: terminal.screen, seconds: 30 },
+  );
+  await owner.settled(task);
   const [run] = (await owner.turn(task, 'next')).runs;
   expect(run.turns[0].files.map((file) => file.path)).toEqual(['asked.txt', 'free.txt']);
   expect([run.options.mode, owner.model.prompts().at(-1)]).toEqual(['auto', 'next']);
@@ -195,13 +202,6 @@ test.each([
 test.each(agents)("%s may write in a task's further directory, also after a resume", async (agent) => {
   const owner = await openOwner({ realAgents: true });
   const library = scratch();
-  // Claude Code asks about a directory that it was never told to trust.
-  const config = path.join(owner.environment.CLAUDE_CONFIG_DIR, '.claude.json');
-  const { projects, ...rest } = JSON.parse(fs.readFileSync(config, 'utf8'));
-  fs.writeFileSync(
-    config,
-    JSON.stringify({ ...rest, projects: { ...projects, [library]: projects[owner.repo] } }),
-  );
   const options = { agent, addDirs: [library], options: { mode: 'edits' } };
   const task = await owner.begin(`@WRITE ${library}/one.txt 1`, options);
   await owner.settled(task);
