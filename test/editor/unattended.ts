@@ -70,9 +70,9 @@ export async function backlog(editor: Editor, window: EditorWindow) {
   await window.sees(window.toasts, 'is not a schedule');
   await chooseWhen(window, 'Again and again');
   await window.sees(window.box, 'Start How Often?');
-  await window.input.fill('0 9 * * 1-5');
+  await window.input.fill('every weekday at 9');
   await window.input.press('Enter');
-  await window.sees(window.box, 'New Task in shop · 0 9 * * 1-5', 'Codex');
+  await window.sees(window.box, 'New Task in shop · every weekday at 9', 'Codex');
   await window.choose('Codex');
   await window.row(/^Schedules, 1/).waitFor();
   await window.shot('backlog');
