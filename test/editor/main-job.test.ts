@@ -8,7 +8,11 @@ needs('agents', 'code-server', 'chromium');
 
 /** The shortest way through the packaged extension and both agents. `journeys.wide.test.ts` has all the rest. */
 test('the main job: a new task, a long follow-up, a review by the other agent, the diff, the fix', async () => {
-  const editor = await startEditor('main-job', { files });
+  const editor = await startEditor('main-job', {
+    files,
+    settings: { 'devam.notifications': false },
+    isBare: true,
+  });
   onTestFinished(() => editor.close());
   onTestFailed(() => editor.saveEvidence());
   const { model, finished } = editor;

@@ -27,6 +27,8 @@ export function requireFolder(folder = currentFolder()): string {
 
 export function agentSettings(folder: WorkspaceFolder): AgentSettings {
   const settings = workspace.getConfiguration('devam', folder);
-  const given = settingsFrom((key) => settings.get(key), Object.keys(settings));
+  // Only these can be an agent's. The editor answers for `notifications.executable` with `false` if `notifications` is.
+  const groups = Object.keys(settings).filter((key) => typeof settings[key] === 'object');
+  const given = settingsFrom((key) => settings.get(key), groups);
   return parse(AgentSettings, given, t`A Devam setting of ${folder.name}`);
 }

@@ -39,23 +39,23 @@ const builtIns =
   `git git-base merge-conflict theme-defaults theme-seti markdown-basics media-preview css javascript json
   json-language-features python`.split(/\s+/);
 
-function linkBuiltIns(directory) {
+function linkBuiltIns(directory, names) {
   const all = path.join(codeServer.entry, '../../../lib/vscode/extensions');
   const some = path.join(directory, 'built-ins');
   fs.mkdirSync(some);
-  for (const name of builtIns) fs.symlinkSync(path.join(all, name), path.join(some, name));
+  for (const name of names) fs.symlinkSync(path.join(all, name), path.join(some, name));
   return some;
 }
 
-/** A real VS Code server on loopback, with its profile in `directory` and the packaged extension installed. */
-export async function installCodeServer({ directory, environment, settings, asksTrust }) {
+/** A real VS Code server on loopback, with its profile in `directory` and the packaged extension installed. `isBare` leaves out git and the languages. */
+export async function installCodeServer({ directory, environment, settings, asksTrust, isBare }) {
   const env = { ...environment, EXTENSIONS_GALLERY: '{}' };
   const extensions = path.join(directory, 'extensions');
   const base = [
     codeServer.entry,
     `--user-data-dir=${path.join(directory, 'data')}`,
     `--extensions-dir=${extensions}`,
-    `--builtin-extensions-dir=${linkBuiltIns(directory)}`,
+    `--builtin-extensions-dir=${linkBuiltIns(directory, isBare ? ['theme-defaults'] : builtIns)}`,
   ];
   const flags = [
     '--auth=none',

@@ -23,7 +23,14 @@ export type Editor = Awaited<ReturnType<typeof startEditor>>;
  */
 export async function startEditor(
   name,
-  { files = undefined, settings = {}, asksTrust = false, title = undefined, extraEnvironment = {} } = {},
+  {
+    files = undefined,
+    settings = {},
+    asksTrust = false,
+    isBare = false,
+    title = undefined,
+    extraEnvironment = {},
+  } = {},
 ) {
   const directory = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-test-')));
   const folder = repository(files, path.join(directory, 'shop'));
@@ -40,7 +47,7 @@ export async function startEditor(
   fs.rmSync(shots, { recursive: true, force: true });
 
   const [server, browser] = await Promise.all([
-    installCodeServer({ directory, environment, settings, asksTrust }),
+    installCodeServer({ directory, environment, settings, asksTrust, isBare }),
     launchBrowser(),
   ]);
   const profile = await browser.newContext({
