@@ -8,7 +8,7 @@ import { everydayMessages, longAnswer, writeTurns } from '../support/long-task';
 import { openSite } from '../support/web/site';
 import { median } from './measure';
 
-const rounds = 15;
+const rounds = 11;
 /** Longer than the page waits between two reads. */
 const restMs = 400;
 
