@@ -1,12 +1,14 @@
 import { useState } from 'preact/hooks';
+import type { Devam } from '../../src/contract/devam';
 import type { TaskSummary } from '../../src/contract/summaries';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { isSchedule, waitingActions } from '../../src/contract/unattended';
 import { counted } from '../../src/i18n/phrase';
 import { groupBy } from '../../src/model/group-by';
-import { oneLine } from '../../src/model/text';
+import { oneLine, visible } from '../../src/model/text';
 import { Disclosure, RequestButton, Section } from './controls';
 import { useRequestId } from './drafts';
+import { Excerpt } from './excerpt';
 import { t } from './i18n';
 import { QueryStatus } from './query-status';
 import { linkTo } from './route';
@@ -78,6 +80,7 @@ function Row({ task, ahead }: { task: TaskSummary; ahead?: number }) {
           #{number} {title}
         </a>
         <div class={waiting?.state === 'held' ? 'tone-warning' : 'muted'}>{waiting?.text}</div>
+        <ProposedGoal task={task} />
       </div>
       <div class="row">
         <WaitingButtons task={task} />
@@ -126,16 +129,32 @@ export function WaitingCard({ task }: { task: TaskRecord }) {
 }
 
 function BacklogOf({ project }: { project: string }) {
-  const lists = useQuery(
-    (devam) =>
-      Promise.all([devam.call('backlog.list', { project }), devam.call('schedule.list', { project })]),
-    'everything',
-  );
+  const tasks = useQuery((devam) => readWaiting(devam, project), 'everything');
   return (
-    <div class="stack">
-      {lists.value ? <Backlog tasks={lists.value.flat()} /> : <QueryStatus of={lists} />}
-    </div>
+    <div class="stack">{tasks.value ? <Backlog tasks={tasks.value} /> : <QueryStatus of={tasks} />}</div>
   );
+}
+
+/** The backlog and the schedules of one project, or of all. */
+export async function readWaiting(devam: Devam, project?: string): Promise<TaskSummary[]> {
+  return (
+    await Promise.all([devam.call('backlog.list', { project }), devam.call('schedule.list', { project })])
+  ).flat();
+}
+
+/** A title may not say all that an agent proposes, so its words are shown before they are accepted. */
+export function ProposedGoal({ task: { number: task, title, waiting } }: { task: TaskSummary }) {
+  const isProposed = waiting?.state === 'proposed';
+  const { value } = useQuery(
+    async (devam) => (isProposed ? devam.call('task.show', { task, turns: { limit: 0 } }) : undefined),
+    'nothing',
+    [isProposed],
+  );
+  return value && value.goal !== title ? (
+    <div class="message">
+      <Excerpt text={visible(value.goal)} lines={6} />
+    </div>
+  ) : null;
 }
 
 /** Writes down chosen steps of the task's approved plan as tasks. Key it by the plan. */

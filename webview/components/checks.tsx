@@ -1,6 +1,6 @@
-import { checkLabels } from '../../src/contract/unattended';
 import type { CheckMark } from '../../src/contract/summaries';
 import type { TaskRecord } from '../../src/contract/task-record';
+import { checkLabels } from '../../src/contract/unattended';
 import type { Check } from '../../src/model/check';
 import { dotted, visible } from '../../src/model/text';
 import { Disclosure, Icon, RequestButton, Section } from './controls';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { InputOf } from '../../src/contract/devam';
 import { optionChoices } from '../../src/contract/composing';
+import type { InputOf } from '../../src/contract/devam';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { counted } from '../../src/i18n/phrase';
 import type { RunOptions } from '../../src/model/run';

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Result } from '../../src/contract/result';
 import type { TaskRecord } from '../../src/contract/task-record';
@@ -20,7 +21,6 @@ import { Timeline } from '../components/timeline/timeline';
 import { UsageTable } from '../components/usage-table';
 import { useTask } from '../components/use-query';
 import { useRequest } from '../components/use-request';
-import type { ComponentChildren } from 'preact';
 import type { Editor } from './editor';
 import { Header } from './header';
 import './page.css';

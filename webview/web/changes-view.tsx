@@ -3,10 +3,10 @@ import { counted } from '../../src/i18n/phrase';
 import { Button } from '../components/controls';
 import { LineCounts } from '../components/file-list';
 import { t } from '../components/i18n';
-import { useQuery } from '../components/use-query';
-import { FileDiff } from './file-diff';
 import { QueryStatus } from '../components/query-status';
 import { linkTo, scopeOf, type RouteTo } from '../components/route';
+import { useQuery } from '../components/use-query';
+import { FileDiff } from './file-diff';
 
 const filesAtOnce = 100;
 /** An open file is fetched whole, both sides, so only the first few small ones open by themselves. */

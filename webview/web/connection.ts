@@ -95,6 +95,8 @@ export class Connection implements Devam {
   readonly reconnect = (): void => {
     clearTimeout(this.timer);
     this.stream?.abort();
+    // After a sleep it may never be answered.
+    this.longPoll?.abort(superseded);
     this.stream = undefined;
     this.streaming = false;
     if (this.storage.token === null) {

@@ -3,11 +3,11 @@ import type { Devam } from '../../src/contract/devam';
 import type { FileChange, FileVersion } from '../../src/model/file-change';
 import { dotted, visible } from '../../src/model/text';
 import { Diff } from '../components/diff';
+import { diffLines, type DiffLine } from '../components/diff-lines';
 import { describeChange, LineCounts } from '../components/file-list';
 import { t } from '../components/i18n';
-import { useQuery } from '../components/use-query';
-import { diffLines, type DiffLine } from '../components/diff-lines';
 import { QueryStatus } from '../components/query-status';
+import { useQuery } from '../components/use-query';
 
 /** Both sides travel to the phone whole. */
 const maxBytes = 2 * 1024 * 1024;

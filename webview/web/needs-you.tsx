@@ -3,7 +3,7 @@ import type { TaskSummary } from '../../src/contract/summaries';
 import { awaitsDecision } from '../../src/contract/unattended';
 import { dotted } from '../../src/model/text';
 import { Approvals } from '../components/approvals';
-import { WaitingButtons } from '../components/backlog';
+import { ProposedGoal, WaitingButtons } from '../components/backlog';
 import { CheckBadge } from '../components/checks';
 import { LineCounts } from '../components/file-list';
 import { gist, moment } from '../components/format';
@@ -28,6 +28,7 @@ export function NeedsYou({ home: { overview, approvals, waiting } }: { home: Hom
             #{task.number} {task.title}
           </a>
           <p class="as-typed">{dotted(task.project.name, task.waiting?.text)}</p>
+          <ProposedGoal task={task} />
           <div class="row">
             <WaitingButtons task={task} />
           </div>

@@ -4,14 +4,14 @@ import type { Overview } from '../../src/contract/summaries';
 import { abilitiesOf } from '../../src/model/agent';
 import type { RunOptions } from '../../src/model/run';
 import { dotted } from '../../src/model/text';
+import { MessageInput } from '../components/composer/message-input';
 import { Disclosure, Select } from '../components/controls';
 import { useDraft, useMessageBox } from '../components/drafts';
 import { t } from '../components/i18n';
-import { MessageInput } from '../components/composer/message-input';
+import { QueryStatus } from '../components/query-status';
 import { OptionFields } from '../components/run-settings';
 import { useSurface } from '../components/surface';
 import { useQuery } from '../components/use-query';
-import { QueryStatus } from '../components/query-status';
 
 interface Props {
   overview: Overview;

@@ -7,13 +7,13 @@ import { CheckBadge } from '../components/checks';
 import { Button, Disclosure } from '../components/controls';
 import { leadingRuns, moment, standingLine } from '../components/format';
 import { t } from '../components/i18n';
+import { QueryStatus } from '../components/query-status';
+import { linkTo } from '../components/route';
 import { useDebounced, useQuery } from '../components/use-query';
 import { useRequest } from '../components/use-request';
 import type { Connection } from './connection';
 import { listedAtFirst, type Home } from './home';
 import { PushSwitch } from './push';
-import { QueryStatus } from '../components/query-status';
-import { linkTo } from '../components/route';
 
 /** The most that the contract lists at once. Search reaches the rest. */
 const maxListed = 1000;

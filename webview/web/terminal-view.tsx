@@ -4,10 +4,10 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { terminalCloseCodes } from '../../src/contract/web-protocol';
 import { Button } from '../components/controls';
 import { t } from '../components/i18n';
-import { useQuery } from '../components/use-query';
-import type { Connection } from './connection';
 import { QueryStatus } from '../components/query-status';
 import { linkTo, type RouteTo } from '../components/route';
+import { useQuery } from '../components/use-query';
+import type { Connection } from './connection';
 import './terminal.css';
 
 declare global {

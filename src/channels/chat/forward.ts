@@ -44,7 +44,7 @@ export async function forwardNews(
   for (const news of [
     ...pending.map((approval) => asked(approval, chat.t)),
     ...results,
-    ...undecided.map((task) => stalled(task, chat.t)),
+    ...undecided.map((task) => stalled(chat, task)),
   ]) {
     if (chat.link.told.includes(news.key)) continue;
     const fromHere = chat.link.awaited.some(({ task, run }) => task === news.task && run === news.run);
@@ -66,9 +66,14 @@ function asked(approval: ApprovalSummary, t: Translator): News {
   };
 }
 
-function stalled(task: TaskSummary, t: Translator): News {
+function stalled(chat: LinkedChat, task: TaskSummary): News {
   const key = `${task.waiting?.state ?? ''} ${task.number}`;
-  return { key, task: task.number, since: task.touchedAt, posts: () => [waitingPost(task, t)] };
+  return {
+    key,
+    task: task.number,
+    since: task.touchedAt,
+    posts: async () => [await waitingPost(chat, task)],
+  };
 }
 
 /** A task names only its most pressing need, so results are looked for run by run. */

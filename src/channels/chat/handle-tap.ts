@@ -63,19 +63,22 @@ async function choose(chat: LinkedChat, tap: Tap, card: CardOf<'choices'>): Prom
 async function runAction(
   chat: LinkedChat,
   tap: Tap,
-  { actions, lasting }: CardOf<'actions'>,
+  { actions, lasting, whileWaiting }: CardOf<'actions'>,
 ): Promise<Outgoing[]> {
   const action = actions[Number(tap.data)];
-  if (!action || !isOperation(action.name))
+  const { about } = chat.storedMessage(tap.message) ?? {};
+  const task =
+    whileWaiting && about ? await chat.devam.call('task.summary', { task: about.task }) : undefined;
+  if (!action || !isOperation(action.name) || task?.waiting?.state !== whileWaiting) {
+    await chat.settle(tap.message, chat.t`No longer offered`);
     return [plain(chat.t`That button has expired. Nothing was done.`)];
+  }
   const output = await chat.devam.call(action.name, { id: tap.id, ...action.input });
   if (!lasting) await chat.settle(tap.message, `✓ ${action.label}`);
   const sent = Sent.safeParse(output).data;
   if (sent) return [await reportSent(chat, sent, tap.message)];
   const told = Told.safeParse(output).data;
-  return told
-    ? [plain([told.summary, ...told.warnings].join('\n'), chat.storedMessage(tap.message)?.about)]
-    : [];
+  return told ? [plain([told.summary, ...told.warnings].join('\n'), about)] : [];
 }
 
 /** An operation's own account of what it did. */

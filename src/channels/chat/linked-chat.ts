@@ -11,6 +11,7 @@ import { retryWithBackoff, type Button, type ChatService, type Span, type Tap } 
 import {
   trimmed,
   type About,
+  type CardOf,
   type Extras,
   type Link,
   type Outgoing,
@@ -145,13 +146,17 @@ export function withOffers(post: Outgoing, choices: Choice[] = []): Outgoing {
   return { ...post, buttons, card: { kind: 'choices', choices } };
 }
 
-export function withActions(post: Outgoing, rows: Action<string>[][], { lasting = false } = {}): Outgoing {
+export function withActions(
+  post: Outgoing,
+  rows: Action<string>[][],
+  terms: Pick<CardOf<'actions'>, 'lasting' | 'whileWaiting'> = {},
+): Outgoing {
   const actions = rows.flat();
   if (actions.length === 0) return post;
   const buttons = rows
     .filter((row) => row.length > 0)
     .map((row) => row.map((action) => ({ label: action.label, data: String(actions.indexOf(action)) })));
-  return { ...post, buttons, card: { kind: 'actions', actions, lasting } };
+  return { ...post, buttons, card: { kind: 'actions', actions, ...terms } };
 }
 
 /** A post under a bold first line. */

@@ -36,6 +36,8 @@ const Card = z.discriminatedUnion('kind', [
     kind: z.literal('actions'),
     actions: z.array(z.object({ label: z.string(), name: z.string(), input: z.looseObject({}) })),
     lasting: z.boolean().optional(),
+    /** They hold only while the task that the post is about waits in this state. */
+    whileWaiting: z.string().optional(),
   }),
   z.object({ kind: z.literal('rule'), rule: Id }),
   z.object({ kind: z.literal('waiting'), key: z.string() }),

@@ -305,7 +305,11 @@ test('a result has its check, and proposals, the backlog and schedules are steer
   clock.advance(61_000);
   await desk.begin('Bump the dependencies', { every: '0 9 * * 1-5' });
   const proposal = await phone.next('#3 Add a dark theme');
+  phone.say('/show #3');
+  const again = await phone.next('“Add a dark theme”');
   phone.tap(proposal, 'Add to the backlog');
+  phone.tap(again, 'Decline');
+  await phone.next('That button has expired');
   phone.say('/backlog');
   const backlog = await phone.next('Backlog of shop');
   phone.tap(backlog, 'Put #3 first');

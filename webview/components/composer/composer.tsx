@@ -46,7 +46,7 @@ export function Composer({ task, inConversation, overview, reply, onReply }: Pro
   const { devam, go, act } = useSurface();
   // The record has the message long before an agent that must start has it, and also when the answer was lost.
   const box = useMessageBox<Target>(
-    `say:${task?.number ?? 'home'}`,
+    `${act ? 'message' : 'say'}:${task?.number ?? 'home'}`,
     (id) => task !== undefined && holds(task, id),
   );
   const [chosenRun, setChosenRun] = useState(box.to?.run);
@@ -228,16 +228,14 @@ function useReading(text: string, focus: Delivery['focus']) {
   };
 }
 
-/** No run is chosen while the words are for the task's current one, whichever that becomes. */
-function RunPicker({
-  task: { runs, currentRun },
-  chosen,
-  onChoose,
-}: {
+interface PickerProps {
   task: TaskRecord;
   chosen: number | undefined;
   onChoose: (run: number | undefined) => void;
-}) {
+}
+
+/** No run is chosen while the words are for the task's current one, whichever that becomes. */
+function RunPicker({ task: { runs, currentRun }, chosen, onChoose }: PickerProps) {
   return (
     <select
       class="field"

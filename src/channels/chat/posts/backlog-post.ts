@@ -15,17 +15,20 @@ import type { Outgoing } from '../state';
 /** A screen of lines, and of a check's output. */
 const maxListed = 15;
 const outputLength = 1500;
+/** About two messages. */
+const goalLength = 7000;
 
-/** A task that waits in the backlog or for its time, with what can be done about it. */
-export function waitingPost(task: TaskSummary, t: Translator): Outgoing {
-  const post = headed(`${task.project.name} ${labelOf(task)}`, task.waiting?.text ?? '', {
-    task: task.number,
+/** A task that waits in the backlog or for its time, with what can be done about it. A proposal shows its words. */
+export async function waitingPost({ devam, t }: LinkedChat, summary: TaskSummary): Promise<Outgoing> {
+  const { number: task, project, waiting } = summary;
+  const { goal = '' } =
+    waiting?.state === 'proposed' ? await devam.call('task.show', { task, turns: { limit: 0 } }) : {};
+  const body = [waiting?.text, goal && `“${cut(goal, goalLength)}”`].filter(Boolean).join('\n\n');
+  const actions = waitingActions(summary).map((action) => ({ ...action, label: t(action.label) }));
+  return withActions(headed(`${project.name} ${labelOf(summary)}`, body, { task }), [actions], {
+    whileWaiting: waiting?.state,
   });
-  return withActions(post, [buttonsOf(task, t)]);
 }
-
-const buttonsOf = (task: TaskSummary, t: Translator): Action<string>[] =>
-  waitingActions(task).map((action) => ({ ...action, label: t(action.label) }));
 
 export async function backlogPosts({ devam, t }: LinkedChat): Promise<Outgoing[]> {
   const byProject = groupBy(await devam.call('backlog.list', {}), ({ project }) => project.id);
@@ -48,16 +51,18 @@ export async function backlogPosts({ devam, t }: LinkedChat): Promise<Outgoing[]
   });
 }
 
-export async function schedulePosts({ devam, t }: LinkedChat): Promise<Outgoing[]> {
+export async function schedulePosts(chat: LinkedChat): Promise<Outgoing[]> {
+  const { devam, t } = chat;
   const tasks = await devam.call('schedule.list', {});
   return tasks.length > 0
-    ? tasks.slice(0, maxListed).map((task) => waitingPost(task, t))
+    ? Promise.all(tasks.slice(0, maxListed).map((task) => waitingPost(chat, task)))
     : [plain(t`Nothing is scheduled.`)];
 }
 
 /** How a task stands: its attempts side by side, its issue, pull request and previews, its plan and its check. */
-export async function taskPost({ devam, t }: LinkedChat, summary: TaskSummary): Promise<Outgoing> {
-  if (summary.waiting) return waitingPost(summary, t);
+export async function taskPost(chat: LinkedChat, summary: TaskSummary): Promise<Outgoing> {
+  if (summary.waiting) return waitingPost(chat, summary);
+  const { devam, t } = chat;
   const { number: task, issue, pullRequest, runs } = summary;
   const [attempts, steps, check] = await Promise.all([
     devam.call('task.compare', { task }),

@@ -52,7 +52,8 @@ function ofTask(post: (chat: LinkedChat, task: TaskSummary, words: string) => Pr
 }
 
 /** What needs the person and what is working, then the oldest approvals and held messages with their buttons. */
-async function statusPosts({ devam, t }: LinkedChat): Promise<Outgoing[]> {
+async function statusPosts(chat: LinkedChat): Promise<Outgoing[]> {
+  const { devam, t } = chat;
   const { needsYou, live, focus } = await devam.call('overview', {});
   const approvals = await devam.call('approval.list', {});
   const limits = (await devam.call('usage.limits', {})).map(
@@ -75,7 +76,7 @@ async function statusPosts({ devam, t }: LinkedChat): Promise<Outgoing[]> {
   return [
     plain(sections.filter(Boolean).join('\n\n')),
     ...approvals.slice(0, maxCards).map((approval) => approvalPost(approval, t)),
-    ...undecided.slice(0, maxCards).map((task) => waitingPost(task, t)),
+    ...(await Promise.all(undecided.slice(0, maxCards).map((task) => waitingPost(chat, task)))),
     ...(await stepPosts(devam)),
     ...records.flatMap((record) => unsentPosts(record, t, ['held'])).slice(0, maxCards),
   ];
