@@ -147,7 +147,8 @@ export class Connection implements Devam {
 
   private async post<Answer>(path: string, body: unknown): Promise<Answer> {
     const call = new AbortController();
-    const timer = setTimeout(() => call.abort(), callMs);
+    // A check takes as long as the project's tests do.
+    const timer = path === 'call/check.run' ? undefined : setTimeout(() => call.abort(), callMs);
     this.calls.add(call);
     if (path === 'call/conversation.next') {
       this.longPoll?.abort(superseded);

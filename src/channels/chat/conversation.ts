@@ -10,7 +10,7 @@ import { handleTap } from './handle-tap';
 import { failurePost, LinkedChat, plain } from './linked-chat';
 import type { ChatService, Incoming } from './service';
 import { settleCards } from './settle-cards';
-import type { Link, StateFile } from './state';
+import type { Link, Outgoing, StateFile } from './state';
 
 export interface BotOptions {
   service: ChatService;
@@ -42,10 +42,9 @@ export class Conversation {
     link: Link,
     private readonly options: BotOptions,
   ) {
-    const { signal } = this.ending;
     this.chatId = link.chat;
     this.connection = this.connectAs(link);
-    this.chat = new LinkedChat(this.connection, link, { ...options, signal });
+    this.chat = this.chatFor(link);
     this.syncIn(burstMs);
   }
 
@@ -62,11 +61,7 @@ export class Conversation {
       const { chat } = this;
       const handling = update.kind === 'tap' ? handleTap(chat, update) : handleMessage(chat, update);
       const replies = await handling.catch((error: unknown) => [failurePost(error, chat.t)]);
-      chat.save({
-        handled: [...chat.link.handled, update.id],
-        owed: [...(chat.link.owed ?? []), ...replies],
-      });
-      await chat.postOwed();
+      await this.reply(replies, { handled: [...chat.link.handled, update.id] });
     });
     this.syncIn(burstMs);
   }
@@ -83,15 +78,29 @@ export class Conversation {
     return connection;
   }
 
+  private chatFor(link: Link): LinkedChat {
+    return new LinkedChat(this.connection, link, {
+      ...this.options,
+      signal: this.ending.signal,
+      replyLater: (replies) =>
+        void replies
+          .catch((error: unknown) => [failurePost(error, this.chat.t)])
+          .then((posts) => this.enqueue(() => this.reply(posts))),
+    });
+  }
+
+  /** Replies are saved first, so that they outlive a restart. `change` is saved with them. */
+  private async reply(posts: Outgoing[], change: Partial<Link> = {}): Promise<void> {
+    this.chat.save({ ...change, owed: [...(this.chat.link.owed ?? []), ...posts] });
+    await this.chat.postOwed();
+  }
+
   /** A connection has one language, so a new language needs a new connection. */
   private switchTo(language: Language): void {
     this.chat.save({ language });
     this.connection.close();
     this.connection = this.connectAs(this.chat.link);
-    this.chat = new LinkedChat(this.connection, this.chat.link, {
-      ...this.options,
-      signal: this.ending.signal,
-    });
+    this.chat = this.chatFor(this.chat.link);
   }
 
   private syncIn(ms: number): void {

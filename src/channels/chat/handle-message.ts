@@ -43,7 +43,7 @@ export async function handleMessage(chat: LinkedChat, incoming: IncomingMessage)
 
   const focus = replied?.about ? null : await focusWhenWritten(chat, incoming);
   try {
-    const result = await route(chat, { id, text, extras }, { about: replied?.about, focus, doubt });
+    const result = await route(chat, { ...incoming, text, extras }, { about: replied?.about, focus, doubt });
     noteFailure(chat, incoming, null);
     if ('warnings' in result) noteSent(chat, incoming, result.task);
     return await report(chat, result, { ...incoming, extras });
@@ -63,7 +63,7 @@ interface RouteContext {
 
 async function route(
   chat: LinkedChat,
-  { id, text, extras }: { id: string; text: string; extras: Extras },
+  { id, message, text, extras }: { id: string; message: string; text: string; extras: Extras },
   { about, focus, doubt }: RouteContext,
 ): Promise<Result> {
   const { devam, t } = chat;
@@ -86,6 +86,17 @@ async function route(
       ? t`You have spoken to a task elsewhere since you wrote this. Where should it go?`
       : undefined);
   if (question && intent?.action !== 'recall') return ask(question, choices);
+  if (intent?.action === 'check') {
+    // It may take many minutes, and approvals must get through meanwhile.
+    const checked = devam.call('words.act', { id, intent });
+    chat.replyLater(checked.then((result) => report(chat, result, { id, message })));
+    return {
+      action: 'check',
+      task: intent.task,
+      summary: t`Running the check of #${intent.task}.`,
+      warnings: [],
+    };
+  }
   try {
     return await (about && intent
       ? devam.call('words.act', { id, intent, ...along })

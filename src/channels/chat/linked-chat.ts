@@ -25,6 +25,8 @@ interface ChatContext {
   log: Log;
   now: () => number;
   signal: AbortSignal;
+  /** Posts these replies when they come, and holds nothing up meanwhile. */
+  replyLater: (replies: Promise<Outgoing[]>) => void;
 }
 
 /** The data of a button that only says how its message was settled. */
@@ -33,6 +35,7 @@ export const settledData = 'settled';
 /** The person's own chat. Once it is unlinked or `signal` aborts, nothing more is sent to it or remembered of it. */
 export class LinkedChat {
   readonly now: () => number;
+  readonly replyLater: ChatContext['replyLater'];
 
   constructor(
     /** Devam, called as the person in this chat. */
@@ -41,6 +44,7 @@ export class LinkedChat {
     private readonly options: ChatContext,
   ) {
     this.now = options.now;
+    this.replyLater = options.replyLater;
   }
 
   get link(): Readonly<Link> {

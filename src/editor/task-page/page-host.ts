@@ -102,7 +102,7 @@ export class PageHost {
     return output;
   }
 
-  /** A page shows strangers' text, so it has the rights of a paired device, and little more. */
+  /** A page shows strangers' text, so it has only the operations of a paired device, and a few more. */
   private mayCall(name: OperationName, { task, project }: Record<string, unknown>): boolean {
     if (operations[name].access.includes('remote')) return true;
     if (name === 'project.notes') return project === this.record?.project.id;

@@ -297,6 +297,9 @@ test('a result has its check, and proposals, the backlog and schedules are steer
     true,
     [expect.stringContaining('<b>not green</b>')],
   ]);
+  phone.say('run the check');
+  await phone.next('Running the check of #1');
+  await phone.next('fails.');
   phone.say('/show');
   await phone.next('check failed · 1 file +1 −0');
 

@@ -22,7 +22,7 @@ export function Reply({ result, here, onChoose, onOffer, onDismiss }: ReplyProps
     <section class="reply stack" aria-label={t`Devam’s reply`} tabIndex={0}>
       <div class="reply-head">
         <p class="grow">
-          <span class="reply-summary">{result.summary}</span>{' '}
+          <span class="reply-summary as-typed">{result.summary}</span>{' '}
           {task !== undefined && task !== here && (
             <a href={linkTo({ view: 'task', task })}>{t`Open #${task}`}</a>
           )}
