@@ -83,7 +83,7 @@ function subjectOf(agent: AcpAgent, call: ToolCallUpdate, directory: string): As
 
   const tool = agent.toolOf?.(call).name ?? call.name;
   if (tool === 'exit_plan_mode' || (call.kind === 'switch_mode' && words && tool !== 'enter_plan_mode'))
-    return { kind: 'plan', plan: words || call.title || '' };
+    return { kind: 'plan', plan: agent.planOf?.(call) || words || call.title || '' };
 
   const run = commandOf(agent, call);
   if (run)

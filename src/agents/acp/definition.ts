@@ -29,6 +29,10 @@ export interface AcpAgent {
   titlesAreCommands?: boolean;
   /** The name of the tool that is called, and of the MCP server that has it. */
   toolOf?(call: ToolCallUpdate): { name?: string; server?: string };
+  /** The plan that a call asks to go ahead with, if the call does not hold it. */
+  planOf?(call: ToolCallUpdate): string | undefined;
+  /** Its own files, such as plans, which are none of a turn's changes. */
+  ownFiles?: RegExp;
   /** The ids of permission options that would write to the person's own settings. They are not offered. */
   savedOptions?: RegExp;
   /** The commands to offer, of those that it lists. A phone can send one, so none may change settings or permissions. */

@@ -66,6 +66,8 @@ async function inheritsTrust(start: LaunchRequest): Promise<boolean> {
   return level === 'TRUST_FOLDER' || level === 'TRUST_PARENT';
 }
 
+const ownFiles = /[/\\]\.gemini[/\\]tmp[/\\]/;
+
 export const gemini = acpAgent({
   id: 'gemini',
   name: 'Gemini CLI',
@@ -92,6 +94,11 @@ export const gemini = acpAgent({
     name: toolCallId.split('__')[0],
     server: (_meta?.['gemini-cli'] as { mcp?: { server_name?: string } } | undefined)?.mcp?.server_name,
   }),
+  planOf({ title }) {
+    const file = /^Requesting plan approval for: (.+\.md)$/.exec(title ?? '')?.[1];
+    return file && ownFiles.test(file) && fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined;
+  },
+  ownFiles,
   savedOptions: /_and_save$/,
   commands: (listed) => listed.filter(({ name }) => ['about', 'init', 'memory'].includes(name)),
   isInternal: (update) =>

@@ -99,6 +99,8 @@ export class SessionOptions {
     // A model comes first, since it decides which efforts there are.
     await this.set('model', [model]);
     await this.set('effort', [effort]);
+    // An agent leaves plan mode by itself, once its plan is approved.
+    if (mode === 'plan') this.applied.delete('mode');
     await this.set('mode', modes);
   }
 

@@ -77,7 +77,7 @@ export class ToolCalls {
 
     const mayWrite = !isEdit(call) && !onlyReads(call) && !call.refused;
     // A command's line often comes only with the call's second update.
-    if (mayWrite && (call.status !== 'pending' || isOver(call))) this.begin(call, call.since);
+    if (mayWrite && call.status === 'in_progress') this.begin(call, call.since);
     if (isOver(call)) this.finish(call);
     return call;
   }
@@ -114,8 +114,9 @@ export class ToolCalls {
     this.calls.delete(id);
     this.over.add(id);
     const paths = pathsOf(call, this.directory);
-    if (isEdit(call) && status === 'completed' && paths.length > 0) void evidence.edited(paths);
-    else if (isEdit(call) && !refused) this.begin(call, call.since);
+    if (isEdit(call) && status === 'completed' && paths.length > 0)
+      void evidence.edited(paths.filter((file) => !this.agent.ownFiles?.test(file)));
+    else if (!onlyReads(call) && !refused) this.begin(call, call.since);
     void evidence.commandEnded(id);
     if (refused || !isOver(call)) return;
 

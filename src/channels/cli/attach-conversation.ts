@@ -33,12 +33,12 @@ export async function attachConversation(shell: Shell, task: number, first: RunS
   });
 
   const input = readline.createInterface({ input: io.stdin, output, terminal, prompt: terminal ? '> ' : '' });
-  let [run, cursor, inputEnded] = [first, start, false];
+  let [run, cursor, inputEnded, hasLeft] = [first, start, false, false];
   let asked: { id: string; answers: Answer[] } | undefined;
   let sending: Promise<unknown> = Promise.resolve();
 
   function print(lines: string[]): void {
-    if (lines.length === 0) return;
+    if (lines.length === 0 || hasLeft) return;
     const text = `${lines.join('\n')}\n`;
     if (!terminal || inputEnded) return void output.write(text);
     // The text takes the place of what is being typed. To redraw that, readline first goes up by as many rows.
@@ -54,7 +54,11 @@ export async function attachConversation(shell: Shell, task: number, first: RunS
   async function send(text: string): Promise<void> {
     const answer = /^\d+$/.test(text) ? asked?.answers[Number(text) - 1] : undefined;
     if (asked && answer) await client.call('approval.answer', { approval: asked.id, answer });
-    else print((await client.call('run.continue', { id: newId(), ...named, text })).warnings.map(dim));
+    else {
+      const id = newId();
+      if (terminal) printer.echoed.add(id);
+      print((await client.call('run.continue', { id, ...named, text })).warnings.map(dim));
+    }
   }
 
   const outcome = new Promise<'ended' | 'detached'>((finish, fail) => {
@@ -123,8 +127,9 @@ export async function attachConversation(shell: Shell, task: number, first: RunS
   });
 
   return outcome.finally(async () => {
-    inputEnded = true;
+    inputEnded = hasLeft = true;
     input.close();
+    if (terminal) output.write('\r');
     await client.call('task.seen', named).catch(() => undefined);
     client.close();
   });
@@ -134,6 +139,8 @@ const dim = (text: string) => paint('dim', text);
 
 /** Turns items into lines, each once, however often and in whatever pieces they come. */
 class Printer {
+  /** The ids of messages that are on the screen already, since they were typed here. */
+  readonly echoed = new Set<string>();
   /** The items of the latest turn. */
   private items: ConversationItem[] = [];
   private endedTurn = 0;
@@ -168,6 +175,7 @@ class Printer {
         return [entry.type === 'text' ? visible(text) : dim(text)];
       }
       case 'message': {
+        if (this.echoed.has(entry.message)) return [];
         const files = entry.attachments?.map(({ name }) => `[${name}]`) ?? [];
         const text = [entry.text || (entry.briefed ? t`(the brief)` : ''), ...files].join(' ');
         return once('', () => ['', paint('bold', text.replace(/^/gm, '» '))]);

@@ -118,6 +118,54 @@ describe.each([
   });
 });
 
+test.each([
+  ['gemini', '@WRITE plan.md Add a cart.\n@TOOL exit_plan_mode {"plan_filename":"plan.md"}'],
+  ['qwen', '@TOOL exit_plan_mode {"plan":"Add a cart."}'],
+])('%s shows its plan, and asks before it acts once that is approved', async (agent, offer) => {
+  const owner = await openOwner({ realAgents: true });
+  const allow = async () => {
+    const { id, ask } = await until(async () => (await owner.call('approval.list'))[0]);
+    await owner.call('approval.answer', { approval: id, answer: { decision: 'allow' } });
+    return ask;
+  };
+  const task = await owner.begin(`plan\n${offer}\n@RUN touch cart.js`, { agent, options: { mode: 'plan' } });
+  expect(await allow()).toMatchObject({ kind: 'plan', plan: expect.stringContaining('Add a cart.') });
+  expect(await allow()).toMatchObject({ command: 'touch cart.js' });
+  const record = await owner.settled(task);
+  expect(record.runs[0].options).toEqual({ mode: 'ask' });
+  expect(lastTurn(record).files).toMatchObject([{ path: 'cart.js', marks: [] }]);
+  expect(lastTurn(record).leftOut).toBeUndefined();
+});
+
+test("Qwen Code's question is answered with one of its options", async () => {
+  const owner = await openOwner({ realAgents: true });
+  const options = ['Red', 'Green'].map((label) => ({ label, description: label }));
+  const questions = [{ question: 'Which colour?', header: 'Colour', options, multiSelect: false }];
+  const task = await owner.begin(`ask\n@TOOL ask_user_question ${JSON.stringify({ questions })}`, {
+    agent: 'qwen',
+  });
+  const { id } = await until(async () => (await owner.call('approval.list'))[0]);
+  await owner.devam('approve', id, '--choose', 'Green');
+  await owner.settled(task);
+  expect(owner.model.requests.at(-1).results).toEqual([expect.stringContaining('Green')]);
+});
+
+test('Gemini CLI resumes a conversation that began in its terminal, as a custom agent with its id', async () => {
+  const inTerminal = {
+    id: 'gemini',
+    command: 'gemini',
+    session: ['--session-id', '{id}'],
+    prompt: ['-p={prompt}'],
+  };
+  const owner = await openOwner({ realAgents: true, settings: { customAgents: [inTerminal] } });
+  const task = await owner.begin('add a cart\n@SAY Added the cart.', { agent: 'gemini' });
+  await until(async () => !(await owner.show(task)).runs[0].launch);
+  await owner.addProject(owner.repo, { settings: {} });
+  expect(await owner.call('run.continue', { task, text: 'make it green' })).toMatchObject({ way: 'resume' });
+  expect((await owner.settled(task)).runs[0].sessions).toHaveLength(1);
+  expect(owner.model.requests.at(-1).whole).toContain('Added the cart.');
+});
+
 test('Gemini CLI with no log-in says how to log in, and the message waits', async () => {
   const owner = await openOwner({ realAgents: true, extraEnvironment: { GEMINI_API_KEY: '' } });
   await owner.begin('add a cart', { agent: 'gemini' }).catch(() => undefined);
