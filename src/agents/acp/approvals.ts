@@ -86,12 +86,15 @@ function subjectOf(agent: AcpAgent, call: ToolCallUpdate, directory: string): As
     return { kind: 'plan', plan: agent.planOf?.(call) || words || call.title || '' };
 
   const run = commandOf(agent, call);
+  // Gemini CLI names the directory in words, ahead of the reason.
+  const [, named, reason = words] =
+    (agent.titlesAreCommands && /^\[(?:in|current working directory) (.+?)\](?: |$)(.*)/s.exec(words)) || [];
   if (run)
     return {
       kind: 'command',
       command: run.command,
-      directory: path.resolve(directory, run.directory ?? ''),
-      reason: words || undefined,
+      directory: path.resolve(directory, run.directory ?? named ?? ''),
+      reason: reason || undefined,
       always: { kind: 'command', command: run.command },
     };
 

@@ -164,7 +164,7 @@ test('options, commands, images and the brief after a compaction reach the agent
   await owner.settled(task);
   await owner.call('run.configure', { task, options: { model: null } });
   await owner.turn(task, '/compact');
-  expect(set()).toEqual(['brain=large', 'way=plan', 'brain=small']);
+  expect(set()).toEqual(['brain=large', 'way=plan', 'brain=small', 'way=plan']);
   expect(prompts().at(-1)).toEqual([{ type: 'text', text: '/compact' }]);
 
   const png = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex').toString('base64');

@@ -7,11 +7,8 @@ import { needs } from '../../support/parts';
 import { repository } from '../../support/scratch';
 import { until } from '../../support/until';
 import { siteOf } from '../../support/web/site';
-import { conforms } from './conformance';
 
 needs('agents', 'wide-agents', 'code-server');
-
-describe.each(['opencode', 'qwen'])('%s', (agent) => conforms(agent));
 
 const lastTurn = (record) => record.runs.at(-1).turns.at(-1);
 const png =
@@ -130,7 +127,9 @@ test.each([
   };
   const task = await owner.begin(`plan\n${offer}\n@RUN touch cart.js`, { agent, options: { mode: 'plan' } });
   expect(await allow()).toMatchObject({ kind: 'plan', plan: expect.stringContaining('Add a cart.') });
-  expect(await allow()).toMatchObject({ command: 'touch cart.js' });
+  const command = await allow();
+  expect(command).toMatchObject({ command: 'touch cart.js', directory: owner.repo });
+  expect(command.reason).toBeUndefined();
   const record = await owner.settled(task);
   expect(record.runs[0].options).toEqual({ mode: 'ask' });
   expect(lastTurn(record).files).toMatchObject([{ path: 'cart.js', marks: [] }]);

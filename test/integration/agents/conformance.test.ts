@@ -1,8 +1,11 @@
 import { describe } from 'vitest';
 import { needs } from '../../support/parts';
-import { conforms } from './conformance';
+import { conforms, startsAfresh } from './conformance';
 
-describe('the scripted agent', () => conforms('claude', { realAgents: false }));
+describe('the scripted agent', () => {
+  conforms('claude', { realAgents: false });
+  startsAfresh('claude', { realAgents: false });
+});
 
 describe.each(['claude', 'codex', 'gemini'])('%s', (agent) => {
   needs('agents');

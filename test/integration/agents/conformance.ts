@@ -4,15 +4,15 @@ import { expect, test } from 'vitest';
 import { openOwner } from '../../support/owner';
 import { until } from '../../support/until';
 
+const settings = { codex: { arguments: ['--sandbox', 'workspace-write'] } };
+const lastTurn = (record) => record.runs.at(-1).turns.at(-1);
+
 /**
  * What Devam counts on from every agent that reports its state. The scripted agent stands in for the real ones in most
  * other tests, which is sound only as long as it passes here beside them.
  */
 export function conforms(agent, { realAgents = true } = {}) {
-  const settings = { codex: { arguments: ['--sandbox', 'workspace-write'] } };
-  const lastTurn = (record) => record.runs.at(-1).turns.at(-1);
-
-  test('works turn by turn in one conversation, asks before it acts, and can be interrupted', async () => {
+  test('works turn by turn in one conversation, asks before it acts, is interrupted, resumes, and reviews without writing', async () => {
     const owner = await openOwner({ realAgents, settings });
     const { model, repo } = owner;
     const send = (text) => owner.call('run.continue', { task, text });
@@ -69,31 +69,34 @@ export function conforms(agent, { realAgents = true } = {}) {
       state: 'failed',
       failure: { kind: 'other', message: expect.stringContaining('The model refused.') },
     });
-  });
 
-  test('resumes by its exact id, starts from the brief once it has forgotten, and reviews without writing', async () => {
-    const owner = await openOwner({ realAgents, settings });
-    const { model, repo } = owner;
-    const task = await owner.begin(`add a cart\n@WRITE ${repo}/cart.js one\n@SAY Added the cart.`, { agent });
-    const [{ providerId }] = (await owner.settled(task)).runs[0].sessions;
-
+    const [{ providerId }] = interrupted.runs[0].sessions;
     await owner.call('run.stop', { task });
-    expect(await owner.call('run.continue', { task, text: 'make it green' })).toMatchObject({
-      way: 'resume',
-    });
+    expect(await send('make it green')).toMatchObject({ way: 'resume' });
     expect((await owner.settled(task)).runs[0].sessions).toMatchObject([{ providerId }]);
     expect(model.requests.at(-1).whole).toContain('Added the cart.');
 
-    await owner.call('run.stop', { task });
-    model.forget();
-    expect(await owner.call('run.continue', { task, text: 'make it round' })).toMatchObject({ way: 'brief' });
-    expect((await owner.settled(task)).runs[0].sessions).toHaveLength(2);
-    expect(model.prompts().at(-1)).toMatch(/make it green[^]*make it round/);
-
-    const text = `look closely\n@WRITE ${repo}/written.txt no\n@RUN touch run.txt\n@SAY No findings.`;
+    const text = `look closely\n@WRITE ${repo}/written.md no\n@RUN touch run.md\n@SAY No findings.`;
+    const before = fs.readdirSync(repo);
     await owner.call('run.follow', { task, relation: 'review', agent, text });
     expect(lastTurn(await owner.settled(task))).toMatchObject({ answer: 'No findings.', files: [] });
     expect(model.prompts().at(-1)).toContain('+one');
-    expect(fs.readdirSync(repo).filter((name) => name.endsWith('.txt'))).toEqual([]);
+    expect(fs.readdirSync(repo)).toEqual(before);
+  });
+}
+
+/** Apart from `conforms`, since it starts the agent three more times. */
+export function startsAfresh(agent, { realAgents = true } = {}) {
+  test('starts from the brief once it has forgotten the conversation', async () => {
+    const owner = await openOwner({ realAgents, settings });
+    const task = await owner.begin('add a cart\n@SAY Added the cart.', { agent });
+    await owner.settled(task);
+    await owner.call('run.stop', { task });
+    owner.model.forget();
+    // The agent may take longer to start than Continue waits to say which way it went.
+    await owner.call('run.continue', { task, text: 'make it round' });
+    await until(() => owner.model.prompts().length === 2);
+    expect((await owner.settled(task)).runs[0].sessions).toHaveLength(2);
+    expect(owner.model.prompts().at(-1)).toMatch(/add a cart[^]*make it round/);
   });
 }

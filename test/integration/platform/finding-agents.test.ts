@@ -38,7 +38,7 @@ test.each([
   ['claude', {}, /not on your PATH.*npm install -g @anthropic-ai\/claude-code.*devam\.claude\.executable/],
   ['codex', { codex: { executable: './codex' } }, /not the full path.*devam\.codex\.executable/],
   ['shell', { shell: { executable: '~' } }, /devam\.shell\.executable/],
-  ['gemini', {}, /Gemini CLI.*@google\/gemini-cli.*devam\.customAgents/],
+  ['gemini', {}, /Gemini CLI.*@google\/gemini-cli.*devam\.gemini\.executable/],
   ['nobody', {}, /no agent "nobody".*claude, codex/],
 ])('a missing %s is reported with the cause and the next step', async (agent, settings, message) => {
   await expect(
