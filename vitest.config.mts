@@ -10,6 +10,12 @@ const wide = [
   'test/integration/history/real-agents.test.ts',
 ];
 
+/** These replace a module or the clock, so each needs a worker of its own. */
+const withMocks = 'test/unit/{editor/*,agents/composers,codex/session}.test.ts';
+
+// A worker starts thousands of processes, and each start copies its page tables. Huge pages keep those small.
+process.env.GLIBC_TUNABLES ??= 'glibc.malloc.hugetlb=1';
+
 export default defineConfig(({ mode }) => {
   const exclude = [...configDefaults.exclude, ...(mode === 'core' ? wide : [])];
   return {
@@ -18,7 +24,16 @@ export default defineConfig(({ mode }) => {
       maxWorkers: 2,
       provide: { wide: mode !== 'core' },
       projects: [
-        { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], exclude, ...patience(60) } },
+        {
+          test: {
+            name: 'unit',
+            include: ['test/unit/**/*.test.ts'],
+            exclude: [...exclude, withMocks],
+            isolate: false,
+            ...patience(60),
+          },
+        },
+        { test: { name: 'unit-mocked', include: [withMocks], exclude, ...patience(60) } },
         {
           test: {
             name: 'integration',

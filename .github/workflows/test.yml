@@ -39,7 +39,7 @@ jobs:
       - run: npm ci
       - run: npm run check
       - run: npm run test:portable
-      - run: npx vitest run --project unit
+      - run: npx vitest run --project 'unit*'
 
   package:
     runs-on: ubuntu-latest
