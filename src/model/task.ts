@@ -89,6 +89,11 @@ export function titleFrom(prompt: string): string {
   return gap > comfortableLength / 2 ? `${line.slice(0, gap)}…` : oneLine(line, comfortableLength);
 }
 
+/** What a task that has not started is to do: its goal, or the person's correction of that. */
+export function currentGoal({ goal, amendment }: Task): string {
+  return amendment?.text ?? goal;
+}
+
 /** A task that began with no prompt takes its goal, and its title, from the first that it gets. */
 export function withGoal(task: Task, prompt: string): Task {
   if (task.goal) return task;

@@ -4,6 +4,7 @@ import { DevamError } from '../../model/errors';
 import { labelOf, type Task } from '../../model/task';
 import { put } from '../../store/change';
 import { baseIn } from '../changes/make-worktree';
+import { stopSetup } from '../changes/worktree-setup';
 import { requireReachable } from '../core/connections';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { earlierTasks } from '../core/task-state';
@@ -106,6 +107,7 @@ export const stopWorking: Operation<'backlog.stop'> = async (work, { project: id
     undefined,
     tasks.map((task) => put('task', { ...task, queued: undefined })),
   );
+  for (const { number } of tasks) stopSetup(work, number);
   const summary =
     tasks.length > 0
       ? msg`${counted(tasks.length, 'task')} will not start. What has started goes on.`

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Caller } from '../../contract/operations/callers';
 import { msg } from '../../i18n/phrase';
 import { DevamError, messageOf } from '../../model/errors';
-import type { Task } from '../../model/task';
+import { currentGoal, type Task } from '../../model/task';
 import { systemClock } from '../../platform/clock';
 import { put } from '../../store/change';
 import { surveyAgents } from '../core/agents';
@@ -56,7 +56,8 @@ class Starter {
     const tasks = project.store
       .find('task', { queued: ['alone', 'backlog'], status: 'open' })
       .sort(inBacklogOrder);
-    const gate = new StartGate(project, work.options.now());
+    const now = work.options.now();
+    const gate = new StartGate(project, now);
     const reasons = new Map<string, string>();
     // What an earlier owner began to start has its place already.
     const begun = tasks.filter((task) => this.starting.has(task.id) || !isWaiting({ project, task }));
@@ -73,18 +74,17 @@ class Starter {
         this.start({ project, task });
       }
     }
-    this.watch(project, tasks, reasons);
+    this.watch(project, tasks, reasons, now);
   }
 
   /** Tells the surfaces of each task whose wait has changed through another task, and sets the time of the next look. */
-  private watch(project: OpenProject, tasks: Task[], reasons: Map<string, string>): void {
+  private watch(project: OpenProject, tasks: Task[], reasons: Map<string, string>, now: number): void {
     const { options, projects } = this.work;
     const earlier = this.watched.get(project.id);
     earlier?.cancel();
     this.watched.delete(project.id);
     if (tasks.length === 0) return;
 
-    const now = options.now();
     const delays = tasks.flatMap(({ startsAt = 0 }) => (startsAt > now ? startsAt - now : []));
     const after = options.after ?? systemClock.after.bind(systemClock);
     this.watched.set(project.id, {
@@ -106,11 +106,11 @@ class Starter {
       } catch (error) {
         if (this.reconciler.closed) return;
         // Once it has a run, that shows the failure.
-        const startFailure = isWaiting(context) ? messageOf(error) : undefined;
+        const startFailure = isWaiting(context) && freshTask(context).queued ? messageOf(error) : undefined;
         project.commit(context.task, [put('task', { ...unqueued(context), startFailure })]);
       }
     })
-      .catch((error: unknown) => work.options.log.warn(`Starting task ${number}: ${messageOf(error)}`))
+      .catch((error: unknown) => this.reconciler.backOff(`Starting task ${number}`, error))
       .finally(() => {
         this.starting.delete(id);
         this.reconciler.again();
@@ -133,7 +133,11 @@ async function startFirstRun(work: Work, context: TaskContext): Promise<void> {
     const problem = (await surveyAgents(work, project.entry())).find(({ id }) => id === agent.id)?.problem;
     if (problem) throw new DevamError('agent-missing', problem);
     // The id names the worktree too, so one that a killed owner had begun is taken up again.
-    const words = { id: idFrom(task.id, task.touchedAt), text: task.goal, route: String(msg`its turn came`) };
+    const words = {
+      id: idFrom(task.id, task.touchedAt),
+      text: currentGoal(task),
+      route: String(msg`its turn came`),
+    };
     const place = task.queued === 'backlog' ? 'fresh' : firstPlace(task);
     await startRun(
       work,

@@ -60,8 +60,18 @@ class Checker {
       if (!task || this.running.has(run.id) || this.work.locks.isBusy(task.number)) continue;
       const state = readRun(store, run);
       if (run.checkDue !== checkDue) project.commit(task, [put('run', { ...run, checkDue })]);
-      else if (isAtRest(state)) void this.check({ project, task }, run);
+      else if (isAtRest(state)) this.begin({ project, task }, run);
     }
+  }
+
+  private begin(context: TaskContext, run: Run): void {
+    this.running.add(run.id);
+    void this.check(context, run)
+      .catch((error: unknown) => this.reconciler.backOff(`The check of task ${context.task.number}`, error))
+      .finally(() => {
+        this.running.delete(run.id);
+        this.reconciler.again();
+      });
   }
 
   private async check(context: TaskContext, run: Run): Promise<void> {
@@ -81,7 +91,6 @@ class Checker {
       if ((changed ?? task.number) === task.number && !this.reconciler.closed && !dueRun())
         controller.abort();
     });
-    this.running.add(run.id);
     try {
       const isToRun = turn && !turn.check && project.entry().settings.check;
       const checked = isToRun
@@ -101,8 +110,6 @@ class Checker {
       settle(context, run);
     } finally {
       stopWatching();
-      this.running.delete(run.id);
-      this.reconciler.again();
     }
   }
 

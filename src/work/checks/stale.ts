@@ -13,10 +13,7 @@ const settleMs = 500;
 
 /** Marks as stale the checks of these tasks' runs whose files have changed, whoever changed them. */
 export function noticeStaleChecks(project: OpenProject, taskIds: string[]): Promise<void> {
-  return compareFiles(
-    project,
-    freshlyChecked(project).filter(({ taskId }) => taskIds.includes(taskId)),
-  );
+  return compareFiles(project, freshlyChecked(project, taskIds));
 }
 
 /** The latest files that the person saved in the editor. */
@@ -51,16 +48,19 @@ export const staleWatchOf = perWork((work: Work) => {
     [tasks, files] = [new Set(), new Set()];
     for (const project of await work.projects.all()) {
       const { store } = project;
-      const checked = freshlyChecked(project);
+      const checked = store.pick('run', ['taskId', 'directory'], { checkedFiles: { from: '' } });
       if (checked.length === 0) continue;
       // A task that is at work changes all the time. It is looked at when its turn has ended.
       const places = store
         .find('task', { number: [...changedTasks] })
         .filter(({ id }) => store.count('turn', { taskId: id, state: 'running' }) === 0)
         .flatMap((task) => runsOf({ project, task }).map(({ directory }) => directory));
-      const isTouched = ({ check }: Run) =>
-        [...places, ...changedFiles].some((file) => check && isInside(check.directory, file));
-      await compareFiles(project, checked.filter(isTouched));
+      const paths = [...places, ...changedFiles];
+      const touched = checked.filter(({ directory }) => paths.some((file) => isInside(directory, file)));
+      await noticeStaleChecks(
+        project,
+        touched.map(({ taskId }) => taskId),
+      );
     }
   }
 
@@ -102,9 +102,8 @@ export function filesIn(project: OpenProject, directory: string): Promise<string
     .catch(() => undefined);
 }
 
-function freshlyChecked({ store }: OpenProject): Run[] {
-  const runs = store.pick('run', ['taskId'], { checkedFiles: { from: '' } });
-  const open = store.pick('task', ['id'], { id: runs.map(({ taskId }) => taskId), status: 'open' });
+function freshlyChecked({ store }: OpenProject, taskIds: string[]): Run[] {
+  const open = store.pick('task', ['id'], { id: taskIds, status: 'open' });
   return store.find('run', { taskId: open.map(({ id }) => id), checkedFiles: { from: '' } });
 }
 

@@ -1,11 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../model/errors';
 import type { OpenProject } from './projects';
 import type { Work } from './work';
+
+const backOffMs = 60_000;
 
 /** Work that the owner does by itself, for as long as it owns. */
 export interface Reconciler {
   /** Asks for another pass, for a reason that no commit shows. */
   again: () => void;
+  /** Logs a failure that could not even be recorded, as on a full disk, and resolves when it is worth another try. */
+  backOff(what: string, error: unknown): Promise<void>;
   readonly closed: boolean;
   close(): void;
 }
@@ -42,6 +47,10 @@ export function reconcile(work: Work, pass: (project: OpenProject) => void | Pro
   again();
   return {
     again,
+    backOff(what, error) {
+      if (!closed) work.options.log.warn(`${what}: ${messageOf(error)}`);
+      return sleep(backOffMs, undefined, { ref: false });
+    },
     get closed() {
       return closed;
     },

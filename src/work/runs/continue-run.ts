@@ -4,12 +4,13 @@ import { msg, type WithPhrases } from '../../i18n/phrase';
 import { DevamError, hasCode } from '../../model/errors';
 import type { Upload } from '../../model/message';
 import type { Run } from '../../model/run';
-import { labelOf } from '../../model/task';
+import { currentGoal, labelOf } from '../../model/task';
 import { put, remove } from '../../store/change';
 import { recordedAgent } from '../core/agents';
 import { checkMessage } from '../core/check-text';
 import { requireReachable, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
+import { paragraphs } from '../core/prose';
 import { agentNameOf, replacementOf, runNamed, runsOf } from '../core/run-state';
 import { followRedirects, freshTask, moveFocus, touched } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
@@ -180,7 +181,7 @@ async function startFirstRun(
   const { task } = context;
   const agent = await agentForTask(work, context);
   requireReachable(agent, connection.caller);
-  const text = words.text ? `${task.goal}\n\n${words.text}` : task.goal;
+  const text = paragraphs(currentGoal(task), words.text);
   return startRun(work, context, { agent, place: firstPlace(task), words: { ...words, text } }, connection);
 }
 

@@ -1,9 +1,11 @@
 import { msg } from '../../i18n/phrase';
 import type { Relation, Run } from '../../model/run';
+import { currentGoal } from '../../model/task';
 import { checkpointRunningTurns } from '../changes/running-turns';
 import { checkMessage } from '../core/check-text';
 import { requireReachable } from '../core/connections';
 import type { TaskContext } from '../core/projects';
+import { paragraphs } from '../core/prose';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
 import { followRedirects, seenChanges } from '../core/task-state';
 import type { Operation } from '../core/work';
@@ -40,7 +42,7 @@ export const followRun: Operation<'run.follow'> = async (work, input, connection
       connection.caller,
     );
     if (!earlier) {
-      const words = { id, attachments, text: [context.task.goal, text].filter(Boolean).join('\n\n') };
+      const words = { id, attachments, text: paragraphs(currentGoal(context.task), text) };
       return startRun(work, context, { agent, options, place, words }, connection);
     }
 

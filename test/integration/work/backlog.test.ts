@@ -122,6 +122,18 @@ test('an owner that goes while a worktree is set up leaves the start to the next
   expect(fs.readdirSync(owner.home.worktrees)).toHaveLength(1);
 });
 
+test('a task that is being started can be deleted or stopped at any moment of that', async () => {
+  const owner = await openOwner({ settings: { worktreeSetup: 'touch ~/begun; sleep 600' } });
+  for (const goal of ['first', 'second']) await owner.devam('new', '--no-run', goal);
+  await owner.call('backlog.work', { project: owner.project });
+  await until(() => owner.work.locks.isBusy(1), { everyMs: 0 });
+  await owner.call('task.delete', { task: 1 });
+  await until(() => fs.existsSync(path.join(owner.environment.HOME, 'begun')));
+  await owner.devam('backlog', 'stop');
+  expect(await owner.devam('wait', 2)).toMatchObject({ runs: [], waiting: { state: 'written' } });
+  expect(fs.readdirSync(owner.home.worktrees)).toEqual([]);
+});
+
 test("an agent can only propose, and what it wrote never reads as the person's", async () => {
   const owner = await openOwner();
   await owner.settled(await owner.begin('look around'));
@@ -180,12 +192,14 @@ test('a task starts at its time, once, also when that passed with no owner', asy
   const inAnHour = new Date(owner.clock.now() + hour).toISOString();
   await owner.devam('new', '--at', inAnHour, 'at night');
   expect((await owner.devam('wait', 1)).waiting.state).toBe('scheduled');
+  await owner.call('memory.amend', { line: (await owner.devam('memory', 1))[0].id, text: 'as corrected' });
   await owner.stop();
   owner.clock.advance(5 * hour);
   await owner.start();
   await owner.settled(1);
   await owner.restart();
   expect((await owner.settled(1)).runs).toMatchObject([{ turnCount: 1 }]);
+  expect(owner.model.prompts()).toEqual(['as corrected']);
   expect(await owner.devam('schedules')).toEqual([]);
 });
 
