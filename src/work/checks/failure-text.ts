@@ -4,6 +4,7 @@ import { cut } from '../../model/text';
 /** In characters, but for `endingLines`. An excerpt is the telling parts and then the end, where most tools sum up. */
 const most = { telling: 4000, ending: 2000, line: 400, endingLines: 60 };
 const linesAround = { before: 2, after: 10 };
+const gap = '[…]';
 
 /** What test runners, compilers and linters print at a failure. */
 const failure =
@@ -55,7 +56,7 @@ export class OutputExcerpt {
     const lines = [...telling, ...ending]
       .sort((a, b) => a.number - b.number)
       .map(({ number, text }, at, all) =>
-        number === (all[at - 1]?.number ?? 0) + 1 ? text : `[…]\n${text}`,
+        number === (all[at - 1]?.number ?? 0) + 1 ? text : `${gap}\n${text}`,
       );
     return [...(this.passes > 0 ? [`[${this.passes} lines on what passed are left out]`] : []), ...lines]
       .join('\n')
@@ -103,14 +104,18 @@ function firstThatFit(lines: Line[], length: number): Line[] {
 const incidental =
   /\d[\d.]*\s?(?:[mnµu]?s|secs?|seconds?|m(?:in)?)\b|duration\w*\W+[\d.]+|\d{4}-\d\d-\d\d[\w:.+-]*|\d\d?:\d\d:\d\d[\d.]*|\b0x[\da-f]{6,}|\b(?:pid|node|seed)\W{1,3}\d+|[\\/]te?mp[\\/][^\s\\/]+/gi;
 
-/** Tests that run side by side report in any order, so that does not count either. */
+/** Order does not count, as tests run side by side. Nor does a line beside a gap, where a longer duration moves the cut. */
 export function isSameFailure(one: string, other: string): boolean {
-  const essence = (output: string) =>
+  const linesOf = (output: string) =>
     output
       .replace(incidental, '')
-      .replace(/[ \t]+/g, ' ')
       .split('\n')
-      .sort()
-      .join('\n');
-  return essence(one) === essence(other);
+      .map((line) => line.replace(/\s+/g, ' '));
+  const isWithin = (some: string[], all: string[]) =>
+    some.every(
+      (line, at) =>
+        all.includes(line) || (some.slice(Math.max(0, at - 1), at + 2).includes(gap) && !failure.test(line)),
+    );
+  const [ones, others] = [linesOf(one), linesOf(other)];
+  return isWithin(ones, others) && isWithin(others, ones);
 }

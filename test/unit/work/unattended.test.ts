@@ -94,6 +94,8 @@ test.each([
     'FAIL b\nFAIL a (340 ms)\nStart at 09:16:40\n# duration_ms 7.25',
   ],
   [true, 'cannot open /tmp/run-a1b2/db at 0x7ffd12345678', 'cannot open /tmp/run-z9y8/db at 0x7ffd87654321'],
+  [true, 'FAIL a\n[…]\nlog 7\nlog 8\n1 failed', 'FAIL a\n[…]\nlog 8\n1 failed'],
+  [false, '[…]\nFAIL a\n1 failed', '[…]\nFAIL b\n1 failed'],
   [false, 'expected 3, got 4', 'expected 3, got 5'],
   [false, '2 failed', '1 failed'],
 ])('the same failure: %s, for %j', (same, one, other) => {
