@@ -120,10 +120,17 @@ export class StartGate {
       this.predecessors.set(id, held(msg`It and #${number} wait for each other.`));
       this.predecessors.set(id, this.whyNotDone(predecessor));
     }
-    return this.predecessors.get(id);
+    const obstacle = this.predecessors.get(id);
+    // The person may still be steering a task that they started, so its first good turn is not its end.
+    const { status, queuedOn, untilGreen } = predecessor.task;
+    const needsNoMark =
+      status === 'done' || queuedOn !== undefined || untilGreen || task.queued === 'backlog';
+    return needsNoMark || obstacle?.state === 'held'
+      ? obstacle
+      : held(msg`Starts when you mark #${number} done.`);
   }
 
-  /** A task is done when the person says so, or when its agent has finished and nothing speaks against its work. */
+  /** Nothing, when the task is marked done, or its agent has finished and nothing speaks against its work. */
   private whyNotDone(context: TaskContext): Obstacle | undefined {
     const { store } = this.project;
     const { task } = context;

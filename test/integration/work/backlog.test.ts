@@ -21,7 +21,7 @@ test("a task starts when its predecessor is done, from that one's uncommitted re
   );
   await owner.devam('remember', '--task', 1, 'the kiosk is still on Node 18');
   expect((await owner.devam('new', '--after', 1, '@RUN cp notes.txt copy.txt')).summary).toContain(
-    'Starts when #1 is done.',
+    'Starts when you mark #1 done.',
   );
   await owner.devam('new', '--after', 2, '--no-run', 'third');
   const circle = await owner.run(['backlog', 'after', 2, 3]);
@@ -32,6 +32,9 @@ test("a task starts when its predecessor is done, from that one's uncommitted re
   await owner.stop();
   owner.model.release('first');
   await owner.start();
+  await owner.settled(1);
+  expect((await owner.settled(2)).runs).toEqual([]);
+  await owner.devam('done', 1);
   const { runs } = await owner.settled(2);
   expect(fs.readFileSync(path.join(runs[0].directory, 'copy.txt'), 'utf8')).toBe('from the first\n');
   expect(runs[0].turns[0].files.map((file) => file.path)).toEqual(['copy.txt']);
@@ -91,6 +94,15 @@ test('the backlog is worked through in order, in worktrees, within the cap, acro
   expect(goals.map((goal) => timesAsked(owner, goal))).toEqual([1, 1, 1, 1]);
   expect(new Set(records.map(({ runs: [run] }) => run.worktree.branch)).size).toBe(4);
   expect(await owner.devam('backlog')).toMatchObject([{ number: 5, waiting: { state: 'written' } }]);
+});
+
+test('a predecessor that nobody steers needs no mark: its good turn starts the next task', async () => {
+  const owner = await openOwner({ settings: { check: 'true' } });
+  await owner.devam('new', '--until-green', '@HOLD first');
+  for (const after of [1, 2]) await owner.devam('new', '--after', after, 'the next');
+  expect(await waitingOf(owner, 3)).toMatchObject({ state: 'queued', text: 'Starts when #2 is done.' });
+  owner.model.release('first');
+  expect((await owner.settled(3)).runs).toMatchObject([{ turnCount: 1 }]);
 });
 
 test('a failed log-in holds the rest of the backlog, until the person asks again', async () => {

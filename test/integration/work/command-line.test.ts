@@ -131,7 +131,7 @@ test('an agent that is missing or exits at once keeps the task and its text, for
   const exited = await run(['new', '--agent', 'claude', 'another try']);
   expect(exited).toMatchObject(failsWith(1, 'Please log in first.'));
   expect(await settled(2)).toMatchObject({ goal: 'another try', runs: [{ standing: 'failed', queued: 1 }] });
-  expect(await run(['say', 'review it with gemini'])).toMatchObject(failsWith(1, 'Gemini CLI'));
+  expect(await run(['say', 'review it with copilot'])).toMatchObject(failsWith(1, 'Copilot'));
 
   fs.writeFileSync(script, '#!/bin/sh\nprintf %s "$2" > got.tmp; mv got.tmp got.txt; read line\n');
   expect(await devam('say', 'continue #1')).toMatchObject({ task: 1, run: 1, way: 'new' });
