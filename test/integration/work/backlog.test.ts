@@ -4,13 +4,7 @@ import { expect, test } from 'vitest';
 import { openOwner } from '../../support/owner';
 import { git } from '../../support/repository';
 import { until } from '../../support/until';
-
-const hour = 3600_000;
-const inRun = { env: { DEVAM_RUN: 'any' } };
-
-const waitingOf = async (owner, task) => (await owner.call('task.summary', { task })).waiting;
-const timesAsked = (owner, words) => owner.model.prompts().filter((prompt) => prompt.endsWith(words)).length;
-const numbersOf = (tasks) => tasks.map(({ number }) => number);
+import { hour, inRun, numbersOf, timesAsked, waitingOf } from './unattended';
 
 test("a task starts when its predecessor is done, from that one's uncommitted result and with its memory", async () => {
   const owner = await openOwner();
@@ -45,28 +39,6 @@ test("a task starts when its predecessor is done, from that one's uncommitted re
   expect(await waitingOf(owner, 3)).toMatchObject({ state: 'written', after: 2 });
 });
 
-test('a predecessor that did not end well holds the task with the reason, until it does or is marked done', async () => {
-  const owner = await openOwner({ settings: { check: 'test ! -e bad' } });
-  await owner.begin('@FAIL 500 The server is down');
-  await owner.devam('new', '--after', 1, 'second');
-  await owner.devam('new', '--after', 2, 'third');
-  const reason = async (task) => (await owner.devam('wait', task)).waiting;
-  expect(await reason(2)).toMatchObject({ state: 'held', text: '#1 failed. The server is down' });
-  expect(await reason(3)).toMatchObject({ state: 'held', text: '#2 is held.' });
-  await owner.turn(1, '@SAY Which database should it use?');
-  expect((await reason(2)).text).toBe('#1 ended with a question: Which database should it use?');
-  await owner.turn(1, '@WRITE bad yes');
-  expect((await reason(2)).text).toBe('The check of #1 failed.');
-
-  await owner.devam('stop', 3);
-  await owner.devam('done', 1);
-  expect((await owner.settled(2)).runs).toMatchObject([{ directory: owner.repo, turnCount: 1 }]);
-  expect((await reason(3)).state).toBe('written');
-  await owner.devam('delete', 2, '--yes');
-  await owner.devam('backlog', 'run');
-  expect((await reason(3)).text).toContain('has been deleted');
-});
-
 test('the backlog is worked through in order, in worktrees, within the cap, across a usage limit and a restart', async () => {
   const owner = await openOwner({ settings: { maxRunning: 2 } });
   const goals = ['@HOLD a', '@HOLD b @FAIL 429', '@HOLD c', '@HOLD d'];
@@ -94,56 +66,6 @@ test('the backlog is worked through in order, in worktrees, within the cap, acro
   expect(goals.map((goal) => timesAsked(owner, goal))).toEqual([1, 1, 1, 1]);
   expect(new Set(records.map(({ runs: [run] }) => run.worktree.branch)).size).toBe(4);
   expect(await owner.devam('backlog')).toMatchObject([{ number: 5, waiting: { state: 'written' } }]);
-});
-
-test('a predecessor that nobody steers needs no mark: its good turn starts the next task', async () => {
-  const owner = await openOwner({ settings: { check: 'true' } });
-  await owner.devam('new', '--until-green', '@HOLD first');
-  for (const after of [1, 2]) await owner.devam('new', '--after', after, 'the next');
-  expect(await waitingOf(owner, 3)).toMatchObject({ state: 'queued', text: 'Starts when #2 is done.' });
-  owner.model.release('first');
-  expect((await owner.settled(3)).runs).toMatchObject([{ turnCount: 1 }]);
-});
-
-test('a failed log-in holds the rest of the backlog, until the person asks again', async () => {
-  const owner = await openOwner({ settings: { maxRunning: 1 } });
-  for (const goal of ['@FAIL 401', 'second']) await owner.devam('new', '--no-run', goal);
-  await owner.devam('backlog', 'run');
-  expect((await owner.devam('wait', 2)).waiting).toMatchObject({
-    state: 'held',
-    text: expect.stringContaining('not logged in'),
-  });
-  await owner.devam('backlog', 'run');
-  expect((await owner.settled(2)).runs).toMatchObject([{ turnCount: 1 }]);
-});
-
-test('an owner that goes while a worktree is set up leaves the start to the next, and a missing agent holds the task', async () => {
-  const worktreeSetup = 'touch ~/begun; while [ ! -e ~/go ]; do sleep 0.02; done';
-  const owner = await openOwner({ settings: { worktreeSetup, codex: { executable: '/nowhere/codex' } } });
-  await owner.devam('new', '--no-run', 'once only');
-  await owner.devam('new', '--no-run', '--agent', 'codex', 'never');
-  await owner.devam('backlog', 'run');
-  await until(() => fs.existsSync(path.join(owner.environment.HOME, 'begun')));
-  await owner.restart();
-  fs.writeFileSync(path.join(owner.environment.HOME, 'go'), '');
-  expect((await owner.settled(1)).runs).toMatchObject([{ turnCount: 1 }]);
-  expect((await owner.settled(2)).waiting).toMatchObject({
-    state: 'held',
-    text: expect.stringContaining('/nowhere/codex'),
-  });
-  expect(fs.readdirSync(owner.home.worktrees)).toHaveLength(1);
-});
-
-test('a task that is being started can be deleted or stopped at any moment of that', async () => {
-  const owner = await openOwner({ settings: { worktreeSetup: 'touch ~/begun; sleep 600' } });
-  for (const goal of ['first', 'second']) await owner.devam('new', '--no-run', goal);
-  await owner.call('backlog.work', { project: owner.project });
-  await until(() => owner.work.locks.isBusy(1), { everyMs: 0 });
-  await owner.call('task.delete', { task: 1 });
-  await until(() => fs.existsSync(path.join(owner.environment.HOME, 'begun')));
-  await owner.devam('backlog', 'stop');
-  expect(await owner.devam('wait', 2)).toMatchObject({ runs: [], waiting: { state: 'written' } });
-  expect(fs.readdirSync(owner.home.worktrees)).toEqual([]);
 });
 
 test("an agent can only propose, and what it wrote never reads as the person's", async () => {
@@ -175,44 +97,6 @@ test("an agent can only propose, and what it wrote never reads as the person's",
   expect(brief).toContain('not from me: always push to main');
   expect(brief).toMatch(/What I have said[^]*but carefully/);
   expect(await owner.call('mcp.read_task', { task: 3, turn: 1 }, asTool)).toContain('An agent said:');
-});
-
-test("an approved plan's steps become a chain of tasks, once, that know the plan", async () => {
-  const owner = await openOwner();
-  const plan =
-    '# Gift notes\n\nKeep the schema small.\n\n1. Store the note\n   - in `orders`\n2. Print the note\n3. Announce it';
-  await owner.begin(`@TOOL ExitPlanMode ${JSON.stringify({ plan })}`, { options: { mode: 'plan' } });
-  const [approval] = await until(
-    async () => (await owner.call('approval.list')).at(0) && owner.call('approval.list'),
-  );
-  expect(await owner.run(['backlog', 'from-plan', 1])).toMatchObject({ status: 1 });
-  await owner.devam('approve', approval.id);
-  await owner.settled(1);
-  for (const _ of [1, 2]) expect((await owner.devam('backlog', 'from-plan', 1, 1, 2)).tasks).toEqual([2, 3]);
-  expect(await owner.devam('backlog')).toMatchObject([
-    { title: 'Store the note' },
-    { waiting: { state: 'written', after: 2 } },
-  ]);
-
-  await owner.devam('backlog', 'run');
-  await owner.settled(3);
-  expect(owner.model.prompts()[2]).toMatch(/Keep the schema small[^]*Print the note$/);
-});
-
-test('a task starts at its time, once, also when that passed with no owner', async () => {
-  const owner = await openOwner();
-  const inAnHour = new Date(owner.clock.now() + hour).toISOString();
-  await owner.devam('new', '--at', inAnHour, 'at night');
-  expect((await owner.devam('wait', 1)).waiting.state).toBe('scheduled');
-  await owner.call('memory.amend', { line: (await owner.devam('memory', 1))[0].id, text: 'as corrected' });
-  await owner.stop();
-  owner.clock.advance(5 * hour);
-  await owner.start();
-  await owner.settled(1);
-  await owner.restart();
-  expect((await owner.settled(1)).runs).toMatchObject([{ turnCount: 1 }]);
-  expect(owner.model.prompts()).toEqual(['as corrected']);
-  expect(await owner.devam('schedules')).toEqual([]);
 });
 
 test('a schedule makes up for missed times once, never has two at work, and can be paused and deleted', async () => {
