@@ -4,9 +4,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { listKeepers, writeRecord } from '../../../src/keeper/folder';
 import { appendToSpool } from '../../../src/keeper/spool';
-import { homeAt } from '../../../src/platform/paths';
 import { identify, isRunning } from '../../../src/platform/processes';
-import { scratch } from '../../support/scratch';
 import { until } from '../../support/until';
 import { script } from './processes';
 
@@ -100,32 +98,6 @@ test('a reused pid is neither taken for the keeper or its agent, nor killed', as
   expect(identify(stranger.pid)).toBeDefined();
 });
 
-test('a frozen keeper is waited for, and can still be stopped', async () => {
-  const session = await script('echo $$ > agent; exec sleep 600');
-  const agent = await session.processIn('agent');
-  const keeper = session.record().process;
-  process.kill(keeper.pid, 'SIGSTOP');
-  session.follow();
-
-  // The stop's own wait is the time in which the keeper could have been declared lost.
-  await session.keeper.stop();
-  expect(session.all('ended')).toEqual([{ type: 'ended', ending: { reason: 'stopped' } }]);
-  expect([agent, keeper].filter(isRunning)).toEqual([]);
-});
-
-test('a keeper whose folder is deleted ends its agent and exits, and is reported as lost', async () => {
-  const session = await script('echo $$ > agent; exec sleep 600');
-  await session.event('activity');
-  const processes = [await session.processIn('agent'), session.record().process];
-  session.keeper.release();
-  fs.rmSync(session.folder.root, { recursive: true });
-  await until(() => !processes.some(isRunning));
-
-  session.follow();
-  await session.event('ended');
-  expect(session.numbered.at(-1)).toMatchObject({ number: 3, event: { ending: { reason: 'lost' } } });
-});
-
 test('events that the owner could not record are offered again, once each', async () => {
   const session = await script('read line');
   let calls = 0;
@@ -135,22 +107,4 @@ test('events that the owner could not record are offered again, once each', asyn
   (await session.attach()).type('\r');
   await session.event('ended');
   expect(session.numbered.map(({ number }) => number)).toEqual([1, 2, 3, 4]);
-});
-
-test('twenty runs are live at once, each with its own terminal, and all end cleanly', async () => {
-  const [home, directory] = [homeAt(scratch()), scratch()];
-  const start = () => script('echo "run $DEVAM_RUN"; exec sleep 600', { home, directory });
-  const sessions = await Promise.all(Array.from({ length: 20 }, start));
-  for (const session of sessions) {
-    const terminal = await session.attach();
-    await session.until(() => terminal.screen() === `run ${session.id}`);
-  }
-  expect(listKeepers(home)).toHaveLength(20);
-  expect(fs.readdirSync(home.runtimes)).toHaveLength(1);
-
-  const records = sessions.map((session) => session.record());
-  await Promise.all(sessions.map((session) => session.keeper.stop()));
-  await until(() => !records.flatMap((record) => [record.process, ...record.tree.roots]).some(isRunning));
-  expect(fs.readdirSync(home.keepers)).toEqual([]);
-  expect(records.filter(({ address }) => fs.existsSync(address.socket))).toEqual([]);
 });

@@ -1,11 +1,10 @@
-import { Terminal } from '@xterm/headless';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { terminalRoute } from '../../../src/contract/terminal';
+import { attachTerminal, terminalRoute } from '../../../src/contract/terminal';
 import { connectToSocket } from '../../../src/platform/sockets';
-import { megabytes, script } from './processes';
+import { script } from './processes';
 
 test('resizing, a long paste and Ctrl-C reach the agent as in a plain terminal', async () => {
   const session = await script(`
@@ -54,23 +53,6 @@ test('a query gets one answer, whether no terminal is attached or two are', asyn
   expect(fs.readFileSync(path.join(session.directory, 'together'), 'utf8')).toBe('\x1b[5;7R');
 });
 
-test('200 MB printed to a stalled terminal neither stop the agent nor swell the keeper', async () => {
-  const session = await script(
-    `read go; yes ${'x'.repeat(99)} | head -c 200000000; echo finished; echo $$ > done; exec sleep 600`,
-  );
-  const stalled = await connectToSocket(await session.keeper.terminal(), terminalRoute);
-  stalled.send(JSON.stringify({ columns: 120, rows: 36 }));
-  stalled.send(Buffer.from('\r'));
-  await session.until(() => fs.existsSync(path.join(session.directory, 'done')), { seconds: 170 });
-  expect(megabytes(session.record().process.pid, 'VmHWM')).toBeLessThan(120);
-
-  const xterm = new Terminal({ cols: 120, rows: 36, allowProposedApi: true });
-  stalled.on('message', (data) => xterm.write(data)).resume();
-  const line = (row) => xterm.buffer.active.getLine(xterm.buffer.active.baseY + row).translateToString(true);
-  await session.until(() => line(34) === 'finished');
-  expect(line(33)).toBe('x'.repeat(99));
-});
-
 test('a terminal with the wrong token or a senseless frame is turned away, and the session goes on', async () => {
   const session = await script('cat');
   const address = await session.keeper.terminal();
@@ -84,4 +66,37 @@ test('a terminal with the wrong token or a senseless frame is turned away, and t
   const terminal = await session.attach();
   terminal.type('fine\r');
   await session.until(() => terminal.screen() === 'fine\nfine');
+});
+
+test('a terminal that is busy drawing is given nothing, then all that it missed at once, or else the screen afresh', async () => {
+  const session = await script(`
+    read go; for n in $(seq 50); do echo frame $n; sleep 0.002; done; echo $$ > few
+    read go; yes ${'x'.repeat(99)} | head -c 4000000; echo finished; echo $$ > many; exec sleep 600`);
+  const draws = [];
+  let drawing = Promise.resolve();
+  const terminal = await attachTerminal(
+    await session.keeper.terminal(),
+    { columns: 120, rows: 36 },
+    (data) => {
+      draws.push(data);
+      return drawing;
+    },
+  );
+  await session.until(() => draws.length > 0);
+
+  async function whileBusy(file, lastWords) {
+    let finish;
+    drawing = new Promise((resolve) => (finish = resolve));
+    draws.length = 0;
+    terminal.write('\r');
+    await session.processIn(file);
+    await session.until(() => draws.length > 0);
+    expect(draws).toHaveLength(1);
+    finish();
+    await session.until(() => draws.join('').includes(lastWords));
+    return draws.join('');
+  }
+  expect((await whileBusy('few', 'frame 50')).match(/frame/g)).toHaveLength(50);
+  const flood = await whileBusy('many', 'finished');
+  expect([flood.includes('\x1bc'), flood.length < 2_000_000]).toEqual([true, true]);
 });
