@@ -28,10 +28,8 @@ const lastOutputMs = 500;
 export async function runCommand(
   request: ShellCommand,
 ): Promise<{ status: number | null; timedOut: boolean }> {
-  const { command, directory, environment, timeoutMs, mark = randomUUID(), onOutput } = request;
-  const timeUp = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
-  const signal = AbortSignal.any([request.signal, timeUp].filter((each) => each !== undefined));
-  if (signal.aborted) return { status: null, timedOut: false };
+  const { command, directory, environment, signal, timeoutMs, mark = randomUUID(), onOutput } = request;
+  if (signal?.aborted) return { status: null, timedOut: false };
 
   const child = spawn(command, {
     shell: true,
@@ -46,12 +44,12 @@ export async function runCommand(
   const drained = new Promise((resolve) => child.once('close', resolve));
   const root = child.pid === undefined ? undefined : identify(child.pid);
 
-  const stopped = once(signal, 'abort').then(() => 'stopped' as const);
-  const how = await Promise.race([once(child, 'exit'), stopped]);
-  const outcome = { status: child.exitCode, timedOut: child.exitCode === null && !!timeUp?.aborted };
-  if (how === 'stopped') await endProcessTree({ roots: root ? [root] : [], mark });
+  const over = Promise.race([once(child, 'exit'), ...(signal ? [once(signal, 'abort')] : [])]);
+  const timedOut = !(await (timeoutMs === undefined ? over : withTimeout(timeoutMs, over)));
+  const status = child.exitCode;
+  if (timedOut || signal?.aborted) await endProcessTree({ roots: root ? [root] : [], mark });
   await withTimeout(lastOutputMs, drained);
-  return outcome;
+  return { status, timedOut };
 }
 
 /**

@@ -49,9 +49,16 @@ const setupsOf = perWork(
   () => new Map<number, { run: number; controller: AbortController; ended: Promise<unknown> }>(),
 );
 
+/** The tasks that were stopped while their lock was held, by something that may be about to begin a set-up. */
+const stoppedEarly = perWork(() => new Set<number>());
+
 /** Ends the set-up of a task's worktree, and says if there was one. Call it before the task's lock is waited for. */
 export function stopSetup(work: Work, task: number, run?: number): boolean {
   const setup = setupsOf(work).get(task);
+  if (!setup && run === undefined && work.locks.isBusy(task)) {
+    stoppedEarly(work).add(task);
+    void work.locks.run(task, () => Promise.resolve(stoppedEarly(work).delete(task)));
+  }
   if (!setup || (run !== undefined && run !== setup.run)) return false;
   setup.controller.abort();
   return true;
@@ -71,6 +78,7 @@ export async function stoppable<T>(
   setUp: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
+  if (stoppedEarly(work).has(task)) controller.abort();
   const ended = setUp(controller.signal);
   setupsOf(work).set(task, { run, controller, ended });
   try {

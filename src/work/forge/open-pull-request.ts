@@ -21,7 +21,7 @@ import { descriptionOf } from '../review/finish-task';
 import { requireNoRunningTurn, withTaskFiles } from '../review/recorded-rewrite';
 import { beginRequest, forgeOf, tokensOf } from './connect';
 import type { Description, Forge } from './forge';
-import { publish, type Destination } from './publish';
+import { isMadeForTask, publish, type Destination, type PublishRequest } from './publish';
 import { hostingOf, type Hosting } from './repositories';
 import { hostOf } from './tokens';
 import { pollerOf } from './watch';
@@ -55,21 +55,12 @@ async function open(
   const { pullRequest, known } = (await stillOpen(work, share)) ?? {};
   const repository = pullRequest?.repository ?? hosting.repository;
   const forge = await forgeOf(work, repository);
-  const base = await chooseBase(
-    remotes.baseTip,
-    known ? [known.base] : await basesFor(forge, share, asked.base),
-  );
+  const request = { share, earlier, place, destination: remotes, pullRequest };
+  const base = await chooseBase(forge, request, remotes.baseTip, known?.base ?? asked.base);
 
   progress(msg`Committing and pushing`);
   const pushedAt = work.options.now();
-  const { branch, commit, hasMoved, isOwnBranch } = await publish({
-    share,
-    earlier,
-    place,
-    destination: remotes,
-    base,
-    pullRequest,
-  });
+  const { branch, commit, hasMoved, isOwnBranch } = await publish({ ...request, base });
   const head = { owner: hosting.pushOwner, branch };
   const description = await descriptionOf(context);
   const existing = known ?? (await forge.findPullRequest(head));
@@ -130,28 +121,29 @@ async function settledShares(work: Work, context: TaskContext): Promise<{ share:
   return { share, earlier: shares };
 }
 
-/** The branch that is asked for, or else the one that the task began on and then the default one. */
-async function basesFor(forge: Forge, { project, run }: Share, asked: string | undefined): Promise<string[]> {
-  const fallback = await forge.defaultBranch();
+/** The branch that is `wanted`, or else the one that the task began on if the forge has it, or else the default one. */
+async function chooseBase(
+  forge: Forge,
+  request: Omit<PublishRequest, 'base'>,
+  tipOf: Destination['tipOf'],
+  wanted: string | undefined,
+): Promise<PublishRequest['base']> {
+  const branch = wanted ?? (await forge.defaultBranch());
+  const tip = await tipOf(branch);
+  if (!tip)
+    throw new DevamError(
+      'not-found',
+      msg`The repository on GitHub has no branch ${branch} to open a pull request for. Push it first.`,
+    );
+  const base = { branch, tip };
+  const { project, run } = request.share;
   const from = run.worktree
     ? run.worktree.from
     : project.store.first('turn', { runId: run.id })?.before?.branch;
-  return asked ? [asked] : [...new Set([from ?? fallback, fallback])];
-}
-
-/** The first of these branches that the forge has. */
-async function chooseBase(
-  tipOf: Destination['tipOf'],
-  branches: string[],
-): Promise<{ branch: string; tip: string }> {
-  for (const branch of branches) {
-    const tip = await tipOf(branch);
-    if (tip) return { branch, tip };
-  }
-  throw new DevamError(
-    'not-found',
-    msg`The repository on GitHub has no branch ${branches.at(-1) ?? ''} to open a pull request for. Push it first.`,
-  );
+  if (wanted || !from || from === branch || (!run.worktree && (await isMadeForTask({ ...request, base }))))
+    return base;
+  const fromTip = await tipOf(from);
+  return fromTip ? { branch: from, tip: fromTip } : base;
 }
 
 /** Git uses the person's own keys and credential helpers. Only where it has none does it get the token, for that host alone. */

@@ -20,7 +20,7 @@ export interface Destination {
   push(commit: string, branch: string): Promise<void>;
 }
 
-interface PublishRequest {
+export interface PublishRequest {
   /** The task's own changes, and before them those of the tasks that it comes after. */
   share: Share;
   earlier: Share[];
@@ -76,14 +76,8 @@ export async function publish(request: PublishRequest) {
 }
 
 /** The branch that the task's directory is on, if the pull request is to come from it. */
-async function ownBranch({
-  share,
-  earlier,
-  place,
-  destination,
-  base,
-  pullRequest,
-}: PublishRequest): Promise<string | undefined> {
+async function ownBranch(request: PublishRequest): Promise<string | undefined> {
+  const { share, earlier, place, base, pullRequest } = request;
   const { run, task } = share;
   const branch = place.directory === run.directory ? (await positionInRepository(place)).branch : undefined;
   if (pullRequest) {
@@ -103,25 +97,39 @@ async function ownBranch({
     );
   }
   if (!branch || branch === base.branch) return undefined;
-  if (run.worktree?.branch === branch) {
-    const start = startOf(earlier[0] ?? share);
-    const isApart =
-      earlier.every((each) => each.run.worktree) && !(await holdsUnpushed(place, run, [base.tip]));
-    return isApart && start && (await isAncestor(place, start, base.tip)) ? branch : undefined;
-  }
-  // A branch of the person's own: one that they made for this task holds nothing else, and is not on the forge yet.
-  const paths = new Set(splitRenames(committable(share.steps)).map(({ path }) => path));
-  const log = ['log', '-z', '--format=', '--name-only', '--no-renames', '-m', `${base.tip}..HEAD`, '--'];
+  if (run.worktree?.branch !== branch) return (await isMadeForTask(request)) ? branch : undefined;
+  // The result of a task in the checkout may hold the person's edits, where they could not be told apart.
+  const start = earlier.every((each) => each.run.worktree) ? startOf(earlier[0] ?? share) : run.worktree.base;
+  const isApart =
+    start && (await isAncestor(place, start, base.tip)) && !(await holdsUnpushed(place, run, [base.tip]));
+  return isApart ? branch : undefined;
+}
+
+/** Whether the branch that is checked out was made for the task: it holds no other work, and nobody else has it. */
+export async function isMadeForTask({
+  share,
+  earlier,
+  place,
+  destination,
+  base,
+}: PublishRequest): Promise<boolean> {
+  const { branch, head } = await positionInRepository(place);
   const start = startOf(share, 'startedAt');
-  const isTheTasks =
-    start &&
-    (await isAncestor(place, start, base.tip)) &&
-    (await gitList(place, log)).every((path) => paths.has(path));
-  if (!isTheTasks || earlier.length > 0) return undefined;
-  // It is there already if an owner was killed between the push and the pull request.
+  if (!branch || !start || earlier.length > 0 || !(await isAncestor(place, start, base.tip))) return false;
+  const paths = new Set(splitRenames(committable(share.steps)).map(({ path }) => path));
+  const committed = await gitList(place, [
+    'log',
+    '-z',
+    '--format=',
+    '--name-only',
+    '--no-renames',
+    '-m',
+    `${base.tip}..HEAD`,
+    '--',
+  ]);
+  if (!committed.every((path) => paths.has(path))) return false;
   const pushed = await destination.tipOf(branch);
-  const isOurs = pushed === (await commitOf(place, 'HEAD')) && !(await isAncestor(place, 'HEAD', base.tip));
-  return !pushed || isOurs ? branch : undefined;
+  return !pushed || (pushed === head && committed.length > 0);
 }
 
 /** Whether a worktree has taken in commits of the person's branch that none of `published` has, as by a merge of the agent's. */
@@ -140,12 +148,13 @@ async function commitApart(
   previous: string | undefined,
   message: string,
 ) {
-  const start = await gitTextIfAny(place, ['merge-base', startOf(earlier[0] ?? share) ?? 'HEAD', base.tip]);
+  const start = await gitTextIfAny(place, ['merge-base', startOf(share) ?? 'HEAD', base.tip]);
   if (!start)
     throw new DevamError('git', msg`This repository shares no history with ${base.branch} on GitHub.`);
 
   let head = start;
-  for (const each of [...earlier, share]) {
+  // A worktree that stands on the forge's own commits has had its predecessors' work from there.
+  for (const each of start === share.run.worktree?.base ? [share] : [...earlier, share]) {
     const tree = await treeWithShare(each, place, { onto: head });
     if (tree !== (await treeOf(place, head)))
       head = await commitTree(place, {

@@ -36,14 +36,16 @@ export function configuredApi({ GITHUB_API_URL: url }: ForgeVariables): string |
   );
 }
 
+/** Whether GitHub runs it, and not the customer. */
+const isCloud = (api: string) => api === `https://api.${hostOf(api)}`;
+
 /** Each token that the variables hold, with the one API that it is for. */
 function tokensIn(variables: ForgeVariables): Map<string, string> {
   const { GH_TOKEN: token, GH_ENTERPRISE_TOKEN: enterprise, GH_HOST: host = defaultHost } = variables;
   const api = configuredApi(variables) ?? apiOf(host.toLowerCase() || defaultHost);
-  const isCloud = api === apiOf(hostOf(api)) && !api.endsWith('/api/v3');
   const pairs: [string, string | undefined][] = [
-    [isCloud || variables.GITHUB_API_URL ? api : apiOf(defaultHost), token],
-    [api, isCloud ? undefined : enterprise],
+    [isCloud(api) || variables.GITHUB_API_URL ? api : apiOf(defaultHost), token],
+    [api, isCloud(api) ? undefined : enterprise],
   ];
   return new Map(pairs.flatMap(([to, secret]) => (secret?.trim() ? [[to, secret.trim()]] : [])));
 }
@@ -87,8 +89,10 @@ export class Tokens {
     const token = held ?? [await this.askGh(api)].find(isUsable);
     if (token) return token;
     const host = hostOf(api);
-    const variables =
-      host === defaultHost || api !== apiOf(host) ? 'GH_TOKEN' : `GH_HOST=${host}, GH_ENTERPRISE_TOKEN`;
+    const isDefault = host === defaultHost || api !== apiOf(host);
+    const variables = isDefault
+      ? 'GH_TOKEN'
+      : `GH_HOST=${host}, ${isCloud(api) ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN'}`;
     throw new DevamError(
       'log-in',
       msg`Devam has no working log-in for ${host}. If that is GitHub, sign in from VS Code, run \`gh auth login\`, or set ${variables}.`,

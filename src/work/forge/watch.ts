@@ -14,7 +14,7 @@ import { currentRun, runsOf } from '../core/run-state';
 import { freshTask, seenChanges, withTask } from '../core/task-state';
 import { perWork, type Operation, type Work } from '../core/work';
 import { stopRuns } from '../runs/stop-runs';
-import { beginRequest, forgeOf, leastPollMs } from './connect';
+import { forgeOf, leastPollMs, tokensOf } from './connect';
 import { newFindings, revisedFindings } from './feedback';
 import type { Check } from './forge';
 
@@ -118,7 +118,7 @@ export const keepsOwnerBusy = (work: Work) => pollerOf(work).isWatching || hasPr
 export const refreshPullRequest: Operation<'pr.refresh'> = async (work, { task, variables }) => {
   const context = await work.projects.task(task);
   if (!context.task.pullRequest) return undefined;
-  await beginRequest(work, context.project, variables);
+  tokensOf(work).renew({}, variables ?? {});
   await pollerOf(work).poll(task);
   return freshTask(context).pullRequest;
 };

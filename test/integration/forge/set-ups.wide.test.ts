@@ -209,3 +209,21 @@ test('with CRLF in the working files, the pull request has LF and only the chang
   const { branch, warnings } = await owner.devam('pr', task);
   expect({ files: published(branch), warnings }).toEqual({ files: fixed, warnings: [] });
 });
+
+test('a branch that the person has committed and pushed for the task is its head, and a shared one is its base', async () => {
+  const { owner, github, begin } = await hostedOwner();
+  git(owner.repo, 'switch', '--quiet', '--create', 'develop');
+  git(owner.repo, 'push', '--quiet', 'origin', 'develop');
+  const first = await begin('Tax\n\n@WRITE tax.js tax');
+  expect(await owner.devam('pr', first.task)).toMatchObject({
+    branch: expect.stringMatching(/^devam\//),
+    base: 'develop',
+  });
+  expect(git(github.remote, 'rev-parse', 'develop')).toBe(git(github.remote, 'rev-parse', 'main'));
+
+  git(owner.repo, 'switch', '--quiet', '--create', 'fix-total');
+  const second = await begin(fix);
+  commit(owner.repo, fixed);
+  git(owner.repo, 'push', '--quiet', 'origin', 'fix-total');
+  expect(await owner.devam('pr', second.task)).toMatchObject({ branch: 'fix-total', base: 'main' });
+});

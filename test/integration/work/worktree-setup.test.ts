@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { identify, isRunning } from '../../../src/platform/processes';
 import { openOwner } from '../../support/owner';
@@ -53,4 +54,14 @@ test('a set-up ends when its owner is killed', async () => {
   const sleeper = await started();
   owner.kill('SIGKILL');
   await until(() => !isRunning(sleeper));
+});
+
+test('a task that is deleted just before its set-up begins does not wait for it', async () => {
+  const owner = await openOwner({ settings: { worktreeSetup: endlessSetup().command } });
+  const task = await owner.begin('hello', { worktree: true, start: false });
+  const refused = expect(owner.call('run.continue', { task })).rejects.toThrow('set-up was stopped');
+  while (!owner.work.locks.isBusy(task)) await setImmediate();
+  await owner.call('task.delete', { task });
+  await refused;
+  expect(fs.readdirSync(owner.home.worktrees)).toEqual([]);
 });
