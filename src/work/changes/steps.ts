@@ -2,6 +2,7 @@ import { sep } from 'node:path';
 import { isInAddedDirectory } from '../../changes/added-directories';
 import { combineChanges, diffBetweenResults, firstAndLastVersions } from '../../changes/combine';
 import { sameVersion, type Difference } from '../../changes/file-changes';
+import { inverseOf } from '../../changes/replay';
 import { joined, msg, recorded, type Text } from '../../i18n/phrase';
 import { FileChange } from '../../model/file-change';
 import { groupBy } from '../../model/group-by';
@@ -120,8 +121,25 @@ export function sinceUpdate(context: TaskContext, runs: Run[], steps: Step[]): S
   return [
     ...steps.filter(isBefore).map((step) => ({ ...step, files: step.files.filter(isInAddedDirectory) })),
     stepOf(update, update.files),
-    ...steps.filter((step) => !isBefore(step)),
+    ...inOrder([...steps.filter((step) => !isBefore(step)), ...undosSince(context, runs, update.createdAt)]),
   ];
+}
+
+/** An undo takes its revert off the record. If an update has taken that revert in, the undo has to be a step. */
+function undosSince({ project, task }: TaskContext, runs: Run[], time: number): Step[] {
+  const runId = runs.map(({ id }) => id);
+  return project.store
+    .find('revert', {
+      taskId: task.id,
+      runId,
+      appliedTo: null,
+      createdAt: { before: time },
+      undoneAt: { from: time },
+    })
+    .map((revert) => {
+      const files = revert.files.filter((file) => !isInAddedDirectory(file)).map(inverseOf);
+      return stepOf({ ...revert, createdAt: revert.undoneAt ?? time }, files);
+    });
 }
 
 /** When the record last saw a file change in the run's directory. */

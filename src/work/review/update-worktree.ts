@@ -31,27 +31,19 @@ interface Target {
 }
 
 /** Merges, so that what has been pushed is never rewritten. Conflicts are left in the files, and go to the agent. */
-export const updateWorktree: Operation<'worktree.update'> = async (
-  work,
-  { id, task, run: number },
-  connection,
-) => {
-  const { context, run, place, merged, conflicted, warnings } = await withTaskFiles(
-    work,
-    task,
-    async (context) => {
-      const { project } = context;
-      const run = presentWorktree(context, number);
-      const place = { directory: run.directory, environment: await project.environment() };
-      const outcome = await betweenTurns(work, project, run.directory, () =>
-        update(work, context, run, place),
-      );
-      await recount(context);
-      await spreadNews(work, project, context.task.id);
-      return { context, run: successorOf(run, runsOf(context)) ?? run, place, ...outcome };
-    },
-  );
+export const updateWorktree: Operation<'worktree.update'> = async (work, input, connection) => {
+  const { id, task } = input;
+  const outcome = await withTaskFiles(work, task, async (context) => {
+    const { project } = context;
+    const run = presentWorktree(context, input.run);
+    const place = { directory: run.directory, environment: await project.environment() };
+    const merges = await betweenTurns(work, project, run.directory, () => update(work, context, run, place));
+    await recount(context);
+    await spreadNews(work, project, context.task.id);
+    return { context, run: successorOf(run, runsOf(context)) ?? run, place, ...merges };
+  });
 
+  const { context, run, place, merged, conflicted, warnings } = outcome;
   const names = merged.join(', ');
   if (conflicted.length === 0) {
     const summary = names
@@ -77,7 +69,10 @@ async function update(work: Work, context: TaskContext, run: WorktreeRun, place:
 
   let { base } = run.worktree;
   for (const { name, commit, isBase } of await targetsOf(context, run, place, outcome.warnings)) {
-    if (outcome.conflicted.length > 0 || (await isAncestor(place, commit, isBase ? base : 'HEAD'))) continue;
+    // An agent may have aborted a merge that is on record, or made one that is not.
+    const isDone =
+      (await isAncestor(place, commit, 'HEAD')) && (!isBase || (await isAncestor(place, commit, base)));
+    if (isDone || outcome.conflicted.length > 0) continue;
     const share = { ...context, run, steps: directorySteps(context, run) };
     await commitOnBranch(share, place, commitMessageOf(context, lastUpdate(context, run)?.createdAt));
     outcome.conflicted = await merge(place, commit, `Merge ${name} into ${run.worktree.branch}`);

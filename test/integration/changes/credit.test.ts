@@ -281,6 +281,24 @@ test("a lost keeper's turn is credited by the evidence that it had", async () =>
   expect(folder.sh('grep -rl hunter2 ../contents || true; ls ../contents/claims')).toBe('');
 });
 
+test("a lost keeper's turn has what it changed in a further directory", async () => {
+  const library = workdir();
+  const folder = workdir(start, { addDirs: [library.directory] });
+  const agent = await agentIn(folder);
+  await agent.run(`echo x >> ${library.directory}/b`);
+  await clockMoves();
+  library.sh('echo mine > mine');
+  await agent.spooled();
+  const events = await lastEvents(agent.remains, 0, { reason: 'lost' });
+  expect(summary(events.at(-2).event.changes.files)).toEqual([`${library.directory}/b +1 -0`]);
+});
+
+test("an edit that is reported under a decomposed name, as macOS spells it, is the agent's", async () => {
+  const agent = await agentIn(workdir());
+  await agent.edit('çöz'.normalize('NFD'), `echo x > ${'çöz'.normalize('NFC')}`);
+  expect(await agent.diff()).toEqual(['çöz new +1 -0']);
+});
+
 test('no copy of an untracked file outlasts a turn, unless the diff needs it', async () => {
   const folder = workdir(`${start}; echo KEY=hunter2 > secret; echo draft > notes`);
   const agent = await agentIn(folder);

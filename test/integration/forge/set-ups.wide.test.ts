@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
+import { put } from '../../../src/store/change';
+import { pollerOf } from '../../../src/work/forge/watch';
 import { listen } from '../../support/github';
 import { git, scratch, writeFiles } from '../../support/scratch';
 import { commit, edit, hostedOwner, lines, read } from './hosted';
@@ -226,4 +228,33 @@ test('a branch that the person has committed and pushed for the task is its head
   commit(owner.repo, fixed);
   git(owner.repo, 'push', '--quiet', 'origin', 'fix-total');
   expect(await owner.devam('pr', second.task)).toMatchObject({ branch: 'fix-total', base: 'main' });
+});
+
+test('a pull request from an export is not read unasked, and the branch that it names is not pushed to', async () => {
+  const { owner, github, begin } = await hostedOwner();
+  const { task } = await begin(fix);
+  const { branch } = await owner.devam('pr', task);
+  const context = await owner.work.projects.task(task);
+  const pullRequest = { ...context.task.pullRequest, branch: 'main', restored: true };
+  context.project.commit(context.task, [put('task', { ...context.task, pullRequest })]);
+  await owner.restart();
+  await owner.show(task);
+  expect(pollerOf(owner.work).isWatching).toBe(false);
+
+  await owner.turn(task, edit(6, 'more'));
+  expect(await owner.devam('pr', task)).toMatchObject({ number: 7, branch });
+  expect(git(github.remote, 'rev-list', '--count', 'main')).toBe('1');
+  expect(pollerOf(owner.work).isWatching).toBe(true);
+});
+
+test('an update takes in what only the remote has, and an undo after it is in the diff', async () => {
+  const { owner, begin, pushAsOther } = await hostedOwner();
+  const { task, directory } = await begin(`${fix} @WRITE tax.js tax`, { worktree: true });
+  await owner.devam('revert', task, '--file', 'tax.js');
+  pushAsOther('main', { 'cart.js': lines([10, 'newer']) });
+  expect((await owner.devam('worktree', 'update', task)).summary).toContain('Merged origin/main');
+  expect(read(directory, 'cart.js')).toBe(lines([2, 'fixed'], [10, 'newer']));
+  await owner.devam('revert', task, '--undo');
+  const { patch } = await owner.devam('diff', task, '--whole');
+  expect(patch.match(/^[+-]\w.*/gm)).toEqual(['-line 2', '+fixed', '+tax']);
 });
