@@ -49,15 +49,15 @@ const setupsOf = perWork(
   () => new Map<number, { run: number; controller: AbortController; ended: Promise<unknown> }>(),
 );
 
-/** The tasks that were stopped while their lock was held, by something that may be about to begin a set-up. */
-const stoppedEarly = perWork(() => new Set<number>());
+/** Stops that came while a task's lock was held by something that may be about to begin a set-up. */
+const earlyStops = perWork(() => ({ tasks: new Set<number>(), all: false }));
 
 /** Ends the set-up of a task's worktree, and says if there was one. Call it before the task's lock is waited for. */
 export function stopSetup(work: Work, task: number, run?: number): boolean {
   const setup = setupsOf(work).get(task);
   if (!setup && run === undefined && work.locks.isBusy(task)) {
-    stoppedEarly(work).add(task);
-    void work.locks.run(task, () => Promise.resolve(stoppedEarly(work).delete(task)));
+    earlyStops(work).tasks.add(task);
+    void work.locks.run(task, () => Promise.resolve(earlyStops(work).tasks.delete(task)));
   }
   if (!setup || (run !== undefined && run !== setup.run)) return false;
   setup.controller.abort();
@@ -66,6 +66,7 @@ export function stopSetup(work: Work, task: number, run?: number): boolean {
 
 /** Ends every set-up, and waits until each has cleared its worktree away. For an owner that is closing. */
 export async function stopSetups(work: Work): Promise<void> {
+  earlyStops(work).all = true;
   const setups = [...setupsOf(work).values()];
   for (const { controller } of setups) controller.abort();
   await Promise.allSettled(setups.map(({ ended }) => ended));
@@ -78,7 +79,7 @@ export async function stoppable<T>(
   setUp: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  if (stoppedEarly(work).has(task)) controller.abort();
+  if (earlyStops(work).all || earlyStops(work).tasks.has(task)) controller.abort();
   const ended = setUp(controller.signal);
   setupsOf(work).set(task, { run, controller, ended });
   try {

@@ -63,5 +63,5 @@ test('a task that is deleted just before its set-up begins does not wait for it'
   while (!owner.work.locks.isBusy(task)) await setImmediate();
   await owner.call('task.delete', { task });
   await refused;
-  expect(fs.readdirSync(owner.home.worktrees)).toEqual([]);
+  expect(fs.existsSync(owner.home.worktrees)).toBe(false);
 });
