@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { agentEnvironment } from '../../support/agent-home';
 import { openDesk } from '../../support/desk';
 import { startGitHub } from '../../support/github';
 import { git, repository } from '../../support/scratch';
@@ -14,11 +13,6 @@ test.each(['claude', 'codex'])(
     const github = await startGitHub();
     const desk = await openDesk({ files: { 'cart.js': lines() }, extraEnvironment: github.environment });
     const library = repository({ 'index.js': 'old\n' }, path.join(desk.root, 'library'));
-    agentEnvironment({
-      home: desk.environment.HOME,
-      modelUrl: desk.model.url,
-      directories: [desk.repo, library],
-    });
     github.host(desk.repo);
     github.addIssue(42, 'Wrong total', 'Totals are off.', ['Here too.']);
 
