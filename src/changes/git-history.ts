@@ -45,7 +45,7 @@ export async function readGitHistory(
   };
   const names = ['HEAD^{commit}', 'MERGE_HEAD^{commit}', 'AUTO_MERGE^{tree}', 'refs/stash'];
   const [ref, ids, log] = await Promise.all([
-    gitTextIfAny(context, ['symbolic-ref', '--quiet', 'HEAD']),
+    headRefIn(gitDirectory) ?? gitTextIfAny(context, ['symbolic-ref', '--quiet', 'HEAD']),
     gitText(context, ['cat-file', '--batch-check=%(objectname)'], { input: `${names.join('\n')}\n` }),
     reflog('HEAD', movesKept, '%H %gd %gs'),
   ]);
@@ -62,6 +62,13 @@ export async function readGitHistory(
     // What follows the colon is a commit's subject, which is not needed.
     moves: log ? log.split('\n').map((line) => line.replace(/:.*/s, '')) : [],
   };
+}
+
+/** The branch that the file HEAD names. A repository that keeps its refs in a reftable has a placeholder there. */
+function headRefIn(gitDirectory: string): string | undefined {
+  const file = path.join(gitDirectory, 'HEAD');
+  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+  return /^ref: (refs\/heads\/[^.].*)/.exec(text)?.[1];
 }
 
 /** A file that differs between two checkpoints, with the blobs that it may now be. */

@@ -52,10 +52,12 @@ export class GitIndex {
 
   /** The paths that a commit would change, each with what HEAD has there. */
   async staged(): Promise<Map<string, GitEntry | undefined>> {
-    const head =
-      (await commitOf(this.place, 'HEAD')) ??
-      (await gitText(this.place, ['hash-object', '-t', 'tree', '--stdin']));
-    const files = await rawDiff(this.place, ['diff-index', '--cached', '--ita-invisible-in-index', head]);
+    const against = (tree: string) =>
+      rawDiff(this.place, ['diff-index', '--cached', '--ita-invisible-in-index', tree]);
+    const files = await against('HEAD').catch(async (error: unknown) => {
+      if (await commitOf(this.place, 'HEAD')) throw error;
+      return against(await gitText(this.place, ['hash-object', '-t', 'tree', '--stdin']));
+    });
     return new Map(files.map(({ name, from }) => [name, from]));
   }
 
@@ -93,6 +95,7 @@ export class GitIndex {
   /** The recorded updates that still apply: the path's entries are unchanged, and git has not pruned the blobs. */
   async stillPossible(updates: IndexUpdate[]): Promise<IndexUpdate[]> {
     const due = updates.filter(({ path, from }) => isDeepStrictEqual(this.entries.get(path) ?? [], from));
+    if (due.length === 0) return [];
     const input = due.flatMap(({ to }) => to.map(({ blob }) => `${blob}\n`)).join('');
     const present = new Set(
       (await gitText(this.place, ['cat-file', '--batch-check=%(objectname)'], { input })).split('\n'),

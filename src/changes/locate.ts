@@ -3,7 +3,15 @@ import path from 'node:path';
 import { hasCode } from '../model/errors';
 import type { GitPosition } from '../model/file-change';
 import { realPath } from '../platform/paths';
-import { directoryMissing, GitError, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
+import {
+  directoryMissing,
+  GitError,
+  gitText,
+  gitTextIfAny,
+  unlessGitFails,
+  type Environment,
+  type GitContext,
+} from './git';
 
 export interface Location {
   /** The main checkout, which identifies the project. */
@@ -25,6 +33,11 @@ export async function locate(folder: string, environment: Environment): Promise<
 
 export async function positionOf(directory: string, environment: Environment): Promise<GitPosition> {
   const context = { directory, environment };
+  // One call answers for the top of a checkout that has a commit, which is nearly always what is asked about.
+  const args = ['rev-parse', '--show-cdup', 'HEAD', '--symbolic-full-name', 'HEAD', '--'];
+  const answer = await gitText(context, args).catch(unlessGitFails);
+  const [, head, branch] = /^\n([\da-f]+)\n(?:refs\/heads\/(.+)|HEAD)\n/.exec(answer ?? '') ?? [];
+  if (head) return { ...(branch && { branch }), head };
   return (await checkoutOf(context)) ? positionInRepository(context) : {};
 }
 

@@ -4,7 +4,8 @@ import { firstAndLastVersions } from '../../changes/combine';
 import { Disk } from '../../changes/disk';
 import { sameVersion, splitRenames, toFileChanges, type Difference } from '../../changes/file-changes';
 import { parentOf, staysInside } from '../../changes/file-names';
-import { checkoutOf, commitOf } from '../../changes/locate';
+import { unlessGitFails } from '../../changes/git';
+import { commitOf } from '../../changes/locate';
 import type { FileChange } from '../../model/file-change';
 import type { Run } from '../../model/run';
 import { ownEnvironment } from '../core/environments';
@@ -62,8 +63,7 @@ async function touchedSince(
   const runId = runsIn(context, author).map(({ id }) => id);
   const lastTurn = store.first('turn', { runId, endedAt: { before: since + 1 } }, { order: '-endedAt' });
   const place = { directory: disk.directory, environment: ownEnvironment() };
-  const base =
-    lastTurn?.after?.head && (await checkoutOf(place)) && (await commitOf(place, lastTurn.after.head));
+  const base = lastTurn?.after?.head && (await commitOf(place, lastTurn.after.head).catch(unlessGitFails));
   if (!base) return own;
   const ofOthers = changedByOtherTasks(context, disk.directory, since);
   const only = (name: string) => !last.has(name) && !ofOthers.has(name) && isTouched(name);

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import { relativeTo } from '../../changes/added-directories';
 import { compareAttempts, rebaseOnFirstVersions } from '../../changes/combine';
-import { gitText } from '../../changes/git';
-import { checkoutOf } from '../../changes/locate';
+import { gitText, unlessGitFails } from '../../changes/git';
 import { patchOf, type ObjectFormat } from '../../changes/patch';
 import type { Diff, Scope } from '../../contract/diff';
 import { counted, joined, msg, translateAll, type Text } from '../../i18n/phrase';
@@ -62,8 +61,9 @@ export const makePatch: Operation<'changes.patch'> = async (work, { task, scope,
 
 async function objectFormat(project: OpenProject): Promise<ObjectFormat> {
   const place = { directory: project.entry().root, environment: ownEnvironment() };
-  if (!fs.existsSync(place.directory) || !(await checkoutOf(place))) return 'sha1';
-  return (await gitText(place, ['rev-parse', '--show-object-format'])) === 'sha256' ? 'sha256' : 'sha1';
+  if (!fs.existsSync(place.directory)) return 'sha1';
+  const format = await gitText(place, ['rev-parse', '--show-object-format']).catch(unlessGitFails);
+  return format === 'sha256' ? format : 'sha1';
 }
 
 export const readContents: Operation<'changes.read'> = async (work, { task, hash }) => {

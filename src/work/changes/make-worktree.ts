@@ -83,7 +83,6 @@ function build(
   progress: Progress,
 ): Promise<Text[]> {
   return stoppable(work, { task: task.number, run: number }, async (signal) => {
-    if (signal.aborted) return [];
     const { root, settings } = project.entry();
     const environment = await project.environment();
     const request = { root, directory, ...worktree, environment };

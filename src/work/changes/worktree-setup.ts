@@ -78,18 +78,21 @@ export async function stoppable<T>(
   { task, run }: { task: number; run: number },
   setUp: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
+  if (earlyStops(work).all || earlyStops(work).tasks.has(task)) throw stopped();
   const controller = new AbortController();
-  if (earlyStops(work).all || earlyStops(work).tasks.has(task)) controller.abort();
   const ended = setUp(controller.signal);
   setupsOf(work).set(task, { run, controller, ended });
   try {
     const outcome = await ended;
-    if (!controller.signal.aborted) return outcome;
-    throw new DevamError(
-      'conflict',
-      msg`The worktree's set-up was stopped, so no agent was started. Ask again when you want it.`,
-    );
+    if (controller.signal.aborted) throw stopped();
+    return outcome;
   } finally {
     setupsOf(work).delete(task);
   }
 }
+
+const stopped = () =>
+  new DevamError(
+    'conflict',
+    msg`The worktree's set-up was stopped, so no agent was started. Ask again when you want it.`,
+  );

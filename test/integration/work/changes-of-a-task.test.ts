@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { put } from '../../../src/store/change';
+import { countOldTasks } from '../../../src/work/changes/totals';
 import { changesToReview } from '../../../src/work/changes/changes-to-review';
 import { unappliedWarning } from '../../../src/work/changes/task-changes';
 import { runNamed } from '../../../src/work/core/run-state';
@@ -57,7 +58,7 @@ test.each(['handoff', 'retry'])("the task's changes go on through a %s", async (
   expect((await run(['revert', task])).stdout).toContain('The changes of run 1 are still there');
 });
 
-test('a task that was recorded before tasks had counts is counted when its store opens', async () => {
+test('a task that was recorded before tasks had counts is counted afterwards', async () => {
   const { task, owner, follow, counts } = await openTask(edit(1, 'one'));
   await follow('handoff', '@WRITE new.txt n');
   const { project } = await owner.work.projects.task(task);
@@ -65,7 +66,7 @@ test('a task that was recorded before tasks had counts is counted when its store
     undefined,
     project.store.find('run').map((run) => put('run', { ...run, attemptTotals: undefined })),
   );
-  await owner.restart();
+  countOldTasks(owner.work, project);
   expect(await counts()).toEqual({ fileCount: 2, added: 2, removed: 1 });
 });
 
