@@ -8,8 +8,6 @@ import { Id, Ordinal, Time } from './values';
 export const Severity = z.enum(['high', 'medium', 'low']);
 export type Severity = z.infer<typeof Severity>;
 
-export const FindingOrigin = z.enum(['comment', 'check']);
-
 /** A remark on a change, by a reviewer, the person, or someone on its pull request. */
 export const Finding = z.object({
   id: Id,
@@ -19,7 +17,7 @@ export const Finding = z.object({
   /** The run that made the remark. Absent when the person did, or it has an `origin`. */
   reviewerId: Id.optional(),
   /** It came from the task's pull request, so its words are a stranger's. */
-  origin: FindingOrigin.optional(),
+  origin: z.enum(['comment', 'check']).optional(),
   /** With `origin`: the account or the check that it is from, and its page. */
   author: z.string().optional(),
   url: WebAddress.optional(),

@@ -115,7 +115,7 @@ export function unappliedWarning(context: TaskContext): Text | undefined {
 }
 
 /** Whether all that the run's directory has been through was pushed to a pull request that is open or merged. */
-export function isInPullRequest(context: TaskContext, run: Run): boolean {
+function isInPullRequest(context: TaskContext, run: Run): boolean {
   const { pullRequest } = context.task;
   return (
     !!pullRequest && pullRequest.state !== 'closed' && pullRequest.pushedAt >= filesChangedAt(context, run)

@@ -23,7 +23,7 @@ export interface Forge {
 }
 
 /** A branch, with the account whose copy of the repository has it. */
-export interface Head {
+interface Head {
   owner: string;
   branch: string;
 }
@@ -40,8 +40,7 @@ export interface ForgeIssue extends Description {
   labels: string[];
 }
 
-export interface ForgePullRequest
-  extends Description, Pick<PullRequest, 'number' | 'url' | 'state' | 'closedAt'> {
+interface ForgePullRequest extends Description, Pick<PullRequest, 'number' | 'url' | 'state' | 'closedAt'> {
   /** Its latest commit. */
   head: string;
   base: string;

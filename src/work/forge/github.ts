@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { msg } from '../../i18n/phrase';
+import { msg, type Phrase } from '../../i18n/phrase';
 import { DevamError, hasCode, parse } from '../../model/errors';
 import { WebAddress, type Repository } from '../../model/forge';
 import { paragraphs } from '../core/prose';
@@ -159,14 +159,18 @@ export function gitHub({ octokit }: GitHubClient, { owner, name: repo }: Reposit
       return issues.filter(({ isPullRequest }) => !isPullRequest);
     },
     async readIssue(issue_number) {
-      const issue = await one(Issue, 'GET', '/issues/{issue_number}', { issue_number });
+      const issue = await one(Issue, 'GET', '/issues/{issue_number}', { issue_number }).catch(
+        saying(msg`${owner}/${repo} has no issue ${issue_number}, or your log-in may not see it.`),
+      );
       if (issue.isPullRequest)
         throw new DevamError('bad-input', msg`${issue.url} is a pull request, not an issue.`);
       const comments = await all(Remark, '/issues/{issue_number}/comments', { issue_number });
       return { ...issue, comments: comments.map((each) => commentOf('comment', each)) };
     },
-    defaultBranch: async () =>
-      (await one(z.object({ default_branch: z.string() }), 'GET', '')).default_branch,
+    async defaultBranch() {
+      const missing = saying(msg`There is no repository ${owner}/${repo}, or your log-in may not see it.`);
+      return (await one(z.object({ default_branch: z.string() }), 'GET', '').catch(missing)).default_branch;
+    },
     async findPullRequest({ owner: account, branch }) {
       const found = await all(PullRequest, '/pulls', { head: `${account}:${branch}`, state: 'open' });
       // GitHub passes over a filter that it cannot read, and then lists them all.
@@ -252,4 +256,11 @@ function failedStepIn(log: string): string {
 /** A token may lack the permission for one kind of check, or for logs, and the rest is still worth having. */
 function unlessUnavailable(error: unknown): undefined {
   if (!hasCode(error, 'not-found', 'refused')) throw error;
+}
+
+/** For a `catch`: names what was not found in the person's terms, and not by its route. */
+function saying(text: Phrase): (error: unknown) => never {
+  return (error) => {
+    throw hasCode(error, 'not-found') ? new DevamError('not-found', text) : error;
+  };
 }

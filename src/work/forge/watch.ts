@@ -37,6 +37,7 @@ class Poller {
   /** By task. */
   private readonly timers = new Map<number, () => void>();
   private readonly polls = new Map<number, Promise<void>>();
+  private readonly openings: (() => void)[] = [];
   private closed = false;
 
   constructor(private readonly work: Work) {
@@ -51,7 +52,14 @@ class Poller {
     return this.timers.size + this.polls.size > 0;
   }
 
-  watch({ store }: OpenProject): void {
+  /** Looks for a project's pull requests once its opening, which the person waits for, is over. */
+  watch({ id }: OpenProject): void {
+    const look = () =>
+      void this.work.projects.open(id).then((project) => this.scheduleAll(project), this.warn);
+    this.openings.push(this.after(1000, look));
+  }
+
+  private scheduleAll({ store }: OpenProject): void {
     const recent: Where<'task'> = {
       status: ['open', 'done'],
       touchedAt: { from: this.work.options.now() - watchedMs },
@@ -81,7 +89,7 @@ class Poller {
 
   close(): void {
     this.closed = true;
-    for (const cancel of this.timers.values()) cancel();
+    for (const cancel of [...this.timers.values(), ...this.openings]) cancel();
     this.timers.clear();
   }
 
@@ -97,12 +105,15 @@ class Poller {
     )
       return;
     const least = Math.max(leastPollMs(this.work, repository), problem ? minute : 0);
-    const after = options.after ?? systemClock.after.bind(systemClock);
-    const cancel = after(
+    const cancel = this.after(
       afterMs ?? Math.max(least, pollMs(options.now() - pushedAt)),
       () => void this.poll(task.number),
     );
     this.timers.set(task.number, cancel);
+  }
+
+  private after(ms: number, action: () => void): () => void {
+    return this.work.options.after?.(ms, action) ?? systemClock.after(ms, action);
   }
 
   private readonly warn = (error: unknown): void => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { applyChanges, worktreeChanges } from '../../../src/changes/apply';
 import { addWorktree, removeWorktree } from '../../../src/changes/worktrees';
-import { environment, start, tree, workdir } from './workdir';
+import { environment, start, workdir } from './workdir';
 
 async function withWorktree(setUp = start) {
   const checkout = workdir(setUp);

@@ -63,6 +63,6 @@ test('paging, limits, an expired token and a lost connection go as GitHub docume
   expect(await read(`${new URL(github.url).origin}/acme/shop/issues/2#top`)).toMatchObject({
     issue: { number: 2 },
   });
-  await expect(read('9')).rejects.toMatchObject({ code: 'not-found' });
+  await expect(read('9')).rejects.toThrow('acme/shop has no issue 9');
   await expect(read('nine')).rejects.toMatchObject({ code: 'bad-input' });
 });

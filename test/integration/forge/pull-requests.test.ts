@@ -45,6 +45,8 @@ test('an issue becomes a task, a pull request, findings, a fix and a merge', asy
   github.comment(7, 'Coverage fell.', { by: 'coverage', type: 'Bot' });
   github.review(7, 'APPROVED', 'Fine by me.');
   await owner.restart();
+  await owner.show(task);
+  owner.clock.advance(1000);
   const found = await vi.waitUntil(async () => (await owner.show(task)).findings.at(1), 60_000);
   const anchor = git(directory, 'rev-parse', 'HEAD:cart.js');
   expect(await owner.show(task)).toMatchObject({

@@ -239,6 +239,8 @@ test('a pull request from an export is not read unasked, and the branch that it 
   context.project.commit(context.task, [put('task', { ...context.task, pullRequest })]);
   await owner.restart();
   await owner.show(task);
+  owner.clock.advance(1000);
+  await owner.show(task);
   expect(pollerOf(owner.work).isWatching).toBe(false);
 
   await owner.turn(task, edit(6, 'more'));
