@@ -28,6 +28,7 @@ export class SnapshotScheduler {
   private backupTimer: NodeJS.Timeout | undefined;
   private snapshotTimer: NodeJS.Timeout | undefined;
   private writing: Promise<void> | undefined;
+  private waiting: Promise<void> | undefined;
   /** The journal is not sealed in the middle of its backup. */
   private readonly usingJournal = pLimit(1);
   /** How much of the current journal is known to be in its backup. */
@@ -64,21 +65,25 @@ export class SnapshotScheduler {
     else this.snapshotTimer = setTimeout(() => void this.snapshot(), lullMs).unref();
   }
 
-  /** Resolves when a snapshot holds every commit so far, or the attempt has failed. */
-  async snapshot(): Promise<void> {
-    while (this.writing) await this.writing;
+  /** Resolves when a snapshot holds every commit so far, or the attempt has failed. Those who ask during one share the next. */
+  snapshot(): Promise<void> {
+    if (this.writing) {
+      return (this.waiting ??= this.writing.then(() => {
+        this.waiting = undefined;
+        return this.snapshot();
+      }));
+    }
     clearTimeout(this.snapshotTimer);
     this.snapshotTimer = undefined;
-    this.writing = this.write()
+    return (this.writing = this.write()
       .catch((error: unknown) => this.warn('snapshot', error))
-      .finally(() => (this.writing = this.later = undefined));
-    await this.writing;
+      .finally(() => (this.writing = this.later = undefined)));
   }
 
   async close(): Promise<void> {
     clearTimeout(this.snapshotTimer);
     await (this.backupTimer ? this.backUp() : this.usingJournal(() => undefined));
-    while (this.writing) await this.writing;
+    await (this.waiting ?? this.writing);
     if (this.snapshotTimer && this.loaded.snapshot.size <= snapshotAtCloseBytes) await this.snapshot();
   }
 

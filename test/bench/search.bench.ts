@@ -49,6 +49,7 @@ export default async function measureSearch() {
       return performance.now() - start;
     };
 
+    // The store has no index yet, as after an upgrade.
     const building = search(queries[0]);
     const stall = await longestStall(building);
     const times = { index: [], scan: [] };
