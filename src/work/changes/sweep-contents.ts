@@ -10,6 +10,7 @@ import type { Store } from '../../store/store';
 import { sweepAttachments } from '../core/attachments';
 import type { OpenProject } from '../core/projects';
 import type { Work } from '../core/work';
+import { countOldTasks } from './totals';
 
 /** A sweep reads every file record, and what gathers in a day is a few copies of files that were edited by hand. */
 const dayMs = 24 * 60 * 60 * 1000;
@@ -73,6 +74,8 @@ export async function sweepIfDue(work: Work, project: OpenProject): Promise<void
   if (due === undefined) return;
   await sweepContents(work, project);
   await sweepSpools(work);
+  // In case the owner that upgraded the store was killed before it had counted them.
+  countOldTasks(work, project);
 }
 
 /** Removes what is left of keepers that died before they wrote their record, and that no run refers to. */

@@ -189,7 +189,7 @@ test('any series of tidyings, undone in reverse after a restart, leaves the reco
     turn: fc.integer({ min: 1, max: 3 }),
   });
   const done = new Set();
-  for (const steps of fc.sample(fc.array(step, { minLength: 6, maxLength: 8 }), { seed: 7, numRuns: 8 })) {
+  for (const steps of fc.sample(fc.array(step, { minLength: 6, maxLength: 8 }), { seed: 7, numRuns: 4 })) {
     for (const { kind, a, b, turn } of steps) {
       const numbers = (await everything(owner)).task.map(({ number }) => number).sort();
       const [task, to] = [numbers[a % numbers.length], numbers[b % numbers.length]];

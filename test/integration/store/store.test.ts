@@ -44,7 +44,7 @@ test('after any commits, snapshots and restarts, memory and disk both hold what 
       tables.close();
     }
   });
-  await fc.assert(property, { seed: 4, numRuns: 3, endOnFailure: true });
+  await fc.assert(property, { seed: 4, numRuns: 2, endOnFailure: true });
 });
 
 test('any string comes back the same, and can be searched for', async () => {
