@@ -16,7 +16,7 @@ export async function checks(editor: Editor, window: EditorWindow) {
   const task = await editor.latestTask();
   await finished(task, 1, 1);
 
-  await window.say('run the check', /check/i);
+  await window.command('Devam: Run Check');
   await window.sees(window.box, 'Which command tests this project?', 'npm test');
   await window.shot('offer');
   await window.choose('npm test');
@@ -35,6 +35,8 @@ export async function checks(editor: Editor, window: EditorWindow) {
   await window.page.keyboard.type('# ');
   await window.page.keyboard.press('Control+S');
   await window.row(/^Check is stale/).waitFor();
+  await window.say('run the checks', /^Run /);
+  await window.row(/^Check passed/).waitFor();
 }
 
 export async function backlog(editor: Editor, window: EditorWindow) {
