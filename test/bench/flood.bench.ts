@@ -1,13 +1,9 @@
 import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '../../src/contract/connect';
 import { attachTerminal, OutputPace } from '../../src/contract/terminal';
 import { keeperFolder, readRecord } from '../../src/keeper/folder';
-import { claimOwnership } from '../../src/main/owner';
 import { newId } from '../../src/platform/ids';
-import { homeAt } from '../../src/platform/paths';
+import { withRealAgents } from './real-agents';
 
 const programs = {
   /** Redraws thirty times a second, as Codex does at work. */
@@ -15,25 +11,23 @@ const programs = {
   flood: `read; yes ${'x'.repeat(99)} | head -c 200000000; echo finished; exec sleep 600`,
   echo: 'stty raw -echo; printf ready; exec cat',
 };
+const customAgents = Object.entries(programs).map(([id, text]) => ({
+  id,
+  command: '/bin/bash',
+  arguments: ['-c', text],
+}));
 const p95 = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length * 0.95)];
 
 /**
  * Ten agents at work, one of them printing 200 MB, and an eleventh terminal that is typed in. This process is the owner
  * and reads every terminal at the editor's pace, as an extension host does. No window draws them.
  */
-export default async function measureFlood() {
-  if (process.platform !== 'linux') return {};
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-')));
-  const [home, directory] = [homeAt(path.join(root, 'home')), fs.mkdtempSync(path.join(root, 'work-'))];
-  const log = { info: () => undefined, warn: console.error };
-  const owner = await claimOwnership({ home, dist: path.join(__dirname, '../../dist'), kind: 'window', log });
-  const devam = await connect(home, { channel: 'cli', trusted: true });
-  const tasks = [];
+async function measureFlood({ devam, home, directory }) {
   const received = { frames: 0, characters: 0 };
 
   async function open(agent, onOutput = (_data) => {}) {
     const { task } = await devam.call('task.create', { id: newId(), directory, agent });
-    tasks.push(task);
+
     const { address, launch } = await devam.call('run.terminal', { task });
     const pace = new OutputPace();
     const terminal = await attachTerminal(address, { columns: 120, rows: 36 }, (data) => {
@@ -49,52 +43,41 @@ export default async function measureFlood() {
     };
   }
 
-  try {
-    const customAgents = Object.entries(programs).map(([id, text]) => ({
-      id,
-      command: '/bin/bash',
-      arguments: ['-c', text],
-    }));
-    await devam.call('project.open', {
-      folder: directory,
-      environment: { PATH: '/usr/bin:/bin' },
-      settings: { customAgents },
-    });
-    const state = { finished: false, echoed: () => {} };
-    const [typed, flood] = await Promise.all([
-      open('echo', () => state.echoed()),
-      open('flood', (data) => (state.finished ||= data.includes('finished'))),
-      ...Array.from({ length: 9 }, () => open('spinner')),
-    ]);
+  const state = { finished: false, echoed: () => {} };
+  const [typed, flood] = await Promise.all([
+    open('echo', () => state.echoed()),
+    open('flood', (data) => (state.finished ||= data.includes('finished'))),
+    ...Array.from({ length: 9 }, () => open('spinner')),
+  ]);
 
-    const timed = async (action) => {
-      const start = performance.now();
-      await action();
-      return performance.now() - start;
-    };
-    const [keys, trees, memory] = [[], [], [process.memoryUsage.rss()]];
-    Object.assign(received, { frames: 0, characters: 0 });
-    flood.type('\r');
-    const floodMs = await timed(async () => {
-      while (!state.finished) {
-        keys.push(await timed(() => new Promise((resolve) => ((state.echoed = resolve), typed.type('x')))));
-        trees.push(await timed(() => devam.call('overview', {})));
-        memory.push(process.memoryUsage.rss());
-        await sleep(100);
-      }
-    });
-    return {
-      floodEcho: { ours: p95(keys), unit: 'ms', target: 30 },
-      floodTree: { ours: p95(trees), unit: 'ms', target: 50 },
-      floodHostGrowth: { ours: (Math.max(...memory) - memory[0]) / 2 ** 20, unit: 'MB', target: 50 },
-      floodKeeperPeak: { ours: flood.peakMegabytes(), unit: 'MB', target: 100 },
-      floodDraws: { ours: received.frames / (floodMs / 1000), unit: 'a second' },
-      floodDrawn: { ours: received.characters / 1e6, unit: 'MB' },
-      floodTime: { ours: floodMs / 1000, unit: 's' },
-    };
-  } finally {
-    await Promise.all(tasks.map((task) => devam.call('run.stop', { task })));
-    await owner.close();
-    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-  }
+  const timed = async (action) => {
+    const start = performance.now();
+    await action();
+    return performance.now() - start;
+  };
+  const [keys, trees, peaks, memory] = [[], [], [], [process.memoryUsage.rss()]];
+  Object.assign(received, { frames: 0, characters: 0 });
+  flood.type('\r');
+  const floodMs = await timed(async () => {
+    while (!state.finished) {
+      keys.push(await timed(() => new Promise((resolve) => ((state.echoed = resolve), typed.type('x')))));
+      trees.push(await timed(() => devam.call('overview', {})));
+      peaks.push(flood.peakMegabytes());
+      memory.push(process.memoryUsage.rss());
+      await sleep(100);
+    }
+  });
+  return {
+    floodEcho: { ours: p95(keys), unit: 'ms', target: 30 },
+    floodTree: { ours: p95(trees), unit: 'ms', target: 50 },
+    floodHostGrowth: { ours: (Math.max(...memory) - memory[0]) / 2 ** 20, unit: 'MB', target: 50 },
+    floodKeeperPeak: { ours: peaks.at(-1), unit: 'MB' },
+    // What the second half of the output adds to that peak.
+    floodKeeperGrowth: { ours: peaks.at(-1) - peaks[peaks.length >> 1], unit: 'MB', target: 10 },
+    floodDraws: { ours: received.frames / (floodMs / 1000), unit: 'a second' },
+    floodDrawn: { ours: received.characters / 1e6, unit: 'MB' },
+    floodTime: { ours: floodMs / 1000, unit: 's' },
+  };
 }
+
+export default () => (process.platform === 'linux' ? withRealAgents(measureFlood, { customAgents }) : {});

@@ -1,36 +1,16 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '../../src/contract/connect';
 import { attachTerminal } from '../../src/contract/terminal';
-import { claimOwnership } from '../../src/main/owner';
 import { newId } from '../../src/platform/ids';
-import { homeAt } from '../../src/platform/paths';
-import { agentEnvironment } from '../support/agent-home';
-import { startModel } from '../support/model/server';
+import { withRealAgents } from './real-agents';
 
 /** A keeper saves its code cache three seconds after its first start, and later ones start from that. */
 const settleMs = 4000;
 const turn = '@WRITE notes.txt Hello.\n@TOOL mcp__devam__read_task {}';
 
 /** The resident memory of Devam's own processes for one live run, with a terminal open, after turns that edit and use a tool. */
-export default async function measureRunMemory() {
-  if (process.platform !== 'linux') return {};
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-')));
-  const directory = path.join(root, 'shop');
-  fs.mkdirSync(directory);
-  const model = await startModel();
-  const environment = agentEnvironment({
-    home: path.join(root, 'home'),
-    modelUrl: model.url,
-    directories: [directory],
-  });
-  const home = homeAt(environment.DEVAM_HOME);
-  const log = { info: () => undefined, warn: console.error };
-  const owner = await claimOwnership({ home, dist: path.join(__dirname, '../../dist'), kind: 'window', log });
-  const devam = await connect(home, { channel: 'cli', trusted: true });
-
+async function measureRunMemory({ devam, home, directory }) {
   async function memoryOf(agent) {
     const { task } = await devam.call('task.create', { id: newId(), directory, agent, prompt: turn });
     try {
@@ -53,20 +33,15 @@ export default async function measureRunMemory() {
     }
   }
 
-  try {
-    await devam.call('project.open', { folder: directory, environment });
-    const figure = (ours, target = 65) => ({ ours, unit: 'MB', target });
-    return {
-      runMemoryFirst: figure(await memoryOf('claude')),
-      runMemory: figure(await memoryOf('claude')),
-      runMemoryCodex: figure(await memoryOf('codex')),
-    };
-  } finally {
-    await owner.close();
-    model.close();
-    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-  }
+  const figure = (ours, target = 65) => ({ ours, unit: 'MB', target });
+  return {
+    runMemoryFirst: figure(await memoryOf('claude')),
+    runMemory: figure(await memoryOf('claude')),
+    runMemoryCodex: figure(await memoryOf('codex')),
+  };
 }
+
+export default () => (process.platform === 'linux' ? withRealAgents(measureRunMemory) : {});
 
 /** Of every process whose program is in this folder. */
 function residentMegabytes(folder) {

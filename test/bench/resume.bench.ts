@@ -1,72 +1,47 @@
 import * as pty from 'node-pty';
 import { once } from 'node:events';
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '../../src/contract/connect';
-import { claimOwnership } from '../../src/main/owner';
 import { newId } from '../../src/platform/ids';
-import { homeAt } from '../../src/platform/paths';
-import { agentEnvironment } from '../support/agent-home';
-import { startModel } from '../support/model/server';
 import { median } from './measure';
+import { withRealAgents } from './real-agents';
 
 const rounds = 7;
 const answer = 'Marker of the first answer.';
 
 /** Continue on a stopped run until Devam has Claude Code ready, against `claude --resume` drawing its prompt in a bare pty. */
-export default async function measureResume() {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-')));
-  const directory = path.join(root, 'shop');
-  fs.mkdirSync(directory);
-  const model = await startModel();
-  const environment = agentEnvironment({
-    home: path.join(root, 'home'),
-    modelUrl: model.url,
-    directories: [directory],
+async function measureResume({ devam, directory, environment }) {
+  const { task } = await devam.call('task.create', {
+    id: newId(),
+    directory,
+    prompt: `@SAY ${answer}`,
+    agent: 'claude',
   });
-  const home = homeAt(environment.DEVAM_HOME);
-  const log = { info: () => undefined, warn: console.error };
-  const owner = await claimOwnership({ home, dist: path.join(__dirname, '../../dist'), kind: 'window', log });
-  const devam = await connect(home, { channel: 'cli', trusted: true });
-  try {
-    await devam.call('project.open', { folder: directory, environment });
-    const { task } = await devam.call('task.create', {
-      id: newId(),
-      directory,
-      prompt: `@SAY ${answer}`,
-      agent: 'claude',
-    });
-    await devam.call('task.wait', { task });
-    await devam.call('run.stop', { task });
-    const [{ providerId }] = (await devam.call('task.show', { task })).runs[0].sessions;
+  await devam.call('task.wait', { task });
+  await devam.call('run.stop', { task });
+  const [{ providerId }] = (await devam.call('task.show', { task })).runs[0].sessions;
 
-    const times = { ours: [], bare: [] };
-    for (let round = 0; round < rounds; round++) {
-      const start = performance.now();
-      const { way } = await devam.call('run.continue', { id: newId(), task });
-      times.ours.push(performance.now() - start);
-      const { standing } = (await devam.call('task.summary', { task })).runs[0];
-      if (way !== 'resume' || !['idle', 'unread'].includes(standing))
-        throw new Error(`Continue gave ${way}, ${standing}.`);
-      await devam.call('run.stop', { task });
-      // The owner gets the next keeper ready, which must not slow the baseline.
-      await sleep(800);
-      times.bare.push(await bareResume(providerId, directory, environment));
-    }
-    return {
-      // With no keeper ready.
-      resumeFirst: { ours: times.ours[0], unit: 'ms' },
-      resume: { ours: median(times.ours), baseline: median(times.bare), unit: 'ms', target: 2 },
-    };
-  } finally {
-    await devam.call('run.stop', { task: 1 });
-    await owner.close();
-    model.close();
-    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  const times = { ours: [], bare: [] };
+  for (let round = 0; round < rounds; round++) {
+    const start = performance.now();
+    const { way } = await devam.call('run.continue', { id: newId(), task });
+    times.ours.push(performance.now() - start);
+    const { standing } = (await devam.call('task.summary', { task })).runs[0];
+    if (way !== 'resume' || !['idle', 'unread'].includes(standing))
+      throw new Error(`Continue gave ${way}, ${standing}.`);
+    await devam.call('run.stop', { task });
+    // The owner gets the next keeper ready, which must not slow the baseline.
+    await sleep(800);
+    times.bare.push(await bareResume(providerId, directory, environment));
   }
+  return {
+    // With no keeper ready.
+    resumeFirst: { ours: times.ours[0], unit: 'ms' },
+    resume: { ours: median(times.ours), baseline: median(times.bare), unit: 'ms', target: 2 },
+  };
 }
+
+export default () => withRealAgents(measureResume);
 
 async function bareResume(id, cwd, env) {
   const start = performance.now();

@@ -1,66 +1,36 @@
 import * as pty from 'node-pty';
 import { once } from 'node:events';
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Terminal } from '@xterm/headless';
-import { connect } from '../../src/contract/connect';
-import { claimOwnership } from '../../src/main/owner';
-import { homeAt } from '../../src/platform/paths';
-import { agentEnvironment } from '../support/agent-home';
-import { startModel } from '../support/model/server';
 import { median } from './measure';
+import { dist, withRealAgents } from './real-agents';
 
 const rounds = 7;
-const dist = path.join(__dirname, '../../dist');
 const agents = { claude: { prompt: '❯', flags: [] }, codex: { prompt: '›', flags: ['--no-daemon'] } };
 
 /** What `devam claude` and `devam codex` add to the time until the agent draws its prompt, with an owner running. */
-export default async function measureStart() {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'devam-bench-')));
-  const directory = path.join(root, 'shop');
-  fs.mkdirSync(directory);
-  const model = await startModel();
-  const environment = agentEnvironment({
-    home: path.join(root, 'home'),
-    modelUrl: model.url,
-    directories: [directory],
-  });
-  const home = homeAt(environment.DEVAM_HOME);
-  const log = { info: () => undefined, warn: console.error };
-  const owner = await claimOwnership({ home, dist, kind: 'window', log });
-  const devam = await connect(home, { channel: 'cli', trusted: true });
-  const stopAll = async () => {
-    for (const { number } of await devam.call('task.list', { part: 'all' }))
-      await devam.call('run.stop', { task: number });
-  };
-  try {
-    await devam.call('project.open', { folder: directory, environment });
-    const results = {};
-    for (const [agent, { prompt, flags }] of Object.entries(agents)) {
-      const time = (file, args, stop) =>
-        untilPrompt({ file, args, cwd: directory, env: environment, prompt }, stop);
-      const [ours, bare] = [[], []];
-      for (let round = 0; round < rounds; round++) {
-        ours.push(await time(process.execPath, [path.join(dist, 'cli.js'), agent], stopAll));
-        bare.push(
-          await time(path.join(environment.HOME, 'bin', agent), flags, (child) => child.kill('SIGTERM')),
-        );
-      }
-      // With no keeper ready, and no code cache.
-      if (agent === 'claude') results.claudeAddedFirst = { ours: ours[0] - median(bare), unit: 'ms' };
-      results[`${agent}Bare`] = { ours: median(bare), unit: 'ms' };
-      results[`${agent}Added`] = { ours: median(ours) - median(bare), unit: 'ms', target: 300 };
+async function measureStart({ directory, environment, stopAll }) {
+  const results = {};
+  for (const [agent, { prompt, flags }] of Object.entries(agents)) {
+    const time = (file, args, stop) =>
+      untilPrompt({ file, args, cwd: directory, env: environment, prompt }, stop);
+    const [ours, bare] = [[], []];
+    for (let round = 0; round < rounds; round++) {
+      ours.push(await time(process.execPath, [path.join(dist, 'cli.js'), agent], stopAll));
+      bare.push(
+        await time(path.join(environment.HOME, 'bin', agent), flags, (child) => child.kill('SIGTERM')),
+      );
     }
-    return results;
-  } finally {
-    await stopAll();
-    await owner.close();
-    model.close();
-    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    // With no keeper ready, and no code cache.
+    if (agent === 'claude') results.claudeAddedFirst = { ours: ours[0] - median(bare), unit: 'ms' };
+    results[`${agent}Bare`] = { ours: median(bare), unit: 'ms' };
+    results[`${agent}Added`] = { ours: median(ours) - median(bare), unit: 'ms', target: 300 };
   }
+  return results;
 }
+
+export default () => withRealAgents(measureStart);
 
 async function untilPrompt({ file, args, cwd, env, prompt }, stop) {
   const size = { cols: 120, rows: 36 };
