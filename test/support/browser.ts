@@ -20,6 +20,10 @@ export async function openPage(browser, options = {}) {
   const profile = await browser.newContext({ reducedMotion: 'reduce', ...options });
   onTestFinished(() => profile.close());
   profile.setDefaultTimeout(60_000);
+  // The pages' short pauses (between two reads, after typing, before a new request can be answered) pass ten times as fast.
+  await profile.addInitScript(
+    '{ const wait = setTimeout; setTimeout = (act, ms, ...rest) => wait(act, ms <= 2000 ? ms / 10 : ms, ...rest); }',
+  );
   const page = await profile.newPage();
   const complaints = [];
   page.on('pageerror', (error) => complaints.push(error.message));

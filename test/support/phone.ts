@@ -3,7 +3,6 @@ import { accessibilityFaults, openPage, screenshot } from './browser';
 
 const phoneSize = {
   viewport: { width: 390, height: 844 },
-  deviceScaleFactor: 2,
   isMobile: true,
   hasTouch: true,
 };

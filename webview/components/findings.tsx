@@ -49,14 +49,15 @@ export function Findings({ task, refresh }: Props) {
       ),
     );
   };
-  const reviewAgain = () => {
-    const work = task.runs.filter(({ role }) => role === 'work').map(({ turnCount }) => turnCount);
-    sending.request(() =>
-      once(`review after turns ${work.join()}`, (id) =>
+  const reviewAgain = () =>
+    sending.request(async () => {
+      // The page's own record may be a turn behind, and a second press would then look like another request.
+      const { runs } = await devam.call('task.summary', { task: task.number });
+      const work = runs.filter(({ role }) => role === 'work').map(({ turnCount }) => turnCount);
+      await once(`review after turns ${work.join()}`, (id) =>
         devam.call('findings.recheck', { id, task: task.number }),
-      ),
-    );
-  };
+      );
+    });
 
   const show = ({ id, run, path }: FindingRecord) => {
     const directoryOf = (wanted?: number) => task.runs.find(({ number }) => number === wanted)?.directory;

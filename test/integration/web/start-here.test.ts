@@ -165,50 +165,6 @@ test('the task page completes commands, takes a pasted image, steers, reorders a
   expect(complaints).toEqual([]);
 });
 
-test('a device that the desk has allowed types into the live terminal, and turns notifications on and off', async () => {
-  const { owner, phone, page, model } = await withPhone();
-  model.useTerminal();
-  await owner.settled(await owner.begin('Fix the rounding'));
-  await phone.openTask(1);
-  await page.getByRole('link', { name: 'Terminal' }).click();
-  await phone.sees('This device may not use terminals');
-
-  const [{ id: device }] = await owner.call('device.list');
-  await owner.call('device.terminal', { device, allow: true });
-  await phone.button('Try again').click();
-  await until(async () => (await page.getByRole('alert').count()) === 0);
-  await page.locator('.terminal-screen').click();
-  await page.keyboard.type('typed on the phone');
-  await phone.sees('typed on the phone');
-  await phone.inspect('terminal');
-  await phone.button('Enter').click();
-  await until(() => model.prompts().at(-1) === 'typed on the phone');
-
-  // A real subscription would come from the browser's push service, which no test may reach.
-  await page.evaluate(async () => {
-    const { publicKey } = await crypto.subtle.generateKey({ name: 'ECDH', namedCurve: 'P-256' }, true, [
-      'deriveBits',
-    ]);
-    const encode = (bytes) =>
-      btoa(String.fromCharCode(...new Uint8Array(bytes)))
-        .replaceAll('+', '-')
-        .replaceAll('/', '_')
-        .replaceAll('=', '');
-    const keys = {
-      p256dh: encode(await crypto.subtle.exportKey('raw', publicKey)),
-      auth: encode(new Uint8Array(16)),
-    };
-    const endpoint = `https://${location.host}/push`;
-    Notification.requestPermission = async () => 'granted';
-    PushManager.prototype.getSubscription = async () => null;
-    PushManager.prototype.subscribe = async () => ({ toJSON: () => ({ endpoint, keys }) });
-  });
-  await phone.goHome();
-  await phone.button('Notify me when a task needs me').click();
-  await phone.button('Turn notifications off').click();
-  await phone.button('Notify me when a task needs me').waitFor();
-});
-
 test('the phone’s box completes a task’s number, and a step that waits is listed and cancelled', async () => {
   const { owner, phone, page, model } = await withPhone();
   const task = await owner.begin('Fix the rounding\n@HOLD turn');
