@@ -5,8 +5,6 @@ import { onTestFinished } from 'vitest';
 import { launchBrowser } from './launch-browser';
 import { root } from './scratch';
 
-export { launchBrowser };
-
 let shared;
 
 /** One browser for all the tests of a worker. It ends with the worker. */

@@ -1,4 +1,4 @@
-import { useEffect, useId, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useState } from 'preact/hooks';
 import type { TaskRecord } from '../../src/contract/task-record';
 import { Button } from './controls';
 import { useDraft } from './drafts';
@@ -65,10 +65,11 @@ function NoteBox({ name, label, hint, saved, onSave }: NoteProps) {
     request(() => onSave(text).then(() => setWritten(text)));
   };
 
-  useEffect(() => {
+  // Both act on the draft as it was drawn. A plain effect could come after the next key, and undo it.
+  useLayoutEffect(() => {
     if (settled) setDraft(undefined);
   }, [settled]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!draft || conflict) return undefined;
     const timer = setTimeout(save, saveAfterMs);
     return () => clearTimeout(timer);
