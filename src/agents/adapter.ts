@@ -40,7 +40,7 @@ export interface Command {
   args: string[];
 }
 
-export interface McpServer extends Command {
+interface McpServer extends Command {
   environment: Environment;
   /** The same server over HTTP, which saves a process where the agent can use it. */
   http?: { url: string; headers: Record<string, string> };
