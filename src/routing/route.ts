@@ -9,7 +9,7 @@ import { bySteps, thenOnNewTask } from './requests/steps';
 import { byPhrase } from './requests/unattended';
 import { vetoOf } from './requests/veto';
 import type { RoutingContext } from './task-index';
-import { has, is, isGlue } from './words/mark';
+import { has, is, isGlue, wordsIn } from './words/mark';
 import { markUp, type Sentence } from './words/mark-up';
 
 const mostSteps = 4;
@@ -104,14 +104,14 @@ function byLabel(sentence: Sentence, context: RoutingContext, room: number): Pla
 
 /** Words that are addressed to a task may still ask something of Devam, but only about that task. */
 function within(task: number, text: string, context: RoutingContext, room: number): Plan {
-  const there = { ...context, focus: task };
+  const there = { ...context, focus: task, isAddressed: true };
   const sentence = markUp(text, there);
   const inner = byPhrase(sentence, there) ?? byModel(sentence, there, room);
   const [first] = inner.steps;
-  const isAboutIt =
-    first.task === task ||
-    (first.action === 'ask' && first.because === 'unsure' && first.candidates.every((each) => each === task));
-  return isAboutIt ? inner : { steps: [{ action: 'continue', task, instruction: text }], probability: 1 };
+  const message = { action: 'continue', task, instruction: text } as const;
+  if (first.action === 'ask' && first.because === 'unsure' && first.candidates.every((each) => each === task))
+    return unsure([[message], ...first.options], there);
+  return first.task === task ? inner : { steps: [message], probability: 1 };
 }
 
 /** One request, or a list of them. The model's guess that it is a list counts for more the better the sentence cuts. */
@@ -137,13 +137,7 @@ function byModel(sentence: Sentence, context: RoutingContext, room: number): Pla
   if (list && share >= (stopsAnyway ? 0.5 : sureEnough.other)) return list;
   const namesNothing =
     !has(sentence.marks, 'agent', 'task', 'taskNumber') &&
-    !is(
-      sentence.marks.find((mark) => !isGlue(mark)),
-      'close',
-      'stop',
-      'mark',
-      'finished',
-    );
+    !is(wordsIn(sentence.marks)[0], 'close', 'stop', 'mark', 'finished');
   const isForAgent =
     !list && single.reading && isPlain(single.reading) && (share < 0.6 || namesNothing || isLong(sentence));
   if (stopsAnyway || isForAgent || (share < 0.35 && !single.isOneStep)) return single;

@@ -76,6 +76,8 @@ export interface RoutingContext {
   tasks: TaskIndex;
   /** The number of the person's current task. */
   focus?: number;
+  /** The words were addressed to the focus, by its number or its name. */
+  isAddressed?: boolean;
   /** The words are one of several steps. */
   isStep?: boolean;
   /** The project they are looking at. Without it, the focus's. */

@@ -11,27 +11,33 @@ export interface Hit {
   isFaint: boolean;
 }
 
+/** The tasks that hold a word. `count` includes those that were left out. */
+export type Hits = ReadonlyMap<number, Hit> & { count: number };
+
+/** A word that more tasks hold says little. Outside titles, only the latest of them count, so that a decision stays quick. */
+const mostHolders = 500;
+
 /** One sentence is read in many ways, and each asks for the same words. */
-const lookedUp = new WeakMap<TaskIndex, Map<string, ReadonlyMap<number, Hit>>>();
+const lookedUp = new WeakMap<TaskIndex, Map<string, Hits>>();
 
 /** The tasks that hold a word: as typed, inflected, shortened or mistyped. */
-export function lookUp(word: string, tasks: TaskIndex, language: Language): ReadonlyMap<number, Hit> {
-  const known = lookedUp.get(tasks) ?? new Map<string, ReadonlyMap<number, Hit>>();
+export function lookUp(word: string, tasks: TaskIndex, language: Language): Hits {
+  const known = lookedUp.get(tasks) ?? new Map<string, Hits>();
   const key = `${language.code} ${word}`;
   const earlier = known.get(key);
   if (earlier) return earlier;
 
-  const hits = new Map<number, Hit>();
-  for (const [term, likeness] of termsLike(word, tasks, language))
-    for (const [number, held] of tasks.holders(term)) {
-      const strength = (likeness * held) / 100;
-      if (strength > (hits.get(number)?.strength ?? 0))
-        hits.set(number, {
-          strength,
-          inTitle: held >= titleStrength,
-          isFaint: likeness === likenessOf.distant,
-        });
-    }
+  const hits = Object.assign(new Map<number, Hit>(), { count: 0 });
+  for (const [term, likeness] of termsLike(word, tasks, language)) {
+    const holders = tasks.holders(term);
+    const oldest = holders.size > mostHolders ? Int32Array.from(holders.keys()).sort().at(-mostHolders) : 0;
+    holders.forEach((held, number) => {
+      const [strength, inTitle] = [(likeness * held) / 100, held >= titleStrength];
+      if ((inTitle || number >= (oldest ?? 0)) && strength > (hits.get(number)?.strength ?? 0))
+        hits.set(number, { strength, inTitle, isFaint: likeness === likenessOf.distant });
+    });
+    hits.count = Math.max(hits.count, hits.size, holders.size);
+  }
   lookedUp.set(tasks, known.set(key, hits));
   return hits;
 }

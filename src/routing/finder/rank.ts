@@ -1,6 +1,6 @@
 import type { Language } from '../languages/language';
 import { isStopWord, piecesOf, wordsOf, type RoutingContext, type TaskCard } from '../task-index';
-import { lookUp, type Hit } from './look-up';
+import { lookUp, type Hits } from './look-up';
 
 export interface Match {
   card: TaskCard;
@@ -35,17 +35,11 @@ export function rank(text: string, context: RoutingContext, language: Language):
       match.held++;
       if (hit.inTitle) match.inTitle++;
     });
-  for (const match of matches.values()) match.score *= (1 + match.covered) * prior(match.card, context);
+  const projectId = context.projectId ?? context.tasks.projectOf(context.focus ?? NaN);
+  for (const match of matches.values())
+    match.score *= (1 + match.covered) * prior(match.card, projectId, context);
 
-  // Sorting numbers is many times quicker than sorting thousands of matches.
-  const least =
-    Float64Array.from(matches.values(), ({ score }) => score)
-      .sort()
-      .at(-mostMatches) ?? 0;
-  const ranked = [...matches.values()]
-    .filter(({ score }) => score >= least)
-    .sort(byScore)
-    .slice(0, mostMatches);
+  const ranked = [...matches.values()].sort(byScore).slice(0, mostMatches);
   const leaders = ranked.splice(0, 20);
   const pairs = pairsOf(text);
   for (const match of leaders) {
@@ -84,7 +78,7 @@ function weigh(
   text: string,
   { tasks }: RoutingContext,
   language: Language,
-): { weight: number; hits: ReadonlyMap<number, Hit> }[] {
+): { weight: number; hits: Hits }[] {
   const pieces = piecesOf(text).slice(0, mostWords);
   const hits = pieces.map((word) => (isStopWord(word) ? undefined : lookUp(word, tasks, language)));
   // "Round trip" may be written "roundtrip", and a file's name says more than its parts do.
@@ -93,7 +87,7 @@ function weigh(
       const holders = tasks.holders(pieces.slice(from, from + length).join(''));
       for (let at = from; at < from + length && holders.size > 0; at++) {
         if (!hits[at]) continue;
-        const raised = new Map(hits[at]);
+        const raised = Object.assign(new Map(hits[at]), { count: hits[at]?.count ?? 0 });
         for (const [number, held] of holders) {
           const alone = raised.get(number);
           const strength = Math.max(alone?.strength ?? 0, Math.min(1.1, held / 100 + 0.3));
@@ -104,7 +98,7 @@ function weigh(
     }
   return hits
     .filter((each) => each !== undefined)
-    .map((each) => ({ weight: Math.log(1 + tasks.cards.size / (each.size + 0.75)), hits: each }));
+    .map((each) => ({ weight: Math.log(1 + tasks.cards.size / (each.count + 0.75)), hits: each }));
 }
 
 /** Work left for a month is half as likely to be meant. */
@@ -112,9 +106,9 @@ const halfLife = 30 * 86_400_000;
 const byStatus = { open: 1, done: 0.85, archived: 0.7 };
 
 /** A small boost for open, recent tasks in this project. It breaks ties, and seldom outweighs the words. */
-function prior(card: TaskCard, { now, projectId, focus, tasks }: RoutingContext): number {
+function prior(card: TaskCard, projectId: string | undefined, { now, tasks }: RoutingContext): number {
   const recency = 0.5 ** (Math.max(0, now - lastActive(card)) / halfLife);
-  const here = tasks.projectOf(card.number) === (projectId ?? tasks.projectOf(focus ?? NaN));
+  const here = tasks.projectOf(card.number) === projectId;
   return byStatus[card.status] * (1 + 0.2 * recency) * (here ? 1.04 : 1);
 }
 

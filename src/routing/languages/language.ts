@@ -21,8 +21,8 @@ export interface Language {
   numbers: string;
   /** Regular expressions for the parts of a time to come, folded and without apostrophes. The first that fits is taken. */
   timeParts: Record<TimePart, string>;
-  /** What follows another language's verb when it is used in this one, written as in `phrases`. */
-  afterLoanVerb?: string;
+  /** What follows another language's verb when it is used in this one. */
+  afterLoanVerb?: string[];
   /** Words that say nothing about which task is meant. */
   stopWords: ReadonlySet<string>;
   /** Every way in which a word could be a stem and an ending. */
@@ -161,6 +161,7 @@ type Grammar =
   | 'correction' // I meant
   | 'reply' // yes, no: filler beside a request, and a whole message for an agent
   | 'order' // commit, delete: a common verb of an order for the agent
+  | 'also'
   | 'again'
   | 'over' // start it over
   | 'instead'

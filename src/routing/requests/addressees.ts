@@ -3,7 +3,7 @@ import { lookUp, type Hit } from '../finder/look-up';
 import { shareOfTitle } from '../finder/rank';
 import { tags, type Language } from '../languages/language';
 import { isStopWord, piecesOf, type RoutingContext } from '../task-index';
-import { clausesOf, has, is, isGlue, type Mark } from '../words/mark';
+import { clausesOf, has, is, isGlue, wordsIn, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 
 /** One guess at which task a sentence is about, and at the words that say so. */
@@ -35,7 +35,7 @@ export function addresseesIn(sentence: Sentence, context: RoutingContext): [Addr
       /^[^-.]?\d/.test(sentence.text.slice(Math.max(0, mark.start - 1), mark.end)) &&
       is(mark, 'number') &&
       context.tasks.cards.has(mark.value ?? NaN) &&
-      !isCounted(marks[at - 1], language);
+      !isCount(marks[at - 1], marks[at + 1], language);
     if (is(mark, 'taskNumber') || isNumber || (isCalledTask && is(mark, 'number')))
       return guess('number', [mark], { number: mark.value });
     if (mark.agent) return guess('author', [mark], { author: mark.agent, period });
@@ -65,7 +65,11 @@ export function addresseesIn(sentence: Sentence, context: RoutingContext): [Addr
     if (!words.some(isContent) && words.length < 2) return isPointedAt && match?.inTitle;
     if (goesBack) return true;
     if (words.some((mark) => isContent(mark) && !is(mark, 'generic', 'common', 'widget')))
-      return noun === 'task' || match?.inTitle || (noun && has(marks.slice(0, from), 'thing'));
+      return (
+        noun === 'task' ||
+        match?.inTitle ||
+        marks.slice(0, from).some((mark, at) => is(mark, 'thing') && is(marks[at + 1], 'about'))
+      );
     const isAllThereIs = marks.every(
       (mark) => words.includes(mark) || !isContent(mark) || is(mark, 'mistake', 'message', 'pending'),
     );
@@ -78,9 +82,17 @@ export function addresseesIn(sentence: Sentence, context: RoutingContext): [Addr
   return [guess('focus', [], {}), ...described.slice(0, mostNames), ...named];
 }
 
-/** In "step 4" and "items[1]", the word before says what is numbered. */
-const isCounted = (before: Mark | undefined, { head }: Language) =>
-  before !== undefined && head === 'first' && isContent(before) && !is(before, 'number', 'mistake');
+/** In "step 4" and "it takes 8 seconds", a neighbour says what is numbered. */
+function isCount(before: Mark | undefined, after: Mark | undefined, { head }: Language): boolean {
+  if (
+    !before ||
+    head === 'last' ||
+    isGlue(before) ||
+    is(before, 'number', 'mistake', 'goTo', 'start', 'close', 'mark')
+  )
+    return false;
+  return isContent(before) || (after !== undefined && isContent(after));
+}
 
 const alsoInNames = tags(
   'generic common widget product content value literal number pending everyone mistake message',
@@ -104,7 +116,7 @@ function hitsIn({ marks, text, language }: Sentence, { tasks }: RoutingContext):
       isNameWord(mark, marks[at - 1]) && !is(mark, 'task', 'pointer', 'period', 'agent', 'taskNumber'),
   );
   return new Map(
-    words.map((mark) => {
+    words.map((mark): [Mark, ReadonlyMap<number, Hit>] => {
       const pieces = piecesOf(text.slice(mark.start, Math.min(mark.end, mark.start + 80))).filter(
         (word) => !isStopWord(word),
       );
@@ -171,7 +183,7 @@ function* alongTitles(marks: Mark[], hits: Hits): Generator<Mark[]> {
 function evidenceFor(own: Addressee, names: Addressee[], hits: Hits, { focus }: RoutingContext): string[] {
   const { words, target } = own;
   const { match } = target;
-  const length = `length ${Math.min(5, words.filter((mark) => !isGlue(mark)).length)}`;
+  const length = `length ${Math.min(5, wordsIn(words).length)}`;
   const vocabulary = `known ${Math.min(2, words.filter((mark) => !isGlue(mark) && !isContent(mark)).length)}`;
   const overlaps = names.filter((other) => other !== own && other.words.some((mark) => words.includes(mark)));
   if (!match)

@@ -1,9 +1,11 @@
 import type { Interpretation } from '../decision';
 import type { RoutingContext } from '../task-index';
+import { clausesOf, has } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { addresseesIn } from './addressees';
 import { interpret } from './interpret';
 import { drastic, isPlain, readingsOf, type Reading } from './readings';
+import { isExplained, verbsOf } from './requests';
 import { vetoOf } from './veto';
 
 /** What some words ask for, in order, and how likely that is. */
@@ -44,8 +46,7 @@ export function choose(readings: Interpreted[], sentence: Sentence, context: Rou
     !isPlain(reading) && vetoOf({ ...reading, sentence, context }) === 'negated';
   const requested = readings.find((reading) => reading.step && !isPlain(reading));
   const mayBeAgents = best && context.focus !== undefined && (isPlain(best) || !best.step);
-  if (mayBeAgents && requested && isNegated(requested) && drastic.has(requested.request))
-    return asMessage(sentence, context);
+  if (mayBeAgents && requested && isNegated(requested)) return asMessage(sentence, context);
   if (!best?.step) return unsure(options, context);
   const { step, probability } = best;
   const passesAll = step.action === 'continue' && step.instruction === sentence.text;
@@ -53,12 +54,14 @@ export function choose(readings: Interpreted[], sentence: Sentence, context: Rou
   if (veto === 'negated')
     return context.focus === undefined ? unsure([], context) : asMessage(sentence, context);
 
-  const bar =
-    isPlain(best) && isLong(sentence)
-      ? 0
-      : drastic.has(step.action) && !context.isStep
-        ? sureEnough.drastic
-        : sureEnough.other;
+  // "Retry the routing task but …" leaves nothing to guess, whatever follows.
+  const [opening = []] = clausesOf(sentence.marks);
+  const isSpeltOut =
+    has(opening, 'task') &&
+    has(opening, ...verbsOf[best.request]) &&
+    opening.every((mark) => isExplained(mark, best));
+  const isRisky = drastic.has(step.action) && !context.isStep && !isSpeltOut;
+  const bar = isPlain(best) && isLong(sentence) ? 0 : sureEnough[isRisky ? 'drastic' : 'other'];
   return !veto && (probability >= bar || step.action === 'ask')
     ? { steps: [step], probability, reading: best }
     : { ...unsure(options, context), isOneStep: veto === 'steps' };

@@ -177,44 +177,7 @@ function instructionOf(read: Read): string | undefined {
   const anchor = Math.max(nameEnd, nameEnd >= 0 && isMessage ? 0 : marks.findIndex(isAnchor));
   const pause = marks.findIndex((mark, at) => at > anchor && endsClause(mark));
   const end = pause < 0 ? marks.length : pause;
-  const isHere = addressee.target.task === context.focus;
-  // An idle agent should hear a bare "go on", and a follow-up that mentions its own task stays whole.
-  const isReturn =
-    has(marks, 'task') && has(marks, 'resume', 'goTo') && marks.every((mark) => isExplained(mark, read));
-  if (
-    isPlain(read)
-      ? !isReturn
-      : isMessage &&
-        isHere &&
-        marks.some((mark) => !isExplained(mark, read)) &&
-        colonIn(sentence) < 0 &&
-        !has(marks, 'task', 'resume', 'tell')
-  )
-    return text;
-
-  // In "continue billing with the backfill", what was taken for the name runs on into the instruction.
-  const { match } = addressee.target;
-  const isLoose = match && match.inTitle > 0 && match.inTitle < match.sought && !has(marks, 'task', 'thing');
-  if (
-    isLoose &&
-    (has(addressee.words, 'with', 'not', 'and') ||
-      has(marks, 'tell') ||
-      !has(marks, 'resume', 'goTo', 'start')) &&
-    isMessage
-  )
-    return text;
-
-  // "Certs renewed fine, but …" and "after #6 we changed it" mention a task, and are not set off from the rest.
-  const lead = marks.slice(0, nameEnd).filter((mark) => !addressee.words.includes(mark));
-  const isMention =
-    !has(marks.slice(0, end), 'task', 'thing', 'taskNumber', 'tell', ...verbsOf.message) &&
-    !is(marks[nameEnd + 1], 'break');
-  if (
-    isMessage &&
-    nameEnd >= 0 &&
-    (has(lead, 'proviso', 'not') || (isMention && end < marks.length && !has(lead, 'in', 'for')))
-  )
-    return text;
+  if (isMessage && staysWhole(read, marks.slice(0, end))) return text;
 
   const isStray = (mark: Mark, at: number) => {
     if (request === 'handoff' && is(mark, 'fix', 'create', 'order') && !isExplained(mark, read)) return true;
@@ -245,8 +208,34 @@ function instructionOf(read: Read): string | undefined {
   const saysMore = (mark: Mark) =>
     isMessage
       ? is(mark, 'reply') || !(isGlue(mark) || is(mark, 'resume', 'goTo', 'latest', 'pointer', 'task'))
-      : !isExplained(mark, read);
+      : !isExplained(mark, read) || (is(mark, 'period') && !addressee.words.includes(mark));
   return tail.some(saysMore) || tail[0]?.text.startsWith(':') ? restOf(tail, sentence) : undefined;
+}
+
+/** Whether the way in which a message names its task cannot be cut off without losing words. `opening` ends with the name's clause. */
+function staysWhole(read: Read, opening: Mark[]): boolean {
+  const { addressee, sentence, context } = read;
+  const { marks } = sentence;
+  const { words, target } = addressee;
+  const saysMore = marks.some((mark) => !isExplained(mark, read));
+  // An idle agent should hear a bare "go on".
+  if (isPlain(read)) return saysMore || !has(marks, 'task') || !has(marks, 'resume', 'goTo');
+  if (target.task === context.focus && saysMore && colonIn(sentence) < 0 && !has(marks, 'task', 'tell'))
+    return true;
+
+  // In "continue billing with the backfill", what was taken for the name runs on into the instruction.
+  const { inTitle = 0, sought = 0 } = target.match ?? {};
+  const isLoose = inTitle > 0 && inTitle < sought && !has(marks, 'task', 'thing');
+  if (isLoose && (has(words, 'with', 'not', 'and') || has(marks, 'tell') || !has(marks, ...verbsOf.message)))
+    return true;
+
+  // "Certs renewed fine, but …" and "after #6 we changed it" only mention their task.
+  const lead = marks.slice(0, marks.indexOf(words[0] as Mark));
+  const isSetOff =
+    has(opening, 'task', 'thing', 'taskNumber', 'tell', ...verbsOf.message) ||
+    has(lead, 'in', 'for') ||
+    is(marks[marks.indexOf(words.at(-1) as Mark) + 1], 'break');
+  return has(lead, 'proviso', 'not') || (!isSetOff && opening.length < marks.length);
 }
 
 function periodIn(marks: Mark[], { now, timeZone }: RoutingContext) {

@@ -2,7 +2,7 @@ import type { RunOptions } from '../../model/run';
 import type { NewTask } from '../decision';
 import { tags } from '../languages/language';
 import type { RoutingContext } from '../task-index';
-import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
+import { clausesOf, endsClause, has, is, isGlue, wordsIn, type Mark } from '../words/mark';
 import { markUp, type Sentence } from '../words/mark-up';
 import { fold } from '../words/spelling';
 import { isContent } from './addressees';
@@ -52,11 +52,7 @@ export function newTaskIn(sentence: Sentence, context: RoutingContext, isAsked: 
     is(mark, ...settings, 'create', 'start', 'use', 'task', 'thing', 'pointer') ||
     /^(proje|repo)/.test(mark.text) ||
     projectAt(mark) !== undefined;
-  const opensWithAgent =
-    is(
-      marks.find((mark) => !isGlue(mark)),
-      'agent',
-    ) && language.head === 'first';
+  const opensWithAgent = is(wordsIn(marks)[0], 'agent') && language.head === 'first';
   const { label, rest } =
     isAsked || opensWithAgent
       ? splitLabel(
@@ -67,8 +63,11 @@ export function newTaskIn(sentence: Sentence, context: RoutingContext, isAsked: 
       : { label: [] };
   const saysMore = label.filter((mark) => isContent(mark) && !isLabelWord(mark)).length > 1;
 
-  // After a colon, "worktree" and "codex" are part of the goal.
-  const said = colon > 0 && rest && !saysMore ? label : marks;
+  // After a colon, "worktree" and "codex" are part of the goal, though a closing "until green" is not.
+  const closing = marks.filter(
+    (mark) => is(mark, 'notYet', 'untilGreen') && wordsIn(marks.slice(marks.indexOf(mark) + 1)).length === 0,
+  );
+  const said = colon > 0 && rest && !saysMore ? [...label, ...closing] : marks;
   const isDoer = (mark: Mark, at: number) =>
     label.includes(mark) ||
     marks.slice(0, at).every((each) => isGlue(each) || label.includes(each)) ||
@@ -85,22 +84,8 @@ export function newTaskIn(sentence: Sentence, context: RoutingContext, isAsked: 
     agent: marks.find((mark, at) => mark.agent && mark.form !== 'of' && isDoer(mark, at))?.agent,
     project: isAsked ? said.map(projectAt).find(Boolean) : undefined,
     directory: said.some((mark) => is(mark, 'fresh') && /tree|agac/.test(mark.text)) ? 'fresh' : undefined,
-    start:
-      isAsked &&
-      (has(said, 'notYet') ||
-        is(
-          marks.findLast((mark) => !isGlue(mark) || is(mark, 'notYet')),
-          'notYet',
-        ))
-        ? false
-        : undefined,
-    untilGreen:
-      has(said, 'untilGreen') ||
-      is(
-        marks.findLast((mark) => !isGlue(mark)),
-        'untilGreen',
-      ) ||
-      undefined,
+    start: isAsked && has(said, 'notYet') ? false : undefined,
+    untilGreen: has(said, 'untilGreen') || undefined,
     options: optionsIn(said),
   };
 }
@@ -146,12 +131,8 @@ export function restOf(marks: readonly Mark[], sentence: Sentence): string | und
     return text.slice(text.indexOf(':', from) + 1).trim() || undefined;
   if (marks.length > 0 && marks.every((mark) => isGlue(mark) && !is(mark, 'reply'))) return undefined;
 
-  for (const mark of marks.slice(
-    Math.max(
-      0,
-      marks.findIndex((each) => !is(each, 'break')),
-    ),
-  )) {
+  const firstWord = marks.findIndex((mark) => !is(mark, 'break'));
+  for (const mark of marks.slice(Math.max(0, firstWord))) {
     const isLink =
       (is(mark, 'and', 'to') && !is(mark, 'whenDone')) || (is(mark, 'break') && /\p{L}/u.test(mark.text));
     if (!isLink || text.slice(from, mark.start).replace(separators, '') !== '') break;
@@ -163,7 +144,7 @@ export function restOf(marks: readonly Mark[], sentence: Sentence): string | und
 /** Whether a follow-up is "fix those", "address the findings", "bunları düzelt" or the like, or only opens so. */
 export function asksToFixFindings(text: string): 'only' | 'and-more' | undefined {
   const [first = [], ...more] = clausesOf(markUp(text, { agents: [], now: 0, timeZone: 'UTC' }).marks);
-  const words = first.filter((mark) => !isGlue(mark));
+  const words = wordsIn(first);
   const isAboutReview = words.every((mark) =>
     is(mark, 'fix', 'findings', 'review', 'reviewer', 'agent', 'asks', 'pointer'),
   );

@@ -23,7 +23,7 @@ export const isPlain = ({ request, addressee }: Pick<Reading, 'request' | 'addre
 /** However the model leans, these are asked for only by a sentence that has one of their words. */
 const needs: Partial<Record<Request, Tag[]>> = {
   new: ['newTask', 'newLabel', 'task', 'otherAgent'],
-  status: ['pending', 'status', 'asks', 'summary', 'task'],
+  status: ['pending', 'status', 'asks', 'summary', 'task', 'finished', 'failed'],
   review: ['review', 'inspect', 'aReview', 'reviewer', 'agent'],
   retry: ['retry', 'try', 'rerun', 'again', 'scratch', 'fresh', 'over'],
   rival: ['alongside', 'agent', 'retry'],

@@ -1,6 +1,6 @@
 import { newTask, type Interpretation } from '../decision';
 import type { RoutingContext } from '../task-index';
-import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
+import { clausesOf, endsClause, has, is, isGlue, wordsIn, type Mark } from '../words/mark';
 import { markUp, type Sentence } from '../words/mark-up';
 import { addresseesIn, isOrder, type Addressee } from './addressees';
 import { asMessage, isLong, type Plan } from './choose';
@@ -33,7 +33,7 @@ export function bySteps(
 ): List | undefined {
   if (has(sentence.marks, 'retraction')) return undefined;
   const best = (cuts: Cut[]) =>
-    cuts.flatMap((cut) => listOf(cut, context, room, plan) ?? []).sort((a, b) => b.fit - a.fit)[0];
+    cuts.flatMap((cut) => listOf(cut, sentence, context, room, plan) ?? []).sort((a, b) => b.fit - a.fit)[0];
   const cuts = cutsOf(sentence, context);
   return best(cuts.filter(({ isGuessed }) => !isGuessed)) ?? best(cuts.filter(({ isGuessed }) => isGuessed));
 }
@@ -50,6 +50,8 @@ interface Half extends Plan {
 interface Halves {
   first: Half;
   second: Half;
+  /** The first half in the whole sentence's language, which a word or two alone may not show. */
+  opening: Sentence;
   /** The words between them. */
   link: Mark[];
   focus: number | undefined;
@@ -57,6 +59,7 @@ interface Halves {
 
 function listOf(
   { left, right, isGuessed }: Cut,
+  uncut: Sentence,
   whole: RoutingContext,
   room: number,
   plan: Planner,
@@ -64,7 +67,9 @@ function listOf(
   const halfOf = (text: string, context: RoutingContext, steps: number): Half => {
     const sentence = markUp(text, context);
     const found =
-      steps === 1 && isLong(sentence) ? asMessage(sentence, context) : plan(sentence, context, steps);
+      steps === 0 || (steps === 1 && isLong(sentence))
+        ? asMessage(sentence, context)
+        : plan(sentence, context, steps);
     const [step, next] = found.steps;
     const tells = !next && step.action === 'continue' && step.instruction !== undefined;
     return {
@@ -76,7 +81,9 @@ function listOf(
     };
   };
   const { focus } = whole;
-  const first = halfOf(left, { ...whole, isStep: true }, 1);
+  const alone = halfOf(left, { ...whole, isStep: true }, 1);
+  // After "#6", words that mention another task are still for #6.
+  const first = whole.isAddressed && alone.step.task !== focus ? halfOf(left, whole, 0) : alone;
   if (!canOpen(first, focus)) return undefined;
 
   const there = {
@@ -96,7 +103,8 @@ function listOf(
   const second = rest === undefined ? undefined : halfOf(rest, there, room - 1);
   if (!second || second.step.action === 'ask' || (second.step.action === 'new' && !second.step.instruction))
     return undefined;
-  const halves = { first, second, link, focus };
+  const opening = { ...uncut, marks: uncut.marks.filter(({ end }) => end <= left.length) };
+  const halves = { first, second, opening, link, focus };
   if (isOneRequest(halves) || isAllForAgent(halves) || (isGuessed && !isRunOn(halves))) return undefined;
 
   // An agent is to hear the condition with its instruction.
@@ -126,7 +134,7 @@ function listOf(
 const namesOne = ({ sentence }: Half) => has(sentence.marks, 'agent', 'task', 'taskNumber', 'newTask');
 
 function canOpen({ step, sentence }: Half, focus: number | undefined): boolean {
-  const words = sentence.marks.filter((mark) => !isGlue(mark));
+  const words = wordsIn(sentence.marks);
   // What follows a new task is part of its goal, or else `thenOnNewTask` finds it.
   if (['ask', 'new', 'remember'].includes(step.action)) return false;
   if ([words[0], words.at(-1)].some((mark) => isProviso(mark, sentence)) && !isLong(sentence)) return false;
@@ -163,10 +171,9 @@ function isOneRequest({ first, second, link, focus }: Halves): boolean {
 }
 
 /** "The regex worries me, have claude review it" holds no order. In "log it and retry", both halves are the agent's. */
-function isAllForAgent({ first, second, link, focus }: Halves): boolean {
+function isAllForAgent({ first, second, opening, link, focus }: Halves): boolean {
   if (!first.tells || first.step.task !== focus) return false;
-  const { sentence } = first;
-  if (!has(link, 'and', 'whenDone') && !clausesOf(sentence.marks).some((clause) => isOrder(clause, sentence)))
+  if (!has(link, 'and', 'whenDone') && !clausesOf(opening.marks).some((clause) => isOrder(clause, opening)))
     return true;
   if (second.step.action === 'continue') return second.tells || !has(link, 'then', 'whenDone');
   const isBare =
@@ -223,6 +230,11 @@ export function cutsOf(sentence: Sentence, context: RoutingContext): Cut[] {
         ? isVerb(before) || is(before, 'work')
         : isAfterStop || (is(mark, 'resume', 'start') && !isGlue(before));
     const isGuessed = !endsClause(mark);
+    // A paragraph or a paste is cut only at "then", or after an opening "stop".
+    const isAnnounced =
+      has(marks.slice(at, at + 3), 'then', 'whenDone') ||
+      (at <= 3 && is(before, 'stop') && !has(marks.slice(0, at), 'break'));
+    if (!isAnnounced && marks.length > 2 * longestRunOn) return [];
     if (isGuessed && (!isAtVerb || marks.length > longestRunOn)) return [];
     return { left: text.slice(0, before.end), right: text.slice(before.end), isGuessed };
   });
@@ -235,7 +247,7 @@ export function cutsOf(sentence: Sentence, context: RoutingContext): Cut[] {
 /** "Mark 2, 5 and 8 done" is "mark 2 done" and "mark 5 and 8 done". */
 function listedTasks(sentence: Sentence, context: RoutingContext): Cut[] {
   const { marks } = sentence;
-  if (!has(marks, 'close', 'stop', 'finished', 'retry', 'start', 'review')) return [];
+  if (isLong(sentence) || !has(marks, 'close', 'stop', 'finished', 'retry', 'start', 'review')) return [];
   const text = marks
     .filter((mark) => is(mark, 'both'))
     .reduce((words, { start, end }) => words.slice(0, start).padEnd(end) + words.slice(end), sentence.text);

@@ -1,4 +1,4 @@
-import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
+import { clausesOf, endsClause, has, is, isGlue, wordsIn, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { isContent, isOrder } from './addressees';
 import { colonIn } from './labels';
@@ -28,8 +28,11 @@ export function vetoOf(read: Read): 'negated' | 'steps' | 'doubt' | undefined {
   // "New endpoint: …" and "new: true" are not about tasks.
   const isOther = parts.clause.some(isContent) || has(parts.after, 'value');
   if (read.request === 'new') {
+    const { marks } = read.sentence;
     const isAsked =
-      has(read.sentence.marks, 'newTask', 'task', 'otherAgent') || has(parts.clause, 'in', 'for');
+      has(marks, 'newTask', 'otherAgent') ||
+      has(parts.clause, 'in', 'for') ||
+      (has(marks, 'task') && has(marks, 'create', 'newLabel', 'notYet', 'fresh'));
     if (isOther && !isAsked) return 'negated';
     return has(parts.before, 'then') && colonIn(read.sentence) > 0 ? 'steps' : undefined;
   }
@@ -111,7 +114,7 @@ function hasProviso({ request, before, clause, after, sentence }: Parts): boolea
     ?.at(sentence.language.head === 'last' ? -1 : 0);
   // "Ask codex if it is safe" is the question itself.
   const isQuestion = (mark?: Mark) => request === 'review' && mark?.text === 'if' && mark !== previous;
-  return [...clause, previous, after.find((mark) => !isGlue(mark))].some(
+  return [...clause, previous, wordsIn(after)[0]].some(
     (mark) => isProviso(mark, sentence) && !isQuestion(mark),
   );
 }
@@ -156,6 +159,8 @@ function isUnexplained(parts: Parts): boolean {
       ) &&
         after.some(isStrange))
     );
+  // "Give it to claude too" may ask for a rival.
+  if (request === 'handoff') return has(clause, 'also');
   // "The billing task again" may only be a return to it.
   if (
     request === 'retry' &&
@@ -178,12 +183,7 @@ function isUnexplained(parts: Parts): boolean {
   // In "oom again from scratch", a task may be meant that was not recognised.
   if (request === 'retry')
     return (
-      parts.addressee.by === 'focus' &&
-      !has(clause, 'pointer') &&
-      clause
-        .filter((mark) => !isGlue(mark))
-        .slice(0, 1)
-        .some(isStrange)
+      parts.addressee.by === 'focus' && !has(clause, 'pointer') && wordsIn(clause).slice(0, 1).some(isStrange)
     );
   const isRemark = is(clause[clause.findIndex((mark) => is(mark, 'stop')) + 1], 'statement', 'you');
   if (request === 'stop' && !isRemark)

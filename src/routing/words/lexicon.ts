@@ -4,8 +4,7 @@ import { languages } from '../languages/languages';
 import type { RoutingContext } from '../task-index';
 import { fold, isTypoOf } from './spelling';
 
-export interface Entry {
-  tags: Set<Tag>;
+export interface Meaning {
   agent?: string;
   /** Of a number, a weekday (Monday is 1) or a month. */
   value?: number;
@@ -14,15 +13,15 @@ export interface Entry {
   isLoan?: boolean;
 }
 
-interface Found extends Entry {
-  form: Form;
-  /** In words. */
-  length: number;
+/** Folded words with single spaces between them, in one of their senses. */
+interface Phrase {
+  text: string;
+  tag: Tag;
+  meaning?: Meaning;
 }
 
-interface Node extends Entry {
-  next: Map<string, Node>;
-}
+/** `length` is in words. */
+type Found = Meaning & { tags: Set<Tag>; form: Form; length: number };
 
 /** The words worth recognising through a typo. */
 const forgiving =
@@ -31,51 +30,47 @@ const forgiving =
 
 const mostRemembered = 20_000;
 
-/** One language's phrases, its loans from others and the agents' names, as a tree of words. */
+/** Stands for all tags, since a word with no ending can be any kind of word. */
+const any: ReadonlySet<Tag> = new Set();
+
+/** One language's phrases, its loans from others and the agents' names. */
 export class Lexicon {
-  readonly #root: Node = { tags: new Set(), next: new Map() };
+  readonly #senses = new Map<string, Phrase[]>();
   readonly #words = new Set<string>();
-  readonly #own = new Set<Entry>();
-  /** By first letter, which a typo must keep. */
-  readonly #forgiven = new Map<string, Set<string>>();
+  readonly #forgiven = new Set<string>();
   /** The words are read again at every keystroke, and for every way to cut a sentence. */
   readonly #read = new Map<string, Inflection[]>();
 
-  constructor(
-    readonly language: Language,
-    agentNames: ReadonlyMap<string, string>,
-    loans: readonly Phrase[],
-  ) {
-    for (const phrase of phrasesOf(language)) this.#add(phrase);
-    for (const [name, id] of agentNames) this.#add({ words: name.split(' '), tag: 'agent' }).agent = id;
-    for (const phrase of loans) this.#borrow(phrase);
+  constructor(readonly language: Language) {}
+
+  add(phrase: Phrase, isOwn: boolean): void {
+    this.#senses.set(phrase.text, [...(this.#senses.get(phrase.text) ?? []), phrase]);
+    const isForgiven = isOwn && forgiving.has(phrase.tag);
+    for (const word of phrase.text.split(' ')) {
+      this.#words.add(word);
+      if (isForgiven) this.#forgiven.add(word);
+    }
   }
 
-  /** The longest phrase with which the words begin. */
+  has(text: string): boolean {
+    return this.#senses.has(text);
+  }
+
+  /** The longest phrase with which the words begin. Only its last word may have an ending. */
   longest(words: readonly Inflection[][]): Found | undefined {
     let found: Found | undefined;
-    let node: Node | undefined = this.#root;
+    let start = '';
     for (const [at, readings] of words.entries()) {
-      const next: Node['next'] = node.next;
-      const fits = readings.flatMap(({ stem, form, of }) => {
-        const entry = next.get(stem);
-        const tags = [...(entry?.tags ?? [])].filter((tag) => of === any || of.has(tag));
-        return tags.length > 0
-          ? [
-              {
-                agent: entry?.agent,
-                value: entry?.value,
-                options: entry?.options,
-                isLoan: entry?.isLoan,
-                tags,
-                form,
-              },
-            ]
-          : [];
-      });
-      if (fits[0]) found = { ...fits[0], tags: new Set(fits.flatMap((fit) => fit.tags)), length: at + 1 };
-      node = next.get(readings[0]?.stem ?? '');
-      if (!node) break;
+      const fits = readings.flatMap(({ stem, form, of }) =>
+        (this.#senses.get(start + stem) ?? []).flatMap((sense) =>
+          of === any || of.has(sense.tag) ? { ...sense, form } : [],
+        ),
+      );
+      const meaning = fits.reduce<Meaning>((all, fit) => ({ ...fit.meaning, ...all }), {});
+      if (fits[0])
+        found = { ...meaning, form: fits[0].form, tags: new Set(fits.map(({ tag }) => tag)), length: at + 1 };
+      if (!this.#words.has(readings[0]?.stem ?? '')) break;
+      start += `${readings[0]?.stem} `;
     }
     return found;
   }
@@ -89,177 +84,122 @@ export class Lexicon {
   }
 
   #readAnew(written: string): Inflection[] {
-    const word = written.replaceAll("'", '');
+    const whole: Inflection = { stem: written.replaceAll("'", ''), form: 'plain', of: any };
     const inflected = this.language.inflections(written);
     const known = inflected.filter(({ stem }) => this.#words.has(stem));
-    if (this.#words.has(word) || known.length > 0) return [{ stem: word, form: 'plain', of: any }, ...known];
-    const long = inflected.filter(({ stem }) => stem.length >= 5);
-    return [{ stem: word, form: 'plain' as const, of: any }, ...long].map((reading) => ({
+    if (this.#words.has(whole.stem) || known.length > 0) return [whole, ...known];
+    const forgiven = [...this.#forgiven];
+    return [whole, ...inflected.filter(({ stem }) => stem.length >= 5)].map((reading) => ({
       ...reading,
-      stem: this.#mend(reading.stem),
+      stem: forgiven.find((word) => isTypoOf(reading.stem, word)) ?? reading.stem,
     }));
-  }
-
-  #mend(typed: string): string {
-    for (const word of this.#forgiven.get(typed.charAt(0)) ?? []) if (isTypoOf(typed, word)) return word;
-    return typed;
-  }
-
-  #add({ words, tag, value, options }: Phrase): Entry {
-    const entry = this.#entryFor(words);
-    this.#own.add(entry);
-    entry.tags.add(tag);
-    entry.value ??= value;
-    entry.options ??= options;
-    if (forgiving.has(tag)) for (const word of words) this.#forgive(word);
-    return entry;
-  }
-
-  #forgive(word: string): void {
-    const initial = word.charAt(0);
-    this.#forgiven.set(initial, (this.#forgiven.get(initial) ?? new Set<string>()).add(word));
-  }
-
-  /** A phrase that the language has already keeps its own meaning. */
-  #borrow({ words, tag, value, options, isLoan }: Phrase): void {
-    const entry = this.#entryFor(words);
-    if (this.#own.has(entry)) return;
-    entry.tags.add(tag);
-    entry.value ??= value;
-    entry.options ??= options;
-    entry.isLoan = isLoan;
-  }
-
-  #entryFor(words: string[]): Entry {
-    let node = this.#root;
-    for (const word of words) {
-      const next = node.next.get(word) ?? { tags: new Set(), next: new Map() };
-      node.next.set(word, next);
-      node = next;
-      this.#words.add(word);
-    }
-    return node;
   }
 }
 
-/** Stands for all tags, since a word with no ending can be any kind of word. */
-const any: ReadonlySet<Tag> = new Set();
-
-/** The agents change only with settings, so few are ever built. */
+/** By language and custom agents, which change only with settings. */
 const built = new Map<string, Lexicon>();
-const mostKept = 8;
 
-/** Building one takes tens of milliseconds. A caller that must not stall can ask for each ahead of time. */
 export function lexiconOf(language: Language, agents: RoutingContext['agents']): Lexicon {
-  const names = agentNames(agents);
-  const key = JSON.stringify([language.code, ...names]);
-  const lexicon = built.get(key) ?? new Lexicon(language, names, loansTo(language));
-  if (built.size >= mostKept) built.clear();
+  const steps = building(language, agents);
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
+
+/** Building a lexicon takes tens of milliseconds. This yields on the way, for a caller that must not stall. */
+export function* building(language: Language, agents: RoutingContext['agents']): Generator<void, Lexicon> {
+  const custom = customNames(agents);
+  const key = JSON.stringify([language.code, custom]);
+  const ready = built.get(key);
+  if (ready) return ready;
+
+  const lexicon = new Lexicon(language);
+  for (const phrases of [...listsOf(language), () => [...nicknames(), ...custom]]) {
+    for (const phrase of phrases()) lexicon.add(phrase, true);
+    yield;
+  }
+  // A phrase that the language has already keeps its own meaning.
+  const loans: Phrase[] = [];
+  for (const phrases of languages.flatMap((other) => (other === language ? [] : listsOf(other, isLent)))) {
+    loans.push(
+      ...phrases()
+        .flatMap((phrase) => asLoans(phrase, language))
+        .filter(({ text }) => !lexicon.has(text)),
+    );
+    yield;
+  }
+  for (const loan of loans) lexicon.add(loan, false);
   built.set(key, lexicon);
   return lexicon;
 }
 
-interface Phrase {
-  words: string[];
-  tag: Tag;
-  value?: number;
-  options?: RunOptions;
-  isLoan?: boolean;
-}
-
-/** Every phrase of a language, with its choices written out. */
-function phrasesOf({ phrases, options, weekdays, months, numbers }: Language): Phrase[] {
-  const wordsIn = (list: string) =>
+/** A language's phrases, list by list, each with its choices written out when it is called. */
+function listsOf({ phrases, options, weekdays, months, numbers }: Language, isWanted = (_: Tag) => true) {
+  const numbered = (list: string, tag: Tag) =>
     list
-      .split(',')
-      .flatMap(expand)
-      .map((phrase) => phrase.trim().split(/\s+/));
-  return [
-    ...Object.entries(phrases).flatMap(([tag, list]) =>
-      wordsIn(list).map((words) => ({ words, tag: tag as Tag })),
-    ),
-    ...options.flatMap(([chosen, list]) =>
-      wordsIn(list).map((words) => ({ words, tag: 'option' as const, options: chosen })),
-    ),
+      .split(/\s+/)
+      .map((names, at) => [tag, names.replaceAll('|', ',').replaceAll('-', ' '), { value: at + 1 }] as const);
+  const lists: (readonly [Tag, string, Meaning?])[] = [
+    ...(Object.entries(phrases) as [Tag, string][]),
+    ...options.map(([chosen, list]) => ['option', list, { options: chosen }] as const),
     ...numbered(weekdays, 'weekday'),
     ...numbered(months, 'month'),
     ...numbered(numbers, 'number'),
   ];
+  return lists
+    .filter(([tag]) => isWanted(tag))
+    .map(
+      ([tag, list, meaning]) =>
+        (): Phrase[] =>
+          list
+            .split(',')
+            .flatMap(expand)
+            .map((text) => ({ text, tag, meaning })),
+    );
+}
+
+function expand(pattern: string): string[] {
+  const choice = /\(([^()]*)\)/.exec(pattern);
+  if (!choice) return [pattern.trim().replace(/\s\s+/g, ' ')];
+  return (choice[1] ?? '').split('|').flatMap((option) => expand(pattern.replace(choice[0], option)));
 }
 
 const lentWords =
   tags(`option filler remark task newTask diff changes summary status standup fresh same scratch again value
   today yesterday weekday weekUnit weekend last`);
 const lentVerbs = tags('resume review inspect takeOver retry rerun stop close');
-/** In words. Anything longer is no loan, but a sentence in the other language. */
-const longestLoan = 3;
-const longestLoanVerb = 2;
+const isLent = (tag: Tag) => lentWords.has(tag) || lentVerbs.has(tag);
 
-/** What people who speak `language` take from the others: "abi, what did we do geçen hafta", "double-check etsin". */
-function loansTo(language: Language): Phrase[] {
-  const { afterLoanVerb } = language;
-  const endings = afterLoanVerb === undefined ? [] : expand(afterLoanVerb);
-  return languages
-    .filter((other) => other !== language)
-    .flatMap(phrasesOf)
-    .filter(({ words }) => words.length <= longestLoan && words.join('').length > 2)
-    .flatMap((phrase) => {
-      if (lentWords.has(phrase.tag)) return [{ ...phrase, isLoan: true }];
-      if (!lentVerbs.has(phrase.tag) || phrase.words.length > longestLoanVerb) return [];
-      return endings.map((ending) =>
-        ending ? { ...phrase, words: [...phrase.words, ending] } : { ...phrase, isLoan: true },
-      );
-    });
+/** What people take from another language: "abi, what did we do geçen hafta", "double-check etsin". Loans are short. */
+function asLoans(phrase: Phrase, { afterLoanVerb }: Language): Phrase[] {
+  const { text, tag, meaning } = phrase;
+  const loan = { text, tag, meaning: { ...meaning, isLoan: true } };
+  if (text.length <= 2 || text.split(' ').length > (lentVerbs.has(tag) ? 2 : 3)) return [];
+  if (lentWords.has(tag)) return [loan];
+  return afterLoanVerb ? [loan, ...afterLoanVerb.map((ending) => ({ text: `${text} ${ending}`, tag }))] : [];
 }
 
-function numbered(list: string, tag: Tag): Phrase[] {
-  return list
-    .split(/\s+/)
-    .flatMap((spellings, at) =>
-      spellings.split('|').map((each) => ({ words: each.split('-'), tag, value: at + 1 })),
-    );
-}
-
-function expand(pattern: string): string[] {
-  const choice = /\(([^()]*)\)/.exec(pattern);
-  if (!choice) return [pattern];
-  return (choice[1] ?? '').split('|').flatMap((option) => expand(pattern.replace(choice[0], option)));
-}
-
-/**
- * With what dictation makes of them. Known whether or not they are installed, so that asking for a missing one gets
- * an answer that says so.
- */
-const nicknames = {
-  claude: [
-    'claude',
-    'claude code',
-    'claudecode',
-    'claude cli',
-    'cc',
-    'klod',
-    'klaud',
-    'clod',
-    'claud',
-    'cloud code',
-    'clawed',
-  ],
-  codex: ['codex', 'codex cli', 'openai codex', 'kodeks', 'kodex', 'codecs', 'code x', 'codeks'],
-  gemini: ['gemini', 'gemini cli', 'cemini', 'jemini', 'gemini ai'],
-  qwen: ['qwen', 'qwen code', 'quen'],
-  copilot: ['copilot', 'co pilot', 'github copilot', 'copilot cli', 'kopilot'],
-  opencode: ['opencode', 'open code', 'oc', 'open kod', 'opencod'],
+/** With what dictation makes of them. A missing agent is known too, so that asking for it gets an answer that says so. */
+const builtIn: Record<string, string> = {
+  claude: 'claude,claude code,claudecode,claude cli,cc,klod,klaud,clod,claud,cloud code,clawed',
+  codex: 'codex,codex cli,openai codex,kodeks,kodex,codecs,code x,codeks',
+  gemini: 'gemini,gemini cli,cemini,jemini,gemini ai',
+  qwen: 'qwen,qwen code,quen',
+  copilot: 'copilot,co pilot,github copilot,copilot cli,github copilot cli,kopilot',
+  opencode: 'opencode,open code,oc,open kod,opencod',
 };
 
-/** Each name that an agent goes by, with its id. The shell takes no messages, so "use the shell" is a follow-up. */
-function agentNames(agents: RoutingContext['agents']): Map<string, string> {
-  const names = new Map(
-    Object.entries(nicknames).flatMap(([id, list]) => list.map((name) => [name, id] as const)),
-  );
-  for (const { id, name } of agents.filter((agent) => agent.id !== 'shell'))
-    for (const written of [name, id]) {
-      const words = fold(written).match(/[\p{L}\p{N}]+/gu);
-      if (words) names.set(words.join(' '), id);
-    }
-  return names;
+const nameOf = (agent: string, text: string): Phrase => ({ text, tag: 'agent', meaning: { agent } });
+
+const nicknames = () =>
+  Object.entries(builtIn).flatMap(([id, list]) => list.split(',').map((name) => nameOf(id, name)));
+
+/** The shell takes no messages, so "use the shell" is a follow-up. */
+function customNames(agents: RoutingContext['agents']): Phrase[] {
+  return agents
+    .filter(({ id }) => id !== 'shell' && !Object.hasOwn(builtIn, id))
+    .flatMap(({ id, name }) =>
+      [name, id].flatMap((written) => {
+        const words = fold(written).match(/[\p{L}\p{N}]+/gu);
+        return words ? nameOf(id, words.join(' ')) : [];
+      }),
+    );
 }

@@ -2,7 +2,7 @@ import { dayOf } from '../calendar';
 import type { Language } from '../languages/language';
 import { languages } from '../languages/languages';
 import type { RoutingContext } from '../task-index';
-import { lexiconOf, type Entry, type Lexicon } from './lexicon';
+import { lexiconOf, type Lexicon } from './lexicon';
 import { is, isGlue, joined, type Mark } from './mark';
 import { markPeriods } from './mark-periods';
 import { fold } from './spelling';
@@ -48,7 +48,7 @@ function tag(tokens: Token[], lexicon: Lexicon): Mark[] {
   return marks;
 }
 
-function byShape({ kind, folded }: Token, language: Language): Entry {
+function byShape({ kind, folded }: Token, language: Language): Pick<Mark, 'tags' | 'value' | 'options'> {
   if (kind === 'model')
     return { tags: new Set(['option']), options: { model: folded.replace(/^model[ =]/, '') } };
   if (kind !== 'word') return { tags: new Set([kind]) };

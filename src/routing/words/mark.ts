@@ -1,8 +1,9 @@
 import type { Form, Tag } from '../languages/language';
-import type { Entry } from './lexicon';
+import type { Meaning } from './lexicon';
 
 /** A word or phrase of the text, with what it may mean. */
-export interface Mark extends Entry {
+export interface Mark extends Meaning {
+  tags: Set<Tag>;
   /** Folded. */
   text: string;
   form: Form;
@@ -47,6 +48,9 @@ export function isGlue(mark: Mark | undefined): boolean {
     )
   );
 }
+
+/** The marks that say something. */
+export const wordsIn = (marks: readonly Mark[]) => marks.filter((mark) => !isGlue(mark));
 
 export function endsClause(mark: Mark | undefined): boolean {
   return is(mark, 'break', 'and', 'because', 'remark', 'whenDone');

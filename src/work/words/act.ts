@@ -21,7 +21,7 @@ import { readIssue } from '../forge/issues';
 import { openPullRequest } from '../forge/open-pull-request';
 import { revert } from '../review/revert';
 import { previousReviewer, reviewAgain } from '../review/review-again';
-import { sendFindings } from '../review/send-findings';
+import { findingsToFix, sendFindings } from '../review/send-findings';
 import { sendTo } from '../runs/continue-run';
 import { followRun } from '../runs/follow-run';
 import { heldWarning, holdWords } from '../runs/messages';
@@ -154,8 +154,14 @@ export async function act(
       return { action, task, summary: msg`The changes of ${label}.` };
     case 'findings': {
       const { instruction: text } = step;
-      if (text !== undefined)
-        return { action: 'continue', ...(await sendFindings(work, { id, task, text }, connection)) };
+      // The command line has no way to choose among them.
+      if (text !== undefined || caller.channel === 'cli') {
+        const findings = text === undefined ? findingsToFix(context).map((finding) => finding.id) : undefined;
+        return {
+          action: 'continue',
+          ...(await sendFindings(work, { id, task, findings, text }, connection)),
+        };
+      }
       const open = counted(openFindingCount(context), 'open finding');
       return { action, task, summary: msg`${label} has ${open}. Choose which to send.` };
     }

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { agentsOf } from '../../agents/registry';
 import { Step } from '../../contract/intent';
 import { timeZoneOf, type Caller } from '../../contract/operations/callers';
@@ -7,13 +6,14 @@ import { msg } from '../../i18n/phrase';
 import { AgentSettings } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import { looksLikeCommand } from '../../model/message';
+import { pacer } from '../../platform/pacer';
 import type { Decision, RoutedIntent } from '../../routing/decision';
 import { findTasks } from '../../routing/finder/find-tasks';
 import { languages } from '../../routing/languages/languages';
 import { asksToFixFindings } from '../../routing/requests/labels';
 import { route } from '../../routing/route';
 import type { RoutingContext } from '../../routing/task-index';
-import { lexiconOf } from '../../routing/words/lexicon';
+import { building } from '../../routing/words/lexicon';
 import { projectAround, projectAt, type ProjectLocation } from '../core/find-project';
 import type { TaskContext } from '../core/projects';
 import { currentRun, replacementOf, runsOf } from '../core/run-state';
@@ -90,11 +90,8 @@ async function contextOf(
   const focus = focusOf(work, utterance)?.task;
   const customAgents = work.projects.catalog.projects().flatMap(({ settings }) => settings.customAgents);
   const agents = agentsOf({ ...AgentSettings.parse({}), customAgents });
-  // Builds each lexicon on its first use, with a pause between them so that the host stays responsive.
-  for (const language of languages) {
-    lexiconOf(language, agents);
-    await yieldToEventLoop();
-  }
+  const pause = pacer();
+  for (const language of languages) for (const _ of building(language, agents)) await pause();
   return {
     tasks: await taskIndexOf(await work.projects.all()),
     projects: work.projects.catalog.projects(),

@@ -9,7 +9,7 @@ import { pacer } from '../../platform/pacer';
 import type { OpenProject, TaskContext } from '../core/projects';
 import type { Work } from '../core/work';
 import { summariseTask } from '../tasks/task-summary';
-import { describeNeed, lastAnswer } from './recall-task';
+import { describeNeed, lastAnswer, needOf } from './recall-task';
 
 /** Instants: `from <= time < before`. */
 export interface Span {
@@ -102,7 +102,8 @@ function waitingIn(project: OpenProject) {
 function entryFor(context: TaskContext, span: Span) {
   const { task, project } = context;
   const summary = summariseTask(context);
-  const { runs, need, currentRun, changes, waiting, check } = summary;
+  const { runs, currentRun, changes, waiting, check } = summary;
+  const need = needOf(summary);
   const blocker = need && need.kind !== 'unread' && need.kind !== 'findings' ? need : undefined;
   const standing = runs.find(({ number }) => number === currentRun)?.standing;
   const isBlocked =

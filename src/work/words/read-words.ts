@@ -40,8 +40,12 @@ export async function readingsOf(
     await routedIntents(work, utterance, decision),
     await fallbackIntents(work, utterance, decision),
   ];
-  // Where the router is unsure, the harmless reading is under the cursor.
-  const isUnsure = decision.action === 'ask' && decision.because === 'unsure';
+  // Where the router is unsure, the harmless reading is under the cursor, unless the words are addressed elsewhere.
+  const focus = focusOf(work, utterance)?.task;
+  const isUnsure =
+    decision.action === 'ask' &&
+    decision.because === 'unsure' &&
+    (focus === undefined || decision.candidates.includes(focus));
   const intents = isUnsure ? [...plain.slice(0, 1), ...read, ...plain.slice(1)] : [...read, ...plain];
   const choices = await Promise.all(
     intents.map((intent) => choiceOf(work, intent, { ...utterance, timeZone: timeZoneOf(caller) })),

@@ -1,6 +1,6 @@
 import { labels } from '../../contract/labels';
 import type { Recall } from '../../contract/result';
-import type { Need, RunSummary } from '../../contract/summaries';
+import type { Need, RunSummary, TaskSummary } from '../../contract/summaries';
 import {
   counted,
   joined,
@@ -34,7 +34,8 @@ export async function recallTask(
 ): Promise<Omit<Recall, 'text'>> {
   const { project, task } = context;
   const { t } = locale;
-  const { runs, need, waiting } = summariseTask(context);
+  const summary = summariseTask(context);
+  const [{ runs, waiting }, need] = [summary, needOf(summary)];
   const files = await taskChanges(context);
   // An imported task has no diff, but its record names the files that it touched.
   const touched = project.store.pick('file', ['path', 'before', 'after'], { taskId: task.id });
@@ -91,6 +92,12 @@ const awaited: Record<Need['kind'], Phrase> = {
   unread: msg`you to look at the result`,
   held: msg`you to send or drop held messages`,
 };
+
+/** What a task waits for. A failed check is left out, as `factsOf` tells of it and no retry is called for. */
+export function needOf({ need, runs, check }: WithPhrases<TaskSummary>): WithPhrases<Need> | undefined {
+  const hasFailed = runs.find(({ number }) => number === need?.run)?.standing === 'failed';
+  return need?.kind === 'failed' && !hasFailed && check?.passed === false ? undefined : need;
+}
 
 export function describeNeed({ kind, text }: WithPhrases<Need>): Phrase {
   return joined([awaited[kind], kind !== 'unread' && kind !== 'findings' && text], ': ');

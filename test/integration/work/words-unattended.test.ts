@@ -62,6 +62,9 @@ test('a step waits for the check to be green, and with no check "run the checks"
   await say("fix the totals and when that's green mark this done");
   await until(async () => (await owner.show(task)).check?.state === 'failed');
   expect(await owner.call('words.pending')).toMatchObject([{ task }]);
+  expect((await say('what happened overnight?')).recall.text).toMatch(
+    /Blocked\n.*: Done\.\n +Its check fails\.$/,
+  );
   await owner.call('run.continue', { task, text: '@RUN rm broken @WRITE totals.js right' });
   await until(async () => (await owner.show(task)).status === 'done');
 });

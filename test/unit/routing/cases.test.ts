@@ -4,26 +4,17 @@ import { expect, test } from 'vitest';
 import { route } from '../../../src/routing/route';
 import { casesFolder, loadWorld } from './world';
 
-const inFolder = (folder) =>
+const heldOut = (kind) =>
   fs
-    .readdirSync(path.join(casesFolder, folder))
-    .flatMap((name) => (name.endsWith('.jsonl') ? path.join(folder, name) : []));
+    .readdirSync(path.join(casesFolder, 'held-out'))
+    .flatMap((name) => (name.includes(kind) ? path.join('held-out', name) : []));
 
 // Only shares are asserted of the held-out sets, so that nobody comes to fit a frame to one of their sentences.
 test.each([
-  ['the cases that it learnt from', inFolder('.'), 0.99, 0.003],
-  [
-    'tidy sentences that it never saw',
-    inFolder('held-out').filter((file) => file.includes('blind')),
-    0.96,
-    0.02,
-  ],
-  [
-    'typed sentences that it never saw',
-    inFolder('held-out').filter((file) => file.includes('typed')),
-    0.85,
-    0.07,
-  ],
+  ['some cases that it learnt from', ['messages.jsonl', 'typed.jsonl'], 0.99, 0.003],
+  ['tidy sentences that it never saw', heldOut('blind'), 0.96, 0.015],
+  ['typed sentences that it never saw', heldOut('typed'), 0.93, 0.025],
+  ['follow-ups that it never saw', heldOut('followups'), 1, 0],
 ])('of %s, the router gets nearly all right and does no harm', (_name, files, leastRight, mostWrong) => {
   const verdicts = files.flatMap(verdictsOf);
   const share = (wanted) => verdicts.filter((verdict) => verdict === wanted).length / verdicts.length;

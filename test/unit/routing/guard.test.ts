@@ -174,6 +174,10 @@ describe('a sentence that starts with a number', () => {
     ['#3, -5 is wrong', { action: 'continue', task: login, instruction: '-5 is wrong' }],
     ['#5 desi yukarı yuvarlansın', { action: 'continue', task: kargo }],
     ['#3 review it with claude', { action: 'review', task: login, agent: 'claude' }],
+    [
+      '#3 add the billing note, then have claude review it',
+      { task: login, instruction: 'add the billing note', next: [{ action: 'review', task: login }] },
+    ],
     ['#3 done', { action: 'done', task: login }],
     ['#99 add a row', { action: 'ask', because: 'no-such-task' }],
     ['3: yes', { action: 'ask', because: 'unsure' }],

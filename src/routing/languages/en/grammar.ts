@@ -51,7 +51,8 @@ export const grammar: Language['phrases'] = {
     (put|set) (it|this|that) aside, (timed|crapped) out,
     (that|it|this|) (didnt|did not|doesnt|does not) help, throw (it|this|that) all (away|out),
     throw everything (away|out), no need to (resume|continue|run|start|reopen) (it|this|that|anything)`,
-  article: 'the, teh, a, an, my, our, its, some, of, whichever, the (running|ongoing|unfinished)',
+  article: `the, teh, a, an, my, our, its, some, of, whichever, the (running|ongoing|unfinished),
+    number`,
   you: `you, your, youve, youre,
     ur`,
   speaker: 'i, ive, im, i am, we, weve',
@@ -80,7 +81,8 @@ export const grammar: Language['phrases'] = {
   alongside: `in parallel, side by side, alongside, at the same time, (parallel|competing|rival) (attempt|run),
     parallel, race, racing, compete, competing, rival, head to head, bake off, simultaneously, concurrently,
     (best one|winner|may the best one) (wins|win), (its|his|their) own (shot|version|attempt|go|take|crack), (so i can|i wanna|i want to|to) compare,
-    (pick|keep|take) the (better|best) (one|), see who does (it|) better`,
+    (pick|keep|take) the (better|best) (one|), see who does (it|) better,
+    (two|2|both) (versions|attempts|takes), parallel (stab|shot|try|go)`,
   retraction:
     'not (now|yet|today), (just|only) (kidding|joking), jk, actually no, never mind, nevermind, nvm',
   correction: 'i meant',
@@ -110,4 +112,5 @@ export const grammar: Language['phrases'] = {
     (when|once|if|after) (it|that|they|ci|tests|the tests|everything|you) (pass|passes|works|work|finishes|finish|lands|succeeds),
     (when|once|if) (done|finished|green)`,
   after: `after, once, when, as soon as`,
+  also: `also, too, as well`,
 };

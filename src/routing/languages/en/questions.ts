@@ -66,7 +66,9 @@ export const questions: Language['phrases'] = {
     (need|needs|want|wants|needing) (me|us|attention|my attention|my input|my eyes|anything from me), on my plate,
     failing, failed, fail, failures, red, on fire, approvals, approve, unblock, questions for me, still going, stalled, hung,
     fires, bottleneck, broken, needed, asking for permission,
-    anything for me, approval, (need|have) to (do|know)`,
+    anything for me, approval, (need|have) to (do|know),
+    state of play, need to deal with,
+    have questions, across tasks`,
 };
 
 export const times: Language['phrases'] = {

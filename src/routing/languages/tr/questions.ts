@@ -41,7 +41,8 @@ export const questions: Language['phrases'] = {
     tikanan, calisan, calisanlar, calisiyor, calisiyo, suruyor, suren, donuyor, donen, aktif, bosta, patlayan, duran, bloklanan, bloke, blocked,
     fail olan, hata veren, bakmam gereken, onaylamam gereken, napiyor, napiyo, ne (yapiyor|yapiyo), bana (ihtiyac|ihtiyaci|soru),
     yapmam gereken, ihtiyaci olan, soru soran,
-    hata alan`,
+    hata alan,
+    takildi, bende olan, sorun cikaran, onayima dusen, bitenler`,
 };
 
 export const times: Language['phrases'] = {

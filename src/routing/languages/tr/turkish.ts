@@ -14,7 +14,7 @@ export const turkish: Language = {
   months: 'ocak subat mart nisan mayis haziran temmuz agustos eylul ekim kasim aralik',
   numbers: `bir iki uc|birkac dort bes alti yedi sekiz dokuz on on-bir|onbir on-iki|oniki on-uc|onuc
     on-dort|ondort on-bes|onbes on-alti|onalti on-yedi|onyedi on-sekiz|onsekiz on-dokuz|ondokuz yirmi`,
-  afterLoanVerb: '(et|ettir|yap|yaptir|at|al|)',
+  afterLoanVerb: ['et', 'ettir', 'yap', 'yaptir', 'at', 'al'],
   timeParts,
   options,
   stopWords: new Set(
