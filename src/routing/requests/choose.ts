@@ -60,8 +60,9 @@ export function choose(readings: Interpreted[], sentence: Sentence, context: Rou
     has(opening, 'task') &&
     has(opening, ...verbsOf[best.request]) &&
     opening.every((mark) => isExplained(mark, best));
-  const isRisky = drastic.has(step.action) && !context.isStep && !isSpeltOut;
-  const bar = isPlain(best) && isLong(sentence) ? 0 : sureEnough[isRisky ? 'drastic' : 'other'];
+  const isRisky = drastic.has(step.action) && !context.isStep;
+  const bar =
+    isPlain(best) && isLong(sentence) ? 0 : isSpeltOut ? 0.5 : sureEnough[isRisky ? 'drastic' : 'other'];
   return !veto && (probability >= bar || step.action === 'ask')
     ? { steps: [step], probability, reading: best }
     : { ...unsure(options, context), isOneStep: veto === 'steps' };
