@@ -1,6 +1,6 @@
 import type { Interpretation } from '../decision';
 import type { RoutingContext } from '../task-index';
-import { clausesOf, has } from '../words/mark';
+import { clausesOf, has, is, wordsIn } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { addresseesIn } from './addressees';
 import { interpret } from './interpret';
@@ -41,7 +41,15 @@ export function likeliest(sentence: Sentence, context: RoutingContext): Interpre
 /** The best reading if it is a clear winner that nothing vetoes, and else a question. */
 export function choose(readings: Interpreted[], sentence: Sentence, context: RoutingContext): Plan {
   const options = readings.slice(0, 3).flatMap(({ step }) => (step && step.action !== 'ask' ? [[step]] : []));
-  const [best] = readings;
+  // "Gemini'ye devret" is all verb and agent, which leaves nothing unclear.
+  const whole = readings.find(
+    (reading) =>
+      reading.request === 'handoff' &&
+      has(sentence.marks, 'give', 'takeOver') &&
+      wordsIn(sentence.marks).every((mark) => is(mark, 'agent', 'give', 'takeOver')) &&
+      !sentence.text.includes('?'),
+  );
+  const best = whole && whole.probability > 0.2 ? { ...whole, probability: 1 } : readings[0];
   const isNegated = (reading: Interpreted) =>
     !isPlain(reading) && vetoOf({ ...reading, sentence, context }) === 'negated';
   const requested = readings.find((reading) => reading.step && !isPlain(reading));

@@ -64,7 +64,11 @@ function intentOf(read: Read): RoutedIntent | undefined {
   const run = () => ({ agent, instruction: instruction(), options: optionsIn(marks) });
   const isUnbegun = card?.runs.length === 0;
   if (isUnbegun && !isPlain(read) && ['message', 'handoff', 'rival'].includes(request))
-    return { action: 'continue', ...run() };
+    return {
+      action: 'continue',
+      ...run(),
+      ...(marks.every((mark) => isExplained(mark, read)) && { instruction: undefined }),
+    };
   if ((request === 'handoff' || request === 'retry') && has(marks, 'alongside'))
     return { action: 'rival', ...run() };
   switch (request) {
@@ -169,7 +173,7 @@ function toldIn({
 
 /** The person's words beside the request: what follows it, or the whole text where they cannot be cut cleanly. */
 function instructionOf(read: Read): string | undefined {
-  const { request, addressee, sentence, context } = read;
+  const { request, addressee, sentence } = read;
   const { marks, text } = sentence;
   const isMessage = request === 'message';
   const isAnchor = (mark: Mark) => addressee.words.includes(mark) || is(mark, ...verbsOf[request]);

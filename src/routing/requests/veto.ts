@@ -31,7 +31,7 @@ export function vetoOf(read: Read): 'negated' | 'steps' | 'doubt' | undefined {
     const { marks } = read.sentence;
     const isAsked =
       has(marks, 'newTask', 'otherAgent') ||
-      has(parts.clause, 'in', 'for') ||
+      (has(parts.clause, 'in', 'for') && is(wordsIn(marks)[0], 'task', 'newLabel')) ||
       (has(marks, 'task') && has(marks, 'create', 'newLabel', 'notYet', 'fresh'));
     if (isOther && !isAsked) return 'negated';
     return has(parts.before, 'then') && colonIn(read.sentence) > 0 ? 'steps' : undefined;

@@ -132,7 +132,10 @@ export function* building(language: Language, agents: RoutingContext['agents']):
 }
 
 /** A language's phrases, list by list, each with its choices written out when it is called. */
-function listsOf({ phrases, options, weekdays, months, numbers }: Language, isWanted = (_: Tag) => true) {
+function listsOf(
+  { phrases, options, weekdays, months, numbers }: Language,
+  isWanted: (tag: Tag) => boolean = () => true,
+) {
   const numbered = (list: string, tag: Tag) =>
     list
       .split(/\s+/)

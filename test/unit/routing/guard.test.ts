@@ -153,6 +153,9 @@ describe('no words are dropped or trimmed', () => {
     (text) => expect(decide(text)).toMatchObject({ action: 'continue', task: csv, instruction: text }),
   );
 
+  test('words for a task that does not exist start no new one', () =>
+    expect(decide('in the routing task: keep the filters').action).not.toBe('new'));
+
   test('a new task keeps the first word of its goal', () => {
     expect(decide('new task: to do list page').instruction).toBe('to do list page');
     expect(decide('new task: ./dist should be ignored').instruction).toBe('./dist should be ignored');

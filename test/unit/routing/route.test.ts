@@ -74,6 +74,7 @@ describe('runs and agents', () => {
   );
 
   test.each([
+    ["gemini'ye devret", { action: 'handoff', agent: 'gemini' }],
     ['hand it to qwen', { action: 'handoff', agent: 'qwen' }],
     ["copilot'a incelet", { action: 'review', agent: 'copilot' }],
     ['retry with opus, high effort', { action: 'retry', options: { model: 'opus', effort: 'high' } }],
