@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { runCommandLine } from '../../src/channels/cli/command-line';
 import { connect } from '../../src/contract/connect';
 import { keeperFolder } from '../../src/keeper/folder';
@@ -10,6 +10,7 @@ import { runKeeper } from '../../src/keeper/run-keeper';
 import { claimOwnership } from '../../src/main/owning/claim-ownership';
 import { newId } from '../../src/platform/ids';
 import { homeAt } from '../../src/platform/paths';
+import { SnapshotScheduler } from '../../src/store/snapshot-scheduler';
 import { connectInProcess } from '../../src/work/handlers';
 import { agentEnvironment } from './agent-home';
 import { testClock } from './clock';
@@ -155,7 +156,10 @@ export async function openOwner({
     // With an owner to take their last events, keepers close at once.
     for (const keeper of keepers) keeper.end({ reason: 'stopped' });
     await Promise.all(keepers.map(({ closed }) => closed));
+    // Nothing would read the snapshot that closing writes, and its worker is a good part of a short test's time.
+    const skipped = vi.spyOn(SnapshotScheduler.prototype, 'snapshot').mockResolvedValue();
     await owner.stop();
+    skipped.mockRestore();
   });
   if (started) await owner.start();
   if (started && registered) owner.project = await owner.addProject(repo);
