@@ -53,7 +53,7 @@ export function TaskView({ task, route, refresh }: Props) {
         <ConversationLinks task={task} shown={undefined} />
         <TaskActions task={task} />
         {run && (
-          <Disclosure summary={runFacts(run) || t`Model, effort and mode`}>
+          <Disclosure summary={dotted(!run.options && t`Model, effort and mode`, runFacts(run))}>
             <RunSettings task={task} />
           </Disclosure>
         )}

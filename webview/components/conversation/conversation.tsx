@@ -133,7 +133,7 @@ export function Conversation({ task, run }: { task: TaskRecord; run: RunRecord }
         )}
         <Queue task={task} />
         <div class="status-line">
-          <Disclosure summary={runFacts(run) || t`Model, effort and mode`}>
+          <Disclosure summary={dotted(!run.options && t`Model, effort and mode`, runFacts(run))}>
             <RunSettings task={task} run={run.number} />
           </Disclosure>
           {isWorking && (
