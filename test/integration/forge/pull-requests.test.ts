@@ -65,8 +65,7 @@ test('an issue becomes a task, a pull request, findings, a fix and a merge', asy
   expect(new Set(github.requests.map(({ status }) => status))).toEqual(new Set([304]));
 
   owner.model.when('Name this.', `${edit(2, 'named')} @SAY Named the total.`);
-  expect(await owner.devam('say', 'fix those')).toMatchObject({ action: 'findings', task });
-  await owner.devam('findings', task, '--send');
+  expect(await owner.devam('say', 'fix those')).toMatchObject({ action: 'continue', task });
   await owner.settled(task);
   expect(owner.model.prompts().at(-1)).toMatch(/from @reviewer on the pull request\)\n\n> Name this\./);
   expect(await owner.devam('pr', task)).toMatchObject({ number: 7, created: false });

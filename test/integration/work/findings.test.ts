@@ -62,7 +62,8 @@ test('findings wait for the person, go back with their code, and are checked aga
     ['../../etc/passwd', false],
   ]);
 
-  expect(await devam('say', 'fix those')).toMatchObject({ action: 'findings', task: 1 });
+  const inEditor = await owner.call('words.say', { text: 'fix those' }, { channel: 'editor' });
+  expect(inEditor).toMatchObject({ action: 'findings', task: 1 });
   await expect(devam('findings', 1, '--send', findings[0].id, 'mistyped')).rejects.toThrow('no open finding');
   expect(model.requests).toHaveLength(2);
   model.when('Please fix', '@WRITE safe.ts export const safe = true;\n@SAY Checked the target.');
