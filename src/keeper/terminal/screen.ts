@@ -84,7 +84,10 @@ export class Screen {
     const rows = Array.from({ length: this.terminal.rows }, (_, row) => buffer.getLine(buffer.baseY + row));
     return {
       lines: rows.map((line) => line?.translateToString(true) ?? ''),
-      solidLines: rows.map((line) => (line ? withoutDim(line) : '')),
+      // Most looks need only `lines`, and this reads every cell.
+      get solidLines() {
+        return rows.map((line) => (line ? withoutDim(line) : ''));
+      },
       cursor: { row: buffer.cursorY, column: buffer.cursorX },
       bracketedPaste: this.terminal.modes.bracketedPasteMode,
     };
