@@ -1,4 +1,5 @@
 import type { InputOf } from '../../contract/devam';
+import { pacer } from '../../platform/pacer';
 import { noticeStaleChecks } from '../checks/stale';
 import type { OpenProject } from '../core/projects';
 import type { Operation, Work } from '../core/work';
@@ -36,10 +37,14 @@ export const listTasks: Operation<'task.list'> = async (work, input, { caller })
         page.map((key) => key.id),
       );
   }
-  return page.flatMap(({ project, id }) => {
+  const summaries = [];
+  const pause = pacer();
+  for (const { project, id } of page) {
     const task = project.store.get('task', id);
-    return task ? [summariseTask({ project, task })] : [];
-  });
+    if (task) summaries.push(summariseTask({ project, task }));
+    await pause();
+  }
+  return summaries;
 };
 
 /** A task is in `part` when it meets one of these. */
