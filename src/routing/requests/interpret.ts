@@ -67,7 +67,9 @@ function intentOf(read: Read): RoutedIntent | undefined {
     return {
       action: 'continue',
       ...run(),
-      ...(marks.every((mark) => isExplained(mark, read)) && { instruction: undefined }),
+      ...(marks.every((mark) => isExplained(mark, { request: 'message', addressee })) && {
+        instruction: undefined,
+      }),
     };
   if ((request === 'handoff' || request === 'retry') && has(marks, 'alongside'))
     return { action: 'rival', ...run() };
