@@ -30,6 +30,11 @@ export function likeliest(sentence: Sentence, context: RoutingContext): Interpre
   const merged = new Map<string, Interpreted>();
   for (const reading of readingsOf(sentence, context).filter(({ probability }) => probability > 0.001)) {
     const step = interpret({ ...reading, sentence, context });
+    // "Start #5 with qwen, high effort" holds no words for the agent.
+    const isStart = step?.action === 'continue' && context.tasks.cards.get(step.task)?.runs.length === 0;
+    const asStart = { ...reading, request: 'message' } as const;
+    if (isStart && !isPlain(reading) && sentence.marks.every((mark) => isExplained(mark, asStart)))
+      step.instruction = undefined;
     const key = step ? `${step.action} ${step.task}` : reading.request;
     const same = merged.get(key);
     if (same) same.probability += reading.probability;

@@ -64,13 +64,7 @@ function intentOf(read: Read): RoutedIntent | undefined {
   const run = () => ({ agent, instruction: instruction(), options: optionsIn(marks) });
   const isUnbegun = card?.runs.length === 0;
   if (isUnbegun && !isPlain(read) && ['message', 'handoff', 'rival'].includes(request))
-    return {
-      action: 'continue',
-      ...run(),
-      ...(marks.every((mark) => isExplained(mark, { request: 'message', addressee })) && {
-        instruction: undefined,
-      }),
-    };
+    return { action: 'continue', ...run() };
   if ((request === 'handoff' || request === 'retry') && has(marks, 'alongside'))
     return { action: 'rival', ...run() };
   switch (request) {
