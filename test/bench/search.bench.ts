@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { AgentSettings } from '../../src/model/agent';
 import { homeAt } from '../../src/platform/paths';
 import { snapshotFile } from '../../src/store/location';
@@ -35,8 +35,8 @@ export default async function measureSearch() {
   const work = openWork({ home, dist, log, version: 'bench', kind: 'serve', now: Date.now });
   try {
     const entry = { id: 'shop', name: 'shop', root, storeDirectory: home.store('shop'), trusted: false };
-    work.projects.save({ ...entry, settings: AgentSettings.parse({}) });
     await realisticStore(work.projects.storeLocation(entry), 10_000);
+    work.projects.save({ ...entry, settings: AgentSettings.parse({}) });
     const database = new (await loadEngine(dist)).Database(
       fs.readFileSync(snapshotFile(entry.storeDirectory)),
     );
@@ -82,7 +82,7 @@ async function longestStall(promise) {
   const finish = () => (done = true);
   promise.then(finish, finish);
   for (let last = performance.now(); !done; last = performance.now()) {
-    await breathe();
+    await setImmediate();
     longest = Math.max(longest, performance.now() - last);
   }
   return longest;
