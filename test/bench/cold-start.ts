@@ -3,9 +3,11 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { connect } from '../../src/contract/connect';
+import '../../src/contract/operations/all';
 import { homeAt } from '../../src/platform/paths';
 
-// One side of `owner.bench.ts`, in a process that has loaded neither sql.js nor the owner yet.
+// One side of `owner.bench.ts`, in a process that is as a window is when it is activated: it has loaded the client and
+// the contract, and neither sql.js nor the owner.
 
 const dist = path.join(__dirname, '../../dist');
 const load = createRequire(__filename);
