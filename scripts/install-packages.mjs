@@ -14,5 +14,8 @@ const installed = Object.entries(read('package-lock.json').packages)
   .filter(([place, locked]) => place && !locked.optional)
   .every(([place, locked]) => read(place, 'package.json')?.version === locked.version);
 
+// Under `npm install --global`, every npm that is started inherits that flag.
+const command = 'npm ci --include=dev --global=false --location=project';
+
 // Standard output is left to the script that follows, which may print JSON.
-if (!installed) execSync('npm ci --include=dev', { cwd: folder, stdio: ['ignore', 2, 2] });
+if (!installed) execSync(command, { cwd: folder, stdio: ['ignore', 2, 2] });
