@@ -15,7 +15,9 @@ const installed = Object.entries(read('package-lock.json').packages)
   .every(([place, locked]) => read(place, 'package.json')?.version === locked.version);
 
 // Under `npm install --global`, every npm that is started inherits that flag.
-const command = 'npm ci --include=dev --global=false --location=project';
+const here = '--global=false --location=project';
+// The project's own packages need no script, and its `prepare` would build what the caller is about to.
+const scripts = process.argv[2] ? '' : '--ignore-scripts';
 
 // Standard output is left to the script that follows, which may print JSON.
-if (!installed) execSync(command, { cwd: folder, stdio: ['ignore', 2, 2] });
+if (!installed) execSync(`npm ci --include=dev ${here} ${scripts}`, { cwd: folder, stdio: ['ignore', 2, 2] });
