@@ -14,10 +14,10 @@ const installed = Object.entries(read('package-lock.json').packages)
   .filter(([place, locked]) => place && !locked.optional)
   .every(([place, locked]) => read(place, 'package.json')?.version === locked.version);
 
-// Under `npm install --global`, every npm that is started inherits that flag.
-const here = '--global=false --location=project';
+// This npm would inherit the flags of the one that started it, such as `--global` and `--silent`.
+const flags = '--include=dev --global=false --location=project --loglevel=error';
 // The project's own packages need no script, and its `prepare` would build what the caller is about to.
 const scripts = process.argv[2] ? '' : '--ignore-scripts';
 
 // Standard output is left to the script that follows, which may print JSON.
-if (!installed) execSync(`npm ci --include=dev ${here} ${scripts}`, { cwd: folder, stdio: ['ignore', 2, 2] });
+if (!installed) execSync(`npm ci ${flags} ${scripts}`, { cwd: folder, stdio: ['ignore', 2, 2] });
