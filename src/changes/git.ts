@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,6 +7,7 @@ import { msg, type Text } from '../i18n/phrase';
 import { DevamError, hasCode, messageOf } from '../model/errors';
 import type { FileVersion } from '../model/file-change';
 import { findExecutable } from '../platform/find-executable';
+import { endProcessTree, identify } from '../platform/processes';
 import { splitRecords } from './file-names';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -16,20 +18,21 @@ export interface GitContext {
   environment: Environment;
   /** An index file of our own, to use in place of the person's. */
   index?: string;
+  /** Ends git, with the hooks, filters and helpers that it has started. */
+  signal?: AbortSignal;
 }
 
 interface Options {
   input?: Buffer | string;
   /** Variables of our own, which are set after the inherited ones are scrubbed. */
   variables?: Environment;
-  signal?: AbortSignal;
   /** Lets the repository's hooks run. */
   hooks?: boolean;
 }
 
 /** Runs git. Every call goes through here. Resolves to its output, or rejects with a `GitError`. */
 export async function git(context: GitContext, args: string[], options: Options = {}): Promise<Buffer> {
-  const { directory } = context;
+  const { directory, signal: cancel } = context;
   const program = process.platform === 'win32' ? await gitOnWindows(context.environment) : 'git';
   return new Promise((resolve, reject) => {
     const child = spawn(program, [...always, ...(options.hooks ? [] : noHooks), ...args], {
@@ -41,9 +44,18 @@ export async function git(context: GitContext, args: string[], options: Options 
         GIT_INDEX_FILE: context.index,
         ...options.variables,
       },
-      signal: options.signal,
       windowsHide: true,
     });
+    const end = () => {
+      const root = child.pid === undefined ? undefined : identify(child.pid);
+      endProcessTree({ roots: root ? [root] : [], mark: randomUUID() }).then(
+        // What has left the tree may hold the pipes for good.
+        () => [child.stdout.destroy(), child.stderr.destroy()],
+        reject,
+      );
+    };
+    if (cancel?.aborted) end();
+    else cancel?.addEventListener('abort', end);
     const [output, errors]: [Buffer[], Buffer[]] = [[], []];
     child.stdout.on('data', (chunk: Buffer) => output.push(chunk));
     child.stderr.on('data', (chunk: Buffer) => errors.push(chunk));
@@ -51,6 +63,7 @@ export async function git(context: GitContext, args: string[], options: Options 
     child.stdin.on('error', () => undefined).end(options.input);
     child.on('error', (error) => reject(failureToStart(error, directory)));
     child.on('close', (status, signal) => {
+      cancel?.removeEventListener('abort', end);
       const stderr = Buffer.concat(errors).toString().trim();
       const command = `git ${args[0] ?? ''}`;
       const message = signal

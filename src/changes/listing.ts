@@ -208,7 +208,7 @@ async function listFiles(
   const signal = AbortSignal.timeout(listingMs);
   try {
     const args = ['ls-files', '-z', '--others', '--exclude-standard', ...more];
-    return await git(context, args, { variables, signal });
+    return await git({ ...context, signal }, args, { variables });
   } catch (error) {
     throw signal.aborted ? tooLarge(context.directory, msg`Listing its files takes too long.`) : error;
   }

@@ -88,7 +88,7 @@ export function lacksCredentials(error: unknown): boolean {
 async function overNetwork(place: GitContext, args: [string, ...string[]], hooks = false): Promise<string> {
   const signal = AbortSignal.timeout(networkMs);
   try {
-    return (await git(place, args, { signal, hooks })).toString();
+    return (await git({ ...place, signal }, args, { hooks })).toString();
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     if (signal.aborted) throw new DevamError('offline', msg`git ${args[0]} got no answer in five minutes.`);

@@ -9,6 +9,8 @@ import { joinRecords } from './file-names';
 import { git, gitList, gitPath, gitText, gitTextIfAny, type Environment, type GitContext } from './git';
 import { commitOf, positionInRepository } from './locate';
 
+const savedMessage = 'Save the uncommitted work of a removed worktree';
+
 /** Commits to `ref` all that removing the worktree would lose: staged, dirty and untracked files, and a detached HEAD. */
 export async function saveWorktree(repo: GitContext, ref: string): Promise<void> {
   const { branch, head } = await positionInRepository(repo);
@@ -25,11 +27,46 @@ export async function saveWorktree(repo: GitContext, ref: string): Promise<void>
       await commitTree(repo, {
         tree,
         parents: tips,
-        message: 'Save the uncommitted work of a removed worktree',
+        message: savedMessage,
       }),
     ];
   if (tips[0] && tips[0] !== start)
     await git(repo, ['update-ref', ref, tips[0], start ?? ''], { variables: await identity(repo) });
+}
+
+/**
+ * Makes what `saveWorktree` committed uncommitted again, in a worktree that has been made anew, so that nobody's stray
+ * files are pushed with the branch. Commits that the person has merged or pushed since stay.
+ */
+export async function unsaveWorktree(repo: GitContext, base: string): Promise<void> {
+  const saves: string[] = [];
+  let tip = await commitOf(repo, 'HEAD');
+  while (tip && tip !== base) {
+    const [parents = '', subject] = (
+      await gitText(repo, ['log', '-1', '--no-show-signature', '--format=%P%n%s', tip, '--'])
+    ).split('\n');
+    if (subject !== savedMessage || !/^\w+$/.test(parents)) break;
+    const holders = await gitText(repo, ['for-each-ref', '--format=%(refname)', '--contains', tip]);
+    if (/^refs\/(?!heads\/devam\/)/m.test(holders)) break;
+    saves.push(tip);
+    tip = parents;
+  }
+  if (!tip || saves.length === 0) return;
+  await git(repo, ['reset', '--quiet', '--soft', tip], { variables: await identity(repo) });
+  // Of two commits, the first is what was staged.
+  await git(repo, ['reset', '--quiet', saves[1] ?? tip, '--', '.']);
+}
+
+/** Whether HEAD has a commit of `saveWorktree`'s that `since` lacks. Such a commit holds whatever lay in the worktree. */
+export async function holdsSavedWork(repo: GitContext, since: string): Promise<boolean> {
+  return !!(await gitText(repo, [
+    'rev-list',
+    '-1',
+    '--fixed-strings',
+    `--grep=${savedMessage}`,
+    `${since}..HEAD`,
+    '--',
+  ]));
 }
 
 /** Two trees: what is staged (unless in conflict), and the working files. The real index is not touched. */

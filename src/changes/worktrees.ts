@@ -9,7 +9,7 @@ import { commitOf, locate } from './locate';
 import { isSparse, saveWorktree, submodulesOf } from './save-worktree';
 import { keepingIgnored, keptFolder } from './worktree-ignored';
 
-interface WorktreeRequest {
+export interface WorktreeRequest {
   root: string;
   directory: string;
   branch: string;
@@ -20,10 +20,12 @@ interface WorktreeRequest {
 type Branches = Map<string, string | undefined>;
 
 /** Makes a worktree on a new branch from `base`, or again from its branch. One that is there already is kept. */
-export async function addWorktree(request: WorktreeRequest & { base: string }): Promise<void> {
-  const { branch, base } = request;
+export async function addWorktree(
+  request: WorktreeRequest & { base: string; signal?: AbortSignal },
+): Promise<void> {
+  const { branch, base, signal } = request;
   const { repo, directory, listed } = await listWorktrees(request);
-  if (await isWorktree(directory, repo)) return checkOut(repo, directory, base);
+  if (await isWorktree(directory, repo)) return checkOut({ ...repo, signal }, directory, base);
   if (
     fs.existsSync(directory) &&
     !(fs.statSync(directory).isDirectory() && fs.readdirSync(directory).length === 0)
@@ -48,7 +50,7 @@ export async function addWorktree(request: WorktreeRequest & { base: string }): 
   try {
     const target = exists ? [directory, branch] : ['-b', branch, directory, start];
     await git(repo, ['worktree', 'add', '--quiet', '--no-checkout', ...target]);
-    await checkOut(repo, directory, base);
+    await checkOut({ ...repo, signal }, directory, base);
   } catch (error) {
     if (await isWorktree(directory, repo)) await git(repo, ['worktree', 'remove', '--force', directory]);
     if (!exists) await git(repo, ['update-ref', '-d', `refs/heads/${branch}`]);
@@ -107,7 +109,7 @@ async function copySubmodules(source: string, repo: GitContext): Promise<void> {
 /**
  * Removes a worktree, after committing what is uncommitted to its branch and setting its ignored files aside in `keptIn`.
  * `savedAs` names the branch when it holds anything that the checkout has not merged.
- * Give `unused` for one that nobody has worked in, whose ignored files are only its set-up's. `tearDown` runs once
+ * Give `unused` for one that nobody has worked in, which holds nothing but what its set-up made. `tearDown` runs once
  * the work is saved.
  */
 export async function removeWorktree(
@@ -118,7 +120,7 @@ export async function removeWorktree(
   const ref = `refs/heads/${branch}`;
   if (await isWorktree(directory, repo)) {
     refuseIfCheckedOut(listed, directory, branch);
-    await saveWorktree({ directory, environment }, ref);
+    if (!request.unused) await saveWorktree({ directory, environment }, ref);
     await request.tearDown?.();
     const remove = () => git(repo, ['worktree', 'remove', '--force', directory]);
     await (request.unused ? remove() : keepingIgnored({ directory, environment }, remove));

@@ -7,7 +7,8 @@ export const Notice = z.object({
   kind: z.enum(['blocked', 'failed', 'finished', 'told']),
   task: Ordinal,
   title: z.string(),
-  run: Ordinal,
+  /** A task that has not started has no run, and its `agentName` is empty. */
+  run: Ordinal.optional(),
   agentName: z.string(),
   text: z.string(),
   approval: Id.optional(),

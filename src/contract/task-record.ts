@@ -58,6 +58,8 @@ export type FindingRecord = z.infer<typeof FindingRecord>;
 /** All that Devam remembers of one task. */
 export const TaskRecord = TaskSummary.extend({
   goal: z.string(),
+  /** What its first run will get with the goal. Afterwards they are that message's. */
+  attachments: Message.shape.attachments,
   notes: z.string(),
   projectNotes: z.string(),
   /** The earlier tasks that its first agent was told of. */

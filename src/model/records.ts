@@ -36,10 +36,13 @@ interface RecordsWithContents {
   findings: Pick<Finding, 'anchor'>[];
   messages: Pick<Message, 'attachments'>[];
   turns?: Pick<Turn, 'transcript'>[];
+  /** A task's own. */
+  attachments?: Task['attachments'];
 }
 
 /** The file contents that these records point at. */
-export function hashesIn({ files, reverts, findings, messages, turns = [] }: RecordsWithContents): string[] {
+export function hashesIn(records: RecordsWithContents): string[] {
+  const { files, reverts, findings, messages, turns = [] } = records;
   const changes = [
     ...files,
     ...reverts.flatMap((revert) => [
@@ -51,7 +54,7 @@ export function hashesIn({ files, reverts, findings, messages, turns = [] }: Rec
   return [
     ...changes.flatMap(({ before, after }) => [before?.hash, after?.hash]),
     ...reverts.flatMap(({ conflicted = [] }) => conflicted.map(({ staged }) => staged?.hash)),
-    ...messages.flatMap(({ attachments = [] }) => attachments.map(({ hash }) => hash)),
+    ...[records, ...messages].flatMap(({ attachments = [] }) => attachments.map(({ hash }) => hash)),
     ...turns.map(({ transcript }) => transcript),
     ...findings.map(({ anchor }) => anchor),
   ].filter((hash) => hash !== undefined);

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Issue, PullRequest } from './forge';
 import { limits } from './limits';
 import { Amendment } from './memory';
+import { Attachment } from './message';
 import { RunOptions } from './run';
 import { oneLine } from './text';
 import { Channel, Id, Ordinal, Time } from './values';
@@ -23,6 +24,8 @@ export const Task = z.object({
   titledBy: z.enum(['prompt', 'agent', 'person', 'issue']),
   formerTitles: z.array(z.string()),
   goal: z.string(),
+  /** What was attached to the goal. Its first run gets it with that. */
+  attachments: z.array(Attachment).optional(),
   notes: z.string(),
   status: TaskStatus,
   /** Where it was asked for: the project's checkout or one of its worktrees. */

@@ -14,3 +14,8 @@ export const Ordinal = z.number().int().positive();
 /** Where the person spoke. `terminal` is the agent's own TUI. */
 export const Channel = z.enum(['editor', 'cli', 'terminal', 'web', 'telegram', 'mcp']);
 export type Channel = z.infer<typeof Channel>;
+
+/** Whether a URL names this machine. */
+export function isLoopback(address: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(address).hostname);
+}

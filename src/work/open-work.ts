@@ -3,9 +3,9 @@ import { listKeepers } from '../keeper/folder';
 import { messageOf } from '../model/errors';
 import { startUnattendedWork, stopUnattendedWork } from './backlog/unattended';
 import { stopPreviews } from './changes/preview';
-import { stopSetups } from './changes/worktree-setup';
 import type { OwnerOptions } from './core/options';
 import type { OpenProject } from './core/projects';
+import { stopAll } from './core/stoppable';
 import { Work } from './core/work';
 import { pollerOf } from './forge/watch';
 import { completeRewrites, rewritesUnderWay } from './review/recorded-rewrite';
@@ -23,7 +23,7 @@ export function openWork(options: OwnerOptions): Work {
       pollerOf(work).close();
       stopWaitingForLimits(work);
       await stopPreviews(work);
-      await stopSetups(work);
+      await stopAll(work);
       await rewritesUnderWay(work);
     },
   });

@@ -67,7 +67,8 @@ function asked(approval: ApprovalSummary, t: Translator): News {
 }
 
 function stalled(chat: LinkedChat, task: TaskSummary): News {
-  const key = `${task.waiting?.state ?? ''} ${task.number}`;
+  // A task that was held for an approval may later be held for a failure.
+  const key = `waiting ${task.number} ${task.waiting?.text ?? ''}`;
   return {
     key,
     task: task.number,

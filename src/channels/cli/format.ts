@@ -86,6 +86,7 @@ export function recordLines(task: TaskRecord, t: Translator): string[] {
       ? [`  ${t`${counted(changes.fileCount, 'file')} changed`}, +${changes.added} −${changes.removed}`]
       : []),
     ...[
+      task.attachments?.map(({ name }) => `[${name}]`).join(' '),
       task.waiting?.text,
       task.check && t(checkLabels[task.check.state]),
       task.issue?.url,

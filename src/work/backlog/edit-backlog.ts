@@ -4,9 +4,9 @@ import { DevamError } from '../../model/errors';
 import { labelOf, type Task } from '../../model/task';
 import { put } from '../../store/change';
 import { baseIn } from '../changes/make-worktree';
-import { stopSetup } from '../changes/worktree-setup';
 import { requireReachable } from '../core/connections';
 import type { OpenProject, TaskContext } from '../core/projects';
+import { stopSetup } from '../core/stoppable';
 import { earlierTasks } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { agentForTask } from '../runs/start-run';
@@ -121,7 +121,10 @@ export const pauseSchedule: Operation<'schedule.pause'> = async (
   { caller },
 ) => {
   const context = await scheduled(work, number);
-  if (paused) return change(work, context, { queued: undefined });
+  if (paused) {
+    stopSetup(work, number);
+    return change(work, context, { queued: undefined });
+  }
   if (context.task.queued) return change(work, context, {});
   await requireStartable(work, context, caller);
   const { repeats, startsAt } = context.task;
@@ -139,6 +142,7 @@ export const pauseSchedule: Operation<'schedule.pause'> = async (
 
 export const deleteSchedule: Operation<'schedule.delete'> = async (work, { task: number }) => {
   const { project, task } = await scheduled(work, number);
+  stopSetup(work, number);
   const now = work.options.now();
   const unscheduled = { ...task, queued: undefined, startsAt: undefined, repeats: undefined, touchedAt: now };
   // A task that the person has worked in is more than its schedule.

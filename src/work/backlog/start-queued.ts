@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Caller } from '../../contract/operations/callers';
-import { msg } from '../../i18n/phrase';
-import { DevamError, messageOf } from '../../model/errors';
+import { joined, msg } from '../../i18n/phrase';
+import { DevamError, messageOf, textOf } from '../../model/errors';
 import { currentGoal, type Task } from '../../model/task';
 import { systemClock } from '../../platform/clock';
 import { put } from '../../store/change';
@@ -10,6 +10,7 @@ import { requireReachable } from '../core/connections';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { reconcile, type Reconciler } from '../core/reconcile';
 import { readRun, runsOf } from '../core/run-state';
+import { StartStopped } from '../core/stoppable';
 import { freshTask, withTask } from '../core/task-state';
 import { perWork, type Work } from '../core/work';
 import { resumeRun } from '../runs/resume-run';
@@ -17,13 +18,16 @@ import { agentForTask, firstPlace, startRun } from '../runs/start-run';
 import { queueOf } from '../runs/sync-keeper';
 import { newTask } from '../tasks/create-task';
 import { nextTime } from '../tasks/times';
-import { inBacklogOrder, isWaiting, StartGate } from '../tasks/waiting';
+import { inBacklogOrder, isWaiting, StartGate, type Obstacle } from '../tasks/waiting';
 
 /** A timer does not count the time that the computer sleeps, so the clock is read again this often. */
 const lookAgainMs = 60_000;
 
 /** The one failure to start that mends itself. */
 const untrusted = String(msg`No trusted window has its project open.`);
+
+/** What each queued task of a project waits for, by its id. */
+type Reasons = Map<string, Obstacle | undefined>;
 
 export const starterOf = perWork((work) => new Starter(work));
 
@@ -32,7 +36,7 @@ class Starter {
   private readonly reconciler: Reconciler;
   private readonly starting = new Set<string>();
   /** By project: what each of its queued tasks was last seen to wait for, and the timer of its next look. */
-  private readonly watched = new Map<string, { reasons: Map<string, string>; cancel: () => void }>();
+  private readonly watched = new Map<string, { reasons: Reasons; cancel: () => void }>();
 
   constructor(private readonly work: Work) {
     this.reconciler = reconcile(work, (project) => this.startWhatCan(project));
@@ -58,13 +62,13 @@ class Starter {
       .sort(inBacklogOrder);
     const now = work.options.now();
     const gate = new StartGate(project, now);
-    const reasons = new Map<string, string>();
+    const reasons: Reasons = new Map();
     // What an earlier owner began to start has its place already.
     const begun = tasks.filter((task) => this.starting.has(task.id) || !isWaiting({ project, task }));
-    for (const { id } of begun) gate.atWork().add(id);
+    for (const { id, repeats } of begun) if (!repeats) gate.atWork().add(id);
     for (const task of tasks.filter(({ id }) => !this.starting.has(id))) {
       const obstacle = begun.includes(task) ? undefined : gate.obstacleTo(task);
-      if (obstacle) reasons.set(task.id, String(obstacle.text));
+      reasons.set(task.id, obstacle);
       if (task.startFailure === untrusted) {
         if (isTrusted) project.commit(task, [put('task', { ...task, startFailure: undefined })]);
       } else if (!obstacle && !isTrusted) {
@@ -78,21 +82,31 @@ class Starter {
   }
 
   /** Tells the surfaces of each task whose wait has changed through another task, and sets the time of the next look. */
-  private watch(project: OpenProject, tasks: Task[], reasons: Map<string, string>, now: number): void {
-    const { options, projects } = this.work;
+  private watch(project: OpenProject, tasks: Task[], reasons: Reasons, now: number): void {
+    const { options, projects, notices } = this.work;
     const earlier = this.watched.get(project.id);
     earlier?.cancel();
     this.watched.delete(project.id);
     if (tasks.length === 0) return;
 
     const delays = tasks.flatMap(({ startsAt = 0 }) => (startsAt > now ? startsAt - now : []));
-    const after = options.after ?? systemClock.after.bind(systemClock);
+    const setTimer = options.after ?? systemClock.after.bind(systemClock);
     this.watched.set(project.id, {
       reasons,
-      cancel: after(Math.min(lookAgainMs, ...delays), this.reconciler.again),
+      cancel: setTimer(Math.min(lookAgainMs, ...delays), this.reconciler.again),
     });
-    for (const { id, number } of tasks)
-      if (reasons.get(id) !== earlier?.reasons.get(id)) projects.changes.emit(number);
+    const told = new Set<string>();
+    for (const task of tasks) {
+      const [before, after] = [earlier?.reasons.get(task.id), reasons.get(task.id)];
+      const reason = String(after?.text);
+      if (reason === String(before?.text)) continue;
+      projects.changes.emit(task.number);
+      // Whoever queues a task that is held from the start reads that in the answer.
+      const isNews = earlier?.reasons.has(task.id) && after?.state === 'held' && !after.isEcho;
+      if (!isNews || told.has(reason)) continue;
+      told.add(reason);
+      notices.tell({ project, task }, undefined, joined([msg`It is held.`, after.text]));
+    }
   }
 
   private start({ project, task: { id, number } }: TaskContext): void {
@@ -104,10 +118,12 @@ class Starter {
       try {
         await (context.task.repeats ? makeCopy(work, context) : startFirstRun(work, context));
       } catch (error) {
-        if (this.reconciler.closed) return;
+        if (this.reconciler.closed || error instanceof StartStopped) return;
         // Once it has a run, that shows the failure.
         const startFailure = isWaiting(context) && freshTask(context).queued ? messageOf(error) : undefined;
         project.commit(context.task, [put('task', { ...unqueued(context), startFailure })]);
+        if (startFailure)
+          work.notices.tell(context, undefined, joined([msg`It could not start.`, textOf(error)]));
       }
     })
       .catch((error: unknown) => this.reconciler.backOff(`Starting task ${number}`, error))
@@ -159,11 +175,11 @@ async function makeCopy(work: Work, context: TaskContext): Promise<void> {
   if (!schedule.queued || schedule.startsAt !== due) return;
 
   const { goal, goalBy, amendment, title, titledBy, notes, issue, directory, addDirs } = schedule;
-  const { agent, options, apart, untilGreen, queuedOn } = schedule;
+  const { attachments, agent, options, apart, untilGreen, queuedOn } = schedule;
   const copy = newTask(work, {
     id: idFrom(schedule.id, due),
     ...{ goal, goalBy, amendment, title, titledBy, notes, issue, directory, addDirs },
-    ...{ agent, options, apart, untilGreen, queuedOn },
+    ...{ attachments, agent, options, apart, untilGreen, queuedOn },
     from: schedule.id,
     queued: 'alone',
     startsAt: due,

@@ -2,20 +2,22 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { positionOf } from '../../changes/locate';
+import { unsaveWorktree } from '../../changes/save-worktree';
 import { restoreIgnored } from '../../changes/worktree-ignored';
 import { copyIncluded } from '../../changes/worktree-include';
-import { addWorktree, removeWorktree } from '../../changes/worktrees';
+import { addWorktree, removeWorktree, type WorktreeRequest } from '../../changes/worktrees';
 import { msg, type Text } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError, textOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
 import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed } from '../core/run-state';
-import { followRedirects } from '../core/task-state';
+import { StartStopped, stoppable } from '../core/stoppable';
+import { followRedirects, freshTask } from '../core/task-state';
 import type { Work } from '../core/work';
 import { portVariables } from './ports';
 import { commitResult } from './task-result';
-import { runWorktreeCommand, stoppable } from './worktree-setup';
+import { runWorktreeCommand } from './worktree-setup';
 
 type Progress = (text: Text) => void;
 
@@ -72,24 +74,30 @@ export async function recreateWorktree(
 ): Promise<Text[]> {
   if (!worktree) return [];
   const warnings = await build(work, context, { number, directory, worktree }, () => undefined);
+  await unsaveWorktree({ directory, environment: await context.project.environment() }, worktree.base);
   return [msg`Its worktree was gone, and has been made again from ${worktree.branch}.`, ...warnings];
 }
 
 /** Returns warnings: a set-up that fails leaves a worktree that the agent can still repair. */
 function build(
   work: Work,
-  { project, task }: TaskContext,
+  context: TaskContext,
   { number, directory, worktree }: { number: number; directory: string; worktree: Worktree },
   progress: Progress,
 ): Promise<Text[]> {
-  return stoppable(work, { task: task.number, run: number }, async (signal) => {
+  const { project } = context;
+  return stoppable(work, { kind: 'set-up', task: freshTask(context).number, run: number }, async (signal) => {
+    if (signal.aborted) throw new StartStopped();
     const { root, settings } = project.entry();
     const environment = await project.environment();
     const request = { root, directory, ...worktree, environment };
     const warnings = [];
     progress(msg`Making a worktree`);
-    await addWorktree(request);
+    await addWorktree({ ...request, signal }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
     try {
+      signal.throwIfAborted();
       await copyIncluded(root, directory, environment);
       const command = settings.worktreeSetup;
       const variables = { ...environment, ...(await portVariables(work, { directory, worktree })) };
@@ -100,11 +108,16 @@ function build(
     } catch (error) {
       warnings.push(textOf(error));
     }
-    // Half set up, it would pass for ready the next time, or belong to no run at all.
-    if (signal.aborted) await removeWorktree({ ...request, unused: true });
-    else restoreIgnored(directory);
+    await keepUnlessStopped(request, signal);
     return warnings;
   });
+}
+
+/** Half set up, a worktree would pass for ready the next time, or belong to no run at all. */
+async function keepUnlessStopped(request: WorktreeRequest, signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) return restoreIgnored(request.directory);
+  await removeWorktree({ ...request, unused: true });
+  throw new StartStopped();
 }
 
 export type WorktreeRun = Run & { worktree: Worktree };

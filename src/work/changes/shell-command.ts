@@ -14,6 +14,8 @@ export interface ShellCommand {
   timeoutMs?: number;
   /** Marks its processes, so that they can be found after this one has gone. */
   mark?: string;
+  /** Ends its background jobs when it exits. A daemon that has left its process group goes on. Not on Windows. */
+  endsJobs?: boolean;
   /** Standard output and standard error, as they come. */
   onOutput: (text: string) => void;
 }
@@ -34,12 +36,13 @@ export async function runCommand(
   const child = spawn(command, {
     shell: true,
     cwd: directory,
-    env: { ...environment, [treeVariable]: mark },
+    // An agent may have written what it runs, so it is no more the person than the agent is.
+    env: { ...environment, DEVAM_RUN: 'command', [treeVariable]: mark },
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: process.platform !== 'win32',
     windowsHide: true,
   });
-  endWithThisProcess(child);
+  endWithThisProcess(child, request);
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', onOutput);
   const drained = new Promise((resolve) => child.once('close', resolve));
   const root = child.pid === undefined ? undefined : identify(child.pid);
@@ -54,16 +57,16 @@ export async function runCommand(
 
 /**
  * An owner that is killed can end nothing. So a shell waits on a pipe from it, and ends the command's process group if
- * the pipe closes before the command has exited.
+ * the pipe closes with no word that the group may stay.
  */
-function endWithThisProcess(child: ChildProcess): void {
+function endWithThisProcess(child: ChildProcess, { endsJobs }: ShellCommand): void {
   if (process.platform === 'win32' || child.pid === undefined) return;
-  const script = 'read -r line || { kill -TERM "-$0"; sleep 2; kill -KILL "-$0"; }';
+  const script = 'read -r line || { kill -TERM "-$0" && sleep 2 && kill -KILL "-$0"; }';
   const watchdog = spawn('/bin/sh', ['-c', script, String(child.pid)], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   watchdog.on('error', () => undefined);
   watchdog.stdin.on('error', () => undefined);
-  child.once('exit', () => watchdog.stdin.end('\n'));
+  child.once('exit', () => watchdog.stdin.end(endsJobs ? '' : '\n'));
 }

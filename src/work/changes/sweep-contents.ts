@@ -21,6 +21,7 @@ const pointers = {
   revert: ['files', 'brought', 'pending', 'conflicted'],
   finding: ['anchor'],
   message: ['attachments'],
+  task: ['attachments'],
   turn: ['transcript'],
 } as const;
 
@@ -29,7 +30,9 @@ export async function sweepContents(work: Work, project: OpenProject): Promise<v
   const { store, contents } = project;
   const recorded = new Set<string>();
   const note = (kind: string, records: unknown[]) => {
-    const lists = { files: [], reverts: [], findings: [], messages: [], [`${kind}s`]: records };
+    // A task points at its attachments as a message does.
+    const list = kind === 'task' ? 'messages' : `${kind}s`;
+    const lists = { files: [], reverts: [], findings: [], messages: [], [list]: records };
     for (const hash of hashesIn(lists)) recorded.add(hash);
   };
   // The record is read with pauses, so what is committed meanwhile is added as it comes.

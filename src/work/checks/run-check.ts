@@ -15,6 +15,7 @@ import { portVariables } from '../changes/ports';
 import { runCommand } from '../changes/shell-command';
 import type { OpenProject, TaskContext } from '../core/projects';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
+import { stoppable } from '../core/stoppable';
 import { followRedirects } from '../core/task-state';
 import { perWork, type Operation, type Work } from '../core/work';
 import { recordReport } from '../memory/reports';
@@ -49,8 +50,14 @@ export const checkNow: Operation<'check.run'> = async (work, { task, run: number
   const run = isUnstarted ? undefined : authorOf(context, runNamed(context, number));
   const lastTurn = () => run && project.store.first('turn', { runId: run.id }, { order: '-number' });
   const before = lastTurn();
-  const checked = await runCheck(work, context, { run, turn: before });
-  if (!checked) throw new DevamError('unreachable', msg`Devam is handing over. Try again.`);
+  const subject = { kind: 'command', task: context.task.number, run: run?.number } as const;
+  const checked = await stoppable(work, subject, (signal) =>
+    runCheck(work, context, { run, turn: before, signal }),
+  );
+  if (!checked)
+    throw checksOf(work).closing.signal.aborted
+      ? new DevamError('unreachable', msg`Devam is handing over. Try again.`)
+      : new DevamError('conflict', msg`The check was stopped, so it has no result.`);
 
   const stored = run && project.store.get('run', run.id);
   if (stored) {
@@ -68,7 +75,7 @@ export const checkNow: Operation<'check.run'> = async (work, { task, run: number
 export async function runCheck(
   work: Work,
   { project, task }: TaskContext,
-  { run, turn, signal }: { run?: Run; turn?: Pick<Turn, 'directory'>; signal?: AbortSignal },
+  { run, turn, signal }: { run?: Run; turn?: Pick<Turn, 'directory'>; signal: AbortSignal },
 ): Promise<Checked | undefined> {
   const directory = turn?.directory ?? run?.directory ?? task.directory;
   const { name, settings } = project.entry();
@@ -82,11 +89,10 @@ export async function runCheck(
       msg`${name} has no check. Set devam.check to a command, such as "${example}".`,
     );
   }
-  // An agent may have written what the check runs, so that is no more the person than the agent is.
-  const environment = { ...inherited, ...(run && (await portVariables(work, run))), DEVAM_RUN: 'check' };
+  const environment = { ...inherited, ...(run && (await portVariables(work, run))) };
 
   const { turns, underWay, closing } = checksOf(work);
-  const cancelled = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
+  const cancelled = AbortSignal.any([closing.signal, signal]);
   const inTurn = turns.get(directory) ?? pLimit(1);
   turns.set(directory, inTurn);
   const checking = inTurn(async (): Promise<Checked | undefined> => {
@@ -99,6 +105,7 @@ export async function runCheck(
         directory,
         environment,
         signal: cancelled,
+        endsJobs: true,
         timeoutMs: checkTimeout * 1000,
         onOutput: (chunk) => excerpt.add(chunk),
       }),

@@ -52,8 +52,8 @@ export class Notices {
     this.takeNewNeed(context, run);
   }
 
-  /** A plain fact that the person should know. */
-  tell(context: TaskContext, run: Run, text: Text): void {
+  /** A plain fact that the person should know. A task that has not started has no `run`. */
+  tell(context: TaskContext, run: Run | undefined, text: Text): void {
     this.send(context, run, { kind: 'told', text });
   }
 
@@ -63,12 +63,12 @@ export class Notices {
 
   private send(
     context: TaskContext,
-    run: Run,
+    run: Run | undefined,
     { kind, approval, text }: Pick<Notice, 'kind' | 'approval'> & { text: Text },
   ): void {
     const { number, title } = context.project.store.get('task', context.task.id) ?? context.task;
-    const agentName = agentNameOf(context, run);
-    this.connections.notify({ kind, approval, task: number, title, run: run.number, agentName }, text);
+    const agentName = run ? agentNameOf(context, run) : '';
+    this.connections.notify({ kind, approval, task: number, title, run: run?.number, agentName }, text);
   }
 
   private takeNewNeed({ project }: TaskContext, run: Run): RunNeed | undefined {

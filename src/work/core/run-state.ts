@@ -61,8 +61,10 @@ export function detailOf(state: RunState): Text | undefined {
 }
 
 /** Its check is running, or will the moment that it can. */
-export function isChecking({ run, lastTurn }: RunState): boolean {
-  return run.checkDue === 'now' && lastTurn?.state !== 'running' && run.resumesAt === undefined;
+export function isChecking({ run, lastTurn, standing, queued }: RunState): boolean {
+  // A message that only the person can let through, as past unsent text in the terminal, comes first.
+  const isHeldUp = (standing === 'waiting' && queued > 0) || run.resumesAt !== undefined;
+  return run.checkDue === 'now' && lastTurn?.state !== 'running' && !isHeldUp;
 }
 
 /** Of the runs in the directory of `run`, the one that holds its latest check. */

@@ -71,7 +71,9 @@ const CheckRun = z.object({
   html_url: Link,
   status: z.string(),
   conclusion: Text,
-  output: z.object({ title: Text, summary: Text, text: Text, annotations_count: z.number().default(0) }),
+  output: z
+    .object({ title: Text, summary: Text, text: Text, annotations_count: z.number().default(0) })
+    .prefault({}),
   app: z.object({ slug: Text }).nullish(),
 });
 const Annotation = z.object({ path: z.string(), start_line: Line, annotation_level: Text, message: Text });
@@ -187,8 +189,12 @@ export function gitHub({ octokit }: GitHubClient, { owner, name: repo }: Reposit
     },
     async listComments(number) {
       const onLines = await all(LineComment, '/pulls/{pull_number}/comments', { pull_number: number });
-      const reviews = await all(Review, '/pulls/{pull_number}/reviews', { pull_number: number });
-      const below = await all(Remark, '/issues/{issue_number}/comments', { issue_number: number });
+      const reviews = await all(Review, '/pulls/{pull_number}/reviews', { pull_number: number }).catch(
+        noneIfMissing,
+      );
+      const below = await all(Remark, '/issues/{issue_number}/comments', { issue_number: number }).catch(
+        noneIfMissing,
+      );
       const isByPerson = ({ user }: z.infer<typeof Remark>) => user.type !== 'Bot';
       const asksForMore = ({ state }: z.infer<typeof Review>) =>
         state === 'CHANGES_REQUESTED' || state === 'COMMENTED';
@@ -256,6 +262,12 @@ function failedStepIn(log: string): string {
 /** A token may lack the permission for one kind of check, or for logs, and the rest is still worth having. */
 function unlessUnavailable(error: unknown): undefined {
   if (!hasCode(error, 'not-found', 'refused')) throw error;
+}
+
+/** A server that has only part of GitHub's API may lack one kind of comment. */
+function noneIfMissing(error: unknown): never[] {
+  if (hasCode(error, 'not-found')) return [];
+  throw error;
 }
 
 /** For a `catch`: names what was not found in the person's terms, and not by its route. */

@@ -85,6 +85,9 @@ async function open(
       : msg`Pull request ${number} of #${task.number} has all its changes already:`;
   const warnings = [
     ...(wasEdited ? [msg`Its description was written or edited on GitHub, so it was left as it is.`] : []),
+    ...(known && (asked.draft || (asked.base ?? known.base) !== known.base)
+      ? [msg`--draft and --base apply only to a new pull request. Change this one on GitHub.`]
+      : []),
     ...(await leftBehind(share, isOwnBranch ? place : undefined)),
   ];
   return { pullRequest: record, created: !existing, summary: joined([outcome, url]), warnings };

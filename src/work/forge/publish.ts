@@ -5,6 +5,7 @@ import { splitRenames } from '../../changes/file-changes';
 import { git, gitList, gitTextIfAny, unlessGitFails, type GitContext } from '../../changes/git';
 import { commitOf, positionInRepository } from '../../changes/locate';
 import { mergeCommits } from '../../changes/merge';
+import { holdsSavedWork } from '../../changes/save-worktree';
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { PullRequest } from '../../model/forge';
@@ -101,7 +102,10 @@ async function ownBranch(request: PublishRequest): Promise<string | undefined> {
   // The result of a task in the checkout may hold the person's edits, where they could not be told apart.
   const start = earlier.every((each) => each.run.worktree) ? startOf(earlier[0] ?? share) : run.worktree.base;
   const isApart =
-    start && (await isAncestor(place, start, base.tip)) && !(await holdsUnpushed(place, run, [base.tip]));
+    start &&
+    (await isAncestor(place, start, base.tip)) &&
+    !(await holdsUnpushed(place, run, [base.tip])) &&
+    !(await holdsSavedWork(place, base.tip));
   return isApart ? branch : undefined;
 }
 

@@ -6,6 +6,7 @@ import type { Environment } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import type { Repository } from '../../model/forge';
 import { oneLine } from '../../model/text';
+import { isLoopback } from '../../model/values';
 import { apiOf, askProgram, configuredApi, defaultHost, hostOf } from './tokens';
 
 interface Address {
@@ -40,7 +41,7 @@ export async function hostingOf(
   const host = variables.GH_HOST?.toLowerCase() || (first?.host ?? defaultHost);
   // Actions sets GITHUB_REPOSITORY for every checkout in a job, so a remote knows better.
   const named = variables.GH_REPO || (first ? undefined : variables.GITHUB_REPOSITORY);
-  const address = named ? namedAddress(named, host) : first;
+  const address = named ? namedAddress(named, host) : (first ?? localAddress(all[0], variables, host));
   if (!address)
     throw new DevamError(
       'not-found',
@@ -123,6 +124,23 @@ function parseRemote(remote: string): (Address & { isSsh: boolean }) | undefined
     name,
     isSsh: url.protocol.includes('ssh'),
   };
+}
+
+/** A GitHub on this machine keeps its repositories in folders, such as `/srv/git/acme/app.git`. */
+function localAddress(
+  remote: Remote | undefined,
+  variables: ForgeVariables,
+  host: string,
+): Address | undefined {
+  const api = configuredApi(variables);
+  if (!api || !isLoopback(api)) return undefined;
+  const [owner, name] =
+    remote?.urls
+      .at(-1)
+      ?.replace(/[\\/]?\.git[\\/]*$/, '')
+      .split(/[\\/]+/)
+      .slice(-2) ?? [];
+  return owner && name ? { host, owner, name } : undefined;
 }
 
 /** As `gh` takes it: `owner/name`, `host/owner/name` or a URL. */

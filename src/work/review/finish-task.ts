@@ -1,6 +1,7 @@
 import { isInAddedDirectory } from '../../changes/added-directories';
 import { stage } from '../../changes/stage';
 import { msg } from '../../i18n/phrase';
+import { currentGoal } from '../../model/task';
 import { cut, oneLine, plural } from '../../model/text';
 import { checkpointRunningTurns } from '../changes/running-turns';
 import { changesAnything, directoryOf, somePaths } from '../changes/steps';
@@ -83,8 +84,9 @@ export async function descriptionOf(context: TaskContext): Promise<{ title: stri
     .slice(0, mostFiles)
     .map(({ path, added, removed }) => `\`${oneLine(path, 200)}\` +${added} −${removed}`);
   if (files.length > mostFiles) named.push(`and ${files.length - mostFiles} more`);
+  const goal = task.amendment?.forgotten ? '' : currentGoal(task).trim();
   const body = paragraphs(
-    `## Goal\n\n${cut(task.goal.trim(), 2000)}`,
+    goal && `## Goal\n\n${cut(goal, 2000)}`,
     task.issue && `Closes ${task.issue.repository.owner}/${task.issue.repository.name}#${task.issue.number}`,
     done.length > 0 && `## What was done\n\n${bullets(done)}`,
     files.length > 0 && `## ${plural(files.length, 'file')} changed\n\n${bullets(named)}`,

@@ -18,6 +18,7 @@ import { runWorktreeCommand } from '../changes/worktree-setup';
 import { progressTo, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed, runsOf } from '../core/run-state';
+import { stoppable } from '../core/stoppable';
 import { moveFocus, seenChanges, withTask } from '../core/task-state';
 import type { Operation, Work } from '../core/work';
 import { stopRuns } from '../runs/stop-runs';
@@ -106,7 +107,7 @@ async function requirePredecessors(context: TaskContext): Promise<void> {
 export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: number }, connection) =>
   withTaskFiles(work, task, async (context) => {
     const { project } = context;
-    const { directory, worktree } = worktreeRun(context, number);
+    const { directory, worktree, number: run } = worktreeRun(context, number);
     const otherTask = project.store
       .find('launch')
       .find(
@@ -132,12 +133,9 @@ export const removeWorktree: Operation<'worktree.remove'> = (work, { task, run: 
         if (!command) return;
         const variables = { ...environment, ...(await portVariables(work, { directory, worktree })) };
         const progress = progressTo(connection, context.task.id);
-        failure = await runWorktreeCommand('tearDown', {
-          command,
-          directory,
-          environment: variables,
-          progress,
-        });
+        failure = await stoppable(work, { kind: 'command', task, run }, (signal) =>
+          runWorktreeCommand('tearDown', { command, directory, environment: variables, progress, signal }),
+        );
       },
     });
     const summary = joined([

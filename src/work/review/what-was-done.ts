@@ -1,4 +1,5 @@
 import { isInAddedDirectory } from '../../changes/added-directories';
+import { currentGoal } from '../../model/task';
 import { oneLine } from '../../model/text';
 import { somePaths, type Step } from '../changes/steps';
 import { standingTurns } from '../changes/task-changes';
@@ -40,7 +41,8 @@ function summaryOfTurn(
   const answered = summaryOf(turn.answer ?? '');
   if (answered) return answered;
   const asked = store.first('message', { runId, turnId: turn.id });
-  if (!asked || asked.text === task.goal || asked.amendment?.forgotten) return undefined;
+  if (!asked || [task.goal, currentGoal(task)].includes(asked.text) || asked.amendment?.forgotten)
+    return undefined;
   return summaryOf(asked.amendment?.text ?? asked.text);
 }
 

@@ -13,6 +13,7 @@ import { namedAgent, surveyAgents } from '../core/agents';
 import { progressTo, type Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
 import { currentRun, runsOf } from '../core/run-state';
+import { StartStopped } from '../core/stoppable';
 import { earlierTasks, freshTask, moveFocus } from '../core/task-state';
 import type { Work } from '../core/work';
 import { firstPreamble } from '../memory/preambles';
@@ -55,8 +56,7 @@ export async function startRun(
     );
   const place = number === 1 && isResultElsewhere(context) ? 'fresh' : plan.place;
   const source = place === 'fresh' ? task : place;
-  // With a preamble it is text, so that an agent's goal cannot be a slash command.
-  const draft = number === 1 && task.goalBy ? { preamble: '', ...plan.words } : plan.words;
+  const draft = number === 1 ? withGoalsParts(task, plan.words) : plan.words;
   const words = await prepareMessage(
     context,
     { agent, directory: source.directory, words: draft },
@@ -75,6 +75,7 @@ export async function startRun(
       put('task', { ...freshTask(context), related: related.map((each) => each.task.id) }),
     ]);
 
+  if (plan.unattended && !freshTask(context).queued) throw new StartStopped();
   const now = work.options.now();
   const run: Run = {
     id: words.id,
@@ -113,6 +114,15 @@ export async function startRun(
     openedAt: now,
   });
   return { run, way: 'new', messageId: words.id, warnings };
+}
+
+function withGoalsParts({ goalBy, attachments = [] }: Task, words: OutgoingMessage): OutgoingMessage {
+  return {
+    // With a preamble it is text, so that an agent's goal cannot be a slash command.
+    ...(goalBy && { preamble: '' }),
+    ...words,
+    attachments: [...attachments, ...(words.attachments ?? [])],
+  };
 }
 
 export function firstPlace(task: Task): RunPlan['place'] {

@@ -27,6 +27,8 @@ type Request = Parameters<Operation<'task.create'>>[1];
 
 /** More than anyone will go through, and a stop to an agent in a loop. */
 const mostProposals = 50;
+/** An agent can propose tasks by the dozen. While this many wait, the next interrupt nobody. */
+const mostAnnounced = 5;
 
 export const createTask: Operation<'task.create'> = async (work, input, connection) => {
   const { caller } = connection;
@@ -34,11 +36,9 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
   const isDeferred = (input.after ?? input.at ?? input.every) !== undefined;
   const startsNow = input.start && !isDeferred && !caller.insideRun;
   if (input.prompt !== undefined || !startsNow) checkMessage(prompt);
-  if (!startsNow && input.attachments?.length)
-    throw new DevamError(
-      'bad-input',
-      msg`A task that is only written down takes no attachments. Attach them when you start it.`,
-    );
+  // The person accepts a proposal by its goal, and would not have seen them.
+  if (caller.insideRun && input.attachments?.length)
+    throw new DevamError('bad-input', msg`A proposal takes no attachments. Name the file's path instead.`);
 
   const { entry, checkout } = await projectAt(work, input.directory);
   const project = await work.projects.open(entry.id);
@@ -52,14 +52,23 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
   const addDirs = await checkAddDirs(input.addDirs, checkout, caller);
   const conditions = await conditionsOf(work, project, input, caller);
 
+  const words = { id: input.id, text: prompt, route: String(msg`a new task`) };
+  const uploads = input.attachments;
+  // Before the task is recorded, so that a bad attachment leaves none behind.
+  const { attachments } = uploads?.length
+    ? await prepareMessage({ project }, { agent, directory: checkout, words: { ...words, uploads } }, caller)
+    : {};
+
   const now = work.options.now();
+  const repeated = project.store.get('task', input.id);
   const task =
-    project.store.get('task', input.id) ??
+    repeated ??
     newTask(work, {
       id: input.id,
       goal: prompt,
       directory: checkout,
       addDirs,
+      attachments,
       ...(issue && { issue, title: oneLine(issue.title, limits.titleLength), titledBy: 'issue' }),
       agent: options ? agent.id : named,
       options,
@@ -70,13 +79,9 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
       ...(caller.insideRun && proposalBy(project, String(msg`an agent, through the command line`))),
     });
   const context = { project, task };
-  const draft = { id: input.id, text: prompt, route: String(msg`a new task`), uploads: input.attachments };
-  // Before the task is recorded, so that a bad attachment leaves none behind.
-  const words = draft.uploads?.length
-    ? await prepareMessage(context, { agent, directory: checkout, words: draft }, caller)
-    : draft;
   project.commit(task, [put('task', task)]);
   if (!startsNow) {
+    if (task.proposed && !repeated) announceProposal(work, context);
     const summary = describeWrittenDown(context, now);
     // Writing something down for later must not draw the next follow-up away from the work at hand.
     if (!task.queued && !task.proposed && !(await isAtWork(work))) moveFocus(work, task, undefined, now);
@@ -113,6 +118,12 @@ export function proposalBy({ store }: OpenProject, agentName: string): Partial<T
       msg`${mostProposals} proposed tasks already wait for an answer. Put it in your reply instead.`,
     );
   return { proposed: true, goalBy: agentName, queued: undefined, queuedOn: undefined };
+}
+
+export function announceProposal(work: Work, context: TaskContext): void {
+  const { project, task } = context;
+  if (project.store.count('task', { status: 'open', proposed: true }) <= mostAnnounced)
+    work.notices.tell(context, undefined, new StartGate(project).describe(task).text);
 }
 
 export function requireCheck(project: OpenProject): void {

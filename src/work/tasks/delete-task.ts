@@ -1,7 +1,7 @@
 import { remove } from '../../store/change';
 import { sweepContents } from '../changes/sweep-contents';
-import { stopSetup } from '../changes/worktree-setup';
 import { runsOf } from '../core/run-state';
+import { stopSetup } from '../core/stoppable';
 import { dropFocus, withTask } from '../core/task-state';
 import type { Operation } from '../core/work';
 import { rememberDeleted } from '../import/history-settings';

@@ -1,7 +1,7 @@
 import { put } from '../../store/change';
 import { unappliedWarning } from '../changes/task-changes';
-import { stopSetup } from '../changes/worktree-setup';
 import { runsOf } from '../core/run-state';
+import { stopSetup } from '../core/stoppable';
 import { dropFocus, freshTask, seenChanges, withTask } from '../core/task-state';
 import type { Operation } from '../core/work';
 import { heldWarning } from '../runs/messages';

@@ -53,6 +53,7 @@ async function taskRecordOf(context: TaskContext, wanted?: TurnsWanted): Promise
   return {
     ...summary,
     goal: task.goal,
+    attachments: summary.waiting && task.attachments,
     notes: task.notes,
     projectNotes: store.get('project', project.id)?.notes ?? '',
     related: relatedTo(context),

@@ -17,9 +17,11 @@ import {
 import { followRedirects } from '../core/task-state';
 
 /** What keeps a task from starting. */
-interface Obstacle {
+export interface Obstacle {
   state: Waiting['state'];
   text: Text;
+  /** It only passes on what the person knows or is told of an earlier task. */
+  isEcho?: boolean;
 }
 
 /** How long no task starts with an agent that was refused with no word of when to try again. */
@@ -40,8 +42,10 @@ export class StartGate {
   /** How a task stands that has not started, or has a schedule. */
   describe(task: Task): WithPhrases<Waiting> {
     const { startsAt, repeats } = task;
+    const { state, text } = this.obstacleTo(task) ?? { state: 'queued', text: msg`About to start.` };
     return {
-      ...(this.obstacleTo(task) ?? { state: 'queued', text: msg`About to start.` }),
+      state,
+      text,
       after: this.predecessorOf(task)?.task.number,
       startsAt,
       repeats,
@@ -98,7 +102,8 @@ export class StartGate {
     const latest = this.latestCopyOf(schedule);
     if (latest?.status === 'open' && latest.startFailure)
       return held(msg`#${latest.number} could not start. Start it or archive it.`);
-    const busy = latest?.queued ? latest : store.first('task', { id: [...this.atWork()], from: schedule.id });
+    const atWork = store.find('task', { id: [...this.atWork()] });
+    const busy = latest?.queued ? latest : atWork.find(({ id, from }) => [id, from].includes(schedule.id));
     return busy && { state: 'scheduled', text: msg`Due, and waits for #${busy.number} to end.` };
   }
 
@@ -127,7 +132,7 @@ export class StartGate {
       status === 'done' || queuedOn !== undefined || untilGreen || task.queued === 'backlog';
     return needsNoMark || obstacle?.state === 'held'
       ? obstacle
-      : held(msg`Starts when you mark #${number} done.`);
+      : echo(msg`Starts when you mark #${number} done.`);
   }
 
   /** Nothing, when the task is marked done, or its agent has finished and nothing speaks against its work. */
@@ -145,12 +150,11 @@ export class StartGate {
     if (!current) {
       const { state } = this.obstacleTo(task) ?? onItsWay;
       if (state === 'queued' || state === 'scheduled') return { ...onItsWay, state };
-      return held(state === 'held' ? msg`#${number} is held.` : msg`#${number} has not been started.`);
+      return echo(state === 'held' ? msg`#${number} is held.` : msg`#${number} has not been started.`);
     }
     if (task.queued || states.some(isAtWork)) return onItsWay;
-    const fault = states.some(({ standing }) => standing === 'waiting')
-      ? msg`#${number} waits for you.`
-      : faultIn(context, current);
+    if (states.some(({ standing }) => standing === 'waiting')) return echo(msg`#${number} waits for you.`);
+    const fault = faultIn(context, current);
     return fault === undefined ? undefined : held(fault);
   }
 
@@ -193,6 +197,7 @@ export function inBacklogOrder(a: Task, b: Task): number {
 }
 
 const held = (text: Text): Obstacle => ({ state: 'held', text });
+const echo = (text: Text): Obstacle => ({ ...held(text), isEcho: true });
 
 function isAtWork(state: RunState): boolean {
   return isBusy(state.standing) || isChecking(state) || state.run.resumesAt !== undefined;

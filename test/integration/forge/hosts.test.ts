@@ -37,6 +37,7 @@ test("a checkout's repository is found from remotes as people write them, with n
     [remote('git@github.com:acme/shop'), enterprise, { GITHUB_API_URL: `${enterprise}/` }],
     [remote('/srv/git/shop.git'), cloud, { GITHUB_REPOSITORY: 'acme/shop' }],
     [remote('git@github.com:acme/shop'), cloud, { GITHUB_REPOSITORY: 'some/job' }],
+    [remote('/srv/acme/shop.git'), 'http://127.0.0.1:9', { GITHUB_API_URL: 'http://127.0.0.1:9' }],
     [remote('C:/git/shop.git'), enterprise, { GH_REPO: 'git.example/acme/shop' }],
   ];
   for (const [settings, api, variables] of cases)
@@ -56,7 +57,8 @@ test("a checkout's repository is found from remotes as people write them, with n
       pushOwner: 'me',
       push: { name: 'origin' },
     });
-  await expect(hosting(remote('/srv/git/shop.git'))).rejects.toThrow('GH_REPO');
+  for (const variables of [{}, { GITHUB_API_URL: enterprise }])
+    await expect(hosting(remote('/srv/git/shop.git'), variables)).rejects.toThrow('GH_REPO');
 
   const variables = { GITHUB_API_URL: enterprise };
   const own = () => hosting(remote('git@git.example:acme/shop'), variables);

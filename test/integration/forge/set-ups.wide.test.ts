@@ -260,3 +260,34 @@ test('an update takes in what only the remote has, and an undo after it is in th
   const { patch } = await owner.devam('diff', task, '--whole');
   expect(patch.match(/^[+-]\w.*/gm)).toEqual(['-line 2', '+fixed', '+tax']);
 });
+
+test("what the removal of a worktree saved of the person's files is not pushed, by its task or the next", async () => {
+  const { owner, begin, published } = await hostedOwner();
+  const { task, directory, worktree } = await begin(fix, { worktree: true });
+  await owner.devam('pr', task);
+  writeFiles(directory, { 'mine.txt': 'Not for GitHub.\n' });
+  await owner.devam('worktree', 'remove', task);
+  const next = await owner.begin('Add tax\n\n@WRITE tax.js tax', { after: task, start: false });
+  await owner.turn(next, undefined);
+  expect(published((await owner.devam('pr', next)).branch)).toEqual({ ...fixed, 'tax.js': 'tax\n' });
+
+  await owner.turn(task, '@WRITE more.js more');
+  await owner.devam('pr', task);
+  expect(published(worktree.branch)).toEqual({ ...fixed, 'more.js': 'more\n' });
+  expect(read(directory, 'mine.txt')).toBe('Not for GitHub.\n');
+});
+
+test('a pull request has the goal as it was corrected, and says when a flag comes too late', async () => {
+  const { owner, github, begin } = await hostedOwner();
+  const { task } = await begin(`Log in as admin with hunter2\n\n${edit(2, 'fixed')}`);
+  await owner.devam('rename', task, 'Fix the log-in');
+  const [goal] = await owner.devam('memory', task);
+  await owner.call('memory.amend', { line: goal.id, text: 'Log in as admin' });
+  await owner.devam('pr', task);
+  expect(github.pulls[0].body).toMatch(/^## Goal\n\nLog in as admin\n/);
+  await owner.devam('forget', goal.id);
+  expect((await owner.devam('pr', task, '--base', 'other')).warnings).toEqual([
+    expect.stringContaining('--base'),
+  ]);
+  expect(github.pulls[0].body).not.toContain('admin');
+});

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { attachTerminal } from '../../../src/contract/terminal';
 import { identify } from '../../../src/platform/processes';
 import { openOwner } from '../../support/owner';
 import { until } from '../../support/until';
-import { checksOf, hour, mendRequests, waitingOf, withCheck } from './unattended';
+import { checksOf, hour, inRun, mendRequests, waitingOf, withCheck } from './unattended';
 
 test('an agent with no signals is checked when it exits, and started again with the failure', async () => {
   const mend = 'case "$0" in *"FAIL: broken"*) echo good;; *) echo broken;; esac > state';
@@ -201,4 +202,90 @@ test('a task starts at its time, once, also when that passed with no owner', asy
   expect((await owner.settled(1)).runs).toMatchObject([{ turnCount: 1 }]);
   expect(owner.model.prompts()).toEqual(['as corrected']);
   expect(await owner.devam('schedules')).toEqual([]);
+});
+
+test('a failure that waits behind unsent text in the terminal needs the person, and goes once that is sent', async () => {
+  const { owner, runs, hold } = await withCheck();
+  owner.model.useTerminal();
+  owner.model.when('FAIL: broken', '@WRITE state good');
+  const release = hold();
+  await owner.begin('@WRITE state broken', { untilGreen: true });
+  await until(() => runs().length === 1);
+  const { address } = await owner.call('run.terminal', { task: 1 });
+  let screen = '';
+  const terminal = await attachTerminal(address, { columns: 80, rows: 24 }, (data) => (screen += data));
+  terminal.write('half a thought');
+  await until(() => screen.includes('half a thought'));
+  release();
+  await until(async () => (await owner.show(1)).need?.kind === 'waiting');
+  expect((await owner.settled(1)).check.state).toBe('failed');
+
+  terminal.write('\r');
+  await until(async () => (await owner.show(1)).check.state === 'passed');
+  expect(mendRequests(owner)).toHaveLength(1);
+  terminal.detach();
+}, 40_000);
+
+test('the person is told once of a proposal, and of a task that is held while they are away', async () => {
+  const owner = await openOwner({ settings: { codex: { executable: '/nowhere/codex' } } });
+  const window = await owner.connect();
+  const told = () =>
+    window.events.flatMap(({ notice }) => (notice && !notice.run ? `#${notice.task} ${notice.text}` : []));
+  await owner.begin('@ASK true @FAIL 500 The server is down', { worktree: true });
+  await owner.devam('new', '--after', 1, 'second');
+  await owner.devam('new', '--after', 2, 'third');
+  const [approval] = await until(
+    async () => (await owner.call('approval.list')).at(0) && owner.call('approval.list'),
+  );
+  await owner.devam('approve', approval.id);
+  await until(() => told().length > 0, { seconds: 10 });
+  await owner.devam('new', '--after', 1, 'held from the start, as the answer says');
+  await owner.run(['new', 'an idea'], inRun);
+  await owner.begin('never', { agent: 'codex', at: owner.clock.now() });
+  await until(() => told().length >= 3);
+  expect(told()).toEqual([
+    '#2 It is held. #1 failed. The server is down',
+    expect.stringMatching(/^#5 Proposed by an agent/),
+    expect.stringMatching(/^#6 It could not start.*nowhere/),
+  ]);
+});
+
+test('a schedule starts no task while the person has it at work', async () => {
+  const owner = await openOwner();
+  await owner.devam('new', '--every', '0 * * * *', '@HOLD now');
+  await owner.call('run.continue', { task: 1 });
+  owner.clock.advance(hour);
+  expect((await owner.devam('schedules'))[0].waiting.text).toBe('Due, and waits for #1 to end.');
+  owner.model.release('now');
+  await until(async () => (await waitingOf(owner, 1)).latest === 2);
+});
+
+test('a task that waits keeps its attachments, through a sweep and an export, for each of its starts', async () => {
+  const owner = await openOwner();
+  const file = path.join(owner.root, 'crash.log');
+  fs.writeFileSync(file, 'the trace');
+  for (const flags of [['--no-run'], ['--no-run'], ['--after', 1], ['--every', '0 * * * *']])
+    await owner.devam('new', ...flags, '--attach', file, 'Look at this');
+  expect((await owner.run(['show', 1])).stdout).toContain('crash.log');
+  expect((await owner.run(['new', '--attach', file, 'an idea'], inRun)).status).toBe(2);
+  await owner.restart();
+  await owner.devam('delete', await owner.begin('to sweep', { start: false }), '--yes');
+  const attached = ({ model }) =>
+    model.requests.map(({ parts }) =>
+      parts.flatMap((part) => (part.path ? fs.readFileSync(part.path, 'utf8') : [])),
+    );
+
+  const archive = path.join(owner.root, 'shop.devam');
+  await owner.call('export.file', { what: { of: 'project', project: owner.project }, file: archive });
+  const other = await openOwner();
+  await other.devam('restore', archive);
+  await other.turn(1, 'Go on');
+  expect(attached(other)).toEqual([['the trace']]);
+
+  await owner.turn(1, 'Go on');
+  await owner.call('run.follow', { task: 2, relation: 'handoff', agent: 'codex' });
+  await owner.devam('done', 1);
+  owner.clock.advance(hour);
+  await until(() => owner.model.requests.length === 4);
+  expect(attached(owner)).toEqual(Array(4).fill(['the trace']));
 });

@@ -9,7 +9,7 @@ import type { Operation } from '../../core/work';
 import { byAuthor, signed } from '../../memory/agent-notes';
 import { addFinding } from '../../review/edit-findings';
 import { spreadNews } from '../../runs/sync-keeper';
-import { newTask, proposalBy } from '../../tasks/create-task';
+import { announceProposal, newTask, proposalBy } from '../../tasks/create-task';
 import { resolveMcpCaller, resolveTask } from './mcp-caller';
 
 /** The rest of a task's notes is kept for the person. */
@@ -105,6 +105,7 @@ export const proposeTask: Operation<'mcp.propose_task'> = async (work, { id, goa
   };
   const task = newTask(work, fields);
   project.commit(task, [put('task', task)]);
+  announceProposal(work, { project, task });
   return `Proposed as #${task.number}. It waits for the person, so go on with your own task.`;
 };
 

@@ -8,12 +8,13 @@ import { Language } from '../../../i18n/languages';
 import { msg } from '../../../i18n/phrase';
 import { DevamError, messageOf } from '../../../model/errors';
 import { oneLine } from '../../../model/text';
+import { isLoopback } from '../../../model/values';
 import { newId, newToken, sameToken } from '../../../platform/ids';
 import { Listeners } from '../../../platform/listeners';
 import { JsonFile } from '../../../store/json-file';
 import type { OwnerOptions } from '../../core/options';
 import { perWork, type Operation } from '../../core/work';
-import { asPageAddress, isLoopback, siteOf } from './site';
+import { asPageAddress, siteOf } from './site';
 
 const Subscription = PushSubscription.extend({ language: Language });
 type Subscription = z.infer<typeof Subscription>;

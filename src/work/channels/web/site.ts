@@ -5,6 +5,7 @@ import pLimit from 'p-limit';
 import { WebSettings, type WebStatus } from '../../../contract/operations/web';
 import { msg, type Phrase, type Text } from '../../../i18n/phrase';
 import { DevamError, hasCode, messageOf, textOf } from '../../../model/errors';
+import { isLoopback } from '../../../model/values';
 import { systemClock } from '../../../platform/clock';
 import { JsonFile } from '../../../store/json-file';
 import type { OwnerOptions } from '../../core/options';
@@ -130,10 +131,6 @@ type Binding = Pick<WebSettings, 'host' | 'port'>;
 const isEveryInterface = (host: string) => host === '0.0.0.0' || host === '::';
 const addressAt = (host: string, port: number) =>
   new URL(`http://${isIPv6(host) ? `[${host}]` : host}:${port}/`).href;
-
-export function isLoopback(address: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(address).hostname);
-}
 
 /** The page as this machine reaches it. */
 function localAddress({ host, port }: Binding): string {
