@@ -10,6 +10,7 @@ import { msg, type Text } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError, textOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
+import { makePrivateDirectory } from '../../platform/paths';
 import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed } from '../core/run-state';
 import { StartStopped, stoppable } from '../core/stoppable';
@@ -66,15 +67,29 @@ export async function baseIn(checkout: string, environment: Environment): Promis
   );
 }
 
-/** Makes a run's removed worktree again, since a run never falls back on the checkout. Returns what to tell the person. */
+/**
+ * Makes a run's worktree again if it was removed, since a run never falls back on the checkout, or finishes doing so
+ * after a kill. Returns what to tell the person.
+ */
 export async function recreateWorktree(
   work: Work,
   context: TaskContext,
   { number, directory, worktree }: Run,
 ): Promise<Text[]> {
   if (!worktree) return [];
-  const warnings = await build(work, context, { number, directory, worktree }, () => undefined);
-  await unsaveWorktree({ directory, environment: await context.project.environment() }, worktree.base);
+  const unfinished = path.join(
+    makePrivateDirectory(work.options.home.worktrees),
+    `${path.basename(directory)}.unfinished`,
+  );
+  if (fs.existsSync(directory) && !fs.existsSync(unfinished)) return [];
+  fs.writeFileSync(unfinished, '');
+  const warnings = await build(work, context, { number, directory, worktree }, () => undefined).catch(
+    (error: unknown) => {
+      if (!fs.existsSync(directory)) fs.rmSync(unfinished);
+      throw error;
+    },
+  );
+  fs.rmSync(unfinished);
   return [msg`Its worktree was gone, and has been made again from ${worktree.branch}.`, ...warnings];
 }
 
@@ -87,11 +102,13 @@ function build(
 ): Promise<Text[]> {
   const { project } = context;
   return stoppable(work, { kind: 'set-up', task: freshTask(context).number, run: number }, async (signal) => {
-    if (signal.aborted) throw new StartStopped();
     const { root, settings } = project.entry();
     const environment = await project.environment();
     const request = { root, directory, ...worktree, environment };
+    // One that a killed owner left may have been worked in since.
+    const unused = !fs.existsSync(directory);
     const warnings = [];
+    if (signal.aborted) throw new StartStopped();
     progress(msg`Making a worktree`);
     await addWorktree({ ...request, signal }).catch((error: unknown) => {
       if (!signal.aborted) throw error;
@@ -108,16 +125,22 @@ function build(
     } catch (error) {
       warnings.push(textOf(error));
     }
-    await keepUnlessStopped(request, signal);
+    await keepUnlessStopped({ ...request, unused }, signal);
     return warnings;
   });
 }
 
 /** Half set up, a worktree would pass for ready the next time, or belong to no run at all. */
-async function keepUnlessStopped(request: WorktreeRequest, signal: AbortSignal): Promise<void> {
-  if (!signal.aborted) return restoreIgnored(request.directory);
-  await removeWorktree({ ...request, unused: true });
-  throw new StartStopped();
+async function keepUnlessStopped(
+  request: WorktreeRequest & { base: string; unused: boolean },
+  signal: AbortSignal,
+): Promise<void> {
+  if (signal.aborted) {
+    await removeWorktree(request);
+    throw new StartStopped();
+  }
+  restoreIgnored(request.directory);
+  await unsaveWorktree(request, request.base);
 }
 
 export type WorktreeRun = Run & { worktree: Worktree };

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { positionOf } from '../../changes/locate';
 import { msg, type Text } from '../../i18n/phrase';
 import type { Message } from '../../model/message';
@@ -28,7 +27,7 @@ export async function resumeRun(work: Work, context: TaskContext, run: Run): Pro
   const attached = await attach(work, context, run);
   const state = readRun(project.store, run);
   const warnings = [
-    ...(!attached && !fs.existsSync(run.directory) ? await recreateWorktree(work, context, run) : []),
+    ...(attached ? [] : await recreateWorktree(work, context, run)),
     ...(await branchWarning(state)),
   ];
   if (attached) return { run, way: 'attach', warnings };

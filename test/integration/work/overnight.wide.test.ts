@@ -81,7 +81,6 @@ test(
     github.comment(number, 'Name it giftNote', { path: 'notes.js', line: 1 });
     await desk.devam('pr', 1, '--status');
     expect(await desk.devam('say', '--task', 1, 'fix those')).toMatchObject({ task: 1 });
-    await desk.devam('findings', 1, '--send');
     expect((await desk.settled(1)).check.state).toBe('passed');
     await desk.devam('pr', 1);
     expect(github.pulls).toHaveLength(1);

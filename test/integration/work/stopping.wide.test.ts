@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { identify } from '../../../src/platform/processes';
+import { openDesk } from '../../support/desk';
 import { openOwner } from '../../support/owner';
 import { git } from '../../support/repository';
 import { until } from '../../support/until';
@@ -105,4 +106,27 @@ test('a server that a check leaves behind is ended, so that the next check does 
   const owner = await openOwner({ settings: { check: 'sleep 600 & echo $! >> ~/sleepers' } });
   expect((await owner.settled(await owner.begin('@WRITE a.txt a'))).check.state).toBe('passed');
   await until(() => sleepers(owner).filter(identify).length === 0, { seconds: 10 });
+});
+
+test('a worktree that was being made again when its owner was killed is finished before its agent starts', async () => {
+  const desk = await openDesk({ files: { '.gitignore': '.env\nready\n' } });
+  const [hold, settings] = ['hold', 'settings.json'].map((name) => path.join(desk.environment.HOME, name));
+  const setUp = `if [ -e ~/hold ]; then ${endless}; fi; touch ready`;
+  fs.writeFileSync(settings, JSON.stringify({ 'devam.worktreeSetup': setUp }));
+  await desk.devam('project', 'add', '--settings', settings);
+  await desk.devam('new', '--agent', 'codex', '--worktree', '@RUN echo mine > .env; rm ready');
+  const [{ directory }] = (await desk.settled(1)).runs;
+  await desk.devam('worktree', 'remove', 1);
+
+  fs.writeFileSync(hold, '');
+  const said = desk.run(['say', '--task', 1, '@RUN cat .env ready > seen && echo set up >> seen']);
+  await hasBegun(desk);
+  await desk.endServer('SIGKILL');
+  fs.rmSync(hold);
+  await desk.serve();
+  await said;
+  await desk.devam('say', '--task', 1, '@SAY Anything else.');
+  await desk.settled(1);
+  expect(fs.readFileSync(path.join(directory, 'seen'), 'utf8')).toBe('mine\nset up\n');
+  expect(fs.readdirSync(desk.home.worktrees)).toEqual([path.basename(directory)]);
 });

@@ -46,8 +46,9 @@ export function addWordCommands(program: Command, shell: Shell): void {
     .action(async (words: string[], options: NewFlags) => {
       const { agent, worktree, run: start, untilGreen, after, at, every } = options;
       // The owner may have been started elsewhere, or before a journey.
+      const isTimed = (at ?? every) !== undefined;
       const timeZone =
-        options.timeZone ?? ((at ?? every) && Intl.DateTimeFormat().resolvedOptions().timeZone);
+        options.timeZone ?? (isTimed ? Intl.DateTimeFormat().resolvedOptions().timeZone : undefined);
       const directory = shell.io.cwd();
       const typed = await readWords(words, shell.io.stdin);
       await keepingWords(shell, typed, async () => {
