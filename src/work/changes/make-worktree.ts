@@ -37,8 +37,14 @@ export async function createWorktree(
   const slug = `${task.number}-${run.number}-${createHash('sha256').update(run.id).digest('hex').slice(0, 4)}`;
   const directory = path.join(work.options.home.worktrees, `${name}-${slug}`);
   const worktree = { branch: `devam/${slug}`, ...start };
-  const warnings = await build(work, context, { number: run.number, directory, worktree }, progress);
-  return { directory, worktree, warnings };
+  project.settingUp.add(task.id);
+  work.projects.changes.emit(task.number);
+  try {
+    const warnings = await build(work, context, { number: run.number, directory, worktree }, progress);
+    return { directory, worktree, warnings };
+  } finally {
+    project.settingUp.delete(task.id);
+  }
 }
 
 /** Where the task's first turn began. Until it has had one, the result of the task that it comes after, or else HEAD. */

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type SpawnOptions } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Environment } from '../../model/agent';
@@ -20,6 +20,8 @@ export interface ShellCommand {
   onOutput: (text: string) => void;
 }
 
+type Place = Pick<SpawnOptions, 'cwd' | 'env'>;
+
 /** Its last output follows its exit at once, unless it left a server running that holds the pipes for good. */
 const lastOutputMs = 500;
 
@@ -30,19 +32,15 @@ const lastOutputMs = 500;
 export async function runCommand(
   request: ShellCommand,
 ): Promise<{ status: number | null; timedOut: boolean }> {
-  const { command, directory, environment, signal, timeoutMs, mark = randomUUID(), onOutput } = request;
+  const { directory, environment, signal, timeoutMs, mark = randomUUID(), onOutput } = request;
   if (signal?.aborted) return { status: null, timedOut: false };
 
-  const child = spawn(command, {
-    shell: true,
+  const start = process.platform === 'win32' ? startOnWindows : startWatched;
+  const child = start(request, {
     cwd: directory,
     // An agent may have written what it runs, so it is no more the person than the agent is.
     env: { ...environment, DEVAM_RUN: 'command', [treeVariable]: mark },
-    stdio: ['ignore', 'pipe', 'pipe'],
-    detached: process.platform !== 'win32',
-    windowsHide: true,
   });
-  endWithThisProcess(child, request);
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', onOutput);
   const drained = new Promise((resolve) => child.once('close', resolve));
   const root = child.pid === undefined ? undefined : identify(child.pid);
@@ -55,18 +53,25 @@ export async function runCommand(
   return { status, timedOut };
 }
 
+function startOnWindows({ command }: ShellCommand, place: Place) {
+  return spawn(command, { ...place, shell: true, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+}
+
 /**
  * An owner that is killed can end nothing. So a shell waits on a pipe from it, and ends the command's process group if
- * the pipe closes with no word that the group may stay.
+ * the pipe closes with no word that the group may stay. The command begins only once that shell is there.
  */
-function endWithThisProcess(child: ChildProcess, { endsJobs }: ShellCommand): void {
-  if (process.platform === 'win32' || child.pid === undefined) return;
+function startWatched({ command, endsJobs }: ShellCommand, place: Place) {
+  const gate = 'read -r line && exec /bin/sh -c "$0" </dev/null';
+  const child = spawn('/bin/sh', ['-c', gate, command], { ...place, detached: true });
+  if (child.pid === undefined) return child;
   const script = 'read -r line || { kill -TERM "-$0" && sleep 2 && kill -KILL "-$0"; }';
   const watchdog = spawn('/bin/sh', ['-c', script, String(child.pid)], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  watchdog.on('error', () => undefined);
-  watchdog.stdin.on('error', () => undefined);
+  for (const each of [watchdog, watchdog.stdin, child.stdin]) each.on('error', () => undefined);
+  child.stdin.end('\n');
   child.once('exit', () => watchdog.stdin.end(endsJobs ? '' : '\n'));
+  return child;
 }

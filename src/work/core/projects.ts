@@ -22,6 +22,8 @@ export interface OpenProject {
   environment(): Promise<Environment>;
   /** By task id, while `devam claude` or `devam codex` is starting that task's agent. */
   terminalLaunches: Map<string, TerminalLaunch>;
+  /** The ids of the tasks whose worktrees are being made. */
+  settingUp: Set<string>;
 }
 
 /** What an agent gets from the terminal that starts it, for that launch only. */
@@ -150,6 +152,7 @@ export class Projects {
       },
       environment: () => this.environments.of(this.entry(id)),
       terminalLaunches: new Map(),
+      settingUp: new Set(),
     };
     const verify = () =>
       store.verify().catch(() => {

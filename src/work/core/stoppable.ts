@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { perWork, type Work } from './work';
@@ -60,6 +61,8 @@ export async function stopAll(work: Work): Promise<void> {
   state.isClosing = true;
   for (const { controller } of state.underWay) controller.abort();
   await Promise.allSettled([...state.underWay].map(({ ended }) => ended));
+  // Their callers still read the record for their answers.
+  await setImmediate();
 }
 
 export class StartStopped extends DevamError {

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { findCommand } from '../../agents/registry';
+import { definitionOf, findCommand } from '../../agents/registry';
 import { gitVersion } from '../../changes/git';
 import type { OutputOf } from '../../contract/devam';
 import { counted, joined, msg, type Text, type WithPhrases } from '../../i18n/phrase';
 import { listKeepers } from '../../keeper/folder';
-import { abilitiesOf, type AgentTraits } from '../../model/agent';
+import { abilitiesOf, programSettings, type AgentTraits } from '../../model/agent';
 import { messageOf, textOf } from '../../model/errors';
 import { writeDurably } from '../../platform/write-file';
 import type { CatalogEntry } from '../../store/catalog';
@@ -47,7 +47,12 @@ async function checkAgents(work: Work, entry: CatalogEntry): Promise<Check[]> {
         const { file } = await findCommand(agent.id, entry.settings, environment);
         return joined([file, joined(abilitiesOf(agent), ', ')], ' · ');
       });
-      return { ...found, agent };
+      // Most people have only some of the agents. One that they have chosen gets the whole reason.
+      const isChosen =
+        agent.id === entry.settings.defaultAgent || programSettings(entry.settings, agent.id)?.executable;
+      const installs =
+        found.state === 'absent' && !isChosen && definitionOf(agent.id, entry.settings).program.package;
+      return { ...found, agent, ...(installs && { detail: msg`not found (npm install -g ${installs})` }) };
     };
     return await Promise.all((await surveyAgents(work, entry)).map(check));
   } catch (error) {

@@ -42,7 +42,8 @@ export class StartGate {
   /** How a task stands that has not started, or has a schedule. */
   describe(task: Task): WithPhrases<Waiting> {
     const { startsAt, repeats } = task;
-    const { state, text } = this.obstacleTo(task) ?? { state: 'queued', text: msg`About to start.` };
+    const { state, text } = this.settingUp(task) ??
+      this.obstacleTo(task) ?? { state: 'queued', text: msg`About to start.` };
     return {
       state,
       text,
@@ -78,6 +79,11 @@ export class StartGate {
       ].flatMap((run) => (this.takesAPlace(readRun(store, run)) ? run.taskId : [])),
     );
     return this.busy;
+  }
+
+  private settingUp({ id, repeats }: Task): Obstacle | undefined {
+    if (repeats || !this.project.settingUp.has(id)) return undefined;
+    return { state: 'queued', text: msg`Its worktree is being set up.` };
   }
 
   /** An agent with no signals may never end its turn. It counts only if Devam started it, so that open shells do not. */
@@ -148,7 +154,7 @@ export class StartGate {
     const states = runs.map((run) => readRun(store, run));
     const current = states.find(({ run }) => run === currentRun(context, runs));
     if (!current) {
-      const { state } = this.obstacleTo(task) ?? onItsWay;
+      const { state } = this.settingUp(task) ?? this.obstacleTo(task) ?? onItsWay;
       if (state === 'queued' || state === 'scheduled') return { ...onItsWay, state };
       return echo(state === 'held' ? msg`#${number} is held.` : msg`#${number} has not been started.`);
     }

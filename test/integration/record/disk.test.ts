@@ -16,6 +16,7 @@ test('doctor shows what each kind of file takes, after removing what nothing ref
   fs.writeFileSync(path.join(owner.home.runtimes, 'copy'), Buffer.alloc(1_500_000));
 
   const lines = await owner.devam('doctor');
+  expect(lines.find(({ name }) => name === 'OpenCode').detail).toBe('not found (npm install -g opencode-ai)');
   const bytes = Object.fromEntries(lines.flatMap((line) => (line.disk ? [[line.disk, line.bytes]] : [])));
   expect(Object.keys(bytes)).toEqual(['stores', 'checkpoints', 'backups', 'spools', 'runtimes']);
   expect(Math.min(...Object.values(bytes))).toBeGreaterThan(0);

@@ -36,6 +36,7 @@ test('a set-up ends when its owner closes, and leaves no worktree or branch', as
   const owner = await openOwner({ settings: { worktreeSetup: command } });
   const refused = expect(owner.begin('hello', { worktree: true })).rejects.toThrow('set-up was stopped');
   const sleeper = await started();
+  expect((await owner.show(1)).waiting).toEqual({ state: 'queued', text: 'Its worktree is being set up.' });
   await owner.restart();
   await refused;
   expect(isRunning(sleeper)).toBe(false);
