@@ -49,7 +49,7 @@ async function checkAgents(work: Work, entry: CatalogEntry): Promise<Check[]> {
       });
       // Most people have only some of the agents. One that they have chosen gets the whole reason.
       const isChosen =
-        agent.id === entry.settings.defaultAgent || programSettings(entry.settings, agent.id)?.executable;
+        agent.id === entry.settings.defaultAgent || programSettings(entry.settings, agent.id).executable;
       const installs =
         found.state === 'absent' && !isChosen && definitionOf(agent.id, entry.settings).program.package;
       return { ...found, agent, ...(installs && { detail: msg`not found (npm install -g ${installs})` }) };
