@@ -2,20 +2,23 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { positionOf } from '../../changes/locate';
+import { unsaveWorktree } from '../../changes/save-worktree';
 import { restoreIgnored } from '../../changes/worktree-ignored';
 import { copyIncluded } from '../../changes/worktree-include';
-import { addWorktree, removeWorktree } from '../../changes/worktrees';
+import { addWorktree, removeWorktree, type WorktreeRequest } from '../../changes/worktrees';
 import { msg, type Text } from '../../i18n/phrase';
 import type { Environment } from '../../model/agent';
 import { DevamError, textOf } from '../../model/errors';
 import type { Run, Worktree } from '../../model/run';
+import { makePrivateDirectory } from '../../platform/paths';
 import type { TaskContext } from '../core/projects';
 import { authorOf, runNamed } from '../core/run-state';
-import { followRedirects } from '../core/task-state';
+import { StartStopped, stoppable } from '../core/stoppable';
+import { followRedirects, freshTask } from '../core/task-state';
 import type { Work } from '../core/work';
 import { portVariables } from './ports';
 import { commitResult } from './task-result';
-import { runWorktreeCommand, stoppable } from './worktree-setup';
+import { runWorktreeCommand } from './worktree-setup';
 
 type Progress = (text: Text) => void;
 
@@ -34,8 +37,14 @@ export async function createWorktree(
   const slug = `${task.number}-${run.number}-${createHash('sha256').update(run.id).digest('hex').slice(0, 4)}`;
   const directory = path.join(work.options.home.worktrees, `${name}-${slug}`);
   const worktree = { branch: `devam/${slug}`, ...start };
-  const warnings = await build(work, context, { number: run.number, directory, worktree }, progress);
-  return { directory, worktree, warnings };
+  project.settingUp.add(task.id);
+  work.projects.changes.emit(task.number);
+  try {
+    const warnings = await build(work, context, { number: run.number, directory, worktree }, progress);
+    return { directory, worktree, warnings };
+  } finally {
+    project.settingUp.delete(task.id);
+  }
 }
 
 /** Where the task's first turn began. Until it has had one, the result of the task that it comes after, or else HEAD. */
@@ -64,32 +73,54 @@ export async function baseIn(checkout: string, environment: Environment): Promis
   );
 }
 
-/** Makes a run's removed worktree again, since a run never falls back on the checkout. Returns what to tell the person. */
+/**
+ * Makes a run's worktree again if it was removed, since a run never falls back on the checkout, or finishes doing so
+ * after a kill. Returns what to tell the person.
+ */
 export async function recreateWorktree(
   work: Work,
   context: TaskContext,
   { number, directory, worktree }: Run,
 ): Promise<Text[]> {
   if (!worktree) return [];
-  const warnings = await build(work, context, { number, directory, worktree }, () => undefined);
+  const unfinished = path.join(
+    makePrivateDirectory(work.options.home.worktrees),
+    `${path.basename(directory)}.unfinished`,
+  );
+  if (fs.existsSync(directory) && !fs.existsSync(unfinished)) return [];
+  fs.writeFileSync(unfinished, '');
+  const warnings = await build(work, context, { number, directory, worktree }, () => undefined).catch(
+    (error: unknown) => {
+      if (!fs.existsSync(directory)) fs.rmSync(unfinished);
+      throw error;
+    },
+  );
+  fs.rmSync(unfinished);
   return [msg`Its worktree was gone, and has been made again from ${worktree.branch}.`, ...warnings];
 }
 
 /** Returns warnings: a set-up that fails leaves a worktree that the agent can still repair. */
 function build(
   work: Work,
-  { project, task }: TaskContext,
+  context: TaskContext,
   { number, directory, worktree }: { number: number; directory: string; worktree: Worktree },
   progress: Progress,
 ): Promise<Text[]> {
-  return stoppable(work, { task: task.number, run: number }, async (signal) => {
+  const { project } = context;
+  return stoppable(work, { kind: 'set-up', task: freshTask(context).number, run: number }, async (signal) => {
     const { root, settings } = project.entry();
     const environment = await project.environment();
     const request = { root, directory, ...worktree, environment };
+    // One that a killed owner left may have been worked in since.
+    const unused = !fs.existsSync(directory);
     const warnings = [];
+    if (signal.aborted) throw new StartStopped();
     progress(msg`Making a worktree`);
-    await addWorktree(request);
+    await addWorktree({ ...request, signal }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
     try {
+      signal.throwIfAborted();
       await copyIncluded(root, directory, environment);
       const command = settings.worktreeSetup;
       const variables = { ...environment, ...(await portVariables(work, { directory, worktree })) };
@@ -100,11 +131,22 @@ function build(
     } catch (error) {
       warnings.push(textOf(error));
     }
-    // Half set up, it would pass for ready the next time, or belong to no run at all.
-    if (signal.aborted) await removeWorktree({ ...request, unused: true });
-    else restoreIgnored(directory);
+    await keepUnlessStopped({ ...request, unused }, signal);
     return warnings;
   });
+}
+
+/** Half set up, a worktree would pass for ready the next time, or belong to no run at all. */
+async function keepUnlessStopped(
+  request: WorktreeRequest & { base: string; unused: boolean },
+  signal: AbortSignal,
+): Promise<void> {
+  if (signal.aborted) {
+    await removeWorktree(request);
+    throw new StartStopped();
+  }
+  restoreIgnored(request.directory);
+  await unsaveWorktree(request, request.base);
 }
 
 export type WorktreeRun = Run & { worktree: Worktree };
