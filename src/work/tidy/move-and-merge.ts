@@ -85,6 +85,12 @@ export const mergeTasks: Operation<'tidy.merge'> = async (work, input, { caller 
     const giver = requireUnmerged(from);
     const [source, target] = [giver.task, requireUnmerged(to).task];
     const runs = runsOf(giver);
+    // Its goal would go to the other's notes, which cannot hold files.
+    if (runs.length === 0 && source.attachments?.length)
+      throw new DevamError(
+        'conflict',
+        msg`#${source.number} has attachments that no agent has been given. Start it first, or send them to #${target.number} yourself.`,
+      );
     const at = work.options.now();
     return commitTidying(work, giver, (draft) => {
       transferRuns(draft, runs, target);

@@ -268,6 +268,7 @@ test('a task that waits keeps its attachments, through a sweep and an export, fo
     await owner.devam('new', ...flags, '--attach', file, 'Look at this');
   expect((await owner.run(['show', 1])).stdout).toContain('crash.log');
   expect((await owner.run(['new', '--attach', file, 'an idea'], inRun)).status).toBe(2);
+  expect((await owner.run(['merge', 1, 2])).stderr).toContain('#1 has attachments');
   await owner.restart();
   await owner.devam('delete', await owner.begin('to sweep', { start: false }), '--yes');
   const attached = ({ model }) =>
