@@ -14,7 +14,8 @@ import { labelOf } from '../src/routing/requests/labels';
 import { markUp, type Sentence } from '../src/routing/words/mark-up';
 import { random, trainingCases, type TrainingCase } from './training-cases';
 
-const epochs = 8;
+/** The mean of several short fits depends less on the order of the examples than one long fit does. */
+const [fits, epochs] = [4, 6];
 const rate = 0.3;
 /** The share of features that each step of training does not see, so that no reading rests on one word. */
 const dropout = 0.3;
@@ -109,7 +110,11 @@ function fit(examples: Example[]): Float32Array {
 const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 
 const examples = trainingCases().flatMap(examplesOf);
-const weights = fit(examples);
+const fitted = Array.from({ length: fits }, () => fit(examples));
+const weights = Float32Array.from(
+  { length: rows.size * columns },
+  (_, cell) => sum(fitted.map((each) => each[cell] ?? 0)) / fits,
+);
 const { unit, lineOf, keyOf } = weightFormat;
 const lines = Array<string>(lineOf(-1) + 1).fill('');
 for (const [feature, row] of [...rows].sort(([a], [b]) => a - b)) {

@@ -57,6 +57,20 @@ export const Step = z.discriminatedUnion('action', [
   }),
   z.object({ action: z.literal('check'), task }),
   z.object({ action: z.literal('pr'), task }),
+  /** Changes the options of the task's current run, from its next turn. `null` leaves one to the agent. */
+  z.object({
+    action: z.literal('configure'),
+    task,
+    options: z.partialRecord(RunOptions.keyof(), z.string().nullable()),
+  }),
+  /** Has a written-down task start at that time. With none, it is only written down again. */
+  z.object({
+    action: z.literal('schedule'),
+    task,
+    at: Time.optional(),
+    agent,
+    options: RunOptions.optional(),
+  }),
   /** Keeps a line for `project` if that is given, and else for `task`. No turn starts. */
   z.object({
     action: z.literal('remember'),

@@ -64,6 +64,8 @@ export const Result = z.discriminatedUnion('action', [
       'step',
       'check',
       'pr',
+      'configure',
+      'schedule',
     ]),
     /** With `undo`: the words that were taken back. */
     text: z.string().optional(),

@@ -63,6 +63,9 @@ export type RoutedIntent =
   | { action: 'remember'; scope?: 'project'; instruction: string }
   /** The last message was meant for this task. */
   | { action: 'redirect' }
+  | { action: 'configure'; options: RunOptions }
+  /** A written-down task is to start at that time. */
+  | { action: 'schedule'; at: number; agent?: string; options?: RunOptions }
   | { action: 'diff' | 'done' | 'check' | 'pr' };
 
 interface NewRun {

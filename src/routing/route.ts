@@ -39,9 +39,7 @@ export function route(text: string, context: RoutingContext): Decision {
 }
 
 function nothingSaid(context: RoutingContext): Plan {
-  const candidates = recentTasks(context)
-    .slice(0, 8)
-    .map(({ number }) => number);
+  const candidates = recentTasks(context).map(({ number }) => number);
   return { steps: [{ action: 'ask', because: 'empty', candidates }], probability: 1 };
 }
 
@@ -93,8 +91,6 @@ function byLabel(sentence: Sentence, context: RoutingContext, room: number): Pla
   const read = { request, addressee: { ...reading.addressee, words }, sentence, context };
   // "New file: utils.rs" and "commit that, then new task: …" are more than they seem.
   if (request === 'new' && vetoOf(read)) return undefined;
-  if (request === 'new' && context.focus !== undefined && !has(sentence.marks, 'newTask', 'task'))
-    return undefined;
   const step = interpret(read);
   if (step?.action !== 'continue') return step && { steps: [step], probability, reading };
   return step.instruction && step.instruction !== sentence.text && !step.agent && !step.options
@@ -122,13 +118,9 @@ function byModel(sentence: Sentence, context: RoutingContext, room: number): Pla
     each.request === 'several' ? [] : { ...each, probability: each.probability / (1 - guess) },
   );
   const single = choose(singles, sentence, context);
-  const mayBeList =
-    guess > 0.01 || single.isOneStep || has(sentence.marks, 'then', 'whenDone', 'runChecks', 'openPr');
+  const mayBeList = guess > 0.01 || has(sentence.marks, 'then', 'whenDone', 'runChecks', 'openPr');
   const list = room > 1 && mayBeList ? bySteps(sentence, context, room, plan) : undefined;
-  const backed =
-    list && (list.isSpeltOut || (single.isOneStep && list.probability > 0.9))
-      ? Infinity
-      : guess * (list?.fit ?? (room > 1 ? 0.15 : 1));
+  const backed = list?.isSpeltOut ? Infinity : guess * (list?.fit ?? (room > 1 ? 0.15 : 1));
   const share = 1 - (1 - guess) / (backed + 1 - guess);
 
   // Stopping is urgent and comes first either way. Words that may be only a remark are then held, and not sent.
@@ -139,8 +131,11 @@ function byModel(sentence: Sentence, context: RoutingContext, room: number): Pla
     !has(sentence.marks, 'agent', 'task', 'taskNumber') &&
     !is(wordsIn(sentence.marks)[0], 'close', 'stop', 'mark', 'finished');
   const isForAgent =
-    !list && single.reading && isPlain(single.reading) && (share < 0.6 || namesNothing || isLong(sentence));
-  if (stopsAnyway || isForAgent || (share < 0.35 && !single.isOneStep)) return single;
+    !list &&
+    single.reading &&
+    isPlain(single.reading) &&
+    (share < (namesNothing ? 0.9 : 0.6) || isLong(sentence));
+  if (stopsAnyway || isForAgent || share < 0.25) return single;
   const options = singles.slice(0, 2).flatMap(({ step }) => (step && step.action !== 'ask' ? [[step]] : []));
   return unsure([...(list ? [list.steps] : []), ...options], context);
 }

@@ -101,10 +101,7 @@ export interface Mention {
 /** The tasks that some words could mean, best first: by number, text, agent and time. No words list the recent. */
 export function findTasks(words: string, context: RoutingContext, limit: number): number[] {
   const sentence = markUp(words, context);
-  if (!sentence.marks.length)
-    return recentTasks(context)
-      .slice(0, limit)
-      .map((card) => card.number);
+  if (!sentence.marks.length) return recentTasks(context, undefined, limit).map((card) => card.number);
 
   const { marks, language } = sentence;
   const numbered = marks.flatMap((mark) => {
@@ -116,6 +113,7 @@ export function findTasks(words: string, context: RoutingContext, limit: number)
   const matched = rank(text, context, language).map((match) => match.card);
   const period = marks.find((mark) => mark.period)?.period;
   const span = period && spanOf(period.from, period.to, context.timeZone);
-  const dated = span ? [...matched, ...recentTasks(context)].filter((card) => workedWithin(card, span)) : [];
+  const isThen = span && ((card: TaskCard) => workedWithin(card, span));
+  const dated = isThen ? [...matched.filter(isThen), ...recentTasks(context, isThen, limit)] : [];
   return [...new Set([...numbered, ...dated, ...matched])].slice(0, limit).map((card) => card.number);
 }

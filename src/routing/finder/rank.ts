@@ -112,16 +112,25 @@ function prior(card: TaskCard, projectId: string | undefined, { now, tasks }: Ro
   return byStatus[card.status] * (1 + 0.2 * recency) * (here ? 1.04 : 1);
 }
 
-/** Tasks by when they were last worked on, open ones first. */
+/** The tasks that were last worked on, open ones first. */
 export function recentTasks(
   { tasks }: RoutingContext,
   keep: (card: TaskCard) => boolean = () => true,
+  limit = 8,
 ): TaskCard[] {
-  return [...tasks.cards.values()]
-    .filter(keep)
-    .map((card) => ({ card, open: Number(card.status === 'open'), last: lastActive(card) }))
-    .sort((a, b) => b.open - a.open || b.last - a.last || b.card.number - a.card.number)
-    .map(({ card }) => card);
+  const order = (a: TaskCard, b: TaskCard) =>
+    Number(b.status === 'open') - Number(a.status === 'open') ||
+    lastActive(b) - lastActive(a) ||
+    b.number - a.number;
+  const best: TaskCard[] = [];
+  // Later tasks are mostly the more recent, so most of the others cost one comparison.
+  for (const card of [...tasks.cards.values()].reverse()) {
+    const last = best[limit - 1];
+    if ((last && order(card, last) > 0) || !keep(card)) continue;
+    best.splice(best.findLastIndex((other) => order(other, card) < 0) + 1, 0, card);
+    best.length = Math.min(best.length, limit);
+  }
+  return best;
 }
 
 export function workedWithin(card: TaskCard, span: { from: number; before: number }): boolean {

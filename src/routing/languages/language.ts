@@ -63,6 +63,7 @@ type Verb =
   | 'give' // hand over, pass
   | 'takeOver'
   | 'use'
+  | 'choose' // switch to, set: of a model or a mode
   | 'retry'
   | 'try'
   | 'rerun' // restart: usually said of tests and servers
@@ -107,10 +108,12 @@ type Thing =
   | 'notYet' // for later: a new task is only written down
   | 'untilGreen'
   | 'issue'
+  | 'setting' // model, effort
   | 'both'
   | 'everyone' // any of them, the agents
   | 'message' // my last message
   | 'pointer' // it, this
+  | 'here' // the work at hand
   | 'latest'
   | 'previous'
   | 'failed'
@@ -158,6 +161,7 @@ type Grammar =
   | 'mistake' // oops, wrong task, was meant for
   | 'alongside' // in parallel: the present run is to go on
   | 'retraction' // not yet, just kidding
+  | 'complaint' // you're, that's: opens a remark on what the agent is doing
   | 'correction' // I meant
   | 'reply' // yes, no: filler beside a request, and a whole message for an agent
   | 'order' // commit, delete: a common verb of an order for the agent

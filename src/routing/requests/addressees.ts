@@ -1,6 +1,6 @@
 import { resolve, type Mention, type Target } from '../finder/find-tasks';
 import { lookUp, type Hit } from '../finder/look-up';
-import { shareOfTitle } from '../finder/rank';
+import { shareOfTitle, workedOnBy } from '../finder/rank';
 import { tags, type Language } from '../languages/language';
 import { isStopWord, piecesOf, type RoutingContext } from '../task-index';
 import { clausesOf, has, is, isGlue, wordsIn, type Mark } from '../words/mark';
@@ -20,8 +20,20 @@ type Hits = Map<Mark, ReadonlyMap<number, Hit>>;
 
 const mostNames = 12;
 
+type Addressees = [Addressee, ...Addressee[]];
+
+/** Set phrases, the model and the cuts all ask about the same sentence. */
+const foundIn = new WeakMap<Sentence, { context: RoutingContext; addressees: Addressees }>();
+
 /** Every way in which a sentence could point at a task. The first is the focus. */
-export function addresseesIn(sentence: Sentence, context: RoutingContext): [Addressee, ...Addressee[]] {
+export function addresseesIn(sentence: Sentence, context: RoutingContext): Addressees {
+  const known = foundIn.get(sentence);
+  const addressees = known?.context === context ? known.addressees : findAddressees(sentence, context);
+  foundIn.set(sentence, { context, addressees });
+  return addressees;
+}
+
+function findAddressees(sentence: Sentence, context: RoutingContext): Addressees {
   const { marks, language } = sentence;
   const noun = has(marks, 'task') ? 'task' : has(marks, 'thing') ? 'thing' : undefined;
   const period = marks.find((mark) => mark.period)?.period;
@@ -56,30 +68,49 @@ export function addresseesIn(sentence: Sentence, context: RoutingContext): [Addr
     });
   });
   // Words that are in no title, or that any sentence could hold ("review", "the tests"), need more to make them a name.
-  const goesBack = context.focus === undefined || has(marks, 'resume', 'goTo', 'status', 'which');
-  const named = guesses.filter(({ words, target: { match } }) => {
+  const named = guesses.filter(({ words, target }) => {
+    const { match } = target;
+    if (guesses.some((other) => outdoes(other, { words, target }))) return false;
     const [from, to] = [marks.indexOf(words[0] as Mark), marks.indexOf(words.at(-1) as Mark)];
     if (is(marks[to + 1], 'task', 'thing', 'theAgent')) return true;
+    // In "close 1", the number is a task's own, whichever other task has it among its words.
+    if (described.some((other) => other.by === 'number' && words.every((mark) => other.words.includes(mark))))
+      return false;
     const isPointedAt =
       is(marks[from - 1], 'resume', 'goTo', 'tell') || (from === 0 && marks[to + 1]?.text === ':');
     if (!words.some(isContent) && words.length < 2) return isPointedAt && match?.inTitle;
-    if (goesBack) return true;
+    const clause = clausesOf(marks).find((each) => words.some((mark) => each.includes(mark))) ?? [];
+    if (context.focus === undefined || has(clause, 'resume', 'status', 'which')) return true;
+    if (has(clause, 'goTo') && (match?.inTitle || words.length > 1)) return true;
     if (words.some((mark) => isContent(mark) && !is(mark, 'generic', 'common', 'widget')))
-      return (
-        noun === 'task' ||
-        match?.inTitle ||
-        marks.slice(0, from).some((mark, at) => is(mark, 'thing') && is(marks[at + 1], 'about'))
-      );
+      return noun === 'task' || match?.inTitle;
     const isAllThereIs = marks.every(
       (mark) => words.includes(mark) || !isContent(mark) || is(mark, 'mistake', 'message', 'pending'),
     );
-    const isAsked =
-      has(marks, 'why', 'failed', 'mistake', 'close', 'finished', 'retry', 'review', 'give') ||
-      match?.card.runs.length === 0;
+    const isAsked = has(marks, 'why', 'failed', 'mistake', 'close', 'finished', 'retry', 'review', 'give');
     return match?.inTitle && (isPointedAt || match.inTitle > 1 || (isAllThereIs && isAsked));
   });
   for (const each of named) each.evidence = evidenceFor(each, named, hits, context);
-  return [guess('focus', [], {}), ...described.slice(0, mostNames), ...named];
+  // In "what gemini did on the catalog", the name says which of Gemini's tasks.
+  const isNarrowed = ({ words: [first], target }: Addressee) =>
+    first?.agent !== undefined &&
+    named.some(
+      ({ target: { task, match } }) =>
+        task !== target.task && match?.inTitle && workedOnBy(match.card, first.agent ?? ''),
+    );
+  return [
+    guess('focus', [], {}),
+    ...described.filter((each) => !isNarrowed(each)).slice(0, mostNames),
+    ...named,
+  ];
+}
+
+/** Where one task has all of "quick xml advisories", "xml advisories" names no other. */
+function outdoes({ words, target }: Addressee, part: Pick<Addressee, 'words' | 'target'>): boolean {
+  const { covered = 0, inTitle = 0, held = 0 } = target.match ?? {};
+  const isBetter = covered > 0.99 && inTitle > 0 && held > (part.target.match?.held ?? Infinity);
+  const isAnother = target.task !== undefined && target.task !== part.target.task;
+  return isBetter && isAnother && part.words.every((mark) => words.includes(mark));
 }
 
 /** In "step 4" and "it takes 8 seconds", a neighbour says what is numbered. */
@@ -95,7 +126,7 @@ function isCount(before: Mark | undefined, after: Mark | undefined, { head }: La
 }
 
 const alsoInNames = tags(
-  'generic common widget product content value literal number pending everyone mistake message',
+  'generic common widget product content value literal number pending everyone mistake message choose setting',
 );
 
 /** Whether a word is none of Devam's, and so belongs to a task's name or is meant for an agent. */

@@ -1,6 +1,6 @@
 import type { Interpretation } from '../decision';
 import type { RoutingContext } from '../task-index';
-import { clausesOf, has, is, wordsIn } from '../words/mark';
+import { clausesOf, has, wordsIn } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { addresseesIn } from './addressees';
 import { interpret } from './interpret';
@@ -13,14 +13,15 @@ export interface Plan {
   steps: [Interpretation, ...Interpretation[]];
   probability: number;
   reading?: Reading;
-  /** The likeliest request leaves out words that ask for something else. */
-  isOneStep?: boolean;
 }
 
 type Interpreted = Reading & { step?: Interpretation };
 
-/** How likely a reading must be to be acted on without a question. */
-export const sureEnough = { drastic: 0.75, other: 0.6 };
+/**
+ * How likely a reading must be to be acted on without a question. The model is surer than it should be: on sentences
+ * that it has not seen, a drastic reading that it puts below 0.9 is wrong one time in three.
+ */
+export const sureEnough = { drastic: 0.9, other: 0.7, plain: 0.6 };
 
 /** Requests to Devam are short, so long words that are likeliest for the agent get no question. */
 export const isLong = ({ marks }: Sentence) => marks.length > 20;
@@ -46,15 +47,7 @@ export function likeliest(sentence: Sentence, context: RoutingContext): Interpre
 /** The best reading if it is a clear winner that nothing vetoes, and else a question. */
 export function choose(readings: Interpreted[], sentence: Sentence, context: RoutingContext): Plan {
   const options = readings.slice(0, 3).flatMap(({ step }) => (step && step.action !== 'ask' ? [[step]] : []));
-  // "Gemini'ye devret" is all verb and agent, which leaves nothing unclear.
-  const whole = readings.find(
-    (reading) =>
-      reading.request === 'handoff' &&
-      has(sentence.marks, 'give', 'takeOver') &&
-      wordsIn(sentence.marks).every((mark) => is(mark, 'agent', 'give', 'takeOver')) &&
-      !sentence.text.includes('?'),
-  );
-  const best = whole && whole.probability > 0.2 ? { ...whole, probability: 1 } : readings[0];
+  const [best] = readings;
   const isNegated = (reading: Interpreted) =>
     !isPlain(reading) && vetoOf({ ...reading, sentence, context }) === 'negated';
   const requested = readings.find((reading) => reading.step && !isPlain(reading));
@@ -70,15 +63,34 @@ export function choose(readings: Interpreted[], sentence: Sentence, context: Rou
   // "Retry the routing task but …" leaves nothing to guess, whatever follows.
   const [opening = []] = clausesOf(sentence.marks);
   const isSpeltOut =
-    has(opening, 'task') &&
+    (has(opening, 'task') || sentence.marks.every((mark) => isExplained(mark, best))) &&
     has(opening, ...verbsOf[best.request]) &&
     opening.every((mark) => isExplained(mark, best));
   const isRisky = drastic.has(step.action) && !context.isStep;
-  const bar =
-    isPlain(best) && isLong(sentence) ? 0 : isSpeltOut ? 0.5 : sureEnough[isRisky ? 'drastic' : 'other'];
-  return !veto && (probability >= bar || step.action === 'ask')
-    ? { steps: [step], probability, reading: best }
-    : { ...unsure(options, context), isOneStep: veto === 'steps' };
+  const bar = isSpeltOut ? 0.5 : sureEnough[isPlain(best) ? 'plain' : isRisky ? 'drastic' : 'other'];
+  const isClear = isPlain(best)
+    ? isLong(sentence) || (probability >= bar && !readings.some((other) => opensWithTitle(other, sentence)))
+    : (probability >= bar && !isOnlyMentioned(best, sentence, context)) || step.action === 'ask';
+  return !veto && isClear ? { steps: [step], probability, reading: best } : unsure(options, context);
+}
+
+/** "The live blog drops updates" is as often for that task as for the focus, whatever the model makes of it. */
+function opensWithTitle({ addressee, step, probability }: Interpreted, { marks }: Sentence): boolean {
+  const { words, evidence } = addressee;
+  const isForeign = evidence.includes('strong true') && evidence.includes('focus holds 0');
+  return isForeign && step?.action === 'continue' && words[0] === wordsIn(marks)[0] && probability >= 0.1;
+}
+
+/** "Docket numbers should be a column here too" speaks of the work at hand. */
+function isOnlyMentioned(
+  { request, addressee }: Reading,
+  { marks }: Sentence,
+  { focus }: RoutingContext,
+): boolean {
+  const isElsewhere = request === 'message' && focus !== undefined && addressee.target.task !== focus;
+  return (
+    isElsewhere && has(marks, 'here') && !has(marks, 'task', 'thing', 'taskNumber', 'tell', 'resume', 'goTo')
+  );
 }
 
 /** The words as they stand, for the focus or as a new task. */

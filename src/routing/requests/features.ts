@@ -17,6 +17,8 @@ const tooCommon = tags(
   'word filler article break to with from in for about likeness nominal speaker reply activity',
 );
 
+const onlyForRules = tags('choose setting here');
+
 /** Facts about a sentence, each kept only as a 30-bit hash of its parts. */
 class Features extends Set<number> {
   note(...parts: (string | number | boolean | undefined)[]): void {
@@ -181,7 +183,8 @@ const unknownIn = (tokens: Token[]) => tokens.filter(({ mark }) => mark && isCon
 
 function tokenOf(mark: Mark, lastAgent: string | undefined): Token {
   const { text, form, agent } = mark;
-  const kinds: string[] = mark.tags.size > 0 ? [...mark.tags] : ['word'];
+  const kinds: string[] = [...mark.tags].filter((tag) => !onlyForRules.has(tag));
+  if (kinds.length === 0) kinds.push('word');
   if (form !== 'plain') kinds.push(`${kinds[0]}.${form}`);
   if (agent) kinds.push(agent === lastAgent ? 'its agent' : 'new agent');
   const placeholder = (['agent', 'period', 'literal', 'taskNumber'] as const).find((tag) => is(mark, tag));

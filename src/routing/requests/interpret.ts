@@ -4,7 +4,7 @@ import { lastWorkRun, recentTasks, workedOnBy } from '../finder/rank';
 import type { RoutingContext } from '../task-index';
 import { clausesOf, endsClause, has, is, isGlue, type Mark } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
-import { isContent } from './addressees';
+import { isContent, isOrder } from './addressees';
 import { colonIn, newTaskIn, optionsIn, restOf, splitLabel } from './labels';
 import { isPlain, type Reading } from './readings';
 import { isExplained, verbsOf } from './requests';
@@ -36,7 +36,7 @@ export function interpret(read: Read): Interpretation | undefined {
     if (intent.action === 'remember' && intent.scope) return intent;
   }
   if (intent.action === 'redirect' && target.task === context.focus) {
-    const others = recentTasks(context, ({ number }) => number !== context.focus).slice(0, 8);
+    const others = recentTasks(context, ({ number }) => number !== context.focus);
     return {
       action: 'ask',
       because: 'several-tasks',
@@ -111,7 +111,11 @@ function intentOf(read: Read): RoutedIntent | undefined {
       const isAsked =
         (has(asking, 'remember') || has(label, 'project')) &&
         asking.filter(isStrange).length < (has(asking, 'project', 'task') ? 3 : 1);
-      if (is(line[0], 'to') || line.length === 0 || !isAsked)
+      const orders =
+        colonIn(sentence) < 0 &&
+        !has(label, 'project', 'task') &&
+        clausesOf(line).some((clause, at) => at > 0 && isOrder(clause, sentence) && !has(clause, 'remember'));
+      if (is(line[0], 'to') || line.length === 0 || !isAsked || orders)
         return addressee.by === 'focus' ? { action: 'continue', instruction: text } : undefined;
       if (line.some((mark, at) => at > 0 && is(mark, 'break') && is(line[at + 1], 'then'))) return undefined;
       const isForProject = has(label.length > 0 ? label : marks, 'project');
@@ -135,14 +139,8 @@ function doerIn(
   const asked = agents.filter((mark) => {
     const next = marks.slice(marks.indexOf(mark) + 1).find((each) => !is(each, 'filler', 'article'));
     if (mark.form === 'of') return is(next, 'inspect', 'review', 'aReview', 'nominal', 'takeOver');
-    if (mark.form === 'from') return request === 'review';
     const isSpokenOf = is(next, 'changed', 'activity', 'changes', 'statement', 'failed', 'remark');
-    return (
-      mark.form !== 'plain' ||
-      !isSpokenOf ||
-      is(next, 'should', 'inspect', 'work', 'give', 'run') ||
-      next?.form === 'third'
-    );
+    return mark.form !== 'plain' || !isSpokenOf || is(next, 'should', 'inspect', 'work', 'give', 'run');
   });
   const isNew = ({ agent }: Mark) => agent !== last;
   return (asked.findLast(isNew) ?? asked.at(-1) ?? (request === 'retry' ? undefined : agents.findLast(isNew)))
@@ -226,7 +224,8 @@ function staysWhole(read: Read, opening: Mark[]): boolean {
   // In "continue billing with the backfill", what was taken for the name runs on into the instruction.
   const { inTitle = 0, sought = 0 } = target.match ?? {};
   const isLoose = inTitle > 0 && inTitle < sought && !has(marks, 'task', 'thing');
-  if (isLoose && (has(words, 'with', 'not', 'and') || has(marks, 'tell') || !has(marks, ...verbsOf.message)))
+  if (has(words, 'not') && !has(marks, 'task', 'thing')) return true;
+  if (isLoose && (has(words, 'with', 'and') || has(marks, 'tell') || !has(marks, ...verbsOf.message)))
     return true;
 
   // "Certs renewed fine, but …" and "after #6 we changed it" only mention their task.

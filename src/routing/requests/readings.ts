@@ -4,7 +4,7 @@ import { is } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { addresseesIn, type Addressee } from './addressees';
 import { featuresOf } from './features';
-import { requests, type Request } from './requests';
+import { requests, verbsOf, type Request } from './requests';
 import weights from './weights.json';
 
 /** These end work, replace it or start a second agent. Doing one unasked costs far more than a question. */
@@ -25,6 +25,19 @@ const needs: Partial<Record<Request, Tag[]>> = {
   new: ['newTask', 'newLabel', 'task', 'otherAgent'],
   status: ['pending', 'status', 'asks', 'summary', 'task', 'finished', 'failed'],
   review: ['review', 'inspect', 'aReview', 'reviewer', 'agent'],
+  handoff: [
+    ...verbsOf.handoff,
+    'have',
+    'tell',
+    'work',
+    'goTo',
+    'instead',
+    'should',
+    'wish',
+    'choose',
+    'remark',
+  ],
+  diff: ['diff', 'changes', 'changed', 'whichFiles', 'activity'],
   retry: ['retry', 'try', 'rerun', 'again', 'scratch', 'fresh', 'over'],
   rival: ['alongside', 'agent', 'retry'],
   stop: ['stop'],
@@ -67,15 +80,29 @@ export const weightFormat = {
   keyOf: (feature: number) => ` ${(feature >>> 10).toString(36).padStart(4, '0')}`,
 };
 
-function scoresOf(features: Set<number>): number[] {
+/** The weights of the features that have been met, as pairs of a request's place and its weight. */
+const parsed = new Map<number, (readonly [at: number, weight: number])[]>();
+
+function weightsOf(feature: number) {
   const { unit, lineOf, keyOf } = weightFormat;
+  const known = parsed.get(feature);
+  if (known) return known;
+  const line = weights[lineOf(feature)] ?? '';
+  const key = keyOf(feature);
+  const from = line.indexOf(key);
+  if (from < 0) return [];
+  const written = line.slice(from + key.length).split(' ', 1)[0] ?? '';
+  const pairs = Array.from(
+    written.matchAll(/([A-Z])(-?\d+)/g),
+    ([, letter = '', weight]) => [letter.charCodeAt(0) - 65, Number(weight) * unit] as const,
+  );
+  parsed.set(feature, pairs);
+  return pairs;
+}
+
+function scoresOf(features: Set<number>): number[] {
   const sums = Array<number>(requests.length + 1).fill(0);
-  for (const feature of features) {
-    const written = weights[lineOf(feature)]?.split(keyOf(feature))[1]?.split(' ', 1)[0];
-    for (const [, letter = '', weight] of written?.matchAll(/([A-Z])(-?\d+)/g) ?? []) {
-      const at = letter.charCodeAt(0) - 65;
-      sums[at] = (sums[at] ?? 0) + Number(weight) * unit;
-    }
-  }
+  for (const feature of features)
+    for (const [at, weight] of weightsOf(feature)) sums[at] = (sums[at] ?? 0) + weight;
   return sums.map((sum) => sum + (sums.at(-1) ?? 0));
 }

@@ -27,7 +27,7 @@ export type Request = keyof typeof verbsOf;
 export const requests = Object.keys(verbsOf) as Request[];
 
 const details = tags(
-  'agent theAgent otherAgent task thing pointer latest previous period fresh same scratch instead option',
+  'agent theAgent otherAgent task thing pointer here latest previous period fresh same scratch instead option',
 );
 
 /** Whether a word says no more than the request does: its verb, its agent, its task. */

@@ -137,6 +137,7 @@ function canOpen({ step, sentence }: Half, focus: number | undefined): boolean {
   const words = wordsIn(sentence.marks);
   // What follows a new task is part of its goal, or else `thenOnNewTask` finds it.
   if (['ask', 'new', 'remember'].includes(step.action)) return false;
+  if (step.action === 'stop' && step.instruction) return false;
   if ([words[0], words.at(-1)].some((mark) => isProviso(mark, sentence)) && !isLong(sentence)) return false;
   // Words that only mention another task must not lead to closing it.
   const isElsewhere = step.action === 'continue' && step.task !== focus;
@@ -153,6 +154,8 @@ function isOneRequest({ first, second, link, focus }: Halves): boolean {
   if (has(link, 'whenDone') && !setsToWork) return true;
   // "Have codex review it, mind the locks", "close the login task, it shipped".
   if (second.isPlain && !has(link, 'then', 'whenDone')) {
+    // "Stop, you're deleting my changes" holds nothing to go on with, and "stop and think" is one order.
+    if (action === 'stop') return has(link, 'and') ? !namesOne(first) : isComplaint(marks);
     if (action === 'review') return !has(marks, 'fix', 'findings');
     if (
       ['done', 'status', 'recall'].includes(action) &&
@@ -167,6 +170,13 @@ function isOneRequest({ first, second, link, focus }: Halves): boolean {
     ['done', second.step.action].includes(action) ||
     second.step.action === 'rival' ||
     (second.tells && ['handoff', 'retry', 'rival'].includes(action))
+  );
+}
+
+function isComplaint(marks: Mark[]): boolean {
+  const opens = marks.find((mark) => !is(mark, 'filler', 'break'));
+  return (
+    is(opens, 'complaint') && clausesOf(marks).length === 1 && !has(marks, 'should', 'not', 'instead', 'use')
   );
 }
 

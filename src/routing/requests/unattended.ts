@@ -4,63 +4,66 @@ import type { Interpretation, NewTask } from '../decision';
 import { lookUp } from '../finder/look-up';
 import type { Tag } from '../languages/language';
 import type { RoutingContext } from '../task-index';
-import { clausesOf, has, is, isGlue, type Mark } from '../words/mark';
+import { clausesOf, has, is, type Mark } from '../words/mark';
 import { markUp, type Sentence } from '../words/mark-up';
-import { whenAt } from '../words/when';
+import { whenAt, whenIn } from '../words/when';
 import { addresseesIn, isContent } from './addressees';
-import { unsure, type Plan } from './choose';
-import { colonIn, labelOf, newTaskIn, projectIn, restOf } from './labels';
+import { changeOfOptions } from './choices';
+import { isLong, unsure, type Plan } from './choose';
+import { colonIn, labelOf, newTaskIn, optionsIn, projectIn, restOf } from './labels';
+import { askWhich, saysOnly, taskOfPhrase } from './set-phrase';
 
 export function byPhrase(sentence: Sentence, context: RoutingContext): Plan | undefined {
   return (
     onTask(sentence, context) ??
+    changeOfOptions(sentence, context) ??
     onBacklog(sentence, context) ??
     fromIssue(sentence, context) ??
     afterTask(sentence, context) ??
+    startLater(sentence, context) ??
     scheduled(sentence, context)
   );
 }
 
 const sure = (step: Interpretation): Plan => ({ steps: [step], probability: 1 });
 
-/** "Tell it to open a pull request", "should we?" and "once that is green" ask nothing of Devam just now. */
-const saysOnly = (marks: Mark[], ...tags: Tag[]) =>
-  marks.every(
-    (mark) =>
-      is(mark, ...tags) || (isGlue(mark) && !is(mark, 'have', 'tell', 'wondering', 'whenDone', 'against')),
-  );
-
 /** "Run the checks", "open a pull request for #4". */
 function onTask(sentence: Sentence, context: RoutingContext): Plan | undefined {
-  const { marks } = sentence;
-  const verb = marks.find((mark) => is(mark, 'runChecks', 'openPr', 'makePr'));
-  if (!verb) return undefined;
-  const addressee = addresseesIn(sentence, context).find(
-    ({ words }) =>
-      !words.includes(verb) &&
-      saysOnly(
-        marks.filter((mark) => mark !== verb && !words.includes(mark)),
-        'task',
-        'thing',
-        'pointer',
-        'again',
-      ),
-  );
+  const [verb, another] = sentence.marks.filter((mark) => is(mark, 'runChecks', 'openPr', 'makePr'));
+  const target =
+    verb && !another && taskOfPhrase(sentence, context, 'runChecks', 'openPr', 'makePr', 'again');
   // Agents are told to "create a PR" all day.
-  if (!addressee || (is(verb, 'makePr') && addressee.by === 'focus' && !has(marks, 'task'))) return undefined;
+  if (!target || (is(verb, 'makePr') && !target.isNamed)) return undefined;
   const intended = { action: is(verb, 'runChecks') ? 'check' : 'pr' } as const;
-  const { target } = addressee;
-  // In "run the checks in ci", no task is named.
-  const isLoose =
-    !target.match ||
-    target.match.inTitle < target.match.sought ||
-    addressee.words.every((mark) => is(mark, 'generic', 'common'));
-  if (addressee.by === 'name' && isLoose && !has(marks, 'task', 'thing')) return undefined;
-  return sure(
-    target.task === undefined
-      ? { action: 'ask', because: target.because, candidates: target.candidates, intended }
-      : { ...intended, task: target.task },
-  );
+  return target.task === undefined ? askWhich(target, intended) : sure({ ...intended, task: target.task });
+}
+
+/** "Start #5 at 3pm", "5'i yarın 9'da başlat". Words that name a time never start it now. */
+function startLater(whole: Sentence, context: RoutingContext): Plan | undefined {
+  const found = has(whole.marks, 'start') && !isLong(whole) ? whenIn(whole.text, context) : undefined;
+  if (!found) return undefined;
+  const sentence = markUp(found.rest, context);
+  const target = taskOfPhrase(sentence, context, 'start', 'agent', 'option');
+  const isUnstarted = (task = NaN) => context.tasks.cards.get(task)?.runs.length === 0;
+  if (!target) {
+    // "Start #5 at 3pm, backend only": nothing would keep those words until then.
+    const isStart = sentence.marks.some(({ end }, at, all) => {
+      const marks = all.slice(0, at + 1);
+      const isBeside = found.index <= end + 2 && has(marks, 'start');
+      return (
+        isBeside &&
+        isUnstarted(taskOfPhrase({ ...sentence, marks }, context, 'start', 'agent', 'option')?.task)
+      );
+    });
+    return isStart ? unsure([], context) : undefined;
+  }
+  if (!isUnstarted(target.task ?? target.candidates[0])) return undefined;
+  if (!('at' in found.when)) return unsure([], context);
+  const { agent } = sentence.marks.find((mark) => mark.agent) ?? {};
+  const intended = { action: 'schedule', ...found.when, agent, options: optionsIn(sentence.marks) } as const;
+  if (target.task === undefined) return askWhich(target, intended);
+  const step = { ...intended, task: target.task };
+  return found.isVague ? unsure([[step]], context) : sure(step);
 }
 
 /** "Work through the backlog in api, until green". */

@@ -16,29 +16,32 @@ interface Parts extends Read {
 
 /**
  * What speaks against closing, stopping or replacing work, however sure the model is. `negated` words are for the
- * agent, `steps` are a list of which this request is one, and `doubt` calls for a question.
+ * agent, and `doubt` calls for a question.
  */
-export function vetoOf(read: Read): 'negated' | 'steps' | 'doubt' | undefined {
+export function vetoOf(read: Read): 'negated' | 'doubt' | undefined {
   const parts = cutAround(read);
   if (read.request === 'remember' || read.request === 'redirect') return undefined;
-  if (read.request === 'status') return isAboutTheCode(read) ? 'negated' : undefined;
-  if (read.request === 'message') return isOneStep({ ...parts, after: [] }) ? 'steps' : undefined;
-  if (read.request === 'recall') return isOneStep({ ...parts, before: [] }) ? 'steps' : undefined;
+  if (read.request === 'status') return againstStatus(read);
+  if (read.request === 'message') return isOneStep({ ...parts, after: [] }) ? 'doubt' : undefined;
+  if (read.request === 'recall') return isOneStep({ ...parts, before: [] }) ? 'doubt' : undefined;
   if (isNegated(parts) || isAboutTheProgram(parts) || isNarrated(parts)) return 'negated';
-  // "New endpoint: …" and "new: true" are not about tasks.
-  const isOther = parts.clause.some(isContent) || has(parts.after, 'value');
   if (read.request === 'new') {
     const { marks } = read.sentence;
     const isAsked =
-      has(marks, 'newTask', 'otherAgent') ||
+      has(marks, 'newTask') ||
+      (has(marks, 'otherAgent') && has(marks, 'create', 'start', 'have', 'tell', 'give', 'use')) ||
       (has(parts.clause, 'in', 'for') && is(wordsIn(marks)[0], 'task', 'newLabel')) ||
       (has(marks, 'task') && has(marks, 'create', 'newLabel', 'notYet', 'fresh'));
-    if (isOther && !isAsked) return 'negated';
-    return has(parts.before, 'then') && colonIn(read.sentence) > 0 ? 'steps' : undefined;
+    // "New endpoint: …" and "new: true" are not about tasks.
+    if (
+      !isAsked &&
+      (parts.clause.some(isContent) || (read.context.focus !== undefined && !has(marks, 'task')))
+    )
+      return 'negated';
+    return has(parts.before, 'then') && colonIn(read.sentence) > 0 ? 'doubt' : undefined;
   }
-  if (hasProviso(parts) || isTakenBack(parts)) return 'doubt';
-  if (isOneStep(parts)) return 'steps';
-  return isUnexplained(parts) ? 'doubt' : undefined;
+  const doubts = [hasProviso, isTakenBack, isOnlyHinted, isOneStep, isUnexplained];
+  return doubts.some((holds) => holds(parts)) ? 'doubt' : undefined;
 }
 
 function cutAround(read: Read): Parts {
@@ -59,16 +62,28 @@ function cutAround(read: Read): Parts {
   };
 }
 
-/** "Anything over 500ms should be red", "is anything else using that role". */
-function isAboutTheCode({ sentence }: Read): boolean {
+/** "Anything over 500ms should be red" is about the code, and so may "which sensors are running" be. */
+function againstStatus({ sentence: { marks }, context }: Read): 'negated' | 'doubt' | undefined {
   const isStrange = (mark: Mark) => isContent(mark) && !is(mark, 'pending', 'everyone');
-  return clausesOf(sentence.marks).every((clause) => clause.filter(isStrange).length > 1);
+  const fewest = Math.min(...clausesOf(marks).map((clause) => clause.filter(isStrange).length));
+  if (fewest > 1) return 'negated';
+  const isOfAll = context.focus === undefined || has(marks, 'everyone', 'task', 'theAgent', 'speaker');
+  return fewest > 0 && !isOfAll ? 'doubt' : undefined;
+}
+
+/** "That fixed it", "try it now" and "the billing task again" hold no verb that means only this. */
+function isOnlyHinted({ request, addressee, sentence: { marks }, context }: Read): boolean {
+  const isNamed = addressee.by !== 'focus' || has(marks, 'task', 'thing');
+  if (request === 'done') return !isNamed && !context.isStep && !has(marks, 'close', 'mark');
+  if (request !== 'retry' || has(marks, 'retry', 'scratch', 'fresh', 'same', 'over', 'agent', 'option'))
+    return false;
+  return isNamed
+    ? !has(marks, 'try', 'rerun', 'run', 'start', 'work', 'create')
+    : !has(marks, 'try') || !has(marks, 'again');
 }
 
 /** "I do not want codex to review this", "codex incelesin demedim". A "no" can also just answer. */
-function isNegated({ request, governing, sentence }: Parts): boolean {
-  const rulesOutAgent = governing.some((mark) => is(mark, 'instead') && is(mark, 'filler'));
-  if (rulesOutAgent && !has(sentence.marks, 'agent', 'otherAgent')) return true;
+function isNegated({ request, governing }: Parts): boolean {
   const isNoun = request === 'review' && governing.length === 2 && is(governing[1], 'agent');
   return governing.some((mark) => is(mark, 'not', 'against') && (isNoun || !is(mark, 'filler')));
 }
@@ -87,7 +102,8 @@ function isAboutTheProgram({ request, addressee, sentence, clause, governing }: 
 }
 
 /** "Claude reviewed it", "I'll have codex look", "who closed the task". */
-function isNarrated({ clause }: Parts): boolean {
+function isNarrated({ before, clause }: Parts): boolean {
+  if (has(before, 'agent') && !has(clause, 'agent')) return false;
   return (
     is(clause[0], 'whoOrWhen') ||
     clause.some(
@@ -161,25 +177,6 @@ function isUnexplained(parts: Parts): boolean {
     );
   // "Give it to claude too" may ask for a rival.
   if (request === 'handoff') return has(clause, 'also');
-  // "The billing task again" may only be a return to it.
-  if (
-    request === 'retry' &&
-    parts.addressee.by !== 'focus' &&
-    !has(
-      sentence.marks,
-      'retry',
-      'try',
-      'rerun',
-      'run',
-      'scratch',
-      'fresh',
-      'over',
-      'work',
-      'create',
-      'agent',
-    )
-  )
-    return true;
   // In "oom again from scratch", a task may be meant that was not recognised.
   if (request === 'retry')
     return (

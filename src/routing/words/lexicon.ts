@@ -1,24 +1,8 @@
-import type { RunOptions } from '../../model/run';
 import { tags, type Form, type Inflection, type Language, type Tag } from '../languages/language';
 import { languages } from '../languages/languages';
 import type { RoutingContext } from '../task-index';
+import { bookOf, PhraseBook, type Meaning, type Phrase } from './phrase-book';
 import { fold, isTypoOf } from './spelling';
-
-export interface Meaning {
-  agent?: string;
-  /** Of a number, a weekday (Monday is 1) or a month. */
-  value?: number;
-  options?: RunOptions;
-  /** It is another language's, and so says nothing of which one is being spoken. */
-  isLoan?: boolean;
-}
-
-/** Folded words with single spaces between them, in one of their senses. */
-interface Phrase {
-  text: string;
-  tag: Tag;
-  meaning?: Meaning;
-}
 
 /** `length` is in words. */
 type Found = Meaning & { tags: Set<Tag>; form: Form; length: number };
@@ -33,27 +17,43 @@ const mostRemembered = 20_000;
 /** Stands for all tags, since a word with no ending can be any kind of word. */
 const any: ReadonlySet<Tag> = new Set();
 
-/** One language's phrases, its loans from others and the agents' names. */
+/** One language's phrases, its loans from others and the agents' names. A phrase is written out when its first word is met. */
 export class Lexicon {
-  readonly #senses = new Map<string, Phrase[]>();
-  readonly #words = new Set<string>();
-  readonly #forgiven = new Set<string>();
+  readonly #own: PhraseBook[];
+  readonly #lenders: PhraseBook[];
+  readonly #words: Set<string>;
+  readonly #forgiven: string[];
+  /** By first word, and then by the whole phrase. */
+  readonly #senses = new Map<string, Map<string, Phrase[]>>();
   /** The words are read again at every keystroke, and for every way to cut a sentence. */
   readonly #read = new Map<string, Inflection[]>();
 
-  constructor(readonly language: Language) {}
-
-  add(phrase: Phrase, isOwn: boolean): void {
-    this.#senses.set(phrase.text, [...(this.#senses.get(phrase.text) ?? []), phrase]);
-    const isForgiven = isOwn && forgiving.has(phrase.tag);
-    for (const word of phrase.text.split(' ')) {
-      this.#words.add(word);
-      if (isForgiven) this.#forgiven.add(word);
-    }
+  constructor(
+    readonly language: Language,
+    names: PhraseBook,
+  ) {
+    this.#own = [bookOf(language), names];
+    this.#lenders = languages.filter((other) => other !== language).map(bookOf);
+    this.#forgiven = [...new Set(this.#own.flatMap((book) => book.words((tag) => forgiving.has(tag))))];
+    this.#words = new Set([
+      ...this.#own.flatMap((book) => book.words(() => true)),
+      ...this.#lenders.flatMap((book) => book.words((tag) => isLent(tag, language))),
+    ]);
   }
 
-  has(text: string): boolean {
-    return this.#senses.has(text);
+  #beginningWith(word: string): Map<string, Phrase[]> | undefined {
+    if (!this.#words.has(word) || this.#senses.has(word)) return this.#senses.get(word);
+    const own = this.#own.flatMap((book) => book.beginningWith(word));
+    // A phrase that the language has already keeps its own meaning.
+    const loans = this.#lenders
+      .flatMap((book) => book.beginningWith(word, (tag) => isLent(tag, this.language)))
+      .flatMap((phrase) => asLoans(phrase, this.language))
+      .filter((loan) => !own.some(({ text }) => text === loan.text));
+    const senses = new Map<string, Phrase[]>();
+    for (const phrase of [...own, ...loans])
+      senses.set(phrase.text, [...(senses.get(phrase.text) ?? []), phrase]);
+    this.#senses.set(word, senses);
+    return senses;
   }
 
   /** The longest phrase with which the words begin. Only its last word may have an ending. */
@@ -62,8 +62,8 @@ export class Lexicon {
     let start = '';
     for (const [at, readings] of words.entries()) {
       const fits = readings.flatMap(({ stem, form, of }) =>
-        (this.#senses.get(start + stem) ?? []).flatMap((sense) =>
-          of === any || of.has(sense.tag) ? { ...sense, form } : [],
+        (this.#beginningWith((at > 0 && words[0]?.[0]?.stem) || stem)?.get(start + stem) ?? []).flatMap(
+          (sense) => (of === any || of.has(sense.tag) ? { ...sense, form } : []),
         ),
       );
       const meaning = fits.reduce<Meaning>((all, fit) => ({ ...fit.meaning, ...all }), {});
@@ -88,96 +88,36 @@ export class Lexicon {
     const inflected = this.language.inflections(written);
     const known = inflected.filter(({ stem }) => this.#words.has(stem));
     if (this.#words.has(whole.stem) || known.length > 0) return [whole, ...known];
-    const forgiven = [...this.#forgiven];
     return [whole, ...inflected.filter(({ stem }) => stem.length >= 5)].map((reading) => ({
       ...reading,
-      stem: forgiven.find((word) => isTypoOf(reading.stem, word)) ?? reading.stem,
+      stem: this.#forgiven.find((word) => isTypoOf(reading.stem, word)) ?? reading.stem,
     }));
   }
 }
 
-/** By language and custom agents, which change only with settings. */
+/** By language and agents, which change only with settings. */
 const built = new Map<string, Lexicon>();
 
 export function lexiconOf(language: Language, agents: RoutingContext['agents']): Lexicon {
-  const steps = building(language, agents);
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
-}
-
-/** Building a lexicon takes tens of milliseconds. This yields on the way, for a caller that must not stall. */
-export function* building(language: Language, agents: RoutingContext['agents']): Generator<void, Lexicon> {
-  const custom = customNames(agents);
-  const key = JSON.stringify([language.code, custom]);
-  const ready = built.get(key);
-  if (ready) return ready;
-
-  const lexicon = new Lexicon(language);
-  for (const phrases of [...listsOf(language), () => [...nicknames(), ...custom]]) {
-    for (const phrase of phrases()) lexicon.add(phrase, true);
-    yield;
-  }
-  // A phrase that the language has already keeps its own meaning.
-  const loans: Phrase[] = [];
-  for (const phrases of languages.flatMap((other) => (other === language ? [] : listsOf(other, isLent)))) {
-    loans.push(
-      ...phrases()
-        .flatMap((phrase) => asLoans(phrase, language))
-        .filter(({ text }) => !lexicon.has(text)),
-    );
-    yield;
-  }
-  for (const loan of loans) lexicon.add(loan, false);
+  const key = JSON.stringify([language.code, agents.map(({ id, name }) => [id, name])]);
+  const lexicon = built.get(key) ?? new Lexicon(language, namesOf(agents));
   built.set(key, lexicon);
   return lexicon;
-}
-
-/** A language's phrases, list by list, each with its choices written out when it is called. */
-function listsOf(
-  { phrases, options, weekdays, months, numbers }: Language,
-  isWanted: (tag: Tag) => boolean = () => true,
-) {
-  const numbered = (list: string, tag: Tag) =>
-    list
-      .split(/\s+/)
-      .map((names, at) => [tag, names.replaceAll('|', ',').replaceAll('-', ' '), { value: at + 1 }] as const);
-  const lists: (readonly [Tag, string, Meaning?])[] = [
-    ...(Object.entries(phrases) as [Tag, string][]),
-    ...options.map(([chosen, list]) => ['option', list, { options: chosen }] as const),
-    ...numbered(weekdays, 'weekday'),
-    ...numbered(months, 'month'),
-    ...numbered(numbers, 'number'),
-  ];
-  return lists
-    .filter(([tag]) => isWanted(tag))
-    .map(
-      ([tag, list, meaning]) =>
-        (): Phrase[] =>
-          list
-            .split(',')
-            .flatMap(expand)
-            .map((text) => ({ text, tag, meaning })),
-    );
-}
-
-function expand(pattern: string): string[] {
-  const choice = /\(([^()]*)\)/.exec(pattern);
-  if (!choice) return [pattern.trim().replace(/\s\s+/g, ' ')];
-  return (choice[1] ?? '').split('|').flatMap((option) => expand(pattern.replace(choice[0], option)));
 }
 
 const lentWords =
   tags(`option filler remark task newTask diff changes summary status standup fresh same scratch again value
   today yesterday weekday weekUnit weekend last`);
 const lentVerbs = tags('resume review inspect takeOver retry rerun stop close');
-const isLent = (tag: Tag) => lentWords.has(tag) || lentVerbs.has(tag);
+const isLent = (tag: Tag, to: Language) => lentWords.has(tag) || (lentVerbs.has(tag) && !!to.afterLoanVerb);
 
 /** What people take from another language: "abi, what did we do geçen hafta", "double-check etsin". Loans are short. */
-function asLoans(phrase: Phrase, { afterLoanVerb }: Language): Phrase[] {
+function asLoans(phrase: Phrase, { afterLoanVerb = [] }: Language): Phrase[] {
   const { text, tag, meaning } = phrase;
   const loan = { text, tag, meaning: { ...meaning, isLoan: true } };
   if (text.length <= 2 || text.split(' ').length > (lentVerbs.has(tag) ? 2 : 3)) return [];
   if (lentWords.has(tag)) return [loan];
-  return afterLoanVerb ? [loan, ...afterLoanVerb.map((ending) => ({ text: `${text} ${ending}`, tag }))] : [];
+  return [loan, ...afterLoanVerb.map((ending) => ({ text: `${text} ${ending}`, tag }))];
 }
 
 /** With what dictation makes of them. A missing agent is known too, so that asking for it gets an answer that says so. */
@@ -190,19 +130,16 @@ const builtIn: Record<string, string> = {
   opencode: 'opencode,open code,oc,open kod,opencod',
 };
 
-const nameOf = (agent: string, text: string): Phrase => ({ text, tag: 'agent', meaning: { agent } });
-
-const nicknames = () =>
-  Object.entries(builtIn).flatMap(([id, list]) => list.split(',').map((name) => nameOf(id, name)));
-
 /** The shell takes no messages, so "use the shell" is a follow-up. */
-function customNames(agents: RoutingContext['agents']): Phrase[] {
-  return agents
+function namesOf(agents: RoutingContext['agents']): PhraseBook {
+  const spelt = (name: string) =>
+    fold(name)
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join(' ') ?? [];
+  const custom = agents
     .filter(({ id }) => id !== 'shell' && !Object.hasOwn(builtIn, id))
-    .flatMap(({ id, name }) =>
-      [name, id].flatMap((written) => {
-        const words = fold(written).match(/[\p{L}\p{N}]+/gu);
-        return words ? nameOf(id, words.join(' ')) : [];
-      }),
-    );
+    .map(({ id, name }) => [id, [name, id].flatMap(spelt).join()] as const);
+  return new PhraseBook(
+    [...Object.entries(builtIn), ...custom].map(([agent, names]) => ['agent', names, { agent }]),
+  );
 }

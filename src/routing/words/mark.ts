@@ -1,5 +1,5 @@
 import type { Form, Tag } from '../languages/language';
-import type { Meaning } from './lexicon';
+import type { Meaning } from './phrase-book';
 
 /** A word or phrase of the text, with what it may mean. */
 export interface Mark extends Meaning {

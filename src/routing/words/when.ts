@@ -38,6 +38,15 @@ export function whenAt(side: 'start' | 'end', text: string, now: Now) {
   return undefined;
 }
 
+/** The first phrase of time anywhere in a short text, and the text without it. */
+export function whenIn(text: string, now: Now) {
+  for (const { index } of text.matchAll(/(?<!\S)\S/g)) {
+    const found = whenAt('start', text.slice(index), now);
+    if (found) return { ...found, index, rest: text.slice(0, index) + found.rest };
+  }
+  return undefined;
+}
+
 const patternsOf = new Map(
   languages.map((language) => [
     language,

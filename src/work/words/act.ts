@@ -6,6 +6,7 @@ import type { Result } from '../../contract/result';
 import { counted, joined, msg, type WithPhrases } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Upload } from '../../model/message';
+import { RunOptions } from '../../model/run';
 import { labelOf } from '../../model/task';
 import { put } from '../../store/change';
 import { stopWorking, workThrough } from '../backlog/edit-backlog';
@@ -14,7 +15,7 @@ import { namedAgent } from '../core/agents';
 import { checkMessage } from '../core/check-text';
 import type { Connection } from '../core/connections';
 import type { TaskContext } from '../core/projects';
-import { runsOf } from '../core/run-state';
+import { currentRun, runsOf } from '../core/run-state';
 import { followRedirects, freshTask } from '../core/task-state';
 import type { Work } from '../core/work';
 import { readIssue } from '../forge/issues';
@@ -33,6 +34,7 @@ import { setStatus } from '../tasks/open-and-close';
 import { homeForNewTask, type Utterance } from './decide';
 import { openFindingCount } from './describe-intent';
 import { answerOf, recall, statusNow } from './recall';
+import { startLater } from './start-later';
 import { redirect, undo } from './take-back';
 
 /** What is the same for every step of one request. */
@@ -47,13 +49,16 @@ export interface Request extends Omit<Utterance, 'text' | 'attachments'> {
 
 export type Outcome = WithPhrases<Result>;
 
+/** `undoneBy` puts back what the step replaced, which the record no longer holds. */
+type Done = Outcome & { undoneBy?: Step };
+
 /** Does one step. */
 export async function act(
   work: Work,
   step: Exclude<Step, { action: 'step' }>,
   request: Request,
   connection: Connection,
-): Promise<Outcome> {
+): Promise<Done> {
   const { id, why, attachments, now, interrupted } = request;
   const { caller } = connection;
   requireAllowed(step, caller);
@@ -150,6 +155,20 @@ export async function act(
       const { summary, warnings } = await openPullRequest(work, { id, task }, connection);
       return { action, task, summary, warnings };
     }
+    case 'configure': {
+      const { options } = step;
+      const before = (currentRun(context) ?? context.task).options;
+      const { summary, warnings } = await configure(work, { task, options }, connection);
+      const names = RunOptions.keyof().options.filter((name) => name in options);
+      const replaced = Object.fromEntries(names.map((name) => [name, before?.[name] ?? null]));
+      return { action, task, summary, warnings, undoneBy: { action, task, options: replaced } };
+    }
+    case 'schedule': {
+      const { queued, startsAt } = context.task;
+      await chooseForFirstRun(work, context, step, connection);
+      const summary = await startLater(work, context, step.at, caller);
+      return { action, task, summary, warnings: [], undoneBy: { action, task, at: queued && startsAt } };
+    }
     case 'diff':
       return { action, task, summary: msg`The changes of ${label}.` };
     case 'findings': {
@@ -186,6 +205,7 @@ function guardOf(step: Step): OperationName | undefined {
     backlog: 'backlog.work',
     check: 'check.run',
     pr: 'pr.open',
+    schedule: 'schedule.pause',
   };
   return guards[step.action];
 }
@@ -206,7 +226,7 @@ export function requireAllowed(step: Step, caller: Caller): void {
 async function chooseForFirstRun(
   work: Work,
   context: TaskContext,
-  { agent, options }: Extract<Step, { action: 'continue' }>,
+  { agent, options }: Extract<Step, { action: 'continue' | 'schedule' }>,
   connection: Connection,
 ): Promise<void> {
   if (runsOf(context).length > 0) return;

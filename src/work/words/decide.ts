@@ -6,14 +6,11 @@ import { msg } from '../../i18n/phrase';
 import { AgentSettings } from '../../model/agent';
 import { DevamError } from '../../model/errors';
 import { looksLikeCommand } from '../../model/message';
-import { pacer } from '../../platform/pacer';
 import type { Decision, RoutedIntent } from '../../routing/decision';
 import { findTasks } from '../../routing/finder/find-tasks';
-import { languages } from '../../routing/languages/languages';
 import { asksToFixFindings } from '../../routing/requests/labels';
 import { route } from '../../routing/route';
 import type { RoutingContext } from '../../routing/task-index';
-import { building } from '../../routing/words/lexicon';
 import { projectAround, projectAt, type ProjectLocation } from '../core/find-project';
 import type { TaskContext } from '../core/projects';
 import { currentRun, replacementOf, runsOf } from '../core/run-state';
@@ -90,8 +87,6 @@ async function contextOf(
   const focus = focusOf(work, utterance)?.task;
   const customAgents = work.projects.catalog.projects().flatMap(({ settings }) => settings.customAgents);
   const agents = agentsOf({ ...AgentSettings.parse({}), customAgents });
-  const pause = pacer();
-  for (const language of languages) for (const _ of building(language, agents)) await pause();
   return {
     tasks: await taskIndexOf(await work.projects.all()),
     projects: work.projects.catalog.projects(),

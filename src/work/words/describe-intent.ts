@@ -1,6 +1,8 @@
 import type { Step } from '../../contract/intent';
+import { describeOptions } from '../../contract/labels';
 import { counted, joined, msg, type Text } from '../../i18n/phrase';
 import { textOf } from '../../model/errors';
+import { RunOptions } from '../../model/run';
 import { labelOf } from '../../model/task';
 import { oneLine } from '../../model/text';
 import { newTask } from '../../routing/decision';
@@ -57,6 +59,12 @@ export async function describeIntent(work: Work, intent: Step, utterance: Place)
     case 'revert':
     case 'step':
       return [msg`Undo`, task];
+    case 'configure': {
+      const options = describeOptions(RunOptions.safeParse(intent.options).data ?? {});
+      return [msg`Switch ${task} to ${options}`, msg`from its next turn`];
+    }
+    case 'schedule':
+      return [msg`Start ${task} later`, startsAt(intent.at, utterance) ?? msg`only written down`];
     case 'diff':
       return [msg`Show the changes of ${task}`, msg`the diff`];
     case 'done':
@@ -98,7 +106,6 @@ async function describeNew(work: Work, intent: IntentTo<'new'>, utterance: Place
   const place = await homeForNewTask(work, utterance, intent.project).catch(() => undefined);
   const { issue, after, at, cron } = intent;
   const goal = issue ? msg`issue ${issue}` : oneLine(intent.instruction, 60);
-  const time = at && new Date(at).toLocaleString('sv', { timeZone: utterance.timeZone }).slice(0, -3);
   const agent = place && intent.agent && recordedAgent(place.entry, intent.agent).name;
   return [
     agent ? msg`New task "${goal}" with ${agent}` : msg`New task "${goal}"`,
@@ -108,13 +115,18 @@ async function describeNew(work: Work, intent: IntentTo<'new'>, utterance: Place
         intent.worktree && msg`in a fresh worktree`,
         intent.untilGreen && msg`until green`,
         after !== undefined && msg`when #${after} is done`,
-        !!time && msg`starts at ${time}`,
+        startsAt(at, utterance),
         cron && msg`repeats at "${cron}"`,
         intent.start === false && msg`only written down`,
       ],
       ', ',
     ),
   ];
+}
+
+function startsAt(at: number | undefined, { timeZone }: Place): Text | undefined {
+  const time = at && new Date(at).toLocaleString('sv', { timeZone }).slice(0, -3);
+  return time ? msg`starts at ${time}` : undefined;
 }
 
 async function recallLabel(work: Work, { task, from, to }: IntentTo<'recall'>): Promise<Text> {

@@ -73,7 +73,8 @@ async function choiceOf(work: Work, intent: Intent, utterance: Place) {
       ? (step.instruction ?? [])
       : [],
   );
-  const options = 'options' in intent && intent.options && describeOptions(intent.options);
+  const options =
+    intent.action !== 'configure' && 'options' in intent && intent.options && describeOptions(intent.options);
   return {
     intent,
     label: next.length > 0 ? joined([label, await describeSteps(work, next)], ' → ') : label,

@@ -102,12 +102,12 @@ async function takeSteps(
   const undos: Step[] = [];
   for (let [step, rest, at] = [first, next, 0]; ; at++) {
     const id = at === 0 ? request.id : `${request.id.slice(0, 70)}-${at}`;
-    const outcome =
+    const { undoneBy, ...outcome } =
       step.action === 'step'
-        ? await settle(work, step, connection)
+        ? { ...(await settle(work, step, connection)), undoneBy: undefined }
         : await act(work, step, { ...request, id }, connection);
     summaries.push(outcome.summary);
-    undos.unshift(...[undoOf(outcome, id, focus) ?? []].flat());
+    if (first.action !== 'undo') undos.unshift(...[undoOf(outcome, id, focus) ?? [], undoneBy ?? []].flat());
 
     if (outcome.action === 'new')
       rest = rest.map((each) =>

@@ -75,6 +75,9 @@ export async function undo(
   } else if (step.of === 'remember') {
     await memoryHandlers['memory.amend'](work, { line: `f-${step.request}`, forgotten: true }, connection);
     undone.summary = msg`That line is forgotten.`;
+  } else if (step.of === 'configure' || step.of === 'schedule') {
+    // The step that follows puts it back, and says so.
+    undone.summary = '';
   } else if (step.of === 'stop') {
     const words = {
       id: `${step.request}-on`,

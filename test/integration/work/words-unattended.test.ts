@@ -68,3 +68,31 @@ test('a step waits for the check to be green, and with no check "run the checks"
   await owner.call('run.continue', { task, text: '@RUN rm broken @WRITE totals.js right' });
   await until(async () => (await owner.show(task)).status === 'done');
 });
+
+test('words change a model, and start a written-down task later, and Undo takes each back', async () => {
+  const { owner } = await hostedOwner();
+  const say = (text, caller = {}) => owner.call('words.say', { text, directory: owner.repo }, caller);
+  const summaryOf = (task) => owner.call('task.summary', { task });
+  const task = await owner.begin('Billing migration');
+  const optionsNow = async () => (await owner.show(task)).runs[0].options;
+
+  expect(await say('go into plan mode')).toMatchObject({ action: 'configure', task });
+  expect(await optionsNow()).toEqual({ mode: 'plan' });
+  await owner.call('words.undo');
+  expect(await optionsNow()).toBeUndefined();
+  expect(await say('switch to auto mode')).toMatchObject({ action: 'ask' });
+  await expect(say('go into ask mode', { insideRun: true })).rejects.toMatchObject({ code: 'refused' });
+
+  const { task: later } = await say('new task for later: tidy the footer');
+  await expect(say(`start #${later} in 2 hours`, { insideRun: true })).rejects.toMatchObject({
+    code: 'refused',
+  });
+  await say(`start #${later} in 2 hours`);
+  expect((await summaryOf(later)).waiting.state).toBe('scheduled');
+  await owner.call('words.undo');
+  expect((await summaryOf(later)).waiting.state).toBe('written');
+
+  await say(`start #${later} in 2 hours`);
+  owner.clock.advance(2 * 3_600_000);
+  await until(async () => (await owner.show(later)).runs.length === 1);
+});

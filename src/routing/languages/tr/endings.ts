@@ -5,7 +5,7 @@ const nouns =
   tags(`issue option message task thing newTask diff changes findings agent theAgent otherAgent reviewer fresh same widget
   generic content summary status standup which today yesterday weekday month dayUnit weekUnit monthUnit weekend partOfDay`);
 const orders =
-  tags(`runChecks openPr makePr workBacklog stopBacklog start resume goTo work review inspect give takeOver use retry try rerun run stop close mark show create
+  tags(`runChecks openPr makePr workBacklog stopBacklog start resume goTo work review inspect give takeOver use choose retry try rerun run stop close mark show create
   tell ask fix newTask summary status`);
 const reports = tags('activity changed finished failed');
 
