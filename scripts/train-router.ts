@@ -23,7 +23,7 @@ const dropout = 0.3;
 const margin = 0.8;
 /** A feature of fewer sentences than this is more likely an accident than a rule. */
 const leastSeen = 4;
-const smallestWeight = 0.12;
+const smallestWeight = 0.07;
 const columns = requests.length + 1;
 
 /** For each addressee of a sentence: its features, and for each request whether it is impossible, wrong or right. */

@@ -17,11 +17,8 @@ export interface Plan {
 
 type Interpreted = Reading & { step?: Interpretation };
 
-/**
- * How likely a reading must be to be acted on without a question. The model is surer than it should be: on sentences
- * that it has not seen, a drastic reading that it puts below 0.9 is wrong one time in three.
- */
-export const sureEnough = { drastic: 0.9, other: 0.7, plain: 0.6 };
+/** How likely a reading must be to be acted on without a question. On unseen sentences the model is surer than it should be. */
+export const sureEnough = { drastic: 0.85, other: 0.6 };
 
 /** Requests to Devam are short, so long words that are likeliest for the agent get no question. */
 export const isLong = ({ marks }: Sentence) => marks.length > 20;
@@ -54,7 +51,16 @@ export function choose(readings: Interpreted[], sentence: Sentence, context: Rou
   const mayBeAgents = best && context.focus !== undefined && (isPlain(best) || !best.step);
   if (mayBeAgents && requested && isNegated(requested)) return asMessage(sentence, context);
   if (!best?.step) return unsure(options, context);
-  const { step, probability } = best;
+  const { step } = best;
+  // A part of the name that fits several tasks does not speak against the whole, which fits one.
+  const isPart = ({ request, step, addressee: { by, words } }: Interpreted) =>
+    request === 'message' &&
+    by === 'name' &&
+    step?.action === 'ask' &&
+    words.every((mark) => best.addressee.words.includes(mark));
+  const probability = readings
+    .filter((other) => other === best || (best.request === 'message' && isPart(other)))
+    .reduce((sum, each) => sum + each.probability, 0);
   const passesAll = step.action === 'continue' && step.instruction === sentence.text;
   const veto = isPlain(best) || passesAll ? undefined : vetoOf({ ...best, sentence, context });
   if (veto === 'negated')
@@ -67,7 +73,7 @@ export function choose(readings: Interpreted[], sentence: Sentence, context: Rou
     has(opening, ...verbsOf[best.request]) &&
     opening.every((mark) => isExplained(mark, best));
   const isRisky = drastic.has(step.action) && !context.isStep;
-  const bar = isSpeltOut ? 0.5 : sureEnough[isPlain(best) ? 'plain' : isRisky ? 'drastic' : 'other'];
+  const bar = isSpeltOut ? 0.5 : sureEnough[isRisky ? 'drastic' : 'other'];
   const isClear = isPlain(best)
     ? isLong(sentence) || (probability >= bar && !readings.some((other) => opensWithTitle(other, sentence)))
     : (probability >= bar && !isOnlyMentioned(best, sentence, context)) || step.action === 'ask';

@@ -3,6 +3,7 @@ import { joined, msg, type Text } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import { labelOf } from '../../model/task';
 import { put } from '../../store/change';
+import { stopSetup } from '../changes/worktree-setup';
 import { requireReachable } from '../core/connections';
 import type { TaskContext } from '../core/projects';
 import { freshTask } from '../core/task-state';
@@ -40,5 +41,6 @@ export async function startLater(
     touchedAt: now,
   };
   project.commit(task, [put('task', changed)]);
+  if (at === undefined) stopSetup(work, task.number);
   return joined([`${labelOf(task)}:`, new StartGate(project, now).describe(changed).text]);
 }

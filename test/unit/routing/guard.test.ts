@@ -197,3 +197,30 @@ describe('a sentence that starts with a number', () => {
     expect(decide(text)).toMatchObject({ action: 'continue', task: csv, instruction: text }),
   );
 });
+
+test('a number in a list of tasks is not taken for a word of another task', () => {
+  const tasks = [
+    card(1, 'Audio', byClaude),
+    card(2, 'Beacons', byClaude),
+    card(3, 'One-off gifts', byClaude),
+  ];
+  expect(route('close 1 and 2', contextWith(tasks))).toMatchObject({
+    action: 'done',
+    task: 1,
+    next: [{ action: 'done', task: 2 }],
+  });
+});
+
+test.each([
+  'stop and think about whether we need a queue',
+  'nice that fixed it',
+  'remember this is public, add an auth check',
+  'same for gemini',
+])('%j reaches the agent whole', (text) =>
+  expect(decide(text)).toMatchObject({ action: 'continue', task: csv, instruction: text }),
+);
+
+test('a complaint after "stop" does not set the agent going again', () => {
+  const { action, next } = decide('stop, youre deleting my changes');
+  expect([action, next]).toEqual(['stop', undefined]);
+});
