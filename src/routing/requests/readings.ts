@@ -82,6 +82,8 @@ export const weightFormat = {
 
 /** The weights of the features that have been met, as pairs of a request's place and its weight. */
 const parsed = new Map<number, (readonly [at: number, weight: number])[]>();
+const mostRemembered = 100_000;
+const none: [] = [];
 
 function weightsOf(feature: number) {
   const { unit, lineOf, keyOf } = weightFormat;
@@ -90,12 +92,15 @@ function weightsOf(feature: number) {
   const line = weights[lineOf(feature)] ?? '';
   const key = keyOf(feature);
   const from = line.indexOf(key);
-  if (from < 0) return [];
-  const written = line.slice(from + key.length).split(' ', 1)[0] ?? '';
-  const pairs = Array.from(
-    written.matchAll(/([A-Z])(-?\d+)/g),
-    ([, letter = '', weight]) => [letter.charCodeAt(0) - 65, Number(weight) * unit] as const,
-  );
+  const written = from < 0 ? '' : (line.slice(from + key.length).split(' ', 1)[0] ?? '');
+  const pairs =
+    written === ''
+      ? none
+      : Array.from(
+          written.matchAll(/([A-Z])(-?\d+)/g),
+          ([, letter = '', weight]) => [letter.charCodeAt(0) - 65, Number(weight) * unit] as const,
+        );
+  if (parsed.size > mostRemembered) parsed.clear();
   parsed.set(feature, pairs);
   return pairs;
 }
