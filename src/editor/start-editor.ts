@@ -10,6 +10,7 @@ import { offerProfiles } from './commands/start-task';
 import { offerRelinks } from './commands/projects';
 import { offerProblemActions } from './commands/selection';
 import { actForPage } from './commands/task-page-actions';
+import { callForPage } from './commands/task-page-calls';
 import { supplyGitHubTokens } from './connection/github-log-in';
 import { LiveOverview } from './connection/live-overview';
 import { OwnerConnection } from './connection/owner-connection';
@@ -46,6 +47,7 @@ export function startEditor({ context, home, log, claim }: Host): () => void {
     context,
     devam,
     windowState,
+    call: (name, input) => callForPage(services, name, input),
     act: (task, asked) => actForPage(services, task, asked),
   });
   const activeTask = new ActiveTask({ terminals, tree, taskPages, windowState });

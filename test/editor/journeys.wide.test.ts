@@ -12,6 +12,7 @@ import { firstUse } from './first-use';
 import { conversation, logIn } from './conversation';
 import { composers, flood, limit, menus, options, restart, turkish, undo, watching } from './everyday';
 import { oddInput } from './odd-input';
+import { pageWords } from './page-words';
 import { files, settings } from './shop';
 import { twoTasks } from './two-tasks';
 import { backlog, checks, furtherDirectory, pullRequest } from './unattended';
@@ -69,6 +70,7 @@ describe('in a trusted window with no tasks', () => {
     ['everyday: commands and tasks are completed, and dropped files reach the model', composers],
     ['everyday: a profile plans first, the plan is sent back, and the model changes later', options],
     ['everyday: what words did is undone, and a message to the wrong task moves', undo],
+    ['everyday: words on a task’s page ask what the commands ask, and offer GitHub’s sign-in', pageWords],
     ['everyday: at a usage limit, one click hands the work to the other agent', limit],
     ['everyday: the rows’ menus, a dismissed finding, a conflict on Apply, and Stop All', menus],
     ['everyday: a session that begins in a plain terminal appears by itself', watching],

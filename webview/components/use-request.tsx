@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
-import type { ErrorCode } from '../../src/model/errors';
+import type { FailureCode } from '../../src/editor/task-page/messages';
 
 /** One request at a time from one part of the page. Put `problem` where its failure should be read. */
 export function useRequest() {
-  const [state, setState] = useState<'idle' | 'busy' | { failure: string; code: ErrorCode | undefined }>(
+  const [state, setState] = useState<'idle' | 'busy' | { failure: string; code: FailureCode | undefined }>(
     'idle',
   );
   return {
@@ -18,7 +18,7 @@ export function useRequest() {
       setState('busy');
       work().then(
         () => setState('idle'),
-        (error: unknown) => setState({ failure: failureOf(error), code: codeOf(error) }),
+        (error: unknown) => setState(codeOf(error) === 'cancelled' ? 'idle' : { failure: failureOf(error), code: codeOf(error) }),
       );
     },
   };
@@ -32,13 +32,13 @@ export function failureOf(error: unknown): string {
 /** A call's failure, with the contract's code. */
 export class CallError extends Error {
   constructor(
-    readonly code: ErrorCode | undefined,
+    readonly code: FailureCode | undefined,
     message: string,
   ) {
     super(message);
   }
 }
 
-export function codeOf(error: unknown): ErrorCode | undefined {
+export function codeOf(error: unknown): FailureCode | undefined {
   return error instanceof CallError ? error.code : undefined;
 }

@@ -8,11 +8,11 @@ import type { Services } from '../services';
 import { inertLine, t, taskName } from '../ui/labels';
 import { answered, flash, toast } from '../ui/notifications';
 import { accepted, pick } from '../ui/rows';
-import { action, currentRun, type Subject } from '../ui/subject';
+import { action, type Subject } from '../ui/subject';
 import { newTask } from './new-task';
 import { withProgress } from './request';
 import { saveFirst } from './revert';
-import { folderOf, targetOf } from './target';
+import { directoryOf, folderOf, targetOf } from './target';
 
 /** Lists the open issues, and also takes a number or a URL. */
 export async function newTaskFromIssue(services: Services, subject: Subject): Promise<void> {
@@ -95,9 +95,4 @@ export async function showPullRequest(services: Services, subject: Subject): Pro
 
 function hasPullRequest({ pullRequest }: TaskSummary): boolean {
   return pullRequest !== undefined;
-}
-
-function directoryOf(services: Services, task: TaskSummary): string {
-  const run = currentRun(task);
-  return run && !run.worktreeRemoved ? run.directory : requireFolder(folderOf(services, task.project.id));
 }

@@ -2,12 +2,13 @@ import { window } from 'vscode';
 import type { ProjectSummary, TaskSummary } from '../../contract/summaries';
 import { hasCode } from '../../model/errors';
 import { activeSubject } from '../active-task';
+import { requireFolder } from '../connection/workspace';
 import type { Services } from '../services';
 import { coalesced } from '../ui/coalesced';
 import { inertLine, t } from '../ui/labels';
 import { answered, nothingToDo } from '../ui/notifications';
 import { accepted, pickIfSeveral, taskRow } from '../ui/rows';
-import type { Subject, Target } from '../ui/subject';
+import { currentRun, type Subject, type Target } from '../ui/subject';
 
 /**
  * The task that a command was given, else the one that the person is looking at, else their pick. A task that the command
@@ -137,4 +138,10 @@ export async function projectHere(services: Services, subject: Subject): Promise
 export function folderOf({ devam, overview }: Services, project: string | undefined): string | undefined {
   const here = [...devam.projects].find(([, id]) => id === project)?.[0];
   return here ?? overview.current?.projects.find(({ id }) => id === project)?.root;
+}
+
+/** Where a task's files are now: its current run's directory, else its project's folder. */
+export function directoryOf(services: Services, task: TaskSummary): string {
+  const run = currentRun(task);
+  return run && !run.worktreeRemoved ? run.directory : requireFolder(folderOf(services, task.project.id));
 }

@@ -1,7 +1,6 @@
 import { env, Uri } from 'vscode';
 import type { Services } from '../services';
 import type { PageAction } from '../task-page/page-action';
-import { ignoreCancellation } from '../ui/notifications';
 import { showScope } from './changes';
 import { showFinding } from './findings';
 import { copyDescription, finishTask } from './finish';
@@ -14,10 +13,6 @@ import { applyWorktree, removeWorktree, startPreview, updateWorktree } from './w
 
 /** Does what a task's page asks for. A failure goes back to the page, which shows it. */
 export async function actForPage(services: Services, task: number, asked: PageAction): Promise<void> {
-  await act(services, task, asked).catch(ignoreCancellation);
-}
-
-async function act(services: Services, task: number, asked: PageAction): Promise<void> {
   const subject = { task, run: 'run' in asked ? asked.run : undefined };
   switch (asked.kind) {
     case 'continue':

@@ -28,9 +28,12 @@ export interface Spot {
 
 export type Drafts = Record<string, string>;
 
+/** `cancelled`: the person closed a question of the editor's, so there is nothing to report. */
+export type FailureCode = ErrorCode | 'cancelled';
+
 export type ToPage =
   | { type: 'start'; task: number; drafts: Drafts }
   | { type: 'reveal'; spot: Spot }
   | { type: 'event'; event: OwnerEvent }
   | { type: 'reply'; id: number; output: unknown }
-  | { type: 'failure'; id: number; message: string; code?: ErrorCode };
+  | { type: 'failure'; id: number; message: string; code?: FailureCode };

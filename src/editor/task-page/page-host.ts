@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import * as z from 'zod';
-import type { Devam, OperationName } from '../../contract/devam';
+import type { OperationName } from '../../contract/devam';
 import type { OwnerEvent } from '../../contract/events';
 import { isOperation, operations } from '../../contract/operations/all';
 import type { TaskRecord } from '../../contract/task-record';
@@ -8,9 +8,11 @@ import { DevamError, messageOf, parse } from '../../model/errors';
 import { FromPage, type Drafts, type Spot, type ToPage } from './messages';
 import type { PageAction } from './page-action';
 
+export type Call = (name: OperationName, input: Record<string, unknown>) => Promise<unknown>;
+
 interface Options {
   task: number;
-  devam: Pick<Devam, 'call'>;
+  call: Call;
   drafts: { read(): Drafts; write(drafts: Drafts): void };
   post(message: ToPage): void;
   act(task: number, action: PageAction): unknown;
@@ -43,7 +45,9 @@ export class PageHost {
       if (id !== undefined) this.options.post({ type: 'reply', id, output });
     } catch (error) {
       if (id === undefined) throw error;
-      const code = error instanceof DevamError ? error.code : undefined;
+      // VS Code's name for a question that the person closed.
+      const isClosed = error instanceof Error && error.name === 'Canceled';
+      const code = error instanceof DevamError ? error.code : isClosed ? 'cancelled' : undefined;
       this.options.post({ type: 'failure', id, message: messageOf(error), code });
     }
   }
@@ -89,11 +93,11 @@ export class PageHost {
   }
 
   private async call(name: string, input: Record<string, unknown>): Promise<unknown> {
-    const { task, devam } = this.options;
+    const { task, call } = this.options;
     if (!isOperation(name) || !this.mayCall(name, input))
       throw new DevamError('refused', `The page of #${task} cannot call "${name}" with that input.`);
     if (name === 'conversation.next' && this.presence === 'hidden') await once(this.shown, 'shown');
-    const output = await devam.call(name, input);
+    const output = await call(name, input);
     if (name === 'task.show' && input.task === task) {
       this.record = output as TaskRecord;
       this.options.onRecord(this.record);
@@ -120,9 +124,9 @@ export class PageHost {
   }
 
   private markSeen(): void {
-    const { task, devam } = this.options;
+    const { task, call } = this.options;
     if (this.presence !== 'watched' || !this.record?.window?.unseen) return;
     // If it fails the task stays unread, and the next read tries again.
-    devam.call('task.seen', { task }).catch(() => undefined);
+    call('task.seen', { task }).catch(() => undefined);
   }
 }

@@ -6,7 +6,7 @@ import { language, taskName } from '../ui/labels';
 import type { WindowState } from '../ui/window-state';
 import type { Drafts, Spot } from './messages';
 import type { PageAction } from './page-action';
-import { PageHost } from './page-host';
+import { PageHost, type Call } from './page-host';
 import { pageHtml } from './page-html';
 
 const viewType = 'devam.task';
@@ -19,8 +19,9 @@ const PageState = z.object({ task: Ordinal });
 
 interface Options {
   context: ExtensionContext;
-  devam: Pick<OwnerConnection, 'call' | 'onEvent'>;
+  devam: Pick<OwnerConnection, 'onEvent'>;
   windowState: WindowState;
+  call: Call;
   /** Does what a page asks of the editor. If it rejects, the page shows why. */
   act: (task: number, action: PageAction) => unknown;
 }
@@ -69,13 +70,13 @@ export class TaskPages {
   }
 
   private adopt(panel: WebviewPanel, task: number) {
-    const { context, devam, windowState, act } = this.options;
+    const { context, devam, windowState, call, act } = this.options;
     const { webview } = panel;
     let closed = false;
 
     const host = new PageHost({
       task,
-      devam,
+      call,
       drafts: {
         read: () => windowState.get('pages')[task] ?? {},
         write(drafts) {

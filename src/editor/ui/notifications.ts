@@ -99,10 +99,6 @@ export function nothingToDo(why: string, ...actions: Command[]): never {
   throw new CancellationError();
 }
 
-export function ignoreCancellation(error: unknown): void {
-  if (!(error instanceof CancellationError)) throw error;
-}
-
 export interface ErrorReporter {
   /** A short notification with the next step. The detail goes to the log. */
   show: (error: unknown) => void;

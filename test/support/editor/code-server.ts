@@ -7,6 +7,7 @@ import { codeServer } from '../../../scripts/parts';
 import { writeFiles } from '../scratch';
 import { until } from '../until';
 import { vsix } from './package';
+import { writeSignIn } from './sign-in';
 
 const quietSettings = {
   'telemetry.telemetryLevel': 'off',
@@ -44,6 +45,7 @@ function linkBuiltIns(directory, names) {
   const some = path.join(directory, 'built-ins');
   fs.mkdirSync(some);
   for (const name of names) fs.symlinkSync(path.join(all, name), path.join(some, name));
+  writeSignIn(path.join(some, 'sign-in'));
   return some;
 }
 

@@ -18,7 +18,7 @@ export async function openTaskPage(browser, devam, task, { presence = 'watched',
   let drafts = {};
   const host = new PageHost({
     task,
-    devam,
+    call: (name, input) => devam.call(name, input),
     drafts: { read: () => drafts, write: (next) => (drafts = next) },
     // As in VS Code, a message is JSON, and one for a page that has gone is dropped.
     post: (message) =>

@@ -6,7 +6,7 @@ async function hostOf41() {
   const record = { project: { id: 'shop' }, runs: [] };
   const host = new PageHost({
     task: 41,
-    devam: { call: async (name) => (name === 'task.show' ? record : void reached.push(name)) },
+    call: async (name) => (name === 'task.show' ? record : void reached.push(name)),
     drafts: { read: () => ({}), write: () => undefined },
     post: (message) => posted.push(message),
     act: (_task, { kind }) => reached.push(kind),

@@ -1,0 +1,61 @@
+import type { InputOf, OperationName } from '../../contract/devam';
+import type { Intent } from '../../contract/intent';
+import { wordOperations } from '../../contract/operations/words';
+import { parse } from '../../model/errors';
+import type { Services } from '../services';
+import { subjectOf } from '../ui/subject';
+import { carryOut } from './carry-out';
+import { request } from './request';
+import { saveFirst } from './revert';
+import { directoryOf } from './target';
+
+const startsAgent: OperationName[] = [
+  'run.continue',
+  'run.follow',
+  'message.send',
+  'findings.send',
+  'findings.recheck',
+  'backlog.work',
+];
+
+/** Makes a call for a task's page, with the questions and log-ins of the matching command. The page shows the result. */
+export async function callForPage(
+  services: Services,
+  name: OperationName,
+  input: Record<string, unknown>,
+): Promise<unknown> {
+  const { devam } = services;
+  if (name === 'words.say') return say(services, parse(wordOperations[name].input, input, name));
+  if (name === 'words.act') {
+    const words = parse(wordOperations[name].input, input, name);
+    return carryOut(services, { ...words, directory: words.directory }, (intent) =>
+      inPlace(services, () => devam.call(name, { ...words, intent })),
+    );
+  }
+  const { task } = subjectOf(input);
+  if (name === 'check.run' && task)
+    await saveFirst(directoryOf(services, await devam.call('task.summary', { task })));
+  const call = () => devam.call(name, input);
+  return startsAgent.includes(name) ? inPlace(services, call) : call();
+}
+
+async function say(services: Services, words: InputOf<'words.say'>) {
+  const { devam } = services;
+  const { id, text, task, focus, directory, attachments, now } = words;
+  const { question, choices } = await devam.call('words.read', { text, task, focus, directory });
+  // Files and "send now" make any words a message.
+  const read = (question ?? attachments ?? now) ? undefined : choices[0]?.intent;
+  // Saying the words, unlike choosing their reading, keeps why they went where they did.
+  const send = (intent?: Intent) =>
+    inPlace(services, () =>
+      intent && intent !== read
+        ? devam.call('words.act', { id, intent, directory })
+        : devam.call('words.say', words),
+    );
+  return read ? carryOut(services, { intent: read, directory }, send) : send();
+}
+
+/** The person stays on the page, which says when an agent waits in its terminal. */
+function inPlace<T>(services: Services, call: () => Promise<T>): Promise<T> {
+  return request(services, call, () => undefined);
+}
