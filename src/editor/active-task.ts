@@ -43,23 +43,25 @@ interface Views {
 /** Follows the person between terminals, tabs and the tree. VS Code has no API for where the keyboard is. */
 export class ActiveTask {
   private lastUsed: InSight['lastUsed'];
+  private moves = 0;
   private readonly listening: Disposable;
 
   constructor(private readonly views: Views) {
     const { tabGroups } = window;
     let activeTab = tabGroups.activeTabGroup.activeTab;
     const tabsChanged = () => {
-      if (activeTab !== tabGroups.activeTabGroup.activeTab) this.lastUsed = 'tab';
+      if (activeTab !== tabGroups.activeTabGroup.activeTab) this.moved('tab');
       activeTab = tabGroups.activeTabGroup.activeTab;
     };
     this.listening = Disposable.from(
       views.terminals.onUsed(() => (this.lastUsed = 'terminal')),
+      views.terminals.onSwitched(() => this.moved('terminal')),
       views.tree.onSelected(() => (this.lastUsed = 'row')),
       tabGroups.onDidChangeTabs(tabsChanged),
       tabGroups.onDidChangeTabGroups(tabsChanged),
       window.onDidChangeTextEditorSelection(({ kind }) => {
         const { Keyboard, Mouse } = TextEditorSelectionChangeKind;
-        if (kind === Keyboard || kind === Mouse) this.lastUsed = 'tab';
+        if (kind === Keyboard || kind === Mouse) this.moved('tab');
       }),
     );
   }
@@ -72,6 +74,18 @@ export class ActiveTask {
       row: this.views.tree.selected,
       lastUsed: this.lastUsed,
     };
+  }
+
+  /** The person has turned to something else, or has given another command. */
+  moved(to = this.lastUsed): void {
+    this.lastUsed = to;
+    this.moves++;
+  }
+
+  /** Returns a way to ask whether the person has moved since now. */
+  watch(): () => boolean {
+    const { moves } = this;
+    return () => this.moves !== moves;
   }
 
   dispose(): void {

@@ -285,3 +285,19 @@ export async function restart(editor: Editor, window: EditorWindow) {
   await window.input.press('Enter');
   await editor.finished(task, 1, 2);
 }
+
+export async function slowStart(editor: Editor, window: EditorWindow) {
+  await window.write('New Task', 'New Task in', 'Add a footer');
+  await window.chooseWhen('In a new worktree');
+  await window.sees(window.box, 'in a worktree', 'Codex');
+  await window.choose('Codex');
+  await window.sees(window.status, 'Installing');
+  await window.openFile('prices.json');
+
+  letSetupPass(editor);
+  await window.sees(window.status, 'Started');
+  await editor.finished(await editor.latestTask(), 1, 1);
+  await window.page.keyboard.type('12');
+  await window.page.keyboard.press('Control+S');
+  await until(() => editor.read('prices.json').startsWith('12'), { seconds: patience });
+}

@@ -10,7 +10,18 @@ import { attempts } from './attempts';
 import { awayFromTheDesk } from './away-from-the-desk';
 import { firstUse } from './first-use';
 import { conversation, logIn } from './conversation';
-import { composers, flood, limit, menus, options, restart, turkish, undo, watching } from './everyday';
+import {
+  composers,
+  flood,
+  limit,
+  menus,
+  options,
+  restart,
+  slowStart,
+  turkish,
+  undo,
+  watching,
+} from './everyday';
 import { oddInput } from './odd-input';
 import { pageWords } from './page-words';
 import { files, settings } from './shop';
@@ -71,6 +82,7 @@ describe('in a trusted window with no tasks', () => {
     ['everyday: a profile plans first, the plan is sent back, and the model changes later', options],
     ['everyday: what words did is undone, and a message to the wrong task moves', undo],
     ['everyday: words on a task’s page ask what the commands ask, and offer GitHub’s sign-in', pageWords],
+    ['everyday: an agent that is slow to start leaves the keyboard where the person has gone', slowStart],
     ['everyday: at a usage limit, one click hands the work to the other agent', limit],
     ['everyday: the rows’ menus, a dismissed finding, a conflict on Apply, and Stop All', menus],
     ['everyday: a session that begins in a plain terminal appears by itself', watching],

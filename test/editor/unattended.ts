@@ -45,7 +45,7 @@ export async function backlog(editor: Editor, window: EditorWindow) {
   const order = async () => (await call('backlog.list', {})).map(({ title }) => title).join();
 
   await window.write('New Task', 'New Task in', 'Wishlist');
-  await chooseWhen(window, 'Later, from the backlog');
+  await window.chooseWhen('Later, from the backlog');
   await window.sees(window.box, 'for the backlog', 'Codex');
   await window.choose('Codex');
   await window.row(/^Backlog, 1/).waitFor();
@@ -63,14 +63,14 @@ export async function backlog(editor: Editor, window: EditorWindow) {
   await window.sees(window.sideBar, /Wishlist[^]*Coupons/);
 
   await window.write('New Task', 'New Task in', 'Update the dependencies');
-  await chooseWhen(window, 'Again and again');
+  await window.chooseWhen('Again and again');
   await window.sees(window.box, 'Start How Often?');
   await window.input.fill('now and then');
   await window.input.press('Enter');
   await window.sees(window.box, 'New Task in shop · now and then', 'Codex');
   await window.choose('Codex');
   await window.sees(window.toasts, 'is not a schedule');
-  await chooseWhen(window, 'Again and again');
+  await window.chooseWhen('Again and again');
   await window.sees(window.box, 'Start How Often?');
   await window.input.fill('every weekday at 9');
   await window.input.press('Enter');
@@ -120,7 +120,7 @@ export async function pullRequest(editor: Editor, window: EditorWindow) {
   await window.shot('issues');
   await window.choose('Tea is too cheap');
   await window.sees(window.box, 'issue 42', 'Codex');
-  await chooseWhen(window, 'In a new worktree');
+  await window.chooseWhen('In a new worktree');
   await window.sees(window.box, 'issue 42 · in a worktree', 'Codex');
   await window.choose('Codex');
   const task = await editor.latestTask();
@@ -170,19 +170,13 @@ export async function pullRequest(editor: Editor, window: EditorWindow) {
   await until(() => !fs.existsSync(directory));
 }
 
-async function chooseWhen(window: EditorWindow, choice) {
-  await window.box.getByRole('button', { name: 'When and Where' }).click();
-  await window.sees(window.choices, 'Again and again');
-  await window.choose(choice);
-}
-
 export async function furtherDirectory(editor: Editor, window: EditorWindow) {
   const { model, finished } = editor;
   const library = repository({ 'round.js': 'round down\n' });
   const propose = '@TOOL mcp__devam__propose_task {"goal":"Test the rounding"}';
   model.when('Round up', `@RUN sed -i s/down/up/ ${library}/round.js ${propose} @SAY Rounded.`);
   await window.write('New Task', 'New Task in', 'Round up');
-  await chooseWhen(window, 'With further directories');
+  await window.chooseWhen('With further directories');
   await window.sees(window.box, 'Further Directories', '..');
   await window.input.fill(`${library}/`);
   await window.sees(window.choices, '.git');

@@ -1,7 +1,8 @@
 import { useEffect, useId, useState } from 'preact/hooks';
 import { askHeadings } from '../../src/contract/descriptions';
 import type { ApprovalSummary, TaskSummary } from '../../src/contract/summaries';
-import { choicesOf, type Answer } from '../../src/model/approval';
+import type { Text } from '../../src/i18n/phrase';
+import { always, choicesOf, type Answer } from '../../src/model/approval';
 import { dotted, oneLine, visible } from '../../src/model/text';
 import { Button, Icon, isTouch } from './controls';
 import { channelName, decisionLabels, moment } from './format';
@@ -85,6 +86,7 @@ function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: 
   const { request, busy, problem } = useRequest();
   const [chosen, setChosen] = useState<Chosen[]>([]);
   const [reason, setReason] = useState<string>();
+  const [showsRule, setShowsRule] = useState(false);
   const heading = useId();
   const { task, run, ask, answered } = approval;
 
@@ -97,12 +99,22 @@ function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: 
       }),
     );
   };
-  const decide = (choice: Answer) =>
-    answer(choice.decision === 'deny' ? { ...choice, reason: reason?.trim() || undefined } : choice);
+  // A button has no room for what a rule would cover, so its first press shows that.
+  const rule = choicesOf(ask).find((each) => makesRule(each.answer));
+  const decide = (choice: Answer) => {
+    if (makesRule(choice) && !showsRule) setShowsRule(true);
+    else answer(choice.decision === 'deny' ? { ...choice, reason: reason?.trim() || undefined } : choice);
+  };
   // Once the person is writing a reason, denying is what they mean to do.
   const primary = choicesOf(ask).findIndex(
     (each) => each.answer.decision === (reason === undefined ? 'allow' : 'deny'),
   );
+  const labelOf = (label: Text, choice: Answer) => {
+    if (makesRule(choice)) return showsRule ? t`Yes, always` : t`Always in this task…`;
+    return choice.decision === 'deny' && reason !== undefined && ask.kind === 'plan'
+      ? t`Send the plan back`
+      : t(label);
+  };
   const freeText = chosen.some(({ own }) => own.trim()) || undefined;
   const choices = chosen.map(answersOf);
   const unanswered = ask.kind === 'questions' && !ask.questions.every((_, at) => choices[at]?.length);
@@ -154,6 +166,11 @@ function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: 
           )}. The agent has not taken that answer yet.`}
         </p>
       )}
+      {answerable && rule && showsRule && (
+        <p class="as-typed" role="status">
+          {t(rule.label)}?
+        </p>
+      )}
       {answerable && reason !== undefined && (
         <input
           class="field"
@@ -185,9 +202,7 @@ function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: 
                 onClick={() => decide(choice)}
               >
                 <kbd aria-hidden="true">{at + 1}</kbd>
-                {at === primary && reason !== undefined && ask.kind === 'plan'
-                  ? t`Send the plan back`
-                  : t(label)}
+                {labelOf(label, choice)}
               </Button>
             ))}
             {reason === undefined && (
@@ -210,6 +225,10 @@ function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: 
       {problem}
     </div>
   );
+}
+
+function makesRule(answer: Answer): boolean {
+  return answer.decision === 'allow' && answer.choice === always;
 }
 
 function focusOnArrival(element: HTMLElement | null): void {

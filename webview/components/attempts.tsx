@@ -18,10 +18,12 @@ import { useQuery } from './use-query';
 
 /** Where the work is, once any of it is in a worktree: one attempt, or rivals side by side. */
 export function Attempts({ task }: { task: TaskRecord }) {
+  const { act } = useSurface();
   const workers = task.runs.filter(({ role }) => role === 'work');
   const last = workers.at(-1);
   if (!last || !workers.some(({ worktree }) => worktree)) return null;
   if (workers.some(({ directory }) => directory !== last.directory)) return <Rivals task={task} />;
+  if (!act && !last.preview) return null;
   return (
     <Section heading={t`Worktree`} aside={placeOf(last)}>
       <Actions task={task} run={last} />

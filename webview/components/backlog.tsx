@@ -80,6 +80,7 @@ function Row({ task, ahead }: { task: TaskSummary; ahead?: number }) {
           #{number} {title}
         </a>
         <div class={waiting?.state === 'held' ? 'tone-warning' : 'muted'}>{waiting?.text}</div>
+        <Repeats task={task} />
         <ProposedGoal task={task} />
       </div>
       <div class="row">
@@ -97,11 +98,23 @@ function Row({ task, ahead }: { task: TaskSummary; ahead?: number }) {
   );
 }
 
+function Repeats({ task: { waiting } }: { task: TaskSummary }) {
+  return waiting?.repeats ? <div class="muted">{t`repeats at "${waiting.repeats.cron}"`}</div> : null;
+}
+
 export function WaitingButtons({ task }: { task: TaskSummary }) {
-  const { devam } = useSurface();
+  const { devam, act } = useSurface();
   const once = useRequestId(`waiting:${task.number}`);
+  // The editor asks by itself.
+  const isMeant = (name: string) =>
+    name !== 'schedule.delete' ||
+    act !== undefined ||
+    confirm(t`Delete the schedule of ${`#${task.number}`}?`);
   return waitingActions(task).map(({ label, name, input }) => (
-    <RequestButton key={name} onClick={() => once(name, (id) => devam.call(name, { id, ...input }))}>
+    <RequestButton
+      key={name}
+      onClick={async () => isMeant(name) && once(name, (id) => devam.call(name, { id, ...input }))}
+    >
       {t(label)}
     </RequestButton>
   ));
@@ -114,6 +127,7 @@ export function WaitingCard({ task }: { task: TaskRecord }) {
   return (
     <div class={state === 'held' ? 'card warning stack' : 'card stack'}>
       <p class="as-typed">{text}</p>
+      <Repeats task={task} />
       <div class="row">
         <WaitingButtons task={task} />
         {[after, latest].map(

@@ -213,7 +213,7 @@ function FindingRow({ finding, by, onOpen, onMark }: FindingRowProps) {
         </div>
         {/* A stranger's Markdown could dress a link up as anything, or hide words that the agent would get. */}
         <Excerpt
-          text={origin ? visible(text) : text}
+          text={origin ? visible(origin === 'check' ? text.replace(/^`{3,}$\n?/gm, '') : text) : text}
           format={origin === 'check' ? 'code' : origin ? 'plain' : 'markdown'}
         />
         {finding.latestRemark && (

@@ -63,11 +63,6 @@ function wordlessHeadline(route = 'the brief'): string {
 
 export const decisionLabels = { allow: t`Allowed`, deny: t`Denied`, choose: t`Answered` };
 
-/** The start of an answer on one line, without Markdown's marks. */
-export function gist(answer: string): string {
-  return oneLine(answer.slice(0, 2000).replace(/^```.*|\*\*|`|^(#+|-|>) |\|[-:| ]{3,}/gm, ''), 200);
-}
-
 /** The time of day, with as much of the date as differs from today's. */
 export function moment(time: number): string {
   const [then, now] = [new Date(time), new Date()];

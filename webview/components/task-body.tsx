@@ -33,16 +33,23 @@ export function TaskBody({ task, spot, onReveal, refresh }: Props) {
   // They never move back, which would shift the page under the reader.
   const [atOpening] = useState({
     answeredAt: latest?.at,
+    hasFindings: task.need?.kind === 'findings',
     hasNews: task.need !== undefined && ['unread', 'findings', 'failed'].includes(task.need.kind),
   });
   const newsFirst = atOpening.hasNews || latest?.at !== atOpening.answeredAt;
   const memory = <TaskMemory key="memory" task={task} onOpenTurn={onReveal} />;
+  const found = task.findings.length > 0 && (
+    <Section heading={t`Findings`} element={findings}>
+      <Findings task={task} refresh={refresh} />
+    </Section>
+  );
 
   return (
     // A search hit in a turn is the timeline's to show.
     <SearchMatch.Provider value={spot.turn === undefined ? spot.find : undefined}>
       <WaitingCard task={task} />
       {!newsFirst && memory}
+      {atOpening.hasFindings && found}
       {latest && (
         <Section heading={t`Latest answer`} aside={dotted(latest.run.agentName, moment(latest.at))}>
           <div class="card stack" key={latest.at}>
@@ -64,11 +71,7 @@ export function TaskBody({ task, spot, onReveal, refresh }: Props) {
           </div>
         </Section>
       )}
-      {task.findings.length > 0 && (
-        <Section heading={t`Findings`} element={findings}>
-          <Findings task={task} refresh={refresh} />
-        </Section>
-      )}
+      {!atOpening.hasFindings && found}
       {newsFirst && memory}
     </SearchMatch.Provider>
   );

@@ -18,7 +18,10 @@ export function useRequest() {
       setState('busy');
       work().then(
         () => setState('idle'),
-        (error: unknown) => setState(codeOf(error) === 'cancelled' ? 'idle' : { failure: failureOf(error), code: codeOf(error) }),
+        (error: unknown) =>
+          setState(
+            codeOf(error) === 'cancelled' ? 'idle' : { failure: failureOf(error), code: codeOf(error) },
+          ),
       );
     },
   };

@@ -13,7 +13,7 @@ import { ToolbarButton } from './toolkit';
 interface Props {
   task: TaskRecord;
   act: (action: PageAction) => void;
-  /** The page shows a conversation, which is where Continue would lead. */
+  /** The page shows a conversation, which is where Continue would lead, and which has its run's facts. */
   inConversation: boolean;
   children: ComponentChildren;
 }
@@ -26,51 +26,11 @@ export function Header({ task, act, inConversation, children }: Props) {
   return (
     <header class="stack">
       <div class="masthead">
-        <h1 class="grow">
+        <h1 class={inConversation ? 'grow one-line' : 'grow'} title={task.title}>
           <span class="muted">#{task.number}</span> {task.title}
         </h1>
-        <div class="row">
-          {!inConversation && (
-            <ToolbarButton
-              appearance="primary"
-              icon="play"
-              label={t`Continue`}
-              onClick={() => act({ kind: 'continue' })}
-            />
-          )}
-          <ToolbarButton
-            icon="eye"
-            label={t`Review`}
-            disabled={!current}
-            onClick={() => act({ kind: 'review' })}
-          />
-          <ToolbarButton
-            icon="diffMultiple"
-            label={t`Changes`}
-            disabled={!current}
-            onClick={() => act({ kind: 'changes', scope: { of: 'task' } })}
-          />
-          <ToolbarButton
-            icon="check"
-            label={t`Finish`}
-            disabled={!current}
-            onClick={() => act({ kind: 'finish' })}
-          />
-          <ToolbarButton
-            appearance="icon"
-            icon="gitPullRequest"
-            label={task.pullRequest?.state === 'open' ? t`Update the pull request` : t`Open a pull request`}
-            disabled={!task.changes}
-            onClick={() => act({ kind: 'pull-request' })}
-          />
-          <ToolbarButton
-            appearance="icon"
-            icon="copy"
-            label={t`Copy a pull request description`}
-            disabled={!task.changes}
-            onClick={() => act({ kind: 'copy-description' })}
-          />
-        </div>
+        {/* A task that waits has its own buttons, on its card. */}
+        {(current ?? !task.waiting) && <Toolbar task={task} act={act} inConversation={inConversation} />}
       </div>
       <div class="row facts muted">
         {task.status !== 'open' && <span class="chip">{t(labels[task.status])}</span>}
@@ -87,11 +47,58 @@ export function Header({ task, act, inConversation, children }: Props) {
             </span>
           ))}
         </span>
-        {current && runFacts(current) && <span>{runFacts(current)}</span>}
+        {!inConversation && current && runFacts(current) && <span>{runFacts(current)}</span>}
         {task.changes && <LineCounts of={[task.changes]} />}
         <TaskMarks task={task} />
       </div>
       {children}
     </header>
+  );
+}
+
+function Toolbar({ task, act, inConversation }: Omit<Props, 'children'>) {
+  return (
+    <div class="row">
+      {!inConversation && (
+        <ToolbarButton
+          appearance="primary"
+          icon="play"
+          label={t`Continue`}
+          onClick={() => act({ kind: 'continue' })}
+        />
+      )}
+      <ToolbarButton
+        icon="eye"
+        label={t`Review`}
+        disabled={!task.currentRun}
+        onClick={() => act({ kind: 'review' })}
+      />
+      <ToolbarButton
+        icon="diffMultiple"
+        label={t`Changes`}
+        disabled={!task.currentRun}
+        onClick={() => act({ kind: 'changes', scope: { of: 'task' } })}
+      />
+      <ToolbarButton
+        icon="check"
+        label={t`Finish`}
+        disabled={!task.currentRun}
+        onClick={() => act({ kind: 'finish' })}
+      />
+      <ToolbarButton
+        appearance="icon"
+        icon="gitPullRequest"
+        label={task.pullRequest?.state === 'open' ? t`Update the pull request` : t`Open a pull request`}
+        disabled={!task.changes}
+        onClick={() => act({ kind: 'pull-request' })}
+      />
+      <ToolbarButton
+        appearance="icon"
+        icon="copy"
+        label={t`Copy a pull request description`}
+        disabled={!task.changes}
+        onClick={() => act({ kind: 'copy-description' })}
+      />
+    </div>
   );
 }

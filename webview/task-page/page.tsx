@@ -9,7 +9,7 @@ import { CheckSection } from '../components/checks';
 import { Composer } from '../components/composer/composer';
 import { Queue } from '../components/composer/queue';
 import { Button } from '../components/controls';
-import { Conversation, conversationAt, ConversationLinks } from '../components/conversation/conversation';
+import { Conversation, ConversationLinks, useConversationAt } from '../components/conversation/conversation';
 import { t } from '../components/i18n';
 import { Needs } from '../components/needs';
 import { Notes } from '../components/notes';
@@ -81,6 +81,7 @@ interface Props {
 function Task({ number, spot, onReveal, act, problem }: Props) {
   const { value: task, failure, refresh } = useTask(number);
   const [reply, setReply] = useState<Result>();
+  const run = useConversationAt(task, spot);
   const trouble = failure !== undefined && (
     <div class="card bad row" role="alert">
       <span class="grow as-typed">{failure}</span>
@@ -95,7 +96,6 @@ function Task({ number, spot, onReveal, act, problem }: Props) {
       </main>
     );
 
-  const run = conversationAt(task, spot);
   return (
     <>
       <Header task={task} act={act} inConversation={run !== undefined}>

@@ -1,10 +1,10 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Result } from '../../src/contract/result';
 import { awaitsDecision } from '../../src/contract/unattended';
 import { Backlog } from '../components/backlog';
 import { Composer } from '../components/composer/composer';
 import { Button } from '../components/controls';
-import { conversationAt } from '../components/conversation/conversation';
+import { useConversationAt } from '../components/conversation/conversation';
 import { moment } from '../components/format';
 import { t } from '../components/i18n';
 import { QueryStatus } from '../components/query-status';
@@ -64,6 +64,8 @@ function Paired({ connection, state, route }: Props) {
   const record = useTask(task);
   const shown = record.value;
   const atHome = route.view === 'home' || route.view === 'pair';
+  const screen = route.view === 'pair' ? '' : linkTo(route);
+  const homeTop = useRef(0);
 
   useEffect(() => {
     document.title = needs > 0 ? `(${needs}) ${t`Devam`}` : t`Devam`;
@@ -78,7 +80,7 @@ function Paired({ connection, state, route }: Props) {
   };
 
   const header = <Header state={state} needs={atHome ? 0 : needs} onRetry={connection.reconnect} />;
-  const talking = shown && route.view === 'task' ? conversationAt(shown, route) : undefined;
+  const talking = useConversationAt(shown, route.view === 'task' ? route : undefined);
   if (route.view === 'terminal')
     return (
       <div class="frame with-terminal">
@@ -89,8 +91,12 @@ function Paired({ connection, state, route }: Props) {
   return (
     <div class={atHome ? 'frame at-home' : talking ? 'frame in-conversation' : 'frame'}>
       {header}
-      <div class="panes">
-        <main key={route.view === 'pair' ? '' : linkTo(route)} class="pane" tabIndex={0}>
+      <div
+        class="panes"
+        onScroll={({ currentTarget }) => atHome && (homeTop.current = currentTarget.scrollTop)}
+      >
+        <ScrollTo key={`top ${screen}`} top={atHome ? homeTop.current : 0} />
+        <main key={screen} class="pane" tabIndex={0}>
           {shown && talking ? (
             <ConversationView task={shown} run={talking} />
           ) : (
@@ -131,6 +137,12 @@ function Paired({ connection, state, route }: Props) {
       )}
     </div>
   );
+}
+
+/** A phone's screens share one scroller. This goes first in it, so that a screen can still scroll to a part of its own. */
+function ScrollTo({ top }: { top: number }) {
+  useLayoutEffect(() => document.querySelector('.panes')?.scrollTo(0, top), []);
+  return null;
 }
 
 interface HeaderProps {

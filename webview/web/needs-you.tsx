@@ -1,3 +1,4 @@
+import { gist } from '../../src/contract/gist';
 import { labels } from '../../src/contract/labels';
 import type { TaskSummary } from '../../src/contract/summaries';
 import { awaitsDecision } from '../../src/contract/unattended';
@@ -6,7 +7,7 @@ import { Approvals } from '../components/approvals';
 import { ProposedGoal, WaitingButtons } from '../components/backlog';
 import { CheckBadge } from '../components/checks';
 import { LineCounts } from '../components/file-list';
-import { gist, moment } from '../components/format';
+import { moment } from '../components/format';
 import { t } from '../components/i18n';
 import { HandOffButton } from '../components/needs';
 import { linkTo } from '../components/route';
@@ -60,17 +61,17 @@ function NeedCard({ task: { number, title, project, need, runs, changes } }: { t
         #{number} {title}
       </a>
       <p class="as-typed">{need.kind === 'unread' ? gist(need.text) : need.text}</p>
+      <p class="muted">
+        {dotted(project.name, `${run.agentName} ${t(labels[run.standing])}`, moment(need.since))}
+      </p>
       <div class="row">
-        <span class="grow muted">
-          {dotted(project.name, `${run.agentName} ${t(labels[run.standing])}`, moment(need.since))}
-        </span>
-        {need.kind !== 'failed' && <CheckBadge mark={run.check} />}
         {run.resumesAt && <HandOffButton task={number} run={run} />}
         {changes && (
           <a class="button" href={linkTo({ view: 'changes', task: number })}>
             {t`Changes`} <LineCounts of={[changes]} />
           </a>
         )}
+        {need.kind !== 'failed' && <CheckBadge mark={run.check} />}
       </div>
     </div>
   );

@@ -148,8 +148,11 @@ export function NewTask({ overview: { projects, focus }, onStarted }: Props) {
       )}
       <Disclosure
         summary={
-          dotted(when !== 'now' && starts[when].name, example && detail, untilGreen && t`until green`) ||
-          t`When, and until green`
+          dotted(
+            when !== 'now' && starts[when].name,
+            example && detail,
+            untilGreen && t`until the check passes`,
+          ) || t`Start time and checks`
         }
       >
         <div class="row">

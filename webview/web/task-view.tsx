@@ -2,7 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { describeCost, labels } from '../../src/contract/labels';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
-import { dotted } from '../../src/model/text';
+import { dotted, visible } from '../../src/model/text';
 import { Attempts } from '../components/attempts';
 import { CheckSection } from '../components/checks';
 import { Queue } from '../components/composer/queue';
@@ -42,6 +42,7 @@ export function TaskView({ task, route, refresh }: Props) {
         <p class="muted">
           {dotted(
             task.project.name,
+            run?.worktree && visible(run.worktree.branch),
             task.status !== 'open' && t(labels[task.status]),
             standingLine(task),
             t(describeCost(task.usage) ?? ''),

@@ -104,12 +104,16 @@ export async function pauseSchedule(services: Services, subject: Subject, paused
 
 export async function deleteSchedule(services: Services, subject: Subject): Promise<void> {
   const task = await waitingTask(services, subject);
+  await confirmDeletingSchedule(task);
+  flash((await services.devam.call('schedule.delete', { task: task.number })).summary);
+}
+
+export async function confirmDeletingSchedule(task: TaskSummary): Promise<void> {
   await confirm(
     t`Delete the schedule of ${taskName(task)}?`,
     t`The tasks that it has started stay.`,
     t`Delete`,
   );
-  flash((await services.devam.call('schedule.delete', { task: task.number })).summary);
 }
 
 async function waitingTask(services: Services, subject: Subject): Promise<TaskSummary> {

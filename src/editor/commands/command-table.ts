@@ -197,6 +197,7 @@ export function registerCommands(services: Services): Disposable[] {
       const [argument] = given;
       // While the tree is being redrawn, a click on a row's button or menu passes `undefined`. The palette passes nothing.
       const subject = given.length > 0 && !argument ? { lostRow: true } : subjectOf(argument);
+      services.activeTask.moved();
       try {
         await command(services, subject, argument);
       } catch (error) {

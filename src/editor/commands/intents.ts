@@ -74,11 +74,8 @@ async function showResult(services: Services, result: Result): Promise<void> {
     if (result.action === 'pr') offers.unshift(action(t`Show on GitHub`, 'devam.showPullRequest', { task }));
     if (result.action === 'check') offers.unshift(action(t`Show Output`, 'devam.showCheck', { task }));
     // A failed check's output follows its summary.
-    return showSent(
-      services,
-      { ...result, summary: result.summary.replace(/\n\n[^]*/, '') },
-      { undo, offers },
-    );
+    showSent(services, { ...result, summary: result.summary.replace(/\n\n[^]*/, '') }, { undo, offers });
+    return;
   }
   if (result.action === 'ask') nothingToDo(result.summary);
   if (result.action === 'diff') return showChanges(services, { task: result.task });

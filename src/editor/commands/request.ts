@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   CancellationError,
   ProgressLocation,
@@ -15,16 +16,16 @@ import type { Services } from '../services';
 import type { RunAddress } from '../terminals/run-terminal';
 import { inert, t } from '../ui/labels';
 import { clearFlash, confirm, flash, toast } from '../ui/notifications';
-import { action } from '../ui/subject';
+import { action, subjectOf } from '../ui/subject';
 
 /**
- * Makes a request that may start an agent. The owner answers only once the agent is up, so its terminal is shown
- * meanwhile: it may be asking there to be trusted or logged in.
+ * Makes a request that may start an agent, and shows the run that took it. The owner answers only once the agent is up, so
+ * its terminal is shown meanwhile: it may be asking there to be trusted or logged in.
  */
 export async function request<T>(
   services: Services,
   send: (id: string) => Promise<T>,
-  show = (run: RunAddress) => services.errors.quietly(revealRun(services, run)),
+  show = showUnlessMoved(services),
 ): Promise<T> {
   requireTrust();
   clearFlash();
@@ -32,13 +33,27 @@ export async function request<T>(
   const since = Date.now();
   const watching = whenStarting(services, since, show);
   try {
-    return await withProgress(services, send);
+    const result = await withProgress(services, send);
+    const { task, run } = subjectOf(result);
+    if (task && run) show({ task, run });
+    return result;
   } catch (error) {
     if (hasCode(error, 'launch-failed')) await offerLogIn(services, since, error);
     throw error;
   } finally {
     watching.dispose();
   }
+}
+
+/** An answer can take minutes. Taking the keyboard then would hand the agent keys that were meant for something else. */
+function showUnlessMoved(services: Services): (address: RunAddress) => void {
+  const hasMoved = services.activeTask.watch();
+  let shown: RunAddress | undefined;
+  return (address) => {
+    if (hasMoved() || isDeepStrictEqual(address, shown)) return;
+    shown = address;
+    services.errors.quietly(revealRun(services, address));
+  };
 }
 
 /** If the agent could not start because the person is not logged in, this shows `error` with the way to do that. */
@@ -105,18 +120,18 @@ function whenStarting({ overview }: Services, since: number, show: (run: RunAddr
 
 /** Makes a request that gives an agent something to do, and shows its run. */
 export async function send(services: Services, call: (id: string) => Promise<Sent>): Promise<void> {
-  await showSent(services, await request(services, call));
+  showSent(services, await request(services, call));
 }
 
 /**
- * Shows the run that received a message. A lost conversation, related work or an offer gets a notification, but
+ * Says which run received a message. A lost conversation, related work or an offer gets a notification, but
  * `undo` alone does not: one for every follow-up would be too much.
  */
-export async function showSent(
+export function showSent(
   services: Services,
   sent: Sent,
   { undo = [], offers = [] }: { undo?: Command[]; offers?: Command[] } = {},
-): Promise<void> {
+): void {
   const { task, run, way, summary, related = [] } = sent;
   const buttons = [
     ...offers,
@@ -127,7 +142,5 @@ export async function showSent(
   if (buttons.length > 0 || !run) toast('info', summary, ...buttons, ...undo);
   else flash(summary, ...undo);
   for (const warning of sent.warnings) toast('warning', warning);
-
-  if (run) await revealRun(services, { task, run });
   services.tree.reveal(task);
 }

@@ -30,7 +30,7 @@ export async function resume(services: Services, subject: Subject): Promise<void
   const sent = await requestOrTakeBack(services, (id, takeBack) =>
     services.devam.call('run.continue', { id, ...run, takeBack }),
   );
-  await showSent(services, sent);
+  showSent(services, sent);
 }
 
 /** Opens the agent's own way to log in. Devam sees nothing of what is typed there. */

@@ -3,7 +3,7 @@ import type { Intent } from '../../contract/intent';
 import { wordOperations } from '../../contract/operations/words';
 import { parse } from '../../model/errors';
 import type { Services } from '../services';
-import { subjectOf } from '../ui/subject';
+import { confirmDeletingSchedule } from './backlog';
 import { carryOut } from './carry-out';
 import { request } from './request';
 import { saveFirst } from './revert';
@@ -32,9 +32,9 @@ export async function callForPage(
       inPlace(services, () => devam.call(name, { ...words, intent })),
     );
   }
-  const { task } = subjectOf(input);
-  if (name === 'check.run' && task)
-    await saveFirst(directoryOf(services, await devam.call('task.summary', { task })));
+  const summary = () => devam.call('task.summary', { task: Number(input.task) });
+  if (name === 'check.run') await saveFirst(directoryOf(services, await summary()));
+  if (name === 'schedule.delete') await confirmDeletingSchedule(await summary());
   const call = () => devam.call(name, input);
   return startsAgent.includes(name) ? inPlace(services, call) : call();
 }

@@ -10,7 +10,7 @@ import { pickRun } from '../ui/rows';
 import { attemptsOf, hasWorktree, workRun, type Subject } from '../ui/subject';
 import { openInside } from './changes';
 import { askForCommand, saveCommand } from './checks';
-import { request, revealRun, withProgress } from './request';
+import { request, withProgress } from './request';
 import { revertOffers, saveFirst, undoOffer } from './revert';
 import { folderOf, targetOf } from './target';
 
@@ -60,12 +60,12 @@ export async function updateWorktree(services: Services, subject: Subject): Prom
   const { task, run } = await worktreeOf(services, subject);
   const address = { task: task.number, run: run.number };
   await saveFirst(run.directory);
-  const { summary, conflicted, warnings } = await request(services, (id) =>
-    services.devam.call('worktree.update', { id, ...address }),
-  );
+  const { summary, conflicted, warnings } = await request(services, async (id) => {
+    const updated = await services.devam.call('worktree.update', { id, ...address });
+    return { ...updated, ...(updated.conflicted.length > 0 && address) };
+  });
   if (warnings.length + conflicted.length === 0) flash(summary);
   else toast('warning', [summary, ...warnings].join(' '));
-  if (conflicted.length > 0) await revealRun(services, address);
 }
 
 export async function applyWorktree(services: Services, subject: Subject): Promise<void> {

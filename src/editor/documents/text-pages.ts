@@ -177,13 +177,19 @@ function recallPage({ heading, sections, text }: Recall, isOfOneTask: boolean): 
       actions: isOfOneTask ? [] : linksOf(item),
     })),
   ]);
-  return { parts: [{ text: heading, actions: [...top, copy()] }, ...parts], copy: text };
+  // A range of dates has thin spaces, which the editor would draw boxes around.
+  const title = heading.replace(/\p{Zs}/gu, ' ');
+  return { parts: [{ text: title, actions: [...top, copy()] }, ...parts], copy: text };
 }
 
 function linksOf({ task, hasChanges }: { task?: number; hasChanges?: boolean }): Command[] {
   if (!task) return [];
   const changes = hasChanges ? [action(t`Show Changes`, 'devam.showChanges', { task })] : [];
-  return [action(t`Continue #${task}`, 'devam.writeTo', { task }), ...changes];
+  return [
+    action(t`Continue #${task}`, 'devam.writeTo', { task }),
+    action(t`Open`, 'devam.openTask', { task }),
+    ...changes,
+  ];
 }
 
 function copy(): Command {

@@ -1,5 +1,6 @@
 import { workspace, type Command, type Disposable } from 'vscode';
 import type { Notice } from '../../contract/events';
+import { gist } from '../../contract/gist';
 import type { RunSummary } from '../../contract/summaries';
 import { oneLine } from '../../model/text';
 import { announceApproval } from '../commands/approvals';
@@ -66,7 +67,7 @@ async function show(services: Services, notice: Notice): Promise<void> {
     case 'finished':
       toast(
         'info',
-        t`${name}: ${agentName} finished. ${oneLine(text, 160)}`,
+        t`${name}: ${agentName} finished. ${gist(notice.text, 120)}`,
         open,
         ...(await changesOffer(services, notice)),
       );

@@ -20,13 +20,16 @@ export class Terminals {
   private readonly open = new Set<RunTerminal>();
   private readonly attention = new EventEmitter<void>();
   private readonly uses = new EventEmitter<void>();
+  private readonly switches = new EventEmitter<void>();
   private readonly listening: Disposable;
   private front: Terminal | undefined;
 
   /** Fires when `watched` may have changed. */
   readonly onAttention = this.attention.event;
-  /** Fires when the person turns to a terminal, or types in one. */
+  /** Fires when the person turns to one of these terminals, or types in one. */
   readonly onUsed = this.uses.event;
+  /** Fires when the person brings another terminal to the front. */
+  readonly onSwitched = this.switches.event;
 
   constructor(
     private readonly devam: OwnerConnection,
@@ -42,7 +45,7 @@ export class Terminals {
         // When a terminal closes, the next becomes active without the person having turned to it.
         const switched =
           this.front !== undefined && window.terminals.includes(this.front) && !this.front.exitStatus;
-        if (switched && terminal !== this.front) this.uses.fire();
+        if (switched && terminal !== this.front) this.switches.fire();
         this.frontChanged(terminal);
       }),
       window.onDidChangeTextEditorSelection(({ kind }) => {

@@ -10,6 +10,7 @@ import {
   inert,
   inertLine,
   lineCounts,
+  needText,
   optionsText,
   runName,
   runState,
@@ -61,7 +62,7 @@ export function taskRow(task: TaskSummary): Row {
 export function needRow(task: TaskSummary, need: Need): Row {
   return {
     label: taskName(task, titleBesideState),
-    description: dotted(inertLine(need.text), age(need.since)),
+    description: dotted(needText(need), age(need.since)),
     tooltip: lines(taskName(task), task.project.name, need.text),
     iconPath: taskIcon(task),
     contextValue: taskTags(task),
@@ -79,7 +80,7 @@ export function waitingRow(task: TaskSummary, waiting: Waiting): Row {
   return {
     label: taskName(task, remark ? titleBesideState : undefined),
     description: remark,
-    tooltip: lines(taskName(task, 200), text),
+    tooltip: lines(taskName(task, 200), text, repeats && t`repeats at "${repeats.cron}"`),
     iconPath: taskIcon(task),
     contextValue: tags(
       'later',

@@ -65,7 +65,7 @@ function rowOf(node: Node): Row {
       return pullRequestRow(node);
     case 'step':
       return {
-        label: inertLine(node.label, 200),
+        label: t`Afterwards: ${inertLine(node.label, 200)}`,
         iconPath: new ThemeIcon('clock'),
         command: action('', 'devam.act', { step: node.step }),
       };

@@ -63,10 +63,11 @@ test('a task starts on the phone with options, a file and a photo, and its plan,
   ]);
   await phone.inspect('plan');
   await phone.button('Go ahead').click();
-  const always = page.getByRole('button', { name: /always allow.*echo checked/ });
-  await always.waitFor();
+  await phone.button('Always in this task…').click();
+  await phone.sees(/always allow.*echo checked/);
   await phone.inspect('always');
-  await always.click();
+  expect(await owner.call('rule.list', {})).toEqual([]);
+  await phone.button('Yes, always').click();
   await owner.settled(1);
 
   await page.getByRole('main').getByText('context 42% full').click();

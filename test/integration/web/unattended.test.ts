@@ -71,7 +71,7 @@ test('checks, rivals, a pull request, a plan, the backlog and schedules are foll
 
   await page.getByRole('link', { name: 'New task' }).click();
   await page.getByLabel('What should it do?').fill('Bump the dependencies');
-  await page.getByText('When, and until green').click();
+  await page.getByText('Start time and checks').click();
   await page.getByRole('combobox', { name: 'When' }).selectOption('every');
   await page.getByRole('textbox', { name: 'Time' }).fill('0 9 * * 1-5');
   await phone.button('Save').click();
@@ -86,6 +86,7 @@ test('checks, rivals, a pull request, a plan, the backlog and schedules are foll
   await phone.button('Move up', rows.filter({ hasText: 'dark theme' })).click();
   await rows.nth(1).getByText('dark theme').waitFor();
   await phone.inspect('backlog');
+  page.once('dialog', (dialog) => dialog.accept());
   await phone.button('Delete schedule').click();
   await page.getByRole('region', { name: 'Schedules' }).waitFor({ state: 'detached' });
   await phone.button('Work through the backlog').click();

@@ -192,6 +192,12 @@ export class EditorWindow {
     await this.choose(agent);
   }
 
+  async chooseWhen(choice) {
+    await this.box.getByRole('button', { name: 'When and Where' }).click();
+    await this.sees(this.choices, 'Again and again');
+    await this.choose(choice);
+  }
+
   /** Says words in Continue Task. It presses Enter once the first row says `reading`. */
   async say(words, reading) {
     await this.write('Continue Task', 'Continue Task', words);
@@ -234,6 +240,8 @@ export class EditorWindow {
       .first()
       .click();
     await this.sees(this.activeTab, name);
+    // The tab comes before the keyboard does.
+    await this.editor.locator('.monaco-editor.focused').waitFor();
   }
 
   thread(text) {

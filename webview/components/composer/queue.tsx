@@ -119,7 +119,7 @@ function Row({ task: { number: task, runs }, run, message, request, busy }: RowP
             onClick={() => request(() => devam.call('message.move', { ...which, before: ahead.id }))}
           />
         )}
-        {(held || run.standing === 'working') &&
+        {(held || (run.standing === 'working' && !run.conversation)) &&
           action(t`Send now`, () => send(!held || edit?.wasQueued === true))}
         {edit
           ? action(t`Save`, () => save(edit))

@@ -1,5 +1,5 @@
 import type { RefObject } from 'preact';
-import { useEffect, useLayoutEffect } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { ConversationItem } from '../../../src/contract/operations/conversation';
 import type { RunRecord, TaskRecord } from '../../../src/contract/task-record';
 import type { Spot } from '../../../src/editor/task-page/messages';
@@ -7,7 +7,7 @@ import { counted } from '../../../src/i18n/phrase';
 import { dotted } from '../../../src/model/text';
 import { Queue } from '../composer/queue';
 import { Button, Disclosure, isTouch, RequestButton } from '../controls';
-import { runFacts, runName } from '../format';
+import { headline, runFacts, runName } from '../format';
 import { t } from '../i18n';
 import { Steps } from '../memory/line-row';
 import { Needs } from '../needs';
@@ -21,10 +21,21 @@ import { Item } from './items';
 import { useConversation } from './use-conversation';
 import { useFollow } from './use-follow';
 
-/** The run whose conversation a page shows at `spot`. Unless something else is asked for, one with no terminal opens so. */
-export function conversationAt(task: TaskRecord, { section, run, turn, find }: Spot): RunRecord | undefined {
+/**
+ * The run whose conversation a page shows at `spot`. Unless something else is asked for, one with no terminal opens so.
+ * An overview that is being read stays, whichever run comes next.
+ */
+export function useConversationAt(
+  task: TaskRecord | undefined,
+  spot: Spot | undefined,
+): RunRecord | undefined {
+  const overviewAt = useRef<Spot>();
+  if (!task || !spot || spot === overviewAt.current) return undefined;
+  const { section, run = task.currentRun, turn, find } = spot;
   if (section ? section !== 'conversation' : (turn ?? find) !== undefined) return undefined;
-  return task.runs.find(({ number, conversation }) => conversation && number === (run ?? task.currentRun));
+  const shown = task.runs.find(({ number }) => number === run);
+  if (shown && !shown.conversation) overviewAt.current = spot;
+  return shown?.conversation ? shown : undefined;
 }
 
 /** Leads between a task's overview and its conversations. A task whose agents all have terminals has none. */
@@ -103,6 +114,7 @@ export function Conversation({ task, run }: { task: TaskRecord; run: RunRecord }
               item={item}
               isOver={item.turn !== openTurn}
               settled={settledApproval(task, item)}
+              sent={wordlessMessage(run, item)}
             />
           ))}
           <QueryStatus of={conversation} />
@@ -157,6 +169,12 @@ function settledApproval({ approvals }: TaskRecord, { entry }: ConversationItem)
   return approvals.find(
     ({ id, state }) => id === entry.approval && (state === 'resolved' || state === 'expired'),
   );
+}
+
+function wordlessMessage(run: RunRecord, { entry }: ConversationItem): string | undefined {
+  if (entry.type !== 'message' || entry.text) return undefined;
+  const message = run.turns.flatMap(({ messages }) => messages).find(({ id }) => id === entry.message);
+  return message && headline(message, run);
 }
 
 /**

@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
+import { gist } from '../../../src/contract/gist';
 import { labels } from '../../../src/contract/labels';
 import type { ConversationItem } from '../../../src/contract/operations/conversation';
 import type { ApprovalSummary } from '../../../src/contract/summaries';
@@ -7,10 +8,10 @@ import { dotted, oneLine, visible } from '../../../src/model/text';
 import type { ToolCall } from '../../../src/model/transcript';
 import { Disclosure, Icon, type IconName } from '../controls';
 import { Diff } from '../diff';
-import { linesOfHunks } from '../diff-lines';
+import { linesOfHunks, type DiffLine } from '../diff-lines';
 import { Excerpt } from '../excerpt';
 import { LineCounts } from '../file-list';
-import { gist, moment, usageLine } from '../format';
+import { moment, usageLine } from '../format';
 import { t } from '../i18n';
 import { StreamedMarkdown } from '../markdown';
 import { Steps } from '../memory/line-row';
@@ -25,14 +26,16 @@ interface Props {
   isOver: boolean;
   /** For an item that is an approval: that approval, once it is settled. */
   settled: ApprovalSummary | undefined;
+  /** For a message with no words of the person's: what Devam sent. */
+  sent: string | undefined;
 }
 
 /** While text streams, the items before it are not drawn again. */
 export function Item(props: Props) {
-  return useMemo(() => draw(props), [props.item, props.isOver, props.settled?.state]);
+  return useMemo(() => draw(props), [props.item, props.isOver, props.settled?.state, props.sent]);
 }
 
-function draw({ task, run, item: { entry, turn }, isOver, settled }: Props) {
+function draw({ task, run, item: { entry, turn }, isOver, settled, sent }: Props) {
   switch (entry.type) {
     case 'message':
       return (
@@ -41,10 +44,10 @@ function draw({ task, run, item: { entry, turn }, isOver, settled }: Props) {
             {dotted(
               entry.text ? t`You` : 'Devam',
               moment(entry.sentAt),
-              entry.briefed && t`with context from Devam`,
+              entry.briefed && !sent && t`with context from Devam`,
             )}
           </div>
-          <Excerpt text={entry.text} />
+          <Excerpt text={sent ?? entry.text} />
           {entry.attachments?.map((attachment) => (
             <Attached key={attachment.name} task={task} attachment={attachment} />
           ))}
@@ -98,12 +101,22 @@ const statuses = {
   cutOff: { icon: 'close', label: t`interrupted`, tone: 'muted' },
 } satisfies Record<string, { icon: IconName; label: string; tone: string }>;
 
+/** Some agents give only a path. That would not say what was done, and a narrow screen would cut off the file's name. */
+function titleOf(title: string, kind: ToolCall['kind']): string {
+  const [, folder, name] = /^(?:(\S*)\/)?([^\s/]*\.\w+)$/.exec(title) ?? [];
+  if (!name || (kind !== 'read' && kind !== 'edit')) return title;
+  return dotted(kind === 'read' ? t`Read ${name}` : t`Edit ${name}`, folder);
+}
+
+/** An edit is often of a part of a line, so the lack of a final newline says nothing about the file. */
+const isOfEdit = (line: DiffLine) => line.sign !== 'note' || line.of !== 'newline';
+
 /** A title this short is shown whole on any screen, and need not be repeated. */
 const shortTitle = 30;
 
 /** One line, which opens to what the tool was given, what it changed and what it gave back. */
 function Tool({
-  call: { title, status, input, output, diffs },
+  call: { title, kind, status, input, output, diffs },
   isOver,
 }: {
   call: ToolCall;
@@ -119,7 +132,7 @@ function Tool({
         <span class={tone} role="img" aria-label={label} title={label}>
           <Icon name={icon} />
         </span>
-        <span class="one-line">{oneLine(title, 300)}</span>
+        <span class="one-line">{titleOf(oneLine(title, 300), kind)}</span>
         <LineCounts of={diffs} />
         <Icon name={open ? 'chevronDown' : 'chevronRight'} />
       </summary>
@@ -131,7 +144,7 @@ function Tool({
           {diffs.map(({ path, hunks, cut }) => (
             <div key={path} class="file-diff">
               <p class="mono">{visible(path)}</p>
-              <Diff lines={linesOfHunks(hunks)} />
+              <Diff lines={linesOfHunks(hunks).filter(isOfEdit)} />
               {cut && <p class="muted">{t`The rest is in the turn’s changes.`}</p>}
             </div>
           ))}

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { gist } from '../../../src/contract/gist';
 import { describeOptions, labels } from '../../../src/contract/labels';
 import type { TaskRecord } from '../../../src/contract/task-record';
 import { counted, recorded } from '../../../src/i18n/phrase';
@@ -7,7 +8,7 @@ import { dotted, oneLine } from '../../../src/model/text';
 import { CheckBadge } from '../checks';
 import { Button, Icon } from '../controls';
 import { LineCounts } from '../file-list';
-import { gist, headline, moment } from '../format';
+import { headline, moment } from '../format';
 import { t } from '../i18n';
 import { useSurface } from '../surface';
 import { Message, RunDetail, TurnDetail } from './details';
