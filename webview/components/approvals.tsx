@@ -99,8 +99,9 @@ function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: 
       }),
     );
   };
-  // A button has no room for what a rule would cover, so its first press shows that.
+  // A button has no room for what a rule would cover, so its first press asks just that.
   const rule = choicesOf(ask).find((each) => makesRule(each.answer));
+  const isOffered = (choice: Answer) => !showsRule || makesRule(choice);
   const decide = (choice: Answer) => {
     if (makesRule(choice) && !showsRule) setShowsRule(true);
     else answer(choice.decision === 'deny' ? { ...choice, reason: reason?.trim() || undefined } : choice);
@@ -124,7 +125,7 @@ function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: 
   const onKeyDown = ({ key, target, currentTarget, repeat, ctrlKey, metaKey, altKey }: KeyboardEvent) => {
     const choice = choicesOf(ask)[Number(key) - 1];
     if (target !== currentTarget || repeat || ctrlKey || metaKey || altKey) return;
-    if (choice && answerable && !busy && !isSettling) decide(choice.answer);
+    if (choice && isOffered(choice.answer) && answerable && !busy && !isSettling) decide(choice.answer);
   };
 
   return (
@@ -194,21 +195,28 @@ function ApprovalCard({ approval, origin, hasTerminal, isSettling, onFailure }: 
                 onClick={() => answer({ decision: 'choose', choices, freeText })}
               >{t`Answer`}</Button>
             )}
-            {choicesOf(ask).map(({ label, answer: choice }, at) => (
-              <Button
-                key={at}
-                look={at === primary ? 'primary' : 'plain'}
-                disabled={busy}
-                onClick={() => decide(choice)}
-              >
-                <kbd aria-hidden="true">{at + 1}</kbd>
-                {labelOf(label, choice)}
-              </Button>
-            ))}
-            {reason === undefined && (
-              <Button onClick={() => setReason('')}>
-                {ask.kind === 'plan' ? t`Ask for changes` : t`Deny with a reason`}
-              </Button>
+            {choicesOf(ask).map(
+              ({ label, answer: choice }, at) =>
+                isOffered(choice) && (
+                  <Button
+                    key={at}
+                    look={showsRule || at === primary ? 'primary' : 'plain'}
+                    disabled={busy}
+                    onClick={() => decide(choice)}
+                  >
+                    <kbd aria-hidden="true">{at + 1}</kbd>
+                    {labelOf(label, choice)}
+                  </Button>
+                ),
+            )}
+            {showsRule ? (
+              <Button onClick={() => setShowsRule(false)}>{t`Cancel`}</Button>
+            ) : (
+              reason === undefined && (
+                <Button onClick={() => setReason('')}>
+                  {ask.kind === 'plan' ? t`Ask for changes` : t`Deny with a reason`}
+                </Button>
+              )
             )}
           </>
         )}

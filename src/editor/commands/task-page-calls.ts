@@ -7,7 +7,7 @@ import { confirmDeletingSchedule } from './backlog';
 import { carryOut } from './carry-out';
 import { request } from './request';
 import { saveFirst } from './revert';
-import { directoryOf } from './target';
+import { directoryOf, folderOf } from './target';
 
 const startsAgent: OperationName[] = [
   'run.continue',
@@ -25,10 +25,11 @@ export async function callForPage(
   input: Record<string, unknown>,
 ): Promise<unknown> {
   const { devam } = services;
-  if (name === 'words.say') return say(services, parse(wordOperations[name].input, input, name));
+  if (name === 'words.say')
+    return say(services, here(services, parse(wordOperations[name].input, input, name)));
   if (name === 'words.act') {
-    const words = parse(wordOperations[name].input, input, name);
-    return carryOut(services, { ...words, directory: words.directory }, (intent) =>
+    const words = here(services, parse(wordOperations[name].input, input, name));
+    return carryOut(services, words, (intent) =>
       inPlace(services, () => devam.call(name, { ...words, intent })),
     );
   }
@@ -53,6 +54,12 @@ async function say(services: Services, words: InputOf<'words.say'>) {
         : devam.call('words.say', words),
     );
   return read ? carryOut(services, { intent: read, directory }, send) : send();
+}
+
+/** The page knows only its project's root. This window may have another of its checkouts open. */
+function here<Words extends { directory?: string }>(services: Services, words: Words) {
+  const project = services.overview.current?.projects.find(({ root }) => root === words.directory);
+  return { ...words, directory: folderOf(services, project?.id) ?? words.directory };
 }
 
 /** The person stays on the page, which says when an agent waits in its terminal. */

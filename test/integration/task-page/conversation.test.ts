@@ -81,6 +81,13 @@ test('an agent with no terminal is followed, answered and interrupted by keyboar
   await page.locator('.approvals:not(.settling)').waitFor();
   await followsEnd();
   expect(await button('Show terminal').count()).toBe(0);
+  // Under a terminal there is little room, and the buttons must not be in sight without what they allow.
+  const size = page.viewportSize();
+  await page.setViewportSize({ width: 930, height: 390 });
+  await followsEnd();
+  expect((await approval.boundingBox()).y).toBeGreaterThan((await log.boundingBox()).y);
+  await page.setViewportSize(size);
+  await followsEnd();
   await box.press('ArrowUp');
   await screenshot(page, 'task-page/conversation');
   expect(await accessibilityFaults(page)).toEqual([]);

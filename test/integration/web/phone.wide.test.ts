@@ -130,3 +130,26 @@ test('an untidy answer and long waiting messages fit a phone, and search opens a
   await phone.inspect('deep-hit');
   expect(phone.complaints).toEqual([]);
 });
+
+test('each screen keeps its place: the list where it was, a task at its top, an overview when a rival starts', async () => {
+  const { owner, phone, page, model } = await withPhone();
+  model.when('Fix the totals', `@SAY ${untidyAnswer.replaceAll('\n', '\\n')}`);
+  const task = await owner.begin('Fix the totals');
+  await owner.settled(task);
+  for (let at = 0; at < 15; at++)
+    await owner.call('task.create', { directory: owner.repo, prompt: `Idea ${at}`, start: false });
+  await phone.openTask(task);
+  await phone.goHome();
+  const top = () => page.locator('.panes').evaluate(({ scrollTop }) => scrollTop);
+  await page.getByRole('link', { name: 'Backlog and schedules (15)' }).click();
+  await phone.sees('Backlog of shop');
+  expect(await top()).toBe(0);
+  await phone.goHome();
+  await until(async () => (await top()) > 0);
+
+  await phone.openTask(task);
+  await phone.sees('Latest answer');
+  await owner.call('run.follow', { task, relation: 'rival', agent: 'gemini' });
+  await page.getByRole('link', { name: /^Gemini CLI/ }).waitFor();
+  expect(await page.getByRole('link', { name: 'Overview' }).getAttribute('aria-current')).toBe('page');
+});

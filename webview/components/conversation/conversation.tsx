@@ -6,7 +6,7 @@ import type { Spot } from '../../../src/editor/task-page/messages';
 import { counted } from '../../../src/i18n/phrase';
 import { dotted } from '../../../src/model/text';
 import { Queue } from '../composer/queue';
-import { Button, Disclosure, isTouch, RequestButton } from '../controls';
+import { Button, Disclosure, Icon, isTouch, RequestButton } from '../controls';
 import { headline, runFacts, runName } from '../format';
 import { t } from '../i18n';
 import { Steps } from '../memory/line-row';
@@ -117,6 +117,11 @@ export function Conversation({ task, run }: { task: TaskRecord; run: RunRecord }
               sent={wordlessMessage(run, item)}
             />
           ))}
+          {run.standing === 'starting' && (
+            <p class="muted">
+              <Icon name="loading" /> {t`${run.agentName} is starting…`}
+            </p>
+          )}
           <QueryStatus of={conversation} />
           <Needs task={task} />
         </div>
