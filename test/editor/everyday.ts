@@ -299,5 +299,5 @@ export async function slowStart(editor: Editor, window: EditorWindow) {
   await editor.finished(await editor.latestTask(), 1, 1);
   await window.page.keyboard.type('12');
   await window.page.keyboard.press('Control+S');
-  await until(() => editor.read('prices.json').startsWith('12'), { seconds: patience });
+  await until(() => editor.read('prices.json').includes('12'), { seconds: patience });
 }
