@@ -14,6 +14,7 @@ import type { MessagePart } from '../../model/message';
 import type { RunOptions } from '../../model/run';
 import type { Failure, Outcome } from '../../model/turn';
 import { withTimeout } from '../../platform/clock';
+import { newId } from '../../platform/ids';
 import type { Adapter, AgentHost, AgentLink, AgentStart, Delivery } from '../adapter';
 import { authRequired, connect, failureOf, type Connection } from './connection';
 import type { AcpAgent } from './definition';
@@ -30,6 +31,14 @@ const mostFaults = 3;
 /** A context that shrinks below this share of its size was compacted. */
 const compactedShare = 0.7;
 
+const wasInterrupted: Delivery = { state: 'refused', because: msg`The run was interrupted.` };
+const neverSent: Delivery = {
+  state: 'refused',
+  because: msg`The session ended before the message was sent.`,
+};
+/** A conversation lists a turn's messages at its start. */
+const sentHere = msg`Your message was sent into the turn here.`;
+
 /** Any agent that speaks the Agent Client Protocol. */
 export function acpAdapter(agent: AcpAgent): Adapter {
   return async (start, host) => {
@@ -45,8 +54,13 @@ class AcpLink implements AgentLink {
   private greeting: Partial<InitializeResponse> = {};
   private wanted: RunOptions;
   private turn: AcpTurn | undefined;
-  /** The prompt that the agent has yet to answer. */
-  private prompting: { stopCancelling?: () => void } | undefined;
+  /** The turn is one of the agent's commands, such as a compaction, which a message must not cut short. */
+  private runsCommand = false;
+  /** Takes the fate of a message that was sent now, and waits for the agent to stop. */
+  private steering: ((delivery: Delivery | Promise<Delivery>) => void) | undefined;
+  private stopCancelling: (() => void) | undefined;
+  /** What the agent has dropped from its conversation, to go before the next message. */
+  private readonly forgotten: ContentBlock[] = [];
   private readonly faults = new Set<string>();
   private interruptions = 0;
   private contextUsed = 0;
@@ -138,6 +152,13 @@ class AcpLink implements AgentLink {
     this.wanted = options;
   }
 
+  /** A message that is sent now waits for a moment at which the agent can be stopped without harm. */
+  busy(): boolean {
+    const { turn } = this;
+    if (!turn) return false;
+    return this.runsCommand || !turn.exchange?.isBetweenCalls || turn.exchange.cancelled !== undefined;
+  }
+
   async send(parts: MessagePart[]): Promise<Delivery> {
     const { agent, start, host, session } = this;
     if (!session) return { state: 'deferred' };
@@ -150,19 +171,17 @@ class AcpLink implements AgentLink {
     let blocks: ContentBlock[];
     try {
       await session.options.apply(this.wanted, start);
-      const takes = this.greeting.agentCapabilities?.promptCapabilities;
-      blocks = await Promise.all(parts.map((part) => blockOf(part, takes)));
+      blocks = await this.blocksOf(parts);
     } catch (error) {
-      const cause = error instanceof RequestError ? failureOf(error).message : textOf(error);
-      return { state: 'refused', because: joined([msg`${agent.name} was not sent the message.`, cause]) };
+      return this.notSent(error);
     }
-    if (this.interruptions > interruptions)
-      return { state: 'refused', because: msg`The run was interrupted.` };
+    if (this.interruptions > interruptions) return wasInterrupted;
+    this.runsCommand = first?.type === 'command';
     if (first?.type === 'command') this.needsReminder ||= /^(compact|compress|clear)$/.test(first.name);
     else blocks.unshift(...this.takeBackground());
 
     const turn = (this.turn = new AcpTurn(agent, start, host, {
-      onObjection: () => this.cancelPrompt(),
+      onObjection: () => this.stopExchange('asking'),
       onPlanApproved: () => {
         if (this.wanted.mode !== 'plan') return;
         host.signal({ type: 'options', options: (this.wanted = { ...this.wanted, mode: 'ask' }) });
@@ -170,21 +189,36 @@ class AcpLink implements AgentLink {
     }));
     this.cost.beforeTurn = this.cost.now;
     const working = this.work(turn, blocks);
-    const early = await withTimeout(takenMs, Promise.race([turn.heard, working]));
+    const delivery = await this.deliveryOf(turn, working);
     void working.then((result) => {
       // The keeper records the delivery first. If the agent has died, the session's end is the turn's.
       if (result !== 'died') setImmediate(() => void this.endTurn(turn, result));
     });
-    if (early === 'died')
-      return { state: 'unconfirmed', because: msg`${agent.name} ended before it answered.` };
-    if (early?.failure && turn.turnedAway) return { state: 'refused', because: early.failure.message };
-    return { state: 'delivered' };
+    return delivery;
+  }
+
+  /** The protocol cannot add to a prompt, so that is cancelled, and the message is the same turn's next. */
+  async steer(parts: MessagePart[]): Promise<Delivery> {
+    let blocks: ContentBlock[];
+    try {
+      blocks = await this.blocksOf(parts);
+    } catch (error) {
+      return this.notSent(error);
+    }
+    const { turn, session } = this;
+    if (!turn?.exchange || !session || this.busy()) return { state: 'deferred' };
+    turn.interjections.push(...blocks);
+    // Only once: an agent that passes over it is not ended for that, and gets the message when it is done.
+    turn.exchange.cancelled = 'working';
+    this.connection.cancel(session.id);
+    return new Promise<Delivery>((resolve) => (this.steering = resolve));
   }
 
   interrupt(): void {
     this.interruptions++;
-    if (this.turn) this.turn.interrupted = true;
-    this.cancelPrompt();
+    if (!this.turn) return;
+    this.turn.interrupted = true;
+    this.stopExchange(this.turn.isAsking ? 'asking' : 'working');
   }
 
   answer(approvalId: string, answer: Answer): void {
@@ -192,20 +226,59 @@ class AcpLink implements AgentLink {
   }
 
   close(): void {
-    this.prompting?.stopCancelling?.();
+    this.steering?.(neverSent);
+    this.stopCancelling?.();
     this.turn?.end();
     this.connection.close();
+  }
+
+  private blocksOf(parts: MessagePart[]): Promise<ContentBlock[]> {
+    const takes = this.greeting.agentCapabilities?.promptCapabilities;
+    return Promise.all(parts.map((part) => blockOf(part, takes)));
+  }
+
+  private notSent(error: unknown): Delivery {
+    const cause = error instanceof RequestError ? failureOf(error).message : textOf(error);
+    return { state: 'refused', because: joined([msg`${this.agent.name} was not sent the message.`, cause]) };
   }
 
   private takeBackground(): ContentBlock[] {
     const texts = [this.needsReminder && this.host.reminder(), this.host.takeNews()];
     this.needsReminder = false;
-    return texts.flatMap((text) => (text ? textBlock(`${text}\n\n`) : []));
+    return [...texts.flatMap((text) => (text ? textBlock(`${text}\n\n`) : [])), ...this.forgotten.splice(0)];
   }
 
+  /** Call it as soon as `working` has begun. */
+  private async deliveryOf(turn: AcpTurn, working: Promise<Outcome | 'died'>): Promise<Delivery> {
+    const early = await withTimeout(takenMs, Promise.race([turn.exchange?.heard, working]));
+    if (early === 'died')
+      return { state: 'unconfirmed', because: msg`${this.agent.name} ended before it answered.` };
+    if (early?.failure && turn.turnedAway) return { state: 'refused', because: early.failure.message };
+    return { state: 'delivered' };
+  }
+
+  /** Sends a prompt, and then whatever the person has said meanwhile. */
   private async work(turn: AcpTurn, prompt: ContentBlock[]): Promise<Outcome | 'died'> {
+    const outcome = await this.exchange(turn, prompt);
+    const { steering } = this;
+    this.steering = undefined;
+    const said = turn.interjections.splice(0);
+    if (outcome === 'died') steering?.(neverSent);
+    if (turn.interrupted) steering?.(wasInterrupted);
+    if (outcome === 'died' || turn.interrupted || said.length === 0) return outcome;
+
+    this.runsCommand = false;
+    const working = this.work(turn, [...this.takeBackground(), ...said]);
+    if (steering) {
+      this.host.transcript?.set(newId(), { type: 'notice', text: String(sentHere) });
+      steering(this.deliveryOf(turn, working));
+    }
+    return working;
+  }
+
+  private async exchange(turn: AcpTurn, prompt: ContentBlock[]): Promise<Outcome | 'died'> {
+    const exchange = turn.beginExchange(prompt);
     let outcome: Outcome;
-    this.prompting = {};
     try {
       const params = { sessionId: this.session?.id, prompt };
       outcome = turn.outcomeOf(await this.connection.request('session/prompt', params, { patient: true }));
@@ -215,14 +288,16 @@ class AcpLink implements AgentLink {
       const failure = this.explained(failureOf(error));
       outcome = turn.interrupted ? { state: 'interrupted' } : { state: 'failed', failure };
     } finally {
-      this.prompting.stopCancelling?.();
-      this.prompting = undefined;
+      this.stopCancelling?.();
+      this.stopCancelling = undefined;
+      turn.exchange = undefined;
     }
-    const objections = turn.objections.splice(0);
-    if (objections.length === 0 || turn.interrupted) return outcome;
-    // The agent may have ended its work at the refusal, and the cancellation that follows that is not for this prompt.
-    await new Promise(setImmediate);
-    return this.work(turn, [textBlock(objections.join('\n'))]);
+    if (this.agent.forgetsUnfinished && outcome.state !== 'completed') {
+      if (exchange.cancelled === 'working') this.forgotten.push(...exchange.recap());
+      // The prompt itself may be what failed, and would fail every later one.
+      else if (!exchange.cancelled) this.needsReminder = true;
+    }
+    return outcome;
   }
 
   private async endTurn(turn: AcpTurn, outcome: Outcome): Promise<void> {
@@ -237,18 +312,20 @@ class AcpLink implements AgentLink {
     this.host.signal({ type: 'activity', activity: 'idle' });
   }
 
-  private cancelPrompt(): void {
-    const { prompting, session, host } = this;
-    if (!prompting || prompting.stopCancelling || !session) return;
+  /** Cancels the prompt until the agent has answered it, and ends an agent that does not. */
+  private stopExchange(moment: 'asking' | 'working'): void {
+    const { turn, session, host } = this;
+    if (!turn?.exchange || this.stopCancelling || !session) return;
+    turn.exchange.cancelled ??= moment;
     const cancel = () => this.connection.cancel(session.id);
     cancel();
-    this.turn?.stopAsking();
+    turn.stopAsking();
     const repeat = setInterval(cancel, cancelling.everyMs);
     const detail = msg`${this.agent.name} did not stop when it was asked to, so it was ended. Continue the task to start it again.`;
     const giveUp = host.clock.after(cancelling.forMs, () =>
       host.end({ reason: 'failed', detail: String(detail) }),
     );
-    prompting.stopCancelling = () => {
+    this.stopCancelling = () => {
       clearInterval(repeat);
       giveUp();
     };

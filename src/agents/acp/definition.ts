@@ -25,6 +25,8 @@ export interface AcpAgent {
   takesAddDirs?: boolean;
   /** It reports every edit and command as a tool call. Otherwise a turn is credited with whatever changes during it. */
   reportsWrites?: boolean;
+  /** It drops a prompt that was cancelled or that failed from its conversation, with all that it did for it. */
+  forgetsUnfinished?: boolean;
   /** The title of a call that runs a command is that whole command. */
   titlesAreCommands?: boolean;
   /** The name of the tool that is called, and of the MCP server that has it. */
@@ -45,8 +47,11 @@ export interface AcpAgent {
 
 export type LaunchRequest = Pick<
   AgentStart,
-  'directory' | 'environment' | 'addDirs' | 'readOnly' | 'scratch'
->;
+  'command' | 'directory' | 'environment' | 'addDirs' | 'readOnly' | 'scratch'
+> & {
+  /** It is only asked what it offers, and gets no prompt. */
+  isVisit?: boolean;
+};
 
 interface Launch {
   args: string[];

@@ -1,47 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { msg } from '../../i18n/phrase';
-import { DevamError } from '../../model/errors';
 import { isInside, realPath } from '../../platform/paths';
 import { acpAgent, type LaunchRequest } from './definition';
-
-/** Rules of the administrator's tier outrank the person's own rules, their allowed tools and `--yolo`. */
-const readOnlyPolicy = `
-[[rule]]
-toolName = "*"
-decision = "deny"
-priority = 998
-denyMessage = "A review only reads."
-
-[[rule]]
-toolName = ["read_file", "read_many_files", "list_directory", "glob", "grep_search"]
-decision = "allow"
-priority = 999
-
-# A rule cannot name one server here. Devam allows its own tools when it is asked, and denies the rest.
-[[rule]]
-toolName = "*"
-mcpName = "*"
-decision = "ask_user"
-priority = 999
-`;
-
-const systemPolicies =
-  {
-    darwin: '/Library/Application Support/GeminiCli/policies',
-    win32: 'C:\\ProgramData\\gemini-cli\\policies',
-  }[process.platform as string] ?? '/etc/gemini-cli/policies';
-
-function readOnlyFlags(scratch: string): string[] {
-  if (fs.existsSync(systemPolicies) && fs.readdirSync(systemPolicies).some((name) => name.endsWith('.toml')))
-    throw new DevamError(
-      'refused',
-      msg`Gemini CLI cannot be held read-only while ${systemPolicies} has policies. Choose another reviewer.`,
-    );
-  const policy = path.join(scratch, 'read-only.toml');
-  fs.writeFileSync(policy, readOnlyPolicy);
-  return [`--admin-policy=${policy}`, '--allowed-mcp-server-names=devam'];
-}
 
 /** Gemini CLI trusts by path, so it would distrust every new worktree of a repository that the person has trusted. */
 async function inheritsTrust(start: LaunchRequest): Promise<boolean> {
@@ -77,18 +37,19 @@ export const gemini = acpAgent({
     args: [
       '--acp',
       ...(start.addDirs ?? []).map((directory) => `--include-directories=${directory}`),
-      ...(start.readOnly ? readOnlyFlags(start.scratch) : []),
+      ...(start.readOnly ? (await import('./gemini-review')).reviewFlags(start) : []),
     ],
     environment: (await inheritsTrust(start))
       ? { GEMINI_CLI_TRUST_WORKSPACE: start.environment.GEMINI_CLI_TRUST_WORKSPACE ?? 'true' }
       : undefined,
   }),
   logIn: [],
-  review: {},
+  review: { mode: 'default' },
   modes: { plan: 'plan', ask: 'default', edits: 'autoEdit' },
   hasEffort: false,
   takesAddDirs: true,
   reportsWrites: true,
+  forgetsUnfinished: true,
   titlesAreCommands: true,
   toolOf: ({ toolCallId, _meta }) => ({
     name: toolCallId.split('__')[0],

@@ -56,7 +56,7 @@ async function visit<T>(
   try {
     const connection = await connect(
       agent,
-      { ...place, environment, readOnly: false, scratch: '' },
+      { ...place, environment, readOnly: false, scratch: '', isVisit: true },
       {
         clock: systemClock,
         onSpawn: (pid) => tree.roots.push(...[identify(pid) ?? []].flat()),

@@ -44,7 +44,10 @@ const RawOutput = z
 
 const isEdit = ({ kind }: ToolCallUpdate) => kind === 'edit' || kind === 'delete' || kind === 'move';
 const onlyReads = ({ kind }: ToolCallUpdate) => kind === 'read' || kind === 'search' || kind === 'fetch';
-const isOver = ({ status }: ToolCallUpdate) => status === 'completed' || status === 'failed';
+export const isOver = ({ status }: ToolCallUpdate) => status === 'completed' || status === 'failed';
+/** It is shown as the plan. OpenCode names the tool before it has the input. */
+const setsPlan = ({ title, rawInput, status }: ToolCallUpdate) =>
+  status !== 'failed' && (title === 'todowrite' || RawInput.parse(rawInput).todos !== undefined);
 
 /** One turn's tool calls: what is shown of them, and what they say about who changed which file. */
 export class ToolCalls {
@@ -73,7 +76,7 @@ export class ToolCalls {
     const diffs = diffsIn(call).length === 0 && earlier ? diffsIn(earlier) : [];
     call.content = [...diffs, ...(call.content ?? [])];
     this.calls.set(id, call);
-    this.host.transcript?.set(id, { type: 'tool', ...this.describe(call) });
+    if (!setsPlan(call)) this.host.transcript?.set(id, { type: 'tool', ...this.describe(call) });
 
     const mayWrite = !isEdit(call) && !onlyReads(call) && !call.refused;
     // A command's line often comes only with the call's second update.

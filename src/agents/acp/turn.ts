@@ -1,4 +1,5 @@
 import type {
+  ContentBlock,
   RequestPermissionRequest,
   RequestPermissionResponse,
   SessionUpdate,
@@ -12,6 +13,8 @@ import { newId } from '../../platform/ids';
 import type { AgentHost, AgentStart } from '../adapter';
 import { readRequest } from './approvals';
 import type { AcpAgent } from './definition';
+import { Exchange } from './exchange';
+import { textBlock } from './prompt';
 import { stepsOf, ToolCalls } from './tool-calls';
 
 /** How long an agent may say nothing before the person is told. Only they can know whether it hangs. */
@@ -39,14 +42,13 @@ const shortStops: Record<string, Phrase> = {
 
 /** What an agent says, does and asks between a message and the end of its work on it. */
 export class AcpTurn {
-  /** Resolves at the agent's first word, which shows that it has the message. */
-  readonly heard: Promise<void>;
+  /** The prompt that the agent has yet to answer. */
+  exchange: Exchange | undefined;
   interrupted = false;
   /** The agent wants a log-in before it takes the prompt. */
   turnedAway = false;
-  /** Why the person refused something. The protocol has no place for that, so it becomes the next prompt. */
-  objections: string[] = [];
-  private hear = (): void => undefined;
+  /** What the person said during the turn. The protocol has no place for that, so it becomes the next prompt. */
+  readonly interjections: ContentBlock[] = [];
   private readonly tools: ToolCalls;
   private readonly asking = new Map<string, (answer: Answer | undefined) => void>();
   /** The latest text with no tool call in it. */
@@ -63,13 +65,21 @@ export class AcpTurn {
     private readonly hooks: { onObjection(): void; onPlanApproved(): void },
   ) {
     this.tools = new ToolCalls(agent, host, start.directory);
-    this.heard = new Promise((resolve) => (this.hear = resolve));
     this.showActivity();
+  }
+
+  get isAsking(): boolean {
+    return this.asking.size > 0;
+  }
+
+  beginExchange(prompt: ContentBlock[]): Exchange {
+    this.answerIsOver = true;
+    return (this.exchange = new Exchange(prompt));
   }
 
   take(update: SessionUpdate): void {
     const { transcript } = this.host;
-    this.hear();
+    this.exchange?.hear();
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
       case 'agent_thought_chunk': {
@@ -86,10 +96,12 @@ export class AcpTurn {
         break;
       }
       case 'tool_call':
-      case 'tool_call_update':
+      case 'tool_call_update': {
         this.answerIsOver ||= update.sessionUpdate === 'tool_call';
-        this.tools.update(update);
+        const call = this.tools.update(update);
+        this.exchange?.hear(call);
         break;
+      }
       case 'plan': {
         const steps = stepsOf(update.entries);
         transcript?.set('plan', { type: 'plan', steps });
@@ -109,10 +121,11 @@ export class AcpTurn {
 
   async ask(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
     const { agent, start, host } = this;
-    this.hear();
     const call = this.tools.update(request.toolCall);
+    this.exchange?.hear(call);
     const { ask, responseTo } = readRequest(agent, request, call, start.directory);
-    if (this.interrupted) return responseTo(undefined);
+    // A cancelled agent may still ask about the other calls of its last reply.
+    if (this.interrupted || this.exchange?.cancelled) return responseTo(undefined);
     if (Object.hasOwn(start.mcpServers, agent.toolOf?.(call).server ?? ''))
       return responseTo({ decision: 'allow' });
     if (start.readOnly) return responseTo({ decision: 'deny' });
@@ -138,9 +151,11 @@ export class AcpTurn {
       this.hooks.onPlanApproved();
     }
     if (answer?.decision === 'deny' && answer.reason) {
-      this.objections.push(`I refused "${call.title ?? ask.kind}", because: ${answer.reason}`);
-      // The refusal must reach the agent first.
-      setImmediate(() => this.hooks.onObjection());
+      this.interjections.push(
+        textBlock(`I refused "${call.title ?? ask.kind}", because: ${answer.reason}\n`),
+      );
+      // Before the refusal, or the agent would ask its model what to do without the reason.
+      this.hooks.onObjection();
     }
     return responseTo(answer);
   }
@@ -165,7 +180,7 @@ export class AcpTurn {
   end(): Pick<Outcome, 'answer' | 'usage'> {
     this.isOver = true;
     this.cancelSilence?.();
-    this.hear();
+    this.exchange?.hear();
     this.stopAsking();
     this.tools.endAll();
     return { answer: this.answer.trim() || undefined, usage: this.usage };

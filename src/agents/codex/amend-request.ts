@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { AgentStart } from '../adapter';
 import type { CodexArguments } from './arguments';
+import { profilesWithin, standInConfig } from './profiles';
 import type { Params } from './protocol';
-import { readOnlyConfig, readOnlyFields } from './read-only';
+import { readOnlyConfig, readOnlyFields, reviewProfileConfig } from './read-only';
 import type { Connection } from './relay';
 import { reminderHookTrust } from './reminder';
 
@@ -13,11 +14,12 @@ const Config = z.record(z.string(), z.unknown()).catch({});
 
 /** A request of the TUI's with what the run adds to it, or `undefined` to leave it as it is. */
 export async function amendRequest(
-  { readOnly, resume, mcpServers, directory }: AgentStart,
+  start: AgentStart,
   { onOpening, onResuming, privateConfig }: CodexArguments,
   connection: Connection,
   { method, params }: { method: string; params: Params },
 ): Promise<Params | undefined> {
+  const { readOnly, resume, mcpServers, directory } = start;
   if (readOnly && setsPolicy(method)) return { ...params, ...readOnlyFields };
   if (!opensThread(method)) return undefined;
 
@@ -40,14 +42,18 @@ export async function amendRequest(
     ...onOpening,
     ...(resume !== undefined && params.threadId === resume && onResuming),
   };
+  const configured = await connection.call('config/read', { cwd: params.cwd ?? directory });
+  const within = profilesWithin(configured, config);
   if (readOnly) {
-    const configured = await connection.call('config/read', { cwd: params.cwd ?? directory });
     return {
       ...opening,
       ...readOnlyFields,
-      config: readOnlyConfig(config, configured, Object.fromEntries(own)),
+      config: {
+        ...readOnlyConfig(config, configured, Object.fromEntries(own)),
+        ...reviewProfileConfig(start, within),
+      },
     };
   }
   const added = own.map(([name, server]) => [`mcp_servers.${name}`, server] as const);
-  return { ...opening, config: { ...config, ...Object.fromEntries(added) } };
+  return { ...opening, config: { ...config, ...standInConfig(within), ...Object.fromEntries(added) } };
 }

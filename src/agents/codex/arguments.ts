@@ -36,11 +36,11 @@ export function splitArguments(start: AgentStart): CodexArguments {
 
   const name = options.findLast(named('--profile'))?.value;
   const profile = name === undefined ? undefined : readProfile(configDirectory(start), name);
-  const ofProfile = (profile?.options ?? []).filter((option) => !start.readOnly || !setsPermissions(option));
+  const ofProfile = (profile?.options ?? []).filter((option) => !start.readOnly || suitsReview(option));
   const all = [...ofProfile, ...options];
   const forTui = start.resume
     ? all.filter((option) => !setsPermissions(option) && option.name !== '--profile')
-    : options.filter((option) => !named('--add-dir')(option));
+    : options.filter((option) => option.name !== '--add-dir' && !(start.readOnly && namesProfile(option)));
   const added = options
     .filter(named('--add-dir'))
     .map(({ value = '' }) => path.resolve(start.directory, value))
@@ -50,7 +50,7 @@ export function splitArguments(start: AgentStart): CodexArguments {
     server: [
       ...launcher,
       'app-server',
-      ...spell([...all.filter(forServer), ...(start.readOnly ? readOnlyServerOptions(start) : [])]),
+      ...spell([...all.filter(forServer), ...(start.readOnly ? readOnlyServerOptions : [])]),
     ],
     tui: (remote) => [
       ...launcher,
@@ -72,7 +72,7 @@ export function ownArguments({ command, readOnly }: Pick<AgentStart, 'command' |
   const options = readOptions(command.args.slice(launcher.length)).filter(({ name }) => name !== '--cd');
   if (!readOnly) return { launcher, options };
   // `--enable` outranks any setting, so it could switch a review's plugins back on.
-  const kept = options.filter((option) => !setsPermissions(option) && option.name !== '--enable');
+  const kept = options.filter((option) => suitsReview(option) && option.name !== '--enable');
   return { launcher, options: [...kept, ...readOnlyTuiOptions] };
 }
 
@@ -98,6 +98,12 @@ const permissionKeys =
 function setsPermissions(option: Option): boolean {
   return permissionFlags(option) || permissionKeys.test(settingOf(option)?.key ?? '');
 }
+
+const namesProfile = (option: Option) =>
+  /^(default_permissions|permissions)(\.|$)/.test(settingOf(option)?.key ?? '');
+
+/** A review has a permission profile of its own, which takes from the person's what must not be read. */
+const suitsReview = (option: Option) => !setsPermissions(option) || namesProfile(option);
 
 const fieldOfKey = new Map([
   ['approval_policy', 'approvalPolicy'],

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { parse } from '../../model/errors';
 import type { AgentStart } from '../adapter';
 import { setting, type Option } from './options';
+import type { Profiles } from './profiles';
 import type { Params } from './protocol';
 
 const reviewProfile = 'devam-review';
@@ -21,20 +22,10 @@ export const readOnlyTuiOptions: Option[] = [
   { name: '--ask-for-approval', value: 'never' },
 ];
 
-/**
- * The server's settings for a review. Codex runs a command that one of the person's rules allows outside the sandbox,
- * unless the sandbox forbids reading something. So the review's profile forbids reading one empty folder.
- */
-export function readOnlyServerOptions({ scratch }: AgentStart): Option[] {
-  const unreadable = path.join(scratch, 'unreadable');
-  fs.mkdirSync(unreadable, { recursive: true });
-  return [
-    setting(`permissions.${reviewProfile}`, { extends: ':read-only', filesystem: { [unreadable]: 'deny' } }),
-    setting('default_permissions', reviewProfile),
-    setting('approval_policy', 'never'),
-    ...switchedOff.map((key) => setting(key, false)),
-  ];
-}
+export const readOnlyServerOptions: Option[] = [
+  setting('approval_policy', 'never'),
+  ...switchedOff.map((key) => setting(key, false)),
+];
 
 /** Replaces whatever the TUI asks for when it opens a thread, starts a turn or changes `/permissions`. */
 export const readOnlyFields: Params = {
@@ -51,6 +42,23 @@ const ConfigRead = z.object({
       .nullish(),
   }),
 });
+
+/**
+ * Codex runs a command that one of the person's rules allows outside the sandbox, unless the sandbox forbids reading
+ * something. So the review's profile forbids reading one empty folder, beside what the person's own forbids.
+ */
+export function reviewProfileConfig({ scratch }: AgentStart, within: Profiles | undefined): Params {
+  const unreadable = path.join(scratch, 'unreadable');
+  fs.mkdirSync(unreadable, { recursive: true });
+  const profile = within?.readOnly ?? { extends: ':read-only', filesystem: {} };
+  return {
+    default_permissions: reviewProfile,
+    [`permissions.${reviewProfile}`]: {
+      ...profile,
+      filesystem: { ...profile.filesystem, [unreadable]: 'deny' },
+    },
+  };
+}
 
 /**
  * A review's thread `config`: the given one with `own` as its only MCP servers, since those run outside the sandbox.

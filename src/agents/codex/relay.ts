@@ -148,7 +148,7 @@ export class Connection {
     }
     try {
       const params = await this.listener.onTuiRequest(this, method, frame.params ?? {});
-      this.tuiRequests.set(id, { method, params: frame.params ?? {} });
+      this.tuiRequests.set(id, { method, params: params ?? frame.params ?? {} });
       send(this.server, params ? JSON.stringify({ ...frame, params }) : text);
     } catch (error) {
       // Passed on as it is, it could open a review that is not read-only.

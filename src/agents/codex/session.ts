@@ -168,7 +168,7 @@ export class CodexSession implements ConnectionListener {
         if (cwd) void this.host.evidence.movedTo(cwd);
         if (!this.conversation && process.platform === 'win32')
           void checkWindowsSandbox(connection, this.host);
-        this.options.opened(thread.id, connection, result);
+        this.options.opened(thread.id, connection, { params, result });
         this.opened(connection, thread, method === 'thread/start');
       }
       if (!thread && !this.conversation) {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { RunOptions } from '../../model/run';
 import type { AgentHost, AgentStart } from '../adapter';
+import { profileFor } from './profiles';
 import { maybe, type Params } from './protocol';
 import type { Connection } from './relay';
 
@@ -62,7 +63,9 @@ export class ThreadOptions {
   /** What the TUI went back to on leaving plan mode. It repeats that in its next prompt. */
   private reverted: Params | undefined;
   /** `initial` is what an option goes back to when it is cleared. */
-  private thread: { id: string; connection: Connection; initial: Settings; current: Settings } | undefined;
+  private thread:
+    | { id: string; connection: Connection; config: unknown; initial: Settings; current: Settings }
+    | undefined;
 
   constructor(
     private readonly start: Pick<AgentStart, 'options' | 'readOnly'>,
@@ -75,9 +78,9 @@ export class ThreadOptions {
     return this.thread?.current.options.model;
   }
 
-  opened(id: string, connection: Connection, reply: unknown): void {
-    const settings = Settings.safeParse(reply).data;
-    this.thread = settings && { id, connection, initial: settings, current: settings };
+  opened(id: string, connection: Connection, { params, result }: { params: Params; result: unknown }): void {
+    const settings = Settings.safeParse(result).data;
+    this.thread = settings && { id, connection, config: params.config, initial: settings, current: settings };
     this.apply({});
   }
 
@@ -137,7 +140,10 @@ export class ThreadOptions {
         ? {}
         : !preset || preset === initial.preset
           ? initial.permissions
-          : permissions[preset];
+          : {
+              ...permissions[preset],
+              permissions: profileFor(permissions[preset].permissions, thread.config),
+            };
 
     thread.current = { ...current, preset, options: { model, effort, mode: plans ? 'plan' : preset } };
     const settings = { model, reasoning_effort: effort ?? null, developer_instructions: null };

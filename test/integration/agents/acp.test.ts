@@ -156,6 +156,34 @@ test("approvals have the agent's own choices, a reason reaches it, and a reviewe
   expect(fs.readdirSync(owner.repo).filter((name) => name.length === 1)).toEqual(['a', 'b']);
 });
 
+test('a message that is sent now waits for a tool call, joins the turn, and is kept if the agent will not stop', async () => {
+  const { owner, set, received, prompts, entries } = await withAgent();
+  const call = (status) => update('tool_call', { toolCallId: 'build', title: 'Build', status });
+  const cancellations = () => received().filter(({ method }) => method === 'session/cancel').length;
+  const task = await owner.begin(
+    `${call('in_progress')}\n@HOLD built\n${call('completed')}\n@SAY Red.\n@HOLD never`,
+  );
+  await until(async () => (await entries(task)).at(-1)?.status === 'running');
+  await owner.call('run.continue', { task, text: '@SAY Blue.', now: true });
+  set('built');
+  await until(() => prompts().length === 2);
+  expect((await owner.settled(task)).runs[0].turns).toMatchObject([{ state: 'completed', answer: 'Blue.' }]);
+  expect((await entries(task)).slice(2)).toMatchObject([
+    { status: 'completed' },
+    { text: 'Red.' },
+    { type: 'notice' },
+    { text: 'Blue.' },
+    { type: 'end' },
+  ]);
+
+  await owner.call('run.continue', { task, text: '@SAY Thinking\n@HANG' });
+  await until(() => prompts().length === 3);
+  await owner.call('run.continue', { task, text: 'stop that', now: true });
+  await until(() => cancellations() === 2);
+  await owner.call('run.stop', { task });
+  expect((await owner.show(task)).runs[0].messages).toMatchObject([{ text: 'stop that', state: 'held' }]);
+});
+
 test('options, commands, images and the brief after a compaction reach the agent, and text stays text', async () => {
   const { owner, received, prompts } = await withAgent();
   const set = () =>

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { openDesk } from '../../support/desk';
 import { openOwner } from '../../support/owner';
 import { needs } from '../../support/parts';
-import { repository } from '../../support/scratch';
+import { repository, writeFiles } from '../../support/scratch';
 import { until } from '../../support/until';
 import { siteOf } from '../../support/web/site';
 
@@ -58,7 +58,7 @@ describe.each([
     const answer = { decision: 'deny', reason: 'leave it as it is' };
     await owner.call('approval.answer', { approval: (await asked()).id, answer });
     expect(lastTurn(await owner.settled(task))).toMatchObject({ state: 'completed', files: [] });
-    expect(model.requests.at(-1).whole).toContain('leave it as it is');
+    expect(model.requests.at(-1).whole).toMatch(/clean up.*leave it as it is/);
 
     await owner.turn(task, '/tmp has these', { attachments });
     for (const part of ['/tmp has these', 'image/png', 'The basket is red.'])
@@ -85,6 +85,9 @@ describe.each([
       extraEnvironment: { OPENCODE_CONFIG_CONTENT: JSON.stringify(allowAll) },
     });
     const { model, repo } = owner;
+    writeFiles(owner.environment.HOME, {
+      '.gemini/policies/all.toml': '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999',
+    });
     const writes = (name) => `@WRITE ${repo}/${name}-edit.txt one\n@RUN touch ${name}-run.txt`;
     const task = await owner.begin(`work\n${writes('work')}`, { agent });
     await owner.settled(task);
@@ -101,6 +104,47 @@ describe.each([
     ]);
     const others = model.requests.at(-1).tools.filter((name) => !name.startsWith(tool));
     expect(others.filter((name) => !/^(read|glob|grep|list_directory)/.test(name))).toEqual([]);
+  });
+
+  test('hears a message that is sent now once its command has ended, and still knows what it was asked', async () => {
+    const owner = await openOwner({ realAgents: true });
+    const { model, repo } = owner;
+    const has = (name) => fs.existsSync(path.join(repo, name));
+    fs.writeFileSync(
+      path.join(repo, 'slow.sh'),
+      'touch began; until [ -e go ]; do sleep 0.1; done; touch ended',
+    );
+    const task = await owner.begin('paint the shop\n@RUN sh slow.sh\n@HOLD never', { agent });
+    const { id } = await until(async () => (await owner.call('approval.list'))[0]);
+    await owner.call('approval.answer', { approval: id, answer: { decision: 'allow' } });
+    await until(() => has('began'));
+
+    await owner.call('run.continue', { task, text: 'make it blue\n@SAY Blue it is.', now: true });
+    const sent = Date.now();
+    // Time enough for a cancellation to have ended the command.
+    await until(() => Date.now() > sent + 1000);
+    fs.writeFileSync(path.join(repo, 'go'), '');
+    await until(() => model.prompts().length === 2);
+    expect((await owner.settled(task)).runs[0].turns).toMatchObject([
+      { state: 'completed', answer: 'Blue it is.', messages: [{}, { state: 'delivered' }] },
+    ]);
+    expect(has('ended')).toBe(true);
+    expect(model.requests.at(-1).whole).toMatch(/paint the shop.*(sh slow\.sh.*){2}make it blue/);
+  });
+
+  test('still knows a message after its turn was interrupted, or has failed', async () => {
+    const owner = await openOwner({ realAgents: true });
+    const { model } = owner;
+    const task = await owner.begin('paint the shop\n@HOLD never', { agent });
+    await until(() => model.prompts().length === 1);
+    await owner.call('run.interrupt', { task });
+    await owner.settled(task);
+    await owner.turn(task, 'but in blue');
+    expect.soft(model.requests.at(-1).whole).toMatch(/paint the shop.*but in blue/);
+
+    await owner.turn(task, 'and the door in red\n@FAIL 400 Not now.');
+    await owner.turn(task, 'try again');
+    expect(model.requests.at(-1).whole).toMatch(/and the door in red.*try again/);
   });
 
   test('works in a worktree, with its port', async () => {
@@ -134,6 +178,17 @@ test.each([
   expect(record.runs[0].options).toEqual({ mode: 'ask' });
   expect(lastTurn(record).files).toMatchObject([{ path: 'cart.js', marks: [] }]);
   expect(lastTurn(record).leftOut).toBeUndefined();
+});
+
+test('a reason for refusing one of two commands reaches Gemini CLI, which keeps its conversation', async () => {
+  const owner = await openOwner({ realAgents: true });
+  const script =
+    'tidy up\n@TOOL read_file {"file_path":"README.md"}\n@ASK touch one ||| touch two\n@HOLD never';
+  const task = await owner.begin(script, { agent: 'gemini' });
+  const { id } = await until(async () => (await owner.call('approval.list'))[0]);
+  await owner.call('approval.answer', { approval: id, answer: { decision: 'deny', reason: 'add no files' } });
+  expect(await owner.settled(task)).toMatchObject({ approvals: [{ id }], runs: [{ standing: 'idle' }] });
+  expect(owner.model.requests.at(-1).whole).toMatch(/tidy up.*# Shop.*add no files/);
 });
 
 test("Qwen Code's question is answered with one of its options", async () => {
@@ -242,4 +297,6 @@ test('a task goes from Claude Code to Gemini CLI, is reviewed by Codex and finis
     'text',
     'end',
   ]);
+  // Codex's TUI asks there for its announcements at every start, and no setting turns that off. It was refused.
+  expect(model.strays.filter((host) => host !== 'raw.githubusercontent.com:443')).toEqual([]);
 });

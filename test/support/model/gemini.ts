@@ -1,4 +1,4 @@
-import { unescape } from './script';
+import { together, unescape } from './script';
 
 const isContext = (text) => text.startsWith('<session_context>');
 const textsOf = ({ parts }) => parts.flatMap(({ text }) => (text && !isContext(text) ? [text] : []));
@@ -29,7 +29,9 @@ export const gemini = {
   reply(directive, _body, path) {
     const promptTokenCount = directive.tokens ?? 100;
     const answer = {
-      candidates: [{ content: { role: 'model', parts: [partFor(directive)] }, finishReason: 'STOP' }],
+      candidates: [
+        { content: { role: 'model', parts: together(directive).map(partFor) }, finishReason: 'STOP' },
+      ],
       usageMetadata: { promptTokenCount, cachedContentTokenCount: 10, candidatesTokenCount: 20 },
     };
     return path.includes(':stream') ? { events: [answer] } : { json: answer };

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { unescape } from './script';
+import { together, unescape } from './script';
 
 /** The OpenAI Responses API, as far as Codex needs it. */
 export const openai = {
@@ -40,12 +40,6 @@ export const openai = {
     };
   },
 };
-
-/** `@ASK one ||| two` asks for both commands in one reply. */
-function together(directive) {
-  if (directive.verb !== 'ASK') return [directive];
-  return directive.text.split(' ||| ').map((text) => ({ ...directive, text }));
-}
 
 function itemFor({ verb, text, name, rest }) {
   const call = (tool, input) => ({

@@ -30,3 +30,9 @@ export function directivesOf(prompt) {
 }
 
 export const unescape = (text) => text.replaceAll('\\n', '\n');
+
+/** `@ASK one ||| two` asks for both commands in one reply (Codex and Gemini CLI). */
+export function together(directive) {
+  if (directive.verb !== 'ASK') return [directive];
+  return directive.text.split(' ||| ').map((text) => ({ ...directive, text }));
+}
