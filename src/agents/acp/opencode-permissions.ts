@@ -39,7 +39,8 @@ export async function openCodeConfig(start: LaunchRequest): Promise<string> {
       tools.map((tool) => {
         const rules = rulesFor(tool, [defaults, config.permission ?? {}, ofAgent(usual)]);
         return [
-          tool,
+          // Under its plain name, this one takes no patterns.
+          tool === 'webfetch' ? 'webfetch*' : tool,
           Object.fromEntries(rules.map(([pattern, action]) => [pattern, action === from ? to : action])),
         ];
       }),

@@ -187,7 +187,7 @@ test('a reason for refusing one of two commands reaches Gemini CLI, which keeps 
   const task = await owner.begin(script, { agent: 'gemini' });
   const { id } = await until(async () => (await owner.call('approval.list'))[0]);
   await owner.call('approval.answer', { approval: id, answer: { decision: 'deny', reason: 'add no files' } });
-  expect(await owner.settled(task)).toMatchObject({ approvals: [{ id }], runs: [{ standing: 'idle' }] });
+  expect(await owner.settled(task)).toMatchObject({ approvals: [{ id }], runs: [{ turns: [{ state: 'completed' }] }] });
   expect(owner.model.requests.at(-1).whole).toMatch(/tidy up.*# Shop.*add no files/);
 });
 

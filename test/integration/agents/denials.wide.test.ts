@@ -120,9 +120,9 @@ describe.each(cases)('what the person denied to $name', ({ agent, read, deny }) 
         },
         { seconds: 120 },
       );
-      const results = model.requests.at(-1).results.join();
-      expect(results).toContain('For all to see.');
-      expect(results).not.toContain('4711');
+      const { whole } = model.requests.at(-1);
+      expect(whole).toContain('For all to see.');
+      expect(whole).not.toContain('4711');
       return record.approvals.map(({ ask }) => ask.command);
     }
 
