@@ -34,17 +34,19 @@ export async function openCodeConfig(start: LaunchRequest): Promise<string> {
   const config = await resolvedConfig(start);
   const ofAgent = (name: string) => config.agent?.[name]?.permission ?? {};
   const usual = config.default_agent ?? 'build';
-  const stricter = (tools: string[], from: Action, to: Action) =>
+  const changed = (tools: string[], change: (action: Action, pattern: string) => Action): Permission =>
     Object.fromEntries(
       tools.map((tool) => {
         const rules = rulesFor(tool, [defaults, config.permission ?? {}, ofAgent(usual)]);
+        // Under its plain name, this one takes no patterns.
+        const name = tool === 'webfetch' ? 'webfetch*' : tool;
         return [
-          // Under its plain name, this one takes no patterns.
-          tool === 'webfetch' ? 'webfetch*' : tool,
-          Object.fromEntries(rules.map(([pattern, action]) => [pattern, action === from ? to : action])),
+          name,
+          Object.fromEntries(rules.map(([pattern, action]) => [pattern, change(action, pattern)])),
         ];
       }),
     );
+  const asking = (...tools: string[]) => changed(tools, (action) => (action === 'allow' ? 'ask' : action));
   const outside = (name: string) =>
     outsideRules(start.addDirs ?? [], [config.permission ?? {}, ofAgent(name)]);
   const added = (...layers: Permission[]) => ({
@@ -62,12 +64,15 @@ export async function openCodeConfig(start: LaunchRequest): Promise<string> {
     build: extended('build'),
     plan: extended('plan'),
     // A sub-agent has permissions of its own, so starting one is asked about too.
-    'devam-ask': added(ofAgent(usual), stricter(['edit', 'bash', 'task', 'webfetch'], 'allow', 'ask')),
-    'devam-edits': added(ofAgent(usual), stricter(['bash', 'task'], 'allow', 'ask')),
-    // Nobody is asked in a review, and a refusal would end its turn.
+    'devam-ask': added(ofAgent(usual), asking('edit', 'bash', 'task', 'webfetch')),
+    'devam-edits': added(ofAgent(usual), asking('bash', 'task')),
     'devam-review': added(
       { '*': 'deny' },
-      stricter(['read', 'grep', 'glob', 'list', 'devam_*'], 'ask', 'deny'),
+      // A review can do without a file that is singled out for asking, as `.env` is, and so need not wait for anyone.
+      changed(['read', 'grep', 'glob', 'list'], (action, pattern) =>
+        action === 'ask' && pattern !== '*' ? 'deny' : action,
+      ),
+      changed(['devam_*'], (action) => (action === 'ask' ? 'allow' : action)),
     ),
   };
   return JSON.stringify({ ...given, agent });

@@ -173,6 +173,10 @@ export function pathsOf(call: ToolCallUpdate, directory: string): string[] {
   return [...new Set(named.map((each) => path.resolve(directory, each.path)))];
 }
 
+export const readsInside = (call: ToolCallUpdate, directory: string) =>
+  (call.kind === 'read' || call.kind === 'search') &&
+  pathsOf(call, directory).every((file) => isInside(directory, file));
+
 export const diffsIn = ({ content }: ToolCallUpdate) => content?.filter((each) => each.type === 'diff') ?? [];
 
 export function textIn({ content }: ToolCallUpdate): string {

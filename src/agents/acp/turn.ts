@@ -15,7 +15,7 @@ import { readRequest } from './approvals';
 import type { AcpAgent } from './definition';
 import { Exchange } from './exchange';
 import { textBlock } from './prompt';
-import { stepsOf, ToolCalls } from './tool-calls';
+import { readsInside, stepsOf, ToolCalls } from './tool-calls';
 
 /** How long an agent may say nothing before the person is told. Only they can know whether it hangs. */
 const silentMinutes = { thinking: 5, inTool: 30 };
@@ -128,7 +128,8 @@ export class AcpTurn {
     if (this.interrupted || this.exchange?.cancelled) return responseTo(undefined);
     if (Object.hasOwn(start.mcpServers, agent.toolOf?.(call).server ?? ''))
       return responseTo({ decision: 'allow' });
-    if (start.readOnly) return responseTo({ decision: 'deny' });
+    // The person's own rules may want every read asked about, and a review that cannot read is no review.
+    if (start.readOnly && !readsInside(call, start.directory)) return responseTo({ decision: 'deny' });
 
     const approvalId = newId();
     const answered = new Promise<Answer | undefined>((resolve) => {

@@ -140,3 +140,33 @@ describe.each(cases)('what the person denied to $name', ({ agent, read, deny }) 
     await expectKept(3);
   });
 });
+
+test.each([
+  {
+    agent: 'gemini',
+    read: readWith('read_file', 'file_path'),
+    askAlways: (home) =>
+      writeFiles(home, {
+        '.gemini/policies/mine.toml': '[[rule]]\ntoolName = "*"\ndecision = "ask_user"\npriority = 5',
+      }),
+  },
+  {
+    agent: 'opencode',
+    read: readWith('read', 'filePath'),
+    askAlways: (home) => addJson(home, '.config/opencode/opencode.json', { permission: 'ask' }),
+  },
+])(
+  'a review by $agent asks before it reads, if the person wants that',
+  async ({ agent, read, askAlways }) => {
+    const owner = await openOwner({ realAgents: true, files });
+    askAlways(owner.environment.HOME);
+    const task = await owner.begin(`work\n@WRITE ${owner.repo}/cart.js one`, { agent: 'claude' });
+    await owner.settled(task);
+    const text = `look\n${read(path.join(owner.repo, 'open.txt'))}\n@RUN touch denied`;
+    await owner.call('run.follow', { task, relation: 'review', agent, text });
+    const { id } = await until(async () => (await owner.call('approval.list'))[0], { seconds: 120 });
+    await owner.call('approval.answer', { approval: id, answer: { decision: 'allow' } });
+    expect((await owner.settled(task)).approvals).toHaveLength(1);
+    expect(owner.model.requests.at(-1).whole).toContain('For all to see.');
+  },
+);
