@@ -19,12 +19,14 @@ export const qwen = acpAgent({
   name: 'Qwen Code',
   command: 'qwen',
   package: '@qwen-code/qwen-code',
-  launch: ({ addDirs = [], readOnly }) => ({
+  launch: ({ addDirs = [], readOnly, environment }) => ({
     args: [
       '--acp',
       ...addDirs.map((directory) => `--include-directories=${directory}`),
       ...(readOnly ? readOnlyFlags : []),
     ],
+    // Otherwise it takes the first prompt before it has its MCP servers' tools, Devam's among them.
+    environment: { QWEN_CODE_LEGACY_MCP_BLOCKING: environment.QWEN_CODE_LEGACY_MCP_BLOCKING ?? '1' },
   }),
   logIn: [],
   review: { mode: 'default' },

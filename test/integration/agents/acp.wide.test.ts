@@ -187,8 +187,21 @@ test('a reason for refusing one of two commands reaches Gemini CLI, which keeps 
   const task = await owner.begin(script, { agent: 'gemini' });
   const { id } = await until(async () => (await owner.call('approval.list'))[0]);
   await owner.call('approval.answer', { approval: id, answer: { decision: 'deny', reason: 'add no files' } });
-  expect(await owner.settled(task)).toMatchObject({ approvals: [{ id }], runs: [{ turns: [{ state: 'completed' }] }] });
+  expect(await owner.settled(task)).toMatchObject({
+    approvals: [{ id }],
+    runs: [{ turns: [{ state: 'completed' }] }],
+  });
   expect(owner.model.requests.at(-1).whole).toMatch(/tidy up.*# Shop.*add no files/);
+});
+
+test("Qwen Code's first prompt has the tools of a server that is slow to start", async () => {
+  const owner = await openOwner({ realAgents: true });
+  const file = path.join(owner.environment.HOME, '.qwen/settings.json');
+  const echo = require.resolve('../../support/echo-mcp-server.mjs');
+  const mcpServers = { slow: { command: 'sh', args: ['-c', `sleep 8; exec node ${echo}`] } };
+  fs.writeFileSync(file, JSON.stringify({ ...JSON.parse(fs.readFileSync(file, 'utf8')), mcpServers }));
+  await owner.settled(await owner.begin('look', { agent: 'qwen' }));
+  expect(owner.model.requests[0].whole.includes('mcp__slow__echo')).toBe(true);
 });
 
 test("Qwen Code's question is answered with one of its options", async () => {
