@@ -50,6 +50,8 @@ function follow({ beginTurn = async () => undefined, readOnly = false } = {}) {
     tui.says({ id: 'open', method: 'thread/start', params: {} });
     await settle();
     await noHooks();
+    server.says({ id: JSON.parse(server.got.pop()).id, result: { config: {} } });
+    await settle();
     server.says({ id: 'open', result });
     tui.got.length = server.got.length = 0;
   }
