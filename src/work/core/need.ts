@@ -1,3 +1,4 @@
+import { gist } from '../../contract/gist';
 import type { Need } from '../../contract/summaries';
 import { counted, joined, msg, Phrase, translate, type Text } from '../../i18n/phrase';
 import type { Check } from '../../model/check';
@@ -40,7 +41,8 @@ export function needOf(store: Store, state: RunState): RunNeed | undefined {
   if (findings > 0)
     return { ...need('findings', counted(findings, 'finding')), since: lastTurn?.endedAt ?? since };
   if (!lastTurn?.unseen) return onHold;
-  return need('unread', store.get('turn', lastTurn.id)?.answer ?? msg`Finished.`);
+  const answer = store.get('turn', lastTurn.id)?.answer;
+  return need('unread', answer === undefined ? msg`Finished.` : gist(answer, 300));
 }
 
 function describeFailure({ command, sequel, timedOut }: Check): Phrase {

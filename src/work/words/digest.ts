@@ -1,10 +1,10 @@
+import { gist } from '../../contract/gist';
 import type { Recall } from '../../contract/result';
 import type { TaskSummary, Waiting } from '../../contract/summaries';
 import { counted, joined, msg, type Text, type WithPhrases } from '../../i18n/phrase';
 import { describePullRequest } from '../../model/forge';
 import { groupBy } from '../../model/group-by';
 import { labelOf } from '../../model/task';
-import { oneLine } from '../../model/text';
 import { pacer } from '../../platform/pacer';
 import type { OpenProject, TaskContext } from '../core/projects';
 import type { Work } from '../core/work';
@@ -120,9 +120,7 @@ function entryFor(context: TaskContext, span: Span) {
   );
   const news =
     waiting?.text ??
-    (blocker
-      ? msg`Waits for ${describeNeed(blocker)}`
-      : oneLine(lastAnswer(context, span.before) ?? '', 200));
+    (blocker ? msg`Waits for ${describeNeed(blocker)}` : gist(lastAnswer(context, span.before) ?? ''));
   const facts = [
     ...(standing === 'working' ? [msg`Its agent is still working.`] : []),
     ...factsOf(context, summary, span),
@@ -155,7 +153,13 @@ export function factsOf({ project: { store }, task }: TaskContext, summary: Summ
     origin: ['comment', 'check'],
     createdAt: span,
   });
-  const inState = (state: string) => feedback.filter((finding) => finding.state === state).length;
+  const inState = (...states: string[]) => feedback.filter(({ state }) => states.includes(state)).length;
+  const [open, sent, settled] = [inState('open'), inState('sent'), inState('resolved', 'dismissed')];
+  const counts = [
+    open > 0 && msg`${open} open`,
+    sent > 0 && msg`${sent} sent to the agent`,
+    settled > 0 && msg`${settled} settled`,
+  ];
   const facts = [
     source?.repeats && msg`The schedule #${source.number} started it.`,
     predecessor && msg`It follows #${predecessor.number}.`,
@@ -171,8 +175,7 @@ export function factsOf({ project: { store }, task }: TaskContext, summary: Summ
     check?.state === 'failed' && sequel === 'no-tries' && msg`The agent has had all its tries.`,
     pullRequest && joined([describePullRequest(pullRequest), '.'], ''),
     pullRequest?.problem && msg`That may be out of date: ${pullRequest.problem}`,
-    feedback.length > 0 &&
-      msg`${counted(feedback.length, 'finding')} came from it: ${inState('open')} open, ${inState('sent')} sent to the agent, ${inState('resolved') + inState('dismissed')} settled.`,
+    feedback.length > 0 && msg`${counted(feedback.length, 'finding')} came from it: ${joined(counts, ', ')}.`,
   ];
   return facts.filter((fact) => !!fact);
 }
