@@ -145,10 +145,13 @@ export class Connection implements Devam {
     this.timer = window.setTimeout(this.reconnect, retryMs[this.failures++] ?? retryMs.at(-1));
   }
 
-  private async post<Answer>(path: string, body: unknown): Promise<Answer> {
+  private async post<Answer>(path: string, body: object): Promise<Answer> {
     const call = new AbortController();
+    // What has an id may run a check or a worktree's set-up. While the stream stays unbroken, so does its connection.
+    const { stream } = this;
+    const mayGoOn = () => 'id' in body && this.streaming && this.stream === stream;
     // A check takes as long as the project's tests do.
-    const timer = path === 'call/check.run' ? undefined : setTimeout(() => call.abort(), callMs);
+    const timer = setInterval(() => path === 'call/check.run' || mayGoOn() || call.abort(), callMs);
     this.calls.add(call);
     if (path === 'call/conversation.next') {
       this.longPoll?.abort(superseded);
@@ -169,7 +172,7 @@ export class Connection implements Devam {
       if (error instanceof RequestError && call.signal.reason !== superseded) this.noteCall(error.kind);
       throw error;
     } finally {
-      clearTimeout(timer);
+      clearInterval(timer);
       this.calls.delete(call);
     }
   }

@@ -1,4 +1,3 @@
-import { gist } from '../../src/contract/gist';
 import { labels } from '../../src/contract/labels';
 import type { TaskSummary } from '../../src/contract/summaries';
 import { awaitsDecision } from '../../src/contract/unattended';
@@ -60,7 +59,7 @@ function NeedCard({ task: { number, title, project, need, runs, changes } }: { t
       <a class="title" href={linkTo({ view: 'task', task: number })}>
         #{number} {title}
       </a>
-      <p class="as-typed">{need.kind === 'unread' ? gist(need.text) : need.text}</p>
+      <p class="as-typed">{need.text}</p>
       <p class="muted">
         {dotted(project.name, `${run.agentName} ${t(labels[run.standing])}`, moment(need.since))}
       </p>

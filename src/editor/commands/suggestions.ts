@@ -36,6 +36,8 @@ const icons: Partial<Record<Intent['action'], string>> = {
   done: 'check',
   remember: 'bookmark',
   findings: 'checklist',
+  configure: 'settings',
+  schedule: 'watch',
   check: 'beaker',
   pr: 'git-pull-request',
   backlog: 'run-all',

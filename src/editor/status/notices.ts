@@ -1,6 +1,5 @@
 import { workspace, type Command, type Disposable } from 'vscode';
 import type { Notice } from '../../contract/events';
-import { gist } from '../../contract/gist';
 import type { RunSummary } from '../../contract/summaries';
 import { oneLine } from '../../model/text';
 import { announceApproval } from '../commands/approvals';
@@ -21,8 +20,10 @@ export function showNotices(services: Services): Disposable[] {
   return [
     firstConnection,
     devam.onEvent((event) => {
-      if (event.type === 'notice' && (wanted() || event.notice.kind === 'told'))
-        errors.quietly(show(services, event.notice));
+      if (event.type !== 'notice') return;
+      // What is told of a run, such as a lost conversation, shows nowhere else.
+      const { kind, run } = event.notice;
+      if (wanted() || (kind === 'told' && run !== undefined)) errors.quietly(show(services, event.notice));
     }),
   ];
 }
@@ -67,7 +68,7 @@ async function show(services: Services, notice: Notice): Promise<void> {
     case 'finished':
       toast(
         'info',
-        t`${name}: ${agentName} finished. ${gist(notice.text, 120)}`,
+        t`${name}: ${agentName} finished. ${oneLine(notice.text, 120)}`,
         open,
         ...(await changesOffer(services, notice)),
       );

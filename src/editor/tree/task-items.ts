@@ -10,7 +10,6 @@ import {
   inert,
   inertLine,
   lineCounts,
-  needText,
   optionsText,
   runName,
   runState,
@@ -62,7 +61,7 @@ export function taskRow(task: TaskSummary): Row {
 export function needRow(task: TaskSummary, need: Need): Row {
   return {
     label: taskName(task, titleBesideState),
-    description: dotted(needText(need), age(need.since)),
+    description: dotted(inertLine(need.text), age(need.since)),
     tooltip: lines(taskName(task), task.project.name, need.text),
     iconPath: taskIcon(task),
     contextValue: taskTags(task),

@@ -1,7 +1,6 @@
 import { env } from 'vscode';
-import { gist } from '../../contract/gist';
 import { describeGauges, describeOptions, labels, timeOf } from '../../contract/labels';
-import type { CheckMark, Need, RunSummary, TaskSummary } from '../../contract/summaries';
+import type { CheckMark, RunSummary, TaskSummary } from '../../contract/summaries';
 import type { FindingRecord } from '../../contract/task-record';
 import { languageOf } from '../../i18n/languages';
 import { counted, translator } from '../../i18n/phrase';
@@ -56,10 +55,6 @@ export function runState(run: RunSummary): string {
     run.findings > 0 && t(counted(run.findings, 'finding')),
     run.turnCount > 0 && t(counted(run.turnCount, 'turn')),
   );
-}
-
-export function needText({ kind, text }: Need): string {
-  return inertLine(kind === 'unread' ? gist(text) : text);
 }
 
 export function checkState({ state }: CheckMark): string {

@@ -12,18 +12,7 @@ import { abilitiesOf } from '../../model/agent';
 import { totalsOf } from '../../model/file-change';
 import { dotted } from '../../model/text';
 import { standingIcon, taskIcon } from './icons';
-import {
-  age,
-  checkState,
-  fileCount,
-  inertLine,
-  lineCounts,
-  needText,
-  runName,
-  runState,
-  t,
-  taskName,
-} from './labels';
+import { age, checkState, fileCount, inertLine, lineCounts, runName, runState, t, taskName } from './labels';
 import { answered } from './notifications';
 
 export function pick<Row extends QuickPickItem>(
@@ -62,7 +51,7 @@ export function taskRow(task: TaskSummary): QuickPickItem {
     label: taskName(task),
     iconPath: taskIcon(task),
     description: dotted(
-      task.need ? needText(task.need) : inertLine(task.waiting?.text ?? ''),
+      inertLine((task.need ?? task.waiting)?.text ?? ''),
       inertLine(task.project.name),
       age(task.touchedAt),
     ),

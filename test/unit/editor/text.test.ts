@@ -4,7 +4,7 @@ import { isSentLine } from '../../../src/editor/terminals/run-terminal';
 import { wordToComplete } from '../../../src/editor/commands/message-box';
 import { coalesced } from '../../../src/editor/ui/coalesced';
 import { flatten, insertion, isRewritten, withLinesOf } from '../../../src/editor/ui/draft-box';
-import { inert, needText } from '../../../src/editor/ui/labels';
+import { inert } from '../../../src/editor/ui/labels';
 import { withLinks } from '../../../src/editor/ui/notifications';
 
 vi.mock('vscode', () => ({ env: { language: 'en' } }));
@@ -82,12 +82,4 @@ test('calls that come during a run share one more, even after a failure', async 
   await expect(run()).rejects.toThrow('First');
   await Promise.all(later);
   expect(runs).toBe(2);
-});
-
-test('an unread answer is shown without Markdown’s marks, and a command that waits exactly as it is', () => {
-  const text = '## Summary It rounds **once** in `total`, as issue # 4 asks. ### Tests';
-  expect(needText({ kind: 'unread', text })).toBe(
-    'Summary It rounds once in total, as issue # 4 asks. Tests',
-  );
-  expect(needText({ kind: 'approval', text: 'rm **/`id`' })).toBe('rm **/`id`');
 });
