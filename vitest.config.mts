@@ -21,7 +21,8 @@ export default defineConfig(({ mode }) => {
   return {
     test: {
       globalSetup: 'test/support/build.ts',
-      maxWorkers: 2,
+      // Tests often wait for a process, so three workers keep two cores busy.
+      maxWorkers: 3,
       provide: { wide: mode !== 'core' },
       projects: [
         {

@@ -48,7 +48,7 @@ test('words set up a night of work, and the digest tells what came of it', async
   expect(told[tables]).toMatch(/^Blocked: .*Waits for a retry or a hand-off/);
   expect(told[docs]).toMatch(new RegExp(`^Held: .*#${tables}`));
   expect(told[weekly]).toMatch(/^Still to start: /);
-  expect(told[zebra]).toMatch(/Pull request 7 is open\. 1 finding came from it: 1 open, 0 sent/);
+  expect(told[zebra]).toMatch(/Pull request 7 is open\. 1 finding came from it: 1 open\.$/);
 });
 
 test('a step waits for the check to be green, and with no check "run the checks" is for the agent', async () => {
