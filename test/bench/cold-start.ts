@@ -56,6 +56,9 @@ const sides = {
   /** What an owner costs its host once it has shown the tree, routed words, searched, and written a snapshot. */
   async host(root) {
     const before = process.memoryUsage.rss();
+    // The system's own peak would be that of the process that started this one.
+    let most = before;
+    setInterval(() => (most = Math.max(most, process.memoryUsage.rss())), 10);
     const { devam, owner } = await own(root);
     const delays = monitorEventLoopDelay({ resolution: 1 });
     delays.enable();
@@ -65,7 +68,7 @@ const sides = {
     for (const act of [firstPage, words, search]) await act(devam);
     delays.disable();
     const megabytes = (bytes) => (bytes - before) / 2 ** 20;
-    const peak = megabytes(process.resourceUsage().maxRSS * 1024);
+    const peak = megabytes(most);
     return { stall: delays.max / 1e6, megabytes: megabytes(process.memoryUsage.rss()), peak };
   },
 };
