@@ -45,7 +45,7 @@ export async function conversation(editor: Editor, window: EditorWindow) {
   await window.sees(log, 'It is red now.', 'and larger');
   await finished(task, 1, 3);
   await window.shot('conversation-again');
-  expect(await window.page.locator('.terminal-wrapper').count()).toBe(0);
+  expect(await window.page.locator(`.terminal-wrapper textarea[aria-label*="#${task} "]`).count()).toBe(0);
 }
 
 export async function logIn(editor: Editor, window: EditorWindow) {

@@ -223,6 +223,9 @@ export async function watching(editor: Editor, window: EditorWindow) {
 export async function flood(editor: Editor, window: EditorWindow) {
   await window.newTask('Print a lot', 'Shell');
   const loud = await editor.latestTask();
+  await window.page
+    .locator(`.terminal-wrapper.active textarea[aria-label*="#${loud} "]:focus`)
+    .waitFor({ state: 'attached' });
   await window.sees(window.terminal, /shop[$#]/);
   await window.page.keyboard.type('yes "$(printf "line %s " 1 2 3 4 5 6 7 8)"\n');
   await window.sees(window.terminal, 'line 7 line 8');

@@ -15,6 +15,7 @@ import { Intent } from '../../contract/intent';
 import { describeGauges } from '../../contract/labels';
 import { transferOperations } from '../../contract/operations/transfer';
 import type { Recall } from '../../contract/result';
+import { hasCode, textOf } from '../../model/errors';
 import { visible } from '../../model/text';
 import { Id, Ordinal } from '../../model/values';
 import { newId } from '../../platform/ids';
@@ -71,7 +72,11 @@ export function servePages({ devam }: { devam: OwnerConnection }): Disposable[] 
     workspace.registerTextDocumentContentProvider(pageScheme, {
       onDidChange: changes.event,
       async provideTextDocumentContent(uri) {
-        const page = await readPage(devam, addressOf(uri));
+        const page = await readPage(devam, addressOf(uri)).catch((error: unknown): Page => {
+          // A page that is open would otherwise go on showing a task that was deleted.
+          if (hasCode(error, 'not-found')) return { parts: [{ text: t(textOf(error)) }] };
+          throw error;
+        });
         shown.set(uri.toString(), page);
         lenses.fire();
         return page.parts.map(({ text }) => visible(text)).join('\n');

@@ -17,6 +17,7 @@ import { t } from '../ui/labels';
 import type { ErrorReporter } from '../ui/notifications';
 import { subjectOf, type Subject } from '../ui/subject';
 import { Nodes, type Node, type NodeOf } from './nodes';
+import { RowCommands } from './row-commands';
 import { checkBadges } from './task-items';
 import { treeItem } from './tree-items';
 
@@ -32,7 +33,7 @@ interface Drawn {
   look: string;
 }
 
-/** The Tasks view. It redraws only the rows that look different, as the editor loses clicks on what it is redrawing. */
+/** The Tasks view. It redraws only the rows that look different. */
 export class TaskTree {
   private readonly changes = new EventEmitter<Node[] | undefined>();
   private readonly selections = new EventEmitter<void>();
@@ -55,6 +56,7 @@ export class TaskTree {
     private readonly errors: ErrorReporter,
   ) {
     this.nodes = new Nodes(devam, overview);
+    const rowCommands = new RowCommands();
     this.view = window.createTreeView('devam.tasks', {
       manageCheckboxStateManually: true,
       dragAndDropController: this.backlogOrder(),
@@ -62,12 +64,13 @@ export class TaskTree {
         onDidChangeTreeData: this.changes.event,
         getChildren: (parent) => this.draw(parent),
         getParent: (node) => node.parent,
-        getTreeItem: treeItem,
+        getTreeItem: (node) => rowCommands.bind(treeItem(node)),
       },
     });
     const tick = setInterval(() => this.redrawSoon(), tickMs);
     this.listening = Disposable.from(
       this.view,
+      rowCommands,
       { dispose: () => clearInterval(tick) },
       window.registerFileDecorationProvider(checkBadges),
       overview.onChange((changes) => {

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { clockLagMs } from '../../../src/changes/checkpoint';
+import { until } from '../../support/until';
 import { claude, claudeWorld, pathsOf } from './session';
 
 test('turns carry their answer, usage, files and failures, and news is told once', async () => {
@@ -150,8 +152,11 @@ test('a diff leaves out what the person wrote meanwhile, and follows the agent i
   await session.until(() => model.requests.length === 2);
   await writeOwn('while-thinking.txt');
   await session.after(() => model.release('thinking'), 'asked');
-  await writeOwn('while-asking.txt');
+  const askedAt = Date.now();
   await session.until(() => terminal.screen().includes('Do you want to'));
+  // A file's clock lags by a tick, so a write at the very moment of asking is dated within the call.
+  await until(() => Date.now() > askedAt + clockLagMs);
+  await writeOwn('while-asking.txt');
   // A dialog ignores keys in its first moments, so this presses until it is taken.
   await session.until(() => has('ran.txt') || void terminal.type('\r'));
   expect(pathsOf(await session.event('turn-ended'))).toEqual(['f.txt', 'ran.txt']);
