@@ -7,7 +7,7 @@ import { commands, type Disposable, type TreeItem } from 'vscode';
 export class RowCommands {
   private readonly known = new Map<string, { id: string; registration: Disposable }>();
 
-  /** `item`, with a command that does the same and has no arguments. */
+  /** Gives `item` a command that does the same as its own, and has no arguments. */
   bind(item: TreeItem): TreeItem {
     if (!item.command) return item;
     const { command, title, arguments: given = [] } = item.command;
@@ -20,7 +20,8 @@ export class RowCommands {
       );
       this.known.set(key, (row = { id, registration }));
     }
-    return { ...item, command: { command: row.id, title } };
+    item.command = { command: row.id, title };
+    return item;
   }
 
   dispose(): void {
