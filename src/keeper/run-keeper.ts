@@ -138,9 +138,9 @@ export async function runKeeper(
       await withTimeout(lastOutputMs, Promise.all([terminal.endViewers(), spool.allCommitted()]));
       server.close();
       tools.close?.();
-      checkpoints.close();
       // An adapter that was still starting may have begun a process since the others were ended.
       await processes.end();
+      checkpoints.close();
     }),
   };
 }

@@ -48,11 +48,22 @@ export async function openOwner({
   const note = (line) => void (owner.log += `${line}\n`);
   const log = { info: note, warn: note };
   let owning;
+  let isOver = false;
+
+  async function endKeepers(reason) {
+    const running = (await Promise.all(keepers.splice(0))).filter(Boolean);
+    for (const keeper of running) keeper.end({ reason });
+    await Promise.all(running.map(({ closed }) => closed));
+  }
 
   async function startKeeper(_setting, spec) {
+    // The end of one task lets the backlog start another, whose keeper would outlive the test's folder.
+    if (isOver) throw new Error('The test is over.');
     fs.mkdirSync(keeperFolder(home, spec.id).root, { recursive: true });
     const adapter = agents.adapterFor(spec.agent);
-    keepers.push(await runKeeper({ home: home.root, runtime: dist, spec }, log, { adapter, clock }));
+    const starting = runKeeper({ home: home.root, runtime: dist, spec }, log, { adapter, clock });
+    keepers.push(starting.catch(() => undefined));
+    await starting;
   }
 
   const owner = {
@@ -90,8 +101,7 @@ export async function openOwner({
     },
     /** Cuts off every session, as a restart of the computer would. */
     async loseSessions() {
-      for (const keeper of keepers) keeper.end({ reason: 'lost' });
-      await Promise.all(keepers.map(({ closed }) => closed));
+      await endKeepers('lost');
     },
 
     /** Calls an operation as the person at the desk, unless `caller` says otherwise. It has a new `id` unless given one. */
@@ -152,10 +162,10 @@ export async function openOwner({
   };
 
   onTestFinished(async () => {
+    isOver = true;
     for (const connection of connections) connection.close();
     // With an owner to take their last events, keepers close at once.
-    for (const keeper of keepers) keeper.end({ reason: 'stopped' });
-    await Promise.all(keepers.map(({ closed }) => closed));
+    await endKeepers('stopped');
     // Nothing would read the snapshot that closing writes, and its worker is a good part of a short test's time.
     const skipped = vi.spyOn(SnapshotScheduler.prototype, 'snapshot').mockResolvedValue();
     await owner.stop();
