@@ -1,27 +1,11 @@
 import { expect, test } from 'vitest';
-import { applyChanges, worktreeChanges } from '../../../src/changes/apply';
 import { revert } from '../../../src/changes/revert';
 import { restoreIgnored } from '../../../src/changes/worktree-ignored';
 import { copyIncluded } from '../../../src/changes/worktree-include';
 import { addWorktree, removeWorktree, repairWorktrees } from '../../../src/changes/worktrees';
 import { limits } from '../../../src/model/limits';
-import { environment, start, summary, tree, workdir } from './workdir';
-
-async function withWorktree(setUp = start) {
-  const checkout = workdir(setUp);
-  const { directory: root, outside, contents, sh } = checkout;
-  const request = {
-    root,
-    directory: `${outside}/tree`,
-    branch: 'devam/1',
-    base: sh('git rev-parse HEAD'),
-    environment,
-  };
-  await addWorktree(request);
-  const changes = () => worktreeChanges({ ...request, contents });
-  const apply = async () => applyChanges({ ...checkout.place, files: await changes() });
-  return { ...checkout, request, changes, apply, inTree: (script) => sh(`cd ../tree; ${script}`) };
-}
+import { environment, start, summary, tree } from './workdir';
+import { withWorktree } from './with-worktree';
 
 test('removing a worktree saves its commits and its staged, dirty and untracked files, and it can be made again', async () => {
   const { request, inTree, sh } = await withWorktree();

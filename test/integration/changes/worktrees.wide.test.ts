@@ -1,23 +1,7 @@
 import { expect, test } from 'vitest';
-import { applyChanges, worktreeChanges } from '../../../src/changes/apply';
 import { addWorktree, removeWorktree } from '../../../src/changes/worktrees';
-import { environment, start, workdir } from './workdir';
-
-async function withWorktree(setUp = start) {
-  const checkout = workdir(setUp);
-  const { directory: root, outside, contents, sh } = checkout;
-  const request = {
-    root,
-    directory: `${outside}/tree`,
-    branch: 'devam/1',
-    base: sh('git rev-parse HEAD'),
-    environment,
-  };
-  await addWorktree(request);
-  const changes = () => worktreeChanges({ ...request, contents });
-  const apply = async () => applyChanges({ ...checkout.place, files: await changes() });
-  return { ...checkout, request, changes, apply, inTree: (script) => sh(`cd ../tree; ${script}`) };
-}
+import { start } from './workdir';
+import { withWorktree } from './with-worktree';
 
 test('a worktree has the submodules that the checkout has, without their remotes being reached', async () => {
   const { request, inTree, sh, outside } = await withWorktree(`
