@@ -9,7 +9,7 @@ import { pacer } from '../../platform/pacer';
 import type { OpenProject, TaskContext } from '../core/projects';
 import type { Work } from '../core/work';
 import { summariseTask } from '../tasks/task-summary';
-import { describeNeed, lastAnswer, needOf } from './recall-task';
+import { describeNeed, lastAnswer, needToRecall } from './recall-task';
 
 /** Instants: `from <= time < before`. */
 export interface Span {
@@ -103,7 +103,7 @@ function entryFor(context: TaskContext, span: Span) {
   const { task, project } = context;
   const summary = summariseTask(context);
   const { runs, currentRun, changes, waiting, check } = summary;
-  const need = needOf(summary);
+  const need = needToRecall(summary);
   const blocker = need && need.kind !== 'unread' && need.kind !== 'findings' ? need : undefined;
   const standing = runs.find(({ number }) => number === currentRun)?.standing;
   const isBlocked =

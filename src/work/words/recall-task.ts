@@ -35,7 +35,7 @@ export async function recallTask(
   const { project, task } = context;
   const { t } = locale;
   const summary = summariseTask(context);
-  const [{ runs, waiting }, need] = [summary, needOf(summary)];
+  const [{ runs, waiting }, need] = [summary, needToRecall(summary)];
   const files = await taskChanges(context);
   // An imported task has no diff, but its record names the files that it touched.
   const touched = project.store.pick('file', ['path', 'before', 'after'], { taskId: task.id });
@@ -94,7 +94,7 @@ const awaited: Record<Need['kind'], Phrase> = {
 };
 
 /** What a task waits for. A failed check is left out, as `factsOf` tells of it and no retry is called for. */
-export function needOf({ need, runs, check }: WithPhrases<TaskSummary>): WithPhrases<Need> | undefined {
+export function needToRecall({ need, runs, check }: WithPhrases<TaskSummary>): WithPhrases<Need> | undefined {
   const hasFailed = runs.find(({ number }) => number === need?.run)?.standing === 'failed';
   return need?.kind === 'failed' && !hasFailed && check?.passed === false ? undefined : need;
 }
