@@ -90,6 +90,9 @@ test('the idle stop waits until a usage limit has reset', async () => {
   await until(async () => !(await isLive(resting)));
   expect(await isLive(limited)).toBe(true);
   await owner.clock.advance(2 * minute);
+  // The reset starts a turn, and the half hour counts from its end.
+  await until(async () => (await owner.show(limited)).runs[0].turns[1]?.state === 'completed');
+  await owner.settled(limited);
   expect(await isLive(limited)).toBe(true);
   await owner.clock.advance(31 * minute);
   await until(async () => !(await isLive(limited)));
