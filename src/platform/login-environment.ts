@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
-import { text } from 'node:stream/consumers';
-import { withTimeout } from './clock';
+import { createInterface } from 'node:readline';
 import { newId } from './ids';
 
 /** All that launchd gives a program that was started from the Dock. */
@@ -12,7 +11,10 @@ const profileMs = 10_000;
  * `environment`, with what the person's log-in shell adds if its PATH is bare. VS Code asks that shell too, but goes on
  * without it when it is slow. Agents, and the Node that they run on, are never in the system's own folders.
  */
-export async function withLoginEnvironment(environment: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
+export async function withLoginEnvironment(
+  environment: NodeJS.ProcessEnv,
+  signal = AbortSignal.timeout(profileMs),
+): Promise<NodeJS.ProcessEnv> {
   const { PATH = '', SHELL } = environment;
   if (!SHELL || !PATH.split(':').every((folder) => systemFolders.includes(folder))) return environment;
 
@@ -28,13 +30,15 @@ export async function withLoginEnvironment(environment: NodeJS.ProcessEnv): Prom
     stdio: ['ignore', 'pipe', 'ignore'],
     detached: true,
   }).on('error', () => undefined);
-  const printed = await withTimeout(
-    profileMs,
-    text(shell.stdout).catch(() => ''),
-  );
-  shell.kill('SIGKILL');
+  // The output may never end, as a program that the profile started can keep it open.
+  let json: string | undefined;
+  for await (const line of createInterface({ input: shell.stdout, signal })) {
+    json = new RegExp(`${mark}(.+)${mark}`).exec(line)?.[1];
+    if (json) break;
+  }
   shell.stdout.destroy();
-  const json = new RegExp(`${mark}([^\\n]+)${mark}`).exec(printed ?? '')?.[1];
+  // A profile that hangs is ended with whatever it is waiting for.
+  if (!json && shell.pid && shell.exitCode === null && !shell.signalCode) process.kill(-shell.pid, 'SIGKILL');
   if (!json) return environment;
   const added = Object.entries(JSON.parse(json) as NodeJS.ProcessEnv).filter(([name]) => !(name in asking));
   return { ...environment, ...Object.fromEntries(added) };

@@ -11,6 +11,7 @@ import { serve } from '../../../src/main/owning/serve';
 import { currentHolder } from '../../../src/platform/lock';
 import { withLoginEnvironment } from '../../../src/platform/login-environment';
 import { homeAt } from '../../../src/platform/paths';
+import { identify } from '../../../src/platform/processes';
 import { mcpServersFor } from '../../../src/work/runs/run-token';
 import { openOwner } from '../../support/owner';
 import { dist, scratch, writeFiles } from '../../support/scratch';
@@ -113,6 +114,35 @@ test('a bare PATH gets what the log-in shell adds, whatever its profile prints, 
     { ...bare, SHELL: '/no/such/shell' },
   ])
     expect(await withLoginEnvironment(given)).toBe(given);
+});
+
+/** A home whose profile starts a long sleep and then does `next`. `sleeper` gives the sleep's process id. */
+function withSleepingProfile(next) {
+  const HOME = scratch();
+  writeFiles(HOME, { '.bash_profile': `sleep 600 & echo $! > ~/pid; ${next}` });
+  return {
+    bare: { HOME, SHELL: '/bin/bash', PATH: '/usr/bin:/bin' },
+    sleeper: () => until(() => Number(fs.readFileSync(path.join(HOME, 'pid'), 'utf8'))),
+  };
+}
+
+test('a log-in shell that hangs changes nothing, and is not left running', async () => {
+  const { bare, sleeper } = withSleepingProfile('wait');
+  const patience = new AbortController();
+  const found = withLoginEnvironment(bare, patience.signal);
+  const pid = await sleeper();
+  patience.abort();
+  expect(await found).toBe(bare);
+  await until(() => identify(pid) === undefined);
+});
+
+test('a program that the profile leaves running is not waited for, and goes on', async () => {
+  const { bare, sleeper } = withSleepingProfile('export PATH=/tools:/bin');
+  const found = await withLoginEnvironment(bare);
+  const pid = await sleeper();
+  onTestFinished(() => void process.kill(pid));
+  expect(found.PATH).toBe('/tools:/bin');
+  expect(identify(pid)).toBeDefined();
 });
 
 test("keepers can run on the PATH's Node, unless it is too old", async () => {
