@@ -1,6 +1,6 @@
 import type { Interpretation } from '../decision';
 import type { RoutingContext } from '../task-index';
-import { clausesOf, has, wordsIn } from '../words/mark';
+import { clausesOf, has, is, wordsIn } from '../words/mark';
 import type { Sentence } from '../words/mark-up';
 import { addresseesIn } from './addressees';
 import { interpret } from './interpret';
@@ -52,6 +52,8 @@ export function choose(readings: Interpreted[], sentence: Sentence, context: Rou
   if (mayBeAgents && requested && isNegated(requested)) return asMessage(sentence, context);
   if (!best?.step) return unsure(options, context);
   const { step } = best;
+  if (step.action === 'continue' && step.task !== context.focus && isDoneToTask(best, sentence))
+    return unsure([[{ ...step, instruction: sentence.text }]], context);
   // A part of the name that fits several tasks does not speak against the whole, which fits one.
   const isPart = ({ request, step, addressee: { by, words } }: Interpreted) =>
     request === 'message' &&
@@ -78,6 +80,23 @@ export function choose(readings: Interpreted[], sentence: Sentence, context: Rou
     ? isLong(sentence) || (probability >= bar && !readings.some((other) => opensWithTitle(other, sentence)))
     : (probability >= bar && !isOnlyMentioned(best, sentence, context)) || step.action === 'ask';
   return !veto && isClear ? { steps: [step], probability, reading: best } : unsure(options, context);
+}
+
+/** "Delete the search task", "defer #10": one verb with a task for its object, which is no request that Devam knows. */
+function isDoneToTask({ addressee }: Reading, { marks, language }: Sentence): boolean {
+  const words = wordsIn(marks);
+  const verb = language.head === 'last' ? words.at(-1) : words[0];
+  if (!verb || (verb.tags.size > 0 && !is(verb, 'order'))) return false;
+  const takesObject =
+    language.head === 'last'
+      ? words.at(-2)?.form === 'object'
+      : is(marks[marks.indexOf(verb) + 1], 'article', 'task', 'taskNumber');
+  const object = words.filter((mark) => mark !== verb);
+  return (
+    takesObject &&
+    has(object, 'task', 'taskNumber') &&
+    object.every((mark) => is(mark, 'task') || addressee.words.includes(mark))
+  );
 }
 
 /** "The live blog drops updates" is as often for that task as for the focus, whatever the model makes of it. */

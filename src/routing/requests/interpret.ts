@@ -228,6 +228,9 @@ function staysWhole(read: Read, opening: Mark[]): boolean {
   if (isLoose && (has(words, 'with', 'and') || has(marks, 'tell') || !has(marks, ...verbsOf.message)))
     return true;
 
+  // In "commit in the search task", the order is no part of the name.
+  if (is(marks[0], 'order') && is(marks[1], 'in', 'for', 'article', 'taskNumber')) return true;
+
   // "Certs renewed fine, but …" and "after #6 we changed it" only mention their task.
   const lead = marks.slice(0, marks.indexOf(words[0] as Mark));
   const isSetOff =

@@ -32,6 +32,7 @@ describe('the instruction', () => {
     ['continue the routing task, please', undefined],
     ['continue the routing task and Add `İ` tests', 'Add `İ` tests'],
     ['continue the routing task add tests', 'add tests'],
+    ['commit in the routing task', 'commit in the routing task'],
     ['in the routing task: keep the filters', 'keep the filters'],
     ['routing görevinde ŞU testleri ekle', 'ŞU testleri ekle'],
     ['have claude review the routing task, mind the 404s', 'mind the 404s'],
@@ -131,6 +132,15 @@ test.each([
 );
 
 describe('questions', () => {
+  test.each(['defer the search task', 'delete the search task', `revert #${search}`, 'search görevini sil'])(
+    '%j, an unknown request about another task, gets a question that keeps its words',
+    (text) =>
+      expect(decide(text)).toMatchObject({
+        action: 'ask',
+        options: [[{ action: 'continue', task: search, instruction: text }]],
+      }),
+  );
+
   test.each([
     [' \n', routing, 'empty'],
     ['continue task 999', routing, 'no-such-task'],
