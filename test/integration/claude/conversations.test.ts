@@ -120,15 +120,16 @@ test('a question about the key shows as waiting, and no log-in at all as a failu
   expect(failure).toEqual({ kind: 'log-in', message: expect.stringContaining('/login') });
 });
 
-test('with hooks not allowed, turns come from the transcript and approvals are left to the terminal', async () => {
-  const { session, model, has } = await claude({
-    settings: { allowedHttpHookUrls: ['https://hooks.example/*'] },
-  });
+test.each([
+  ['disableAllHooks', true],
+  ['allowedHttpHookUrls', ['https://hooks.example/*']],
+])('with %s, turns come from the transcript and approvals are left to the terminal', async (name, value) => {
+  const { session, model, has } = await claude({ settings: { [name]: value } });
   const terminal = await session.attach();
   const turn = await session.turn('@WRITE a.txt a @SAY Wrote it.');
   expect(turn.outcome).toMatchObject({ state: 'completed', answer: 'Wrote it.', usage: { output: 40 } });
   expect([pathsOf(turn), session.all('delivered').length]).toEqual([['a.txt'], 1]);
-  expect(session.all('missing').at(-1).signals).toEqual([expect.stringContaining('allowedHttpHookUrls')]);
+  expect(session.all('missing').at(-1).signals).toEqual([expect.stringContaining(name)]);
 
   await session.reaches('idle');
   const asked = await session.after(() => session.enter(terminal, '@ASK node -e 0 > b.txt'), 'asked');

@@ -6,6 +6,7 @@ import { withSoundOffer } from '../../../src/work/runs/approval-rules';
 import { openOwner } from '../../support/owner';
 import { repository } from '../../support/scratch';
 import { until } from '../../support/until';
+import { siteOf } from '../../support/web/site';
 
 const [allow, deny] = [{ decision: 'allow' }, { decision: 'deny' }];
 
@@ -21,6 +22,13 @@ async function asking(prompt = '@ASK true') {
   const answer = (answer, caller = {}) => owner.call('approval.answer', { approval: id, answer }, caller);
   return { owner, task, id, nextAsked, answer, reallySend, send: vi.spyOn(keeper, 'answer') };
 }
+
+test('a phone that is paired later finds the request that was already waiting', async () => {
+  const { owner, id } = await asking();
+  const site = siteOf(owner);
+  const { body } = await site.request('/api/call/approval.list', { token: await site.pair(), body: {} });
+  expect(body).toMatch(new RegExp(`"id":"${id}".*"state":"pending"`));
+});
 
 test('an answer that is lost on its way keeps the card, and only the same one can be sent again', async () => {
   const { owner, answer, send } = await asking();
