@@ -112,6 +112,11 @@ export function isBusy(standing: Standing): boolean {
   return standing === 'starting' || standing === 'working';
 }
 
+/** Whether ending the run could cut work short. One that is `running` does not say what it is doing. */
+export function isAtWork({ standing }: { standing: Standing }): boolean {
+  return isBusy(standing) || standing === 'waiting' || standing === 'running';
+}
+
 /** How a run with no live process gets back to its conversation. */
 export type WayBack =
   | { kind: 'resume'; session: Session }

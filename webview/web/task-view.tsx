@@ -2,6 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { describeCost, labels } from '../../src/contract/labels';
 import type { RunRecord, TaskRecord } from '../../src/contract/task-record';
 import type { Spot } from '../../src/editor/task-page/messages';
+import { isAtWork } from '../../src/model/session';
 import { dotted, visible } from '../../src/model/text';
 import { Attempts } from '../components/attempts';
 import { CheckSection } from '../components/checks';
@@ -121,7 +122,10 @@ function TaskActions({ task: { number: task, status, runs, currentRun, changes }
   const setStatus = async (status: 'open' | 'done') =>
     setWarnings((await devam.call('task.status', { task, status })).warnings);
   const finish = async () => {
-    if (!working || confirm(t`An agent is still working on this task. Marking it done ends its session.`))
+    if (
+      !runs.some(isAtWork) ||
+      confirm(t`An agent is still working on this task. Marking it done ends its session.`)
+    )
       await setStatus('done');
   };
 

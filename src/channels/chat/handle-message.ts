@@ -86,6 +86,10 @@ async function route(
       ? t`You have spoken to a task elsewhere since you wrote this. Where should it go?`
       : undefined);
   if (question && intent?.action !== 'recall') return ask(question, choices);
+  // Other replies that raise a question are for the agent. This one would end its work.
+  const best = readings.choices[0]?.intent;
+  if (readings.question && !isOnlyMessage && best?.action === 'done' && best.task === about?.task)
+    return ask(readings.question, readings.choices);
   if (intent?.action === 'check') {
     // It may take many minutes, and approvals must get through meanwhile.
     const checked = devam.call('words.act', { id, intent });

@@ -1,10 +1,11 @@
 import { window, workspace } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
+import { isAtWork } from '../../model/session';
 import { requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
 import { t, taskName } from '../ui/labels';
 import { confirm, flash, toast } from '../ui/notifications';
-import { action, currentRun, isAtWork, type Subject, type Target } from '../ui/subject';
+import { action, currentRun, type Subject, type Target } from '../ui/subject';
 import { reportStop, showUnsent } from './messages';
 import { requestOrTakeBack, revealRun, showSent } from './request';
 import { targetOf } from './target';

@@ -4,6 +4,7 @@ import { describeCost } from '../../contract/labels';
 import type { AgentSummary, RunSummary, TaskSummary } from '../../contract/summaries';
 import { counted } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
+import { isAtWork } from '../../model/session';
 import { dotted } from '../../model/text';
 import { requireFolder, requireTrust } from '../connection/workspace';
 import type { Services } from '../services';
@@ -21,7 +22,7 @@ import {
 } from '../ui/labels';
 import { confirm, nothingToDo, toast } from '../ui/notifications';
 import { agentRow, pick, takesPrompts } from '../ui/rows';
-import { action, attemptsOf, hasWorktree, isAtWork, workRun, type Subject } from '../ui/subject';
+import { action, attemptsOf, hasWorktree, workRun, type Subject } from '../ui/subject';
 import { MessageBox } from './message-box';
 import { send } from './request';
 import { revertOffers } from './revert';

@@ -1,11 +1,12 @@
 import { window } from 'vscode';
 import type { TaskSummary } from '../../contract/summaries';
+import { isAtWork } from '../../model/session';
 import { dotted } from '../../model/text';
 import { openPage } from '../documents/text-pages';
 import type { Services } from '../services';
 import { runName, standingName, t, taskName } from '../ui/labels';
 import { answered, confirm, flash, toast } from '../ui/notifications';
-import { action, isAtWork, type Subject } from '../ui/subject';
+import { action, type Subject } from '../ui/subject';
 import { targetOf } from './target';
 
 /** The task's page, at the run or turn that was meant. */

@@ -4,7 +4,6 @@ import type titles from '../../../package.nls.json';
 import { Intent } from '../../contract/intent';
 import type { RunSummary, TaskSummary } from '../../contract/summaries';
 import { successorOf } from '../../model/run';
-import { isBusy } from '../../model/session';
 import { Id, Ordinal } from '../../model/values';
 
 /** What a command is about. Tree rows have this shape, and so do the arguments of buttons and key bindings. */
@@ -91,11 +90,6 @@ export function perform({ command, arguments: given = [] }: Command): Thenable<u
 /** Taken from the manifest's titles, so that a command can be named without importing its code. */
 export type CommandId = IdOf<keyof typeof titles>;
 type IdOf<Key> = Key extends `command.${infer Name}` ? `devam.${Name}` : never;
-
-/** Whether ending the run could cut work short. One that is `running` does not say what it is doing. */
-export function isAtWork({ standing }: RunSummary): boolean {
-  return isBusy(standing) || standing === 'waiting' || standing === 'running';
-}
 
 export function hasWorktree({ worktree, worktreeRemoved }: RunSummary): boolean {
   return worktree !== undefined && !worktreeRemoved;

@@ -1,5 +1,6 @@
 import { msg } from '../../i18n/phrase';
 import type { Run } from '../../model/run';
+import { isAtWork } from '../../model/session';
 import { put } from '../../store/change';
 import type { TaskContext } from '../core/projects';
 import { readRun, runsNamed, runsOf } from '../core/run-state';
@@ -47,7 +48,7 @@ export const interrupt: Operation<'run.interrupt'> = (work, { task, run: number 
     for (const run of runsNamed(context, number)) {
       const { launch, standing } = readRun(context.project.store, run);
       await holdQueue(work, context, run, msg`The run was interrupted.`);
-      if (!launch || !['starting', 'working', 'waiting', 'running'].includes(standing)) continue;
+      if (!launch || !isAtWork({ standing })) continue;
       await (await work.keepers.of(launch.id)).interrupt();
       reached++;
     }

@@ -1,6 +1,7 @@
 import { msg } from '../../i18n/phrase';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
+import { isAtWork } from '../../model/session';
 import type { TaskContext } from '../core/projects';
 import { readRun, runsOf } from '../core/run-state';
 import { freshTask } from '../core/task-state';
@@ -74,7 +75,7 @@ async function endEarlierSide(work: Work, home: TaskContext, { earlierId }: Entr
   if (!earlier) return;
   const { launch, standing } = readRun(home.project.store, earlier);
   if (!launch) return;
-  if (['starting', 'working', 'waiting', 'running'].includes(standing)) {
+  if (isAtWork({ standing })) {
     throw new DevamError(
       'conflict',
       msg`Run ${earlier.number} of #${home.task.number} is at work, and undoing the split would end it. Wait for it or stop it, then undo.`,

@@ -2,10 +2,12 @@ import { Step, type Intent, type Readings } from '../../contract/intent';
 import { describeOptions } from '../../contract/labels';
 import { timeZoneOf, type Caller } from '../../contract/operations/callers';
 import { joined, msg, type Text, type WithPhrases } from '../../i18n/phrase';
+import { isAtWork } from '../../model/session';
 import { cut } from '../../model/text';
 import { newTask, type Decision, type Interpretation } from '../../routing/decision';
 import { isRemote } from '../core/connections';
 import { projectAround } from '../core/find-project';
+import { readRun, runsOf } from '../core/run-state';
 import type { Operation, Work } from '../core/work';
 import { decide, focusOf, homeForNewTask, intentFor, type Utterance } from './decide';
 import { lastWordsTo } from './take-back';
@@ -101,6 +103,9 @@ async function questionAbout(
       : msg`There is no message to move.`;
   if ([best, ...(best.next ?? [])].some((step) => step.action === 'continue' && step.takeBack))
     return msg`Another run has taken over from that one. Go back to it?`;
+  // The editor asks this in a dialog of its own.
+  if (best.action === 'done' && isRemote(caller) && (await hasAgentAtWork(work, best.task)))
+    return msg`An agent is still working on this task. Marking it done ends its session.`;
 
   const focus = utterance.task === undefined ? focusOf(work, utterance) : undefined;
   if (!focus) return undefined;
@@ -116,6 +121,11 @@ async function questionAbout(
   if (context.task.status !== 'open') return msg`#${focus.task} is closed. Reopen it, or start a new task?`;
   const isQuiet = focus.at !== undefined && work.options.now() - focus.at > quietFocusMs;
   return isQuiet && isRemote(caller) ? msg`Still #${focus.task}?` : undefined;
+}
+
+async function hasAgentAtWork(work: Work, task: number): Promise<boolean> {
+  const context = await work.projects.task(task);
+  return runsOf(context).some((run) => isAtWork(readRun(context.project.store, run)));
 }
 
 /** The router's reading, or for a question each of the readings that it is between. */

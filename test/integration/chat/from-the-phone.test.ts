@@ -327,3 +327,20 @@ test('a result has its check, and proposals, the backlog and schedules are steer
   expect((await desk.show(4)).waiting.state).toBe('paused');
   expect(telegram.violations).toEqual([]);
 });
+
+test('"mark it done" asks first while an agent works, as a message and as a reply', async () => {
+  const { desk, phone } = await linked();
+  const task = await desk.begin('fix the checkout page');
+  await desk.settled(task);
+  phone.say('@HOLD button');
+  const sent = await phone.next('Sent to');
+
+  phone.say('mark this as done');
+  await phone.next('An agent is still working');
+  phone.say('mark this as done', { replyTo: sent });
+  const question = await phone.next('An agent is still working');
+  expect(await desk.show(task)).toMatchObject({ status: 'open', runs: [{ queued: 0 }] });
+
+  phone.tap(question, `Mark #${task}`);
+  await until(async () => (await desk.show(task)).status === 'done');
+});
