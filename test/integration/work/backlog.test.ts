@@ -102,6 +102,8 @@ test("an agent can only propose, and what it wrote never reads as the person's",
 test('a schedule makes up for missed times once, never has two at work, and can be paused and deleted', async () => {
   const owner = await openOwner();
   const allTasks = () => owner.call('task.list', { part: 'all' });
+  // Just past the hour, so that the next one cannot strike by itself during the test.
+  owner.clock.advance(hour - (owner.clock.now() % hour) + 60_000);
   await owner.devam('new', '--every', '0 * * * *', '@HOLD tidy');
   await owner.devam('remember', '--task', 1, 'leave the vendor folder alone');
   owner.clock.advance(10 * hour);
