@@ -75,7 +75,8 @@ export class DraftBox<Row extends QuickPickItem> {
     this.buttons = buttons;
     const lines = this.text.split('\n').length;
     const keepLines = button('newline', t`Keep the Pasted Line Breaks`, () => this.readPaste());
-    const shown = [...(this.unreadPaste ? [keepLines] : []), ...buttons];
+    // It comes last, as the editor reports a click by position, and one may be on its way.
+    const shown = [...buttons, ...(this.unreadPaste ? [keepLines] : [])];
     // The editor loses a click on a button that it is drawing again.
     const namesOf = (list: readonly QuickInputButton[]) => list.map(({ tooltip }) => tooltip).join();
     if (namesOf(shown) !== namesOf(this.pick.buttons)) this.pick.buttons = shown;
