@@ -334,6 +334,7 @@ test('"mark it done" asks first while an agent works, as a message and as a repl
   await desk.settled(task);
   phone.say('@HOLD button');
   const sent = await phone.next('Sent to');
+  await until(async () => (await desk.show(task)).runs[0].queued === 0);
 
   phone.say('mark this as done');
   await phone.next('An agent is still working');
