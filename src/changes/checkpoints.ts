@@ -138,12 +138,16 @@ export class Checkpoints {
   }
 
   /** Lets sweeps free what only these checkpoints needed. The end of the process does the same. */
+  releaseCopies(): void {
+    this.copies.close();
+  }
+
   close(): void {
     for (const each of [this, ...this.others.values()]) {
       each.detector.close();
       each.latest = each.listing = undefined;
     }
-    this.copies.close();
+    this.releaseCopies();
   }
 
   private async takeNow(): Promise<Checkpoint> {

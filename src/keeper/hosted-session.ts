@@ -273,7 +273,7 @@ export class HostedSession {
     if (crashedAtWork) this.queue.hold(turnFailed);
     for (const event of closingEventsFor(await spool.unfinishedEvents())) void spool.add(event);
     this.transcript?.flush();
-    void turns.end(outcomeAtExit(ending, this.status.activity));
+    await turns.endLast(outcomeAtExit(ending, this.status.activity));
     await spool.add({ type: 'ended', ending });
   }
 }

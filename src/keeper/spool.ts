@@ -38,6 +38,11 @@ export class Spool {
     return this.inOrder(async () => this.append(await event));
   }
 
+  /** Resolves once all that was added so far is on disk. */
+  drained(): Promise<void> {
+    return this.inOrder(() => undefined);
+  }
+
   unfinishedEvents(): Promise<NumberedEvent[]> {
     return this.inOrder(() => unfinishedEvents(this.events));
   }

@@ -24,6 +24,7 @@ export class Turns {
   private open: { id: string; tracker: TurnTracker; opening: Promise<unknown>; active?: Span[] } | undefined;
   /** Turns that are open, or are still being compared. */
   private unfinished = 0;
+  private isOver = false;
   private notesOutput = false;
   private reporting = false;
   /** The agent's working directory as last heard, and the worktree that its turns follow. */
@@ -61,6 +62,7 @@ export class Turns {
 
   /** Reads the directory while the agent starts, so that the first turn need only look for what changed. */
   warm(): void {
+    if (this.isOver) return;
     // A failure is reported by the first turn, which meets it too.
     const taken = this.parts.checkpoints.take().catch(() => undefined);
     void taken.then(() => this.dropCopies());
@@ -110,6 +112,20 @@ export class Turns {
     );
     void ended.then(() => tracker.discard());
     await closing;
+  }
+
+  /**
+   * Ends the session's last turn. The copies that its diffs need then last only as long as the keeper's folder, which the
+   * owner removes as it records the session's end. So deleting the task frees them, however slowly the keeper exits.
+   */
+  async endLast(outcome: Outcome): Promise<void> {
+    const { spool, checkpoints } = this.parts;
+    this.isOver = true;
+    void this.end(outcome);
+    await spool
+      .drained()
+      .then(() => checkpoints.releaseCopies())
+      .catch(this.warn);
   }
 
   /** Reports what the open turn has changed so far. Resolves with the event's number, or 0 when no turn is open. */

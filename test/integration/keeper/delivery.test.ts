@@ -53,6 +53,7 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
     ...keeperHandlers({ session, spool, turns, traits: { name: 'Agent', takesMessages: 'signals' } }),
     session,
     checkpoints,
+    folder,
     host: undefined,
     received: [],
     parts: [],
@@ -297,4 +298,20 @@ test('an idle agent is ended after a while, and a working or unknown one is not'
   await idle.session.ended;
   expect(idle.events().at(-1).ending).toMatchObject({ reason: 'idle' });
   expect(others.map((agent) => agent.story())).toEqual([['working'], ['unknown']]);
+});
+
+test("once a session has ended, its diff's copies last as long as its folder, though its keeper has yet to exit", async () => {
+  const { session, host, checkpoints, folder, events } = await hosted();
+  const { contents, directory } = checkpoints.context;
+  await host.beginTurn();
+  fs.writeFileSync(path.join(directory, 'key.txt'), 'hunter2');
+  session.end({ reason: 'stopped' });
+  await session.ended;
+  const [{ after }] = events().find(({ type }) => type === 'turn-ended').changes.files;
+
+  await contents.sweep(() => new Set());
+  expect(contents.has(after.hash)).toBe(true);
+  fs.rmSync(folder.root, { recursive: true });
+  await contents.sweep(() => new Set());
+  expect(contents.has(after.hash)).toBe(false);
 });
