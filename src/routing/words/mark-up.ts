@@ -121,16 +121,24 @@ function tokensIn(text: string, from: number, to: number): Token[] {
 function bindNeighbours(marks: readonly Mark[], { head }: Language): Mark[] {
   const bound: Mark[] = [];
   for (const [at, mark] of marks.entries()) {
-    const skipsArticle = is(bound.at(-1), 'article') && is(bound.at(-2), 'not') ? 1 : 0;
-    const before = bound.at(-1 - skipsArticle);
+    const skipped = countAfterNot(bound, mark);
+    const before = bound.at(-1 - skipped);
     const meaning = before && (head === 'first' ? governed(before, mark) : governed(mark, before));
     const pair = before && (meaning ?? aboutAgent(before, mark) ?? judged(bound, mark));
-    if (pair) bound.splice(-1 - skipsArticle, 2, joined(before, mark, pair));
+    if (pair) bound.splice(-1 - skipped, Infinity, joined(before, mark, pair));
     else if (before && mark.text === ':' && labelsGoal(bound, marks.slice(at + 1)))
       bound.splice(-1, 1, { ...before, tags: new Set(['newTask']) }, mark);
     else bound.push(mark);
   }
   return bound;
+}
+
+/** How many small words stand between a "not" and `mark`, as in "not the reviewer" and "not in the same directory". */
+function countAfterNot(earlier: readonly Mark[], mark: Mark): number {
+  const articles = is(earlier.at(-1), 'article') ? 1 : 0;
+  const isPlace = is(mark, 'same', 'fresh', 'scratch') && is(earlier.at(-1 - articles), 'in');
+  const count = articles + (isPlace ? 1 : 0);
+  return is(earlier.at(-1 - count), 'not') ? count : 0;
 }
 
 function governed(head: Mark, dependent: Mark): Partial<Mark> | undefined {

@@ -131,6 +131,12 @@ test.each([
   expect(decide(text)).toMatchObject({ action: 'continue', task: routing, instruction: text }),
 );
 
+test.each([
+  ['revieeew it with claude', { action: 'review', agent: 'claude' }],
+  ['contunie the search task', { action: 'continue', task: search, instruction: undefined }],
+  ['retry it, not in the same directory', { action: 'retry', directory: 'fresh' }],
+])('%j is read as %j', (text, reading) => expect(decide(text)).toMatchObject(reading));
+
 describe('questions', () => {
   test.each(['defer the search task', 'delete the search task', `revert #${search}`, 'search görevini sil'])(
     '%j, an unknown request about another task, gets a question that keeps its words',
@@ -193,6 +199,8 @@ describe('questions', () => {
 describe('periods, on Thursday 12 March 2026', () => {
   test.each([
     ['yesterday', 'en', '2026-03-11', '2026-03-11'],
+    ['what did we do the day before yesterday', 'en', '2026-03-10', '2026-03-10'],
+    ['what did we do 3 days ago', 'en', '2026-03-09', '2026-03-09'],
     ['geçen hafta', 'tr', '2026-03-02', '2026-03-08'],
     ['weekly summary', 'en', '2026-03-09', '2026-03-12'],
     ['standup', 'en', '2026-03-11', '2026-03-12'],
