@@ -68,4 +68,7 @@ export async function attempts(editor: Editor, window: EditorWindow) {
 
   await window.command('Devam: Run Side by Side');
   await window.sees(window.box, 'Side by Side', '1 Selected');
+  await window.input.press('Enter');
+  await finished(task, 3, 1);
+  expect((await editor.runsOf(task))[2]).toMatchObject({ agent: 'codex', worktree: expect.anything() });
 }

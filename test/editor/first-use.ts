@@ -36,6 +36,12 @@ export async function firstUse(editor: Editor, window: EditorWindow) {
   await window.sees(window.toasts, '/nowhere/codex', 'Open Settings');
   await window.row(/^#2 Add a search/).waitFor();
   await window.shot('missing-agent');
+
+  // Trying again makes no second task.
+  await window.command('Notifications: Clear All Notifications');
+  await window.newTask('Add a search box', 'Codex');
+  await window.sees(window.toasts, '/nowhere/codex');
+  expect(await editor.call('task.list', { part: 'all' })).toHaveLength(2);
   fs.rmSync(path.join(folder, '.vscode'), { recursive: true });
 
   await window.write('Search', 'Search All Tasks', '"(* $(zap) NEAR');

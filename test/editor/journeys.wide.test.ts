@@ -24,6 +24,7 @@ import {
 } from './everyday';
 import { oddInput } from './odd-input';
 import { pageWords } from './page-words';
+import { findingsInTheTree, requestsInDialogs } from './requests-and-findings';
 import { files, settings } from './shop';
 import { twoTasks } from './two-tasks';
 import { backlog, checks, furtherDirectory, pullRequest } from './unattended';
@@ -86,6 +87,8 @@ describe('in a trusted window with no tasks', () => {
     ['everyday: at a usage limit, one click hands the work to the other agent', limit],
     ['everyday: the rows’ menus, a dismissed finding, a conflict on Apply, and Stop All', menus],
     ['everyday: a session that begins in a plain terminal appears by itself', watching],
+    ['requests are answered in dialogs, and the record is read as text', requestsInDialogs],
+    ['findings are ticked in the tree, and open where their lines are now', findingsInTheTree],
     ['unattended: a check is offered, fails, passes and goes stale', checks],
     ['unattended: the backlog is ordered and worked through, and a schedule is paused', backlog],
     ['unattended: an issue becomes a preview and a pull request, whose comment is fixed', pullRequest],

@@ -76,6 +76,8 @@ test("Markdown keeps agents' text as text, and a period holds only its own turns
   expect(html).toContain('<h1>#1 &lt;img src=x&gt; ![a](http://localhost/a) http://localhost/b</h1>');
   expect(html).toContain('<code>a`&lt;b&gt;.md</code>');
 
+  expect(await owner.call('export.text', { what: { of: 'task', task: 2 } })).toMatch(/started [^·\n]+\n/);
+
   const period = { of: 'period', from: '2100-03-11' };
   const text = await owner.call('export.text', { what: period });
   expect([/late/, /early/, /Quiet/].map((words) => words.test(text))).toEqual([true, false, false]);

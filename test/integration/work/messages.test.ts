@@ -154,3 +154,11 @@ test('words that are typed while a question waits answer it, once, and never all
   ]);
   expect(unsent(record)).toEqual(['1 queued yes']);
 });
+
+test('a task that began with no prompt takes its goal and title from its first message', async () => {
+  const owner = await openOwner();
+  const task = await owner.begin(undefined);
+  await owner.turn(task, 'Build the cart');
+  const record = await owner.turn(task, 'Add a test');
+  expect(record).toMatchObject({ goal: 'Build the cart', title: 'Build the cart' });
+});
