@@ -85,9 +85,12 @@ function intentOf(read: Read): RoutedIntent | undefined {
     case 'retry': {
       const place =
         marks.findLast((mark) => is(mark, 'same', 'fresh')) ?? marks.find((mark) => is(mark, 'scratch'));
+      const isRuledOut =
+        marks.slice(0, place && marks.indexOf(place)).findLast((mark) => !is(mark, 'in', 'article'))?.text ===
+        'not';
       return {
         action: 'retry',
-        directory: place && !is(place, 'same') ? 'fresh' : 'same',
+        directory: place && !is(place, 'same') && !isRuledOut ? 'fresh' : 'same',
         ...run(),
       };
     }

@@ -136,7 +136,7 @@ function bindNeighbours(marks: readonly Mark[], { head }: Language): Mark[] {
 /** How many small words stand between a "not" and `mark`, as in "not the reviewer" and "not in the same directory". */
 function countAfterNot(earlier: readonly Mark[], mark: Mark): number {
   const articles = is(earlier.at(-1), 'article') ? 1 : 0;
-  const isPlace = is(mark, 'same', 'fresh', 'scratch') && is(earlier.at(-1 - articles), 'in');
+  const isPlace = is(mark, 'same') && is(earlier.at(-1 - articles), 'in');
   const count = articles + (isPlace ? 1 : 0);
   return is(earlier.at(-1 - count), 'not') ? count : 0;
 }
