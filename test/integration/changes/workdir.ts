@@ -23,7 +23,8 @@ export function workdir(setUp = start, overrides = {}) {
   const top = path.join(outside, 'shop');
   fs.mkdirSync(top);
   const sh = (script, input = undefined) =>
-    execFileSync('bash', ['-ec', `commit() { git add -A; git commit -qm Work "$@"; }\n${script}`], {
+    // Node's pipes are sockets, and on a socket bash reads this machine's .bashrc unless told not to.
+    execFileSync('bash', ['--norc', '-ec', `commit() { git add -A; git commit -qm Work "$@"; }\n${script}`], {
       cwd: top,
       env: gitEnvironment,
       encoding: 'utf8',
