@@ -84,7 +84,8 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
     if (task.proposed && !repeated) announceProposal(work, context);
     const summary = describeWrittenDown(context, now);
     // Writing something down for later must not draw the next follow-up away from the work at hand.
-    if (!task.queued && !task.proposed && !(await isAtWork(work))) moveFocus(work, task, undefined, now);
+    if (!task.queued && !task.proposed && !(await hasTaskInFocus(work)))
+      moveFocus(work, task, undefined, now);
     return { task: task.number, summary, warnings };
   }
 
@@ -175,7 +176,7 @@ function describeWrittenDown({ project, task }: TaskContext, now: number): Phras
   return joined([msg`Wrote down ${labelOf(task)}.`, state !== 'written' && text]);
 }
 
-async function isAtWork(work: Work): Promise<boolean> {
+async function hasTaskInFocus(work: Work): Promise<boolean> {
   const focus = await work.projects.findTask(work.person.get().focus?.task ?? 0);
   return focus?.task.status === 'open' && runsOf(focus).length > 0;
 }

@@ -88,7 +88,7 @@ export class StartGate {
 
   /** An agent with no signals may never end its turn. It counts only if Devam started it, so that open shells do not. */
   private takesAPlace(state: RunState): boolean {
-    if (state.standing !== 'running') return isAtWork(state) || state.standing === 'waiting';
+    if (state.standing !== 'running') return goesOnByItself(state) || state.standing === 'waiting';
     return this.project.store.get('task', state.run.taskId)?.queuedOn !== undefined;
   }
 
@@ -158,7 +158,7 @@ export class StartGate {
       if (state === 'queued' || state === 'scheduled') return { ...onItsWay, state };
       return echo(state === 'held' ? msg`#${number} is held.` : msg`#${number} has not been started.`);
     }
-    if (task.queued || states.some(isAtWork)) return onItsWay;
+    if (task.queued || states.some(goesOnByItself)) return onItsWay;
     if (states.some(({ standing }) => standing === 'waiting')) return echo(msg`#${number} waits for you.`);
     const fault = faultIn(context, current);
     return fault === undefined ? undefined : held(fault);
@@ -205,7 +205,7 @@ export function inBacklogOrder(a: Task, b: Task): number {
 const held = (text: Text): Obstacle => ({ state: 'held', text });
 const echo = (text: Text): Obstacle => ({ ...held(text), isEcho: true });
 
-function isAtWork(state: RunState): boolean {
+function goesOnByItself(state: RunState): boolean {
   return isBusy(state.standing) || isChecking(state) || state.run.resumesAt !== undefined;
 }
 
