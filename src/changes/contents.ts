@@ -30,8 +30,9 @@ export class Contents {
   readonly indexes: string;
   /** The logs of `ClaimLog`. */
   readonly claims: string;
-  /** What this process has saved with `write`, and may be about to record. */
+  /** What this process has saved with `write`, and may be about to record. Sweeps spare it. */
   readonly written = new Set<string>();
+  private recordings = 0;
 
   constructor(readonly directory: string) {
     this.scratch = path.join(directory, 'git');
@@ -58,6 +59,16 @@ export class Contents {
       await handle.sync().finally(() => handle.close());
     }
     return hash;
+  }
+
+  /** Runs an action that writes contents and then records them. */
+  async whileRecording<T>(action: () => Promise<T>): Promise<T> {
+    this.recordings++;
+    return action().finally(() => this.recordings--);
+  }
+
+  get isRecording(): boolean {
+    return this.recordings > 0;
   }
 
   /** For thousands of files in a row: atomic, but the system flushes them in its own time. Returns where they are. */
@@ -94,15 +105,15 @@ export class Contents {
   }
 
   /**
-   * Frees all that is neither `recorded` nor leased by a keeper or a cache. Resolves to the bytes freed. The leases are
-   * read first, because a keeper's lease ends only after its changes are recorded.
+   * Frees all that is not `recorded`, `written`, or leased by a keeper or a cache. Resolves to the bytes freed. The leases
+   * are read first, because a keeper's lease ends only after its changes are recorded.
    */
   async sweep(recorded: () => ReadonlySet<string>): Promise<number> {
     removeAbandonedCopies(this.directory);
     const inUse = async () => {
       const spared = new Set(await leasedHashes(this.directory));
       const inRecord = recorded();
-      const isUsed = (hash: string) => inRecord.has(hash) || spared.has(hash);
+      const isUsed = (hash: string) => inRecord.has(hash) || spared.has(hash) || this.written.has(hash);
       for (const hash of await this.large())
         if (isUsed(hash)) for (const part of await partsOf(this.fileOf(hash))) spared.add(part);
       return isUsed;

@@ -6,10 +6,10 @@ import { hashesIn } from '../../model/records';
 import { Id } from '../../model/values';
 import { pacer } from '../../platform/pacer';
 import { makePrivateDirectory } from '../../platform/paths';
-import type { Store } from '../../store/store';
 import { sweepAttachments } from '../core/attachments';
 import type { OpenProject } from '../core/projects';
-import type { Work } from '../core/work';
+import { reconcile } from '../core/reconcile';
+import { perWork, type Work } from '../core/work';
 import { countOldTasks } from './totals';
 
 /** A sweep reads every file record, and what gathers in a day is a few copies of files that were edited by hand. */
@@ -25,9 +25,10 @@ const pointers = {
   turn: ['transcript'],
 } as const;
 
-/** Frees the file contents that nothing in the record points at. */
+/** Frees the file contents that nothing in the record points at. What may be about to be recorded is left to `sweeperOf`. */
 export async function sweepContents(work: Work, project: OpenProject): Promise<void> {
   const { store, contents } = project;
+  fs.rmSync(unfinishedMark(project), { force: true });
   const recorded = new Set<string>();
   const note = (kind: string, records: unknown[]) => {
     // A task points at its attachments as a message does.
@@ -48,20 +49,36 @@ export async function sweepContents(work: Work, project: OpenProject): Promise<v
       }
     }
     await contents.sweep(() => {
-      // A revert saves files before it records them, so recent writes are spared while any task is busy.
-      if (!isAnyBusy(work, store)) contents.written.clear();
-      for (const hash of contents.written) recorded.add(hash);
+      if (!mayBeRecording(work, project)) contents.written.clear();
       return recorded;
     });
   } finally {
     stop();
   }
+  if ([...contents.written].some((hash) => !recorded.has(hash))) {
+    fs.writeFileSync(unfinishedMark(project), '', { mode: 0o600 });
+    sweeperOf(work).again();
+  }
   sweepAttachments(project);
   removeSpentClaims(contents);
 }
 
-function isAnyBusy(work: Work, store: Store): boolean {
-  return store.pick('task', ['number']).some(({ number }) => work.locks.isBusy(number));
+/** Sweeps again, once it is safe, where a sweep had to spare something. It may be a deleted task's. */
+export const sweeperOf = perWork((work) =>
+  reconcile(work, async (project) => {
+    if (fs.existsSync(unfinishedMark(project)) && !mayBeRecording(work, project))
+      await sweepContents(work, project);
+  }),
+);
+
+const unfinishedMark = ({ contents }: OpenProject) =>
+  path.join(path.dirname(contents.directory), 'sweep-again');
+
+/** Any slow change to a task may have saved files that it has yet to record, as a revert does. */
+function mayBeRecording(work: Work, { store, contents }: OpenProject): boolean {
+  return (
+    contents.isRecording || store.pick('task', ['number']).some(({ number }) => work.locks.isBusy(number))
+  );
 }
 
 /**

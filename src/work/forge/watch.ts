@@ -151,10 +151,13 @@ async function readPullRequest(work: Work, context: TaskContext): Promise<void> 
 
   const [comments, checks] = [await forge.listComments(pullRequest.number), await forge.listChecks(head)];
   const feedback = { pullRequest, run, comments, checks, now: work.options.now() };
-  const added = await newFindings(context, feedback);
-  const changes = [...revisedFindings(context, feedback), ...added].map((finding) => put('finding', finding));
   const read = { state, base, closedAt: undefined, checks: overall(checks) };
-  if (!record(context, read, changes)) return;
+  const added = await context.project.contents.whileRecording(async () => {
+    const found = await newFindings(context, feedback);
+    const changes = [...revisedFindings(context, feedback), ...found].map((each) => put('finding', each));
+    return record(context, read, changes) && found;
+  });
+  if (!added) return;
   const hasTurnedGreen = read.checks === 'passed' && pullRequest.checks !== 'passed';
   if (added.length > 0 || hasTurnedGreen) {
     const news = [

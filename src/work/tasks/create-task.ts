@@ -53,35 +53,37 @@ export const createTask: Operation<'task.create'> = async (work, input, connecti
   const conditions = await conditionsOf(work, project, input, caller);
 
   const words = { id: input.id, text: prompt, route: String(msg`a new task`) };
-  const uploads = input.attachments;
-  // Before the task is recorded, so that a bad attachment leaves none behind.
-  const { attachments } = uploads?.length
-    ? await prepareMessage({ project }, { agent, directory: checkout, words: { ...words, uploads } }, caller)
-    : {};
-
-  const now = work.options.now();
-  const repeated = project.store.get('task', input.id);
-  const task =
-    repeated ??
-    newTask(work, {
-      id: input.id,
-      goal: prompt,
-      directory: checkout,
-      addDirs,
-      attachments,
-      ...(issue && { issue, title: oneLine(issue.title, limits.titleLength), titledBy: 'issue' }),
-      agent: options ? agent.id : named,
-      options,
-      apart: input.worktree || undefined,
-      untilGreen: input.untilGreen || undefined,
-      ...conditions,
-      ...(input.start && isDeferred && { queued: 'alone', queuedOn: caller.channel }),
-      ...(caller.insideRun && proposalBy(project, String(msg`an agent, through the command line`))),
-    });
+  const withFiles = { agent, directory: checkout, words: { ...words, uploads: input.attachments } };
+  const { task, isNew } = await project.contents.whileRecording(async () => {
+    // Before the task is recorded, so that a bad attachment leaves none behind.
+    const { attachments } = input.attachments?.length
+      ? await prepareMessage({ project }, withFiles, caller)
+      : {};
+    const repeated = project.store.get('task', input.id);
+    const task =
+      repeated ??
+      newTask(work, {
+        id: input.id,
+        goal: prompt,
+        directory: checkout,
+        addDirs,
+        attachments,
+        ...(issue && { issue, title: oneLine(issue.title, limits.titleLength), titledBy: 'issue' }),
+        agent: options ? agent.id : named,
+        options,
+        apart: input.worktree || undefined,
+        untilGreen: input.untilGreen || undefined,
+        ...conditions,
+        ...(input.start && isDeferred && { queued: 'alone', queuedOn: caller.channel }),
+        ...(caller.insideRun && proposalBy(project, String(msg`an agent, through the command line`))),
+      });
+    project.commit(task, [put('task', task)]);
+    return { task, isNew: !repeated };
+  });
   const context = { project, task };
-  project.commit(task, [put('task', task)]);
+  const now = work.options.now();
   if (!startsNow) {
-    if (task.proposed && !repeated) announceProposal(work, context);
+    if (task.proposed && isNew) announceProposal(work, context);
     const summary = describeWrittenDown(context, now);
     // Writing something down for later must not draw the next follow-up away from the work at hand.
     if (!task.queued && !task.proposed && !(await hasTaskInFocus(work)))

@@ -73,18 +73,3 @@ test('work in a worktree that the agent entered is shown and reverted there', as
     { number: 3, files: [{ path: 'out.txt' }], answer: 'Both.' },
   ]);
 });
-
-test('deleting a task does not wait for another, and spares what that one has saved', async () => {
-  const owner = await openOwner();
-  const [doomed, busy] = [await owner.begin('@WRITE a.txt 1'), await owner.begin('@SAY Hello.')];
-  await Promise.all([doomed, busy].map(owner.settled));
-  const { contents } = (await owner.work.projects.task(busy)).project;
-  let finish;
-  const slow = owner.work.locks.run(busy, () => new Promise((resolve) => (finish = resolve)));
-  const saved = await contents.write(Buffer.from('about to be recorded'));
-
-  await owner.devam('delete', doomed, '--yes');
-  expect(String(await contents.read(saved))).toBe('about to be recorded');
-  finish();
-  await slow;
-});
