@@ -60,6 +60,11 @@ async function hosted({ idleMs = 600_000, ...overrides } = {}) {
     events,
     story: () => events().map((event) => event.activity ?? event.type),
     become: (activity) => agent.host.signal({ type: 'activity', activity }),
+    /** By a signal, since a Ctrl+C is lost if it comes before the program has taken its terminal. */
+    crash() {
+      process.kill(tree.roots[0].pid, 'SIGKILL');
+      return session.ended;
+    },
     /** Resolves once all that has happened so far is spooled. */
     settle: () => setImmediate().then(() => spool.unfinishedEvents()),
   };
@@ -242,13 +247,12 @@ test('an exit settles approvals, gives up on the delivery and closes the turn, b
   agent.send({ id: 'one', text: 'one' });
   await until(() => send.mock.calls.length > 0);
   agent.host.signal(ask);
-  agent.host.terminal.write('\x03');
-  await agent.session.ended;
+  await agent.crash();
   expect(agent.events().slice(-4)).toMatchObject([
     { type: 'unconfirmed', messageId: 'one' },
     { type: 'settled', by: 'nobody' },
     { type: 'turn-ended', outcome: { state: 'failed' } },
-    { type: 'ended', ending: { reason: 'failed', detail: 'Code 130' } },
+    { type: 'ended', ending: { reason: 'failed', detail: 'Code 137' } },
   ]);
 });
 
@@ -256,8 +260,7 @@ test('a crash during a turn holds what waited behind it', async () => {
   const agent = await hosted({ ending: () => ({ reason: 'failed' }) });
   agent.become('working');
   agent.send({ id: 'one', text: 'one' });
-  agent.host.terminal.write('\x03');
-  await agent.session.ended;
+  await agent.crash();
   expect(agent.events()).toContainEqual({
     type: 'held',
     messageId: 'one',
