@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Interpretation } from '../src/routing/decision';
 import { lookUp } from '../src/routing/finder/look-up';
 import { lastWorkRun } from '../src/routing/finder/rank';
+import { languages } from '../src/routing/languages/languages';
 import { interpret } from '../src/routing/requests/interpret';
 import { restOf } from '../src/routing/requests/labels';
 import { canAsk } from '../src/routing/requests/readings';
@@ -113,7 +114,7 @@ export function trainingCases(): TrainingCase[] {
   const worlds = new Map(
     [...new Set(cases.map(({ world }) => world))].map((name) => [name, loadWorld(name)]),
   );
-  const made = ['en', 'tr'].flatMap((language) => {
+  const made = languages.flatMap(({ code: language }) => {
     const own = cases.filter(({ lang }) => lang === language);
     const sections = sectionsOf(language);
     return [

@@ -1,6 +1,8 @@
 import { msg, type Phrase } from '../i18n/phrase';
 import type { Ask } from '../model/approval';
 import type { Mark } from '../model/file-change';
+import type { Channel } from '../model/values';
+import { chatServiceName } from './operations/chat';
 
 /** What each mark on a changed file means. */
 export const markLabels: Record<Mark, Phrase> = {
@@ -19,3 +21,13 @@ export const askHeadings: Record<Ask['kind'], (agent: string) => Phrase> = {
   tool: (agent) => msg`${agent} wants to use a tool`,
   terminal: (agent) => msg`${agent} is waiting in its terminal`,
 };
+
+/** Where an approval was answered. */
+export function answerPlace(channel: Channel): Phrase {
+  if (channel === 'editor') return msg`in the editor`;
+  if (channel === 'terminal') return msg`in the agent's terminal`;
+  if (channel === 'web') return msg`on the web page`;
+  // No answer is taken through MCP.
+  if (channel === 'cli' || channel === 'mcp') return msg`on the command line`;
+  return msg`in the ${chatServiceName(channel)} chat`;
+}

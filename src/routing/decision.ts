@@ -1,3 +1,4 @@
+import type { Language } from '../i18n/languages';
 import type { Text } from '../i18n/phrase';
 import type { RunOptions } from '../model/run';
 
@@ -5,14 +6,12 @@ import type { RunOptions } from '../model/run';
 export type Decision = Interpretation & {
   /** Further steps, in order. */
   next?: Interpretation[];
-  language: LanguageCode;
+  language: Language;
   /** A short phrase for people. */
   why: Text;
   /** The tasks that the words could mean, best first. */
   candidates: number[];
 };
-
-export type LanguageCode = 'en' | 'tr';
 
 export type Interpretation =
   | (RoutedIntent & { task: number })

@@ -2,7 +2,6 @@ import {
   chatServiceName,
   chatTokenVariable,
   type ChatLink,
-  type ChatServiceId,
   type ChatSetUp,
   type ChatStatus,
 } from '../../contract/operations/chat';
@@ -15,7 +14,6 @@ import { chatServices } from './services';
 import type { StateFile } from './state';
 
 interface ChannelOptions extends Omit<BotOptions, 'service' | 'file'> {
-  id: ChatServiceId;
   /** The owner's. A token in it is used while none is given. */
   environment: NodeJS.ProcessEnv;
   openFile: () => StateFile;

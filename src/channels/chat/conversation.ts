@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Devam } from '../../contract/devam';
+import type { ChatServiceId } from '../../contract/operations/chat';
 import type { Language } from '../../i18n/languages';
 import { messageOf } from '../../model/errors';
 import type { Log } from '../../platform/log';
@@ -13,6 +14,7 @@ import { settleCards } from './settle-cards';
 import type { Link, Outgoing, StateFile } from './state';
 
 export interface BotOptions {
+  id: ChatServiceId;
   service: ChatService;
   file: StateFile;
   /** Connects to Devam as the person who has this name in the chat. */

@@ -104,7 +104,7 @@ async function answer(
   const outcome = await chat.devam.call('approval.answer', { approval: asked.id, answer });
   if (outcome.state !== 'resolved')
     return [plain(chat.t`Sent. The agent has not taken it yet.`, known.about)];
-  await chat.settle(message, outcomeOf(outcome, chat.t));
+  await chat.settle(message, outcomeOf(outcome, chat));
   return [];
 }
 

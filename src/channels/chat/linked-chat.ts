@@ -1,5 +1,6 @@
 import type { Devam } from '../../contract/devam';
 import type { Choice } from '../../contract/intent';
+import type { ChatServiceId } from '../../contract/operations/chat';
 import type { ApprovalSummary, TaskSummary } from '../../contract/summaries';
 import type { Action } from '../../contract/unattended';
 import { translator, type Translator } from '../../i18n/phrase';
@@ -20,6 +21,7 @@ import {
 } from './state';
 
 interface ChatContext {
+  id: ChatServiceId;
   service: ChatService;
   file: StateFile;
   log: Log;
@@ -34,6 +36,7 @@ export const settledData = 'settled';
 
 /** The person's own chat. Once it is unlinked or `signal` aborts, nothing more is sent to it or remembered of it. */
 export class LinkedChat {
+  readonly serviceId: ChatServiceId;
   readonly now: () => number;
   readonly replyLater: ChatContext['replyLater'];
 
@@ -43,6 +46,7 @@ export class LinkedChat {
     private current: Link,
     private readonly options: ChatContext,
   ) {
+    this.serviceId = options.id;
     this.now = options.now;
     this.replyLater = options.replyLater;
   }

@@ -60,7 +60,7 @@ export async function settleApproval(
   const record = await recordOf(chat.devam, card.task);
   const outcome = outcomeOf(
     record?.approvals.find(({ id }) => id === card.approval),
-    chat.t,
+    chat,
   );
   await chat.settle(message, outcome);
   return outcome;

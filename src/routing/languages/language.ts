@@ -1,5 +1,5 @@
+import type { Language as LanguageCode } from '../../i18n/languages';
 import type { RunOptions } from '../../model/run';
-import type { LanguageCode } from '../decision';
 
 /** All that the router knows of a language. A new one is a folder here and an entry in `languages.ts`. */
 export interface Language {

@@ -1,11 +1,10 @@
+import { answerPlace } from '../../contract/descriptions';
 import type { Caller } from '../../contract/operations/callers';
-import { chatServiceName } from '../../contract/operations/chat';
 import type { ApprovalSummary } from '../../contract/summaries';
-import { joined, msg, type Phrase, type Text } from '../../i18n/phrase';
+import { joined, msg, type Text } from '../../i18n/phrase';
 import { choicesOf, isSameAnswer, type Answer, type Approval, type Ask } from '../../model/approval';
 import { DevamError } from '../../model/errors';
 import type { Run } from '../../model/run';
-import type { Channel } from '../../model/values';
 import { put } from '../../store/change';
 import type { OpenProject } from '../core/projects';
 import { whenTask } from '../core/task-state';
@@ -145,8 +144,8 @@ function tooLate({ state, answered }: Approval): DevamError {
   const place = answered.rule
     ? msg`by one of this task's rules`
     : by
-      ? joined([placeOf(channel), `(${by})`])
-      : placeOf(channel);
+      ? joined([answerPlace(channel), `(${by})`])
+      : answerPlace(channel);
   const outcomes = {
     allow: msg`Already allowed ${place}. Your answer was not applied.`,
     deny: msg`Already denied ${place}. Your answer was not applied.`,
@@ -155,13 +154,4 @@ function tooLate({ state, answered }: Approval): DevamError {
   };
   // Until the agent has taken an answer, its terminal may still give another.
   return new DevamError('conflict', outcomes[state === 'resolved' ? (answer?.decision ?? 'choose') : 'sent']);
-}
-
-function placeOf(channel: Channel): Phrase {
-  if (channel === 'editor') return msg`in the editor`;
-  if (channel === 'terminal') return msg`in the agent's terminal`;
-  if (channel === 'web') return msg`on the web page`;
-  // No answer is taken through MCP.
-  if (channel === 'cli' || channel === 'mcp') return msg`on the command line`;
-  return msg`in the ${chatServiceName(channel)} chat`;
 }

@@ -36,7 +36,7 @@ test("the bot speaks the language of the person's app, calls Devam in it, and ke
   await phone.next('Sizi bekleyen bir şey yok.');
   expect([memory.link.language, ...visits]).toEqual(['tr', 'tr']);
 
-  telegram.chat({ language: 'de' }).say('/status');
+  telegram.chat({ language: 'xx' }).say('/status');
   await phone.next('Nothing needs you.');
   expect([memory.link.language, ...visits]).toEqual(['en', 'en']);
 });

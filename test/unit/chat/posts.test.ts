@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { issueCode, redeemCode } from '../../../src/channels/chat/bot';
 import { LinkedChat, split } from '../../../src/channels/chat/linked-chat';
-import { approvalPost } from '../../../src/channels/chat/posts/approval-post';
+import { approvalPost, outcomeOf } from '../../../src/channels/chat/posts/approval-post';
 import { telegram as definition } from '../../../src/channels/telegram/telegram';
 import { describeAsk } from '../../../src/work/core/describe-ask';
 import { translator } from '../../../src/i18n/phrase';
@@ -82,4 +82,11 @@ test('a link code is kept hashed, and expires', () => {
     redeemCode(file, { id: '1', chat: '1', sender: 'me', text: code }, { bot: 'bot', now });
   expect(JSON.stringify(file.get())).not.toContain(code);
   expect([redeem(expiresAt + 1), redeem(expiresAt), redeem(expiresAt)]).toEqual([false, true, false]);
+});
+
+test('an answer was given "here" only in the chat that gave it', () => {
+  const allowed = { state: 'resolved', answered: { channel: 'telegram', answer: { decision: 'allow' } } };
+  expect(
+    ['telegram', 'another'].map((serviceId) => outcomeOf(allowed, { t: translator('en'), serviceId })),
+  ).toEqual(['Allowed here', 'Allowed in the Telegram chat']);
 });

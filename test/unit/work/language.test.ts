@@ -8,7 +8,7 @@ import { until } from '../../support/until';
 import { openSite } from '../../support/web/site';
 
 test('a tag names Turkish whatever its region, and anything else gets English', () => {
-  const tags = ['tr', 'tr-TR', 'TR_cy', 'trv', 'de', '', undefined];
+  const tags = ['tr', 'tr-TR', 'TR_cy', 'trv', 'xx', '', undefined];
   expect(tags.map(languageOf)).toEqual(['tr', 'tr', 'tr', 'en', 'en', 'en', 'en']);
 });
 

@@ -1,4 +1,4 @@
-import { askHeadings } from '../../../contract/descriptions';
+import { answerPlace, askHeadings } from '../../../contract/descriptions';
 import type { ApprovalSummary } from '../../../contract/summaries';
 import type { Translator } from '../../../i18n/phrase';
 import { choicesOf, type Answer, type Ask } from '../../../model/approval';
@@ -110,17 +110,14 @@ export function answerFrom(ask: Ask, picked: number[][], data: string): Answer |
   return { decision: 'choose', choices };
 }
 
-export function outcomeOf(approval: ApprovalSummary | undefined, t: Translator): string {
+export function outcomeOf(
+  approval: ApprovalSummary | undefined,
+  { t, serviceId }: { t: Translator; serviceId: Channel },
+): string {
   if (approval?.state !== 'resolved' || !approval.answered) return t`No longer asked`;
   const { answer, channel } = approval.answered;
-  const places: Partial<Record<Channel, string>> = {
-    editor: t`in the editor`,
-    cli: t`on the command line`,
-    terminal: t`in the terminal`,
-    web: t`on the web page`,
-  };
   if (approval.answered.rule) return t`Allowed by a rule`;
-  const place = places[channel] ?? t`here`;
+  const place = channel === serviceId ? t`here` : t(answerPlace(channel));
   if (answer?.decision === 'allow') return t`Allowed ${place}`;
   if (answer?.decision === 'deny') return t`Denied ${place}`;
   return answer ? `${t`Answered ${place}`}: ${answer.choices.flat().join(', ')}` : t`Answered ${place}`;
