@@ -96,7 +96,7 @@ test('with no check set, the manifest suggests one and nothing runs', async () =
 
 test('a predecessor that did not end well holds the task with the reason, until it does or is marked done', async () => {
   const owner = await openOwner({ settings: { check: 'test ! -e bad' } });
-  await owner.begin('@FAIL 500 The server is down');
+  await owner.settled(await owner.begin('@FAIL 500 The server is down'));
   await owner.devam('new', '--after', 1, 'second');
   await owner.devam('new', '--after', 2, 'third');
   const reason = async (task) => (await owner.devam('wait', task)).waiting;
