@@ -184,7 +184,7 @@ test.each([
     xterm.onData(type);
 
     await shows(/trust/i);
-    expect((await owner.show(task)).runs[0].standing).toBe('waiting');
+    await until(async () => (await owner.show(task)).runs[0].standing === 'waiting');
     type(toYes);
     await shows(yes);
     type('\r');
