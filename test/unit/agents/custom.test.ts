@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { argumentsFor } from '../../../src/agents/custom/adapter';
 import { draftAfter } from '../../../src/agents/custom/composer';
 import { asPlainText } from '../../../src/agents/paste';
-import { agentsOf, builtInAgents } from '../../../src/agents/registry';
+import { agentsOf } from '../../../src/agents/registry';
 import { AgentSettings } from '../../../src/model/agent';
 
 test('a custom agent replaces Gemini CLI, never Claude Code, and the shell comes last', () => {
@@ -13,7 +13,9 @@ test('a custom agent replaces Gemini CLI, never Claude Code, and the shell comes
     'Claude Code',
     'Codex',
     'gemini',
-    ...builtInAgents.slice(3).map(({ traits }) => traits.name),
+    'OpenCode',
+    'Qwen Code',
+    'GitHub Copilot CLI',
     'mine',
     'Shell',
   ]);
